@@ -1,0 +1,30 @@
+# Needs only Python 3.11+ and make: uv is installed into .tools, and installs the rest into .venv.
+PYTHON ?= python3
+UV := .tools/bin/uv
+RUN := $(UV) run --quiet --python .tools/bin/python
+
+.PHONY: demo test test-slow lint format
+
+demo: $(UV)
+	$(RUN) --extra local canonlog demo
+
+test: $(UV)
+	$(RUN) pytest -q
+
+# The real 135M model, and installs from a wheel and from a git URL.
+test-slow: $(UV)
+	$(RUN) --extra local pytest -q -m 'real_model or install'
+
+lint: $(UV)
+	$(RUN) ruff check .
+	$(RUN) ruff format --check .
+	$(RUN) --extra local mypy
+	$(RUN) lint-imports
+
+format: $(UV)
+	$(RUN) ruff format .
+	$(RUN) ruff check --fix .
+
+$(UV):
+	$(PYTHON) -m venv .tools
+	.tools/bin/pip install --quiet uv

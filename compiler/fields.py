@@ -1,0 +1,148 @@
+"""Field types: which values a field takes, and the form in which they are stored."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from datetime import date
+from decimal import Decimal
+from functools import cached_property
+from typing import Literal, TypeAlias
+
+from canonlog.compiler.diagnostics import Fault, nearest
+from canonlog.compiler.documents import INTEGERS
+from canonlog.compiler.values import DATE, Value, exact, identity, is_number, same, show
+
+Kind: TypeAlias = Literal["text", "int", "float", "decimal", "bool", "date", "enum", "ref", "any"]
+# Turns a reference as written into an ID of one of the given types, or raises a Fault.
+Resolve: TypeAlias = Callable[[str, tuple[str, ...]], str]
+
+MAX_DECIMAL_DIGITS = 60
+NUMERIC = ("int", "float", "decimal")
+
+_DECIMAL = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)", re.ASCII)
+_WANTED = {
+    "text": "text",
+    "int": "a whole number of at most 64 bits",
+    "float": "a number",
+    "decimal": f'a decimal such as "19.99", of at most {MAX_DECIMAL_DIGITS} digits',
+    "bool": "true or false",
+    "date": "a date written YYYY-MM-DD",
+    "enum": "one of its listed values",
+    "ref": "the ID of an entity",
+    "any": "text, a number, true, false, or a list of these",
+}
+
+
+@dataclass(frozen=True)
+class Field:
+    """A set has the kind of its members. The kind `any` belongs to open domains."""
+
+    name: str
+    kind: Kind
+    is_set: bool = False
+    nullable: bool = False
+    values: tuple[Value, ...] = ()
+    targets: tuple[str, ...] = ()
+    default: Value = None
+    hidden: bool = False
+    ask: str | None = None
+    says: str | None = None
+
+    @cached_property
+    def member(self) -> "Field":
+        return replace(self, is_set=False, nullable=False)
+
+    def store(self, value: Value, resolve: Resolve) -> Value:
+        """The stored form of `value`. Raises a Fault if the field cannot hold it."""
+        if value is None:
+            if self.nullable:
+                return None
+            raise Fault("wrong-type", f"{self.name} is not nullable, and cannot be set to null")
+        if isinstance(value, list) and (self.is_set or self.kind == "any"):
+            stored = (self.store_member(member, resolve) for member in value)
+            return list({identity(self.load(member)): member for member in stored}.values())
+        if self.is_set:
+            raise Fault(
+                "wrong-type",
+                f"{self.name} is a set, and takes a list, not {show(value)}",
+                'to add one member, use "op": "append"',
+            )
+        return self.store_member(value, resolve)
+
+    def store_member(self, value: Value, resolve: Resolve) -> Value:
+        if self.kind == "ref" and isinstance(value, str):
+            return resolve(value, self.targets)
+        stored = self._store_scalar(value)
+        if stored is None:
+            message = f"{self.name} takes {_WANTED[self.kind]}, not {show(value)}"
+            raise Fault("wrong-type", message, self._enum_help(value))
+        return stored
+
+    def load(self, stored: Value) -> Value:
+        """The value as checks see it. One that no longer fits its type is passed as it is."""
+        if self.kind != "decimal":
+            return stored
+        if isinstance(stored, list):
+            return [self.load(member) for member in stored]
+        return Decimal(stored) if isinstance(stored, str) and _DECIMAL.fullmatch(stored) else stored
+
+    def same(self, a: Value, b: Value) -> bool:
+        return same(self.load(a), self.load(b))
+
+    def _store_scalar(self, value: Value) -> Value:
+        if self.kind == "enum":
+            return next((option for option in self.values if same(option, value)), None)
+        return _STORE[self.kind](value)
+
+    def _enum_help(self, value: Value) -> str | None:
+        if self.kind != "enum":
+            return None
+        near = nearest(str(value), map(str, self.values))
+        allowed = f"the allowed values are {show(list(self.values), 400)}"
+        return f"did you mean {show(near)}? {allowed}" if near else allowed
+
+
+def _int(value: Value) -> int | None:
+    if is_number(value) and value == int(value) and int(value) in INTEGERS:
+        return int(value)
+    return None
+
+
+def _float(value: Value) -> float | None:
+    return float(value) if is_number(value) and abs(float(value)) != float("inf") else None
+
+
+def _decimal(value: Value) -> str | None:
+    if isinstance(value, str) and _DECIMAL.fullmatch(value):
+        value = Decimal(value)
+    if not is_number(value):
+        return None
+    number = Decimal(exact(value))
+    text = f"{number if number else number.copy_abs():f}"
+    return text if sum(map(str.isdigit, text)) <= MAX_DECIMAL_DIGITS else None
+
+
+def _date(value: Value) -> str | None:
+    try:
+        return date.fromisoformat(value).isoformat() if DATE.fullmatch(value) else None
+    except (TypeError, ValueError):
+        return None
+
+
+def _any(value: Value) -> Value:
+    if isinstance(value, str | bool):
+        return value
+    return _int(value) if isinstance(value, int) else _float(value)
+
+
+# Each gives the stored form, or None for a value that does not fit.
+_STORE: dict[Kind, Callable[[Value], Value]] = {
+    "text": lambda value: value if isinstance(value, str) else None,
+    "bool": lambda value: value if isinstance(value, bool) else None,
+    "ref": lambda value: None,
+    "int": _int,
+    "float": _float,
+    "decimal": _decimal,
+    "date": _date,
+    "any": _any,
+}

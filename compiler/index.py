@@ -1,0 +1,75 @@
+"""What the compiler needs to look up by value. A store keeps these entries without reading them."""
+
+import unicodedata
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from canonlog.compiler.ids import bare, is_id
+from canonlog.compiler.schema import Schema
+from canonlog.compiler.values import Entity, Value, identity, members, nfc
+
+# A key, and the field in which the entity has it.
+Entry: TypeAlias = tuple[str, str]
+
+ID = "$id"
+_MAX_KEY_LENGTH = 300
+
+
+def fold(name: str) -> str:
+    """Names match whatever their letter case, spacing, width or style of apostrophe."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("’", "'").split())
+
+
+def name_key(name: str) -> str:
+    return "~" + fold(name)
+
+
+def reference_key(entity_id: str) -> str:
+    return "@" + nfc(entity_id)
+
+
+def value_key(value: Value) -> str:
+    """Cut short for a long text, so a match is a candidate, to be compared in full."""
+    return "=" + identity(value)[:_MAX_KEY_LENGTH]
+
+
+@dataclass(frozen=True)
+class Index:
+    schema: Schema
+    unique_fields: frozenset[str]
+
+    def entries(self, entity_id: str, entity: Entity | None) -> set[Entry]:
+        if entity is None:
+            return set()
+        entries = {(name_key(bare(entity_id)), ID)}
+        for name, stored in entity.items():
+            entries |= self._field_entries(entity_id, name, stored)
+        return entries
+
+    def difference(
+        self, entity_id: str, old: Entity | None, new: Entity | None
+    ) -> tuple[set[Entry], set[Entry]]:
+        """The entries to remove and to add when an entity goes from `old` to `new`."""
+        if old is None or new is None:
+            return self.entries(entity_id, old), self.entries(entity_id, new)
+        had: set[Entry] = set()
+        has: set[Entry] = set()
+        for name, stored in new.items():
+            if stored is not old.get(name):
+                had |= self._field_entries(entity_id, name, old.get(name))
+                has |= self._field_entries(entity_id, name, stored)
+        return had - has, has - had
+
+    def _field_entries(self, entity_id: str, name: str, stored: Value) -> set[Entry]:
+        field = self.schema.field(entity_id, name)
+        if field is None:
+            return set()
+        values = members(field.load(stored))
+        keys = []
+        if field.kind in ("ref", "any"):
+            keys += [reference_key(value) for value in values if is_id(value)]
+        if name in ("name", "aliases"):
+            keys += [name_key(value) for value in values if isinstance(value, str)]
+        if name in self.unique_fields:
+            keys += map(value_key, values)
+        return {(key, name) for key in keys}

@@ -1,0 +1,58 @@
+"""From what an author wrote (an ID, one without its prefix, a name, an alias) to one entity."""
+
+from itertools import islice
+
+from canonlog.compiler.diagnostics import Fault, nearest
+from canonlog.compiler.ids import MAX_ID_LENGTH, bare, is_id, type_of
+from canonlog.compiler.index import name_key
+from canonlog.compiler.state import State
+from canonlog.compiler.values import Entity, members, nfc, show
+
+# Looking for a near miss is the one search whose cost follows the size of the world.
+_MAX_SUGGESTIONS = 20
+_MAX_CANDIDATES = 1000
+
+
+def names_of(entity: Entity) -> list[str]:
+    names = members(entity.get("name")) + members(entity.get("aliases"))
+    return [name for name in names if isinstance(name, str)]
+
+
+class Resolver:
+    def __init__(self, state: State) -> None:
+        self._state = state
+        self._suggestions_left = _MAX_SUGGESTIONS
+
+    def __call__(self, text: str, types: tuple[str, ...] = ()) -> str:
+        """The one entity that `text` means, among `types` if any are given."""
+        text = nfc(text)
+        exists = self._state.entity(text) is not None
+        named = [text] if exists else list(self._state.find(name_key(text)))
+        fitting = [entity_id for entity_id in named if not types or type_of(entity_id) in types]
+        if len(fitting) == 1:
+            return fitting[0]
+        if fitting:
+            message = f"{show(text)} could mean {len(fitting)} entities"
+            raise Fault("ambiguous-object", message, f"write one of {show(fitting)}")
+        if named:
+            raise Fault("wrong-type", f"{named[0]} is not of type {' or '.join(types)}")
+        if self._state.was_deleted(text):
+            raise Fault("unknown-object", f"{text} was deleted")
+        raise Fault("unknown-object", f"there is no entity {show(text)}", self._help(text, types))
+
+    def _help(self, text: str, types: tuple[str, ...]) -> str | None:
+        if not self._suggestions_left:
+            return None
+        self._suggestions_left -= 1
+        word = (bare(text) if is_id(text) else text)[:MAX_ID_LENGTH]
+        prefixes = [f"{name}:" for name in types or [type_of(text)]]
+        # In a large world, the IDs that start alike are the best part to look through.
+        prefixes = [*(prefix + word[:2] for prefix in prefixes), *prefixes, *([] if types else [""])]
+        spellings: dict[str, str] = {}
+        for prefix in prefixes:
+            for entity_id in islice(self._state.ids(prefix), _MAX_CANDIDATES):
+                for spelling in (bare(entity_id), *names_of(self._state.entity(entity_id) or {})):
+                    spellings.setdefault(spelling, entity_id)
+        if near := nearest(word, spellings):
+            return f"did you mean {spellings[near]}?"
+        return 'a new entity must be listed in "creates"'

@@ -1,0 +1,1 @@
+"""Constraints: bound from their specs, indexed by what they read, and judged against state."""

@@ -1,0 +1,86 @@
+"""A rule ready to judge, and the index that says which rules a change can concern."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Generic, TypeAlias, TypeVar
+
+from canonlog.compiler.diagnostics import Location, Severity
+from canonlog.compiler.ids import Glob
+from canonlog.compiler.rules.checks import Check, Finding
+from canonlog.compiler.rules.operands import Scope
+from canonlog.compiler.rules.watches import ANY_FIELD, Watch
+from canonlog.compiler.state import State, matching
+
+# Each entity and field that changed, and the part of the transaction that last changed it.
+Touches: TypeAlias = Mapping[tuple[str, str], Location]
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    """It has an instance for each entity that `subject` matches, or just one without a subject."""
+
+    id: str
+    words: str | None
+    severity: Severity = "error"
+    subject: Glob | None = None
+    guards: tuple[Check, ...] = ()
+    check: Check | None = None
+    watches: tuple[Watch, ...] = ()
+    named_ids: frozenset[str] = frozenset()
+    reads_before: bool = False
+    reads_caller: bool = False
+    judged_each_change: bool = False
+
+    @property
+    def reads_state_alone(self) -> bool:
+        return not (self.reads_before or self.reads_caller)
+
+    def instances(self, state: State) -> Iterable[str | None]:
+        if self.subject is None:
+            return [None]
+        if self.subject.is_one_id:
+            return filter(lambda named: self.applies_to(named, state), [self.subject.pattern])
+        return matching(state, self.subject)
+
+    def applies_to(self, entity_id: str, state: State) -> bool:
+        """A rule about one named entity cannot be escaped by deleting it."""
+        if self.subject is None or not self.subject.matches(entity_id):
+            return False
+        return state.entity(entity_id) is not None or (
+            self.subject.is_one_id and state.was_deleted(entity_id)
+        )
+
+    def findings(self, scope: Scope) -> list[Finding]:
+        if self.check is None or not all(guard.holds(scope) for guard in self.guards):
+            return []
+        return [] if self.check.holds(scope) else self.check.findings(scope)
+
+
+T = TypeVar("T")
+
+
+class Watchlist(Generic[T]):
+    """Finds who reads what a change touched, at a cost that follows the change."""
+
+    def __init__(self, watchers: Iterable[tuple[T, Iterable[Watch]]]) -> None:
+        self._by_field: defaultdict[str, list[tuple[T, Watch]]] = defaultdict(list)
+        for watcher, watches in watchers:
+            for watch in dict.fromkeys(watches):
+                self._by_field[watch.field].append((watcher, watch))
+
+    def on(self, field: str) -> Iterator[tuple[T, Watch]]:
+        yield from self._by_field.get(field, ())
+        yield from self._by_field.get(ANY_FIELD, ())
+
+    def readers(
+        self, touches: Touches, before: State, after: State
+    ) -> dict[T, dict[str | None, Location]]:
+        """For each watcher, the entities to look at again (None: all), and the touch to blame."""
+        found: defaultdict[T, dict[str | None, Location]] = defaultdict(dict)
+        for (entity_id, field), location in touches.items():
+            for watcher, watch in self.on(field):
+                readers = watch.readers(entity_id, before, after)
+                for reader in [None] if readers is None else readers:
+                    found[watcher][reader] = location
+        return found

@@ -1,0 +1,114 @@
+"""The shape of a domain file. `domain.py` gives it meaning."""
+
+from typing import Annotated, Any, Literal, TypeAlias, TypeVar
+
+from pydantic import BeforeValidator, Discriminator, Field, Tag, WithJsonSchema
+
+from canonlog.compiler.diagnostics import Severity
+from canonlog.compiler.documents import Shape
+
+T = TypeVar("T")
+
+ScalarType: TypeAlias = Literal["text", "int", "float", "decimal", "bool", "date", "enum", "ref"]
+CheckType: TypeAlias = Literal[
+    "equals", "not_equals", "contains", "not_contains", "range", "unchanged", "changed", "in",
+    "exists", "transition", "monotonic", "unique", "count",
+]  # fmt: skip
+Moment: TypeAlias = Literal["before", "after"]
+
+OneOrMany: TypeAlias = Annotated[
+    Annotated[T, Tag("<one>")] | Annotated[list[T], Tag("<many>")],
+    Discriminator(lambda value: "<many>" if isinstance(value, list) else "<one>"),
+]
+# In YAML, a key with nothing under it is null.
+MappingOrBlank: TypeAlias = Annotated[T, BeforeValidator(lambda v: {} if v is None else v)]
+ListOrBlank: TypeAlias = Annotated[list[T], BeforeValidator(lambda v: [] if v is None else v)]
+
+OperandOr: TypeAlias = Annotated[
+    Annotated[T, Tag("<plain>")] | Annotated["OperandSpec", Tag("<operand>")],
+    Discriminator(lambda value: "<operand>" if isinstance(value, dict) else "<plain>"),
+]
+_Literal: TypeAlias = Annotated[Any, WithJsonSchema({"not": {"type": "object"}})]
+
+
+class OperandSpec(Shape):
+    """A value worked out from state: one of field, sum, product, size, count and total."""
+
+    field: str | None = None
+    object: str | None = None
+    sum: list[OperandOr[_Literal]] | None = Field(None, min_length=1)
+    product: list[OperandOr[_Literal]] | None = Field(None, min_length=1)
+    size: str | None = None
+    count: str | None = Field(None, description="A glob.")
+    total: OperandOr[str] | None = None
+    over: str | None = Field(None, description="The glob that a total runs over.")
+    where: "OneOrMany[CheckSpec] | None" = None
+    by: str | None = Field(None, description="Only entities that refer to this one by this field.")
+    at: Moment | None = None
+
+
+class CheckSpec(Shape):
+    """A check has a `type`, or combines others with `any`, `all` or `not`."""
+
+    type: CheckType | None = None
+    object: str | None = Field(None, description="An ID or a glob.")
+    field: OperandOr[str] | None = Field(None, description="A field, a path or an operand.")
+    value: OperandOr[_Literal] = None
+    values: list[Any] | None = None
+    min: OperandOr[_Literal] = None
+    max: OperandOr[_Literal] = None
+    allowed: dict[str, ListOrBlank[Any]] | None = None
+    initial: Any = None
+    direction: Literal["up", "down", "increasing", "decreasing"] = "up"
+    where: "OneOrMany[CheckSpec] | None" = None
+    at: Moment | None = None
+    any: "list[CheckSpec] | None" = Field(None, min_length=1)
+    all: "list[CheckSpec] | None" = Field(None, min_length=1)
+    not_: "CheckSpec | None" = Field(None, alias="not")
+
+
+class ConstraintSpec(Shape):
+    id: str = Field(min_length=1)
+    rule: str | None = Field(None, description="The rule in words, for people and models.")
+    when: OneOrMany[CheckSpec] | None = None
+    check: CheckSpec | None = Field(None, description="Without one, the rule is not enforced.")
+    severity: Severity = "error"
+
+
+class FieldSpec(Shape):
+    type: Literal[ScalarType, "set"]
+    of: ScalarType | None = Field(None, description="The type of a set's members.")
+    to: OneOrMany[str] | None = Field(None, description="The types that a ref may point to.")
+    values: list[Any] | None = Field(None, min_length=1, description="An enum's values.")
+    nullable: bool = False
+    default: Any = None
+    hidden: bool = Field(False, description="Never shown to a viewpoint.")
+    ask: str | None = Field(None, description="A question for the value, with {subject}.")
+    says: str | None = Field(None, description="A statement of it, with {subject} and {value}.")
+
+
+class SecretSpec(Shape):
+    known_through: OneOrMany[str]
+
+
+class TypeSpec(Shape):
+    description: str | None = None
+    fields: MappingOrBlank[dict[str, FieldSpec]] = {}
+    secret: SecretSpec | None = None
+
+
+class DomainSpec(Shape):
+    """Types, starting entities and rules."""
+
+    name: str = "untitled"
+    description: str | None = None
+    extends: str | None = Field(None, description="A shipped domain to build on.")
+    without: ListOrBlank[str] = Field([], description="Constraints of `extends` to leave out.")
+    prose: str | None = Field(None, description="How a model should write a transaction's text.")
+    types: MappingOrBlank[dict[str, MappingOrBlank[TypeSpec]]] = {}
+    entities: MappingOrBlank[dict[str, MappingOrBlank[dict[str, Any]]]] = {}
+    constraints: ListOrBlank[ConstraintSpec] = []
+    assertions: MappingOrBlank[dict[str, CheckSpec]] = {}
+    never: ListOrBlank[OneOrMany[CheckSpec]] = []
+    severity: MappingOrBlank[dict[str, Severity]] = {}
+    require_quotes: bool = False

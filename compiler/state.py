@@ -1,0 +1,116 @@
+"""State as the compiler reads it, and the scratch layer on which it tries changes out."""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Protocol
+
+from canonlog.compiler.diagnostics import SetBy
+from canonlog.compiler.ids import Glob
+from canonlog.compiler.index import Entry, Index
+from canonlog.compiler.values import Entity, Number
+
+
+class State(Protocol):
+    def entity(self, entity_id: str) -> Entity | None:
+        """The entity's fields, or None if it does not exist now."""
+
+    def was_deleted(self, entity_id: str) -> bool: ...
+
+    def ids(self, prefix: str = "") -> Iterable[str]:
+        """The existing IDs that start with `prefix`, in order."""
+
+    def find(self, key: str, field: str | None = None) -> Iterable[str]:
+        """The entities that have an index entry, in order."""
+
+    def tally(self, key: str) -> Number | None:
+        """The running value of a count or total, if one is kept."""
+
+    def set_by(self, entity_id: str, field: str) -> SetBy | None: ...
+
+
+class Empty:
+    def entity(self, entity_id: str) -> None:
+        return None
+
+    def was_deleted(self, entity_id: str) -> bool:
+        return False
+
+    def ids(self, prefix: str = "") -> Iterable[str]:
+        return ()
+
+    def find(self, key: str, field: str | None = None) -> Iterable[str]:
+        return ()
+
+    def tally(self, key: str) -> None:
+        return None
+
+    def set_by(self, entity_id: str, field: str) -> SetBy | None:
+        return None
+
+
+class Layer:
+    """A state with some entities replaced, None meaning deleted. The base is never written."""
+
+    def __init__(
+        self, base: State, index: Index, entities: Mapping[str, Entity | None] | None = None
+    ) -> None:
+        self.base = base
+        self.entities: dict[str, Entity | None] = dict(entities or {})
+        self.tallies: dict[str, Number] = {}
+        self._index = index
+        # Most transactions never search, so entries are worked out at the first `find`.
+        self._unindexed = set(self.entities)
+        self._entries: dict[str, set[Entry]] = {}
+        self._holders: defaultdict[str, set[tuple[str, str]]] = defaultdict(set)
+
+    def update(self, entities: Mapping[str, Entity | None], tallies: Mapping[str, Number]) -> None:
+        self.entities.update(entities)
+        self.tallies.update(tallies)
+        self._unindexed.update(entities)
+
+    def entity(self, entity_id: str) -> Entity | None:
+        if entity_id in self.entities:
+            return self.entities[entity_id]
+        return self.base.entity(entity_id)
+
+    def was_deleted(self, entity_id: str) -> bool:
+        if entity_id in self.entities:
+            return self.entities[entity_id] is None
+        return self.base.was_deleted(entity_id)
+
+    def ids(self, prefix: str = "") -> Iterable[str]:
+        own = (i for i, e in self.entities.items() if e is not None and i.startswith(prefix))
+        return self._over(self.base.ids(prefix), own)
+
+    def find(self, key: str, field: str | None = None) -> Iterable[str]:
+        self._catch_up()
+        own = {holder for holder, name in self._holders.get(key, ()) if field in (None, name)}
+        return self._over(self.base.find(key, field), own)
+
+    def tally(self, key: str) -> Number | None:
+        return self.tallies[key] if key in self.tallies else self.base.tally(key)
+
+    def set_by(self, entity_id: str, field: str) -> SetBy | None:
+        return self.base.set_by(entity_id, field)
+
+    def _over(self, inherited: Iterable[str], own: Iterable[str]) -> Iterable[str]:
+        return heapq.merge((i for i in inherited if i not in self.entities), sorted(own))
+
+    def _catch_up(self) -> None:
+        for entity_id in self._unindexed:
+            for key, name in self._entries.get(entity_id, ()):
+                self._holders[key].discard((entity_id, name))
+            self._entries[entity_id] = self._index.entries(entity_id, self.entities[entity_id])
+            for key, name in self._entries[entity_id]:
+                self._holders[key].add((entity_id, name))
+        self._unindexed.clear()
+
+
+def matching(state: State, glob: Glob) -> Iterator[str]:
+    return filter(glob.matches, state.ids(glob.prefix))
+
+
+def all_entities(state: State, glob: Glob | None = None) -> Iterator[tuple[str, Entity]]:
+    for entity_id in matching(state, glob) if glob else state.ids():
+        yield entity_id, state.entity(entity_id) or {}

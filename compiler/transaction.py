@@ -1,0 +1,70 @@
+"""The transaction: the one form in which anybody asks for a change."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import ConfigDict, Discriminator, Field, Tag, model_validator
+
+from canonlog.compiler.documents import Shape
+
+
+class StateChange(Shape):
+    """One change to one field."""
+
+    object: str = Field(description="An ID, or a name or alias that fits one entity.")
+    field: str
+    op: Literal["set", "append", "remove", "add"] = "set"
+    from_: Any = Field(None, alias="from", description="A claim about the current value.")
+    to: Any = Field(description="The new value; the member to append or remove; the amount to add.")
+    quote: str | None = Field(None, description="The words of `text` that show this change.")
+
+    @property
+    def claims_from(self) -> bool:
+        return "from_" in self.model_fields_set
+
+    def __init__(self, /, **data: Any) -> None:
+        """`from` is a keyword, so Python callers write `from_`. Documents must not."""
+        if "from_" in data:
+            data["from"] = data.pop("from_")
+        super().__init__(**data)
+
+    # Without this, pydantic would send documents through __init__ as well.
+    __init__.__pydantic_base_init__ = True  # type: ignore[attr-defined]
+
+    @model_validator(mode="after")
+    def _only_set_claims(self) -> Self:
+        if self.claims_from and self.op != "set":
+            raise ValueError(f'"from" goes only with "op": "set", not "{self.op}"')
+        return self
+
+
+class NewEntity(Shape):
+    """An ID, with the entity's first values beside it."""
+
+    model_config = ConfigDict(extra="allow")
+
+    id: str
+
+
+_Create = Annotated[
+    Annotated[str, Tag("<id>")] | Annotated[NewEntity, Tag("<entity>")],
+    Discriminator(lambda value: "<id>" if isinstance(value, str) else "<entity>"),
+]
+
+
+class Transaction(Shape):
+    """Creates, then changes in order, then deletes: all of them or none."""
+
+    id: str | None = Field(
+        None, min_length=1, max_length=500, description="Makes it safe to submit this twice."
+    )
+    operation: str | None = Field(None, description="A label, which rules read as $operation.")
+    text: str | None = Field(None, description="The prose that quotes are taken from.")
+    as_of: int | None = Field(None, description="Marks a flashback to the state at this event.")
+    creates: list[_Create] = []
+    state_changes: list[StateChange] = []
+    deletes: list[str] = []
+    assertions: list[str] = Field([], description="Named checks that must hold of the result.")
+
+    @property
+    def changes_state(self) -> bool:
+        return bool(self.creates or self.state_changes or self.deletes)

@@ -1,0 +1,104 @@
+"""What values mean: equality that knows types, exact arithmetic, and how they are shown."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, Context, Decimal
+from typing import Any, TypeAlias, TypeGuard
+
+# JSON as it is stored, in which decimals and dates are strings. Checks also meet `Decimal`.
+Value: TypeAlias = Any
+Entity: TypeAlias = Mapping[str, Value]
+Number: TypeAlias = int | Decimal
+
+_EXACT = Context(prec=MAX_PREC, Emax=MAX_EMAX, Emin=MIN_EMIN)
+_SHOWN_BARE = re.compile(r"[^\W\d][\w-]*:[\w.-]+")
+DATE = re.compile(r"\d{4}-\d\d-\d\d", re.ASCII)
+
+
+def nfc(text: str) -> str:
+    return text if text.isascii() else unicodedata.normalize("NFC", text)
+
+
+def is_number(value: Value) -> TypeGuard[int | float | Decimal]:
+    return type(value) in (int, float, Decimal)
+
+
+def exact(number: int | float | Decimal) -> Number:
+    """A float counts as the decimal that it prints as, so that 0.1 + 0.2 is 0.3."""
+    return Decimal(repr(number)) if isinstance(number, float) else number
+
+
+def add(a: Number, b: Number) -> Number:
+    return a + b if isinstance(a, int) and isinstance(b, int) else _EXACT.add(a, b)
+
+
+def subtract(a: Number, b: Number) -> Number:
+    return a - b if isinstance(a, int) and isinstance(b, int) else _EXACT.subtract(a, b)
+
+
+def multiply(a: Number, b: Number) -> Number:
+    return a * b if isinstance(a, int) and isinstance(b, int) else _EXACT.multiply(a, b)
+
+
+def identity(value: Value) -> str:
+    """A string that two values share exactly when they are the same."""
+    if isinstance(value, str):
+        return '"' + nfc(value)
+    if is_number(value):
+        return f"{_EXACT.normalize(exact(value)):f}" if value else "0"
+    if isinstance(value, list):
+        return json.dumps(sorted(set(map(identity, value)))) if value else "null"
+    return json.dumps(value, default=str)
+
+
+def same(a: Value, b: Value) -> bool:
+    """`true` is not `1` and `"7"` is not `7`; `1` is `1.0`; sets have no order."""
+    if type(a) is type(b):
+        if isinstance(a, str):
+            return a == b or nfc(a) == nfc(b)
+        if not isinstance(a, list):
+            return bool(a == b)
+    return identity(a) == identity(b)
+
+
+def order(a: Value, b: Value) -> int | None:
+    """-1, 0 or 1 for two numbers or two dates; None for values that have no order."""
+    if is_number(a) and is_number(b):
+        a, b = exact(a), exact(b)
+    elif not all(isinstance(side, str) and DATE.fullmatch(side) for side in (a, b)):
+        return None
+    return int(a > b) - int(a < b)
+
+
+def members(value: Value) -> list[Value]:
+    """A set's members; a single value is one member, and null is none."""
+    if isinstance(value, list):
+        return value
+    return [] if value is None else [value]
+
+
+def has_member(values: Iterable[Value], member: Value) -> bool:
+    return any(same(value, member) for value in values)
+
+
+def to_json(value: Value) -> Value:
+    if isinstance(value, Decimal):
+        return f"{value:f}"
+    if isinstance(value, list):
+        return [to_json(member) for member in value]
+    return value
+
+
+def show(value: Value, limit: int = 200) -> str:
+    """A value on one line of a message: IDs bare, other text quoted."""
+    if isinstance(value, list):
+        text = "[" + ", ".join(show(member, limit) for member in value[:limit]) + "]"
+    elif isinstance(value, Decimal):
+        text = f"{value:f}"
+    elif isinstance(value, str) and _SHOWN_BARE.fullmatch(value):
+        text = value
+    else:
+        text = json.dumps(value, ensure_ascii=False, default=str)
+    return text if len(text) <= limit else text[: limit - 1] + "…"

@@ -1,0 +1,1 @@
+"""Domains that ship with canonlog. They are data."""

@@ -1,0 +1,1 @@
+"""The log, its stores, context and the model loop."""
