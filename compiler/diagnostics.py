@@ -1,7 +1,8 @@
 """A diagnostic says what is wrong, where, on what evidence, and what might mend it."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, fields
 from enum import Enum
 from typing import Any, Literal, Self, TypeAlias
@@ -80,6 +81,38 @@ class Invalid(Exception):
     def __init__(self, diagnostics: Iterable[Diagnostic]) -> None:
         self.diagnostics = tuple(diagnostics)
         super().__init__("; ".join(diagnostic.message for diagnostic in self.diagnostics))
+
+
+def mistake(at: Location, message: str, help: str | None = None, code: str = "schema") -> Invalid:
+    return Invalid([Diagnostic(code, message, path_of(at), help=help)])
+
+
+@contextmanager
+def located(at: Location) -> Iterator[None]:
+    """Turns a Fault into a mistake at a place in a document."""
+    try:
+        yield
+    except Fault as fault:
+        raise Invalid([fault.at(at)]) from None
+
+
+class Mistakes:
+    """Gathers the mistakes of a document's parts, so that one pass reports them all."""
+
+    def __init__(self) -> None:
+        self._found: list[Diagnostic] = []
+
+    @contextmanager
+    def at(self, location: Location) -> Iterator[None]:
+        try:
+            with located(location):
+                yield
+        except Invalid as invalid:
+            self._found += invalid.diagnostics
+
+    def raise_any(self) -> None:
+        if self._found:
+            raise Invalid(self._found)
 
 
 def passes(diagnostics: Iterable[Diagnostic]) -> bool:

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic_core import ErrorDetails
 
-from canonlog.compiler.diagnostics import Diagnostic, Invalid, Location, path_of, suggest
+from canonlog.compiler.diagnostics import Diagnostic, Invalid, Location, mistake, path_of, suggest
 from canonlog.compiler.values import identity, show
 
 MAX_DEPTH = 64
@@ -51,9 +51,9 @@ class _Copier:
     def copy(self, data: object, at: Location) -> Any:
         self._values += 1
         if self._values > MAX_VALUES:
-            raise _refusal("too-large", f"there are more than {MAX_VALUES:,} values", ())
+            raise mistake((), f"there are more than {MAX_VALUES:,} values", code="too-large")
         if len(at) > MAX_DEPTH:
-            raise _refusal("too-large", f"nesting is deeper than {MAX_DEPTH} levels", at[:3])
+            raise mistake(at[:3], f"nesting is deeper than {MAX_DEPTH} levels", code="too-large")
         if isinstance(data, str):
             return _text(data, at)
         if isinstance(data, Mapping):
@@ -71,15 +71,15 @@ class _Copier:
 
 def _text(text: str, at: Location) -> str:
     if len(text) > MAX_TEXT:
-        raise _refusal("too-large", f"a text is longer than {MAX_TEXT:,} characters", at)
+        raise mistake(at, f"a text is longer than {MAX_TEXT:,} characters", code="too-large")
     if not text.isascii() and (found := _SURROGATE.search(text)):
-        raise _refusal("schema", f"a text holds the lone surrogate U+{ord(found[0]):04X}", at)
+        raise mistake(at, f"a text holds the lone surrogate U+{ord(found[0]):04X}")
     return str.__str__(text)
 
 
 def _key(key: object, at: Location) -> str:
     if not isinstance(key, str):
-        raise _refusal("schema", f"a key must be text, not {type(key).__name__}", at)
+        raise mistake(at, f"a key must be text, not {type(key).__name__}")
     return _text(key, at)
 
 
@@ -88,29 +88,25 @@ def _scalar(data: object, at: Location) -> Any:
         return data
     if isinstance(data, int):
         if int(data) not in INTEGERS:
-            raise _refusal("schema", "an integer is too large for 64 bits", at)
+            raise mistake(at, "an integer is too large for 64 bits")
         return int(data)
     if isinstance(data, float | Decimal):
         return _fraction(data, at)
     if isinstance(data, date):
         return data.isoformat()
-    raise _refusal("schema", f"a {type(data).__name__} cannot be stored", at)
+    raise mistake(at, f"a {type(data).__name__} cannot be stored")
 
 
 def _fraction(number: float | Decimal, at: Location) -> float | Decimal:
     if Decimal(number).is_nan():
-        raise _refusal("schema", "NaN is not a number that can be stored", at)
+        raise mistake(at, "NaN is not a number that can be stored")
     if math.isinf(number):
-        raise _refusal("schema", "a number is infinite, or too large to store", at)
+        raise mistake(at, "a number is infinite, or too large to store")
     if isinstance(number, float):
         return float(number)
     if len(number.as_tuple().digits) > 400 or abs(number.adjusted()) > 400:
-        raise _refusal("schema", "a number has more than 400 digits", at)
+        raise mistake(at, "a number has more than 400 digits")
     return number
-
-
-def _refusal(code: str, message: str, at: Location) -> Invalid:
-    return Invalid([Diagnostic(code, message, path_of(at))])
 
 
 _EXPECTED = {

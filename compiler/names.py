@@ -1,5 +1,6 @@
 """From what an author wrote (an ID, one without its prefix, a name, an alias) to one entity."""
 
+from collections.abc import Container
 from itertools import islice
 
 from canonlog.compiler.diagnostics import Fault, nearest
@@ -18,9 +19,14 @@ def names_of(entity: Entity) -> list[str]:
     return [name for name in names if isinstance(name, str)]
 
 
+class AlreadyReported(Fault):
+    """A reference to an entity whose creation failed: that failure is the one to report."""
+
+
 class Resolver:
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: State, refused_ids: Container[str] = ()) -> None:
         self._state = state
+        self._refused_ids = refused_ids
         self._suggestions_left = _MAX_SUGGESTIONS
 
     def __call__(self, text: str, types: tuple[str, ...] = ()) -> str:
@@ -36,6 +42,8 @@ class Resolver:
             raise Fault("ambiguous-object", message, f"write one of {show(fitting)}")
         if named:
             raise Fault("wrong-type", f"{named[0]} is not of type {' or '.join(types)}")
+        if text in self._refused_ids:
+            raise AlreadyReported("unknown-object", f"{text} could not be created")
         if self._state.was_deleted(text):
             raise Fault("unknown-object", f"{text} was deleted")
         raise Fault("unknown-object", f"there is no entity {show(text)}", self._help(text, types))
@@ -47,9 +55,9 @@ class Resolver:
         word = (bare(text) if is_id(text) else text)[:MAX_ID_LENGTH]
         prefixes = [f"{name}:" for name in types or [type_of(text)]]
         # In a large world, the IDs that start alike are the best part to look through.
-        prefixes = [*(prefix + word[:2] for prefix in prefixes), *prefixes, *([] if types else [""])]
+        alike = [prefix + word[:2] for prefix in prefixes]
         spellings: dict[str, str] = {}
-        for prefix in prefixes:
+        for prefix in (*alike, *prefixes, *([] if types else [""])):
             for entity_id in islice(self._state.ids(prefix), _MAX_CANDIDATES):
                 for spelling in (bare(entity_id), *names_of(self._state.entity(entity_id) or {})):
                     spellings.setdefault(spelling, entity_id)

@@ -1,4 +1,4 @@
-"""The shape of a domain file. `domain.py` gives it meaning."""
+"""The shape of a domain file. `binding` gives it meaning."""
 
 from typing import Annotated, Any, Literal, TypeAlias, TypeVar
 
@@ -29,6 +29,10 @@ OperandOr: TypeAlias = Annotated[
     Discriminator(lambda value: "<operand>" if isinstance(value, dict) else "<plain>"),
 ]
 _Literal: TypeAlias = Annotated[Any, WithJsonSchema({"not": {"type": "object"}})]
+
+
+def many(value: T | list[T] | None) -> list[T]:
+    return value if isinstance(value, list) else [] if value is None else [value]
 
 
 class OperandSpec(Shape):

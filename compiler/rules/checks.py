@@ -69,9 +69,9 @@ class Not(Check):
         return not self.check.holds(scope)
 
     def findings(self, scope: Scope, wanted: bool = True) -> list[Finding]:
-        return self.check.findings(scope, not wanted) or [
-            Finding("a check that must fail has nothing to fail on", scope.subject, None, Reading(None))
-        ]
+        vacuous = "a check that must fail holds, because its path leads to no entity"
+        found = self.check.findings(scope, not wanted)
+        return found or [Finding(vacuous, scope.subject, None, Reading(None))]
 
     def watches(self) -> Iterable[Watch]:
         return self.check.watches()

@@ -26,7 +26,9 @@ class Rule:
     subject: Glob | None = None
     guards: tuple[Check, ...] = ()
     check: Check | None = None
-    watches: tuple[Watch, ...] = ()
+    reads: tuple[Watch, ...] = ()
+    # The reads that can make it fail: with a `changed` guard, that guard's alone.
+    triggers: tuple[Watch, ...] = ()
     named_ids: frozenset[str] = frozenset()
     reads_before: bool = False
     reads_caller: bool = False

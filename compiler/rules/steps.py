@@ -77,7 +77,8 @@ class StepCheck(Check):
         move = f"{what} would go from {show(old)} to {show(new.value)}"
         help = self.help(old, new.value)
         if entity and scope.after.entity(entity) is None:
-            move = f"deleting {entity} would clear {field}" if field != ID else f"{entity} is deleted"
+            clearing = "" if field == ID else f", clearing its {field} of {show(old)}"
+            move = f"{entity} would be deleted{clearing}"
         elif entity and scope.before.entity(entity) is None and isinstance(self, Unchanged):
             help = "to exempt new entities, add the guard {type: exists, field: $id, at: before}"
         demand = self.demand(old) if wanted else "must not"
@@ -98,14 +99,15 @@ def _paired(olds: list[Reading], news: list[Reading]) -> Iterator[tuple[Reading,
 
 def _field_moves(scope: Scope, old: Reading, new: Reading) -> Iterator[tuple[Value, Reading]]:
     entity_id = new.entity or ""
+    if (old.value is None) != (new.value is None):
+        was, now = (None, entity_id) if old.value is None else (entity_id, None)
+        yield was, Reading(now, entity_id, ID)
+        return
     earlier, later = old.value or {}, new.value or {}
     for name in sorted(earlier.keys() | later.keys()):
         field = scope.schema.field(entity_id, name)
         if not (field.same if field else same)(earlier.get(name), later.get(name)):
             yield earlier.get(name), Reading(later.get(name), entity_id, name)
-    if (old.value is None) != (new.value is None):
-        was, now = (None, entity_id) if old.value is None else (entity_id, None)
-        yield was, Reading(now, entity_id, ID)
 
 
 class Unchanged(StepCheck):

@@ -1,0 +1,1 @@
+"""From a domain file's shapes to types and rules that are ready to judge."""

@@ -1,0 +1,193 @@
+"""Bind the checks of one rule."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from canonlog.compiler.binding.operands import Frame, OperandBinder, allow_only
+from canonlog.compiler.binding.paths import NUMBER
+from canonlog.compiler.diagnostics import Location, mistake
+from canonlog.compiler.fields import NUMERIC, Field
+from canonlog.compiler.rules.checks import (
+    Check,
+    Combination,
+    Contains,
+    Equals,
+    Exists,
+    In,
+    Not,
+    Range,
+)
+from canonlog.compiler.rules.operands import Constant, Operand, Path
+from canonlog.compiler.rules.steps import Monotonic, Transition, Unchanged
+from canonlog.compiler.rules.watches import ANY_FIELD
+from canonlog.compiler.spec import CheckSpec, OperandSpec, many
+from canonlog.compiler.values import Value, identity, order, show
+
+_STEP_TYPES = ("unchanged", "changed", "transition", "monotonic")
+
+# For each type of check, the keys of which it needs at least one, and those that it may also have.
+_KEYS: dict[str, tuple[list[str], list[str]]] = {
+    "equals": (["value"], []),
+    "not_equals": (["value"], []),
+    "contains": (["value"], []),
+    "not_contains": (["value"], []),
+    "range": (["min", "max"], []),
+    "in": (["values"], []),
+    "exists": ([], []),
+    "unchanged": ([], []),
+    "changed": ([], []),
+    "transition": (["allowed"], ["initial"]),
+    "monotonic": ([], ["direction"]),
+    "unique": ([], []),
+    "count": (["value", "min", "max"], ["where"]),
+}
+
+
+class _Part(NamedTuple):
+    """A check whose `field` is bound, and whose other keys are still to be."""
+
+    spec: CheckSpec
+    operand: Operand
+    field: Field | None
+    frame: Frame
+    at: Location
+
+
+@dataclass
+class CheckBinder(OperandBinder):
+    judged_each_change: bool = False
+
+    def check(self, spec: CheckSpec, frame: Frame, at: Location) -> Check:
+        if spec.type is None:
+            return self._combination(spec, frame, at)
+        require_keys(spec, at)
+        frame = self.enter(spec, frame, at)
+        if spec.type == "unique":
+            raise mistake(at, "unique can only be the whole check of a constraint")
+        if spec.type in _STEP_TYPES:
+            if frame.before:
+                raise mistake(at, f"{spec.type} reads both states, so it cannot be at: before")
+            self.read_before(frame, at)
+            self.judged_each_change |= spec.type in ("changed", "transition")
+        if spec.field is None:
+            return self._count(spec, frame, at)
+        operand, field = self.source(spec.field, frame, (*at, "field"))
+        is_any_field = isinstance(operand, Path) and operand.fields[-1] == ANY_FIELD
+        if is_any_field and spec.type not in ("changed", "unchanged"):
+            raise mistake((*at, "field"), '"*" goes only with changed and unchanged')
+        return self._builder(spec.type)(_Part(spec, operand, field, frame, at))
+
+    def _builder(self, check_type: str) -> Callable[[_Part], Check]:
+        builders: dict[str, Callable[[_Part], Check]] = {
+            "equals": self._equals,
+            "not_equals": self._equals,
+            "contains": self._contains,
+            "not_contains": self._contains,
+            "range": self._range,
+            "in": self._in,
+            "exists": lambda part: Exists(part.operand),
+            "unchanged": lambda part: Unchanged(part.operand),
+            "changed": lambda part: Not(Unchanged(part.operand)),
+            "transition": self._transition,
+            "monotonic": self._monotonic,
+        }
+        return builders[check_type]
+
+    def _combination(self, spec: CheckSpec, frame: Frame, at: Location) -> Check:
+        key = "not" if spec.not_ else "any" if spec.any else "all" if spec.all else None
+        if key is None:
+            raise mistake(at, 'a check needs a "type", or one of any, all and not')
+        allow_only(spec, [key, "object", "at"], show(key), at)
+        parts = self.checks(
+            spec.not_ or spec.any or spec.all, self.enter(spec, frame, at), (*at, key)
+        )
+        return Not(parts[0]) if key == "not" else Combination(parts, needs_all=key == "all")
+
+    def _count(self, spec: CheckSpec, frame: Frame, at: Location) -> Check:
+        counted = OperandSpec.model_construct(count=spec.object, where=spec.where)
+        part = _Part(spec, self.total(counted, frame, at), NUMBER, frame, at)
+        if "value" not in spec.model_fields_set:
+            return self._range(part)
+        allow_only(spec, ["type", "object", "at", "where", "value"], "a count with a value", at)
+        return self._equals(part)
+
+    def _key(self, part: _Part, key: str, like: Field | None) -> Operand:
+        return self.value(getattr(part.spec, key), like, part.frame, (*part.at, key))
+
+    def _equals(self, part: _Part) -> Check:
+        value = self._key(part, "value", part.field)
+        return Equals(part.operand, value, part.spec.type != "not_equals")
+
+    def _contains(self, part: _Part) -> Check:
+        if part.field and not part.field.is_set:
+            message = f"{part.field.name} is not a set, so it has no members"
+            raise mistake((*part.at, "field"), message, "text is never searched", "wrong-type")
+        if isinstance(part.spec.value, list):
+            message = f"{part.spec.type} takes one member, not a list"
+            raise mistake((*part.at, "value"), message, "combine several with any or all")
+        value = self._key(part, "value", _member(part))
+        return Contains(part.operand, value, part.spec.type == "contains")
+
+    def _in(self, part: _Part) -> Check:
+        at = (*part.at, "values")
+        values = [self.literal(value, _member(part), at) for value in part.spec.values or []]
+        return In(part.operand, Constant(values))
+
+    def _range(self, part: _Part) -> Check:
+        _require_order(part, _member(part))
+        low, high = (self._key(part, key, _member(part)) for key in ("min", "max"))
+        fixed = [b.value for b in (low, high) if isinstance(b, Constant) and b.value is not None]
+        for bound in fixed:
+            if order(bound, bound) is None:
+                raise mistake(part.at, f"the bound {show(bound)} is neither a number nor a date")
+        if len(fixed) == 2 and order(*fixed) not in (-1, 0):
+            raise mistake(part.at, f"nothing is from {show(fixed[0])} to {show(fixed[1])}")
+        return Range(part.operand, low, high)
+
+    def _monotonic(self, part: _Part) -> Check:
+        _require_order(part, part.field)
+        return Monotonic(part.operand, grows=part.spec.direction in ("up", "increasing"))
+
+    def _transition(self, part: _Part) -> Check:
+        def states(values: Value, *keys: str) -> list[Value]:
+            return [self.literal(value, part.field, (*part.at, *keys)) for value in values]
+
+        allowed = {}
+        for key, following in (part.spec.allowed or {}).items():
+            for state in states(_meanings(key, part.field), "allowed", key):
+                allowed[identity(state)] = states(following, "allowed", key)
+        if part.spec.initial is not None:
+            allowed[identity(None)] = states(many(part.spec.initial), "initial")
+        return Transition(part.operand, allowed)
+
+
+def require_keys(spec: CheckSpec, at: Location) -> None:
+    needed, optional = _KEYS[spec.type or ""]
+    own = "object" if spec.type == "count" else "field"
+    allow_only(spec, ["type", "object", "at", own, *needed, *optional], str(spec.type), at)
+    if not getattr(spec, own):
+        raise mistake(at, f'{spec.type} needs "{own}"')
+    if needed and not spec.model_fields_set.intersection(needed):
+        raise mistake(at, f"{spec.type} needs {' or '.join(map(show, needed))}")
+
+
+def _member(part: _Part) -> Field | None:
+    return part.field.member if part.field else None
+
+
+def _require_order(part: _Part, field: Field | None) -> None:
+    if field and not field.is_set and field.kind not in (*NUMERIC, "date", "enum"):
+        message = f"{part.spec.type} needs a number or a date, and {field.name} is neither"
+        raise mistake((*part.at, "field"), message, code="wrong-type")
+
+
+def _meanings(key: str, field: Field | None) -> list[Value]:
+    """A mapping's keys are text, but the states that they stand for may not be."""
+    parsed = {"null": None, "true": True, "false": False}.get(key, NUMBER.load(key))
+    if field is None:
+        return [key, parsed]
+    is_text = field.kind == "text" and parsed is not None
+    if is_text or key in field.values:
+        return [key]
+    return [parsed]

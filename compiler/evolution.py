@@ -1,0 +1,136 @@
+"""Compile a change of domain. A new world is the change from an empty domain and an empty state."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from canonlog.compiler.audit import audit
+from canonlog.compiler.creation import Newcomer, create
+from canonlog.compiler.diagnostics import Diagnostic, Fault, Invalid, Mistakes, SetBy, path_of
+from canonlog.compiler.domain import Domain
+from canonlog.compiler.effect import Change, Effect
+from canonlog.compiler.fields import Resolve
+from canonlog.compiler.names import Resolver
+from canonlog.compiler.state import Empty, Layer, State, all_entities
+from canonlog.compiler.values import Value, nfc, same, show
+from canonlog.compiler.verdict import Verdict, admitted
+
+
+def compile_evolution(
+    old: Domain, new: Domain, state: State, *, allow_violations: bool = False
+) -> Verdict:
+    """Raises Invalid if the new domain's starting entities are faulty."""
+    after = _Reindexed(state, new)
+    newcomers = [
+        Newcomer(entity_id, fields, ("entities", entity_id))
+        for entity_id, fields in new.spec.entities.items()
+        if entity_id not in old.spec.entities and state.entity(nfc(entity_id)) is None
+    ]
+    creation = create(new, after, newcomers)
+    if creation.diagnostics:
+        raise Invalid(creation.diagnostics)
+    after.update(creation.entities, {})
+
+    resolve = Resolver(after)
+    edits, warnings = _edited_starting_values(old, new, state, resolve)
+    values = dict(_refitted(new, state, resolve)) | edits
+    changes = (
+        Change(entity_id, name, (state.entity(entity_id) or {}).get(name), value)
+        for (entity_id, name), value in values.items()
+    )
+    effect = Effect(creation.entities, tuple(changes))
+    after.update(effect.fold(after.entity), {})
+
+    found = audit(new, after)
+    if allow_violations:
+        found = admitted(found, tuple({diagnostic.code for diagnostic in found}))
+    else:
+        found = _without_inherited(found, old, state)
+    return Verdict((*found, *warnings, *_unknown_ids(new, after)), effect)
+
+
+class _Reindexed(Layer):
+    """The whole state in memory, because the stored index was made for the old domain."""
+
+    def __init__(self, state: State, domain: Domain) -> None:
+        super().__init__(Empty(), domain.index, dict(all_entities(state)))
+        self._stored = state
+
+    def was_deleted(self, entity_id: str) -> bool:
+        return self._stored.was_deleted(entity_id)
+
+    def set_by(self, entity_id: str, field: str) -> SetBy | None:
+        return self._stored.set_by(entity_id, field)
+
+
+def _refitted(
+    domain: Domain, state: State, resolve: Resolve
+) -> Iterator[tuple[tuple[str, str], Value]]:
+    """New defaults, and values in the form of their new types. The audit finds what won't fit."""
+    for entity_id, entity in all_entities(state):
+        for name, value in (domain.schema.defaults(entity_id) | dict(entity)).items():
+            with suppress(Fault):
+                stored = domain.schema.require_field(entity_id, name).store(value, resolve)
+                if not same(stored, entity.get(name)):
+                    yield (entity_id, name), stored
+
+
+def _edited_starting_values(
+    old: Domain, new: Domain, state: State, resolve: Resolve
+) -> tuple[dict[tuple[str, str], Value], list[Diagnostic]]:
+    """An edit in the file takes effect unless the log has since given the field another value."""
+    edits, warnings, mistakes = {}, [], Mistakes()
+    for written_id, fields in new.spec.entities.items():
+        entity_id = nfc(written_id)
+        if (entity := state.entity(entity_id)) is None:
+            continue
+        earlier = old.schema.defaults(entity_id) | old.spec.entities.get(written_id, {})
+        for name, value in fields.items():
+            if same(value, earlier.get(name)):
+                continue
+            at = ("entities", written_id, name)
+            with mistakes.at(at):
+                field = new.schema.require_field(entity_id, name)
+                wanted, current = field.store(value, resolve), entity.get(field.name)
+                began_as = earlier.get(name)
+                with suppress(Fault):
+                    began_as = field.store(began_as, resolve)
+                if field.same(current, wanted):
+                    continue
+                if field.same(current, began_as):
+                    edits[entity_id, field.name] = wanted
+                else:
+                    warnings.append(_overtaken(entity_id, field.name, current, path_of(at)))
+    mistakes.raise_any()
+    return edits, warnings
+
+
+def _overtaken(entity_id: str, name: str, current: Value, path: str) -> Diagnostic:
+    message = f"{entity_id}.{name} stays {show(current)}: the log has changed it since the start"
+    help = "change it with a transaction"
+    return Diagnostic("overtaken", message, path, "warning", entity_id, name, help=help)
+
+
+def _without_inherited(found: list[Diagnostic], old: Domain, state: State) -> list[Diagnostic]:
+    """Violations admitted earlier block nothing, a change of domain included."""
+    if not found:
+        return found
+    earlier = {(d.code, d.constraint, d.object, d.message) for d in audit(old, state) if _blocks(d)}
+    return [d for d in found if (d.code, d.constraint, d.object, d.message) not in earlier]
+
+
+def _blocks(diagnostic: Diagnostic) -> bool:
+    return diagnostic.severity == "error"
+
+
+def _unknown_ids(domain: Domain, state: State) -> Iterator[Diagnostic]:
+    places = [f"constraints[{index}]" for index in range(len(domain.rules))]
+    places += [f"assertions.{name}" for name in domain.assertions]
+    for rule, path in zip((*domain.rules, *domain.assertions.values()), places, strict=True):
+        for entity_id in sorted(rule.named_ids):
+            try:
+                Resolver(state)(entity_id)
+            except Fault as fault:
+                message = f"{rule.id} names {entity_id}, which does not exist"
+                yield Diagnostic(
+                    fault.code, message, path, "warning", entity_id, None, rule.id, help=fault.help
+                )

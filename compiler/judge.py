@@ -1,0 +1,166 @@
+"""Hold rules against states, and turn what they find into diagnostics with evidence."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+
+from canonlog.compiler.diagnostics import Diagnostic, Location, path_of
+from canonlog.compiler.domain import Domain
+from canonlog.compiler.rules.checks import Exists, Finding, Predicate
+from canonlog.compiler.rules.operands import Path, Scope
+from canonlog.compiler.rules.rule import Rule, Touches
+from canonlog.compiler.rules.unique import Unique
+from canonlog.compiler.state import State
+from canonlog.compiler.values import Value, show
+
+_FINDINGS_SHOWN = 3
+
+
+@dataclass
+class Judge:
+    domain: Domain
+    caller: Mapping[str, Value]
+    skipped: int = 0
+    # What faulty changes would have set. Rules that read it are not judged: one fault, one report.
+    _unsettled: dict[tuple[str, str], Location] = field(default_factory=dict)
+    _unplaced_fields: set[str] = field(default_factory=set)
+
+    def skip(self, entity_id: str | None, field_name: str) -> None:
+        self.skipped += 1
+        if entity_id is None:
+            self._unplaced_fields.add(field_name)
+        else:
+            self._unsettled[entity_id, field_name] = ()
+
+    def is_unsettled(self, entity_id: str, field_name: str) -> bool:
+        return (entity_id, field_name) in self._unsettled
+
+    def step(self, before: State, after: State, touches: Touches) -> list[Diagnostic]:
+        due = self.domain.step_rules.readers(touches, before, after)
+        return self._judge(due, before, after, touches)
+
+    def result(self, before: State, after: State, touches: Touches) -> list[Diagnostic]:
+        due = self.domain.result_rules.readers(touches, before, after)
+        for rule in self.domain.caller_rules:
+            due.setdefault(rule, {None: ()})
+        return self._judge(due, before, after, touches)
+
+    def assertion(self, rule: Rule, before: State, after: State, at: Location) -> list[Diagnostic]:
+        scope = Scope(self.domain.schema, before, after, None, self.caller)
+        # A claim about an entity that does not exist is held against nulls, not passed over.
+        named = rule.subject and rule.subject.is_one_id and [rule.subject.pattern]
+        subjects = self._settled(rule, named or rule.instances(after), scope)
+        code = "assertion-failed"
+        return [
+            replace(diagnose(rule, found, about, at), code=code, severity=self.domain.severity(code))
+            for about, found in failures(rule, subjects, scope)
+        ]
+
+    def _judge(
+        self,
+        due: Mapping[Rule, Mapping[str | None, Location]],
+        before: State,
+        after: State,
+        touches: Touches,
+    ) -> list[Diagnostic]:
+        if not due:
+            return []
+        scope = Scope(self.domain.schema, before, after, None, self.caller)
+        diagnostics = []
+        for rule in filter(due.__contains__, self.domain.rules):
+            blamed = due[rule]
+            subjects = self._settled(rule, _subjects(rule, blamed, scope), scope)
+            for about, found in failures(rule, subjects, scope):
+                if fresh := _not_inherited(rule, found, about):
+                    source = fresh[0].source
+                    at = blamed.get(about.subject, blamed.get(None, ()))
+                    at = touches.get((source.entity or "", source.field or ""), at)
+                    diagnostics.append(diagnose(rule, fresh, about, at))
+        return diagnostics
+
+    def _settled(
+        self, rule: Rule, subjects: Iterable[str | None], scope: Scope
+    ) -> Iterable[str | None]:
+        if not self._unsettled and not self._unplaced_fields:
+            return subjects
+        if any(watch.route and watch.field in self._unplaced_fields for watch in rule.reads):
+            return ()
+        readers = self.domain.readers.readers(self._unsettled, scope.before, scope.after)
+        doubtful = readers.get(rule, {})
+        return () if None in doubtful else [one for one in subjects if one not in doubtful]
+
+
+def failures(
+    rule: Rule, subjects: Iterable[str | None], scope: Scope
+) -> Iterator[tuple[Scope, list[Finding]]]:
+    clashes = set()
+    for subject in subjects:
+        about = scope.about(subject)
+        found = rule.findings(about)
+        if found and isinstance(rule.check, Unique):
+            # Two entities that share a value are one fault, not two.
+            found = [f for f in found if (f.cause, f.source.entity, subject) not in clashes]
+            clashes.update((f.cause, subject, f.source.entity) for f in found)
+        if found:
+            yield about, found
+
+
+def diagnose(rule: Rule, findings: list[Finding], scope: Scope, at: Location) -> Diagnostic:
+    first = findings[0]
+    messages = list(dict.fromkeys(finding.message for finding in findings))
+    if len(messages) > _FINDINGS_SHOWN:
+        messages[_FINDINGS_SHOWN:] = [f"and {len(messages) - _FINDINGS_SHOWN} more"]
+    entity_id, name = first.source.entity, first.source.field
+    return Diagnostic(
+        "constraint",
+        f"{(rule.words or rule.id).rstrip('. ')}: {'; '.join(messages)}",
+        path_of(at),
+        rule.severity,
+        object=first.object,
+        field=first.field,
+        constraint=rule.id,
+        expected=first.expected,
+        actual=first.actual,
+        set_by=scope.before.set_by(entity_id, name) if entity_id and name else None,
+        help=first.help or _grounds(rule, scope),
+    )
+
+
+def _subjects(
+    rule: Rule, blamed: Mapping[str | None, Location], scope: Scope
+) -> Iterable[str | None]:
+    if rule.subject is None:
+        return [None]
+    # A rule about what happens also has a say on an entity that is being deleted.
+    states = [scope.after] if rule.reads_state_alone else [scope.after, scope.before]
+    if None in blamed:
+        return sorted({subject or "" for state in states for subject in rule.instances(state)})
+    touched = sorted(subject or "" for subject in blamed)
+    return [one for one in touched if any(rule.applies_to(one, state) for state in states)]
+
+
+def _not_inherited(rule: Rule, findings: list[Finding], scope: Scope) -> list[Finding]:
+    """A violation that was already there, and is no worse, is not this transaction's fault."""
+    was_judged = scope.subject is None or rule.applies_to(scope.subject, scope.before)
+    if not rule.reads_state_alone or not was_judged:
+        return findings
+    earlier = {f.cause: f.excess for f in rule.findings(scope._replace(after=scope.before))}
+    return [f for f in findings if f.cause not in earlier or f.excess > earlier[f.cause]]
+
+
+def _grounds(rule: Rule, scope: Scope) -> str | None:
+    """The facts that made a guarded rule apply, since those are what its author overlooked."""
+    paths = [
+        guard.operand
+        for guard in rule.guards
+        if isinstance(guard, Predicate)
+        and not isinstance(guard, Exists)
+        and isinstance(guard.operand, Path)
+    ]
+    facts = []
+    for path in paths:
+        for reading in path.read(scope)[:1]:
+            is_logged = reading in path.read_in(scope.before, scope)
+            set_by = scope.before.set_by(reading.entity or "", reading.field or "")
+            since = f" (since event {set_by.seq})" if set_by and is_logged else ""
+            facts.append(f"{reading.entity}.{reading.field} is {show(reading.value)}{since}")
+    return f"the rule applies because {' and '.join(facts)}" if facts else None

@@ -1,0 +1,37 @@
+"""The failures that are nobody's bug. Each says what happened in words meant for the user."""
+
+from collections.abc import Iterable
+
+from canonlog.compiler.diagnostics import Diagnostic
+
+
+class CanonlogError(Exception):
+    def __init__(self, message: str, diagnostics: Iterable[Diagnostic] = ()) -> None:
+        super().__init__(message)
+        self.message = message
+        self.diagnostics = tuple(diagnostics)
+
+    def __str__(self) -> str:
+        return "\n  ".join([self.message, *map(_one_line, self.diagnostics)])
+
+
+class InputError(CanonlogError):
+    """A file, an argument or a setting cannot be used."""
+
+
+class RejectedError(CanonlogError):
+    """A world was not created, because its starting entities break its rules."""
+
+
+class StoreError(CanonlogError):
+    """The world could not be read or written."""
+
+
+class ModelError(CanonlogError):
+    """The model could not be reached or started."""
+
+
+def _one_line(diagnostic: Diagnostic) -> str:
+    place = f"line {diagnostic.line}" if diagnostic.line else diagnostic.path
+    help = f" ({diagnostic.help})" if diagnostic.help else ""
+    return f"{place}: {diagnostic.message}{help}" if place else diagnostic.message + help

@@ -1,0 +1,1 @@
+"""Reading the files that users hand us, as they really save them."""

@@ -1,0 +1,105 @@
+"""Load a domain from a shipped name, a file or a mapping, and point its mistakes at their lines."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from importlib.resources import files
+from importlib.resources.abc import Traversable
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from canonlog.compiler.diagnostics import Diagnostic, Invalid, mistake, suggest
+from canonlog.compiler.documents import plain, shaped
+from canonlog.compiler.domain import Domain, bind_domain
+from canonlog.compiler.inheritance import extend
+from canonlog.compiler.spec import DomainSpec
+from canonlog.compiler.values import show
+from canonlog.engine.errors import InputError
+from canonlog.engine.files import json_text, yaml_text
+from canonlog.engine.files.text import STDIN, label, read_text
+
+DomainLike: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
+
+MAX_DOMAIN_BYTES = 16 * 2**20
+
+
+@dataclass
+class Origin:
+    """Where a domain was written."""
+
+    file: str | None = None
+    lines: Mapping[str, int] = field(default_factory=dict)
+
+    def locate(self, diagnostics: Iterable[Diagnostic]) -> tuple[Diagnostic, ...]:
+        return tuple(
+            replace(d, file=self.file, line=d.line or self._line(d.path)) if d.path or d.line else d
+            for d in diagnostics
+        )
+
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        try:
+            yield
+        except Invalid as invalid:
+            found = sorted(self.locate(invalid.diagnostics), key=lambda d: d.line or 0)
+            raise InputError(f"{self.file or 'the domain'} cannot be used", found) from None
+
+    def _line(self, path: str) -> int | None:
+        """A missing key has no line, so it takes that of the nearest thing around it."""
+        ends = [len(path), *(cut.start() for cut in reversed(list(re.finditer(r"[.\[]", path))))]
+        return next((self.lines[path[:end]] for end in ends if path[:end] in self.lines), None)
+
+
+def shipped() -> dict[str, Traversable]:
+    """`NAME` is a folder's starter, and `NAME-example` its worked example."""
+    found = {}
+    for folder in files("canonlog.domains").iterdir():
+        for suffix, file in (("", "starter.yaml"), ("-example", "example.yaml")):
+            if folder.is_dir() and (folder / file).is_file():
+                found[folder.name + suffix] = folder / file
+    return dict(sorted(found.items()))
+
+
+def load_domain(source: DomainLike) -> tuple[Domain, Origin]:
+    origin = Origin()
+    with origin.reporting():
+        document = plain(source if isinstance(source, Mapping) else _read(source, origin))
+        return bind_domain(_expanded(document)), origin
+
+
+def _read(source: str | os.PathLike[str], origin: Origin) -> Any:
+    path = Path(source)
+    origin.file = label(path)
+    if isinstance(source, str) and source in shipped() and not path.is_file():
+        text = shipped()[source].read_text("utf-8")
+    elif path != STDIN and not path.exists():
+        help = suggest(str(source), shipped())
+        raise InputError(f"{source} is neither a file nor a shipped domain: {help}")
+    else:
+        text = read_text(path, MAX_DOMAIN_BYTES)
+
+    if path.suffix.lower() == ".json":
+        document = json_text.one_value(text)
+        with suppress(Invalid):
+            _, origin.lines = yaml_text.parse(text.replace("\t", " "))
+    else:
+        document, origin.lines = yaml_text.parse(text)
+    if document is None:
+        raise InputError(f"{label(path)} is empty: it holds no domain")
+    return document
+
+
+def _expanded(document: Any) -> Any:
+    """A world stores its whole domain, so that it never depends on what a later release ships."""
+    spec = shaped(DomainSpec, document)
+    if spec.extends is None:
+        if spec.without:
+            raise mistake(("without",), '"without" goes only with "extends"')
+        return document
+    if spec.extends not in shipped():
+        message = f"{show(spec.extends)} is not a shipped domain"
+        raise mistake(("extends",), message, suggest(spec.extends, shipped()))
+    base, _ = yaml_text.parse(shipped()[spec.extends].read_text("utf-8"))
+    return extend(_expanded(base), document)

@@ -1,0 +1,129 @@
+"""YAML 1.2 as plain data, with the line of every value."""
+
+import re
+from typing import Any
+
+from canonlog.compiler.diagnostics import Diagnostic, Invalid, Location, path_of
+from canonlog.compiler.documents import MAX_DEPTH
+from canonlog.compiler.values import show
+from canonlog.engine.files.json_text import fraction, integer
+
+MAX_VALUES_FROM_ALIASES = 100_000
+
+_WORDS: dict[str, Any] = {"": None, "~": None} | {
+    spelling: value
+    for word, value in (("null", None), ("true", True), ("false", False))
+    for spelling in (word, word.title(), word.upper())
+}
+# A leading zero keeps a number as text: 01234 is a postcode far more often than it is 1234.
+_INTEGER = re.compile(r"[-+]?(0|[1-9][0-9]*)")
+_FRACTION = re.compile(r"[-+]?(\.[0-9]+|(0|[1-9][0-9]*)(\.[0-9]*)?)([eE][-+]?[0-9]+)?")
+_NOT_FINITE = re.compile(r"[-+]?\.(inf|Inf|INF|nan|NaN|NAN)")
+_STANDARD_TAG = "tag:yaml.org,2002:"
+_KNOWN_TAGS = ("str", "int", "float", "bool", "null", "timestamp", "map", "seq", "merge", "value")
+
+
+def parse(text: str) -> tuple[Any, dict[str, int]]:
+    """The data, and the line of each path in it. Raises Invalid."""
+    from ruamel.yaml import YAML, YAMLError
+    from ruamel.yaml.composer import MaxDepthExceededError
+
+    yaml = YAML(typ="safe", pure=True)
+    yaml.max_depth = MAX_DEPTH
+    try:
+        root = yaml.compose(text)
+    except MaxDepthExceededError:
+        raise _mistake(f"nesting is deeper than {MAX_DEPTH} levels", None, "too-large") from None
+    except (YAMLError, AssertionError, ValueError, OverflowError) as error:
+        mark = getattr(error, "problem_mark", None)
+        problem = getattr(error, "problem", None) or str(error).partition("\n")[0]
+        help = _help(problem)
+        line = mark.line + 1 if mark else None
+        message = f"not valid YAML: {problem}"
+        raise Invalid([Diagnostic("syntax", message, line=line, help=help)]) from None
+    walk = _Walk()
+    return (None if root is None else walk.value(root, ())), walk.lines
+
+
+class _Walk:
+    def __init__(self) -> None:
+        self.lines: dict[str, int] = {}
+        self._seen: set[int] = set()
+        self._repeats = 0
+
+    def value(self, node: Any, at: Location) -> Any:
+        self._admit(node, at)
+        self.lines.setdefault(path_of(at), _line(node))
+        if node.id == "mapping":
+            return self._mapping(node, at)
+        if node.id == "sequence":
+            return [self.value(item, (*at, index)) for index, item in enumerate(node.value)]
+        try:
+            return _scalar(node)
+        except Invalid as invalid:
+            raise _mistake(invalid.diagnostics[0].message, node, "schema") from None
+
+    def _admit(self, node: Any, at: Location) -> None:
+        self._repeats += id(node) in self._seen
+        self._seen.add(id(node))
+        if self._repeats > MAX_VALUES_FROM_ALIASES:
+            message = f"aliases expand to more than {MAX_VALUES_FROM_ALIASES:,} values"
+            raise _mistake(message, node, "too-large")
+        if len(at) > MAX_DEPTH:
+            raise _mistake(f"nesting is deeper than {MAX_DEPTH} levels", node, "too-large")
+        if str(node.tag).removeprefix(_STANDARD_TAG) not in _KNOWN_TAGS:
+            raise _mistake(f"the tag {node.tag} is not supported", node)
+
+    def _mapping(self, node: Any, at: Location) -> dict[str, Any]:
+        merged: dict[str, Any] = {}
+        own: dict[str, Any] = {}
+        for key, item in node.value:
+            if key.id != "scalar":
+                raise _mistake("a key must be text", key)
+            if key.value in own:
+                raise _mistake(f"the key {show(key.value)} is repeated", key)
+            name = _joined_surrogates(key.value)
+            self.lines[path_of((*at, name))] = _line(key)
+            value = self.value(item, (*at, name))
+            if name != "<<" or key.style:
+                own[name] = value
+                continue
+            for part in value if isinstance(value, list) else [value]:
+                if not isinstance(part, dict):
+                    raise _mistake("<< merges only mappings", key)
+                merged = part | merged
+        return merged | own
+
+
+def _scalar(node: Any) -> Any:
+    text: str = node.value
+    if str(node.tag) == f"{_STANDARD_TAG}str":
+        return _joined_surrogates(text)
+    if text in _WORDS:
+        return _WORDS[text]
+    if _INTEGER.fullmatch(text):
+        return integer(text)
+    if _FRACTION.fullmatch(text):
+        return fraction(text)
+    return float(text.replace(".", "")) if _NOT_FINITE.fullmatch(text) else text
+
+
+def _joined_surrogates(text: str) -> str:
+    """JSON writes an emoji as two escapes, which the parser leaves as two characters."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
+
+
+def _help(problem: str) -> str | None:
+    if "'\\t'" in problem:
+        return "indent with spaces, not tabs"
+    if "alias" in problem or "alphabetic" in problem:
+        return 'put a value that starts with * in quotes: "*"'
+    return 'put text that holds ": " in quotes' if "mapping values" in problem else None
+
+
+def _line(node: Any) -> int:
+    return int(node.start_mark.line) + 1
+
+
+def _mistake(message: str, node: Any, code: str = "syntax") -> Invalid:
+    return Invalid([Diagnostic(code, message, line=None if node is None else _line(node))])

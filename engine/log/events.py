@@ -1,0 +1,114 @@
+"""An event, and the bytes in which it is stored and hashed."""
+
+import hashlib
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import Any, Literal, NamedTuple, Self, TypeAlias
+
+import orjson
+
+from canonlog.compiler.diagnostics import Diagnostic
+from canonlog.compiler.effect import Effect
+from canonlog.engine.errors import StoreError
+from canonlog.engine.files import json_text
+
+FORMAT = 1
+MAIN = "main"
+
+Kind: TypeAlias = Literal["init", "evolve", "transaction"]
+DOMAIN_KINDS = ("init", "evolve")
+
+
+class Record(NamedTuple):
+    """An event as a store keeps it. The body is the truth; the rest is there to look it up by."""
+
+    branch: str
+    seq: int
+    kind: str
+    id: str | None
+    hash: str
+    body: bytes
+
+
+class Head(NamedTuple):
+    seq: int
+    hash: str
+
+
+BEFORE_THE_FIRST = Head(0, "0" * 64)
+
+
+def digest(body: bytes) -> str:
+    return hashlib.sha256(body).hexdigest()
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+@dataclass(frozen=True)
+class Event:
+    branch: str
+    seq: int
+    hash: str
+    prev: str
+    time: str
+    by: str
+    kind: Kind
+    id: str | None
+    effect: Effect
+    body: bytes
+
+    @classmethod
+    def seal(
+        cls, branch: str, after: Head, by: str, kind: Kind, effect: Effect, content: dict[str, Any]
+    ) -> Self:
+        seq, time = after.seq + 1, now()
+        header = {"seq": seq, "branch": branch, "prev": after.hash, "time": time, "by": by}
+        body = json_text.dumps({**header, "kind": kind, **content, "effect": effect.to_json()})
+        return cls(branch, seq, digest(body), after.hash, time, by, kind, _id(content), effect, body)
+
+    @classmethod
+    def decode(cls, body: bytes) -> Self:
+        try:
+            data = orjson.loads(body)
+            prev, time, by, kind = data["prev"], data["time"], data["by"], data["kind"]
+            effect = Effect.from_json(data["effect"])
+            branch, seq = data["branch"], data["seq"]
+            return cls(branch, seq, digest(body), prev, time, by, kind, _id(data), effect, body)
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            raise StoreError("an event is damaged: run `canonlog verify` to find it") from error
+
+    @property
+    def head(self) -> Head:
+        return Head(self.seq, self.hash)
+
+    @property
+    def transaction(self) -> dict[str, Any] | None:
+        """As it was submitted."""
+        return self._exact.get("transaction")
+
+    @property
+    def domain(self) -> dict[str, Any] | None:
+        return self._exact.get("domain")
+
+    @property
+    def diagnostics(self) -> tuple[Diagnostic, ...]:
+        """The warnings with which it was accepted."""
+        return tuple(map(Diagnostic.from_json, self._exact.get("diagnostics", ())))
+
+    @property
+    def record(self) -> Record:
+        return Record(self.branch, self.seq, self.kind, self.id, self.hash, self.body)
+
+    def to_json(self) -> dict[str, Any]:
+        return {**self._exact, "hash": self.hash}
+
+    @cached_property
+    def _exact(self) -> dict[str, Any]:
+        return dict(json_text.loads_exactly(self.body))
+
+
+def _id(content: dict[str, Any]) -> str | None:
+    return content["transaction"].get("id") if "transaction" in content else None

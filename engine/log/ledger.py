@@ -1,0 +1,158 @@
+"""One branch of a world: submit transactions to it, and read it at any event."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Any
+
+from canonlog.compiler.diagnostics import Diagnostic, Invalid, suggest
+from canonlog.compiler.documents import plain
+from canonlog.compiler.values import show
+from canonlog.engine.errors import InputError, RejectedError
+from canonlog.engine.files.domains import DomainLike, load_domain
+from canonlog.engine.log import states
+from canonlog.engine.log.events import MAIN, Event, Head, now
+from canonlog.engine.log.receipt import Receipt
+from canonlog.engine.log.states import Present, View
+from canonlog.engine.log.store import LAST, Branch, NoteKind, Store
+from canonlog.engine.log.writer import Writer
+
+_EVENTS_PER_READ = 1000
+
+
+@dataclass(frozen=True)
+class Ledger:
+    store: Store
+    branch: str = MAIN
+
+    @classmethod
+    def open(cls, store: Store, branch: str | None = None) -> "Ledger":
+        with store.reading():
+            names = [known.name for known in store.log.branches()]
+        if branch is not None and branch not in names:
+            raise InputError(f"there is no branch {show(branch)}: {suggest(branch, names)}")
+        return cls(store, branch or MAIN)
+
+    def start(self, domain: DomainLike, by: str, *, allow_violations: bool = False) -> Receipt:
+        """Give an empty store its first branch and its first event."""
+        with self.store.writing():
+            self.store.log.add_branch(Branch(self.branch, None, 0, now()))
+        receipt = self.evolve(domain, by, allow_violations=allow_violations)
+        if not receipt.ok:
+            message = "the world was not created: its starting entities break its rules"
+            raise RejectedError(message, receipt.diagnostics)
+        return receipt
+
+    @contextmanager
+    def writer(self, *, dry_run: bool = False) -> Iterator[Writer]:
+        """Check and append happen under one lock, so no writer can come between them."""
+        with self.store.reading() if dry_run else self.store.writing():
+            yield Writer(self.store, self.branch)
+
+    def apply(
+        self,
+        transactions: Iterable[object],
+        by: str,
+        *,
+        dry_run: bool = False,
+        expect_seq: int | None = None,
+        atomic: bool = False,
+        keep_going: bool = True,
+        allow_violations: bool = False,
+        remarks: tuple[Diagnostic, ...] = (),
+    ) -> list[Receipt]:
+        """Each is checked against the result of those before it, and all share one commit."""
+        by, transactions = checked_text(by, "by"), list(transactions)
+        receipts: list[Receipt] = []
+        with self.writer(dry_run=dry_run) as writer:
+            start = writer.head
+            for transaction in transactions:
+                receipts.append(
+                    writer.submit(
+                        transaction,
+                        by,
+                        expect_seq=expect_seq if writer.head == start else None,
+                        allow_violations=allow_violations,
+                        remarks=remarks,
+                    )
+                )
+                if not receipts[-1].ok and (atomic or not keep_going):
+                    break
+            is_aborted = atomic and not all(receipt.ok for receipt in receipts)
+            if is_aborted and not dry_run:
+                writer.flush_rejections()
+            elif not dry_run:
+                writer.flush()
+        if is_aborted:
+            return _aborted(receipts, len(transactions), start.seq)
+        return [_unnumbered(r, start.seq) for r in receipts] if dry_run else receipts
+
+    def evolve(
+        self, source: DomainLike, by: str, *, allow_violations: bool = False, dry_run: bool = False
+    ) -> Receipt:
+        domain, origin = load_domain(source)
+        with origin.reporting(), self.writer(dry_run=dry_run) as writer:
+            receipt = writer.evolve(
+                domain, checked_text(by, "by"), allow_violations=allow_violations, dry_run=dry_run
+            )
+            if not dry_run:
+                writer.flush()
+        return replace(receipt, diagnostics=origin.locate(receipt.diagnostics))
+
+    def head(self) -> Head:
+        with self.store.reading():
+            return self.store.log.head(self.branch)
+
+    @contextmanager
+    def view(self, at: int | None = None) -> Iterator[View]:
+        store, branch = self.store, self.branch
+        with store.reading():
+            seq = store.log.head(branch).seq
+            if at is None or at == seq:
+                yield View(seq, states.domain_at(store, branch), Present(store.projections(branch)))
+            else:
+                yield states.past(store, branch, self.require_event(at))
+
+    def require_event(self, seq: int) -> int:
+        if not 1 <= seq <= (last := self.head().seq):
+            raise InputError(f"there is no event {seq}: {self.branch} runs from 1 to {last}")
+        return seq
+
+    def events(self, first: int = 1, last: int = LAST) -> Iterator[Event]:
+        """Read in pages, so that the caller may write between two of them."""
+        last = min(last, self.head().seq)
+        for start in range(max(first, 1), last + 1, _EVENTS_PER_READ):
+            with self.store.reading():
+                end = min(start + _EVENTS_PER_READ - 1, last)
+                page = list(states.events(self.store, self.branch, start, end))
+            yield from page
+
+    def note(self, kind: NoteKind, note: dict[str, Any]) -> None:
+        with self.store.writing():
+            self.store.notes.add(kind, {"branch": self.branch, "time": now(), **note})
+
+    def notes(self, kind: NoteKind) -> list[dict[str, Any]]:
+        with self.store.reading():
+            return list(self.store.notes.read(kind, self.branch))
+
+
+def checked_text(text: str, what: str) -> str:
+    """For an argument, which the operating system may hand over with bytes that are not text."""
+    try:
+        if isinstance(checked := plain(text), str):
+            return checked
+    except Invalid as invalid:
+        raise InputError(f"{what} cannot be used", invalid.diagnostics) from None
+    raise InputError(f"{what} must be text, not {show(text)}")
+
+
+def _unnumbered(receipt: Receipt, last_written: int) -> Receipt:
+    return replace(receipt, seq=None) if (receipt.seq or 0) > last_written else receipt
+
+
+def _aborted(receipts: list[Receipt], count: int, last_written: int) -> list[Receipt]:
+    """A repeat keeps its first receipt, because it is in the log whatever became of the rest."""
+    message = f"not applied, because transaction {len(receipts)} of the same batch was rejected"
+    aborted = Receipt(False, None, (Diagnostic("aborted", message),))
+    judged = [aborted if (receipt.seq or 0) > last_written else receipt for receipt in receipts]
+    return judged + [aborted] * (count - len(receipts))

@@ -1,0 +1,127 @@
+"""Questions to a world: what is so, why, and what differs."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from canonlog.compiler.diagnostics import Fault
+from canonlog.compiler.effect import Change, Effect
+from canonlog.compiler.ids import Glob
+from canonlog.compiler.names import Resolver
+from canonlog.compiler.state import State, all_entities
+from canonlog.compiler.values import Value, nfc, same
+from canonlog.engine.errors import InputError
+from canonlog.engine.log.ledger import Ledger, checked_text
+from canonlog.engine.log.store import WHOLE, HistoryRow
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot(Mapping[str, dict[str, Value]]):
+    """Entities by ID, as they stood at event `seq`. It is a copy: changing it changes no world."""
+
+    seq: int
+    entities: dict[str, dict[str, Value]]
+
+    def __getitem__(self, entity_id: str) -> dict[str, Value]:
+        return self.entities[entity_id]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.entities)
+
+    def __len__(self) -> int:
+        return len(self.entities)
+
+    def to_json(self) -> dict[str, Any]:
+        return {"seq": self.seq, "entities": self.entities}
+
+
+@dataclass(frozen=True)
+class FieldChange:
+    """One step in a field's history. `span` places the quote in the event's text."""
+
+    seq: int
+    field: str
+    old: Value
+    new: Value
+    by: str
+    quote: str | None
+    span: tuple[int, int] | None
+
+    def to_json(self) -> dict[str, Any]:
+        step = {"seq": self.seq, "field": self.field, "from": self.old, "to": self.new}
+        return step | {"by": self.by, "quote": self.quote, "span": self.span and list(self.span)}
+
+
+def snapshot(ledger: Ledger, selector: str | None = None, at: int | None = None) -> Snapshot:
+    """`selector` is a glob, or an ID, name or alias."""
+    glob = Glob(nfc(checked_text(selector or "*", "the selector")))
+    with ledger.view(at) as (seq, _, state):
+        if glob.is_one_id:
+            with as_input_error():
+                entity_id = Resolver(state)(glob.pattern)
+            return Snapshot(seq, {entity_id: dict(state.entity(entity_id) or {})})
+        return Snapshot(seq, {i: dict(entity) for i, entity in all_entities(state, glob)})
+
+
+def why(
+    ledger: Ledger, entity: str, field: str | None = None, at: int | None = None
+) -> list[FieldChange]:
+    """Oldest first, beginning with the value that the entity was created with, if any."""
+    with ledger.view(at) as (seq, domain, state), as_input_error():
+        entity_id = known_id(state, checked_text(entity, "the entity"))
+        name = None if field is None else nfc(checked_text(field, "the field"))
+        rows = list(ledger.store.projections(ledger.branch).history(entity_id, name, seq))
+        changes = [c for row in reversed(rows) for c in _steps(row) if name in (None, c.field)]
+        if name is not None and not changes:
+            domain.schema.require_field(entity_id, name)
+        return changes
+
+
+def split_target(ledger: Ledger, target: str) -> tuple[str, str | None]:
+    """`ID.FIELD` or a bare `ID`. An ID may hold dots, and a field may not."""
+    entity, dot, field = checked_text(target, "the entity").rpartition(".")
+    with ledger.view() as view:
+        try:
+            return known_id(view.state, target), None
+        except Fault:
+            return (entity, field) if dot else (target, None)
+
+
+def known_id(state: State, text: str) -> str:
+    return nfc(text) if state.was_deleted(nfc(text)) else Resolver(state)(text)
+
+
+def difference(old: Snapshot, new: Snapshot) -> Effect:
+    """The net effect that leads from one state to another."""
+    changes = (
+        Change(entity_id, name, old[entity_id].get(name), entity.get(name))
+        for entity_id, entity in new.items()
+        if entity_id in old
+        for name in old[entity_id] | entity
+        if not same(old[entity_id].get(name), entity.get(name))
+    )
+    return Effect(
+        {entity_id: entity for entity_id, entity in new.items() if entity_id not in old},
+        tuple(changes),
+        {entity_id: entity for entity_id, entity in old.items() if entity_id not in new},
+    )
+
+
+@contextmanager
+def as_input_error() -> Iterator[None]:
+    try:
+        yield
+    except Fault as fault:
+        raise InputError(fault.message + (f": {fault.help}" if fault.help else "")) from None
+
+
+def _steps(row: HistoryRow) -> Iterator[FieldChange]:
+    if row.field != WHOLE:
+        span = None if row.span_start is None else (row.span_start, row.span_end or 0)
+        yield FieldChange(row.seq, row.field, row.old, row.new, row.by, row.quote, span)
+        return
+    old, new = row.old or {}, row.new or {}
+    for name in old | new:
+        if not same(old.get(name), new.get(name)):
+            yield FieldChange(row.seq, name, old.get(name), new.get(name), row.by, None, None)

@@ -1,0 +1,21 @@
+"""The answer to a transaction."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from canonlog.compiler.diagnostics import Diagnostic
+from canonlog.compiler.effect import Effect
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """`seq` is None unless the transaction is in the log. `effect` is what it did, or would do."""
+
+    ok: bool
+    seq: int | None
+    diagnostics: tuple[Diagnostic, ...] = ()
+    effect: Effect = field(default_factory=Effect)
+
+    def to_json(self) -> dict[str, Any]:
+        diagnostics = [diagnostic.to_json() for diagnostic in self.diagnostics]
+        return {"ok": self.ok, "seq": self.seq, "diagnostics": diagnostics}

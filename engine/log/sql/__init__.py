@@ -1,0 +1,1 @@
+"""The parts of a store, in SQL that any relational database runs."""

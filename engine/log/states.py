@@ -1,0 +1,104 @@
+"""State for the compiler to read: a branch's present from its projections, its past from replay."""
+
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import chain
+from typing import NamedTuple
+
+from canonlog.compiler.diagnostics import Invalid, SetBy
+from canonlog.compiler.domain import Domain, bind_domain
+from canonlog.compiler.state import Empty, Layer, State
+from canonlog.compiler.values import Entity, Number
+from canonlog.engine.errors import StoreError
+from canonlog.engine.log.events import Event
+from canonlog.engine.log.store import LAST, WHOLE, Projections, Store
+
+_MAX_REMEMBERED = 50_000
+
+
+class View(NamedTuple):
+    """A world at one event. It can be read only while the store's transaction is open."""
+
+    seq: int
+    domain: Domain
+    state: State
+
+
+def domain_at(store: Store, branch: str, seq: int = LAST) -> Domain:
+    record = store.log.domain_record(branch, seq)
+    return domain_of(record.body) if record else bind_domain({})
+
+
+@lru_cache(maxsize=16)
+def domain_of(body: bytes) -> Domain:
+    event = Event.decode(body)
+    try:
+        return bind_domain(event.domain)
+    except Invalid as invalid:
+        message = f"the domain of event {event.seq} cannot be read"
+        raise StoreError(message, invalid.diagnostics) from None
+
+
+def events(store: Store, branch: str, first: int = 1, last: int = LAST) -> Iterator[Event]:
+    return (Event.decode(record.body) for record in store.log.records(branch, first, last))
+
+
+def replay(log: Iterable[Event]) -> dict[str, Entity | None]:
+    """Every entity that the events ever created, None for those they deleted."""
+    entities: dict[str, Entity | None] = {}
+    for event in log:
+        entities.update(event.effect.fold(entities.get))
+    return entities
+
+
+def past(store: Store, branch: str, seq: int, unwritten: Iterable[Event] = ()) -> View:
+    domain = domain_at(store, branch, seq)
+    entities = replay(chain(events(store, branch, 1, seq), unwritten))
+    history = _HistoryAlone(store.projections(branch), seq)
+    return View(seq, domain, Layer(history, domain.index, entities))
+
+
+class Present:
+    """Remembers the entities that it reads, so it must not outlive a write to them."""
+
+    def __init__(self, projections: Projections) -> None:
+        self._projections = projections
+        self._read: dict[str, Entity | None] = {}
+
+    def entity(self, entity_id: str) -> Entity | None:
+        if entity_id not in self._read:
+            if len(self._read) >= _MAX_REMEMBERED:
+                self._read.clear()
+            self._read[entity_id] = self._projections.entity(entity_id)
+        return self._read[entity_id]
+
+    def was_deleted(self, entity_id: str) -> bool:
+        return self._projections.was_deleted(entity_id)
+
+    def ids(self, prefix: str = "") -> Iterable[str]:
+        return self._projections.ids(prefix)
+
+    def find(self, key: str, field: str | None = None) -> Iterable[str]:
+        return self._projections.find(key, field)
+
+    def tally(self, key: str) -> Number | None:
+        return self._projections.tally(key)
+
+    def set_by(self, entity_id: str, field: str) -> SetBy | None:
+        return _set_by(self._projections, entity_id, field, LAST)
+
+
+class _HistoryAlone(Empty):
+    def __init__(self, projections: Projections, seq: int) -> None:
+        self._projections = projections
+        self._seq = seq
+
+    def set_by(self, entity_id: str, field: str) -> SetBy | None:
+        return _set_by(self._projections, entity_id, field, self._seq)
+
+
+def _set_by(projections: Projections, entity_id: str, field: str, last: int) -> SetBy | None:
+    row = next(projections.history(entity_id, field, last), None)
+    if row is None or (row.field == WHOLE and row.new is not None and field not in row.new):
+        return None
+    return SetBy(row.seq, row.by, row.quote)

@@ -1,0 +1,139 @@
+"""What a store must do. It keeps rows, and knows nothing of what they mean."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
+
+from canonlog.compiler.values import Entity, Number, Value
+from canonlog.engine.log.events import Head, Record
+
+# In history, the field of a row that creates or deletes a whole entity.
+WHOLE = "*"
+LAST = 2**62
+
+NoteKind: TypeAlias = Literal["rejections", "model_calls"]
+NOTE_KINDS: tuple[NoteKind, ...] = ("rejections", "model_calls")
+
+
+class Branch(NamedTuple):
+    """It shares its parent's events up to `forked_at`, and holds the later ones itself."""
+
+    name: str
+    parent: str | None
+    forked_at: int
+    created: str
+
+
+class HistoryRow(NamedTuple):
+    object: str
+    field: str
+    seq: int
+    position: int
+    old: Value
+    new: Value
+    by: str
+    quote: str | None = None
+    span_start: int | None = None
+    span_end: int | None = None
+
+
+class LookupRow(NamedTuple):
+    key: str
+    field: str
+    entity: str
+
+
+@dataclass
+class Batch:
+    """Changes to one branch's projections."""
+
+    entities: dict[str, Entity | None] = field(default_factory=dict)
+    history: list[HistoryRow] = field(default_factory=list)
+    unindex: list[LookupRow] = field(default_factory=list)
+    index: list[LookupRow] = field(default_factory=list)
+    tallies: dict[str, Number] = field(default_factory=dict)
+
+
+class Log(Protocol):
+    """Append-only. Whatever reads a branch reads its ancestry too."""
+
+    def branches(self) -> list[Branch]:
+        """Parents before their children."""
+
+    def add_branch(self, branch: Branch) -> None: ...
+
+    def append(self, records: Iterable[Record]) -> None: ...
+
+    def head(self, branch: str) -> Head: ...
+
+    def records(self, branch: str, first: int = 1, last: int = LAST) -> Iterator[Record]: ...
+
+    def record_with_id(self, branch: str, transaction_id: str) -> Record | None: ...
+
+    def domain_record(self, branch: str, last: int = LAST) -> Record | None:
+        """The latest event that set the domain."""
+
+
+class Projections(Protocol):
+    """One branch's present state, and the history that it added. All can be made again."""
+
+    def entity(self, entity_id: str) -> Entity | None: ...
+
+    def was_deleted(self, entity_id: str) -> bool: ...
+
+    def ids(self, prefix: str = "") -> Iterable[str]: ...
+
+    def entities(self, prefix: str = "") -> Iterator[tuple[str, Entity | None]]:
+        """In order, deleted ones included."""
+
+    def find(self, key: str, field: str | None = None) -> Iterable[str]: ...
+
+    def lookup(self, prefix: str = "") -> Iterator[LookupRow]:
+        """The index entries whose keys start with `prefix`, in order."""
+
+    def tally(self, key: str) -> Number | None: ...
+
+    def history(
+        self, entity_id: str, field: str | None = None, last: int = LAST
+    ) -> Iterator[HistoryRow]:
+        """Newest first, through the ancestry, with the rows for the whole entity."""
+
+    def own_history(self) -> Iterator[HistoryRow]:
+        """The rows of this branch's own events, in any order."""
+
+    def write(self, batch: Batch) -> None: ...
+
+    def clear_indexes(self) -> None:
+        """Drop what depends on the domain: index entries and tallies."""
+
+    def clear(self) -> None: ...
+
+
+class Notes(Protocol):
+    """Kept beside the log, with no bearing on state."""
+
+    def add(self, kind: NoteKind, note: dict[str, Any]) -> None: ...
+
+    def read(self, kind: NoteKind, branch: str | None = None) -> Iterator[dict[str, Any]]:
+        """Oldest first."""
+
+
+class Store(Protocol):
+    """Every call on its parts is made inside `reading` or `writing`. Threads may share a store."""
+
+    @property
+    def log(self) -> Log: ...
+
+    @property
+    def notes(self) -> Notes: ...
+
+    def projections(self, branch: str) -> Projections: ...
+
+    def reading(self) -> AbstractContextManager[None]:
+        """One unchanging view of the world, which holds no writer up."""
+
+    def writing(self) -> AbstractContextManager[None]:
+        """The world's one write lock. On leaving, all is durable, or else nothing was written."""
+
+    def close(self) -> None: ...

@@ -1,0 +1,164 @@
+"""The one path to the log: compile, and append what passes."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from canonlog.compiler.compile import compile_transaction
+from canonlog.compiler.diagnostics import Diagnostic, Invalid
+from canonlog.compiler.documents import plain, shaped
+from canonlog.compiler.domain import Domain
+from canonlog.compiler.evolution import compile_evolution
+from canonlog.compiler.transaction import Transaction
+from canonlog.compiler.values import show
+from canonlog.compiler.verdict import Verdict
+from canonlog.engine.files import json_text
+from canonlog.engine.log import states
+from canonlog.engine.log.events import Event, Kind, Record, now
+from canonlog.engine.log.projector import Projector
+from canonlog.engine.log.receipt import Receipt
+from canonlog.engine.log.states import View
+from canonlog.engine.log.store import Store
+
+
+class Writer:
+    """Lives inside one transaction of the store. Submitting writes nothing until `flush`."""
+
+    def __init__(self, store: Store, branch: str) -> None:
+        self._store = store
+        self._branch = branch
+        self.head = store.log.head(branch)
+        self._projector = Projector(store, branch, states.domain_at(store, branch))
+        self._records: list[Record] = []
+        self._records_by_id: dict[str, Record] = {}
+        self._rejections: list[dict[str, Any]] = []
+
+    @property
+    def view(self) -> View:
+        return View(self.head.seq, self._projector.domain, self._projector.state)
+
+    def submit(
+        self,
+        data: object,
+        by: str,
+        *,
+        expect_seq: int | None = None,
+        allow_violations: bool = False,
+        remarks: tuple[Diagnostic, ...] = (),
+    ) -> Receipt:
+        """`remarks` are the caller's own findings, which count as if the compiler had made them."""
+        document = None
+        try:
+            document = plain(data)
+            transaction = shaped(Transaction, document)
+            if earlier := self._earlier(transaction):
+                return _same_again(earlier, transaction)
+            if expect_seq is not None and expect_seq != self.head.seq:
+                raise Invalid([conflict(expect_seq, self.head.seq)])
+            _, domain, state = self._view_for(transaction)
+        except Invalid as invalid:
+            return self._reject(document, by, invalid.diagnostics)
+        verdict = compile_transaction(
+            domain, state, transaction, by=by, allow_violations=allow_violations
+        )
+        if remarks or transaction.as_of is not None:
+            tallies = verdict.tallies if transaction.as_of is None else {}
+            verdict = Verdict(verdict.diagnostics + remarks, verdict.effect, tallies)
+        if not verdict.ok:
+            return self._reject(document, by, verdict.diagnostics)
+        return self._accept(verdict, by, "transaction", {"transaction": document})
+
+    def evolve(
+        self, domain: Domain, by: str, *, allow_violations: bool = False, dry_run: bool = False
+    ) -> Receipt:
+        """Raises Invalid if the domain's starting entities are faulty."""
+        _, old, state = self.view
+        if self.head.seq and _canonical(old.document) == _canonical(domain.document):
+            return Receipt(True, self.head.seq)
+        verdict = compile_evolution(old, domain, state, allow_violations=allow_violations)
+        if not verdict.ok:
+            return Receipt(False, None, verdict.diagnostics)
+        if dry_run:
+            return Receipt(True, None, verdict.diagnostics, verdict.effect)
+        kind: Kind = "evolve" if self.head.seq else "init"
+        return self._accept(verdict, by, kind, {"domain": domain.document})
+
+    def flush(self) -> None:
+        self._store.log.append(self._records)
+        self._projector.flush()
+        self._records, self._records_by_id = [], {}
+        self.flush_rejections()
+
+    def flush_rejections(self) -> None:
+        for note in self._rejections:
+            self._store.notes.add("rejections", note)
+        self._rejections = []
+
+    def _earlier(self, transaction: Transaction) -> Record | None:
+        if transaction.id is None:
+            return None
+        pending = self._records_by_id.get(transaction.id)
+        return pending or self._store.log.record_with_id(self._branch, transaction.id)
+
+    def _view_for(self, transaction: Transaction) -> View:
+        seq = transaction.as_of
+        if seq is None or seq == self.head.seq:
+            return self.view
+        if not 1 <= seq < self.head.seq:
+            message = f"there is no event {seq}: the log runs from 1 to {self.head.seq}"
+            raise Invalid([Diagnostic("unknown-event", message, "as_of")])
+        unwritten = (Event.decode(record.body) for record in self._records if record.seq <= seq)
+        return states.past(self._store, self._branch, seq, unwritten)
+
+    def _accept(
+        self, verdict: Verdict, by: str, kind: Kind, content: dict[str, Any]
+    ) -> Receipt:
+        if verdict.diagnostics:
+            content["diagnostics"] = _to_json(verdict.diagnostics)
+        event = Event.seal(self._branch, self.head, by, kind, verdict.effect, content)
+        self._records.append(event.record)
+        if event.id is not None:
+            self._records_by_id[event.id] = event.record
+        self._projector.take(event, verdict.tallies)
+        self.head = event.head
+        return Receipt(True, event.seq, verdict.diagnostics, verdict.effect)
+
+    def _reject(self, document: Any, by: str, diagnostics: tuple[Diagnostic, ...]) -> Receipt:
+        self._rejections.append(
+            {
+                "branch": self._branch,
+                "time": now(),
+                "by": by,
+                "after_seq": self.head.seq,
+                "transaction": document,
+                "diagnostics": _to_json(diagnostics),
+            }
+        )
+        return Receipt(False, None, diagnostics)
+
+
+def conflict(expected: int, actual: int) -> Diagnostic:
+    message = f"the log was expected to be at event {expected}, and is at event {actual}"
+    help = "read the state again, and resubmit"
+    return Diagnostic("conflict", message, expected=expected, actual=actual, help=help)
+
+
+def _same_again(record: Record, transaction: Transaction) -> Receipt:
+    event = Event.decode(record.body)
+    if _content(shaped(Transaction, event.transaction)) != _content(transaction):
+        message = f"event {event.seq} has the id {show(transaction.id)}, and other content"
+        raise Invalid([Diagnostic("duplicate-id", message, "id", help="give this one a new id")])
+    return Receipt(True, event.seq, event.diagnostics, event.effect)
+
+
+def _content(transaction: Transaction) -> bytes:
+    """The same whatever the order of keys, and whether or not defaults are spelled out."""
+    claims = [change.claims_from for change in transaction.state_changes]
+    return _canonical([transaction.model_dump(), claims])
+
+
+def _canonical(data: object) -> bytes:
+    return json_text.dumps(json_text.loads_exactly(json_text.dumps(data)), sort_keys=True)
+
+
+def _to_json(diagnostics: Iterable[Diagnostic]) -> list[dict[str, Any]]:
+    return [diagnostic.to_json() for diagnostic in diagnostics]
