@@ -24,10 +24,10 @@ class AlreadyReported(Fault):
 
 
 class Resolver:
-    def __init__(self, state: State, refused_ids: Container[str] = ()) -> None:
+    def __init__(self, state: State, refused_ids: Container[str] = (), suggestions: int = _MAX_SUGGESTIONS) -> None:
         self._state = state
         self._refused_ids = refused_ids
-        self._suggestions_left = _MAX_SUGGESTIONS
+        self._suggestions_left = suggestions
 
     def __call__(self, text: str, types: tuple[str, ...] = ()) -> str:
         """The one entity that `text` means, among `types` if any are given."""

@@ -1,7 +1,7 @@
 """Turn a SmolLM2 checkpoint into the GGUF file that llama.cpp runs, without PyTorch."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -17,15 +17,15 @@ CHECKPOINT_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "m
 Tensor = NDArray[np.float32]
 
 
-def convert(checkpoint: Path, target: Path, progress: Callable[[int, int], None]) -> None:
+def convert(checkpoint: Mapping[str, Path], target: Path, progress: Callable[[int, int], None]) -> None:
     """Write `target`, calling `progress(done, total)` after each tensor."""
-    config = _read_json(checkpoint / "config.json")
+    config = _read_json(checkpoint["config.json"])
     writer = gguf.GGUFWriter(target, "llama")
     _describe_network(writer, config)
     _describe_tokenizer(writer, checkpoint, config)
 
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
-    for done, total, source_name, tensor in _tensors(checkpoint / "model.safetensors"):
+    for done, total, source_name, tensor in _tensors(checkpoint["model.safetensors"]):
         name = names.get_name(source_name, try_suffixes=(".weight",))
         if name is None:
             raise ModelError(f"the checkpoint has a tensor of unknown purpose: {source_name}")
@@ -70,8 +70,8 @@ def _describe_network(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
     writer.add_vocab_size(config["vocab_size"])
 
 
-def _describe_tokenizer(writer: gguf.GGUFWriter, checkpoint: Path, config: dict[str, Any]) -> None:
-    tokenizer = _read_json(checkpoint / "tokenizer.json")
+def _describe_tokenizer(writer: gguf.GGUFWriter, checkpoint: Mapping[str, Path], config: dict[str, Any]) -> None:
+    tokenizer = _read_json(checkpoint["tokenizer.json"])
     vocabulary = tokenizer["model"]["vocab"]
     tokens = sorted(vocabulary, key=vocabulary.get)
     special = {token["content"] for token in tokenizer["added_tokens"] if token["special"]}
@@ -85,7 +85,7 @@ def _describe_tokenizer(writer: gguf.GGUFWriter, checkpoint: Path, config: dict[
     writer.add_bos_token_id(config["bos_token_id"])
     writer.add_eos_token_id(config["eos_token_id"])
     writer.add_add_bos_token(False)
-    writer.add_chat_template(_read_json(checkpoint / "tokenizer_config.json")["chat_template"])
+    writer.add_chat_template(_read_json(checkpoint["tokenizer_config.json"])["chat_template"])
 
 
 def _tensors(path: Path) -> Iterator[tuple[int, int, str, Tensor]]:

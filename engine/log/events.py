@@ -90,6 +90,11 @@ class Event:
         return self._exact.get("transaction")
 
     @property
+    def about(self) -> dict[str, Any]:
+        """Where it came from, such as the instruction that a model was given."""
+        return dict(self._exact.get("about", {}))
+
+    @property
     def domain(self) -> dict[str, Any] | None:
         return self._exact.get("domain")
 

@@ -1,6 +1,6 @@
 """One branch of a world: submit transactions to it, and read it at any event."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
@@ -60,6 +60,7 @@ class Ledger:
         keep_going: bool = True,
         allow_violations: bool = False,
         remarks: tuple[Diagnostic, ...] = (),
+        about: Mapping[str, Any] | None = None,
     ) -> list[Receipt]:
         """Each is checked against the result of those before it, and all share one commit."""
         by, transactions = checked_text(by, "by"), list(transactions)
@@ -74,6 +75,7 @@ class Ledger:
                         expect_seq=expect_seq if writer.head == start else None,
                         allow_violations=allow_violations,
                         remarks=remarks,
+                        about=about,
                     )
                 )
                 if not receipts[-1].ok and (atomic or not keep_going):

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from canonlog.compiler.diagnostics import Fault
+from canonlog.compiler.diagnostics import Diagnostic, Fault, passes
 from canonlog.compiler.effect import Change, Effect
 from canonlog.compiler.ids import Glob
 from canonlog.compiler.names import Resolver
@@ -51,6 +51,18 @@ class FieldChange:
     def to_json(self) -> dict[str, Any]:
         step = {"seq": self.seq, "field": self.field, "from": self.old, "to": self.new}
         return step | {"by": self.by, "quote": self.quote, "span": self.span and list(self.span)}
+
+
+@dataclass(frozen=True)
+class Findings:
+    diagnostics: tuple[Diagnostic, ...]
+
+    @property
+    def ok(self) -> bool:
+        return passes(self.diagnostics)
+
+    def to_json(self) -> dict[str, Any]:
+        return {"ok": self.ok, "diagnostics": [found.to_json() for found in self.diagnostics]}
 
 
 def snapshot(ledger: Ledger, selector: str | None = None, at: int | None = None) -> Snapshot:

@@ -84,6 +84,8 @@ class Projections(Protocol):
 
     def ids(self, prefix: str = "") -> Iterable[str]: ...
 
+    def count(self) -> int: ...
+
     def entities(self, prefix: str = "") -> Iterator[tuple[str, Entity | None]]:
         """In order, deleted ones included."""
 

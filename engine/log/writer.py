@@ -1,6 +1,6 @@
 """The one path to the log: compile, and append what passes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from canonlog.compiler.compile import compile_transaction
@@ -44,8 +44,9 @@ class Writer:
         expect_seq: int | None = None,
         allow_violations: bool = False,
         remarks: tuple[Diagnostic, ...] = (),
+        about: Mapping[str, Any] | None = None,
     ) -> Receipt:
-        """`remarks` are the caller's own findings, which count as if the compiler had made them."""
+        """`remarks` count as if the compiler had made them. `about` is stored, and never read."""
         document = None
         try:
             document = plain(data)
@@ -56,7 +57,7 @@ class Writer:
                 raise Invalid([conflict(expect_seq, self.head.seq)])
             _, domain, state = self._view_for(transaction)
         except Invalid as invalid:
-            return self._reject(document, by, invalid.diagnostics)
+            return self.reject(document, by, invalid.diagnostics)
         verdict = compile_transaction(
             domain, state, transaction, by=by, allow_violations=allow_violations
         )
@@ -64,8 +65,9 @@ class Writer:
             tallies = verdict.tallies if transaction.as_of is None else {}
             verdict = Verdict(verdict.diagnostics + remarks, verdict.effect, tallies)
         if not verdict.ok:
-            return self._reject(document, by, verdict.diagnostics)
-        return self._accept(verdict, by, "transaction", {"transaction": document})
+            return self.reject(document, by, verdict.diagnostics)
+        content = {"transaction": document} | ({"about": about} if about else {})
+        return self._accept(verdict, by, "transaction", content)
 
     def evolve(
         self, domain: Domain, by: str, *, allow_violations: bool = False, dry_run: bool = False
@@ -122,7 +124,7 @@ class Writer:
         self.head = event.head
         return Receipt(True, event.seq, verdict.diagnostics, verdict.effect)
 
-    def _reject(self, document: Any, by: str, diagnostics: tuple[Diagnostic, ...]) -> Receipt:
+    def reject(self, document: Any, by: str, diagnostics: tuple[Diagnostic, ...]) -> Receipt:
         self._rejections.append(
             {
                 "branch": self._branch,

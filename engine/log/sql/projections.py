@@ -38,6 +38,10 @@ class SqlProjections:
         sql = f"SELECT id {_ENTITIES} AND fields IS NOT NULL ORDER BY id"
         return (row[0] for row in self._db.rows(sql, self._branch, *prefix_bounds(prefix)))
 
+    def count(self) -> int:
+        sql = "SELECT count(fields) FROM entities WHERE branch = ?"
+        return int(self._db.row(sql, self._branch)[0])
+
     def entities(self, prefix: str = "") -> Iterator[tuple[str, Entity | None]]:
         sql = f"SELECT id, fields {_ENTITIES} ORDER BY id"
         for entity_id, fields in self._db.rows(sql, self._branch, *prefix_bounds(prefix)):

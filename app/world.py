@@ -1,0 +1,202 @@
+"""A world, for Python programs. Its methods mirror the commands."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack
+from copy import deepcopy
+from pathlib import Path
+from typing import Any, Self, TypeAlias
+
+from canonlog.compiler.audit import audit
+from canonlog.compiler.effect import Effect
+from canonlog.compiler.transaction import Transaction
+from canonlog.engine.files.domains import DomainLike
+from canonlog.engine.log import branches, integrity, queries, worlds
+from canonlog.engine.log.events import Event
+from canonlog.engine.log.integrity import Verification
+from canonlog.engine.log.ledger import Ledger
+from canonlog.engine.log.queries import FieldChange, Findings, Snapshot
+from canonlog.engine.log.receipt import Receipt
+from canonlog.engine.log.store import LAST
+from canonlog.engine.loop.loop import DEFAULT_ATTEMPTS, Outcome, carry_out
+from canonlog.engine.loop.prompt import DEFAULT_BUDGET, Task, build_prompt
+from canonlog.engine.model.connect import connect
+from canonlog.engine.model.model import Message, Model
+from canonlog.engine.model.settings import Settings, choose_model
+
+PathLike: TypeAlias = str | os.PathLike[str]
+TransactionLike: TypeAlias = Transaction | Mapping[str, Any]
+
+
+class World:
+    """One branch of a world. Get one from `create`, `open` or `restore`, and close it after use."""
+
+    def __init__(self, ledger: Ledger, resources: ExitStack | None = None) -> None:
+        self._ledger = ledger
+        self._models: dict[Settings, Model] = {}
+        self._resources = ExitStack()
+        if resources:
+            self._resources.push(resources)
+
+    @classmethod
+    def create(
+        cls, path: PathLike, domain: DomainLike, *, allow_violations: bool = False, by: str = "user"
+    ) -> Self:
+        """`domain` is a shipped name, a path or a mapping. An existing file is never replaced."""
+        worlds.create(path, domain, by, allow_violations=allow_violations)
+        return cls.open(path)
+
+    @classmethod
+    def open(cls, path: PathLike, *, branch: str | None = None) -> Self:
+        with ExitStack() as resources:
+            ledger = resources.enter_context(worlds.opened(path, branch))
+            return cls(ledger, resources.pop_all())
+
+    @classmethod
+    def restore(cls, path: PathLike, dump: PathLike) -> Self:
+        """Create a world from a file that `dump` wrote."""
+        worlds.restore(path, Path(dump))
+        return cls.open(path)
+
+    def close(self) -> None:
+        self._resources.close()
+        self._models.clear()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    @property
+    def branch(self) -> str:
+        return self._ledger.branch
+
+    @property
+    def seq(self) -> int:
+        """The number of the latest event."""
+        return self._ledger.head().seq
+
+    def apply(
+        self,
+        transaction: TransactionLike,
+        *,
+        by: str = "user",
+        dry_run: bool = False,
+        expect_seq: int | None = None,
+        allow_violations: bool = False,
+    ) -> Receipt:
+        """A rejection is a receipt that is not `ok`, never an exception."""
+        [receipt] = self.apply_many(
+            [transaction],
+            by=by,
+            dry_run=dry_run,
+            expect_seq=expect_seq,
+            allow_violations=allow_violations,
+        )
+        return receipt
+
+    def apply_many(
+        self,
+        transactions: Iterable[TransactionLike],
+        *,
+        by: str = "user",
+        dry_run: bool = False,
+        expect_seq: int | None = None,
+        atomic: bool = False,
+        allow_violations: bool = False,
+    ) -> list[Receipt]:
+        """A receipt for each, and one durable commit. With `atomic`, one rejection stops all."""
+        return self._ledger.apply(
+            transactions,
+            by,
+            dry_run=dry_run,
+            expect_seq=expect_seq,
+            atomic=atomic,
+            allow_violations=allow_violations,
+        )
+
+    def do(
+        self,
+        instruction: str,
+        *,
+        model: str | None = None,
+        base_url: str | None = None,
+        attempts: int = DEFAULT_ATTEMPTS,
+        viewpoint: str | None = None,
+        budget: int = DEFAULT_BUDGET,
+        prose: bool | None = None,
+        by: str | None = None,
+        dry_run: bool = False,
+    ) -> Outcome:
+        """Have a model turn an instruction into a transaction. It stays loaded until `close`."""
+        task = Task(instruction, viewpoint, budget, prose)
+        connected = self._model(model, base_url)
+        return carry_out(self._ledger, connected, task, attempts=attempts, by=by, dry_run=dry_run)
+
+    def context(
+        self,
+        instruction: str,
+        *,
+        viewpoint: str | None = None,
+        budget: int = DEFAULT_BUDGET,
+        prose: bool | None = None,
+    ) -> list[Message]:
+        """The messages that `do` would send."""
+        task = Task(instruction, viewpoint, budget, prose)
+        return build_prompt(self._ledger, task).request.messages
+
+    def evolve(
+        self,
+        domain: DomainLike,
+        *,
+        allow_violations: bool = False,
+        dry_run: bool = False,
+        by: str = "user",
+    ) -> Receipt:
+        return self._ledger.evolve(domain, by, allow_violations=allow_violations, dry_run=dry_run)
+
+    def fork(self, name: str, *, at: int | None = None) -> "World":
+        """A new branch from event `at`, or from the latest. It is open as long as this one is."""
+        return World(branches.fork(self._ledger, name, at))
+
+    def state(self, selector: str | None = None, *, at: int | None = None) -> Snapshot:
+        return queries.snapshot(self._ledger, selector, at)
+
+    def why(
+        self, entity: str, field: str | None = None, *, at: int | None = None
+    ) -> list[FieldChange]:
+        return queries.why(self._ledger, entity, field, at)
+
+    def diff(self, since: int, until: int | None = None) -> Effect:
+        return queries.difference(self.state(at=since), self.state(at=until))
+
+    def log(self, first: int = 1, last: int | None = None) -> Iterator[Event]:
+        return self._ledger.events(first, LAST if last is None else last)
+
+    def rejections(self) -> list[dict[str, Any]]:
+        return self._ledger.notes("rejections")
+
+    def domain(self, *, at: int | None = None) -> dict[str, Any]:
+        """The domain as a document, which `evolve` takes back."""
+        with self._ledger.view(at) as view:
+            return deepcopy(view.domain.document)
+
+    def audit(self, *, at: int | None = None) -> Findings:
+        with self._ledger.view(at) as view:
+            return Findings(tuple(audit(view.domain, view.state)))
+
+    def verify(self, *, head: str | None = None) -> Verification:
+        return integrity.verify(self._ledger, head)
+
+    def rebuild(self) -> None:
+        integrity.rebuild(self._ledger.store)
+
+    def dump(self, path: PathLike) -> None:
+        worlds.dump_to(self._ledger.store, Path(path))
+
+    def _model(self, name: str | None, base_url: str | None) -> Model:
+        settings = choose_model(name, base_url)
+        if settings not in self._models:
+            self._models[settings] = self._resources.enter_context(connect(settings))
+        return self._models[settings]

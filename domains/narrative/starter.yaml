@@ -1,0 +1,113 @@
+# A story world with no cast yet. Copy this file, or write `extends: narrative` in your own.
+name: narrative
+description: People, places, things, facts and plot threads, with the rules that a novelist expects.
+prose: Write it as a short scene in the past tense, and add no event of your own.
+
+types:
+  char:
+    description: A person, or any creature that acts.
+    fields:
+      alive:    {type: bool, default: true, ask: "Is {subject} alive?", says: "{subject} is alive: {value}"}
+      location: {type: ref, to: loc, nullable: true, ask: "Where is {subject}?", says: "{subject} is at {value}"}
+      # What someone knows is true. What they believe need not be.
+      knows:    {type: set, of: ref, to: fact, ask: "What has {subject} learned?", says: "{subject} knows that {value}"}
+      believes: {type: set, of: ref, to: fact, ask: "What does {subject} believe?", says: "{subject} believes that {value}"}
+      injuries: {type: set, of: text, ask: "How is {subject} hurt?", says: "{subject} has {value}"}
+      pronouns: {type: text, nullable: true}
+  loc:
+    description: A place.
+  obj:
+    description: A thing that can be held. While it is held, it is wherever its holder is.
+    fields:
+      holder:    {type: ref, to: char, nullable: true, ask: "Who has {subject}?", says: "{value} has {subject}"}
+      left_at:   {type: ref, to: loc, nullable: true, ask: "Where was {subject} left?", says: "{subject} was left at {value}"}
+      destroyed: {type: bool, ask: "Is {subject} destroyed?", says: "{subject} is destroyed: {value}"}
+  fact:
+    description: A statement that someone may know or believe. Its name is the statement.
+    secret: {known_through: [knows, believes]}
+    fields:
+      is_true: {type: bool, default: true, hidden: true}
+  thread:
+    description: A promise to the reader, from its planting to its payoff.
+    fields:
+      status: {type: enum, values: [planted, developing, resolved, abandoned], default: planted}
+  clock:
+    description: Story time, which rules may read.
+    fields:
+      chapter: {type: int, default: 1}
+      day:     {type: int, default: 1}
+
+entities:
+  clock:story: {}
+
+constraints:
+  # It binds only where both places are known, so a story need not say where everyone stands.
+  - id: hand-to-hand
+    rule: Things change hands only between people in one place
+    when:
+      - {type: changed, field: holder}
+      - {type: exists, field: holder.location}
+      - {type: exists, field: holder.location, at: before}
+    check: {type: equals, object: "obj:*", field: holder.location, value: {field: holder.location, at: before}}
+
+  # The dead keep what they held, and it can be taken from them.
+  - id: dead-take-nothing
+    rule: The dead are given nothing
+    when: {type: changed, field: holder}
+    check: {type: not_equals, object: "obj:*", field: holder.alive, value: false}
+
+  - id: death-is-final
+    rule: The dead stay dead
+    when: {type: equals, field: alive, value: false, at: before}
+    check: {not: {type: changed, object: "char:*", field: alive}}
+
+  # A body is carried by a transaction whose `operation` is move_body.
+  - id: dead-stay-put
+    rule: The dead do not travel
+    when:
+      - {type: equals, field: alive, value: false, at: before}
+      - {type: exists, field: location, at: before}
+      - {type: not_equals, field: $operation, value: move_body}
+    check: {not: {type: changed, object: "char:*", field: location}}
+
+  - id: dead-learn-nothing
+    rule: The dead learn nothing
+    when:
+      - {any: [{type: changed, field: knows}, {type: changed, field: believes}]}
+      - {type: exists, field: $id}
+    check: {type: not_equals, object: "char:*", field: alive, value: false, at: before}
+
+  - id: knowledge-is-true
+    rule: What is false can be believed, not known
+    check: {type: not_equals, object: "char:*", field: knows.is_true, value: false}
+
+  - id: no-forgetting
+    rule: What is known stays known
+    severity: warning
+    when: {type: exists, field: $id}
+    check: {type: monotonic, object: "char:*", field: knows}
+
+  - id: destroyed-stays-so
+    rule: What is destroyed is gone for good
+    when: {type: equals, field: destroyed, value: true, at: before}
+    check:
+      object: "obj:*"
+      all:
+        - {not: {type: changed, field: destroyed}}
+        - {any: [{type: unchanged, field: holder}, {not: {type: exists, field: holder}}]}
+
+  - id: thread-status
+    rule: A thread is planted, may develop, and is resolved or abandoned
+    check:
+      type: transition
+      object: "thread:*"
+      field: status
+      initial: planted
+      allowed:
+        planted:    [developing, resolved, abandoned, null]
+        developing: [resolved, abandoned]
+        abandoned:  [developing, null]
+
+  - id: time-moves-on
+    rule: Time only moves forward
+    check: {object: "clock:*", all: [{type: monotonic, field: chapter}, {type: monotonic, field: day}]}

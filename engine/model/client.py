@@ -1,0 +1,154 @@
+"""The one client, for any OpenAI-compatible endpoint."""
+
+import logging
+import random
+import re
+import time
+from collections.abc import Callable
+from typing import Any
+
+import instructor
+import openai
+from pydantic import BaseModel
+
+from canonlog.engine.errors import ModelError
+from canonlog.engine.model.failures import Failure, interpret
+from canonlog.engine.model.model import JsonSchema, Patience, Reply, Request
+from canonlog.engine.model.settings import Settings
+
+logging.getLogger("instructor").addHandler(logging.NullHandler())
+
+FIRST_BACKOFF_SECONDS = 0.5
+
+# What an endpoint may not support, and the words by which its complaint says so.
+_CONCESSIONS = {
+    "max_tokens": re.compile("max_completion_tokens"),
+    "temperature": re.compile("temperature"),
+    "schema": re.compile(r"response.format|schema|structured.output|grammar|guided", re.I),
+}
+
+
+class Client:
+    def __init__(
+        self,
+        settings: Settings,
+        report: Callable[[str], None] = lambda message: None,
+        *,
+        use_proxy: bool = True,
+    ) -> None:
+        self._settings = settings
+        self._report = report
+        self._unsupported: set[str] = set()
+        self._openai = openai.OpenAI(
+            base_url=settings.base_url,
+            api_key=settings.api_key or "none",
+            timeout=settings.timeout,
+            max_retries=0,  # `Patience` is the only retry policy.
+            http_client=None if use_proxy else openai.DefaultHttpxClient(trust_env=False),
+        )
+
+    @property
+    def name(self) -> str:
+        return self._settings.model
+
+    def close(self) -> None:
+        self._openai.close()
+
+    def complete(self, request: Request, patience: Patience) -> Reply:
+        while True:  # Each turn spends a retry or makes a concession, and both run out.
+            unsupported = frozenset(self._unsupported)
+            try:
+                return self._call(request, unsupported)
+            except Failure as failure:
+                if not self._concede(failure, request, unsupported):
+                    self._wait_or_give_up(failure, patience)
+
+    def _concede(self, failure: Failure, request: Request, unsupported: frozenset[str]) -> bool:
+        open_to = [name for name in _CONCESSIONS if name not in unsupported]
+        if request.schema is None and "schema" in open_to:
+            open_to.remove("schema")
+        for name in open_to:
+            if _CONCESSIONS[name].search(failure.complaint):
+                self._unsupported.add(name)
+                if name == "schema":
+                    self._report("the endpoint takes no JSON schema; asking for JSON in words")
+                return True
+        return False
+
+    def _wait_or_give_up(self, failure: Failure, patience: Patience) -> None:
+        message = self._redacted(f"{self.name} at {self._settings.base_url}: {failure.message}")
+        if not failure.is_passing:
+            raise ModelError(message) from None
+        if patience.is_spent:
+            raise ModelError(f"{message}; gave up after {patience.retries_used} retries") from None
+        backoff = FIRST_BACKOFF_SECONDS * 2**patience.retries_used * random.uniform(0.75, 1)
+        wait = backoff if failure.retry_after is None else failure.retry_after
+        patience.retries_used += 1
+        self._report(f"{message}; trying again in {wait:.1f} s")
+        time.sleep(wait)
+
+    def _call(self, request: Request, unsupported: frozenset[str]) -> Reply:
+        limit = "max_completion_tokens" if "max_tokens" in unsupported else "max_tokens"
+        arguments: dict[str, Any] = {
+            "model": self.name,
+            "messages": request.messages,
+            limit: request.max_tokens or self._settings.max_tokens,
+        }
+        if "temperature" not in unsupported:
+            arguments["temperature"] = request.temperature
+        if request.schema is not None and "schema" not in unsupported:
+            arguments = _with_schema(arguments, request.schema)
+        started = time.monotonic()
+        try:
+            response = self._openai.chat.completions.with_raw_response.create(**arguments)
+            body = response.http_response.json()
+        except (openai.OpenAIError, ValueError, RecursionError) as error:
+            raise interpret(error, self._settings.timeout) from None
+        return _reply(body, time.monotonic() - started)
+
+    def _redacted(self, message: str) -> str:
+        """Endpoints quote the key that they refuse, and a URL may hold a password."""
+        if key := self._settings.api_key:
+            message = message.replace(key, "[key]")
+        return re.sub(r"(?<=//)[^/\s]*@", "", message)[:600]
+
+
+def _with_schema(arguments: dict[str, Any], schema: JsonSchema) -> dict[str, Any]:
+    """instructor writes the strict request. Its parser is not used: we accept more than we ask."""
+
+    class Response(BaseModel):
+        @classmethod
+        def model_json_schema(cls, *args: Any, **kwargs: Any) -> JsonSchema:
+            return schema
+
+    _, prepared = instructor.handle_response_model(
+        Response, mode=instructor.Mode.JSON_SCHEMA, **arguments
+    )
+    return dict(prepared)
+
+
+def _reply(body: Any, seconds: float) -> Reply:
+    try:
+        choice = body["choices"][0]
+        message, finish = choice["message"], choice.get("finish_reason")
+        content = message.get("content") or ""
+        if isinstance(content, list):
+            content = "".join(part.get("text") or "" for part in content)
+        text = content.encode("utf-8", "backslashreplace").decode()
+    except (KeyError, IndexError, TypeError, AttributeError):
+        # Some gateways report a provider's failure in the body of an HTTP 200.
+        raise Failure(f"its answer is not a chat completion: {body!a}", is_passing=True) from None
+    filtered = "the endpoint's content filter stopped it" if finish == "content_filter" else None
+    usage = body.get("usage") if isinstance(body.get("usage"), dict) else {}
+    return Reply(
+        text,
+        is_cut_off=finish == "length",
+        refusal=str(message.get("refusal") or "").encode(errors="replace").decode() or filtered,
+        prompt_tokens=_count(usage.get("prompt_tokens")),
+        completion_tokens=_count(usage.get("completion_tokens")),
+        seconds=round(seconds, 3),
+    )
+
+
+def _count(value: object) -> int | None:
+    return value if isinstance(value, int) and 0 <= value < 2**53 else None

@@ -1,0 +1,49 @@
+"""Find the JSON in a reply, whatever a model has put around it."""
+
+import re
+from typing import Any
+
+from canonlog.compiler.diagnostics import Diagnostic, Invalid
+from canonlog.engine.files import json_text
+from canonlog.engine.model.model import Reply
+
+# Some chat templates open the block themselves, so that a reply holds only its end.
+_THINKING = re.compile(r"\A(?!\s*(?:\{|```)).*?</think(?:ing)?>|\A\s*<think(?:ing)?>.*", re.S)
+_OBJECT_START = re.compile(r'\{\s*["}]')
+_MAX_CANDIDATES = 20
+
+
+def without_thinking(text: str) -> str:
+    return _THINKING.sub("", text, count=1).strip()
+
+
+def json_in(reply: Reply, keys: frozenset[str]) -> dict[str, Any]:
+    """The last object that has any of `keys`, or else the first. Raises Invalid."""
+    if reply.is_cut_off:
+        raise _unusable("the reply was cut off at the token limit", "give a shorter reply")
+    text = without_thinking(reply.text)
+    if not text:
+        raise _unusable("the reply was empty")
+    objects = _objects(text)
+    if not objects:
+        raise _unusable("the reply holds no JSON object")
+    if text.startswith("[") and len(objects) > 1:
+        raise _unusable("the reply is a list, not one JSON object")
+    return next((found for found in reversed(objects) if keys & found.keys()), objects[0])
+
+
+def _objects(text: str) -> list[dict[str, Any]]:
+    """A broken object is a fault. Looking inside it would pass off a part as the whole."""
+    objects: list[dict[str, Any]] = []
+    end = 0
+    while (start := _OBJECT_START.search(text, end)) and len(objects) < _MAX_CANDIDATES:
+        try:
+            found, end = json_text.value_at(text, start.start())
+        except Invalid as invalid:
+            raise _unusable(invalid.diagnostics[0].message) from None
+        objects.append(found)
+    return objects
+
+
+def _unusable(message: str, help: str = "reply with one JSON object") -> Invalid:
+    return Invalid([Diagnostic("bad-reply", message, help=help)])
