@@ -7,7 +7,6 @@ from copy import deepcopy
 from pathlib import Path
 from typing import Any, Self, TypeAlias
 
-from canonlog.compiler.audit import audit
 from canonlog.compiler.effect import Effect
 from canonlog.compiler.transaction import Transaction
 from canonlog.engine.files.domains import DomainLike
@@ -183,8 +182,7 @@ class World:
             return deepcopy(view.domain.document)
 
     def audit(self, *, at: int | None = None) -> Findings:
-        with self._ledger.view(at) as view:
-            return Findings(tuple(audit(view.domain, view.state)))
+        return queries.violations(self._ledger, at)
 
     def verify(self, *, head: str | None = None) -> Verification:
         return integrity.verify(self._ledger, head)

@@ -151,7 +151,8 @@ class _Compilation:
         except Fault as fault:
             # A claim that fits no value is a wrong claim; one that fits two may yet be right.
             if fault.code == "ambiguous-object":
-                return self._report(fault, at, object=entity_id, field=field.name)
+                self._report(fault, at, object=entity_id, field=field.name)
+                return
             if claimed == actual and type(claimed) is type(actual):
                 return
         else:

@@ -61,7 +61,9 @@ class Diagnostic:
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
-        return cls(**data | {"set_by": SetBy(**data["set_by"]) if "set_by" in data else None})
+        if "set_by" in data:
+            data = data | {"set_by": SetBy(**data["set_by"])}
+        return cls(**data)
 
 
 class Fault(Exception):

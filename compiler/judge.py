@@ -51,7 +51,9 @@ class Judge:
         subjects = self._settled(rule, named or rule.instances(after), scope)
         code = "assertion-failed"
         return [
-            replace(diagnose(rule, found, about, at), code=code, severity=self.domain.severity(code))
+            replace(
+                diagnose(rule, found, about, at), code=code, severity=self.domain.severity(code)
+            )
             for about, found in failures(rule, subjects, scope)
         ]
 
@@ -92,7 +94,7 @@ class Judge:
 def failures(
     rule: Rule, subjects: Iterable[str | None], scope: Scope
 ) -> Iterator[tuple[Scope, list[Finding]]]:
-    clashes = set()
+    clashes: set[object] = set()
     for subject in subjects:
         about = scope.about(subject)
         found = rule.findings(about)

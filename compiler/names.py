@@ -24,7 +24,9 @@ class AlreadyReported(Fault):
 
 
 class Resolver:
-    def __init__(self, state: State, refused_ids: Container[str] = (), suggestions: int = _MAX_SUGGESTIONS) -> None:
+    def __init__(
+        self, state: State, refused_ids: Container[str] = (), suggestions: int = _MAX_SUGGESTIONS
+    ) -> None:
         self._state = state
         self._refused_ids = refused_ids
         self._suggestions_left = suggestions

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from canonlog.compiler.diagnostics import Fault, Location, Mistakes, located, mistake, suggest
-from canonlog.compiler.fields import Field
+from canonlog.compiler.fields import Field, Kind
 from canonlog.compiler.ids import is_name
 from canonlog.compiler.schema import COMMON_FIELDS, EntityType, Schema
 from canonlog.compiler.spec import FieldSpec, TypeSpec, many
@@ -48,7 +48,7 @@ def _bind_field(name: str, spec: FieldSpec, type_names: list[str], at: Location)
         raise Fault("schema", 'a field cannot be called "id"', 'that key is taken in "creates"')
     if spec.of and spec.type != "set":
         raise mistake((*at, "of"), '"of" goes only with type: set')
-    implied = "ref" if spec.to else "enum" if spec.values else "text"
+    implied: Kind = "ref" if spec.to else "enum" if spec.values else "text"
     kind = (spec.of or implied) if spec.type == "set" else spec.type
     if spec.to and kind != "ref":
         raise mistake((*at, "to"), '"to" goes only with a ref, or a set of them')

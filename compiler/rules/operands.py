@@ -231,8 +231,8 @@ class Total(Operand):
 
     def member_watches(self) -> list[Watch]:
         """These lead to the entities whose share of the sum may have changed."""
-        parts = [*self.where, self.amount] if self.amount else self.where
-        watches = [Watch(ID), *(watch for part in parts for watch in part.watches())]
+        watches = [Watch(ID), *(watch for check in self.where for watch in check.watches())]
+        watches += self.amount.watches() if self.amount else ()
         return [watch.then(Only(self.over)) for watch in watches]
 
     def watches(self) -> Iterable[Watch]:

@@ -83,7 +83,9 @@ class StepCheck(Check):
             help = "to exempt new entities, add the guard {type: exists, field: $id, at: before}"
         demand = self.demand(old) if wanted else "must not"
         expected = self.expected(old) if wanted else ABSENT
-        return Finding(f"{move}, but {demand}", entity, field, new, expected, to_json(new.value), help)
+        return Finding(
+            f"{move}, but {demand}", entity, field, new, expected, to_json(new.value), help
+        )
 
 
 def _paired(olds: list[Reading], news: list[Reading]) -> Iterator[tuple[Reading, Reading]]:

@@ -1,6 +1,8 @@
 """YAML 1.2 as plain data, with the line of every value."""
 
+import io
 import re
+from decimal import Decimal
 from typing import Any
 
 from canonlog.compiler.diagnostics import Diagnostic, Invalid, Location, path_of
@@ -25,8 +27,9 @@ _KNOWN_TAGS = ("str", "int", "float", "bool", "null", "timestamp", "map", "seq",
 
 def parse(text: str) -> tuple[Any, dict[str, int]]:
     """The data, and the line of each path in it. Raises Invalid."""
-    from ruamel.yaml import YAML, YAMLError
+    from ruamel.yaml import YAML
     from ruamel.yaml.composer import MaxDepthExceededError
+    from ruamel.yaml.error import YAMLError
 
     yaml = YAML(typ="safe", pure=True)
     yaml.max_depth = MAX_DEPTH
@@ -43,6 +46,27 @@ def parse(text: str) -> tuple[Any, dict[str, int]]:
         raise Invalid([Diagnostic("syntax", message, line=line, help=help)]) from None
     walk = _Walk()
     return (None if root is None else walk.value(root, ())), walk.lines
+
+
+def dumps(data: Any) -> str:
+    """Text that `parse` reads as the same data."""
+    from ruamel.yaml import YAML
+    from ruamel.yaml.representer import SafeRepresenter
+
+    class Representer(SafeRepresenter):
+        def ignore_aliases(self, data: Any) -> bool:
+            return True
+
+    def decimal(representer: Representer, number: Decimal) -> Any:
+        tag = "int" if _INTEGER.fullmatch(str(number)) else "float"
+        return representer.represent_scalar(_STANDARD_TAG + tag, str(number))
+
+    Representer.add_representer(Decimal, decimal)
+    yaml, stream = YAML(typ="safe", pure=True), io.StringIO()
+    yaml.Representer, yaml.width = Representer, 2**20
+    yaml.representer.sort_base_mapping_type_on_output = False
+    yaml.dump(data, stream)
+    return stream.getvalue()
 
 
 class _Walk:

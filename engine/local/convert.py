@@ -17,7 +17,9 @@ CHECKPOINT_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "m
 Tensor = NDArray[np.float32]
 
 
-def convert(checkpoint: Mapping[str, Path], target: Path, progress: Callable[[int, int], None]) -> None:
+def convert(
+    checkpoint: Mapping[str, Path], target: Path, progress: Callable[[int, int], None]
+) -> None:
     """Write `target`, calling `progress(done, total)` after each tensor."""
     config = _read_json(checkpoint["config.json"])
     writer = gguf.GGUFWriter(target, "llama")
@@ -70,7 +72,9 @@ def _describe_network(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
     writer.add_vocab_size(config["vocab_size"])
 
 
-def _describe_tokenizer(writer: gguf.GGUFWriter, checkpoint: Mapping[str, Path], config: dict[str, Any]) -> None:
+def _describe_tokenizer(
+    writer: gguf.GGUFWriter, checkpoint: Mapping[str, Path], config: dict[str, Any]
+) -> None:
     tokenizer = _read_json(checkpoint["tokenizer.json"])
     vocabulary = tokenizer["model"]["vocab"]
     tokens = sorted(vocabulary, key=vocabulary.get)

@@ -79,7 +79,7 @@ def _take(store: Store, line: Any, taken: int) -> bool:
         raise ValueError(f"no line has the type {kind}")
     elif line["lines"] != taken:
         raise ValueError(f"the dump had {line['lines']} lines before this one, and has {taken}")
-    return kind == "end"
+    return bool(kind == "end")
 
 
 def _take_branch(store: Store, branch: Branch) -> None:

@@ -67,7 +67,9 @@ class Event:
         seq, time = after.seq + 1, now()
         header = {"seq": seq, "branch": branch, "prev": after.hash, "time": time, "by": by}
         body = json_text.dumps({**header, "kind": kind, **content, "effect": effect.to_json()})
-        return cls(branch, seq, digest(body), after.hash, time, by, kind, _id(content), effect, body)
+        return cls(
+            branch, seq, digest(body), after.hash, time, by, kind, _id(content), effect, body
+        )
 
     @classmethod
     def decode(cls, body: bytes) -> Self:

@@ -27,11 +27,13 @@ class Ledger:
 
     @classmethod
     def open(cls, store: Store, branch: str | None = None) -> "Ledger":
+        """With no `branch`, the current one: that of the latest switch."""
         with store.reading():
             names = [known.name for known in store.log.branches()]
+            switch = store.notes.latest("switches")
         if branch is not None and branch not in names:
             raise InputError(f"there is no branch {show(branch)}: {suggest(branch, names)}")
-        return cls(store, branch or MAIN)
+        return cls(store, branch or (switch["branch"] if switch else MAIN))
 
     def start(self, domain: DomainLike, by: str, *, allow_violations: bool = False) -> Receipt:
         """Give an empty store its first branch and its first event."""

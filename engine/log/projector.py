@@ -66,7 +66,9 @@ class Projector:
         pending = self.state
         batch = Batch(pending.entities, pending.history, tallies=pending.tallies)
         for entity_id, entity in pending.entities.items():
-            lost, won = self.domain.index.difference(entity_id, pending.base.entity(entity_id), entity)
+            lost, won = self.domain.index.difference(
+                entity_id, pending.base.entity(entity_id), entity
+            )
             batch.unindex += (LookupRow(*entry, entity_id) for entry in lost)
             batch.index += (LookupRow(*entry, entity_id) for entry in won)
         self._projections.write(batch)
@@ -77,7 +79,9 @@ class Projector:
         self._projections.clear_indexes()
         batch = Batch()
         for entity_id, entity in self._projections.entities():
-            batch.index += (LookupRow(*e, entity_id) for e in domain.index.entries(entity_id, entity))
+            batch.index += (
+                LookupRow(*e, entity_id) for e in domain.index.entries(entity_id, entity)
+            )
             if len(batch.index) > _ROWS_PER_WRITE:
                 self._projections.write(batch)
                 batch = Batch()

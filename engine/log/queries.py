@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
+from canonlog.compiler.audit import audit
 from canonlog.compiler.diagnostics import Diagnostic, Fault, passes
 from canonlog.compiler.effect import Change, Effect
 from canonlog.compiler.ids import Glob
@@ -102,6 +103,11 @@ def split_target(ledger: Ledger, target: str) -> tuple[str, str | None]:
 
 def known_id(state: State, text: str) -> str:
     return nfc(text) if state.was_deleted(nfc(text)) else Resolver(state)(text)
+
+
+def violations(ledger: Ledger, at: int | None = None) -> Findings:
+    with ledger.view(at) as view:
+        return Findings(tuple(audit(view.domain, view.state)))
 
 
 def difference(old: Snapshot, new: Snapshot) -> Effect:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
+from typing import Any, Literal, NamedTuple, Protocol, TypeAlias, get_args
 
 from canonlog.compiler.values import Entity, Number, Value
 from canonlog.engine.log.events import Head, Record
@@ -12,8 +12,8 @@ from canonlog.engine.log.events import Head, Record
 WHOLE = "*"
 LAST = 2**62
 
-NoteKind: TypeAlias = Literal["rejections", "model_calls"]
-NOTE_KINDS: tuple[NoteKind, ...] = ("rejections", "model_calls")
+NoteKind: TypeAlias = Literal["rejections", "model_calls", "switches", "progress"]
+NOTE_KINDS: tuple[NoteKind, ...] = get_args(NoteKind)
 
 
 class Branch(NamedTuple):
@@ -120,6 +120,8 @@ class Notes(Protocol):
     def read(self, kind: NoteKind, branch: str | None = None) -> Iterator[dict[str, Any]]:
         """Oldest first."""
 
+    def latest(self, kind: NoteKind) -> dict[str, Any] | None: ...
+
 
 class Store(Protocol):
     """Every call on its parts is made inside `reading` or `writing`. Threads may share a store."""
@@ -137,5 +139,9 @@ class Store(Protocol):
 
     def writing(self) -> AbstractContextManager[None]:
         """The world's one write lock. On leaving, all is durable, or else nothing was written."""
+
+    def claim(self, job: str) -> AbstractContextManager[bool]:
+        """Whether nobody else is at a long job. It holds up no reader or writer, and ends with
+        the block or the process."""
 
     def close(self) -> None: ...

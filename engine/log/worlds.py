@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from canonlog.engine.files import text
 from canonlog.engine.files.domains import DomainLike
 from canonlog.engine.files.output import new_file
-from canonlog.engine.files.text import label, read_lines
 from canonlog.engine.log import archive
 from canonlog.engine.log.ledger import Ledger
 from canonlog.engine.log.receipt import Receipt
@@ -15,6 +15,11 @@ from canonlog.engine.log.sqlite import files
 from canonlog.engine.log.store import Store
 
 Place = str | os.PathLike[str]
+
+
+def label(place: Place) -> str:
+    """The name as it may be printed."""
+    return os.fspath(place)
 
 
 def create(place: Place, domain: DomainLike, by: str, *, allow_violations: bool = False) -> Receipt:
@@ -39,7 +44,7 @@ def scratch(domain: DomainLike) -> Iterator[Ledger]:
 
 def restore(place: Place, dump: Path) -> None:
     with files.creating(Path(place)) as store:
-        archive.restore(store, read_lines(dump), label(dump))
+        archive.restore(store, text.read_lines(dump), text.label(dump))
 
 
 def dump_to(store: Store, path: Path) -> None:

@@ -111,9 +111,7 @@ class Writer:
         unwritten = (Event.decode(record.body) for record in self._records if record.seq <= seq)
         return states.past(self._store, self._branch, seq, unwritten)
 
-    def _accept(
-        self, verdict: Verdict, by: str, kind: Kind, content: dict[str, Any]
-    ) -> Receipt:
+    def _accept(self, verdict: Verdict, by: str, kind: Kind, content: dict[str, Any]) -> Receipt:
         if verdict.diagnostics:
             content["diagnostics"] = _to_json(verdict.diagnostics)
         event = Event.seal(self._branch, self.head, by, kind, verdict.effect, content)

@@ -38,7 +38,9 @@ shelf:low name="the low shelf"
 shelf:top name="the top shelf"
 
 Instruction: Move the atlas to the low shelf."""
-_EXAMPLE_CHANGE = '"object": "book:atlas", "field": "shelf", "op": "set", "from": "shelf:top", "to": "shelf:low"'
+_EXAMPLE_CHANGE = (
+    '"object": "book:atlas", "field": "shelf", "op": "set", "from": "shelf:top", "to": "shelf:low"'
+)
 _EXAMPLE_QUOTE = "slid the atlas onto the low shelf"
 
 
@@ -123,7 +125,9 @@ def _correction(faults: list[Diagnostic]) -> str:
     lines = list(map(_fault_line, faults[:_FAULTS_SENT]))
     if len(faults) > _FAULTS_SENT:
         lines.append(f"- and {len(faults) - _FAULTS_SENT} more")
-    advice = 'Repair or drop what is at fault, and add nothing. If it cannot be done, use "decline".'
+    advice = (
+        'Repair or drop what is at fault, and add nothing. If it cannot be done, use "decline".'
+    )
     return "\n".join(["Rejected:", *lines, advice])
 
 

@@ -41,7 +41,9 @@ class _Schema:
     def build(self) -> JsonSchema:
         types = self._context.types
         if self._list_ids:
-            changes = [c for name in types for field in types[name] for c in self._changes(name, field)]
+            changes = [
+                c for name in types for field in types[name] for c in self._changes(name, field)
+            ]
         else:
             anything = {"anyOf": [*_SCALARS, _NULL, _array({"anyOf": _SCALARS})]}
             ops = ["set", "append", "remove", "add"]
@@ -92,7 +94,9 @@ class _Schema:
         """Listed once and referred to, since every mention would count towards the enum limit."""
         name = f"ids{self._numbers.setdefault(type_names, len(self._numbers))}"
         existing = [i for i in self._context.entities if type_of(i) in type_names]
-        self._definitions[name] = self._enum(existing + [i for t in type_names for i in placeholders(t)])
+        self._definitions[name] = self._enum(
+            existing + [i for t in type_names for i in placeholders(t)]
+        )
         return {"$ref": f"#/$defs/{name}"}
 
     def _enum(self, values: list[str]) -> JsonSchema:

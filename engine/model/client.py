@@ -7,8 +7,9 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-import instructor
 import openai
+from instructor import Mode
+from instructor.processing import handle_response_model
 from pydantic import BaseModel
 
 from canonlog.engine.errors import ModelError
@@ -121,9 +122,7 @@ def _with_schema(arguments: dict[str, Any], schema: JsonSchema) -> dict[str, Any
         def model_json_schema(cls, *args: Any, **kwargs: Any) -> JsonSchema:
             return schema
 
-    _, prepared = instructor.handle_response_model(
-        Response, mode=instructor.Mode.JSON_SCHEMA, **arguments
-    )
+    _, prepared = handle_response_model(Response, mode=Mode.JSON_SCHEMA, **arguments)
     return dict(prepared)
 
 

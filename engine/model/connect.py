@@ -23,4 +23,6 @@ def connect(
                 advice = "pip install 'canonlog[local]'"
                 raise InputError(f"the embedded model needs {error.name}: {advice}") from None
             settings = stack.enter_context(serve(settings, report))
-        yield stack.enter_context(closing(Client(settings, report, use_proxy=not settings.is_local)))
+        yield stack.enter_context(
+            closing(Client(settings, report, use_proxy=not settings.is_local))
+        )

@@ -16,7 +16,8 @@ from canonlog.engine.files.text import read_text
 CONFIG_FILE = Path("canonlog.toml")
 OPENAI_URL = "https://api.openai.com/v1"
 
-_HOW_TO_CHOOSE = """no model is configured. Choose one with --model, CANONLOG_MODEL or canonlog.toml:
+_HOW_TO_CHOOSE = """\
+no model is configured. Choose one with --model, CANONLOG_MODEL or canonlog.toml:
   --model local                                       a small embedded model, to try things
   --model NAME --base-url http://localhost:11434/v1   Ollama, or any OpenAI-compatible endpoint
   --model NAME                                        OpenAI, with OPENAI_API_KEY set"""
@@ -28,8 +29,8 @@ class Config(Shape):
     model: str | None = None
     base_url: str | None = None
     api_key_env: str = "OPENAI_API_KEY"
-    timeout: float = Field(300, gt=0, le=86_400)
-    max_tokens: int = Field(2000, gt=0)
+    timeout: float = Field(default=300, gt=0, le=86_400)
+    max_tokens: int = Field(default=2000, gt=0)
 
 
 @dataclass(frozen=True)

@@ -19,3 +19,7 @@ class SqlNotes:
     def read(self, kind: NoteKind, branch: str | None = None) -> Iterator[dict[str, Any]]:
         sql = "SELECT note FROM notes WHERE kind = ? AND branch = coalesce(?, branch) ORDER BY id"
         return (json_text.loads_exactly(row[0]) for row in self._db.rows(sql, kind, branch))
+
+    def latest(self, kind: NoteKind) -> dict[str, Any] | None:
+        row = self._db.row("SELECT note FROM notes WHERE kind = ? ORDER BY id DESC LIMIT 1", kind)
+        return dict(json_text.loads_exactly(row[0])) if row else None

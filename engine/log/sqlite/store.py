@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 from weakref import WeakSet
@@ -30,16 +30,32 @@ class SqliteStore:
 
     @contextmanager
     def reading(self) -> Iterator[None]:
-        with self._one_thread, self._reporting("read"):
-            with nullcontext() if self._connection.in_transaction else self._transaction("BEGIN"):
-                yield
+        with self._one_thread, self._reporting("read"), self._snapshot():
+            yield
 
     @contextmanager
     def writing(self) -> Iterator[None]:
         # IMMEDIATE, because a deferred transaction that has read fails at once if another writes.
-        with self._one_thread, self._reporting("write"), self._queue():
-            with self._transaction("BEGIN IMMEDIATE"):
-                yield
+        begin = "BEGIN IMMEDIATE"
+        with self._one_thread, self._reporting("write"), self._queue(), self._transaction(begin):
+            yield
+
+    @contextmanager
+    def claim(self, job: str) -> Iterator[bool]:
+        from filelock import FileLock, Timeout
+
+        with self.reading():
+            _, _, path = self.row("PRAGMA database_list")
+        with ExitStack() as held:
+            try:
+                if path:  # A world in memory has no other users.
+                    held.enter_context(FileLock(f"{path}-{job}.lock", blocking=False))
+                is_ours = True
+            except Timeout:
+                is_ours = False
+            except OSError as error:
+                raise StoreError(f"cannot lock {self._name}: {error}") from error
+            yield is_ours
 
     def close(self) -> None:
         with self._one_thread:
@@ -56,6 +72,9 @@ class SqliteStore:
     def run(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
         if rows:
             self._connection.executemany(sql, rows)
+
+    def _snapshot(self) -> AbstractContextManager[None]:
+        return nullcontext() if self._connection.in_transaction else self._transaction("BEGIN")
 
     def _queue(self) -> AbstractContextManager[None]:
         return lock.sole_writer(self._wal) if self._wal else nullcontext()

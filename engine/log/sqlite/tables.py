@@ -35,6 +35,7 @@ CREATE TABLE tallies (
 CREATE TABLE notes (
     id INTEGER PRIMARY KEY, kind TEXT NOT NULL, branch TEXT NOT NULL, note TEXT NOT NULL
 );
+CREATE INDEX notes_by_kind ON notes (kind, id);
 """
 
 
@@ -67,7 +68,10 @@ def create_tables(connection: sqlite3.Connection) -> None:
     database.execute(f"PRAGMA user_version = {FORMAT}")
     for name, query in _VIEWS.items():
         database.create_view(name, query)
-    for table, key in (("events", "branch = NEW.branch AND seq = NEW.seq"), ("branches", "name = NEW.name")):
+    for table, key in (
+        ("events", "branch = NEW.branch AND seq = NEW.seq"),
+        ("branches", "name = NEW.name"),
+    ):
         refuse = f"BEGIN SELECT RAISE(ABORT, '{table} are append-only'); END"
         # The third stops INSERT OR REPLACE, which fires no delete trigger unless asked to.
         taken = f"INSERT ON {table} WHEN EXISTS (SELECT 1 FROM {table} WHERE {key})"

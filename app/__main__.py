@@ -1,0 +1,3 @@
+from canonlog.cli import main
+
+main()

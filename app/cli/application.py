@@ -1,0 +1,63 @@
+"""Gather the commands into one program, and run it."""
+
+import io
+import pkgutil
+import sys
+from collections.abc import Sequence
+from functools import cache
+from importlib import import_module
+from typing import Annotated, NoReturn
+
+import typer
+
+from canonlog.cli import commands
+from canonlog.cli.command import Commands, Panel
+
+
+def main() -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    sys.exit(run(sys.argv[1:]))
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Gives the exit status."""
+    try:
+        application()(list(arguments), prog_name="canonlog", windows_expand_args=False)
+    except SystemExit as stop:
+        return int(stop.code or 0)
+    return 0
+
+
+@cache
+def application() -> typer.Typer:
+    app = typer.Typer(
+        help="A model proposes a change, a compiler checks it against your rules, a log keeps it.",
+        callback=_before_any_command,
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["--help", "-h"]},
+    )
+    modules = pkgutil.iter_modules(commands.__path__, f"{commands.__name__}.")
+    groups: list[Commands] = [import_module(module.name).command for module in modules]
+    for group in sorted(groups, key=lambda group: list(Panel).index(group.panel)):
+        group.add_to(app)
+    return app
+
+
+def _show_version(is_asked_for: bool) -> None:
+    if is_asked_for:
+        from importlib.metadata import version
+
+        print(f"canonlog {version('canonlog')}")
+        raise typer.Exit
+
+
+def _before_any_command(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass

@@ -1,0 +1,84 @@
+"""Change a world with transactions and domains that are already written."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from canonlog.cli import display, options
+from canonlog.cli.command import Commands, Panel
+from canonlog.cli.output import Output
+from canonlog.engine.errors import InputError
+from canonlog.engine.files.transactions import read_transactions
+from canonlog.engine.log import worlds
+from canonlog.engine.log.receipt import Receipt
+from canonlog.engine.log.store import LAST
+
+command = Commands(Panel.CHANGE)
+
+
+@command
+def apply(
+    out: Output,
+    world: options.WorldName,
+    file: Annotated[Path, Argument(help="JSON or JSON Lines, or - for standard input.")],
+    dry_run: options.DryRun = False,
+    expect_seq: Annotated[
+        int | None,
+        Option(metavar="N", min=0, max=LAST, help="Reject unless the log is at this event."),
+    ] = None,
+    keep_going: Annotated[bool, Option("--keep-going", help="Go on after a rejection.")] = False,
+    atomic: Annotated[bool, Option("--atomic", help="Commit all of them or none.")] = False,
+    allow_violations: options.AllowViolations = False,
+    by: options.By = "user",
+    branch: options.Branch = None,
+) -> bool:
+    """Check transactions, and append those that pass. It stops at the first rejection."""
+    if atomic and keep_going:
+        raise InputError("--atomic stops at the first rejection, so --keep-going cannot go with it")
+    with worlds.opened(world, branch) as ledger:
+        transactions = read_transactions(file)
+        receipts = ledger.apply(
+            transactions,
+            by,
+            dry_run=dry_run,
+            expect_seq=expect_seq,
+            atomic=atomic,
+            keep_going=keep_going,
+            allow_violations=allow_violations,
+        )
+    for number, receipt in enumerate(receipts, start=1):
+        _report(out, receipt, f"transaction {number}: " if len(transactions) > 1 else "")
+    if untried := len(transactions) - len(receipts):
+        later = display.counted(untried, "later transaction")
+        out.note(f"stopped with {later} not tried; --keep-going tries them all")
+    return all(receipt.ok for receipt in receipts)
+
+
+@command
+def evolve(
+    out: Output,
+    world: options.WorldName,
+    file: Annotated[str | None, Argument(help="The new domain.", show_default=False)] = None,
+    domain: Annotated[str | None, Option(metavar="NAME|FILE", help="The same as FILE.")] = None,
+    allow_violations: options.AllowViolations = False,
+    dry_run: options.DryRun = False,
+    by: options.By = "user",
+    branch: options.Branch = None,
+) -> bool:
+    """Change the domain by an event, unless the present state breaks the new one."""
+    source = file or domain
+    if not source or (file and domain):
+        raise InputError("name one new domain. `canonlog domain WORLD` prints the present one")
+    with worlds.opened(world, branch) as ledger:
+        before = ledger.head().seq
+        receipt = ledger.evolve(source, by, allow_violations=allow_violations, dry_run=dry_run)
+    if receipt.seq == before and not out.as_json:
+        out.show("the world already has this domain")
+    else:
+        _report(out, receipt)
+    return receipt.ok
+
+
+def _report(out: Output, receipt: Receipt, label: str = "") -> None:
+    out.result(receipt.to_json(), lambda: display.receipt(receipt, label))

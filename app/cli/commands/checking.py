@@ -1,0 +1,40 @@
+"""Does the state keep the rules, and is the log whole?"""
+
+from typing import Annotated
+
+from typer import Option
+
+from canonlog.cli import display, options
+from canonlog.cli.command import Commands, Panel
+from canonlog.cli.output import Output
+from canonlog.engine.log import integrity, queries, worlds
+
+command = Commands(Panel.CHECK)
+
+
+@command
+def audit(
+    out: Output, world: options.WorldName, at: options.At = None, branch: options.Branch = None
+) -> bool:
+    """Check the whole state against every constraint that needs no "before"."""
+    with worlds.opened(world, branch) as ledger:
+        found = queries.violations(ledger, at)
+    out.result(found.to_json(), lambda: display.findings(found.diagnostics, "no violations"))
+    return found.ok
+
+
+@command
+def verify(
+    out: Output,
+    world: options.WorldName,
+    head: Annotated[
+        str | None, Option(metavar="HASH", help="An earlier head, which must still be in the log.")
+    ] = None,
+    branch: options.Branch = None,
+) -> bool:
+    """Check the hash chain, and that the stored state follows from the log."""
+    with worlds.opened(world, branch) as ledger:
+        result = integrity.verify(ledger, head)
+    all_clear = f"{display.counted(result.seq, 'event')} verified; head {result.head}"
+    out.result(result.to_json(), lambda: display.findings(result.diagnostics, all_clear))
+    return result.ok

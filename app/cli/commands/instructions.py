@@ -1,0 +1,104 @@
+"""Have a model change a world."""
+
+from contextlib import ExitStack
+from typing import Annotated
+
+from rich.text import Text
+from typer import Argument, Option
+
+from canonlog.cli import display, options
+from canonlog.cli.command import Commands, Panel
+from canonlog.cli.conversation import Conversation
+from canonlog.cli.output import Output
+from canonlog.engine.log import worlds
+from canonlog.engine.loop.loop import DEFAULT_ATTEMPTS
+from canonlog.engine.loop.prompt import DEFAULT_BUDGET, Task, build_prompt
+from canonlog.engine.model.connect import connect
+from canonlog.engine.model.settings import choose_model
+
+command = Commands(Panel.CHANGE)
+
+_INSTRUCTION_HELP = "What happens, in your own words."
+_Viewpoint = Annotated[
+    str | None, Option("--as", metavar="CHAR", help="Show the model only what this one knows.")
+]
+_Budget = Annotated[int, Option(metavar="TOKENS", help="The most that the prompt may hold.")]
+_Prose = Annotated[
+    bool | None,
+    Option("--prose/--no-prose", help="Ask for a scene too. By default the domain decides."),
+]
+_By = Annotated[
+    str | None, Option("--by", metavar="WHO", help="Who rules see as $by, if not model:NAME.")
+]
+
+
+@command
+def do(
+    out: Output,
+    world: options.WorldName,
+    instruction: Annotated[str, Argument(help=_INSTRUCTION_HELP)],
+    attempts: options.Attempts = DEFAULT_ATTEMPTS,
+    viewpoint: _Viewpoint = None,
+    budget: _Budget = DEFAULT_BUDGET,
+    prose: _Prose = None,
+    dry_run: options.DryRun = False,
+    by: _By = None,
+    model: options.ModelName = None,
+    base_url: options.BaseUrl = None,
+    timeout: options.Timeout = None,
+    branch: options.Branch = None,
+) -> bool:
+    """Have a model turn an instruction into a transaction. A rejection goes back to it."""
+    task = Task(instruction, viewpoint, budget, prose)
+    with ExitStack() as stack:
+        ledger = stack.enter_context(worlds.opened(world, branch))
+        connected = stack.enter_context(connect(choose_model(model, base_url, timeout), out.note))
+        return Conversation(out, connected, attempts, by, dry_run).carry_out(ledger, task).ok
+
+
+@command
+def play(
+    out: Output,
+    world: options.WorldName,
+    attempts: options.Attempts = DEFAULT_ATTEMPTS,
+    viewpoint: _Viewpoint = None,
+    budget: _Budget = DEFAULT_BUDGET,
+    prose: _Prose = None,
+    by: _By = None,
+    model: options.ModelName = None,
+    base_url: options.BaseUrl = None,
+    timeout: options.Timeout = None,
+    branch: options.Branch = None,
+) -> None:
+    """Say what happens, a line at a time, and get each scene with its changes."""
+    from canonlog.cli.game import Game
+
+    with worlds.opened(world, branch):
+        settings = choose_model(model, base_url, timeout)
+    with connect(settings, out.note) as connected:
+        conversation = Conversation(out, connected, attempts, by)
+        Game(conversation, world, branch, Task("", viewpoint, budget, prose)).run()
+
+
+@command
+def context(
+    out: Output,
+    world: options.WorldName,
+    instruction: Annotated[str, Argument(help=_INSTRUCTION_HELP)] = "Go on with what comes next.",
+    viewpoint: _Viewpoint = None,
+    budget: _Budget = DEFAULT_BUDGET,
+    prose: _Prose = None,
+    branch: options.Branch = None,
+) -> None:
+    """Print exactly what `do` would send to the model. No model is called."""
+    with worlds.opened(world, branch) as ledger:
+        prompt = build_prompt(ledger, Task(instruction, viewpoint, budget, prose))
+    messages, cut = prompt.request.messages, prompt.context
+    left_out = {"entities": cut.entities_left_out, "rules": cut.rules_left_out}
+    result = {"messages": messages, "schema": prompt.request.schema, "tokens": prompt.tokens}
+    parts = (Text.assemble((f"[{m['role']}]\n", "bold"), m["content"], "\n") for m in messages)
+    out.result(result | {"left_out": left_out}, lambda: display.lines(parts))
+    if not out.as_json:
+        entities = display.counted(cut.entities_left_out, "entity", "entities")
+        rules = display.counted(cut.rules_left_out, "rule")
+        out.note(f"about {prompt.tokens:,} of {budget:,} tokens; {entities} and {rules} left out")

@@ -1,0 +1,60 @@
+"""Back a world up, move it, and mend its projections."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from canonlog.cli import display, options
+from canonlog.cli.command import Commands, Panel
+from canonlog.cli.output import Output
+from canonlog.engine.files.text import STDIN
+from canonlog.engine.log import archive, integrity, worlds
+from canonlog.engine.log.ledger import Ledger
+
+command = Commands(Panel.UPKEEP)
+
+
+@command
+def dump(
+    out: Output,
+    world: options.WorldName,
+    file: Annotated[Path, Argument(help="The file to write, or - for standard output.")] = STDIN,
+    output: Annotated[Path | None, Option("--output", "-o", help="The same as FILE.")] = None,
+    branch: options.Branch = None,
+) -> None:
+    """Write the whole world, with all its branches, as JSON Lines."""
+    file = output or file
+    with worlds.opened(world, branch) as ledger:
+        if file == STDIN:
+            for line in archive.dump(ledger.store):
+                out.write(line)
+        else:
+            worlds.dump_to(ledger.store, file)
+            _report(out, ledger, "dumped")
+
+
+@command
+def restore(
+    out: Output,
+    world: options.WorldName,
+    file: Annotated[Path, Argument(help="What `dump` wrote, or - for standard input.")],
+) -> None:
+    """Create a world from a dump. Its hashes are checked on the way."""
+    worlds.restore(world, file)
+    with worlds.opened(world) as ledger:
+        _report(out, ledger, "restored")
+
+
+@command
+def rebuild(out: Output, world: options.WorldName, branch: options.Branch = None) -> None:
+    """Make the state and history of every branch again from the log."""
+    with worlds.opened(world, branch) as ledger:
+        integrity.rebuild(ledger.store)
+        _report(out, ledger, "rebuilt")
+
+
+def _report(out: Output, ledger: Ledger, verb: str) -> None:
+    seq, head = ledger.head()
+    summary = f"{verb}: {ledger.branch} has {display.counted(seq, 'event')}; head {head}"
+    out.result({"ok": True, "seq": seq, "head": head}, lambda: summary)

@@ -1,0 +1,26 @@
+"""How a value came to be."""
+
+from typing import Annotated
+
+from typer import Argument
+
+from canonlog.cli import display, options
+from canonlog.cli.command import Commands, Panel
+from canonlog.cli.output import Output
+from canonlog.engine.log import queries, worlds
+
+command = Commands(Panel.LOOK)
+
+
+@command
+def why(
+    out: Output,
+    world: options.WorldName,
+    target: Annotated[str, Argument(metavar="ID.FIELD", help="A field, or a whole entity.")],
+    at: options.At = None,
+    branch: options.Branch = None,
+) -> None:
+    """List the changes that led to a value, oldest first."""
+    with worlds.opened(world, branch) as ledger:
+        changes = queries.why(ledger, *queries.split_target(ledger, target), at)
+    out.result({"changes": [c.to_json() for c in changes]}, lambda: display.history(changes))

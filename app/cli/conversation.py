@@ -1,0 +1,44 @@
+"""Give a model an instruction, and show each attempt as it is judged."""
+
+from dataclasses import dataclass
+
+from rich.text import Text
+
+from canonlog.cli import display
+from canonlog.cli.output import Output
+from canonlog.engine.log.ledger import Ledger
+from canonlog.engine.loop.loop import DEFAULT_ATTEMPTS, Outcome, carry_out
+from canonlog.engine.loop.prompt import Task
+from canonlog.engine.model.model import Model
+
+
+@dataclass(frozen=True)
+class Conversation:
+    out: Output
+    model: Model
+    attempts: int = DEFAULT_ATTEMPTS
+    by: str | None = None
+    dry_run: bool = False
+
+    def carry_out(self, ledger: Ledger, task: Task) -> Outcome:
+        with self.out.waiting("the model is writing"):
+            outcome = carry_out(
+                ledger,
+                self.model,
+                task,
+                attempts=self.attempts,
+                by=self.by,
+                dry_run=self.dry_run,
+                on_bounce=self._show_bounce,
+            )
+        self.out.result(outcome.to_json(), lambda: _described(outcome))
+        return outcome
+
+    def _show_bounce(self, outcome: Outcome) -> None:
+        self.out.note(display.receipt(outcome, f"attempt {outcome.attempts} of {self.attempts}: "))
+
+
+def _described(outcome: Outcome) -> Text:
+    """A scene that was not accepted did not happen, and so is not told."""
+    scene = [Text(f"{outcome.text}\n", "italic")] if outcome.ok and outcome.text else []
+    return display.lines([*scene, display.receipt(outcome)])

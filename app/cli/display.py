@@ -1,0 +1,127 @@
+"""How results look to a person."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
+
+from rich import box
+from rich.console import Group, RenderableType
+from rich.table import Column, Table
+from rich.text import Text
+
+from canonlog.compiler.diagnostics import Diagnostic
+from canonlog.compiler.effect import Effect
+from canonlog.compiler.ids import type_of
+from canonlog.compiler.values import Entity, Value, members, show
+from canonlog.engine.errors import CanonlogError
+from canonlog.engine.log.queries import FieldChange
+from canonlog.engine.log.receipt import Receipt
+
+_SEVERITY_STYLES = {"error": "bold red", "warning": "bold yellow"}
+_EFFECT_LINES = 20
+_MAX_COLUMNS = 10
+
+
+def lines(parts: Iterable[Text | str]) -> Text:
+    return Text("\n").join(Text(part) if isinstance(part, str) else part for part in parts)
+
+
+def table(headers: Sequence[str], rows: Iterable[Sequence[RenderableType]]) -> Table:
+    columns = (Column(header, overflow="fold") for header in headers)
+    grid = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for row in rows:
+        grid.add_row(*row)
+    return grid
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def diagnostic(found: Diagnostic) -> Text:
+    """The problem, where it is, the evidence and the fix, each on a line of its own."""
+    title = (f"{found.severity}[{found.code}]", _SEVERITY_STYLES[found.severity])
+    line = f"line {found.line}" if found.line else ""
+    place = f"{found.file}:{found.line}" if found.file and found.line else found.file or line
+    details = {"at": ", ".join(filter(None, (place, found.path)))}
+    if source := found.set_by:
+        quote = f": {show(source.quote)}" if source.quote else ""
+        details["set by"] = f"event {source.seq} ({source.by}){quote}"
+    details["help"] = found.help or ""
+    rest = (Text.assemble((f"  {k}: ", "cyan"), text) for k, text in details.items() if text)
+    return lines([Text.assemble(title, ": ", found.message), *rest])
+
+
+def findings(found: Sequence[Diagnostic], all_clear: str) -> Text:
+    errors = sum(each.severity == "error" for each in found)
+    summary = f"{counted(errors, 'error')}, {counted(len(found) - errors, 'warning')}"
+    return lines([*map(diagnostic, found), summary if found else Text(all_clear, "green")])
+
+
+def failure(error: CanonlogError) -> Text:
+    title = Text.assemble(("error", "bold red"), ": ", error.message)
+    return lines([title, *map(diagnostic, error.diagnostics)])
+
+
+def receipt(answer: Receipt, label: str = "") -> Text:
+    if not answer.ok:
+        verdict = ("rejected", "bold red")
+    elif answer.seq is None:
+        verdict = ("would be accepted", "bold green")
+    else:
+        verdict = (f"accepted as event {answer.seq}", "bold green")
+    done = (f"  {line}" for line in effect_lines(answer.effect, _EFFECT_LINES))
+    return lines([Text.assemble(label, verdict), *done, *map(diagnostic, answer.diagnostics)])
+
+
+def effect_lines(effect: Effect, limit: int | None = None) -> list[str]:
+    found = [
+        *(f"+ {entity_id} {fields(new)}".rstrip() for entity_id, new in effect.creates.items()),
+        *(f"{c.object}.{c.field}: {step(c.old, c.new)}" for c in effect.changes),
+        *(f"- {entity_id}" for entity_id in effect.deletes),
+    ]
+    if limit is not None and len(found) > limit:
+        return [*found[:limit], f"and {len(found) - limit:,} more"]
+    return found
+
+
+def fields(entity: Entity) -> str:
+    return " ".join(f"{name}={show(value)}" for name, value in entity.items() if members(value))
+
+
+def step(old: Value, new: Value) -> str:
+    """Of a set, only what came and went."""
+    if isinstance(old, list) or isinstance(new, list):
+        had, has = (dict.fromkeys(map(show, members(side))) for side in (old, new))
+        came, went = (f"+{m}" for m in has if m not in had), (f"-{m}" for m in had if m not in has)
+        return " ".join([*came, *went])
+    return f"{show(old)} → {show(new)}"
+
+
+def cell(value: Value) -> str:
+    return ", ".join(m if isinstance(m, str) else show(m) for m in members(value))
+
+
+def entities(found: Mapping[str, Entity]) -> RenderableType:
+    if len(found) == 1:
+        [(entity_id, entity)] = found.items()
+        return table([entity_id, ""], ((name, cell(value)) for name, value in entity.items()))
+    return Group(*_tables_by_type(found)) if found else "no entities"
+
+
+def _tables_by_type(found: Mapping[str, Entity]) -> Iterator[RenderableType]:
+    for position, (type_name, group) in enumerate(groupby(found, type_of)):
+        ids = list(group)
+        used = dict.fromkeys(n for i in ids for n, value in found[i].items() if members(value))
+        names = sorted(used, key=lambda name: name != "name")
+        if position:
+            yield ""
+        if len(names) > _MAX_COLUMNS:
+            yield table([type_name, "fields"], ((i, fields(found[i])) for i in ids))
+        else:
+            rows = ((i, *(cell(found[i].get(name)) for name in names)) for i in ids)
+            yield table([type_name, *names], rows)
+
+
+def history(changes: Sequence[FieldChange]) -> RenderableType:
+    rows = ((str(c.seq), c.field, step(c.old, c.new), c.by, c.quote or "") for c in changes)
+    return table(["event", "field", "change", "by", "quote"], rows) if changes else "never set"

@@ -1,0 +1,98 @@
+"""The prompt of `play`. A line is an instruction; one that starts with / is a command."""
+
+import shlex
+import sys
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+
+from canonlog.cli import application, display
+from canonlog.cli.command import reporting_failures
+from canonlog.cli.conversation import Conversation
+from canonlog.compiler.diagnostics import suggest
+from canonlog.engine.errors import InputError
+from canonlog.engine.log import queries, worlds
+from canonlog.engine.loop.prompt import Task
+
+# These run as they do from the shell, on this world.
+_COMMANDS = {
+    "state": "[ID|GLOB]",
+    "why": "ID.FIELD",
+    "log": "[--last N]",
+    "diff": "SEQ [SEQ]",
+    "rules": "",
+    "rejections": "",
+    "audit": "",
+    "context": "[INSTRUCTION]",
+}
+_OWN = {"as": "[CHAR]", "help": "", "quit": ""}
+
+
+@dataclass
+class Game:
+    conversation: Conversation
+    world: str
+    branch: str | None
+    task: Task
+
+    def run(self) -> None:
+        """A failed turn is reported, and the game goes on."""
+        out = self.conversation.out
+        if sys.stdin.isatty():
+            with suppress(ImportError):
+                import readline  # noqa: F401 - It gives `input` a history and line editing.
+            out.note("Say what happens. /help lists the commands, and /quit leaves.")
+        while (line := self._next_line()) not in ("/quit", "/exit", "/q"):
+            if line:
+                reporting_failures(out, partial(self._take_turn, line))
+
+    def _next_line(self) -> str:
+        is_typed = sys.stdin.isatty() and sys.stdout.isatty()
+        try:
+            return input("> " if is_typed else "").strip().removeprefix("\ufeff")
+        except (EOFError, KeyboardInterrupt):
+            return "/quit"
+        except UnicodeDecodeError:
+            raise InputError("standard input is not UTF-8 text") from None
+
+    def _take_turn(self, line: str) -> None:
+        name, _, rest = line[1:].partition(" ")
+        if not line.startswith("/"):
+            with worlds.opened(self.world, self.branch) as ledger:
+                self.conversation.carry_out(ledger, replace(self.task, instruction=line))
+        elif name == "help":
+            usages = (f"/{name} {usage}".rstrip() for name, usage in (_COMMANDS | _OWN).items())
+            self.conversation.out.note(display.lines(usages))
+        elif name == "as":
+            self._see_as(rest.strip())
+        elif name in _COMMANDS:
+            application.run([name, self.world, *_arguments(rest), *self._options(name)])
+        else:
+            raise InputError(f"there is no /{name}: {suggest(name, _COMMANDS | _OWN)}")
+
+    def _see_as(self, name: str) -> None:
+        opened = worlds.opened(self.world, self.branch)
+        with opened as ledger, ledger.view() as view, queries.as_input_error():
+            viewer = queries.known_id(view.state, name) if name else None
+        self.task = replace(self.task, viewpoint=viewer)
+        seen = f"what {viewer} knows" if viewer else "everything"
+        self.conversation.out.note(f"the model now sees {seen}")
+
+    def _options(self, command: str) -> list[str]:
+        options = ["--json"] if self.conversation.out.as_json else []
+        if self.branch:
+            options += ["--branch", self.branch]
+        if command == "context" and self.task.viewpoint:
+            options += ["--as", self.task.viewpoint]
+        return options
+
+
+def _arguments(typed: str) -> list[str]:
+    """A name with spaces or an apostrophe needs no quotes where it is all that is typed."""
+    typed = typed.strip()
+    if typed[:1].isalpha() and " --" not in typed and "=" not in typed:
+        return [typed]
+    try:
+        return shlex.split(typed)
+    except ValueError as error:
+        raise InputError(f"cannot read the command: {error}") from None

@@ -1,0 +1,35 @@
+"""The arguments and options that several commands take."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from canonlog.engine.log.store import LAST
+
+WorldName = Annotated[str, Argument(metavar="WORLD", help="A world's file.", show_default=False)]
+Branch = Annotated[
+    str | None, Option("--branch", metavar="NAME", help="The branch to use, if not the current.")
+]
+At = Annotated[
+    int | None, Option("--at", metavar="SEQ", min=1, max=LAST, help="As it was at this event.")
+]
+By = Annotated[
+    str, Option("--by", metavar="WHO", help="Who makes the change. Rules read it as $by.")
+]
+DryRun = Annotated[bool, Option("--dry-run", help="Report what would happen, and write nothing.")]
+AllowViolations = Annotated[
+    bool, Option("--allow-violations", help="Admit what breaks constraints; `audit` lists it.")
+]
+
+ModelName = Annotated[
+    str | None,
+    Option("--model", metavar="NAME", help="A model of the endpoint, or `local` for the embedded."),
+]
+BaseUrl = Annotated[
+    str | None, Option("--base-url", metavar="URL", help="An OpenAI-compatible endpoint.")
+]
+Timeout = Annotated[
+    float | None,
+    Option("--timeout", metavar="SECONDS", min=0.01, max=86_400, help="The wait for one reply."),
+]
+Attempts = Annotated[int, Option("--attempts", metavar="N", help="Tries in all, bounces included.")]

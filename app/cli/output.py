@@ -1,0 +1,93 @@
+"""Results go to standard output, and all else to standard error. Stored text stays text."""
+
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+
+from rich.console import Console, ConsoleOptions, RenderableType
+from rich.segment import Segment
+from rich.text import Text
+
+from canonlog.engine.files import json_text
+
+# What a terminal would obey instead of showing: control codes, and overrides of text direction.
+_OBEYED = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+# In a pipe, a wrapped line would split what a reader of it looks for.
+_WIDTH_IN_A_PIPE = 1000
+
+
+class Output:
+    def __init__(self, *, as_json: bool = False) -> None:
+        self.as_json = as_json
+
+    def result(self, data: object, for_people: Callable[[], RenderableType]) -> None:
+        if self.as_json:
+            self.json(data)
+        else:
+            self.show(for_people())
+
+    def json(self, data: object, *, indent: bool = False) -> None:
+        text = json_text.dumps(data, indent=indent).decode()
+        self.write(_OBEYED.sub(lambda found: f"\\u{ord(found[0]):04x}", text).encode() + b"\n")
+
+    def write(self, data: bytes) -> None:
+        """Bytes as they are, for what is meant to be saved."""
+        sys.stdout.flush()
+        sys.stdout.buffer.write(data)
+        sys.stdout.buffer.flush()
+
+    def show(self, renderable: RenderableType) -> None:
+        _print(self._stdout, renderable)
+
+    def note(self, renderable: RenderableType) -> None:
+        _print(self._stderr, renderable)
+
+    @contextmanager
+    def progress(self, label: str) -> Iterator[Callable[[int, int | None], None]]:
+        """Gives a function to call with how much is done, and of how much if that is known."""
+        from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
+
+        columns = (*Progress.get_default_columns(), MofNCompleteColumn(), TimeElapsedColumn())
+        is_hidden = not self._stderr.is_terminal
+        with Progress(
+            *columns, console=self._stderr, transient=True, disable=is_hidden, redirect_stdout=False
+        ) as bar:
+            task = bar.add_task(label, total=None)
+            yield lambda done, total: bar.update(task, completed=done, total=total)
+
+    @contextmanager
+    def waiting(self, label: str) -> Iterator[None]:
+        with self._stderr.status(label):
+            yield
+
+    @cached_property
+    def _stdout(self) -> Console:
+        return _console(stderr=False)
+
+    @cached_property
+    def _stderr(self) -> Console:
+        return _console(stderr=True)
+
+
+def _console(*, stderr: bool) -> Console:
+    console = Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+    if not console.is_terminal:
+        console.width = _WIDTH_IN_A_PIPE
+    return console
+
+
+def _print(console: Console, renderable: RenderableType) -> None:
+    is_one_line = isinstance(renderable, str | Text) and not console.is_terminal
+    console.print(_Inert(renderable), soft_wrap=is_one_line)
+
+
+@dataclass
+class _Inert:
+    renderable: RenderableType
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterable[Segment]:
+        for text, style, _ in console.render(self.renderable, options):
+            yield Segment(_OBEYED.sub(lambda found: ascii(found[0])[1:-1], text), style)
