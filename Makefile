@@ -3,7 +3,7 @@ PYTHON ?= python3
 UV := .tools/bin/uv
 RUN := $(UV) run --quiet --python .tools/bin/python
 
-.PHONY: demo test test-slow lint format
+.PHONY: demo test test-slow soak lint format
 
 demo: $(UV)
 	$(RUN) --extra local canonlog demo
@@ -14,6 +14,9 @@ test: $(UV)
 # The real 135M model, and installs from a wheel and from a git URL.
 test-slow: $(UV)
 	$(RUN) --extra local pytest -q -m 'real_model or install'
+
+soak: $(UV)
+	$(RUN) pytest -q -s -m soak
 
 lint: $(UV)
 	$(RUN) ruff check .

@@ -6,7 +6,10 @@ from typer import Argument, Option
 
 from canonlog.engine.log.store import LAST
 
-WorldName = Annotated[str, Argument(metavar="WORLD", help="A world's file.", show_default=False)]
+WorldName = Annotated[
+    str,
+    Argument(metavar="WORLD", help="A world's file, or its postgresql:// URL.", show_default=False),
+]
 Branch = Annotated[
     str | None, Option("--branch", metavar="NAME", help="The branch to use, if not the current.")
 ]

@@ -1,5 +1,6 @@
 """Write a file whole or not at all."""
 
+import os
 import secrets
 import sqlite3
 from collections.abc import Iterator
@@ -23,6 +24,8 @@ def new_file(path: Path) -> Iterator[IO[bytes]]:
             raise InputError(f"{path} is a database, and is never overwritten")
         with draft.open("xb") as stream:
             yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
         draft.replace(path.resolve())
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from error
