@@ -1,4 +1,4 @@
-"""Is the log the one that was written, and do the projections follow from it?"""
+"""Do the projections follow from the log? If not, make them again."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -11,14 +11,12 @@ from canonlog.compiler.state import Empty, Layer
 from canonlog.compiler.values import Entity
 from canonlog.engine.errors import StoreError
 from canonlog.engine.files import json_text
-from canonlog.engine.log import states
+from canonlog.engine.log import chain, states
 from canonlog.engine.log.branches import project
-from canonlog.engine.log.events import BEFORE_THE_FIRST, Event, Head, Record
+from canonlog.engine.log.events import BEFORE_THE_FIRST
 from canonlog.engine.log.ledger import Ledger
 from canonlog.engine.log.projector import history_rows
-from canonlog.engine.log.store import Store
-
-_MAX_REPORTED = 20
+from canonlog.engine.log.store import DAMAGED_PROJECTION, Store
 
 
 @dataclass(frozen=True)
@@ -34,79 +32,77 @@ class Verification:
 
 
 def verify(ledger: Ledger, known_head: str | None = None) -> Verification:
-    """Checks every branch. A chain cannot show that its own tail is gone; `known_head` can."""
-    store = ledger.store
+    """Checks every branch. `known_head` shows a tail that was cut off or rewritten."""
+    store, head = ledger.store, BEFORE_THE_FIRST
     with store.reading():
-        found = list(islice(broken_links(store), _MAX_REPORTED))
+        found = chain.faults(store)
         if not found:
-            branches = (branch.name for branch in store.log.branches())
-            found = [d for name in branches for d in islice(_drift(store, name), _MAX_REPORTED)]
-        hashes = (record.hash for record in store.log.records(ledger.branch))
-        if known_head is not None and known_head.strip().lower() not in hashes:
-            message = f"no event of {ledger.branch} has the hash {known_head}"
-            help = "the log was cut short or rewritten, or the hash is of another world"
-            found.append(Diagnostic("broken-log", message, help=help))
-        return Verification(not found, *store.log.head(ledger.branch), tuple(found))
+            found = [d for branch in store.log.branches() for d in _drift(store, branch.name)]
+        try:
+            head = store.log.head(ledger.branch)
+            if known_head is not None:
+                found += _absence(ledger, known_head)
+        except StoreError:
+            if not found:  # Otherwise it is the damage that was found, met again.
+                raise
+    return Verification(not found, *head, tuple(found))
 
 
 def rebuild(store: Store) -> None:
     with store.writing():
-        if broken := list(islice(broken_links(store), _MAX_REPORTED)):
+        if broken := chain.faults(store):
             raise StoreError("nothing was rebuilt, because the log itself is damaged", broken)
         for branch in store.log.branches():
             project(store, branch.name)
 
 
-def broken_links(store: Store) -> Iterator[Diagnostic]:
-    for branch in store.log.branches():
-        previous = BEFORE_THE_FIRST
-        for record in store.log.records(branch.name, max(branch.forked_at, 1)):
-            is_own = record.branch == branch.name
-            if is_own and (fault := _fault(record, previous)):
-                yield Diagnostic("broken-log", f"event {record.seq} of {branch.name} {fault}")
-            previous = Head(record.seq, record.hash)
-        if previous.seq < max(branch.forked_at, 1):
-            missing = max(branch.forked_at, 1)
-            yield Diagnostic("broken-log", f"event {missing} of {branch.name} is missing")
+def _absence(ledger: Ledger, known_head: str) -> Iterator[Diagnostic]:
+    hashes = (record.hash for record in ledger.store.log.records(ledger.branch))
+    if known_head.strip().lower() not in hashes:
+        message = f"no event of {ledger.branch} has the hash {known_head}"
+        help = "the log was cut short or rewritten, or this is not a whole hash of this branch"
+        yield Diagnostic("broken-log", message, help=help)
 
 
-def _fault(record: Record, previous: Head) -> str | None:
+def _drift(store: Store, branch: str) -> list[Diagnostic]:
     try:
-        event = Event.decode(record.body)
-    except StoreError:
-        return "cannot be read"
-    if event.hash != record.hash:
-        return "was edited: its bytes do not match its hash"
-    if event.record != record:
-        return f"is out of place or mislabelled: it was written as event {event.seq}"
-    if record.seq != previous.seq + 1:
-        return f"follows event {previous.seq}: those between were removed"
-    if event.prev != previous.hash:
-        return "does not follow from the event before it, which was rewritten"
-    return None
-
-
-def _drift(store: Store, branch: str) -> Iterator[Diagnostic]:
-    try:
-        for what in _differences(store, branch):
-            message = f"on {branch}, {what} does not follow from the log"
-            yield Diagnostic("stale-projection", message, help="`canonlog rebuild` makes it again")
+        differences = list(islice(_differences(store, branch), chain.MAX_REPORTED))
+        if differences and (cut := _cut_tail(store, branch)):
+            return [cut]
     except StoreError as error:
-        yield Diagnostic("stale-projection", f"on {branch}, {error.message}")
+        return [Diagnostic("stale-projection", f"on {branch}, {error.message}")]
+    messages = (f"on {branch}, {what} does not follow from the log" for what in differences)
+    help = "`canonlog rebuild` makes it again"
+    return [Diagnostic("stale-projection", message, help=help) for message in messages]
+
+
+def _cut_tail(store: Store, branch: str) -> Diagnostic | None:
+    """Told apart from other drift, since a rebuild would erase the last trace of those events."""
+    last = store.log.head(branch).seq
+    rows = store.projections(branch).own_history()
+    if not any(isinstance(row.seq, int) and row.seq > last for row in rows):
+        return None
+    message = f"{branch} ends at event {last}, but its history goes on: later events were removed"
+    help = "restore a backup, or accept the loss with `canonlog rebuild`"
+    return Diagnostic("broken-log", message, help=help)
 
 
 def _differences(store: Store, branch: str) -> Iterator[str]:
     stored, domain = store.projections(branch), states.domain_at(store, branch)
-    entities = states.replay(states.events(store, branch))
+    entities: dict[str, Entity | None] = {}
+    history = 0
+    for event in states.events(store, branch):
+        entities.update(event.effect.fold(entities.get))
+        if event.branch == branch:
+            history += _fingerprint(history_rows(event))
 
-    unseen: dict[str, Entity | None] = dict(entities)
+    unseen = dict(entities)
     for entity_id, entity in stored.entities():
         if entity_id not in unseen or _bytes(unseen.pop(entity_id)) != _bytes(entity):
             yield f"the state of {entity_id}"
     yield from (f"the absence of {entity_id}" for entity_id in unseen)
 
-    own = (event for event in states.events(store, branch) if event.branch == branch)
-    if _fingerprint(r for e in own for r in history_rows(e)) != _fingerprint(stored.own_history()):
+    if history != _fingerprint(stored.own_history()):
         yield "the history"
     entries = ((*e, i) for i, entity in entities.items() for e in domain.index.entries(i, entity))
     if _fingerprint(entries) != _fingerprint(stored.lookup()):
@@ -123,4 +119,7 @@ def _fingerprint(rows: Iterable[tuple[object, ...]]) -> int:
 
 
 def _bytes(data: object) -> bytes:
-    return json_text.dumps(data, sort_keys=True)
+    try:
+        return json_text.dumps(data, sort_keys=True)
+    except TypeError as error:
+        raise StoreError(DAMAGED_PROJECTION) from error

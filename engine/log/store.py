@@ -6,18 +6,32 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Protocol, TypeAlias, get_args
 
 from canonlog.compiler.values import Entity, Number, Value
-from canonlog.engine.log.events import Head, Record
+from canonlog.engine.errors import InputError, StoreError
+from canonlog.engine.log.events import FORMAT, Head, Record
 
 # In history, the field of a row that creates or deletes a whole entity.
 WHOLE = "*"
 LAST = 2**62
+DAMAGED_PROJECTION = "a projection is damaged: `canonlog rebuild` makes it again"
 
-NoteKind: TypeAlias = Literal["rejections", "model_calls", "switches", "progress"]
+NoteKind: TypeAlias = Literal["rejections", "model_calls", "switches", "progress", "revisions"]
 NOTE_KINDS: tuple[NoteKind, ...] = get_args(NoteKind)
 
 
+class ConnectionLostError(StoreError):
+    """The block wrote nothing, so it is safe to run it again."""
+
+
+def require_known_format(found: object, name: str) -> None:
+    if found != FORMAT:
+        advice = (
+            "upgrade canonlog" if isinstance(found, int) and found > FORMAT else "it is damaged"
+        )
+        raise InputError(f"{name} has format {found}, and {FORMAT} is known here: {advice}")
+
+
 class Branch(NamedTuple):
-    """It shares its parent's events up to `forked_at`, and holds the later ones itself."""
+    """It shares its parent's events up to `forked_at`, which may be 0, and holds the later ones."""
 
     name: str
     parent: str | None
@@ -68,6 +82,9 @@ class Log(Protocol):
     def head(self, branch: str) -> Head: ...
 
     def records(self, branch: str, first: int = 1, last: int = LAST) -> Iterator[Record]: ...
+
+    def all_records(self) -> Iterator[Record]:
+        """Each once, by branch and then by number, whether or not its branch is known."""
 
     def record_with_id(self, branch: str, transaction_id: str) -> Record | None: ...
 
@@ -138,7 +155,10 @@ class Store(Protocol):
         """One unchanging view of the world, which holds no writer up."""
 
     def writing(self) -> AbstractContextManager[None]:
-        """The world's one write lock. On leaving, all is durable, or else nothing was written."""
+        """The world's one write lock. On leaving, all is durable, or else nothing was written.
+
+        Inside another `writing` it fails alone, and is durable only with the outer one.
+        """
 
     def claim(self, job: str) -> AbstractContextManager[bool]:
         """Whether nobody else is at a long job. It holds up no reader or writer, and ends with

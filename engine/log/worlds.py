@@ -1,15 +1,17 @@
-"""From the name of a world to its store."""
+"""From the name of a world, a path or a URL, to its store."""
 
 import os
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 
+from canonlog.engine.errors import InputError
 from canonlog.engine.files import text
 from canonlog.engine.files.domains import DomainLike
 from canonlog.engine.files.output import new_file
 from canonlog.engine.log import archive
 from canonlog.engine.log.ledger import Ledger
+from canonlog.engine.log.postgres import address
 from canonlog.engine.log.receipt import Receipt
 from canonlog.engine.log.sqlite import files
 from canonlog.engine.log.store import Store
@@ -17,19 +19,49 @@ from canonlog.engine.log.store import Store
 Place = str | os.PathLike[str]
 
 
+def is_url(place: Place) -> bool:
+    return address.is_url(os.fspath(place))
+
+
 def label(place: Place) -> str:
-    """The name as it may be printed."""
-    return os.fspath(place)
+    """The name as it may be printed: a URL has lost its password and its settings."""
+    return address.parse(os.fspath(place)).label if is_url(place) else os.fspath(place)
+
+
+def exists(place: Place) -> bool:
+    """Whether anything is there, be it a world or not."""
+    if not is_url(place):
+        return os.path.lexists(place)
+    with _needing_psycopg():
+        from canonlog.engine.log.postgres import schemas
+    return schemas.exists(address.parse(os.fspath(place)))
 
 
 def create(place: Place, domain: DomainLike, by: str, *, allow_violations: bool = False) -> Receipt:
-    with files.creating(Path(place)) as store:
+    with creating(place) as store:
         return Ledger(store).start(domain, by, allow_violations=allow_violations)
+
+
+def creating(place: Place) -> AbstractContextManager[Store]:
+    """An empty store, which is a world once the block has filled it, and nothing if it fails."""
+    if not is_url(place):
+        return files.creating(Path(place))
+    with _needing_psycopg():
+        from canonlog.engine.log.postgres import schemas
+    return schemas.creating(address.parse(os.fspath(place)))
+
+
+def open_store(place: Place) -> Store:
+    if not is_url(place):
+        return files.open_file(Path(place))
+    with _needing_psycopg():
+        from canonlog.engine.log.postgres import schemas
+    return schemas.open_schema(address.parse(os.fspath(place)))
 
 
 @contextmanager
 def opened(place: Place, branch: str | None = None) -> Iterator[Ledger]:
-    with closing(files.open_file(Path(place))) as store:
+    with closing(open_store(place)) as store:
         yield Ledger.open(store, branch)
 
 
@@ -43,10 +75,27 @@ def scratch(domain: DomainLike) -> Iterator[Ledger]:
 
 
 def restore(place: Place, dump: Path) -> None:
-    with files.creating(Path(place)) as store:
+    _require_file(dump)
+    with creating(place) as store:
         archive.restore(store, text.read_lines(dump), text.label(dump))
 
 
 def dump_to(store: Store, path: Path) -> None:
-    with new_file(path) as stream:
-        stream.writelines(archive.dump(store))
+    _require_file(path)
+    with new_file(path) as stream, closing(archive.dump(store)) as lines:
+        stream.writelines(lines)
+
+
+def _require_file(dump: Path) -> None:
+    """An error about a file would show its name, and so the password of a misplaced URL."""
+    if is_url(dump):
+        raise InputError("a dump is a file, not a URL: the world comes first, then the file")
+
+
+@contextmanager
+def _needing_psycopg() -> Iterator[None]:
+    try:
+        yield
+    except ImportError as error:
+        message = "a world in PostgreSQL needs psycopg: install canonlog with its extra `postgres`"
+        raise InputError(message) from error

@@ -1,5 +1,6 @@
 """Back a world up, move it, and mend its projections."""
 
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
@@ -27,8 +28,9 @@ def dump(
     file = output or file
     with worlds.opened(world, branch) as ledger:
         if file == STDIN:
-            for line in archive.dump(ledger.store):
-                out.write(line)
+            with closing(archive.dump(ledger.store)) as lines:
+                for line in lines:
+                    out.write(line)
         else:
             worlds.dump_to(ledger.store, file)
             _report(out, ledger, "dumped")

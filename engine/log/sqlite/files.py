@@ -3,76 +3,93 @@
 import os
 import secrets
 import sqlite3
+import stat
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from canonlog.engine.errors import InputError, StoreError
-from canonlog.engine.log.events import FORMAT
+from canonlog.engine.log.sql.database import WAIT_SECONDS
+from canonlog.engine.log.sql.store import SqlStore
 from canonlog.engine.log.sqlite import lock
-from canonlog.engine.log.sqlite.store import SqliteStore
+from canonlog.engine.log.sqlite.database import SqliteDatabase
 from canonlog.engine.log.sqlite.tables import APPLICATION_ID, create_tables
+from canonlog.engine.log.store import require_known_format
+
+_MAX_NAME_BYTES = 255
+# A ceiling of 128 MB. Under the default of 2 MB, a large import spills at nearly every row.
+_CACHE = "PRAGMA cache_size = -131072"
 
 
-def in_memory() -> SqliteStore:
+def in_memory() -> SqlStore:
     connection = _connect(":memory:")
     create_tables(connection)
-    return SqliteStore(connection, "the scratch world")
+    return SqlStore(SqliteDatabase(connection, "the scratch world"))
 
 
 @contextmanager
-def creating(path: Path) -> Iterator[SqliteStore]:
+def creating(path: Path) -> Iterator[SqlStore]:
     """An empty store, which appears at `path` only once the block has filled it."""
     _require_free(path)
     draft = path.with_name(f".canonlog-{secrets.token_hex(8)}.tmp")
     try:
         with closing(_connect(_uri(draft, "mode=rwc"))) as connection:
-            connection.execute("PRAGMA synchronous = OFF")  # Nobody sees it until it is synced.
+            # Nobody sees the draft until it is whole and synced.
+            connection.executescript("PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY")
+            connection.execute(_CACHE)
             create_tables(connection)
-            yield SqliteStore(connection, str(path))
+            yield SqlStore(SqliteDatabase(connection, str(path)))
             if lock.IS_AVAILABLE:
                 connection.execute("PRAGMA journal_mode = WAL")
         _publish(draft, path)
     except FileExistsError:
-        raise InputError(f"{path} already exists") from None
-    except (OSError, sqlite3.Error) as error:
+        raise _taken(path) from None
+    except OSError as error:
+        raise StoreError(f"cannot create {path}: {error.strerror}") from error
+    except sqlite3.Error as error:
         raise StoreError(f"cannot create {path}: {error}") from error
     finally:
         with suppress(OSError):
             draft.unlink()
 
 
-def open_file(path: Path) -> SqliteStore:
-    if not os.path.exists(path):  # noqa: PTH110 - Path.exists raises on a name that is too long.
-        raise InputError(f"there is no world at {path}: `canonlog init` creates one")
+def open_file(path: Path) -> SqlStore:
     try:
-        if not path.is_file() or _application_id(path) != APPLICATION_ID:
+        is_file = stat.S_ISREG(path.stat().st_mode)
+    except (FileNotFoundError, NotADirectoryError, ValueError):
+        raise InputError(f"there is no world at {path}: `canonlog init` creates one") from None
+    except OSError as error:
+        raise InputError(f"cannot open {path}: {error.strerror}") from None
+    if is_file and not os.access(path, os.R_OK):
+        raise InputError(f"cannot open {path}: you have no permission to read it")
+    try:
+        if not is_file or _application_id(path) != APPLICATION_ID:
             raise InputError(f"{path} is not a canonlog world")
         return _open(path)
     except sqlite3.Error as error:
         raise StoreError(f"cannot open {path}: {error}") from error
 
 
-def _open(path: Path) -> SqliteStore:
-    wal = _beside(path.resolve(), "-wal")
-    is_writable = os.access(path, os.W_OK) and os.access(path.resolve().parent, os.W_OK)
+def _open(path: Path) -> SqlStore:
+    real = path.resolve()
+    is_writable = os.access(real, os.W_OK) and os.access(real.parent, os.W_OK)
+    is_in_use = any(map(os.path.lexists, _side_files(real)))
     # A reader of a WAL file writes beside it, unless it is told that the file cannot change.
-    mode = "mode=rw" if is_writable else "mode=ro" if wal.exists() else "immutable=1"
+    mode = "mode=rw" if is_writable else "mode=ro" if is_in_use else "immutable=1"
     connection = _connect(_uri(path, mode))
     try:
-        if (found := _pragma(connection, "user_version")) != FORMAT:
-            advice = "upgrade canonlog" if found > FORMAT else "the file is damaged"
-            raise InputError(f"{path} has format {found}, and {FORMAT} is known here: {advice}")
+        require_known_format(_pragma(connection, "user_version"), str(path))
+        connection.execute(_CACHE)
         connection.execute("PRAGMA synchronous = FULL")
         connection.execute("PRAGMA fullfsync = ON")  # On macOS, a plain fsync is not durable.
         if is_writable and not lock.IS_AVAILABLE:
             connection.execute("PRAGMA journal_mode = DELETE")
-        needs_lock = is_writable and _pragma(connection, "journal_mode") == "wal"
+        is_queued = is_writable and _pragma(connection, "journal_mode") == "wal"
     except BaseException:
         connection.close()
         raise
-    return SqliteStore(connection, str(path), wal if needs_lock else None)
+    return SqlStore(SqliteDatabase(connection, str(path), real, is_queued=is_queued))
 
 
 def _application_id(path: Path) -> int | None:
@@ -90,19 +107,32 @@ def _application_id(path: Path) -> int | None:
 
 def _require_free(path: Path) -> None:
     if os.path.lexists(path):
-        raise InputError(f"{path} already exists, and is never overwritten")
-    if not os.path.isdir(path.parent):  # noqa: PTH112
+        raise _taken(path)
+    if not os.path.isdir(path.parent):  # noqa: PTH112 - Path.is_dir raises on a name too long.
         raise InputError(f"there is no folder {path.parent}")
-    for leftover in (_beside(path, "-wal"), _beside(path, "-journal")):
+    if not os.access(path.parent, os.W_OK):
+        raise StoreError(f"cannot create {path}: its folder is read-only")
+    if max(len(os.fsencode(side.name)) for side in _side_files(path)) > _MAX_NAME_BYTES:
+        raise InputError(f"cannot create {path}: its name is too long")
+    for leftover in _side_files(path):
         # SQLite would replay it into the new file.
         if os.path.lexists(leftover):
             raise InputError(f"{leftover} is left from an earlier world: move or delete it first")
 
 
+def _taken(path: Path) -> InputError:
+    return InputError(f"{path} already exists, and is never overwritten")
+
+
 def _publish(draft: Path, path: Path) -> None:
     _sync(draft, os.O_RDWR)
-    path.touch(exist_ok=False)  # Of two processes creating one world, only one gets past this.
-    draft.replace(path)
+    try:
+        # Unlike a rename, a link replaces nothing: of two that create one world, one is refused.
+        path.hardlink_to(draft)
+        draft.unlink()
+    except OSError:
+        path.touch(exist_ok=False)  # The same refusal, on a file system that has no links.
+        draft.replace(path)
     if os.name == "posix":
         _sync(path.parent, os.O_RDONLY)
 
@@ -117,7 +147,7 @@ def _sync(path: Path, flags: int) -> None:
 
 def _connect(target: str) -> sqlite3.Connection:
     return sqlite3.connect(
-        target, lock.WAIT_SECONDS, uri=True, isolation_level=None, check_same_thread=False
+        target, WAIT_SECONDS, uri=True, isolation_level=None, check_same_thread=False
     )
 
 
@@ -129,5 +159,6 @@ def _uri(path: Path, query: str) -> str:
     return f"{path.resolve().as_uri()}?{query}"
 
 
-def _beside(path: Path, suffix: str) -> Path:
-    return path.with_name(path.name + suffix)
+def _side_files(path: Path) -> list[Path]:
+    """Where SQLite keeps what is not yet in the file itself."""
+    return [path.with_name(path.name + suffix) for suffix in ("-wal", "-journal")]

@@ -12,19 +12,18 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 from canonlog.engine.errors import StoreError
+from canonlog.engine.log.sql.database import WAIT_SECONDS
 
 if sys.platform != "win32":
     import fcntl
 
 IS_AVAILABLE = sys.platform != "win32"
-WAIT_SECONDS = 120
 
 
 @contextmanager
-def sole_writer(wal: Path) -> Iterator[None]:
+def sole_writer(wal: str) -> Iterator[None]:
     try:
         descriptor = os.open(wal, os.O_RDONLY)
     except OSError as error:

@@ -1,0 +1,1 @@
+"""A world as one schema of a PostgreSQL database. Only `address` works without psycopg."""

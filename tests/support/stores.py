@@ -1,0 +1,41 @@
+"""Fixtures that run a test once on each kind of store."""
+
+import itertools
+from contextlib import closing
+
+import pytest
+
+from canonlog.engine.log import worlds
+from tests.support.postgres import find_binaries, private_server
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    pytest.importorskip("psycopg", reason="the PostgreSQL tests need the extra `postgres`")
+    if not (binaries := find_binaries()):
+        pytest.skip("the PostgreSQL tests need its server programs, and initdb was not found")
+    with private_server(binaries) as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def new_place(request, tmp_path):
+    """A function that gives an unused WORLD argument each time, as a property test needs."""
+    if request.param == "postgres":
+        return request.getfixturevalue("postgres").url
+    numbers = itertools.count(1)
+    return lambda: str(tmp_path / f"world-{next(numbers)}.db")
+
+
+@pytest.fixture
+def place(new_place):
+    return new_place()
+
+
+@pytest.fixture
+def store(place):
+    """An open store with nothing in it, not even a branch."""
+    with worlds.creating(place):
+        pass
+    with closing(worlds.open_store(place)) as store:
+        yield store
