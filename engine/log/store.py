@@ -1,9 +1,9 @@
 """What a store must do. It keeps rows, and knows nothing of what they mean."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple, Protocol, TypeAlias, get_args
+from typing import Any, Literal, NamedTuple, Protocol, TypeAlias, TypeVar, get_args
 
 from canonlog.compiler.values import Entity, Number, Value
 from canonlog.engine.errors import InputError, StoreError
@@ -13,13 +13,23 @@ from canonlog.engine.log.events import FORMAT, Head, Record
 WHOLE = "*"
 LAST = 2**62
 DAMAGED_PROJECTION = "a projection is damaged: `canonlog rebuild` makes it again"
+_RETRIES = 2
 
+T = TypeVar("T")
 NoteKind: TypeAlias = Literal["rejections", "model_calls", "switches", "progress", "revisions"]
 NOTE_KINDS: tuple[NoteKind, ...] = get_args(NoteKind)
 
 
 class ConnectionLostError(StoreError):
     """The block wrote nothing, so it is safe to run it again."""
+
+
+def persisting(work: Callable[[], T]) -> T:
+    """Run `work`, which is one block of a store, again if it is cut off."""
+    for _ in range(_RETRIES):
+        with suppress(ConnectionLostError):
+            return work()
+    return work()
 
 
 def require_known_format(found: object, name: str) -> None:

@@ -92,7 +92,7 @@ class SqlProjections:
             # Merged lazily, because one query for both would sort the field's whole past.
             reads = (
                 self._db.rows(f"{sql} AND field = ? {newest_first}", *stretch, entity_id, name)
-                for name in (field, WHOLE)
+                for name in {field, WHOLE}
             )
             yield from map(_history_row, heapq.merge(*reads, key=lambda r: r[2:4], reverse=True))
 
