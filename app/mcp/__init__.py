@@ -1,0 +1,1 @@
+"""One world, served to an agent over the Model Context Protocol."""
