@@ -12,6 +12,8 @@ from canonlog import World
 from canonlog.cli.application import run
 from tests.support.endpoint import Endpoint
 
+pytest_plugins = ["tests.support.stores"]
+
 settings.register_profile(
     "seeded",
     derandomize=True,

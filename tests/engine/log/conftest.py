@@ -1,1 +1,0 @@
-from tests.support.stores import new_place, place, postgres, store  # noqa: F401
