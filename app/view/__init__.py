@@ -1,0 +1,1 @@
+"""A world as one HTML page that works offline."""

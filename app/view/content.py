@@ -1,0 +1,89 @@
+"""Gather what the page shows. Every verdict in it is the engine's: the page only folds effects."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from canonlog.compiler.domain import Domain
+from canonlog.compiler.fields import Field
+from canonlog.engine.errors import InputError
+from canonlog.engine.files import json_text
+from canonlog.engine.log import queries
+from canonlog.engine.log.events import Event
+from canonlog.engine.log.ledger import Ledger
+
+# The page's data is one string, and Chromium's strings end at about 500 million characters.
+MAX_LOG_BYTES = 200_000_000
+
+
+def gather(ledger: Ledger) -> dict[str, Any]:
+    """All of it is read at one moment, whoever is writing."""
+    with ledger.view() as (_, domain, _):
+        return {
+            "name": domain.spec.name,
+            "description": domain.spec.description,
+            "branch": ledger.branch,
+            "head": ledger.head().hash,
+            "types": _types(domain),
+            "rules": _rules(domain),
+            "events": list(_events(ledger)),
+            "rejections": list(map(_rejection, ledger.notes("rejections"))),
+            "violations": queries.violations(ledger).to_json()["diagnostics"],
+        }
+
+
+def _types(domain: Domain) -> list[dict[str, Any]]:
+    return [
+        {"name": name, "about": kind.description, "fields": list(map(_field, kind.fields.values()))}
+        for name, kind in domain.schema.types.items()
+    ]
+
+
+def _field(field: Field) -> dict[str, Any]:
+    return {"name": field.name, "kind": field.kind, "ask": field.ask}
+
+
+def _rules(domain: Domain) -> list[dict[str, Any]]:
+    return [
+        {
+            "id": rule.id,
+            "words": rule.words,
+            "severity": rule.severity,
+            "enforced": rule.check is not None,
+            "audited": rule.check is not None and rule.reads_state_alone,
+        }
+        for rule in domain.rules
+    ]
+
+
+def _events(ledger: Ledger) -> Iterator[dict[str, Any]]:
+    size = 0
+    for event in ledger.events():
+        size += len(event.body)
+        if size > MAX_LOG_BYTES:
+            raise InputError(
+                f"a page holds {MAX_LOG_BYTES // 10**6} MB of log, which this world passes at "
+                f"event {event.seq}: use `state`, `why` and `log`, or view an earlier fork"
+            )
+        yield _event(event)
+
+
+def _event(event: Event) -> dict[str, Any]:
+    submitted = event.transaction or {}
+    return {
+        "seq": event.seq,
+        "time": event.time,
+        "by": event.by,
+        "kind": event.kind,
+        **{key: submitted[key] for key in ("id", "operation", "as_of", "text") if key in submitted},
+        **event.effect.to_json(),
+        "instruction": event.about.get("instruction"),
+        "warnings": [warning.to_json() for warning in event.diagnostics],
+    }
+
+
+def _rejection(note: dict[str, Any]) -> dict[str, Any]:
+    """What was rejected may have any shape, so it goes to the page as it would be printed."""
+    submitted = note["transaction"]
+    text = submitted.get("text") if isinstance(submitted, dict) else None
+    printed = None if submitted is None else json_text.dumps(submitted, indent=True).decode()
+    return note | {"transaction": printed, "text": text if isinstance(text, str) else None}

@@ -1,0 +1,45 @@
+// A diagnostic with its evidence, as the compiler gave it.
+
+import { badge, h } from "dom.js";
+import { paged } from "lists.js";
+import { entityLink, eventLink } from "values.js";
+import { entities, lastSeq } from "world.js";
+
+const PAGE = 20;
+
+export const diagnosticTexts = (found) => [found.code, found.constraint, found.message];
+
+export function diagnostics(key, list) {
+  const draw = (shown) => shown.map((found, position) => diagnostic(`${key} ${position}`, found));
+  return paged(key, list, PAGE, draw);
+}
+
+function diagnostic(key, found) {
+  const entity = entities.get(found.object);
+  const code = (text) => h("code", null, text);
+  const literal = (name) => {
+    const named = entities.get(found[name]);
+    if (named) return [entityLink(named, lastSeq, `${key} ${name}`), " ", code(named.id)];
+    return name in found && code(JSON.stringify(found[name]));
+  };
+  const field = found.field && [" · ", h("bdi.field", null, found.field)];
+  const evidence = [
+    ["about", entity && [entityLink(entity, lastSeq, key), field]],
+    ["expected", literal("expected")],
+    ["actual", literal("actual")],
+    ["set by", found.set_by && origin(key, found.set_by)],
+    ["at", found.path && code(found.path)],
+    ["help", found.help],
+  ].filter(([, detail]) => detail);
+  const rows = evidence.map(([term, detail]) => [h("dt", null, term), h("dd", null, detail)]);
+  return h(
+    `div.diagnostic.${found.severity}`,
+    null,
+    h("p", null, badge(found.severity, found.constraint ?? found.code), " ", found.message),
+    h("dl.facts", null, rows),
+  );
+}
+
+function origin(key, { seq, by, quote }) {
+  return [eventLink(seq, key), ", ", h("bdi", null, by), quote && [": ", h("q", null, quote)]];
+}

@@ -1,0 +1,67 @@
+// How values, entities and changes look, and where a click on each leads.
+
+import { button, h } from "dom.js";
+import { go, place } from "place.js";
+import { members, nameAt, referent, stepThatAdded } from "world.js";
+
+const MEMBERS_SHOWN = 12;
+
+export function valueText(field, value, seq) {
+  if (value == null) return "—";
+  if (Array.isArray(value)) return value.map((m) => valueText(field, m, seq)).join(", ") || "—";
+  const entity = referent(field, value);
+  return entity ? nameAt(entity, seq) : value === "" ? '""' : String(value);
+}
+
+export const isChosen = (step) => place.entity === step.entity.id && place.step === step.index;
+export const choose = (step) => go({ entity: step.entity.id, step: step.index });
+
+export function entityLink(entity, seq = place.at, key = "") {
+  const open = () => go({ entity: entity.id, step: null });
+  const attributes = { title: entity.id, dir: "auto" };
+  return button(".entity", `${key} ${entity.id}`, open, attributes, nameAt(entity, seq));
+}
+
+export function eventLink(seq, key = "") {
+  return button(".link", `${key} event ${seq}`, () => go({ at: seq }), null, `event ${seq}`);
+}
+
+/** The value that a step left. A click shows its evidence; in a set, each member has its own. */
+export function valueButtons(step, most = MEMBERS_SHOWN) {
+  if (!step) return h("span.muted", null, "—");
+  const { entity, field, to } = step;
+  const draw = (classes, value, source) => {
+    const text = valueText(field, value, place.at);
+    const key = `value ${entity.id} ${field.name} ${classes === ".member" ? value : ""}`;
+    const attributes = { dir: "auto", title: value, "aria-current": isChosen(source) };
+    const fresh = source.seq === place.at && source.seq > entity.created ? ".fresh" : "";
+    return button(`.value${classes}${fresh}`, key, () => choose(source), attributes, text);
+  };
+  if (!Array.isArray(to) || !to.length) return draw(members(to).length ? "" : ".muted", to, step);
+  const shown = to.slice(0, most).map((m) => draw(".member", m, stepThatAdded(m, step)));
+  return [shown, to.length > most && h("span.muted", null, `and ${to.length - most} more`)];
+}
+
+/** Old and new; of a set, only what went and what came. */
+export function difference({ field, from, to, seq }) {
+  const text = (value) => valueText(field, value, seq);
+  if (!Array.isArray(from) && !Array.isArray(to)) {
+    const old = from != null && [h("bdi.muted", null, text(from)), " → "];
+    return [old, h("bdi.new", null, text(to))];
+  }
+  const lacking = (set, others) => members(set).filter((member) => !others.has(member));
+  const [went, came] = [lacking(from, new Set(members(to))), lacking(to, new Set(members(from)))];
+  return [
+    went.length > 0 && h("span.muted", null, "− ", h("bdi", null, text(went)), " "),
+    came.length > 0 && h("span.new", null, "+ ", h("bdi", null, text(came))),
+  ];
+}
+
+export function stepButton(step) {
+  const key = `step ${step.entity.id} ${step.index}`;
+  const label = [h("bdi.field", null, `${step.field.name}:`), " ", difference(step)];
+  return button(".step", key, () => choose(step), { "aria-current": isChosen(step) }, label);
+}
+
+/** The domain's own question about a field, if it has one. */
+export const question = (field, subject) => field.ask?.split("{subject}").join(subject);
