@@ -1,31 +1,128 @@
-"""Fork a branch, and make a branch's projections from its events."""
+"""Fork a branch, choose the current one, and make a branch's projections from its events."""
 
 import re
+from collections.abc import Container
+from itertools import count
+from typing import NamedTuple
 
 from canonlog.compiler.values import nfc, show
 from canonlog.engine.errors import InputError
 from canonlog.engine.log import states
-from canonlog.engine.log.events import now
-from canonlog.engine.log.ledger import Ledger
+from canonlog.engine.log.events import MAIN, Event, now
+from canonlog.engine.log.ledger import Ledger, checked_text
 from canonlog.engine.log.projector import Projector
 from canonlog.engine.log.store import Branch, Store
 
+PREVIOUS = "-"
+
 _NAME = re.compile(r"\w[\w./ -]{0,99}(?<! )")
+_SEQ = re.compile(r"[0-9]{1,18}")
+
+
+class Summary(NamedTuple):
+    name: str
+    parent: str | None
+    forked_at: int
+    created: str
+    seq: int
+    current: bool
+
+
+class Undone(NamedTuple):
+    ledger: Ledger
+    events: list[Event]
+
+
+def summaries(store: Store) -> list[Summary]:
+    with store.reading():
+        current = Ledger.open(store).branch
+        return [
+            Summary(*branch, store.log.head(branch.name).seq, branch.name == current)
+            for branch in store.log.branches()
+        ]
 
 
 def fork(ledger: Ledger, name: str, at: int | None = None) -> Ledger:
     """The new branch shares the events up to `at`; only the state there is written again."""
-    if not _NAME.fullmatch(name := nfc(name)):
-        help = "use up to 100 letters, digits, spaces and . / - _"
-        raise InputError(f"{show(name)} cannot name a branch: {help}")
+    with ledger.store.writing():
+        seq = ledger.head().seq if at is None else ledger.require_event(at)
+        return add(ledger, checked_name(ledger.store, name), seq)
+
+
+def switch(store: Store, name: str) -> Ledger:
+    """Make a branch the current one. `PREVIOUS` names the one that was current before."""
+    with store.writing():
+        if name == PREVIOUS:
+            visited = [MAIN, *(note["branch"] for note in store.notes.read("switches"))]
+            if len(visited) == 1:
+                raise InputError(f"there is no branch to go back to: {MAIN} was always current")
+            name = visited[-2]
+        ledger = _named(store, name)
+        make_current(ledger)
+    return ledger
+
+
+def undo(ledger: Ledger, steps: int = 1) -> Undone:
+    """Go on from an earlier event, on a new current branch. The old one keeps all its events."""
     store = ledger.store
     with store.writing():
-        if any(branch.name == name for branch in store.log.branches()):
-            raise InputError(f"there is already a branch {show(name)}")
-        seq = ledger.head().seq if at is None else ledger.require_event(at)
-        store.log.add_branch(Branch(name, ledger.branch, seq, now()))
-        project(store, name)
-    return Ledger(store, name)
+        last = ledger.head().seq
+        if last == 1:
+            raise InputError("there is nothing to undo: the world is at its first event")
+        if not 1 <= steps < last:
+            raise InputError(f"from 1 to {last - 1:,} events can be undone, not {steps:,}")
+        kept, *undone = ledger.events(last - steps)
+        # From the branch that holds the event, so that undo after undo builds no long ancestry.
+        earlier = add(Ledger(store, kept.branch), unused_name(store, "undo"), kept.seq)
+        make_current(earlier)
+    return Undone(earlier, undone)
+
+
+def locate(ledger: Ledger, point: str) -> tuple[Ledger, int | None]:
+    """`SEQ`, `BRANCH` or `BRANCH@SEQ`. A branch whose name is a number is written `NAME@`."""
+    name, _, seq = point.partition("@")
+    if _SEQ.fullmatch(point):
+        return ledger, int(point)
+    if not name or (seq and not _SEQ.fullmatch(seq)):
+        raise InputError(f"{show(point)} is not an event's number, a branch, or BRANCH@SEQ")
+    return _named(ledger.store, name), int(seq) if seq else None
+
+
+def _named(store: Store, name: str) -> Ledger:
+    return Ledger.open(store, nfc(checked_text(name, "the branch")))
+
+
+# The rest work inside the caller's transaction of the store.
+
+
+def checked_name(store: Store, name: str) -> str:
+    if not _NAME.fullmatch(name := nfc(checked_text(name, "the branch"))):
+        help = "use up to 100 letters, digits, spaces and . / - _"
+        raise InputError(f"{show(name)} cannot name a branch: {help}")
+    if name in names(store):
+        raise InputError(f"there is already a branch {show(name)}")
+    return name
+
+
+def names(store: Store) -> set[str]:
+    return {branch.name for branch in store.log.branches()}
+
+
+def unused_name(store: Store, stem: str, reserved: Container[str] = ()) -> str:
+    taken = names(store)
+    numbered = (f"{stem}-{number}" for number in count(1))
+    return next(name for name in numbered if name not in taken and name not in reserved)
+
+
+def add(parent: Ledger, name: str, seq: int) -> Ledger:
+    parent.store.log.add_branch(Branch(name, parent.branch, seq, now()))
+    project(parent.store, name)
+    return Ledger(parent.store, name)
+
+
+def make_current(ledger: Ledger) -> None:
+    if Ledger.open(ledger.store).branch != ledger.branch:
+        ledger.store.notes.add("switches", {"branch": ledger.branch, "time": now()})
 
 
 def project(store: Store, branch: str) -> None:

@@ -1,15 +1,44 @@
-"""Branch a world, and compare two of its states."""
+"""Branch a world, move between its branches, and compare them."""
 
 from typing import Annotated
 
-from typer import Argument
+from rich.console import Group
+from typer import Argument, Option
 
 from canonlog.cli import display, options
 from canonlog.cli.command import Commands, Panel
 from canonlog.cli.output import Output
-from canonlog.engine.log import branches, queries, worlds
+from canonlog.engine.log import branches as branching
+from canonlog.engine.log import queries, worlds
 
 command = Commands(Panel.HISTORY)
+
+_LINES_SHOWN = 20
+
+
+@command
+def branches(out: Output, world: options.WorldName, branch: options.Branch = None) -> None:
+    """List the branches, and the revisions that are not yet whole. * marks the current branch."""
+    from canonlog.engine.revision.revision import unfinished
+
+    with worlds.opened(world, branch) as ledger:
+        found, revisions = branching.summaries(ledger.store), unfinished(ledger.store).values()
+    origins = (f"{b.parent} at event {b.forked_at}" if b.parent else "" for b in found)
+    rows = (
+        ("*" if b.current else "", b.name, str(b.seq), origin, b.created)
+        for b, origin in zip(found, origins, strict=True)
+    )
+    waiting = (
+        f"{r.name}, of {r.ledger.branch} from event {r.first}, waits for `canonlog repair`"
+        for r in revisions
+    )
+    result = {
+        "current": next(b.name for b in found if b.current),
+        "branches": [b._asdict() for b in found],
+        "revisions": [{"name": r.name, "of": r.ledger.branch, "seq": r.first} for r in revisions],
+    }
+    headers = ["", "branch", "events", "forked from", "created"]
+    out.result(result, lambda: Group(display.table(headers, rows), *waiting))
 
 
 @command
@@ -18,29 +47,72 @@ def fork(
     world: options.WorldName,
     name: Annotated[str, Argument(help="The new branch.")],
     at: options.At = None,
+    switch: Annotated[bool, Option("--switch", help="Make it the current branch.")] = False,
     branch: options.Branch = None,
 ) -> None:
     """Start a branch. It shares the events so far, and copies none."""
     with worlds.opened(world, branch) as ledger:
-        forked = branches.fork(ledger, name, at)
+        forked = branching.fork(ledger, name, at)
+        if switch:
+            branching.switch(ledger.store, forked.branch)
         seq = forked.head().seq
+    summary = f"forked {forked.branch} from {ledger.branch} at event {seq}"
     out.result(
         {"ok": True, "branch": forked.branch, "parent": ledger.branch, "seq": seq},
-        lambda: f"forked {forked.branch} from {ledger.branch} at event {seq}",
+        lambda: summary + (", and switched to it" if switch else ""),
     )
+
+
+@command
+def switch(
+    out: Output,
+    world: options.WorldName,
+    name: Annotated[str, Argument(help="A branch, or - for the one that was current before.")],
+) -> None:
+    """Make a branch the current one, which commands use unless they are given --branch."""
+    with worlds.opened(world) as ledger:
+        current = branching.switch(ledger.store, name)
+        seq = current.head().seq
+    out.result(
+        {"ok": True, "branch": current.branch, "seq": seq},
+        lambda: f"on {current.branch}, at event {seq}",
+    )
+
+
+@command
+def undo(
+    out: Output,
+    world: options.WorldName,
+    steps: Annotated[int, Option("--steps", "-n", metavar="N", help="How many events.")] = 1,
+    branch: options.Branch = None,
+) -> None:
+    """Step back, onto a new current branch. Nothing is erased: `switch WORLD -` returns."""
+    with worlds.opened(world, branch) as ledger:
+        earlier, undone = branching.undo(ledger, steps)
+    seq = undone[0].seq - 1
+    told = [
+        f"undid event {event.seq}: {line}"
+        for event in reversed(undone[-_LINES_SHOWN:])
+        for line in display.effect_lines(event.effect, _LINES_SHOWN) or ["no change of state"]
+    ]
+    told.append(f"on {earlier.branch}, at event {seq}; {ledger.branch} is as it was")
+    result = {"ok": True, "branch": earlier.branch, "seq": seq, "from": ledger.branch}
+    out.result(result | {"undone": [event.seq for event in undone]}, lambda: display.lines(told))
 
 
 @command
 def diff(
     out: Output,
     world: options.WorldName,
-    since: Annotated[int, Argument(help="The earlier event.")],
-    until: Annotated[int | None, Argument(help="The later event, if not the last.")] = None,
+    since: Annotated[str, Argument(help="An event's number, a branch, or BRANCH@SEQ.")],
+    until: Annotated[str | None, Argument(help="Another of these, if not the present.")] = None,
     branch: options.Branch = None,
 ) -> None:
-    """Show what differs between the states at two events."""
+    """Show what differs between the states at two events, or of two branches."""
     with worlds.opened(world, branch) as ledger:
-        old, new = queries.snapshot(ledger, at=since), queries.snapshot(ledger, at=until)
+        start = branching.locate(ledger, since)
+        end = (ledger, None) if until is None else branching.locate(ledger, until)
+        old, new = (queries.snapshot(side, at=seq) for side, seq in (start, end))
     effect = queries.difference(old, new)
     out.result(
         effect.to_json(), lambda: display.lines(display.effect_lines(effect) or ["no difference"])

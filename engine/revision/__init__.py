@@ -1,0 +1,1 @@
+"""Change the past on a new branch, and find what the change breaks."""

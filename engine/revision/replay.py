@@ -1,0 +1,185 @@
+"""Compile a branch's history again with some edits, in memory, and write out the result.
+
+`replay` only reads. It passes over a step that breaks, so that one run finds them all. Every
+number in what it reports is that of an event on the branch being revised.
+"""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from canonlog.compiler.diagnostics import Diagnostic
+from canonlog.compiler.domain import bind_domain
+from canonlog.engine.errors import StoreError
+from canonlog.engine.log.events import DOMAIN_KINDS, Event
+from canonlog.engine.log.ledger import Ledger
+from canonlog.engine.log.states import domain_of
+from canonlog.engine.log.writer import Writer
+from canonlog.engine.revision import shifts
+from canonlog.engine.revision.blame import AsIf
+from canonlog.engine.revision.merging import rebased
+from canonlog.engine.revision.references import pinned
+from canonlog.engine.revision.steps import Edit, Step, breach, steps_of
+from canonlog.engine.revision.timeline import Happening, Timeline, Trial
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`because` is the earlier broken event without whose failure this one would hold."""
+
+    step: Step
+    diagnostics: tuple[Diagnostic, ...]
+    because: int | None = None
+
+    @property
+    def seq(self) -> int:
+        return self.step.seq
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "seq": self.seq,
+            "because": self.because,
+            "diagnostics": [found.to_json() for found in self.diagnostics],
+            "domain" if self.step.is_domain else "transaction": self.step.document,
+        }
+
+
+@dataclass
+class Replay:
+    """`steps` are those that hold, from the first edit on."""
+
+    steps: list[Step] = field(default_factory=list)
+    broken: list[Finding] = field(default_factory=list)
+    warnings: list[Finding] = field(default_factory=list)
+
+
+def replay(ledger: Ledger, edits: Sequence[Edit]) -> Replay:
+    """Of two edits that replace one event, the later counts."""
+    first = min(edit.seq for edit in edits)
+    original = Timeline()
+    for event in ledger.events(1, first - 1):
+        original.take(_happening(event))
+    rehearsal = _Rehearsal(ledger.branch, edits, original, original.until(first))
+    for event in ledger.events(first):
+        rehearsal.take(event)
+    return rehearsal.result
+
+
+def as_recorded(ledger: Ledger, last: int) -> Iterator[Step]:
+    """The steps that make a branch's first events again, just as they are."""
+    domain = bind_domain({})
+    for event in ledger.events(1, last):
+        domain = _happening(event).new_domain or domain
+        yield replace(Step.repeating(event, domain), allow_violations=True)
+
+
+def write(writer: Writer, steps: Iterable[Step]) -> None:
+    """Append steps that hold, renumbering their flashbacks. The caller flushes the writer."""
+    # For each step, its number and that of the event that it became.
+    written: list[tuple[int, int]] = []
+    start = writer.head.seq
+    for step in steps:
+        document = step.document
+        if step.as_of is not None:
+            earlier = bisect_right(written, step.as_of, key=lambda numbers: numbers[0])
+            as_of = written[earlier - 1][1] if earlier else min(step.as_of, start)
+            document = document | {"as_of": as_of}
+        if step.is_domain:
+            domain = bind_domain(document)
+            receipt = writer.evolve(domain, step.by, allow_violations=step.allow_violations)
+            writer.flush()  # A flashback finds its domain in the store.
+        else:
+            receipt = writer.submit(
+                document,
+                step.by,
+                allow_violations=step.allow_violations,
+                remarks=step.remarks,
+                about=step.about,
+            )
+        if not receipt.ok:
+            raise StoreError(f"event {step.seq} could not be written again", receipt.diagnostics)
+        written.append((step.seq, writer.head.seq))
+
+
+class _Rehearsal:
+    def __init__(
+        self, branch: str, edits: Sequence[Edit], original: Timeline, revised: Timeline
+    ) -> None:
+        self.result = Replay()
+        self._branch = branch
+        self._inserts = [edit for edit in edits if edit.is_insert]
+        self._replacements = {edit.seq: edit for edit in edits if not edit.is_insert}
+        self._original, self._revised = original, revised
+        self._as_if: AsIf | None = None
+
+    def take(self, event: Event) -> None:
+        happening = _happening(event)
+        repeat = Step.repeating(event, happening.new_domain or self._original.domain)
+        for edit in self._edits_at(event.seq):
+            for step in steps_of(edit, repeat, self._branch):
+                if trial := self._attempt(step):
+                    self._keep(trial, trial.verdict.diagnostics)
+        if event.seq not in self._replacements:
+            self._repeat(repeat, event)
+        self._original.take(happening)
+
+    def _edits_at(self, seq: int) -> Iterator[Edit]:
+        yield from (edit for edit in self._inserts if edit.seq == seq)
+        if seq in self._replacements:
+            yield self._replacements[seq]
+
+    def _repeat(self, step: Step, event: Event) -> None:
+        timelines = self._original, self._revised
+        found: list[Diagnostic] = []
+        if step.is_domain:
+            # On what was meant, so that it does not quietly undo an earlier one that is broken.
+            base = (self._as_if.timeline if self._as_if else self._revised).domain.document
+            document = rebased(step.document, self._original.domain.document, base)
+            step = replace(step, document=document)
+        else:
+            moved = list(shifts.moved_starts(step, event.effect, *timelines))
+            step, found = pinned(step, event.effect, *timelines)
+            found += moved
+        if (anchor := self._replacements.get(step.as_of or 0)) and not anchor.documents:
+            found.append(shifts.lost_anchor(anchor.seq))
+        if trial := self._attempt(step):
+            if step.is_domain:
+                found += shifts.overwritten(event.effect, trial.verdict.effect)
+            known = set(map(breach, event.diagnostics))
+            found += (d for d in trial.verdict.diagnostics if breach(d) not in known)
+            self._keep(trial, found)
+
+    def _attempt(self, step: Step) -> Trial | None:
+        """None if the step is broken."""
+        trial = _trial(self._revised, step)
+        is_broken, because = not trial.verdict.ok, None
+        if is_broken and not self._as_if:
+            self._as_if = AsIf(self._revised.until(step.seq))
+        if self._as_if:
+            hoped = _trial(self._as_if.timeline, step)
+            if is_broken and hoped.verdict.ok:
+                because = self._as_if.culprit(trial, hoped, self._revised)
+            self._as_if.take(hoped, is_broken=is_broken)
+        if is_broken:
+            self.result.broken.append(Finding(step, tuple(trial.errors), because))
+        return None if is_broken else trial
+
+    def _keep(self, trial: Trial, found: Sequence[Diagnostic]) -> None:
+        self._revised.take(trial.happening, trial.verdict.tallies)
+        self.result.steps.append(trial.step)
+        if found:
+            self.result.warnings.append(Finding(trial.step, tuple(found)))
+
+
+def _trial(timeline: Timeline, step: Step) -> Trial:
+    """A violation that was admitted is admitted again, and no other."""
+    trial = timeline.try_out(step)
+    if trial.errors and all(breach(error) in step.admitted for error in trial.errors):
+        return timeline.try_out(replace(step, allow_violations=True))
+    return trial
+
+
+def _happening(event: Event) -> Happening:
+    domain = domain_of(event.body) if event.kind in DOMAIN_KINDS else None
+    return Happening(event.seq, event.by, event.id, event.effect, domain)

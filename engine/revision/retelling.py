@@ -1,0 +1,125 @@
+"""Have a model tell broken events again, so that they fit the revised history."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import chain
+from typing import Any
+
+from canonlog.compiler.diagnostics import Diagnostic
+from canonlog.engine.context.tokens import estimate_tokens
+from canonlog.engine.errors import InputError
+from canonlog.engine.files import json_text
+from canonlog.engine.log import worlds
+from canonlog.engine.log.ledger import Ledger
+from canonlog.engine.loop.loop import DEFAULT_ATTEMPTS, Outcome, carry_out
+from canonlog.engine.loop.prompt import DEFAULT_BUDGET, Task
+from canonlog.engine.model.model import Model
+from canonlog.engine.revision.repairs import due
+from canonlog.engine.revision.replay import Finding, as_recorded, write
+from canonlog.engine.revision.revision import Report, Revision
+from canonlog.engine.revision.steps import Edit, Step, remarks_among
+
+_FAULTS_SENT = 8
+
+
+def retell(
+    revision: Revision,
+    model: Model,
+    seq: int | None = None,
+    *,
+    attempts: int = DEFAULT_ATTEMPTS,
+    by: str | None = None,
+    on_answer: Callable[[int, Outcome], None] = lambda seq, outcome: None,
+) -> Report:
+    """Event `seq`, or each broken one in turn. One that an earlier repair mends costs no call.
+
+    Each repair is kept as it is made, so a failure of the endpoint loses none.
+    """
+    report, by, asked = revision.report(), by or f"model:{model.name}", 0
+    if seq is not None and not any(map(_can_be_retold, due(report, seq))):
+        raise InputError(f"event {seq} is a flashback or a domain, which no model is asked to mend")
+    while finding := next(
+        (f for f in due(report, seq) if f.seq > asked and _can_be_retold(f)), None
+    ):
+        asked = finding.seq
+        report, outcome = _retell_one(report, finding, model, attempts, by)
+        on_answer(asked, outcome)
+        if seq is not None:
+            break
+    return report
+
+
+def _can_be_retold(finding: Finding) -> bool:
+    return not finding.step.is_domain and finding.step.as_of is None
+
+
+def _retell_one(
+    report: Report, finding: Finding, model: Model, attempts: int, by: str
+) -> tuple[Report, Outcome]:
+    revision, step = report.revision, finding.step
+    with _world_before(report, step) as scratch:
+        # Made beforehand, because a model would choose IDs that later events do not know.
+        newcomers = step.document.get("creates", [])
+        [made] = scratch.apply([{"creates": newcomers}], by, allow_violations=True)
+        outcome = carry_out(scratch, model, _task(finding), attempts=attempts, by=by)
+        with scratch.view() as view:
+            remarks = remarks_among(outcome.diagnostics, view.domain)
+    if not outcome.ok:
+        return report, outcome
+    document = _merged(finding, newcomers if made.ok else [], outcome.transaction or {})
+    edit = Edit(step.seq, revision.documents_with(step, document), by=by, remarks=remarks)
+    amended = revision.amend([edit])
+    if amended.is_refused:
+        faults = tuple(d for refused in amended.broken for d in refused.diagnostics)
+        return report, Outcome(False, None, faults, attempts=outcome.attempts, transaction=document)
+    return amended, replace(outcome, seq=None, transaction=document)
+
+
+@contextmanager
+def _world_before(report: Report, step: Step) -> Iterator[Ledger]:
+    """The revised history up to `step`, in memory. Model calls made on it go on the real record."""
+    revision = report.revision
+    shared = as_recorded(revision.ledger, revision.first - 1)
+    with worlds.scratch({}) as scratch:
+        with scratch.writer() as writer:
+            write(writer, chain(shared, (each for each in report.steps if each.seq <= step.seq)))
+            writer.flush()
+        try:
+            yield scratch
+        finally:
+            for call in [] if revision.dry_run else scratch.notes("model_calls"):
+                ours = {"branch": revision.ledger.branch, "purpose": "repair"}
+                revision.ledger.note("model_calls", call | ours)
+
+
+def _task(finding: Finding) -> Task:
+    document = finding.step.document
+    told = {key: document[key] for key in ("text", "state_changes", "deletes") if key in document}
+    instruction = "\n".join(
+        [
+            "The past was revised, and this event no longer fits the state:",
+            json_text.dumps(told).decode(),
+            *(f"- {fault.message}" for fault in finding.diagnostics[:_FAULTS_SENT]),
+            "Give the event again, whole. Change as little as will make it fit.",
+        ]
+    )
+    budget = DEFAULT_BUDGET + estimate_tokens(instruction)
+    return Task(instruction, budget=budget, with_text=bool(document.get("text")))
+
+
+def _merged(finding: Finding, newcomers: list[Any], answer: dict[str, Any]) -> dict[str, Any]:
+    """The model's text and changes, with the parts of the event that it was not asked about."""
+    original = finding.step.document
+    kept = {
+        "id": original.get("id"),
+        "operation": original.get("operation"),
+        "creates": newcomers + answer.get("creates", []),
+        "assertions": _unfaulted(original.get("assertions", []), finding.diagnostics),
+    }
+    return answer | {key: value for key, value in kept.items() if value}
+
+
+def _unfaulted(assertions: list[str], faults: tuple[Diagnostic, ...]) -> list[str]:
+    paths = {fault.path for fault in faults}
+    return [name for index, name in enumerate(assertions) if f"assertions[{index}]" not in paths]

@@ -1,0 +1,126 @@
+"""What an author asks to have changed, and the steps of the history that results."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Self, TypeAlias
+
+from canonlog.compiler.diagnostics import Diagnostic
+from canonlog.compiler.domain import Domain
+from canonlog.engine.files import json_text
+from canonlog.engine.log.events import DOMAIN_KINDS, Event
+
+Breach: TypeAlias = tuple[str, str | None, str | None]
+
+
+@dataclass(frozen=True)
+class Edit:
+    """`documents` take the place of event `seq`, or go before it. With none, it is dropped.
+
+    They are transactions, unless they replace an event that set the domain. An `as_of` in them
+    is a number of the branch that is being revised.
+    """
+
+    seq: int
+    documents: tuple[Any, ...] = ()
+    is_insert: bool = False
+    # None is the event's own author if nothing changes, and otherwise "user".
+    by: str | None = None
+    allow_violations: bool = False
+    about: Mapping[str, Any] = field(default_factory=dict)
+    remarks: tuple[Diagnostic, ...] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        return vars(self) | {"remarks": [remark.to_json() for remark in self.remarks]}
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        remarks = tuple(map(Diagnostic.from_json, data["remarks"]))
+        return replace(cls(**data), documents=tuple(data["documents"]), remarks=remarks)
+
+
+@dataclass(frozen=True)
+class Step:
+    """An event to be. It has the number of the event that it repeats, replaces or goes before."""
+
+    seq: int
+    document: Any
+    by: str
+    is_domain: bool = False
+    about: Mapping[str, Any] = field(default_factory=dict)
+    # Warnings that the compiler did not make, and so would not make again.
+    remarks: tuple[Diagnostic, ...] = ()
+    # The violations that were let through the first time.
+    admitted: frozenset[Breach] = frozenset()
+    allow_violations: bool = False
+    # Its place among an edit's documents, if it comes from one.
+    position: int | None = None
+
+    @classmethod
+    def repeating(cls, event: Event, domain: Domain) -> Self:
+        """`domain` is the one under which the event was accepted."""
+        is_domain = event.kind in DOMAIN_KINDS
+        document = event.domain if is_domain else event.transaction
+        mild = {rule.id for rule in domain.rules if rule.severity != "error"}
+        recorded = event.diagnostics
+        return cls(
+            event.seq,
+            document,
+            event.by,
+            is_domain,
+            event.about,
+            () if is_domain else remarks_among(recorded, domain),
+            frozenset(breach(d) for d in recorded if d.constraint not in mild),
+        )
+
+    @property
+    def id(self) -> str | None:
+        given = self.document.get("id") if isinstance(self.document, dict) else None
+        return given if isinstance(given, str) else None
+
+    @property
+    def as_of(self) -> int | None:
+        given = self.document.get("as_of") if isinstance(self.document, dict) else None
+        return given if isinstance(given, int) else None
+
+
+def breach(found: Diagnostic) -> Breach:
+    return found.code, found.constraint, found.object
+
+
+def remarks_among(warnings: Iterable[Diagnostic], domain: Domain) -> tuple[Diagnostic, ...]:
+    """The compiler warns only of constraints, and of what the domain has lowered."""
+    return tuple(
+        d for d in warnings if d.code != "constraint" and domain.severity(d.code) == "error"
+    )
+
+
+def is_same_document(a: Any, b: Any) -> bool:
+    """Not `==`, to which true is 1."""
+    return json_text.dumps(a, sort_keys=True) == json_text.dumps(b, sort_keys=True)
+
+
+def steps_of(edit: Edit, original: Step, branch: str) -> Iterator[Step]:
+    """The first replacement is the original's heir, with its `id` and its `about`."""
+    for position, document in enumerate(edit.documents):
+        step = Step(
+            edit.seq,
+            document,
+            edit.by or "user",
+            about=edit.about,
+            remarks=edit.remarks,
+            allow_violations=edit.allow_violations,
+            position=position,
+        )
+        yield step if edit.is_insert or position else _heir(step, original, edit.by, branch)
+
+
+def _heir(step: Step, original: Step, by: str | None, branch: str) -> Step:
+    document, about = step.document, {**original.about, **step.about}
+    if original.id and isinstance(document, dict) and document.get("id") is None:
+        document = document | {"id": original.id}
+    heir = replace(
+        step, document=document, is_domain=original.is_domain, admitted=original.admitted
+    )
+    if is_same_document(document, original.document):
+        return replace(heir, by=by or original.by, about=about, remarks=original.remarks)
+    return replace(heir, about=about | {"revision": {"branch": branch, "seq": original.seq}})

@@ -1,0 +1,128 @@
+"""A history in memory, on which steps are tried out. Its evidence uses the steps' own numbers."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from canonlog.compiler.compile import compile_transaction
+from canonlog.compiler.diagnostics import Diagnostic, Invalid, SetBy, mistake
+from canonlog.compiler.documents import shaped
+from canonlog.compiler.domain import Domain, bind_domain
+from canonlog.compiler.effect import Effect
+from canonlog.compiler.evolution import compile_evolution
+from canonlog.compiler.state import Empty, Layer, State
+from canonlog.compiler.transaction import Transaction
+from canonlog.compiler.values import Entity, Number, show
+from canonlog.compiler.verdict import Verdict
+from canonlog.engine.revision.steps import Step
+
+
+class Happening(NamedTuple):
+    seq: int
+    by: str
+    id: str | None
+    effect: Effect
+    new_domain: Domain | None = None
+
+
+class Trial(NamedTuple):
+    """What a step would do, whether or not it passes, and the entities on which that depends."""
+
+    step: Step
+    verdict: Verdict
+    happening: Happening
+    read: set[str]
+
+    @property
+    def errors(self) -> list[Diagnostic]:
+        return [found for found in self.verdict.diagnostics if found.severity == "error"]
+
+
+class Timeline:
+    def __init__(self) -> None:
+        self.domain = bind_domain({})
+        self._sources = _Sources()
+        self.state = Layer(self._sources, self.domain.index)
+        self._happenings: list[Happening] = []
+        self._seqs_by_id: dict[str, int] = {}
+
+    def take(self, happening: Happening, tallies: Mapping[str, Number] | None = None) -> None:
+        self._happenings.append(happening)
+        self._sources.take(happening)
+        self.state.update(happening.effect.fold(self.state.entity), tallies or {})
+        if happening.id is not None:
+            self._seqs_by_id[happening.id] = happening.seq
+        if happening.new_domain:
+            self.domain = happening.new_domain
+            self.state = Layer(self._sources, self.domain.index, self.state.entities)
+
+    def until(self, seq: int) -> "Timeline":
+        """A copy, as it was when every step numbered `seq` or less had been taken."""
+        earlier = Timeline()
+        for happening in self._happenings:
+            if happening.seq <= seq:
+                earlier.take(happening)
+        return earlier
+
+    def try_out(self, step: Step) -> Trial:
+        try:
+            return self._evolve(step) if step.is_domain else self._transact(step)
+        except Invalid as invalid:
+            nothing = Happening(step.seq, step.by, None, Effect())
+            return Trial(step, Verdict(invalid.diagnostics), nothing, set())
+
+    def _evolve(self, step: Step) -> Trial:
+        domain, state = bind_domain(step.document), _Watched(self.state, self.domain)
+        verdict = compile_evolution(
+            self.domain, domain, state, allow_violations=step.allow_violations
+        )
+        happening = Happening(step.seq, step.by, None, verdict.effect, domain)
+        return Trial(step, verdict, happening, state.read)
+
+    def _transact(self, step: Step) -> Trial:
+        transaction = shaped(Transaction, step.document)
+        if transaction.id in self._seqs_by_id:
+            message = f"event {self._seqs_by_id[transaction.id]} has the id {show(transaction.id)}"
+            raise mistake(("id",), message, "drop one, or give it a new id", "duplicate-id")
+        scene = self if transaction.as_of is None else self._flash_back(transaction.as_of, step)
+        state = _Watched(scene.state, scene.domain)
+        verdict = compile_transaction(
+            scene.domain, state, transaction, by=step.by, allow_violations=step.allow_violations
+        )
+        if scene is not self:
+            verdict = Verdict(verdict.diagnostics, verdict.effect)
+        happening = Happening(step.seq, step.by, step.id, verdict.effect)
+        return Trial(step, verdict, happening, state.read)
+
+    def _flash_back(self, as_of: int, step: Step) -> "Timeline":
+        if not 1 <= as_of < step.seq:
+            message = f"there is no event {as_of} yet: the log runs from 1 to {step.seq - 1}"
+            raise mistake(("as_of",), message, code="unknown-event")
+        return self.until(as_of)
+
+
+class _Sources(Empty):
+    """No entities, but the step that last set each field."""
+
+    def __init__(self) -> None:
+        self._sources: defaultdict[str, dict[str, SetBy]] = defaultdict(dict)
+
+    def take(self, happening: Happening) -> None:
+        seq, by, _, effect, _ = happening
+        for entity_id, entity in effect.creates.items():
+            self._sources[entity_id] = dict.fromkeys(entity, SetBy(seq, by, None))
+        for change in effect.changes:
+            self._sources[change.object][change.field] = SetBy(seq, by, change.quote)
+
+    def set_by(self, entity_id: str, field: str) -> SetBy | None:
+        return self._sources.get(entity_id, {}).get(field)
+
+
+class _Watched(Layer):
+    def __init__(self, state: State, domain: Domain) -> None:
+        super().__init__(state, domain.index)
+        self.read: set[str] = set()
+
+    def entity(self, entity_id: str) -> Entity | None:
+        self.read.add(entity_id)
+        return self.base.entity(entity_id)
