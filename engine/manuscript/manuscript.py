@@ -1,0 +1,119 @@
+"""A file or a folder, as chapters of paragraphs."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from canonlog.engine.errors import InputError
+from canonlog.engine.files.text import label
+from canonlog.engine.manuscript.blocks import Block, words_in
+from canonlog.engine.manuscript.folders import files_in, label_of_name
+from canonlog.engine.manuscript.labels import Kind
+from canonlog.engine.manuscript.packages import docx_blocks, epub_blocks
+from canonlog.engine.manuscript.plain import decoded, markdown_blocks, text_blocks
+from canonlog.engine.manuscript.sections import Section, sections_of
+
+_MARKDOWN = (".md", ".markdown")
+_SUFFIXES = (".txt", *_MARKDOWN, ".docx", ".epub")
+
+
+@dataclass(frozen=True, slots=True)
+class Paragraph:
+    text: str
+    """As in the source, with a line feed at each hard wrap."""
+    line: int
+    """Its first line in the file. In a .docx or .epub, its number."""
+
+
+@dataclass(frozen=True, slots=True)
+class Chapter:
+    title: str
+    """Its heading, or the name of its file. Two chapters may share one."""
+    words: int
+    file: Path
+    paragraphs: tuple[Paragraph, ...]
+    part: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Skipped:
+    reason: str
+    words: int
+    file: Path
+    line: int
+
+
+@dataclass(frozen=True, slots=True)
+class Manuscript:
+    chapters: tuple[Chapter, ...]
+    skipped: tuple[Skipped, ...]
+
+
+def read_manuscript(path: Path, encoding: str | None = None) -> Manuscript:
+    """The story. Every other word is in a chapter's title, or is counted in `skipped`."""
+    chapters: list[Chapter] = []
+    skipped: list[Skipped] = []
+    for file, section in _sections(path, encoding):
+        if section.reason is None:
+            chapters.append(_chapter(file, section, section.body))
+            continue
+        words = words_in(section.blocks)
+        if skipped and (skipped[-1].reason, skipped[-1].file) == (section.reason, file):
+            skipped[-1] = replace(skipped[-1], words=skipped[-1].words + words)
+        else:
+            line = section.blocks[0].line if section.blocks else 1
+            skipped.append(Skipped(section.reason, words, file, line))
+    if not chapters:
+        reasons = ", ".join(dict.fromkeys(item.reason for item in skipped))
+        raise InputError(f"{label(path)} holds no story, only: {reasons}")
+    return Manuscript(tuple(chapters), tuple(skipped))
+
+
+def read_draft(path: Path, encoding: str | None = None) -> Manuscript:
+    """Every word, with headings and front and back matter as paragraphs like any other."""
+    sections = _sections(path, encoding)
+    return Manuscript(tuple(_chapter(file, s, s.blocks) for file, s in sections if s.blocks), ())
+
+
+def _chapter(file: Path, section: Section, blocks: list[Block]) -> Chapter:
+    paragraphs = tuple(Paragraph(block.text, block.line) for block in blocks if block.text)
+    return Chapter(
+        section.title or Path(label(file)).stem, words_in(blocks), file, paragraphs, section.part
+    )
+
+
+def _sections(path: Path, encoding: str | None) -> list[tuple[Path, Section]]:
+    if path.is_dir():
+        found = list(_folder_sections(path, encoding))
+        problem = "has no text in any .txt, .md, .docx or .epub file"
+    else:
+        found = [(path, s) for s in sections_of(_blocks(path, encoding), is_one_chapter=False)]
+        problem = "is empty: it holds no words"
+    if not any(words_in(section.blocks) for _, section in found):
+        raise InputError(f"{label(path)} {problem}")
+    return found
+
+
+def _folder_sections(folder: Path, encoding: str | None) -> Iterator[tuple[Path, Section]]:
+    files = files_in(folder)
+    readable = {file for file in files if file.suffix.lower() in _SUFFIXES and file.is_file()}
+    for file in files:
+        name = label_of_name(file)
+        if file not in readable:
+            yield file, Section(reason="not a .txt, .md, .docx or .epub file")
+        elif not words_in(blocks := _blocks(file, encoding)):
+            yield file, Section(reason="an empty file")
+        elif name and name.kind in (Kind.CONTENTS, Kind.MATTER):
+            yield file, Section(body=blocks, reason="front or back matter")
+        else:
+            yield from ((file, s) for s in sections_of(blocks, is_one_chapter=len(readable) > 1))
+
+
+def _blocks(file: Path, encoding: str | None) -> list[Block]:
+    suffix = file.suffix.lower()
+    if suffix == ".docx":
+        return docx_blocks(file)
+    if suffix == ".epub":
+        return epub_blocks(file)
+    text = decoded(file, encoding)
+    return markdown_blocks(text) if suffix in _MARKDOWN else text_blocks(text)

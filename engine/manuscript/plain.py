@@ -1,0 +1,115 @@
+"""Blocks from plain text and Markdown."""
+
+from collections.abc import Iterator
+from itertools import groupby, pairwise
+from pathlib import Path
+
+import regex
+
+from canonlog.engine.errors import InputError
+from canonlog.engine.files.text import encoding_of, label, read_bytes
+from canonlog.engine.manuscript.blocks import Block
+from canonlog.engine.manuscript.labels import Kind, label_of
+from canonlog.engine.manuscript.sentences import ends_sentence
+
+MAX_TEXT_BYTES = 64 * 2**20
+
+_SIGNATURES = {
+    b"%PDF": "a PDF",
+    b"{\\rtf": "an RTF file",
+    b"\xd0\xcf\x11\xe0": "an old Word file",
+    b"PK\x03\x04": "a zip archive",
+}
+_METADATA = regex.compile(r"---\n[\w-]+:.*\n(?:(?:[\w-]+:|[ \t#-]).*\n|\n){0,200}?(?:---|\.\.\.)\n")
+
+
+def decoded(path: Path, encoding: str | None) -> str:
+    """Legacy encodings are never guessed: a wrong guess would garble names without a sign."""
+    data = read_bytes(path, MAX_TEXT_BYTES)
+    for signature, what in _SIGNATURES.items():
+        if data.startswith(signature):
+            raise InputError(f"{label(path)} is {what}, not text: save it as .docx or .txt")
+    binary = InputError(f"{label(path)} is a binary file, not text")
+    try:
+        text = data.decode(encoding or encoding_of(data))
+    except LookupError:
+        raise InputError(f"{encoding} is not a text encoding: try cp1252 or gb18030") from None
+    except UnicodeDecodeError as error:
+        if b"\0" in data and not error.encoding.startswith(("utf-16", "utf-32")):
+            raise binary from None
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(
+            f"{label(path)} is not {encoding or 'UTF-8 or UTF-16'} text: line {line} has bytes of "
+            "another encoding. Save it as UTF-8, or name its encoding, such as cp1252 for "
+            "Western Windows or gb18030 for Chinese."
+        ) from None
+    if "\0" in text:
+        raise binary
+    return regex.sub(r"\r\n?", "\n", text).replace("\ufeff", "")
+
+
+def text_blocks(text: str) -> list[Block]:
+    return list(_paragraphs(text.split("\n")))
+
+
+def markdown_blocks(text: str) -> list[Block]:
+    from markdown_it import MarkdownIt
+
+    lines = text.split("\n")
+    marked = []
+
+    def take(start: int, end: int, level: int | None = None, aside: str | None = None) -> None:
+        marked.append(Block("\n".join(lines[start:end]), start + 1, level, aside))
+        lines[start:end] = [""] * (end - start)
+
+    if metadata := _METADATA.match(text):
+        take(0, metadata[0].count("\n"), aside="metadata")
+    for token in MarkdownIt().disable("inline").parse("\n".join(lines)):
+        start, end = token.map or (0, 0)
+        if token.type == "heading_open":
+            # A scene break straight under a paragraph makes it a heading, to Markdown alone.
+            if not (token.markup == "-" and ends_sentence(lines[end - 2])):
+                take(start, end, level=int(token.tag[1]))
+        elif token.type == "html_block" and regex.fullmatch(
+            r"(?s)\s*(?><!--.*?-->)\s*", token.content
+        ):
+            take(start, end, aside="a comment")
+    # A lone # is a manuscript's scene break, and not an empty heading.
+    marked = [b if b.text.strip("# ") else Block(b.text, b.line) for b in marked]
+    return sorted([*marked, *_paragraphs(lines)], key=lambda block: block.line)
+
+
+def _paragraphs(lines: list[str]) -> Iterator[Block]:
+    is_wrapped = _is_wrapped(lines)
+    for is_blank, run in groupby(range(len(lines)), lambda index: not lines[index].strip()):
+        if not is_blank:
+            indices = list(run)
+            starts = _starts(lines, indices) if is_wrapped else indices
+            for start, end in pairwise([*starts, indices[-1] + 1]):
+                yield Block("\n".join(lines[start:end]), start + 1)
+
+
+def _is_wrapped(lines: list[str]) -> bool:
+    """Otherwise each line is a paragraph, whether or not blank lines part them."""
+    followed = [line for line, below in pairwise(lines) if line.strip() and below.strip()]
+    ended = [ends_sentence(line) for line in followed if not label_of(line)]
+    return 2 * sum(ended) < len(ended)
+
+
+def _starts(lines: list[str], run: list[int]) -> Iterator[int]:
+    """Where paragraphs begin in wrapped lines: at an indent, and on both sides of a heading."""
+    yield run[0]
+    is_after_heading = _is_heading(lines[run[0]])
+    for index in run[1:]:
+        above, line = lines[index - 1], lines[index]
+        may_begin = is_after_heading or ends_sentence(above)
+        is_heading = may_begin and _is_heading(line)
+        is_indented = may_begin and line[0].isspace() and not above[0].isspace()
+        if is_after_heading or is_heading or is_indented:
+            yield index
+        is_after_heading = is_heading
+
+
+def _is_heading(line: str) -> bool:
+    found = label_of(line)
+    return found is not None and not (found.kind is Kind.NUMBER and found.is_titled)

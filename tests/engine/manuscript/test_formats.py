@@ -1,0 +1,226 @@
+"""Word files, e-books, folders, encodings, and files that cannot be read."""
+
+from pathlib import Path
+from zipfile import ZIP_BZIP2, ZIP_DEFLATED, ZipFile
+
+import pytest
+
+from canonlog.engine.errors import InputError
+from canonlog.engine.manuscript import packages
+from canonlog.engine.manuscript.manuscript import read_draft, read_manuscript
+
+W = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
+
+
+def zipped(name, members, method=ZIP_DEFLATED):
+    with ZipFile(name, "w", method) as archive:
+        for member, content in members.items():
+            archive.writestr(member, content)
+    return Path(name)
+
+
+def run(text):
+    return f'<w:r><w:t xml:space="preserve">{text}</w:t></w:r>'
+
+
+def para(content, style="Normal"):
+    runs = content if content.startswith("<") else run(content)
+    return f'<w:p><w:pPr><w:pStyle w:val="{style}"/></w:pPr>{runs}</w:p>'
+
+
+def docx(*body, prolog="", method=ZIP_DEFLATED, others=()):
+    names = {"berschrift1": "heading 1", "TOC1": "toc 1"}
+    styles = "".join(
+        f'<w:style w:type="paragraph" w:styleId="{id}"><w:name w:val="{name}"/></w:style>'
+        for id, name in names.items()
+    )
+    note = f'<w:footnote w:id="2">{para("A real place.")}</w:footnote>'
+    text = "".join(body)
+    members = {
+        "word/document.xml": f"{prolog}<w:document {W}><w:body>{text}</w:body></w:document>",
+        "word/styles.xml": f"<w:styles {W}>{styles}</w:styles>",
+        "word/footnotes.xml": f"<w:footnotes {W}>{note}</w:footnotes>",
+    }
+    return zipped("book.docx", members | dict(others), method)
+
+
+def epub(*bodies, others=()):
+    ids = range(len(bodies), 0, -1)  # The order of the names is not the order of reading.
+    items = "".join(f'<item id="i{n}" href="text/p%20{n}.xhtml"/>' for n in sorted(ids))
+    spine = "".join(f'<itemref idref="i{n}"/>' for n in ids)
+    members = {
+        "META-INF/container.xml": '<container><rootfile full-path="O/c.opf"/></container>',
+        "O/c.opf": f'<package xmlns="http://www.idpf.org/2007/opf">{items}{spine}</package>',
+    }
+    for n, body in zip(ids, bodies, strict=True):
+        head = "<head><title/><style>p {}</style></head>"
+        members[f"O/text/p {n}.xhtml"] = f"<html>{head}<body>{body}</body></html>"
+    return zipped("book.epub", members | dict(others))
+
+
+def folder(files):
+    for name, text in files.items():
+        (path := Path("book", name)).parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, "utf-8")
+    return Path("book")
+
+
+def contents(manuscript):
+    return [(c.title, [p.text for p in c.paragraphs]) for c in manuscript.chapters]
+
+
+def reasons(manuscript):
+    return [item.reason for item in manuscript.skipped]
+
+
+def test_a_word_file_reads_as_if_its_changes_were_accepted():
+    edited = (
+        f"{run('Ann took the ')}<w:del><w:r><w:delText>oar</w:delText></w:r></w:del>"
+        f"<w:ins>{run('key.')}</w:ins><w:moveFrom>{run(' She left.')}</w:moveFrom>"
+        '<w:r><w:footnoteReference w:id="2"/></w:r>'
+    )
+    book = read_manuscript(
+        docx(
+            para("Ferry 3", "TOC1"),
+            para("Ferry", "berschrift1"),
+            para(edited),
+            para(""),
+            para("Ice", "berschrift1"),
+            para(f"<w:moveTo>{run('She left.')}</w:moveTo>"),
+            f"<w:tbl><w:tr><w:tc>{para('Rope')}</w:tc><w:tc>{para('2s.')}</w:tc></w:tr></w:tbl>",
+        )
+    )
+    assert contents(book) == [
+        ("Ferry", ["Ann took the key."]),
+        ("Ice", ["She left.", "Rope", "2s."]),
+    ]
+    assert book.chapters[1].paragraphs[0].line == 5
+    assert reasons(book) == ["contents", "notes"]
+
+
+@pytest.mark.parametrize(
+    "headings", [("Chapter 1", "Chapter 2", "Normal"), ("", "", "berschrift1")]
+)
+def test_word_headings_may_be_unstyled_or_numbered_by_word(headings):
+    first, second, style = headings
+    book = read_manuscript(
+        docx(para(first, style), para("Go."), para(second, style), para("Stay."))
+    )
+    assert [texts for _, texts in contents(book)] == [["Go."], ["Stay."]]
+
+
+def test_an_ebook_is_read_in_spine_order_without_its_apparatus():
+    book = read_manuscript(
+        epub(
+            '<section epub:type="titlepage"><h1>The Book</h1></section>',
+            '<nav><ol><li><a href="x">Ferry</a></li></ol></nav>',
+            '<h2>Ferry</h2><p><b>A</b>nn &amp; Bo\n ran.<a epub:type="noteref">1</a></p>'
+            '<aside epub:type="footnote"><p>A note.</p></aside>',
+            "<p>They ran<br/>on.</p>",
+            "<h2>Ice</h2><div><ruby>雨<rt>あめ</rt></ruby>だ。</div>",
+        )
+    )
+    assert contents(book) == [("Ferry", ["Ann & Bo ran.", "They ran on."]), ("Ice", ["雨だ。"])]
+    assert reasons(book) == ["front matter", "contents", "notes"]
+
+
+def test_an_ebook_without_headings_is_divided_by_its_files():
+    book = read_manuscript(epub("<p>The Book</p>", "<p>Go.</p><p>Now.</p>", "<p>Stay.</p>"))
+    assert [texts for _, texts in contents(book)] == [["Go.", "Now."], ["Stay."]]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["Prologue.txt", "ch1.txt", "Ch2.txt", "ch10.txt", "Epilogue.txt"],
+        ["Chapter One.txt", "chapter-two.txt", "Chapter_Four.txt", "Chapter Twenty-One.txt"],
+        ["第一章.txt", "第二章.txt", "第三章.txt", "第十一章.txt", "第一百零五章.txt"],
+        ["IV.txt", "V.txt", "IX.txt"],
+        ["1 Ferry.txt", "2 Prologue.txt", "10 Ice.md"],
+        ["Part 2/9.txt", "Part 2/10.txt", "Part 10/1.txt"],
+        ["ch1.txt", "ch1a.txt", "ch2.txt", "ch2-draft.txt", "ch3b.txt", "ch4.txt"],
+    ],
+)
+def test_a_folder_is_read_in_natural_order(names):
+    book = read_manuscript(folder(dict.fromkeys(names, "She left.")))
+    assert [chapter.file for chapter in book.chapters] == [Path("book", name) for name in names]
+
+
+def test_a_folder_reports_the_files_that_are_no_chapters():
+    scenes = "# Ferry\n\n## Noon\n\nGo.\n\n## Night\n\nStay."
+    files = {"1.md": scenes, "2.txt": "", "3 Acknowledgments.txt": "Thanks.", "map.png": "x"}
+    book = read_manuscript(folder(files | {".DS_Store": "x", "~$1.docx": "x"}))
+    assert [chapter.title for chapter in book.chapters] == ["Ferry"]
+    assert [item.file.name for item in book.skipped] == [
+        "2.txt",
+        "3 Acknowledgments.txt",
+        "map.png",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding", "must_be_named"),
+    [
+        ("“Café,” he said.", "utf-8-sig", False),
+        ("“Café,” he said.", "utf-16", False),
+        ("“Café,” he said.", "cp1252", True),
+        ("天黑了，船来了。", "gbk", True),
+    ],
+)
+def test_legacy_encodings_are_named_and_never_guessed(text, encoding, must_be_named):
+    (path := Path("book.txt")).write_bytes(f"Chapter 1\r\n\r\n{text}\r\n".encode(encoding))
+    if must_be_named:
+        with pytest.raises(InputError, match="line 3 has bytes of another encoding"):
+            read_manuscript(path)
+    book = read_manuscript(path, encoding if must_be_named else None)
+    assert contents(book) == [("Chapter 1", [text])]
+
+
+def saved(name, data):
+    Path(name).write_bytes(data)
+    return Path(name)
+
+
+LOCK = '<encryption><CipherReference URI="O/text/p%201.xhtml"/></encryption>'
+
+
+@pytest.mark.parametrize("read", [read_manuscript, read_draft])
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (lambda: Path("absent.txt"), "No such file"),
+        (lambda: saved("a.txt", b""), "is empty"),
+        (lambda: saved("a.md", b" \n\n---\n"), "is empty"),
+        (lambda: saved("a.docx", b""), "is empty"),
+        (lambda: docx(para("")), "is empty"),
+        (lambda: saved("a.txt", bytes(range(256))), "is a binary file"),
+        (lambda: saved("a.pdf", b"%PDF-1.7"), "is a PDF"),
+        (lambda: saved("a.rtf", b"{\\rtf1 Go.}"), "is an RTF file"),
+        (lambda: saved("a.docx", b"\xd0\xcf\x11\xe0"), "has a password"),
+        (lambda: saved("a.docx", b"Go."), "is not a .docx file"),
+        (lambda: zipped("a.docx", {"a.xml": "<a/>"}), "is not a .docx file"),
+        (lambda: zipped("a.epub", {"a.xml": "<a/>"}), "has no META-INF/container.xml"),
+        (lambda: docx("<w:p>"), "is damaged"),
+        (lambda: docx(para("Go."), method=ZIP_BZIP2), "a method that the format forbids"),
+        (lambda: docx(para("&a;"), prolog='<!DOCTYPE d [<!ENTITY a "b">]>'), "XML entities"),
+        (lambda: epub("<p>Go.</p>", others={"META-INF/encryption.xml": LOCK}), "DRM"),
+        (lambda: folder({"map.png": "x"}), "has no text in any"),
+    ],
+)
+def test_an_unreadable_file_is_refused_with_its_cause(read, make, message):
+    with pytest.raises(InputError, match=message):
+        read(make())
+
+
+def test_an_unknown_encoding_is_refused():
+    with pytest.raises(InputError, match="klingon is not a text encoding"):
+        read_manuscript(saved("a.txt", b"Go."), "klingon")
+
+
+def test_unpacking_has_a_limit_that_pictures_do_not_count_towards(monkeypatch):
+    monkeypatch.setattr(packages, "MAX_UNPACKED_BYTES", 2**20)
+    half = "a " * 300_000
+    for path in (docx(para(half), para(half)), epub(half, half)):
+        with pytest.raises(InputError, match="unpacks to more than the limit of 1 MB"):
+            read_manuscript(path)
+    assert read_manuscript(docx(para("Go."), others={"word/media/a.png": half * 2})).chapters
