@@ -78,6 +78,8 @@ class _Compilation:
         creation = create(self._domain, self._draft.now, newcomers)
         self._diagnostics += creation.diagnostics
         self._refused_ids |= creation.refused_ids
+        if creation.refused_ids:
+            self._judge.skip(None, ID)
         for entity_id, name in creation.refused_fields:
             self._judge.skip(entity_id, name)
         self._step(creation.entities, _whole(creation.entities, creation.places))
@@ -180,18 +182,23 @@ class _Compilation:
                 places.setdefault(self._resolve(written), ("deletes", index))
             except Fault as fault:
                 self._report(fault, ("deletes", index), object=written)
-        if not places:
-            return {}
+                self._judge.skip(None, ID)
         now = self._draft.now
-        for entity_id, at in places.items():
-            staying = (other for other in now.find(reference_key(entity_id)) if other not in places)
-            if referrers := list(islice(staying, 10)):
-                message = f"{entity_id} cannot be deleted while {show(referrers)} refer to it"
-                help = "change those references in the same transaction"
-                self._report(Fault("still-referenced", message, help), at, object=entity_id)
-        doomed = {entity_id: now.entity(entity_id) or {} for entity_id in places}
-        self._step(dict.fromkeys(doomed), _whole(doomed, places))
+        doomed = {i: now.entity(i) or {} for i in places if self._is_let_go(i, places)}
+        if doomed:
+            self._step(dict.fromkeys(doomed), _whole(doomed, places))
         return doomed
+
+    def _is_let_go(self, entity_id: str, leaving: Mapping[str, Location]) -> bool:
+        holders = self._draft.now.find(reference_key(entity_id))
+        referrers = list(islice((other for other in holders if other not in leaving), 10))
+        if referrers:
+            message = f"{entity_id} cannot be deleted: it is referred to by {show(referrers)}"
+            help = "change those references in the same transaction"
+            fault = Fault("still-referenced", message, help)
+            self._report(fault, leaving[entity_id], object=entity_id)
+            self._judge.skip(entity_id, ID)
+        return not referrers
 
     def _assertions(self) -> None:
         known, draft = self._domain.assertions, self._draft

@@ -1,11 +1,12 @@
 """A domain: types, starting entities and rules, checked and ready to judge with."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 from canonlog.compiler.binding.checks import CheckBinder
+from canonlog.compiler.binding.claims import bind_claim
 from canonlog.compiler.binding.operands import placed
 from canonlog.compiler.binding.rules import bind_rule
 from canonlog.compiler.binding.types import bind_schema
@@ -14,12 +15,13 @@ from canonlog.compiler.documents import plain, shaped
 from canonlog.compiler.index import Index
 from canonlog.compiler.names import Resolver
 from canonlog.compiler.rules.operands import Total
-from canonlog.compiler.rules.rule import Rule, Watchlist
-from canonlog.compiler.rules.unique import Unique
+from canonlog.compiler.rules.rule import Claim, Rule, Watchlist
 from canonlog.compiler.schema import Schema
 from canonlog.compiler.spec import CheckSpec, ConstraintSpec, DomainSpec
-from canonlog.compiler.state import Empty, Layer
+from canonlog.compiler.state import Empty, Layer, State
 from canonlog.compiler.values import nfc, show
+
+PlacedClaim: TypeAlias = tuple[CheckSpec | list[CheckSpec], Location]
 
 # With any other fault, there is no telling what the transaction would do.
 LOWERABLE = ("stale-from", "unknown-assertion", "assertion-failed", "quote-not-found")
@@ -33,15 +35,14 @@ class Domain:
     rules: tuple[Rule, ...]
     assertions: Mapping[str, Rule]
     totals: Mapping[str, Total]
+    unique_fields: frozenset[str]
 
     def severity(self, code: str) -> Severity:
         return self.spec.severity.get(code, "error")
 
     @cached_property
     def index(self) -> Index:
-        checks = (rule.check for rule in self.rules)
-        unique = (check.path.fields[-1] for check in checks if isinstance(check, Unique))
-        return Index(self.schema, frozenset(unique))
+        return Index(self.schema, self.unique_fields)
 
     @cached_property
     def step_rules(self) -> Watchlist[Rule]:
@@ -70,6 +71,26 @@ class Domain:
         return Watchlist((key, total.member_watches()) for key, total in self.totals.items())
 
 
+@dataclass
+class _Binding:
+    """What the rules of one domain share while they are bound."""
+
+    schema: Schema
+    resolve: Resolver
+    totals: dict[str, Total] = field(default_factory=dict)
+    unique_fields: set[str] = field(default_factory=set)
+
+    def binder(self) -> CheckBinder:
+        return CheckBinder(self.schema, self.resolve, self.totals, self.unique_fields)
+
+    def claims(self, specs: Iterable[PlacedClaim], mistakes: Mistakes) -> list[Claim]:
+        claims = []
+        for spec, at in specs:
+            with mistakes.at(at):
+                claims.append(bind_claim(self.binder, spec, at))
+        return claims
+
+
 def bind_domain(data: object) -> Domain:
     """Raises Invalid with every mistake. Starting entities are checked when a world takes them."""
     document = plain(data)
@@ -77,33 +98,39 @@ def bind_domain(data: object) -> Domain:
     schema = bind_schema(spec.types)
     cast = {nfc(entity_id): fields for entity_id, fields in spec.entities.items()}
     resolve = Resolver(Layer(Empty(), Index(schema, frozenset()), cast))
-    totals: dict[str, Total] = {}
-    mistakes = Mistakes()
-
-    def bind(constraint: ConstraintSpec, at: Location, check_at: Location) -> Rule:
-        return bind_rule(CheckBinder(schema, resolve, totals), constraint, at, check_at)
-
-    def bind_claim(name: str, check: CheckSpec, at: Location) -> Rule:
-        return bind(ConstraintSpec.model_construct(id=name, check=check), at, at)
+    binding, mistakes = _Binding(schema, resolve), Mistakes()
 
     rules: dict[str, Rule] = {}
     for constraint, at in placed(spec.constraints, ("constraints",)):
         with mistakes.at((*at, "id")):
             if constraint.id in rules:
                 raise Fault("duplicate-id", f"two constraints are called {show(constraint.id)}")
-            rules[constraint.id] = bind(constraint, at, (*at, "check"))
+            rules[constraint.id] = bind_rule(binding.binder(), constraint, at, (*at, "check"))
     assertions = {}
     for name, check in spec.assertions.items():
-        with mistakes.at(("assertions", name)):
-            assertions[name] = bind_claim(name, check, ("assertions", name))
-    for claim, at in placed(spec.never, ("never",)):
-        with mistakes.at(at):
-            check = CheckSpec.model_construct(all=claim) if isinstance(claim, list) else claim
-            bind_claim("never", check, at)
+        with mistakes.at(at := ("assertions", name)):
+            named = ConstraintSpec.model_construct(id=name, check=check)
+            assertions[name] = bind_rule(binding.binder(), named, at, at)
+    # Only for their mistakes: a world keeps no tally or index for the sake of a claim.
+    _Binding(schema, resolve).claims(placed(spec.never, ("never",)), mistakes)
     for code in spec.severity:
         with mistakes.at(("severity", code)):
             if code not in LOWERABLE:
                 message = f"the severity of {show(code)} cannot be set here"
                 raise Fault("schema", message, suggest(code, LOWERABLE))
     mistakes.raise_any()
-    return Domain(document, spec, schema, tuple(rules.values()), assertions, totals)
+    kept = binding.totals, frozenset(binding.unique_fields)
+    return Domain(document, spec, schema, tuple(rules.values()), assertions, *kept)
+
+
+def with_claims(
+    domain: Domain, specs: Iterable[PlacedClaim], state: State
+) -> tuple[Domain, list[Claim]]:
+    """The claims, and the domain with the tallies and the index that they need. Raises Invalid."""
+    mistakes = Mistakes()
+    kept = dict(domain.totals), set(domain.unique_fields)
+    binding = _Binding(domain.schema, Resolver(state), *kept)
+    claims = binding.claims(specs, mistakes)
+    mistakes.raise_any()
+    wider = replace(domain, totals=binding.totals, unique_fields=frozenset(binding.unique_fields))
+    return wider, claims

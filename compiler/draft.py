@@ -63,5 +63,7 @@ class Draft:
         old, new = self.start.entity(entity_id), self.now.entity(entity_id)
         if old is None or new is None:
             return old is not new
-        field = self._domain.schema.field(entity_id, name)
-        return name != ID and not (field.same if field else same)(old.get(name), new.get(name))
+        field, was, now = self._domain.schema.field(entity_id, name), old.get(name), new.get(name)
+        if field and field.kind == "any" and (was is None) != (now is None):
+            return True  # A path through an empty list leads nowhere, and one through null to null.
+        return name != ID and not (field.same if field else same)(was, now)

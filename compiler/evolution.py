@@ -8,7 +8,7 @@ from canonlog.compiler.creation import Newcomer, create
 from canonlog.compiler.diagnostics import Diagnostic, Fault, Invalid, Mistakes, SetBy, path_of
 from canonlog.compiler.domain import Domain
 from canonlog.compiler.effect import Change, Effect
-from canonlog.compiler.fields import Resolve
+from canonlog.compiler.fields import NUMERIC, Resolve
 from canonlog.compiler.names import Resolver
 from canonlog.compiler.state import Empty, Layer, State, all_entities
 from canonlog.compiler.values import Value, nfc, same, show
@@ -32,7 +32,7 @@ def compile_evolution(
 
     resolve = Resolver(after)
     edits, warnings = _edited_starting_values(old, new, state, resolve)
-    values = dict(_refitted(new, state, resolve)) | edits
+    values = dict(_refitted(old, new, state, resolve)) | edits
     changes = (
         Change(entity_id, name, (state.entity(entity_id) or {}).get(name), value)
         for (entity_id, name), value in values.items()
@@ -63,13 +63,16 @@ class _Reindexed(Layer):
 
 
 def _refitted(
-    domain: Domain, state: State, resolve: Resolve
+    old: Domain, new: Domain, state: State, resolve: Resolve
 ) -> Iterator[tuple[tuple[str, str], Value]]:
     """New defaults, and values in the form of their new types. The audit finds what won't fit."""
     for entity_id, entity in all_entities(state):
-        for name, value in (domain.schema.defaults(entity_id) | dict(entity)).items():
+        for name, value in (new.schema.defaults(entity_id) | dict(entity)).items():
             with suppress(Fault):
-                stored = domain.schema.require_field(entity_id, name).store(value, resolve)
+                field = new.schema.require_field(entity_id, name)
+                # A decimal is stored as text, which no other kind of number would take.
+                was = old.schema.field(entity_id, name) if field.kind in NUMERIC else None
+                stored = field.store(was.load(value) if was else value, resolve)
                 if not same(stored, entity.get(name)):
                     yield (entity_id, name), stored
 
@@ -114,12 +117,13 @@ def _without_inherited(found: list[Diagnostic], old: Domain, state: State) -> li
     """Violations admitted earlier block nothing, a change of domain included."""
     if not found:
         return found
-    earlier = {(d.code, d.constraint, d.object, d.message) for d in audit(old, state) if _blocks(d)}
-    return [d for d in found if (d.code, d.constraint, d.object, d.message) not in earlier]
+    earlier = {_substance(d) for d in audit(old, state) if d.severity == "error"}
+    return [d for d in found if _substance(d) not in earlier]
 
 
-def _blocks(diagnostic: Diagnostic) -> bool:
-    return diagnostic.severity == "error"
+def _substance(d: Diagnostic) -> str:
+    """Without the message, since rewording a rule makes no new violation."""
+    return repr((d.code, d.constraint, d.object, d.field, d.expected, d.actual))
 
 
 def _unknown_ids(domain: Domain, state: State) -> Iterator[Diagnostic]:

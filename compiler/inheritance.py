@@ -5,6 +5,9 @@ from typing import Any
 from canonlog.compiler.diagnostics import mistake, suggest
 from canonlog.compiler.values import show
 
+# Below this depth, what the user wrote replaces what the base has: a field, a value, an assertion.
+_MERGED_TO_DEPTH = {"types": 3, "entities": 2, "assertions": 1, "severity": 1, "book": 1}
+
 
 def extend(base: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
     """Own list items come first, so that a mistake's path still points into the user's file."""
@@ -21,7 +24,7 @@ def extend(base: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
     # What the base believes cannot happen is no longer promised once its rules are taken away.
     promised = [] if left_out & inherited.keys() else base.get("never") or []
     merged["never"] = (own.get("never") or []) + promised
-    for key, depth in (("types", 3), ("entities", 2), ("assertions", 1), ("severity", 1)):
+    for key, depth in _MERGED_TO_DEPTH.items():
         merged[key] = _merged(base.get(key), own.get(key), depth)
     return {key: value for key, value in merged.items() if key not in ("extends", "without")}
 

@@ -36,13 +36,13 @@ class Judge:
 
     def step(self, before: State, after: State, touches: Touches) -> list[Diagnostic]:
         due = self.domain.step_rules.readers(touches, before, after)
-        return self._judge(due, before, after, touches)
+        return self.instances(due, before, after, touches)
 
     def result(self, before: State, after: State, touches: Touches) -> list[Diagnostic]:
         due = self.domain.result_rules.readers(touches, before, after)
         for rule in self.domain.caller_rules:
             due.setdefault(rule, {None: ()})
-        return self._judge(due, before, after, touches)
+        return self.instances(due, before, after, touches)
 
     def assertion(self, rule: Rule, before: State, after: State, at: Location) -> list[Diagnostic]:
         scope = Scope(self.domain.schema, before, after, None, self.caller)
@@ -57,7 +57,7 @@ class Judge:
             for about, found in failures(rule, subjects, scope)
         ]
 
-    def _judge(
+    def instances(
         self,
         due: Mapping[Rule, Mapping[str | None, Location]],
         before: State,
@@ -70,7 +70,7 @@ class Judge:
         diagnostics = []
         for rule in filter(due.__contains__, self.domain.rules):
             blamed = due[rule]
-            subjects = self._settled(rule, _subjects(rule, blamed, scope), scope)
+            subjects = self._settled(rule, subjects_due(rule, blamed, scope), scope)
             for about, found in failures(rule, subjects, scope):
                 if fresh := _not_inherited(rule, found, about):
                     source = fresh[0].source
@@ -127,7 +127,7 @@ def diagnose(rule: Rule, findings: list[Finding], scope: Scope, at: Location) ->
     )
 
 
-def _subjects(
+def subjects_due(
     rule: Rule, blamed: Mapping[str | None, Location], scope: Scope
 ) -> Iterable[str | None]:
     if rule.subject is None:

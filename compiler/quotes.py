@@ -15,15 +15,23 @@ class QuotedText:
         wanted, _ = _significant(quote)
         if not wanted:
             return None
-        if (start := self._text.find(quote)) >= 0:
+        if (start := _find_whole(self._text, quote)) >= 0:
             return start, start + len(quote)
         letters, positions = self._letters
-        start = letters.find(wanted)
+        start = _find_whole(letters, wanted)
         return None if start < 0 else (positions[start], positions[start + len(wanted) - 1] + 1)
 
     @cached_property
     def _letters(self) -> tuple[str, list[int]]:
         return _significant(self._text)
+
+
+def _find_whole(text: str, part: str) -> int:
+    """Never ending between a letter and its accent: "cafe" is not in "café"."""
+    start = text.find(part)
+    while start >= 0 and unicodedata.combining(text[(end := start + len(part)) : end + 1] or " "):
+        start = text.find(part, end)
+    return start
 
 
 def _significant(text: str) -> tuple[str, list[int]]:

@@ -15,6 +15,7 @@ CheckType: TypeAlias = Literal[
     "exists", "transition", "monotonic", "unique", "count",
 ]  # fmt: skip
 Moment: TypeAlias = Literal["before", "after"]
+GROWING = ("up", "increasing", "grow")
 
 OneOrMany: TypeAlias = Annotated[
     Annotated[T, Tag("<one>")] | Annotated[list[T], Tag("<many>")],
@@ -61,9 +62,9 @@ class CheckSpec(Shape):
     values: list[Any] | None = None
     min: OperandOr[_Literal] = None
     max: OperandOr[_Literal] = None
-    allowed: dict[str, ListOrBlank[Any]] | None = None
+    allowed: dict[str, Any] | None = Field(None, description="The states that may follow each.")
     initial: Any = None
-    direction: Literal["up", "down", "increasing", "decreasing"] = "up"
+    direction: Literal["up", "down", "increasing", "decreasing", "grow", "shrink"] = "up"
     where: "OneOrMany[CheckSpec] | None" = None
     at: Moment | None = None
     any: "list[CheckSpec] | None" = Field(None, min_length=1)
@@ -109,6 +110,7 @@ class DomainSpec(Shape):
     extends: str | None = Field(None, description="A shipped domain to build on.")
     without: ListOrBlank[str] = Field([], description="Constraints of `extends` to leave out.")
     prose: str | None = Field(None, description="How a model should write a transaction's text.")
+    book: MappingOrBlank[dict[str, Any]] = Field({}, description="How a book is planned in it.")
     types: MappingOrBlank[dict[str, MappingOrBlank[TypeSpec]]] = {}
     entities: MappingOrBlank[dict[str, MappingOrBlank[dict[str, Any]]]] = {}
     constraints: ListOrBlank[ConstraintSpec] = []

@@ -8,6 +8,7 @@ from canonlog.compiler.binding.operands import Frame, OperandBinder, allow_only
 from canonlog.compiler.binding.paths import NUMBER
 from canonlog.compiler.diagnostics import Location, mistake
 from canonlog.compiler.fields import NUMERIC, Field
+from canonlog.compiler.index import ID
 from canonlog.compiler.rules.checks import (
     Check,
     Combination,
@@ -18,10 +19,11 @@ from canonlog.compiler.rules.checks import (
     Not,
     Range,
 )
-from canonlog.compiler.rules.operands import Constant, Operand, Path
+from canonlog.compiler.rules.operands import Constant, Operand
 from canonlog.compiler.rules.steps import Monotonic, Transition, Unchanged
+from canonlog.compiler.rules.unique import Unique
 from canonlog.compiler.rules.watches import ANY_FIELD
-from canonlog.compiler.spec import CheckSpec, OperandSpec, many
+from canonlog.compiler.spec import GROWING, CheckSpec, OperandSpec, many
 from canonlog.compiler.values import Value, identity, order, show
 
 _STEP_TYPES = ("unchanged", "changed", "transition", "monotonic")
@@ -64,7 +66,7 @@ class CheckBinder(OperandBinder):
         require_keys(spec, at)
         frame = self.enter(spec, frame, at)
         if spec.type == "unique":
-            raise mistake(at, "unique can only be the whole check of a constraint")
+            return self.unique(spec, frame, at, None)
         if spec.type in _STEP_TYPES:
             if frame.before:
                 raise mistake(at, f"{spec.type} reads both states, so it cannot be at: before")
@@ -72,11 +74,31 @@ class CheckBinder(OperandBinder):
             self.judged_each_change |= spec.type in ("changed", "transition")
         if spec.field is None:
             return self._count(spec, frame, at)
-        operand, field = self.source(spec.field, frame, (*at, "field"))
-        is_any_field = isinstance(operand, Path) and operand.fields[-1] == ANY_FIELD
-        if is_any_field and spec.type not in ("changed", "unchanged"):
-            raise mistake((*at, "field"), '"*" goes only with changed and unchanged')
-        return self._builder(spec.type)(_Part(spec, operand, field, frame, at))
+        operand, field = self._read(spec.type, spec.field, frame, (*at, "field"))
+        check = self._builder(spec.type)(_Part(spec, operand, field, frame, at))
+        if frame.is_sought and spec.type in ("range", "in"):
+            # They hold on null, and a missing value is not what the claim is looking for.
+            return Combination((Exists(operand), check), needs_all=True)
+        return check
+
+    def unique(
+        self, spec: CheckSpec, frame: Frame, at: Location, guards: tuple[Check, ...] | None
+    ) -> Unique:
+        """`guards` is None unless this is the whole check of a constraint."""
+        if not frame.subject or frame.subject.is_one_id or frame.anchor:
+            raise mistake(at, 'unique needs a glob as its "object"')
+        if not isinstance(spec.field, str) or spec.field.endswith(ID) or frame.before:
+            raise mistake((*at, "field"), "unique needs a field or a path, read as it is now")
+        path, _ = self.path(spec.field, frame, (*at, "field"))
+        self.unique_fields.add(path.fields[-1])
+        return Unique(path, frame.subject, guards or (), is_whole_check=guards is not None)
+
+    def _read(
+        self, check_type: str, spec: str | OperandSpec, frame: Frame, at: Location
+    ) -> tuple[Operand, Field | None]:
+        if check_type.endswith("changed") and isinstance(spec, str) and spec.endswith(ANY_FIELD):
+            return self.path_or_whole(spec, frame, at)
+        return self.source(spec, frame, at)
 
     def _builder(self, check_type: str) -> Callable[[_Part], Check]:
         builders: dict[str, Callable[[_Part], Check]] = {
@@ -99,9 +121,10 @@ class CheckBinder(OperandBinder):
         if key is None:
             raise mistake(at, 'a check needs a "type", or one of any, all and not')
         allow_only(spec, [key, "object", "at"], show(key), at)
-        parts = self.checks(
-            spec.not_ or spec.any or spec.all, self.enter(spec, frame, at), (*at, key)
-        )
+        frame = self.enter(spec, frame, at)
+        if key == "not" and frame.is_sought is not None:
+            frame = frame._replace(is_sought=not frame.is_sought)
+        parts = self.checks(spec.not_ or spec.any or spec.all, frame, (*at, key))
         return Not(parts[0]) if key == "not" else Combination(parts, needs_all=key == "all")
 
     def _count(self, spec: CheckSpec, frame: Frame, at: Location) -> Check:
@@ -147,7 +170,7 @@ class CheckBinder(OperandBinder):
 
     def _monotonic(self, part: _Part) -> Check:
         _require_order(part, part.field)
-        return Monotonic(part.operand, grows=part.spec.direction in ("up", "increasing"))
+        return Monotonic(part.operand, grows=part.spec.direction in GROWING)
 
     def _transition(self, part: _Part) -> Check:
         def states(values: Value, *keys: str) -> list[Value]:
@@ -156,7 +179,7 @@ class CheckBinder(OperandBinder):
         allowed = {}
         for key, following in (part.spec.allowed or {}).items():
             for state in states(_meanings(key, part.field), "allowed", key):
-                allowed[identity(state)] = states(following, "allowed", key)
+                allowed[identity(state)] = states(many(following), "allowed", key)
         if part.spec.initial is not None:
             allowed[identity(None)] = states(many(part.spec.initial), "initial")
         return Transition(part.operand, allowed)
@@ -165,6 +188,9 @@ class CheckBinder(OperandBinder):
 def require_keys(spec: CheckSpec, at: Location) -> None:
     needed, optional = _KEYS[spec.type or ""]
     own = "object" if spec.type == "count" else "field"
+    if spec.type == "count" and spec.field is not None:
+        help = "for each entity, use type: range on {size: SET} or {count: GLOB, by: REF_FIELD}"
+        raise mistake((*at, "field"), 'count takes no "field": it counts entities', help)
     allow_only(spec, ["type", "object", "at", own, *needed, *optional], str(spec.type), at)
     if not getattr(spec, own):
         raise mistake(at, f'{spec.type} needs "{own}"')
@@ -177,7 +203,9 @@ def _member(part: _Part) -> Field | None:
 
 
 def _require_order(part: _Part, field: Field | None) -> None:
-    if field and not field.is_set and field.kind not in (*NUMERIC, "date", "enum"):
+    if field is None or field.is_set or field.kind in (*NUMERIC, "date"):
+        return
+    if not field.values or any(order(value, field.values[0]) is None for value in field.values):
         message = f"{part.spec.type} needs a number or a date, and {field.name} is neither"
         raise mistake((*part.at, "field"), message, code="wrong-type")
 

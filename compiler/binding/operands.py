@@ -44,6 +44,8 @@ class Frame(NamedTuple):
     anchor: str | None = None
     before: bool = False
     in_total: bool = False
+    # In a `never` claim: True where the check is to hold, and False under a `not`.
+    is_sought: bool | None = None
 
 
 class Typed(NamedTuple):
@@ -57,6 +59,7 @@ class OperandBinder(ABC):
     resolve_name: Resolve
     # Inner totals come before those that read them.
     totals: dict[str, Total]
+    unique_fields: set[str]
     named_ids: set[str] = field(default_factory=set)
     reads_before: bool = False
     reads_caller: bool = False
@@ -129,6 +132,12 @@ class OperandBinder(ABC):
             return paths.literal(value, like, self.reference)
 
     def path(self, text: str, frame: Frame, at: Location) -> tuple[Path, Field | None]:
+        path, field = self.path_or_whole(text, frame, at)
+        if path.fields[-1] == ANY_FIELD:
+            raise mistake(at, '"*" goes only with changed and unchanged')
+        return path, field
+
+    def path_or_whole(self, text: str, frame: Frame, at: Location) -> tuple[Path, Field | None]:
         names = tuple(nfc(text).split("."))
         with located(at):
             field = paths.field_at(self.schema, self._start(frame), names)
@@ -149,7 +158,7 @@ class OperandBinder(ABC):
                 paths.field_at(self.schema, over, (nfc(spec.by), ANY_FIELD))
         elif spec.object:
             raise mistake((*at, "object"), 'a count or total takes "object" only with "by"')
-        name = json.dumps(plain([over.pattern, spec.total, spec.where]), default=str)
+        name = json.dumps(plain([over.pattern, spec.total, spec.where]), default=repr)
         by = nfc(spec.by) if spec.by else None
         total = Total(name, over, amount, where, by, frame.anchor, frame.before)
         if not by:
@@ -170,11 +179,18 @@ class OperandBinder(ABC):
         if spec.field:
             return self.source(spec.field, frame, (*at, kind))
         if spec.size:
-            return Typed(Size(self.path(spec.size, frame, (*at, kind))[0]), paths.NUMBER)
+            return Typed(self._size(spec.size, frame, (*at, kind)), paths.NUMBER)
         if spec.count or spec.total:
             return Typed(self.total(spec, frame, at), paths.NUMBER)
-        terms = (self._term(term, frame, place) for term, place in placed(getattr(spec, kind), at))
-        return Typed(Arithmetic(tuple(terms), kind == "product"), paths.NUMBER)
+        written = placed(getattr(spec, kind), (*at, kind))
+        terms = tuple(self._term(term, frame, place) for term, place in written)
+        return Typed(Arithmetic(terms, kind == "product"), paths.NUMBER)
+
+    def _size(self, text: str, frame: Frame, at: Location) -> Size:
+        path, field = self.path(text, frame, at)
+        if field and not field.is_set:
+            raise mistake(at, f"{field.name} is not a set, so it has no size", code="wrong-type")
+        return Size(path)
 
     def _term(self, spec: Value, frame: Frame, at: Location) -> Operand:
         """A number, an operand, or a path written bare."""

@@ -1,22 +1,25 @@
 """Bind a constraint: find the entity that it is about, and the changes that can break it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import TypeAlias
 
 from canonlog.compiler.binding.checks import CheckBinder, require_keys
-from canonlog.compiler.binding.operands import Frame, placed
+from canonlog.compiler.binding.operands import CALLER_FIELDS, Frame, placed
 from canonlog.compiler.diagnostics import Location, located, mistake
 from canonlog.compiler.documents import plain
 from canonlog.compiler.ids import Glob
 from canonlog.compiler.index import ID
-from canonlog.compiler.rules.checks import Check, Not
+from canonlog.compiler.rules.checks import Check, Exists, In, Not, Range
+from canonlog.compiler.rules.operands import Path
 from canonlog.compiler.rules.rule import Rule
 from canonlog.compiler.rules.steps import StepCheck
-from canonlog.compiler.rules.unique import Unique
-from canonlog.compiler.rules.watches import ANY_FIELD, Watch
+from canonlog.compiler.rules.watches import ANY_FIELD, Everyone, Watch
 from canonlog.compiler.spec import CheckSpec, ConstraintSpec, many
 from canonlog.compiler.values import Value
 
-_TIMED = ("changed", "unchanged", "transition", "monotonic", "before", "$by", "$operation")
+Placed: TypeAlias = tuple[CheckSpec, Location]
+
+_TIMED = ("changed", "unchanged", "transition", "monotonic", "before")
 
 
 def bind_rule(binder: CheckBinder, spec: ConstraintSpec, at: Location, check_at: Location) -> Rule:
@@ -25,22 +28,42 @@ def bind_rule(binder: CheckBinder, spec: ConstraintSpec, at: Location, check_at:
             raise mistake((*at, "when"), 'a constraint with "when" needs a "check"')
         return Rule(spec.id, spec.rule, spec.severity)
     whole, when = spec.check, placed(spec.when, (*at, "when"))
-    subject = _subject(binder, [(whole, check_at), *when])
-    if whole.type == "count" and (subject is None or subject.is_one_id):
+    subject = subject_of(binder, [(whole, check_at), *when])
+    if whole.type == "count":
         whole, when, subject = _narrow_count(binder, whole, when, subject, check_at)
 
     frame = Frame(subject)
     guards = [binder.check(guard, frame, place) for guard, place in when]
     if whole.type == "unique":
+        require_keys(whole, check_at)
         pairs = zip(guards, when, strict=True)
         of_peers = tuple(guard for guard, (written, _) in pairs if _is_timeless(written))
-        check: Check = _unique(binder, whole, frame, of_peers, check_at)
+        inside = binder.enter(whole, frame, check_at)
+        check: Check = binder.unique(whole, inside, check_at, of_peers)
     else:
         check = binder.check(whole, frame, check_at)
+    if any(map(_holds_of_what_did_not_exist, guards)):
+        guards.insert(0, Exists(Path((ID,), before=True)))
+    return assembled(binder, spec, subject, guards, check)
 
-    reads = [watch for part in (*guards, check) for watch in part.watches()]
-    if subject:
-        reads.append(Watch(ID if reads else ANY_FIELD))
+
+def assembled(
+    binder: CheckBinder,
+    spec: ConstraintSpec,
+    subject: Glob | None,
+    guards: Sequence[Check],
+    check: Check,
+) -> Rule:
+    reads = tuple(watch for part in (*guards, check) for watch in part.watches())
+    triggers = _movement(guards, check)
+    if subject and any(Everyone() not in watch.route for watch in reads):
+        reads += (Watch(ID),)
+    elif subject and binder.reads_caller and not triggers:
+        # It reads nothing of its subject, so it says who may touch that at all.
+        triggers = (Watch(ANY_FIELD),)
+        reads += triggers
+    else:
+        subject = None  # Every instance would find the same.
     return Rule(
         spec.id,
         spec.rule,
@@ -48,8 +71,8 @@ def bind_rule(binder: CheckBinder, spec: ConstraintSpec, at: Location, check_at:
         subject,
         tuple(guards),
         check,
-        reads=tuple(reads),
-        triggers=_movement(guards, check) or tuple(reads),
+        reads=reads,
+        triggers=triggers or reads,
         named_ids=frozenset(binder.named_ids),
         reads_before=binder.reads_before,
         reads_caller=binder.reads_caller,
@@ -57,7 +80,7 @@ def bind_rule(binder: CheckBinder, spec: ConstraintSpec, at: Location, check_at:
     )
 
 
-def _subject(binder: CheckBinder, checks: list[tuple[CheckSpec, Location]]) -> Glob | None:
+def subject_of(binder: CheckBinder, checks: list[Placed]) -> Glob | None:
     """The rule's one glob, wherever that stands; or else the first entity that a check names."""
     targets = []
     for check, at in checks:
@@ -76,26 +99,26 @@ def _objects(spec: CheckSpec, at: Location) -> Iterator[tuple[str, Location]]:
 
 
 def _narrow_count(
-    binder: CheckBinder,
-    count: CheckSpec,
-    when: list[tuple[CheckSpec, Location]],
-    subject: Glob | None,
-    at: Location,
-) -> tuple[CheckSpec, list[tuple[CheckSpec, Location]], Glob | None]:
-    """A count's guards that name no object say which entities it counts."""
+    binder: CheckBinder, count: CheckSpec, when: list[Placed], subject: Glob | None, at: Location
+) -> tuple[CheckSpec, list[Placed], Glob | None]:
+    """A count's guards on the entities that it counts say which of them it counts."""
     require_keys(count, at)
     with located((*at, "object")):
         counted = binder.glob(count.object or "")
-    where, guards = [], []
+    if subject and not subject.is_one_id and subject != counted:
+        return count, when, subject
+    where, guards, about = [], [], []
     for guard, place in when:
-        names_object = any(_objects(guard, place))
-        if not names_object and _is_timeless(guard):
+        target = subject_of(binder, [(guard, place)]) or counted
+        if target == counted and _is_timeless(guard):
             binder.check(guard, Frame(counted), place)  # So that a mistake points at the guard.
             where.append(guard)
-        else:
-            guards.append((guard, place))
-            subject = subject if names_object else counted
-    return count.model_copy(update={"where": [*many(count.where), *where]}), guards, subject
+            continue
+        guards.append((guard, place))
+        if guard.field not in CALLER_FIELDS or guard.object:
+            about.append(target)
+    narrowed = count.model_copy(update={"where": [*many(count.where), *where]})
+    return narrowed, guards, min(about, key=lambda target: target.is_one_id, default=None)
 
 
 def _is_timeless(spec: CheckSpec) -> bool:
@@ -104,27 +127,20 @@ def _is_timeless(spec: CheckSpec) -> bool:
             return any(map(mentions_time, data))
         return isinstance(data, dict) and (
             any(data.get(key) in _TIMED for key in ("type", "at"))
-            or data.get("field") in _TIMED[-2:]
+            or data.get("field") in CALLER_FIELDS
             or mentions_time(list(data.values()))
         )
 
     return not mentions_time(plain(spec))
 
 
-def _unique(
-    binder: CheckBinder, spec: CheckSpec, frame: Frame, guards: tuple[Check, ...], at: Location
-) -> Unique:
-    require_keys(spec, at)
-    frame = binder.enter(spec, frame, at)
-    if not frame.subject or frame.subject.is_one_id or frame.anchor:
-        raise mistake(at, 'unique needs a glob as its "object"')
-    if not isinstance(spec.field, str) or spec.field.endswith((ANY_FIELD, ID)) or frame.before:
-        raise mistake((*at, "field"), "unique needs a field or a path, read as it is now")
-    path, _ = binder.path(spec.field, frame, (*at, "field"))
-    return Unique(path, frame.subject, guards)
+def _holds_of_what_did_not_exist(guard: Check) -> bool:
+    """`in` and `range` hold on null, yet "when it was Won or Lost" never means a new entity."""
+    path = guard.operand if isinstance(guard, In | Range) else None
+    return isinstance(path, Path) and path.before and path.anchor is None
 
 
-def _movement(guards: list[Check], check: Check) -> tuple[Watch, ...]:
+def _movement(guards: Sequence[Check], check: Check) -> tuple[Watch, ...]:
     """The reads of a part without whose moving the rule cannot fail, if it has such a part."""
     for part in (*(guard.check for guard in guards if isinstance(guard, Not)), check):
         if isinstance(part, StepCheck):

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import TypeAlias
 
 from canonlog.compiler.diagnostics import ABSENT
@@ -20,11 +21,11 @@ from canonlog.compiler.rules.watches import Watch
 from canonlog.compiler.values import (
     Number,
     Value,
+    add,
     exact,
     has_member,
     identity,
     is_number,
-    members,
     order,
     same,
     show,
@@ -91,7 +92,8 @@ class Combination(Check):
         if self.needs_all == wanted or not found:
             return found
         message = "; or else ".join(finding.message for finding in found)
-        return [replace(found[0], message=message, cause=tuple((f.cause, f.excess) for f in found))]
+        cause, excess = tuple(f.cause for f in found), reduce(add, (f.excess for f in found))
+        return [replace(found[0], message=message, cause=cause, excess=excess)]
 
     def watches(self) -> Iterable[Watch]:
         return [watch for check in self.checks for watch in check.watches()]
@@ -117,7 +119,10 @@ class Predicate(Check):
 
     def cases(self, scope: Scope) -> Iterator[Case]:
         others = self.against.read(scope)
-        return ((reading, other.value) for reading in self.operand.read(scope) for other in others)
+        return ((reading, other.value) for reading in self.readings(scope) for other in others)
+
+    def readings(self, scope: Scope) -> list[Reading]:
+        return self.operand.read(scope)
 
     def holds(self, scope: Scope) -> bool:
         return all(self.test(reading.value, against) for reading, against in self.cases(scope))
@@ -135,18 +140,19 @@ class Predicate(Check):
         if isinstance(self.against, Path) and self.against.before:
             source = f"{source} before"
         message = (
-            f"{self.operand.describe(scope.subject)} is {show(reading.value)}, "
+            f"{self.operand.describe(scope.subject)} "
+            f"{'has a member that is' if reading.is_member else 'is'} {show(reading.value)}, "
             f"but {must} {self.demand(against)}{f' ({source})' if source else ''}"
         )
         excess = self.excess(reading.value, against) if wanted and is_count(self.operand) else None
-        actual = identity(reading.value) if excess is None and self.value_is_cause else None
+        compared = (identity(reading.value) if self.value_is_cause else None, identity(against))
         return Finding(
             message,
             *place(self.operand, scope),
             source=reading,
             expected=self.expected(against),
             actual=to_json(reading.value),
-            cause=(id(self), reading.entity, actual, identity(against)),
+            cause=(id(self), reading.entity, compared if excess is None else None),
             excess=excess or 0,
         )
 
@@ -214,9 +220,23 @@ class Contains(Signed):
         return False  # The set's other members have no part in the fault.
 
 
-class In(Predicate):
+class OfEachMember(Predicate):
+    """It holds on null, and each member of a set passes or fails by itself."""
+
+    def readings(self, scope: Scope) -> list[Reading]:
+        return [member for reading in self.operand.read(scope) for member in _spread(reading)]
+
+
+def _spread(reading: Reading) -> list[Reading]:
+    if not isinstance(reading.value, list):
+        return [reading]
+    each = [reading._replace(value=member, is_member=True) for member in reading.value]
+    return each or [reading._replace(value=None)]
+
+
+class In(OfEachMember):
     def test(self, actual: Value, against: Value) -> bool:
-        return all(has_member(against, member) for member in members(actual))
+        return actual is None or has_member(against, actual)
 
     def demand(self, against: Value) -> str:
         return f"be one of {show(against)}"
@@ -237,7 +257,7 @@ class Exists(Predicate):
 
 
 @dataclass(frozen=True)
-class Range(Predicate):
+class Range(OfEachMember):
     """`against` is the lower bound. A bound that is null does not bind."""
 
     upper: Operand
@@ -248,10 +268,9 @@ class Range(Predicate):
 
     def test(self, actual: Value, against: Value) -> bool:
         low, high = against
-        return all(
-            (low is None or order(member, low) in (0, 1))
-            and (high is None or order(member, high) in (-1, 0))
-            for member in members(actual)
+        return actual is None or (
+            (low is None or order(actual, low) in (0, 1))
+            and (high is None or order(actual, high) in (-1, 0))
         )
 
     def demand(self, against: Value) -> str:
@@ -265,7 +284,7 @@ class Range(Predicate):
         return {name: to_json(bound) for name, bound in bounds if bound is not None}
 
     def excess(self, actual: Value, against: Value) -> Number | None:
-        bounds = filter(is_number, against)
+        bounds = filter(is_number, against if is_number(actual) else ())
         return min((_distance(actual, bound) for bound in bounds), default=None)
 
     def watches(self) -> Iterable[Watch]:

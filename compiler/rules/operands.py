@@ -48,6 +48,10 @@ class Reading(NamedTuple):
     value: Value
     entity: str | None = None
     field: str | None = None
+    # The path ended early, and `field` is the link that was null.
+    is_cut: bool = False
+    # The value is one of several in the field.
+    is_member: bool = False
 
 
 class Operand(ABC):
@@ -136,8 +140,7 @@ def _targets(schema: Schema, via: Reading) -> list[Value]:
 
 def _read_field(schema: Schema, state: State, target: Value, name: str, via: Reading) -> Reading:
     if not isinstance(target, str):
-        # The evidence for a path that ends early is the link at which it ended.
-        return Reading(None, via.entity, via.field)
+        return Reading(None, via.entity, via.field, is_cut=True)
     target = nfc(target)
     entity = state.entity(target)
     if entity is None or name == ID:
@@ -153,9 +156,8 @@ class Size(Operand):
     path: Path
 
     def read(self, scope: Scope) -> list[Reading]:
-        last = self.path.fields[-1]
         return [
-            reading._replace(value=len(members(reading.value)) if reading.field == last else None)
+            reading if reading.is_cut else reading._replace(value=len(members(reading.value)))
             for reading in self.path.read(scope)
         ]
 

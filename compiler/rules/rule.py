@@ -59,6 +59,14 @@ class Rule:
         return [] if self.check.holds(scope) else self.check.findings(scope)
 
 
+@dataclass(frozen=True, eq=False)
+class Claim:
+    """What the author believes cannot happen. It has happened once some instance of every part
+    passes that part's check."""
+
+    parts: tuple[Rule, ...]
+
+
 T = TypeVar("T")
 
 

@@ -40,10 +40,10 @@ class StepCheck(Check):
         return None
 
     def holds(self, scope: Scope) -> bool:
-        return all(self.allows(old, new.value) for old, new in self._moves(scope))
+        return all(self.allows(old, new.value) for old, new in self.moves(scope))
 
     def findings(self, scope: Scope, wanted: bool = True) -> list[Finding]:
-        moves = list(self._moves(scope))
+        moves = list(self.moves(scope))
         if not moves and not wanted:
             message = f"{self.operand.describe(scope.subject)} must change"
             return [Finding(message, *place(self.operand, scope), Reading(None))]
@@ -60,7 +60,7 @@ class StepCheck(Check):
     def _is_whole_entity(self) -> bool:
         return isinstance(self.operand, Path) and self.operand.fields[-1] == ANY_FIELD
 
-    def _moves(self, scope: Scope) -> Iterator[tuple[Value, Reading]]:
+    def moves(self, scope: Scope) -> Iterator[tuple[Value, Reading]]:
         olds = self.operand.read(scope._replace(after=scope.before))
         news = self.operand.read(scope)
         for old, new in _paired(olds, news):
@@ -123,6 +123,13 @@ class Unchanged(StepCheck):
 @dataclass(frozen=True)
 class Monotonic(StepCheck):
     grows: bool
+
+    def moves(self, scope: Scope) -> Iterator[tuple[Value, Reading]]:
+        """An unset set is an empty one, but a new entity's may start with any members."""
+        for old, new in super().moves(scope):
+            is_unset_set = old is None and isinstance(new.value, list)
+            existed = is_unset_set and scope.before.entity(new.entity or "") is not None
+            yield [] if existed else old, new
 
     def allows(self, old: Value, new: Value) -> bool:
         if old is None:

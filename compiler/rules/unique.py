@@ -7,7 +7,7 @@ from canonlog.compiler.ids import Glob
 from canonlog.compiler.index import reference_key, value_key
 from canonlog.compiler.rules.checks import Check, Finding
 from canonlog.compiler.rules.operands import Path, Reading, Scope
-from canonlog.compiler.rules.watches import Watch
+from canonlog.compiler.rules.watches import Everyone, Only, Watch
 from canonlog.compiler.values import Value, has_member, identity, members, show, to_json
 
 
@@ -18,11 +18,15 @@ class Unique(Check):
     path: Path
     among: Glob
     guards: tuple[Check, ...]
+    is_whole_check: bool
 
     def holds(self, scope: Scope) -> bool:
         return next(self._clashes(scope), None) is None
 
     def findings(self, scope: Scope, wanted: bool = True) -> list[Finding]:
+        if not wanted:
+            message = f"{self.path.describe(scope.subject)} must be shared with another entity"
+            return [Finding(message, scope.subject, self.path.dotted, Reading(None))]
         return [
             Finding(
                 f"{self.path.describe(scope.subject)} is {show(value)}, "
@@ -37,8 +41,11 @@ class Unique(Check):
         ]
 
     def watches(self) -> Iterable[Watch]:
-        # Peers need no watch: whoever makes a clash has changed, and finds the other.
-        return self.path.watches()
+        # Peers need no watch: whoever makes a clash has changed, and finds the other. But inside
+        # a larger check, that one may be excused and the other not.
+        own = list(self.path.watches())
+        peers = (watch.then(Only(self.among), Everyone()) for watch in own)
+        return own if self.is_whole_check else [*own, *peers]
 
     def _clashes(self, scope: Scope) -> Iterator[tuple[Value, str, Reading]]:
         for reading in self.path.read(scope):

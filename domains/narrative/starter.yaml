@@ -111,3 +111,15 @@ constraints:
   - id: time-moves-on
     rule: Time only moves forward
     check: {object: "clock:*", all: [{type: monotonic, field: chapter}, {type: monotonic, field: day}]}
+
+# How `canonlog book` plans and writes in this domain.
+book:
+  form: a work of fiction
+  planning: Give each part a want, an obstacle and a turn. Resolve every thread by the end.
+  writing: Write a scene in the past tense, with action and dialogue.
+  cast: {char: 3, loc: 2, clock: 0}
+  fixed: [char.pronouns, fact.is_true]
+  earned: [char.alive, char.believes, char.injuries, obj.left_at, obj.destroyed, thread.status]
+  viewpoint: char
+  chapter: clock:story.chapter
+  loose_ends: {thread.status: [planted, developing]}
