@@ -20,7 +20,9 @@ _SIGNATURES = {
     b"\xd0\xcf\x11\xe0": "an old Word file",
     b"PK\x03\x04": "a zip archive",
 }
-_METADATA = regex.compile(r"---\n[\w-]+:.*\n(?:(?:[\w-]+:|[ \t#-]).*\n|\n){0,200}?(?:---|\.\.\.)\n")
+_METADATA = regex.compile(
+    r"---[ \t]*\n[\w-]+:.*\n(?:(?:[\w-]+:|[ \t#-]).*\n|\n){0,200}?(?:---|\.\.\.)[ \t]*\n"
+)
 
 
 def decoded(path: Path, encoding: str | None) -> str:

@@ -119,6 +119,12 @@ def test_paragraphs_keep_their_wraps_and_lines():
     assert chapter.words == 48
 
 
+@pytest.mark.parametrize("space", ["", "  "])
+def test_markdown_metadata_is_left_out(space):
+    book = read_manuscript(write(f"---{space}\ntitle: X\n---{space}|@", "book.md"))
+    assert [(item.reason, item.words) for item in book.skipped] == [("metadata", 2)]
+
+
 def test_unwrapped_lines_are_paragraphs():
     [chapter] = read_manuscript(write("Chapter 1\n“Go.”\nShe went.\nIt rained.")).chapters
     assert [p.line for p in chapter.paragraphs] == [2, 3, 4]
