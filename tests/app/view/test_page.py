@@ -17,7 +17,7 @@ READ_TABLES = """() => Object.fromEntries([...document.querySelectorAll("tbody t
     const values = (cell) => [...cell.querySelectorAll(".value[title]")].map((v) => v.title);
     const cells = [...row.cells].map((cell, column) => [names[column], values(cell)]);
     const filled = cells.filter(([, found]) => found.join(""));
-    return [row.querySelector("code").textContent, Object.fromEntries(filled)];
+    return [row.querySelector(".entity").title, Object.fromEntries(filled)];
 }))"""
 
 
@@ -26,7 +26,7 @@ def open_tab(page, name):
 
 
 def row(page, entity_id):
-    return page.locator("tbody tr", has=page.get_by_text(entity_id, exact=True))
+    return page.locator("tbody tr", has=page.locator("th").get_by_title(entity_id, exact=True))
 
 
 def as_tooltips(entity):
@@ -99,6 +99,15 @@ def test_rejections_come_with_their_evidence_whatever_their_shape(tide_bell, sho
     expect(first.locator("q").first).to_have_text("Osk gave up the key")
     first.get_by_role("button", name="event 4").click()
     expect(page.locator("#scene")).to_contain_text("Corvin climbed the tower")
+    page.get_by_role("slider").fill("17")
+    page.get_by_role("button", name="then 1 rejection").click()
+    expect(page.locator("#scene")).to_contain_text("The dead do not travel")
+
+
+def test_the_story_scrolls_to_the_slider(tide_bell, show):
+    page = show("tab=story&at=1")
+    page.get_by_role("slider").fill("17")
+    expect(page.locator("#panel").get_by_text("The tide closed over him")).to_be_in_viewport()
 
 
 def test_it_works_by_keyboard_alone(tide_bell, show):
@@ -196,6 +205,8 @@ def test_ten_thousand_rows_are_drawn_a_page_at_a_time_with_their_violations(show
     open_tab(page, "State")
     page.get_by_role("searchbox").fill("n9999")
     expect(page.locator("td[data-violation]")).to_have_text("-1")
+    page.locator("td[data-violation] button").click()
+    expect(page.locator("#inspector .diagnostic")).to_contain_text("never negative")
 
 
 def test_a_lane_with_more_changes_than_pixels_is_merged_until_zoomed(world, show):

@@ -1,5 +1,6 @@
 // One entity: the evidence for a chosen value, its fields at the slider, and its whole history.
 
+import { diagnostics } from "diagnostics.js";
 import { button, h } from "dom.js";
 import { paged } from "lists.js";
 import { go, place } from "place.js";
@@ -8,7 +9,7 @@ import {
   choose, difference, entityLink, eventLink, question, stepButton, valueButtons,
 } from "values.js";
 import {
-  entities, eventAt, exists, members, nameAt, referencesTo, referent, stepAt,
+  entities, eventAt, exists, members, nameAt, referencesTo, referent, stepAt, violationsAt,
 } from "world.js";
 
 const HISTORY_PAGE = 25;
@@ -27,6 +28,7 @@ export function drawInspector() {
     step && evidence(step),
     h("h3.eyebrow", null, `At event ${place.at}`),
     fields(entity),
+    diagnostics(`violations ${entity.id}`, violationsAt(entity, place.at)),
     references(entity),
     h("h3.eyebrow", null, "History"),
     history(entity),

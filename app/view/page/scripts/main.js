@@ -20,6 +20,7 @@ const TABS = [stateTab, timelineTab, storyTab, rejectionsTab, violationsTab, rul
 const drawnFor = new Map();
 let opener = null;
 let chosen;
+let followed;
 
 function redraw() {
   const tab = TABS.find((each) => each.name === place.tab) ?? TABS[0];
@@ -34,6 +35,15 @@ function redraw() {
   refresh("scene", place, drawScene);
   refresh("inspector", place, drawInspector);
   moveFocus(focus);
+  follow(tab);
+}
+
+/** Keep the slider's event in sight, but only when it moves: the reader may have scrolled. */
+function follow(tab) {
+  const now = `${tab.name} ${place.at}`;
+  const current = byId("panel").querySelector(".current");
+  if (now !== followed) current?.scrollIntoView({ block: "nearest" });
+  followed = now;
 }
 
 function tabButton({ name, label, count }, isOpen) {

@@ -1,38 +1,51 @@
-// The Rejections tab: what was refused, and on what evidence.
+// What was refused, and on what evidence: all of it in a tab, and each beside the event before it.
 
+import { byline } from "byline.js";
 import { diagnosticTexts, diagnostics } from "diagnostics.js";
-import { empty, h } from "dom.js";
+import { counted, empty, h } from "dom.js";
 import { folded, paged } from "lists.js";
-import { place, searched } from "place.js";
+import { searched } from "place.js";
 import { passage } from "prose.js";
-import { byline } from "scene.js";
 import { eventLink } from "values.js";
-import { content } from "world.js";
+import { content, lastSeq } from "world.js";
 
 const PAGE = 10;
 
 const notes = content.rejections.map((note, index) => ({ ...note, key: `rejection ${index}` }));
-
-export const rejectionsTab = { name: "rejections", label: "Rejections", count: notes.length, draw };
-
 const textsOf = (note) => [note.by, note.transaction, ...note.diagnostics.flatMap(diagnosticTexts)];
+
+export const rejectionsTab = {
+  name: "rejections",
+  label: "Rejections",
+  count: notes.length,
+  draw,
+  moment: () => lastSeq,
+};
+
+export function rejectionsAfter(seq) {
+  const own = notes.filter((note) => note.after_seq === seq);
+  const heading = h("span.refused", null, `then ${counted(own.length, "rejection")}`);
+  const draw = () => paged(`rejections ${seq}`, own, 1, ([note]) => rejection(note));
+  return own.length > 0 && folded(`rejections ${seq}`, heading, false, draw);
+}
 
 function draw() {
   const found = searched(notes, textsOf);
   if (!found.length) return empty(notes.length ? "No rejection matches." : "Nothing was rejected.");
-  const around = found.findLastIndex((note) => note.after_seq <= place.at);
-  return paged(`rejections ${place.at}`, found, PAGE, (shown) => shown.map(rejection), around);
+  return paged("rejections", found, PAGE, (shown) => shown.map(card));
+}
+
+function card(note) {
+  const heading = h("h2.eyebrow", null, "Rejected after ", eventLink(note.after_seq, note.key));
+  return h("article.card", null, heading, rejection(note));
 }
 
 function rejection(note) {
-  const { key, transaction } = note;
-  return h(
-    note.after_seq === place.at ? "article.card.current" : "article.card",
-    null,
-    h("h2.eyebrow", null, "Rejected after ", eventLink(note.after_seq, key)),
+  const { key, text, transaction } = note;
+  return [
     byline(note),
-    note.text && passage(note.text),
+    text && passage(text),
     diagnostics(key, note.diagnostics),
     transaction && folded(key, "The transaction", false, () => h("pre", null, transaction)),
-  );
+  ];
 }

@@ -1,33 +1,21 @@
 // One event: who made it, its text, and what it did.
 
+import { byline } from "byline.js";
 import { diagnostics } from "diagnostics.js";
-import { button, counted, h } from "dom.js";
+import { h } from "dom.js";
 import { paged } from "lists.js";
-import { go, place } from "place.js";
+import { place } from "place.js";
 import { passage } from "prose.js";
+import { rejectionsAfter } from "rejections.js";
 import { entityLink, eventLink, stepButton } from "values.js";
-import { content, entities, eventAt } from "world.js";
+import { entities, eventAt } from "world.js";
 
 const PAGE = 10;
 const KINDS = { init: "The world begins", evolve: "The domain changes" };
 
 export function drawScene() {
-  const event = eventAt(place.at);
-  const count = content.rejections.filter((note) => note.after_seq === event.seq).length;
-  const open = () => go({ tab: "rejections", query: "" });
-  const label = `then ${counted(count, "rejection")}`;
-  return [
-    h("h2.eyebrow", null, `Event ${event.seq}`),
-    scene(event),
-    count > 0 && button(".link.error", "rejections", open, null, label),
-  ];
-}
-
-export function byline({ by, time, operation, id }) {
-  const when = new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-  const parts = [operation, id, `by ${by}`].filter(Boolean);
-  const told = parts.map((part) => [h("bdi", null, part), " · "]);
-  return h("p.byline", null, told, h("time", { datetime: time, title: time }, when));
+  const seq = place.at;
+  return [h("h2.eyebrow", null, `Event ${seq}`), scene(eventAt(seq)), rejectionsAfter(seq)];
 }
 
 export function scene(event) {

@@ -4,7 +4,7 @@ import { button, counted, empty, h } from "dom.js";
 import { folded, paged } from "lists.js";
 import { place, recall, remember, searched } from "place.js";
 import { entityLink, valueButtons, valueText } from "values.js";
-import { content, exists, lastSeq, members, nameAt, stepAt, types } from "world.js";
+import { exists, members, nameAt, stepAt, types, violationsAt } from "world.js";
 
 const PAGE = 25;
 const OPEN_AT_FIRST = 8;
@@ -12,7 +12,6 @@ const MOST_COLUMNS = 40;
 const NUMERIC = ["int", "float", "decimal"];
 
 const alphabet = new Intl.Collator(undefined, { numeric: true });
-const violations = Map.groupBy(content.violations, (found) => found.object);
 
 export const stateTab = { name: "state", label: "State", draw };
 
@@ -68,8 +67,7 @@ function table(type, shown) {
   ];
 }
 
-// The audit was made at the last event, and says nothing of earlier ones.
-const faultsOf = (entity) => (place.at === lastSeq && violations.get(entity.id)) || [];
+const faultsOf = (entity) => violationsAt(entity, place.at);
 const marks = (fault) => fault && { "data-violation": fault.severity, title: fault.message };
 const bareName = (entity) => h("span", marks(faultsOf(entity)[0]), entityLink(entity));
 const aligned = (tag, field) => (NUMERIC.includes(field.kind) ? `${tag}.numeric` : tag);
@@ -90,7 +88,7 @@ function row(entity, fields) {
     const value = valueButtons(stepAt(entity, field.name, place.at));
     return h(aligned("td", field), marks(fault), value);
   };
-  const id = h("code.muted", null, entity.id);
+  const id = entity.fields.has("name") && h("code.muted", null, entity.id);
   const name = h("th", { scope: "row", ...marks(faults[0]) }, entityLink(entity), id);
   return h("tr", { "data-row": "" }, name, fields.map(cell));
 }

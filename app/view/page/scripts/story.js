@@ -29,7 +29,8 @@ function textsOf({ text, instruction, by, id, operation, steps, seq }) {
 
 function entry(event) {
   const { seq } = event;
-  const attributes = { "aria-label": `Go to event ${seq}`, "aria-current": seq === place.at };
+  const isCurrent = seq === place.at;
+  const attributes = { "aria-label": `Go to event ${seq}`, "aria-current": isCurrent };
   const marker = button(".link.seq", `story ${seq}`, () => go({ at: seq }), attributes, seq);
-  return h("article.entry", null, marker, h("div", null, scene(event)));
+  return h(isCurrent ? "article.entry.current" : "article.entry", null, marker, h("div", null, scene(event)));
 }

@@ -47,7 +47,7 @@ export function difference({ field, from, to, seq }) {
   const text = (value) => valueText(field, value, seq);
   if (!Array.isArray(from) && !Array.isArray(to)) {
     const old = from != null && [h("bdi.muted", null, text(from)), " → "];
-    return [old, h("bdi.new", null, text(to))];
+    return [old, to == null ? h("i", null, "none") : h("bdi.new", null, text(to))];
   }
   const lacking = (set, others) => members(set).filter((member) => !others.has(member));
   const [went, came] = [lacking(from, new Set(members(to))), lacking(to, new Set(members(from)))];

@@ -32,6 +32,11 @@ export function stepThatAdded(member, step) {
   return step;
 }
 
+const violations = Map.groupBy(content.violations, (found) => found.object);
+
+/** The audit was made at the last event, and says nothing of earlier ones. */
+export const violationsAt = (entity, seq) => (seq === lastSeq && violations.get(entity.id)) || [];
+
 export function nameAt(entity, seq) {
   const name = stepAt(entity, "name", Math.max(seq, entity.created))?.to;
   return name || entity.id.slice(entity.type.name.length + 1);
