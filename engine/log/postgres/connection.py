@@ -1,5 +1,6 @@
 """Connect to the server, and carry any text to it and back."""
 
+import logging
 import os
 import re
 import time
@@ -21,6 +22,9 @@ RECONNECT_SECONDS = 30
 KEEPALIVES = {"keepalives_idle": 30, "keepalives_interval": 10, "keepalives_count": 3}
 
 _ESCAPED = re.compile("\x01([\x01\x02])")
+
+# It would print a warning about each lost connection, which we recover from or report.
+logging.getLogger("psycopg").addHandler(logging.NullHandler())
 
 
 def connect(address: Address) -> Connection:

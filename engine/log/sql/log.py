@@ -41,7 +41,7 @@ class SqlLog:
         while name is not None:
             yield Stretch(name, last)
             row = self._db.row("SELECT parent, forked_at FROM branches WHERE name = ?", name)
-            if row is None or name in seen:
+            if row is None or name in seen or not isinstance(row[1], int):
                 raise StoreError(f"the ancestry of the branch {branch} is damaged")
             seen.add(name)
             name, last = row[0], min(last, row[1])
