@@ -5,7 +5,7 @@ import regex
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー"
 # A word runs on through its inner punctuation (don't, sea-dog, 3.50), but not through a dash.
 _WORD = regex.compile(
-    rf"[{_UNSPACED}]|[\p{{L}}\p{{N}}](?:(?!--|\.\.)[^\s—―…，。、！？：；{_UNSPACED}])*+"
+    rf"[{_UNSPACED}]|[\p{{L}}\p{{N}}](?:(?!--|\.\.)[^\s–—―…，。、！？：；{_UNSPACED}])*+"
 )
 
 

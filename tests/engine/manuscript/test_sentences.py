@@ -48,7 +48,7 @@ def test_whether_a_text_ends_a_sentence(text, ends):
     ("text", "words"),
     [
         ("The old sea-dog didn't pay 3.50.", 6),
-        ("one--two—three...four – * * *", 4),
+        ("one--two—three...four–five – * * *", 5),
         ("他走了。“快走！”", 5),
         ("コーヒーを飲む", 7),
         ("Tom说OK，fine", 4),
