@@ -6,6 +6,7 @@ not know: `apply` with a made-up `dry_run` would commit.
 
 import asyncio
 import json
+import signal
 from importlib.metadata import version
 from typing import Any
 
@@ -37,6 +38,9 @@ def serve(ledger: Ledger, by: str, *, read_only: bool = False) -> None:
         async with stdio_server() as (requests, responses):
             await server.run(requests, responses, server.create_initialization_options())
 
+    # As an exception, Ctrl-C would wait for the SDK's thread, which is blocked on standard input.
+    # Ending at once is safe, because a commit is whole or absent.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     asyncio.run(run())
 
 

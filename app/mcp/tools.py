@@ -133,6 +133,7 @@ class Apply(Check):
 
     A rejection changes nothing. Its diagnostics give the place of each fault (`path`), the true
     value (`actual`) and the event that set it (`set_by`). Give an `id`, and a retry is safe.
+    To make no claim, leave `from` out: null claims that the field is unset.
     """
 
     writes: ClassVar[bool] = True

@@ -3,6 +3,8 @@
 import asyncio
 import json
 import re
+import signal
+import subprocess
 import sys
 from pathlib import Path
 
@@ -69,6 +71,17 @@ def test_read_only_neither_offers_nor_obeys_apply_and_keeps_to_its_branch(world)
     names, verdict = converse(conversation, "mcp", "tale.db", *flags, mode="legacy")
     assert names == ["context", "state", "why", "log", "rules", "audit", "check"]
     assert (verdict["ok"], verdict["seq"]) == (True, None)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it sends a POSIX signal")
+def test_an_interrupt_ends_the_server_while_its_input_is_open(world):
+    command = [sys.executable, "-m", "canonlog", "mcp", "tale.db"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+        server.stdin.write(b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n')
+        server.stdin.flush()
+        assert json.loads(server.stdout.readline())["id"] == 1
+        server.send_signal(signal.SIGINT)
+        assert server.wait(timeout=60) == -signal.SIGINT
 
 
 def test_a_missing_world_is_reported_before_serving(cli):

@@ -6,10 +6,24 @@ import { paged } from "lists.js";
 import { go, place } from "place.js";
 import { passage, sentenceAround } from "prose.js";
 import {
-  choose, difference, entityLink, eventLink, question, stepButton, valueButtons,
+  choose,
+  difference,
+  entityLink,
+  eventLink,
+  question,
+  stepButton,
+  valueButtons,
 } from "values.js";
 import {
-  entities, eventAt, exists, members, nameAt, referencesTo, referent, stepAt, violationsAt,
+  entities,
+  eventAt,
+  exists,
+  members,
+  nameAt,
+  referencesTo,
+  referent,
+  stepAt,
+  violationsAt,
 } from "world.js";
 
 const HISTORY_PAGE = 25;
@@ -89,7 +103,11 @@ function references(entity) {
       h("bdi.new", null, nameAt(step.entity, place.at)),
       h("span.field", null, `, since event ${step.seq}`),
     ];
-    return h("li", { "data-row": "" }, button(".step", key, () => choose(step), null, label));
+    return h(
+      "li",
+      { "data-row": "" },
+      button(".step", key, () => choose(step), null, label),
+    );
   };
   const draw = (shown) => h("ul.changes", { "data-grid": "" }, shown.map(line));
   const list = paged(`references ${entity.id}`, steps, REFERENCES_PAGE, draw);

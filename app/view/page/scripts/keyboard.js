@@ -54,12 +54,19 @@ function neighbour(grid, current, key) {
     return other && buttonsIn(other).sort((a, b) => distance(a) - distance(b))[0];
   };
   switch (key) {
-    case "ArrowLeft": return across[across.indexOf(current) - 1];
-    case "ArrowRight": return across[across.indexOf(current) + 1];
-    case "Home": return across[0];
-    case "End": return across.at(-1);
-    case "ArrowUp": return nearestIn(rows[rows.indexOf(row) - 1]);
-    case "ArrowDown": return nearestIn(rows[rows.indexOf(row) + 1]);
-    default: return undefined;
+    case "ArrowLeft":
+      return across[across.indexOf(current) - 1];
+    case "ArrowRight":
+      return across[across.indexOf(current) + 1];
+    case "Home":
+      return across[0];
+    case "End":
+      return across.at(-1);
+    case "ArrowUp":
+      return nearestIn(rows[rows.indexOf(row) - 1]);
+    case "ArrowDown":
+      return nearestIn(rows[rows.indexOf(row) + 1]);
+    default:
+      return undefined;
   }
 }

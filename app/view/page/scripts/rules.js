@@ -8,7 +8,8 @@ export const rulesTab = { name: "rules", label: "Rules", draw, moment: () => las
 
 function draw() {
   const rules = searched(content.rules, (rule) => [rule.id, rule.words]);
-  if (!rules.length) return empty(content.rules.length ? "No rule matches." : "There are no rules.");
+  if (!rules.length)
+    return empty(content.rules.length ? "No rule matches." : "There are no rules.");
   return [
     h("p.byline", null, `The domain at event ${lastSeq}.`),
     h("ul.rules", null, rules.map(line)),

@@ -33,7 +33,10 @@ export function scene(event) {
 
 function effect(key, event) {
   const whole = (ids, verb) => Object.keys(ids).map((id) => ({ entity: entities.get(id), verb }));
-  const items = whole(event.creates, "created").concat(event.steps, whole(event.deletes, "deleted"));
+  const items = whole(event.creates, "created").concat(
+    event.steps,
+    whole(event.deletes, "deleted"),
+  );
   const line = (item) => {
     const what = item.verb ? h("span.field", null, item.verb) : stepButton(item);
     const who = entityLink(item.entity, event.seq, `${key} ${item.verb ?? item.index}`);

@@ -17,7 +17,10 @@ export function setUpSlider() {
 
   const along = (seq) => Math.round(((seq - 1) / (lastSeq - 1 || 1)) * MARK_PLACES) / MARK_PLACES;
   const places = new Set(content.rejections.map((note) => along(note.after_seq)));
-  fill(byId("marks"), [...places].map((x) => h("i", { "--x": x, title: "A rejection" })));
+  fill(
+    byId("marks"),
+    [...places].map((x) => h("i", { "--x": x, title: "A rejection" })),
+  );
 }
 
 export function updateSlider() {

@@ -17,7 +17,13 @@ export const stateTab = { name: "state", label: "State", draw };
 
 function draw() {
   const found = [...types.values()]
-    .map((type) => [type, searched(type.entities.filter((e) => exists(e, place.at)), textsOf)])
+    .map((type) => [
+      type,
+      searched(
+        type.entities.filter((e) => exists(e, place.at)),
+        textsOf,
+      ),
+    ])
     .filter(([, present]) => present.length);
   if (!found.length) return empty(place.query ? "No entity matches." : "Nothing exists yet.");
   return found.map(([type, present], position) => {
@@ -59,7 +65,11 @@ function table(type, shown) {
   const fields = used.slice(0, MOST_COLUMNS);
   const headers = [{ name: "name" }, ...fields].map((field) => header(type, field));
   const head = h("thead", null, h("tr", { "data-row": "" }, headers));
-  const body = h("tbody", null, shown.map((entity) => row(entity, fields)));
+  const body = h(
+    "tbody",
+    null,
+    shown.map((entity) => row(entity, fields)),
+  );
   const hidden = counted(used.length - fields.length, "more field");
   return [
     h("div.sheet", null, h("table", { "aria-label": type.name, "data-grid": "" }, head, body)),

@@ -32,5 +32,10 @@ function entry(event) {
   const isCurrent = seq === place.at;
   const attributes = { "aria-label": `Go to event ${seq}`, "aria-current": isCurrent };
   const marker = button(".link.seq", `story ${seq}`, () => go({ at: seq }), attributes, seq);
-  return h(isCurrent ? "article.entry.current" : "article.entry", null, marker, h("div", null, scene(event)));
+  return h(
+    isCurrent ? "article.entry.current" : "article.entry",
+    null,
+    marker,
+    h("div", null, scene(event)),
+  );
 }

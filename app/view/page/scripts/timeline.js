@@ -76,7 +76,12 @@ function section({ type, field, lanes, changes }, isOpenAtFirst) {
   const [path, asked] = [`${type.name} · ${field.name}`, question(field, "…")];
   const about = [asked && path, counted(changes, "change")].filter(Boolean).join(" · ");
   const heading = [h("b", null, asked ?? path), h("span.muted", null, about)];
-  const drawLanes = (shown) => h("div.lanes", { "data-grid": "" }, shown.map((l) => lane(key, l)));
+  const drawLanes = (shown) =>
+    h(
+      "div.lanes",
+      { "data-grid": "" },
+      shown.map((l) => lane(key, l)),
+    );
   return folded(key, heading, isOpenAtFirst, () => paged(key, lanes, PAGE, drawLanes));
 }
 
