@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import NamedTuple
 
 from canonlog.compiler.diagnostics import Diagnostic, Fault, Location
 from canonlog.compiler.domain import Domain
 from canonlog.compiler.fields import Resolve
+from canonlog.compiler.ids import type_of
 from canonlog.compiler.names import AlreadyReported, Resolver
 from canonlog.compiler.schema import Schema
 from canonlog.compiler.state import Layer, State
@@ -28,7 +30,9 @@ class Creation:
     refused_fields: list[tuple[str, str]] = field(default_factory=list)
 
 
-def create(domain: Domain, state: State, newcomers: Iterable[Newcomer]) -> Creation:
+def create(
+    domain: Domain, state: State, newcomers: Iterable[Newcomer], resolve: Resolve | None = None
+) -> Creation:
     """IDs are settled first, so that the newcomers may refer to each other in any order."""
     creation = Creation()
     written: dict[str, Entity] = {}
@@ -41,7 +45,7 @@ def create(domain: Domain, state: State, newcomers: Iterable[Newcomer]) -> Creat
             creation.diagnostics.append(fault.at(newcomer.at, object=newcomer.id))
             creation.refused_ids.add(nfc(newcomer.id))
 
-    resolve = Resolver(Layer(state, domain.index, written), creation.refused_ids)
+    resolve = resolve or Resolver(Layer(state, domain.index, written), creation.refused_ids)
     for entity_id, fields in written.items():
         creation.entities[entity_id] = _stored(domain.schema, entity_id, fields, resolve, creation)
     return creation
@@ -61,11 +65,13 @@ def _stored(
     schema: Schema, entity_id: str, fields: Entity, resolve: Resolve, creation: Creation
 ) -> Entity:
     entity = {}
-    given = {nfc(name): value for name, value in fields.items()}
+    entity_type = schema.types.get(type_of(entity_id))
+    declared = entity_type.fields if entity_type else {}
+    given = fields if fields.keys() <= declared.keys() else {nfc(k): v for k, v in fields.items()}
     defaults = {k: v for k, v in schema.defaults(entity_id).items() if k not in given}
-    for name, value in (given | defaults).items():
+    for name, value in chain(given.items(), defaults.items()):
         try:
-            field = schema.require_field(entity_id, name)
+            field = declared.get(name) or schema.require_field(entity_id, name)
             if value is None and not field.nullable:
                 value = field.default  # A blank leaves the field unset.
             if value is not None or field.nullable:

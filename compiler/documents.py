@@ -49,13 +49,14 @@ class _Copier:
         self._values = 0
 
     def copy(self, data: object, at: Location) -> Any:
-        self._values += 1
-        if self._values > MAX_VALUES:
-            raise mistake((), f"there are more than {MAX_VALUES:,} values", code="too-large")
+        self._count(1)
         if len(at) > MAX_DEPTH:
             raise mistake(at[:3], f"nesting is deeper than {MAX_DEPTH} levels", code="too-large")
         if isinstance(data, str):
             return _text(data, at)
+        if type(data) is dict and len(at) < MAX_DEPTH and _is_flat_and_plain(data):
+            self._count(len(data))
+            return data.copy()
         if isinstance(data, Mapping):
             return {_key(key, at): self.copy(item, (*at, key)) for key, item in data.items()}
         if isinstance(data, list | tuple):
@@ -67,6 +68,26 @@ class _Copier:
         if isinstance(data, Enum):
             return self.copy(data.value, at)
         return _scalar(data, at)
+
+    def _count(self, values: int) -> None:
+        self._values += values
+        if self._values > MAX_VALUES:
+            raise mistake((), f"there are more than {MAX_VALUES:,} values", code="too-large")
+
+
+def _is_flat_and_plain(data: dict[Any, Any]) -> bool:
+    """The common case, a change or a row, which needs no look at each value by itself."""
+    texts = list(data)
+    if not all(type(key) is str for key in texts):
+        return False
+    for value in data.values():
+        kind = type(value)
+        if kind is str:
+            texts.append(value)
+        elif not (value is None or kind is bool or (kind is int and value in INTEGERS)):
+            return False
+    text = "".join(texts)
+    return len(text) <= MAX_TEXT and (text.isascii() or not _SURROGATE.search(text))
 
 
 def _text(text: str, at: Location) -> str:

@@ -20,6 +20,7 @@ MAX_DECIMAL_DIGITS = 60
 NUMERIC = ("int", "float", "decimal")
 
 _DECIMAL = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)", re.ASCII)
+_STORED_DECIMAL = re.compile(r"(?:0|-?[1-9]\d{0,29})(?:\.\d{1,30})?", re.ASCII)
 _WANTED = {
     "text": "text",
     "int": "a whole number of at most 64 bits",
@@ -52,8 +53,14 @@ class Field:
     def member(self) -> "Field":
         return replace(self, is_set=False, nullable=False)
 
+    @cached_property
+    def _stored_as_it_is(self) -> type | None:
+        return None if self.is_set else {"text": str, "bool": bool}.get(self.kind)
+
     def store(self, value: Value, resolve: Resolve) -> Value:
         """The stored form of `value`. Raises a Fault if the field cannot hold it."""
+        if type(value) is self._stored_as_it_is:
+            return value
         if value is None:
             if self.nullable:
                 return None
@@ -91,6 +98,8 @@ class Field:
 
     def _store_scalar(self, value: Value) -> Value:
         if self.kind == "enum":
+            if type(value) is str and value in self.values:
+                return value
             return next((option for option in self.values if same(option, value)), None)
         return _STORE[self.kind](value)
 
@@ -103,6 +112,8 @@ class Field:
 
 
 def _int(value: Value) -> int | None:
+    if type(value) is int:
+        return value if value in INTEGERS else None
     if is_number(value) and value == int(value) and int(value) in INTEGERS:
         return int(value)
     return None
@@ -113,6 +124,8 @@ def _float(value: Value) -> float | None:
 
 
 def _decimal(value: Value) -> str | None:
+    if type(value) is str and _STORED_DECIMAL.fullmatch(value):
+        return value
     if isinstance(value, str) and _DECIMAL.fullmatch(value):
         value = Decimal(value)
     if not is_number(value):
@@ -124,7 +137,7 @@ def _decimal(value: Value) -> str | None:
 
 def _date(value: Value) -> str | None:
     try:
-        return date.fromisoformat(value).isoformat() if DATE.fullmatch(value) else None
+        return value if DATE.fullmatch(value) and date.fromisoformat(value) else None
     except (TypeError, ValueError):
         return None
 

@@ -2,9 +2,10 @@
 
 import unicodedata
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeAlias
 
-from canonlog.compiler.ids import bare, is_id
+from canonlog.compiler.ids import bare, is_id, type_of
 from canonlog.compiler.schema import Schema
 from canonlog.compiler.values import Entity, Value, identity, members, nfc
 
@@ -12,6 +13,7 @@ from canonlog.compiler.values import Entity, Value, identity, members, nfc
 Entry: TypeAlias = tuple[str, str]
 
 ID = "$id"
+_NAMING = ("name", "aliases")
 _MAX_KEY_LENGTH = 300
 
 
@@ -42,8 +44,9 @@ class Index:
         if entity is None:
             return set()
         entries = {(name_key(bare(entity_id)), ID)}
-        for name, stored in entity.items():
-            entries |= self._field_entries(entity_id, name, stored)
+        for name in self._indexed_fields.get(type_of(entity_id), entity):
+            if name in entity:
+                entries |= self._field_entries(entity_id, name, entity[name])
         return entries
 
     def difference(
@@ -60,6 +63,14 @@ class Index:
                 has |= self._field_entries(entity_id, name, stored)
         return had - has, has - had
 
+    @cached_property
+    def _indexed_fields(self) -> dict[str, list[str]]:
+        by_value = {*_NAMING, *self.unique_fields}
+        return {
+            name: [f.name for f in t.fields.values() if f.kind == "ref" or f.name in by_value]
+            for name, t in self.schema.types.items()
+        }
+
     def _field_entries(self, entity_id: str, name: str, stored: Value) -> set[Entry]:
         field = self.schema.field(entity_id, name)
         if field is None:
@@ -68,7 +79,7 @@ class Index:
         keys = []
         if field.kind in ("ref", "any"):
             keys += [reference_key(value) for value in values if is_id(value)]
-        if name in ("name", "aliases"):
+        if name in _NAMING:
             keys += [name_key(value) for value in values if isinstance(value, str)]
         if name in self.unique_fields:
             keys += map(value_key, values)

@@ -1,7 +1,8 @@
 """An event, and the bytes in which it is stored and hashed."""
 
 import hashlib
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, Self, TypeAlias
@@ -17,6 +18,8 @@ FORMAT = 1
 MAIN = "main"
 
 Kind: TypeAlias = Literal["init", "evolve", "transaction"]
+# Where imported entities came from: {"deals.csv, line": {"deal:d1": 2}}.
+Sources: TypeAlias = Mapping[str, Mapping[str, int]]
 DOMAIN_KINDS = ("init", "evolve")
 
 
@@ -59,6 +62,7 @@ class Event:
     id: str | None
     effect: Effect
     body: bytes
+    sources: Sources = field(default_factory=dict)
 
     @classmethod
     def seal(
@@ -67,9 +71,8 @@ class Event:
         seq, time = after.seq + 1, now()
         header = {"seq": seq, "branch": branch, "prev": after.hash, "time": time, "by": by}
         body = json_text.dumps({**header, "kind": kind, **content, "effect": effect.to_json()})
-        return cls(
-            branch, seq, digest(body), after.hash, time, by, kind, _id(content), effect, body
-        )
+        rest = (_id(content), effect, body, content.get("sources", {}))
+        return cls(branch, seq, digest(body), after.hash, time, by, kind, *rest)
 
     @classmethod
     def decode(cls, body: bytes) -> Self:
@@ -77,8 +80,8 @@ class Event:
             data = orjson.loads(body)
             prev, time, by, kind = data["prev"], data["time"], data["by"], data["kind"]
             effect = Effect.from_json(data["effect"])
-            branch, seq = data["branch"], data["seq"]
-            return cls(branch, seq, digest(body), prev, time, by, kind, _id(data), effect, body)
+            rest = (_id(data), effect, body, data.get("sources", {}))
+            return cls(data["branch"], data["seq"], digest(body), prev, time, by, kind, *rest)
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise StoreError("an event is damaged: run `canonlog verify` to find it") from error
 
@@ -95,6 +98,11 @@ class Event:
     def about(self) -> dict[str, Any]:
         """Where it came from, such as the instruction that a model was given."""
         return dict(self._exact.get("about", {}))
+
+    @property
+    def load(self) -> dict[str, Any] | None:
+        """Of an import: its `first` event, and whether it was to `allow_violations`."""
+        return self._exact.get("load")
 
     @property
     def domain(self) -> dict[str, Any] | None:

@@ -1,23 +1,30 @@
 """One branch of a world: submit transactions to it, and read it at any event."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 from canonlog.compiler.diagnostics import Diagnostic, Invalid, suggest
 from canonlog.compiler.documents import plain
+from canonlog.compiler.domain import Domain
 from canonlog.compiler.values import show
 from canonlog.engine.errors import InputError, RejectedError
 from canonlog.engine.files.domains import DomainLike, load_domain
 from canonlog.engine.log import states
 from canonlog.engine.log.events import MAIN, Event, Head, now
+from canonlog.engine.log.loader import Loader
+from canonlog.engine.log.recall import recall
 from canonlog.engine.log.receipt import Receipt
 from canonlog.engine.log.states import Present, View
-from canonlog.engine.log.store import LAST, Branch, NoteKind, Store
+from canonlog.engine.log.store import LAST, Branch, NoteKind, Store, persisting
 from canonlog.engine.log.writer import Writer
 
 _EVENTS_PER_READ = 1000
+
+
+class _Unsound(Exception):
+    """Raised to undo the store's transaction."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +58,20 @@ class Ledger:
         with self.store.reading() if dry_run else self.store.writing():
             yield Writer(self.store, self.branch)
 
+    @contextmanager
+    def loader(
+        self, by: str, *, allow_violations: bool = False, domain: Domain | None = None
+    ) -> Iterator[Loader]:
+        """Nothing is kept unless the loader ends sound. `domain` is evolved to first."""
+        by = checked_text(by, "by")
+        with suppress(_Unsound), self.writer() as writer:
+            if domain and not (receipt := writer.evolve(domain, by)).ok:
+                raise RejectedError("the domain cannot be extended", receipt.diagnostics)
+            loader = Loader(writer, by, allow_violations=allow_violations)
+            yield loader
+            if not loader.is_sound:
+                raise _Unsound
+
     def apply(
         self,
         transactions: Iterable[object],
@@ -66,30 +87,34 @@ class Ledger:
     ) -> list[Receipt]:
         """Each is checked against the result of those before it, and all share one commit."""
         by, transactions = checked_text(by, "by"), list(transactions)
-        receipts: list[Receipt] = []
-        with self.writer(dry_run=dry_run) as writer:
-            start = writer.head
-            for transaction in transactions:
-                receipts.append(
-                    writer.submit(
-                        transaction,
-                        by,
-                        expect_seq=expect_seq if writer.head == start else None,
-                        allow_violations=allow_violations,
-                        remarks=remarks,
-                        about=about,
+
+        def attempt() -> list[Receipt]:
+            receipts: list[Receipt] = []
+            with self.writer(dry_run=dry_run) as writer:
+                start = writer.head
+                for transaction in transactions:
+                    receipts.append(
+                        writer.submit(
+                            transaction,
+                            by,
+                            expect_seq=expect_seq if writer.head == start else None,
+                            allow_violations=allow_violations,
+                            remarks=remarks,
+                            about=about,
+                        )
                     )
-                )
-                if not receipts[-1].ok and (atomic or not keep_going):
-                    break
-            is_aborted = atomic and not all(receipt.ok for receipt in receipts)
-            if is_aborted and not dry_run:
-                writer.flush_rejections()
-            elif not dry_run:
-                writer.flush()
-        if is_aborted:
-            return _aborted(receipts, len(transactions), start.seq)
-        return [_unnumbered(r, start.seq) for r in receipts] if dry_run else receipts
+                    if not receipts[-1].ok and (atomic or not keep_going):
+                        break
+                is_aborted = atomic and not all(receipt.ok for receipt in receipts)
+                if is_aborted and not dry_run:
+                    writer.flush_rejections()
+                elif not dry_run:
+                    writer.flush()
+            if is_aborted:
+                return _aborted(receipts, len(transactions), start.seq)
+            return [_unnumbered(r, start.seq) for r in receipts] if dry_run else receipts
+
+        return persisting(attempt)
 
     def evolve(
         self, source: DomainLike, by: str, *, allow_violations: bool = False, dry_run: bool = False
@@ -115,10 +140,11 @@ class Ledger:
             if at is None or at == seq:
                 yield View(seq, states.domain_at(store, branch), Present(store.projections(branch)))
             else:
-                yield states.past(store, branch, self.require_event(at))
+                yield recall(store, branch, self.require_event(at))
 
     def require_event(self, seq: int) -> int:
-        if not 1 <= seq <= (last := self.head().seq):
+        last = self.head().seq
+        if not 1 <= seq <= last:
             raise InputError(f"there is no event {seq}: {self.branch} runs from 1 to {last}")
         return seq
 

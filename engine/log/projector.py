@@ -15,11 +15,14 @@ _ROWS_PER_WRITE = 20_000
 
 def history_rows(event: Event) -> Iterator[HistoryRow]:
     seq, by, effect = event.seq, event.by, event.effect
+    # What a quote is to a scene, its file and row are to an import.
+    source = {i: f"{file} {n}" for file, rows in event.sources.items() for i, n in rows.items()}
     for entity_id, entity in effect.creates.items():
-        yield HistoryRow(entity_id, WHOLE, seq, 0, None, entity, by)
+        yield HistoryRow(entity_id, WHOLE, seq, 0, None, entity, by, source.get(entity_id))
     for position, c in enumerate(effect.changes, start=1):
         start, end = c.span or (None, None)
-        yield HistoryRow(c.object, c.field, seq, position, c.old, c.new, by, c.quote, start, end)
+        quote = c.quote or source.get(c.object)
+        yield HistoryRow(c.object, c.field, seq, position, c.old, c.new, by, quote, start, end)
     for entity_id, entity in effect.deletes.items():
         yield HistoryRow(entity_id, WHOLE, seq, len(effect.changes) + 1, entity, None, by)
 

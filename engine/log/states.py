@@ -54,7 +54,7 @@ def replay(log: Iterable[Event]) -> dict[str, Entity | None]:
 def past(store: Store, branch: str, seq: int, unwritten: Iterable[Event] = ()) -> View:
     domain = domain_at(store, branch, seq)
     entities = replay(chain(events(store, branch, 1, seq), unwritten))
-    history = _HistoryAlone(store.projections(branch), seq)
+    history = HistoryAlone(store.projections(branch), seq)
     return View(seq, domain, Layer(history, domain.index, entities))
 
 
@@ -88,7 +88,9 @@ class Present:
         return _set_by(self._projections, entity_id, field, LAST)
 
 
-class _HistoryAlone(Empty):
+class HistoryAlone(Empty):
+    """Who had set what by one event, and nothing else."""
+
     def __init__(self, projections: Projections, seq: int) -> None:
         self._projections = projections
         self._seq = seq

@@ -8,6 +8,7 @@ from canonlog.compiler.diagnostics import Diagnostic, Invalid
 from canonlog.compiler.documents import plain, shaped
 from canonlog.compiler.domain import Domain
 from canonlog.compiler.evolution import compile_evolution
+from canonlog.compiler.state import State
 from canonlog.compiler.transaction import Transaction
 from canonlog.compiler.values import show
 from canonlog.compiler.verdict import Verdict
@@ -15,6 +16,7 @@ from canonlog.engine.files import json_text
 from canonlog.engine.log import states
 from canonlog.engine.log.events import Event, Kind, Record, now
 from canonlog.engine.log.projector import Projector
+from canonlog.engine.log.recall import recall
 from canonlog.engine.log.receipt import Receipt
 from canonlog.engine.log.states import View
 from canonlog.engine.log.store import Store
@@ -67,7 +69,7 @@ class Writer:
         if not verdict.ok:
             return self.reject(document, by, verdict.diagnostics)
         content = {"transaction": document} | ({"about": about} if about else {})
-        return self._accept(verdict, by, "transaction", content)
+        return self.append(verdict, by, content)
 
     def evolve(
         self, domain: Domain, by: str, *, allow_violations: bool = False, dry_run: bool = False
@@ -82,7 +84,12 @@ class Writer:
         if dry_run:
             return Receipt(True, None, verdict.diagnostics, verdict.effect)
         kind: Kind = "evolve" if self.head.seq else "init"
-        return self._accept(verdict, by, kind, {"domain": domain.document})
+        return self.append(verdict, by, {"domain": domain.document}, kind)
+
+    def history_so_far(self) -> State:
+        """Its `set_by` is blind to later events."""
+        self.flush()
+        return states.HistoryAlone(self._store.projections(self._branch), self.head.seq)
 
     def flush(self) -> None:
         self._store.log.append(self._records)
@@ -108,10 +115,15 @@ class Writer:
         if not 1 <= seq < self.head.seq:
             message = f"there is no event {seq}: the log runs from 1 to {self.head.seq}"
             raise Invalid([Diagnostic("unknown-event", message, "as_of")])
+        if not self._records or seq < self._records[0].seq:
+            return recall(self._store, self._branch, seq)
         unwritten = (Event.decode(record.body) for record in self._records if record.seq <= seq)
         return states.past(self._store, self._branch, seq, unwritten)
 
-    def _accept(self, verdict: Verdict, by: str, kind: Kind, content: dict[str, Any]) -> Receipt:
+    def append(
+        self, verdict: Verdict, by: str, content: dict[str, Any], kind: Kind = "transaction"
+    ) -> Receipt:
+        """`verdict` is the compiler's, on the present `view`."""
         if verdict.diagnostics:
             content["diagnostics"] = _to_json(verdict.diagnostics)
         event = Event.seal(self._branch, self.head, by, kind, verdict.effect, content)

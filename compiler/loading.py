@@ -1,0 +1,215 @@
+"""Compile rows that are too many to hold at once: types part by part, and all else at the end.
+
+To the rules a load is one step, from the state before its first part to the state after its last.
+So neither the order of the rows nor the size of the parts has a bearing on the verdict.
+"""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cached_property
+from itertools import islice
+from typing import TypeAlias
+
+from canonlog.compiler.creation import Newcomer, create
+from canonlog.compiler.diagnostics import Diagnostic, Fault, Location, SetBy
+from canonlog.compiler.domain import Domain
+from canonlog.compiler.draft import Counted, Draft
+from canonlog.compiler.effect import Change, Effect
+from canonlog.compiler.fields import Resolve
+from canonlog.compiler.ids import is_id, type_of
+from canonlog.compiler.index import ID, Index, reference_key
+from canonlog.compiler.judge import Judge
+from canonlog.compiler.names import Resolver
+from canonlog.compiler.rules.rule import Rule, Touches, Watchlist
+from canonlog.compiler.rules.unique import Unique
+from canonlog.compiler.rules.watches import Watch
+from canonlog.compiler.state import Layer, State
+from canonlog.compiler.values import Entity, Number, members, nfc
+from canonlog.compiler.verdict import Verdict
+
+OPERATION = "import"
+
+# For each entity that was touched, what its changed fields held, or None if it was created.
+Earlier: TypeAlias = Mapping[str, Entity | None]
+Due: TypeAlias = dict[Rule, dict[str | None, Location]]
+
+_JUDGED_AT_ONCE = 5000
+
+
+class Load:
+    """A diagnostic's `path` starts with the ID of the row that is to blame, if one is."""
+
+    def __init__(
+        self, domain: Domain, state: State, by: str, set_by: Callable[[str, str], SetBy | None]
+    ) -> None:
+        """`set_by` must go on answering for the present state once the parts are written."""
+        self._domain = domain
+        self._judge = Judge(domain, {"$by": by, "$operation": OPERATION})
+        self._set_by = set_by
+        self._tallies = {key: state.tally(key) for key in domain.totals}
+        self._earlier: dict[str, Entity | None] = {}
+        self._awaited: set[str] = set()
+
+    def part(self, state: State, rows: Mapping[str, Entity]) -> Verdict:
+        """Each row creates an entity, or sets fields of one. The effect leaves faulty rows out."""
+        new = {i: fields for i, fields in rows.items() if state.entity(i) is None}
+        resolve = self._resolver(Layer(state, self._domain.index, new))
+        newcomers = (Newcomer(i, fields, (i,)) for i, fields in new.items())
+        creation = create(self._domain, state, newcomers, resolve)
+        for entity_id, _ in creation.refused_fields:
+            creation.entities.pop(entity_id, None)
+        faults, changes = creation.diagnostics, []
+        for entity_id in (i for i in rows if i not in new):
+            try:
+                changes += self._changes(entity_id, state, rows[entity_id], resolve)
+            except Fault as fault:
+                faults.append(fault.at((entity_id,), object=entity_id))
+        effect = Effect(creation.entities, tuple(changes))
+        self._awaited -= effect.creates.keys()
+        self._awaited |= new.keys() - effect.creates.keys()
+        return Verdict(tuple(faults), effect, self._take(state, effect))
+
+    def dangling(self, state: State) -> Iterator[Diagnostic]:
+        """References to entities that no part created, and to new ones that have such."""
+        missing = sorted(i for i in self._awaited if state.entity(i) is None)
+        reported = set()
+        for target in missing:
+            for referrer in state.find(reference_key(target)):
+                if referrer in self._earlier and referrer not in reported:
+                    reported.add(referrer)
+                    missing += [referrer] if self._earlier[referrer] is None else []
+                    fields = (state.entity(referrer) or {}).items()
+                    name = next(name for name, value in fields if target in members(value))
+                    fault = Fault("unknown-object", f"it refers to {target}, which is not taken")
+                    yield fault.at((referrer,), object=referrer, field=name, actual=target)
+
+    def violations(self, state: State) -> Iterator[Diagnostic]:
+        """`state` is the one that the last part left."""
+        domain = self._domain
+        undone = _Undone(state, self._earlier, domain.index, self._tallies, self._set_by)
+        before, after = Counted(undone, domain), Counted(state, domain)
+        watchlist = Watchlist((rule, rule.triggers) for rule in domain.rules)
+        watches = [watch for rule in domain.rules for watch in rule.triggers]
+        # Many rows may lead to one instance of these, so they wait until all rows have been seen.
+        far: Due = {rule: {} for rule in domain.rules if reads_other_rows(rule)}
+        touched = iter(self._earlier.items() if watches else ())
+        while page := dict(islice(touched, _JUDGED_AT_ONCE)):
+            due = watchlist.readers(_touches(page, after, watches), before, after)
+            for rule, subjects in far.items():
+                subjects |= due.pop(rule, {})
+            yield from self._judge.instances(due, before, after, {})
+        for rule in domain.caller_rules if self._earlier else ():
+            far[rule] = {None: ()}
+        for rule, subjects in far.items():
+            # A subject answers for itself if it is a row, and no one row answers for the world.
+            subjects |= {i: (i,) if i else () for i in subjects if not i or i in self._earlier}
+            yield from self._judge.instances({rule: subjects}, before, after, {})
+
+    def _resolver(self, state: State) -> Resolve:
+        """A full ID may be that of a row in a later part."""
+        existing = Resolver(state)
+
+        def resolve(text: str, types: tuple[str, ...]) -> str:
+            if not types or type_of(text) in types:
+                if state.entity(text) is not None:
+                    return text
+                if is_id(text):
+                    self._awaited.add(nfc(text))
+                    return nfc(text)
+            return existing(text, types)
+
+        return resolve
+
+    def _changes(self, entity_id: str, state: State, row: Entity, resolve: Resolve) -> list[Change]:
+        entity, changes = state.entity(entity_id) or {}, []
+        for name, value in row.items():
+            field = self._domain.schema.require_field(entity_id, name)
+            old, new = entity.get(field.name), field.store(value, resolve)
+            if not field.same(old, new):
+                changes.append(Change(entity_id, field.name, old, new))
+        return changes
+
+    def _take(self, state: State, effect: Effect) -> Mapping[str, Number]:
+        """Notes how to undo the effect, and gives the tallies that follow from it."""
+        touched: dict[str, Entity | None] = dict.fromkeys(effect.creates)
+        for change in effect.changes:
+            touched[change.object] = {
+                **(touched.get(change.object) or {}),
+                change.field: change.old,
+            }
+        for entity_id, fields in touched.items():
+            first = self._earlier.setdefault(entity_id, fields)
+            if fields and first and first is not fields:
+                self._earlier[entity_id] = {**fields, **first}
+        watches = [w for total in self._domain.totals.values() for w in total.member_watches()]
+        if not watches:
+            return {}
+        draft, entities = Draft(self._domain, state), effect.fold(state.entity)
+        touches = _touches(touched, Layer(state, self._domain.index, entities), watches)
+        draft.accept(draft.propose(entities, touches), touches)
+        return draft.tallies
+
+
+def reads_other_rows(rule: Rule) -> bool:
+    return isinstance(rule.check, Unique) or any(watch.route for watch in rule.reads)
+
+
+def _touches(touched: Earlier, state: State, watches: Iterable[Watch]) -> Touches:
+    """Of a new entity, only the fields that are watched, which is most often a few of many."""
+    watched = dict.fromkeys(watch.field for watch in watches)
+    touches: dict[tuple[str, str], Location] = {}
+    for entity_id, changed in touched.items():
+        entity = state.entity(entity_id) or {}
+        for name in changed or (ID, *filter(entity.__contains__, watched)):
+            touches[entity_id, name] = (entity_id,)
+    return touches
+
+
+class _Undone:
+    """The state before a load, read from the state after it."""
+
+    def __init__(
+        self,
+        after: State,
+        earlier: Earlier,
+        index: Index,
+        tallies: Mapping[str, Number | None],
+        set_by: Callable[[str, str], SetBy | None],
+    ) -> None:
+        self._after = after
+        self._earlier = earlier
+        self._index = index
+        self._tallies = tallies
+        self._set_by = set_by
+
+    def entity(self, entity_id: str) -> Entity | None:
+        if entity_id not in self._earlier:
+            return self._after.entity(entity_id)
+        fields = self._earlier[entity_id]
+        return fields and {**(self._after.entity(entity_id) or {}), **fields}
+
+    def was_deleted(self, entity_id: str) -> bool:
+        return self._after.was_deleted(entity_id)
+
+    def ids(self, prefix: str = "") -> Iterable[str]:
+        return (i for i in self._after.ids(prefix) if self._earlier.get(i, True))
+
+    def find(self, key: str, field: str | None = None) -> Iterable[str]:
+        untouched = (i for i in self._after.find(key, field) if i not in self._earlier)
+        changed = {i for i, name in self._holders.get(key, ()) if field in (None, name)}
+        return heapq.merge(untouched, sorted(changed))
+
+    def tally(self, key: str) -> Number | None:
+        return self._tallies.get(key)
+
+    def set_by(self, entity_id: str, field: str) -> SetBy | None:
+        return self._set_by(entity_id, field) if self._earlier.get(entity_id, True) else None
+
+    @cached_property
+    def _holders(self) -> Mapping[str, list[tuple[str, str]]]:
+        holders = defaultdict(list)
+        for entity_id in filter(self._earlier.get, self._earlier):
+            for key, name in self._index.entries(entity_id, self.entity(entity_id)):
+                holders[key].append((entity_id, name))
+        return holders

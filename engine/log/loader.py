@@ -1,0 +1,75 @@
+"""Write rows as several events that stand or fall together."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from canonlog.compiler.diagnostics import Diagnostic
+from canonlog.compiler.documents import plain
+from canonlog.compiler.effect import Effect
+from canonlog.compiler.loading import OPERATION, Load
+from canonlog.compiler.values import Entity
+from canonlog.compiler.verdict import Verdict
+from canonlog.engine.log.events import Event, Sources
+from canonlog.engine.log.writer import Writer
+
+
+class Loader:
+    """It writes before it has judged, so the store's transaction must be undone unless `is_sound`.
+
+    Each of its events has `load` set to the number of the first.
+    """
+
+    def __init__(self, writer: Writer, by: str, *, allow_violations: bool = False) -> None:
+        self.writer = writer
+        self.is_sound = True
+        self._by = by
+        self._allow_violations = allow_violations
+        seq, domain, state = writer.view
+        self._first = seq + 1
+        self._load = Load(domain, state, by, writer.history_so_far().set_by)
+
+    def add(self, rows: Mapping[str, Entity], sources: Sources) -> Verdict:
+        """The rows without a fault are written as one event, if they change anything."""
+        verdict = self._load.part(self.writer.view.state, plain(rows))
+        effect = verdict.effect
+        if touched := {*effect.creates, *(change.object for change in effect.changes)}:
+            self.is_sound = False
+            content = {
+                "transaction": _transaction(effect),
+                "load": {"first": self._first, "allow_violations": self._allow_violations},
+                "sources": {
+                    source: {i: number for i, number in numbers.items() if i in touched}
+                    for source, numbers in sources.items()
+                },
+            }
+            self.writer.append(Verdict((), effect, verdict.tallies), self._by, content)
+        self.writer.flush()
+        return verdict
+
+    def add_again(self, event: Event) -> Verdict:
+        """The rows of an event that another loader wrote."""
+        rows = {entity_id: dict(entity) for entity_id, entity in event.effect.creates.items()}
+        for change in event.effect.changes:
+            rows.setdefault(change.object, {})[change.field] = change.new
+        return self.add(rows, event.sources)
+
+    def settle(self) -> Iterator[Diagnostic]:
+        """Judges references and constraints, and must be read to its end."""
+        state, is_sound = self.writer.view.state, True
+        for found in self._load.dangling(state):
+            is_sound = False
+            yield found
+        for found in self._load.violations(state):
+            is_sound &= self._allow_violations or found.severity != "error"
+            yield replace(found, severity="warning") if self._allow_violations else found
+        self.is_sound = is_sound
+
+    def abandon(self) -> None:
+        self.is_sound = False
+
+
+def _transaction(effect: Effect) -> dict[str, Any]:
+    creates = [{"id": entity_id, **entity} for entity_id, entity in effect.creates.items()]
+    changes = [{"object": c.object, "field": c.field, "to": c.new} for c in effect.changes]
+    return {"operation": OPERATION, "creates": creates, "state_changes": changes}

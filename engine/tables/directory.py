@@ -1,0 +1,172 @@
+"""Which row gives which entity, and which entity a reference cell means."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import chain, islice
+
+from canonlog.compiler.diagnostics import Fault, nearest
+from canonlog.compiler.ids import bare, type_of
+from canonlog.compiler.index import fold, name_key
+from canonlog.compiler.names import names_of
+from canonlog.compiler.state import State
+from canonlog.compiler.values import show
+from canonlog.engine.errors import InputError
+from canonlog.engine.tables.cells import Cell, text_of
+from canonlog.engine.tables.headers import squashed
+from canonlog.engine.tables.plan import Plan
+from canonlog.engine.tables.table import Page
+from canonlog.engine.tables.targets import id_of
+from canonlog.engine.tables.values.dates import read_date
+from canonlog.engine.tables.values.readers import OfValue, members_of, null_help
+
+_MAX_SUGGESTIONS = 50
+_MAX_CANDIDATES = 2000
+
+
+class Directory:
+    """Made before any row is written, so that a row may refer to any other."""
+
+    def __init__(self, plans: Sequence[Plan], state: State, aliases: Mapping[str, str]) -> None:
+        self._plans = plans
+        # The first row with each ID, as one number: a tuple for each would double the memory.
+        self._places: dict[str, int] = {}
+        self._known_as: dict[str, str] = {}
+        self._helps: dict[tuple[str, tuple[str, ...]], str | None] = {}
+        self._referred_to = {
+            name
+            for plan in plans
+            for field in plan.fields.values()
+            if field.kind == "ref"
+            for name in field.targets or [each.target.type for each in plans]
+        }
+        self.aliases: dict[str, str] = {}
+        for position, plan in enumerate(plans):
+            self._enter(position, plan, state)
+        self.aliases = {old: self._aliased(new, state) for old, new in aliases.items()}
+
+    def ids(self, plan: Plan, page: Page) -> list[str | None]:
+        """None where a part of the key is blank."""
+        parts = [_key_parts(plan, column, page.columns[column]) for column in plan.target.key]
+        entity_type, known_as = plan.target.type, self._known_as
+        ids = (id_of(entity_type, *key) if all(key) else "" for key in zip(*parts, strict=True))
+        return [known_as.get(entity_id, entity_id) or None for entity_id in ids]
+
+    def place(self, entity_id: str) -> tuple[int, int] | None:
+        """The number of the entity's first row, and the position of that row's table."""
+        packed = self._places.get(entity_id)
+        return None if packed is None else divmod(packed, len(self._plans))
+
+    def resolve(self, text: str, types: tuple[str, ...], state: State) -> str:
+        """A key goes before a name: track 1979 is not the track called "1979"."""
+        found = self._keyed(text, types, state) or self._named(text, types, state)
+        if not found and text.endswith(".0"):  # A column of whole numbers with gaps, from pandas.
+            found = self._keyed(text.removesuffix(".0"), types, state)
+        if len(found) == 1:
+            return found[0]
+        if found:
+            message = f"{show(text)} could mean {len(found):,} entities"
+            raise OfValue("ambiguous-object", message, f"write one of {show(found)}")
+        message = f"there is no {' or '.join(types) or 'entity'} {show(text)}"
+        raise OfValue("unknown-object", message, null_help(text) or self._help(text, types, state))
+
+    def _enter(self, position: int, plan: Plan, state: State) -> None:
+        target = plan.target
+        has_peers = any(state.ids(f"{target.type}:"))
+        keyed = plan.fields.get(target.key[0])
+        is_name = keyed.name == "name" if keyed else squashed(target.key_headers[0]) == target.type
+        meets_one = False
+        for page in target.table.pages():
+            for number, entity_id in zip(page.numbers, self.ids(plan, page), strict=True):
+                if entity_id is None:
+                    continue
+                if has_peers and is_name and len(target.key) == 1:
+                    entity_id = self._namesake(entity_id, state)
+                if has_peers and target.is_key_a_guess and not meets_one:
+                    meets_one = state.entity(entity_id) is not None
+                self._places.setdefault(entity_id, number * len(self._plans) + position)
+        if has_peers and target.is_key_a_guess and target.table.size and not meets_one:
+            raise InputError(
+                f"name the key of {target.table.sheet.label} with --key: its first column, "
+                f"{show(target.key_headers[0])}, matches no {target.type} that the world has"
+            )
+
+    def _namesake(self, entity_id: str, state: State) -> str:
+        """A row that is keyed by a name is about the entity that already has that name."""
+        if state.entity(entity_id) is None:
+            found = _of_types(state.find(name_key(bare(entity_id))), (type_of(entity_id),))
+            if len(found) == 1:
+                return self._known_as.setdefault(entity_id, found[0])
+        return entity_id
+
+    def _aliased(self, text: str, state: State) -> str:
+        try:
+            return self.resolve(text, tuple(sorted(self._referred_to)), state)
+        except Fault as fault:
+            help = f": {fault.help}" if fault.help else ""
+            raise InputError(f"an alias cannot be given, as {fault.message}{help}") from None
+
+    def _keyed(self, text: str, types: tuple[str, ...], state: State) -> list[str]:
+        options = [id_of(name, text) for name in types] or [text]
+        known = (self._known_as.get(option, option) for option in options)
+        return [i for i in known if i in self._places or state.entity(i) is not None]
+
+    def _named(self, text: str, types: tuple[str, ...], state: State) -> list[str]:
+        given = (new for old, new in self.aliases.items() if fold(old) == fold(text))
+        found = chain(given, self._names.get(fold(text), ()), state.find(name_key(text)))
+        return _of_types(found, types)
+
+    @cached_property
+    def _names(self) -> Mapping[str, list[str]]:
+        """Made only once a reference turns out not to be a key."""
+        names = defaultdict(list)
+        for entity_id, name in self._spellings():
+            names[fold(name)].append(entity_id)
+        return names
+
+    def _spellings(self) -> Iterator[tuple[str, str]]:
+        for plan in (plan for plan in self._plans if plan.target.type in self._referred_to):
+            naming = {c: f for c, f in plan.fields.items() if f.name in ("name", "aliases")}
+            for page in plan.target.table.pages():
+                for row, entity_id in enumerate(self.ids(plan, page)):
+                    if entity_id:
+                        yield entity_id, bare(entity_id)
+                        for column, field in naming.items():
+                            cell = page.columns[column][row]
+                            names = members_of(cell) if field.is_set else [cell]
+                            yield from ((entity_id, text_of(name)) for name in names if name)
+
+    def _help(self, text: str, types: tuple[str, ...], state: State) -> str | None:
+        """One number is no misspelling of another."""
+        if (text, types) in self._helps or len(self._helps) >= _MAX_SUGGESTIONS or text.isdigit():
+            return self._helps.get((text, types))
+        spellings: dict[str, str] = {}
+        for start in (text[:2], ""):
+            own = (
+                (name, i) for name, ids in self._names.items() if name.startswith(fold(start))
+                for i in _of_types(ids, types)
+            )  # fmt: skip
+            spellings.update(islice(own, _MAX_CANDIDATES))
+            for prefix in [f"{name}:{start}" for name in types] or [""]:
+                for i in islice(state.ids(prefix), _MAX_CANDIDATES):
+                    spellings |= dict.fromkeys([bare(i), *names_of(state.entity(i) or {})], i)
+        help = None
+        if near := nearest(text, spellings):
+            meant = bare(spellings[near])
+            help = f"did you mean {show(meant)}? If so, add --alias {show(f'{text}={meant}')}"
+        return self._helps.setdefault((text, types), help)
+
+
+def _of_types(ids: Iterable[str], types: tuple[str, ...]) -> list[str]:
+    return sorted({i for i in ids if not types or type_of(i) in types})
+
+
+def _key_parts(plan: Plan, column: int, cells: Sequence[Cell]) -> list[str]:
+    """A date gives one ID however it is spelled, and so does 7 when it is saved as 7.0."""
+    texts, field = list(map(text_of, cells)), plan.fields.get(column)
+    if field and field.kind == "date":
+        return [read_date(text, plan.notations[column].date_format) or text for text in texts]
+    profile = plan.target.table.profiles[column]
+    if profile.as_numbers.is_perfect and not profile.numbers.has_fractions:
+        return [text.removesuffix(".0") for text in texts]
+    return texts

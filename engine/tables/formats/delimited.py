@@ -1,0 +1,96 @@
+"""CSV, TSV and their kin."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain, islice
+from typing import IO
+
+from canonlog.compiler.documents import MAX_TEXT
+from canonlog.compiler.values import show
+from canonlog.engine.errors import InputError
+from canonlog.engine.tables.cells import clean
+from canonlog.engine.tables.formats.layout import SAMPLED_ROWS, rows_of
+from canonlog.engine.tables.options import TableOptions
+from canonlog.engine.tables.table import Row, Sheet
+
+_DELIMITERS = "\t;,|"
+_DECLARED = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
+_FENCE = re.compile(r"```\w*\s*")
+# A spreadsheet would run text that starts so. An apostrophe in front makes it text.
+_FORMULA = re.compile(r"'*(?!-[\d.,]+\Z)(?:\s*[=+@-]|[\t\r])")
+_QUOTED_AS_TEXT = re.compile(r'="([^"]*)"')
+
+
+def read(text: IO[str], sheet: Sheet, options: TableOptions) -> Sheet:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_TEXT))
+    sample = list(islice(text, SAMPLED_ROWS))
+    if sample and _FENCE.fullmatch(sample[0]):
+        raise InputError(f"{sheet.file} starts with a code fence: delete the lines of ```")
+    if declared := _DECLARED.fullmatch(sample[0] if sample else ""):
+        sample[0] = "\n"
+    given = options.delimiter or (declared[1] if declared else None)
+    sheet.delimiter = _checked(given) if given else _likeliest_delimiter(sample)
+    sheet.rows = rows_of(sheet, _grid(chain(sample, text), sheet), options)
+    return sheet
+
+
+def write(stream: IO[bytes], rows: Iterable[Sequence[str]], delimiter: str) -> None:
+    text = io.StringIO(newline="")
+    writer = csv.writer(text, delimiter=delimiter)
+    for row in rows:
+        writer.writerow(["'" + cell if _FORMULA.match(cell) else cell for cell in row])
+        stream.write(text.getvalue().encode())
+        text.seek(0)
+        text.truncate()
+
+
+def _checked(delimiter: str) -> str:
+    delimiter = {"tab": "\t", "\\t": "\t"}.get(delimiter, delimiter)
+    if len(delimiter) != 1 or delimiter in '"\r\n':
+        raise InputError(f"{show(delimiter)} cannot separate cells: give one character, or tab")
+    return delimiter
+
+
+def _likeliest_delimiter(lines: list[str]) -> str:
+    """The one that cuts the most rows into one number of cells."""
+    best, best_score = ",", (0, 0)
+    for delimiter in _DELIMITERS:
+        widths: Counter[int] = Counter()
+        with suppress(csv.Error):
+            rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+            widths.update(len(row) for row in rows if "".join(row).strip())
+        score = max(((n, width) for width, n in widths.items() if width > 1), default=(0, 0))
+        if score > best_score and (delimiter == "," or score[0] > widths[1] // 4):
+            best, best_score = delimiter, score
+    return best
+
+
+def _grid(lines: Iterable[str], sheet: Sheet) -> Iterator[Row]:
+    delimiter = sheet.delimiter or ","
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    number = 1
+    try:
+        for written in reader:
+            whole = "".join(written)
+            is_simple = whole.isascii() and whole.isprintable()
+            cells = list(map(str.strip if is_simple else clean, written))
+            if "'" in whole or '="' in whole:
+                cells = list(map(_unguarded, cells))
+            if any(cells):
+                yield Row(number, cells)
+            number = reader.line_num + 1
+    except csv.Error as error:
+        problem = f"has a cell of more than {MAX_TEXT:,} characters"
+        if "limit" not in str(error):
+            problem = "has a quotation mark that is not closed at the end of a cell"
+        raise InputError(f"{sheet.file}, line {number}, {problem}") from None
+
+
+def _unguarded(cell: str) -> str:
+    if cell.startswith("'") and _FORMULA.match(cell, 1):
+        return clean(cell[1:])
+    return found[1] if (found := _QUOTED_AS_TEXT.fullmatch(cell)) else cell

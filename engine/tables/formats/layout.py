@@ -1,0 +1,120 @@
+"""Find the table in a grid of cells: its header, and the rows that do not belong to it."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from statistics import median_low
+
+from canonlog.compiler.values import show
+from canonlog.engine.errors import InputError
+from canonlog.engine.tables.cells import Cell, text_of
+from canonlog.engine.tables.headers import squashed
+from canonlog.engine.tables.options import TableOptions
+from canonlog.engine.tables.table import Row, Sheet
+
+SAMPLED_ROWS = 200
+
+_FIGURE = re.compile(r"\W{0,3}\d[\d\W]*")
+_YEAR = re.compile(r"(19|20)\d\d")
+_TOTAL = re.compile(r"(grand |sub-? ?)?(totals?|sum)\W*", re.IGNORECASE)
+
+
+def rows_of(sheet: Sheet, grid: Iterable[Row], options: TableOptions) -> Iterator[Row]:
+    """Gives the sheet its headers on the way. `grid` has no blank rows."""
+    grid = (row for row in grid if row.number >= (options.header or 0))
+    sample = list(islice(grid, SAMPLED_ROWS))
+    if not sample:
+        return
+    position = 0 if options.header else _header_position(sample, options)
+    header, below = sample[position], sample[position + 1 :]
+    if position:
+        first = show(next(map(text_of, filter(None, sample[0].cells))), 60)
+        message = (
+            f"{sheet.unit} {header.number} is the header; what is above it is left out: {first}"
+        )
+        sheet.warn("skipped", message, f"--header N names another {sheet.unit}", sample[0].number)
+    if not options.header:
+        _require_labels(sheet, header)
+    names = list(map(text_of, header.cells[: _extent(header)]))
+    sheet.headers = [name or f"column {place}" for place, name in enumerate(names, start=1)]
+    length = _row_length(header, below) if sheet.delimiter else None
+    yield from _with_totals_flagged(_body(sheet, header, chain(below, grid), length))
+
+
+def _header_position(sample: list[Row], options: TableOptions) -> int:
+    """The first row with labels across the table. Titles and group names have fewer."""
+    margin = min(next(i for i, cell in enumerate(row.cells) if cell) for row in sample)
+    width = median_low(_extent(row) for row in sample[len(sample) // 2 - 1 :]) - margin
+    wide = {
+        position: row.cells[margin:]
+        for position, row in enumerate(sample[:50])
+        if 2 * sum(map(bool, row.cells)) > width
+    }
+    # A corner cell is often left blank, above row labels.
+    labels = {p: sum(map(_is_label, cells)) + (not cells[0]) for p, cells in wide.items()}
+    enough = min(max(labels.values(), default=0), width)
+    guess = next((position for position in wide if labels[position] >= enough), 0)
+    keys = [set(map(squashed, key.split(","))) for key in options.keys]
+    for position in (guess, *wide):
+        if any(key <= {squashed(text_of(c)) for c in sample[position].cells} for key in keys):
+            return position
+    return guess
+
+
+def _is_label(cell: Cell) -> bool:
+    return bool(cell) and not _FIGURE.fullmatch(text_of(cell)[:100])
+
+
+def _extent(row: Row) -> int:
+    return max(place for place, cell in enumerate(row.cells, start=1) if cell)
+
+
+def _require_labels(sheet: Sheet, header: Row) -> None:
+    for text in map(text_of, header.cells):
+        if text and not _is_label(text) and not _YEAR.fullmatch(text):
+            raise InputError(
+                f"{sheet.label} seems to have no header: {sheet.unit} {header.number} holds "
+                f"{show(text)}. Add a row of column names, or if this is one, "
+                f"say --header {header.number}"
+            )
+
+
+def _row_length(header: Row, below: list[Row]) -> int:
+    """Some programs end every row, but not the header, with one more separator."""
+    longer = len(header.cells) + 1
+    is_habit = len(below) > 1 and all(len(r.cells) == longer and not r.cells[-1] for r in below)
+    return longer if is_habit else len(header.cells)
+
+
+def _body(sheet: Sheet, header: Row, rows: Iterable[Row], length: int | None) -> Iterator[Row]:
+    """In a text file even a blank extra cell is a sign that those before it have shifted."""
+    width, repeats = len(sheet.headers), []
+    for row in rows:
+        number, cells, _ = row
+        if cells == header.cells:
+            repeats.append(number)
+        elif len(cells) == width:
+            yield row
+        elif any(cells[width:]) or (length and not width <= len(cells) <= length):
+            count = len(cells) if length else _extent(row)
+            yield Row(number, cells, f"it has {count} cells, and the header has {width}")
+        else:
+            yield Row(number, [*cells[:width], *[""] * (width - len(cells))])
+    if repeats:
+        sheet.warn("skipped", "repeats of the header are left out", None, repeats[0])
+
+
+def _with_totals_flagged(rows: Iterator[Row]) -> Iterator[Row]:
+    """Only the last row is suspected of a bare "Total", since a customer may be called that."""
+    row = next(rows, None)
+    while row:
+        following = next(rows, None)
+        if _is_total(row.cells, is_last=following is None):
+            row = row._replace(flaw="it is a row of totals")
+        yield row
+        row = following
+
+
+def _is_total(cells: Sequence[Cell], *, is_last: bool) -> bool:
+    found = _TOTAL.fullmatch(text_of(next(filter(None, cells), "")))
+    return bool(found and (is_last or found[1])) and sum(map(_is_label, cells)) == 1

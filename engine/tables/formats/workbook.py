@@ -1,0 +1,184 @@
+"""XLSX."""
+
+import re
+import warnings
+import zipfile
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import date, datetime, time
+from decimal import Decimal
+from functools import partial
+from typing import IO, Any
+
+import openpyxl
+from openpyxl.cell import WriteOnlyCell
+from openpyxl.cell.read_only import EMPTY_CELL
+from openpyxl.utils.cell import range_boundaries
+
+from canonlog.engine.errors import InputError
+from canonlog.engine.tables.cells import Cell, clean, number_cell
+from canonlog.engine.tables.formats.layout import rows_of
+from canonlog.engine.tables.options import TableOptions
+from canonlog.engine.tables.table import Row, Sheet
+
+MAX_ROWS = 1_048_576
+MAX_CELL_LENGTH = 32_767
+MAX_UNPACKED = 2 * 2**30
+
+_MAX_RATIO = 200
+_DIGITS = 15
+_MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3}\d{1,7}:[A-Z]{1,3}\d{1,7})"')
+# XML cannot hold these characters, so Excel writes _x000D_ and the like.
+_ESCAPED = re.compile(r"_x(00[01][0-9A-F]|005F|FFF[EF])_")
+_TO_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-F]{4}_)")
+_PADDED = re.compile(r"0{2,}(?:\\?-0+)*")
+
+
+def read(stream: IO[bytes], sheet: Sheet, options: TableOptions) -> Iterator[Sheet]:
+    """A hidden sheet is read only if it is named. Formulas give the values saved with them."""
+    with _reporting(sheet.file):
+        _require_modest_size(stream, sheet.file)
+        values, formulas = (
+            openpyxl.load_workbook(stream, read_only=True, data_only=data_only, keep_links=False)
+            for data_only in (True, False)
+        )
+    pages = [p for p in values.worksheets if p.sheet_state == "visible" or options.sheets]
+    for page in pages:
+        own = replace(sheet, unit="row", remarks=[])
+        if len(pages) > 1 or options.sheets or not re.fullmatch(r"\D+1|Sheet", page.title):
+            own.name, own.is_one_of_many = page.title, True
+        own.rows = rows_of(own, _grid(own, page, formulas[page.title]), options)
+        yield own
+
+
+def write(stream: IO[bytes], tables: Mapping[str, Iterable[Sequence[object]]]) -> None:
+    book = openpyxl.Workbook(write_only=True)
+    try:
+        for name, rows in tables.items():
+            page = book.create_sheet(re.sub(r"[\\/\[\]']", "_", name)[:31])
+            page.freeze_panes = "A2"
+            for number, row in enumerate(rows, start=1):
+                if number > MAX_ROWS:
+                    raise InputError(f"a sheet holds at most {MAX_ROWS:,} rows: write CSV instead")
+                page.append([_written(page, value) for value in row])
+    finally:
+        book.save(stream)  # Only saving makes openpyxl remove its scratch files.
+
+
+@contextmanager
+def _reporting(file: str) -> Iterator[None]:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    except InputError:
+        raise
+    except Exception as error:  # A damaged workbook can make openpyxl raise anything.
+        raise InputError(f"{file} is not a readable XLSX workbook: {error}") from error
+
+
+def _require_modest_size(stream: IO[bytes], file: str) -> None:
+    parts = zipfile.ZipFile(stream).infolist()
+    packed, unpacked = sum(p.compress_size for p in parts), sum(p.file_size for p in parts)
+    if unpacked > min(MAX_UNPACKED, max(packed * _MAX_RATIO, 2**24)):
+        raise InputError(f"{file} unpacks to {unpacked // 2**20:,} MB: save the sheet as CSV")
+    if not any(part.filename.endswith("workbook.xml") for part in parts):
+        raise InputError(f"{file} is a ZIP file, but no XLSX workbook: save it as XLSX or CSV")
+
+
+def _grid(sheet: Sheet, page: Any, formulas: Any) -> Iterator[Row]:
+    with _reporting(sheet.label):
+        merges = _merged_down(page)
+    rows, formula_rows = _numbered(page, sheet), _numbered(formulas, sheet)
+    above: list[Cell] = []
+    for number, row in rows:
+        with _reporting(sheet.label):
+            cells = list(map(_cell, row))
+        if any(c.value is None and c is not EMPTY_CELL and c.data_type == "n" for c in row):
+            twin = next(cells for n, cells in formula_rows if n == number)
+            _require_calculated(sheet, row, twin)
+        for place in merges.get(number, ()):
+            cells += [""] * (place + 1 - len(cells))
+            cells[place] = above[place] if place < len(above) else ""
+        if any(above := cells):
+            yield Row(number, cells)
+
+
+def _numbered(page: Any, sheet: Sheet) -> Iterator[tuple[int, Sequence[Any]]]:
+    page.reset_dimensions()  # Some programs state a smaller size than they write.
+    rows = page.iter_rows()
+    for number in range(1, MAX_ROWS + 2):
+        with _reporting(sheet.label):
+            row = next(rows, None)
+        if row is None:
+            return
+        yield number, row
+    raise InputError(f"{sheet.label} has more rows than a sheet can")
+
+
+def _merged_down(page: Any) -> dict[int, list[int]]:
+    """For each row, the columns in which it shares the cell above. Read-only sheets hide this."""
+    merges: dict[int, list[int]] = {}
+    with page._get_source() as source:
+        ranges, tail = set(), b""
+        for block in iter(partial(source.read, 2**20), b""):
+            ranges.update(_MERGED.findall(tail + block))
+            tail = block[-50:]
+    covered = 0
+    for cells in ranges:
+        left, top, _, bottom = (edge or 1 for edge in range_boundaries(cells.decode()))
+        if (covered := covered + abs(bottom - top)) > 4 * MAX_ROWS:
+            raise ValueError("too many of its cells are merged")
+        for number in range(top + 1, bottom + 1):
+            merges.setdefault(number, []).append(left - 1)
+    return merges
+
+
+def _require_calculated(sheet: Sheet, row: Sequence[Any], formulas: Sequence[Any]) -> None:
+    for cell, formula in zip(row, formulas, strict=False):
+        if formula.data_type == "f" and cell.value is None and cell.data_type == "n":
+            raise InputError(
+                f"{sheet.label}, cell {formula.coordinate}, has a formula that was never "
+                "calculated: open the workbook in a spreadsheet, and save it"
+            )
+
+
+def _cell(cell: Any) -> Cell:
+    value = cell.value
+    if value is None or isinstance(value, str):
+        return clean(_ESCAPED.sub(lambda found: chr(int(found[1], 16)), value or ""))
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, int | float):
+        return _number(value, cell.number_format or "")
+    if isinstance(value, datetime) and value.time() == time():
+        return value.date().isoformat()
+    return str(value)
+
+
+def _number(value: float, number_format: str) -> Cell:
+    """As a spreadsheet shows it: to 15 digits, and with the zeros of a format such as 00000."""
+    text = str(value) if isinstance(value, int) else f"{Decimal(f'{value:.{_DIGITS}g}'):f}"
+    if text.isdigit() and _PADDED.fullmatch(number_format):
+        digits = iter(padded := text.zfill(number_format.count("0")))
+        if len(padded) == number_format.count("0"):
+            return re.sub("0", lambda _: next(digits), number_format.replace("\\", ""))
+    return number_cell(text)
+
+
+def _written(page: Any, value: object) -> object:
+    """What a spreadsheet would round, or run as a formula, is written as text."""
+    if isinstance(value, date):
+        return value if value >= date(1900, 3, 1) else value.isoformat()
+    if isinstance(value, int | float | Decimal) and not isinstance(value, bool):
+        if Decimal(f"{float(value):.{_DIGITS}g}") == Decimal(str(value)):
+            return value
+        value = f"{Decimal(str(value)):f}"
+    if not isinstance(value, str):
+        return value
+    text = _TO_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", value)
+    if len(text) > MAX_CELL_LENGTH:
+        raise InputError(f"a cell holds at most {MAX_CELL_LENGTH:,} characters: write CSV instead")
+    cell = WriteOnlyCell(page, text)
+    cell.data_type = "s"
+    return cell

@@ -1,0 +1,87 @@
+"""Match a table's columns with a type's fields, and find what stops the whole table."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from canonlog.compiler.diagnostics import Diagnostic, suggest
+from canonlog.compiler.fields import Field
+from canonlog.compiler.schema import COMMON_FIELDS, Schema
+from canonlog.compiler.values import show
+from canonlog.engine.tables.headers import snake_case, squashed
+from canonlog.engine.tables.kinds import field_name, plain_field
+from canonlog.engine.tables.notation import ColumnNotation
+from canonlog.engine.tables.options import TableOptions
+from canonlog.engine.tables.targets import Target
+from canonlog.engine.tables.values.readers import Notation
+
+
+@dataclass
+class Plan:
+    target: Target
+    is_open: bool
+    # By column. In an open domain, a field's kind is the one that its column shows.
+    fields: dict[int, Field] = field(default_factory=dict)
+    notations: dict[int, Notation] = field(default_factory=dict)
+    # An export's `id`, where another column is the key: the two must agree.
+    id_column: int | None = None
+    remarks: list[Diagnostic] = field(default_factory=list)
+
+    def refuse(self, code: str, message: str, help: str | None) -> None:
+        file = self.target.table.sheet.label
+        self.remarks.append(Diagnostic(code, message, help=help, file=file))
+
+
+def plan_for(target: Target, schema: Schema, options: TableOptions, *, ignore_extra: bool) -> Plan:
+    plan, table = Plan(target, not schema.types), target.table
+    if schema.types and target.type not in schema.types:
+        help = f"{suggest(target.type, schema.types)} Name it with --type, or add it with --extend"
+        plan.refuse("unknown-type", f"the domain has no type {show(target.type)}", help)
+        return plan
+    declared = schema.types[target.type].fields if schema.types else None
+    for column, name in target.names.items():
+        if found := declared_field(target, column, declared) if declared else _open(target, column):
+            _assign(plan, column, found)
+        elif squashed(name) == "id" and column not in target.key:
+            plan.id_column = None if ignore_extra else column
+        elif column not in target.key and table.profiles[column].filled and not ignore_extra:
+            near = suggest(snake_case(name), declared or ())
+            help = f"{near} Use --map {show(f'{name}=FIELD')}, --ignore-extra or --extend"
+            plan.refuse("unknown-field", f"{target.type} has no field for {show(name)}", help)
+    for column, found in plan.fields.items():
+        plan.notations[column], remarks = ColumnNotation(table, column, options).settle(found)
+        plan.remarks += remarks
+    return plan
+
+
+def declared_field(target: Target, column: int, fields: Mapping[str, Field]) -> Field | None:
+    """Order Date fits an order's `date`, and Shop ID its `shop`, unless another column does."""
+    name = target.names[column]
+    if name in fields:
+        return fields[name]
+    by_squashed = {squashed(each): found for each, found in fields.items()}
+    wanted = squashed(field_name(target, column) or name)
+    if wanted in by_squashed:
+        return by_squashed[wanted]
+    taken = set(map(squashed, target.names.values()))
+    short, bare = wanted.removeprefix(squashed(target.type)), wanted.removesuffix("id")
+    if short not in taken and short in by_squashed:
+        return by_squashed[short]
+    is_reference = bare not in taken and bare in by_squashed and by_squashed[bare].kind == "ref"
+    return by_squashed[bare] if is_reference and target.key != (column,) else None
+
+
+def _open(target: Target, column: int) -> Field | None:
+    name = field_name(target, column)
+    if name is None or squashed(target.names[column]) == "id":
+        return None
+    return COMMON_FIELDS.get(name) or plain_field(target, column, name)
+
+
+def _assign(plan: Plan, column: int, found: Field) -> None:
+    headers = plan.target.table.headers
+    for other, taken in plan.fields.items():
+        if taken.name == found.name:
+            both = f"{show(headers[other])} and {show(headers[column])}"
+            help = "rename one in the file, or with --map"
+            plan.refuse("duplicate-column", f"the columns {both} are both {found.name}", help)
+    plan.fields[column] = found

@@ -1,0 +1,134 @@
+"""From the files that a user names to the tables that they mean."""
+
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import IO, TypeAlias
+
+from canonlog.compiler.diagnostics import suggest
+from canonlog.compiler.values import show
+from canonlog.engine.errors import InputError
+from canonlog.engine.files import text
+from canonlog.engine.tables.formats import delimited, records
+from canonlog.engine.tables.formats.decoding import decoded
+from canonlog.engine.tables.headers import squashed, type_name
+from canonlog.engine.tables.options import TableOptions
+from canonlog.engine.tables.table import Sheet, Table
+
+# Called with how many rows are done, and of how many once that is known.
+Progress: TypeAlias = Callable[[int, int | None], None]
+
+_KEPT_IN_MEMORY = 16 * 2**20
+_FOREIGN = {
+    b"\xd0\xcf\x11\xe0": "an old or password-protected workbook: save it as XLSX or CSV",
+    b"\x1f\x8b": "compressed: unpack it, or pipe it in and name the file -",
+    b"SQLite format 3\0": "a database: the world comes first, and then the tables",
+    b"%PDF": "a PDF: export the table as CSV",
+    b"PAR1": "a Parquet file: export it as CSV or JSON Lines",
+}
+
+
+def no_progress(done: int, total: int | None) -> None:
+    pass
+
+
+@contextmanager
+def read_tables(
+    paths: Sequence[Path], options: TableOptions, progress: Progress = no_progress
+) -> Iterator[list[Table]]:
+    if not paths:
+        raise InputError("name at least one file")
+    with ExitStack() as scratch:
+        reader = _Reader(options, scratch, progress)
+        tables = [table for path in paths for table in reader.tables(path, len(paths) == 1)]
+        for name in options.sheets:
+            if not any(_is_called(table.sheet, name) for table in tables):
+                raise InputError(f"there is no sheet {show(name)}: {_hint(name, reader.names)}")
+        yield tables
+
+
+class _Reader:
+    def __init__(self, options: TableOptions, scratch: ExitStack, progress: Progress) -> None:
+        self.names: list[str] = []
+        self._options = options
+        self._scratch = scratch
+        self._progress = progress
+        self._rows = 0
+
+    def tables(self, path: Path, is_only_file: bool) -> list[Table]:
+        with text.open_bytes(path) as stream:
+            is_file = path != text.STDIN and stream.seekable()
+            sheets = self._sheets(path, stream if is_file else self._copy(stream))
+            self.names += [sheet.name for sheet in sheets if sheet.is_one_of_many]
+            if self._options.sheets and any(sheet.is_one_of_many for sheet in sheets):
+                named = (s for name in self._options.sheets for s in sheets if _is_called(s, name))
+                return list(map(self._table, dict.fromkeys(named)))
+            if len(sheets) == 1:
+                return [self._table(sheets[0])]
+            if len(self._options.types) == 1 and is_only_file:
+                wanted = type_name(self._options.types[0])
+                sheets = [s for s in sheets if type_name(s.name) == wanted][:1] or sheets
+            return self._those_with_data(list(map(self._table, sheets)), text.label(path))
+
+    def _sheets(self, path: Path, stream: IO[bytes]) -> list[Sheet]:
+        file = text.label(path).encode(errors="replace").decode()
+        sheet = Sheet(file, "row" if path == text.STDIN else Path(file).stem, "line")
+        start = stream.read(1000)
+        stream.seek(0)
+        for mark, what in _FOREIGN.items():
+            if start.startswith(mark):
+                raise InputError(f"{file} is {what}")
+        if start.startswith(b"PK\x03\x04"):
+            from canonlog.engine.tables.formats import workbook
+
+            return list(workbook.read(stream, sheet, self._options))
+        lines = decoded(stream, sheet, self._options.encoding)
+        self._scratch.callback(lines.close)
+        opening = lines.read(1000).lstrip("\ufeff \t\r\n")
+        lines.seek(0)
+        if opening.lower().startswith(("<html", "<!doctype", "<?xml", "<table")):
+            raise InputError(f"{file} is HTML or XML, not a table: save it as XLSX or CSV")
+        suffix = path.suffix.lower()
+        is_json = opening.startswith(("{", "[")) and suffix not in (".csv", ".tsv")
+        if is_json or suffix in (".json", ".jsonl", ".ndjson"):
+            return records.read(lines, sheet)
+        return [delimited.read(lines, sheet, self._options)]
+
+    def _copy(self, stream: IO[bytes]) -> IO[bytes]:
+        shutil.copyfileobj(stream, copy := self._spool())
+        copy.seek(0)
+        return copy
+
+    def _spool(self) -> IO[bytes]:
+        return self._scratch.enter_context(tempfile.SpooledTemporaryFile(_KEPT_IN_MEMORY))
+
+    def _table(self, sheet: Sheet) -> Table:
+        table = Table(sheet, self._spool(), self._options.nulls)
+        for count in table.fill():
+            self._rows += count
+            self._progress(self._rows, None)
+        if not table.headers and not sheet.is_one_of_many:
+            raise InputError(f"{sheet.label} is empty: it holds no table")
+        return table
+
+    def _those_with_data(self, tables: list[Table], file: str) -> list[Table]:
+        """A sheet of notes has one column, or lacks the one key that was named."""
+        keys = self._options.keys
+        key = set(map(squashed, keys[0].split(","))) if len(keys) == 1 else set()
+        kept = [t for t in tables if len(t.headers) > 1 or (t.headers and t.sheet.unit != "row")]
+        kept = [t for t in kept if key <= set(map(squashed, t.headers))] or kept
+        if not kept:
+            raise InputError(f"{file} has no sheet with a table: name one with --sheet")
+        if left_out := [t.sheet.name for t in tables if t.headers and t not in kept]:
+            kept[0].sheet.warn("skipped", f"{show(left_out)} left out", "--sheet NAME reads one")
+        return kept
+
+
+def _is_called(sheet: Sheet, name: str) -> bool:
+    return sheet.is_one_of_many and sheet.name.strip().casefold() == name.strip().casefold()
+
+
+def _hint(name: str, names: list[str]) -> str:
+    return suggest(name, names) or "only a workbook, or a JSON object of lists, has sheets"

@@ -1,0 +1,146 @@
+"""Decide what a table is of: its type, its key, and the name that each column goes by."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from urllib.parse import quote
+
+from canonlog.compiler.diagnostics import suggest
+from canonlog.compiler.ids import is_name
+from canonlog.compiler.values import nfc, show
+from canonlog.engine.errors import InputError
+from canonlog.engine.tables.headers import snake_case, squashed, type_name
+from canonlog.engine.tables.options import TableOptions
+from canonlog.engine.tables.table import Table
+
+# The columns that a file of rejected rows adds, and that are passed over when it comes back.
+REJECTION_HEADERS = ("rejected_from", "rejected_because")
+
+_NOT_IN_AN_ID = re.compile(r"[*?\x00-\x1f\x7f-\x9f\u2028\u2029]")
+
+
+@dataclass(frozen=True)
+class Target:
+    table: Table
+    type: str
+    key: tuple[int, ...]
+    # Nothing but its place made the first column the key.
+    is_key_a_guess: bool
+    # Of each column that is not left out, the header, or what the user renamed it to.
+    names: dict[int, str]
+
+    @property
+    def key_headers(self) -> list[str]:
+        return [self.table.headers[column] for column in self.key]
+
+
+def targets_of(
+    tables: Sequence[Table], options: TableOptions, known: Sequence[str]
+) -> list[Target]:
+    """`known` are the types that the domain has."""
+    types = _one_each(options.types, tables, "--type")
+    keys = _one_each(options.keys, tables, "--key")
+    targets = []
+    for table, given_type, given_key in zip(tables, types, keys, strict=True):
+        if table.headers:
+            name = _type(table, given_type, known)
+            key = _given_key(table, given_key) if given_key else _evident_key(table, name)
+            names = _names(table, name, options)
+            guess = min((c for c in names if table.profiles[c].filled), default=0)
+            targets.append(Target(table, name, key or (guess,), not key, names))
+    _require_columns(options, targets)
+    return targets
+
+
+def id_of(entity_type: str, *key: str) -> str:
+    """What an ID cannot hold is written as in a URL, and so is a / in a part of a longer key."""
+    if len(key) > 1:
+        key = tuple(part.replace("/", "%2F") for part in key)
+    text = "/".join(key).removeprefix(f"{entity_type}:")
+    if not text.isascii():
+        text = text.replace("\xa0", " ")
+    return f"{entity_type}:{_NOT_IN_AN_ID.sub(_escaped, text)}"
+
+
+def _escaped(found: re.Match[str]) -> str:
+    return quote(found[0])
+
+
+def _one_each(given: Sequence[str], tables: Sequence[Table], flag: str) -> Sequence[str]:
+    """One will do for several files, such as a file for each month, but not for their sheets."""
+    if len(given) == len(tables):
+        return given
+    are_files = len({table.sheet.file for table in tables}) == len(tables)
+    if not given or (len(given) == 1 and (are_files or flag == "--key")):
+        return [given[0] if given else ""] * len(tables)
+    labels = ", ".join(table.sheet.label for table in tables)
+    raise InputError(
+        f"give {flag} once for each table, in order, or choose among them with --sheet: {labels}"
+    )
+
+
+def _type(table: Table, given: str, known: Sequence[str]) -> str:
+    if given:
+        if not is_name(given) or not given.isprintable():
+            raise InputError(f"{show(given)} cannot name a type: use no spaces and none of . : * ?")
+        return nfc(given)
+    name = type_name(table.sheet.name)
+    exact = [other for other in known if other == table.sheet.name]
+    return next(iter(exact + [other for other in known if type_name(other) == name]), name)
+
+
+def _given_key(table: Table, written: str) -> tuple[int, ...]:
+    key = []
+    for name in [written] if written in table.headers else written.split(","):
+        if (column := _column(table, name)) is None:
+            help = suggest(name, table.headers)
+            raise InputError(f"{table.sheet.label} has no key column {show(name)}: {help}")
+        key.append(column)
+    return tuple(key)
+
+
+def _evident_key(table: Table, entity_type: str) -> tuple[int, ...]:
+    """Told from the headers alone, so that every copy of a file gets the same."""
+    for name in ("id", f"{entity_type}_id", entity_type):
+        if (column := _column(table, name)) is not None:
+            return (column,)
+    # playlist_track has the key playlist_id, track_id.
+    parts = [_column(table, f"{word}_id") for word in entity_type.split("_")]
+    found = tuple(column for column in parts if column is not None)
+    return found if len(found) == len(parts) else ()
+
+
+def _column(table: Table, name: str) -> int | None:
+    if name in table.headers:
+        return table.headers.index(name)
+    wanted = squashed(name)
+    return next((c for c, h in enumerate(table.headers) if wanted and squashed(h) == wanted), None)
+
+
+def _names(table: Table, entity_type: str, options: TableOptions) -> dict[int, str]:
+    names = dict(enumerate(table.headers))
+    for written in sorted(options.columns, key=lambda w: w.startswith(f"{entity_type}.")):
+        if (column := _renamed(table, entity_type, written)) is not None:
+            names[column] = options.columns[written]
+    is_filler = re.compile(r"column \d+|").fullmatch
+    return {
+        column: name if snake_case(name) or is_name(name) else f"column {column + 1}"
+        for column, name in names.items()
+        if name and name not in REJECTION_HEADERS
+        if table.profiles[column].filled or not is_filler(name)
+    }
+
+
+def _renamed(table: Table, entity_type: str, written: str) -> int | None:
+    if written not in table.headers and written.startswith(f"{entity_type}."):
+        written = written.removeprefix(f"{entity_type}.")
+    return _column(table, written)
+
+
+def _require_columns(options: TableOptions, targets: list[Target]) -> None:
+    """A misspelt column in an option would otherwise be passed over in silence."""
+    dated = [written.rpartition("=")[0] for written in options.date_formats]
+    for written in (*options.columns, *filter(None, dated)):
+        if all(_renamed(t.table, t.type, written) is None for t in targets):
+            help = suggest(written, dict.fromkeys(h for t in targets for h in t.table.headers))
+            raise InputError(f"no table has a column {show(written)}: {help}")

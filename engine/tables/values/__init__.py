@@ -1,0 +1,1 @@
+"""From what people type into a cell to what a field stores."""

@@ -1,0 +1,173 @@
+"""Dates as they are written in any country. Which of day and month comes first is never guessed."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import date, datetime, timedelta
+from functools import lru_cache
+from typing import NamedTuple
+
+from canonlog.compiler.values import show
+from canonlog.engine.errors import InputError
+
+ORDERS = ("dmy", "mdy", "ymd")
+SERIAL = "excel"
+
+_MAX_LENGTH = 60
+_PIVOT = 69  # As POSIX has it: 68 is 2068, and 69 is 1969.
+_MONTHS = (
+    "january", "february", "march", "april", "may", "june",
+    "july", "august", "september", "october", "november", "december",
+)  # fmt: skip
+_TIME = re.compile(
+    r"(?:t|,? +(?:at )?)(?P<clock>\d\d?(?::\d\d){1,2}(?:[.,]\d+)?)(?P<half>\s?[ap]\.?m\.?)?"
+    r" ?(?:z|[a-z]{3,4})? ?(?:[-+]\d\d(?::?\d\d)?)?$"
+)
+_WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
+_NUMERIC = re.compile(r"(\d{1,4})([-/.]) ?(\d\d?)\2 ?(\d{1,4})\.?", re.ASCII)
+_EASTERN = re.compile(r"(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일]", re.ASCII)
+_DAY, _MONTH, _YEAR = r"(?P<d>\d\d?)(?:st|nd|rd|th)?", r"(?P<m>[a-z]{3,9})", r"(?P<y>\d\d|\d{4})"
+_SPELLED = [
+    re.compile(pattern, re.ASCII)
+    for pattern in (
+        rf"{_DAY}[-/. ]*(?:of )?{_MONTH}[-/., ]*{_YEAR}",
+        rf"{_MONTH}[-/. ]*{_DAY}[-/., ]+{_YEAR}",
+        rf"(?P<y>\d{{4}})[-/. ]+{_MONTH}[-/. ]+{_DAY}",
+    )
+]
+
+
+class Readings(NamedTuple):
+    """What a cell means in each order in which it can be read; under "" if order plays no part."""
+
+    by_order: dict[str, str]
+    has_time: bool = False
+    has_short_year: bool = False
+
+
+@lru_cache(maxsize=20_000)
+def readings(text: str) -> Readings:
+    """A time and its zone are dropped: the date is the one that is written."""
+    if len(text) > _MAX_LENGTH:
+        return Readings({})
+    text = _WEEKDAY.sub("", " ".join(text.lower().split()))
+    has_time = False
+    if time := _TIME.search(text):
+        text = text[: time.start()]
+        midnight = r"12[:0.]*\s?a.*" if time["half"] else r"[0:.,]*"
+        has_time = not re.fullmatch(midnight, time["clock"] + (time["half"] or ""))
+    options = _options(text)
+    found = {order: day for order, parts in options.items() if (day := _date(*parts))}
+    return Readings(found, has_time, any(len(options[order][0]) == 2 for order in found))
+
+
+def read_date(text: str, date_format: str | None) -> str | None:
+    if date_format and "%" in date_format:
+        with suppress(ValueError, re.error):
+            return datetime.strptime(text, date_format).date().isoformat()
+    if date_format == SERIAL and re.fullmatch(r"\d{1,6}([.,]\d+)?", text, re.ASCII):
+        days = int(re.split("[.,]", text)[0])
+        return (date(1899, 12, 30) + timedelta(days)).isoformat() if days > 60 else None
+    if re.fullmatch(r"(19|20)\d{6}", text, re.ASCII) and date_format in (None, "ymd"):
+        return _date(text[:4], text[4:6], text[6:])
+    found = readings(text).by_order
+    return found.get("") or found.get(date_format or "")
+
+
+def checked_format(written: str) -> str:
+    """An order, also spelled like DD/MM/YYYY; `excel`; or a pattern for strptime."""
+    if "%" in written:
+        if all(re.search(part, written) for part in ("%[Yy]", "%[mbBj]", "%[dj]")):
+            return written
+    elif (order := re.sub(r"(.)\1+|\W", r"\1", written.lower())) in (*ORDERS, SERIAL):
+        return order
+    help = "use dmy, mdy, ymd, excel, or a pattern such as %d.%m.%Y"
+    raise InputError(f"{show(written)} is not a date format: {help}")
+
+
+def _options(text: str) -> dict[str, tuple[str, str, str]]:
+    """Year, month and day."""
+    if numeric := _NUMERIC.fullmatch(text):
+        a, _, b, c = numeric.groups()
+        return (
+            {"": (a, b, c)}
+            if len(a) > 2
+            else {"dmy": (c, b, a), "mdy": (c, a, b), "ymd": (a, b, c)}
+        )
+    if eastern := _EASTERN.fullmatch(text):
+        return {"": (eastern[1], eastern[2], eastern[3])}
+    for found in filter(None, (pattern.fullmatch(text) for pattern in _SPELLED)):
+        for number, month in enumerate(_MONTHS, start=1):
+            if month.startswith(found["m"]):
+                return {"": (found["y"], str(number), found["d"])}
+    return {}
+
+
+def _date(year: str, month: str, day: str) -> str | None:
+    if len(year) not in (2, 4) or len(day) > 2:
+        return None
+    century = 0 if len(year) == 4 else 2000 if int(year) < _PIVOT else 1900
+    try:
+        return date(century + int(year), int(month), int(day)).isoformat()
+    except ValueError:
+        return None
+
+
+@dataclass
+class DateSurvey:
+    """What the cells of one column, taken together, say of how its dates are written."""
+
+    # For each order that is ruled out, a cell that rules it out.
+    against: dict[str, str] = field(default_factory=dict)
+    # A cell that is another date in another order.
+    ambiguous: str | None = None
+    with_time: str | None = None
+    # A cell whose two-digit year may well be of the last century.
+    far_ahead: str | None = None
+    _years: defaultdict[str, set[int]] = field(default_factory=lambda: defaultdict(set))
+    _day_or_month_matters: bool = False
+
+    @property
+    def orders(self) -> list[str]:
+        """Those that fit every cell. More than one means that the column does not settle it."""
+        fitting = [order for order in ORDERS if order not in self.against]
+        if not self.ambiguous:
+            return fitting[:1]
+        if "mdy" in fitting and "dmy" in fitting and not self._day_or_month_matters:
+            fitting.remove("mdy")
+        # Nearly any 25-10-16 can be read year first, but days taken for years lie far apart.
+        spans = {order: max(self._years[order]) - min(self._years[order]) for order in fitting}
+        tie = 0 if "-" in self.ambiguous else 1
+        if "ymd" in spans and any(o != "ymd" and s < spans["ymd"] + tie for o, s in spans.items()):
+            fitting.remove("ymd")
+        return fitting
+
+    def take(self, texts: Iterable[str]) -> list[str]:
+        """Gives back those that are not dates."""
+        others = []
+        for text in texts:
+            found, has_time, has_short_year = readings(text)
+            if not found:
+                others.append(text)
+                continue
+            if has_time:
+                self.with_time = self.with_time or text
+            if has_short_year and "2040" <= next(iter(found.values())) < "2070":
+                self.far_ahead = self.far_ahead or text
+            if "" not in found:
+                self._weigh(text, found)
+        return others
+
+    def _weigh(self, text: str, found: dict[str, str]) -> None:
+        for order in ORDERS:
+            if order in found:
+                self._years[order].add(int(found[order][:4]))
+            else:
+                self.against.setdefault(order, text)
+        if found.get("dmy") != found.get("mdy") and "dmy" in found and "mdy" in found:
+            self.ambiguous = self.ambiguous if self._day_or_month_matters else text
+            self._day_or_month_matters = True
+        elif len(set(found.values())) > 1:
+            self.ambiguous = self.ambiguous or text

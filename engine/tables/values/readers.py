@@ -1,0 +1,161 @@
+"""For each kind of field, a function from a cell to a value. It raises a Fault if there is none."""
+
+import json
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import TypeAlias
+
+from canonlog.compiler.diagnostics import Fault, suggest
+from canonlog.compiler.fields import Field
+from canonlog.compiler.index import fold
+from canonlog.compiler.values import Value, is_number, show
+from canonlog.engine.tables.cells import Cell, Fraction, clean, means_no_value, number_cell, text_of
+from canonlog.engine.tables.values.dates import read_date
+from canonlog.engine.tables.values.numbers import (
+    COMMA,
+    PLAIN_FRACTION,
+    POINT,
+    WHOLE,
+    read_number,
+)
+
+Reader: TypeAlias = Callable[[Cell], Value]
+
+BOOLEANS = {
+    **dict.fromkeys(("true", "yes", "y", "t", "1", "1.0", "wahr", "vrai", "verdadero"), True),
+    **dict.fromkeys(("false", "no", "n", "f", "0", "0.0", "falsch", "faux", "falso"), False),
+}
+
+
+class OfValue(Fault):
+    """Each faulty value is a cause of its own, because each has a mend of its own."""
+
+
+@dataclass(frozen=True)
+class Notation:
+    """How one column is written. None is for what nothing has settled."""
+
+    decimal_mark: str | None = None
+    date_format: str | None = None
+
+
+def reader_for(field: Field, notation: Notation, resolve: Reader) -> Reader:
+    """`resolve` reads a reference."""
+    readers: dict[str, Reader] = {
+        "int": lambda cell: _whole(cell, notation.decimal_mark),
+        "decimal": lambda cell: _digits(cell, notation.decimal_mark),
+        "float": lambda cell: _float(cell, notation.decimal_mark),
+        "date": lambda cell: _date(text_of(cell), notation.date_format),
+        "bool": lambda cell: _boolean(text_of(cell)),
+        "enum": _enum_reader(field),
+        "ref": resolve,
+    }
+    read = readers.get(field.kind, text_of)
+    if not field.is_set:
+        return read
+    separators = "[;|\n,]" if field.kind == "enum" else "[;|\n]"
+    return lambda cell: (
+        [v for v in map(read, members_of(cell, separators)) if v is not None] or None
+    )
+
+
+def members_of(cell: Cell, separators: str = "[;|\n]") -> list[Cell]:
+    """A set is written `a; b`, or as a JSON list."""
+    if not isinstance(cell, str):
+        return [cell]
+    listed = json_list(cell)
+    return list(filter(None, map(clean, re.split(separators, cell)) if listed is None else listed))
+
+
+def json_list(text: str) -> list[Cell] | None:
+    if text.startswith("["):
+        with suppress(ValueError, RecursionError):
+            found = json.loads(text, parse_int=str, parse_float=number_cell, parse_constant=str)
+            if not any(isinstance(member, list | dict) for member in found):
+                cells = [str(m).lower() if isinstance(m, bool) else m for m in found]
+                "".join(map(text_of, cells)).encode()  # A lone surrogate makes it no list.
+                return cells
+    return None
+
+
+def _digits(cell: Cell, mark: str | None) -> str | None:
+    text = text_of(cell)
+    if isinstance(cell, Fraction):
+        mark = POINT
+    if WHOLE.fullmatch(text) or (mark != COMMA and PLAIN_FRACTION.fullmatch(text)):
+        return text
+    found = {amount.digits for m in mark or (POINT, COMMA) if (amount := read_number(text, m))}
+    if len(found) == 1:
+        return found.pop()
+    if means_no_value(text):
+        return None
+    if found or read_number(text, COMMA if mark == POINT else POINT):
+        name = {POINT: "a point", COMMA: "a comma", None: "not known"}[mark]
+        message = f"{show(text)} does not fit the column, whose decimal mark is {name}"
+        raise Fault("ambiguous-number", message, "write its numbers one way, or give --decimal")
+    raise Fault("wrong-type", f"{show(text)} is not a number", _NULL_HELP)
+
+
+def _whole(cell: Cell, mark: str | None) -> int | None:
+    if (digits := _digits(cell, mark)) is None:
+        return None
+    whole, _, fraction = digits.partition(".")
+    if fraction.strip("0"):
+        help = "to keep fractions, make the field a decimal"
+        raise Fault("wrong-type", f"{show(text_of(cell))} is not a whole number", help)
+    return int(whole) if len(whole) < 19 else _within_64_bits(int(whole))
+
+
+def _within_64_bits(number: int) -> int:
+    return int(Field("the column", "int").store(number, lambda text, types: text))
+
+
+def _float(cell: Cell, mark: str | None) -> float | None:
+    if (digits := _digits(cell, mark)) is None:
+        return None
+    return float(Field("the column", "float").store(Decimal(digits), lambda text, types: text))
+
+
+def _date(text: str, date_format: str | None) -> str | None:
+    if (found := read_date(text, date_format)) or means_no_value(text):
+        return found
+    help = _NULL_HELP
+    if re.fullmatch(r"\d{5}(\.\d+)?", text):
+        help = "if these are a spreadsheet's day numbers, say --date-format excel"
+    written = f" written {date_format}" if date_format else ""
+    raise Fault("wrong-type", f"{show(text)} is not a date{written}", help)
+
+
+def _boolean(text: str) -> bool | None:
+    if text.lower() in BOOLEANS or means_no_value(text):
+        return BOOLEANS.get(text.lower())
+    raise Fault("wrong-type", f"{show(text)} is neither true nor false", _NULL_HELP)
+
+
+def _enum_reader(field: Field) -> Reader:
+    exact = {value if isinstance(value, str) else show(value): value for value in field.values}
+    folded = {fold(spelling): value for spelling, value in exact.items()}
+    numbers = {Decimal(str(value)): value for value in field.values if is_number(value)}
+
+    def read(cell: Cell) -> Value:
+        text = text_of(cell)
+        if text in exact:
+            return exact[text]
+        if fold(text) in folded:
+            return folded[fold(text)]
+        if (amount := read_number(text, POINT)) and Decimal(amount.digits) in numbers:
+            return numbers[Decimal(amount.digits)]
+        help = null_help(text) or suggest(text, exact)
+        raise OfValue("wrong-type", f"{show(text)} is not a value of {field.name}", help)
+
+    return read
+
+
+def null_help(text: str) -> str | None:
+    return f"if it stands for no value, say --null {show(text)}" if means_no_value(text) else None
+
+
+_NULL_HELP = "correct it, or if it stands for no value, give it to --null"

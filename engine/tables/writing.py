@@ -1,0 +1,75 @@
+"""Write tables to a file, in the format that its name asks for."""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
+from datetime import date
+from decimal import Decimal
+from itertools import chain, count
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+from canonlog.compiler.values import show
+from canonlog.engine.errors import InputError
+from canonlog.engine.files.output import new_file
+from canonlog.engine.files.text import STDIN
+from canonlog.engine.tables.formats import delimited, records
+from canonlog.engine.tables.spelling import spelled
+
+FORMATS = ("csv", "tsv", "xlsx", "json", "jsonl")
+FORMATS_OF_MANY_TABLES = ("xlsx", "json")
+
+T = TypeVar("T")
+
+
+class Output(NamedTuple):
+    headers: Sequence[str]
+    rows: Iterable[Sequence[object]]
+
+
+def format_of(path: Path, given: str | None) -> str:
+    name = (given or path.suffix.removeprefix(".") or "csv").lower().replace("ndjson", "jsonl")
+    if name not in FORMATS:
+        raise InputError(f"{show(name)} is not a format of tables: use {', '.join(FORMATS)}")
+    return name
+
+
+def write_tables(
+    path: Path, file_format: str, tables: Mapping[str, Output], delimiter: str = ","
+) -> None:
+    """A path of - is standard output."""
+    with nullcontext(sys.stdout.buffer) if path == STDIN else new_file(path) as stream:
+        if file_format == "xlsx":
+            from canonlog.engine.tables.formats import workbook
+
+            workbook.write(stream, {name: _grid(t, _for_sheet) for name, t in tables.items()})
+        elif file_format == "json":
+            records.write_document(stream, {name: _records(t) for name, t in tables.items()})
+        elif file_format == "jsonl":
+            records.write_lines(stream, chain.from_iterable(map(_records, tables.values())))
+        else:
+            [table] = tables.values()
+            delimited.write(
+                stream, _grid(table, _as_text), "\t" if file_format == "tsv" else delimiter
+            )
+        stream.flush()
+
+
+def _grid(table: Output, convert: Callable[[object], T]) -> Iterator[list[T]]:
+    return (list(map(convert, row)) for row in chain([table.headers], table.rows))
+
+
+def _records(table: Output) -> Iterator[dict[str, Any]]:
+    for row in table.rows:
+        headers = chain(table.headers, (f"column {n}" for n in count(len(table.headers) + 1)))
+        yield dict(zip(headers, row, strict=False))
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, Decimal):
+        return f"{value:f}"
+    return value.isoformat() if isinstance(value, date) else spelled(value)
+
+
+def _for_sheet(value: object) -> object:
+    return spelled(value) if isinstance(value, list) else value
