@@ -10,7 +10,7 @@ from canonlog.compiler.effect import Effect
 from canonlog.compiler.loading import OPERATION, Load
 from canonlog.compiler.values import Entity
 from canonlog.compiler.verdict import Verdict
-from canonlog.engine.log.events import Event, Sources
+from canonlog.engine.log.events import Sources
 from canonlog.engine.log.writer import Writer
 
 
@@ -46,13 +46,6 @@ class Loader:
             self.writer.append(Verdict((), effect, verdict.tallies), self._by, content)
         self.writer.flush()
         return verdict
-
-    def add_again(self, event: Event) -> Verdict:
-        """The rows of an event that another loader wrote."""
-        rows = {entity_id: dict(entity) for entity_id, entity in event.effect.creates.items()}
-        for change in event.effect.changes:
-            rows.setdefault(change.object, {})[change.field] = change.new
-        return self.add(rows, event.sources)
 
     def settle(self) -> Iterator[Diagnostic]:
         """Judges references and constraints, and must be read to its end."""

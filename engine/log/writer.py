@@ -14,7 +14,7 @@ from canonlog.compiler.values import show
 from canonlog.compiler.verdict import Verdict
 from canonlog.engine.files import json_text
 from canonlog.engine.log import states
-from canonlog.engine.log.events import Event, Kind, Record, now
+from canonlog.engine.log.events import Event, Kind, Record, Sources, now
 from canonlog.engine.log.projector import Projector
 from canonlog.engine.log.recall import recall
 from canonlog.engine.log.receipt import Receipt
@@ -47,6 +47,7 @@ class Writer:
         allow_violations: bool = False,
         remarks: tuple[Diagnostic, ...] = (),
         about: Mapping[str, Any] | None = None,
+        sources: Sources | None = None,
     ) -> Receipt:
         """`remarks` count as if the compiler had made them. `about` is stored, and never read."""
         document = None
@@ -69,7 +70,7 @@ class Writer:
         if not verdict.ok:
             return self.reject(document, by, verdict.diagnostics)
         content = {"transaction": document} | ({"about": about} if about else {})
-        return self.append(verdict, by, content)
+        return self.append(verdict, by, content | ({"sources": sources} if sources else {}))
 
     def evolve(
         self, domain: Domain, by: str, *, allow_violations: bool = False, dry_run: bool = False

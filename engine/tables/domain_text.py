@@ -25,7 +25,8 @@ def domain_text(
         lines += [f"  {_flow(name)}:", "    fields:"] if spec else [f"  {_flow(name)}: {{}}"]
         for field, field_spec in spec.get("fields", {}).items():
             types = hints[name, field]
-            hint = f"  # or a ref? Its values are all keys of {', '.join(types)}" if types else ""
+            which = ", ".join(types) if len(types) <= 3 else "several types"
+            hint = f"  # or a ref? Its values are all keys of {which}" if types else ""
             lines.append(f"      {_flow(field)}: {_flow(field_spec)}{hint}")
     lines += ["", "# Every row keeps these rules. Take the # off those that must always hold."]
     lines.append("constraints:")

@@ -159,8 +159,13 @@ class _Import:
         report = ImportReport(passes(found), rows, tuple(diagnostics), tables)
         if not attempt or not report.ok:
             return report
-        counts = {"created": attempt.created, "changed": attempt.changed}
-        return replace(report, **counts, rejected=len(attempt.reasons), sample=attempt.sample)
+        return replace(
+            report,
+            created=attempt.created,
+            changed=attempt.changed,
+            rejected=len(attempt.reasons),
+            sample=attempt.sample,
+        )
 
 
 def _inferred(tables: Sequence[Table], options: TableOptions) -> Inferred:

@@ -34,18 +34,24 @@ class Plan:
 def plan_for(target: Target, schema: Schema, options: TableOptions, *, ignore_extra: bool) -> Plan:
     plan, table = Plan(target, not schema.types), target.table
     if schema.types and target.type not in schema.types:
-        help = f"{suggest(target.type, schema.types)} Name it with --type, or add it with --extend"
+        help = f"name it with --type, or add it with --extend; {suggest(target.type, schema.types)}"
         plan.refuse("unknown-type", f"the domain has no type {show(target.type)}", help)
         return plan
     declared = schema.types[target.type].fields if schema.types else None
+    matches = {
+        c: declared_field(target, c, declared) if declared else _open(target, c)
+        for c in target.names
+    }
     for column, name in target.names.items():
-        if found := declared_field(target, column, declared) if declared else _open(target, column):
+        if found := matches[column]:
             _assign(plan, column, found)
         elif squashed(name) == "id" and column not in target.key:
             plan.id_column = None if ignore_extra else column
         elif column not in target.key and table.profiles[column].filled and not ignore_extra:
-            near = suggest(snake_case(name), declared or ())
-            help = f"{near} Use --map {show(f'{name}=FIELD')}, --ignore-extra or --extend"
+            free = [each for each, f in (declared or {}).items() if f not in matches.values()]
+            near = suggest(snake_case(name), free)
+            help = f"use --map {show(f'{name}=FIELD')}, --ignore-extra or --extend"
+            help += f"; {near}" if near else ""
             plan.refuse("unknown-field", f"{target.type} has no field for {show(name)}", help)
     for column, found in plan.fields.items():
         plan.notations[column], remarks = ColumnNotation(table, column, options).settle(found)

@@ -101,10 +101,11 @@ def _comparison(text: str) -> Comparison:
 def _bind(condition: Condition, glob: Glob, schema: Schema, state: State) -> _Test:
     if isinstance(condition, CheckSpec):
         totals: dict[str, Total] = {}
+        binder = CheckBinder(schema, Resolver(state), totals, set())
         with _as_fault():
-            check = CheckBinder(schema, Resolver(state), totals).check(condition, Frame(glob), ())
-        if totals:
-            raise Fault("schema", 'a condition can count or total only "by" a reference')
+            check = binder.check(condition, Frame(glob), ())
+        if totals or binder.unique_fields:
+            raise Fault("schema", "a condition cannot be unique, nor count or total a whole world")
         return check.holds
     names = tuple("$id" if name == "id" else name for name in condition.path.split("."))
     path, field = Path(names), field_at(schema, glob, names)
