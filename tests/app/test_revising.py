@@ -246,3 +246,14 @@ def test_a_retold_event_still_creates_what_later_ones_use(world, cli, endpoint):
     endpoint.script(handover(MEI, "char:stranger"))
     assert cli("repair", "tale.db", "--all", "--ask", *endpoint.flags).status == 0
     assert now()[1][1].transaction == gift | handover(MEI, "char:stranger")
+
+
+def test_each_store_takes_a_revision_an_undo_and_a_rename(place, cli):
+    cli("init", place, "--domain", "narrative-example")
+    cli("apply", place, "-", stdin=STORY)
+    assert cli("revise", place, 2, "-", stdin=TO_MEI).status == 1
+    assert cli("repair", place, "--all", "--keep").status == 0
+    assert cli("undo", place, "-n", 2).status == 0
+    assert cli("rename", place, SHEN, "Wei Lan").status == 0
+    assert cli("state", place, KEY, "--json").json["entities"][KEY]["holder"] == MEI
+    assert cli("verify", place).status == 0

@@ -110,7 +110,7 @@ def repair(
                     revision, connected, seq, attempts=attempts, by=by, on_answer=answers.take
                 )
         else:
-            report = revision.report()
+            report = revision.amend([])
         return tell(out, world, report, answers.listed)
 
 
