@@ -12,7 +12,7 @@ from canonlog.cli import display
 from canonlog.cli.output import Output
 from canonlog.engine.loop.loop import Outcome
 from canonlog.engine.revision.replay import Finding
-from canonlog.engine.revision.revision import Report
+from canonlog.engine.revision.revision import RevisionReport
 
 _FINDINGS_SHOWN = 20
 _TEXT_SHOWN = 200
@@ -37,13 +37,15 @@ class Answers:
         self.out.show(display.lines([title, *scene, *changes, *found, ""]))
 
 
-def tell(out: Output, world: str, report: Report, answers: Sequence[dict[str, Any]] = ()) -> bool:
+def tell(
+    out: Output, world: str, report: RevisionReport, answers: Sequence[dict[str, Any]] = ()
+) -> bool:
     result = report.to_json() | ({"answers": answers} if answers else {})
     out.result(result, lambda: display.lines([*_findings(report), *_verdict(report, world)]))
     return report.ok
 
 
-def _findings(report: Report) -> Iterator[Text | str]:
+def _findings(report: RevisionReport) -> Iterator[Text | str]:
     own = [finding for finding in report.broken if not finding.because]
     later = [finding for finding in report.broken if finding.because]
     for finding in own[:_FINDINGS_SHOWN]:
@@ -77,7 +79,7 @@ def _indented(text: Text) -> Text:
     return display.lines(Text("  ") + line for line in text.split())
 
 
-def _verdict(report: Report, world: str) -> Iterator[Text | str]:
+def _verdict(report: RevisionReport, world: str) -> Iterator[Text | str]:
     revision, old = report.revision, report.revision.ledger.branch
     broken = display.counted(len({finding.seq for finding in report.broken}), "event")
     if report.is_refused:
@@ -92,7 +94,7 @@ def _verdict(report: Report, world: str) -> Iterator[Text | str]:
         yield from _advice(report, world)
 
 
-def _advice(report: Report, world: str) -> Iterator[str]:
+def _advice(report: RevisionReport, world: str) -> Iterator[str]:
     first = report.broken[0]
     codes = {found.code for found in first.diagnostics}
     choices = {"FILE": "replace it (--print gives it to edit)", "--drop": "leave it out"}

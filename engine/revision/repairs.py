@@ -6,17 +6,19 @@ from typing import Any
 from canonlog.compiler.diagnostics import path_of
 from canonlog.engine.errors import InputError
 from canonlog.engine.revision.replay import Finding
-from canonlog.engine.revision.revision import Report, Revision
+from canonlog.engine.revision.revision import Revision, RevisionReport
 from canonlog.engine.revision.steps import Edit, is_same_document
 
 
-def drop(revision: Revision, seq: int | None = None) -> Report:
+def drop(revision: Revision, seq: int | None = None) -> RevisionReport:
     """Event `seq`, or every event that is broken."""
     seqs = {finding.seq for finding in revision.report().broken} if seq is None else {seq}
     return revision.amend(map(Edit, sorted(seqs)))
 
 
-def keep(revision: Revision, seq: int | None = None, *, allow_violations: bool = False) -> Report:
+def keep(
+    revision: Revision, seq: int | None = None, *, allow_violations: bool = False
+) -> RevisionReport:
     """Keep what a broken event does, or what each does, and bring its `from` claims up to date."""
     report = revision.report()
     # Each round settles the earliest step that it touches, so the rounds come to an end.
@@ -27,7 +29,7 @@ def keep(revision: Revision, seq: int | None = None, *, allow_violations: bool =
     return report
 
 
-def due(report: Report, seq: int | None) -> list[Finding]:
+def due(report: RevisionReport, seq: int | None) -> list[Finding]:
     """What is broken at `seq`, or else all that have a fault of their own."""
     if seq is None:
         return [finding for finding in report.broken if not finding.because]
@@ -36,7 +38,7 @@ def due(report: Report, seq: int | None) -> list[Finding]:
     raise InputError(f"event {seq} is not broken in {report.revision.name}")
 
 
-def _keeping(report: Report, seq: int | None, allow_violations: bool) -> Iterator[Edit]:
+def _keeping(report: RevisionReport, seq: int | None, allow_violations: bool) -> Iterator[Edit]:
     for finding in due(report, seq):
         step, document = finding.step, _with_true_claims(finding)
         admits = allow_violations or step.allow_violations

@@ -17,7 +17,7 @@ from canonlog.engine.loop.prompt import DEFAULT_BUDGET, Task
 from canonlog.engine.model.model import Model
 from canonlog.engine.revision.repairs import due
 from canonlog.engine.revision.replay import Finding, as_recorded, write
-from canonlog.engine.revision.revision import Report, Revision
+from canonlog.engine.revision.revision import Revision, RevisionReport
 from canonlog.engine.revision.steps import Edit, Step, remarks_among
 
 _FAULTS_SENT = 8
@@ -31,7 +31,7 @@ def retell(
     attempts: int = DEFAULT_ATTEMPTS,
     by: str | None = None,
     on_answer: Callable[[int, Outcome], None] = lambda seq, outcome: None,
-) -> Report:
+) -> RevisionReport:
     """Event `seq`, or each broken one in turn. One that an earlier repair mends costs no call.
 
     Each repair is kept as it is made, so a failure of the endpoint loses none.
@@ -55,8 +55,8 @@ def _can_be_retold(finding: Finding) -> bool:
 
 
 def _retell_one(
-    report: Report, finding: Finding, model: Model, attempts: int, by: str
-) -> tuple[Report, Outcome]:
+    report: RevisionReport, finding: Finding, model: Model, attempts: int, by: str
+) -> tuple[RevisionReport, Outcome]:
     revision, step = report.revision, finding.step
     with _world_before(report, step) as scratch:
         # Made beforehand, because a model would choose IDs that later events do not know.
@@ -77,7 +77,7 @@ def _retell_one(
 
 
 @contextmanager
-def _world_before(report: Report, step: Step) -> Iterator[Ledger]:
+def _world_before(report: RevisionReport, step: Step) -> Iterator[Ledger]:
     """The revised history up to `step`, in memory. Model calls made on it go on the real record."""
     revision = report.revision
     shared = as_recorded(revision.ledger, revision.first - 1)

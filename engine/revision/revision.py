@@ -22,7 +22,7 @@ from canonlog.engine.revision.steps import Edit, Step
 
 
 @dataclass(frozen=True)
-class Report:
+class RevisionReport:
     """`branch` is the revised branch, once it is written. A refused edit is not kept."""
 
     revision: "Revision"
@@ -89,11 +89,11 @@ class Revision:
         current = Ledger.open(self.ledger.store)
         return current.branch == self.ledger.branch and self.resume(current).name == self.name
 
-    def report(self) -> Report:
+    def report(self) -> RevisionReport:
         with self.ledger.store.reading():
             return self._replay()
 
-    def amend(self, edits: Iterable[Edit], *, must_hold: bool = True) -> Report:
+    def amend(self, edits: Iterable[Edit], *, must_hold: bool = True) -> RevisionReport:
         """Keep the edits. If the history is whole with them, it becomes the current branch.
 
         With `must_hold`, they are refused if one has a fault of its own.
@@ -103,7 +103,7 @@ class Revision:
         with store.reading() if self.dry_run else store.writing():
             report = replace(self, edits=self.edits + added)._replay()
             if must_hold and (faulty := _faulty(report.broken, added)):
-                return Report(self, faulty, is_refused=True)
+                return RevisionReport(self, faulty, is_refused=True)
             if self.dry_run:
                 return report
             self._require_unchanged()
@@ -131,14 +131,16 @@ class Revision:
             with self.ledger.store.writing():
                 self._note(closed="abandoned")
 
-    def _replay(self) -> Report:
+    def _replay(self) -> RevisionReport:
         result = replay(self.ledger, self.edits)
-        return Report(self, result.broken, result.warnings, result.steps)
+        return RevisionReport(self, result.broken, result.warnings, result.steps)
 
     def _checked(self, edit: Edit) -> Edit:
         self.ledger.require_event(edit.seq)
         if self.edits and edit.seq < self.first:
             raise InputError(f"{self.name} begins at event {self.first}, after event {edit.seq}")
+        if edit.is_insert and not edit.documents:
+            raise InputError("there is no transaction to insert")
         if edit.seq == 1 and (edit.is_insert or not edit.documents):
             raise InputError("event 1 is the domain: it can be replaced, and it must come first")
         try:

@@ -63,6 +63,7 @@ def test_revising_an_event_to_itself_changes_nothing(transactions, data):
 @for_all(history, st.lists(transaction, max_size=2), st.booleans(), st.data())
 def test_a_revised_branch_is_what_a_fresh_world_makes_of_the_same(transactions, new, inserts, data):
     new = [each for each in new if "as_of" not in each]
+    inserts = inserts and bool(new)
     with worlds.scratch(DOMAIN) as ledger, worlds.scratch(DOMAIN) as fresh:
         seq = lived(ledger, [each for each in transactions if "as_of" not in each], data)
         old = [(e.seq, e.transaction) for e in ledger.events(2)]
