@@ -12,6 +12,7 @@ from canonlog.cli import display
 from canonlog.cli.output import Output
 from canonlog.engine.loop.loop import Outcome
 from canonlog.engine.revision.replay import Finding
+from canonlog.engine.revision.retelling import can_be_retold
 from canonlog.engine.revision.revision import RevisionReport
 
 _FINDINGS_SHOWN = 20
@@ -64,14 +65,16 @@ def _findings(report: RevisionReport) -> Iterator[Text | str]:
 
 
 def _finding(finding: Finding, verdict: str) -> Text:
-    document = finding.step.document
+    document, shown = finding.step.document, finding.diagnostics[:_FINDINGS_SHOWN]
+    unshown = len(finding.diagnostics) - len(shown)
+    more = [Text(f"and {unshown:,} more")] if unshown else []
     text = document.get("text") if isinstance(document, dict) else None
     told = (
         [Text(shorten(text, _TEXT_SHOWN, placeholder="…"), "italic")]
         if isinstance(text, str)
         else []
     )
-    details = map(_indented, [*told, *map(display.diagnostic, finding.diagnostics)])
+    details = map(_indented, [*told, *map(display.diagnostic, shown), *more])
     return display.lines([Text(f"event {finding.seq} {verdict}:", "bold"), *details])
 
 
@@ -102,7 +105,8 @@ def _advice(report: RevisionReport, world: str) -> Iterator[str]:
         choices["--keep"] = "keep its changes, and update its claims"
     elif codes <= {"stale-from", "constraint"}:
         choices["--keep --allow-violations"] = "keep it, though it breaks a rule"
-    choices["--ask"] = "have the model tell it again"
+    if can_be_retold(first):
+        choices["--ask"] = "have the model tell it again"
     which = [] if report.revision.is_at_hand else ["--name", report.revision.name]
     start, width = _command("repair", world, *which, str(first.seq)), max(map(len, choices))
     yield from (f"  {start} {action:{width}}  {effect}" for action, effect in choices.items())

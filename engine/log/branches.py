@@ -63,19 +63,36 @@ def switch(store: Store, name: str) -> Ledger:
 
 
 def undo(ledger: Ledger, steps: int = 1) -> Undone:
-    """Go on from an earlier event, on a new current branch. The old one keeps all its events."""
+    """Go on from an earlier event, on a new current branch. The old one keeps all its events.
+
+    A step is an event, or a whole import.
+    """
     store = ledger.store
     with store.writing():
-        last = ledger.head().seq
-        if last == 1:
+        kept = event_at(ledger, ledger.head().seq)
+        if kept.seq == 1:
             raise InputError("there is nothing to undo: the world is at its first event")
-        if not 1 <= steps < last:
-            raise InputError(f"from 1 to {last - 1:,} events can be undone, not {steps:,}")
-        kept, *undone = ledger.events(last - steps)
+        if steps < 1:
+            raise InputError(f"at least 1 step must be undone, not {steps:,}")
+        for taken in range(steps):
+            if kept.seq == 1:
+                raise InputError(f"from 1 to {taken:,} steps can be undone, not {steps:,}")
+            kept = event_at(ledger, start_of(kept) - 1)
+        undone = list(ledger.events(kept.seq + 1))
         # From the branch that holds the event, so that undo after undo builds no long ancestry.
         earlier = add(Ledger(store, kept.branch), unused_name(store, "undo"), kept.seq)
         make_current(earlier)
     return Undone(earlier, undone)
+
+
+def event_at(ledger: Ledger, seq: int) -> Event:
+    [event] = ledger.events(ledger.require_event(seq), seq)
+    return event
+
+
+def start_of(event: Event) -> int:
+    """The number of the first event of its import, or else its own."""
+    return int(event.load["first"]) if event.load else event.seq
 
 
 def locate(ledger: Ledger, point: str) -> tuple[Ledger, int | None]:

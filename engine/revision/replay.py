@@ -11,6 +11,7 @@ from typing import Any
 
 from canonlog.compiler.diagnostics import Diagnostic
 from canonlog.compiler.domain import bind_domain
+from canonlog.compiler.effect import Effect
 from canonlog.engine.errors import StoreError
 from canonlog.engine.log.events import DOMAIN_KINDS, Event
 from canonlog.engine.log.ledger import Ledger
@@ -18,9 +19,10 @@ from canonlog.engine.log.states import domain_of
 from canonlog.engine.log.writer import Writer
 from canonlog.engine.revision import shifts
 from canonlog.engine.revision.blame import AsIf
+from canonlog.engine.revision.imports import acts, whole_effect, write_parts
 from canonlog.engine.revision.merging import rebased
 from canonlog.engine.revision.references import pinned
-from canonlog.engine.revision.steps import Edit, Step, breach, steps_of
+from canonlog.engine.revision.steps import Breach, Edit, Step, breach, steps_of
 from canonlog.engine.revision.timeline import Happening, Timeline, Trial
 
 
@@ -58,20 +60,20 @@ def replay(ledger: Ledger, edits: Sequence[Edit]) -> Replay:
     """Of two edits that replace one event, the later counts."""
     first = min(edit.seq for edit in edits)
     original = Timeline()
-    for event in ledger.events(1, first - 1):
-        original.take(_happening(event))
+    for act in acts(ledger.events(1, first - 1)):
+        original.take(_happening(act))
     rehearsal = _Rehearsal(ledger.branch, edits, original, original.until(first))
-    for event in ledger.events(first):
-        rehearsal.take(event)
+    for act in acts(ledger.events(first)):
+        rehearsal.take(act)
     return rehearsal.result
 
 
 def as_recorded(ledger: Ledger, last: int) -> Iterator[Step]:
     """The steps that make a branch's first events again, just as they are."""
     domain = bind_domain({})
-    for event in ledger.events(1, last):
-        domain = _happening(event).new_domain or domain
-        yield replace(Step.repeating(event, domain), allow_violations=True)
+    for act in acts(ledger.events(1, last)):
+        domain = _happening(act).new_domain or domain
+        yield replace(Step.repeating(act, domain), allow_violations=True)
 
 
 def write(writer: Writer, steps: Iterable[Step]) -> None:
@@ -89,6 +91,10 @@ def write(writer: Writer, steps: Iterable[Step]) -> None:
             domain = bind_domain(document)
             receipt = writer.evolve(domain, step.by, allow_violations=step.allow_violations)
             writer.flush()  # A flashback finds its domain in the store.
+        elif step.parts:
+            receipt = write_parts(
+                writer, step.parts, step.by, allow_violations=step.allow_violations
+            )
         else:
             receipt = writer.submit(
                 document,
@@ -113,15 +119,21 @@ class _Rehearsal:
         self._original, self._revised = original, revised
         self._as_if: AsIf | None = None
 
-    def take(self, event: Event) -> None:
-        happening = _happening(event)
-        repeat = Step.repeating(event, happening.new_domain or self._original.domain)
-        for edit in self._edits_at(event.seq):
+    def take(self, act: Sequence[Event]) -> None:
+        happening = _happening(act)
+        domain = happening.new_domain or self._original.domain
+        repeat, recorded = Step.repeating(act, domain), act[0].diagnostics
+        if repeat.parts:  # An import's warnings are not stored.
+            recorded = self._original.try_out(repeat).verdict.diagnostics
+        mild = {rule.id for rule in domain.rules if rule.severity != "error"}
+        admitted = frozenset(breach(d) for d in recorded if d.constraint not in mild)
+        repeat = replace(repeat, admitted=admitted)
+        for edit in self._edits_at(repeat.seq):
             for step in steps_of(edit, repeat, self._branch):
                 if trial := self._attempt(step):
                     self._keep(trial, trial.verdict.diagnostics)
-        if event.seq not in self._replacements:
-            self._repeat(repeat, event)
+        if repeat.seq not in self._replacements:
+            self._repeat(repeat, happening.effect, set(map(breach, recorded)))
         self._original.take(happening)
 
     def _edits_at(self, seq: int) -> Iterator[Edit]:
@@ -129,7 +141,7 @@ class _Rehearsal:
         if seq in self._replacements:
             yield self._replacements[seq]
 
-    def _repeat(self, step: Step, event: Event) -> None:
+    def _repeat(self, step: Step, effect: Effect, known: set[Breach]) -> None:
         timelines = self._original, self._revised
         found: list[Diagnostic] = []
         if step.is_domain:
@@ -138,15 +150,14 @@ class _Rehearsal:
             document = rebased(step.document, self._original.domain.document, base)
             step = replace(step, document=document)
         else:
-            moved = list(shifts.moved_starts(step, event.effect, *timelines))
-            step, found = pinned(step, event.effect, *timelines)
+            moved = list(shifts.moved_starts(step, effect, *timelines))
+            step, found = pinned(step, effect, *timelines)
             found += moved
         if (anchor := self._replacements.get(step.as_of or 0)) and not anchor.documents:
             found.append(shifts.lost_anchor(anchor.seq))
         if trial := self._attempt(step):
-            if step.is_domain:
-                found += shifts.overwritten(event.effect, trial.verdict.effect)
-            known = set(map(breach, event.diagnostics))
+            if step.is_domain or step.parts:
+                found += shifts.overwritten(effect, trial.verdict.effect)
             found += (d for d in trial.verdict.diagnostics if breach(d) not in known)
             self._keep(trial, found)
 
@@ -180,6 +191,8 @@ def _trial(timeline: Timeline, step: Step) -> Trial:
     return trial
 
 
-def _happening(event: Event) -> Happening:
+def _happening(act: Sequence[Event]) -> Happening:
+    event = act[0]
+    effect = whole_effect([each.effect for each in act]) if event.load else event.effect
     domain = domain_of(event.body) if event.kind in DOMAIN_KINDS else None
-    return Happening(event.seq, event.by, event.id, event.effect, domain)
+    return Happening(event.seq, event.by, event.id, effect, domain)

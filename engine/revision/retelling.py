@@ -37,10 +37,10 @@ def retell(
     Each repair is kept as it is made, so a failure of the endpoint loses none.
     """
     report, by, asked = revision.report(), by or f"model:{model.name}", 0
-    if seq is not None and not any(map(_can_be_retold, due(report, seq))):
-        raise InputError(f"event {seq} is a flashback or a domain, which no model is asked to mend")
+    if seq is not None and not any(map(can_be_retold, due(report, seq))):
+        raise InputError(f"event {seq} is a flashback, an import or a domain: no model mends those")
     while finding := next(
-        (f for f in due(report, seq) if f.seq > asked and _can_be_retold(f)), None
+        (f for f in due(report, seq) if f.seq > asked and can_be_retold(f)), None
     ):
         asked = finding.seq
         report, outcome = _retell_one(report, finding, model, attempts, by)
@@ -50,8 +50,9 @@ def retell(
     return report
 
 
-def _can_be_retold(finding: Finding) -> bool:
-    return not finding.step.is_domain and finding.step.as_of is None
+def can_be_retold(finding: Finding) -> bool:
+    step = finding.step
+    return not step.is_domain and not step.parts and step.as_of is None
 
 
 def _retell_one(

@@ -13,12 +13,13 @@ from canonlog.compiler.documents import plain
 from canonlog.compiler.values import nfc, show
 from canonlog.engine.errors import InputError
 from canonlog.engine.log import branches
-from canonlog.engine.log.events import DOMAIN_KINDS, Event, now
+from canonlog.engine.log.events import DOMAIN_KINDS, now
 from canonlog.engine.log.ledger import Ledger, checked_text
 from canonlog.engine.log.store import Store
 from canonlog.engine.log.writer import Writer
+from canonlog.engine.revision.imports import acts
 from canonlog.engine.revision.replay import Finding, replay, write
-from canonlog.engine.revision.steps import Edit, Step
+from canonlog.engine.revision.steps import Edit, Step, document_of
 
 
 @dataclass(frozen=True)
@@ -118,8 +119,8 @@ class Revision:
         for edit in reversed(self.edits):
             if edit.seq == seq and not edit.is_insert:
                 return edit.documents
-        event = _event(self.ledger, seq)
-        return (event.domain if event.kind in DOMAIN_KINDS else event.transaction,)
+        _require_start(self.ledger, seq)
+        return (document_of(next(acts(self.ledger.events(seq)))),)
 
     def documents_with(self, step: Step, document: Any) -> tuple[Any, ...]:
         """What stands for a step's event, with `document` in that step's place."""
@@ -136,7 +137,7 @@ class Revision:
         return RevisionReport(self, result.broken, result.warnings, result.steps)
 
     def _checked(self, edit: Edit) -> Edit:
-        self.ledger.require_event(edit.seq)
+        _require_start(self.ledger, edit.seq)
         if self.edits and edit.seq < self.first:
             raise InputError(f"{self.name} begins at event {self.first}, after event {edit.seq}")
         if edit.is_insert and not edit.documents:
@@ -187,12 +188,12 @@ def unfinished(store: Store) -> dict[str, Revision]:
 
 
 def sets_domain(ledger: Ledger, seq: int) -> bool:
-    return _event(ledger, seq).kind in DOMAIN_KINDS
+    return branches.event_at(ledger, seq).kind in DOMAIN_KINDS
 
 
-def _event(ledger: Ledger, seq: int) -> Event:
-    [event] = ledger.events(ledger.require_event(seq), seq)
-    return event
+def _require_start(ledger: Ledger, seq: int) -> None:
+    if (start := branches.start_of(branches.event_at(ledger, seq))) != seq:
+        raise InputError(f"event {seq} is part of an import, which is revised whole, as {start}")
 
 
 def _faulty(broken: Iterable[Finding], edits: Iterable[Edit]) -> list[Finding]:

@@ -39,7 +39,7 @@ def moved_starts(
 
 
 def overwritten(recorded: Effect, effect: Effect) -> Iterator[Diagnostic]:
-    """Values that a change of domain left alone the first time, and now replaces."""
+    """Values that a change of domain or an import left alone the first time, and now replaces."""
     known = {(change.object, change.field) for change in recorded.changes}
     for c in effect.changes:
         if c.old is not None and (c.object, c.field) not in known:

@@ -1,6 +1,6 @@
 """What an author asks to have changed, and the steps of the history that results."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self, TypeAlias
 
@@ -8,6 +8,7 @@ from canonlog.compiler.diagnostics import Diagnostic
 from canonlog.compiler.domain import Domain
 from canonlog.engine.files import json_text
 from canonlog.engine.log.events import DOMAIN_KINDS, Event
+from canonlog.engine.revision.imports import Part, whole_transaction
 
 Breach: TypeAlias = tuple[str, str | None, str | None]
 
@@ -52,25 +53,20 @@ class Step:
     # The violations that were let through the first time.
     admitted: frozenset[Breach] = frozenset()
     allow_violations: bool = False
+    # The rows of an import, which are compiled in place of the document.
+    parts: tuple[Part, ...] = ()
     # Its place among an edit's documents, if it comes from one.
     position: int | None = None
 
     @classmethod
-    def repeating(cls, event: Event, domain: Domain) -> Self:
-        """`domain` is the one under which the event was accepted."""
-        is_domain = event.kind in DOMAIN_KINDS
-        document = event.domain if is_domain else event.transaction
-        mild = {rule.id for rule in domain.rules if rule.severity != "error"}
-        recorded = event.diagnostics
-        return cls(
-            event.seq,
-            document,
-            event.by,
-            is_domain,
-            event.about,
-            () if is_domain else remarks_among(recorded, domain),
-            frozenset(breach(d) for d in recorded if d.constraint not in mild),
-        )
+    def repeating(cls, act: Sequence[Event], domain: Domain) -> Self:
+        """`domain` is the one under which the event, or the import's events, were accepted."""
+        event, document = act[0], document_of(act)
+        if event.kind in DOMAIN_KINDS:
+            return cls(event.seq, document, event.by, is_domain=True)
+        remarks = remarks_among(event.diagnostics, domain)
+        parts = tuple(Part(each.effect, each.sources) for each in act if each.load)
+        return cls(event.seq, document, event.by, about=event.about, remarks=remarks, parts=parts)
 
     @property
     def id(self) -> str | None:
@@ -81,6 +77,12 @@ class Step:
     def as_of(self) -> int | None:
         given = self.document.get("as_of") if isinstance(self.document, dict) else None
         return given if isinstance(given, int) else None
+
+
+def document_of(act: Sequence[Event]) -> Any:
+    if act[0].kind in DOMAIN_KINDS:
+        return act[0].domain
+    return whole_transaction(act) if act[0].load else act[0].transaction
 
 
 def breach(found: Diagnostic) -> Breach:
@@ -122,5 +124,6 @@ def _heir(step: Step, original: Step, by: str | None, branch: str) -> Step:
         step, document=document, is_domain=original.is_domain, admitted=original.admitted
     )
     if is_same_document(document, original.document):
-        return replace(heir, by=by or original.by, about=about, remarks=original.remarks)
+        heir = replace(heir, remarks=original.remarks, parts=original.parts)
+        return replace(heir, by=by or original.by, about=about)
     return replace(heir, about=about | {"revision": {"branch": branch, "seq": original.seq}})

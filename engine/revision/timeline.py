@@ -14,6 +14,7 @@ from canonlog.compiler.state import Empty, Layer, State
 from canonlog.compiler.transaction import Transaction
 from canonlog.compiler.values import Entity, Number, show
 from canonlog.compiler.verdict import Verdict
+from canonlog.engine.revision.imports import compile_parts
 from canonlog.engine.revision.steps import Step
 
 
@@ -66,6 +67,8 @@ class Timeline:
 
     def try_out(self, step: Step) -> Trial:
         try:
+            if step.parts:
+                return self._import(step)
             return self._evolve(step) if step.is_domain else self._transact(step)
         except Invalid as invalid:
             nothing = Happening(step.seq, step.by, None, Effect())
@@ -78,6 +81,13 @@ class Timeline:
         )
         happening = Happening(step.seq, step.by, None, verdict.effect, domain)
         return Trial(step, verdict, happening, state.read)
+
+    def _import(self, step: Step) -> Trial:
+        state = _Watched(self.state, self.domain)
+        verdict = compile_parts(
+            self.domain, state, step.parts, step.by, allow_violations=step.allow_violations
+        )
+        return Trial(step, verdict, Happening(step.seq, step.by, None, verdict.effect), state.read)
 
     def _transact(self, step: Step) -> Trial:
         transaction = shaped(Transaction, step.document)

@@ -73,9 +73,10 @@ def test_diff_takes_events_and_branches(cli, world, points, old, new):
         (["fork", "main"], "already a branch"),
         (["fork", "a@b"], "cannot name a branch"),
         (["undo", "-n", 5], "from 1 to 4"),
-        (["undo", "-n", 0], "from 1 to 4"),
+        (["undo", "-n", 0], "at least 1"),
         (["diff", "main@x"], "BRANCH@SEQ"),
         (["diff", "main@9"], "no event 9"),
+        (["diff", "0"], "no event 0"),
     ],
 )
 def test_bad_input_names_its_cause(cli, arguments, cause):

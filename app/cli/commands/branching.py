@@ -83,7 +83,9 @@ def switch(
 def undo(
     out: Output,
     world: options.WorldName,
-    steps: Annotated[int, Option("--steps", "-n", metavar="N", help="How many events.")] = 1,
+    steps: Annotated[
+        int, Option("--steps", "-n", metavar="N", help="Events, or whole imports.")
+    ] = 1,
     branch: options.Branch = None,
 ) -> None:
     """Step back, onto a new current branch. Nothing is erased: `switch WORLD -` returns."""
