@@ -8,6 +8,11 @@ import pytest
 from canonlog.engine.log import worlds
 from tests.support.postgres import find_binaries, private_server
 
+# For many cases of code that the stores share: a world in PostgreSQL is slow to create.
+postgres_in_soak = pytest.mark.parametrize(
+    "new_place", ["sqlite", pytest.param("postgres", marks=pytest.mark.soak)], indirect=True
+)
+
 
 @pytest.fixture(scope="session")
 def postgres():

@@ -9,6 +9,7 @@ from canonlog import World
 from canonlog.engine.log import worlds
 from canonlog.engine.log.events import digest
 from tests.support.bank import BANK, payment
+from tests.support.stores import postgres_in_soak
 
 
 @pytest.fixture
@@ -60,6 +61,7 @@ def test_a_dump_that_windows_saved_is_restored(cli, dump, encoding):
     assert cli("dump", "copy.db").out.encode() == dump.read_bytes()
 
 
+@postgres_in_soak
 @pytest.mark.parametrize(
     ("spoil", "complaint"),
     [

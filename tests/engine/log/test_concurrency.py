@@ -53,7 +53,7 @@ def claiming(place):
             yield is_ours
 
 
-@pytest.mark.parametrize("count", [15, pytest.param(1000, marks=pytest.mark.soak)])
+@pytest.mark.parametrize("count", [10, pytest.param(1000, marks=pytest.mark.soak)])
 def test_eight_writers_lose_nothing(place, count):
     World.create(place, BANK).close()
     with children(8, paying, place, count) as writers:

@@ -14,6 +14,7 @@ from canonlog.engine.log import archive, branches, integrity, worlds
 from canonlog.engine.log.ledger import Ledger
 from tests.support.bank import BANK, paid, payment
 from tests.support.processes import Child, needs_fork
+from tests.support.stores import postgres_in_soak
 
 KILLS_PER_WORLD = 10
 
@@ -129,6 +130,7 @@ def test_a_failure_at_any_call_leaves_the_world_as_it_was(place, work):
         assert integrity.verify(ledger).ok
 
 
+@postgres_in_soak
 def test_a_failure_at_any_call_of_a_restore_creates_nothing(place):
     with worlds.scratch(BANK) as ledger:
         lines = [line.decode() for line in archive.dump(ledger.store)]

@@ -6,6 +6,7 @@ from canonlog import World
 from canonlog.engine.errors import StoreError
 from canonlog.engine.log.events import digest
 from tests.support.bank import BANK, payment
+from tests.support.stores import postgres_in_soak
 from tests.support.tampering import run_sql
 from tests.support.transactions import codes
 
@@ -64,6 +65,7 @@ def bank(place):
         yield bank
 
 
+@postgres_in_soak
 @pytest.mark.parametrize("damage", LOG_DAMAGE)
 def test_a_damaged_log_is_found_and_neither_rebuilt_nor_dumped(bank, place, damage):
     run_sql(place, LOG_DAMAGE[damage])
@@ -75,6 +77,7 @@ def test_a_damaged_log_is_found_and_neither_rebuilt_nor_dumped(bank, place, dama
             work()
 
 
+@postgres_in_soak
 @pytest.mark.parametrize("damage", PROJECTION_DAMAGE)
 def test_a_damaged_projection_is_found_and_rebuilt(bank, place, damage):
     before = bank.state().to_json(), bank.why("purse:b")
