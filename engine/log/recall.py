@@ -4,23 +4,27 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from canonlog.compiler.diagnostics import SetBy
-from canonlog.compiler.state import State
+from canonlog.compiler.domain import Domain
+from canonlog.compiler.state import Layer, State
 from canonlog.compiler.values import Entity
 from canonlog.engine.log import states
+from canonlog.engine.log.replay import replay
 from canonlog.engine.log.states import View
 from canonlog.engine.log.store import LAST, WHOLE, HistoryRow, Store
 
 
 def recall(store: Store, branch: str, seq: int) -> View:
-    return View(seq, states.domain_at(store, branch, seq), _Recalled(store, branch, seq))
+    domain = states.domain_at(store, branch, seq)
+    return View(seq, domain, _Recalled(store, branch, seq, domain))
 
 
 class _Recalled:
     """Single entities come from their history. The first search replays the log instead."""
 
-    def __init__(self, store: Store, branch: str, seq: int) -> None:
-        self._store, self._branch, self._seq = store, branch, seq
+    def __init__(self, store: Store, branch: str, seq: int, domain: Domain) -> None:
+        self._store, self._branch, self._seq, self._domain = store, branch, seq, domain
         self._projections = store.projections(branch)
+        self._history = states.HistoryAlone(self._projections, seq)
         self._read: dict[str, Entity | None] = {}
 
     def entity(self, entity_id: str) -> Entity | None:
@@ -44,11 +48,12 @@ class _Recalled:
         return None
 
     def set_by(self, entity_id: str, field: str) -> SetBy | None:
-        return self._replayed.set_by(entity_id, field)
+        return self._history.set_by(entity_id, field)
 
     @cached_property
     def _replayed(self) -> State:
-        return states.past(self._store, self._branch, self._seq).state
+        entities = replay(self._store.log, self._branch, self._seq)
+        return Layer(self._history, self._domain.index, entities)
 
     def _from_history(self, entity_id: str) -> Entity | None:
         creation = self._latest(entity_id, WHOLE, self._seq)

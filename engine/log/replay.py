@@ -1,16 +1,16 @@
 """Fold a log into its state, checking the chain on the way."""
 
-from collections.abc import Iterable
 from hashlib import sha256
 
 import orjson
 
 from canonlog.compiler.values import Entity, Value
 from canonlog.engine.errors import StoreError
-from canonlog.engine.log.events import BEFORE_THE_FIRST, Record
+from canonlog.engine.log.events import BEFORE_THE_FIRST
+from canonlog.engine.log.store import LAST, Log
 
 
-def replay(records: Iterable[Record]) -> dict[str, Entity | None]:
+def replay(log: Log, branch: str, last: int = LAST) -> dict[str, Entity | None]:
     """Every entity that the events ever created, None for those they deleted.
 
     It folds as `Effect.fold` does, but in place and on bare JSON, which is several times as fast.
@@ -18,7 +18,7 @@ def replay(records: Iterable[Record]) -> dict[str, Entity | None]:
     present: dict[str, dict[str, Value]] = {}
     deleted: dict[str, None] = {}
     previous = BEFORE_THE_FIRST.hash
-    for _, seq, _, _, stored_hash, body in records:
+    for seq, (stored_hash, body) in enumerate(log.bodies(branch, last), start=1):
         if sha256(body).hexdigest() != stored_hash:
             raise _damaged(seq)
         event = orjson.loads(body)

@@ -93,6 +93,9 @@ class Log(Protocol):
 
     def records(self, branch: str, first: int = 1, last: int = LAST) -> Iterator[Record]: ...
 
+    def bodies(self, branch: str, last: int = LAST) -> Iterator[tuple[str, bytes]]:
+        """Each event's hash and body from the first on, which is all that replay needs."""
+
     def all_records(self) -> Iterator[Record]:
         """Each once, by branch and then by number, whether or not its branch is known."""
 

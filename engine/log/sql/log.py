@@ -59,6 +59,11 @@ class SqlLog:
         for stretch in reversed(list(self.ancestry(branch, last))):
             yield from map(Record._make, self._db.rows(sql, *stretch, first))
 
+    def bodies(self, branch: str, last: int = LAST) -> Iterator[tuple[str, bytes]]:
+        sql = f"SELECT hash, {self._db.bytes_of('body')} FROM events {_UP_TO} ORDER BY seq"
+        for stretch in reversed(list(self.ancestry(branch, last))):
+            yield from self._db.rows(sql, *stretch)
+
     def all_records(self) -> Iterator[Record]:
         return map(Record._make, self._db.rows(f"{self._select} ORDER BY branch, seq"))
 

@@ -95,6 +95,14 @@ def test_an_edit_with_its_hash_made_to_match_breaks_the_next_link(bank, place):
     assert found.message.startswith("event 4 of main does not follow")
 
 
+@pytest.mark.parametrize("damage", ["edited", "removed", "reordered"])
+def test_a_past_state_is_never_replayed_from_a_damaged_log(bank, place, damage):
+    bank.apply(payment("p5"))
+    run_sql(place, LOG_DAMAGE[damage])
+    with pytest.raises(StoreError, match="damaged at event 3"):
+        bank.state(at=4)
+
+
 def test_a_cut_off_tail_shows_in_the_history_and_after_that_by_a_known_head(bank, place):
     earlier, head = (event.hash for event in bank.log(3))
     run_sql(place, "DELETE FROM events WHERE seq = 4")

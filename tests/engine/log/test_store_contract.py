@@ -57,6 +57,7 @@ def test_a_branch_reads_its_ancestry_up_to_each_fork(log):
     assert hashes(log.records("redraft")) == ["main-1", "main-2", "draft-3"]
     assert hashes(log.records("draft", 2, 3)) == ["main-2", "draft-3"]
     assert hashes(log.records("draft", 5)) == []
+    assert list(log.bodies("draft", 3)) == [(h, b"{}") for h in ("main-1", "main-2", "draft-3")]
     assert log.head("main") == Head(4, "main-4")
     assert log.head("redraft") == Head(3, "draft-3")
 
