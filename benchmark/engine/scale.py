@@ -1,0 +1,146 @@
+"""Does anything cost more in a large world than in a small one?"""
+
+import subprocess
+import sys
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from copy import deepcopy
+from itertools import count, islice
+from pathlib import Path
+from random import Random
+from statistics import median
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+
+from canonlog.benchmark.engine.rounds import machine, ratio, seconds, turns
+from canonlog.benchmark.engine.workload import CONSTRAINTS, TYPES, Story, commit
+from canonlog.engine.log import queries, worlds
+from canonlog.engine.log.ledger import Ledger
+
+GROWTH_TARGET, START_UP_TARGET = 1.5, 2.0
+_BATCH = 5000
+
+
+class Size(NamedTuple):
+    entities: int
+    events: int
+
+
+def run(
+    *,
+    small: Size = Size(100, 1_000),  # noqa: B008 - a tuple
+    large: Size = Size(100_000, 1_000_000),  # noqa: B008
+    rounds: int = 21,
+    calls: int = 50,
+    folder: Path = Path(),
+) -> dict[str, Any]:
+    """Microseconds a call. `folder` is on the disk to be measured: /tmp may be memory."""
+    costs: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    with (
+        TemporaryDirectory(dir=folder) as scratch,
+        closing(_Subject(Path(scratch, "small"), small)) as lesser,
+        closing(_Subject(Path(scratch, "large"), large)) as greater,
+    ):
+        # Commits come last, since they would lengthen the small world's histories.
+        for work in (
+            _Subject.read,
+            _Subject.read_past,
+            _Subject.why,
+            _Subject.open,
+            _Subject.commit,
+        ):
+            for subject in turns([lesser, greater], rounds):
+                spent = seconds(_repeat, work, subject, calls)
+                costs[work.__name__][subject.path.name].append(spent / calls)
+        start_up = _start_up(greater.path, rounds)
+    sizes = {"small": small._asdict(), "large": large._asdict(), "rounds": rounds, "calls": calls}
+    growth = {work: _summary(cost, "large", "small", GROWTH_TARGET) for work, cost in costs.items()}
+    return {**sizes, "machine": machine(), **growth, "start_up": start_up}
+
+
+def _domain() -> dict[str, Any]:
+    """Beside the rules that walk references, a `unique` and a `total`."""
+    types: dict[str, Any] = deepcopy(TYPES)
+    types["obj"]["fields"]["tag"] = {"type": "int", "nullable": True}
+    types["char"]["fields"]["gold"] = {"type": "int", "default": 0}
+    checks = {
+        "own-tag": {"type": "unique", "object": "obj:*", "field": "tag"},
+        "conserved": {"type": "equals", "field": {"total": "gold", "over": "char:*"}, "value": 0},
+    }
+    more = [{"id": name, "rule": name, "check": check} for name, check in checks.items()]
+    return {"types": types, "constraints": [*CONSTRAINTS, *more]}
+
+
+class _Subject:
+    def __init__(self, path: Path, size: Size) -> None:
+        self.path, self._size = path, size
+        self._story, self._random, self._tags = Story(size.entities), Random(0), count()
+        worlds.create(path, _domain(), "bench")
+        self._ledger = Ledger(worlds.open_store(path))
+        cast = ({"id": entity_id, **fields} for entity_id, fields in self._story.cast().items())
+        while newcomers := list(islice(cast, _BATCH)):
+            commit(self._ledger, [{"creates": newcomers}])
+        self._first_sale = self._ledger.head().seq + 1
+        while (left := size.events - self._ledger.head().seq) > 0:
+            commit(self._ledger, self._sales(min(left, _BATCH)))
+
+    def commit(self) -> None:
+        commit(self._ledger, self._sales(1))
+
+    def read(self) -> None:
+        queries.snapshot(self._ledger, self._thing())
+
+    def read_past(self) -> None:
+        seq = self._random.randrange(self._first_sale, self._size.events)
+        queries.snapshot(self._ledger, self._thing(), seq)
+
+    def why(self) -> None:
+        queries.why(self._ledger, self._thing(), "holder")
+
+    def open(self) -> None:
+        with worlds.opened(self.path) as ledger:
+            ledger.head()
+
+    def close(self) -> None:
+        self._ledger.store.close()
+
+    def _thing(self) -> str:
+        return self._random.choice(self._story.things)
+
+    def _sales(self, number: int) -> Iterator[dict[str, Any]]:
+        """Each touches every rule."""
+        for handover in self._story.take(number):
+            sale = handover.as_transaction()
+            sale["state_changes"] += [
+                {"object": handover.thing, "field": "tag", "to": next(self._tags)},
+                {"object": handover.giver, "field": "gold", "op": "add", "to": 1},
+                {"object": handover.taker, "field": "gold", "op": "add", "to": -1},
+            ]
+            yield sale
+
+
+def _repeat(work: Callable[[_Subject], None], subject: _Subject, calls: int) -> None:
+    for _ in range(calls):
+        work(subject)
+
+
+def _start_up(world: Path, rounds: int) -> dict[str, Any]:
+    commands = {
+        "state": ["-m", "canonlog", "state", str(world), "obj:0"],
+        "imports": ["-c", "import sqlite_utils; from pydantic import BaseModel"],
+    }
+    costs = defaultdict(list)
+    for name in turns(list(commands), rounds):
+        costs[name].append(seconds(subprocess.check_output, [sys.executable, *commands[name]]))
+    return _summary(costs, "state", "imports", START_UP_TARGET)
+
+
+def _summary(costs: dict[str, list[float]], of: str, to: str, target: float) -> dict[str, Any]:
+    times = ratio(costs[of], costs[to])
+    return {
+        "microseconds": {name: round(median(values) * 1e6) for name, values in costs.items()},
+        "times": times,
+        "target": target,
+        "met": times["median"] <= target,
+    }
