@@ -1,10 +1,12 @@
 """The one client, for any OpenAI-compatible endpoint."""
 
 import logging
+import math
 import random
 import re
 import time
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Any
 
 import openai
@@ -16,6 +18,7 @@ from canonlog.engine.errors import ModelError
 from canonlog.engine.model.failures import Failure, interpret
 from canonlog.engine.model.model import JsonSchema, Patience, Reply, Request
 from canonlog.engine.model.settings import Settings
+from canonlog.engine.model.throttle import Throttle
 
 logging.getLogger("instructor").addHandler(logging.NullHandler())
 
@@ -25,6 +28,7 @@ FIRST_BACKOFF_SECONDS = 0.5
 _CONCESSIONS = {
     "max_tokens": re.compile("max_completion_tokens"),
     "temperature": re.compile("temperature"),
+    "logprobs": re.compile("logprob", re.I),
     "schema": re.compile(r"response.format|schema|structured.output|grammar|guided", re.I),
 }
 
@@ -36,7 +40,10 @@ class Client:
         report: Callable[[str], None] = lambda message: None,
         *,
         use_proxy: bool = True,
+        throttle: Throttle | None = None,
     ) -> None:
+        """With a `throttle`, a rate limit slows all who share it, and spends nobody's patience."""
+        self._throttle = throttle
         self._settings = settings
         self._report = report
         self._unsupported: set[str] = set()
@@ -56,20 +63,22 @@ class Client:
         self._openai.close()
 
     def complete(self, request: Request, patience: Patience) -> Reply:
-        while True:  # Each turn spends a retry or makes a concession, and both run out.
+        while True:  # Each turn spends a retry, a concession or the throttle's time: all run out.
             unsupported = frozenset(self._unsupported)
             try:
-                return self._call(request, unsupported)
+                with self._throttle.turn() if self._throttle else nullcontext():
+                    return self._call(request, unsupported)
             except Failure as failure:
-                if not self._concede(failure, request, unsupported):
+                if self._throttle and failure.is_rate_limit:
+                    if self._throttle.is_hopeless:
+                        raise ModelError(f"{self._described(failure)}, and stays so") from None
+                elif not self._concede(failure, request, unsupported):
                     self._wait_or_give_up(failure, patience)
 
     def _concede(self, failure: Failure, request: Request, unsupported: frozenset[str]) -> bool:
-        open_to = [name for name in _CONCESSIONS if name not in unsupported]
-        if request.schema is None and "schema" in open_to:
-            open_to.remove("schema")
-        for name in open_to:
-            if _CONCESSIONS[name].search(failure.complaint):
+        unasked = {"schema": request.schema is None, "logprobs": not request.wants_odds}
+        for name, sign in _CONCESSIONS.items():
+            if name not in unsupported and not unasked.get(name) and sign.search(failure.complaint):
                 self._unsupported.add(name)
                 if name == "schema":
                     self._report("the endpoint takes no JSON schema; asking for JSON in words")
@@ -77,7 +86,7 @@ class Client:
         return False
 
     def _wait_or_give_up(self, failure: Failure, patience: Patience) -> None:
-        message = self._redacted(f"{self.name} at {self._settings.base_url}: {failure.message}")
+        message = self._described(failure)
         if not failure.is_passing:
             raise ModelError(message) from None
         if patience.is_spent:
@@ -90,13 +99,16 @@ class Client:
 
     def _call(self, request: Request, unsupported: frozenset[str]) -> Reply:
         limit = "max_completion_tokens" if "max_tokens" in unsupported else "max_tokens"
+        room = (request.max_tokens or self._settings.max_tokens) + self._settings.thinking_tokens
         arguments: dict[str, Any] = {
             "model": self.name,
             "messages": request.messages,
-            limit: request.max_tokens or self._settings.max_tokens,
+            limit: room,
         }
         if "temperature" not in unsupported:
             arguments["temperature"] = request.temperature
+        if request.wants_odds and "logprobs" not in unsupported:
+            arguments |= {"logprobs": True, "top_logprobs": 10}
         if request.schema is not None and "schema" not in unsupported:
             arguments = _with_schema(arguments, request.schema)
         started = time.monotonic()
@@ -107,8 +119,9 @@ class Client:
             raise interpret(error, self._settings.timeout) from None
         return _reply(body, time.monotonic() - started)
 
-    def _redacted(self, message: str) -> str:
+    def _described(self, failure: Failure) -> str:
         """Endpoints quote the key that they refuse, and a URL may hold a password."""
+        message = f"{self.name} at {self._settings.base_url}: {failure.message}"
         if key := self._settings.api_key:
             message = message.replace(key, "[key]")
         return re.sub(r"(?<=//)[^/\s]*@", "", message)[:600]
@@ -146,7 +159,16 @@ def _reply(body: Any, seconds: float) -> Reply:
         prompt_tokens=_count(usage.get("prompt_tokens")),
         completion_tokens=_count(usage.get("completion_tokens")),
         seconds=round(seconds, 3),
+        odds=_odds(choice),
     )
+
+
+def _odds(choice: Any) -> dict[str, float]:
+    try:
+        likeliest = choice["logprobs"]["content"][0]["top_logprobs"]
+        return {str(each["token"]): math.exp(min(each["logprob"], 0)) for each in likeliest}
+    except (KeyError, IndexError, TypeError, OverflowError):
+        return {}
 
 
 def _count(value: object) -> int | None:

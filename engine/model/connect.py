@@ -1,16 +1,22 @@
 """From settings to a model that can be called. Heavy imports wait until here."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
+from typing import TYPE_CHECKING
 
 from canonlog.engine.errors import InputError
 from canonlog.engine.model.model import Model
-from canonlog.engine.model.settings import Settings
+from canonlog.engine.model.settings import Settings, Tier
+
+if TYPE_CHECKING:
+    from canonlog.engine.model.throttle import Throttle
 
 
 @contextmanager
 def connect(
-    settings: Settings, report: Callable[[str], None] = lambda message: None
+    settings: Settings,
+    report: Callable[[str], None] = lambda message: None,
+    throttle: "Throttle | None" = None,
 ) -> Iterator[Model]:
     """`report` is told of waits and fallbacks as they happen."""
     from canonlog.engine.model.client import Client
@@ -24,5 +30,20 @@ def connect(
                 raise InputError(f"the embedded model needs {error.name}: {advice}") from None
             settings = stack.enter_context(serve(settings, report))
         yield stack.enter_context(
-            closing(Client(settings, report, use_proxy=not settings.is_local))
+            closing(Client(settings, report, use_proxy=not settings.is_local, throttle=throttle))
         )
+
+
+@contextmanager
+def connect_tiers(
+    tiers: Mapping[Tier, Settings], report: Callable[[str], None] = lambda message: None
+) -> Iterator[dict[Tier, Model]]:
+    """For a pool of workers. Tiers with one model share its client, and its rate limit."""
+    from canonlog.engine.model.throttle import Throttle
+
+    with ExitStack() as stack:
+        models = {
+            settings: stack.enter_context(connect(settings, report, Throttle(report)))
+            for settings in dict.fromkeys(tiers.values())
+        }
+        yield {tier: models[settings] for tier, settings in tiers.items()}

@@ -19,6 +19,7 @@ class Failure(Exception):
     retry_after: float | None = None
     # The endpoint's own words, where it took issue with the request.
     complaint: str = ""
+    is_rate_limit: bool = False
 
 
 def interpret(error: Exception, timeout: float) -> Failure:
@@ -46,7 +47,7 @@ def _from_status(error: openai.APIStatusError) -> Failure:
     if wait is not None and wait > MAX_WAIT_SECONDS:
         return Failure(f"it asks for a wait of {wait:.0f} seconds ({detail})")
     if status == 429:
-        return Failure(f"it is rate limited ({detail})", True, wait)
+        return Failure(f"it is rate limited ({detail})", True, wait, is_rate_limit=True)
     is_passing = status in (408, 409) or (status >= 500 and status != 501)
     return Failure(detail, is_passing, wait, complaint=str(body))
 

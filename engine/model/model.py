@@ -1,6 +1,7 @@
 """What the rest of the engine knows of a model."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol, TypeAlias, TypedDict
 
 JsonSchema: TypeAlias = dict[str, Any]
@@ -19,6 +20,7 @@ class Request:
     schema: JsonSchema | None = None
     max_tokens: int | None = None
     temperature: float = 0
+    wants_odds: bool = False
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,8 @@ class Reply:
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
     seconds: float = 0
+    # How likely each first token was, where that was asked for and the endpoint tells.
+    odds: Mapping[str, float] = field(default_factory=dict)
 
 
 @dataclass

@@ -2,8 +2,10 @@
 
 import os
 import tomllib
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal, TypeAlias, get_args
 from urllib.parse import urlsplit
 
 from pydantic import Field
@@ -15,6 +17,10 @@ from canonlog.engine.files.text import read_text
 
 CONFIG_FILE = Path("canonlog.toml")
 OPENAI_URL = "https://api.openai.com/v1"
+OPENAI_KEY = "OPENAI_API_KEY"
+
+Tier: TypeAlias = Literal["frontier", "mid", "fast"]
+TIERS: tuple[Tier, ...] = get_args(Tier)
 
 _HOW_TO_CHOOSE = """\
 no model is configured. Choose one with --model, CANONLOG_MODEL or canonlog.toml:
@@ -23,14 +29,43 @@ no model is configured. Choose one with --model, CANONLOG_MODEL or canonlog.toml
   --model NAME                                        OpenAI, with OPENAI_API_KEY set"""
 
 
+class TierConfig(Shape):
+    model: str = Field(min_length=1)
+    base_url: str | None = None
+    api_key_env: str | None = None
+    thinking_tokens: int | None = Field(default=None, ge=0, le=10**6)
+
+
+class Tiers(Shape):
+    frontier: TierConfig | None = None
+    mid: TierConfig | None = None
+    fast: TierConfig | None = None
+
+
+class Price(Shape):
+    """For a million tokens, in the user's currency."""
+
+    input: float = Field(ge=0, allow_inf_nan=False)
+    output: float = Field(ge=0, allow_inf_nan=False)
+
+    def of(self, prompt_tokens: int, completion_tokens: int) -> float:
+        return (prompt_tokens * self.input + completion_tokens * self.output) / 1_000_000
+
+
 class Config(Shape):
     """`canonlog.toml`. It names the variable that holds a key, and never holds one itself."""
 
     model: str | None = None
     base_url: str | None = None
-    api_key_env: str = "OPENAI_API_KEY"
+    api_key_env: str = OPENAI_KEY
     timeout: float = Field(default=300, gt=0, le=86_400)
     max_tokens: int = Field(default=2000, gt=0)
+    # Added to every reply's limit, for a model that reasons before it answers.
+    thinking_tokens: int = Field(default=0, ge=0, le=10**6)
+    # How the reader asks. By default, singly of a model whose name shows it to be small.
+    questions: Literal["singly", "together"] | None = None
+    tiers: Tiers = Field(default_factory=Tiers)
+    prices: dict[str, Price] = Field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -40,6 +75,7 @@ class Settings:
     api_key: str | None = field(default=None, repr=False)
     timeout: float = 300
     max_tokens: int = 2000
+    thinking_tokens: int = 0
 
     @property
     def is_local(self) -> bool:
@@ -49,19 +85,52 @@ class Settings:
 def choose_model(
     model: str | None = None, base_url: str | None = None, timeout: float | None = None
 ) -> Settings:
+    return _chosen(read_config(), None, model, base_url, timeout)
+
+
+def choose_tiers(
+    models: Mapping[Tier, str | None], base_url: str | None = None, timeout: float | None = None
+) -> dict[Tier, Settings]:
+    """`models` are the arguments for the tiers that are needed. None leaves one to be found."""
     config = read_config()
-    model = model or os.environ.get("CANONLOG_MODEL") or config.model
-    if not model:
-        raise InputError(_HOW_TO_CHOOSE)
+    return {tier: _chosen(config, tier, name, base_url, timeout) for tier, name in models.items()}
+
+
+def model_name(config: Config, tier: Tier | None, model: str | None) -> str | None:
+    own = _own(config, tier)
+    return model or os.environ.get("CANONLOG_MODEL") or (own.model if own else config.model)
+
+
+def _own(config: Config, tier: Tier | None) -> TierConfig | None:
+    return getattr(config.tiers, tier) if tier else None
+
+
+def _chosen(
+    config: Config,
+    tier: Tier | None,
+    model: str | None,
+    base_url: str | None,
+    timeout: float | None,
+) -> Settings:
+    if not (model := model_name(config, tier, model)):
+        raise InputError(f"for the {tier} tier, {_HOW_TO_CHOOSE}" if tier else _HOW_TO_CHOOSE)
+    key_variable, thinking = config.api_key_env, config.thinking_tokens
+    if (own := _own(config, tier)) and own.model == model:
+        if own.base_url and not base_url:
+            # One provider's key is never sent to another.
+            base_url, key_variable = own.base_url, OPENAI_KEY if own.base_url == OPENAI_URL else ""
+        key_variable = own.api_key_env or key_variable
+        thinking = thinking if own.thinking_tokens is None else own.thinking_tokens
     settings = Settings(
         model,
         (base_url or os.environ.get("OPENAI_BASE_URL") or config.base_url or OPENAI_URL).strip(),
-        os.environ.get(config.api_key_env, "").strip() or None,
+        os.environ.get(key_variable, "").strip() or None,
         timeout or config.timeout,
         config.max_tokens,
+        thinking,
     )
     if not settings.is_local:
-        _check(settings, config.api_key_env)
+        _check(settings, key_variable)
     return settings
 
 
