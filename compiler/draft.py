@@ -27,6 +27,21 @@ class Counted(Layer):
         return self.tallies[key]
 
 
+def stepped(
+    domain: Domain, state: State, entities: Mapping[str, Entity | None], touches: Touches
+) -> Layer:
+    """`state`, which must have every tally, with some entities replaced and its tallies moved."""
+    after = Layer(state, domain.index, entities)
+    moved = domain.total_members.readers(touches, state, after)
+    for key, total in domain.totals.items():
+        if None in moved.get(key, ()):
+            after.tallies[key] = total.recount(domain.schema, after)
+        elif members := [member for member in moved.get(key, ()) if member]:
+            old, new = (total.sum(domain.schema, side, members) for side in (state, after))
+            after.tallies[key] = add(state.tally(key) or 0, subtract(new, old))
+    return after
+
+
 class Draft:
     def __init__(self, domain: Domain, state: State) -> None:
         self._domain = domain
@@ -36,16 +51,7 @@ class Draft:
 
     def propose(self, entities: Mapping[str, Entity | None], touches: Touches) -> Layer:
         """The state one step on from `now`."""
-        domain = self._domain
-        after = Layer(self.now, domain.index, entities)
-        moved = domain.total_members.readers(touches, self.now, after)
-        for key, total in domain.totals.items():
-            if None in moved.get(key, ()):
-                after.tallies[key] = total.recount(domain.schema, after)
-            elif members := [member for member in moved.get(key, ()) if member]:
-                old, new = (total.sum(domain.schema, state, members) for state in (self.now, after))
-                after.tallies[key] = add(self.now.tally(key) or 0, subtract(new, old))
-        return after
+        return stepped(self._domain, self.now, entities, touches)
 
     def accept(self, after: Layer, touches: Touches) -> None:
         self.now.update(after.entities, after.tallies)

@@ -176,13 +176,17 @@ class CheckBinder(OperandBinder):
         def states(values: Value, *keys: str) -> list[Value]:
             return [self.literal(value, part.field, (*part.at, *keys)) for value in values]
 
-        allowed = {}
+        allowed, named = {}, []
         for key, following in (part.spec.allowed or {}).items():
-            for state in states(_meanings(key, part.field), "allowed", key):
+            meanings = states(_meanings(key, part.field), "allowed", key)
+            named.append(meanings[-1])
+            for state in meanings:
                 allowed[identity(state)] = states(many(following), "allowed", key)
         if part.spec.initial is not None:
             allowed[identity(None)] = states(many(part.spec.initial), "initial")
-        return Transition(part.operand, allowed)
+        named += (state for following in allowed.values() for state in following)
+        distinct = {identity(state): state for state in named if state is not None}
+        return Transition(part.operand, allowed, tuple(distinct.values()))
 
 
 def require_keys(spec: CheckSpec, at: Location) -> None:

@@ -148,6 +148,8 @@ class Transition(StepCheck):
     """`allowed` is keyed by a state's identity. A first value is a step from null."""
 
     allowed: Mapping[str, list[Value]]
+    # Every state that is named, but null, in the order written.
+    states: tuple[Value, ...]
 
     def allows(self, old: Value, new: Value) -> bool:
         if old is None and identity(None) not in self.allowed:
