@@ -48,6 +48,8 @@ class Diagnostic:
     help: str | None = None
     file: str | None = None
     line: int | None = None
+    # The words of a text that it is about.
+    quote: str | None = None
 
     def to_json(self) -> dict[str, Any]:
         data = {

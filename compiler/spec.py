@@ -1,5 +1,6 @@
 """The shape of a domain file. `binding` gives it meaning."""
 
+from decimal import Decimal
 from typing import Annotated, Any, Literal, TypeAlias, TypeVar
 
 from pydantic import BeforeValidator, Discriminator, Field, Tag, WithJsonSchema
@@ -28,6 +29,10 @@ ListOrBlank: TypeAlias = Annotated[list[T], BeforeValidator(lambda v: [] if v is
 OperandOr: TypeAlias = Annotated[
     Annotated[T, Tag("<plain>")] | Annotated["OperandSpec", Tag("<operand>")],
     Discriminator(lambda value: "<operand>" if isinstance(value, dict) else "<plain>"),
+]
+# A file's fractions arrive exact.
+_Fraction: TypeAlias = Annotated[
+    float, BeforeValidator(lambda v: float(v) if isinstance(v, Decimal) else v)
 ]
 _Literal: TypeAlias = Annotated[Any, WithJsonSchema({"not": {"type": "object"}})]
 
@@ -80,6 +85,25 @@ class ConstraintSpec(Shape):
     severity: Severity = "error"
 
 
+class ReadingSpec(Shape):
+    """Yes-or-no questions by which a field is read from prose, with {subject} and {value}."""
+
+    happens: str | None = Field(None, description="Does it take this value, or leave its default?")
+    ends: str | None = Field(None, description="Does it lose its value, or return to its default?")
+    holds: str | None = Field(None, description="Has it this value, however that came about?")
+    offstage: bool = Field(False, description="It may change without the text telling of it.")
+    among: dict[str, Any] = Field({}, description="Only entities with these values are asked of.")
+    sure: _Fraction = Field(
+        0.7, gt=0, lt=1, description="The odds of a yes at which `happens` is believed."
+    )
+
+
+_Reading: TypeAlias = Annotated[
+    Annotated[bool, Tag("<switch>")] | Annotated[ReadingSpec, Tag("<questions>")],
+    Discriminator(lambda v: "<questions>" if isinstance(v, dict | ReadingSpec) else "<switch>"),
+]
+
+
 class FieldSpec(Shape):
     type: Literal[ScalarType, "set"]
     of: ScalarType | None = Field(None, description="The type of a set's members.")
@@ -90,6 +114,7 @@ class FieldSpec(Shape):
     hidden: bool = Field(False, description="Never shown to a viewpoint.")
     ask: str | None = Field(None, description="A question for the value, with {subject}.")
     says: str | None = Field(None, description="A statement of it, with {subject} and {value}.")
+    reading: _Reading = Field(True, description="How it is read from prose, if at all.")
 
 
 class SecretSpec(Shape):

@@ -112,6 +112,22 @@ constraints:
     rule: Time only moves forward
     check: {object: "clock:*", all: [{type: monotonic, field: chapter}, {type: monotonic, field: day}]}
 
+# What these rules should make impossible. `canonlog fuzz` looks for a way.
+never:
+  # A dead character is handed something.
+  - [{type: changed, object: "obj:*", field: holder}, {type: equals, field: holder.alive, value: false}]
+  # Something passes straight from one place to another.
+  - - {type: changed, object: "obj:*", field: holder}
+    - {type: exists, field: holder.location}
+    - {type: exists, field: holder.location, at: before}
+    - {type: not_equals, field: holder.location, value: {field: holder.location, at: before}}
+  # The dead rise.
+  - [{type: equals, object: "char:*", field: alive, value: false, at: before}, {type: equals, field: alive, value: true}]
+  # Someone knows what is false.
+  - {object: "char:*", not: {type: not_equals, field: knows.is_true, value: false}}
+  # A resolved thread is taken up again, or dropped.
+  - [{type: equals, object: "thread:*", field: status, value: resolved, at: before}, {type: changed, field: status}]
+
 # How `canonlog book` plans and writes in this domain.
 book:
   form: a work of fiction

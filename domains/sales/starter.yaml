@@ -68,3 +68,16 @@ constraints:
   - id: no-negative-price
     rule: A price is never negative
     check: {type: range, object: "product:*", field: price, min: 0}
+
+# What these rules should make impossible. `canonlog fuzz` looks for a way.
+never:
+  # A Lost deal becomes Won.
+  - [{type: equals, object: "deal:*", field: stage, value: Lost, at: before}, {type: equals, field: stage, value: Won}]
+  # What a Won deal was worth is changed afterwards.
+  - - {type: equals, object: "deal:*", field: stage, value: Won, at: before}
+    - {not: {type: unchanged, field: close_value}}
+  # A deal is Won for no stated value.
+  - [{type: equals, object: "deal:*", field: stage, value: Won}, {not: {type: exists, field: close_value}}]
+  # A deal goes back to Prospecting.
+  - - {type: equals, object: "deal:*", field: stage, value: Engaging, at: before}
+    - {type: equals, field: stage, value: Prospecting}

@@ -104,11 +104,13 @@ def test_what_a_field_says_for_prompts_is_kept():
             description: A thing.
             secret: {known_through: sees}
             fields:
-              sees: {type: set, to: a, hidden: true, ask: "What?", says: "This."}
+              sees: {type: set, to: a, hidden: true, ask: "What?", says: "This.",
+                     reading: {sure: 0.85}}
     """)
     kind = world.domain.schema.types["a"]
     field = kind.fields["sees"]
     assert (kind.description, kind.known_through) == ("A thing.", ("sees",))
+    assert world.domain.spec.types["a"].fields["sees"].reading.sure == 0.85
     assert (field.hidden, field.ask, field.says) == (True, "What?", "This.")
 
 
