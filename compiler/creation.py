@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from itertools import chain
 from typing import NamedTuple
 
 from canonlog.compiler.diagnostics import Diagnostic, Fault, Location
 from canonlog.compiler.domain import Domain
-from canonlog.compiler.fields import Resolve
+from canonlog.compiler.fields import Field, Resolve
 from canonlog.compiler.ids import type_of
 from canonlog.compiler.names import AlreadyReported, Resolver
 from canonlog.compiler.schema import Schema
@@ -46,8 +45,11 @@ def create(
             creation.refused_ids.add(nfc(newcomer.id))
 
     resolve = resolve or Resolver(Layer(state, domain.index, written), creation.refused_ids)
+    storers: dict[str, _Storer] = {}
     for entity_id, fields in written.items():
-        creation.entities[entity_id] = _stored(domain.schema, entity_id, fields, resolve, creation)
+        if (name := type_of(entity_id)) not in storers:
+            storers[name] = _Storer(domain.schema, name, resolve, creation)
+        creation.entities[entity_id] = storers[name].stored(entity_id, fields)
     return creation
 
 
@@ -61,24 +63,46 @@ def _require_unused(entity_id: str, state: State, written: Mapping[str, Entity])
         raise Fault("duplicate-id", f"{entity_id} was deleted, and an ID is never used again")
 
 
-def _stored(
-    schema: Schema, entity_id: str, fields: Entity, resolve: Resolve, creation: Creation
-) -> Entity:
-    entity = {}
-    entity_type = schema.types.get(type_of(entity_id))
-    declared = entity_type.fields if entity_type else {}
-    given = fields if fields.keys() <= declared.keys() else {nfc(k): v for k, v in fields.items()}
-    defaults = {k: v for k, v in schema.defaults(entity_id).items() if k not in given}
-    for name, value in chain(given.items(), defaults.items()):
-        try:
-            field = declared.get(name) or schema.require_field(entity_id, name)
-            if value is None and not field.nullable:
-                value = field.default  # A blank leaves the field unset.
-            if value is not None or field.nullable:
-                entity[name] = field.store(value, resolve)
-        except Fault as fault:
-            creation.refused_fields.append((entity_id, name))
-            if not isinstance(fault, AlreadyReported):
-                at = (*creation.places[entity_id], name)
-                creation.diagnostics.append(fault.at(at, object=entity_id, field=name))
-    return entity
+class _Storer:
+    """Gives entities of one type their stored form. Rows repeat their values, so it remembers."""
+
+    def __init__(
+        self, schema: Schema, type_name: str, resolve: Resolve, creation: Creation
+    ) -> None:
+        self._schema = schema
+        self._resolve = resolve
+        self._creation = creation
+        self._defaults = schema.defaults(f"{type_name}:")
+        self._fields: dict[str, tuple[Field, dict[str, Value]]] = {}
+
+    def stored(self, entity_id: str, fields: Entity) -> Entity:
+        entity = {}
+        is_familiar = fields.keys() <= self._fields.keys()
+        given = fields if is_familiar else {nfc(name): value for name, value in fields.items()}
+        if self._defaults:
+            given = {**given, **{k: v for k, v in self._defaults.items() if k not in given}}
+        for name, value in given.items():
+            try:
+                field, known = self._fields.get(name) or self._look_up(entity_id, name)
+                if type(value) is field.stored_as_it_is:
+                    entity[name] = value
+                elif type(value) is str:
+                    if value not in known:
+                        known[value] = field.store(value, self._resolve)
+                    entity[name] = known[value]
+                elif value is not None or field.nullable:
+                    entity[name] = field.store(value, self._resolve)
+                elif field.default is not None:  # Without one, a blank leaves the field unset.
+                    entity[name] = field.store(field.default, self._resolve)
+            except Fault as fault:
+                self._refuse(entity_id, name, fault)
+        return entity
+
+    def _look_up(self, entity_id: str, name: str) -> tuple[Field, dict[str, Value]]:
+        return self._fields.setdefault(name, (self._schema.require_field(entity_id, name), {}))
+
+    def _refuse(self, entity_id: str, name: str, fault: Fault) -> None:
+        self._creation.refused_fields.append((entity_id, name))
+        if not isinstance(fault, AlreadyReported):
+            at = (*self._creation.places[entity_id], name)
+            self._creation.diagnostics.append(fault.at(at, object=entity_id, field=name))

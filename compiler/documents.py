@@ -78,7 +78,7 @@ class _Copier:
 def _is_flat_and_plain(data: dict[Any, Any]) -> bool:
     """The common case, a change or a row, which needs no look at each value by itself."""
     texts = list(data)
-    if not all(type(key) is str for key in texts):
+    if set(map(type, texts)) != {str}:
         return False
     for value in data.values():
         kind = type(value)

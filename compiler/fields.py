@@ -54,13 +54,12 @@ class Field:
         return replace(self, is_set=False, nullable=False)
 
     @cached_property
-    def _stored_as_it_is(self) -> type | None:
+    def stored_as_it_is(self) -> type | None:
+        """The Python type, if any, of which every value is already in its stored form."""
         return None if self.is_set else {"text": str, "bool": bool}.get(self.kind)
 
     def store(self, value: Value, resolve: Resolve) -> Value:
         """The stored form of `value`. Raises a Fault if the field cannot hold it."""
-        if type(value) is self._stored_as_it_is:
-            return value
         if value is None:
             if self.nullable:
                 return None

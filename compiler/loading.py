@@ -21,9 +21,10 @@ from canonlog.compiler.ids import is_id, type_of
 from canonlog.compiler.index import ID, Index, reference_key
 from canonlog.compiler.judge import Judge
 from canonlog.compiler.names import Resolver
+from canonlog.compiler.rules.operands import Scope
 from canonlog.compiler.rules.rule import Rule, Touches, Watchlist
 from canonlog.compiler.rules.unique import Unique
-from canonlog.compiler.rules.watches import Watch
+from canonlog.compiler.rules.watches import ANY_FIELD, Watch
 from canonlog.compiler.state import Layer, State
 from canonlog.compiler.values import Entity, Number, members, nfc
 from canonlog.compiler.verdict import Verdict
@@ -35,6 +36,7 @@ Earlier: TypeAlias = Mapping[str, Entity | None]
 Due: TypeAlias = dict[Rule, dict[str | None, Location]]
 
 _JUDGED_AT_ONCE = 5000
+_MAX_REMEMBERED = 50_000
 
 
 class Load:
@@ -70,6 +72,9 @@ class Load:
         self._awaited |= new.keys() - effect.creates.keys()
         return Verdict(tuple(faults), effect, self._take(state, effect))
 
+    def has_touched(self, entity_id: str) -> bool:
+        return entity_id in self._earlier
+
     def dangling(self, state: State) -> Iterator[Diagnostic]:
         """References to entities that no part created, and to new ones that have such."""
         missing = sorted(i for i in self._awaited if state.entity(i) is None)
@@ -89,13 +94,19 @@ class Load:
         domain = self._domain
         undone = _Undone(state, self._earlier, domain.index, self._tallies, self._set_by)
         before, after = Counted(undone, domain), Counted(state, domain)
-        watchlist = Watchlist((rule, rule.triggers) for rule in domain.rules)
-        watches = [watch for rule in domain.rules for watch in rule.triggers]
+        scope = Scope(domain.schema, before, after, None, self._judge.caller)
+        rules = [rule for rule in domain.rules if rule.triggers]
+        sieves = {rule: _Sieve(rule, scope) for rule in rules if _Sieve.suits(rule)}
         # Many rows may lead to one instance of these, so they wait until all rows have been seen.
-        far: Due = {rule: {} for rule in domain.rules if reads_other_rows(rule)}
-        touched = iter(self._earlier.items() if watches else ())
+        far: Due = {rule: {} for rule in rules if reads_other_rows(rule)}
+        touched = iter(self._earlier.items() if rules else ())
         while page := dict(islice(touched, _JUDGED_AT_ONCE)):
-            due = watchlist.readers(_touches(page, after, watches), before, after)
+            changed = {i: fields for i, fields in page.items() if fields}
+            due = _due([rule for rule in rules if rule not in sieves], page, scope)
+            due |= _due(list(sieves), changed, scope)
+            new = {i: after.entity(i) or {} for i in page if sieves and i not in changed}
+            for rule, sieve in sieves.items():
+                due.setdefault(rule, {}).update((i, (i,)) for i in sieve.failing(new))
             for rule, subjects in far.items():
                 subjects |= due.pop(rule, {})
             yield from self._judge.instances(due, before, after, {})
@@ -155,6 +166,13 @@ def reads_other_rows(rule: Rule) -> bool:
     return isinstance(rule.check, Unique) or any(watch.route for watch in rule.reads)
 
 
+def _due(rules: list[Rule], touched: Earlier, scope: Scope) -> Due:
+    watches = [watch for rule in rules for watch in rule.triggers]
+    touches = _touches(touched, scope.after, watches) if watches else {}
+    watchlist = Watchlist((rule, rule.triggers) for rule in rules)
+    return watchlist.readers(touches, scope.before, scope.after)
+
+
 def _touches(touched: Earlier, state: State, watches: Iterable[Watch]) -> Touches:
     """Of a new entity, only the fields that are watched, which is most often a few of many."""
     watched = dict.fromkeys(watch.field for watch in watches)
@@ -164,6 +182,33 @@ def _touches(touched: Earlier, state: State, watches: Iterable[Watch]) -> Touche
         for name in changed or (ID, *filter(entity.__contains__, watched)):
             touches[entity_id, name] = (entity_id,)
     return touches
+
+
+class _Sieve:
+    """Passes over a new entity that has the values of one for which the rule held."""
+
+    def __init__(self, rule: Rule, scope: Scope) -> None:
+        self._rule = rule
+        self._scope = scope
+        self._names = list(dict.fromkeys(watch.field for watch in rule.reads))
+        self._sound: set[str] = set()
+
+    @staticmethod
+    def suits(rule: Rule) -> bool:
+        """One watch on the ID is there to notice new entities. A second means that it is read."""
+        names = [watch.field for watch in rule.reads]
+        return not reads_other_rows(rule) and names.count(ID) == 1 and ANY_FIELD not in names
+
+    def failing(self, new: Mapping[str, Entity]) -> Iterator[str]:
+        if len(self._sound) > _MAX_REMEMBERED:
+            self._sound.clear()
+        for entity_id, entity in new.items():
+            values = repr([type_of(entity_id), *map(entity.get, self._names)])
+            if values not in self._sound and self._rule.applies_to(entity_id, self._scope.after):
+                if self._rule.findings(self._scope.about(entity_id)):
+                    yield entity_id
+                else:
+                    self._sound.add(values)
 
 
 class _Undone:

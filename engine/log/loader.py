@@ -1,12 +1,13 @@
 """Write rows as several events that stand or fall together."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
 from canonlog.compiler.diagnostics import Diagnostic
 from canonlog.compiler.documents import plain
 from canonlog.compiler.effect import Effect
+from canonlog.compiler.ids import type_of
 from canonlog.compiler.loading import OPERATION, Load
 from canonlog.compiler.values import Entity
 from canonlog.compiler.verdict import Verdict
@@ -27,10 +28,12 @@ class Loader:
         self._allow_violations = allow_violations
         seq, domain, state = writer.view
         self._first = seq + 1
+        self._was_empty: dict[str, bool] = {}
         self._load = Load(domain, state, by, writer.history_so_far().set_by)
 
     def add(self, rows: Mapping[str, Entity], sources: Sources) -> Verdict:
         """The rows without a fault are written as one event, if they change anything."""
+        self._note_unused(rows)
         verdict = self._load.part(self.writer.view.state, plain(rows))
         effect = verdict.effect
         if touched := {*effect.creates, *(change.object for change in effect.changes)}:
@@ -60,6 +63,14 @@ class Loader:
 
     def abandon(self) -> None:
         self.is_sound = False
+
+    def _note_unused(self, ids: Collection[str]) -> None:
+        stored, load = self.writer.stored, self._load
+        for name in set(map(type_of, ids)) - self._was_empty.keys():
+            self._was_empty[name] = not stored.has_ever_had(f"{name}:")
+        stored.note_unused(
+            {i for i in ids if self._was_empty[type_of(i)] and not load.has_touched(i)}
+        )
 
 
 def _transaction(effect: Effect) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """From events to projections. Live writes, `rebuild`, `fork` and `restore` all go through here."""
 
 from collections.abc import Iterator, Mapping
+from operator import itemgetter
 
 from canonlog.compiler.diagnostics import SetBy
 from canonlog.compiler.domain import Domain
@@ -11,6 +12,8 @@ from canonlog.engine.log.states import Present, domain_of
 from canonlog.engine.log.store import WHOLE, Batch, HistoryRow, LookupRow, Store
 
 _ROWS_PER_WRITE = 20_000
+# A database takes rows faster in the order of its keys.
+_WORTH_SORTING = 1000
 
 
 def history_rows(event: Event) -> Iterator[HistoryRow]:
@@ -32,6 +35,7 @@ class Pending(Layer):
 
     def __init__(self, stored: Present, domain: Domain) -> None:
         super().__init__(stored, domain.index)
+        self.stored = stored
         self.history: list[HistoryRow] = []
         self._latest: dict[tuple[str, str], HistoryRow] = {}
         self._rows_noted = 0
@@ -74,6 +78,10 @@ class Projector:
             )
             batch.unindex += (LookupRow(*entry, entity_id) for entry in lost)
             batch.index += (LookupRow(*entry, entity_id) for entry in won)
+        if len(batch.entities) > _WORTH_SORTING:
+            batch.entities = dict(sorted(batch.entities.items(), key=itemgetter(0)))
+            batch.history.sort(key=itemgetter(0))
+            batch.index.sort(key=itemgetter(0))
         self._projections.write(batch)
         self.state = Pending(Present(self._projections), self.domain)
 

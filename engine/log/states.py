@@ -1,6 +1,6 @@
 """State for the compiler to read: a branch's present from its projections, its past from replay."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
@@ -64,8 +64,18 @@ class Present:
     def __init__(self, projections: Projections) -> None:
         self._projections = projections
         self._read: dict[str, Entity | None] = {}
+        self._unused: Container[str] = ()
+
+    def has_ever_had(self, prefix: str) -> bool:
+        return any(self._projections.entities(prefix))
+
+    def note_unused(self, ids: Container[str]) -> None:
+        """Spares the store two questions about each of these, which no entity has ever had."""
+        self._unused = ids
 
     def entity(self, entity_id: str) -> Entity | None:
+        if entity_id in self._unused:
+            return None
         if entity_id not in self._read:
             if len(self._read) >= _MAX_REMEMBERED:
                 self._read.clear()
@@ -73,7 +83,7 @@ class Present:
         return self._read[entity_id]
 
     def was_deleted(self, entity_id: str) -> bool:
-        return self._projections.was_deleted(entity_id)
+        return entity_id not in self._unused and self._projections.was_deleted(entity_id)
 
     def ids(self, prefix: str = "") -> Iterable[str]:
         return self._projections.ids(prefix)

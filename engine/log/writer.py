@@ -18,7 +18,7 @@ from canonlog.engine.log.events import Event, Kind, Record, Sources, now
 from canonlog.engine.log.projector import Projector
 from canonlog.engine.log.recall import recall
 from canonlog.engine.log.receipt import Receipt
-from canonlog.engine.log.states import View
+from canonlog.engine.log.states import Present, View
 from canonlog.engine.log.store import Store
 
 
@@ -37,6 +37,11 @@ class Writer:
     @property
     def view(self) -> View:
         return View(self.head.seq, self._projector.domain, self._projector.state)
+
+    @property
+    def stored(self) -> Present:
+        """The state as of the last `flush`."""
+        return self._projector.state.stored
 
     def submit(
         self,

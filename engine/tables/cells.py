@@ -15,9 +15,9 @@ class Fraction(NamedTuple):
 # "" is blank. None is a key that a JSON record lacks, and says nothing either way.
 Cell: TypeAlias = str | Fraction | None
 
-SPREADSHEET_ERRORS = frozenset(
-    ("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!")
-)
+SPREADSHEET_ERRORS = (
+    "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!",
+)  # fmt: skip
 # These mean "no value" only where they cannot mean anything else: never among text.
 _NO_VALUE = frozenset(
     ("na", "n/a", "n.a.", "#n/a", "nan", "nat", "null", "none", "\\n", "-", "–", "—")
@@ -34,12 +34,12 @@ def means_no_value(text: str) -> bool:
 
 
 def clean(text: str) -> str:
-    """Without the differences that nobody sees: padding, kind of line end, form of accents."""
+    """Without the differences that nobody sees: padding, kinds of space and line end, accents."""
     text = text.strip()
     if text.isascii() and text.isprintable():
         return text
     start, end = (len(side) - len(_EDGES.sub("", side, 1)) for side in (text, text[::-1]))
-    return nfc(text[start : len(text) - end].replace("\r\n", "\n").replace("\r", "\n"))
+    return nfc(re.sub("\r\n?", "\n", text[start : len(text) - end]).replace("\xa0", " "))
 
 
 def number_cell(text: str) -> Cell:

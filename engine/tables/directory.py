@@ -40,6 +40,8 @@ class Directory:
             if field.kind == "ref"
             for name in field.targets or [each.target.type for each in plans]
         }
+        # The types of which the world had no entity before.
+        self.new_types = {p.target.type for p in plans if not any(state.ids(f"{p.target.type}:"))}
         self.aliases: dict[str, str] = {}
         for position, plan in enumerate(plans):
             self._enter(position, plan, state)
@@ -72,7 +74,7 @@ class Directory:
 
     def _enter(self, position: int, plan: Plan, state: State) -> None:
         target = plan.target
-        has_peers = any(state.ids(f"{target.type}:"))
+        has_peers = target.type not in self.new_types
         keyed = plan.fields.get(target.key[0])
         is_name = keyed.name == "name" if keyed else squashed(target.key_headers[0]) == target.type
         meets_one = False
@@ -166,7 +168,10 @@ def _key_parts(plan: Plan, column: int, cells: Sequence[Cell]) -> list[str]:
     texts, field = list(map(text_of, cells)), plan.fields.get(column)
     if field and field.kind == "date":
         return [read_date(text, plan.notations[column].date_format) or text for text in texts]
-    profile = plan.target.table.profiles[column]
-    if profile.as_numbers.is_perfect and not profile.numbers.has_fractions:
-        return [text.removesuffix(".0") for text in texts]
+    if (field and field.kind == "int") or squashed(plan.target.table.headers[column]).endswith(
+        "id"
+    ):
+        return [
+            text[:-2] if text.endswith(".0") and text[:-2].isdigit() else text for text in texts
+        ]
     return texts

@@ -87,4 +87,4 @@ def _value(field: Field, stored: Value) -> object:
 def _short(entity_id: str) -> str:
     """Without its prefix, unless an import would then take it for another."""
     key = bare(entity_id)
-    return entity_id if key.startswith(f"{type_of(entity_id)}:") else key
+    return entity_id if key.startswith(f"{type_of(entity_id)}:") or key.endswith(".0") else key

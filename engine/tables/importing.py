@@ -1,8 +1,9 @@
 """Import tables into a world, all or nothing."""
 
+import gc
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -23,7 +24,7 @@ from canonlog.engine.tables.plan import plan_for
 from canonlog.engine.tables.reading import Progress, no_progress, read_tables
 from canonlog.engine.tables.rejects import write_rejects
 from canonlog.engine.tables.report import ImportReport, TableSummary
-from canonlog.engine.tables.table import Table
+from canonlog.engine.tables.table import CELLS_PER_PAGE, Table
 from canonlog.engine.tables.targets import Target, targets_of
 
 # Setting a row aside can break a rule for others, which are then set aside in their turn.
@@ -63,7 +64,7 @@ def infer(
 def import_tables(
     ledger: Ledger, paths: Sequence[Path], options: ImportOptions, progress: Progress = no_progress
 ) -> ImportReport:
-    with read_tables(_apart_from_rejects(paths, options), options, progress) as tables:
+    with _reading(paths, options, progress) as tables:
         with ledger.view() as (_, domain, state):
             targets = targets_of(tables, options, list(domain.schema.types))
             extended, doubts = None, []
@@ -87,7 +88,7 @@ def import_as_new_world(
     options: ImportOptions,
     progress: Progress = no_progress,
 ) -> ImportReport:
-    with read_tables(_apart_from_rejects(paths, options), options, progress) as tables:
+    with _reading(paths, options, progress) as tables:
         inferred, targets = _inferred(tables, options), targets_of(tables, options, ())
         with suppress(_NotKept), worlds.creating(place) as store:
             ledger = Ledger(store)
@@ -123,7 +124,7 @@ class _Import:
         with loading as loader:
             start, domain, _ = loader.writer.view
             plans = [
-                plan_for(target, domain.schema, options, ignore_extra=options.ignore_extra)
+                plan_for(target, domain.schema, ignore_extra=options.ignore_extra)
                 for target in self.targets
             ]
             found = [remark for plan in plans for remark in plan.remarks]
@@ -183,9 +184,19 @@ def _remarks(tables: Sequence[Table]) -> Iterator[Diagnostic]:
     return (remark for table in tables for remark in table.sheet.remarks)
 
 
-def _apart_from_rejects(paths: Sequence[Path], options: ImportOptions) -> Sequence[Path]:
+@contextmanager
+def _reading(
+    paths: Sequence[Path], options: ImportOptions, progress: Progress
+) -> Iterator[list[Table]]:
     if options.rejects is not None:
         with suppress(OSError):
             if any(Path(options.rejects).samefile(path) for path in paths if path.is_file()):
                 raise InputError(f"{options.rejects} is being imported: name another for --rejects")
-    return paths
+    # Rows hold no cycles, and looking for some after every 700 objects costs a tenth of the time.
+    usual = gc.get_threshold()
+    gc.set_threshold(usual[0] and max(usual[0], CELLS_PER_PAGE))
+    try:
+        with read_tables(paths, options, progress) as tables:
+            yield tables
+    finally:
+        gc.set_threshold(*usual)

@@ -6,14 +6,20 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from canonlog.compiler.diagnostics import Diagnostic
-from canonlog.compiler.fields import Field
+from canonlog.compiler.fields import NUMERIC, Field
 from canonlog.compiler.index import fold
 from canonlog.compiler.schema import COMMON_FIELDS, Schema
 from canonlog.compiler.state import Empty, State
-from canonlog.compiler.values import show
 from canonlog.engine.tables.cells import text_of
 from canonlog.engine.tables.headers import squashed
-from canonlog.engine.tables.kinds import enum_values, field_name, is_code, plain_field
+from canonlog.engine.tables.kinds import (
+    enum_values,
+    field_name,
+    is_code,
+    may_be_day_numbers,
+    plain_field,
+)
+from canonlog.engine.tables.notation import ColumnNotation
 from canonlog.engine.tables.plan import declared_field
 from canonlog.engine.tables.targets import Target, id_of
 from canonlog.engine.tables.values.profile import Profile
@@ -81,23 +87,23 @@ def widen_enums(document: dict[str, Any], targets: Sequence[Target], schema: Sch
 
 
 def doubts(guesses: Sequence[Guess]) -> Iterator[Diagnostic]:
-    """Columns that a few cells keep from being numbers or dates."""
+    """Columns that were probably meant to be of another kind."""
     for guess in guesses:
-        profile, table = guess.profile, guess.target.table
-        is_free_text = guess.field.kind in ("text", "enum") and guess.column not in guess.target.key
+        notation = ColumnNotation(guess.target.table, guess.column, guess.target.options)
+        field, profile = guess.field, guess.profile
+        if guess.column in guess.target.key or is_code(field.name):
+            continue
+        if field.kind in NUMERIC and may_be_day_numbers(field.name, profile):
+            help = "if these are a spreadsheet's day numbers, say --date-format excel"
+            yield notation.remark(
+                "assumed", next(iter(profile.sample)), "is read as a number", help
+            )
+        is_text = field.kind in ("text", "enum") and not profile.numbers.has_codes
         for kind, fit in (("number", profile.as_numbers), ("date", profile.as_dates)):
-            if is_free_text and fit.first_miss and fit.hits > fit.misses:
-                if is_code(guess.field.name) or profile.numbers.has_codes:
-                    continue
-                header, cell = show(table.headers[guess.column]), show(fit.first_miss)
-                yield Diagnostic(
-                    "assumed",
-                    f"the column {header} is taken for text, because {cell} is not a {kind}",
-                    severity="warning",
-                    help="correct it, or if it stands for no value, give it to --null",
-                    file=table.sheet.label,
-                    line=table.number_of(guess.column, fit.first_miss),
-                )
+            if is_text and fit.first_miss and fit.hits >= fit.misses:
+                problem = f"is not a {kind}, so the whole column is taken for text"
+                help = "correct it, or if it stands for no value, give it to --null"
+                yield notation.remark("assumed", fit.first_miss, problem, help)
 
 
 def _is_provided_for(target: Target, column: int, declared: Mapping[str, Field]) -> bool:

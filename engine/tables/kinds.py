@@ -7,8 +7,10 @@ from canonlog.compiler.ids import is_name
 from canonlog.compiler.index import fold
 from canonlog.engine.tables.cells import means_no_value
 from canonlog.engine.tables.headers import snake_case, squashed
+from canonlog.engine.tables.notation import ColumnNotation
 from canonlog.engine.tables.targets import Target
-from canonlog.engine.tables.values.numbers import COMMA, PERCENT
+from canonlog.engine.tables.values.dates import read_date
+from canonlog.engine.tables.values.numbers import PERCENT
 from canonlog.engine.tables.values.profile import Profile
 from canonlog.engine.tables.values.readers import json_list
 
@@ -17,6 +19,8 @@ MAX_ENUM_VALUES = 12
 _ROWS_PER_ENUM_VALUE = 10
 # Digits that are a label, and lose something if they are taken for a quantity.
 _CODE = re.compile(r"(^|_)(id|key|code|no|number|zip|zipcode|postcode|phone|fax|sku|isbn|ean|upc)$")
+_DAY = re.compile(r"(^|_)(date|day|dob)(_|$)|_(at|on)$")
+_DAY_NUMBER = re.compile(r"[2-5]\d{4}(\.\d+)?")
 _MONEY = re.compile(r"(^|_)(price|amount|cost|revenue|salary|fee|balance|total|value)(_|$)")
 
 
@@ -32,12 +36,13 @@ def field_name(target: Target, column: int) -> str | None:
 def plain_field(target: Target, column: int, name: str) -> Field:
     """Neither an enum nor a reference, which say more than one column can show."""
     profile = target.table.profiles[column]
+    notation = ColumnNotation(target.table, column, target.options)
     if column in target.key:
         is_day = profile.as_dates.is_perfect and not profile.dates.with_time
         return Field(name, "date" if is_day and len(target.key) > 1 else "text")
     if profile.sample and all(json_list(text) is not None for text in profile.sample):
         return Field(name, "text", is_set=True, nullable=True)
-    return Field(name, _kind(name, profile, target.table.sheet.delimiter), nullable=True)
+    return Field(name, _kind(name, profile, notation), nullable=True)
 
 
 def enum_values(profile: Profile) -> tuple[str, ...]:
@@ -52,22 +57,36 @@ def is_code(name: str) -> bool:
     return bool(_CODE.search(name))
 
 
-def _kind(name: str, profile: Profile, delimiter: str | None) -> Kind:
-    words = {text.lower() for text in profile.sample if not means_no_value(text)}
-    if (
-        words
-        and profile.is_fully_sampled
-        and (words <= {"true", "false"} or words == {"yes", "no"})
-    ):
+def may_be_day_numbers(name: str, profile: Profile) -> bool:
+    """As a spreadsheet shows dates that have lost their format: 1954 to 2064."""
+    return bool(_DAY.search(name)) and all(map(_DAY_NUMBER.fullmatch, _said(profile) or [""]))
+
+
+def _kind(name: str, profile: Profile, notation: ColumnNotation) -> Kind:
+    words = set(map(str.lower, _said(profile)))
+    if words == {"yes", "no"} or (words and words <= {"true", "false"}):
         return "bool"
-    if profile.as_dates.is_perfect and not is_code(name):
+    if _holds_dates(name, profile, notation.given_date_format()):
         return "date"
     numbers = profile.numbers
     if not profile.as_numbers.is_perfect or numbers.has_codes or is_code(name):
         return "text"
     is_money = _MONEY.search(name) or numbers.units.keys() - {"", PERCENT}
-    # Unless the column shows that the mark in 1,234 is between thousands, it may be a fraction.
-    mark = numbers.mark or (None if delimiter == ";" else ".")
-    is_grouped = numbers.ambiguous and mark == ("." if COMMA in numbers.ambiguous else COMMA)
-    may_be_fraction = numbers.has_fractions or (numbers.ambiguous and not is_grouped)
-    return "decimal" if is_money or may_be_fraction else "int"
+    mark = notation.decimal_mark()
+    may_be_fraction = numbers.ambiguous and (mark is None or mark in numbers.ambiguous)
+    return "decimal" if is_money or numbers.has_fractions or may_be_fraction else "int"
+
+
+def _holds_dates(name: str, profile: Profile, date_format: str | None) -> bool:
+    """Digits alone, such as 20240325, are a date only under a header that says so."""
+    if profile.as_dates.is_perfect:
+        return not is_code(name)
+    if profile.as_numbers.is_perfect and not _DAY.search(name):
+        return False
+    said = _said(profile)
+    may_be = date_format or profile.as_numbers.is_perfect
+    return bool(said and may_be) and all(read_date(text, date_format) for text in said)
+
+
+def _said(profile: Profile) -> list[str]:
+    return [text for text in profile.sample if not means_no_value(text)]

@@ -1,5 +1,6 @@
 """Settle how a column writes its numbers and dates, or say that only the user can."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -14,6 +15,7 @@ from canonlog.engine.tables.values.dates import checked_format, readings
 from canonlog.engine.tables.values.numbers import COMMA, PERCENT, POINT
 from canonlog.engine.tables.values.readers import Notation
 
+_ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d\d")
 _MARKS = {".": POINT, "point": POINT, ",": COMMA, "comma": COMMA}
 
 
@@ -35,8 +37,13 @@ class ColumnNotation:
             return Notation(date_format=given or self._evident_order()), remarks
         if field.kind == "text" and (error := self._profile.error):
             help = f"--null {show(error)} reads it as no value"
-            return Notation(), [self._remark("assumed", error, "is kept as text", help)]
-        return Notation(), []
+            return Notation(), [self.remark("assumed", error, "is kept as text", help)]
+        return Notation(), list(self.rounding_remarks()) if field.kind == "text" else []
+
+    def rounding_remarks(self) -> Iterator[Diagnostic]:
+        if cell := next(filter(_ROUNDED.fullmatch, self._profile.sample), None):
+            problem = "looks like a long code that a spreadsheet has rounded"
+            yield self.remark("assumed", cell, problem, "export the column again, as text")
 
     def decimal_mark(self) -> str | None:
         """The column's evidence, else that of its neighbours, else the custom of the format."""
@@ -74,17 +81,19 @@ class ColumnNotation:
         if cell := numbers.ambiguous:
             help = "say which is the decimal mark: --decimal . or --decimal ,"
             is_guess = not (self._options.decimal or self._evident_mark())
-            has_comma_neighbour = any(p.numbers.mark == COMMA for p in self._table.profiles)
-            if mark is None or (is_guess and field.kind == "int" and POINT in cell):
+            numeric = (p.numbers for p in self._table.profiles if p.as_numbers.is_perfect)
+            has_comma_neighbour = any(survey.mark == COMMA for survey in numeric)
+            is_suspect = has_comma_neighbour or (field.kind == "int" and POINT in cell)
+            if mark is None or (is_guess and is_suspect):
                 problem = "may have a decimal mark or a thousands separator"
-                yield self._remark("ambiguous-number", cell, problem, help, "error")
-            elif is_guess and (has_comma_neighbour or (COMMA in cell and field.kind != "int")):
-                yield self._remark("assumed", cell, "is read with the point as decimal mark", help)
+                yield self.remark("ambiguous-number", cell, problem, help, "error")
+            elif is_guess and COMMA in cell and field.kind != "int":
+                yield self.remark("assumed", cell, "is read as thousands", help)
         units = [cell for unit, cell in numbers.units.items() if unit or PERCENT in numbers.units]
         if len(units) > 1:
             problem = f"and {show(units[0])} are in different units"
             help = "convert them to one, or make the field text"
-            yield self._remark("ambiguous-number", units[1], problem, help, "error")
+            yield self.remark("ambiguous-number", units[1], problem, help, "error")
 
     def _date_remarks(self, *, is_given: bool) -> Iterator[Diagnostic]:
         dates = self._profile.dates
@@ -92,22 +101,22 @@ class ColumnNotation:
         help = f"say which with --date-format dmy, mdy or ymd, or for this column alone {scope}"
         if not is_given and len(dates.orders) > 1 and (cell := dates.ambiguous):
             meanings = " or ".join(readings(cell).by_order[order] for order in dates.orders)
-            yield self._remark("ambiguous-date", cell, f"may be {meanings}", help, "error")
+            yield self.remark("ambiguous-date", cell, f"may be {meanings}", help, "error")
         if not is_given and not dates.orders:
             problem = f"and {show(dates.against['mdy'])} have day and month in different orders"
-            yield self._remark("ambiguous-date", dates.against["dmy"], problem, help, "error")
+            yield self.remark("ambiguous-date", dates.against["dmy"], problem, help, "error")
         if dates.with_time:
             help = "a field of type text would keep it"
-            yield self._remark("assumed", dates.with_time, "loses its time of day", help)
+            yield self.remark("assumed", dates.with_time, "loses its time of day", help)
         if dates.far_ahead:
             help = "years 00 to 68 are read as 2000 to 2068: write all four digits"
-            yield self._remark("assumed", dates.far_ahead, "is read as in this century", help)
+            yield self.remark("assumed", dates.far_ahead, "is read as in this century", help)
 
     def _blank_remarks(self) -> Iterator[Diagnostic]:
         if cell := self._profile.no_value_mark:
-            yield self._remark("assumed", cell, "is read as no value", None)
+            yield self.remark("assumed", cell, "is read as no value", None)
 
-    def _remark(
+    def remark(
         self, code: str, cell: str, what: str, help: str | None, severity: Severity = "warning"
     ) -> Diagnostic:
         return Diagnostic(

@@ -1,7 +1,7 @@
 """Match a table's columns with a type's fields, and find what stops the whole table."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from canonlog.compiler.diagnostics import Diagnostic, suggest
 from canonlog.compiler.fields import Field
@@ -10,7 +10,6 @@ from canonlog.compiler.values import show
 from canonlog.engine.tables.headers import snake_case, squashed
 from canonlog.engine.tables.kinds import field_name, plain_field
 from canonlog.engine.tables.notation import ColumnNotation
-from canonlog.engine.tables.options import TableOptions
 from canonlog.engine.tables.targets import Target
 from canonlog.engine.tables.values.readers import Notation
 
@@ -31,7 +30,7 @@ class Plan:
         self.remarks.append(Diagnostic(code, message, help=help, file=file))
 
 
-def plan_for(target: Target, schema: Schema, options: TableOptions, *, ignore_extra: bool) -> Plan:
+def plan_for(target: Target, schema: Schema, *, ignore_extra: bool) -> Plan:
     plan, table = Plan(target, not schema.types), target.table
     if schema.types and target.type not in schema.types:
         help = f"name it with --type, or add it with --extend; {suggest(target.type, schema.types)}"
@@ -53,8 +52,12 @@ def plan_for(target: Target, schema: Schema, options: TableOptions, *, ignore_ex
             help = f"use --map {show(f'{name}=FIELD')}, --ignore-extra or --extend"
             help += f"; {near}" if near else ""
             plan.refuse("unknown-field", f"{target.type} has no field for {show(name)}", help)
+    for column in (column for column in target.key if column not in plan.fields):
+        plan.remarks += ColumnNotation(table, column, target.options).rounding_remarks()
     for column, found in plan.fields.items():
-        plan.notations[column], remarks = ColumnNotation(table, column, options).settle(found)
+        plan.notations[column], remarks = ColumnNotation(table, column, target.options).settle(
+            found
+        )
         plan.remarks += remarks
     return plan
 
@@ -80,7 +83,9 @@ def _open(target: Target, column: int) -> Field | None:
     name = field_name(target, column)
     if name is None or squashed(target.names[column]) == "id":
         return None
-    return COMMON_FIELDS.get(name) or plain_field(target, column, name)
+    found = COMMON_FIELDS.get(name) or plain_field(target, column, name)
+    # A decimal is stored as a string, which an open domain would take for text.
+    return replace(found, kind="float") if found.kind == "decimal" else found
 
 
 def _assign(plan: Plan, column: int, found: Field) -> None:

@@ -43,13 +43,14 @@ def requests(
     flaws: dict[int, list[Flaw]] = {}
     columns = [_values(plan, c, page, directory, state, flaws) for c in plan.fields]
     names = [field.name for field in plan.fields.values()]
+    is_first_of_type = plan.target.type in directory.new_types
     rows = zip(page.numbers, directory.ids(plan, page), *columns, strict=True)
     for row, (number, entity_id, *values) in enumerate(rows):
         if not entity_id or directory.place(entity_id) != (number, position):
             yield Request(number, entity_id, None, [_key_flaw(plans, plan, entity_id, directory)])
         elif flaw_list := flaws.get(row) or _id_flaws(plan, page, row, entity_id):
             yield Request(number, entity_id, None, flaw_list)
-        elif (old := state.entity(entity_id)) is None:
+        elif is_first_of_type or (old := state.entity(entity_id)) is None:
             given = {k: v for k, v in zip(names, values, strict=True) if v is not None}
             yield Request(number, entity_id, given)
         else:

@@ -28,6 +28,7 @@ class Target:
     is_key_a_guess: bool
     # Of each column that is not left out, the header, or what the user renamed it to.
     names: dict[int, str]
+    options: TableOptions
 
     @property
     def key_headers(self) -> list[str]:
@@ -47,7 +48,7 @@ def targets_of(
             key = _given_key(table, given_key) if given_key else _evident_key(table, name)
             names = _names(table, name, options)
             guess = min((c for c in names if table.profiles[c].filled), default=0)
-            targets.append(Target(table, name, key or (guess,), not key, names))
+            targets.append(Target(table, name, key or (guess,), not key, names, options))
     _require_columns(options, targets)
     return targets
 
@@ -57,8 +58,6 @@ def id_of(entity_type: str, *key: str) -> str:
     if len(key) > 1:
         key = tuple(part.replace("/", "%2F") for part in key)
     text = "/".join(key).removeprefix(f"{entity_type}:")
-    if not text.isascii():
-        text = text.replace("\xa0", " ")
     return f"{entity_type}:{_NOT_IN_AN_ID.sub(_escaped, text)}"
 
 

@@ -91,7 +91,7 @@ class NumberSurvey:
     def take(self, texts: Iterable[str]) -> list[str]:
         """Gives back those that are not numbers."""
         texts = list(texts)
-        self.has_negatives |= any(text[0] in "-(−" or text[-1] in "-)" for text in texts)
+        self.has_negatives = self.has_negatives or bool(re.search("[-(−]", "".join(texts)))
         fractional = list(filterfalse(WHOLE.fullmatch, texts))
         unusual = list(filterfalse(PLAIN_FRACTION.fullmatch, fractional))
         if len(unusual) < len(fractional):

@@ -59,15 +59,14 @@ class Profile:
         return self.as_numbers.mark or self.as_dates.mark
 
     def take(self, cells: Sequence[Cell]) -> None:
-        self.filled += sum(map(bool, cells))
-        distinct = dict.fromkeys(filter(None, cells))
-        self.error = self.error or min(
-            (e for e in SPREADSHEET_ERRORS if e in distinct), default=None
-        )
+        self.filled += len(filled := list(filter(None, cells)))
+        distinct = dict.fromkeys(filled)
+        self.error = self.error or next(filter(distinct.__contains__, SPREADSHEET_ERRORS), None)
         fresh = (text for text in map(text_of, distinct) if text not in self.sample)
         self.sample |= dict.fromkeys(islice(fresh, SAMPLED_VALUES - len(self.sample)))
-        texts = [cell for cell in distinct if isinstance(cell, str)]
-        if fractions := [cell.text for cell in distinct if isinstance(cell, Fraction)]:
+        texts = [cell for cell in distinct if type(cell) is str]
+        if len(texts) < len(distinct):
+            fractions = [cell.text for cell in distinct if isinstance(cell, Fraction)]
             self.as_numbers.hits += len(fractions)
             self.as_dates.misses += len(fractions)
             self.numbers.has_fractions |= any(not text.endswith(".0") for text in fractions)

@@ -1,0 +1,110 @@
+import pytest
+
+from canonlog.engine.tables.headers import snake_case, type_name
+from canonlog.engine.tables.values.dates import DateSurvey, read_date
+from canonlog.engine.tables.values.numbers import read_number
+
+
+@pytest.mark.parametrize(
+    ("text", "mark", "digits"),
+    [
+        ("1,234,567.50", ".", "1234567.50"),
+        ("1.234,5", ",", "1234.5"),
+        ("1\u202f234,5 €", ",", "1234.5"),
+        ("CHF 1'234.50", ".", "1234.50"),
+        ("₹12,34,567", ".", "1234567"),
+        ("-$5", ".", "-5"),
+        ("$-5", ".", "-5"),
+        ("($1,200.00)", ".", "-1200.00"),
+        ("$ (5.25)", ".", "-5.25"),
+        ("5.25-", ".", "-5.25"),
+        ("−5", ".", "-5"),
+        ("１２．５", ".", "12.5"),
+        (".5", ".", "0.5"),
+        ("1.5E+3", ".", "1500"),
+        ("12.5%", ".", "0.125"),
+        ("0,123", ",", "0.123"),
+    ],
+)
+def test_numbers(text, mark, digits):
+    assert read_number(text, mark).digits == digits
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1,23",
+        "1,2345",
+        "0,123",
+        "1.2.3",
+        "5²",
+        "--5",
+        "(-5)",
+        "5-3",
+        "1 2",
+        "12 kg",
+        "$",
+        ".",
+        "inf",
+    ],
+)
+def test_what_is_no_number_where_the_mark_is_a_point(text):
+    assert read_number(text, ".") is None
+
+
+@pytest.mark.parametrize(
+    ("text", "date_format"),
+    [
+        ("2024-03-05", None),
+        ("2024/3/5", "mdy"),
+        ("2024-03-05T23:30:00.123-05:00", None),
+        ("2024-03-05 00:00:00 UTC", None),
+        ("20240305", None),
+        ("5 Mar 2024", None),
+        ("05-MAR-24", None),
+        ("05MAR2024", None),
+        ("Tuesday, March 5th, 2024", None),
+        ("Mar. 5, 2024 3:15 PM", None),
+        ("2024年3月5日", None),
+        ("5.3.2024", "dmy"),
+        ("3/5/24 9:00", "mdy"),
+        ("24-03-05", "ymd"),
+        ("45356", "excel"),
+        ("05|03|2024", "%d|%m|%Y"),
+    ],
+)
+def test_dates(text, date_format):
+    assert read_date(text, date_format) == "2024-03-05"
+
+
+@pytest.mark.parametrize(
+    "text", ["2024-02-30", "March 2024", "Mar 24", "2024", "5/3/2024", "45356"]
+)
+def test_what_is_no_date_by_itself(text):
+    assert read_date(text, None) is None
+
+
+@pytest.mark.parametrize(
+    ("cells", "orders"),
+    [
+        (["01/02/2024", "25/02/2024"], ["dmy"]),
+        (["01/02/2024", "02/25/2024"], ["mdy"]),
+        (["01/02/2024", "2024-02-25"], ["dmy", "mdy"]),
+        (["01/01/2024", "02/02/2024"], ["dmy"]),
+        (["25/02/2024", "02/25/2024"], []),
+        (["20-10-16", "01-03-17", "27-12-17"], ["dmy"]),
+        (["24-03-05", "24-11-28"], ["dmy", "ymd"]),
+        (["99-03-05", "01-11-28"], ["ymd"]),
+    ],
+)
+def test_a_column_settles_its_order_or_does_not(cells, orders):
+    survey = DateSurvey()
+    assert survey.take(cells) == []
+    assert survey.orders == orders
+
+
+def test_names():
+    headers = [" Close Date ", "InvoiceLineID", "Price ($)", "Margin %", "Größe", "名前", "a.b"]
+    fields = ["close_date", "invoice_line_id", "price", "margin_pct", "größe", "名前", "a_b"]
+    assert list(map(snake_case, headers)) == fields
+    assert type_name("Order Lines 2024-05 (1)") == "order_line"
