@@ -76,6 +76,7 @@ def _event(event: Event) -> dict[str, Any]:
         "kind": event.kind,
         **{key: submitted[key] for key in ("id", "operation", "as_of", "text") if key in submitted},
         **event.effect.to_json(),
+        "sources": event.sources,
         "instruction": event.about.get("instruction"),
         "warnings": [warning.to_json() for warning in event.diagnostics],
     }

@@ -1,6 +1,7 @@
 """The page in a real browser, used as a reader would use it."""
 
 import re
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -73,6 +74,14 @@ def test_each_member_of_a_set_has_its_own_sentence(tide_bell, show):
     expect(page.locator("#inspector")).not_to_contain_text("holder of")
     page.get_by_role("slider").fill("13")
     expect(page.locator("#inspector")).to_contain_text("holder of the ledger, since event 13")
+
+
+def test_an_imported_value_shows_its_file_and_line(cli, show):
+    Path("plants.csv").write_text("id,height\nfern,30\nmoss,2\n")
+    assert cli("import", "tale.db", "plants.csv", "--type", "plant", "--key", "id").status == 0
+    page = show()
+    row(page, "plant:moss").get_by_role("button", name="2").click()
+    expect(page.locator(".evidence")).to_contain_text("plants.csv, line 3")
 
 
 def test_bars_span_the_events_for_which_a_value_was_held(world, show):

@@ -70,6 +70,9 @@ function evidence(step) {
 /** Only a quote is offered as the reason. Whatever stands in for one is called what it is. */
 function source(step, event) {
   const note = (text) => h("p.byline", null, text);
+  const [sheet, rows] =
+    Object.entries(event.sources).find(([, each]) => step.entity.id in each) ?? [];
+  if (sheet) return h("p.prose", null, `${sheet} ${rows[step.entity.id]}`);
   if (step.span) return sentenceAround(event.text, step.span);
   if (event.text) return [note("No words were quoted. The event's text:"), passage(event.text)];
   if (event.instruction) return [note("The event has no text. Asked:"), passage(event.instruction)];
