@@ -12,6 +12,7 @@ from canonlog.engine.log.integrity import Verification
 from canonlog.engine.log.queries import FieldChange, Findings, Snapshot
 from canonlog.engine.log.receipt import Receipt
 from canonlog.engine.loop.loop import Outcome
+from canonlog.engine.revision.revision import RevisionReport
 from canonlog.world import World
 
 __all__ = [
@@ -27,6 +28,7 @@ __all__ = [
     "Outcome",
     "Receipt",
     "RejectedError",
+    "RevisionReport",
     "SetBy",
     "Snapshot",
     "StateChange",

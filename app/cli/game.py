@@ -11,7 +11,8 @@ from canonlog.cli.command import reporting_failures
 from canonlog.cli.conversation import Conversation
 from canonlog.compiler.diagnostics import suggest
 from canonlog.engine.errors import InputError
-from canonlog.engine.log import queries, worlds
+from canonlog.engine.log import branches, queries, worlds
+from canonlog.engine.log.events import Head
 from canonlog.engine.loop.prompt import Task
 
 # These run as they do from the shell, on this world.
@@ -19,13 +20,16 @@ _COMMANDS = {
     "state": "[ID|GLOB]",
     "why": "ID.FIELD",
     "log": "[--last N]",
-    "diff": "SEQ [SEQ]",
+    "diff": "SEQ|BRANCH [SEQ|BRANCH]",
+    "undo": "[-n N]",
+    "branches": "",
+    "switch": "BRANCH|-",
     "rules": "",
     "rejections": "",
     "audit": "",
     "context": "[INSTRUCTION]",
 }
-_OWN = {"as": "[CHAR]", "help": "", "quit": ""}
+_OWN = {"retry": "[INSTRUCTION]", "as": "[CHAR]", "help": "", "quit": ""}
 
 
 @dataclass
@@ -34,6 +38,8 @@ class Game:
     world: str
     branch: str | None
     task: Task
+    # Where the last instruction left the log, if it was accepted.
+    _last_scene: Head | None = None
 
     def run(self) -> None:
         """A failed turn is reported, and the game goes on."""
@@ -58,17 +64,36 @@ class Game:
     def _take_turn(self, line: str) -> None:
         name, _, rest = line[1:].partition(" ")
         if not line.startswith("/"):
-            with worlds.opened(self.world, self.branch) as ledger:
-                self.conversation.carry_out(ledger, replace(self.task, instruction=line))
+            self._carry_out(line)
+        elif name == "retry":
+            self._retry(rest.strip())
         elif name == "help":
             usages = (f"/{name} {usage}".rstrip() for name, usage in (_COMMANDS | _OWN).items())
             self.conversation.out.note(display.lines(usages))
         elif name == "as":
             self._see_as(rest.strip())
         elif name in _COMMANDS:
-            application.run([name, self.world, *_arguments(rest), *self._options(name)])
+            status = application.run([name, self.world, *_arguments(rest), *self._options(name)])
+            if status == 0 and name in ("undo", "switch"):
+                self.branch = None  # The game follows the branch that is now current.
         else:
             raise InputError(f"there is no /{name}: {suggest(name, _COMMANDS | _OWN)}")
+
+    def _carry_out(self, instruction: str) -> None:
+        self.task, self._last_scene = replace(self.task, instruction=instruction), None
+        with worlds.opened(self.world, self.branch) as ledger:
+            if self.conversation.carry_out(ledger, self.task).ok:
+                self._last_scene = ledger.head()
+
+    def _retry(self, instruction: str) -> None:
+        """The last scene is undone first, so that the new one inherits nothing from it."""
+        if not self.task.instruction:
+            raise InputError("there is nothing to retry yet")
+        with worlds.opened(self.world, self.branch) as ledger:
+            if ledger.head() == self._last_scene:
+                branches.undo(ledger)
+                self.branch = None
+        self._carry_out(instruction or self.task.instruction)
 
     def _see_as(self, name: str) -> None:
         opened = worlds.opened(self.world, self.branch)
@@ -80,7 +105,7 @@ class Game:
 
     def _options(self, command: str) -> list[str]:
         options = ["--json"] if self.conversation.out.as_json else []
-        if self.branch:
+        if self.branch and command != "switch":
             options += ["--branch", self.branch]
         if command == "context" and self.task.viewpoint:
             options += ["--as", self.task.viewpoint]

@@ -1,0 +1,44 @@
+"""Undo and revision in `play` and from Python. The model here is a scripted endpoint."""
+
+from canonlog import World
+from tests.support.revising import STORY, TO_MEI
+from tests.support.transactions import KEY, LIN, MEI, SHEN, ZHAO, handover
+
+
+def holder():
+    with World.open("tale.db") as world:
+        return world.state()[KEY]["holder"]
+
+
+def play(cli, endpoint, *lines):
+    return cli("play", "tale.db", "--branch", "main", *endpoint.flags, stdin="\n".join(lines))
+
+
+def test_a_retried_scene_inherits_nothing_from_the_one_thrown_away(world, cli, endpoint):
+    endpoint.script(handover(LIN, SHEN), handover(LIN, MEI))
+    play(cli, endpoint, "Lin gives the key away.", "/retry")
+    assert endpoint.said(0) == endpoint.said(1)
+    assert (holder(), world.state()[KEY]["holder"]) == (MEI, SHEN)
+
+
+def test_retrying_a_declined_turn_undoes_nothing(world, cli, endpoint):
+    endpoint.script(handover(LIN, SHEN), {"decline": "no"}, handover(SHEN, MEI))
+    play(cli, endpoint, "Lin gives it to Shen.", "Shen gives it to Mei.", "/retry")
+    assert (world.seq, holder()) == (3, MEI)
+
+
+def test_the_game_follows_an_undo(world, cli, endpoint):
+    endpoint.script(handover(LIN, SHEN), handover(LIN, MEI))
+    play(cli, endpoint, "Lin gives it to Shen.", "/undo", "Lin gives it to Mei.")
+    assert (world.seq, holder()) == (2, MEI)
+
+
+def test_a_world_moves_to_each_branch_that_it_makes_current(world):
+    world.apply_many(STORY)
+    assert [finding.seq for finding in world.revise(2, TO_MEI).broken] == [4, 5]
+    assert world.repair(4, handover(MEI, ZHAO)).ok
+    world.undo(2)
+    assert world.branches() == ["main", "revision-1", world.branch]
+    assert [change.new for change in world.diff("main").changes] == [MEI]
+    world.switch("main")
+    assert world.rename("Mei", "Yun").seq == 6
