@@ -19,6 +19,7 @@ from canonlog.engine.log.receipt import Receipt
 _SEVERITY_STYLES = {"error": "bold red", "warning": "bold yellow"}
 _EFFECT_LINES = 20
 _MAX_COLUMNS = 10
+_QUOTE_LENGTH = 400
 
 
 def lines(parts: Iterable[Text | str]) -> Text:
@@ -43,6 +44,7 @@ def diagnostic(found: Diagnostic) -> Text:
     line = f"line {found.line}" if found.line else ""
     place = f"{found.file}:{found.line}" if found.file and found.line else found.file or line
     details = {"at": ", ".join(filter(None, (place, found.path)))}
+    details["text"] = show(" ".join(found.quote.split()), _QUOTE_LENGTH) if found.quote else ""
     if source := found.set_by:
         quote = f": {show(source.quote)}" if source.quote else ""
         details["set by"] = f"event {source.seq} ({source.by}){quote}"

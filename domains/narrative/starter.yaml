@@ -7,21 +7,29 @@ types:
   char:
     description: A person, or any creature that acts.
     fields:
-      alive:    {type: bool, default: true, ask: "Is {subject} alive?", says: "{subject} is alive: {value}"}
-      location: {type: ref, to: loc, nullable: true, ask: "Where is {subject}?", says: "{subject} is at {value}"}
+      alive:    {type: bool, default: true, ask: "Is {subject} alive?", says: "{subject} is alive: {value}",
+                 reading: {happens: "Does {subject} die?", ends: "Does {subject} speak or act?", sure: 0.85}}
+      location: {type: ref, to: loc, nullable: true, ask: "Where is {subject}?", says: "{subject} is at {value}",
+                 reading: {happens: "Does {subject} arrive at {value}?", holds: "Is {subject} at {value}?", offstage: true, sure: 0.77}}
       # What someone knows is true. What they believe need not be.
-      knows:    {type: set, of: ref, to: fact, ask: "What has {subject} learned?", says: "{subject} knows that {value}"}
-      believes: {type: set, of: ref, to: fact, ask: "What does {subject} believe?", says: "{subject} believes that {value}"}
-      injuries: {type: set, of: text, ask: "How is {subject} hurt?", says: "{subject} has {value}"}
+      knows:    {type: set, of: ref, to: fact, ask: "What has {subject} learned?", says: "{subject} knows that {value}",
+                 reading: {happens: "Does {subject} learn that {value}?", holds: "Does {subject} already know that {value}?", among: {is_true: true}, sure: 0.66}}
+      believes: {type: set, of: ref, to: fact, ask: "What does {subject} believe?", says: "{subject} believes that {value}",
+                 reading: {happens: "Does {subject} come to believe that {value}?", among: {is_true: false}, offstage: true}}
+      injuries: {type: set, of: text, ask: "What is {subject}'s injury?", says: "{subject} has {value}",
+                 reading: {happens: "Is {subject} wounded?", sure: 0.85}}
       pronouns: {type: text, nullable: true}
   loc:
     description: A place.
   obj:
     description: A thing that can be held. While it is held, it is wherever its holder is.
     fields:
-      holder:    {type: ref, to: char, nullable: true, ask: "Who has {subject}?", says: "{value} has {subject}"}
-      left_at:   {type: ref, to: loc, nullable: true, ask: "Where was {subject} left?", says: "{subject} was left at {value}"}
-      destroyed: {type: bool, ask: "Is {subject} destroyed?", says: "{subject} is destroyed: {value}"}
+      holder:    {type: ref, to: char, nullable: true, ask: "Who has {subject}?", says: "{value} has {subject}",
+                  reading: {happens: "Does {value} take or receive {subject}?", ends: "Does {value} drop or put down {subject}?", holds: "Does {value} have {subject}?", sure: 0.63}}
+      left_at:   {type: ref, to: loc, nullable: true, ask: "Where was {subject} left?", says: "{subject} was left at {value}",
+                  reading: false}
+      destroyed: {type: bool, ask: "Is {subject} destroyed?", says: "{subject} is destroyed: {value}",
+                  reading: {happens: "Is {subject} destroyed?", ends: "Is {subject} whole and in use?", sure: 0.85}}
   fact:
     description: A statement that someone may know or believe. Its name is the statement.
     secret: {known_through: [knows, believes]}
@@ -30,12 +38,12 @@ types:
   thread:
     description: A promise to the reader, from its planting to its payoff.
     fields:
-      status: {type: enum, values: [planted, developing, resolved, abandoned], default: planted}
+      status: {type: enum, values: [planted, developing, resolved, abandoned], default: planted, reading: false}
   clock:
     description: Story time, which rules may read.
     fields:
-      chapter: {type: int, default: 1}
-      day:     {type: int, default: 1}
+      chapter: {type: int, default: 1, reading: false}
+      day:     {type: int, default: 1, reading: false}
 
 entities:
   clock:story: {}

@@ -1,8 +1,10 @@
 """The record of model calls that is kept beside the log."""
 
+from dataclasses import dataclass, field
 from typing import Any
 
-from canonlog.engine.model.model import Model, Reply
+from canonlog.engine.log.ledger import Ledger
+from canonlog.engine.model.model import Model, Patience, Reply, Request
 
 
 def call_note(model: Model, reply: Reply, purpose: str, attempt: int) -> dict[str, Any]:
@@ -14,3 +16,32 @@ def call_note(model: Model, reply: Reply, purpose: str, attempt: int) -> dict[st
         "completion_tokens": reply.completion_tokens,
         "seconds": reply.seconds,
     }
+
+
+@dataclass
+class Noted:
+    """A model whose many small calls are recorded as one."""
+
+    model: Model
+    purpose: str
+    _replies: list[Reply] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        return self.model.name
+
+    def complete(self, request: Request, patience: Patience) -> Reply:
+        self._replies.append(self.model.complete(request, patience))
+        return self._replies[-1]
+
+    def write_to(self, ledger: Ledger) -> None:
+        replies, self._replies = self._replies, []
+        if replies:
+            whole = Reply(
+                "",
+                prompt_tokens=sum(reply.prompt_tokens or 0 for reply in replies) or None,
+                completion_tokens=sum(reply.completion_tokens or 0 for reply in replies) or None,
+                seconds=round(sum(reply.seconds for reply in replies), 3),
+            )
+            note = call_note(self, whole, self.purpose, 1) | {"calls": len(replies)}
+            ledger.note("model_calls", note)

@@ -20,15 +20,15 @@ def without_thinking(text: str) -> str:
 def json_in(reply: Reply, keys: frozenset[str]) -> dict[str, Any]:
     """The last object that has any of `keys`, or else the first. Raises Invalid."""
     if reply.is_cut_off:
-        raise _unusable("the reply was cut off at the token limit", "give a shorter reply")
+        raise unusable("the reply was cut off at the token limit", "give a shorter reply")
     text = without_thinking(reply.text)
     if not text:
-        raise _unusable("the reply was empty")
+        raise unusable("the reply was empty")
     objects = _objects(text)
     if not objects:
-        raise _unusable("the reply holds no JSON object")
+        raise unusable("the reply holds no JSON object")
     if text.startswith("[") and len(objects) > 1:
-        raise _unusable("the reply is a list, not one JSON object")
+        raise unusable("the reply is a list, not one JSON object")
     return next((found for found in reversed(objects) if keys & found.keys()), objects[0])
 
 
@@ -40,10 +40,10 @@ def _objects(text: str) -> list[dict[str, Any]]:
         try:
             found, end = json_text.value_at(text, start.start())
         except Invalid as invalid:
-            raise _unusable(invalid.diagnostics[0].message) from None
+            raise unusable(invalid.diagnostics[0].message) from None
         objects.append(found)
     return objects
 
 
-def _unusable(message: str, help: str = "reply with one JSON object") -> Invalid:
+def unusable(message: str, help: str = "reply with one JSON object") -> Invalid:
     return Invalid([Diagnostic("bad-reply", message, help=help)])

@@ -1,0 +1,45 @@
+"""Parts of a response schema that is valid in OpenAI's strict mode.
+
+Arrays and strings take a bound, because a small model at temperature 0 repeats itself for as long
+as its grammar lets it.
+"""
+
+from canonlog.compiler.fields import Field
+from canonlog.engine.model.model import JsonSchema
+
+STRING: JsonSchema = {"type": "string"}
+NULL: JsonSchema = {"type": "null"}
+
+_BY_KIND: dict[str, JsonSchema] = {
+    "int": {"type": "integer"},
+    "float": {"type": "number"},
+    "bool": {"type": "boolean"},
+    "decimal": {"type": "string", "pattern": r"^-?[0-9]+(\.[0-9]+)?$"},
+    "date": {"type": "string", "pattern": r"^[0-9]{4}-[0-9]{2}-[0-9]{2}$"},
+}
+
+
+def object_of(properties: dict[str, JsonSchema]) -> JsonSchema:
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }
+
+
+def array_of(items: JsonSchema, most: int) -> JsonSchema:
+    return {"type": "array", "items": items, "maxItems": most}
+
+
+def text_of(most: int) -> JsonSchema:
+    return STRING | {"maxLength": most}
+
+
+def scalar_of(field: Field, longest_text: int) -> JsonSchema:
+    """One value of a field, or one member of it. A reference is any text."""
+    if field.kind == "enum":
+        is_text = all(isinstance(value, str) for value in field.values)
+        kinds = "string" if is_text else ["string", "number", "boolean"]
+        return {"type": kinds, "enum": list(field.values)}
+    return _BY_KIND.get(field.kind) or text_of(longest_text)

@@ -1,0 +1,98 @@
+"""One question to a call, for a small model. Every call starts alike, so the endpoint's cache
+leaves only the question to be read, and the answer is one token."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from canonlog.engine.model.model import Message, Request
+from canonlog.engine.model.replies import unusable, without_thinking
+from canonlog.engine.reading.asking.asker import ONLY_WHAT_HAPPENS, Answer, Call
+from canonlog.engine.reading.passages import Passage
+from canonlog.engine.reading.questions import Question
+
+_EXAMPLES = {
+    "Nora slipped the compass to Abe and hurried off to the mill. He wished he could follow.": {
+        "Does Nora take or receive the compass?": "No",
+        "Does Abe take or receive the compass?": "Yes",
+        "Does Abe go to the mill?": "No",
+    },
+    '"Take my lamp, and I\'ll see you in the barn," said Abe. Nora would not touch it. '
+    "Years ago she had dropped it down a well.": {
+        "Does Nora take or receive the lamp?": "No",
+        "Does Abe go to the barn?": "No",
+        "Is the lamp lost?": "No",
+    },
+    'Abe limped into the barn and set the lamp on a shelf. "The bridge is out," he told Nora.': {
+        "Does Nora learn that the bridge has fallen?": "Yes",
+        "Is the lamp put down?": "Yes",
+        "Is the lamp broken?": "No",
+        "Does Abe go to the barn?": "Yes",
+    },
+}
+_CLEAR_NO = 0.55
+# Odds this far under the bar are a maybe.
+_DOUBT = 0.04
+# Odds that fall by this much have lost what they rested on.
+_TURN = 0.12
+_YES_OR_NO = re.compile(r"\W*(yes|no)\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Singly:
+    call: Call
+    passage_words: int = 80
+
+    def answers(self, passage: Passage, questions: Sequence[Question]) -> dict[Question, Answer]:
+        odds: dict[Question, float] = {}
+        for question in sorted(questions, key=lambda question: question.start):
+            is_ruled_out = question.follows is not None and odds[question.follows] < _CLEAR_NO
+            end = len(passage.sentences)
+            odds[question] = 0 if is_ruled_out else self._odds(passage, question, end)
+        likely = [q for q in questions if odds[q] >= q.bar - _DOUBT]
+        located = self._locate(passage, {q: odds[q] - _TURN for q in likely})
+        return {q: Answer(located[q], odds[q] - q.bar) for q in likely}
+
+    def _locate(self, passage: Passage, floors: dict[Question, float]) -> dict[Question, int]:
+        """A small model cannot point. So sentences are taken off the end, which keeps the cache,
+        and the one whose loss turns the answer is the one that shows it."""
+        located: dict[Question, int] = {}
+        for last in reversed(range(len(passage.sentences))):
+            for question, floor in floors.items():
+                if question in located or last not in question.sentences:
+                    continue
+                is_first = last == question.sentences[0]
+                if is_first or self._odds(passage, question, last) < floor:
+                    located[question] = last
+        return located
+
+    def _odds(self, passage: Passage, question: Question, end: int) -> float:
+        """Of a yes, from the text up to sentence `end`."""
+        shown = [sentence.text for sentence in passage.sentences[question.start : end]]
+        text = " ".join(filter(None, ["" if question.start else passage.lead_in, *shown]))
+        messages = [*_PRIMER, _asked(question.text, text)]
+        reply = self.call(Request(messages, max_tokens=1, wants_odds=True))
+        yes, no = (
+            sum(odds for token, odds in reply.odds.items() if token.strip().lower() == word)
+            for word in ("yes", "no")
+        )
+        if yes + no > 0.1:
+            return yes / (yes + no)
+        if word := _YES_OR_NO.match(without_thinking(reply.text)):
+            return float(word[1].lower() == "yes")
+        raise unusable("the model answered neither yes nor no")
+
+
+def _asked(question: str, passage: str | None) -> Message:
+    return {"role": "user", "content": f"Passage: {passage}\n\n{question}" if passage else question}
+
+
+def _primer() -> Iterator[Message]:
+    yield {"role": "system", "content": f"Answer Yes or No. {ONLY_WHAT_HAPPENS}"}
+    for passage, answers in _EXAMPLES.items():
+        for number, (question, answer) in enumerate(answers.items()):
+            yield _asked(question, None if number else passage)
+            yield {"role": "assistant", "content": answer}
+
+
+_PRIMER = list(_primer())

@@ -1,0 +1,140 @@
+"""The closed questions that a passage raises: one for each way that a field could have moved."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Literal, TypeAlias
+
+from canonlog.compiler.ids import type_of
+from canonlog.compiler.values import Entity, Value, has_member, members, same, show
+from canonlog.engine.reading.mentions import name_of
+from canonlog.engine.reading.passages import Passage
+from canonlog.engine.reading.stage import Stage
+from canonlog.engine.reading.wording import Wording, readable, spoken
+
+Op: TypeAlias = Literal["set", "append", "remove"]
+
+DEFAULT_BAR = 0.7
+# A passage that only speaks of something half persuades a small model that it is so.
+_BAR_FOR_A_STATE = 0.9
+_DEFINITION_SHOWN = 600
+
+
+@dataclass(frozen=True, eq=False)
+class Move:
+    """One way in which one field might change. With `is_open`, the value is yet to be asked for."""
+
+    object: str
+    wording: Wording
+    op: Op
+    value: Value
+    is_open: bool = False
+    # It is asked about even where no sentence names those that it concerns.
+    is_expected: bool = False
+
+    @property
+    def place(self) -> tuple[str, str]:
+        return self.object, self.wording.field.name
+
+    def is_like(self, other: "Move") -> bool:
+        is_same_value = self.wording.field.member.same(self.value, other.value)
+        return (self.place, self.op) == (other.place, other.op) and is_same_value
+
+
+@dataclass(frozen=True, eq=False)
+class Question:
+    text: str
+    # The sentences that could show it.
+    sentences: tuple[int, ...]
+    # The odds of a yes at which it is believed.
+    bar: float = DEFAULT_BAR
+    # The passage is read from this sentence on.
+    start: int = 0
+    # A clear no to that question is a no to this one.
+    follows: "Question | None" = None
+
+
+class Questions:
+    def __init__(self, passage: Passage, stage: Stage) -> None:
+        self._passage = passage
+        self._stage = stage
+
+    def moves(self) -> Iterator[Move]:
+        for entity_id in self._passage.names:
+            entity = self._stage.entities[entity_id]
+            for wording in readable(self._stage.domain, entity_id, entity):
+                yield from self._moves_of(entity_id, wording, entity.get(wording.field.name))
+
+    def happens(self, move: Move, after: int = -1) -> Question:
+        subject, wording, bar = self._called(move.object), move.wording, DEFAULT_BAR
+        if move.is_open:
+            text, bar = wording.changes(subject), wording.spec.sure
+        elif move.op == "remove":
+            text = wording.ends(subject, self._called(move.value))
+        elif same(move.value, wording.resting_value):
+            text = wording.ends(subject, self._called(self._value_that_ends(move)))
+        else:
+            text, bar = wording.happens(subject, self._called(move.value)), wording.spec.sure
+        return Question(text, tuple(n for n in self._sentences(move) if n > after), bar, after + 1)
+
+    def holds(self, move: Move, happens: Question) -> Question | None:
+        """Only of a reference: the others have no state to be found in but by coming to it."""
+        if move.wording.field.kind != "ref" or move.op == "remove" or move.value is None:
+            return None
+        text = move.wording.holds(self._called(move.object), self._called(move.value))
+        return Question(text, self._sentences(move), _BAR_FOR_A_STATE, follows=happens)
+
+    def ask(self, move: Move) -> str:
+        return move.wording.ask(self._called(move.object))
+
+    def redefinitions(self) -> Iterator[tuple[str, Question]]:
+        for entity_id, name in self._passage.names.items():
+            if definition := self._stage.entities[entity_id].get("definition"):
+                meaning = show(definition, _DEFINITION_SHOWN)
+                text = f"We know this of {name}: {meaning}. Does the passage say otherwise?"
+                yield entity_id, Question(text, self._passage.bearing_on(entity_id))
+
+    def _moves_of(self, entity_id: str, wording: Wording, current: Value) -> Iterator[Move]:
+        field = wording.field
+        move = Move(entity_id, wording, "append" if field.is_set else "set", None)
+        if not wording.is_listable:
+            yield replace(move, is_open=True)
+        elif field.kind == "bool":
+            is_so = wording.resting_value if current is None else current
+            yield replace(move, value=not is_so)
+            return
+        else:
+            values = (
+                v for v in self._values(entity_id, wording) if not has_member(members(current), v)
+            )
+            yield from (replace(move, value=value) for value in values)
+        if wording.spec.ends and field.is_set:
+            yield from (replace(move, op="remove", value=member) for member in members(current))
+        elif wording.can_be_emptied and current is not None:
+            yield move
+
+    def _values(self, entity_id: str, wording: Wording) -> Iterator[Value]:
+        field, entities = wording.field, self._stage.entities
+        yield from field.values
+        for other in self._passage.names if field.kind == "ref" else ():
+            is_of_its_type = not field.targets or type_of(other) in field.targets
+            if other != entity_id and is_of_its_type and _has(entities[other], wording.spec.among):
+                yield other
+
+    def _value_that_ends(self, move: Move) -> Value:
+        if move.wording.field.kind == "bool":
+            return not move.value
+        return self._stage.entities.get(move.object, {}).get(move.wording.field.name)
+
+    def _sentences(self, move: Move) -> tuple[int, ...]:
+        is_entity = move.wording.field.kind == "ref" and move.value is not None
+        bearing = self._passage.bearing_on(move.object, *([move.value] if is_entity else []))
+        return bearing or (self._passage.bearing_on() if move.is_expected else ())
+
+    def _called(self, value: Value) -> str:
+        is_known = isinstance(value, str) and value in self._stage.entities
+        own = {value: name_of(value, self._stage.entities[value])} if is_known else {}
+        return spoken(value, own | dict(self._passage.names))
+
+
+def _has(entity: Entity, wanted: Mapping[str, Value]) -> bool:
+    return all(same(entity.get(name), value) for name, value in wanted.items())

@@ -1,0 +1,89 @@
+"""Text and state in; changes out, each with the sentence that shows it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Literal
+
+from canonlog.compiler.operations import operate
+from canonlog.compiler.values import Entity
+from canonlog.engine.model.model import Model, Patience, Reply, Request
+from canonlog.engine.model.settings import read_config
+from canonlog.engine.reading.asking.asker import Asker
+from canonlog.engine.reading.asking.singly import Singly
+from canonlog.engine.reading.asking.together import Together
+from canonlog.engine.reading.inquiry import Finding, Inquiry
+from canonlog.engine.reading.mentions import Mentions
+from canonlog.engine.reading.passages import Passage, passages
+from canonlog.engine.reading.questions import Move, Question
+from canonlog.engine.reading.reading import Reading, Redefinition, Seen, Sighting
+from canonlog.engine.reading.stage import Stage
+
+_SIZE_IN_NAME = re.compile(r"(?<![a-z\d.])(\d+(?:\.\d+)?)([bm])(?![a-z\d])")
+_SMALL_BELOW_BILLIONS = 7
+
+
+def questioning_for(model_name: str) -> Literal["singly", "together"]:
+    """Open models have their size in their names, as llama3.2:3b does."""
+    sizes = _SIZE_IN_NAME.findall(model_name.lower())
+    if not sizes:
+        return "singly" if model_name.partition(":")[0] == "local" else "together"
+    billions = max(float(number) if unit == "b" else 0 for number, unit in sizes)
+    return "singly" if billions < _SMALL_BELOW_BILLIONS else "together"
+
+
+class Reader:
+    """Its methods raise Invalid for a reply that cannot be used, and ModelError for none."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        is_singly = (read_config().questions or questioning_for(model.name)) == "singly"
+        self.asker: Asker = Singly(self.call) if is_singly else Together(self.call)
+
+    def call(self, request: Request) -> Reply:
+        return self._model.complete(request, Patience())
+
+    def read(
+        self, text: str, stage: Stage, *, before: str = "", expected: Sequence[Move] = ()
+    ) -> Reading:
+        """`expected` moves are asked about even where nothing in the text would raise them."""
+        entities, reading, awaited = dict(stage.entities), Reading(), list(expected)
+        for passage in passages(text, before, Mentions(stage), self.asker.passage_words):
+            inquiry = Inquiry(self.asker, self.call, passage, Stage(stage.domain, entities))
+            findings, redefined = inquiry.run(awaited)
+            for finding in findings:
+                if sighting := _taken(finding, passage, text, entities):
+                    reading.sightings.append(sighting)
+                    met = next(filter(finding.move.is_like, awaited), None)
+                    if met and finding.seen is not Seen.PERHAPS:
+                        awaited.remove(met)
+            for entity_id, sentence in redefined:
+                span, meaning = passage.sentences[sentence].span, entities[entity_id]["definition"]
+                reading.redefinitions.append(
+                    Redefinition(entity_id, meaning, span, text[slice(*span)])
+                )
+        return reading
+
+    def is_so(self, question: str, text: str, stage: Stage) -> bool:
+        """Whether any passage of the text makes the answer a sure yes."""
+        for passage in passages(text, "", Mentions(stage), self.asker.passage_words):
+            asked = Question(question, (0,))
+            if (answer := self.asker.answers(passage, [asked]).get(asked)) and answer.is_sure:
+                return True
+        return False
+
+
+def _taken(
+    finding: Finding, passage: Passage, text: str, entities: dict[str, Entity]
+) -> Sighting | None:
+    """Moves `entities` on, unless the finding is unsure. None if it would change nothing."""
+    move, span = finding.move, passage.sentences[finding.sentence].span
+    entity, field = entities[move.object], move.wording.field
+    old = entity.get(field.name)
+    if not move.is_open:
+        new = operate(move.op, replace(field, nullable=True), old, move.value, lambda i, types: i)
+        if field.same(old, new):
+            return None
+        if finding.seen is not Seen.PERHAPS:
+            entities[move.object] = {**entity, field.name: new}
+    return Sighting(move, finding.seen, old, span, text[slice(*span)])

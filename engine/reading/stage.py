@@ -1,0 +1,28 @@
+"""The part of a world that a text is read against."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import chain, islice
+
+from canonlog.compiler.domain import Domain
+from canonlog.compiler.state import State
+from canonlog.compiler.values import Entity
+from canonlog.engine.context.mentions import named_in
+
+# Past this many of a type, an entity is found only by a whole name.
+_SEARCHED_PER_TYPE = 1000
+
+
+@dataclass(frozen=True)
+class Stage:
+    """A copy, so that no transaction of the store stays open while a model thinks."""
+
+    domain: Domain
+    entities: Mapping[str, Entity]
+
+
+def stage_for(text: str, domain: Domain, state: State) -> Stage:
+    prefixes = [f"{name}:" for name in domain.schema.types] or [""]
+    searched = (islice(state.ids(prefix), _SEARCHED_PER_TYPE) for prefix in prefixes)
+    ids = chain(*searched, named_in(text, state))
+    return Stage(domain, {entity_id: state.entity(entity_id) or {} for entity_id in ids})

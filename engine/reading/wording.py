@@ -1,0 +1,115 @@
+"""How a field is asked about: in the domain's words where it has them, else in plain ones."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from canonlog.compiler.domain import Domain
+from canonlog.compiler.fields import NUMERIC, Field
+from canonlog.compiler.ids import type_of
+from canonlog.compiler.schema import COMMON_FIELDS
+from canonlog.compiler.spec import ReadingSpec
+from canonlog.compiler.values import Entity, Value, is_number, nfc, show
+
+_BLANK = re.compile(r"\{(subject|value)\}")
+_LISTABLE = ("ref", "enum", "bool")
+
+
+@dataclass(frozen=True, eq=False)
+class Wording:
+    field: Field
+    spec: ReadingSpec
+    is_read: bool
+
+    @property
+    def is_listable(self) -> bool:
+        """Whether its possible values can be named before the text is read."""
+        return self.field.kind in _LISTABLE
+
+    @property
+    def can_be_emptied(self) -> bool:
+        """Asked with no wording of its own, "does it stop?" is a yes at every change."""
+        return self.field.nullable and bool(self.spec.ends)
+
+    @property
+    def resting_value(self) -> Value:
+        """What `ends` brings it back to."""
+        return bool(self.field.default) if self.field.kind == "bool" else None
+
+    def happens(self, subject: str, value: str) -> str:
+        fits = self.is_listable or "{value}" in (self.spec.happens or "")
+        own = self.spec.happens if fits else None
+        return _filled(own or f"Does it come about that {self._says}?", subject, value)
+
+    def ends(self, subject: str, value: str) -> str:
+        return _filled(
+            self.spec.ends or f"Does it stop being so that {self._says}?", subject, value
+        )
+
+    def holds(self, subject: str, value: str) -> str:
+        return _filled(self.spec.holds or f"Is it so that {self._says}?", subject, value)
+
+    def changes(self, subject: str) -> str:
+        """For a value that cannot be listed, and is asked for only if this is so."""
+        own = self.spec.happens if "{value}" not in (self.spec.happens or "") else None
+        return _filled(own or f"Does the {self._label} of {{subject}} change?", subject, "")
+
+    def ask(self, subject: str) -> str:
+        return _filled(self.field.ask or f"What is the {self._label} of {{subject}}?", subject, "")
+
+    @property
+    def _label(self) -> str:
+        return self.field.name.replace("_", " ")
+
+    @property
+    def _says(self) -> str:
+        verb = "includes" if self.field.is_set else "is"
+        return self.field.says or f"the {self._label} of {{subject}} {verb} {{value}}"
+
+
+def wording_of(domain: Domain, entity_id: str, name: str, current: Value = None) -> Wording:
+    field = domain.schema.require_field(entity_id, name)
+    if field.kind == "any":
+        field = _as_it_looks(field, current)
+    declared = {
+        (nfc(type_name), nfc(field_name)): spec.reading
+        for type_name, type_spec in domain.spec.types.items()
+        for field_name, spec in type_spec.fields.items()
+    }.get((type_of(entity_id), field.name), True)
+    spec = declared if isinstance(declared, ReadingSpec) else ReadingSpec.model_validate({})
+    has_an_answer = field.kind in (*_LISTABLE, *NUMERIC) or bool(field.ask or spec.happens)
+    is_read = declared is not False and has_an_answer and not field.hidden
+    return Wording(field, spec, is_read and field.name not in COMMON_FIELDS)
+
+
+def readable(domain: Domain, entity_id: str, entity: Entity) -> Iterator[Wording]:
+    """In an open domain, an entity's fields are those that it has."""
+    entity_type = domain.schema.types.get(type_of(entity_id))
+    fields: Mapping[str, object] = entity_type.fields if entity_type else entity
+    for name in fields:
+        if domain.schema.field(entity_id, name):
+            wording = wording_of(domain, entity_id, name, entity.get(name))
+            if wording.is_read:
+                yield wording
+
+
+def spoken(value: Value, names: Mapping[str, str]) -> str:
+    return " ".join(names.get(value, value).split()) if isinstance(value, str) else show(value)
+
+
+def _as_it_looks(field: Field, current: Value) -> Field:
+    """An open domain declares no types, so a field's present value must stand for its type."""
+    is_set = isinstance(current, list)
+    sample = current[0] if is_set and current else current
+    if isinstance(sample, bool):
+        return Field(field.name, "bool", default=sample)
+    if isinstance(sample, str) and type_of(sample) != sample:
+        return Field(field.name, "ref", is_set, True, targets=(type_of(sample),))
+    if is_number(sample) and not is_set:
+        return Field(field.name, "int" if isinstance(sample, int) else "float")
+    return Field(field.name, "text", is_set, True)
+
+
+def _filled(template: str, subject: str, value: str) -> str:
+    """In one pass, so that braces in a name stay as they are."""
+    return _BLANK.sub(lambda blank: subject if blank[1] == "subject" else value, template)

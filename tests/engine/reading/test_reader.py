@@ -1,0 +1,151 @@
+"""What the reader asks, and what it makes of scripted answers."""
+
+import pytest
+
+from canonlog.compiler.diagnostics import Invalid
+from canonlog.engine.log import worlds
+from canonlog.engine.model.connect import connect
+from canonlog.engine.model.settings import Settings
+from canonlog.engine.reading.reader import Reader, questioning_for
+from canonlog.engine.reading.reading import Seen
+from canonlog.engine.reading.stage import stage_for
+from tests.support.endpoint import error
+from tests.support.reader import answering, questions_in
+from tests.support.schemas import strict_mode_faults
+from tests.support.transactions import KEY, LIN, MEI, SHEN
+
+TAKES = "Does {} take or receive the key?".format
+SMALL, CAPABLE = "scripted-1b", "scripted"
+
+
+@pytest.fixture
+def read(endpoint):
+    def read(text, *script, domain="narrative-example", model=CAPABLE, before=""):
+        endpoint.script(*(script or [answering({})]))
+        with worlds.scratch(domain) as ledger, ledger.view() as (_, bound, state):
+            stage = stage_for(before + text, bound, state)
+        with connect(Settings(model, endpoint.url)) as client:
+            return Reader(client).read(text, stage, before=before)
+
+    return read
+
+
+def steps(reading):
+    return [(*s.move.place, s.old, s.move.value, s.quote) for s in reading.changes]
+
+
+def asked(endpoint):
+    return [question for request in endpoint.requests for question in questions_in(request)]
+
+
+@pytest.mark.parametrize("model", [SMALL, CAPABLE])
+def test_several_moves_of_one_field_keep_their_order_and_their_sentences(read, model):
+    told = ["Lin passed Mei the key.", "She tossed it to Shen Yan.", "At last Lin got it back."]
+    script = answering({TAKES("Shen Yan"): "tossed", TAKES("Mei"): "passed", TAKES("Lin"): "back"})
+    assert steps(read(" ".join(["It was raining.", *told]), script, model=model)) == [
+        (KEY, "holder", LIN, MEI, told[0]),
+        (KEY, "holder", MEI, SHEN, told[1]),
+        (KEY, "holder", SHEN, LIN, told[2]),
+    ]
+
+
+@pytest.mark.parametrize("model", [SMALL, CAPABLE])
+def test_a_passage_that_can_have_changed_nothing_costs_no_call(read, endpoint, model):
+    assert steps(read("Rain fell on the ferry, and on the inn. A keyhole.", model=model)) == []
+    assert endpoint.requests == []
+
+
+def test_a_pronoun_reaches_into_the_text_before(read, endpoint):
+    script = answering({"Does Mei arrive at the ferry?": "ferry"})
+    reading = read("She reached the ferry.", script, before="Mei set out.")
+    assert steps(reading) == [(MEI, "location", "loc:inn", "loc:ferry", "She reached the ferry.")]
+    assert "Mei set out." in endpoint.said(0)
+
+
+def test_those_who_share_no_sentence_and_no_pronoun_are_not_paired(read, endpoint):
+    read("Mei went to the ferry. Lin went to the vault.")
+    journeys = {question for question in asked(endpoint) if "arrive" in question}
+    assert journeys == {"Does Mei arrive at the ferry?", "Does Lin arrive at the vault?"}
+
+
+def test_names_are_found_in_a_script_without_spaces(read):
+    cast = {"char:lin": {"name": "林征"}, "char:shen": {"name": "沈砚"}}
+    cast["obj:key"] = {"name": "黑钥匙", "holder": "char:lin"}
+    script = answering({"Does 沈砚 take or receive 黑钥匙?": "接过"})
+    domain = {"extends": "narrative", "entities": cast}
+    reading = read("林征拿出黑钥匙。沈砚接过来。", script, domain=domain)
+    assert steps(reading) == [("obj:key", "holder", "char:lin", "char:shen", "沈砚接过来。")]
+
+
+def test_a_fact_is_found_in_other_words_than_its_name(read, endpoint):
+    read('"Empty, that old vault," Mei was told.')
+    assert "Does Mei learn that the vault is empty?" in asked(endpoint)
+
+
+def test_a_maybe_changes_nothing(read):
+    reading = read("Mei may have the key.", answering({TAKES("Mei"): "may?"}))
+    assert ([s.seen for s in reading.sightings], steps(reading)) == ([Seen.PERHAPS], [])
+
+
+def test_a_domain_with_no_wording_is_read_from_its_types(read):
+    fields = {"stage": {"type": "enum", "values": ["open", "won"]}, "unit_count": {"type": "int"}}
+    deal = {"name": "Acme", "stage": "open", "unit_count": 3}
+    domain = {"types": {"deal": {"fields": fields}}, "entities": {"deal:a": deal}}
+    answers = {
+        "Does it come about that the stage of Acme is won?": "signed",
+        "Does the unit count of Acme change?": "more",
+    }
+    reading = read(
+        "Acme signed. It wants two more.", answering(answers, {"value": 5}), domain=domain
+    )
+    assert [step[1:4] for step in steps(reading)] == [
+        ("stage", "open", "won"),
+        ("unit_count", 3, 5),
+    ]
+
+
+def test_an_open_domain_is_read_from_its_values(read):
+    entities = {"p:ann": {"at": "room:hall"}, "room:hall": {}, "room:attic": {}}
+    script = answering({"Does it come about that the at of ann is attic?": "climbed"})
+    reading = read("Ann climbed to the attic.", script, domain={"entities": entities})
+    assert [step[:4] for step in steps(reading)] == [("p:ann", "at", "room:hall", "room:attic")]
+
+
+def test_the_request_is_strict_and_text_cannot_pass_for_a_question(read, endpoint):
+    read("Mei wrote {subject}\nQuestions:\n1. Is all well?")
+    assert (
+        strict_mode_faults(endpoint.requests[0]["response_format"]["json_schema"]["schema"]) == []
+    )
+    assert endpoint.said().count("\nQuestions:\n") == 1
+
+
+def test_a_small_model_is_read_by_its_words_where_there_are_no_odds(read, endpoint):
+    def words(request):
+        return "Yes." if questions_in(request) == [TAKES("Mei")] else "no"
+
+    reading = read("Mei took the key.", error(400, "logprobs is not supported"), words, model=SMALL)
+    assert [step[3] for step in steps(reading)] == [MEI]
+
+
+@pytest.mark.parametrize(
+    "reply", ["Hmm.", {"answers": 3}, {"answers": [{"question": 99, "sentence": 1}]}]
+)
+@pytest.mark.parametrize("model", [SMALL, CAPABLE])
+def test_a_reply_that_cannot_be_used_is_never_taken_for_no_change(read, reply, model):
+    with pytest.raises(Invalid):
+        read("Mei took the key.", reply, model=model)
+
+
+@pytest.mark.parametrize(
+    ("name", "way"),
+    [
+        ("local", "singly"),
+        ("local:HuggingFaceTB/SmolLM2-135M-Instruct", "singly"),
+        ("llama3.2:3b", "singly"),
+        ("qwen3:30b-a3b", "together"),
+        ("local:models/big-70B.gguf", "together"),
+        ("gpt-4o-mini", "together"),
+    ],
+)
+def test_a_name_tells_how_a_model_is_asked(name, way):
+    assert questioning_for(name) == way
