@@ -1,6 +1,7 @@
 """The failures that are nobody's bug. Each says what happened in words meant for the user."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 from canonlog.compiler.diagnostics import Diagnostic
 
@@ -29,6 +30,16 @@ class StoreError(CanonlogError):
 
 class ModelError(CanonlogError):
     """The model could not be reached or started."""
+
+
+@contextmanager
+def needing(extra: str) -> Iterator[None]:
+    """Around an import that only an extra of the package makes possible."""
+    try:
+        yield
+    except ImportError as error:
+        advice = f"install canonlog with its extra, as in pip install '.[{extra}]'"
+        raise InputError(f"this needs {error.name or 'a package'}: {advice}") from None
 
 
 def _one_line(diagnostic: Diagnostic) -> str:

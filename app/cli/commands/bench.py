@@ -1,0 +1,127 @@
+"""Measure accuracy and speed."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from rich.console import Group, RenderableType
+from typer import Argument, Option
+
+from canonlog.cli import display, options
+from canonlog.cli.command import Commands, Panel
+from canonlog.cli.output import Output
+from canonlog.engine.errors import needing
+from canonlog.engine.model.connect import connect
+from canonlog.engine.model.settings import choose_model
+
+command = Commands(Panel.CHECK, "bench", "Measure accuracy and speed.")
+
+_Rounds = Annotated[int, Option(metavar="N", min=1, help="Figures are medians of so many.")]
+_Replies = Annotated[
+    Path | None, Option(metavar="FILE", help="Keep raw replies here, and resume from them.")
+]
+
+
+@command
+def reading(
+    out: Output,
+    half: Annotated[Literal["held_out", "tuning"], Option(help="Which passages.")] = "held_out",
+    method: Annotated[
+        Literal["reader", "baseline"], Option(help='The baseline is "list the changes".')
+    ] = "reader",
+    replies: _Replies = None,
+    model: options.ModelName = None,
+    base_url: options.BaseUrl = None,
+    timeout: options.Timeout = None,
+) -> None:
+    """Precision and recall of a model's reading, on model-labelled passages."""
+    from canonlog.benchmark.reading import labelled
+
+    connection = connect(choose_model(model, base_url, timeout), out.note)
+    with connection as connected, out.progress("passages") as advance:
+        result = labelled.run(connected, half, method, replies, advance)
+    _report(out, result)
+
+
+@command
+def babi(
+    out: Output,
+    file: Annotated[Path, Argument(help="A file of bAbI set 1, 2 or 8.")],
+    questions: Annotated[int, Option(metavar="N", min=1, help="How many, from the first.")] = 100,
+    replies: _Replies = None,
+    model: options.ModelName = None,
+    base_url: options.BaseUrl = None,
+    timeout: options.Timeout = None,
+) -> None:
+    """Read bAbI stories, and answer their questions from projected state."""
+    from canonlog.benchmark.reading import babi
+
+    connection = connect(choose_model(model, base_url, timeout), out.note)
+    with connection as connected, out.progress("questions") as advance:
+        result = babi.run(connected, file, questions, replies, advance)
+    _report(out, result)
+
+
+@command
+def tables(
+    out: Output,
+    rows: Annotated[int, Option(metavar="N", min=1, help="Of 20 columns each.")] = 100_000,
+    large_rows: Annotated[
+        int, Option(metavar="N", min=0, help="For the test of scale; 0 skips it.")
+    ] = 1_000_000,
+    rounds: _Rounds = 3,
+) -> None:
+    """The speed and memory of `import`, against csv with a bare SQLite insert."""
+    from canonlog.benchmark.tables import run
+
+    _report(out, run(rows, large_rows or None, rounds))
+
+
+@command
+def engine(out: Output, rounds: _Rounds = 21) -> None:
+    """Commits and replay, against the eventsourcing library and bare SQLite."""
+    with needing("bench"):
+        from canonlog.benchmark.engine.peers import run
+
+    _report(out, run(rounds=rounds))
+
+
+@command
+def scale(
+    out: Output,
+    entities: Annotated[int, Option(metavar="N", min=100, help="In the large world.")] = 100_000,
+    events: Annotated[int, Option(metavar="N", min=1000, help="In the large world.")] = 1_000_000,
+    rounds: _Rounds = 21,
+) -> None:
+    """The cost of a commit and of a read in a large world, against a small one."""
+    from canonlog.benchmark.engine.scale import Size, run
+
+    _report(out, run(large=Size(entities, events), rounds=rounds))
+
+
+@command
+def stores(
+    out: Output,
+    url: Annotated[str, Argument(help="A postgresql:// database in which to make scratch worlds.")],
+    rounds: _Rounds = 5,
+) -> None:
+    """Commits a second on PostgreSQL, beside SQLite."""
+    with needing("postgres"):
+        from canonlog.benchmark.stores import run
+
+    _report(out, run(url, rounds=rounds))
+
+
+def _report(out: Output, result: dict[str, Any]) -> None:
+    out.result(result, lambda: _figures(result))
+
+
+def _figures(value: Any) -> RenderableType:
+    if isinstance(value, dict):
+        grid = display.table(
+            ["", ""], ((k.replace("_", " "), _figures(v)) for k, v in value.items())
+        )
+        grid.show_header = False
+        return grid
+    if isinstance(value, list):
+        return Group(*map(_figures, value))
+    return f"{value:,}" if type(value) in (int, float) else str(value)

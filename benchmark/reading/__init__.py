@@ -1,0 +1,1 @@
+"""How well prose is read: on labelled passages, and on the bAbI stories."""
