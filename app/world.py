@@ -1,11 +1,11 @@
 """A world, for Python programs. Its methods mirror the commands."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from copy import deepcopy
 from pathlib import Path
-from typing import Any, Self, TypeAlias
+from typing import Any, Literal, Self, TypeAlias
 
 from canonlog.compiler.effect import Effect
 from canonlog.compiler.transaction import Transaction
@@ -22,6 +22,10 @@ from canonlog.engine.loop.prompt import DEFAULT_BUDGET, Task, build_prompt
 from canonlog.engine.model.connect import connect
 from canonlog.engine.model.model import Message, Model
 from canonlog.engine.model.settings import Settings, choose_model
+from canonlog.engine.reading.strictness import Strictness
+from canonlog.engine.revision.renaming import rename
+from canonlog.engine.revision.revision import Revision, RevisionReport
+from canonlog.engine.revision.steps import Edit
 
 PathLike: TypeAlias = str | os.PathLike[str]
 TransactionLike: TypeAlias = Transaction | Mapping[str, Any]
@@ -125,11 +129,12 @@ class World:
         viewpoint: str | None = None,
         budget: int = DEFAULT_BUDGET,
         prose: bool | None = None,
+        prose_check: Literal["block", "flag", "off"] = "flag",
         by: str | None = None,
         dry_run: bool = False,
     ) -> Outcome:
         """Have a model turn an instruction into a transaction. It stays loaded until `close`."""
-        task = Task(instruction, viewpoint, budget, prose)
+        task = Task(instruction, viewpoint, budget, prose, Strictness(prose_check))
         connected = self._model(model, base_url)
         return carry_out(self._ledger, connected, task, attempts=attempts, by=by, dry_run=dry_run)
 
@@ -159,6 +164,55 @@ class World:
         """A new branch from event `at`, or from the latest. It is open as long as this one is."""
         return World(branches.fork(self._ledger, name, at))
 
+    def branches(self) -> list[str]:
+        return [branch.name for branch in branches.summaries(self._ledger.store)]
+
+    def switch(self, name: str) -> None:
+        """Make a branch current. This object moves to it, as after `undo` and a whole revision."""
+        self._ledger = branches.switch(self._ledger.store, name)
+
+    def undo(self, steps: int = 1) -> None:
+        self._ledger = branches.undo(self._ledger, steps).ledger
+
+    def revise(
+        self,
+        seq: int,
+        *transactions: TransactionLike,
+        insert: bool = False,
+        name: str | None = None,
+        by: str | None = None,
+        dry_run: bool = False,
+        allow_violations: bool = False,
+    ) -> RevisionReport:
+        """Put transactions in place of an event, or before it. With none, it is dropped."""
+        revision = Revision.begin(self._ledger, name, dry_run=dry_run)
+        return self._amend(revision, Edit(seq, transactions, insert, by, allow_violations))
+
+    def repair(
+        self,
+        seq: int,
+        *transactions: TransactionLike,
+        name: str | None = None,
+        by: str | None = None,
+        dry_run: bool = False,
+        allow_violations: bool = False,
+    ) -> RevisionReport:
+        """Replace or drop one more event, in a revision that is not yet whole."""
+        revision = Revision.resume(self._ledger, name, dry_run=dry_run)
+        return self._amend(revision, Edit(seq, transactions, False, by, allow_violations))
+
+    def rename(
+        self,
+        entity: str,
+        name: str,
+        *,
+        aliases: Sequence[str] = (),
+        only: bool = False,
+        by: str = "user",
+        dry_run: bool = False,
+    ) -> Receipt:
+        return rename(self._ledger, entity, name, by, aliases=aliases, only=only, dry_run=dry_run)
+
     def state(self, selector: str | None = None, *, at: int | None = None) -> Snapshot:
         return queries.snapshot(self._ledger, selector, at)
 
@@ -167,8 +221,11 @@ class World:
     ) -> list[FieldChange]:
         return queries.why(self._ledger, entity, field, at)
 
-    def diff(self, since: int, until: int | None = None) -> Effect:
-        return queries.difference(self.state(at=since), self.state(at=until))
+    def diff(self, since: int | str, until: int | str | None = None) -> Effect:
+        """Each is an event's number, a branch, or "BRANCH@SEQ"."""
+        start = branches.locate(self._ledger, str(since))
+        end = (self._ledger, None) if until is None else branches.locate(self._ledger, str(until))
+        return queries.difference(*(queries.snapshot(side, at=at) for side, at in (start, end)))
 
     def log(self, first: int = 1, last: int | None = None) -> Iterator[Event]:
         return self._ledger.events(first, LAST if last is None else last)
@@ -192,6 +249,12 @@ class World:
 
     def dump(self, path: PathLike) -> None:
         worlds.dump_to(self._ledger.store, Path(path))
+
+    def _amend(self, revision: Revision, edit: Edit) -> RevisionReport:
+        report = revision.amend([edit])
+        if report.branch:
+            self._ledger = Ledger(self._ledger.store, report.branch)
+        return report
 
     def _model(self, name: str | None, base_url: str | None) -> Model:
         settings = choose_model(name, base_url)

@@ -6,12 +6,13 @@ import sys
 from collections.abc import Sequence
 from functools import cache
 from importlib import import_module
+from itertools import pairwise
 from typing import Annotated, NoReturn
 
 import typer
 
 from canonlog.cli import commands
-from canonlog.cli.command import Commands, Panel
+from canonlog.cli.command import BAD_INPUT, Commands, Panel
 
 
 def main() -> NoReturn:
@@ -23,6 +24,9 @@ def main() -> NoReturn:
 
 def run(arguments: Sequence[str]) -> int:
     """Gives the exit status."""
+    if _has_a_stray_url(arguments):
+        print("error: a postgresql:// URL goes only in the place of WORLD", file=sys.stderr)
+        return BAD_INPUT
     try:
         application()(list(arguments), prog_name="canonlog", windows_expand_args=False)
     except SystemExit as stop:
@@ -45,6 +49,21 @@ def application() -> typer.Typer:
     for group in sorted(groups, key=lambda group: list(Panel).index(group.panel)):
         group.add_to(app)
     return app
+
+
+def _has_a_stray_url(arguments: Sequence[str]) -> bool:
+    """Anywhere but as WORLD, an error would repeat it with its password."""
+    plain = [
+        argument
+        for previous, argument in pairwise(["", *arguments])
+        if not argument.startswith("-") and (not previous.startswith("-") or _is_url(argument))
+    ]
+    is_group = bool(plain) and any(g.name == plain[0] for g in application().registered_groups)
+    return any(map(_is_url, plain[3 if is_group else 2 :]))
+
+
+def _is_url(argument: str) -> bool:
+    return argument.startswith(("postgresql:/", "postgres:/")) and "@" in argument
 
 
 def _show_version(is_asked_for: bool) -> None:

@@ -53,7 +53,12 @@ class Output:
         columns = (*Progress.get_default_columns(), MofNCompleteColumn(), TimeElapsedColumn())
         is_hidden = not self._stderr.is_terminal
         with Progress(
-            *columns, console=self._stderr, transient=True, disable=is_hidden, redirect_stdout=False
+            *columns,
+            console=self._stderr,
+            transient=True,
+            speed_estimate_period=3600,
+            disable=is_hidden,
+            redirect_stdout=False,
         ) as bar:
             task = bar.add_task(label, total=None)
             yield lambda done, total: bar.update(task, completed=done, total=total)

@@ -14,9 +14,10 @@ from canonlog.engine.log.receipt import Receipt
 from canonlog.engine.loop.drift import drift
 from canonlog.engine.loop.prompt import Prompt, Task, build_prompt
 from canonlog.engine.loop.wire import KEYS, transaction_from
-from canonlog.engine.model.calls import call_note
+from canonlog.engine.model.calls import Noted, call_note
 from canonlog.engine.model.model import Model, Patience, Reply
 from canonlog.engine.model.replies import json_in
+from canonlog.engine.reading.strictness import Strictness
 
 DEFAULT_ATTEMPTS = 3
 MAX_ATTEMPTS = 20
@@ -57,7 +58,7 @@ def carry_out(
     if not 1 <= attempts <= MAX_ATTEMPTS:
         raise InputError(f"attempts must be from 1 to {MAX_ATTEMPTS}")
     prompt = build_prompt(ledger, task)
-    exchange = _Exchange(ledger, task, by or f"model:{model.name}", dry_run)
+    exchange = _Exchange(ledger, model, task, by or f"model:{model.name}", dry_run)
     request, patience = prompt.request, Patience()
     for attempt in range(1, attempts + 1):
         reply = model.complete(request, patience)
@@ -75,6 +76,7 @@ def carry_out(
 @dataclass
 class _Exchange:
     ledger: Ledger
+    model: Model
     task: Task
     by: str
     dry_run: bool
@@ -95,10 +97,7 @@ class _Exchange:
 
         with self.ledger.view() as view:
             document = transaction_from(answer, view.state)
-            transaction = _well_formed(document)
-            remarks: tuple[Diagnostic, ...] = ()
-            if transaction and self.first:
-                remarks = drift(self.first, self.first_faults, transaction, view.state)
+        transaction = _well_formed(document)
         if transaction and not transaction.changes_state:
             # After a bounce, a scene with its changes taken out would tell what never happened.
             if self.first and self.first.changes_state:
@@ -106,6 +105,9 @@ class _Exchange:
             if not transaction.text and not transaction.assertions:
                 return self._decline("the model proposed no change"), document
 
+        remarks: tuple[Diagnostic, ...] = ()
+        if transaction:
+            document, remarks = self._review(document, transaction)
         about = {"instruction": self.task.instruction}
         [receipt] = self.ledger.apply(
             [document], self.by, dry_run=self.dry_run, remarks=remarks, about=about
@@ -114,6 +116,24 @@ class _Exchange:
         if transaction and not self.first:
             self.first, self.first_faults = transaction, self.latest_faults
         return receipt, document
+
+    def _review(
+        self, document: dict[str, Any], transaction: Transaction
+    ) -> tuple[dict[str, Any], tuple[Diagnostic, ...]]:
+        """What the compiler cannot know: whether the text agrees, and what a retry has added."""
+        remarks: tuple[Diagnostic, ...] = ()
+        if transaction.text and self.task.prose_check is not Strictness.OFF:
+            from canonlog.engine.loop.scene import read_scene
+
+            reader = Noted(self.model, "read")
+            document, remarks = read_scene(self.ledger, reader, document, self.task, self.by)
+            if not self.dry_run:
+                reader.write_to(self.ledger)
+        if self.first:
+            with self.ledger.view() as view:
+                retry = shaped(Transaction, document)
+                remarks += drift(self.first, self.first_faults, retry, view.state)
+        return document, remarks
 
     def _decline(self, message: str) -> Receipt:
         """With the faults that led to it, which are the real answer."""

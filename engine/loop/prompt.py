@@ -1,5 +1,6 @@
 """The words that a model is sent. What seldom changes comes first, so that it can be cached."""
 
+import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -13,8 +14,9 @@ from canonlog.engine.errors import InputError
 from canonlog.engine.log.ledger import Ledger, checked_text
 from canonlog.engine.log.queries import as_input_error
 from canonlog.engine.loop.response_schema import response_schema
-from canonlog.engine.loop.wire import NO_CLAIM
+from canonlog.engine.loop.wire import NO_CLAIM, Form
 from canonlog.engine.model.model import Message, Request
+from canonlog.engine.reading.strictness import Strictness
 
 DEFAULT_BUDGET = 3000
 
@@ -28,20 +30,22 @@ Turn the instruction into changes to the state. Reply with one JSON object.
 List only what the instruction makes different. Use the IDs shown.
 "op" is set, add (to a number), append or remove (a set's member).
 "from" is the old value, or "{NO_CLAIM}".
-A new entity goes in "creates": {{"id": "TYPE:new1", "name": "..."}}.
+Only what the state lacks goes in "creates", with a name and the id TYPE:new1.
 If the rules forbid the instruction, say why in "decline"."""
 
-_EXAMPLE_STATE = """\
+_EXAMPLE = """\
 State:
-book:atlas name="the atlas" shelf=shelf:top
-shelf:low name="the low shelf"
-shelf:top name="the top shelf"
+book:atlas name="the atlas" borrower=reader:omar
+reader:omar name="Omar" room=room:hall
+reader:pia name="Pia" room=room:hall
 
-Instruction: Move the atlas to the low shelf."""
-_EXAMPLE_CHANGE = (
-    '"object": "book:atlas", "field": "shelf", "op": "set", "from": "shelf:top", "to": "shelf:low"'
-)
-_EXAMPLE_QUOTE = "slid the atlas onto the low shelf"
+Instruction: Omar passes the atlas to Pia."""
+# The field comes first: a small model that has named the sentence's subject can no longer choose it.
+_EXAMPLE_CHANGE = {
+    "field": "borrower", "object": "book:atlas", "op": "set", "from": "reader:omar", "to": "reader:pia"
+}  # fmt: skip
+_EXAMPLE_QUOTE = "passed it to Pia"
+_EXAMPLE_TEXT = f"Omar closed the atlas with a sigh, and {_EXAMPLE_QUOTE}."
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,7 @@ class Task:
     budget: int = DEFAULT_BUDGET
     # None leaves it to the domain: one with a `prose` key wants a text with each transaction.
     with_text: bool | None = None
+    prose_check: Strictness = Strictness.FLAG
 
 
 @dataclass(frozen=True)
@@ -80,12 +85,12 @@ def build_prompt(ledger: Ledger, task: Task) -> Prompt:
         with as_input_error():
             viewer = Resolver(state)(task.viewpoint) if task.viewpoint else None
         with_text = domain.spec.prose is not None if task.with_text is None else task.with_text
-        with_text |= domain.spec.require_quotes
-        style = (domain.spec.prose or "A few sentences.") if with_text else None
+        form = Form.QUOTED if domain.spec.require_quotes else Form.TOLD if with_text else Form.BARE
+        style = domain.spec.prose or "A few sentences."
         if viewer:
             instruction = f"{instruction}\n(From the viewpoint of {viewer}.)"
 
-        room = task.budget - _tokens(_messages(style, "", "", instruction))
+        room = task.budget - _tokens(_messages(form, style, "", "", instruction))
         if room < _MIN_CONTEXT_TOKENS:
             needed = task.budget - room + _MIN_CONTEXT_TOKENS
             raise InputError(f"a budget of {task.budget} tokens is too small: this needs {needed}")
@@ -99,24 +104,24 @@ def build_prompt(ledger: Ledger, task: Task) -> Prompt:
             population=ledger.store.projections(ledger.branch).count(),
             recent=touched[:10],
         )
-    messages = _messages(style, context.describe_rules(), context.describe_state(), instruction)
-    schema = response_schema(context, with_text=with_text)
-    return Prompt(Request(messages, schema), context, viewer)
-
-
-def _messages(style: str | None, rules: str, state: str, instruction: str) -> list[Message]:
-    system = [_FORMAT]
-    text, quote = "", ""
-    if style:
-        system.append(f'"text" tells what happens. {style}\n"quote" copies words of "text".')
-        text, quote = f'"text": "Someone {_EXAMPLE_QUOTE}.", ', f', "quote": "{_EXAMPLE_QUOTE}"'
-    example = (
-        f'{{{text}"creates": [], "state_changes": [{{{_EXAMPLE_CHANGE}{quote}}}], '
-        '"deletes": [], "decline": null}'
+    messages = _messages(
+        form, style, context.describe_rules(), context.describe_state(), instruction
     )
-    system.append(f"\nAn example from another world:\n{_EXAMPLE_STATE}\n{example}\n\n{rules}")
+    return Prompt(Request(messages, response_schema(context, form)), context, viewer)
+
+
+def _messages(form: Form, style: str, rules: str, state: str, instruction: str) -> list[Message]:
+    system, change = [_FORMAT], dict(_EXAMPLE_CHANGE)
+    if form is not Form.BARE:
+        system.append(f'"text" tells what happens. {style}')
+    if form is Form.QUOTED:
+        system.append('"quote" copies the words of "text" that show the change.')
+        change["quote"] = _EXAMPLE_QUOTE
+    parts = {"state_changes": [change], "text": _EXAMPLE_TEXT}
     return [
-        {"role": "system", "content": "\n".join(system).strip()},
+        {"role": "system", "content": "\n".join([*system, "", rules]).strip()},
+        {"role": "user", "content": f"An example, from another world.\n{_EXAMPLE}"},
+        {"role": "assistant", "content": json.dumps({key: parts.get(key) for key in form.value})},
         {"role": "user", "content": f"{state}\n\nInstruction: {instruction}"},
     ]
 

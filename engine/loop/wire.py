@@ -5,6 +5,7 @@ asked for under a placeholder ID that the enums can already hold.
 """
 
 import re
+from enum import Enum
 from itertools import count
 from typing import Any
 
@@ -17,6 +18,15 @@ NO_CLAIM = "unstated"
 KEYS = frozenset({*Transaction.model_fields, "decline"})
 
 _PLACEHOLDER = re.compile(r"[^:]+:new\d")
+
+
+class Form(Enum):
+    """The keys of a reply, in the order in which they are written."""
+
+    BARE = ("state_changes", "creates", "deletes", "decline")
+    # A model tells a change well once it has chosen it, and lists a scene's changes badly.
+    TOLD = ("state_changes", "text", "creates", "deletes", "decline")
+    QUOTED = ("text", "state_changes", "creates", "deletes", "decline")
 
 
 def placeholders(type_name: str) -> list[str]:

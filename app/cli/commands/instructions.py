@@ -15,6 +15,7 @@ from canonlog.engine.loop.loop import DEFAULT_ATTEMPTS
 from canonlog.engine.loop.prompt import DEFAULT_BUDGET, Task, build_prompt
 from canonlog.engine.model.connect import connect
 from canonlog.engine.model.settings import choose_model
+from canonlog.engine.reading.strictness import Strictness
 
 command = Commands(Panel.CHANGE)
 
@@ -26,6 +27,10 @@ _Budget = Annotated[int, Option(metavar="TOKENS", help="The most that the prompt
 _Prose = Annotated[
     bool | None,
     Option("--prose/--no-prose", help="Ask for a scene too. By default the domain decides."),
+]
+_ProseCheck = Annotated[
+    Strictness,
+    Option(help="Read the scene against its changes, and warn (flag) or bounce (block)."),
 ]
 _By = Annotated[
     str | None, Option("--by", metavar="WHO", help="Who rules see as $by, if not model:NAME.")
@@ -41,6 +46,7 @@ def do(
     viewpoint: _Viewpoint = None,
     budget: _Budget = DEFAULT_BUDGET,
     prose: _Prose = None,
+    prose_check: _ProseCheck = Strictness.FLAG,
     dry_run: options.DryRun = False,
     by: _By = None,
     model: options.ModelName = None,
@@ -49,7 +55,7 @@ def do(
     branch: options.Branch = None,
 ) -> bool:
     """Have a model turn an instruction into a transaction. A rejection goes back to it."""
-    task = Task(instruction, viewpoint, budget, prose)
+    task = Task(instruction, viewpoint, budget, prose, prose_check)
     with ExitStack() as stack:
         ledger = stack.enter_context(worlds.opened(world, branch))
         connected = stack.enter_context(connect(choose_model(model, base_url, timeout), out.note))
@@ -64,6 +70,7 @@ def play(
     viewpoint: _Viewpoint = None,
     budget: _Budget = DEFAULT_BUDGET,
     prose: _Prose = None,
+    prose_check: _ProseCheck = Strictness.FLAG,
     by: _By = None,
     model: options.ModelName = None,
     base_url: options.BaseUrl = None,
@@ -77,7 +84,7 @@ def play(
         settings = choose_model(model, base_url, timeout)
     with connect(settings, out.note) as connected:
         conversation = Conversation(out, connected, attempts, by)
-        Game(conversation, world, branch, Task("", viewpoint, budget, prose)).run()
+        Game(conversation, world, branch, Task("", viewpoint, budget, prose, prose_check)).run()
 
 
 @command

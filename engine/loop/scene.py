@@ -1,0 +1,76 @@
+"""Read the scene that a model wrote, against the changes that it declared."""
+
+from dataclasses import replace
+from typing import Any
+
+from canonlog.compiler.diagnostics import Diagnostic
+from canonlog.compiler.effect import Change
+from canonlog.compiler.names import Resolver
+from canonlog.compiler.state import Layer, State
+from canonlog.compiler.values import nfc
+from canonlog.engine.context.viewpoint import Viewpoint
+from canonlog.engine.errors import ModelError
+from canonlog.engine.log.ledger import Ledger
+from canonlog.engine.loop.prompt import Task
+from canonlog.engine.model.model import Model
+from canonlog.engine.reading.prose_check import check_prose
+from canonlog.engine.reading.stage import Stage, stage_for
+from canonlog.engine.reading.strictness import Strictness
+
+
+def read_scene(
+    ledger: Ledger, model: Model, document: dict[str, Any], task: Task, by: str
+) -> tuple[dict[str, Any], tuple[Diagnostic, ...]]:
+    """The transaction with a quote for each change that its text shows, and what is amiss.
+    One that the compiler would reject is not worth the reading."""
+    [rehearsal] = ledger.apply([document], by, dry_run=True)
+    if not rehearsal.ok or rehearsal.seq is not None:
+        return document, ()
+    effect, text = rehearsal.effect, document["text"]
+    with ledger.view(document.get("as_of")) as (_, domain, stored):
+        state = Layer(stored, domain.index, effect.creates)
+        viewer = Resolver(state)(task.viewpoint) if task.viewpoint else None
+        viewpoint = Viewpoint(domain.schema, state, viewer)
+        in_play = [*stage_for(text, domain, state).entities, *(c.object for c in effect.changes)]
+        stage = Stage(domain, {i: viewpoint.entity(i) for i in in_play if viewpoint.sees(i)})
+        written = [(_place(change, state), change) for change in document.get("state_changes", [])]
+    try:
+        check = check_prose(model, text, stage, effect.changes)
+    except ModelError as error:
+        if task.prose_check is Strictness.BLOCK:
+            raise
+        return document, (_unread(error.message),)
+    if task.prose_check is Strictness.BLOCK:
+        remarks = check.diagnostics
+    else:
+        remarks = tuple(_lowered(found) for found in check.diagnostics)
+    quoted = _quoted(written, list(zip(effect.changes, check.quotes, strict=True)))
+    return document | ({"state_changes": quoted} if quoted else {}), remarks
+
+
+def _place(change: dict[str, Any], state: State) -> tuple[str, str]:
+    return Resolver(state)(change["object"]), nfc(change["field"])
+
+
+def _quoted(
+    written: list[tuple[tuple[str, str], dict[str, Any]]], shown: list[tuple[Change, str | None]]
+) -> list[dict[str, Any]]:
+    """A change to the same value has no effect, so a field's changes are paired off only where
+    the two lists have as many."""
+    changes = []
+    for number, (place, change) in enumerate(written):
+        twins = [n for n, (other, _) in enumerate(written) if other == place]
+        quotes = [quote for made, quote in shown if (made.object, made.field) == place]
+        quote = quotes[twins.index(number)] if len(quotes) == len(twins) else None
+        changes.append(change | {"quote": quote} if quote and not change.get("quote") else change)
+    return changes
+
+
+def _lowered(found: Diagnostic) -> Diagnostic:
+    if found.code == "bad-reply":
+        return _unread(found.message)
+    return replace(found, severity="warning")
+
+
+def _unread(reason: str) -> Diagnostic:
+    return Diagnostic("not-read", f"the scene could not be read: {reason}", severity="warning")

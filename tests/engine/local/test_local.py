@@ -1,0 +1,45 @@
+"""The embedded model. The 135M sibling tests the protocol, and says nothing of accuracy."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+pytestmark = pytest.mark.real_model
+
+SMALL = "local:HuggingFaceTB/SmolLM2-135M-Instruct"
+
+
+def test_a_real_model_gives_a_well_formed_transaction_that_the_compiler_judges(cli, world):
+    done = cli(
+        "do", "tale.db", "Lin gives Mei the key.", "--model", SMALL, "--json", "--attempts", 1
+    )
+    faults = {found["code"] for found in done.json["diagnostics"] if found["severity"] == "error"}
+    assert done.status == (1 if faults else 0)
+    assert not faults & {"bad-reply", "schema", "unknown-field"}
+    assert world.seq == (1 if faults else 2)
+    with closing(sqlite3.connect("tale.db")) as database:
+        assert database.execute("SELECT max(prompt_tokens) FROM model_calls").fetchone()[0] > 300
+
+
+def test_an_interrupted_conversion_leaves_nothing_that_looks_finished(monkeypatch, tmp_path):
+    from canonlog.engine.local import weights
+
+    def interrupted(files, target, progress):
+        target.write_bytes(b"GGUF, in part")
+        raise KeyboardInterrupt
+
+    monkeypatch.setenv("CANONLOG_CACHE", str(tmp_path))
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(weights, "convert", interrupted)
+        weights.weights_for(SMALL, print)
+    assert list(tmp_path.glob("*.gguf")) == []
+    assert weights.weights_for(SMALL, print).stat().st_size > 50_000_000
+
+
+@pytest.mark.parametrize(("name", "status"), [("absent.gguf", 2), ("broken.gguf", 3)])
+def test_a_file_that_is_no_model_is_named(cli, world, name, status):
+    Path("broken.gguf").write_bytes(b"not a model")
+    done = cli("do", "tale.db", "Go.", "--model", f"local:{name}")
+    assert (done.status, name in done.err) == (status, True)
