@@ -26,6 +26,7 @@ from canonlog.engine.reading.strictness import Strictness
 from canonlog.engine.revision.renaming import rename
 from canonlog.engine.revision.revision import Revision, RevisionReport
 from canonlog.engine.revision.steps import Edit
+from canonlog.engine.tables.queries import snapshot_where
 
 PathLike: TypeAlias = str | os.PathLike[str]
 TransactionLike: TypeAlias = Transaction | Mapping[str, Any]
@@ -213,8 +214,10 @@ class World:
     ) -> Receipt:
         return rename(self._ledger, entity, name, by, aliases=aliases, only=only, dry_run=dry_run)
 
-    def state(self, selector: str | None = None, *, at: int | None = None) -> Snapshot:
-        return queries.snapshot(self._ledger, selector, at)
+    def state(
+        self, selector: str | None = None, *, where: Sequence[str] = (), at: int | None = None
+    ) -> Snapshot:
+        return snapshot_where(self._ledger, selector, where, at)[0]
 
     def why(
         self, entity: str, field: str | None = None, *, at: int | None = None

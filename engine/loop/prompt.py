@@ -40,10 +40,14 @@ reader:omar name="Omar" room=room:hall
 reader:pia name="Pia" room=room:hall
 
 Instruction: Omar passes the atlas to Pia."""
-# The field comes first: a small model that has named the sentence's subject can no longer choose it.
+# The field comes first: a small model names the sentence's subject, and is then held to its fields.
 _EXAMPLE_CHANGE = {
-    "field": "borrower", "object": "book:atlas", "op": "set", "from": "reader:omar", "to": "reader:pia"
-}  # fmt: skip
+    "field": "borrower",
+    "object": "book:atlas",
+    "op": "set",
+    "from": "reader:omar",
+    "to": "reader:pia",
+}
 _EXAMPLE_QUOTE = "passed it to Pia"
 _EXAMPLE_TEXT = f"Omar closed the atlas with a sigh, and {_EXAMPLE_QUOTE}."
 
