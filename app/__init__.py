@@ -1,6 +1,7 @@
 """canonlog: a model proposes a change, a compiler checks it against your rules, a log keeps it.
 
-The names listed here are the public interface. Submodules may change without notice.
+The names listed here, and those of `canonlog.testing`, are the public interface. Other submodules
+may change without notice.
 """
 
 from canonlog.compiler.diagnostics import Diagnostic, SetBy
@@ -12,8 +13,7 @@ from canonlog.engine.log.integrity import Verification
 from canonlog.engine.log.queries import FieldChange, Findings, Snapshot
 from canonlog.engine.log.receipt import Receipt
 from canonlog.engine.loop.loop import Outcome
-from canonlog.engine.revision.revision import RevisionReport
-from canonlog.world import World
+from canonlog.world import World, infer_domain
 
 __all__ = [
     "CanonlogError",
@@ -28,7 +28,6 @@ __all__ = [
     "Outcome",
     "Receipt",
     "RejectedError",
-    "RevisionReport",
     "SetBy",
     "Snapshot",
     "StateChange",
@@ -36,4 +35,5 @@ __all__ = [
     "Transaction",
     "Verification",
     "World",
+    "infer_domain",
 ]

@@ -1,11 +1,14 @@
-"""A world, for Python programs. Its methods mirror the commands."""
+"""A world, for Python programs. Its methods mirror the commands.
+
+Every command loads this module, so a part of the engine is imported by the method that uses it.
+"""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from copy import deepcopy
 from pathlib import Path
-from typing import Any, Literal, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias
 
 from canonlog.compiler.effect import Effect
 from canonlog.compiler.transaction import Transaction
@@ -23,10 +26,13 @@ from canonlog.engine.model.connect import connect
 from canonlog.engine.model.model import Message, Model
 from canonlog.engine.model.settings import Settings, choose_model
 from canonlog.engine.reading.strictness import Strictness
-from canonlog.engine.revision.renaming import rename
-from canonlog.engine.revision.revision import Revision, RevisionReport
-from canonlog.engine.revision.steps import Edit
-from canonlog.engine.tables.queries import snapshot_where
+
+if TYPE_CHECKING:
+    from canonlog.engine.reading.ingestion import Ingestion
+    from canonlog.engine.reading.linting import Lint
+    from canonlog.engine.revision.revision import Revision, RevisionReport
+    from canonlog.engine.revision.steps import Edit
+    from canonlog.engine.tables.report import ImportReport
 
 PathLike: TypeAlias = str | os.PathLike[str]
 TransactionLike: TypeAlias = Transaction | Mapping[str, Any]
@@ -151,6 +157,55 @@ class World:
         task = Task(instruction, viewpoint, budget, prose)
         return build_prompt(self._ledger, task).request.messages
 
+    def ingest(
+        self,
+        path: PathLike,
+        *,
+        discover: bool = False,
+        encoding: str | None = None,
+        model: str | None = None,
+        base_url: str | None = None,
+    ) -> "Ingestion":
+        from canonlog.engine.manuscript.manuscript import read_manuscript
+        from canonlog.engine.reading.ingestion import ingest
+
+        manuscript = read_manuscript(Path(path), encoding)
+        return ingest(self._ledger, self._model(model, base_url), manuscript, discovers=discover)
+
+    def lint(
+        self,
+        path: PathLike,
+        *,
+        at: int | None = None,
+        encoding: str | None = None,
+        model: str | None = None,
+        base_url: str | None = None,
+    ) -> "Lint":
+        from canonlog.engine.manuscript.manuscript import read_draft
+        from canonlog.engine.reading.linting import lint
+
+        draft = read_draft(Path(path), encoding)
+        return lint(self._ledger, self._model(model, base_url), draft, at=at)
+
+    def import_tables(self, *files: PathLike, **options: Any) -> "ImportReport":
+        """All or nothing. Faulty rows give a report that is not `ok`; an unreadable file raises."""
+        from canonlog.engine.tables.importing import ImportOptions, import_tables
+
+        return import_tables(self._ledger, list(map(Path, files)), ImportOptions(**options))
+
+    def export(
+        self,
+        path: PathLike,
+        *,
+        types: Sequence[str] = (),
+        where: Sequence[str] = (),
+        at: int | None = None,
+    ) -> dict[str, int]:
+        """Gives the number of rows of each type."""
+        from canonlog.engine.tables.exporting import export
+
+        return export(self._ledger, Path(path), types=types, where=where, at=at)
+
     def evolve(
         self,
         domain: DomainLike,
@@ -184,8 +239,11 @@ class World:
         by: str | None = None,
         dry_run: bool = False,
         allow_violations: bool = False,
-    ) -> RevisionReport:
+    ) -> "RevisionReport":
         """Put transactions in place of an event, or before it. With none, it is dropped."""
+        from canonlog.engine.revision.revision import Revision
+        from canonlog.engine.revision.steps import Edit
+
         revision = Revision.begin(self._ledger, name, dry_run=dry_run)
         return self._amend(revision, Edit(seq, transactions, insert, by, allow_violations))
 
@@ -197,8 +255,11 @@ class World:
         by: str | None = None,
         dry_run: bool = False,
         allow_violations: bool = False,
-    ) -> RevisionReport:
+    ) -> "RevisionReport":
         """Replace or drop one more event, in a revision that is not yet whole."""
+        from canonlog.engine.revision.revision import Revision
+        from canonlog.engine.revision.steps import Edit
+
         revision = Revision.resume(self._ledger, name, dry_run=dry_run)
         return self._amend(revision, Edit(seq, transactions, False, by, allow_violations))
 
@@ -212,11 +273,15 @@ class World:
         by: str = "user",
         dry_run: bool = False,
     ) -> Receipt:
+        from canonlog.engine.revision.renaming import rename
+
         return rename(self._ledger, entity, name, by, aliases=aliases, only=only, dry_run=dry_run)
 
     def state(
         self, selector: str | None = None, *, where: Sequence[str] = (), at: int | None = None
     ) -> Snapshot:
+        from canonlog.engine.tables.queries import snapshot_where
+
         return snapshot_where(self._ledger, selector, where, at)[0]
 
     def why(
@@ -253,7 +318,7 @@ class World:
     def dump(self, path: PathLike) -> None:
         worlds.dump_to(self._ledger.store, Path(path))
 
-    def _amend(self, revision: Revision, edit: Edit) -> RevisionReport:
+    def _amend(self, revision: "Revision", edit: "Edit") -> "RevisionReport":
         report = revision.amend([edit])
         if report.branch:
             self._ledger = Ledger(self._ledger.store, report.branch)
@@ -264,3 +329,10 @@ class World:
         if settings not in self._models:
             self._models[settings] = self._resources.enter_context(connect(settings))
         return self._models[settings]
+
+
+def infer_domain(*files: PathLike, **options: Any) -> dict[str, Any]:
+    """The domain that tables suggest, for `World.create`. It takes the options of an import."""
+    from canonlog.engine.tables.importing import ImportOptions, infer
+
+    return infer(list(map(Path, files)), ImportOptions(**options)).document

@@ -1,0 +1,26 @@
+"""Run the examples of a page of the docs."""
+
+import re
+import shlex
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
+
+
+def run_console(page, cli):
+    """`$ cat FILE` gives a file its content. In what a command prints, `...` stands for anything."""
+    runs = re.split(r"^\$ ", "".join(blocks(page, "console")), flags=re.MULTILINE)[1:]
+    assert runs
+    for line, _, shown in (run.partition("\n") for run in runs):
+        program, *arguments = shlex.split(line)
+        if program == "cat":
+            Path(*arguments).write_text(shown, "utf-8")
+            continue
+        result = cli(*arguments)
+        printed = "".join(f"{row.rstrip()}\n" for row in result.out.splitlines())
+        pattern = ".*".join(map(re.escape, shown.split("...")))
+        assert re.fullmatch(pattern, printed, re.DOTALL) if shown else result.status == 0, printed
