@@ -12,7 +12,7 @@ def blocks(page, language):
 
 
 def run_console(page, cli):
-    """`$ cat FILE` gives a file its content. In what a command prints, `...` stands for anything."""
+    """`$ cat FILE` gives a file its content. In printed text, `...` stands for anything."""
     runs = re.split(r"^\$ ", "".join(blocks(page, "console")), flags=re.MULTILINE)[1:]
     assert runs
     for line, _, shown in (run.partition("\n") for run in runs):
