@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Protocol, TypeAlias, TypeVar, get_args
 
-from canonlog.compiler.values import Entity, Number, Value
+from canonlog.compiler.values import Entity, Number, Value, show
 from canonlog.engine.errors import InputError, StoreError
 from canonlog.engine.log.events import FORMAT, Head, Record
 
@@ -37,7 +37,7 @@ def require_known_format(found: object, name: str) -> None:
         advice = (
             "upgrade canonlog" if isinstance(found, int) and found > FORMAT else "it is damaged"
         )
-        raise InputError(f"{name} has format {found}, and {FORMAT} is known here: {advice}")
+        raise InputError(f"{name} has format {show(found)}, and {FORMAT} is known here: {advice}")
 
 
 class Branch(NamedTuple):

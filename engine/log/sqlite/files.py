@@ -18,6 +18,7 @@ from canonlog.engine.log.sqlite.tables import APPLICATION_ID, create_tables
 from canonlog.engine.log.store import require_known_format
 
 _MAX_NAME_BYTES = 255
+_NO_ROOM_BESIDE = (sqlite3.SQLITE_IOERR_SHMSIZE, sqlite3.SQLITE_FULL)
 # A ceiling of 128 MB. Under the default of 2 MB, a large import spills at nearly every row.
 _CACHE = "PRAGMA cache_size = -131072"
 
@@ -68,7 +69,9 @@ def open_file(path: Path) -> SqlStore:
             raise InputError(f"{path} is not a canonlog world")
         return _open(path)
     except sqlite3.Error as error:
-        raise StoreError(f"cannot open {path}: {error}") from error
+        is_full = error.sqlite_errorcode in _NO_ROOM_BESIDE
+        reason = "even reading needs 32 KB beside it, and the disk is full" if is_full else error
+        raise StoreError(f"cannot open {path}: {reason}") from error
 
 
 def _open(path: Path) -> SqlStore:

@@ -73,6 +73,17 @@ def creating_and_dumping_without_room():
         yield outcome(lambda: bank.dump("dump.jsonl"))
 
 
+def opening_without_room():
+    limit_files_to(100)
+    yield outcome(lambda: World.open("bank.db"))
+
+
+def test_a_world_that_cannot_be_opened_for_lack_of_room_says_so():
+    World.create("bank.db", BANK).close()
+    with Child(opening_without_room) as child:
+        assert "the disk is full" in next(child)
+
+
 def test_without_room_no_world_is_half_made_and_an_earlier_dump_is_kept():
     with World.create("bank.db", BANK) as bank:
         bank.dump("dump.jsonl")
