@@ -1,0 +1,70 @@
+# A technical manuscript with no subject yet. Copy this file, or write `extends: manual` in your own.
+name: manual
+description: Terms, variables and arguments, each defined once and introduced before it is used.
+prose: Write it as a short paragraph of exposition, and define nothing else.
+
+types:
+  term:
+    description: A word or phrase of the subject. Its definition is the one that the text keeps to.
+    fields:
+      introduced: {type: bool, default: false, says: "the text defines {subject}", reading: {happens: "Does the text define {subject}?"}}
+      builds_on:  {type: set, of: ref, to: [term, var], says: "{subject} builds on {value}", reading: false}
+  var:
+    description: A quantity or a setting.
+    fields:
+      introduced: {type: bool, default: false, says: "the text defines {subject}", reading: {happens: "Does the text define {subject}?"}}
+      builds_on:  {type: set, of: ref, to: [term, var], says: "{subject} builds on {value}", reading: false}
+      symbol:     {type: text, nullable: true, ask: "What symbol stands for {subject}?", says: "{subject} is written {value}"}
+      unit:       {type: text, nullable: true, ask: "What is the unit of {subject}?", says: "{subject} is measured in {value}"}
+  arg:
+    description: A claim that the text argues for. Its name is the claim.
+    fields:
+      introduced:  {type: bool, default: false, says: "the text claims that {subject}", reading: {happens: "Does the text claim that {subject}?"}}
+      builds_on:   {type: set, of: ref, to: [term, var, arg], says: "the claim that {subject} builds on {value}", reading: false}
+      established: {type: bool, default: false, says: "the text gives reasons why {subject}", reading: {happens: "Does the text give reasons why {subject}?"}}
+
+constraints:
+  - id: introduced-before-use
+    rule: Whatever something builds on is introduced first
+    when: {type: equals, field: introduced, value: true}
+    check: {type: not_equals, object: "*", field: builds_on.introduced, value: false}
+
+  - id: introduced-once
+    rule: What is introduced stays so
+    when: {type: equals, field: introduced, value: true, at: before}
+    check: {type: unchanged, object: "*", field: introduced}
+
+  - id: one-definition
+    rule: A definition does not change once it is introduced
+    when: {type: equals, field: introduced, value: true, at: before}
+    check: {type: unchanged, object: "*", field: definition}
+
+  - id: one-notation
+    rule: A variable keeps the symbol and unit that it was introduced with
+    when: {type: equals, field: introduced, value: true, at: before}
+    check: {object: "var:*", all: [{type: unchanged, field: symbol}, {type: unchanged, field: unit}]}
+
+  - id: one-meaning-per-symbol
+    rule: No two variables share a symbol
+    check: {type: unique, object: "var:*", field: symbol}
+
+  - id: claimed-before-established
+    rule: An argument is introduced before it is established
+    when: {type: equals, field: established, value: true}
+    check: {type: equals, object: "arg:*", field: introduced, value: true}
+
+  - id: premises-first
+    rule: An argument is established only after the arguments that it builds on
+    when: {type: equals, field: established, value: true}
+    check: {type: not_equals, object: "arg:*", field: builds_on.established, value: false}
+
+# How `canonlog book` plans and writes in this domain.
+book:
+  form: a technical book
+  planning: Go from the simple to the hard. Introduce each term once, and establish every argument by the end.
+  writing: Explain in the present tense, with a concrete example. Keep to the definitions given.
+  cast: {term: 3}
+  fixed: [term.builds_on, var.builds_on, var.symbol, var.unit, arg.builds_on]
+  earned: [term.introduced, var.introduced, arg.introduced, arg.established]
+  first_use: introduced
+  loose_ends: {term.introduced: [false], var.introduced: [false], arg.established: [false]}
