@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from canonlog.compiler.audit import audit
@@ -12,6 +12,7 @@ from canonlog.compiler.ids import Glob
 from canonlog.compiler.names import Resolver
 from canonlog.compiler.state import State, all_entities
 from canonlog.compiler.values import Value, nfc, same
+from canonlog.engine.book.presence import has_book
 from canonlog.engine.errors import InputError
 from canonlog.engine.log.ledger import Ledger, checked_text
 from canonlog.engine.log.store import WHOLE, HistoryRow
@@ -39,7 +40,11 @@ class Snapshot(Mapping[str, dict[str, Value]]):
 
 @dataclass(frozen=True)
 class FieldChange:
-    """One step in a field's history. `span` places the quote in the event's text."""
+    """One step in a field's history. `span` places the quote in the event's text.
+
+    A book's change has its `beat`, and a `status`: planned, confirmed or unconfirmed. Its quote is
+    from the beat's prose.
+    """
 
     seq: int
     field: str
@@ -48,10 +53,13 @@ class FieldChange:
     by: str
     quote: str | None
     span: tuple[int, int] | None
+    beat: str | None = None
+    status: str | None = None
 
     def to_json(self) -> dict[str, Any]:
         step = {"seq": self.seq, "field": self.field, "from": self.old, "to": self.new}
-        return step | {"by": self.by, "quote": self.quote, "span": self.span and list(self.span)}
+        step |= {"by": self.by, "quote": self.quote, "span": self.span and list(self.span)}
+        return step | {"beat": self.beat, "status": self.status} if self.beat else step
 
 
 @dataclass(frozen=True)
@@ -88,7 +96,7 @@ def why(
         changes = [c for row in reversed(rows) for c in _steps(row) if name in (None, c.field)]
         if name is not None and not changes:
             domain.schema.require_field(entity_id, name)
-        return changes
+        return _as_read(ledger, entity_id, changes, seq) if has_book(ledger) else changes
 
 
 def split_target(ledger: Ledger, target: str) -> tuple[str, str | None]:
@@ -134,6 +142,31 @@ def as_input_error() -> Iterator[None]:
         raise InputError(fault.message + (f": {fault.help}" if fault.help else "")) from None
 
 
+def _as_read(
+    ledger: Ledger, entity_id: str, changes: list[FieldChange], last: int
+) -> list[FieldChange]:
+    # Most worlds have no book, and should not pay for these imports.
+    from canonlog.engine.book.book import Book
+    from canonlog.engine.book.standing import standings
+
+    book = Book(ledger, last)
+    beats = {scene.seq: path for path, scene in book.scenes.items()}
+    read = []
+    for change in changes:
+        if path := beats.get(change.seq):
+            step = (entity_id, change.field, change.old, change.new)
+            planned = (p for p in standings(book, path) if _is_step(p.change, *step))
+            _, status, quote = next(planned, (None, "planned", None))
+            change = replace(change, beat=path, status=status, quote=quote, span=None)
+        read.append(change)
+    return read
+
+
+def _is_step(change: Change, entity_id: str, field: str, old: Value, new: Value) -> bool:
+    is_there = (change.object, change.field) == (entity_id, field)
+    return is_there and same(change.old, old) and same(change.new, new)
+
+
 def _steps(row: HistoryRow) -> Iterator[FieldChange]:
     if row.field != WHOLE:
         span = None if row.span_start is None else (row.span_start, row.span_end or 0)
@@ -142,4 +175,4 @@ def _steps(row: HistoryRow) -> Iterator[FieldChange]:
     old, new = row.old or {}, row.new or {}
     for name in old | new:
         if not same(old.get(name), new.get(name)):
-            yield FieldChange(row.seq, name, old.get(name), new.get(name), row.by, None, None)
+            yield FieldChange(row.seq, name, old.get(name), new.get(name), row.by, row.quote, None)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from typing import TYPE_CHECKING
 
-from canonlog.engine.errors import InputError
+from canonlog.engine.errors import needing
 from canonlog.engine.model.model import Model
 from canonlog.engine.model.settings import Settings, Tier
 
@@ -23,11 +23,8 @@ def connect(
 
     with ExitStack() as stack:
         if settings.is_local:
-            try:
+            with needing("local"):
                 from canonlog.engine.local.server import serve
-            except ImportError as error:
-                advice = "pip install 'canonlog[local]'"
-                raise InputError(f"the embedded model needs {error.name}: {advice}") from None
             settings = stack.enter_context(serve(settings, report))
         yield stack.enter_context(
             closing(Client(settings, report, use_proxy=not settings.is_local, throttle=throttle))

@@ -1,0 +1,169 @@
+"""How a book looks to a person."""
+
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from canonlog.cli import display
+from canonlog.cli.display import counted, lines
+from canonlog.engine.book.audit import Audit
+from canonlog.engine.book.costs import Bill, Costs
+from canonlog.engine.book.details import Details
+from canonlog.engine.book.export.edition import Edition
+from canonlog.engine.book.layout import ROOT
+from canonlog.engine.book.loading import Loaded
+from canonlog.engine.book.running.options import Until
+from canonlog.engine.book.running.run import News, Outcome
+from canonlog.engine.book.start import Extent
+from canonlog.engine.book.text import clip
+from canonlog.engine.book.tree import Node, Tree
+from canonlog.engine.files import yaml_text
+from canonlog.engine.log import worlds
+
+_STYLES = {
+    "completed": "green",
+    "confirmed": "green",
+    "failed": "bold red",
+    "unconfirmed": "yellow",
+    "bounced": "yellow",
+    "in_progress": "cyan",
+}
+_MARKS = {"completed": "#", "failed": "!", "in_progress": ">", "pending": "."}
+_REASONS_SHOWN, _FAILURES_SHOWN = 2, 10
+_NEXT = {
+    Until.BIBLE: "`canonlog book bible` prints the Bible for review",
+    Until.ARCS: "`canonlog book plan` prints the plan for review",
+    Until.OUTLINES: "`canonlog book plan` prints the plan for review",
+    Until.PROSE: "next: `canonlog book audit`, and `canonlog book export`",
+}
+
+
+def started(world: str, extent: Extent) -> Text:
+    arcs, chapters = counted(extent.arcs, "arc"), counted(extent.chapters, "chapter")
+    size = f"{extent.words:,} words in {arcs}, {chapters} and {counted(extent.beats, 'beat')}"
+    advice = "next: `canonlog book estimate`, and `canonlog book run`"
+    return lines([f"started a book in {worlds.label(world)}: {size}", advice])
+
+
+def news(told: News) -> Text:
+    return Text.assemble(f"[{told.done}/{told.total}] {told.path} ", _status(told.what))
+
+
+def reasons(told: News) -> list[Text]:
+    return [Text(f"    {clip(fault.message, 80)}", "dim") for fault in told.faults[:_REASONS_SHOWN]]
+
+
+def outcome(result: Outcome, until: Until) -> Text:
+    cost = "" if result.cost is None else f", costing {result.cost:.2f}"
+    used = f"{counted(result.calls, 'call')} and {counted(result.tokens, 'token')}{cost}"
+    parts: list[Text | str] = [
+        f"the book has {counted(result.words, 'word')}; this run took {used}"
+    ]
+    for path, faults in list(result.failed.items())[:_FAILURES_SHOWN]:
+        reason = f": {clip(faults[0].message, 80)}" if faults else ""
+        parts.append(Text.assemble(path, " ", _status("failed"), reason))
+    if result.failed:
+        advice = "`canonlog book show` says why; `book accept` or `book redo` settles each"
+        parts.append(f"{counted(len(result.failed), 'node')} failed. {advice}")
+    if result.stopped:
+        parts.append(f"stopped, because {result.stopped}. Run it again to go on")
+    return lines([*parts, _NEXT[until]] if result.ok else parts)
+
+
+def status(tree: Tree, *, with_beats: bool) -> RenderableType:
+    def row(node: Node) -> tuple[RenderableType, ...]:
+        beats = tree.beats(node.path)
+        marks = (Text(_MARKS[beat.status], _STYLES.get(beat.status, "")) for beat in beats)
+        return (
+            "  " * node.level + node.path.rpartition("/")[2],
+            _status(node.status),
+            Text("").join(marks) if node.level == 2 else "",
+            f"{sum(beat.words for beat in beats):,} / {node.target:,}",
+            clip(node.title, 20),
+        )
+
+    shown = (n for n in tree.nodes.values() if with_beats or n.level < 3 or n.status == "failed")
+    counts = Counter[str](beat.status for beat in tree.beats(ROOT))
+    legend = ", ".join(f"{counts[s]:,} {s} ({mark})" for s, mark in _MARKS.items() if counts[s])
+    grid = display.table(["node", "status", "beats", "words", "title"], map(row, shown))
+    return Group(grid, f"beats: {legend}")
+
+
+def node(found: Details) -> RenderableType:
+    parts: list[Text | str] = [
+        Text.assemble((found.node.path, "bold"), " ", _status(found.node.status))
+    ]
+    if found.plan:
+        parts.append(yaml_text.dumps(found.plan).rstrip())
+    for change, standing, quote in found.changes:
+        step = f"{change.object}.{change.field}: {display.step(change.old, change.new)} "
+        parts.append(Text.assemble(step, _status(standing), f": {quote}" if quote else ""))
+    for message in found.prompt:
+        parts.append(Text.assemble((f"\n[{message['role']}]\n", "bold"), message["content"]))
+    if found.text:
+        is_draft = found.node.status == "failed" and found.node.level == 3
+        parts += ["", *([Text("Its best draft, which is not in the book:", "red")] * is_draft)]
+        parts += [found.text, ""]
+    return lines([*parts, *map(display.diagnostic, found.flags)])
+
+
+def loaded(result: Loaded, *, dry_run: bool) -> Text:
+    verb, branch = "would be loaded" if dry_run else "is loaded", result.ledger.branch
+    parts: list[Text | str] = [
+        f"the plan {verb} on " + (f"the new branch {branch}" if result.is_new_branch else branch)
+    ]
+    if result.kept or result.to_write:
+        kept, due = counted(len(result.kept), "beat"), len(result.to_write)
+        parts.append(f"prose is kept for {kept}, and still to be written for {due:,}")
+    for path, faults in result.broken.items():
+        parts.append(f"{path} no longer fits, and `canonlog book run` will plan it again:")
+        parts += map(display.diagnostic, faults)
+    return lines(parts)
+
+
+def estimate(costs: Costs) -> RenderableType:
+    notes = ["This assumes that no reply is bounced. Each retry costs as much as its call."]
+    if costs.total.cost is None:
+        notes.append(
+            'For a cost, give `input` and `output` under [prices."MODEL"] in canonlog.toml.'
+        )
+    return Group(_bills(costs), *notes)
+
+
+def audit(found: Audit) -> RenderableType:
+    def parts() -> Iterator[RenderableType]:
+        yield display.findings(found.diagnostics, "nothing to report")
+        yield f"\n{found.words:,} words of {found.target:,}"
+        yield "changes: " + ", ".join(f"{n:,} {standing}" for standing, n in found.changes.items())
+        if found.style:
+            rows = (
+                (s.path, f"{s.words:,}", f"{s.sentence_length:.1f}", f"{s.vocabulary:.2f}")
+                for s in found.style
+            )
+            yield from ("", display.table(["chapter", "words", "sentence", "vocabulary"], rows))
+        yield from ("", _bills(found.costs))
+
+    return Group(*parts())
+
+
+def exported(file: Path, edition: Edition) -> str:
+    gaps = f", with {counted(len(edition.gaps), 'gap')} marked" if edition.gaps else ""
+    size = f"{counted(len(edition.chapters), 'chapter')} and {counted(edition.words, 'word')}"
+    return f"wrote {file}: {size}{gaps}"
+
+
+def _bills(costs: Costs) -> RenderableType:
+    def row(level: str, bill: Bill) -> tuple[str, ...]:
+        counts = (bill.calls, bill.prompt_tokens, bill.completion_tokens, bill.largest_prompt)
+        return level, *(f"{n:,}" for n in counts), "" if bill.cost is None else f"{bill.cost:.2f}"
+
+    bills = {**costs.levels, "total": costs.total}
+    headers = ["level", "calls", "tokens in", "tokens out", "largest prompt", "cost"]
+    return display.table(headers, (row(level, bill) for level, bill in bills.items()))
+
+
+def _status(word: str) -> Text:
+    return Text(word, _STYLES.get(word, ""))

@@ -1,0 +1,261 @@
+"""Plan and write a book."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from canonlog.cli import book_options, options
+from canonlog.cli.command import Commands, Panel
+from canonlog.cli.output import Output
+from canonlog.engine.book.running.options import (
+    DEFAULT_ATTEMPTS,
+    Options,
+    PlanCheck,
+    Until,
+)
+from canonlog.engine.reading.strictness import Strictness
+
+command = Commands(Panel.PROSE, "book", "Plan and write a long book, a short call at a time.")
+
+
+@command
+def new(
+    out: Output,
+    world: options.WorldName,
+    premise: Annotated[str, Option(metavar="TEXT", help="What the book is about.")],
+    words: Annotated[int, Option(metavar="N", help="Its length.")],
+    domain: book_options.Domain = None,
+    title: Annotated[str | None, Option(metavar="TEXT", help="If not the model's.")] = None,
+    author: Annotated[str | None, Option(metavar="NAME", help="For the title page.")] = None,
+    language: book_options.Language = None,
+    style: Annotated[str | None, Option(metavar="TEXT", help="Your rules of style.")] = None,
+    avoid: book_options.Avoid = None,
+    chapters: Annotated[int | None, Option(metavar="N", help="How many chapters.")] = None,
+    beat_words: book_options.BeatWords = None,
+    branch: options.Branch = None,
+) -> None:
+    """Start a book, in a new world or in yours. No model is called."""
+    from canonlog.cli import book_display
+    from canonlog.engine.book.start import checked_brief, start_in
+
+    brief: dict[str, Any] = {"premise": premise, "words": words, "title": title, "author": author}
+    brief |= {"language": language, "style": style, "restricted_words": avoid}
+    brief |= {"chapters": chapters, "beat_words": beat_words}
+    shape = start_in(world, checked_brief(brief), domain, branch)
+    out.result({"ok": True, **shape._asdict()}, lambda: book_display.started(world, shape))
+
+
+@command
+def run(
+    out: Output,
+    world: options.WorldName,
+    workers: book_options.Workers = None,
+    until: book_options.UntilOption = Until.PROSE,
+    attempts: options.Attempts = DEFAULT_ATTEMPTS,
+    prose_check: book_options.ProseCheckOption = Strictness.BLOCK,
+    plan_check: book_options.PlanCheckOption = PlanCheck.BLOCK,
+    max_tokens: book_options.MaxTokens = None,
+    max_cost: book_options.MaxCost = None,
+    model: options.ModelName = None,
+    frontier: book_options.Frontier = None,
+    mid: book_options.Mid = None,
+    fast: book_options.Fast = None,
+    base_url: options.BaseUrl = None,
+    timeout: options.Timeout = None,
+    branch: options.Branch = None,
+) -> bool:
+    """Make what the book still lacks. It can be stopped at any time, and run again."""
+    from canonlog.cli.book_runs import claimed_book, watch
+    from canonlog.engine.book.running.launch import Routing
+
+    how = Options(workers, attempts, until, plan_check, prose_check, max_tokens, max_cost)
+    routing = Routing(model, base_url, timeout, {"frontier": frontier, "mid": mid, "fast": fast})
+    with claimed_book(world, branch) as book:
+        return watch(out, book, routing, how)
+
+
+@command
+def status(
+    out: Output,
+    world: options.WorldName,
+    beats: Annotated[bool, Option("--beats", help="List every beat.")] = False,
+    branch: options.Branch = None,
+) -> None:
+    """Show the tree, and how far each node is."""
+    from canonlog.cli import book_display
+    from canonlog.cli.book_runs import opened_tree
+
+    with opened_tree(world, branch) as tree:
+        nodes = {path: node.status for path, node in tree.nodes.items()}
+        result = {"nodes": nodes, "words": tree.words, "target": tree.nodes["root"].target}
+        out.result(result, lambda: book_display.status(tree, with_beats=beats))
+
+
+@command
+def bible(out: Output, world: options.WorldName, branch: options.Branch = None) -> None:
+    """Print the Bible: metadata, entities and the macro arc. `book load` takes it back."""
+    from canonlog.cli.book_runs import opened_book, print_document
+    from canonlog.engine.book.plan_file import bible_document
+
+    with opened_book(world, branch) as book:
+        print_document(out, bible_document(book))
+
+
+@command
+def plan(out: Output, world: options.WorldName, branch: options.Branch = None) -> None:
+    """Print the whole plan, down to the beats, to be edited and given to `book load`."""
+    from canonlog.cli.book_runs import opened_book, print_document
+    from canonlog.engine.book.plan_file import plan_document
+
+    with opened_book(world, branch) as book:
+        print_document(out, plan_document(book))
+
+
+@command
+def load(
+    out: Output,
+    world: options.WorldName,
+    file: Annotated[Path, Argument(help="A Bible or a plan, in YAML or JSON; - for stdin.")],
+    to_branch: Annotated[str | None, Option("--to", metavar="NAME", help="A new branch.")] = None,
+    dry_run: options.DryRun = False,
+    by: options.By = "user",
+    branch: options.Branch = None,
+) -> None:
+    """Compile your plan. If it alters what was compiled, the book goes on from a new branch."""
+    from canonlog.cli import book_display
+    from canonlog.cli.book_runs import claimed_book
+    from canonlog.engine.book.loading import load_file
+
+    with claimed_book(world, branch) as book:
+        loaded = load_file(book, file, by, name=to_branch, dry_run=dry_run)
+    out.result(loaded.to_json(), lambda: book_display.loaded(loaded, dry_run=dry_run))
+
+
+@command
+def show(
+    out: Output,
+    world: options.WorldName,
+    path: book_options.NodePath,
+    prompt: Annotated[bool, Option("--prompt", help="Show what a beat's writer is sent.")] = False,
+    branch: options.Branch = None,
+) -> None:
+    """Show one node: its plan, its changes and how they stand, its text and its flags."""
+    from canonlog.cli import book_display
+    from canonlog.cli.book_runs import opened_tree
+    from canonlog.engine.book.details import details
+
+    with opened_tree(world, branch) as tree:
+        found = details(tree, tree.locate(path), with_prompt=prompt)
+        out.result(found.to_json(), lambda: book_display.node(found))
+
+
+@command
+def accept(
+    out: Output,
+    world: options.WorldName,
+    path: book_options.NodePath,
+    by: options.By = "user",
+    branch: options.Branch = None,
+) -> None:
+    """Take the best draft of a failed node, or of each failed beat under it. Its flags stay."""
+    from canonlog.cli.book_runs import claimed_book
+    from canonlog.engine.book import verdicts
+    from canonlog.engine.book.tree import Tree
+
+    with claimed_book(world, branch) as book:
+        tree = Tree(book, is_claimed=True)
+        paths = verdicts.accept(tree, tree.locate(path), by)
+    out.result({"ok": True, "accepted": paths}, lambda: "\n".join(f"accepted {p}" for p in paths))
+
+
+@command
+def redo(
+    out: Output,
+    world: options.WorldName,
+    path: book_options.NodePath,
+    note: Annotated[str, Option(metavar="TEXT", help="What to do differently.")] = "",
+    failed: Annotated[bool, Option("--failed", help="Only the failed beats under it.")] = False,
+    workers: book_options.Workers = None,
+    attempts: options.Attempts = DEFAULT_ATTEMPTS,
+    prose_check: book_options.ProseCheckOption = Strictness.BLOCK,
+    plan_check: book_options.PlanCheckOption = PlanCheck.BLOCK,
+    model: options.ModelName = None,
+    base_url: options.BaseUrl = None,
+    timeout: options.Timeout = None,
+    branch: options.Branch = None,
+) -> bool:
+    """Make a node again. A plan that was compiled is made again on a new branch."""
+    from canonlog.cli.book_runs import claimed_book, watch
+    from canonlog.engine.book import verdicts
+    from canonlog.engine.book.running.launch import Routing
+    from canonlog.engine.book.running.options import TIER_OF_LEVEL
+    from canonlog.engine.book.tree import Tree
+
+    routing = Routing(model, base_url, timeout)
+    with claimed_book(world, branch) as book:
+        tree = Tree(book, is_claimed=True)
+        node = tree.locate(path)
+        until = Until.PROSE if failed else list(Until)[node.level]
+        how = Options(workers, attempts, until, plan_check, prose_check, only=node.path)
+        routing.settings([TIER_OF_LEVEL[until.level]])  # Nothing is undone if there is no model.
+        again = verdicts.redo(tree, node, note, "user", only_failed=failed)
+        if again.ledger.branch != book.ledger.branch:
+            out.note(f"now on the new branch {again.ledger.branch}")
+        return watch(out, again, routing, how)
+
+
+@command
+def estimate(
+    out: Output,
+    world: options.WorldName,
+    until: book_options.UntilOption = Until.PROSE,
+    prose_check: book_options.ProseCheckOption = Strictness.BLOCK,
+    model: options.ModelName = None,
+    frontier: book_options.Frontier = None,
+    mid: book_options.Mid = None,
+    fast: book_options.Fast = None,
+    branch: options.Branch = None,
+) -> None:
+    """Estimate the calls, tokens and cost of what is still to be made. No model is called."""
+    from canonlog.cli import book_display
+    from canonlog.cli.book_runs import opened_tree
+    from canonlog.engine.book import costs
+    from canonlog.engine.book.running.launch import Routing
+
+    routing = Routing(model, tiers={"frontier": frontier, "mid": mid, "fast": fast})
+    with opened_tree(world, branch) as tree:
+        found = costs.estimate(tree, Options(until=until, prose_check=prose_check), routing.names)
+    out.result(found.to_json(), lambda: book_display.estimate(found))
+
+
+@command
+def audit(out: Output, world: options.WorldName, branch: options.Branch = None) -> bool:
+    """List flags, unconfirmed changes, unknown names, loose ends, drift of style, and cost."""
+    from canonlog.cli import book_display
+    from canonlog.cli.book_runs import opened_tree
+    from canonlog.engine.book.audit import audit
+
+    with opened_tree(world, branch) as tree:
+        found = audit(tree)
+    out.result(found.to_json(), lambda: book_display.audit(found))
+    return found.ok
+
+
+@command
+def export(
+    out: Output,
+    world: options.WorldName,
+    file: Annotated[Path, Argument(help="Its ending gives the format: .md, .epub or .docx.")],
+    allow_gaps: Annotated[bool, Option("--allow-gaps", help="Mark what is unwritten.")] = False,
+    branch: options.Branch = None,
+) -> None:
+    """Write the completed beats as Markdown, EPUB or DOCX."""
+    from canonlog.cli import book_display
+    from canonlog.cli.book_runs import opened_tree
+    from canonlog.engine.book.export.formats import export
+
+    with opened_tree(world, branch) as tree:
+        edition = export(tree, file, allow_gaps=allow_gaps)
+    result = {"ok": True, "file": str(file), "words": edition.words, "gaps": edition.gaps}
+    out.result(result, lambda: book_display.exported(file, edition))

@@ -1,0 +1,73 @@
+"""A real model writes a prepared plan: `python -m canonlog.benchmark.book.full_size WORLD`.
+
+It shows the machinery at full size, and says nothing of quality. Run it again to resume.
+"""
+
+import argparse
+import json
+import sys
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from canonlog.benchmark.book.prepared_plan import PREMISE, prepared_plan
+from canonlog.engine.book.audit import audit
+from canonlog.engine.book.book import Book
+from canonlog.engine.book.loading import load_file
+from canonlog.engine.book.plan import Brief
+from canonlog.engine.book.running.claim import claimed
+from canonlog.engine.book.running.launch import Routing, launch
+from canonlog.engine.book.running.options import Options
+from canonlog.engine.book.running.run import News
+from canonlog.engine.book.start import start_in
+from canonlog.engine.book.tree import Tree
+from canonlog.engine.files import yaml_text
+from canonlog.engine.log import worlds
+from canonlog.engine.reading.strictness import Strictness
+
+SMALLEST_MODEL = "local:HuggingFaceTB/SmolLM2-135M-Instruct"
+
+
+def write_book(world: Path, words: int, routing: Routing, options: Options) -> dict[str, Any]:
+    if not worlds.exists(world):
+        start_in(world, Brief(premise=PREMISE, words=words, language="en"), None, None)
+    with worlds.opened(world) as ledger, claimed(ledger.store):
+        book = Book(ledger)
+        if book.bible is None:
+            plan = world.with_suffix(".plan.yaml")
+            plan.write_text(yaml_text.dumps(prepared_plan(book.brief.words)), "utf-8")
+            load_file(book, plan, "prepared plan", name=None, dry_run=False)
+            book.refresh()
+        launch(book, routing, options, _tell)
+        tree = Tree(book, is_claimed=True)
+        found = audit(tree)
+    return {
+        "model": routing.model,
+        "words": found.words,
+        "target": found.target,
+        "beats": Counter(beat.status for beat in tree.beats()),
+        "flags": Counter(flag.code for flag in found.diagnostics),
+        **found.costs.total.to_json(),
+    }
+
+
+def _tell(news: News) -> None:
+    print(f"[{news.done}/{news.total}] {news.path} {news.what}", file=sys.stderr)
+
+
+def _main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("world", type=Path)
+    parser.add_argument("--words", type=int, default=100_000)
+    parser.add_argument("--model", default=SMALLEST_MODEL)
+    parser.add_argument("--base-url")
+    parser.add_argument("--attempts", type=int, default=3)
+    parser.add_argument("--prose-check", type=Strictness, default=Strictness.OFF)
+    given = parser.parse_args()
+    options = Options(attempts=given.attempts, prose_check=given.prose_check)
+    result = write_book(given.world, given.words, Routing(given.model, given.base_url), options)
+    print(json.dumps(result, indent=2))
+
+
+if __name__ == "__main__":
+    _main()

@@ -1,0 +1,103 @@
+"""Whole books, from premise to last beat, each written by a process of its own."""
+
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import closing
+from multiprocessing import get_context
+from pathlib import Path
+from typing import Any
+
+from canonlog.benchmark.book.simulated_endpoint import MODEL, Simulation, serving
+from canonlog.engine.book.book import Book
+from canonlog.engine.book.plan import Brief
+from canonlog.engine.book.running.options import Options
+from canonlog.engine.book.running.run import Run
+from canonlog.engine.book.start import start_in
+from canonlog.engine.log import worlds
+from canonlog.engine.model.settings import TIERS, Settings
+
+LABEL = "a simulated endpoint on loopback: these figures say nothing of any model"
+
+_SPOILT_SHARE = 0.2
+# With a fifth of all replies spoilt, three attempts would leave a node or two failed.
+_ATTEMPTS = 12
+_OWN_ENTITIES = 500
+
+
+def run(
+    words: int = 100_000,
+    large_words: int = 1_000_000,
+    seconds_per_token: float = 0.0005,
+    report: Callable[[str], None] = lambda message: None,
+) -> dict[str, Any]:
+    """At these sizes it takes about eight minutes, most of them asleep."""
+
+    def trial(
+        words: int, workers: int, delay: float = 0, spoilt: float = 0, entities: int = 0
+    ) -> dict[str, Any]:
+        report(f"{words:,} words, {workers} at a time, {spoilt:.0%} of replies spoilt")
+        return _trial(words, workers, Simulation(delay, spoilt), entities)
+
+    def speedup(spoilt: float) -> dict[str, Any]:
+        one, eight = (trial(words, workers, seconds_per_token, spoilt) for workers in (1, 8))
+        return {"speedup": round(one["seconds"] / eight["seconds"], 2), "one": one, "eight": eight}
+
+    result = {"label": LABEL, "clean": speedup(0), "bounced": speedup(_SPOILT_SHARE)}
+    small, large = trial(words, 8), trial(large_words, 8, entities=_OWN_ENTITIES)
+    ratio = round(large["cpu_ms_per_beat"] / small["cpu_ms_per_beat"], 2)
+    return result | {"scale": {"cpu_per_beat_ratio": ratio, "small": small, "large": large}}
+
+
+def _trial(words: int, workers: int, simulation: Simulation, entities: int) -> dict[str, Any]:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        serving(simulation) as url,
+        ProcessPoolExecutor(1, get_context("spawn")) as process,
+    ):
+        path = Path(folder, "book.db")
+        figures = process.submit(_write, path, url, words, workers, entities).result()
+    seen = {k: v for k, v in vars(simulation).items() if not k.startswith("_")}
+    return figures | seen
+
+
+def _write(path: Path, url: str, words: int, workers: int, entities: int) -> dict[str, Any]:
+    """Imports are over before the clocks start."""
+    from canonlog.engine.model.client import Client
+
+    kinds = ["char", "char", "loc", "obj", "fact"]
+    cast = {
+        f"{kinds[n % len(kinds)]}:own-{n}": {"name": f"Own {n}", "definition": "Of the world. " * 8}
+        for n in range(entities)
+    }
+    brief = Brief(premise="A simulated book.", words=words)
+    start_in(path, brief, {"extends": "narrative", "entities": cast}, None)
+    with (
+        worlds.opened(path) as ledger,
+        closing(Client(Settings(MODEL, url), use_proxy=False)) as client,
+    ):
+        wall, cpu = time.perf_counter(), time.process_time()
+        book = Book(ledger)
+        outcome = Run(book, dict.fromkeys(TIERS, client), Options(workers, _ATTEMPTS)).go()
+        wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
+    if not outcome.ok:
+        raise RuntimeError(f"the simulated book was not finished: {outcome.to_json()}")
+    return {
+        "words": outcome.words,
+        "beats": len(book.scenes),
+        "entities": len(book.timeline.entities()),
+        "seconds": round(wall, 2),
+        "cpu_ms_per_beat": round(1000 * cpu / len(book.scenes), 2),
+        "peak_mb": _peak_megabytes(),
+    }
+
+
+def _peak_megabytes() -> int | None:
+    if sys.platform == "win32":
+        return None
+    import resource
+
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return peak // (2**20 if sys.platform == "darwin" else 2**10)

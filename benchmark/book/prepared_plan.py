@@ -1,0 +1,84 @@
+"""A plan of any length, made by code, for a model that can write but cannot plan."""
+
+import random
+from collections.abc import Iterator
+from typing import Any
+
+from canonlog.engine.book import layout
+from canonlog.engine.book.plan import Brief
+
+PREMISE = "Twenty people of a river town prepare for a flood, and lend each other what they have."
+
+_PEOPLE = {
+    "Ada": "miller", "Bram": "ferryman", "Cora": "doctor", "Dario": "smith", "Edith": "mayor",
+    "Felix": "baker", "Greta": "teacher", "Hugo": "carter", "Ines": "weaver", "Jonas": "fisher",
+    "Katya": "innkeeper", "Lev": "mason", "Mina": "clerk", "Nils": "shepherd", "Olga": "midwife",
+    "Pavel": "cooper", "Rosa": "surveyor", "Silas": "priest", "Tilda": "potter", "Viktor": "guard",
+}  # fmt: skip
+_PLACES = ("mill", "bridge", "chapel", "market", "dyke", "granary", "quay", "orchard")
+_THINGS = ("lantern", "map", "ledger", "rope", "spade", "compass", "whistle", "satchel")
+_DOINGS = (
+    "argue about how high the water will rise",
+    "fill sandbags and remember the last flood",
+    "share a meal and talk about leaving the town",
+    "mend a leaking boat in the rain",
+    "search for a lost dog as night falls",
+    "count the stores of grain and find too little",
+    "make up an old quarrel",
+)
+_BEATS_TO_A_HANDOVER = 3
+
+
+def prepared_plan(words: int) -> dict[str, Any]:
+    """Two people meet in each beat, and in every third a thing changes hands."""
+    brief, town = Brief(premise=PREMISE, words=words), _Town()
+    entities = town.entities()
+    arcs = []
+    for number, arc_words in enumerate(layout.arc_budgets(brief), start=1):
+        chapters = [town.chapter(brief, n) for n in layout.chapter_budgets(brief, arc_words)]
+        arcs.append({"title": f"Week {number}", "chapters": chapters})
+    metadata = {"title": "High Water", "language": "en", "style": {"register": "plain"}}
+    return {"metadata": metadata, "global_entities": entities, "macro_arc": arcs}
+
+
+class _Town:
+    def __init__(self) -> None:
+        self._random = random.Random(0)
+        self._holders = dict(zip(_THINGS, _PEOPLE, strict=False))
+        self._beats = self._chapters = 0
+
+    def entities(self) -> dict[str, Any]:
+        people = {_id(n): {"name": n, "definition": f"The {job}."} for n, job in _PEOPLE.items()}
+        places = {f"loc:{place}": {"name": f"the {place}"} for place in _PLACES}
+        things = {
+            f"obj:{t}": {"name": f"the {t}", "holder": _id(h)} for t, h in self._holders.items()
+        }
+        return people | places | things
+
+    def chapter(self, brief: Brief, words: int) -> dict[str, Any]:
+        self._chapters += 1
+        budgets = layout.divide(words, [1] * layout.beat_count(brief, words))
+        return {"title": f"Day {self._chapters}", "beats": list(self._meetings(budgets))}
+
+    def _meetings(self, budgets: list[int]) -> Iterator[dict[str, Any]]:
+        for words in budgets:
+            self._beats += 1
+            thing, place = self._random.choice(_THINGS), self._random.choice(_PLACES)
+            first, second = self._random.sample(list(_PEOPLE), 2)
+            is_handover = self._beats % _BEATS_TO_A_HANDOVER == 0
+            if is_handover and first != self._holders[thing]:
+                first, second = self._holders[thing], first
+            told = f"{first} and {second} meet at the {place} and {self._random.choice(_DOINGS)}."
+            changes = [
+                {"object": _id(name), "field": "location", "to": f"loc:{place}"}
+                for name in (first, second)
+            ]
+            if is_handover:
+                told += f" {first} gives the {thing} to {second}."
+                changes.append({"object": f"obj:{thing}", "field": "holder", "to": _id(second)})
+                self._holders[thing] = second
+            yield {"instruction": told, "words": words, "state_changes": changes}
+
+
+def _id(name: str) -> str:
+    return f"char:{name.lower()}"

@@ -1,0 +1,162 @@
+"""A stand-in for a model. It knows nothing: it fills each schema with made-up words.
+
+Its reply follows from the request alone, so a book comes out the same however it is run.
+"""
+
+import json
+import random
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from itertools import product
+from typing import Any
+
+from canonlog.engine.files.domains import load_domain
+from canonlog.engine.reading.wording import Wording, readable
+
+_SYLLABLES = ["".join(pair) for pair in product("bdfgklmnprstvz", "aeiou")]
+_WORDS = random.Random(0).sample([a + b for a, b in product(_SYLLABLES, repeat=2)], 2000)
+_GOAL = re.compile(r"^- (\S+)\.(\w+) (becomes|gains|loses) (.+)$", re.M)
+_OUTCOMES = re.compile(r"^Show plainly.*\n((?:- .*\n)+)", re.M)
+
+
+def reply_to(messages: Sequence[Mapping[str, str]], schema: Mapping[str, Any] | None) -> str:
+    prompt = "\n".join(message["content"] for message in messages)
+    if schema is None:
+        return _Simulation(prompt, {}).prose()
+    return json.dumps(_Simulation(prompt, schema).document())
+
+
+def kind_of(schema: Mapping[str, Any] | None) -> str:
+    if schema is None:
+        return "beat"
+    return "reading" if "answers" in schema["properties"] else "planning"
+
+
+class _Simulation:
+    def __init__(self, prompt: str, schema: Mapping[str, Any]) -> None:
+        self._prompt, self._schema = prompt, schema
+        self._random = random.Random(prompt)
+
+    def prose(self) -> str:
+        target = int(re.findall(r"in about (\d+) words", self._prompt)[-1])
+        listed = _OUTCOMES.search(self._prompt)
+        shown = [f"So {line[2:]}." for line in (listed[1].splitlines() if listed else ())]
+        ending = re.findall(r"^It closes: (.*)", self._prompt, re.M)
+        left = target - len(" ".join([*shown, *ending]).split())
+        paragraphs = [self._text(min(left - done, 60)) for done in range(0, left, 60)]
+        return "\n\n".join([*paragraphs, " ".join([*shown, *ending])]).strip()
+
+    def document(self) -> Any:
+        if "answers" in self._schema["properties"]:
+            return {"answers": list(self._answers())}
+        data = self._fill(self._schema, "")
+        parts = data.get("beats") or data.get("chapters") or data.get("arcs") or []
+        key = "state_changes" if "beats" in data else "key_changes"
+        if parts and key in parts[0]:
+            goals = list(self._goals())
+            handovers = self._handover(data) if "chapters" in data else []
+            for index, changes in enumerate(self._spread(goals, handovers, len(parts))):
+                parts[index][key] = changes or self._something_learned()
+        return data
+
+    def _answers(self) -> Iterator[dict[str, Any]]:
+        """Yes to each question that the domain would ask of what `prose` stated."""
+        asked = re.findall(r"^(\d+)\. (?:After sentence \d+: )?(.*)", self._prompt, re.M)
+        for sentence, stated in re.findall(r"^\[(\d+)] So (.*)\.$", self._prompt, re.M):
+            shown = set(_questions_shown_by(stated))
+            for number in (number for number, question in asked if question in shown):
+                yield {"question": int(number), "answer": "yes", "sentence": int(sentence)}
+
+    def _fill(self, schema: Mapping[str, Any], key: str) -> Any:
+        if "$ref" in schema:
+            return self._fill(self._schema["$defs"][schema["$ref"].rpartition("/")[2]], key)
+        if "anyOf" in schema:
+            return self._fill(schema["anyOf"][0], key)
+        if "enum" in schema:
+            return self._random.choice(schema["enum"])
+        if schema["type"] == "object":
+            return {name: self._fill(part, name) for name, part in schema["properties"].items()}
+        if schema["type"] == "array":
+            counts = {"entities": 3}
+            count = counts.get(key, schema["maxItems"])
+            return [self._fill(schema["items"], key) for _ in range(count)]
+        if schema["type"] != "string":
+            return {"boolean": True, "null": None}.get(schema["type"], 1)
+        if key in ("name", "symbol", "restricted_words"):
+            return "".join(self._random.choices(_SYLLABLES, k=4)).title()
+        if "pattern" in schema:
+            return next(
+                text for text in ("en", "1", "2000-01-01") if re.match(schema["pattern"], text)
+            )
+        return self._text(schema["maxLength"] // 10)  # About half of what is allowed.
+
+    def _goals(self) -> Iterator[dict[str, Any]]:
+        for entity_id, field, verb, value in _GOAL.findall(self._prompt):
+            op = {"gains": {"op": "append"}, "loses": {"op": "remove"}}.get(verb, {})
+            to = value if ":" in value and value[0] != '"' else json.loads(value)
+            yield {"object": entity_id, "field": field, **op, "to": to}
+
+    def _handover(self, data: Mapping[str, Any]) -> list[dict[str, Any]]:
+        """Of a thing that is this arc's own, to someone who first meets its holder."""
+        for thing, start in data.get("start", {}).items():
+            if (giver := start.get("holder")) and (places := self._shown("loc")):
+                taker, place = self._random.choice(self._shown("char")), self._random.choice(places)
+                return [
+                    _to(giver, "location", place),
+                    _to(taker, "location", place),
+                    _to(thing, "holder", taker),
+                ]
+        return []
+
+    def _spread(
+        self, goals: list[dict[str, Any]], handover: list[dict[str, Any]], count: int
+    ) -> list[list[dict[str, Any]]]:
+        parts: list[list[dict[str, Any]]] = [[] for _ in range(count)]
+        parts[0] += handover
+        if passed := next((goal for goal in goals if goal["field"] == "holder"), None):
+            giver = re.findall(rf"^{passed['object']} .*holder=(\S+)", self._prompt, re.M)
+            places = [goal["to"] for goal in goals if goal["field"] == "location"]
+            place = (places or self._shown("loc"))[0]
+            parts[0] += [*(_to(who, "location", place) for who in (*giver, passed["to"])), passed]
+        for index, goal in enumerate(g for g in goals if not passed or g["field"] == "knows"):
+            parts[-1 - index % count].append(goal)
+        return parts
+
+    def _something_learned(self) -> list[dict[str, Any]]:
+        people, facts = self._shown("char"), self._shown("fact")
+        if not (people and facts) or self._random.random() < 0.5:
+            return []
+        change = {"object": self._random.choice(people), "field": "knows", "op": "append"}
+        return [change | {"to": self._random.choice(facts)}]
+
+    def _shown(self, type_name: str) -> list[str]:
+        return re.findall(rf"^{type_name}:\S+", self._prompt, re.M)
+
+    def _text(self, words: int) -> str:
+        chosen = self._random.choices(_WORDS, k=words)
+        return " ".join(
+            " ".join(chosen[n : n + 12]).capitalize() + "." for n in range(0, words, 12)
+        )
+
+
+def _questions_shown_by(statement: str) -> Iterator[str]:
+    for pattern, wording in _wordings():
+        if found := pattern.fullmatch(statement):
+            yield wording.happens(found["subject"], found.groupdict().get("value", ""))
+
+
+@cache
+def _wordings() -> list[tuple[re.Pattern[str], Wording]]:
+    domains = (load_domain(name)[0] for name in ("narrative", "manual"))
+    return [
+        (re.compile(says.format(subject="(?P<subject>.+)", value="(?P<value>.+)")), wording)
+        for domain in domains
+        for type_name in domain.schema.types
+        for wording in readable(domain, f"{type_name}:", {})
+        if (says := wording.field.says)
+    ]
+
+
+def _to(entity_id: str, field: str, value: str) -> dict[str, Any]:
+    return {"object": entity_id, "field": field, "to": value}

@@ -1,0 +1,1 @@
+"""A long book from a tree of short calls. No call sees earlier prose, only state."""

@@ -1,0 +1,159 @@
+"""Everything that an editor should look at in a book. No model is called."""
+
+import statistics
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+import regex
+
+from canonlog.compiler.diagnostics import Diagnostic, passes
+from canonlog.compiler.names import names_of
+from canonlog.compiler.values import show
+from canonlog.engine.book import costs
+from canonlog.engine.book.changes import in_words, written
+from canonlog.engine.book.costs import Costs
+from canonlog.engine.book.layout import ROOT
+from canonlog.engine.book.planning.slots import open_slots
+from canonlog.engine.book.standing import standings
+from canonlog.engine.book.text import sentences
+from canonlog.engine.book.tree import Tree
+from canonlog.engine.book.writing.blemishes import LENGTH_TOLERANCE
+from canonlog.engine.context.mentions import words
+from canonlog.engine.manuscript.words import count_words
+
+_CAPITALISED = regex.compile(r"(?<=[\p{L},;] )\p{Lu}\p{Ll}[\p{L}\p{M}]+")
+_LOWER_CASE = regex.compile(r"\b\p{Ll}[\p{L}\p{M}]+")
+# German capitalises every noun, so there a capital says nothing.
+_LANGUAGES_OF_CAPITALS = ("de", "lb")
+_FEWEST_USES, _FEWEST_BEATS, _MAX_STRANGERS = 3, 2, 50
+_VOCABULARY_WINDOW = 200
+_FEWEST_CHAPTERS_TO_COMPARE = 3
+_DRIFT = {"sentence_length": 0.3, "vocabulary": 0.15}
+
+
+@dataclass(frozen=True)
+class ChapterStyle:
+    """`vocabulary` is the share of different words among each 200, so length does not sway it."""
+
+    path: str
+    words: int
+    sentence_length: float
+    vocabulary: float
+
+
+@dataclass(frozen=True)
+class Audit:
+    diagnostics: tuple[Diagnostic, ...]
+    words: int
+    target: int
+    changes: Mapping[str, int]
+    style: list[ChapterStyle]
+    costs: Costs
+
+    @property
+    def ok(self) -> bool:
+        return passes(self.diagnostics)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "ok": self.ok,
+            "diagnostics": [found.to_json() for found in self.diagnostics],
+            "words": self.words,
+            "target": self.target,
+            "changes": self.changes,
+            "style": list(map(asdict, self.style)),
+            "largest_prompt": self.costs.total.largest_prompt,
+            **self.costs.to_json(),
+        }
+
+
+def audit(tree: Tree) -> Audit:
+    book, target = tree.book, tree.nodes[ROOT].target
+    found = [flag for flags in tree.flags.values() for flag in flags]
+    counts = dict.fromkeys(("planned", "confirmed", "unconfirmed"), 0)
+    for path in book.scenes:
+        for change, standing, _ in standings(book, path):
+            counts[standing] += 1
+            if standing == "unconfirmed":
+                planned = "; ".join(map(in_words, written([change], claims=False)))
+                message = f"no sentence was found to show that {planned}"
+                warning = _warning("unconfirmed", message, path)
+                found.append(replace(warning, object=change.object, field=change.field))
+    style = list(_styles(tree))
+    found += [*_strangers(tree), *_loose_ends(tree), *_drift(style), *_length(tree, target)]
+    return Audit(tuple(found), tree.words, target, counts, style, costs.spent(book))
+
+
+def _length(tree: Tree, target: int) -> Iterator[Diagnostic]:
+    beats = tree.beats()
+    if gaps := [beat.path for beat in beats if beat.status != "completed"]:
+        yield _warning("gap", f"{len(gaps):,} of {len(beats):,} beats are not written", gaps[0])
+    elif abs(tree.words - target) > LENGTH_TOLERANCE * target:
+        message = f"the book has {tree.words:,} words, and was meant to have {target:,}"
+        yield _warning("length", message, ROOT)
+
+
+def _strangers(tree: Tree) -> Iterator[Diagnostic]:
+    """A name is a word that has a capital in mid-sentence, and is never in lower case."""
+    book = tree.book
+    if book.metadata.language.partition("-")[0] in _LANGUAGES_OF_CAPITALS:
+        return
+    known = set()
+    for entity in filter(None, book.timeline.entities().values()):
+        known.update(words(" ".join([*names_of(entity), entity.get("definition") or ""])))
+    uses: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for beat in tree.beats():
+        if beat.words and beat.text:
+            known.update(_LOWER_CASE.findall(beat.text))
+            for name in _CAPITALISED.findall(beat.text):
+                uses[name][beat.path] += 1
+    recurring = [
+        name
+        for name, beats in uses.items()
+        if len(beats) >= _FEWEST_BEATS and beats.total() >= _FEWEST_USES
+        if not known.issuperset(words(name))
+    ]
+    for name in sorted(recurring, key=lambda name: -uses[name].total())[:_MAX_STRANGERS]:
+        beats = uses[name]
+        message = f"{show(name)} comes {beats.total()} times in {len(beats)} beats"
+        yield _warning("unknown-name", f"{message}, and the Bible lacks it", next(iter(beats)))
+
+
+def _loose_ends(tree: Tree) -> Iterator[Diagnostic]:
+    if open_slots(tree.book):
+        return  # The end is not planned yet.
+    for entity_id, entity in tree.book.timeline.entities().items():
+        for name in tree.book.conventions.loose_ends(entity_id, entity) if entity else ():
+            value = show((entity or {}).get(name))
+            warning = _warning("loose-end", f"{entity_id}.{name} is still {value} at the end", ROOT)
+            yield replace(warning, object=entity_id, field=name)
+
+
+def _styles(tree: Tree) -> Iterator[ChapterStyle]:
+    for chapter in (node for node in tree.nodes.values() if node.level == 2):
+        text = "\n".join(beat.text for beat in tree.under(chapter.path) if beat.words and beat.text)
+        if (told := sentences(text)) and (tokens := words(text)):
+            starts = range(0, max(len(tokens) - _VOCABULARY_WINDOW, 0) + 1, _VOCABULARY_WINDOW)
+            windows = [tokens[start : start + _VOCABULARY_WINDOW] for start in starts]
+            variety = statistics.fmean(len(set(window)) / len(window) for window in windows)
+            length = count_words(text)
+            yield ChapterStyle(
+                chapter.path, length, round(length / len(told), 1), round(variety, 3)
+            )
+
+
+def _drift(chapters: list[ChapterStyle]) -> Iterator[Diagnostic]:
+    if len(chapters) < _FEWEST_CHAPTERS_TO_COMPARE:
+        return
+    for measure, tolerance in _DRIFT.items():
+        usual = statistics.median(getattr(chapter, measure) for chapter in chapters)
+        for chapter in chapters:
+            if abs((value := getattr(chapter, measure)) - usual) > tolerance * usual:
+                message = f"its {measure.replace('_', ' ')} is {value:g}; the book's is {usual:g}"
+                yield _warning("style-drift", message, chapter.path)
+
+
+def _warning(code: str, message: str, node: str) -> Diagnostic:
+    return Diagnostic(code, message, node, "warning")

@@ -1,0 +1,175 @@
+"""A book as one branch's log has it. There is no other manifest."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from canonlog.compiler.diagnostics import Diagnostic
+from canonlog.compiler.documents import shaped
+from canonlog.compiler.effect import Change
+from canonlog.engine.book import layout, records
+from canonlog.engine.book.changes import declared, written
+from canonlog.engine.book.conventions import Conventions
+from canonlog.engine.book.layout import ROOT
+from canonlog.engine.book.plan import Arc, Beat, Brief, Chapter, Metadata, Part, Plan
+from canonlog.engine.book.presence import has_book
+from canonlog.engine.book.records import Draft, Prose
+from canonlog.engine.book.timeline import Timeline
+from canonlog.engine.errors import InputError
+from canonlog.engine.log.events import Event
+from canonlog.engine.log.ledger import Ledger
+from canonlog.engine.log.store import LAST
+
+SHAPES: tuple[type[Part], ...] = (Plan, Arc, Chapter)
+
+
+@dataclass
+class Compiled:
+    """A planning node that is in the log. `part` reaches one level down, and no further."""
+
+    part: Part
+    seq: int
+    by: str
+    flags: tuple[Diagnostic, ...]
+
+
+@dataclass
+class Scene:
+    """A compiled beat. It starts from the state at event `entry`."""
+
+    chapter: Chapter
+    index: int
+    entry: int
+    seq: int | None = None
+    changes: tuple[Change, ...] = ()
+
+    @property
+    def beat(self) -> Beat:
+        return self.chapter.beats[self.index]
+
+
+class Book:
+    """It holds no lock. `refresh` takes in what was written since, by whoever wrote it."""
+
+    brief: Brief
+    identity: str
+    conventions: Conventions
+
+    def __init__(self, ledger: Ledger, last: int = LAST) -> None:
+        if not has_book(ledger):
+            raise InputError("this world has no book: `canonlog book new` starts one")
+        self.ledger = ledger
+        self.seq = 0
+        self.timeline = Timeline()
+        self.compiled: dict[str, Compiled] = {}
+        self.scenes: dict[str, Scene] = {}
+        self.drafts: dict[str, Draft] = {}  # By fingerprint.
+        self.prose: dict[str, Prose] = {}  # The latest, even if its inputs have since changed.
+        self.wishes: dict[str, str] = {}  # What the author said in asking for a node again.
+        self.touched: dict[str, int] = {}  # The latest event about each node.
+        self._draft_keys: dict[str, str] = {}
+        self.refresh(last)
+
+    def refresh(self, last: int = LAST) -> None:
+        with self.ledger.view() as view:
+            if not self.seq or view.domain is not self.conventions.domain:
+                self.conventions = Conventions.of(view.domain)
+        for event in self.ledger.events(self.seq + 1, last):
+            self.timeline.take(event)
+            if record := records.record_of(event):
+                self._take(event, record)
+            self.seq = event.seq
+
+    @property
+    def bible(self) -> Plan | None:
+        root = self.compiled.get(ROOT)
+        return root.part if root and isinstance(root.part, Plan) else None
+
+    @property
+    def metadata(self) -> Metadata:
+        return self.bible.metadata if self.bible else Metadata(title=self.brief.title)
+
+    def arcs(self) -> dict[str, Arc]:
+        """Here and below, what is not yet planned is there all the same, with only its length."""
+        budgets = layout.arc_budgets(self.brief)
+        listed = self.bible.macro_arc if self.bible else [Arc(title="", words=n) for n in budgets]
+        paths = (layout.arc_path(number) for number in range(1, len(listed) + 1))
+        return {path: self._latest(path, arc) for path, arc in zip(paths, listed, strict=True)}
+
+    def chapters(self) -> dict[str, Chapter]:
+        found: dict[str, Chapter] = {}
+        for arc_path, arc in self.arcs().items():
+            for chapter in arc.chapters or self._blank_chapters(arc):
+                path = layout.chapter_path(arc_path, len(found) + 1)
+                found[path] = self._latest(path, chapter)
+        return found
+
+    def beats(self) -> dict[str, Beat]:
+        return {
+            layout.beat_path(path, number): beat
+            for path, chapter in self.chapters().items()
+            for number, beat in enumerate(chapter.beats or self._blank_beats(chapter), start=1)
+        }
+
+    def _latest(self, path: str, entry: Any) -> Any:
+        return self.compiled[path].part if path in self.compiled else entry
+
+    def _blank_chapters(self, arc: Arc) -> list[Chapter]:
+        budgets = layout.chapter_budgets(self.brief, arc.words or 0)
+        return [Chapter(title="", words=words) for words in budgets]
+
+    def _blank_beats(self, chapter: Chapter) -> list[Beat]:
+        count = layout.beat_count(self.brief, chapter.words or 0)
+        budgets = layout.divide(chapter.words or 0, [1] * count)
+        return [Beat(instruction="", words=words) for words in budgets]
+
+    def _take(self, event: Event, record: Mapping[str, Any]) -> None:
+        kind, path = record["record"], record["path"]
+        self.touched[path] = event.seq
+        if kind == "brief":
+            self.brief, self.identity = shaped(Brief, record["brief"]), event.hash
+        elif kind == "beat":
+            self._take_beat(event, path)
+        elif kind == "prose":
+            self.prose[path] = Prose.of(event, record)
+            self.wishes.pop(path, None)
+        elif kind == "redo":
+            self.wishes[path] = record["note"]
+            self.prose.pop(path, None)
+            self.drafts.pop(self._draft_keys.get(path, ""), None)
+        elif kind == "draft":
+            part = shaped(SHAPES[layout.level_of(path)], record["plan"])
+            self.drafts[record["fingerprint"]] = Draft(part, event.by, records.flags(record))
+            self._draft_keys[path] = record["fingerprint"]
+        else:
+            self._take_plan(event, path, record)
+
+    def _take_plan(self, event: Event, path: str, record: Mapping[str, Any]) -> None:
+        """Entities and changes are read from the effects, so that a revised event counts."""
+        part = shaped(SHAPES[layout.level_of(path)], record["plan"])
+        if isinstance(part, Plan):
+            part = part.but(global_entities=self._cast(self.timeline.entities()))
+        elif isinstance(part, Arc):
+            part = part.but(entities=self._cast(event.effect.creates))
+        else:
+            for index in range(len(part.beats)):
+                self.scenes[layout.beat_path(path, index + 1)] = Scene(part, index, event.seq)
+        self.compiled[path] = Compiled(part, event.seq, event.by, records.flags(record))
+        self.wishes.pop(path, None)
+
+    def _take_beat(self, event: Event, path: str) -> None:
+        if (scene := self.scenes.get(path)) is None:
+            return  # A revision dropped its outline.
+        scene.entry, scene.seq, scene.changes = event.seq - 1, event.seq, event.effect.changes
+        beats = scene.chapter.beats
+        beats[scene.index] = scene.beat.but(state_changes=written(scene.changes, claims=True))
+        for later in range(scene.index + 1, len(beats)):
+            self.scenes[layout.beat_path(layout.parent_of(path), later + 1)].entry = event.seq
+
+    def _cast(self, entities: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
+        schema, is_cast = self.conventions.domain.schema, self.conventions.is_cast
+        return {
+            entity_id: declared(schema, entity_id, entity)
+            for entity_id, entity in entities.items()
+            if entity is not None and is_cast(entity_id)
+        }

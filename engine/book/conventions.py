@@ -1,0 +1,125 @@
+"""A domain's `book` section: all that tells a novel from a manual."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, Self
+
+from pydantic import Field as Limits
+
+from canonlog.compiler.diagnostics import Fault, Invalid, Mistakes, suggest
+from canonlog.compiler.documents import Shape, shaped
+from canonlog.compiler.domain import Domain
+from canonlog.compiler.fields import Field
+from canonlog.compiler.ids import type_of
+from canonlog.compiler.schema import COMMON_FIELDS
+from canonlog.compiler.transaction import StateChange
+from canonlog.compiler.values import Entity, has_member, show
+from canonlog.engine.errors import InputError
+
+
+class BookSpec(Shape):
+    form: str = Limits(default="a book", max_length=100)
+    planning: str = Limits(default="", max_length=600)
+    writing: str = Limits(default="", max_length=600)
+    # How many of a type a short book's Bible may add. One, if the type is not listed.
+    cast: dict[str, Annotated[int, Limits(ge=0, le=10)]] = Limits(default_factory=dict)
+    fixed: list[str] = Limits(default_factory=list)
+    earned: list[str] = Limits(default_factory=list)
+    viewpoint: str | None = None
+    chapter: str | None = None
+    first_use: str | None = None
+    loose_ends: dict[str, list[Any]] = Limits(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Conventions:
+    domain: Domain
+    spec: BookSpec
+
+    @classmethod
+    def of(cls, domain: Domain) -> Self:
+        if not domain.schema.types:
+            raise InputError("a book needs a domain with types, such as narrative or manual")
+        if domain.spec.require_quotes:
+            raise InputError("a book cannot have `require_quotes`: a plan has no text to quote")
+        try:
+            conventions = cls(domain, shaped(BookSpec, domain.document.get("book") or {}))
+            conventions._check()
+        except Invalid as invalid:
+            found = (replace(d, path=f"book.{d.path}") for d in invalid.diagnostics)
+            raise InputError("the domain's `book` section cannot be used", found) from None
+        return conventions
+
+    @property
+    def shares(self) -> dict[str, int]:
+        """The types that a planner deals in."""
+        return {t: self.spec.cast.get(t, 1) for t in self.domain.schema.types if self.is_cast(t)}
+
+    def is_cast(self, entity_id: str) -> bool:
+        """The clock is not: code keeps it."""
+        return type_of(entity_id) != type_of(self.spec.chapter or "")
+
+    def starting_fields(self, type_name: str) -> list[Field]:
+        return self._fields(type_name, without=self.spec.earned)
+
+    def moving_fields(self, type_name: str) -> list[Field]:
+        return self._fields(type_name, without=self.spec.fixed)
+
+    def tick(self, chapters: int) -> list[StateChange]:
+        """What tells the domain's rules that chapters have passed."""
+        if not self.spec.chapter or not chapters:
+            return []
+        clock, _, field = self.spec.chapter.rpartition(".")
+        return [StateChange(object=clock, field=field, op="add", to=chapters)]
+
+    def awaits_first_use(self, entity_id: str, entity: Entity | None) -> bool:
+        name = self.spec.first_use
+        if entity is None or not name or not self.domain.schema.field(entity_id, name):
+            return False
+        return entity.get(name) is not True
+
+    def loose_ends(self, entity_id: str, entity: Entity) -> list[str]:
+        """The fields that should not be as they are when the book ends."""
+        places = (place.partition(".") for place in self.spec.loose_ends)
+        return [
+            name
+            for type_name, _, name in places
+            if type_name == type_of(entity_id)
+            and has_member(self.spec.loose_ends[f"{type_name}.{name}"], entity.get(name))
+        ]
+
+    def _fields(self, type_name: str, without: list[str]) -> list[Field]:
+        fields = self.domain.schema.types[type_name].fields
+        return [
+            field
+            for name, field in fields.items()
+            if name not in COMMON_FIELDS and f"{type_name}.{name}" not in without
+        ]
+
+    def _check(self) -> None:
+        spec, types = self.spec, self.domain.schema.types
+        fields = {f"{t}.{name}": field for t in types for name, field in types[t].fields.items()}
+        flags = [field.name for field in fields.values() if field.kind == "bool"]
+        counters = [
+            f"{entity_id}.{field.name}"
+            for entity_id in self.domain.spec.entities
+            for place, field in fields.items()
+            if place.startswith(f"{type_of(entity_id)}.") and field.kind == "int"
+        ]
+        named: list[tuple[str, Iterable[str | None], Iterable[str], str]] = [
+            ("cast", spec.cast, types, "a type"),
+            ("viewpoint", [spec.viewpoint], types, "a type"),
+            ("fixed", spec.fixed, fields, "a TYPE.FIELD"),
+            ("earned", spec.earned, fields, "a TYPE.FIELD"),
+            ("loose_ends", spec.loose_ends, fields, "a TYPE.FIELD"),
+            ("first_use", [spec.first_use], flags, "a bool field"),
+            ("chapter", [spec.chapter], counters, "an int ID.FIELD"),
+        ]
+        mistakes = Mistakes()
+        for key, names, known, what in named:
+            for name in names:
+                with mistakes.at((key,)):
+                    if name is not None and name not in known:
+                        message = f"{show(name)} is not {what} of this domain"
+                        raise Fault("schema", message, suggest(name, known))
+        mistakes.raise_any()

@@ -1,0 +1,118 @@
+"""Calls, tokens and cost for each level: those spent, and those that a run would take."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from canonlog.engine.book.book import Book
+from canonlog.engine.book.running.meter import PURPOSES, READING
+from canonlog.engine.book.running.options import TIER_OF_LEVEL, Options
+from canonlog.engine.book.tree import Node, Tree
+from canonlog.engine.book.wording import is_english, size_of
+from canonlog.engine.book.writing.assignment import assignment
+from canonlog.engine.book.writing.prompt import prose_request
+from canonlog.engine.model.settings import Price, Tier, model_name, read_config
+from canonlog.engine.reading.strictness import Strictness
+
+# What an estimate assumes, in tokens, of what cannot yet be counted.
+_PLANNING_PROMPT, _BEAT_PROMPT, _READING_PROMPT = 2000, 600, 500
+_CAST_REPLY, _READING_REPLY = 700, 150
+_REPLY_PER_CHILD = 180
+_ENGLISH_WORD, _OTHER_WORD = 1.35, 2.0
+
+
+class Call(NamedTuple):
+    purpose: str
+    model: str | None
+    prompt_tokens: int
+    completion_tokens: int
+
+
+@dataclass
+class Bill:
+    """`cost` is None if any of the calls was to a model without a price."""
+
+    calls: int = 0
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    largest_prompt: int = 0
+    largest_call: int = 0
+    cost: float | None = 0
+
+    def add(self, call: Call, price: Price | None) -> None:
+        _, _, prompt, completion = call
+        self.calls += 1
+        self.prompt_tokens += prompt
+        self.completion_tokens += completion
+        self.largest_prompt = max(self.largest_prompt, prompt)
+        self.largest_call = max(self.largest_call, prompt + completion)
+        if self.cost is not None:
+            self.cost = self.cost + price.of(prompt, completion) if price else None
+
+    def to_json(self) -> dict[str, Any]:
+        return vars(self) | {"cost": self.cost and round(self.cost, 6)}
+
+
+@dataclass(frozen=True)
+class Costs:
+    levels: Mapping[str, Bill]
+    total: Bill
+
+    @classmethod
+    def of(cls, calls: Iterable[Call], prices: Mapping[str, Price]) -> "Costs":
+        bills, total = {purpose: Bill() for purpose in PURPOSES}, Bill()
+        for call in calls:
+            for bill in (bills[call.purpose], total):
+                bill.add(call, prices.get(call.model or ""))
+        return cls({purpose.removeprefix("book:"): bills[purpose] for purpose in bills}, total)
+
+    def to_json(self) -> dict[str, Any]:
+        levels = {level: bill.to_json() for level, bill in self.levels.items()}
+        return {"levels": levels, "total": self.total.to_json()}
+
+
+def spent(book: Book) -> Costs:
+    """On every branch, since what a dropped plan cost was paid all the same."""
+    store = book.ledger.store
+    with store.reading():
+        calls = [
+            Call(note["purpose"], note["model"], note["prompt_tokens"], note["completion_tokens"])
+            for note in store.notes.read("model_calls")
+            if note.get("purpose") in PURPOSES
+        ]
+    return Costs.of(calls, read_config().prices)
+
+
+def estimate(tree: Tree, options: Options, names: Mapping[Tier, str | None]) -> Costs:
+    """For what is still to be made, if no reply is bounced."""
+    config = read_config()
+    models = {tier: model_name(config, tier, name) for tier, name in names.items()}
+    due = (
+        node
+        for node in tree.nodes.values()
+        if node.status != "completed" and node.level <= options.until.level and not node.text
+    )
+    calls = (
+        Call(purpose, models.get(TIER_OF_LEVEL[node.level]), prompt, completion)
+        for node in due
+        for purpose, prompt, completion in _calls(tree, node, options)
+    )
+    return Costs.of(calls, config.prices)
+
+
+def _calls(tree: Tree, node: Node, options: Options) -> Iterator[tuple[str, int, int]]:
+    book, purpose = tree.book, PURPOSES[node.level]
+    if parts := len(tree.under(node.path)):
+        if node.level == 0 or (node.level == 1 and parts > 1):
+            yield purpose, _PLANNING_PROMPT, _CAST_REPLY
+        yield purpose, _PLANNING_PROMPT, parts * _REPLY_PER_CHILD
+        return
+    prompt = _BEAT_PROMPT
+    if node.path in book.scenes:
+        request = prose_request(assignment(book, node.path), book.conventions.domain.schema)
+        prompt = size_of(request.messages)
+    language = book.bible.metadata.language if book.bible else book.brief.language or "en"
+    prose = round(node.target * (_ENGLISH_WORD if is_english(language) else _OTHER_WORD))
+    yield purpose, prompt, prose
+    if options.prose_check != Strictness.OFF:
+        yield READING, _READING_PROMPT + prose, _READING_REPLY

@@ -1,0 +1,98 @@
+"""Numbering and word budgets. Code owns them, so no part is skipped and the parts add up."""
+
+import math
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+
+from canonlog.engine.book.plan import (
+    MAX_ARCS,
+    MAX_BEAT_WORDS,
+    MAX_BEATS,
+    MAX_CHAPTERS,
+    MIN_BEAT_WORDS,
+    Brief,
+)
+from canonlog.engine.errors import InputError
+
+ROOT = "root"
+
+_USUAL_FAN_OUT = 6
+
+
+def arc_path(number: int) -> str:
+    return f"arc-{number}"
+
+
+def chapter_path(arc: str, number: int) -> str:
+    """Chapters are numbered through the whole book, as a reader sees them."""
+    return f"{arc}/chapter-{number}"
+
+
+def beat_path(chapter: str, number: int) -> str:
+    return f"{chapter}/beat-{number}"
+
+
+def level_of(path: str) -> int:
+    return 0 if path == ROOT else path.count("/") + 1
+
+
+def parent_of(path: str) -> str:
+    return path.rpartition("/")[0] or ROOT
+
+
+def ancestors(path: str) -> list[str]:
+    """From the root down."""
+    return [] if path == ROOT else [*ancestors(parent_of(path)), parent_of(path)]
+
+
+def is_within(path: str, ancestor: str) -> bool:
+    return ancestor in (ROOT, path) or path.startswith(f"{ancestor}/")
+
+
+def require_feasible(brief: Brief) -> None:
+    most = MAX_ARCS * MAX_CHAPTERS
+    chapters = _chapter_count(brief)
+    if chapters > most:
+        raise InputError(f"a book has at most {most} chapters")
+    if brief.words > chapters * MAX_BEATS * MAX_BEAT_WORDS:
+        limit = f"{MAX_BEATS * MAX_BEAT_WORDS:,}"
+        raise InputError(
+            f"{brief.words:,} words do not fit in {chapters} chapters of at most {limit} words"
+        )
+    if chapters > 1 and brief.words < chapters * MIN_BEAT_WORDS:
+        raise InputError(f"{chapters} chapters need at least {chapters * MIN_BEAT_WORDS:,} words")
+
+
+def arc_budgets(brief: Brief) -> list[int]:
+    chapters = _chapter_count(brief)
+    counts = divide(chapters, [1] * min(math.ceil(chapters / _USUAL_FAN_OUT), MAX_ARCS))
+    return divide(brief.words, counts)
+
+
+def chapter_budgets(brief: Brief, arc_words: int) -> list[int]:
+    wanted = min(round(arc_words * _chapter_count(brief) / brief.words), MAX_CHAPTERS)
+    return divide(arc_words, [1] * max(wanted, math.ceil(arc_words / (MAX_BEATS * MAX_BEAT_WORDS))))
+
+
+def beat_count(brief: Brief, chapter_words: int) -> int:
+    wanted = min(round(chapter_words / brief.beat_words), chapter_words // MIN_BEAT_WORDS)
+    return max(min(wanted, MAX_BEATS), math.ceil(chapter_words / MAX_BEAT_WORDS))
+
+
+def beat_budgets(chapter_words: int, leanings: Sequence[int]) -> list[int]:
+    """A leaning is -1, 0 or 1, for a beat that should be short, usual or long."""
+    mean, mean_leaning = chapter_words / len(leanings), sum(leanings) / len(leanings)
+    spread = max(min(mean - MIN_BEAT_WORDS, MAX_BEAT_WORDS - mean), 0) / 2
+    return divide(chapter_words, [mean + (each - mean_leaning) * spread for each in leanings])
+
+
+def divide(total: int, weights: Sequence[float]) -> list[int]:
+    """Whole shares that add up exactly."""
+    whole = sum(weights)
+    marks = [round(total * so_far / whole) for so_far in accumulate(weights, initial=0.0)]
+    return [end - start for start, end in pairwise(marks)]
+
+
+def _chapter_count(brief: Brief) -> int:
+    usual = math.ceil(round(brief.words / brief.beat_words) / _USUAL_FAN_OUT)
+    return brief.chapters or max(min(usual, MAX_ARCS * MAX_CHAPTERS), 1)

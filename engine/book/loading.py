@@ -1,0 +1,237 @@
+"""Put a plan through the compiler, in place of the one that a book has.
+
+If that changes what was compiled, the book goes on from a new branch. Prose is carried over, and
+counts for as long as its beat's inputs are the same.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from canonlog.compiler.diagnostics import Diagnostic, Location, path_of
+from canonlog.compiler.domain import bind_domain
+from canonlog.engine.book import layout, records
+from canonlog.engine.book.book import Book
+from canonlog.engine.book.layout import ROOT
+from canonlog.engine.book.plan import (
+    Arc,
+    Part,
+    Plan,
+    children,
+    document,
+    fingerprint,
+    total_words,
+    with_children,
+)
+from canonlog.engine.book.plan_file import completed, read_plan, whole_plan
+from canonlog.engine.book.planning.fitting import fit
+from canonlog.engine.book.planning.slots import draft_key, open_slots, root_key
+from canonlog.engine.book.records import Draft, Entry
+from canonlog.engine.book.writing.assignment import assignment, current_prose
+from canonlog.engine.errors import RejectedError
+from canonlog.engine.files.domains import Origin
+from canonlog.engine.log import branches
+from canonlog.engine.log.events import Event
+from canonlog.engine.log.ledger import Ledger, checked_text
+from canonlog.engine.log.writer import Writer
+
+
+class _Node(NamedTuple):
+    """`part` reaches one level down. `gist` is the same for two nodes that plan the same."""
+
+    path: str
+    part: Part
+    key: str
+    at: Location
+    gist: str
+
+
+@dataclass
+class Loaded:
+    """`broken` is a node that the author left alone and that no longer fits: a run mends it."""
+
+    ledger: Ledger
+    is_new_branch: bool
+    kept: list[str] = field(default_factory=list)
+    to_write: list[str] = field(default_factory=list)
+    broken: dict[str, tuple[Diagnostic, ...]] = field(default_factory=dict)
+
+    def to_json(self) -> dict[str, Any]:
+        broken = {path: [d.to_json() for d in found] for path, found in self.broken.items()}
+        beats = {"kept": self.kept, "to_write": self.to_write, "broken": broken}
+        return {"ok": True, "branch": self.ledger.branch, "new_branch": self.is_new_branch, **beats}
+
+
+class _DryRun(Exception):
+    """Leaves the store's transaction, which is thereby rolled back."""
+
+
+def load(
+    old: Book,
+    plan: Plan | None,
+    by: str,
+    *,
+    origin: Origin | None = None,
+    name: str | None = None,
+    dry_run: bool = False,
+) -> Loaded:
+    """All or nothing. `plan` is complete, as `plan_file.completed` makes it. None clears it."""
+    store = old.ledger.store
+    try:
+        with store.writing():
+            old.refresh()
+            loaded = _Loading(old, plan, by, origin or Origin()).run(name)
+            if dry_run:
+                raise _DryRun
+    except _DryRun:
+        pass
+    return loaded
+
+
+def load_file(
+    book: Book, source: Path | Mapping[str, Any], by: str, *, name: str | None, dry_run: bool
+) -> Loaded:
+    given, origin = read_plan(source)
+    present = whole_plan(book)
+    with origin.reporting():
+        plan = completed(given, present, book.brief)
+    return load(book, plan, checked_text(by, "by"), origin=origin, name=name, dry_run=dry_run)
+
+
+class _Loading:
+    def __init__(self, old: Book, plan: Plan | None, by: str, origin: Origin) -> None:
+        self._old, self._by, self._origin = old, by, origin
+        self._nodes = list(_nodes(old, plan)) if plan else []
+        present = whole_plan(old)
+        self._present = list(_nodes(old, present)) if present else []
+        made = {n.gist: old.compiled.get(n.path) or old.drafts[n.key] for n in self._present}
+        self._authors = {gist: found.by for gist, found in made.items()}
+
+    def run(self, name: str | None) -> Loaded:
+        old, ledger = self._old, self._old.ledger
+        gists = {node.path: node.gist for node in self._nodes}
+        compiled = (node for node in self._present if node.path in old.compiled)
+        changed = [old.compiled[n.path].seq for n in compiled if gists.get(n.path) != n.gist]
+        last_shared = min(changed, default=old.seq + 1) - 1
+        if is_new_branch := bool(changed or name):
+            store = ledger.store
+            name = branches.checked_name(store, name) if name else None
+            ledger = branches.add(ledger, name or branches.unused_name(store, "plan"), last_shared)
+            branches.make_current(ledger)
+        self._book, self._writer = Book(ledger), Writer(ledger.store, ledger.branch)
+        self._others = _others(old, last_shared)
+        loaded = Loaded(ledger, is_new_branch)
+        self._forget_cleared()
+        self._compile(loaded)
+        self._repeat_others(until=old.seq)
+        self._carry_prose(loaded)
+        return loaded
+
+    def _forget_cleared(self) -> None:
+        """Or else a run would take up the old draft of a node that the author has cleared."""
+        keys = self._book.drafts.keys() - {node.key for node in self._nodes}
+        cleared = [records.redo_entry(node.path, "") for node in self._present if node.key in keys]
+        self._submit(cleared, self._by)
+
+    def _compile(self, loaded: Loaded) -> None:
+        """In order, for as long as each is the next that the book lacks. The rest are drafts."""
+        book = self._book
+        for node in (node for node in self._nodes if node.path not in book.compiled):
+            by, slots = self._authors.get(node.gist, self._by), open_slots(book)
+            faults: tuple[Diagnostic, ...] = ()
+            if slots[0].path == node.path:
+                if was := self._old.compiled.get(node.path):
+                    self._repeat_others(until=was.seq)
+                    slots = open_slots(book)
+                entries, faults = fit(book, slots, node.part, by)
+                if not faults:
+                    self._submit(entries, by)
+                    continue
+                if node.gist not in self._authors:
+                    raise RejectedError("the plan was not loaded", self._placed(node, faults))
+                loaded.broken[node.path] = self._placed(node, faults)
+            known = book.drafts.get(node.key)
+            if known is None or _gist(known.part) != node.gist:
+                self._submit([Draft(node.part, by, faults).entry(node.path, node.key)], by)
+
+    def _carry_prose(self, loaded: Loaded) -> None:
+        """A beat that has moved is known by its fingerprint."""
+        book, old = self._book, self._old
+        by_fingerprint = {prose.fingerprint: prose for prose in old.prose.values()}
+        wanted = {path: assignment(book, path).fingerprint for path in book.scenes}
+        for path, key in wanted.items():
+            prose = old.prose.get(path)
+            prose = prose if prose and prose.fingerprint == key else by_fingerprint.get(key)
+            if prose and book.prose.get(path) != prose:
+                records.submit(self._writer, [prose.entry(path)], prose.by)
+        book.refresh()
+        # Until its outline is compiled again, there is no telling whether a text still holds.
+        if open_slots(book):
+            for path, prose in old.prose.items():
+                if path not in wanted and path not in book.prose:
+                    records.submit(self._writer, [prose.entry(path)], prose.by)
+        for path in wanted:
+            (loaded.kept if current_prose(book, path) else loaded.to_write).append(path)
+
+    def _repeat_others(self, until: int) -> None:
+        while self._others and self._others[0].seq <= until:
+            _repeat(self._writer, self._others.pop(0))
+            self._book.refresh()
+
+    def _submit(self, entries: list[Entry], by: str) -> None:
+        records.submit(self._writer, entries, by)
+        self._book.refresh()
+
+    def _placed(self, node: _Node, faults: tuple[Diagnostic, ...]) -> tuple[Diagnostic, ...]:
+        paths = (".".join(filter(None, (path_of(node.at), fault.path))) for fault in faults)
+        return self._origin.locate(replace(f, path=p) for f, p in zip(faults, paths, strict=True))
+
+
+def _nodes(book: Book, plan: Plan) -> Iterator[_Node]:
+    """Those that are planned, in the order in which they are compiled."""
+
+    def node(path: str, part: Part, key: str, at: Location) -> _Node:
+        return _Node(path, part, key, at, _gist(part))
+
+    yield node(ROOT, plan, root_key(book), ())
+    outlines, number = [], 0
+    for index, arc in enumerate(plan.macro_arc):
+        path, at = layout.arc_path(index + 1), ("macro_arc", index)
+        if arc.chapters:
+            yield node(path, arc, draft_key(path, 0, arc), at)
+        for place, chapter in enumerate(arc.chapters):
+            number += 1
+            if chapter.beats:
+                key, where = draft_key(path, place + 1, chapter), (*at, "chapters", place)
+                outlines.append(node(layout.chapter_path(path, number), chapter, key, where))
+    yield from outlines
+
+
+def _gist(part: Part) -> str:
+    """Of its children, a node decides only the headings and lengths."""
+    if isinstance(part, Plan | Arc):
+        headings = (with_children(c, []).but(words=total_words(c)) for c in children(part))
+        bare = (each.but(entities={}) if isinstance(each, Arc) else each for each in headings)
+        part = with_children(part, bare)
+    return fingerprint(document(part) | {"words": None})
+
+
+def _others(book: Book, after: int) -> list[Event]:
+    """The events that are not the book's own, such as an `apply` between two runs."""
+    return [event for event in book.ledger.events(after + 1) if not records.record_of(event)]
+
+
+def _repeat(writer: Writer, event: Event) -> None:
+    admits = any(found.code == "constraint" for found in event.diagnostics)
+    if event.domain is not None:
+        receipt = writer.evolve(bind_domain(event.domain), event.by, allow_violations=admits)
+    else:
+        data = event.transaction or {}
+        if data.get("as_of"):
+            data = data | {"as_of": min(data["as_of"], writer.head.seq)}
+        receipt = writer.submit(data, event.by, allow_violations=admits, about=event.about)
+    if not receipt.ok:
+        message = f"the plan was not loaded: event {event.seq} would no longer hold"
+        raise RejectedError(message, receipt.diagnostics)
+    writer.flush()

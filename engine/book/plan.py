@@ -1,0 +1,148 @@
+"""The plan of a book. Models, plan files and the log all hold it in this one shape."""
+
+import hashlib
+from collections.abc import Iterable
+from typing import Annotated, Any, Self, TypeAlias, TypeVar, cast
+
+from pydantic import BeforeValidator, Field
+
+from canonlog.compiler.documents import Shape
+from canonlog.compiler.spec import ListOrBlank, MappingOrBlank
+from canonlog.compiler.transaction import StateChange
+from canonlog.engine.files import json_text
+
+MIN_BEAT_WORDS, USUAL_BEAT_WORDS, MAX_BEAT_WORDS = 300, 600, 800
+FEWEST_WORDS = 50
+MAX_BEATS, MAX_CHAPTERS, MAX_ARCS = 10, 12, 20
+MAX_IN_PLAY, MAX_CHANGES = 12, 12
+LANGUAGE_TAG = r"^[a-z]{2,3}(-[A-Za-z0-9]{2,8}){0,2}$"
+
+
+def _as_text(value: object) -> object:
+    """In YAML, `title: 1984` is a number and `opening:` is null."""
+    return "" if value is None else str(value) if type(value) is int else value
+
+
+Line: TypeAlias = Annotated[str, Field(max_length=300), BeforeValidator(_as_text)]
+Paragraph: TypeAlias = Annotated[str, Field(max_length=1500), BeforeValidator(_as_text)]
+Changes: TypeAlias = Annotated[ListOrBlank[StateChange], Field(max_length=MAX_CHANGES)]
+Cast: TypeAlias = MappingOrBlank[dict[str, MappingOrBlank[dict[str, Any]]]]
+
+
+class Revisable(Shape):
+    def but(self, **changes: Any) -> Self:
+        return self.model_copy(update=changes)
+
+
+class Brief(Revisable):
+    """What the author asked for."""
+
+    premise: str
+    words: int = Field(ge=FEWEST_WORDS)
+    beat_words: int = Field(default=USUAL_BEAT_WORDS, ge=MIN_BEAT_WORDS, le=MAX_BEAT_WORDS)
+    chapters: int | None = Field(default=None, ge=1)
+    title: Line = ""
+    author: Line = ""
+    language: str | None = Field(default=None, pattern=LANGUAGE_TAG)
+    style: Paragraph = ""
+    restricted_words: list[Line] = Field(default_factory=list, max_length=60)
+
+
+class Style(Revisable):
+    # `register` is taken by every class, so only the document has that name.
+    register_: Line = Field(default="", alias="register")
+    spelling: Line = ""
+    sentences: Line = ""
+    notes: Paragraph = ""
+    restricted_words: ListOrBlank[Line] = Field(default_factory=list, max_length=80)
+
+
+class Metadata(Revisable):
+    title: Line
+    author: Line = ""
+    language: str = Field(default="und", pattern=LANGUAGE_TAG)
+    words: int | None = Field(default=None, ge=FEWEST_WORDS)
+    pacing: Line = ""
+    style: MappingOrBlank[Style] = Field(default_factory=Style)
+
+
+class Beat(Revisable):
+    instruction: Paragraph
+    words: int | None = Field(default=None, ge=FEWEST_WORDS, le=MAX_BEAT_WORDS)
+    viewpoint: str | None = None
+    entities: ListOrBlank[str] = Field(default_factory=list, max_length=MAX_IN_PLAY)
+    opening: Line = ""
+    closing: Line = ""
+    state_changes: Changes = Field(default_factory=list)
+
+
+class Chapter(Revisable):
+    """With no `beats` it is not yet outlined."""
+
+    title: Line
+    purpose: Paragraph = ""
+    words: int | None = Field(default=None, ge=FEWEST_WORDS, le=MAX_BEATS * MAX_BEAT_WORDS)
+    key_changes: Changes = Field(default_factory=list)
+    beats: ListOrBlank[Beat] = Field(default_factory=list, max_length=100)
+
+
+class Arc(Revisable):
+    """With no `chapters` it is not yet planned. Its `entities` are the minor cast that it adds."""
+
+    title: Line
+    summary: Paragraph = ""
+    words: int | None = Field(default=None, ge=FEWEST_WORDS)
+    key_changes: Changes = Field(default_factory=list)
+    entities: Cast = Field(default_factory=dict)
+    chapters: ListOrBlank[Chapter] = Field(default_factory=list, max_length=500)
+
+
+class Plan(Revisable):
+    """The Bible, with as much of the tree under it as there is."""
+
+    metadata: Metadata
+    global_entities: Cast = Field(default_factory=dict)
+    macro_arc: list[Arc] = Field(min_length=1, max_length=100)
+
+
+# What one planning node makes.
+Part: TypeAlias = Plan | Arc | Chapter
+P = TypeVar("P", bound=Part)
+
+
+def children_key(part: Part) -> str:
+    return {Plan: "macro_arc", Arc: "chapters", Chapter: "beats"}[type(part)]
+
+
+def children(part: Part | Beat) -> list[Any]:
+    return [] if isinstance(part, Beat) else list(getattr(part, children_key(part)))
+
+
+def with_children(part: P, parts: Iterable[Arc | Chapter | Beat]) -> P:
+    return cast(P, part.but(**{children_key(part): list(parts)}))
+
+
+def total_words(part: Part | Beat) -> int:
+    """The leaves decide: a part is as long as those under it."""
+    own = 0 if isinstance(part, Plan) else part.words or 0
+    return sum(map(total_words, children(part))) or own
+
+
+def fingerprint(inputs: object) -> str:
+    return hashlib.sha256(json_text.dumps(inputs, sort_keys=True)).hexdigest()[:32]
+
+
+def document(shape: Shape) -> dict[str, Any]:
+    """As plain data, less what says nothing, with the keys in the order of the shape."""
+    if isinstance(shape, StateChange):
+        return shape.model_dump(by_alias=True, exclude_unset=True)
+    data = {}
+    for name, field in type(shape).model_fields.items():
+        value = getattr(shape, name)
+        if isinstance(value, list):
+            value = [document(item) if isinstance(item, Shape) else item for item in value]
+        elif isinstance(value, Shape):
+            value = document(value)
+        if value or field.is_required():
+            data[field.alias or name] = value
+    return data

@@ -1,0 +1,182 @@
+"""A plan as a file that the author can edit."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+from canonlog.compiler.diagnostics import Location, mistake
+from canonlog.compiler.documents import plain, shaped
+from canonlog.engine.book import layout
+from canonlog.engine.book.book import Book
+from canonlog.engine.book.plan import (
+    FEWEST_WORDS,
+    MAX_BEAT_WORDS,
+    MAX_BEATS,
+    MIN_BEAT_WORDS,
+    Arc,
+    Beat,
+    Brief,
+    Chapter,
+    Metadata,
+    P,
+    Part,
+    Plan,
+    Style,
+    children,
+    children_key,
+    document,
+    total_words,
+    with_children,
+)
+from canonlog.engine.book.planning.slots import draft_key, root_key
+from canonlog.engine.errors import InputError
+from canonlog.engine.files import json_text, yaml_text
+from canonlog.engine.files.domains import Origin
+from canonlog.engine.files.text import label, read_text
+
+MAX_PLAN_BYTES = 16 * 2**20
+
+Entry = TypeVar("Entry", Arc, Chapter)
+
+
+def whole_plan(book: Book) -> Plan | None:
+    """As deep as it goes, drafts included."""
+    draft = book.drafts.get(root_key(book))
+    plan = book.bible or (draft.part if draft else None)
+    if not isinstance(plan, Plan):
+        return None
+    arcs, chapters = [], 0
+    for number, entry in enumerate(plan.macro_arc, start=1):
+        path = layout.arc_path(number)
+        arc = _made(book, path, draft_key(path, 0, entry), entry)
+        outlines = [
+            _made(book, layout.chapter_path(path, chapters + n), draft_key(path, n, each), each)
+            for n, each in enumerate(arc.chapters, start=1)
+        ]
+        arcs.append(arc.but(chapters=outlines))
+        chapters += len(outlines)
+    return plan.but(macro_arc=arcs)
+
+
+def plan_document(book: Book) -> dict[str, Any]:
+    return document(_lean(_required(whole_plan(book))))
+
+
+def bible_document(book: Book) -> dict[str, Any]:
+    """Levels 0 and 1. It can be loaded like any plan."""
+    plan = _required(whole_plan(book))
+    arcs = [arc.but(words=total_words(arc), chapters=[]) for arc in plan.macro_arc]
+    return document(plan.but(metadata=plan.metadata.but(words=total_words(plan)), macro_arc=arcs))
+
+
+def _lean(part: Part) -> Part:
+    """With a length on the leaves alone, so that an edit need not be added up by hand."""
+    parts: list[Any] = [c if isinstance(c, Beat) else _lean(c) for c in children(part)]
+    keeps_length = isinstance(part, Plan) or not parts
+    return with_children(part, parts).but(**({} if keeps_length else {"words": None}))
+
+
+def read_plan(source: Path | Mapping[str, Any]) -> tuple[Plan, Origin]:
+    origin = Origin("the plan" if isinstance(source, Mapping) else label(source))
+    with origin.reporting():
+        if isinstance(source, Mapping):
+            return shaped(Plan, plain(source)), origin
+        text = read_text(source, MAX_PLAN_BYTES)
+        if source.suffix.lower() == ".json":
+            data = json_text.one_value(text)
+        else:
+            data, origin.lines = yaml_text.parse(text)
+        if data is None:
+            raise InputError(f"{origin.file} is empty: it holds no plan")
+        return shaped(Plan, plain(data)), origin
+
+
+def completed(given: Plan, present: Plan | None, brief: Brief) -> Plan:
+    """With what the file leaves unsaid: the parts under an unchanged heading, and lengths."""
+    arcs = _inheriting(given.macro_arc, present.macro_arc if present else [])
+    old_chapters = [c for arc in (present.macro_arc if present else []) for c in arc.chapters]
+    arcs = [arc.but(chapters=_inheriting(arc.chapters, old_chapters)) for arc in arcs]
+    # An arc that is still to be planned has no event in which to bring its entities in.
+    early = {i: fields for arc in arcs if not arc.chapters for i, fields in arc.entities.items()}
+    plan = given.but(
+        global_entities=given.global_entities | early,
+        macro_arc=[arc if arc.chapters else arc.but(entities={}) for arc in arcs],
+        metadata=_with_brief(given.metadata, brief),
+    )
+    return _budgeted(
+        plan, given.metadata.words or brief.words, given.metadata.words is not None, ()
+    )
+
+
+def _with_brief(metadata: Metadata, brief: Brief) -> Metadata:
+    asked: dict[str, Any] = {
+        "author": brief.author,
+        "language": brief.language or metadata.language,
+    }
+    unsaid = {key: value for key, value in asked.items() if key not in metadata.model_fields_set}
+    if "style" not in metadata.model_fields_set:
+        unsaid["style"] = Style(notes=brief.style, restricted_words=brief.restricted_words)
+    return metadata.but(words=None, **unsaid)
+
+
+def _made(book: Book, path: str, key: str, entry: Entry) -> Entry:
+    found = book.compiled.get(path) or book.drafts.get(key)
+    if found is None or not isinstance(found.part, type(entry)):
+        return entry
+    return found.part.but(key_changes=entry.key_changes)
+
+
+def _required(plan: Plan | None) -> Plan:
+    if plan is None:
+        raise InputError("there is no Bible yet: `canonlog book run --until bible` makes it")
+    return plan
+
+
+def _inheriting(given: list[Entry], present: list[Entry]) -> list[Entry]:
+    """A part that leaves out its children keeps them, if its summary and length are as before."""
+    kept = []
+    for part in given:
+        twin = next((old for old in present if _is_twin(part, old)), None)
+        is_silent = children_key(part) not in part.model_fields_set
+        kept.append(with_children(part, children(twin)) if twin and is_silent else part)
+    return kept
+
+
+def _is_twin(new: Arc | Chapter, old: Arc | Chapter) -> bool:
+    gists = {part.summary if isinstance(part, Arc) else part.purpose for part in (new, old)}
+    is_alike = len(gists) == 1 and (new.title == old.title or gists != {""})
+    return is_alike and new.words in (None, total_words(old))
+
+
+def _budgeted(part: P, words: int, is_stated: bool, at: Location) -> P:
+    """The words that its children do not claim are shared among those that claim none."""
+    parts, key = children(part), children_key(part)
+    claims = [_claim(child) for child in parts]
+    left, unclaimed = words - sum(filter(None, claims)), claims.count(None)
+    if parts and is_stated and not unclaimed and left:
+        message = f"its {key} add up to {words - left:,} words, not {words:,}"
+        place = (*at, "words") if at else ("metadata", "words")
+        raise mistake(place, message, "change their lengths, or leave this one out")
+    shares = iter(layout.divide(left, [1] * unclaimed) if unclaimed else ())
+    done = []
+    for index, (child, claim) in enumerate(zip(parts, claims, strict=True)):
+        share = claim or _within_limits(child, next(shares))
+        if isinstance(child, Beat):
+            done.append(child.but(words=share))
+        else:
+            child = _budgeted(child, share, child.words is not None, (*at, key, index))
+            done.append(child.but(words=total_words(child) or share))
+    return with_children(part, done)
+
+
+def _claim(part: Arc | Chapter | Beat) -> int | None:
+    claims = [_claim(child) for child in children(part)]
+    return part.words or (sum(filter(None, claims)) if claims and all(claims) else None)
+
+
+def _within_limits(part: Arc | Chapter | Beat, share: int) -> int:
+    if isinstance(part, Beat):
+        return min(share, MAX_BEAT_WORDS) if share >= FEWEST_WORDS else MIN_BEAT_WORDS
+    share = share if share >= FEWEST_WORDS else MIN_BEAT_WORDS
+    is_open_chapter = isinstance(part, Chapter) and not part.beats
+    return min(share, MAX_BEATS * MAX_BEAT_WORDS) if is_open_chapter else share

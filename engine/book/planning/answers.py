@@ -1,0 +1,204 @@
+"""From a planner's JSON to a plan. A model may ignore the schema, so much is let pass."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+
+from canonlog.compiler.diagnostics import Fault
+from canonlog.compiler.documents import shaped
+from canonlog.compiler.ids import type_of
+from canonlog.compiler.index import fold, name_key
+from canonlog.compiler.names import Resolver
+from canonlog.compiler.state import State
+from canonlog.compiler.transaction import StateChange
+from canonlog.compiler.values import members
+from canonlog.engine.book import layout
+from canonlog.engine.book.conventions import Conventions
+from canonlog.engine.book.plan import (
+    LANGUAGE_TAG,
+    MAX_BEAT_WORDS,
+    MAX_BEATS,
+    MAX_CHANGES,
+    MAX_IN_PLAY,
+    MIN_BEAT_WORDS,
+    Arc,
+    Beat,
+    Brief,
+    Cast,
+    Chapter,
+    Metadata,
+    Style,
+)
+from canonlog.engine.book.planning.schemas import LENGTHS, NAME, PARAGRAPH, PHRASE, SENTENCE
+from canonlog.engine.book.text import one_line, whole_sentences
+from canonlog.engine.loop.wire import slug_of
+from canonlog.engine.model.replies import unusable
+
+KEYS = frozenset({"title", "entities", "arcs", "macro_arc", "chapters", "beats"})
+
+_MAX_NEWCOMERS = 30
+_NUMBERING = re.compile(r"\A(?:chapter|arc|part|act)\s+(?:\d+|[IVX]+\b)\s*[:.–-]?\s*", re.I)
+
+
+def metadata_in(answer: Mapping[str, Any], brief: Brief, cast: Cast) -> Metadata:
+    """What the author gave outranks the model."""
+    answer = _mapping(answer.get("metadata")) | dict(answer)
+    style = dict(answer) | _mapping(answer.get("style"))
+    if not (title := brief.title or _text(answer.get("title"), NAME)):
+        raise unusable('"title" is missing')
+    language = brief.language or _text(answer.get("language"), NAME)
+    # A book cannot do without the words of its own premise and names.
+    needed = fold(" ".join([brief.premise, *(new["name"] for new in cast.values())]))
+    proposed = (_text(word, 30) for word in members(style.get("restricted_words"))[:20])
+    restricted = [*brief.restricted_words, *(w for w in proposed if fold(w) not in needed)]
+    rules = {key: _text(style.get(key), PHRASE) for key in ("register", "spelling", "sentences")}
+    return Metadata(
+        title=title,
+        author=brief.author,
+        language=language if re.match(LANGUAGE_TAG, language) else "und",
+        pacing=_text(style.get("pacing"), PHRASE),
+        style=shaped(
+            Style, rules | {"notes": brief.style, "restricted_words": [*dict.fromkeys(restricted)]}
+        ),
+    )
+
+
+def cast_in(answer: Mapping[str, Any], conventions: Conventions, state: State) -> Cast:
+    """IDs are made from names. One that is known already is not made twice."""
+    listed = answer.get("entities", answer.get("global_entities"))
+    if not isinstance(listed, dict | list):
+        raise unusable('"entities" is missing')
+    cast: Cast = {}
+    for type_name, item in _typed(listed):
+        fields = {"name": item} if isinstance(item, str) else _mapping(item)
+        name = _text(fields.get("name"), NAME)
+        entity_id = f"{type_name}:{slug_of(name)}"
+        is_known = state.was_deleted(entity_id) or state.entity(entity_id) is not None
+        is_known |= any(type_of(i) == type_name for i in state.find(name_key(name)))
+        if conventions.shares.get(type_name) and slug_of(name) and not is_known:
+            definition = _text(fields.get("definition") or fields.get("description"), SENTENCE)
+            cast.setdefault(entity_id, {"name": name, "definition": definition or None})
+    return dict(list(cast.items())[:_MAX_NEWCOMERS])
+
+
+def started(answer: Mapping[str, Any], cast: Cast, conventions: Conventions, state: State) -> Cast:
+    """The cast with its first values. `state` has the cast in it."""
+    cast = dict(cast)
+    for name, values in _mapping(answer.get("start")).items():
+        with suppress(Fault):
+            if (entity_id := Resolver(state, suggestions=0)(name)) in cast:
+                given = _mapping(values)
+                cast[entity_id] = cast[entity_id] | {
+                    field.name: _others(entity_id, value) if field.is_set else value
+                    for field in conventions.starting_fields(type_of(entity_id))
+                    if (value := given.get(field.name)) not in (None, "", [])
+                }
+    return cast
+
+
+def arcs_in(answer: Mapping[str, Any], budgets: list[int], conventions: Conventions) -> list[Arc]:
+    items = _items(answer, ("arcs", "macro_arc"), len(budgets))
+    return [
+        Arc(title=title, summary=gist, words=words, key_changes=_changes(item, conventions))
+        for item, words in zip(items, budgets, strict=True)
+        for title, gist in [_heading(item)]
+    ]
+
+
+def chapters_in(
+    answer: Mapping[str, Any], budgets: list[int], conventions: Conventions
+) -> list[Chapter]:
+    items = _items(answer, ("chapters",), len(budgets))
+    return [
+        Chapter(title=title, purpose=gist, words=words, key_changes=_changes(item, conventions))
+        for item, words in zip(items, budgets, strict=True)
+        for title, gist in [_heading(item)]
+    ]
+
+
+def beats_in(
+    answer: Mapping[str, Any], count: int, words: int, conventions: Conventions
+) -> list[Beat]:
+    """Any number of beats will do that can share the chapter's words."""
+    given = len(members(answer.get("beats")))
+    if given <= MAX_BEATS and given * MIN_BEAT_WORDS <= words <= given * MAX_BEAT_WORDS:
+        count = given
+    items = _items(answer, ("beats",), count)
+    leanings = [LENGTHS.index(n) - 1 if (n := i.get("length")) in LENGTHS else 0 for i in items]
+    budgets = layout.beat_budgets(words, leanings)
+    return [_beat(item, budget, conventions) for item, budget in zip(items, budgets, strict=True)]
+
+
+def _beat(item: Mapping[str, Any], words: int, conventions: Conventions) -> Beat:
+    if not (instruction := _text(item.get("instruction") or item.get("summary"), PARAGRAPH)):
+        raise unusable('a beat has no "instruction"')
+    entities = dict.fromkeys(_text(name, SENTENCE) for name in members(item.get("entities")))
+    viewpoint = _text(item.get("viewpoint"), SENTENCE) if conventions.spec.viewpoint else ""
+    return Beat(
+        instruction=instruction,
+        words=words,
+        viewpoint=viewpoint or None,
+        entities=list(filter(None, entities))[:MAX_IN_PLAY],
+        opening=_text(item.get("opening"), SENTENCE),
+        closing=_text(item.get("closing"), SENTENCE),
+        state_changes=_changes(item, conventions),
+    )
+
+
+def _heading(item: Mapping[str, Any]) -> tuple[str, str]:
+    gist = _text(item.get("summary") or item.get("purpose"), PARAGRAPH)
+    if not gist:
+        raise unusable('each part needs its "summary" or "purpose"')
+    return _NUMBERING.sub("", _text(item.get("title"), NAME)), gist
+
+
+def _changes(item: Mapping[str, Any], conventions: Conventions) -> list[StateChange]:
+    """A `from` is dropped: code makes that claim, from the state that it knows."""
+    listed = members(item.get("key_changes") or item.get("state_changes") or item.get("changes"))
+    if len(listed) > MAX_CHANGES:
+        raise unusable(f"a part has {len(listed)} changes, and may have {MAX_CHANGES}")
+    changes = []
+    for given in map(_mapping, listed):
+        change = {key: given[key] for key in ("object", "field", "to") if key in given}
+        fields = (
+            t.fields.get(str(given.get("field"))) for t in conventions.domain.schema.types.values()
+        )
+        is_set = any(field and field.is_set for field in fields)
+        op = given.get("op") or ("append" if is_set else "set")
+        changes.append(shaped(StateChange, change | ({} if op == "set" else {"op": op})))
+    return changes
+
+
+def _items(answer: Mapping[str, Any], keys: tuple[str, ...], count: int) -> list[dict[str, Any]]:
+    listed = next((answer[key] for key in keys if isinstance(answer.get(key), list)), None)
+    if listed is None:
+        raise unusable(f'"{keys[0]}" is missing')
+    if len(listed) != count:
+        raise unusable(f'"{keys[0]}" has {len(listed)} items, and must have {count}')
+    return list(map(_mapping, listed))
+
+
+def _typed(listed: dict[str, Any] | list[Any]) -> Iterator[tuple[str, Any]]:
+    """Entities by type, as they were asked for; or by ID; or in one list."""
+    if isinstance(listed, dict):
+        yield from ((type_of(key), item) for key in listed for item in members(listed[key]))
+    else:
+        for item in map(_mapping, listed):
+            yield type_of(str(item.get("type") or item.get("id"))), item
+
+
+def _others(entity_id: str, value: Any) -> list[Any]:
+    return [member for member in members(value) if member != entity_id]
+
+
+def _mapping(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def _text(value: Any, asked: int) -> str:
+    """A grammar stops a text at its limit, in mid-word. Without one, half as much again passes."""
+    if not isinstance(value, str):
+        return ""
+    text = one_line(value[: asked * 3 // 2])
+    return whole_sentences(text) if len(value) == asked or len(value) > asked * 3 // 2 else text

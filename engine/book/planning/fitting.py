@@ -1,0 +1,178 @@
+"""Hold one node's plan against the state that it starts from."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from canonlog.compiler.diagnostics import Diagnostic, Fault, Location, path_of
+from canonlog.compiler.ids import is_id
+from canonlog.compiler.names import Resolver
+from canonlog.compiler.transaction import StateChange
+from canonlog.compiler.values import members
+from canonlog.engine.book import layout, records
+from canonlog.engine.book.book import Book
+from canonlog.engine.book.changes import in_words, unreached, written
+from canonlog.engine.book.plan import (
+    MAX_CHANGES,
+    MAX_IN_PLAY,
+    Arc,
+    Beat,
+    Chapter,
+    Part,
+    Plan,
+    document,
+)
+from canonlog.engine.book.planning.rehearsal import Rehearsal
+from canonlog.engine.book.planning.slots import Slot
+from canonlog.engine.book.records import Entry
+from canonlog.engine.context.mentions import named_in
+
+
+class Fit(NamedTuple):
+    """`entries` pass the compiler. They are the plan less its `faults`, if it has any."""
+
+    entries: list[Entry]
+    faults: tuple[Diagnostic, ...]
+
+
+def fit(book: Book, slots: Sequence[Slot], part: Part, by: str) -> Fit:
+    """`part` is for the first of `slots`, and the others come after it."""
+    slot = slots[0]
+    rehearsal = Rehearsal(book.conventions, slot, slots[1:], by)
+    if isinstance(part, Plan):
+        first, *rest = _root(rehearsal, book, part)
+    elif isinstance(part, Arc):
+        first, *rest = _arc(rehearsal, slot, part.but(key_changes=slot.goals))
+    else:
+        first, *rest = _outline(rehearsal, slot, part.but(key_changes=slot.goals))
+    faults = tuple(rehearsal.faults)
+    content = {**first.content, "fingerprint": slot.fingerprint, **records.flagged(faults)}
+    return Fit([first._replace(content=content), *rest], faults)
+
+
+def _root(rehearsal: Rehearsal, book: Book, plan: Plan) -> list[Entry]:
+    at = ("global_entities",)
+    known = {i: fields for i, fields in plan.global_entities.items() if rehearsal.state.entity(i)}
+    cast = rehearsal.register(plan.global_entities, at)
+    amendments = rehearsal.amend(known, at)
+    arcs = []
+    for index, arc in enumerate(plan.macro_arc):
+        chapters = len(arc.chapters or layout.chapter_budgets(book.brief, arc.words or 0))
+        rehearsal.perform(rehearsal.conventions.tick(chapters - (index == 0)), ("macro_arc", index))
+        changes = _keys(rehearsal, arc.key_changes, ("macro_arc", index, "key_changes"))
+        arcs.append(arc.but(key_changes=changes, entities={}, chapters=[]))
+    content = {"plan": document(plan.but(global_entities={}, macro_arc=arcs))}
+    return [Entry("root", layout.ROOT, content, records.transaction(amendments, cast))]
+
+
+def _arc(rehearsal: Rehearsal, slot: Slot, arc: Arc) -> list[Entry]:
+    cast = rehearsal.register(arc.entities, ("entities",))
+    chapters = []
+    for index, chapter in enumerate(arc.chapters):
+        if index or not slot.is_first:
+            rehearsal.perform(rehearsal.conventions.tick(1), ("chapters", index))
+        changes = _keys(rehearsal, chapter.key_changes, ("chapters", index, "key_changes"))
+        if index == len(arc.chapters) - 1:
+            changes += _missing(rehearsal, slot, MAX_CHANGES - len(changes), claims=False)
+        chapters.append(chapter.but(key_changes=changes, beats=[]))
+    content = {"plan": document(arc.but(entities={}, chapters=chapters))}
+    return [Entry("arc", slot.path, content, records.transaction(cast=cast))]
+
+
+def _outline(rehearsal: Rehearsal, slot: Slot, chapter: Chapter) -> list[Entry]:
+    tick = written(rehearsal.perform(slot.tick, ("beats",), numbered=0), claims=False)
+    beats, entries = [], []
+    for index, beat in enumerate(chapter.beats):
+        beat = _peopled(rehearsal, beat, ("beats", index))
+        changes = _with_first_uses(rehearsal, beat.entities, beat.state_changes)
+        at, numbered = ("beats", index, "state_changes"), len(beat.state_changes)
+        changes = written(rehearsal.perform(changes, at, numbered=numbered), claims=True)
+        if index == len(chapter.beats) - 1:
+            changes += _missing(rehearsal, slot, MAX_CHANGES - len(changes), claims=True)
+        ready = [i for i in beat.entities if not _awaits(rehearsal, i)]
+        beats.append(beat.but(entities=ready, state_changes=[]))
+        path = layout.beat_path(slot.path, index + 1)
+        entries.append(Entry("beat", path, {}, records.transaction(changes)))
+    content = {"plan": document(chapter.but(beats=beats))}
+    # Adding, where a revision has put another chapter before this one, still counts right.
+    ticking = records.transaction(slot.tick if tick else ())
+    return [Entry("outline", slot.path, content, ticking), *entries]
+
+
+def _keys(rehearsal: Rehearsal, changes: list[StateChange], at: Location) -> list[StateChange]:
+    whole = _with_first_uses(rehearsal, [], changes)
+    done = written(rehearsal.perform(whole, at, numbered=len(changes)), claims=False)
+    return done[:MAX_CHANGES]
+
+
+def _missing(rehearsal: Rehearsal, slot: Slot, room: int, *, claims: bool) -> list[StateChange]:
+    """The key changes that the plan fell short of, as far as they can be made at its end."""
+    goals = unreached(slot.goals, rehearsal.state.entities)
+    for goal in goals:
+        message = f"this key change is not in force at the end: {in_words(goal)}"
+        rehearsal.faults.append(Diagnostic("key-change-missed", message, "key_changes"))
+    return written(
+        (done for g in goals[: max(room, 0)] for done in rehearsal.offer(g)), claims=claims
+    )
+
+
+def _peopled(rehearsal: Rehearsal, beat: Beat, at: Location) -> Beat:
+    """With full IDs, and with whomever its words name."""
+    resolve = Resolver(rehearsal.state)
+    viewpoint_type = rehearsal.conventions.spec.viewpoint
+
+    def resolved(name: str, place: Location, types: tuple[str, ...] = ()) -> str | None:
+        try:
+            return resolve(name, types)
+        except Fault as fault:
+            help = fault.help if "creates" not in (fault.help or "") else None
+            rehearsal.faults.append(
+                Diagnostic(fault.code, fault.message, path_of(place), help=help)
+            )
+            return None
+
+    types = (viewpoint_type,) if viewpoint_type else ()
+    viewpoint = resolved(beat.viewpoint, (*at, "viewpoint"), types) if beat.viewpoint else None
+    listed = [resolved(name, (*at, "entities", n)) for n, name in enumerate(beat.entities)]
+    named = named_in(f"{beat.instruction}\n{beat.opening}\n{beat.closing}", rehearsal.state)
+    entities = []
+    for entity_id in dict.fromkeys(filter(None, [*listed, *named])):
+        if _awaits(rehearsal, entity_id) and (owner := _introducer(rehearsal, entity_id)):
+            message = f"{entity_id} is used here, and not introduced until {owner}"
+            rehearsal.faults.append(Diagnostic("used-too-early", message, path_of(at)))
+        elif rehearsal.conventions.is_cast(entity_id):
+            entities.append(entity_id)
+    return beat.but(viewpoint=viewpoint, entities=entities[:MAX_IN_PLAY])
+
+
+def _with_first_uses(
+    rehearsal: Rehearsal, used: list[str], changes: list[StateChange]
+) -> list[StateChange]:
+    """What is used is introduced, if it was not yet, and before it all that it refers to."""
+    if not (field := rehearsal.conventions.spec.first_use):
+        return changes
+    changed, explicit = [], set()
+    for change in changes:
+        with suppress(Fault):
+            changed.append(Resolver(rehearsal.state, suggestions=0)(change.object))
+            explicit |= {changed[-1]} if (change.field, change.to) == (field, True) else set()
+    due: dict[str, None] = {}
+    waiting = [*used, *changed]
+    while waiting:
+        entity_id = waiting.pop()
+        if entity_id not in due and _awaits(rehearsal, entity_id):
+            due[entity_id] = None
+            values = (rehearsal.state.entity(entity_id) or {}).values()
+            waiting += (member for value in values for member in members(value) if is_id(member))
+    first = [i for i in reversed(due) if i not in explicit][: max(MAX_CHANGES - len(changes), 0)]
+    return [*(StateChange(object=i, field=field, to=True) for i in first), *changes]
+
+
+def _awaits(rehearsal: Rehearsal, entity_id: str) -> bool:
+    return rehearsal.conventions.awaits_first_use(entity_id, rehearsal.state.entity(entity_id))
+
+
+def _introducer(rehearsal: Rehearsal, entity_id: str) -> str | None:
+    place = (entity_id, rehearsal.conventions.spec.first_use)
+    later = (s for s in rehearsal.later if any((g.object, g.field) == place for g in s.goals))
+    return next((slot.path for slot in later), None)

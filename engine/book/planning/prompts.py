@@ -1,0 +1,275 @@
+"""What a planner is asked. Every section has a budget, so a longer book makes no longer prompt."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+
+from canonlog.compiler.diagnostics import Diagnostic
+from canonlog.compiler.fields import Field
+from canonlog.compiler.ids import type_of
+from canonlog.compiler.state import Empty, Layer
+from canonlog.compiler.values import Entity, members, show
+from canonlog.engine.book import layout
+from canonlog.engine.book.book import Book
+from canonlog.engine.book.changes import declared, in_words
+from canonlog.engine.book.plan import Arc, Cast, Chapter, Metadata
+from canonlog.engine.book.planning import schemas
+from canonlog.engine.book.planning.schemas import Schemas
+from canonlog.engine.book.planning.slots import Slot
+from canonlog.engine.book.text import clip
+from canonlog.engine.book.wording import (
+    conversation,
+    fault_line,
+    joined,
+    language_line,
+    listed,
+    size_of,
+    style_lines,
+    within,
+)
+from canonlog.engine.context.mentions import named_in
+from canonlog.engine.context.tokens import estimate_tokens
+from canonlog.engine.model.model import JsonSchema, Request
+
+PREMISE_TOKENS = 1000
+PROMPT_TOKENS = 2300
+REPLY_TOKENS = 3900
+
+_CORRECTION_TOKENS = 300
+_LEAST_STATE_TOKENS = 500
+_MAX_SHOWN = 30
+_MAX_MEMBERS_SHOWN = 4
+_TEMPERATURE = 0.7
+_ENTITIES = '"entities": {TYPE: [{"name", "definition"}]}'
+_DEFINITIONS = "A definition is one sentence that fixes the details."
+_CHANGE = 'A change is {"field", "object": ID, "to"}, with "op": "append" or "remove" for a list.'
+
+
+@dataclass(frozen=True)
+class Question:
+    system: str
+    user: str
+    schema: JsonSchema
+
+    def request(self, faults: Sequence[Diagnostic] = ()) -> Request:
+        """Only the latest faults are sent, so that the prompt does not grow with each attempt."""
+        title = "An earlier answer was rejected. Avoid its faults:"
+        user = joined(self.user, listed(title, map(fault_line, faults), _CORRECTION_TOKENS))
+        return Request(conversation(self.system, user), self.schema, REPLY_TOKENS, _TEMPERATURE)
+
+
+class Questions:
+    """For the first of `slots`."""
+
+    def __init__(self, book: Book, slots: Sequence[Slot]) -> None:
+        self._book, self._conventions = book, book.conventions
+        self._slot, self._later = slots[0], slots[1:]
+
+    def bible(self) -> Question:
+        brief = self._book.brief
+        scale = 1 + (brief.words >= 8_000) + (brief.words >= 60_000)
+        present = {type_of(i) for i, entity in self._slot.entities.items() if entity is not None}
+        quotas = {
+            name: (0 if name in present else math.ceil(share * scale / 2), share * scale)
+            for name, share in self._conventions.shares.items()
+            if share
+        }
+        task = joined(
+            f"Set up this book of {brief.words:,} words. Name what the premise needs:",
+            self._quota_lines(quotas),
+            f'{_DEFINITIONS} "style" tells the writer how to write; its "restricted_words" are '
+            "cliches to avoid.",
+            'Reply {"language": its ISO code, ' if brief.language is None else "Reply {",
+            f'"title", {_ENTITIES}, "style": {{"register", "spelling", "sentences", "pacing", '
+            '"restricted_words"}}',
+            gap="\n",
+        )
+        schema = schemas.bible_schema(quotas, with_language=brief.language is None)
+        return Question(*self._prompt(None, {}, task)[:2], schema)
+
+    def minor_cast(self) -> Question:
+        quotas = {name: (0, share) for name, share in self._conventions.shares.items() if share}
+        task = joined(
+            "Add only what this arc needs and the list above lacks:",
+            self._quota_lines(quotas),
+            f"{_DEFINITIONS}\nReply {{{_ENTITIES}}}",
+            gap="\n",
+        )
+        return Question(
+            *self._prompt(self._book.metadata, {}, task)[:2], schemas.cast_schema(quotas)
+        )
+
+    def parts(self, metadata: Metadata, newcomers: Cast, count: int, changes: int) -> Question:
+        """The arcs of the book, or the chapters of an arc."""
+        key, gist = ("chapters", "purpose") if self._slot.entry else ("arcs", "summary")
+        whole = "this arc" if self._slot.entry else "the whole book"
+        starting = [i for i in newcomers if self._conventions.starting_fields(type_of(i))]
+        start = f'"start" gives the first values of: {self._starting_lines(starting)}.'
+        keys = '"start": {ID: {FIELD: VALUE}}, ' if starting else ""
+        keys += f'"{key}": [{{"title", "{gist}"' + (', "key_changes"}]' if changes else "}]")
+        task = joined(
+            f'Plan {whole} in order, as "{key}": exactly {count}. "{gist}" tells what comes in it.',
+            f'"key_changes" are the few lasting changes of each, or null. {_CHANGE}'
+            if changes
+            else "",
+            start if starting else "",
+            f"Reply {{{keys}}}",
+            gap="\n",
+        )
+        system, user, shown = self._prompt(metadata, newcomers, task)
+        schema = Schemas(self._conventions, shown).parts(key, gist, count, changes, starting)
+        return Question(system, user, schema)
+
+    def outline(self, count: int, changes: int) -> Question:
+        viewpoint = '"viewpoint": ID, ' if self._conventions.spec.viewpoint else ""
+        task = (
+            f'Outline this chapter in order, as "beats": exactly {count}. Each is written by '
+            'someone who sees only its "instruction", so say there, by name, all that comes in it. '
+            '"opening" and "closing" tell how it starts and ends; a closing leads to the next '
+            'opening. "state_changes" are only what the instruction makes different, or null. '
+            f"{_CHANGE}\n"
+            f'Reply {{"beats": [{{"instruction", "entities": [ID], {viewpoint}"state_changes", '
+            '"opening", "closing", "length": short|usual|long}]}'
+        )
+        system, user, shown = self._prompt(self._book.metadata, {}, task)
+        return Question(system, user, Schemas(self._conventions, shown).outline(count, changes))
+
+    def _prompt(
+        self, metadata: Metadata | None, newcomers: Cast, task: str
+    ) -> tuple[str, str, dict[str, Entity]]:
+        brief, level = self._book.brief, layout.level_of(self._slot.path)
+        system = self._system(metadata.language if metadata else brief.language)
+        style = style_lines(metadata or Metadata(title=""))
+        premise = f"Premise: {clip(brief.premise, (PREMISE_TOKENS, 350, 150)[level])}"
+        before = joined(premise, *within(style, 250), gap="\n")
+        if metadata is None and brief.style:
+            before += f"\nThe author's style: {clip(brief.style, 200)}"
+        wish = self._book.wishes.get(self._slot.path)
+        place = joined(
+            *self._place(), f"The author asks: {clip(wish, 200)}" if wish else "", gap="\n"
+        )
+        room = PROMPT_TOKENS - size_of(conversation(system, before + place + task))
+        shown = self._shown(newcomers, f"{place}\n{premise}", max(room, _LEAST_STATE_TOKENS))
+        lines = [self._line(i, entity) for i, entity in shown.items()]
+        state = "\n".join(["As things stand:", *lines]) if lines else ""
+        return system, joined(before, state, place, task), shown
+
+    def _system(self, language: str | None) -> str:
+        spec, domain = self._conventions.spec, self._conventions.domain
+        fields = (
+            f"{name}: {', '.join(map(_described, moving))}"
+            for name in self._conventions.shares
+            if (moving := self._conventions.moving_fields(name))
+        )
+        # The compiler will speak for a rule that it checks, so the others have the first claim.
+        rules = sorted(domain.rules, key=lambda rule: rule.check is not None)
+        return joined(
+            f"You plan {spec.form}. {clip(spec.planning, 150)} Reply with one JSON object.",
+            language_line(language),
+            listed("What can change:", fields, 200),
+            listed("Rules:", (clip(rule.words or rule.id, 60) for rule in rules), 300),
+            gap="\n",
+        )
+
+    def _place(self) -> Iterator[str]:
+        """Where the node stands: its parent, its neighbours and its own entry."""
+        path, entry = self._slot.path, self._slot.entry
+        if entry is None:
+            return
+        siblings: Mapping[str, Arc | Chapter] = self._book.arcs()
+        noun = "arc"
+        if isinstance(entry, Chapter):
+            yield f"The arc: {_gist(siblings[layout.parent_of(path)], 130)}"
+            siblings, noun = self._book.chapters(), "chapter"
+        parts, index = list(siblings.values()), list(siblings).index(path)
+        if index:
+            yield f"The {noun} before: {_gist(parts[index - 1], 100)}"
+        if index + 1 < len(parts):
+            yield f"The {noun} after: {_gist(parts[index + 1], 100)}"
+        is_last = ", with which the book ends" if index + 1 == len(parts) else ""
+        yield f"This {noun}{is_last}: {_gist(entry, 300)}"
+        yield listed("It must make these changes:", map(in_words, entry.key_changes), 300)
+
+    def _shown(self, newcomers: Cast, text: str, tokens: int) -> dict[str, Entity]:
+        schema = self._conventions.domain.schema
+        entities = self._offered() | {i: schema.defaults(i) | new for i, new in newcomers.items()}
+        state = Layer(Empty(), self._conventions.domain.index, entities)
+        goals = (value for goal in self._slot.goals for value in (goal.object, goal.to))
+        wanted = [*newcomers, *(g for g in goals if isinstance(g, str)), *named_in(text, state)]
+        targets = (
+            member
+            for entity_id in wanted
+            for value in entities.get(entity_id, {}).values()
+            for member in members(value)[-_MAX_MEMBERS_SHOWN:]
+            if isinstance(member, str)
+        )
+        arc = self._book.arcs().get(layout.parent_of(self._slot.path))
+        ranked = chain(wanted, arc.entities if arc else (), targets, self._by_turns(entities))
+        shown: dict[str, Entity] = {}
+        for entity_id in islice(dict.fromkeys(i for i in ranked if i in entities), _MAX_SHOWN):
+            tokens -= estimate_tokens(self._line(entity_id, entities[entity_id])) + 1
+            if tokens < 0 and entity_id not in newcomers:
+                break
+            shown[entity_id] = entities[entity_id]
+        return dict(sorted(shown.items()))
+
+    def _offered(self) -> dict[str, Entity]:
+        """Not what a later arc brings in, nor what a later part is to introduce."""
+        own_arc = self._slot.path.partition("/")[0]
+        paths = list(arcs := self._book.arcs())
+        later_arcs = paths[paths.index(own_arc) + 1 :] if own_arc in arcs else []
+        held_back = {entity_id for path in later_arcs for entity_id in arcs[path].entities}
+        field = self._conventions.spec.first_use
+        held_back |= {g.object for slot in self._later for g in slot.goals if g.field == field}
+        return {
+            entity_id: entity
+            for entity_id, entity in self._slot.entities.items()
+            if entity is not None and entity_id not in held_back
+            if self._conventions.is_cast(entity_id)
+        }
+
+    def _by_turns(self, entities: Mapping[str, Entity]) -> list[str]:
+        """The oldest of each type first, in the proportions that the domain asks for."""
+        shares, seen, ranks = self._conventions.shares, dict[str, int](), {}
+        for entity_id in entities:
+            name = type_of(entity_id)
+            seen[name] = seen.get(name, 0) + 1
+            ranks[entity_id] = seen[name] / (shares.get(name) or 1)
+        return sorted(ranks, key=ranks.__getitem__)
+
+    def _line(self, entity_id: str, entity: Entity) -> str:
+        fields = declared(self._conventions.domain.schema, entity_id, entity)
+        name, definition = fields.pop("name", None), fields.pop("definition", None)
+        values = (
+            f"{key}={show(value[-_MAX_MEMBERS_SHOWN:] if isinstance(value, list) else value)}"
+            for key, value in fields.items()
+        )
+        about = joined(clip(name or "", 30), clip(definition or "", 45), gap=": ")
+        return joined(entity_id, f"({about})" if about else "", clip(" ".join(values), 80), gap=" ")
+
+    def _quota_lines(self, quotas: Mapping[str, tuple[int, int]]) -> str:
+        types = self._conventions.domain.schema.types
+        lines = (
+            f'- "{name}", up to {most}. {clip(types[name].description or "", 40)}'.strip()
+            for name, (_, most) in quotas.items()
+        )
+        return "\n".join(within(lines, 300))
+
+    def _starting_lines(self, newcomers: Sequence[str]) -> str:
+        lines = (
+            f"each new {name}'s "
+            + ", ".join(map(_described, self._conventions.starting_fields(name)))
+            for name in dict.fromkeys(map(type_of, newcomers))
+        )
+        return clip("; ".join(lines), 150)
+
+
+def _gist(part: Arc | Chapter, tokens: int) -> str:
+    gist = part.summary if isinstance(part, Arc) else part.purpose
+    return clip(joined(part.title, gist, gap=". "), tokens)
+
+
+def _described(field: Field) -> str:
+    kinds = field.targets or [str(value) for value in field.values[:8]] or [field.kind]
+    return f"{field.name} ({'list of ' * field.is_set}{'|'.join(kinds)})"

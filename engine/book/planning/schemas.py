@@ -1,0 +1,134 @@
+"""The JSON Schemas of plans: valid in OpenAI's strict mode, and bounded for a small model."""
+
+from collections.abc import Mapping, Sequence
+
+from canonlog.compiler.fields import Field
+from canonlog.compiler.ids import type_of
+from canonlog.compiler.values import Entity
+from canonlog.engine.book.conventions import Conventions
+from canonlog.engine.book.plan import LANGUAGE_TAG
+from canonlog.engine.model.model import JsonSchema
+from canonlog.engine.model.schemas import NULL, array_of, object_of, scalar_of, text_of
+
+# The most characters in each kind of text.
+NAME, PHRASE, SENTENCE, PARAGRAPH = 80, 120, 200, 400
+LENGTHS = ("short", "usual", "long")
+
+_MAX_MEMBERS = 3
+_MAX_IN_PLAY = 6
+_MAX_ENUM = 40
+_MAX_KINDS_OF_CHANGE = 16
+
+
+def cast_schema(quotas: Mapping[str, tuple[int, int]]) -> JsonSchema:
+    entity = object_of({"name": text_of(NAME), "definition": text_of(SENTENCE)})
+    listed = {name: _array(entity, *quota) for name, quota in quotas.items()}
+    return object_of({"entities": object_of(listed)})
+
+
+def bible_schema(quotas: Mapping[str, tuple[int, int]], *, with_language: bool) -> JsonSchema:
+    style = {key: text_of(PHRASE) for key in ("register", "spelling", "sentences", "pacing")}
+    keys = {"language": {"type": "string", "pattern": LANGUAGE_TAG}} if with_language else {}
+    keys |= {"title": text_of(NAME), **cast_schema(quotas)["properties"]}
+    return object_of(
+        keys | {"style": object_of(style | {"restricted_words": _array(text_of(30), 0, 6)})}
+    )
+
+
+class Schemas:
+    """For a prompt that shows `entities`. Each list of IDs is defined once, and referred to."""
+
+    def __init__(self, conventions: Conventions, entities: Mapping[str, Entity]) -> None:
+        self._conventions = conventions
+        self._entities = entities
+        self._definitions: dict[tuple[str, ...], JsonSchema] = {}
+
+    def parts(
+        self, key: str, gist: str, count: int, changes: int, newcomers: Sequence[str]
+    ) -> JsonSchema:
+        """Arcs or chapters, after the starting values of the entities that came with them."""
+        part = {"title": text_of(NAME), gist: text_of(PARAGRAPH)}
+        part |= self._changes("key_changes", changes)
+        starts = {i: start for i in newcomers if (start := self._start(i))["properties"]}
+        keys = {"start": object_of(starts)} if starts else {}
+        return self._whole(keys | {key: _array(object_of(part), count, count)})
+
+    def outline(self, count: int, changes: int) -> JsonSchema:
+        beat = {"instruction": text_of(PARAGRAPH)}
+        if everyone := self._ids(tuple(self._conventions.shares)):
+            beat["entities"] = _array(everyone, 1, _MAX_IN_PLAY)
+        if viewers := self._ids((self._conventions.spec.viewpoint or "",)):
+            beat["viewpoint"] = {"anyOf": [viewers, NULL]}
+        beat |= self._changes("state_changes", changes)
+        beat |= {"opening": text_of(SENTENCE), "closing": text_of(SENTENCE)}
+        beat |= {"length": _enum(LENGTHS)} if count > 1 else {}
+        return self._whole({"beats": _array(object_of(beat), count, count)})
+
+    def _whole(self, properties: dict[str, JsonSchema]) -> JsonSchema:
+        named = {f"ids{n}": ids for n, ids in enumerate(self._definitions.values())}
+        return object_of(properties) | ({"$defs": named} if named else {})
+
+    def _start(self, entity_id: str) -> JsonSchema:
+        keys = {}
+        for field in self._conventions.starting_fields(type_of(entity_id)):
+            if value := self._value(field):
+                optional = {"anyOf": [value, NULL]} if field.nullable else value
+                keys[field.name] = _none_or_some(value, _MAX_MEMBERS) if field.is_set else optional
+        return object_of(keys)
+
+    def _changes(self, key: str, most: int) -> dict[str, JsonSchema]:
+        if not most:
+            return {}
+        kinds = [
+            change
+            for type_name in self._conventions.shares
+            for field in self._conventions.moving_fields(type_name)
+            if (change := self._change(type_name, field))
+        ]
+        if len(kinds) > _MAX_KINDS_OF_CHANGE:
+            kinds = [self._any_change()]
+        return {key: _none_or_some({"anyOf": kinds}, most)} if kinds else {}
+
+    def _change(self, type_name: str, field: Field) -> JsonSchema | None:
+        subjects, value = self._ids((type_name,)), self._value(field)
+        if not subjects or not value:
+            return None
+        # Asked for the object first, a small model names the subject of its sentence.
+        keys = {"field": _enum([field.name]), "object": subjects}
+        if field.is_set:
+            return object_of(keys | {"op": _enum(["append", "remove"]), "to": value})
+        if field.kind == "bool":
+            own = (e for i, e in self._entities.items() if type_of(i) == type_name)
+            value = value | {"enum": sorted({not entity.get(field.name) for entity in own})}
+        return object_of(keys | {"to": {"anyOf": [value, NULL]} if field.nullable else value})
+
+    def _any_change(self) -> JsonSchema:
+        """For a domain so rich that its every field would swell the schema past the prompt."""
+        scalars = [text_of(PHRASE), {"type": "number"}, {"type": "boolean"}, NULL]
+        keys = {"object": self._ids(tuple(self._conventions.shares)) or text_of(NAME)}
+        keys |= {"field": text_of(NAME), "op": _enum(["set", "append", "remove"])}
+        return object_of(keys | {"to": {"anyOf": scalars}})
+
+    def _value(self, field: Field) -> JsonSchema | None:
+        if field.kind == "ref":
+            return self._ids(field.targets or tuple(self._conventions.shares))
+        return scalar_of(field, NAME) if len(field.values) <= _MAX_ENUM else text_of(NAME)
+
+    def _ids(self, type_names: tuple[str, ...]) -> JsonSchema | None:
+        if not (ids := [i for i in self._entities if type_of(i) in type_names]):
+            return None
+        self._definitions.setdefault(type_names, _enum(ids))
+        return {"$ref": f"#/$defs/ids{list(self._definitions).index(type_names)}"}
+
+
+def _array(items: JsonSchema, least: int, most: int) -> JsonSchema:
+    return array_of(items, most) | ({"minItems": least} if least else {})
+
+
+def _none_or_some(items: JsonSchema, most: int) -> JsonSchema:
+    """A small model that has opened a list puts something in it."""
+    return {"anyOf": [NULL, array_of(items, most)]}
+
+
+def _enum(values: Sequence[str]) -> JsonSchema:
+    return {"type": "string", "enum": list(values)}

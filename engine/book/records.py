@@ -1,0 +1,118 @@
+"""How a book is kept in the log: each result is an event, with a record in its `about`.
+
+    brief                 what the author asked for
+    root, arc, outline    a compiled plan. The first two create entities
+    beat                  one beat's planned changes. An outline's beats follow it
+    draft                 a plan that is made, and not yet compiled
+    prose                 a beat's text and how it read. The latest counts
+    redo                  the author's wish to have a node made again
+
+A record names others by path, never by `seq`, so that it means the same on any branch.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple, Self, TypeAlias
+
+from canonlog.compiler.diagnostics import Diagnostic
+from canonlog.compiler.transaction import StateChange
+from canonlog.engine.book.layout import ROOT
+from canonlog.engine.book.plan import Brief, Part, document
+from canonlog.engine.book.presence import BRIEF_ID
+from canonlog.engine.errors import RejectedError
+from canonlog.engine.log.events import Event
+from canonlog.engine.log.ledger import Ledger
+from canonlog.engine.log.writer import Writer
+
+KEY = "book"
+OPERATION = "book"
+
+Kind: TypeAlias = Literal["brief", "root", "arc", "outline", "beat", "draft", "prose", "redo"]
+
+
+class Entry(NamedTuple):
+    """An event to be."""
+
+    kind: Kind
+    path: str
+    content: Mapping[str, Any]
+    transaction: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Draft:
+    part: Part
+    by: str
+    faults: tuple[Diagnostic, ...] = ()
+
+    def entry(self, path: str, fingerprint: str) -> Entry:
+        content = {"fingerprint": fingerprint, "plan": document(self.part)}
+        return Entry("draft", path, content | flagged(self.faults), {})
+
+
+@dataclass(frozen=True)
+class Prose:
+    """`quotes` answer the assignment's changes one for one, and are None if nobody read it."""
+
+    text: str
+    fingerprint: str
+    by: str
+    quotes: tuple[str | None, ...] | None = None
+    faults: tuple[Diagnostic, ...] = ()
+    status: Literal["completed", "failed", "accepted"] = "completed"
+
+    def entry(self, path: str) -> Entry:
+        quotes = None if self.quotes is None else list(self.quotes)
+        content = {"fingerprint": self.fingerprint, "status": self.status, "quotes": quotes}
+        return Entry("prose", path, content | flagged(self.faults), {"text": self.text})
+
+    @classmethod
+    def of(cls, event: Event, record: Mapping[str, Any]) -> Self:
+        text = (event.transaction or {}).get("text") or ""
+        quotes = None if record["quotes"] is None else tuple(record["quotes"])
+        return cls(text, record["fingerprint"], event.by, quotes, flags(record), record["status"])
+
+
+def brief_entry(brief: Brief) -> Entry:
+    return Entry("brief", ROOT, {"brief": document(brief)}, {"id": BRIEF_ID})
+
+
+def redo_entry(path: str, note: str) -> Entry:
+    return Entry("redo", path, {"note": note}, {})
+
+
+def transaction(
+    changes: Iterable[StateChange] = (), cast: Mapping[str, Mapping[str, Any]] | None = None
+) -> dict[str, Any]:
+    creates = [{**fields, "id": entity_id} for entity_id, fields in (cast or {}).items()]
+    parts = {"creates": creates, "state_changes": list(map(document, changes))}
+    return {key: value for key, value in parts.items() if value}
+
+
+def flagged(faults: Iterable[Diagnostic]) -> dict[str, Any]:
+    found = [fault.to_json() for fault in faults]
+    return {"flags": found} if found else {}
+
+
+def flags(record: Mapping[str, Any]) -> tuple[Diagnostic, ...]:
+    return tuple(map(Diagnostic.from_json, record.get("flags", ())))
+
+
+def record_of(event: Event) -> dict[str, Any] | None:
+    record = event.about.get(KEY)
+    return record if isinstance(record, dict) else None
+
+
+def submit(writer: Writer, entries: Iterable[Entry], by: str) -> None:
+    for kind, path, content, changes in entries:
+        about = {KEY: {"record": kind, "path": path, **content}}
+        receipt = writer.submit({"operation": OPERATION, **changes}, by, about=about)
+        if not receipt.ok:
+            raise RejectedError(f"the world's rules refuse {path}", receipt.diagnostics)
+    writer.flush()
+
+
+def append(ledger: Ledger, entries: Iterable[Entry], by: str) -> None:
+    """All of them or none."""
+    with ledger.writer() as writer:
+        submit(writer, entries, by)

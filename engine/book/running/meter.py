@@ -1,0 +1,123 @@
+"""Every call of a run is recorded here, and none is made that could pass the run's limits."""
+
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from canonlog.engine.book.wording import size_of
+from canonlog.engine.context.tokens import estimate_tokens
+from canonlog.engine.files import json_text
+from canonlog.engine.log.ledger import Ledger
+from canonlog.engine.model.calls import call_note
+from canonlog.engine.model.model import Model, Patience, Reply, Request
+from canonlog.engine.model.settings import Price
+
+PURPOSES = ("book:root", "book:arc", "book:outline", "book:beat", "book:reading")
+READING = PURPOSES[-1]
+
+_USUAL_MAX_TOKENS = 2000
+
+
+class Stop(Exception):
+    """The run ends here, and another can take it up."""
+
+
+class _Amount(NamedTuple):
+    tokens: int
+    cost: float
+
+
+class Meter:
+    def __init__(
+        self,
+        ledger: Ledger,
+        prices: Mapping[str, Price],
+        max_tokens: int | None = None,
+        max_cost: float | None = None,
+    ) -> None:
+        self._ledger, self._prices = ledger, prices
+        self._max_tokens, self._max_cost = max_tokens, max_cost
+        self._changed = threading.Condition()
+        self._reserved: list[_Amount] = []
+        self._is_closed = False
+        self.calls, self.tokens, self.cost = 0, 0, 0.0
+
+    def metered(self, model: Model, purpose: str, path: str) -> Model:
+        return _Metered(self, model, purpose, path)
+
+    def close(self) -> None:
+        """Workers that outlive their run make no more calls, and store nothing."""
+        with self._changed:
+            self._is_closed = True
+            self._changed.notify_all()
+
+    def require_open(self) -> None:
+        if self._is_closed:
+            raise Stop("the run is over")
+
+    def call(self, caller: "_Metered", request: Request, patience: Patience) -> Reply:
+        prompt = size_of(request.messages)
+        schema = estimate_tokens(json_text.dumps(request.schema).decode()) if request.schema else 0
+        worst = self._amount(caller.name, prompt + schema, request.max_tokens or _USUAL_MAX_TOKENS)
+        with self._reserving(worst):
+            reply = caller.model.complete(request, patience)
+            # An endpoint need not say what it counted.
+            prompt = reply.prompt_tokens or prompt
+            completion = reply.completion_tokens or estimate_tokens(reply.text)
+            with self._changed:
+                spent = self._amount(caller.name, prompt, completion)
+                self.calls += 1
+                self.tokens, self.cost = self.tokens + spent.tokens, self.cost + spent.cost
+        self.require_open()
+        counts = {"prompt_tokens": prompt, "completion_tokens": completion, "path": caller.path}
+        note = call_note(caller.model, reply, caller.purpose, caller.calls) | counts
+        self._ledger.note("model_calls", note)
+        return reply
+
+    @contextmanager
+    def _reserving(self, worst: _Amount) -> Iterator[None]:
+        with self._changed:
+            # Calls under way seldom use all that they reserved, so they are waited for.
+            while (limit := self._passed([*self._reserved, worst])) and self._reserved:
+                self._changed.wait()
+            self.require_open()
+            if limit:
+                raise Stop(f"the next call could pass the limit of {limit}")
+            self._reserved.append(worst)
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._reserved.remove(worst)
+                self._changed.notify_all()
+
+    def _passed(self, more: list[_Amount]) -> str | None:
+        tokens, cost = self._max_tokens, self._max_cost
+        if tokens is not None and self.tokens + sum(each.tokens for each in more) > tokens:
+            return f"{tokens:,} tokens"
+        if cost is not None and self.cost + sum(each.cost for each in more) > cost:
+            return f"{cost:g} in cost"
+        return None
+
+    def _amount(self, model: str, prompt: int, completion: int) -> _Amount:
+        price = self._prices.get(model)
+        return _Amount(prompt + completion, price.of(prompt, completion) if price else 0)
+
+
+@dataclass
+class _Metered:
+    meter: Meter
+    model: Model
+    purpose: str
+    path: str
+    calls: int = 0
+
+    @property
+    def name(self) -> str:
+        return self.model.name
+
+    def complete(self, request: Request, patience: Patience) -> Reply:
+        self.calls += 1
+        return self.meter.call(self, request, patience)

@@ -1,0 +1,238 @@
+"""Make what a book still lacks, a layer at a time. Each node is stored the moment it is made."""
+
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
+
+from canonlog.compiler.diagnostics import Diagnostic, Invalid
+from canonlog.engine.book import layout, records
+from canonlog.engine.book.book import Book
+from canonlog.engine.book.planning.fitting import fit
+from canonlog.engine.book.planning.planner import Planner
+from canonlog.engine.book.planning.slots import Slot, open_level, open_slots
+from canonlog.engine.book.records import Draft
+from canonlog.engine.book.running.meter import PURPOSES, READING, Meter, Stop
+from canonlog.engine.book.running.options import DEFAULT_WORKERS, TIER_OF_LEVEL, Options, PlanCheck
+from canonlog.engine.book.running.pool import run_all
+from canonlog.engine.book.tree import Tree
+from canonlog.engine.book.writing.assignment import assignment, current_prose
+from canonlog.engine.book.writing.checks import Checker
+from canonlog.engine.book.writing.writer import Writer
+from canonlog.engine.errors import InputError, ModelError
+from canonlog.engine.model.model import Model
+from canonlog.engine.model.settings import Price, Tier
+
+T = TypeVar("T")
+
+BEATS = 3
+
+_BARREN_NODES_BORNE = 3
+
+
+class News(NamedTuple):
+    """`what` is drafted, bounced, completed or failed. The counts are of this run's nodes."""
+
+    path: str
+    what: str
+    faults: Sequence[Diagnostic]
+    done: int
+    total: int
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`ok` says that all is complete that the run was asked for."""
+
+    ok: bool
+    stopped: str | None
+    failed: Mapping[str, Sequence[Diagnostic]]
+    pending: int
+    words: int
+    calls: int
+    tokens: int
+    cost: float | None
+
+    def to_json(self) -> dict[str, Any]:
+        failed = {path: [fault.to_json() for fault in self.failed[path]] for path in self.failed}
+        return vars(self) | {"failed": failed}
+
+
+def tiers_needed(book: Book, options: Options) -> list[Tier]:
+    first = open_level(book)
+    if first == BEATS and not _unwritten(book, options):
+        return []
+    return list(dict.fromkeys(TIER_OF_LEVEL[first : options.until.level + 1]))
+
+
+@dataclass
+class Run:
+    """The caller holds the claim on the book. `tell` is called from any thread."""
+
+    book: Book
+    models: Mapping[Tier, Model]
+    options: Options
+    prices: Mapping[str, Price] = field(default_factory=dict)
+    tell: Callable[[News], None] = lambda news: None
+
+    def __post_init__(self) -> None:
+        options = self.options
+        self._unpriced = [m.name for m in self.models.values() if m.name not in self.prices]
+        if self._unpriced and options.max_cost is not None:
+            where = f'[prices."{self._unpriced[0]}"] in canonlog.toml'
+            raise InputError(f"a limit on cost needs `input` and `output` under {where}")
+        self._meter = Meter(self.book.ledger, self.prices, options.max_tokens, options.max_cost)
+        self._workers = options.workers or DEFAULT_WORKERS
+        self._lock = threading.Lock()
+        self._done = self._total = self._barren = 0
+
+    def go(self) -> Outcome:
+        """Raises ModelError if node after node gets no usable reply."""
+        stopped = None
+        self._note(layout.ROOT, "started")
+        try:
+            while (level := open_level(self.book)) <= self.options.until.level:
+                self._total = self._done + len(self._unfinished(Tree(self.book, is_claimed=True)))
+                if level == BEATS:
+                    self._write_beats()
+                if level == BEATS or not self._plan_layer():
+                    break
+        except Stop as stop:
+            stopped = str(stop)
+        finally:
+            self._meter.close()
+        self.book.refresh()
+        return self._outcome(stopped)
+
+    def _plan_layer(self) -> bool:
+        """All are drafted at once from the states implied, and then compiled in story order."""
+        book, slots = self.book, open_slots(self.book)
+        fresh = [n for n, slot in enumerate(slots) if slot.fingerprint not in book.drafts]
+        run_all((partial(self._draft, slots[n:]) for n in fresh), self._workers)
+        book.refresh()
+        spent = {slots[n].path for n in fresh}
+        return all(self._settle(open_slots(book), slot.path in spent) for slot in slots)
+
+    def _settle(self, slots: list[Slot], is_fresh: bool) -> bool:
+        book, slot = self.book, slots[0]
+        if (draft := book.drafts.get(slot.fingerprint)) is None:
+            return False
+        entries, faults = fit(book, slots, draft.part, draft.by)
+        # One that has just used up its attempts gets no more.
+        if faults and self._is_strict and not (is_fresh and draft.faults):
+            self._report(slot.path, "bounced", faults)
+            if (draft := self._draft(slots, replace(draft, faults=faults))) is None:
+                return False
+            entries, faults = fit(book, slots, draft.part, draft.by)
+        if faults and self._is_strict:
+            self._fail(slot.path, faults)
+            return False
+        records.append(book.ledger, entries, draft.by)
+        book.refresh()
+        self._report(slot.path, "completed", faults)
+        return True
+
+    def _draft(self, slots: Sequence[Slot], earlier: Draft | None = None) -> Draft | None:
+        slot, options = slots[0], self.options
+        bounce = partial(self._report, slot.path, "bounced")
+        model = self._model(slot.path)
+        planner = Planner(self.book, slots, model, options.attempts, self._is_strict, bounce)
+        if draft := self._attempt(slot.path, partial(planner.draft, earlier)):
+            records.append(self.book.ledger, [draft.entry(slot.path, slot.fingerprint)], draft.by)
+            self._report(slot.path, "drafted", step=earlier is None)
+        return draft
+
+    def _write_beats(self) -> None:
+        book, options = self.book, self.options
+        writer = Writer(book, Checker(book), options.prose_check, options.attempts)
+        paths = _unwritten(book, options)
+        run_all((partial(self._write, writer, path) for path in paths), self._workers)
+
+    def _write(self, writer: Writer, path: str) -> None:
+        task, bounce = assignment(self.book, path), partial(self._report, path, "bounced")
+        write = partial(writer.write, task, self._model(path), self._model(path, READING), bounce)
+        if prose := self._attempt(path, write):
+            records.append(self.book.ledger, [prose.entry(path)], prose.by)
+            self._report(path, prose.status, prose.faults, step=True)
+
+    def _attempt(self, path: str, make: Callable[[], T]) -> T | None:
+        """None if nothing usable came of it. The log then gets nothing, and the rest go on."""
+        self._note(path, "in_progress")
+        try:
+            made = make()
+        except Stop:
+            self._note(path, "stopped")
+            raise
+        except (Invalid, ModelError) as error:
+            self._bear(path, error)
+            return None
+        self._barren = 0
+        return made
+
+    def _bear(self, path: str, error: Invalid | ModelError) -> None:
+        faults: Sequence[Diagnostic]
+        if isinstance(error, ModelError):
+            faults, message = (Diagnostic("model-failed", error.message),), error.message
+        else:
+            name = self._model(path).name
+            faults, message = error.diagnostics, f"{name} gave no usable reply for {path}: {error}"
+        self._fail(path, faults, step=True)
+        with self._lock:
+            self._barren += 1
+            is_hopeless = self._barren >= min(_BARREN_NODES_BORNE, self._total)
+        # No layer can be finished without it, though the drafts under way are worth keeping.
+        if is_hopeless or layout.level_of(path) < BEATS:
+            raise ModelError(message)
+
+    def _fail(self, path: str, faults: Sequence[Diagnostic], *, step: bool = False) -> None:
+        self._note(path, "failed", faults)
+        self._report(path, "failed", faults, step=step)
+
+    def _note(self, path: str, status: str, faults: Sequence[Diagnostic] = ()) -> None:
+        """It speaks for the node only until the log has a later event about it."""
+        self._meter.require_open()
+        ledger = self.book.ledger
+        note = {"path": path, "status": status, "seq": ledger.head().seq}
+        ledger.note("progress", note | records.flagged(faults))
+
+    def _report(
+        self, path: str, what: str, faults: Sequence[Diagnostic] = (), *, step: bool = False
+    ) -> None:
+        with self._lock:
+            self._done += step
+            self.tell(News(path, what, faults, self._done, max(self._total, self._done)))
+
+    def _model(self, path: str, purpose: str | None = None) -> Model:
+        level = layout.level_of(path)
+        model = self.models[TIER_OF_LEVEL[level]]
+        return self._meter.metered(model, purpose or PURPOSES[level], path)
+
+    @property
+    def _is_strict(self) -> bool:
+        return self.options.plan_check == PlanCheck.BLOCK
+
+    def _unfinished(self, tree: Tree) -> list[str]:
+        last, only = self.options.until.level, self.options.only
+        return [
+            path
+            for path, node in tree.nodes.items()
+            if node.level <= last and node.status != "completed"
+            if node.level < BEATS or layout.is_within(path, only)
+        ]
+
+    def _outcome(self, stopped: str | None) -> Outcome:
+        tree, meter = Tree(self.book, is_claimed=True), self._meter
+        left = {path: tree.nodes[path] for path in self._unfinished(tree)}
+        failed = {path: node.faults for path, node in left.items() if node.status == "failed"}
+        cost = None if self._unpriced else round(meter.cost, 6)
+        pending = len(left) - len(failed)
+        return Outcome(
+            not left, stopped, failed, pending, tree.words, meter.calls, meter.tokens, cost
+        )
+
+
+def _unwritten(book: Book, options: Options) -> list[str]:
+    """A failed beat with a draft is not among them: it waits for the author's word."""
+    paths = (path for path in book.scenes if layout.is_within(path, options.only))
+    return [path for path in paths if current_prose(book, path) is None]

@@ -1,0 +1,66 @@
+"""Begin a book in a world."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from canonlog.compiler.diagnostics import Invalid
+from canonlog.compiler.documents import plain, shaped
+from canonlog.engine.book import layout, records
+from canonlog.engine.book.book import Book
+from canonlog.engine.book.conventions import Conventions
+from canonlog.engine.book.plan import Brief
+from canonlog.engine.book.planning.prompts import PREMISE_TOKENS
+from canonlog.engine.book.presence import has_book
+from canonlog.engine.context.tokens import estimate_tokens
+from canonlog.engine.errors import InputError
+from canonlog.engine.files.domains import DomainLike
+from canonlog.engine.log import worlds
+from canonlog.engine.log.ledger import Ledger
+from canonlog.engine.log.worlds import Place
+
+DEFAULT_DOMAIN = "narrative"
+
+_BY = "user"
+
+
+class Extent(NamedTuple):
+    words: int
+    arcs: int
+    chapters: int
+    beats: int
+
+
+def checked_brief(given: Mapping[str, Any]) -> Brief:
+    try:
+        brief = shaped(Brief, plain({k: v for k, v in given.items() if v is not None}))
+    except Invalid as invalid:
+        raise InputError("the book cannot be started", invalid.diagnostics) from None
+    if not brief.premise.strip():
+        raise InputError("the premise is empty")
+    if estimate_tokens(brief.premise[: PREMISE_TOKENS * 20]) > PREMISE_TOKENS:
+        advice = "put the detail in a plan file, or in the world's entities"
+        raise InputError(f"the premise is longer than {PREMISE_TOKENS:,} tokens: {advice}")
+    layout.require_feasible(brief)
+    return brief
+
+
+def start_in(place: Place, brief: Brief, domain: DomainLike | None, branch: str | None) -> Extent:
+    """In the world that is there, or else in a new one."""
+    if worlds.exists(place):
+        if domain is not None:
+            raise InputError(f"{worlds.label(place)} exists, and has its own domain")
+        with worlds.opened(place, branch) as ledger:
+            return start(ledger, brief)
+    with worlds.creating(place) as store:
+        Ledger(store).start(domain or DEFAULT_DOMAIN, _BY)
+        return start(Ledger.open(store, branch), brief)
+
+
+def start(ledger: Ledger, brief: Brief) -> Extent:
+    with ledger.writer() as writer:
+        Conventions.of(writer.view.domain)
+        if has_book(ledger):
+            raise InputError("this world has a book already: `canonlog book run` goes on with it")
+        records.submit(writer, [records.brief_entry(brief)], _BY)
+    book = Book(ledger)
+    return Extent(brief.words, len(book.arcs()), len(book.chapters()), len(book.beats()))

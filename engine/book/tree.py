@@ -1,0 +1,166 @@
+"""Every node of a book, and how it stands. This is the way in for whatever only reads a book.
+
+if has_book(ledger):
+    tree = Tree(Book(ledger))
+    tree.title, tree.nodes, tree.under(path), tree.flags
+"""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal, TypeAlias
+
+from canonlog.compiler.diagnostics import Diagnostic, suggest
+from canonlog.compiler.values import show
+from canonlog.engine.book import layout, records
+from canonlog.engine.book.book import Book
+from canonlog.engine.book.layout import ROOT
+from canonlog.engine.book.plan import Arc, Beat, Chapter, Part, total_words
+from canonlog.engine.book.planning.slots import keyed, root_key
+from canonlog.engine.book.running.claim import is_running
+from canonlog.engine.book.writing import blemishes
+from canonlog.engine.book.writing.assignment import current_prose
+from canonlog.engine.errors import InputError
+from canonlog.engine.manuscript.words import count_words
+
+Status: TypeAlias = Literal["pending", "in_progress", "completed", "failed"]
+
+_SHORT_PATH = re.compile(r"(?:chapter-)?([0-9]{1,6})(?:(?:\.|/beat-)([0-9]{1,6}))?")
+_INTERRUPTED = Diagnostic("interrupted", "its run ended before it did; the next run makes it again")
+
+
+@dataclass(frozen=True)
+class Node:
+    """`plan` is what is known of it so far, if anything. A failed beat's `text` is its best draft.
+
+    `faults` are why it failed, or else what was let pass in it.
+    """
+
+    path: str
+    status: Status
+    title: str
+    target: int
+    plan: Part | Beat | None = None
+    text: str | None = None
+    faults: tuple[Diagnostic, ...] = ()
+
+    @property
+    def level(self) -> int:
+        return layout.level_of(self.path)
+
+    @cached_property
+    def words(self) -> int:
+        """Those that are in the book."""
+        return count_words(self.text) if self.text and self.status == "completed" else 0
+
+
+class Tree:
+    def __init__(self, book: Book, *, is_claimed: bool = False) -> None:
+        """`is_claimed` says that the caller holds the book's claim, so that no run can be live."""
+        self.book = book
+        self.title = book.metadata.title or "Untitled"
+        self._notes = _progress(book)
+        is_begun = any(note["status"] == "in_progress" for note in self._notes.values())
+        self._is_running = is_begun and not is_claimed and is_running(book.ledger.store)
+        self.nodes = {node.path: node for node in self._in_reading_order()}
+
+    @property
+    def words(self) -> int:
+        return sum(node.words for node in self.nodes.values())
+
+    def under(self, path: str) -> list[Node]:
+        """Its children."""
+        return self._children.get(path, [])
+
+    def beats(self, within: str = ROOT) -> list[Node]:
+        node = self.nodes[within]
+        if node.level == 3:
+            return [node]
+        return [beat for child in self.under(within) for beat in self.beats(child.path)]
+
+    def locate(self, text: str) -> Node:
+        """By its path, or as `12` for a chapter and `12.3` for a beat."""
+        path = text.strip().strip("/")
+        if short := _SHORT_PATH.fullmatch(path):
+            ending = f"/chapter-{int(short[1])}" + (f"/beat-{int(short[2])}" if short[2] else "")
+            path = next((known for known in self.nodes if known.endswith(ending)), path)
+        if path not in self.nodes:
+            raise InputError(f"the book has no node {show(text)}: {suggest(path, self.nodes)}")
+        return self.nodes[path]
+
+    @cached_property
+    def flags(self) -> dict[str, list[Diagnostic]]:
+        """By node, which is also each one's `path`: its faults, and its prose's blemishes."""
+        found = {path: list(node.faults) for path, node in self.nodes.items()}
+        beats = self.beats()
+        written = {node.path: node.text for node in beats if node.text and node.words}
+        restricted = blemishes.pattern_for(self.book.metadata.style.restricted_words)
+        for node, following in zip(beats, [*beats[1:], None], strict=True):
+            if node.path in written and isinstance(node.plan, Beat):
+                after = following.plan if following and isinstance(following.plan, Beat) else None
+                found[node.path] += blemishes.of(written[node.path], node.plan, after, restricted)
+        for path, repeat in blemishes.repeats(written):
+            found[path].append(repeat)
+        return {p: [replace(flag, path=p) for flag in found[p]] for p in found if found[p]}
+
+    @cached_property
+    def _children(self) -> dict[str, list[Node]]:
+        children: dict[str, list[Node]] = {}
+        for path, node in self.nodes.items():
+            if path != ROOT:
+                children.setdefault(layout.parent_of(path), []).append(node)
+        return children
+
+    def _in_reading_order(self) -> Iterator[Node]:
+        book = self.book
+        keys = {path: key for level in (1, 2) for path, _, key in keyed(book, level)}
+        parts: dict[str, Arc | Chapter] = {**book.arcs(), **book.chapters()}
+        beats = book.beats()
+        targets = dict.fromkeys([ROOT, *parts], 0)
+        for path, beat in beats.items():
+            for ancestor in layout.ancestors(path):
+                targets[ancestor] += total_words(beat)
+        yield self._planning_node(ROOT, book.bible, root_key(book), self.title, targets[ROOT])
+        for path, beat in beats.items():
+            for above in layout.ancestors(path)[1:]:
+                if part := parts.pop(above, None):
+                    yield self._planning_node(above, part, keys[above], part.title, targets[above])
+            yield self._beat_node(path, beat)
+
+    def _planning_node(
+        self, path: str, part: Part | None, key: str, title: str, target: int
+    ) -> Node:
+        if compiled := self.book.compiled.get(path):
+            faults = tuple(replace(flag, severity="warning") for flag in compiled.flags)
+            return Node(path, "completed", title, target, part, faults=faults)
+        draft = self.book.drafts.get(key)
+        status, faults = self._unfinished(path)
+        return Node(path, status, title, target, draft.part if draft else part, faults=faults)
+
+    def _beat_node(self, path: str, beat: Beat) -> Node:
+        node = Node(path, "pending", beat.instruction, beat.words or 0, beat)
+        if (prose := current_prose(self.book, path)) is None:
+            status, faults = self._unfinished(path)
+            return replace(node, status=status, faults=faults)
+        status = "failed" if prose.status == "failed" else "completed"
+        return replace(node, status=status, text=prose.text, faults=prose.faults)
+
+    def _unfinished(self, path: str) -> tuple[Status, tuple[Diagnostic, ...]]:
+        note = self._notes.get(path, {})
+        if note.get("status") == "in_progress":
+            return ("in_progress", ()) if self._is_running else ("failed", (_INTERRUPTED,))
+        return (
+            ("failed", records.flags(note)) if note.get("status") == "failed" else ("pending", ())
+        )
+
+
+def _progress(book: Book) -> dict[str, Mapping[str, Any]]:
+    """The latest run's last word on each node, unless the log has a later one."""
+    notes: dict[str, Mapping[str, Any]] = {}
+    for note in book.ledger.notes("progress"):
+        if note.get("status") == "started":
+            notes.clear()
+        elif "path" in note and note["seq"] >= book.touched.get(note["path"], 0):
+            notes[note["path"]] = note
+    return notes

@@ -1,0 +1,1 @@
+"""Level 3: the prose of a beat, and its checks."""

@@ -1,0 +1,185 @@
+"""All that a beat's writer is given, and no more: a revision rewrites a beat only if this differs.
+
+So it holds no number of a chapter or an event, no entity that is not in play, and of a set of
+references only the members that are in play too.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+from canonlog.compiler.effect import Change
+from canonlog.compiler.ids import bare, is_id
+from canonlog.compiler.schema import COMMON_FIELDS
+from canonlog.compiler.values import Entity, Value, has_member, members
+from canonlog.engine.book.book import Book, Scene
+from canonlog.engine.book.changes import declared
+from canonlog.engine.book.plan import Metadata, document, fingerprint
+from canonlog.engine.book.records import Prose
+from canonlog.engine.book.timeline import Moment
+from canonlog.engine.context.viewpoint import Viewpoint
+
+_MAX_NOT_YET = 15
+_CLOSINGS_RECALLED = 3
+
+
+@dataclass(frozen=True)
+class Fact:
+    """That a field has a value or a member, or does not. References are given by name."""
+
+    entity: str
+    subject: str
+    field: str
+    value: Value
+    holds: bool = True
+
+
+@dataclass(frozen=True)
+class Figure:
+    name: str
+    definition: str
+    facts: list[Fact]
+
+
+@dataclass(frozen=True)
+class Inputs:
+    form: str
+    guidance: str
+    rules: list[str]
+    language: str
+    style: Any
+    chapter: str
+    purpose: str
+    so_far: list[str]
+    figures: list[Figure]
+    not_yet: list[str]
+    viewpoint: str
+    instruction: str
+    opening: str
+    closing: str
+    outcomes: list[list[Fact]]
+    ends_chapter: bool
+    words: int
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """`changes` are those that the prose must show: one for each of the inputs' `outcomes`."""
+
+    path: str
+    entry: int
+    metadata: Metadata
+    inputs: Inputs
+    in_play: list[str]
+    changes: list[Change]
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return fingerprint(self.inputs)
+
+
+def assignment(book: Book, path: str) -> Assignment:
+    return _Gathering(book, book.scenes[path]).assignment(path)
+
+
+def current_prose(book: Book, path: str) -> Prose | None:
+    """The beat's text, unless it was written from inputs that have since changed."""
+    prose = book.prose.get(path) if path in book.scenes else None
+    return prose if prose and prose.fingerprint == assignment(book, path).fingerprint else None
+
+
+class _Gathering:
+    def __init__(self, book: Book, scene: Scene) -> None:
+        self._book, self._scene = book, scene
+        self._schema = book.conventions.domain.schema
+        self._before = Moment(book.timeline, scene.entry)
+        self._after = Moment(book.timeline, scene.seq or scene.entry)
+        # A secret that the viewpoint learns in this beat has to be told.
+        self._view = Viewpoint(self._schema, self._after, scene.beat.viewpoint)
+
+    def assignment(self, path: str) -> Assignment:
+        book, chapter, beat = self._book, self._scene.chapter, self._scene.beat
+        spec, rules = book.conventions.spec, book.conventions.domain.rules
+        changes = [change for change in self._scene.changes if self._is_told(change)]
+        moved = (value for change in changes for value in (change.object, *_moved(change)))
+        wanted = dict.fromkeys(filter(is_id, [beat.viewpoint, *beat.entities, *moved]))
+        in_play = [i for i in wanted if i and self._view.sees(i) and self._entity(i) is not None]
+        goals = (value for goal in chapter.key_changes for value in (goal.object, goal.to))
+        earlier = chapter.beats[: self._scene.index][-_CLOSINGS_RECALLED:]
+        inputs = Inputs(
+            form=spec.form,
+            guidance=spec.writing,
+            rules=[r.words for r in rules if r.words and not r.check and self._view.sees_rule(r)],
+            language=book.metadata.language,
+            style=[book.metadata.pacing, document(book.metadata.style)],
+            chapter=chapter.title,
+            purpose=chapter.purpose if all(map(self._view.sees, goals)) else "",
+            so_far=[b.closing for b in earlier if b.closing and self._may_hear_of(b.entities)],
+            figures=[self._figure(entity_id, in_play) for entity_id in in_play],
+            not_yet=list(map(self._name, islice(self._not_yet(), _MAX_NOT_YET))),
+            viewpoint=self._name(beat.viewpoint) if beat.viewpoint else "",
+            instruction=beat.instruction,
+            opening=beat.opening,
+            closing=beat.closing,
+            outcomes=[list(self._outcome(change)) for change in changes],
+            ends_chapter=self._scene.index + 1 == len(chapter.beats),
+            words=beat.words or 0,
+        )
+        return Assignment(path, self._scene.entry, book.metadata, inputs, in_play, changes)
+
+    def _is_told(self, change: Change) -> bool:
+        field = self._schema.field(change.object, change.field)
+        is_shown = field and not field.hidden and self._book.conventions.is_cast(change.object)
+        return bool(is_shown) and all(map(self._view.sees, [change.object, *_moved(change)]))
+
+    def _may_hear_of(self, entities: list[str]) -> bool:
+        return all(map(self._view.sees, entities))
+
+    def _not_yet(self) -> Iterator[str]:
+        """What the book has not introduced by the end of this beat."""
+        conventions = self._book.conventions
+        if conventions.spec.first_use:
+            for entity_id in self._book.timeline.ids():
+                if conventions.awaits_first_use(entity_id, self._after.entity(entity_id)):
+                    yield entity_id
+
+    def _figure(self, entity_id: str, in_play: list[str]) -> Figure:
+        entity = self._entity(entity_id) or {}
+        facts: list[Fact] = []
+        for name, value in declared(self._schema, entity_id, entity).items():
+            field = self._schema.field(entity_id, name)
+            if field and name not in COMMON_FIELDS and self._view.sees_field(entity_id, name):
+                told = (m for m in members(value) if self._view.sees(m))
+                if field.is_set and field.kind == "ref":
+                    told = (member for member in told if member in in_play)
+                facts += (self._fact(entity_id, name, member) for member in told)
+        return Figure(self._name(entity_id), entity.get("definition") or "", facts)
+
+    def _outcome(self, change: Change) -> Iterator[Fact]:
+        had, has = members(change.old), members(change.new)
+        is_replaced = bool(has) and not isinstance(change.new, list)
+        for member in _moved(change):
+            if has_member(has, member):
+                yield self._fact(change.object, change.field, member)
+            elif has_member(had, member) and not is_replaced:
+                yield self._fact(change.object, change.field, member, holds=False)
+
+    def _fact(self, entity_id: str, name: str, value: Value, *, holds: bool = True) -> Fact:
+        field = self._schema.field(entity_id, name)
+        told = self._name(value) if field and field.kind == "ref" else value
+        return Fact(entity_id, self._name(entity_id), name, told, holds)
+
+    def _name(self, entity_id: str) -> str:
+        return (self._entity(entity_id) or {}).get("name") or bare(entity_id)
+
+    def _entity(self, entity_id: str) -> Entity | None:
+        before = self._before.entity(entity_id)
+        return self._after.entity(entity_id) if before is None else before
+
+
+def _moved(change: Change) -> list[Value]:
+    """The values that a change takes away or brings."""
+    had, has = members(change.old), members(change.new)
+    return [m for m in had if not has_member(has, m)] + [m for m in has if not has_member(had, m)]

@@ -1,0 +1,95 @@
+"""What can send a beat's prose back: the reader's findings, and a name used too early."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import compress
+
+from canonlog.compiler.diagnostics import Diagnostic, Invalid
+from canonlog.compiler.effect import Change
+from canonlog.compiler.ids import is_id
+from canonlog.compiler.state import Empty, Layer
+from canonlog.compiler.values import Entity, show
+from canonlog.engine.book.book import Book
+from canonlog.engine.book.text import sentences
+from canonlog.engine.book.writing.assignment import Assignment
+from canonlog.engine.context.mentions import named_in
+from canonlog.engine.model.model import Model, Patience, Reply, Request
+from canonlog.engine.reading.prose_check import ProseCheck, check_prose
+from canonlog.engine.reading.stage import Stage
+from canonlog.engine.reading.wording import wording_of
+
+_MAX_BYSTANDERS = 6
+
+
+def is_read(book: Book, change: Change) -> bool:
+    """A domain may say that a field is not to be looked for in prose."""
+    domain = book.conventions.domain
+    is_field = domain.schema.field(change.object, change.field) is not None
+    return is_field and wording_of(domain, change.object, change.field).is_read
+
+
+class _Remembering:
+    """So that reading a text again pays only for the reply that could not be used."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        self._replies: dict[str, Reply] = {}
+
+    @property
+    def name(self) -> str:
+        return self._model.name
+
+    def complete(self, request: Request, patience: Patience) -> Reply:
+        if (key := repr(request)) not in self._replies:
+            self._replies[key] = self._model.complete(request, patience)
+        return self._replies[key]
+
+    def forget_the_last(self) -> None:
+        self._replies.popitem()
+
+
+class Checker:
+    """Threads may share one."""
+
+    def __init__(self, book: Book) -> None:
+        self._book = book
+        self._names = Layer(Empty(), book.conventions.domain.index, book.timeline.entities())
+        self._names.find("")  # The index is built at the first search, which threads must not race.
+
+    def read(self, model: Model, task: Assignment, text: str, attempts: int) -> ProseCheck:
+        """Raises Invalid if the reader's replies cannot be used, which is no fault of the text."""
+        stage = Stage(self._book.conventions.domain, self._stage(task, text))
+        asked = [is_read(self._book, change) for change in task.changes]
+        declared, reader = list(compress(task.changes, asked)), _Remembering(model)
+        for _ in range(attempts):
+            check = check_prose(reader, text, stage, declared)
+            if not (unusable := [d for d in check.diagnostics if d.code == "bad-reply"]):
+                quotes = iter(check.quotes)
+                return replace(check, quotes=tuple(next(quotes) if a else None for a in asked))
+            reader.forget_the_last()
+        raise Invalid(replace(d, message=f"in reading the prose, {d.message}") for d in unusable)
+
+    def too_early(self, task: Assignment, text: str) -> Iterator[Diagnostic]:
+        book, conventions = self._book, self._book.conventions
+        if not conventions.spec.first_use:
+            return
+        end = book.scenes[task.path].seq or task.entry
+        reported = set()
+        for sentence in sentences(text):
+            for entity_id in named_in(sentence, self._names):
+                entity = book.timeline.entity(entity_id, end)
+                if entity_id not in reported and conventions.awaits_first_use(entity_id, entity):
+                    reported.add(entity_id)
+                    name = show((entity or {}).get("name") or entity_id)
+                    message = f"{name} is used before it is introduced"
+                    yield Diagnostic("used-too-early", message, object=entity_id, quote=sentence)
+
+    def _stage(self, task: Assignment, text: str) -> dict[str, Entity]:
+        """Those in play, any others whom the prose brings in, and what they refer to."""
+        timeline = self._book.timeline
+        bystanders = [i for i in named_in(text, self._names) if i not in task.in_play]
+        present = [*task.in_play, *bystanders[:_MAX_BYSTANDERS]]
+        values = (v for i in present for v in (timeline.entity(i, task.entry) or {}).values())
+        referred = [value for value in values if is_id(value)]
+        found = {i: timeline.entity(i, task.entry) for i in [*present, *referred]}
+        return {entity_id: entity for entity_id, entity in found.items() if entity is not None}

@@ -1,0 +1,159 @@
+from pathlib import Path
+
+import pytest
+
+from canonlog.benchmark.book.prepared_plan import prepared_plan
+from canonlog.engine.book import verdicts
+from canonlog.engine.book.plan_file import bible_document, plan_document
+from canonlog.engine.book.running.options import Until
+from canonlog.engine.book.writing.assignment import assignment
+from canonlog.engine.errors import InputError, RejectedError
+from canonlog.engine.files import yaml_text
+from canonlog.engine.log import branches, integrity, queries, worlds
+from canonlog.engine.reading.strictness import Strictness
+from tests.support.books import (
+    ASIDE,
+    FIRST,
+    HANDOVER,
+    PASSING_ON,
+    SECOND,
+    SECRET,
+    Simulated,
+    beat,
+    beats_of,
+    begin,
+    current,
+    key_plan,
+    load,
+    run,
+    tree,
+)
+from tests.support.transactions import KEY, LIN, MEI, ZHAO, change, tx
+
+
+def texts(ledger):
+    return {node.path: node.text for node in tree(ledger).beats()}
+
+
+@pytest.fixture
+def written(planned):
+    run(planned)
+    return planned
+
+
+@pytest.mark.parametrize("printed", [plan_document, bible_document])
+@pytest.mark.parametrize("until", list(Until))
+def test_loading_what_was_printed_changes_nothing(ledger, printed, until):
+    run(begin(ledger, 2400, chapters=8), until=until, prose_check=Strictness.OFF)
+    head = ledger.head()
+    Path("plan.yaml").write_text(yaml_text.dumps(printed(current(ledger))))
+    assert not load(ledger, Path("plan.yaml")).is_new_branch
+    assert ledger.head() == head
+
+
+def test_an_edit_goes_on_a_new_branch_and_keeps_all_other_prose(written):
+    before, head, plan = texts(written), written.head(), plan_document(current(written))
+    beats_of(plan, 1)[0]["instruction"] = "Mei snatches it."
+    loaded = load(written, plan)
+    assert (loaded.ledger.branch, loaded.to_write, written.head()) == ("plan-1", [PASSING_ON], head)
+    run(written)
+    assert [path for path, text in texts(written).items() if text != before[path]] == [PASSING_ON]
+    assert integrity.verify(loaded.ledger).ok
+
+
+def test_a_beat_that_only_moves_keeps_its_prose(written):
+    before, plan = texts(written), plan_document(current(written))
+    plan["macro_arc"][0]["chapters"].insert(0, {"title": "Prologue", "beats": [beat("Rain.")]})
+    assert load(written, plan).to_write == [HANDOVER]
+    assert list(texts(written).values())[1:] == list(before.values())
+
+
+def test_an_edit_of_the_bible_reaches_the_beats_that_it_concerns_and_no_others(written):
+    bible = bible_document(current(written))
+    bible["global_entities"][ZHAO]["definition"] = "A ferryman with one eye."
+    assert load(written, bible).to_write == [ASIDE, SECRET]
+
+
+def test_another_handover_among_twenty_people_rewrites_under_a_tenth_of_the_beats():
+    with worlds.scratch("narrative") as ledger:
+        plan = prepared_plan(100_000)
+        begin(ledger, 100_000, plan)
+        old = current(ledger)
+        first = next(b for b in beats_of(plan, 0) if len(b["state_changes"]) == 3)
+        thing = first["state_changes"].pop()["object"]
+        later = (b for a in plan["macro_arc"] for c in a["chapters"] for b in c["beats"])
+        heir = next(b for b in later if b["state_changes"][-1]["object"] == thing)
+        giver, place = first["state_changes"][0]["object"], heir["state_changes"][0]["to"]
+        heir["state_changes"].insert(0, change(giver, "location", place))
+        load(ledger, plan)
+        new = current(ledger)
+    changed = [p for p in old.scenes if assignment(old, p).inputs != assignment(new, p).inputs]
+    assert (len(old.scenes), 2 <= len(changed) < 16) == (168, True)
+
+
+def test_a_later_outline_that_an_edit_breaks_is_left_for_the_model(written):
+    before, plan = texts(written), plan_document(current(written))
+    beats_of(plan, 0)[0]["state_changes"] = []
+    loaded = load(written, plan)
+    assert {path: [d.code for d in found] for path, found in loaded.broken.items()} == {
+        SECOND: ["stale-from"]
+    }
+    model = Simulated()
+    assert run(written, model).ok
+    assert len(model.prompts("planning")) == 1
+    assert texts(written)[ASIDE] == before[ASIDE]
+
+
+def test_a_faulty_plan_is_refused_at_its_line_and_leaves_nothing(written):
+    plan = key_plan()
+    beats_of(plan, 0)[0]["state_changes"] = [change(KEY, "holder", ZHAO)]
+    Path("plan.yaml").write_text(text := yaml_text.dumps(plan))
+    with pytest.raises(RejectedError) as refused:
+        load(written, Path("plan.yaml"))
+    [fault] = refused.value.diagnostics
+    assert (fault.constraint, ZHAO in text.splitlines()[fault.line - 1]) == ("hand-to-hand", True)
+    assert [branch.name for branch in branches.summaries(written.store)] == ["main"]
+
+
+def test_a_dry_run_reports_and_writes_nothing(written):
+    plan = plan_document(current(written))
+    beats_of(plan, 0)[0]["instruction"] = "Otherwise."
+    assert load(written, plan, dry_run=True).to_write == [HANDOVER]
+    assert len(branches.summaries(written.store)) == 1
+
+
+def test_the_authors_own_events_go_along_to_the_new_branch(written):
+    written.apply([tx(change(MEI, "pronouns", "they"))], "gm")
+    plan = plan_document(current(written))
+    plan["metadata"]["title"] = "Another"
+    loaded = load(written, plan)
+    assert loaded.to_write == []
+    assert queries.why(loaded.ledger, MEI, "pronouns")[-1].by == "gm"
+
+
+def test_lengths_that_a_file_leaves_out_are_shared_and_stated_ones_must_add_up(ledger):
+    plan = key_plan()
+    for each in beats_of(plan, 1):
+        del each["words"]
+    assert [b.target for b in tree(begin(ledger, 1120, plan)).beats()] == [60, 60, 500, 500]
+    plan["macro_arc"][0]["chapters"][0]["words"] = 500
+    with pytest.raises(InputError, match="add up to 120 words, not 500"):
+        load(ledger, plan)
+
+
+@pytest.mark.parametrize(("path", "calls"), [(FIRST, 1), ("arc-1", 2), ("root", 2)])
+def test_a_compiled_plan_is_made_again_on_a_new_branch(ledger, path, calls):
+    run(begin(ledger, 1200, chapters=2), until=Until.OUTLINES)
+    node, model = tree(ledger).nodes[path], Simulated()
+    book = verdicts.redo(tree(ledger), node, "Darker.", "user", only_failed=False)
+    assert run(ledger, model, until=list(Until)[node.level]).ok
+    assert book.ledger.branch == "plan-1"
+    assert ["Darker." in prompt for prompt in model.prompts("planning")] == [True] * calls
+
+
+def test_progress_is_that_of_the_branch(planned):
+    branches.fork(planned, "before")
+    run(planned)
+    branches.switch(planned.store, "before")
+    assert {beat.status for beat in tree(planned).beats()} == {"pending"}
+    assert queries.why(current(planned).ledger, KEY, "holder")[0].new == LIN

@@ -1,0 +1,105 @@
+"""Books for tests: a simulated model that can be overruled, and a plan for the worked world."""
+
+import json
+from pathlib import Path
+
+from canonlog.benchmark.book.simulated_endpoint import Simulation
+from canonlog.benchmark.book.simulated_model import kind_of, reply_to
+from canonlog.engine.book.book import Book
+from canonlog.engine.book.loading import load_file
+from canonlog.engine.book.plan import Brief
+from canonlog.engine.book.running.options import Options
+from canonlog.engine.book.running.run import Run
+from canonlog.engine.book.start import start
+from canonlog.engine.book.tree import Tree
+from canonlog.engine.log.ledger import Ledger
+from canonlog.engine.model.model import Reply
+from canonlog.engine.model.settings import TIERS
+from tests.support.endpoint import Http
+from tests.support.transactions import KEY, LIN, MEI, SHEN, ZHAO, change
+
+FIRST, SECOND = "arc-1/chapter-1", "arc-1/chapter-2"
+HANDOVER, ASIDE = f"{FIRST}/beat-1", f"{FIRST}/beat-2"
+PASSING_ON, SECRET = f"{SECOND}/beat-1", f"{SECOND}/beat-2"
+FILLER = "The rain fell on the roofs all that evening, and nobody in the street had much to say."
+
+
+class Simulated:
+    """`overrule` gets a call's kind, prompt and simulated reply, and may give another."""
+
+    def __init__(self, overrule=lambda kind, prompt, text: None, name="simulated"):
+        self.name, self.requests, self.overrule = name, [], overrule
+
+    def complete(self, request, patience):
+        self.requests.append(request)
+        text = reply_to(request.messages, request.schema)
+        other = self.overrule(kind_of(request.schema), said(request), text)
+        if isinstance(other, Reply):
+            return other
+        return Reply(
+            text if other is None else other if isinstance(other, str) else json.dumps(other)
+        )
+
+    def prompts(self, kind):
+        return [said(request) for request in self.requests if kind_of(request.schema) == kind]
+
+
+def said(request):
+    return "\n".join(message["content"] for message in request.messages)
+
+
+def simulated(request):
+    """A step for the scripted endpoint."""
+    return Http(200, Simulation().answer(request))
+
+
+def begin(ledger, words=1200, plan=None, **brief):
+    start(ledger, Brief(premise="A key passes from hand to hand.", words=words, **brief))
+    if plan:
+        load(ledger, plan)
+    return ledger
+
+
+def load(ledger, plan, **options):
+    return load_file(current(ledger), plan, "user", **{"name": None, "dry_run": False} | options)
+
+
+def current(ledger):
+    return Book(Ledger.open(ledger.store))
+
+
+def tree(ledger):
+    return Tree(current(ledger))
+
+
+def run(ledger, model=None, prices=None, **options):
+    models = model if isinstance(model, dict) else dict.fromkeys(TIERS, model or Simulated())
+    return Run(current(ledger), models, Options(**{"workers": 1} | options), prices or {}).go()
+
+
+def beat(instruction, *changes, **rest):
+    return {"instruction": instruction, "words": 60, "state_changes": list(changes), **rest}
+
+
+def key_plan():
+    """The key goes from Lin to Shen Yan to Mei."""
+    first = [
+        beat("Lin Zheng hands it over.", change(KEY, "holder", SHEN)),
+        beat("Zhao Qi waits.", closing="The ferry leaves."),
+    ]
+    second = [
+        beat("Mei is given it.", change(KEY, "holder", MEI)),
+        beat("Zhao Qi broods.", entities=["fact:vault-empty", LIN, ZHAO], viewpoint=LIN),
+    ]
+    chapters = [{"title": "Dusk", "beats": first}, {"title": "Dawn", "beats": second}]
+    metadata = {"title": "The Key", "language": "en"}
+    return {"metadata": metadata, "macro_arc": [{"title": "All", "chapters": chapters}]}
+
+
+def beats_of(plan, chapter):
+    return plan["macro_arc"][0]["chapters"][chapter]["beats"]
+
+
+def save(plan, name="plan.json"):
+    Path(name).write_text(json.dumps(plan))
+    return name
