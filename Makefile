@@ -3,7 +3,7 @@ PYTHON ?= python3
 UV := .tools/bin/uv
 RUN := $(UV) run --quiet --python .tools/bin/python
 
-.PHONY: demo test test-slow soak lint format
+.PHONY: demo test test-slow soak mutants lint format
 
 demo: $(UV)
 	$(RUN) --extra local canonlog demo
@@ -17,6 +17,11 @@ test-slow: $(UV)
 
 soak: $(UV)
 	$(RUN) pytest -q -s -m soak
+
+# All of compiler/ takes hours. SAMPLE=600 tests a seeded sample.
+mutants: $(UV)
+	rm -rf .mutants
+	$(RUN) --group mutants python tests/mutants.py .mutants $(if $(SAMPLE),--sample $(SAMPLE))
 
 lint: $(UV)
 	$(RUN) ruff check .

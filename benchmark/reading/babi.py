@@ -46,8 +46,8 @@ def run(
     on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> dict[str, Any]:
     """Quotes are right if each is from a line that the data set gives as support."""
-    lines, recorded = _lines(file), Recorded(model, replies)
-    domain = narrative_reading(("location", "holder")) | {"entities": _cast(lines)}
+    lines, recorded = lines_in(file), Recorded(model, replies)
+    domain = narrative_reading(("location", "holder")) | {"entities": cast_of(lines)}
     domain |= {"constraints": [], "never": [], "book": {}}
     asked = right = quoted = rightly_quoted = words = 0
     for question, answer, told in _graded(Reader(recorded), domain, lines):
@@ -123,7 +123,7 @@ class _Story:
         return Answer(bare(step.new), frozenset({self.sources[step.seq, step.quote]}))
 
 
-def _lines(file: Path) -> list[Line]:
+def lines_in(file: Path) -> list[Line]:
     found = [_LINE.fullmatch(line.strip()) for line in read_text(file).splitlines() if line.strip()]
     lines = [
         Line(int(m[1]), m[2].strip(), m[3], frozenset(map(int, (m[4] or "").split())))
@@ -135,7 +135,7 @@ def _lines(file: Path) -> list[Line]:
     return lines
 
 
-def _cast(lines: list[Line]) -> dict[str, dict[str, str]]:
+def cast_of(lines: list[Line]) -> dict[str, dict[str, str]]:
     """In bAbI a sentence starts with a person, and a place is what follows "to the"."""
     cast = {}
     for line in (line for line in lines if line.answer is None):

@@ -8,7 +8,7 @@ types:
     description: A person, or any creature that acts.
     fields:
       alive:    {type: bool, default: true, ask: "Is {subject} alive?", says: "{subject} is alive: {value}",
-                 reading: {happens: "Does {subject} die?", ends: "Does {subject} speak or act?", sure: 0.85}}
+                 reading: {happens: "Does {subject} die?", ends: "Does {subject} speak or act?", sure: 0.9}}
       location: {type: ref, to: loc, nullable: true, ask: "Where is {subject}?", says: "{subject} is at {value}",
                  reading: {happens: "Does {subject} arrive at {value}?", holds: "Is {subject} at {value}?", offstage: true, sure: 0.77}}
       # What someone knows is true. What they believe need not be.
@@ -29,7 +29,7 @@ types:
       left_at:   {type: ref, to: loc, nullable: true, ask: "Where was {subject} left?", says: "{subject} was left at {value}",
                   reading: false}
       destroyed: {type: bool, ask: "Is {subject} destroyed?", says: "{subject} is destroyed: {value}",
-                  reading: {happens: "Is {subject} destroyed?", ends: "Is {subject} whole and in use?", sure: 0.85}}
+                  reading: {happens: "Is {subject} destroyed?", ends: "Is {subject} whole and in use?", sure: 0.9}}
   fact:
     description: A statement that someone may know or believe. Its name is the statement.
     secret: {known_through: [knows, believes]}
@@ -61,7 +61,7 @@ constraints:
   # The dead keep what they held, and it can be taken from them.
   - id: dead-take-nothing
     rule: The dead are given nothing
-    when: {type: changed, field: holder}
+    when: [{type: changed, field: holder}, {type: exists, field: $id, at: before}]
     check: {type: not_equals, object: "obj:*", field: holder.alive, value: false}
 
   - id: death-is-final

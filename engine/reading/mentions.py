@@ -78,12 +78,12 @@ def _parts(name: str) -> Iterator[tuple[str, str]]:
     *qualifiers, head = name.split()
     if not qualifiers or _is_description(name):
         return
-    article = f"{qualifiers[0].lower()} " if qualifiers[0].lower() == "the" else ""
-    is_proper = not article and head.istitle()
+    is_proper = qualifiers[0].lower() != "the" and head.istitle()
+    is_definite = qualifiers[0].lower() == "the" or qualifiers[-1].endswith(("'s", "’s"))
     for part in (*qualifiers, head) if is_proper else (head,):
         folded = words(part)
         if len(folded) == 1 and folded[0] not in FUNCTION_WORDS and not part.endswith("."):
-            yield folded[0], (name if is_proper or not article else article + part)
+            yield folded[0], (f"the {part}" if is_definite and not is_proper else name)
 
 
 def _stems(text: str) -> set[str]:

@@ -33,8 +33,8 @@ _EXAMPLES = {
 _CLEAR_NO = 0.55
 # Odds this far under the bar are a maybe.
 _DOUBT = 0.04
-# Odds that fall by this much have lost what they rested on.
-_TURN = 0.12
+# About what a text that says nothing of the matter is given.
+_ODDS_OF_NOTHING = 0.45
 _YES_OR_NO = re.compile(r"\W*(yes|no)\b", re.IGNORECASE)
 
 
@@ -50,21 +50,22 @@ class Singly:
             end = len(passage.sentences)
             odds[question] = 0 if is_ruled_out else self._odds(passage, question, end)
         likely = [q for q in questions if odds[q] >= q.bar - _DOUBT]
-        located = self._locate(passage, {q: odds[q] - _TURN for q in likely})
+        located = self._locate(passage, {q: odds[q] for q in likely})
         return {q: Answer(located[q], odds[q] - q.bar) for q in likely}
 
-    def _locate(self, passage: Passage, floors: dict[Question, float]) -> dict[Question, int]:
+    def _locate(self, passage: Passage, whole: dict[Question, float]) -> dict[Question, int]:
         """A small model cannot point. So sentences are taken off the end, which keeps the cache,
-        and the one whose loss turns the answer is the one that shows it."""
-        located: dict[Question, int] = {}
+        and the one whose loss costs the answer most is the one that shows it."""
+        odds = dict(whole)
+        losses: dict[Question, dict[int, float]] = {question: {} for question in whole}
         for last in reversed(range(len(passage.sentences))):
-            for question, floor in floors.items():
-                if question in located or last not in question.sentences:
-                    continue
-                is_first = last == question.sentences[0]
-                if is_first or self._odds(passage, question, last) < floor:
-                    located[question] = last
-        return located
+            for question, lost in losses.items():
+                left_to_lose = odds[question] - _ODDS_OF_NOTHING
+                if last in question.sentences and left_to_lose > max(lost.values(), default=-1):
+                    is_first = last == question.sentences[0]
+                    without = _ODDS_OF_NOTHING if is_first else self._odds(passage, question, last)
+                    lost[last], odds[question] = odds[question] - without, without
+        return {question: max(lost, key=lost.__getitem__) for question, lost in losses.items()}
 
     def _odds(self, passage: Passage, question: Question, end: int) -> float:
         """Of a yes, from the text up to sentence `end`."""
