@@ -42,6 +42,7 @@ def run(
     model: Model,
     file: Path,
     questions: int = 100,
+    skip: int = 0,
     replies: Path | None = None,
     on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> dict[str, Any]:
@@ -50,7 +51,10 @@ def run(
     domain = narrative_reading(("location", "holder")) | {"entities": cast_of(lines)}
     domain |= {"constraints": [], "never": [], "book": {}}
     asked = right = quoted = rightly_quoted = words = 0
-    for question, answer, told in _graded(Reader(recorded), domain, lines):
+    starts = [n for n, line in enumerate(lines) if line.number == 1]
+    if skip >= len(starts):
+        raise InputError(f"{file} has only {len(starts)} stories")
+    for question, answer, told in _graded(Reader(recorded), domain, lines[starts[skip] :]):
         asked, words = asked + 1, words + told
         if sorted(answer.text.split(",")) == sorted((question.answer or "").split(",")):
             right += 1

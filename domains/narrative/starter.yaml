@@ -10,14 +10,14 @@ types:
       alive:    {type: bool, default: true, ask: "Is {subject} alive?", says: "{subject} is alive: {value}",
                  reading: {happens: "Does {subject} die?", ends: "Does {subject} speak or act?", sure: 0.9}}
       location: {type: ref, to: loc, nullable: true, ask: "Where is {subject}?", says: "{subject} is at {value}",
-                 reading: {happens: "Does {subject} arrive at {value}?", holds: "Is {subject} at {value}?", offstage: true, sure: 0.77}}
+                 reading: {happens: "Has {subject} gone to {value}?", holds: "Is {subject} at {value}?", offstage: true, sure: 0.82}}
       # What someone knows is true. What they believe need not be.
       knows:    {type: set, of: ref, to: fact, ask: "What has {subject} learned?", says: "{subject} knows that {value}",
                  reading: {happens: "Does {subject} learn that {value}?", holds: "Does {subject} already know that {value}?", among: {is_true: true}, sure: 0.66}}
       believes: {type: set, of: ref, to: fact, ask: "What does {subject} believe?", says: "{subject} believes that {value}",
                  reading: {happens: "Does {subject} come to believe that {value}?", among: {is_true: false}, offstage: true}}
       injuries: {type: set, of: text, ask: "What is {subject}'s injury?", says: "{subject} has {value}",
-                 reading: {happens: "Is {subject} wounded?", sure: 0.85}}
+                 reading: {happens: "Is {subject} wounded?", sure: 0.95}}
       pronouns: {type: text, nullable: true}
   loc:
     description: A place.
@@ -25,7 +25,7 @@ types:
     description: A thing that can be held. While it is held, it is wherever its holder is.
     fields:
       holder:    {type: ref, to: char, nullable: true, ask: "Who has {subject}?", says: "{value} has {subject}",
-                  reading: {happens: "Does {value} take or receive {subject}?", ends: "Does {value} drop or put down {subject}?", holds: "Does {value} have {subject}?", sure: 0.63}}
+                  reading: {happens: "Does {value} take or receive {subject}?", ends: "Is {subject} left lying somewhere?", holds: "Does {value} have {subject}?", sure: 0.63}}
       left_at:   {type: ref, to: loc, nullable: true, ask: "Where was {subject} left?", says: "{subject} was left at {value}",
                   reading: false}
       destroyed: {type: bool, ask: "Is {subject} destroyed?", says: "{subject} is destroyed: {value}",
@@ -123,7 +123,9 @@ constraints:
 # What these rules should make impossible. `canonlog fuzz` looks for a way.
 never:
   # A dead character is handed something.
-  - [{type: changed, object: "obj:*", field: holder}, {type: equals, field: holder.alive, value: false}]
+  - - {type: changed, object: "obj:*", field: holder}
+    - {type: exists, field: $id, at: before}
+    - {type: equals, field: holder.alive, value: false}
   # Something passes straight from one place to another.
   - - {type: changed, object: "obj:*", field: holder}
     - {type: exists, field: holder.location}

@@ -11,6 +11,7 @@ from canonlog.engine.reading.reading import Seen
 from canonlog.engine.reading.stage import Stage
 
 _MAX_RETURNS = 4
+_CLEAR_LEAD = 0.5
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,8 @@ class Inquiry:
         redefines = {question: i for i, question in self._questions.redefinitions()}
         answers = self._answers([*happens, *holds, *redefines])
 
-        found = _likeliest(map(self._with_value, _findings(happens, answers, Seen.HAPPENING)))
+        found = _likeliest(_without_bystanders(list(_findings(happens, answers, Seen.HAPPENING))))
+        found = list(map(self._with_value, found))
         explained = {finding.move for finding in found if finding.seen is Seen.HAPPENING}
         already = _findings(holds, answers, Seen.ALREADY_SO)
         shown = [f for f in already if f.seen is Seen.ALREADY_SO and f.move not in explained]
@@ -111,6 +113,16 @@ def _findings(
         if answer := answers.get(question):
             how = seen if answer.is_sure else Seen.PERHAPS
             yield Finding(move, how, answer.sentence, answer.margin)
+
+
+def _without_bystanders(findings: list[Finding]) -> Iterator[Finding]:
+    """A small model that reads of a death says yes to "does he die?" for all who are there, but
+    most firmly for the one who does. The others are left as a maybe."""
+    for finding in findings:
+        field = finding.move.wording.field
+        lead = max(f.margin for f in findings if f.move.wording.field == field) - finding.margin
+        is_bystander = (finding.move.is_open or field.kind == "bool") and lead > _CLEAR_LEAD
+        yield replace(finding, seen=Seen.PERHAPS) if is_bystander else finding
 
 
 def _likeliest(findings: Iterable[Finding]) -> list[Finding]:

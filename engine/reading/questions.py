@@ -13,9 +13,12 @@ from canonlog.engine.reading.wording import Wording, readable, spoken
 
 Op: TypeAlias = Literal["set", "append", "remove"]
 
-DEFAULT_BAR = 0.7
-# A passage that only speaks of something half persuades a small model that it is so.
-_BAR_FOR_A_STATE = 0.9
+# A passage that only speaks of something half persuades a small model that it is so. These odds,
+# like the starter's, were fitted to the embedded model on the benchmark's tuning passages.
+_BAR = 0.7
+_BAR_FOR_AN_END = 0.87
+_BAR_FOR_A_CONTRADICTION = 0.8
+_BAR_FOR_A_MOVE_OFFSTAGE = 0.9
 _DEFINITION_SHOWN = 600
 
 
@@ -46,7 +49,7 @@ class Question:
     # The sentences that could show it.
     sentences: tuple[int, ...]
     # The odds of a yes at which it is believed.
-    bar: float = DEFAULT_BAR
+    bar: float = _BAR
     # The passage is read from this sentence on.
     start: int = 0
     # A clear no to that question is a no to this one.
@@ -65,7 +68,7 @@ class Questions:
                 yield from self._moves_of(entity_id, wording, entity.get(wording.field.name))
 
     def happens(self, move: Move, after: int = -1) -> Question:
-        subject, wording, bar = self._called(move.object), move.wording, DEFAULT_BAR
+        subject, wording, bar = self._called(move.object), move.wording, _BAR_FOR_AN_END
         if move.is_open:
             text, bar = wording.changes(subject), wording.spec.sure
         elif move.op == "remove":
@@ -81,7 +84,9 @@ class Questions:
         if move.wording.field.kind != "ref" or move.op == "remove" or move.value is None:
             return None
         text = move.wording.holds(self._called(move.object), self._called(move.value))
-        return Question(text, self._sentences(move), _BAR_FOR_A_STATE, follows=happens)
+        if move.wording.spec.offstage:
+            return Question(text, self._sentences(move), _BAR_FOR_A_MOVE_OFFSTAGE, follows=happens)
+        return Question(text, self._sentences(move), _BAR_FOR_A_CONTRADICTION)
 
     def ask(self, move: Move) -> str:
         return move.wording.ask(self._called(move.object))

@@ -65,9 +65,9 @@ class Reader:
         return reading
 
     def is_so(self, question: str, text: str, stage: Stage) -> bool:
-        """Whether any passage of the text makes the answer a sure yes."""
+        """Whether any passage of the text makes a yes likelier than a no."""
         for passage in passages(text, "", Mentions(stage), self.asker.passage_words):
-            asked = Question(question, (0,))
+            asked = Question(question, (0,), bar=0.5)
             if (answer := self.asker.answers(passage, [asked]).get(asked)) and answer.is_sure:
                 return True
         return False

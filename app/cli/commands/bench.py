@@ -46,7 +46,8 @@ def reading(
 def babi(
     out: Output,
     file: Annotated[Path, Argument(help="A file of bAbI set 1, 2 or 8.")],
-    questions: Annotated[int, Option(metavar="N", min=1, help="How many, from the first.")] = 100,
+    questions: Annotated[int, Option(metavar="N", min=1, help="How many, in all.")] = 100,
+    skip: Annotated[int, Option(metavar="N", min=0, help="Stories to pass over first.")] = 0,
     replies: _Replies = None,
     model: options.ModelName = None,
     base_url: options.BaseUrl = None,
@@ -57,7 +58,7 @@ def babi(
 
     connection = connect(choose_model(model, base_url, timeout), out.note)
     with connection as connected, out.progress("questions") as advance:
-        result = babi.run(connected, file, questions, replies, advance)
+        result = babi.run(connected, file, questions, skip, replies, advance)
     _report(out, result)
 
 

@@ -21,7 +21,7 @@ class Answer:
     """A yes, or a maybe."""
 
     sentence: int
-    # By how much it clears its question's bar. Under zero, it is a maybe.
+    # By how much it clears its question's bar, in log odds. Under zero, it is a maybe.
     margin: float
 
     @property

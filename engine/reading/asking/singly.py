@@ -1,6 +1,7 @@
 """One question to a call, for a small model. Every call starts alike, so the endpoint's cache
 leaves only the question to be read, and the answer is one token."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -32,7 +33,7 @@ _EXAMPLES = {
 }
 _CLEAR_NO = 0.55
 # Odds this far under the bar are a maybe.
-_DOUBT = 0.04
+_DOUBT = 0.05
 # About what a text that says nothing of the matter is given.
 _ODDS_OF_NOTHING = 0.45
 _YES_OR_NO = re.compile(r"\W*(yes|no)\b", re.IGNORECASE)
@@ -51,7 +52,7 @@ class Singly:
             odds[question] = 0 if is_ruled_out else self._odds(passage, question, end)
         likely = [q for q in questions if odds[q] >= q.bar - _DOUBT]
         located = self._locate(passage, {q: odds[q] for q in likely})
-        return {q: Answer(located[q], odds[q] - q.bar) for q in likely}
+        return {q: Answer(located[q], _logit(odds[q]) - _logit(q.bar)) for q in likely}
 
     def _locate(self, passage: Passage, whole: dict[Question, float]) -> dict[Question, int]:
         """A small model cannot point. So sentences are taken off the end, which keeps the cache,
@@ -82,6 +83,11 @@ class Singly:
         if word := _YES_OR_NO.match(without_thinking(reply.text)):
             return float(word[1].lower() == "yes")
         raise unusable("the model answered neither yes nor no")
+
+
+def _logit(odds: float) -> float:
+    odds = min(max(odds, 1e-6), 1 - 1e-6)
+    return math.log(odds / (1 - odds))
 
 
 def _asked(question: str, passage: str | None) -> Message:

@@ -12,7 +12,7 @@ GIFT = "Lin pressed the key\ninto Mei's hand."
 WALK = "Long after the lamps were out, Mei crossed the sleeping town and came down to the ferry."
 ANSWERS = {
     "Does Mei take or receive the key?": "pressed",
-    "Does Mei arrive at the ferry?": "came down",
+    "Has Mei gone to the ferry?": "came down",
     "Does Shen Yan have the key?": "twirled",
     "Does Zhao Qi die?": "drowned",
     "Does Zhao Qi speak or act?": "laughed",

@@ -56,7 +56,7 @@ def test_a_passage_that_can_have_changed_nothing_costs_no_call(read, endpoint, m
 
 
 def test_a_pronoun_reaches_into_the_text_before(read, endpoint):
-    script = answering({"Does Mei arrive at the ferry?": "ferry"})
+    script = answering({"Has Mei gone to the ferry?": "ferry"})
     reading = read("She reached the ferry.", script, before="Mei set out.")
     assert steps(reading) == [(MEI, "location", "loc:inn", "loc:ferry", "She reached the ferry.")]
     assert "Mei set out." in endpoint.said(0)
@@ -64,8 +64,8 @@ def test_a_pronoun_reaches_into_the_text_before(read, endpoint):
 
 def test_those_who_share_no_sentence_and_no_pronoun_are_not_paired(read, endpoint):
     read("Mei went to the ferry. Lin went to the vault.")
-    journeys = {question for question in asked(endpoint) if "arrive" in question}
-    assert journeys == {"Does Mei arrive at the ferry?", "Does Lin arrive at the vault?"}
+    journeys = {question for question in asked(endpoint) if "gone" in question}
+    assert journeys == {"Has Mei gone to the ferry?", "Has Lin gone to the vault?"}
 
 
 def test_names_are_found_in_a_script_without_spaces(read):
