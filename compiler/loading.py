@@ -4,10 +4,7 @@ To the rules a load is one step, from the state before its first part to the sta
 So neither the order of the rows nor the size of the parts has a bearing on the verdict.
 """
 
-import heapq
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cached_property
 from itertools import islice
 from typing import TypeAlias
 
@@ -18,7 +15,7 @@ from canonlog.compiler.draft import Counted, Draft
 from canonlog.compiler.effect import Change, Effect
 from canonlog.compiler.fields import Resolve
 from canonlog.compiler.ids import is_id, type_of
-from canonlog.compiler.index import ID, Index, reference_key
+from canonlog.compiler.index import ID, reference_key
 from canonlog.compiler.judge import Judge
 from canonlog.compiler.names import Resolver
 from canonlog.compiler.rules.operands import Scope
@@ -26,13 +23,12 @@ from canonlog.compiler.rules.rule import Rule, Touches, Watchlist
 from canonlog.compiler.rules.unique import Unique
 from canonlog.compiler.rules.watches import ANY_FIELD, Watch
 from canonlog.compiler.state import Layer, State
+from canonlog.compiler.undone import Earlier, Undone
 from canonlog.compiler.values import Entity, Number, members, nfc
 from canonlog.compiler.verdict import Verdict
 
 OPERATION = "import"
 
-# For each entity that was touched, what its changed fields held, or None if it was created.
-Earlier: TypeAlias = Mapping[str, Entity | None]
 Due: TypeAlias = dict[Rule, dict[str | None, Location]]
 
 _JUDGED_AT_ONCE = 5000
@@ -52,6 +48,7 @@ class Load:
         self._tallies = {key: state.tally(key) for key in domain.totals}
         self._earlier: dict[str, Entity | None] = {}
         self._awaited: set[str] = set()
+        self._sieves = {rule: _Sieve(rule) for rule in domain.rules if _Sieve.suits(rule)}
 
     def part(self, state: State, rows: Mapping[str, Entity]) -> Verdict:
         """Each row creates an entity, or sets fields of one. The effect leaves faulty rows out."""
@@ -70,6 +67,7 @@ class Load:
         effect = Effect(creation.entities, tuple(changes))
         self._awaited -= effect.creates.keys()
         self._awaited |= new.keys() - effect.creates.keys()
+        self._sift(state, effect)
         return Verdict(tuple(faults), effect, self._take(state, effect))
 
     def has_touched(self, entity_id: str) -> bool:
@@ -92,21 +90,19 @@ class Load:
     def violations(self, state: State) -> Iterator[Diagnostic]:
         """`state` is the one that the last part left."""
         domain = self._domain
-        undone = _Undone(state, self._earlier, domain.index, self._tallies, self._set_by)
+        undone = Undone(state, self._earlier, domain.index, self._tallies, self._set_by)
         before, after = Counted(undone, domain), Counted(state, domain)
         scope = Scope(domain.schema, before, after, None, self._judge.caller)
         rules = [rule for rule in domain.rules if rule.triggers]
-        sieves = {rule: _Sieve(rule, scope) for rule in rules if _Sieve.suits(rule)}
+        unsifted = [rule for rule in rules if rule not in self._sieves]
         # Many rows may lead to one instance of these, so they wait until all rows have been seen.
         far: Due = {rule: {} for rule in rules if reads_other_rows(rule)}
         touched = iter(self._earlier.items() if rules else ())
         while page := dict(islice(touched, _JUDGED_AT_ONCE)):
             changed = {i: fields for i, fields in page.items() if fields}
-            due = _due([rule for rule in rules if rule not in sieves], page, scope)
-            due |= _due(list(sieves), changed, scope)
-            new = {i: after.entity(i) or {} for i in page if sieves and i not in changed}
-            for rule, sieve in sieves.items():
-                due.setdefault(rule, {}).update((i, (i,)) for i in sieve.failing(new))
+            due = _due(unsifted, page, scope) | _due(list(self._sieves), changed, scope)
+            for rule, sieve in self._sieves.items():
+                due.setdefault(rule, {}).update((i, (i,)) for i in page if i in sieve.suspects)
             for rule, subjects in far.items():
                 subjects |= due.pop(rule, {})
             yield from self._judge.instances(due, before, after, {})
@@ -140,6 +136,14 @@ class Load:
             if not field.same(old, new):
                 changes.append(Change(entity_id, field.name, old, new))
         return changes
+
+    def _sift(self, state: State, effect: Effect) -> None:
+        after = Layer(state, self._domain.index, effect.creates)
+        scope = Scope(self._domain.schema, state, after, None, self._judge.caller)
+        changed_again = [c.object for c in effect.changes if c.object in self._earlier]
+        for sieve in self._sieves.values():
+            sieve.take(effect.creates, scope)
+            sieve.suspects.update(changed_again)
 
     def _take(self, state: State, effect: Effect) -> Mapping[str, Number]:
         """Notes how to undo the effect, and gives the tallies that follow from it."""
@@ -185,12 +189,13 @@ def _touches(touched: Earlier, state: State, watches: Iterable[Watch]) -> Touche
 
 
 class _Sieve:
-    """Passes over a new entity that has the values of one for which the rule held."""
+    """Tries a rule on new entities while they are at hand, and once for all with equal values."""
 
-    def __init__(self, rule: Rule, scope: Scope) -> None:
+    def __init__(self, rule: Rule) -> None:
+        # Those that must be judged in the end.
+        self.suspects: set[str] = set()
         self._rule = rule
-        self._scope = scope
-        self._names = list(dict.fromkeys(watch.field for watch in rule.reads))
+        self._names = [name for name in dict.fromkeys(w.field for w in rule.reads) if name != ID]
         self._sound: set[str] = set()
 
     @staticmethod
@@ -199,62 +204,13 @@ class _Sieve:
         names = [watch.field for watch in rule.reads]
         return not reads_other_rows(rule) and names.count(ID) == 1 and ANY_FIELD not in names
 
-    def failing(self, new: Mapping[str, Entity]) -> Iterator[str]:
+    def take(self, new: Mapping[str, Entity], scope: Scope) -> None:
         if len(self._sound) > _MAX_REMEMBERED:
             self._sound.clear()
         for entity_id, entity in new.items():
             values = repr([type_of(entity_id), *map(entity.get, self._names)])
-            if values not in self._sound and self._rule.applies_to(entity_id, self._scope.after):
-                if self._rule.findings(self._scope.about(entity_id)):
-                    yield entity_id
+            if values not in self._sound and self._rule.applies_to(entity_id, scope.after):
+                if self._rule.findings(scope.about(entity_id)):
+                    self.suspects.add(entity_id)
                 else:
                     self._sound.add(values)
-
-
-class _Undone:
-    """The state before a load, read from the state after it."""
-
-    def __init__(
-        self,
-        after: State,
-        earlier: Earlier,
-        index: Index,
-        tallies: Mapping[str, Number | None],
-        set_by: Callable[[str, str], SetBy | None],
-    ) -> None:
-        self._after = after
-        self._earlier = earlier
-        self._index = index
-        self._tallies = tallies
-        self._set_by = set_by
-
-    def entity(self, entity_id: str) -> Entity | None:
-        if entity_id not in self._earlier:
-            return self._after.entity(entity_id)
-        fields = self._earlier[entity_id]
-        return fields and {**(self._after.entity(entity_id) or {}), **fields}
-
-    def was_deleted(self, entity_id: str) -> bool:
-        return self._after.was_deleted(entity_id)
-
-    def ids(self, prefix: str = "") -> Iterable[str]:
-        return (i for i in self._after.ids(prefix) if self._earlier.get(i, True))
-
-    def find(self, key: str, field: str | None = None) -> Iterable[str]:
-        untouched = (i for i in self._after.find(key, field) if i not in self._earlier)
-        changed = {i for i, name in self._holders.get(key, ()) if field in (None, name)}
-        return heapq.merge(untouched, sorted(changed))
-
-    def tally(self, key: str) -> Number | None:
-        return self._tallies.get(key)
-
-    def set_by(self, entity_id: str, field: str) -> SetBy | None:
-        return self._set_by(entity_id, field) if self._earlier.get(entity_id, True) else None
-
-    @cached_property
-    def _holders(self) -> Mapping[str, list[tuple[str, str]]]:
-        holders = defaultdict(list)
-        for entity_id in filter(self._earlier.get, self._earlier):
-            for key, name in self._index.entries(entity_id, self.entity(entity_id)):
-                holders[key].append((entity_id, name))
-        return holders

@@ -7,10 +7,11 @@ from itertools import islice
 from pathlib import PurePath
 from typing import TypeAlias
 
-from canonlog.compiler.diagnostics import Diagnostic
+from canonlog.compiler.diagnostics import Diagnostic, Invalid
 from canonlog.compiler.effect import Effect
 from canonlog.compiler.loading import reads_other_rows
 from canonlog.compiler.values import Entity, members
+from canonlog.engine.errors import InputError
 from canonlog.engine.log.loader import Loader
 from canonlog.engine.tables.directory import Directory
 from canonlog.engine.tables.plan import Plan
@@ -98,7 +99,10 @@ class Attempt:
         return replace(found, path="", file=file, line=place[0])
 
     def _write(self) -> None:
-        verdict = self._loader.add(self._rows, self._sources)
+        try:
+            verdict = self._loader.add(self._rows, self._sources)
+        except Invalid as invalid:
+            raise InputError("a cell cannot be stored", invalid.diagnostics) from None
         self._rows, self._sources = {}, defaultdict(dict)
         for found in verdict.diagnostics:
             if place := self._directory.place(found.object or ""):

@@ -14,7 +14,7 @@ from canonlog.compiler.verdict import admitted
 from canonlog.engine.errors import InputError
 from canonlog.engine.files.domains import load_domain
 from canonlog.engine.log import worlds
-from canonlog.engine.log.ledger import Ledger, checked_text
+from canonlog.engine.log.ledger import Ledger
 from canonlog.engine.tables import inference
 from canonlog.engine.tables.attempt import Attempt, Place
 from canonlog.engine.tables.cells import clean
@@ -72,7 +72,8 @@ def import_tables(
                 guesses = inference.guess_fields(targets, domain.schema, state)
                 document = inference.domain_document(targets, guesses, domain.document)
                 inference.widen_enums(document, targets, domain.schema)
-                extended, doubts = load_domain(document)[0], list(inference.doubts(guesses))
+                if document != domain.document:
+                    extended, doubts = load_domain(document)[0], list(inference.doubts(guesses))
         remarks = [*_remarks(tables), *doubts]
         report = _Import(ledger, targets, options, extended, remarks).run(progress)
     if not report.ok and not options.dry_run:
@@ -131,7 +132,7 @@ class _Import:
             if not passes(found):
                 loader.abandon()
                 return self._report(found)
-            aliases = {clean(checked_text(a, "an alias")): b for a, b in options.aliases.items()}
+            aliases = {clean(old): clean(new) for old, new in options.aliases.items()}
             attempt = Attempt(loader, plans, aliases)
             attempt.load(self.barred, progress)
             if barred := attempt.settle(sets_aside=options.rejects is not None):
@@ -148,7 +149,7 @@ class _Import:
             if options.rejects is not None:
                 write_rejects(Path(options.rejects), self.targets, attempt.reasons)
             end = loader.writer.head.seq
-        return replace(report, seq=end if end > start else None)
+        return replace(report, seq=end if end > start or self.extended else None)
 
     def _report(self, found: Sequence[Diagnostic], attempt: Attempt | None = None) -> ImportReport:
         tables = tuple(

@@ -23,6 +23,7 @@ from canonlog.engine.tables.notation import ColumnNotation
 from canonlog.engine.tables.plan import declared_field
 from canonlog.engine.tables.targets import Target, id_of
 from canonlog.engine.tables.values.profile import Profile
+from canonlog.engine.tables.values.readers import NULL_HELP
 
 # The share of a column's values that must be keys of a type, with and without a telling header.
 _WITH_HEADER, _WITHOUT = 0.5, 0.9
@@ -102,8 +103,7 @@ def doubts(guesses: Sequence[Guess]) -> Iterator[Diagnostic]:
         for kind, fit in (("number", profile.as_numbers), ("date", profile.as_dates)):
             if is_text and fit.first_miss and fit.hits >= fit.misses:
                 problem = f"is not a {kind}, so the whole column is taken for text"
-                help = "correct it, or if it stands for no value, give it to --null"
-                yield notation.remark("assumed", fit.first_miss, problem, help)
+                yield notation.remark("assumed", fit.first_miss, problem, NULL_HELP)
 
 
 def _is_provided_for(target: Target, column: int, declared: Mapping[str, Field]) -> bool:

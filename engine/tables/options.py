@@ -1,7 +1,12 @@
 """What a user may say about files that do not speak for themselves."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+
+from canonlog.compiler.diagnostics import Invalid
+from canonlog.compiler.documents import plain
+from canonlog.engine.errors import InputError
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,3 +24,13 @@ class TableOptions:
     delimiter: str | None = None
     encoding: str | None = None
     header: int | None = None
+
+    def __post_init__(self) -> None:
+        """A lone string would be taken letter by letter."""
+        for name in ("types", "keys", "sheets", "date_formats", "nulls"):
+            if isinstance(given := getattr(self, name), str):
+                object.__setattr__(self, name, (given,))
+        try:
+            plain([value for value in vars(self).values() if not isinstance(value, os.PathLike)])
+        except Invalid as invalid:
+            raise InputError(f"an option cannot be used: {invalid}") from None

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import PurePath
 from urllib.parse import quote
 
 from canonlog.compiler.diagnostics import suggest
@@ -16,6 +17,7 @@ from canonlog.engine.tables.table import Table
 # The columns that a file of rejected rows adds, and that are passed over when it comes back.
 REJECTION_HEADERS = ("rejected_from", "rejected_because")
 
+_SAYS_NOTHING = re.compile("data|export|records|report|results|rows", re.IGNORECASE)
 _NOT_IN_AN_ID = re.compile(r"[*?\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
 
@@ -44,7 +46,8 @@ def targets_of(
     targets = []
     for table, given_type, given_key in zip(tables, types, keys, strict=True):
         if table.headers:
-            name = _type(table, given_type, known)
+            is_alone = sum(other.sheet.file == table.sheet.file for other in tables) == 1
+            name = _type(table, given_type, known, is_alone=is_alone)
             key = _given_key(table, given_key) if given_key else _evident_key(table, name)
             names = _names(table, name, options)
             guess = min((c for c in names if table.profiles[c].filled), default=0)
@@ -78,14 +81,19 @@ def _one_each(given: Sequence[str], tables: Sequence[Table], flag: str) -> Seque
     )
 
 
-def _type(table: Table, given: str, known: Sequence[str]) -> str:
+def _type(table: Table, given: str, known: Sequence[str], *, is_alone: bool) -> str:
+    """The only table that is read from a file may go by the file's name."""
     if given:
         if not is_name(given) or not given.isprintable():
             raise InputError(f"{show(given)} cannot name a type: use no spaces and none of . : * ?")
         return nfc(given)
-    name = type_name(table.sheet.name)
-    exact = [other for other in known if other == table.sheet.name]
-    return next(iter(exact + [other for other in known if type_name(other) == name]), name)
+    sheet, file = table.sheet.name, PurePath(table.sheet.file).stem
+    own_names = (sheet, file) if is_alone else (sheet,)
+    fitting = [sheet] if sheet in known else []
+    fitting += (name for own in own_names for name in known if type_name(name) == type_name(own))
+    return next(
+        iter(fitting), type_name(own_names[-1] if _SAYS_NOTHING.fullmatch(sheet) else sheet)
+    )
 
 
 def _given_key(table: Table, written: str) -> tuple[int, ...]:

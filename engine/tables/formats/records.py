@@ -26,7 +26,7 @@ _SPACE = re.compile(r"[\s\ufeff]*")
 def read(text: IO[str], sheet: Sheet) -> list[Sheet]:
     """A list of records, a record on each line, or an object with a list for each table."""
     opening, first = _first_line(text)
-    if first is not None and not _tables_in(first):
+    if first is not None and not _tables_in(first) and not _is_all_nested(first):
         lines = enumerate(chain(opening, text), start=1)
         records = ((n, r) for n, line in lines for r in _values(line, sheet, n))
         return [_sheet(sheet, records)]
@@ -40,6 +40,11 @@ def read(text: IO[str], sheet: Sheet) -> list[Sheet]:
             _sheet(replace(sheet, name=name, is_one_of_many=True, remarks=[]), enumerate(rows, 1))
             for name, rows in tables.items()
         ]
+    if len(values) == 1 and isinstance(values[0], dict) and _is_all_nested(values[0]):
+        raise InputError(
+            f"{sheet.file} has its data by column or by key. Write a list with an object for "
+            'each row, as pandas does with orient="records"'
+        )
     rows = (row for value in values for row in (value if isinstance(value, list) else [value]))
     return [_sheet(sheet, enumerate(rows, start=1))]
 
@@ -71,6 +76,11 @@ def _tables_in(value: Any) -> dict[str, list[Any]]:
     lists = {name: rows for name, rows in value.items() if isinstance(rows, list)}
     tables = {n: rows for n, rows in lists.items() if all(isinstance(r, dict) for r in rows)}
     return tables if any(tables.values()) or len(tables) == len(value) else {}
+
+
+def _is_all_nested(record: dict[str, Any]) -> bool:
+    """Read as one row, it would be a whole table in a few cells."""
+    return bool(record) and not any(_scalars(record))
 
 
 def _scalars(record: dict[str, Any]) -> Iterator[str]:

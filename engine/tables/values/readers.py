@@ -1,6 +1,7 @@
 """For each kind of field, a function from a cell to a value. It raises a Fault if there is none."""
 
 import json
+import math
 import re
 from collections.abc import Callable
 from contextlib import suppress
@@ -9,6 +10,7 @@ from decimal import Decimal
 from typing import TypeAlias
 
 from canonlog.compiler.diagnostics import Fault, suggest
+from canonlog.compiler.documents import INTEGERS
 from canonlog.compiler.fields import Field
 from canonlog.compiler.index import fold
 from canonlog.compiler.values import Value, is_number, show
@@ -24,7 +26,8 @@ from canonlog.engine.tables.values.numbers import (
 
 Reader: TypeAlias = Callable[[Cell], Value]
 
-BOOLEANS = {
+NULL_HELP = "correct it, or if it stands for no value, give it to --null"
+_BOOLEANS = {
     **dict.fromkeys(("true", "yes", "y", "t", "1", "1.0", "wahr", "vrai", "verdadero"), True),
     **dict.fromkeys(("false", "no", "n", "f", "0", "0.0", "falsch", "faux", "falso"), False),
 }
@@ -96,7 +99,7 @@ def _digits(cell: Cell, mark: str | None) -> str | None:
         name = {POINT: "a point", COMMA: "a comma", None: "not known"}[mark]
         message = f"{show(text)} does not fit the column, whose decimal mark is {name}"
         raise Fault("ambiguous-number", message, "write its numbers one way, or give --decimal")
-    raise Fault("wrong-type", f"{show(text)} is not a number", _NULL_HELP)
+    raise Fault("wrong-type", f"{show(text)} is not a number", NULL_HELP)
 
 
 def _whole(cell: Cell, mark: str | None) -> int | None:
@@ -106,23 +109,21 @@ def _whole(cell: Cell, mark: str | None) -> int | None:
     if fraction.strip("0"):
         help = "to keep fractions, make the field a decimal"
         raise Fault("wrong-type", f"{show(text_of(cell))} is not a whole number", help)
-    return int(whole) if len(whole) < 19 else _within_64_bits(int(whole))
-
-
-def _within_64_bits(number: int) -> int:
-    return int(Field("the column", "int").store(number, lambda text, types: text))
+    if len(whole) > 20 or int(whole) not in INTEGERS:
+        raise Fault("wrong-type", f"{show(text_of(cell))} is too large for 64 bits")
+    return int(whole)
 
 
 def _float(cell: Cell, mark: str | None) -> float | None:
-    if (digits := _digits(cell, mark)) is None:
-        return None
-    return float(Field("the column", "float").store(Decimal(digits), lambda text, types: text))
+    if (digits := _digits(cell, mark)) and math.isinf(float(digits)):
+        raise Fault("wrong-type", f"{show(text_of(cell))} is too large a number")
+    return float(digits) if digits else None
 
 
 def _date(text: str, date_format: str | None) -> str | None:
     if (found := read_date(text, date_format)) or means_no_value(text):
         return found
-    help = _NULL_HELP
+    help = NULL_HELP
     if re.fullmatch(r"\d{5}(\.\d+)?", text):
         help = "if these are a spreadsheet's day numbers, say --date-format excel"
     written = f" written {date_format}" if date_format else ""
@@ -130,9 +131,9 @@ def _date(text: str, date_format: str | None) -> str | None:
 
 
 def _boolean(text: str) -> bool | None:
-    if text.lower() in BOOLEANS or means_no_value(text):
-        return BOOLEANS.get(text.lower())
-    raise Fault("wrong-type", f"{show(text)} is neither true nor false", _NULL_HELP)
+    if text.lower() in _BOOLEANS or means_no_value(text):
+        return _BOOLEANS.get(text.lower())
+    raise Fault("wrong-type", f"{show(text)} is neither true nor false", NULL_HELP)
 
 
 def _enum_reader(field: Field) -> Reader:
@@ -156,6 +157,3 @@ def _enum_reader(field: Field) -> Reader:
 
 def null_help(text: str) -> str | None:
     return f"if it stands for no value, say --null {show(text)}" if means_no_value(text) else None
-
-
-_NULL_HELP = "correct it, or if it stands for no value, give it to --null"

@@ -52,7 +52,7 @@ SAVED = {
     .replace("01234", '="01234"')
     .encode(),
     "json": json.dumps(RECORDS, indent=1).encode(),
-    "json in an envelope": json.dumps({"count": 2, "items": RECORDS}).encode("utf-16"),
+    "json in an envelope": json.dumps({"count": 2, "data": RECORDS}).encode("utf-16"),
     "json lines": "\r\n".join(map(json.dumps, RECORDS)).encode("utf-8-sig"),
 }
 
@@ -198,6 +198,7 @@ def test_an_assumption_is_told(shop, content, words):
         ("t.xls", "<html><table>", "HTML"),
         ("t.xlsx", b"PK\x03\x04 cut short", "not a readable XLSX"),
         ("t.json", "[1, 2]", "record 1, is not one object"),
+        ("t.json", '{"id": {"0": "a", "1": "b"}, "n": {"0": 1, "1": 2}}', "by column or by key"),
         ("t.json", "[" * 100_000, "nested too deeply"),
         ("t.jsonl", '{"id": 1}\n{"id": 2, "id": 3}\n', "line 2, is unusable"),
         ("t.jsonl", '{"id": 1}\n{"id": "\\ud800"}\n', "surrogate"),
