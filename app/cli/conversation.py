@@ -35,10 +35,11 @@ class Conversation:
         return outcome
 
     def _show_bounce(self, outcome: Outcome) -> None:
-        self.out.note(display.receipt(outcome, f"attempt {outcome.attempts} of {self.attempts}: "))
+        self.out.note(_described(outcome, f"attempt {outcome.attempts} of {self.attempts}: "))
 
 
-def _described(outcome: Outcome) -> Text:
+def _described(outcome: Outcome, label: str = "") -> Text:
     """A scene that was not accepted did not happen, and so is not told."""
     scene = [Text(f"{outcome.text}\n", "italic")] if outcome.ok and outcome.text else []
-    return display.lines([*scene, display.receipt(outcome)])
+    selected = (selection.summary for selection in outcome.selections)
+    return display.lines([*scene, *selected, display.receipt(outcome, label)])

@@ -26,6 +26,8 @@ class Context:
     rules: tuple[Rule, ...]
     entities_left_out: int
     rules_left_out: int
+    # The types that have too many entities to list, and so may be changed through selectors.
+    populous: tuple[str, ...] = ()
 
     def describe_rules(self) -> str:
         """The part that seldom changes, which goes first so that an endpoint can cache it."""
@@ -51,12 +53,13 @@ def compile_context(
     budget: int,
     population: int,
     recent: Iterable[str] = (),
+    populous: tuple[str, ...] = (),
 ) -> Context:
     """Entities come in order of relevance. Each brings its type and the rules that bind it."""
     packing = _Packing(viewpoint, budget - _HEADING_TOKENS)
     rules = list(filter(viewpoint.sees_rule, domain.rules))
     misses = 0
-    for entity_id in by_relevance(task, domain, viewpoint, recent):
+    for entity_id in by_relevance(task, domain, viewpoint, recent, populous):
         if packing.add_entity(entity_id):
             packing.add_terms([type_of(entity_id)], (r for r in rules if _binds(r, entity_id)))
         elif (misses := misses + 1) == _MISSES_BEFORE_STOPPING:
@@ -68,6 +71,7 @@ def compile_context(
         tuple(rule for rule in rules if rule in packing.rules),
         population - len(packing.entities),
         len(rules) - len(packing.rules),
+        populous,
     )
 
 

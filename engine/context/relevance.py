@@ -8,6 +8,7 @@ from canonlog.compiler.index import reference_key
 from canonlog.compiler.state import State
 from canonlog.compiler.values import members
 from canonlog.engine.context.mentions import hinted_at, named_in
+from canonlog.engine.context.search import described_in
 from canonlog.engine.context.viewpoint import Viewpoint
 
 # These keep the cost of a context independent of the size of the world.
@@ -17,15 +18,21 @@ _BYSTANDERS_PER_TYPE = 15
 
 
 def by_relevance(
-    task: str, domain: Domain, viewpoint: Viewpoint, recent: Iterable[str] = ()
+    task: str,
+    domain: Domain,
+    viewpoint: Viewpoint,
+    recent: Iterable[str] = (),
+    populous: Iterable[str] = (),
 ) -> Iterator[str]:
-    """Those named; what they refer to; what refers to them; those of late; then any others."""
+    """Those named; those described; what they refer to; what refers to them; then any others."""
     state = viewpoint.state
     prefixes = [f"{name}:" for name in domain.schema.types] or [""]
     by_type = [list(islice(state.ids(prefix), _SEARCHED_PER_TYPE)) for prefix in prefixes]
     searched = {i: state.entity(i) or {} for i in chain(*by_type) if viewpoint.sees(i)}
 
-    wanted = [*members(viewpoint.viewer), *named_in(task, state), *hinted_at(task, searched)]
+    outright = named_in(task, state)
+    described = described_in(task, state, populous, outright)
+    wanted = [*members(viewpoint.viewer), *outright, *described, *hinted_at(task, searched)]
     named = list(filter(viewpoint.sees, dict.fromkeys(wanted)))
     targets = _targets(named, viewpoint)
     ranked = chain(

@@ -1,22 +1,26 @@
 """The words that a model is sent. What seldom changes comes first, so that it can be cached."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import partial
 
 from canonlog.compiler.diagnostics import Diagnostic
 from canonlog.compiler.names import Resolver
 from canonlog.compiler.values import show
 from canonlog.engine.context.context import Context, compile_context
+from canonlog.engine.context.search import populous_types
 from canonlog.engine.context.tokens import estimate_tokens
 from canonlog.engine.context.viewpoint import Viewpoint
 from canonlog.engine.errors import InputError
 from canonlog.engine.log.ledger import Ledger, checked_text
 from canonlog.engine.log.queries import as_input_error
 from canonlog.engine.loop.response_schema import response_schema
+from canonlog.engine.loop.selectors import MULTIPLY
 from canonlog.engine.loop.wire import NO_CLAIM, Form
 from canonlog.engine.model.model import Message, Request
 from canonlog.engine.reading.strictness import Strictness
+from canonlog.engine.tables.selection import OPERATORS
 
 DEFAULT_BUDGET = 3000
 
@@ -50,6 +54,32 @@ _EXAMPLE_CHANGE = {
 }
 _EXAMPLE_QUOTE = "passed it to Pia"
 _EXAMPLE_TEXT = f"Omar closed the atlas with a sigh, and {_EXAMPLE_QUOTE}."
+
+_SELECTORS = f"""\
+To change or delete all that fit some conditions, shown or not, give a selector in place of an ID.
+A condition's "op" is one of {" ".join(OPERATORS)}, where ~ is "contains".
+Its "field" may follow a reference, as in borrower.room. With a selector, a number may be changed by
+"op": "{MULTIPLY}"."""
+_SELECTOR_EXAMPLE = """\
+State:
+book:atlas borrower=reader:omar year=1850
+reader:omar name="Omar"
+reader:pia name="Pia"
+(900 more entities are not shown)
+
+Instruction: All of Omar's books from before 1900 go to Pia."""
+_SELECTOR_CHANGE = {
+    "field": "borrower",
+    "object": {
+        "type": "book",
+        "where": [
+            {"field": "borrower", "op": "=", "value": "reader:omar"},
+            {"field": "year", "op": "<", "value": 1900},
+        ],
+    },
+    "op": "set",
+    "to": "reader:pia",
+}
 
 
 @dataclass(frozen=True)
@@ -94,11 +124,14 @@ def build_prompt(ledger: Ledger, task: Task) -> Prompt:
         if viewer:
             instruction = f"{instruction}\n(From the viewpoint of {viewer}.)"
 
-        room = task.budget - _tokens(_messages(form, style, "", "", instruction))
+        # A selector would reach what a viewpoint cannot see, and what no scene could tell.
+        populous = populous_types(domain.schema, state) if form is Form.BARE and not viewer else ()
+        opening = partial(_messages, form, style, instruction, with_selectors=bool(populous))
+        room = task.budget - _tokens(opening("", ""))
         if room < _MIN_CONTEXT_TOKENS:
             needed = task.budget - room + _MIN_CONTEXT_TOKENS
             raise InputError(f"a budget of {task.budget} tokens is too small: this needs {needed}")
-        latest = ledger.events(max(seq - _RECENT_EVENTS + 1, 2))
+        latest = (e for e in ledger.events(max(seq - _RECENT_EVENTS + 1, 2)) if not e.sources)
         touched = [i for e in latest for i in e.effect.fold(lambda entity_id: None)][::-1]
         context = compile_context(
             instruction,
@@ -107,26 +140,37 @@ def build_prompt(ledger: Ledger, task: Task) -> Prompt:
             budget=room,
             population=ledger.store.projections(ledger.branch).count(),
             recent=touched[:10],
+            populous=populous,
         )
-    messages = _messages(
-        form, style, context.describe_rules(), context.describe_state(), instruction
-    )
+    messages = opening(context.describe_rules(), context.describe_state())
     return Prompt(Request(messages, response_schema(context, form)), context, viewer)
 
 
-def _messages(form: Form, style: str, rules: str, state: str, instruction: str) -> list[Message]:
+def _messages(
+    form: Form, style: str, instruction: str, rules: str, state: str, *, with_selectors: bool
+) -> list[Message]:
     system, change = [_FORMAT], dict(_EXAMPLE_CHANGE)
     if form is not Form.BARE:
         system.append(f'"text" tells what happens. {style}')
     if form is Form.QUOTED:
         system.append('"quote" copies the words of "text" that show the change.')
         change["quote"] = _EXAMPLE_QUOTE
-    parts = {"state_changes": [change], "text": _EXAMPLE_TEXT}
+    examples = _example(form, _EXAMPLE, change)
+    if with_selectors:
+        system.append(_SELECTORS)
+        examples = [*_example(form, _SELECTOR_EXAMPLE, _SELECTOR_CHANGE), *examples]
     return [
         {"role": "system", "content": "\n".join([*system, "", rules]).strip()},
-        {"role": "user", "content": f"An example, from another world.\n{_EXAMPLE}"},
-        {"role": "assistant", "content": json.dumps({key: parts.get(key) for key in form.value})},
+        *examples,
         {"role": "user", "content": f"{state}\n\nInstruction: {instruction}"},
+    ]
+
+
+def _example(form: Form, task: str, change: Mapping[str, object]) -> list[Message]:
+    parts = {"state_changes": [change], "text": _EXAMPLE_TEXT}
+    return [
+        {"role": "user", "content": f"An example, from another world.\n{task}"},
+        {"role": "assistant", "content": json.dumps({key: parts.get(key) for key in form.value})},
     ]
 
 

@@ -1,17 +1,21 @@
 """The JSON Schema of a reply, cut to a context and valid in OpenAI's strict mode."""
 
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from canonlog.compiler.fields import NUMERIC, Field
 from canonlog.compiler.ids import type_of
 from canonlog.engine.context.context import Context
+from canonlog.engine.loop.selectors import MULTIPLY
 from canonlog.engine.loop.wire import NO_CLAIM, Form, placeholders
 from canonlog.engine.model.model import JsonSchema
 from canonlog.engine.model.schemas import NULL, STRING, array_of, object_of, scalar_of, text_of
+from canonlog.engine.tables.selection import OPERATORS
 
 MAX_ENUM_VALUES = 1000
 
 _MOST_CHANGES = 30
+_MOST_CONDITIONS = 6
 _MOST_OF_THE_REST = 10
 _LONGEST_VALUE = 500
 _LONGEST_TEXT = 1900
@@ -35,21 +39,27 @@ class _Schema:
 
     def build(self) -> JsonSchema:
         types = self._context.types
+        selectors = {name: self._selector(name) for name in self._context.populous if name in types}
         if self._list_ids:
             changes = [
                 c for name in types for field in types[name] for c in self._changes(name, field)
             ]
+            for type_name, selector in selectors.items():
+                changes += (c for f in types[type_name] for c in self._changes_to_many(selector, f))
         else:
             anything = {"anyOf": [*_SCALARS, NULL, array_of({"anyOf": _SCALARS}, _MOST_CHANGES)]}
             ops = ["set", "append", "remove", "add"]
             changes = [self._change(STRING, STRING, ops, anything, claim=anything)]
+            changes += (
+                self._change(s, STRING, [*ops, MULTIPLY], anything) for s in selectors.values()
+            )
         new_ids = self._enum([i for name in types for i in placeholders(name)])
         name = text_of(_LONGEST_VALUE)
         old_ids = self._enum(list(self._context.entities))
         parts = {
             "state_changes": array_of({"anyOf": changes}, _MOST_CHANGES),
             "creates": _seldom(object_of({"id": new_ids, "name": name})),
-            "deletes": _seldom(old_ids),
+            "deletes": _seldom({"anyOf": [old_ids, *selectors.values()]} if selectors else old_ids),
             "text": text_of(_LONGEST_TEXT),
             "decline": {"anyOf": [NULL, text_of(_LONGEST_VALUE)]},
         }
@@ -66,6 +76,38 @@ class _Schema:
         if field.kind in NUMERIC:
             changes.append(self._change(entity, name, ["add"], value))
         return changes
+
+    def _changes_to_many(self, selector: JsonSchema, field: Field) -> Iterator[JsonSchema]:
+        name, value = self._enum([field.name]), self._value(field)
+        if field.is_set:
+            yield self._change(selector, name, ["append", "remove"], value)
+            return
+        yield self._change(
+            selector, name, ["set"], {"anyOf": [value, NULL]} if field.nullable else value
+        )
+        if field.kind in NUMERIC:
+            yield self._change(selector, name, ["add", MULTIPLY], {"type": "number"})
+
+    def _selector(self, type_name: str) -> JsonSchema:
+        """A condition is on one of the type's own fields, or on one a reference away."""
+        types = self._context.types
+        conditions = [_condition(STRING, OPERATORS, {"anyOf": _SCALARS})]
+        if self._list_ids:
+            fields = types[type_name]
+            conditions = [
+                _condition(self._enum([f.name]), _operators(f), self._value(f)) for f in fields
+            ]
+            further = (
+                f"{f.name}.{g.name}" for f in fields for t in f.targets for g in types.get(t, ())
+            )
+            if paths := list(dict.fromkeys(further)):
+                conditions.append(_condition(self._enum(paths), OPERATORS, {"anyOf": _SCALARS}))
+        name = f"selector{self._context.populous.index(type_name)}"
+        where = array_of({"anyOf": conditions}, _MOST_CONDITIONS)
+        self._definitions[name] = object_of(
+            {"type": STRING | {"enum": [type_name]}, "where": where}
+        )
+        return {"$ref": f"#/$defs/{name}"}
 
     def _change(
         self,
@@ -95,6 +137,17 @@ class _Schema:
 
     def _enum(self, values: list[str]) -> JsonSchema:
         return STRING | {"enum": values} if values and self._list_ids else STRING
+
+
+def _condition(field: JsonSchema, operators: Sequence[str], value: JsonSchema) -> JsonSchema:
+    op = STRING | {"enum": list(operators)}
+    return object_of({"field": field, "op": op, "value": {"anyOf": [value, NULL]}})
+
+
+def _operators(field: Field) -> Sequence[str]:
+    if field.kind in (*NUMERIC, "date"):
+        return [operator for operator in OPERATORS if operator != "~"]
+    return ["=", "!=", "~"] if field.kind == "text" else ["=", "!="]
 
 
 def _seldom(item: JsonSchema) -> JsonSchema:
