@@ -9,6 +9,7 @@ from canonlog.compiler.ids import Glob, type_of
 from canonlog.compiler.rules.rule import Rule
 from canonlog.compiler.schema import COMMON_FIELDS
 from canonlog.compiler.values import Entity, members, show
+from canonlog.engine.context.mentions import hinted_at, named_in
 from canonlog.engine.context.relevance import by_relevance
 from canonlog.engine.context.tokens import estimate_tokens
 from canonlog.engine.context.viewpoint import Viewpoint
@@ -66,13 +67,20 @@ def compile_context(
             break
     packing.add_terms(domain.schema.types, rules)
     return Context(
-        dict(sorted(packing.entities.items())),
+        _named_last(task, packing.entities, viewpoint),
         {name: packing.types[name] for name in domain.schema.types if name in packing.types},
         tuple(rule for rule in rules if rule in packing.rules),
         population - len(packing.entities),
         len(rules) - len(packing.rules),
         populous,
     )
+
+
+def _named_last(task: str, entities: dict[str, Entity], viewpoint: Viewpoint) -> dict[str, Entity]:
+    """A small model acts on what it has just read, so the one that is named first comes last."""
+    named = dict.fromkeys([*named_in(task, viewpoint.state), *hinted_at(task, entities)])
+    order = [*sorted(entities.keys() - named), *reversed(named)]
+    return {entity_id: entities[entity_id] for entity_id in order if entity_id in entities}
 
 
 class _Packing:

@@ -147,7 +147,12 @@ def _changes(
         return
     target = schema.require_field(f"{selection.type}:*", str(change.get("field")))
     factor = Field("a factor", "decimal").load(change.get("to"))
-    if target.kind not in NUMERIC or target.is_set or not is_number(factor) or not -1e30 < float(factor) < 1e30:
+    if (
+        target.kind not in NUMERIC
+        or target.is_set
+        or not is_number(factor)
+        or not -1e30 < float(factor) < 1e30
+    ):
         raise Fault("wrong-type", f"{target.name} cannot be multiplied by {show(change.get('to'))}")
     for entity_id in selection.ids:
         old = (state.entity(entity_id) or {}).get(target.name)
