@@ -17,7 +17,7 @@ from canonlog.compiler.verdict import Verdict
 from canonlog.engine.errors import ModelError
 from canonlog.engine.files.text import label
 from canonlog.engine.log.states import View
-from canonlog.engine.reading.discovery import Discovery, discover
+from canonlog.engine.reading.discovery import Naming, discover
 from canonlog.engine.reading.reader import Reader
 from canonlog.engine.reading.reading import Reading, Seen, Sighting, Span
 from canonlog.engine.reading.sections import BREAK, Section
@@ -26,6 +26,7 @@ from canonlog.engine.reading.stage import Stage, stage_for
 T = TypeVar("T")
 
 _TRIES = 3
+_OPENING_QUOTED = 60
 _CHANGE_PATH = re.compile(r"state_changes\[(\d+)]")
 _IS_FLASHBACK = "Is this a memory, a dream or a flashback to an earlier time?"
 
@@ -70,22 +71,21 @@ class Continuity:
         """A reading is never bent until it passes: what it breaks becomes a finding."""
         with self.view() as (_, domain, state):
             stage = stage_for(section.before + BREAK + section.text, domain, state)
-        discovery = Discovery()
+        namings: list[Naming] = []
         if self.discovers:
-            discovery = _retried(section, lambda: self._discover(section, stage))
-            stage = discovery.added_to(stage)
+            namings, stage = _retried(section, lambda: self._discover(section, stage))
         reading = _retried(
             section, lambda: self.reader.read(section.text, stage, before=section.before)
         )
-        tick = _tick(domain) if turns_chapter else []
-        account = self._judge(section, reading, discovery, tick)
+        tick = _tick(domain, section) if turns_chapter else []
+        account = self._judge(section, reading, namings, tick)
         faulty = {found.quote for found in account.findings if found.severity == "error"}
         spans = (span for span in reading.spans if section.text[slice(*span)] in faulty)
         if recalled := {span for span in spans if self._is_flashback(section, span, stage)}:
-            return self._judge(section, reading.without(recalled), discovery, tick)
+            return self._judge(section, reading.without(recalled), namings, tick)
         return account
 
-    def _discover(self, section: Section, stage: Stage) -> Discovery:
+    def _discover(self, section: Section, stage: Stage) -> tuple[list[Naming], Stage]:
         def was_deleted(entity_id: str) -> bool:
             with self.view() as view:
                 return view.state.was_deleted(entity_id)
@@ -98,13 +98,14 @@ class Continuity:
         return _retried(section, lambda: self.reader.is_so(_IS_FLASHBACK, lead_up, stage))
 
     def _judge(
-        self, section: Section, reading: Reading, discovery: Discovery, tick: list[dict[str, Any]]
+        self, section: Section, reading: Reading, namings: list[Naming], tick: list[dict[str, Any]]
     ) -> Account:
         file = label(section.first.file)
         told = [Told(s, file, section.line_at(s.span[0])) for s in reading.changes]
-        preamble = [*tick, *discovery.changes()]
+        preamble = [*tick, *(naming.to_change() for naming in namings)]
         changes = [*preamble, *(each.sighting.to_change() for each in told)]
-        document = {"text": section.text, "creates": discovery.creates(), "state_changes": changes}
+        creates = [naming.object for naming in namings if naming.is_new]
+        document = {"text": section.text, "creates": creates, "state_changes": changes}
         with self.view() as (_, domain, state):
             verdict = compile_transaction(domain, state, shaped(Transaction, document), by=self.by)
             doubts = [
@@ -146,10 +147,11 @@ def _doubts(reading: Reading) -> Iterator[tuple[Diagnostic, Span]]:
         yield redefinition.as_contradiction(), redefinition.span
 
 
-def _tick(domain: Domain) -> list[dict[str, Any]]:
+def _tick(domain: Domain, section: Section) -> list[dict[str, Any]]:
     """What tells the domain's rules that a chapter has passed, if it keeps count of them."""
     clock, _, name = str((domain.document.get("book") or {}).get("chapter", "")).rpartition(".")
-    return [{"object": clock, "field": name, "op": "add", "to": 1}] if clock else []
+    opening = {"quote": section.text[:_OPENING_QUOTED]}
+    return [{"object": clock, "field": name, "op": "add", "to": 1} | opening] if clock else []
 
 
 def _retried(section: Section, ask: Callable[[], T]) -> T:

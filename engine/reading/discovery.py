@@ -1,15 +1,15 @@
 """Find the people, places and things that a text has and the world lacks."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
-from itertools import count
-from typing import Any
+from itertools import count, filterfalse
+from typing import Any, NamedTuple
 
 from canonlog.compiler.ids import type_of
 from canonlog.compiler.names import names_of
-from canonlog.compiler.values import Entity
+from canonlog.compiler.values import members
 from canonlog.engine.context.mentions import words
 from canonlog.engine.loop.wire import slug_of
+from canonlog.engine.manuscript.sentences import sentence_spans
 from canonlog.engine.model.model import Message, Request
 from canonlog.engine.model.replies import json_in, unusable
 from canonlog.engine.model.schemas import array_of, object_of, text_of
@@ -25,49 +25,46 @@ List who and what takes part in the passage. Copy each name exactly as the passa
 leave out what is only spoken of in passing. Reply with one JSON object of lists, by kind:"""
 
 
-@dataclass
-class Discovery:
-    entities: dict[str, Entity] = field(default_factory=dict)
-    aliases: list[tuple[str, str]] = field(default_factory=list)
+class Naming(NamedTuple):
+    """A new entity's name, or a known one's alias, with the sentence that has it."""
 
-    def added_to(self, stage: Stage) -> Stage:
-        entities = {**stage.entities, **self.entities}
-        for entity_id, alias in self.aliases:
-            entity = entities[entity_id]
-            entities[entity_id] = {**entity, "aliases": [*(entity.get("aliases") or ()), alias]}
-        return Stage(stage.domain, entities)
+    object: str
+    name: str
+    is_new: bool
+    quote: str
 
-    def creates(self) -> list[dict[str, Any]]:
-        return [{"id": i, "name": entity["name"]} for i, entity in self.entities.items()]
-
-    def changes(self) -> list[dict[str, Any]]:
-        return [
-            {"object": entity_id, "field": "aliases", "op": "append", "to": alias, "quote": alias}
-            for entity_id, alias in self.aliases
-        ]
+    def to_change(self) -> dict[str, Any]:
+        how = {"field": "name"} if self.is_new else {"field": "aliases", "op": "append"}
+        return {"object": self.object, **how, "to": self.name, "quote": self.quote}
 
 
 def discover(
     reader: Reader, text: str, stage: Stage, was_deleted: Callable[[str], bool]
-) -> Discovery:
-    """A name counts only if the text has it."""
-    found = Discovery()
+) -> tuple[list[Naming], Stage]:
+    """What was found, and the stage with it. A name counts only if the text has it."""
+    found: list[Naming] = []
+    sentences = [text[slice(*span)] for span in sentence_spans(text)]
     for type_name, name in _proposals(reader, text, stage):
-        known = found.added_to(stage)
-        if any(words(name) == words(n) for e in known.entities.values() for n in names_of(e)):
+        quote = next((s for s in sentences if _spelled(name) in _spelled(s)), None)
+        taken = (n for entity in stage.entities.values() for n in names_of(entity))
+        if quote is None or _spelled(name) in map(_spelled, taken):
             continue
-        alike = [i for i in Mentions(known).named(name) if type_of(i) == type_name]
-        if len(alike) == 1 and _is_the_same(reader, text, known, alike[0], name):
-            found.aliases.append((alike[0], name))
-            continue
-        stem = f"{type_name}:{slug_of(name)}"
-        options = (stem if n == 1 else f"{stem}-{n}" for n in count(1))
-        entity_id = next(i for i in options if i not in known.entities and not was_deleted(i))
-        found.entities[entity_id] = {**stage.domain.schema.defaults(entity_id), "name": name}
-    return found
+        alike = [i for i in Mentions(stage).named(name) if type_of(i) == type_name]
+        if len(alike) == 1 and _is_the_same(reader, quote, stage, alike[0], name):
+            naming, entity = Naming(alike[0], name, False, quote), stage.entities[alike[0]]
+            entity = {**entity, "aliases": [*(entity.get("aliases") or ()), name]}
+        else:
+            stem = f"{type_name}:{slug_of(name)}"
+            options = (stem if n == 1 else f"{stem}-{n}" for n in count(1))
+            free = (entity_id for entity_id in options if entity_id not in stage.entities)
+            naming = Naming(next(filterfalse(was_deleted, free)), name, True, quote)
+            entity = {**stage.domain.schema.defaults(naming.object), "name": name}
+        found.append(naming)
+        stage = Stage(stage.domain, {**stage.entities, naming.object: entity})
+    return found, stage
 
 
-def discoverable(stage: Stage) -> dict[str, str]:
+def _discoverable(stage: Stage) -> dict[str, str]:
     """The types whose entities a text can name, each with what it is."""
     declared = stage.domain.spec.types
     if not declared:
@@ -86,7 +83,7 @@ def discoverable(stage: Stage) -> dict[str, str]:
 
 
 def _proposals(reader: Reader, text: str, stage: Stage) -> Iterator[tuple[str, str]]:
-    types, one_line = discoverable(stage), " ".join(text.split())
+    types, one_line = _discoverable(stage), " ".join(text.split())
     if not types:
         return
     kinds = "\n".join(f'"{name}": {" ".join(about.split())}' for name, about in types.items())
@@ -98,12 +95,15 @@ def _proposals(reader: Reader, text: str, stage: Stage) -> Iterator[tuple[str, s
     reply = json_in(reader.call(Request(messages, schema)), frozenset(types))
     if not reply.keys() & types.keys():
         raise unusable("the reply lists no kind of entity")
-    said = f" {' '.join(words(one_line))} "
     for type_name in types:
-        for name in reply[type_name] if isinstance(reply.get(type_name), list) else ():
-            parts = words(name) if isinstance(name, str) and len(name) <= _LONGEST_NAME else []
-            if set(parts) - FUNCTION_WORDS and f" {' '.join(parts)} " in said and slug_of(name):
+        for name in members(reply.get(type_name)):
+            is_short_text = isinstance(name, str) and len(name) <= _LONGEST_NAME
+            if is_short_text and set(words(name)) - FUNCTION_WORDS:
                 yield type_name, " ".join(name.split())
+
+
+def _spelled(text: str) -> str:
+    return f" {' '.join(words(text))} "
 
 
 def _is_the_same(reader: Reader, text: str, stage: Stage, entity_id: str, name: str) -> bool:

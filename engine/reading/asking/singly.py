@@ -51,6 +51,8 @@ class Singly:
             end = len(passage.sentences)
             odds[question] = 0 if is_ruled_out else self._odds(passage, question, end)
         likely = [q for q in questions if odds[q] >= q.bar - _DOUBT]
+        if passage.lead_in:  # What that shows was taken from the passage before.
+            likely = [q for q in likely if q.start or self._odds(passage, q, 0) < q.bar]
         located = self._locate(passage, {q: odds[q] for q in likely})
         return {q: Answer(located[q], _logit(odds[q]) - _logit(q.bar)) for q in likely}
 

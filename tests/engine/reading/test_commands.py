@@ -94,6 +94,7 @@ def test_discovery_creates_only_what_the_text_names(read, world, endpoint):
     endpoint.script(answering({"Does Old Bao take or receive the lantern?": "lit"}, names))
     done = read("ingest", "Old Bao lit the lantern. Mei thought he was slow.", flags=["--discover"])
     assert done.json["created"] == ["char:old-bao", "obj:the-lantern"]
+    assert world.why("char:old-bao", "name")[-1].quote == "Old Bao lit the lantern."
     assert world.state()["char:old-bao"]["aliases"] == ["Bao"]
     assert world.state()["obj:the-lantern"]["holder"] == "char:old-bao"
 

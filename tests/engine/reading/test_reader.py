@@ -62,6 +62,17 @@ def test_a_pronoun_reaches_into_the_text_before(read, endpoint):
     assert "Mei set out." in endpoint.said(0)
 
 
+def test_a_small_model_does_not_take_the_text_before_for_the_passage(read):
+    script = answering({"Is Mei wounded?": "cut"}, {"value": "a cut"})
+    assert steps(read("Mei was cut.", script, model=SMALL))[0][:4] == (
+        MEI,
+        "injuries",
+        None,
+        "a cut",
+    )
+    assert steps(read("She slept.", script, model=SMALL, before="Mei was cut.")) == []
+
+
 def test_those_who_share_no_sentence_and_no_pronoun_are_not_paired(read, endpoint):
     read("Mei went to the ferry. Lin went to the vault.")
     journeys = {question for question in asked(endpoint) if "gone" in question}
