@@ -5,11 +5,14 @@ from typing import Any
 
 from canonlog.compiler.domain import Domain
 from canonlog.compiler.fields import Field
+from canonlog.engine.book.presence import has_book
+from canonlog.engine.book.records import record_of
 from canonlog.engine.errors import InputError
 from canonlog.engine.files import json_text
 from canonlog.engine.log import queries
 from canonlog.engine.log.events import Event
 from canonlog.engine.log.ledger import Ledger
+from canonlog.view.book import book_content
 
 # The page's data is one string, and Chromium's strings end at about 500 million characters.
 MAX_LOG_BYTES = 200_000_000
@@ -28,6 +31,7 @@ def gather(ledger: Ledger) -> dict[str, Any]:
             "events": list(_events(ledger)),
             "rejections": list(map(_rejection, ledger.notes("rejections"))),
             "violations": queries.violations(ledger).to_json()["diagnostics"],
+            "book": book_content(ledger) if has_book(ledger) else None,
         }
 
 
@@ -68,7 +72,7 @@ def _events(ledger: Ledger) -> Iterator[dict[str, Any]]:
 
 
 def _event(event: Event) -> dict[str, Any]:
-    submitted = event.transaction or {}
+    submitted, record = event.transaction or {}, record_of(event)
     return {
         "seq": event.seq,
         "time": event.time,
@@ -76,6 +80,7 @@ def _event(event: Event) -> dict[str, Any]:
         "kind": event.kind,
         **{key: submitted[key] for key in ("id", "operation", "as_of", "text") if key in submitted},
         **event.effect.to_json(),
+        "record": record and f"{record['record']} of {record['path']}",
         "sources": event.sources,
         "instruction": event.about.get("instruction"),
         "warnings": [warning.to_json() for warning in event.diagnostics],

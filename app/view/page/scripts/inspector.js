@@ -11,6 +11,7 @@ import {
   entityLink,
   eventLink,
   question,
+  standing,
   stepButton,
   valueButtons,
 } from "values.js";
@@ -55,7 +56,7 @@ function evidence(step) {
   const target = referent(field, step.to);
   const parts = [
     h("p.muted", { dir: "auto" }, question(field, nameAt(entity, seq)) ?? field.name),
-    h("p", null, difference(step)),
+    h("p", null, difference(step), standing(step)),
     source(step, event),
     h(
       "p.byline",

@@ -1,5 +1,6 @@
 // Start the page, and draw each region again when what it shows has changed.
 
+import { bookTab } from "book.js";
 import { button, byId, fill, h, number } from "dom.js";
 import { drawInspector } from "inspector.js";
 import { byKey, listenToKeys, placeTabStops } from "keyboard.js";
@@ -15,7 +16,15 @@ import { timelineTab } from "timeline.js";
 import { violationsTab } from "violations.js";
 
 /** A tab is `{name, label, count, draw, moment}`. `moment` is what it needs of the slider. */
-const TABS = [stateTab, timelineTab, storyTab, rejectionsTab, violationsTab, rulesTab];
+const TABS = [
+  bookTab,
+  stateTab,
+  timelineTab,
+  storyTab,
+  rejectionsTab,
+  violationsTab,
+  rulesTab,
+].filter(Boolean);
 
 const drawnFor = new Map();
 let opener = null;
@@ -57,11 +66,10 @@ function refresh(id, inputs, draw) {
   if (drawnFor.get(id) === stamp) return;
   drawnFor.set(id, stamp);
   const region = byId(id);
-  const sheets = () => [...region.querySelectorAll(".sheet")];
-  const nameOf = (sheet) => sheet.firstChild.ariaLabel;
-  const scrolled = new Map(sheets().map((sheet) => [nameOf(sheet), sheet.scrollLeft]));
+  const scrollers = () => [...region.querySelectorAll("[data-scrolls]")];
+  const offsets = new Map(scrollers().map((s) => [s.dataset.scrolls, [s.scrollLeft, s.scrollTop]]));
   placeTabStops(fill(region, draw()));
-  for (const sheet of sheets()) sheet.scrollLeft = scrolled.get(nameOf(sheet)) ?? 0;
+  for (const each of scrollers()) each.scrollTo(...(offsets.get(each.dataset.scrolls) ?? [0, 0]));
 }
 
 function focused() {

@@ -4,8 +4,19 @@ import { entities, lastSeq } from "world.js";
 
 const ADDRESS_DELAY_MS = 200;
 
-/** `step` indexes the chosen entity's history. `revision` counts the changes to `remembered`. */
-export const place = { tab: null, at: lastSeq, entity: null, step: null, query: "", revision: 0 };
+/**
+ * `step` indexes the chosen entity's history, and `node` is a path in a book's tree.
+ * `revision` counts the changes to `remembered`.
+ */
+export const place = {
+  tab: null,
+  at: lastSeq,
+  entity: null,
+  step: null,
+  node: null,
+  query: "",
+  revision: 0,
+};
 
 const remembered = new Map();
 let redraw;
@@ -46,14 +57,16 @@ export function searched(items, textsOf) {
 
 function readAddress() {
   const given = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
-  const { tab = null, at = lastSeq, entity = null, step = null, query = "" } = given;
-  go({ tab, at: Number(at), entity, step: step && Number(step), query });
+  const { tab = null, at = lastSeq, entity = null, step = null, node = null, query = "" } = given;
+  go({ tab, at: Number(at), entity, step: step && Number(step), node, query });
 }
 
 function writeAddress() {
-  const { tab, entity, step, query } = place;
+  const { tab, entity, step, node, query } = place;
   // Left out at the end, so that reloading a page that was written again shows its new end.
   const at = place.at < lastSeq ? place.at : null;
-  const parts = Object.entries({ tab, at, entity, step, query }).filter(([, v]) => v || v === 0);
+  const parts = Object.entries({ tab, at, entity, step, node, query }).filter(
+    ([, v]) => v || v === 0,
+  );
   history.replaceState(null, "", `#${new URLSearchParams(parts)}`);
 }

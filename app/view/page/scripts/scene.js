@@ -31,7 +31,7 @@ export function scene(event) {
   ];
 }
 
-function effect(key, event) {
+export function effect(key, event) {
   const whole = (ids, verb) => Object.keys(ids).map((id) => ({ entity: entities.get(id), verb }));
   const items = whole(event.creates, "created").concat(
     event.steps,

@@ -72,7 +72,11 @@ function table(type, shown) {
   );
   const hidden = counted(used.length - fields.length, "more field");
   return [
-    h("div.sheet", null, h("table", { "aria-label": type.name, "data-grid": "" }, head, body)),
+    h(
+      "div.sheet",
+      { "data-scrolls": type.name },
+      h("table", { "aria-label": type.name, "data-grid": "" }, head, body),
+    ),
     used.length > fields.length && h("p.byline", null, `Choose a name to see ${hidden}.`),
   ];
 }

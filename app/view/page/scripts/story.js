@@ -10,7 +10,7 @@ const PAGE = 20;
 
 export const storyTab = {
   name: "story",
-  label: content.events.some((event) => event.text) ? "Story" : "Log",
+  label: !content.book && content.events.some((event) => event.text) ? "Story" : "Log",
   draw,
 };
 

@@ -1,10 +1,11 @@
 // How values, entities and changes look, and where a click on each leads.
 
-import { button, h } from "dom.js";
+import { badge, button, h } from "dom.js";
 import { go, place } from "place.js";
 import { members, nameAt, referent, stepThatAdded } from "world.js";
 
 const MEMBERS_SHOWN = 12;
+const STANDING_TONES = { planned: "plain", confirmed: "good", unconfirmed: "warning" };
 
 export function valueText(field, value, seq) {
   if (value == null) return "—";
@@ -57,9 +58,19 @@ export function difference({ field, from, to, seq }) {
   ];
 }
 
+/** A book's change is only a plan until its prose has been read. */
+export function standing(step) {
+  return step.standing && [" ", badge(STANDING_TONES[step.standing], step.standing)];
+}
+
 export function stepButton(step) {
   const key = `step ${step.entity.id} ${step.index}`;
-  const label = [h("bdi.field", null, `${step.field.name}:`), " ", difference(step)];
+  const label = [
+    h("bdi.field", null, `${step.field.name}:`),
+    " ",
+    difference(step),
+    standing(step),
+  ];
   return button(".step", key, () => choose(step), { "aria-current": isChosen(step) }, label);
 }
 

@@ -76,12 +76,12 @@ function create(id, seq) {
   return entity;
 }
 
-function record(entity, seq, { field: name, from, to, quote, span }) {
+function record(entity, seq, { field: name, from, to, span }) {
   const field = getOrAdd(entity.type.fields, name, () => ({ name, kind: "any" }));
   field.isUsed ||= members(to).length > 0;
   const steps = getOrAdd(entity.fields, name, () => []);
   const [index, previous] = [entity.steps.length, steps.at(-1)];
-  const step = { entity, field, seq, from, to, quote, span, index, previous };
+  const step = { entity, field, seq, from, to, span, index, previous };
   steps.push(step);
   entity.steps.push(step);
   return step;
@@ -100,4 +100,11 @@ for (const event of content.events) {
   }
   event.steps = event.changes.map((step) => record(entities.get(step.object), event.seq, step));
   for (const id of Object.keys(event.deletes)) entities.get(id).deleted = event.seq;
+}
+
+// A beat's changes are logged before its prose is written. The page shows the two together.
+for (const { seq, text, status, readings } of content.book?.nodes ?? []) {
+  if (!seq) continue;
+  if (status === "completed") eventAt(seq).text = text;
+  readings.forEach((reading, position) => Object.assign(eventAt(seq).steps[position], reading));
 }

@@ -1,0 +1,54 @@
+"""A book's part of the page: its tree, its flags and its text."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from canonlog.compiler.quotes import QuotedText
+from canonlog.engine.book.audit import audit
+from canonlog.engine.book.book import Book
+from canonlog.engine.book.plan import Arc, Chapter
+from canonlog.engine.book.standing import standings
+from canonlog.engine.book.tree import Node, Tree
+from canonlog.engine.log.ledger import Ledger
+
+
+def book_content(ledger: Ledger) -> dict[str, Any]:
+    """The nodes are in reading order, and each has the flags that `book audit` gives it."""
+    tree = Tree(Book(ledger))
+    flags = defaultdict(list)
+    for flag in audit(tree).diagnostics:
+        flags[flag.path].append(flag.to_json() | {"path": ""})
+    return {
+        "premise": tree.book.brief.premise,
+        "nodes": [_node(tree, node) | {"flags": flags[path]} for path, node in tree.nodes.items()],
+    }
+
+
+def _node(tree: Tree, node: Node) -> dict[str, Any]:
+    scene = tree.book.scenes.get(node.path)
+    return {
+        "path": node.path,
+        "level": node.level,
+        "status": node.status,
+        "title": node.title,
+        "about": _about(node),
+        "words": sum(beat.words for beat in tree.beats(node.path)),
+        "target": node.target,
+        "text": node.text,
+        "seq": scene and scene.seq,
+        "readings": list(_readings(tree.book, node)),
+    }
+
+
+def _about(node: Node) -> str | None:
+    if isinstance(node.plan, Arc):
+        return node.plan.summary
+    return node.plan.purpose if isinstance(node.plan, Chapter) else None
+
+
+def _readings(book: Book, node: Node) -> Iterator[dict[str, Any]]:
+    """One for each change of the beat's event: whether the prose shows it, and where."""
+    prose = QuotedText(node.text or "")
+    for _, standing, quote in standings(book, node.path):
+        yield {"standing": standing, "span": prose.span(quote) if quote else None}
