@@ -13,16 +13,15 @@ from canonlog.engine.book.tree import Node, Tree
 from canonlog.engine.log.ledger import Ledger
 
 
-def book_content(ledger: Ledger) -> dict[str, Any]:
-    """The nodes are in reading order, and each has the flags that `book audit` gives it."""
-    tree = Tree(Book(ledger))
+def book_content(ledger: Ledger, last: int) -> dict[str, Any]:
+    """The book names the page. Its nodes are in reading order, with the flags of `book audit`."""
+    tree = Tree(Book(ledger, last))
     flags = defaultdict(list)
     for flag in audit(tree).diagnostics:
         flags[flag.path].append(flag.to_json() | {"path": ""})
-    return {
-        "premise": tree.book.brief.premise,
-        "nodes": [_node(tree, node) | {"flags": flags[path]} for path, node in tree.nodes.items()],
-    }
+    nodes = [_node(tree, node) | {"flags": flags[path]} for path, node in tree.nodes.items()]
+    book = {"premise": tree.book.brief.premise, "nodes": nodes}
+    return {"name": tree.title, "description": None, "book": book}
 
 
 def _node(tree: Tree, node: Node) -> dict[str, Any]:

@@ -19,9 +19,9 @@ MAX_LOG_BYTES = 200_000_000
 
 
 def gather(ledger: Ledger) -> dict[str, Any]:
-    """All of it is read at one moment, whoever is writing."""
-    with ledger.view() as (_, domain, _):
-        return {
+    """All of it is as of one event, whoever is writing meanwhile."""
+    with ledger.view() as (seq, domain, _):
+        content = {
             "name": domain.spec.name,
             "description": domain.spec.description,
             "branch": ledger.branch,
@@ -31,8 +31,9 @@ def gather(ledger: Ledger) -> dict[str, Any]:
             "events": list(_events(ledger)),
             "rejections": list(map(_rejection, ledger.notes("rejections"))),
             "violations": queries.violations(ledger).to_json()["diagnostics"],
-            "book": book_content(ledger) if has_book(ledger) else None,
         }
+        is_book = has_book(ledger)
+    return content | (book_content(ledger, seq) if is_book else {"book": None})
 
 
 def _types(domain: Domain) -> list[dict[str, Any]]:
@@ -72,7 +73,7 @@ def _events(ledger: Ledger) -> Iterator[dict[str, Any]]:
 
 
 def _event(event: Event) -> dict[str, Any]:
-    submitted, record = event.transaction or {}, record_of(event)
+    submitted = event.transaction or {}
     return {
         "seq": event.seq,
         "time": event.time,
@@ -80,11 +81,19 @@ def _event(event: Event) -> dict[str, Any]:
         "kind": event.kind,
         **{key: submitted[key] for key in ("id", "operation", "as_of", "text") if key in submitted},
         **event.effect.to_json(),
-        "record": record and f"{record['record']} of {record['path']}",
+        "origin": _origin(event),
         "sources": event.sources,
         "instruction": event.about.get("instruction"),
         "warnings": [warning.to_json() for warning in event.diagnostics],
     }
+
+
+def _origin(event: Event) -> str | None:
+    if record := record_of(event):
+        return f"{record['record']} of {record['path']}"
+    if place := event.about.get("ingest"):
+        return ", ".join(filter(None, (place["chapter"], place["file"], f"line {place['line']}")))
+    return None
 
 
 def _rejection(note: dict[str, Any]) -> dict[str, Any]:

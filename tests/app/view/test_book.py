@@ -26,7 +26,7 @@ def test_a_book_that_is_only_begun_shows_its_premise_and_what_is_to_come(ledger,
     page = show()
     expect(page.locator("#panel")).to_contain_text("A key passes from hand to hand.")
     open_part(page, "1. Not planned")
-    expect(page.locator(".beat .badge")).to_have_text(["pending", "pending"])
+    expect(page.locator(".beat .byline .badge")).to_have_text(["pending", "pending"])
 
 
 def test_a_change_is_planned_until_the_prose_shows_it(ledger, show):
@@ -52,7 +52,7 @@ def test_a_failed_beat_has_its_flags_and_its_draft_as_text(ledger, show):
     plan["metadata"]["title"] = plan["macro_arc"][0]["chapters"][0]["title"] = MARKUP
     run(begin(ledger, plan=plan), Simulated(overrule))
     page = show()
-    expect(page.locator(".heading")).to_have_text(MARKUP)
+    expect(page.locator("h1, .heading")).to_have_text([MARKUP, MARKUP])
     flagged = page.locator(".beat", has_text=HANDOVER)
     expect(flagged).to_contain_text("change-not-shown")
 

@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from canonlog import World
+from tests.support.reader import answering
 from tests.support.transactions import KEY, LIN, MEI, SHEN, change, handover, tx
 
 pytestmark = pytest.mark.browser
@@ -82,6 +83,13 @@ def test_an_imported_value_shows_its_file_and_line(cli, show):
     page = show()
     row(page, "plant:moss").get_by_role("button", name="2").click()
     expect(page.locator(".evidence")).to_contain_text("plants.csv, line 3")
+
+
+def test_an_ingested_scene_names_its_place_in_the_manuscript(cli, world, endpoint, show):
+    endpoint.script(answering({}))
+    Path("draft.md").write_text("# Chapter 1\n\nIt rained.\n")
+    assert cli("ingest", "tale.db", "draft.md", *endpoint.flags).status == 0
+    expect(show().locator("#scene")).to_contain_text("Chapter 1, draft.md, line 3")
 
 
 def test_bars_span_the_events_for_which_a_value_was_held(world, show):

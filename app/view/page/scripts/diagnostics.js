@@ -25,7 +25,8 @@ function diagnostic(key, found) {
   const field = found.field && [" · ", h("bdi.field", null, found.field)];
   const evidence = [
     ["about", entity && [entityLink(entity, lastSeq, key), field]],
-    ["expected", literal("expected")],
+    // Where a rule forbids a value, `expected` holds that value, which would read as agreement.
+    ["expected", found.expected !== found.actual && literal("expected")],
     ["actual", literal("actual")],
     ["set by", found.set_by && origin(key, found.set_by)],
     ["at", found.path && code(found.path)],
