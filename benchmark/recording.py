@@ -3,9 +3,13 @@
 import hashlib
 import json
 import os
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
+from canonlog.engine.errors import InputError
 from canonlog.engine.files.text import read_lines
 from canonlog.engine.model.model import Model, Patience, Reply, Request
 
@@ -18,39 +22,64 @@ class Usage:
     uncached_tokens: int = 0
 
 
+class Journal:
+    """Replies by request, a line to each. With no file, they last as long as it does."""
+
+    def __init__(self, file: Path | None) -> None:
+        self._file = file
+        self._replies: dict[str, dict[str, Any]] = {}
+        for line in read_lines(file) if file and file.exists() else ():
+            with suppress(ValueError, KeyError, TypeError):  # A kill may have cut a line short.
+                entry = json.loads(line)
+                self._replies[entry["request"]] = entry["reply"]
+
+    def reply_to(self, request: object, ask: Callable[[], dict[str, Any]]) -> dict[str, Any]:
+        key = hashlib.sha256(json.dumps(request, sort_keys=True).encode()).hexdigest()[:24]
+        if key not in self._replies:
+            self._replies[key] = ask()
+            self._keep({"request": key, "reply": self._replies[key]})
+        return self._replies[key]
+
+    def _keep(self, entry: dict[str, Any]) -> None:
+        if self._file:
+            try:
+                with self._file.open("a") as stream:
+                    stream.write("\n" + json.dumps(entry))
+            except OSError as error:
+                raise InputError(f"cannot write {self._file}: {error.strerror}") from error
+
+
+class PrefixCache:
+    """Stands for an endpoint that keeps its last prompt."""
+
+    def __init__(self) -> None:
+        self._last = ""
+
+    def uncached(self, request: Request, prompt_tokens: int) -> int:
+        prompt = json.dumps(request.messages)
+        shared = len(os.path.commonprefix([prompt, self._last]))  # noqa: RUF071 - Not paths.
+        self._last = prompt
+        return round(prompt_tokens * (1 - shared / len(prompt)))
+
+
 class Recorded:
     def __init__(self, model: Model, file: Path | None) -> None:
         self.usage = Usage()
         self._model = model
-        self._file = file
-        self._last_prompt = ""
-        self._replies: dict[str, Reply] = {}
-        for line in read_lines(file) if file and file.exists() else ():
-            if line.rstrip().endswith("}}"):  # A kill may have cut a line short.
-                entry = json.loads(line)
-                self._replies[entry["request"]] = Reply(**entry["reply"])
+        self._journal = Journal(file)
+        self._cache = PrefixCache()
 
     @property
     def name(self) -> str:
         return self._model.name
 
     def complete(self, request: Request, patience: Patience) -> Reply:
-        asked = json.dumps([self.name, asdict(request)], sort_keys=True)
-        key = hashlib.sha256(asked.encode()).hexdigest()[:24]
-        if key not in self._replies:
-            self._replies[key] = self._model.complete(request, patience)
-            if self._file:
-                entry = json.dumps({"request": key, "reply": asdict(self._replies[key])})
-                with self._file.open("a") as stream:
-                    stream.write("\n" + entry)
-        self._count(request, self._replies[key])
-        return self._replies[key]
-
-    def _count(self, request: Request, reply: Reply) -> None:
-        prompt = json.dumps(request.messages)
-        shared = len(os.path.commonprefix([prompt, self._last_prompt]))  # noqa: RUF071 - Not paths.
+        kept = self._journal.reply_to(
+            [self.name, asdict(request)], lambda: asdict(self._model.complete(request, patience))
+        )
+        reply = Reply(**kept)
         read, written = reply.prompt_tokens or 0, reply.completion_tokens or 0
         self.usage.calls += 1
         self.usage.tokens += read + written
-        self.usage.uncached_tokens += round(read * (1 - shared / len(prompt))) + written
-        self._last_prompt = prompt
+        self.usage.uncached_tokens += self._cache.uncached(request, read) + written
+        return reply
