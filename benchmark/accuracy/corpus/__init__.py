@@ -1,0 +1,1 @@
+"""Texts whose true state is known by construction."""

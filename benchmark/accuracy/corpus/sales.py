@@ -1,0 +1,95 @@
+"""The tale's twin: a sales team's notes, in which deals change hands, grow, shrink and close."""
+
+from collections.abc import Iterator
+
+from canonlog.benchmark.accuracy.corpus.naming import of_type, pairs, people
+from canonlog.benchmark.accuracy.corpus.probes import Entities
+from canonlog.benchmark.accuracy.corpus.script import script
+from canonlog.benchmark.accuracy.corpus.timeline import (
+    Draw,
+    Event,
+    Move,
+    NoFit,
+    Setting,
+    change,
+    unmade,
+)
+
+_OPEN = ("Prospecting", "Engaging")
+_FEWEST_OPEN = 2
+_LARGEST_STEP = 8
+
+
+def _cast(size: int) -> Entities:
+    names = script("sales").names
+    buyers = (" ".join(pair) for pair in pairs(names["firms"], names["trades"], size + size // 2))
+    deals = ({"name": f"the {buyer} deal", "aliases": [buyer]} for buyer in buyers)
+    return of_type("agent", people(names, size)) | of_type("deal", deals)
+
+
+def _opening(draw: Draw) -> Iterator[Event]:
+    for deal in draw.all("deal"):
+        agent = draw.one("agent")
+        yield Event("owns", {"a": agent, "d": deal}, [change(deal, "agent", agent)])
+
+
+def _deal(draw: Draw, *stages: str) -> tuple[str, dict[str, str | int]]:
+    deal = draw.one("deal", lambda deal: deal["stage"] in (stages or _OPEN))
+    return deal, {"d": deal, "a": draw.state[deal]["agent"]}
+
+
+def _reassign(draw: Draw) -> Event:
+    deal, roles = _deal(draw)
+    agent = draw.one("agent", but=roles["a"])
+    return Event("reassign", roles | {"b": agent}, [change(deal, "agent", agent)])
+
+
+def _resize(draw: Draw) -> Event:
+    deal, roles = _deal(draw)
+    kind, sign = draw.among([("grow", 1), ("shrink", -1)])
+    units = draw.chance.randint(2, _LARGEST_STEP)
+    return Event(kind, roles | {"n": units}, [change(deal, "units", sign * units, "add")])
+
+
+def _engage(draw: Draw) -> Event:
+    deal, roles = _deal(draw, "Prospecting")
+    return Event("engage", roles, [change(deal, "stage", "Engaging")])
+
+
+def _win(draw: Draw) -> Event:
+    deal, roles = _deal(draw, "Engaging")
+    value = draw.chance.randrange(1000, 10_000, 50)
+    changes = [change(deal, "close_value", str(value)), change(deal, "stage", "Won")]
+    return Event("win", roles | {"n": value}, changes)
+
+
+def _lose(draw: Draw) -> Event:
+    deal, roles = _deal(draw)
+    return Event("lose", roles, [change(deal, "stage", "Lost")])
+
+
+def _sparing(close: Move) -> Move:
+    """Some deals always stay open, so that there is something left to change."""
+
+    def move(draw: Draw) -> Event:
+        if len(draw.all("deal", lambda deal: deal["stage"] in _OPEN)) <= _FEWEST_OPEN:
+            raise NoFit
+        return close(draw)
+
+    return move
+
+
+def _scenery(draw: Draw) -> Event:
+    return Event("scenery", {"a": draw.one("agent"), "d": draw.one("deal")})
+
+
+SALES = Setting(
+    "sales",
+    _cast,
+    _opening,
+    common={_reassign: 1, _resize: 1},
+    rare={_engage: 1.5, _sparing(_win): 0.75, _sparing(_lose): 0.5},
+    decoys=[unmade(_reassign, "refuse"), unmade(_resize, "ask_size"), unmade(_win, "hope")],
+    scenery=_scenery,
+    goals=[_reassign, _resize, _engage, _win, _lose],
+)

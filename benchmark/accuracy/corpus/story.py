@@ -1,0 +1,140 @@
+"""A tale: things that change hands, coins that are never totalled, secrets and threads."""
+
+from collections.abc import Iterator
+
+from canonlog.benchmark.accuracy.corpus.naming import of_type, pairs, people
+from canonlog.benchmark.accuracy.corpus.probes import Entities
+from canonlog.benchmark.accuracy.corpus.script import script
+from canonlog.benchmark.accuracy.corpus.timeline import Draw, Event, NoFit, Setting, change, unmade
+from canonlog.compiler.values import members
+
+_FEWEST_LIVING = 3
+_LARGEST_PAYMENT = 6
+
+
+def _cast(size: int) -> Entities:
+    names, few = script("story").names, max(size // 3, 1)
+    things = pairs(names["materials"], names["things"], size)
+    places = pairs(names["quarters"], names["places"], size)
+    return (
+        of_type("char", people(names, size))
+        | of_type("obj", ({"name": f"the {kind} {thing}"} for kind, thing in things))
+        | of_type("loc", ({"name": f"the {kind} {place}"} for kind, place in places))
+        | of_type("fact", ({"name": name} for name in list(names["said_as"])[:few]))
+        | of_type("thread", ({"name": name} for name in names["threads"][:few]))
+    )
+
+
+def _opening(draw: Draw) -> Iterator[Event]:
+    for person in draw.all("char"):
+        place = draw.one("loc")
+        yield Event("is_at", {"a": person, "p": place}, [change(person, "location", place)])
+    for thing in draw.all("obj"):
+        person = draw.one("char")
+        yield Event("has", {"a": person, "o": thing}, [change(thing, "holder", person)])
+    for fact in draw.all("fact"):
+        person = draw.one("char")
+        yield Event("knows", {"a": person, "f": fact}, [change(person, "knows", fact, "append")])
+    for thread in draw.all("thread"):
+        yield Event("planted", {"t": thread})
+
+
+def _someone(draw: Draw) -> str:
+    return draw.one("char", lambda person: person["alive"])
+
+
+def _companion(draw: Draw, person: str) -> str:
+    here = draw.state[person]["location"]
+    return draw.one("char", lambda other: other["alive"] and other["location"] == here, but=person)
+
+
+def _held(draw: Draw) -> tuple[str, str]:
+    thing = draw.one("obj", lambda thing: thing.get("holder"))
+    return thing, draw.state[thing]["holder"]
+
+
+def _go(draw: Draw) -> Event:
+    """Often to where others are, since little can happen between people who never meet."""
+    person = _someone(draw)
+    place = draw.among([draw.one("loc"), draw.state[_someone(draw)]["location"]])
+    if place == draw.state[person]["location"]:
+        raise NoFit
+    return Event("go", {"a": person, "p": place}, [change(person, "location", place)])
+
+
+def _give(draw: Draw) -> Event:
+    thing, giver = _held(draw)
+    taker = _companion(draw, giver)
+    return Event("give", {"a": giver, "b": taker, "o": thing}, [change(thing, "holder", taker)])
+
+
+def _drop(draw: Draw) -> Event:
+    thing, holder = _held(draw)
+    left = change(thing, "left_at", draw.state[holder]["location"])
+    return Event("drop", {"a": holder, "o": thing}, [change(thing, "holder", None), left])
+
+
+def _find(draw: Draw) -> Event:
+    person = _someone(draw)
+    thing = draw.one("obj", lambda thing: thing.get("left_at") == draw.state[person]["location"])
+    changes = [change(thing, "holder", person), change(thing, "left_at", None)]
+    return Event("find", {"a": person, "o": thing}, changes)
+
+
+def _pay(draw: Draw) -> Event:
+    payer, coins = _someone(draw), draw.chance.randint(2, _LARGEST_PAYMENT)
+    payee = _companion(draw, payer)
+    changes = [change(payer, "coins", -coins, "add"), change(payee, "coins", coins, "add")]
+    return Event("pay", {"a": payer, "b": payee, "n": coins}, changes)
+
+
+def _tell(draw: Draw) -> Event:
+    teller = _someone(draw)
+    hearer = _companion(draw, teller)
+    known, heard = (members(draw.state[person].get("knows")) for person in (teller, hearer))
+    fact = draw.among([fact for fact in known if fact not in heard])
+    roles = {"a": teller, "b": hearer, "f": fact}
+    return Event("tell", roles, [change(hearer, "knows", fact, "append")])
+
+
+def _advance(draw: Draw) -> Event:
+    thread = draw.one("thread", lambda thread: thread["status"] in ("planted", "developing"))
+    is_fresh = draw.state[thread]["status"] == "planted"
+    status = draw.among(["resolved", "abandoned", *["developing"] * (3 * is_fresh)])
+    return Event(status, {"a": _someone(draw), "t": thread}, [change(thread, "status", status)])
+
+
+def _die(draw: Draw) -> Event:
+    """Never with a thing in hand, which prose would leave in doubt."""
+    person = _someone(draw)
+    is_laden = draw.all("obj", lambda thing: thing.get("holder") == person)
+    if is_laden or len(draw.all("char", lambda other: other["alive"])) <= _FEWEST_LIVING:
+        raise NoFit
+    return Event("die", {"a": person}, [change(person, "alive", False)])
+
+
+def _recall(draw: Draw) -> Event:
+    thing, holder = _held(draw)
+    return Event("recall", {"a": draw.one("char", lambda p: p["alive"], but=holder), "o": thing})
+
+
+def _scenery(draw: Draw) -> Event:
+    return Event("scenery", {"a": _someone(draw), "o": draw.one("obj"), "p": draw.one("loc")})
+
+
+STORY = Setting(
+    "story",
+    _cast,
+    _opening,
+    common={_go: 7, _give: 6, _pay: 3, _drop: 1, _find: 2},
+    rare={_tell: 0.6, _advance: 0.5, _die: 0.2},
+    decoys=[
+        unmade(_give, "refuse"),
+        unmade(_go, "plan"),
+        unmade(_pay, "refuse_coins"),
+        unmade(_tell, "withhold"),
+        _recall,
+    ],
+    scenery=_scenery,
+    goals=[_give, _tell, _pay, _advance, _go],
+)
