@@ -1,0 +1,112 @@
+"""What a plan will cost, from a rehearsal of its first runs with no model."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from math import ceil, sqrt
+from random import Random
+from typing import Any
+
+from canonlog.benchmark.accuracy.meter import Meter, Spend
+from canonlog.benchmark.accuracy.plan import Plan
+from canonlog.benchmark.accuracy.sitting import Round, Sitting, rounds_of
+from canonlog.benchmark.recording import Recorded
+from canonlog.engine.model.model import JsonSchema, Patience, Reply, Request
+from canonlog.engine.model.settings import Price
+
+# The second stands for all later ones, which share some requests with the first.
+_RUNS_REHEARSED = 2
+_SHARE_OF_YES = 0.08
+_CHAPTER_CHARACTERS = 700
+_FILLER = "and so the long day went on " * 30
+_PASSAGE_START = 40
+_JUDGE = "judge"
+
+
+@dataclass(frozen=True)
+class _StandIn:
+    """Simulated: its replies have a likely form and length, and no meaning."""
+
+    name: str
+
+    def complete(self, request: Request, patience: Patience) -> Reply:
+        asked = request.messages[-1]["content"]
+        if request.wants_odds:
+            # A yes stays one as the reader shortens the passage, which is its dearest case.
+            chance = Random(asked[:_PASSAGE_START] + asked.rpartition("\n")[2])
+            return Reply("Yes" if chance.random() < _SHARE_OF_YES else "No")
+        if request.schema is None:
+            return Reply(_FILLER[:_CHAPTER_CHARACTERS])
+        return Reply(json.dumps(_instance(request.schema, request.schema, Random(asked))))
+
+    def ranked(self, query: str, passages: Sequence[str]) -> list[int]:
+        return Random(query).sample(range(len(passages)), len(passages))
+
+
+def _instance(part: JsonSchema, whole: JsonSchema, chance: Random) -> Any:
+    match part:
+        case {"$ref": reference}:
+            return _instance(whole["$defs"][reference.rpartition("/")[2]], whole, chance)
+        case {"anyOf": [first, *_]}:
+            return _instance(first, whole, chance)
+        case {"enum": values}:
+            return chance.choice(values)
+        case {"properties": properties}:
+            return {key: _instance(each, whole, chance) for key, each in properties.items()}
+        case {"items": item, "maxItems": most}:
+            return [_instance(item, whole, chance) for _ in range(ceil(sqrt(most)))]
+        case {"maxLength": most}:
+            return _FILLER[: min(most // 2, _CHAPTER_CHARACTERS)]
+    return {"null": None, "boolean": True, "string": "1"}.get(part["type"], 1)
+
+
+def estimate(
+    plan: Plan, prices: Mapping[str, Price], speed: tuple[float, float] | None = None
+) -> dict[str, Any]:
+    """`speed` is the tokens read, and written, in a second."""
+    rounds = list(rounds_of(plan, _RUNS_REHEARSED))
+    rows: list[dict[str, Any]] = []
+    for name in plan.models:
+        totals: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+        for round_, arm, spend in _rehearsal(plan, name, rounds):
+            times = 1 if round_.seed == plan.seed else round_.study.runs - 1
+            totals[round_.study.task, arm].update({k: n * times for k, n in vars(spend).items()})
+        for (task, arm), counts in totals.items():
+            payer = (plan.judge or name) if arm == _JUDGE else name
+            cost = _cost(Spend(**counts), prices.get(payer), speed)
+            rows.append({"model": payer, "task": task, "arm": arm, **counts, **cost})
+    keys = (*vars(Spend()), "cost", "hours")
+    return {"rows": rows, "total": {key: _total(rows, key) for key in keys}}
+
+
+def _rehearsal(
+    plan: Plan, name: str, rounds: Sequence[Round]
+) -> Iterator[tuple[Round, str, Spend]]:
+    """Metered below the record, since a request that two trials share is sent once."""
+    model, judge = Meter(_StandIn(name)), Meter(_StandIn(plan.judge or name))
+    sitting = Sitting(Recorded(model, None), Recorded(judge, None), _StandIn(name), plan.budget)
+    for round_ in rounds:
+        judge.spend = Spend()
+        for arm in plan.arms_in(round_.study):
+            model.spend = Spend()
+            sitting.trial(round_, arm)
+            yield round_, arm, model.spend
+        if judge.spend.calls:
+            yield round_, _JUDGE, judge.spend
+
+
+def _cost(
+    spend: Spend, price: Price | None, speed: tuple[float, float] | None
+) -> dict[str, float | None]:
+    seconds = speed and spend.uncached_prompt_tokens / speed[0] + spend.completion_tokens / speed[1]
+    return {
+        "cost": round(price.of(spend.prompt_tokens, spend.completion_tokens), 4) if price else None,
+        "hours": None if seconds is None else round(seconds / 3600, 3),
+    }
+
+
+def _total(rows: Sequence[Mapping[str, Any]], key: str) -> float | None:
+    """None if any part is unknown, since the sum of the rest would pass for the whole."""
+    parts = [row[key] for row in rows]
+    return None if None in parts else round(sum(parts), 4)

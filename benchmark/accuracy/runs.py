@@ -1,0 +1,126 @@
+"""A run and its folder. Raw replies are its only record: all else is made again from them."""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from pydantic import TypeAdapter, ValidationError
+
+from canonlog.benchmark.accuracy.arms.embedding import MiniLm, RecordedRanker
+from canonlog.benchmark.accuracy.arms.retrieval import Ranker
+from canonlog.benchmark.accuracy.plan import Plan
+from canonlog.benchmark.accuracy.report.chart import chart
+from canonlog.benchmark.accuracy.report.summary import summary
+from canonlog.benchmark.accuracy.report.tables import markdown
+from canonlog.benchmark.accuracy.sitting import Round, Sitting, Trial, rounds_of
+from canonlog.benchmark.recording import Recorded
+from canonlog.engine.errors import InputError
+from canonlog.engine.files.output import new_file
+from canonlog.engine.files.text import read_text
+from canonlog.engine.model.model import Model, Patience, Reply, Request
+
+Connect: TypeAlias = Callable[[str], AbstractContextManager[Model]]
+Progress: TypeAlias = Callable[[int, int], None]
+
+PLAN, REPLIES, RANKINGS = "plan.json", "replies.jsonl", "rankings.jsonl"
+
+_PLAN_FORM = TypeAdapter(Plan)
+
+
+class _NotRecorded(Exception):
+    """The run had not got this far."""
+
+
+@dataclass(frozen=True)
+class _Absent:
+    """In place of a model or a ranker, when only the record may answer."""
+
+    name: str = ""
+
+    def complete(self, request: Request, patience: Patience) -> Reply:
+        raise _NotRecorded
+
+    def ranked(self, query: str, passages: Sequence[str]) -> list[int]:
+        raise _NotRecorded
+
+
+def run(
+    plan: Plan,
+    folder: Path,
+    connect: Connect,
+    on_progress: Progress = lambda done, total: None,
+    ranker: Ranker | None = None,
+) -> dict[str, Any]:
+    """No request that the folder has a reply to is sent again."""
+    rounds = list(rounds_of(plan))
+    _start(plan, rounds, folder)
+    trials = _trials(plan, rounds, folder, connect, ranker or MiniLm(), on_progress)
+    return _published(plan, list(trials), folder)
+
+
+def replay(folder: Path, on_progress: Progress = lambda done, total: None) -> dict[str, Any]:
+    """With no model. A trial that lacks a reply is left out, and counted."""
+    if not (folder / PLAN).is_file():
+        raise InputError(f"{folder} has no {PLAN}: name the folder of a `bench accuracy` run")
+    try:
+        plan = _PLAN_FORM.validate_json(read_text(folder / PLAN))
+    except ValidationError as error:
+        raise InputError(f"{folder / PLAN} is no plan: {error.errors()[0]['msg']}") from None
+    rounds = list(rounds_of(plan))
+    trials = _trials(
+        plan, rounds, folder, lambda name: nullcontext(_Absent(name)), _Absent(), on_progress
+    )
+    return _published(plan, list(trials), folder)
+
+
+def _trials(
+    plan: Plan,
+    rounds: Sequence[Round],
+    folder: Path,
+    connect: Connect,
+    ranker: Ranker,
+    on_progress: Progress,
+) -> Iterator[Trial]:
+    entries = [(round_, arm) for round_ in rounds for arm in plan.arms_in(round_.study)]
+    ranker = RecordedRanker(ranker, folder / RANKINGS)
+    for number, name in enumerate(plan.models):
+        with ExitStack() as stack:
+            models = {
+                each: Recorded(stack.enter_context(connect(each)), folder / REPLIES)
+                for each in dict.fromkeys([name, plan.judge or name])
+            }
+            sitting = Sitting(models[name], models[plan.judge or name], ranker, plan.budget)
+            for done, (round_, arm) in enumerate(entries, start=number * len(entries)):
+                on_progress(done, len(plan.models) * len(entries))
+                with suppress(_NotRecorded):
+                    yield sitting.trial(round_, arm)
+
+
+def _start(plan: Plan, rounds: Sequence[Round], folder: Path) -> None:
+    try:
+        if folder.exists() and not (folder / PLAN).exists() and any(folder.iterdir()):
+            raise InputError(f"{folder} holds other files: name a new folder, or one to resume")
+        folder.mkdir(parents=True, exist_ok=True)
+        _save(folder / PLAN, _PLAN_FORM.dump_json(plan, indent=2).decode())
+        (folder / "texts").mkdir(exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot use the folder {folder}: {error.strerror}") from None
+    for each in rounds:
+        name = f"{each.study.corpus}-{each.study.length}-seed-{each.seed}.txt"
+        _save(folder / "texts" / name, each.case.text)
+
+
+def _published(plan: Plan, trials: Sequence[Trial], folder: Path) -> dict[str, Any]:
+    report = summary(plan, trials)
+    _save(folder / "report.json", json.dumps(report, indent=2))
+    _save(folder / "report.md", markdown(report))
+    _save(folder / "accuracy.svg", chart(report))
+    return report
+
+
+def _save(path: Path, text: str) -> None:
+    with new_file(path) as stream:
+        stream.write(text.rstrip().encode() + b"\n")
