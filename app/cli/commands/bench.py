@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from rich.console import Group, RenderableType
 from typer import Argument, Option
 
-from canonlog.cli import display, options
+from canonlog.cli import bench_accuracy, display, options
 from canonlog.cli.command import Commands, Panel
 from canonlog.cli.output import Output
 from canonlog.engine.errors import needing
@@ -14,6 +14,9 @@ from canonlog.engine.model.connect import connect
 from canonlog.engine.model.settings import choose_model
 
 command = Commands(Panel.CHECK, "bench", "Measure accuracy and speed.")
+command(bench_accuracy.accuracy)
+command(bench_accuracy.estimate)
+command(bench_accuracy.report)
 
 _Rounds = Annotated[int, Option(metavar="N", min=1, help="Figures are medians of so many.")]
 _Replies = Annotated[
