@@ -10,7 +10,7 @@ types:
       alive:    {type: bool, default: true, ask: "Is {subject} alive?", says: "{subject} is alive: {value}",
                  reading: {happens: "Does {subject} die?", ends: "Does {subject} speak or act?", sure: 0.9}}
       location: {type: ref, to: loc, nullable: true, ask: "Where is {subject}?", says: "{subject} is at {value}",
-                 reading: {happens: "Has {subject} gone to {value}?", holds: "Is {subject} at {value}?", offstage: true, sure: 0.82}}
+                 reading: {happens: "Has {subject} gone to {value}?", holds: "Is {subject} at {value}?", offstage: true}}
       # What someone knows is true. What they believe need not be.
       knows:    {type: set, of: ref, to: fact, ask: "What has {subject} learned?", says: "{subject} knows that {value}",
                  reading: {happens: "Does {subject} learn that {value}?", holds: "Does {subject} already know that {value}?", among: {is_true: true}, sure: 0.66}}

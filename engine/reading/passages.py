@@ -7,6 +7,7 @@ from canonlog.engine.context.mentions import words
 from canonlog.engine.manuscript.sentences import sentence_spans
 from canonlog.engine.reading.english import PRONOUNS, is_english
 from canonlog.engine.reading.mentions import Mentions
+from canonlog.engine.reading.speech import narration
 
 # How many sentences back a pronoun may reach.
 _REACH = 4
@@ -29,7 +30,9 @@ class Passage:
     # What the text calls each entity in play.
     names: Mapping[str, str]
     # The earlier words that a pronoun at its start needs.
-    lead_in: str = ""
+    lead_in: str
+    # Those that only a character's speech names.
+    hearsay: frozenset[str]
 
     def bearing_on(self, *entity_ids: str) -> tuple[int, ...]:
         return tuple(n for n, s in enumerate(self.sentences) if s.cast.issuperset(entity_ids))
@@ -39,6 +42,7 @@ def passages(text: str, before: str, mentions: Mentions, max_words: int) -> Iter
     """`before` is the text that leads up to it, in which pronouns may find their names."""
     earlier = [_unresolved(before, span, mentions) for span in _spans(before)[-_REACH:]]
     has_known_pronouns = is_english(words(before + " " + text))
+    narrated = narration(text)
     for group in _groups(text, max_words):
         own = [_unresolved(text, span, mentions) for span in group]
         described = mentions.described(" ".join(sentence.text for sentence in own))
@@ -53,7 +57,10 @@ def passages(text: str, before: str, mentions: Mentions, max_words: int) -> Iter
             sentences.append(Sentence(sentence.text, sentence.span, sentence.named, cast))
             if sentence.named:
                 window.append(sentence)
-        yield Passage(tuple(sentences), names, " ".join(sentence.text for sentence in lead_in))
+        named = {entity_id for sentence in own for entity_id in sentence.named}
+        hearsay = named - {*described, *mentions.named(narrated[group[0][0] : group[-1][1]])}
+        earlier_words = " ".join(sentence.text for sentence in lead_in)
+        yield Passage(tuple(sentences), names, earlier_words, frozenset(hearsay))
         earlier = [s for s in (*earlier, *own) if s.named][-_REACH:]
 
 

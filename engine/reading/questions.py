@@ -19,6 +19,8 @@ _BAR = 0.7
 _BAR_FOR_AN_END = 0.87
 _BAR_FOR_A_CONTRADICTION = 0.8
 _BAR_FOR_A_MOVE_OFFSTAGE = 0.9
+# Plans, orders and lies are spoken, so what only speech names needs this many times the odds.
+_HEARSAY_ODDS = 2
 _DEFINITION_SHOWN = 600
 
 
@@ -77,6 +79,8 @@ class Questions:
             text = wording.ends(subject, self._called(self._value_that_ends(move)))
         else:
             text, bar = wording.happens(subject, self._called(move.value)), wording.spec.sure
+        if not (move.is_expected or self._passage.hearsay.isdisjoint([move.object, move.value])):
+            bar = bar * _HEARSAY_ODDS / (bar * _HEARSAY_ODDS + 1 - bar)
         return Question(text, tuple(n for n in self._sentences(move) if n > after), bar, after + 1)
 
     def holds(self, move: Move, happens: Question) -> Question | None:
