@@ -12,6 +12,7 @@ from canonlog.compiler.values import members
 from canonlog.engine.book import layout, records
 from canonlog.engine.book.book import Book
 from canonlog.engine.book.changes import in_words, unreached, written
+from canonlog.engine.book.names import Names
 from canonlog.engine.book.plan import (
     MAX_CHANGES,
     MAX_IN_PLAY,
@@ -25,7 +26,6 @@ from canonlog.engine.book.plan import (
 from canonlog.engine.book.planning.rehearsal import Rehearsal
 from canonlog.engine.book.planning.slots import Slot
 from canonlog.engine.book.records import Entry
-from canonlog.engine.context.mentions import named_in
 
 
 class Fit(NamedTuple):
@@ -81,9 +81,9 @@ def _arc(rehearsal: Rehearsal, slot: Slot, arc: Arc) -> list[Entry]:
 
 def _outline(rehearsal: Rehearsal, slot: Slot, chapter: Chapter) -> list[Entry]:
     tick = written(rehearsal.perform(slot.tick, ("beats",), numbered=0), claims=False)
-    beats, entries = [], []
+    names, beats, entries = Names(slot.entities), [], []
     for index, beat in enumerate(chapter.beats):
-        beat = _peopled(rehearsal, beat, ("beats", index))
+        beat = _peopled(rehearsal, names, beat, ("beats", index))
         changes = _with_first_uses(rehearsal, beat.entities, beat.state_changes)
         at, numbered = ("beats", index, "state_changes"), len(beat.state_changes)
         changes = written(rehearsal.perform(changes, at, numbered=numbered), claims=True)
@@ -116,7 +116,7 @@ def _missing(rehearsal: Rehearsal, slot: Slot, room: int, *, claims: bool) -> li
     )
 
 
-def _peopled(rehearsal: Rehearsal, beat: Beat, at: Location) -> Beat:
+def _peopled(rehearsal: Rehearsal, names: Names, beat: Beat, at: Location) -> Beat:
     """With full IDs, and with whomever its words name."""
     resolve = Resolver(rehearsal.state)
     viewpoint_type = rehearsal.conventions.spec.viewpoint
@@ -134,7 +134,7 @@ def _peopled(rehearsal: Rehearsal, beat: Beat, at: Location) -> Beat:
     types = (viewpoint_type,) if viewpoint_type else ()
     viewpoint = resolved(beat.viewpoint, (*at, "viewpoint"), types) if beat.viewpoint else None
     listed = [resolved(name, (*at, "entities", n)) for n, name in enumerate(beat.entities)]
-    named = named_in(f"{beat.instruction}\n{beat.opening}\n{beat.closing}", rehearsal.state)
+    named = names.found_in(f"{beat.instruction}\n{beat.opening}\n{beat.closing}")
     entities = []
     for entity_id in dict.fromkeys(filter(None, [*listed, *named])):
         if _awaits(rehearsal, entity_id) and (owner := _introducer(rehearsal, entity_id)):

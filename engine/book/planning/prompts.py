@@ -8,11 +8,11 @@ from itertools import chain, islice
 from canonlog.compiler.diagnostics import Diagnostic
 from canonlog.compiler.fields import Field
 from canonlog.compiler.ids import type_of
-from canonlog.compiler.state import Empty, Layer
 from canonlog.compiler.values import Entity, members, show
 from canonlog.engine.book import layout
 from canonlog.engine.book.book import Book
 from canonlog.engine.book.changes import declared, in_words
+from canonlog.engine.book.names import Names
 from canonlog.engine.book.plan import Arc, Cast, Chapter, Metadata
 from canonlog.engine.book.planning import schemas
 from canonlog.engine.book.planning.schemas import Schemas
@@ -28,7 +28,6 @@ from canonlog.engine.book.wording import (
     style_lines,
     within,
 )
-from canonlog.engine.context.mentions import named_in
 from canonlog.engine.context.tokens import estimate_tokens
 from canonlog.engine.model.model import JsonSchema, Request
 
@@ -194,9 +193,9 @@ class Questions:
     def _shown(self, newcomers: Cast, text: str, tokens: int) -> dict[str, Entity]:
         schema = self._conventions.domain.schema
         entities = self._offered() | {i: schema.defaults(i) | new for i, new in newcomers.items()}
-        state = Layer(Empty(), self._conventions.domain.index, entities)
+        named = Names(entities).found_in(text)
         goals = (value for goal in self._slot.goals for value in (goal.object, goal.to))
-        wanted = [*newcomers, *(g for g in goals if isinstance(g, str)), *named_in(text, state)]
+        wanted = [*newcomers, *(g for g in goals if isinstance(g, str)), *named]
         targets = (
             member
             for entity_id in wanted
@@ -267,7 +266,7 @@ class Questions:
 
 def _gist(part: Arc | Chapter, tokens: int) -> str:
     gist = part.summary if isinstance(part, Arc) else part.purpose
-    return clip(joined(part.title, gist, gap=". "), tokens)
+    return clip(joined(part.title, gist, gap=": "), tokens)
 
 
 def _described(field: Field) -> str:

@@ -7,12 +7,11 @@ from itertools import compress
 from canonlog.compiler.diagnostics import Diagnostic, Invalid
 from canonlog.compiler.effect import Change
 from canonlog.compiler.ids import is_id
-from canonlog.compiler.state import Empty, Layer
 from canonlog.compiler.values import Entity, show
 from canonlog.engine.book.book import Book
+from canonlog.engine.book.names import Names
 from canonlog.engine.book.text import sentences
 from canonlog.engine.book.writing.assignment import Assignment
-from canonlog.engine.context.mentions import named_in
 from canonlog.engine.model.model import Model, Patience, Reply, Request
 from canonlog.engine.reading.prose_check import ProseCheck, check_prose
 from canonlog.engine.reading.stage import Stage
@@ -53,8 +52,7 @@ class Checker:
 
     def __init__(self, book: Book) -> None:
         self._book = book
-        self._names = Layer(Empty(), book.conventions.domain.index, book.timeline.entities())
-        self._names.find("")  # The index is built at the first search, which threads must not race.
+        self._names = Names(book.timeline.entities())
 
     def read(self, model: Model, task: Assignment, text: str, attempts: int) -> ProseCheck:
         """Raises Invalid if the reader's replies cannot be used, which is no fault of the text."""
@@ -76,7 +74,7 @@ class Checker:
         end = book.scenes[task.path].seq or task.entry
         reported = set()
         for sentence in sentences(text):
-            for entity_id in named_in(sentence, self._names):
+            for entity_id in self._names.found_in(sentence):
                 entity = book.timeline.entity(entity_id, end)
                 if entity_id not in reported and conventions.awaits_first_use(entity_id, entity):
                     reported.add(entity_id)
@@ -87,7 +85,7 @@ class Checker:
     def _stage(self, task: Assignment, text: str) -> dict[str, Entity]:
         """Those in play, any others whom the prose brings in, and what they refer to."""
         timeline = self._book.timeline
-        bystanders = [i for i in named_in(text, self._names) if i not in task.in_play]
+        bystanders = [i for i in self._names.found_in(text) if i not in task.in_play]
         present = [*task.in_play, *bystanders[:_MAX_BYSTANDERS]]
         values = (v for i in present for v in (timeline.entity(i, task.entry) or {}).values())
         referred = [value for value in values if is_id(value)]

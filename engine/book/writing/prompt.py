@@ -42,9 +42,9 @@ def prose_request(
     share = _FIGURE_TOKENS // max(len(inputs.figures), 1)
     figures = (_figure_line(figure, schema, share) for figure in inputs.figures)
     outcomes = (statement(fact, schema) for facts in inputs.outcomes for fact in facts)
-    chapter = clip(joined(inputs.chapter, inputs.purpose, gap=". "), 200)
+    chapter = clip(joined(inputs.chapter, inputs.purpose, gap=": "), 200)
     user = joined(
-        _line("The chapter", chapter, 210),
+        _line("Chapter", chapter, 210),
         listed("Already told:", inputs.so_far, 250),
         listed("As the passage begins:", figures, _FIGURE_TOKENS + 100),
         _line("Not yet introduced, and so not to be named", ", ".join(inputs.not_yet), 120),
@@ -68,7 +68,7 @@ def prose_request(
 
 def statement(fact: Fact, schema: Schema) -> str:
     field = schema.field(fact.entity, fact.field)
-    says = (field and field.says) or f"the {fact.field} of {{subject}} is {{value}}"
+    says = (field and field.says) or f"{{subject}}'s {fact.field} = {{value}}"
     holds, value = fact.holds, str(fact.value)
     if isinstance(fact.value, bool):
         value, says = value.lower(), says.removesuffix(": {value}")

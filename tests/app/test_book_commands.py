@@ -1,0 +1,90 @@
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+from canonlog.engine.model.settings import read_config
+from tests.support.books import FILLER, HANDOVER, key_plan, save, simulated
+from tests.support.transactions import KEY
+
+PAGE = (Path(__file__).parents[2] / "docs" / "books.md").read_text("utf-8")
+
+
+def blocks(language):
+    return re.findall(rf"```{language}\n(.*?)```", PAGE, re.S)
+
+
+@pytest.fixture
+def book(cli, world):
+    """Runs `canonlog book` on the worked world, in which a plan is loaded."""
+
+    def book(command, *arguments):
+        return cli("book", command, "tale.db", *arguments)
+
+    assert book("new", "--premise", "A key.", "--words", 240).status == 0
+    assert book("load", save(key_plan())).status == 0
+    return book
+
+
+def test_the_documented_examples_run(cli, endpoint):
+    endpoint.script(simulated)
+    Path("plan.yaml").write_text(blocks("yaml")[0])
+    for line in "".join(blocks("sh")[:2]).splitlines():
+        line = line.replace("http://localhost:11434/v1", endpoint.url)
+        done = cli(*shlex.split(line)[1:])
+        assert done.status == 0, done.err
+    assert "Lin has the black key" in done.out
+    assert Path("tale.epub").is_file()
+    Path("canonlog.toml").write_text(blocks("toml")[0])
+    assert read_config().tiers.fast.model == "small-model"
+
+
+def test_a_failed_beat_is_shown_and_made_again(cli, book, endpoint):
+    endpoint.script(lambda r: FILLER if "hands it over" in str(r) else simulated(r))
+    done = book("run", *endpoint.flags, "--attempts", 1)
+    assert (done.status, f"{HANDOVER} failed" in done.out) == (1, True)
+    assert "not in the book" in book("show", "1.1").out
+    assert "1 failed" in book("status").out
+    assert (book("audit").status, book("export", "b.md").status) == (1, 1)
+
+    endpoint.script(simulated)
+    assert book("redo", "root", "--failed", "--note", "Show it.", *endpoint.flags).status == 0
+    assert book("show", "1.1", "--json").json["changes"][0]["status"] == "confirmed"
+    assert "confirmed" in cli("why", "tale.db", f"{KEY}.holder").out
+    assert book("accept", "1.1").status == 2
+
+
+def test_the_estimate_is_near_what_a_run_then_costs(book, endpoint):
+    Path("canonlog.toml").write_text("[prices.scripted]\ninput = 1\noutput = 4\n")
+    endpoint.script(simulated)
+    unread = ["--prose-check", "off"]
+    expected = book("estimate", "--model", "scripted", *unread, "--json").json["total"]
+    book("run", *endpoint.flags, *unread)
+    actual = book("audit", "--json").json["total"]
+    assert (expected["calls"], expected["prompt_tokens"]) == (4, actual["prompt_tokens"])
+    assert expected["cost"] == pytest.approx(actual["cost"], rel=0.25)
+    assert book("estimate", "--json").json["total"]["calls"] == 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["new", "--premise", "Again.", "--words", 500], "has a book already"),
+        (["new", "--premise", "Again.", "--words", 500, "--domain", "manual"], "its own domain"),
+        (["show", "arc-1/chapter-9"], "no node"),
+        (["run"], "fast tier"),
+        (["run", "--workers", 0], "workers"),
+        (["redo", "1"], "mid tier"),
+        (["load", "absent.yaml"], "cannot read"),
+    ],
+)
+def test_a_mistake_is_named_and_changes_nothing(book, world, arguments, cause):
+    before, done = world.seq, book(*arguments)
+    assert (done.status, cause in done.err, world.seq) == (2, True, before)
+
+
+def test_a_refused_brief_leaves_no_world(cli):
+    Path("open.yaml").write_text("name: open")
+    done = cli("book", "new", "b.db", "--premise", "A.", "--words", 500, "--domain", "open.yaml")
+    assert (done.status, Path("b.db").exists()) == (2, False)
