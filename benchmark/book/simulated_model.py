@@ -125,7 +125,8 @@ class _Simulation:
 
     def _something_learned(self) -> list[dict[str, Any]]:
         people, facts = self._shown("char"), self._shown("fact")
-        if not (people and facts) or self._random.random() < 0.5:
+        is_bounced = "was rejected" in self._prompt
+        if is_bounced or not (people and facts) or self._random.random() < 0.5:
             return []
         change = {"object": self._random.choice(people), "field": "knows", "op": "append"}
         return [change | {"to": self._random.choice(facts)}]

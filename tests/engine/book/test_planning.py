@@ -120,7 +120,8 @@ def test_an_outline_may_not_kill_someone_whom_a_later_chapter_needs(ledger):
 def test_a_plan_out_of_attempts_stops_its_layer_until_it_is_accepted_less_its_faults(ledger):
     model = outlining("Dusk", [change(KEY, "holder", ZHAO), change(MEI, "location", "loc:vault")])
     outcome = run(begin(ledger, plan=two_chapters([], [])), model)
-    assert (outcome.ok, list(outcome.failed), len(model.requests)) == (False, [FIRST], 4)
+    asked = sum("This chapter: Dusk" in prompt for prompt in model.prompts("planning"))
+    assert (outcome.ok, list(outcome.failed), asked) == (False, [FIRST], 3)
     assert not current(ledger).scenes
 
     verdicts.accept(tree(ledger), tree(ledger).nodes[FIRST], "user")
