@@ -4,10 +4,12 @@ import logging
 import math
 import random
 import re
+import socket
 import time
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from typing import Any
+from weakref import WeakSet
 
 import openai
 from instructor import Mode
@@ -47,12 +49,15 @@ class Client:
         self._settings = settings
         self._report = report
         self._unsupported: set[str] = set()
+        self._sockets: WeakSet[socket.socket] = WeakSet()
+        self._is_closed = False
+        hooks = {"request": [lambda request: request.extensions.update(trace=self._trace)]}
         self._openai = openai.OpenAI(
             base_url=settings.base_url,
             api_key=settings.api_key or "none",
             timeout=settings.timeout,
             max_retries=0,  # `Patience` is the only retry policy.
-            http_client=None if use_proxy else openai.DefaultHttpxClient(trust_env=False),
+            http_client=openai.DefaultHttpxClient(trust_env=use_proxy, event_hooks=hooks),
         )
 
     @property
@@ -60,7 +65,16 @@ class Client:
         return self._settings.model
 
     def close(self) -> None:
+        """It ends other threads' calls too: the embedded server cannot stop while one is open."""
+        self._is_closed = True
+        for connection in list(self._sockets):
+            with suppress(OSError):
+                connection.shutdown(socket.SHUT_RDWR)
         self._openai.close()
+
+    def _trace(self, event: str, details: dict[str, Any]) -> None:
+        if event.endswith(("connect_tcp.complete", "start_tls.complete")):
+            self._sockets.add(details["return_value"].get_extra_info("socket"))
 
     def complete(self, request: Request, patience: Patience) -> Reply:
         while True:  # Each turn spends a retry, a concession or the throttle's time: all run out.
@@ -87,7 +101,7 @@ class Client:
 
     def _wait_or_give_up(self, failure: Failure, patience: Patience) -> None:
         message = self._described(failure)
-        if not failure.is_passing:
+        if self._is_closed or not failure.is_passing:
             raise ModelError(message) from None
         if patience.is_spent:
             raise ModelError(f"{message}; gave up after {patience.retries_used} retries") from None

@@ -1,4 +1,5 @@
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from canonlog.engine.model.connect import connect_tiers
 from canonlog.engine.model.failures import Failure
 from canonlog.engine.model.model import Patience, Request
 from canonlog.engine.model.settings import TIERS, Settings, choose_tiers, read_config
-from tests.support.endpoint import error
+from tests.support.endpoint import Hang, error
 
 CONFIG = """
 model = "usual"
@@ -78,6 +79,17 @@ def test_a_rate_limit_that_never_lifts_ends_in_an_error(endpoint, monkeypatch):
         pytest.raises(ModelError, match="stays so"),
     ):
         models["fast"].complete(HELLO, Patience())
+
+
+def test_closing_a_client_ends_the_calls_under_way(endpoint):
+    has_arrived = threading.Event()
+    endpoint.script(lambda request: has_arrived.set() or Hang)
+    with ThreadPoolExecutor(1) as pool:
+        with connect_tiers({"fast": Settings(**endpoint.settings, timeout=30)}) as models:
+            call = pool.submit(models["fast"].complete, HELLO, Patience())
+            assert has_arrived.wait(30)
+        with pytest.raises(ModelError, match="connection failed"):
+            call.result()
 
 
 def test_calls_refused_together_halve_the_pool_once():
