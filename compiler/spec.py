@@ -28,7 +28,7 @@ ListOrBlank: TypeAlias = Annotated[list[T], BeforeValidator(lambda v: [] if v is
 
 OperandOr: TypeAlias = Annotated[
     Annotated[T, Tag("<plain>")] | Annotated["OperandSpec", Tag("<operand>")],
-    Discriminator(lambda value: "<operand>" if isinstance(value, dict) else "<plain>"),
+    Discriminator(lambda value: "<operand>" if isinstance(value, dict | Shape) else "<plain>"),
 ]
 # A file's fractions arrive exact.
 _Fraction: TypeAlias = Annotated[

@@ -16,12 +16,18 @@ from canonlog.compiler.state import Empty, Layer
 from canonlog.compiler.transaction import Transaction
 from canonlog.compiler.verdict import Verdict
 from canonlog.engine.files import yaml_text
+from canonlog.engine.files.domains import load_domain
 
 _parse = cache(yaml_text.parse)
 
 
 def yaml(text):
     return deepcopy(_parse(dedent(text))[0]) if isinstance(text, str) else text
+
+
+@cache
+def shipped(name):
+    return load_domain(name)[0].document
 
 
 TOWN = yaml("""

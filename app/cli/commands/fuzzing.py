@@ -1,0 +1,111 @@
+"""Look for holes in a world's rules."""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Annotated, Any
+
+from rich.text import Text
+from typer import Argument, Option
+
+from canonlog.cli import display, options
+from canonlog.cli.command import Commands, Panel
+from canonlog.cli.output import Output
+from canonlog.compiler.diagnostics import Invalid
+from canonlog.engine.errors import InputError
+from canonlog.engine.files import json_text, yaml_text
+from canonlog.engine.files.domains import shipped
+from canonlog.engine.fuzz.report import DEFAULT_SECONDS, DEFAULT_TRIES, FuzzReport, Hole
+from canonlog.engine.log import worlds
+from canonlog.engine.log.ledger import Ledger, checked_text
+
+command = Commands(Panel.CHECK)
+
+
+@command
+def fuzz(
+    out: Output,
+    world: Annotated[
+        str, Argument(metavar="WORLD", help="A world, a domain file or a shipped domain.")
+    ],
+    never: Annotated[
+        list[str] | None,
+        Option(metavar="CHECK", help="A check, or a list of them, that should never hold."),
+    ] = None,
+    seed: Annotated[int, Option(metavar="N", min=0, max=2**63 - 1, help="Seeds the search.")] = 0,
+    tries: Annotated[
+        int, Option(metavar="N", min=1, help="How many transactions to try.")
+    ] = DEFAULT_TRIES,
+    seconds: Annotated[
+        float, Option("--seconds", metavar="SECONDS", min=0.01, help="Stop after this long.")
+    ] = DEFAULT_SECONDS,
+    by: Annotated[
+        list[str] | None,
+        Option("--by", metavar="WHO", help="Who may submit, if not `user`. Repeat it for several."),
+    ] = None,
+    branch: options.Branch = None,
+) -> bool:
+    """Search for a way to do what should be impossible. The world is not changed."""
+    from canonlog.engine.fuzz import search
+
+    claims = [_claim(text) for text in never or ()]
+    with _opened(world, branch) as ledger, out.progress("searching") as progress:
+        report = search.fuzz(
+            ledger,
+            claims,
+            seed=seed,
+            tries=tries,
+            seconds=seconds,
+            by=by or ["user"],
+            on_progress=progress,
+        )
+    out.result(report.to_json(), lambda: display.lines(_described(report)))
+    return report.ok
+
+
+def _claim(text: str) -> Any:
+    """YAML takes JSON too, and needs fewer quotes in a shell."""
+    try:
+        return yaml_text.parse(checked_text(text, "--never"))[0]
+    except Invalid as invalid:
+        raise InputError("--never cannot be read", invalid.diagnostics) from None
+
+
+def _opened(name: str, branch: str | None) -> AbstractContextManager[Ledger]:
+    is_shipped = name in shipped() and not Path(name).is_file()
+    if not is_shipped and Path(name).suffix.lower() not in (".yaml", ".yml", ".json"):
+        return worlds.opened(name, branch)
+    if branch is not None:
+        raise InputError(f"{name} is a domain, and has no branches")
+    return worlds.scratch(name)
+
+
+def _described(report: FuzzReport) -> Iterator[Text | str]:
+    for hole in report.holes:
+        yield from _hole(hole)
+    yield from map(display.diagnostic, report.diagnostics)
+    effort = f"{display.counted(report.tries, 'try', 'tries')} (seed {report.seed})"
+    effort += ", when time ran out" if report.is_out_of_time else ""
+    if not report.claims:
+        yield f"no claim was tested in {effort}: give --never, or add `never:` to the domain"
+    elif report.ok:
+        claims = display.counted(report.claims, "claim")
+        yield Text.assemble(
+            (f"{claims}: no hole found", "green"), f" in {effort}; that is no proof"
+        )
+    else:
+        claims = f"{len(report.holes)} of {display.counted(report.claims, 'claim')} broken"
+        yield Text.assemble((claims, "bold red"), f" in {effort}")
+
+
+def _hole(hole: Hole) -> Iterator[Text | str]:
+    yield Text.assemble(("the rules allow ", "bold red"), json_text.dumps(hole.claim).decode())
+    if not hole.transactions:
+        yield "  it is so already"
+    for number, (by, effect) in enumerate(zip(hole.by, hole.effects, strict=True), start=1):
+        caller = "" if by == "user" else f" (--by {by})"
+        yield f"  {number}. {'; '.join(display.effect_lines(effect)) or 'no change'}{caller}"
+    if hole.transactions:
+        yield Text("as transactions for `canonlog apply`:", "cyan")
+    yield from (json_text.dumps(transaction).decode() for transaction in hole.transactions)
+    yield ""

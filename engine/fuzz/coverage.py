@@ -1,0 +1,123 @@
+"""What the search never saw: rules that did not fire, and states that were not reached."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from canonlog.compiler.diagnostics import Diagnostic
+from canonlog.compiler.ids import Glob
+from canonlog.compiler.rules.checks import Check, Combination, Equals, Not
+from canonlog.compiler.rules.operands import Constant, Path, Scope
+from canonlog.compiler.rules.rule import Rule
+from canonlog.compiler.rules.steps import Transition, Unchanged
+from canonlog.compiler.state import matching
+from canonlog.compiler.values import Value, has_member, identity, show
+from canonlog.engine.fuzz import anatomy
+from canonlog.engine.fuzz.goals import Goal
+from canonlog.engine.fuzz.sandbox import Sandbox, Trial
+
+
+class Coverage:
+    def __init__(self, sandbox: Sandbox, claims: Sequence[Rule]) -> None:
+        self._sandbox, self._claims = sandbox, claims
+        self._unfired = {rule.id: rule for rule in sandbox.domain.rules if rule.check}
+        self._machines = [
+            _Machine(sandbox, rule, test, test.operand)
+            for rule in self._unfired.values()
+            for test in anatomy.tests_in(rule.check or Combination((), True))
+            if isinstance(test, Transition) and isinstance(test.operand, Path)
+        ]
+
+    def note(self, trial: Trial) -> None:
+        for diagnostic in trial.verdict.diagnostics:
+            self._unfired.pop(diagnostic.constraint or "", None)
+        if trial.verdict.ok:
+            for machine in self._machines:
+                machine.note(trial)
+
+    def goals(self) -> list[Goal]:
+        """What would add to the coverage."""
+        broken = [_goal(r, *r.guards, Not(r.check)) for r in self._unfired.values() if r.check]
+        return broken + [goal for machine in self._machines for goal in machine.goals()]
+
+    def findings(self, tries: int) -> Iterator[Diagnostic]:
+        for index, rule in enumerate(self._sandbox.domain.rules):
+            for code, message, help in self._of_rule(rule, tries):
+                at = f"constraints[{index}]"
+                yield Diagnostic(code, message, at, "warning", constraint=rule.id, help=help)
+        rules = (*self._sandbox.domain.rules, *self._claims)
+        for glob, users in _globs(rules).items():
+            if next(matching(self._sandbox.start.state, glob), None) is None:
+                message = f"{glob.pattern} matches no entity, and is used by {', '.join(users)}"
+                yield Diagnostic("matches-nothing", message, "", "warning", glob.pattern)
+        named = self._sandbox.stock.named("$by")
+        if untried := [name for name in named if name not in self._sandbox.callers]:
+            message = f"nothing was tried as {show(untried)}, whom the rules name"
+            yield Diagnostic("untried-caller", message, "", "warning", help="add --by for each")
+
+    def _of_rule(self, rule: Rule, tries: int) -> Iterator[tuple[str, str, str | None]]:
+        if rule.check is None:
+            yield "not-enforced", f"{rule.id} has no check, so nothing enforces it", None
+        if rule.id in self._unfired:
+            help = "its guard may never hold, or its check may never fail"
+            yield "never-fired", f"{rule.id} never fired in {tries:,} tries", help
+        for machine in self._machines:
+            for state in machine.unreached() if machine.rule is rule else ():
+                message = f"{machine.path.dotted} never reached {show(state)} in {tries:,} tries"
+                yield "unreached-state", f"{rule.id}: {message}", None
+
+
+class _Machine:
+    """With no `initial` an entity may be created in any state, which does not count as reaching it.
+
+    Only the states at the start of the search, the default, or else the first one written, do.
+    """
+
+    def __init__(self, sandbox: Sandbox, rule: Rule, transition: Transition, path: Path) -> None:
+        self.rule, self.path, self._transition = rule, path, transition
+        schema, state = sandbox.domain.schema, sandbox.start.state
+        scopes = (Scope.of(schema, state, subject) for subject in rule.instances(state))
+        self._reached = {identity(r.value) for scope in scopes for r in path.read(scope)}
+        self._reached.add(identity(None))
+        field = schema.field(path.anchor or (rule.subject or Glob("")).prefix, path.dotted)
+        default = field.load(field.default) if field else None
+        usual = list(transition.states[:1]) if default is None else [default]
+        self._next = {identity(None): usual, **transition.allowed}
+
+    def note(self, trial: Trial) -> None:
+        for moment in trial.steps if self.unreached() else ():
+            for subject in moment.subjects(self.rule):
+                for old, new in self._transition.moves(moment.scope.about(subject)):
+                    is_entry = has_member(self._next[identity(None)], new.value)
+                    if identity(old) in self._reached and (old is not None or is_entry):
+                        self._reached.add(identity(new.value))
+
+    def unreached(self) -> list[Value]:
+        return [s for s in self._transition.states if identity(s) not in self._reached]
+
+    def goals(self) -> Iterator[Goal]:
+        """Each step from a state that was reached to one that was not."""
+        earlier, unreached = replace(self.path, before=True), self.unreached()
+        for old in (None, *self._transition.states):
+            following = self._next.get(identity(old), []) if identity(old) in self._reached else []
+            for new in (state for state in following if has_member(unreached, state)):
+                yield _goal(
+                    self.rule,
+                    Not(Unchanged(self.path)),
+                    Equals(earlier, Constant(old), True),
+                    Equals(self.path, Constant(new), True),
+                )
+
+
+def _goal(rule: Rule, *checks: Check) -> Goal:
+    return Goal((replace(rule, guards=(), check=Combination(checks, needs_all=True)),))
+
+
+def _globs(rules: Sequence[Rule]) -> dict[Glob, dict[str, None]]:
+    """Each glob, and the rules that use it."""
+    users: dict[Glob, dict[str, None]] = {}
+    for rule in rules:
+        tests = (test for check in anatomy.checks_of(rule) for test in anatomy.tests_in(check))
+        counted = (total.over for test in tests for total in anatomy.totals_of(test))
+        for glob in filter(None, (rule.subject, *counted)):
+            users.setdefault(glob, {})[rule.id] = None
+    return users

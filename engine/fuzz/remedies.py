@@ -1,0 +1,167 @@
+"""From a check that stands in the way to the edits that would bring it nearer to passing.
+
+The places to edit are those that the check reads. Each edit is only supposed, not compiled: whether
+the rules allow it is the next thing to find out.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from random import Random
+from typing import NamedTuple
+
+from canonlog.compiler.index import ID
+from canonlog.compiler.rules.checks import Check, Combination, Contains, Equals, Predicate
+from canonlog.compiler.rules.operands import Caller, Constant, Operand, Path, Scope, Total
+from canonlog.compiler.rules.unique import Unique
+from canonlog.compiler.rules.watches import ANY_FIELD
+from canonlog.compiler.state import State
+from canonlog.compiler.values import Value, members
+from canonlog.engine.fuzz import anatomy
+from canonlog.engine.fuzz.distance import Want
+from canonlog.engine.fuzz.edits import Editor, Edits
+from canonlog.engine.fuzz.moves import Edit
+from canonlog.engine.fuzz.sandbox import Moment, Sandbox
+
+NO_HELP = math.inf
+
+_MAX_OPTIONS = 48
+_ENOUGH = 8
+_MEMBERS_TRIED = 4
+_EDITS_PER_MEMBER = 3
+
+
+class Remedy(NamedTuple):
+    edits: Edits
+    # Made before the moment in question, rather than as part of it.
+    is_earlier: bool
+    # What would then remain of the whole want.
+    distance: float
+
+
+@dataclass(frozen=True)
+class Remedies:
+    sandbox: Sandbox
+    moment: Moment
+    random: Random
+
+    def towards(self, want: Want, test: Want) -> list[Remedy]:
+        """For one of the want's unmet tests."""
+        options = list(dict.fromkeys(self._options(test)))
+        self.random.shuffle(options)
+        now, is_dated = test.distance(self.moment.scope), anatomy.reads_before(test.check)
+        remedies: list[Remedy] = []
+        for edits in options[:_MAX_OPTIONS]:
+            within = self._within(edits)
+            helps = test.distance(within) < now
+            remedies.append(Remedy(edits, False, want.distance(within) if helps else NO_HELP))
+            if edits[-1].op != "caller" and (helps or is_dated):
+                earlier = self._earlier(edits)
+                if test.distance(earlier) < now:
+                    remedies.append(Remedy(edits, True, want.distance(earlier)))
+            if sum(remedy.distance == 0 for remedy in remedies) >= _ENOUGH:
+                break
+        return remedies
+
+    def _within(self, edits: Edits) -> Scope:
+        scope = self.moment.scope
+        caller = {edit.field: edit.value for edit in edits if edit.op == "caller"}
+        after = self._supposing(scope.after, edits)
+        return scope._replace(after=after, caller={**scope.caller, **caller})
+
+    def _earlier(self, edits: Edits) -> Scope:
+        """What the moment itself sets stays as it sets it."""
+        scope, touches = self.moment
+        lasting = tuple(e for e in edits if e.op != "set" or (e.object, e.field) not in touches)
+        before = self._supposing(scope.before, edits)
+        return scope._replace(before=before, after=self._supposing(scope.after, lasting))
+
+    def _supposing(self, state: State, edits: Edits) -> State:
+        for edit in edits:
+            state = self.sandbox.supposing(state, edit)
+        return state
+
+    def _options(self, test: Want) -> Iterator[Edits]:
+        scope = self.moment.scope.about(test.subject)
+        hints = self._hints(test.check, scope)
+        for operand in anatomy.operands_of(test.check):
+            yield from self._of_operand(operand, scope, test, hints)
+
+    def _hints(self, test: Check, scope: Scope) -> list[Value]:
+        """The values that the test meets on its way."""
+        operands = anatomy.operands_of(test)
+        operands += [test.operand, test.against] if isinstance(test, Predicate) else []
+        readings = [reading for operand in operands for reading in operand.read(scope)]
+        if isinstance(test, Unique):
+            peers = self.sandbox.stock.existing(test.among, scope.after, self.random)
+            readings += (r for peer in peers for r in test.path.read(scope.about(peer)))
+        return [value for r in readings if r.field != ANY_FIELD for value in members(r.value)]
+
+    def _of_operand(
+        self, operand: Operand, scope: Scope, test: Want, hints: list[Value]
+    ) -> Iterator[Edits]:
+        if isinstance(operand, Path):
+            for depth in range(1, len(operand.fields) + 1):
+                link = replace(operand, fields=operand.fields[:depth])
+                for reading in link.read(scope)[:_MEMBERS_TRIED]:
+                    if reading.entity and reading.field and not reading.is_cut:
+                        yield from self._at(reading.entity, reading.field, test, hints)
+        elif isinstance(operand, Total):
+            yield from self._of_total(operand, scope, test)
+        elif isinstance(operand, Caller):
+            texts = [hint for hint in hints if isinstance(hint, str)]
+            values = self.sandbox.callers if operand.name == "$by" else [*texts, None, "other"]
+            yield from ((Edit("caller", "", operand.name, value),) for value in values)
+
+    def _at(self, entity_id: str, name: str, test: Want, hints: list[Value]) -> Iterator[Edits]:
+        scope, stock = self.moment.scope, self.sandbox.stock
+        field = scope.schema.field(entity_id, name)
+        fields = stock.fields(entity_id) if name == ANY_FIELD else [field] if field else []
+        gaps = test.gaps(scope)
+        # Where the moment changes the field, values near either side of that are worth trying.
+        is_changed = any((entity_id, each.name) in self.moment.touches for each in fields)
+        for state in (scope.after, scope.before) if is_changed else (scope.after,):
+            editor = Editor(stock, state, self.random)
+            for each in fields:
+                yield from editor.of_field(entity_id, each, hints, gaps)
+        if name == ID or self.random.randrange(4) == 0:
+            yield from Editor(stock, scope.after, self.random).of_existence(entity_id)
+
+    def _of_total(self, total: Total, scope: Scope, test: Want) -> Iterator[Edits]:
+        """Change a member's amount, or have an entity join the members or leave them."""
+        stock, state = self.sandbox.stock, scope.before if total.before else scope.after
+        entities = stock.existing(total.over, state, self.random)
+        chosen = self.random.sample(entities, min(len(entities), _MEMBERS_TRIED))
+        membership = _membership(total, scope)
+        for entity_id in (*chosen, *stock.unused(total.over, state)):
+            yield from Editor(stock, state, self.random).of_existence(entity_id)
+            for term in anatomy.terms_of(total.amount) if total.amount else ():
+                yield from self._of_operand(term, scope.about(entity_id), test, [])
+            if membership.checks:
+                still = Scope.of(scope.schema, state, entity_id)
+                is_member = state.entity(entity_id) is not None and membership.holds(still)
+                yield from self._meeting(Want(membership, entity_id, not is_member), still)
+
+    def _meeting(self, want: Want, scope: Scope) -> Iterator[Edits]:
+        """A few edits that together meet the want, if such are found."""
+        edits: Edits = ()
+        for _ in range(_EDITS_PER_MEMBER):
+            test = self.random.choice(want.unmet_tests(scope) or [want])
+            found = Remedies(self.sandbox, Moment(scope, {}), self.random).towards(want, test)
+            if not found:
+                return
+            best = min(found, key=lambda remedy: (remedy.distance, self.random.random()))
+            edits += best.edits
+            if best.distance == 0:
+                yield edits
+                return
+            scope = Scope.of(scope.schema, self._supposing(scope.after, best.edits))
+
+
+def _membership(total: Total, scope: Scope) -> Combination:
+    checks = anatomy.conditions_of(total)
+    if total.by:
+        link, group = Path((total.by,)), Constant(total.anchor or scope.subject)
+        either = Equals(link, group, True), Contains(link, group, True)
+        checks.append(Combination(either, needs_all=False))
+    return Combination(tuple(checks), needs_all=True)

@@ -1,0 +1,178 @@
+"""Share the tries between the claims, the coverage and plain wandering, and report."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from random import Random
+from typing import Any
+
+from canonlog.compiler.rules.operands import Scope
+from canonlog.compiler.rules.rule import Rule
+from canonlog.engine.errors import InputError
+from canonlog.engine.fuzz.claims import sandbox_of
+from canonlog.engine.fuzz.coverage import Coverage
+from canonlog.engine.fuzz.distance import Want
+from canonlog.engine.fuzz.edits import Editor
+from canonlog.engine.fuzz.goals import Goal
+from canonlog.engine.fuzz.pursuit import Experience, Pursuit
+from canonlog.engine.fuzz.report import DEFAULT_SECONDS, DEFAULT_TRIES, FuzzReport, Hole
+from canonlog.engine.fuzz.sandbox import Position, Sandbox, Trial
+from canonlog.engine.fuzz.shrink import shrink, size
+from canonlog.engine.log.ledger import Ledger
+
+# Most walks are short, since a fresh start is the cure for a bad choice. Some must be long.
+_WALK_TRIES = (30, 60, 30, 120, 30, 60, 400)
+_WANDER_TRIES = 25
+_TRIES_FOR_SHORTER = 500
+_MAX_TRAIL = 200
+_MAX_LANDMARKS = 2_000
+
+
+def fuzz(
+    ledger: Ledger,
+    never: Sequence[Any] = (),
+    *,
+    seed: int = 0,
+    tries: int = DEFAULT_TRIES,
+    seconds: float = DEFAULT_SECONDS,
+    by: Sequence[str] = ("user",),
+    on_progress: Callable[[int, int], None] = lambda done, total: None,
+) -> FuzzReport:
+    """The world is only read. The same seed gives the same report, unless time runs out."""
+    if tries < 1 or not seconds > 0:
+        raise InputError("tries and seconds must be more than 0")
+    sandbox, claims = sandbox_of(ledger, never, by)
+    search = _Search(sandbox, list(claims), Random(seed), tries, time.monotonic() + seconds)
+    for walk in search.walks():
+        if search.is_over:
+            break
+        walk()
+        on_progress(search.tries, search.limit)
+    holes = (
+        _hole(sandbox, text, search.found[g]) for g, text in claims.items() if g in search.found
+    )
+    return FuzzReport(
+        tuple(holes),
+        tuple(search.coverage.findings(search.tries)),
+        claims=len(claims),
+        seed=seed,
+        tries=search.tries,
+        accepted=search.accepted,
+        is_out_of_time=search.tries < search.limit,
+    )
+
+
+def _hole(sandbox: Sandbox, claim: Any, trials: list[Trial]) -> Hole:
+    return Hole(
+        claim,
+        tuple(sandbox.document(trial.move) for trial in trials),
+        tuple(trial.caller["$by"] for trial in trials),
+        tuple(trial.verdict.effect for trial in trials),
+    )
+
+
+class _Search:
+    def __init__(
+        self, sandbox: Sandbox, claims: list[Goal], random: Random, limit: int, deadline: float
+    ) -> None:
+        self._sandbox, self._claims, self._random = sandbox, claims, random
+        self.limit, self._deadline = limit, deadline
+        self.tries = self.accepted = 0
+        self.coverage = Coverage(sandbox, [part for claim in claims for part in claim.parts])
+        self.found: dict[Goal, list[Trial]] = {}
+        self._experience = Experience()
+        self._picked: Counter[object] = Counter()
+        # Positions at which something was done for the first time: later walks may start there.
+        self._landmarks = [sandbox.start]
+        self._seen: set[object] = set()
+        self._walk = Pursuit(sandbox, sandbox.start, random, 0)
+        at_start = Scope.of(sandbox.domain.schema, sandbox.start.state)
+        for claim in claims:
+            if all(part.reads_state_alone for part in claim.parts) and claim.is_met_in(at_start):
+                self._record(claim, [])
+
+    @property
+    def is_over(self) -> bool:
+        return self.tries >= self.limit or time.monotonic() > self._deadline
+
+    def walks(self) -> Iterator[Callable[[], None]]:
+        for turn in range(self.limit):
+            tries = _WALK_TRIES[turn % len(_WALK_TRIES)]
+            gaps = self.coverage.goals()
+            for claim in self._claims:
+                # A claim that is broken is pursued again, for a shorter way to break it.
+                if claim not in self.found or len(self.found[claim]) > 1:
+                    yield partial(self._pursue, claim, tries)
+            for gap in self._random.sample(gaps, min(len(gaps), 3)):
+                yield partial(self._pursue, gap, tries // 3)
+            yield self._wander
+
+    def _begin(self, tries: int, *, is_fresh: bool) -> Pursuit:
+        # Of two landmarks the later, which tends to lie deeper.
+        place = 0 if is_fresh else max(self._random.choices(range(len(self._landmarks)), k=2))
+        start, tries = self._landmarks[place], min(tries, self.limit - self.tries)
+        self._walk = Pursuit(
+            self._sandbox, start, self._random, tries, self._experience, self._note
+        )
+        return self._walk
+
+    def _pursue(self, goal: Goal, tries: int) -> None:
+        walk = self._begin(tries, is_fresh=goal in self.found or self._random.random() < 0.5)
+        walk.reach(goal, [self._subject(goal, part, walk.position) for part in goal.parts])
+
+    def _subject(self, goal: Goal, part: Rule, position: Position) -> str | None:
+        """One that is near to passing, and has not been tried much."""
+        if part.subject is None:
+            return None
+        stock, state, glob = self._sandbox.stock, position.state, part.subject
+        scope = Scope.of(self._sandbox.domain.schema, state)
+
+        def cost(subject: str) -> float:
+            distance = Want(goal.demands(part), subject).distance(scope)
+            return (1 + distance) * (self._picked[part.id, subject] + self._random.random() + 0.5)
+
+        options = [*stock.existing(glob, state, self._random), *stock.unused(glob, state)]
+        subject = min(options, key=cost, default=glob.pattern)
+        self._picked[part.id, subject] += 1
+        return subject
+
+    def _wander(self) -> None:
+        walk = self._begin(_WANDER_TRIES, is_fresh=self._random.random() < 0.25)
+        while walk.tries > 0:
+            editor = Editor(self._sandbox.stock, walk.position.state, self._random)
+            walk.make(editor.any_move(), depth=1)
+
+    def _note(self, trial: Trial) -> None:
+        self.tries += 1
+        self.coverage.note(trial)
+        if trial.verdict.ok:
+            self.accepted += 1
+            self._note_progress(trial)
+        if self.is_over or len(trial.origin.trail) >= _MAX_TRAIL:
+            self._walk.tries = 0
+
+    def _note_progress(self, trial: Trial) -> None:
+        met = [c for c in self._claims if self.found.get(c) != [] and c.is_met_by(trial)]
+        for claim in met:
+            if claim not in self.found or self._may_be_shorter(claim, trial):
+                self._record(claim, shrink(self._sandbox, claim, trial.result.trail))
+        if met:
+            self._walk.tries = 0
+        elif not self._seen.issuperset(trial.move.deeds) and len(self._landmarks) < _MAX_LANDMARKS:
+            self._seen.update(trial.move.deeds)
+            self._landmarks.append(trial.result)
+
+    def _may_be_shorter(self, claim: Goal, trial: Trial) -> bool:
+        """Shrinking is dear, so a sequence far longer than the best is not worth it."""
+        return size(trial.result.trail)[0] <= 2 * _size(self.found[claim])[0]
+
+    def _record(self, claim: Goal, trials: list[Trial]) -> None:
+        if claim not in self.found or _size(trials) < _size(self.found[claim]):
+            self.found[claim] = trials
+        if len(self.found) == len(self._claims):
+            self.limit = min(self.limit, self.tries + _TRIES_FOR_SHORTER)
+
+
+def _size(trials: list[Trial]) -> tuple[int, int, int]:
+    return size([trial.move for trial in trials])

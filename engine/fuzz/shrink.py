@@ -1,0 +1,106 @@
+"""Cut a sequence that meets a goal down to the fewest edits, one to a move where it can be."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from typing import TypeAlias
+
+from canonlog.engine.fuzz.goals import Goal
+from canonlog.engine.fuzz.moves import Edit, Move
+from canonlog.engine.fuzz.sandbox import Position, Sandbox, Trial
+
+Trail: TypeAlias = tuple[Move, ...]
+
+MAX_ATTEMPTS = 20_000
+
+
+def size(trail: Sequence[Move]) -> tuple[int, int, int]:
+    """Fewer edits; then fewer that share a move; then fewer callers and operations."""
+    deeds = sum(len(move.deeds) for move in trail)
+    shared = sum(abs(len(move.deeds) - 1) for move in trail)
+    return deeds, shared, sum(len(move.edits) for move in trail)
+
+
+def shrink(sandbox: Sandbox, goal: Goal, trail: Trail) -> list[Trial]:
+    """The trials of the smallest sequence found."""
+    replayer = _Replayer(sandbox, goal)
+    best = replayer.run(trail)
+    while replayer.attempts < MAX_ATTEMPTS:
+        moves = tuple(trial.move for trial in best)
+        runs = map(replayer.run, _simpler(moves))
+        better = next((r for r in runs if r and size(r[-1].result.trail) < size(moves)), None)
+        if better is None:
+            break
+        best = better
+    return best
+
+
+class _Replayer:
+    def __init__(self, sandbox: Sandbox, goal: Goal) -> None:
+        self._sandbox, self._goal = sandbox, goal
+        self._known: dict[tuple[int, Move], tuple[Trial, bool]] = {}
+        self.attempts = 0
+
+    def run(self, trail: Trail) -> list[Trial]:
+        """Up to where the goal is met, if it is. One move that is now rejected is passed over."""
+        position, rejections = self._sandbox.start, 0
+        trials: list[Trial] = []
+        for move in trail:
+            if rejections > 1 or (trials and self.attempts >= MAX_ATTEMPTS):
+                break
+            trial, is_met = self._attempt(position, move)
+            if not trial.verdict.ok:
+                rejections += 1
+                continue
+            position = trial.result
+            trials.append(trial)
+            if is_met:
+                return trials
+        return []
+
+    def _attempt(self, position: Position, move: Move) -> tuple[Trial, bool]:
+        # A known trial keeps its position alive, so the position's `id` cannot be reused.
+        if (key := (id(position), move)) not in self._known:
+            self.attempts += 1
+            trial = self._sandbox.attempt(position, move)
+            self._known[key] = trial, trial.verdict.ok and self._goal.is_met_by(trial)
+        return self._known[key]
+
+
+def _simpler(trail: Trail) -> Iterator[Trail]:
+    for length in (*range(len(trail) - 1, 1, -1), 1):
+        for start in range(len(trail) - length + 1):
+            yield trail[:start] + trail[start + length :]
+    yield from _without_one_thing(trail)
+    for index, move in enumerate(trail):
+        for variant in _variants(move):
+            yield trail[:index] + variant + trail[index + 1 :]
+    for first, second in combinations(range(len(trail)), 2):
+        yield trail[:first] + trail[first + 1 : second] + trail[second + 1 :]
+    for first, second in combinations(range(len(trail)), 2):
+        merged, between = trail[first].amended(trail[second].edits), trail[first + 1 : second]
+        if len(merged.deeds) < len(trail[first].deeds) + len(trail[second].deeds):
+            yield (*trail[:first], *between, merged, *trail[second + 1 :])
+            yield (*trail[:first], merged, *between, *trail[second + 1 :])
+
+
+def _without_one_thing(trail: Trail) -> Iterator[Trail]:
+    """With all that concerns one entity, or one field of it, taken out."""
+    edits = [edit for move in trail for edit in move.deeds]
+    groups = [{e for e in edits if edit.object in (e.object, e.value)} for edit in edits]
+    groups += [{e for e in edits if e[1:3] == edit[1:3]} for edit in edits]
+    for group in dict.fromkeys(map(frozenset, groups)):
+        kept = (tuple(edit for edit in move.edits if edit not in group) for move in trail)
+        yield tuple(Move(edits) for edits in kept if edits)
+
+
+def _variants(move: Move) -> Iterator[Trail]:
+    """With one edit fewer, or split in two."""
+    edits, deeds = move.edits, move.deeds
+    for index in range(len(edits)):
+        yield (Move(edits[:index] + edits[index + 1 :]),)
+    caller = edits[: len(edits) - len(deeds)]
+    parts: list[tuple[Edit, ...]] = [deeds[:cut] for cut in range(1, len(deeds))]
+    parts += [(edit,) for edit in deeds[1:]]
+    for first in parts:
+        rest = tuple(edit for edit in deeds if edit not in first)
+        yield Move(caller + first), Move(caller + rest)

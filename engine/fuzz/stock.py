@@ -1,0 +1,175 @@
+"""What the search has to choose from: the entities, fields and values that a domain suggests."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import count, islice
+from random import Random
+
+from canonlog.compiler.diagnostics import Fault
+from canonlog.compiler.domain import Domain
+from canonlog.compiler.fields import Field
+from canonlog.compiler.ids import Glob, is_id, type_of
+from canonlog.compiler.rules.checks import Check, Contains, Predicate
+from canonlog.compiler.rules.operands import Caller, Constant, Path, Size
+from canonlog.compiler.rules.rule import Rule
+from canonlog.compiler.rules.steps import Transition
+from canonlog.compiler.schema import COMMON_FIELDS
+from canonlog.compiler.state import State, all_entities
+from canonlog.compiler.values import Value, identity, members
+from canonlog.engine.fuzz import anatomy
+
+NEW_PER_TYPE = 12
+_SEEN_PER_FIELD = 8
+_ENTITIES_OFFERED = 24
+_PLAIN: dict[str, list[Value]] = {
+    "text": ["x", "y"],
+    "int": [0, 1],
+    "float": [0, 1],
+    "decimal": [0, 1],
+    "bool": [True, False],
+    "date": ["2030-01-01"],
+    "any": [True, False, 0, 1, "x"],
+}
+
+
+class Stock:
+    """Values are pooled by the name of their field; each field takes those that fit it."""
+
+    def __init__(self, domain: Domain, rules: Sequence[Rule], state: State) -> None:
+        self._schema = domain.schema
+        self.read_fields = {watch.field for rule in rules for watch in rule.reads}
+        self._values: defaultdict[str, dict[str, Value]] = defaultdict(dict)
+        # An open domain has no types to say these things, so they are gathered from use.
+        self._fields: defaultdict[str, dict[str, None]] = defaultdict(dict)
+        self._sets: set[str] = set()
+        self._links: set[str] = set()
+
+        self._old_ids = [self._note_entity(*item) for item in all_entities(state)]
+        globs = [Glob(f"{name}:*") for name in self._schema.types or self._fields]
+        for rule in rules:
+            globs += self._note_rule(rule)
+        new_ids = (i for glob in dict.fromkeys(globs) for i in self._unused_ids(glob, state))
+        self._new_ids = list(dict.fromkeys(new_ids))
+        self.types = list(dict.fromkeys(map(type_of, (*self._old_ids, *self._new_ids))))
+        self._matches: dict[Glob, tuple[list[str], list[str]]] = {}
+
+    def existing(self, glob: Glob, state: State, random: Random) -> list[str]:
+        """All that match, or a sample where there are many."""
+        old, new = self._matching(glob)
+        if len(old) > _ENTITIES_OFFERED:
+            old = [random.choice(old) for _ in range(_ENTITIES_OFFERED)]
+        return [entity_id for entity_id in (*old, *new) if state.entity(entity_id) is not None]
+
+    def unused(self, glob: Glob, state: State) -> list[str]:
+        """One ID that could be created, if any is left."""
+        free = (i for i in self._matching(glob)[1] if is_free(i, state))
+        return list(islice(free, 1))
+
+    def fields(self, entity_id: str) -> list[Field]:
+        """Without the names and the definition, unless a rule reads them or there is no other."""
+        kind = self._schema.types.get(type_of(entity_id))
+        names = kind.fields if kind else self._fields[type_of(entity_id)]
+        useful = [name for name in names if name in self.read_fields or name not in COMMON_FIELDS]
+        return [f for name in useful or ["name"] if (f := self._schema.field(entity_id, name))]
+
+    def is_set(self, field: Field, current: Value) -> bool:
+        is_used_as_one = field.name in self._sets if current is None else isinstance(current, list)
+        return field.is_set or (field.kind == "any" and is_used_as_one)
+
+    def named(self, field_name: str) -> list[Value]:
+        return list(self._values[field_name].values())
+
+    def values(self, field: Field, state: State, random: Random) -> list[Value]:
+        """For a set, its possible members. They are yet to be `fitted`."""
+        named = self.named(field.name)
+        if field.kind == "enum":
+            return list(field.values)
+        if field.kind != "ref" and not (field.kind == "any" and field.name in self._links):
+            return named if field.kind == "any" and len(named) > 1 else named + _PLAIN[field.kind]
+        types = field.targets or dict.fromkeys(map(type_of, filter(is_id, named))) or self.types
+        globs = [Glob(f"{name}:*") for name in types]
+        return [
+            i for g in globs for i in (*self.existing(g, state, random), *self.unused(g, state))
+        ]
+
+    def fitted(self, field: Field, values: Iterable[Value], state: State) -> list[Value]:
+        """Those that the field can hold, once each and in their stored form."""
+
+        def resolve(text: str, types: tuple[str, ...]) -> str:
+            is_usable = state.entity(text) is not None or self.can_create(text, state)
+            if not is_usable or (types and type_of(text) not in types):
+                raise Fault("unknown-object", text)
+            return text
+
+        stored = {}
+        for value in values:
+            with suppress(Fault):
+                member = field.store_member(value, resolve)
+                stored[identity(field.load(member))] = member
+        return list(stored.values())
+
+    def can_create(self, entity_id: Value, state: State) -> bool:
+        return entity_id in self._new_ids and is_free(entity_id, state)
+
+    def _matching(self, glob: Glob) -> tuple[list[str], list[str]]:
+        if glob not in self._matches:
+            old, new = (list(filter(glob.matches, ids)) for ids in (self._old_ids, self._new_ids))
+            self._matches[glob] = old, new
+        return self._matches[glob]
+
+    def _note_entity(self, entity_id: str, entity: Value) -> str:
+        self._fields[type_of(entity_id)].update(dict.fromkeys(entity))
+        for name, value in entity.items():
+            if isinstance(value, list):
+                self._sets.add(name)
+            if len(self._values[name]) < _SEEN_PER_FIELD:
+                self._note_values(name, members(value)[:_SEEN_PER_FIELD])
+        return entity_id
+
+    def _note_values(self, name: str, values: Iterable[Value]) -> None:
+        for value in values:
+            self._values[name].setdefault(identity(value), value)
+            if is_id(value):
+                self._links.add(name)
+
+    def _note_rule(self, rule: Rule) -> Iterator[Glob]:
+        """Gives the globs and IDs that it names."""
+        yield from map(Glob, sorted(rule.named_ids))
+        yield from [rule.subject] if rule.subject else []
+        for test in (test for check in anatomy.checks_of(rule) for test in anatomy.tests_in(check)):
+            self._note_test(test)
+            for total in anatomy.totals_of(test):
+                self._links.update([total.by] if total.by else [])
+                yield total.over
+            for path in anatomy.paths_of(test):
+                if start := path.anchor or (rule.subject and rule.subject.prefix):
+                    self._fields[type_of(start)][path.fields[0]] = None
+
+    def _note_test(self, test: Check) -> None:
+        operands = anatomy.operands_of(test)
+        literals = [v for o in operands if isinstance(o, Constant) for v in members(o.value)]
+        literals += test.states if isinstance(test, Transition) else ()
+        for operand in operands:
+            if isinstance(operand, Caller):
+                self._note_values(operand.name, literals)
+            elif isinstance(operand, Path):
+                self._note_values(operand.fields[-1], literals)
+                self._links.update(operand.fields[:-1])
+        if isinstance(test, Predicate):
+            path = test.operand.path if isinstance(test.operand, Size) else test.operand
+            if isinstance(path, Path) and (path is not test.operand or isinstance(test, Contains)):
+                self._sets.add(path.fields[-1])
+
+    def _unused_ids(self, glob: Glob, state: State) -> Iterator[str]:
+        pattern = glob.pattern.replace("?", "x")
+        head, star, tail = pattern.rpartition("*")
+        stem = f"{head}new-{{}}{tail}".replace("*", "")
+        spellings = (stem.replace("{}", str(n)) for n in count(1)) if star else [pattern]
+        for entity_id in islice((i for i in spellings if is_free(i, state)), NEW_PER_TYPE):
+            with suppress(Fault):
+                yield self._schema.require_id(entity_id)
+
+
+def is_free(entity_id: str, state: State) -> bool:
+    return state.entity(entity_id) is None and not state.was_deleted(entity_id)

@@ -1,0 +1,53 @@
+"""Each shipped domain's `never` claims hold, and stop holding when a rule is taken away."""
+
+import pytest
+
+from canonlog.engine.files.domains import shipped as shipped_files
+from canonlog.engine.fuzz import search
+from canonlog.engine.log import worlds
+from tests.support.given import shipped
+
+EXAMPLES = [name for name in shipped_files() if name.endswith("-example")]
+
+
+def fuzzed(domain, **options):
+    with worlds.scratch(domain) as ledger:
+        return search.fuzz(ledger, seconds=1e9, **options)
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_the_claims_hold(name):
+    report = fuzzed(name, tries=200)
+    assert report.claims > 0
+    assert report.holes == ()
+
+
+@pytest.mark.soak
+@pytest.mark.parametrize("name", shipped_files())
+def test_the_claims_hold_under_a_full_search_and_every_rule_fires(name):
+    report = fuzzed(name)
+    assert report.holes == ()
+    assert {d.code for d in report.diagnostics} <= {"not-enforced", "matches-nothing"}
+
+
+@pytest.mark.parametrize(
+    ("name", "rule", "claim", "transactions"),
+    [
+        ("narrative-example", "dead-take-nothing", 0, 2),
+        ("narrative-example", "hand-to-hand", 1, 1),
+        ("narrative-example", "death-is-final", 2, 2),
+        ("sales-example", "closed-is-frozen", 1, 1),
+        ("sales-example", "won-has-value", 2, 1),
+    ],
+)
+def test_without_a_rule_the_hole_is_found_and_shrunk(name, rule, claim, transactions, monkeypatch):
+    monkeypatch.setattr(search, "_TRIES_FOR_SHORTER", 60)
+    domain = shipped(name)
+    others = [constraint for constraint in domain["constraints"] if constraint["id"] != rule]
+    weakened = domain | {"constraints": others, "never": [domain["never"][claim]]}
+    counterexample = fuzzed(weakened).counterexample
+    assert len(counterexample) == transactions
+    with worlds.scratch(domain) as ledger:
+        *earlier, last = ledger.apply(counterexample, "user")
+    assert all(receipt.ok for receipt in earlier)
+    assert [d.constraint for d in last.diagnostics if d.severity == "error"] == [rule]
