@@ -53,8 +53,9 @@ def test_types_that_share_the_name_of_a_field_pool_what_it_can_hold():
     assert [d.path for d in found] == ["never[4].values", "never[5].values"]
 
 
-def test_every_mistake_is_reported_with_its_file_and_line():
-    Path("d.yaml").write_text("""\
+def test_every_mistake_is_reported_with_its_file_and_line(tmp_path):
+    file, world = tmp_path / "d.yaml", tmp_path / "w.db"
+    file.write_text("""\
 types:
   char:
     fields:
@@ -70,7 +71,7 @@ constraints:
     check: {type: exists, object: "char:*"}
 """)
     with pytest.raises(InputError) as raised:
-        World.create("w.db", "d.yaml")
+        World.create(world, file)
     found = [(d.file, d.line, d.help) for d in raised.value.diagnostics]
-    assert found == [("d.yaml", 10, 'did you mean "gold"?'), ("d.yaml", 13, None)]
-    assert not Path("w.db").exists()
+    assert found == [(str(file), 10, 'did you mean "gold"?'), (str(file), 13, None)]
+    assert not world.exists()
