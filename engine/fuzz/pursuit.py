@@ -120,7 +120,7 @@ class Pursuit:
                 self.position = trial.result
                 return True
             obstacle = obstacle or self._objection(trial)
-            if obstacle is None:
+            if obstacle is None or self.tries <= 0:
                 break
             remedies = self._ranked(obstacle, plan)
             if not remedies:
@@ -150,6 +150,8 @@ class Pursuit:
             return False
         rivals = [r for r in remedies[1:] if r.is_earlier and r.distance <= first.distance]
         for remedy in [first, *rivals[:_PROBES]] if rivals else []:
+            if self.tries <= 0:
+                return False
             if (trial := self._attempt(_opening(remedy.edits))).verdict.ok:
                 self.position = trial.result
                 self.experience.note(remedy.edits[-1], was_made=True)

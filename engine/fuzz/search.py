@@ -24,6 +24,7 @@ from canonlog.engine.log.ledger import Ledger
 # Most walks are short, since a fresh start is the cure for a bad choice. Some must be long.
 _WALK_TRIES = (30, 60, 30, 120, 30, 60, 400)
 _WANDER_TRIES = 25
+_GAPS_PER_TURN = 10
 _TRIES_FOR_SHORTER = 500
 _MAX_TRAIL = 200
 _MAX_LANDMARKS = 2_000
@@ -104,8 +105,8 @@ class _Search:
                 # A claim that is broken is pursued again, for a shorter way to break it.
                 if claim not in self.found or len(self.found[claim]) > 1:
                     yield partial(self._pursue, claim, tries)
-            for gap in self._random.sample(gaps, min(len(gaps), 3)):
-                yield partial(self._pursue, gap, tries // 3)
+            for gap in self._random.sample(gaps, min(len(gaps), _GAPS_PER_TURN)):
+                yield partial(self._pursue, gap, tries // 4)
             yield self._wander
 
     def _begin(self, tries: int, *, is_fresh: bool) -> Pursuit:

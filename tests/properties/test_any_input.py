@@ -3,6 +3,7 @@
 import json
 from contextlib import suppress
 from copy import deepcopy
+from itertools import cycle
 from pathlib import Path
 from typing import get_args
 
@@ -135,7 +136,7 @@ class Scripted:
     name = "scripted"
 
     def __init__(self, texts):
-        self._texts = iter(texts)
+        self._texts = cycle(texts)
 
     def complete(self, request, patience):
         return Reply(next(self._texts))
