@@ -110,7 +110,7 @@ class Pursuit:
     ) -> bool:
         plan, failures = _Plan(move, move.edits), 0
         # Some holes open only to several changes in one transaction.
-        is_all_at_once = self.random.random() < (0.05 if move.edits else 0.25)
+        is_all_at_once = self.random.random() < (0.05 if move.edits else 0.33)
         for _ in range(rounds):
             if self.tries <= 0 or failures > _FAILURES_PER_MOVE:
                 break
@@ -189,14 +189,14 @@ class Pursuit:
             if any(remedy.distance < NO_HELP for remedy in found):
                 break
         best = min((remedy.distance for remedy in found), default=0)
-        # An edit that can be made beforehand reads better that way.
-        can_be_earlier = {remedy.edits for remedy in found if remedy.is_earlier}
+        # An edit that does as well beforehand reads better that way.
+        can_be_earlier = {(r.edits, r.distance) for r in found if r.is_earlier}
 
         def lot(remedy: Remedy) -> float:
             weight = self._weight(remedy, plan)
             if remedy.distance > best:
                 weight *= 0.1 if remedy.distance < NO_HELP else 0.0005
-            if not remedy.is_earlier and remedy.edits in can_be_earlier:
+            if not remedy.is_earlier and (remedy.edits, remedy.distance) in can_be_earlier:
                 weight *= 0.2
             return self.random.expovariate(weight)
 

@@ -223,3 +223,10 @@ def test_without_must_name_a_rule_of_the_base():
     assert raised.value.diagnostics == (
         Diagnostic("schema", 'base has no constraint "bb"', "without[1]", help='did you mean "b"?'),
     )
+
+
+def test_an_entity_that_a_transaction_created_may_be_written_into_the_file():
+    world = Given(domain())
+    world.accepts(creates=["a:2"])
+    assert world.evolve(domain(entities="a:1: {n: 1}, a:2: {n: 2}")).diagnostics == ()
+    assert world["a:2"] == {"n": 2}

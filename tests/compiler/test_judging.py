@@ -290,3 +290,8 @@ def test_an_audit_counts_afresh():
     world = town("{type: count, object: 'char:*', max: 4}")
     world.state.update({}, dict.fromkeys(world.domain.totals, 99))
     assert world.audit() == []
+
+
+def test_an_assertion_on_what_a_faulty_change_would_have_set_is_not_judged():
+    world = town(assertions={"paid": yaml("{type: equals, object: Bo, field: gold, value: 9}")})
+    assert world.rejects(to("Bo.gold", "9"), assertions=["paid"]).code == "wrong-type"

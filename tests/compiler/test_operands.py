@@ -233,3 +233,13 @@ def test_the_cost_of_a_transaction_does_not_follow_the_size_of_the_world():
         return read
 
     assert entities_read(3) == entities_read(60) == {"char:ann", "char:bo", "obj:key", "loc:inn"}
+
+
+def test_a_group_holds_only_what_matches_its_glob():
+    assert value_of("{count: 'char:b*', by: location, object: inn}")[0] == 1
+
+
+def test_a_total_of_decimals_is_kept_exactly():
+    world = town("{type: range, field: {total: price, over: 'obj:*'}, max: '2.60'}")
+    world.accepts(to("key.price", "2.6"))
+    assert world.rejects(to("key.price", "0.01", "add")).actual == "2.61"

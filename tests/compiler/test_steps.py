@@ -169,3 +169,8 @@ def test_a_step_check_holds_each_member_of_a_set_against_itself():
         "r: char:cy.friends.gold would go from 6 to 1"
     )
     assert world.rejects(to("cy.friends", "ann", "remove")).expected == 10
+
+
+def test_a_decimal_that_ends_as_it_began_wakes_no_rule():
+    world = town("{type: equals, object: key, field: $by, value: gm}")
+    world.accepts(to("key.price", 3), to("key.price", "2.5"))

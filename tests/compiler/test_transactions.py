@@ -363,3 +363,14 @@ def test_appends_that_would_record_too_much_are_refused(monkeypatch):
         "state_changes[3]",
         help="append many members as one list",
     )
+
+
+def test_a_suggestion_knows_aliases():
+    world = town()
+    world.accepts(to("cy.aliases", ["the stranger"]))
+    assert world.rejects(to("the strangr.gold", 1)).help == "did you mean char:cy?"
+
+
+def test_creating_what_exists_says_how_to_change_it():
+    fault = town().rejects(creates=["char:ann"])
+    assert (fault.object, fault.help) == ("char:ann", 'to change it, use "state_changes"')

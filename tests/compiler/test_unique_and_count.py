@@ -113,3 +113,20 @@ def test_a_count_can_be_due_for_each_of_another_type():
         when="{type: exists, object: 'loc:*', field: definition}",
     )
     assert world.rejects(to("inn.definition", "Holds everyone.")).object == "loc:inn"
+
+
+def test_an_admitted_clash_excuses_no_other_value():
+    world = town("{type: unique, object: 'char:*', field: gold}")
+    world.admits(to("cy.gold", 5))
+    assert world.rejects(to("cy.gold", 10)).actual == 10
+
+
+def test_a_count_can_be_due_for_the_entities_that_were_something():
+    world = town(
+        "{type: count, object: 'char:*', max: 2}",
+        when="""
+            - {type: exists, object: story, field: chapter}
+            - {type: equals, field: mood, value: calm, at: before}
+        """,
+    )
+    assert world.rejects(to("ann.mood", "wary")).object == "char:ann"

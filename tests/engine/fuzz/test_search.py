@@ -68,7 +68,7 @@ def test_a_hole_that_needs_several_changes_in_one_transaction(hasty):
         - {type: equals, object: ann, field: mood, value: calm, at: before}
         - {type: equals, field: mood, value: angry}
     """
-    [transaction] = searched(domain, leap, tries=300).counterexample
+    [transaction] = searched(domain, leap).counterexample
     assert [change["to"] for change in transaction["state_changes"]] == ["wary", "angry"]
 
 
