@@ -7,7 +7,7 @@ from canonlog.engine.fuzz import search
 from canonlog.engine.log import worlds
 from tests.support.given import shipped
 
-EXAMPLES = [name for name in shipped_files() if name.endswith("-example")]
+EXAMPLES = ["narrative-example", "sales-example"]
 
 
 def fuzzed(domain, **options):
