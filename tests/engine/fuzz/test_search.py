@@ -10,7 +10,7 @@ from canonlog.engine.log import worlds
 from tests.support.given import ruled, yaml
 
 PUZZLES = Path(__file__).with_name("puzzles")
-PLAIN_PUZZLES = ["keys_and_doors", "stages", "counters", "secrets", "levers_open"]
+PLAIN_PUZZLES = ["keys_and_doors", "stages", "counters", "secrets", "levers_open", "crafting"]
 
 
 @pytest.fixture
