@@ -80,6 +80,13 @@ def estimate(
     return {"rows": rows, "total": {key: _total(rows, key) for key in keys}}
 
 
+def try_out(plan: Plan, rounds: Sequence[Round]) -> None:
+    """Raises what a run would, as for too small a budget, before any call is paid for."""
+    longest_first = sorted(rounds, key=lambda each: -each.study.length)
+    shortest = {(each.study.task, each.study.corpus): each for each in longest_first}
+    list(_rehearsal(plan, plan.models[0], list(shortest.values())))
+
+
 def _rehearsal(
     plan: Plan, name: str, rounds: Sequence[Round]
 ) -> Iterator[tuple[Round, str, Spend]]:

@@ -11,6 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from canonlog.benchmark.accuracy.arms.embedding import MiniLm, RecordedRanker
 from canonlog.benchmark.accuracy.arms.retrieval import Ranker
+from canonlog.benchmark.accuracy.estimate import try_out
 from canonlog.benchmark.accuracy.plan import Plan
 from canonlog.benchmark.accuracy.report.chart import chart
 from canonlog.benchmark.accuracy.report.summary import summary
@@ -25,7 +26,7 @@ from canonlog.engine.model.model import Model, Patience, Reply, Request
 Connect: TypeAlias = Callable[[str], AbstractContextManager[Model]]
 Progress: TypeAlias = Callable[[int, int], None]
 
-PLAN, REPLIES, RANKINGS = "plan.json", "replies.jsonl", "rankings.jsonl"
+PLAN, REPLIES, RANKINGS, REPORT = "plan.json", "replies.jsonl", "rankings.jsonl", "report.json"
 
 _PLAN_FORM = TypeAdapter(Plan)
 
@@ -56,6 +57,7 @@ def run(
 ) -> dict[str, Any]:
     """No request that the folder has a reply to is sent again."""
     rounds = list(rounds_of(plan))
+    try_out(plan, rounds)
     _start(plan, rounds, folder)
     trials = _trials(plan, rounds, folder, connect, ranker or MiniLm(), on_progress)
     return _published(plan, list(trials), folder)
@@ -114,11 +116,24 @@ def _start(plan: Plan, rounds: Sequence[Round], folder: Path) -> None:
 
 
 def _published(plan: Plan, trials: Sequence[Trial], folder: Path) -> dict[str, Any]:
-    report = summary(plan, trials)
-    _save(folder / "report.json", json.dumps(report, indent=2))
+    report = {"plan": _PLAN_FORM.dump_python(plan, mode="json"), **summary(plan, trials)}
+    if _finished_before(report["plan"], folder) > report["runs"]["finished"]:
+        raise InputError(
+            f"the replies in {folder} no longer cover the runs of its report, which is left as it "
+            "is: use the version of canonlog, and the canonlog.toml, that made them"
+        )
+    _save(folder / REPORT, json.dumps(report, indent=2))
     _save(folder / "report.md", markdown(report))
     _save(folder / "accuracy.svg", chart(report))
     return report
+
+
+def _finished_before(plan: object, folder: Path) -> int:
+    with suppress(InputError, ValueError, KeyError, TypeError):
+        earlier = json.loads(read_text(folder / REPORT))
+        if earlier["plan"] == plan:
+            return int(earlier["runs"]["finished"])
+    return 0
 
 
 def _save(path: Path, text: str) -> None:

@@ -17,8 +17,9 @@ from canonlog.engine.files.text import label
 from canonlog.engine.manuscript.manuscript import read_manuscript
 
 _FACT = re.compile(
-    r"(?P<person>[A-Z]\w+) (?:(?P<goes>[a-z ]+ to)|(?P<takes>got|grabbed|picked up|took)"
-    r"|dropped|discarded|left|put down) the (?P<noun>\w+)(?: there)?\."
+    r"(?P<person>[A-Z]\w+) (?:(?P<goes>(?:went(?: back)?|moved|journeyed|travelled) to)"
+    r"|(?P<takes>got|grabbed|picked up|took)|dropped|discarded|left|put down)"
+    r" the (?P<noun>\w+)(?: there)?\."
 )
 _GRADED = ("char.location", "obj.holder")
 _NOTES = "Their doings are told among passages of another story."
@@ -29,6 +30,10 @@ def scatter(file: Path, novel: Path, seed: int, length: int) -> Case:
     stories, chance = _stories(lines_in(file)), Random(f"scatter {seed}")
     story = Random("stories").sample(stories, len(stories))[seed % len(stories)]
     facts, tale = [line for line in story if line.answer is None], script("story")
+    if not facts:
+        raise InputError(f"{label(file)} has a story with no facts")
+    if odd := [line.text for line in facts if not _FACT.fullmatch(line.text)]:
+        raise InputError(f"{label(file)} is not of bAbI set 1, 2 or 8: {odd[0]}")
     graded = {path: tale.graded[path] for path in _GRADED}
     domain = {"name": "babi", "extends": "narrative"}
     brief = replace(tale, domain=domain, graded=graded, notes=_NOTES).brief(cast_of(story))
@@ -61,8 +66,7 @@ def _states(file: Path, story: Sequence[Line], state: Entities) -> Iterator[Enti
             if _answer(line.text, state) not in (None, set(line.answer.split(","))):
                 raise InputError(f"in {label(file)}, the facts do not bear out: {line.text}")
             continue
-        if not (fact := _FACT.fullmatch(line.text)):
-            raise InputError(f"{label(file)} is not of bAbI set 1, 2 or 8: {line.text}")
+        [fact] = _FACT.finditer(line.text)
         person, noun = f"char:{fact['person'].lower()}", fact["noun"]
         entity_id, field, value = (
             (person, "location", f"loc:{noun}")

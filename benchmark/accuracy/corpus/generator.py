@@ -2,6 +2,7 @@
 length is all that differs between two texts."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import accumulate
 from random import Random
 
@@ -23,7 +24,7 @@ _MOST_OVERRUN = 1.25
 
 def generate(corpus: str, seed: int, length: int, size: int, changes: int, goals: int = 0) -> Case:
     setting, words = SETTINGS[corpus], script(corpus)
-    brief = words.brief(setting.cast(size))
+    brief = _brief(corpus, size)
     with worlds.scratch(brief.domain) as ledger:
         timeline = Timeline(setting, ledger, Random(f"timeline {seed}"))
         opening = timeline.opening()
@@ -35,6 +36,11 @@ def generate(corpus: str, seed: int, length: int, size: int, changes: int, goals
     page = _padded(setting, brief, told, length, Random(f"scenery {seed}"))
     planned = tuple(_goals(words, teller, brief, final, ahead))
     return Case(brief, page.text, opening[-1].after, final, page.evidence, planned)
+
+
+@cache
+def _brief(corpus: str, size: int) -> Brief:
+    return script(corpus).brief(SETTINGS[corpus].cast(size))
 
 
 def _padded(

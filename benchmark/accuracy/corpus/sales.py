@@ -88,7 +88,7 @@ SALES = Setting(
     _cast,
     _opening,
     common={_reassign: 1, _resize: 1},
-    rare={_engage: 1.5, _sparing(_win): 0.75, _sparing(_lose): 0.5},
+    rare={_engage: 2.5, _sparing(_win): 1.5, _sparing(_lose): 0.5},
     decoys=[unmade(_reassign, "refuse"), unmade(_resize, "ask_size"), unmade(_win, "hope")],
     scenery=_scenery,
     goals=[_reassign, _resize, _engage, _win, _lose],
