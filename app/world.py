@@ -28,6 +28,7 @@ from canonlog.engine.model.settings import Settings, choose_model
 from canonlog.engine.reading.strictness import Strictness
 
 if TYPE_CHECKING:
+    from canonlog.engine.fuzz.report import FuzzReport
     from canonlog.engine.reading.ingestion import Ingestion
     from canonlog.engine.reading.linting import Lint
     from canonlog.engine.revision.revision import Revision, RevisionReport
@@ -308,6 +309,12 @@ class World:
 
     def audit(self, *, at: int | None = None) -> Findings:
         return queries.violations(self._ledger, at)
+
+    def fuzz(self, *never: Any, **options: Any) -> "FuzzReport":
+        """Search a copy in memory for a way to one of `never`, or of the domain's own claims."""
+        from canonlog.engine.fuzz.search import fuzz
+
+        return fuzz(self._ledger, never, **options)
 
     def verify(self, *, head: str | None = None) -> Verification:
         return integrity.verify(self._ledger, head)

@@ -1,7 +1,10 @@
 """The whole path, as a user meets it."""
 
 from itertools import pairwise
+from pathlib import Path
 
+from canonlog import World, infer_domain
+from tests.support.reader import answering
 from tests.support.transactions import KEY, LIN, MEI, SHEN, handover
 
 
@@ -26,3 +29,17 @@ def test_a_model_is_bounced_with_evidence_and_its_repair_is_committed(cli, world
     assert (done.status, done.json["seq"], done.json["attempts"]) == (0, 2, 2)
     assert f"{KEY}.holder is {LIN}, not {MEI}" in endpoint.said(1)
     assert world.state()[KEY]["holder"] == SHEN
+
+
+def test_the_python_interface_reaches_prose_tables_and_the_search(world, endpoint):
+    Path("draft.txt").write_text("Mei took the key.")
+    endpoint.script(answering({"Does Mei take or receive the key?": "took"}))
+    assert (world.lint("draft.txt", **endpoint.settings).ok, world.seq) == (True, 1)
+    assert world.ingest("draft.txt", **endpoint.settings).changes == 1
+    assert list(world.state("obj:*", where=[f"holder={MEI}"])) == [KEY]
+    assert not world.fuzz({"type": "equals", "object": KEY, "field": "holder", "value": SHEN}).ok
+
+    assert world.export("places.csv", types=["loc"]) == {"loc": 3}
+    with World.create("places.db", infer_domain("places.csv", types=["place"])) as places:
+        assert places.import_tables("places.csv", types=["place"]).ok
+        assert sorted(place["name"] for place in places.state().values())[0] == "the ferry"

@@ -66,6 +66,20 @@ def babi(
 
 
 @command
+def book(
+    out: Output,
+    words: Annotated[int, Option(metavar="N", min=1000, help="In the book.")] = 100_000,
+    large_words: Annotated[
+        int, Option(metavar="N", min=1000, help="In the book that tests scale.")
+    ] = 1_000_000,
+) -> None:
+    """The speed-up of 8 workers and the size of calls, against a simulated endpoint."""
+    from canonlog.benchmark.book import run
+
+    _report(out, run(words=words, large_words=large_words, report=out.note))
+
+
+@command
 def tables(
     out: Output,
     rows: Annotated[int, Option(metavar="N", min=1, help="Of 20 columns each.")] = 100_000,
