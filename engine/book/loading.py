@@ -105,8 +105,8 @@ class _Loading:
         self._nodes = list(_nodes(old, plan)) if plan else []
         present = whole_plan(old)
         self._present = list(_nodes(old, present)) if present else []
-        made = {n.gist: old.compiled.get(n.path) or old.drafts[n.key] for n in self._present}
-        self._authors = {gist: found.by for gist, found in made.items()}
+        made = {n.gist: old.compiled.get(n.path) or old.drafts.get(n.key) for n in self._present}
+        self._authors = {gist: found.by for gist, found in made.items() if found}
 
     def run(self, name: str | None) -> Loaded:
         old, ledger = self._old, self._old.ledger

@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field
 from canonlog.compiler.documents import Shape
 from canonlog.compiler.spec import ListOrBlank, MappingOrBlank
 from canonlog.compiler.transaction import StateChange
+from canonlog.compiler.values import nfc
 from canonlog.engine.files import json_text
 
 MIN_BEAT_WORDS, USUAL_BEAT_WORDS, MAX_BEAT_WORDS = 300, 600, 800
@@ -81,7 +82,7 @@ class Chapter(Revisable):
 
     title: Line
     purpose: Paragraph = ""
-    words: int | None = Field(default=None, ge=FEWEST_WORDS, le=MAX_BEATS * MAX_BEAT_WORDS)
+    words: int | None = Field(default=None, ge=FEWEST_WORDS)
     key_changes: Changes = Field(default_factory=list)
     beats: ListOrBlank[Beat] = Field(default_factory=list, max_length=100)
 
@@ -129,7 +130,9 @@ def total_words(part: Part | Beat) -> int:
 
 
 def fingerprint(inputs: object) -> str:
-    return hashlib.sha256(json_text.dumps(inputs, sort_keys=True)).hexdigest()[:32]
+    """An editor that saves accents decomposed changes none."""
+    text = nfc(json_text.dumps(inputs, sort_keys=True).decode())
+    return hashlib.sha256(text.encode()).hexdigest()[:32]
 
 
 def document(shape: Shape) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from canonlog.engine.book.plan import (
     FEWEST_WORDS,
     MAX_BEAT_WORDS,
     MAX_BEATS,
+    MAX_CHAPTERS,
     MIN_BEAT_WORDS,
     Arc,
     Beat,
@@ -35,6 +36,13 @@ from canonlog.engine.files.domains import Origin
 from canonlog.engine.files.text import label, read_text
 
 MAX_PLAN_BYTES = 16 * 2**20
+
+# For a part with nothing under it.
+_MOST_WORDS: dict[type, int] = {
+    Beat: MAX_BEAT_WORDS,
+    Chapter: MAX_BEATS * MAX_BEAT_WORDS,
+    Arc: MAX_CHAPTERS * MAX_BEATS * MAX_BEAT_WORDS,
+}
 
 Entry = TypeVar("Entry", Arc, Chapter)
 
@@ -153,6 +161,9 @@ def _budgeted(part: P, words: int, is_stated: bool, at: Location) -> P:
     parts, key = children(part), children_key(part)
     claims = [_claim(child) for child in parts]
     left, unclaimed = words - sum(filter(None, claims)), claims.count(None)
+    if not parts and words > (most := _MOST_WORDS[type(part)]):
+        message = f"a model plans at most {most:,} words of one part, not {words:,}"
+        raise mistake((*at, "words"), message, f"split it, or write its {key}")
     if parts and is_stated and not unclaimed and left:
         message = f"its {key} add up to {words - left:,} words, not {words:,}"
         place = (*at, "words") if at else ("metadata", "words")
@@ -175,8 +186,5 @@ def _claim(part: Arc | Chapter | Beat) -> int | None:
 
 
 def _within_limits(part: Arc | Chapter | Beat, share: int) -> int:
-    if isinstance(part, Beat):
-        return min(share, MAX_BEAT_WORDS) if share >= FEWEST_WORDS else MIN_BEAT_WORDS
     share = share if share >= FEWEST_WORDS else MIN_BEAT_WORDS
-    is_open_chapter = isinstance(part, Chapter) and not part.beats
-    return min(share, MAX_BEATS * MAX_BEAT_WORDS) if is_open_chapter else share
+    return share if children(part) else min(share, _MOST_WORDS[type(part)])

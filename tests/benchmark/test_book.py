@@ -7,9 +7,9 @@ from canonlog.engine.book.running.options import Options
 
 
 def test_a_prepared_plan_is_written_through_an_endpoint_that_spoils_replies():
-    simulation = Simulation(spoilt_share=0.2)
+    simulation = Simulation(spoilt_share=0.35)
     with serving(simulation) as url:
-        result = write_book(Path("b.db"), 3600, Routing(MODEL, url), Options(attempts=12))
+        result = write_book(Path("b.db"), 3600, Routing(MODEL, url), Options(attempts=20))
     assert (result["words"], result["beats"]) == (3600, {"completed": 6})
     assert result["calls"] == simulation.calls
     assert result["largest_call"] == simulation.largest_call

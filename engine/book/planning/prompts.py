@@ -32,7 +32,8 @@ from canonlog.engine.context.tokens import estimate_tokens
 from canonlog.engine.model.model import JsonSchema, Request
 
 PREMISE_TOKENS = 1000
-PROMPT_TOKENS = 2300
+# With a correction and the schema, which some endpoints count, it stays under 4,000.
+PROMPT_TOKENS = 2000
 REPLY_TOKENS = 3900
 
 _CORRECTION_TOKENS = 300

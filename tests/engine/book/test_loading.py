@@ -141,6 +141,16 @@ def test_lengths_that_a_file_leaves_out_are_shared_and_stated_ones_must_add_up(l
         load(ledger, plan)
 
 
+def test_a_chapter_may_be_longer_than_a_model_plans_only_if_the_author_outlines_it(ledger):
+    plan = key_plan()
+    beats_of(plan, 0)[:] = [beat("Rain.", words=800)] * 11
+    beats_of(plan, 1).pop(0)
+    assert tree(begin(ledger, plan=plan)).nodes[FIRST].target == 8800
+    plan["macro_arc"][0]["chapters"][0] |= {"beats": [], "words": 10**15}
+    with pytest.raises(InputError, match="at most 8,000 words"):
+        load(ledger, plan)
+
+
 @pytest.mark.parametrize(("path", "calls"), [(FIRST, 1), ("arc-1", 2), ("root", 2)])
 def test_a_compiled_plan_is_made_again_on_a_new_branch(ledger, path, calls):
     run(begin(ledger, 1200, chapters=2), until=Until.OUTLINES)
