@@ -33,7 +33,7 @@ from canonlog.engine.model.model import JsonSchema, Request
 
 PREMISE_TOKENS = 1000
 # With a correction and the schema, which some endpoints count, it stays under 4,000.
-PROMPT_TOKENS = 2000
+PROMPT_TOKENS = 1850
 REPLY_TOKENS = 3900
 
 _CORRECTION_TOKENS = 300
