@@ -94,7 +94,7 @@ def test_a_count_is_never_stated():
 def test_no_probe_gives_away_its_answer(corpus):
     """All that a model is sent, the text apart, is the same for seeds whose answers differ."""
     answers, sent = defaultdict(set), []
-    for seed in range(12):
+    for seed in range(20):
         case, model = case_of(corpus, seed), Scripted()
         for key, value in truth(case).items():
             answers[key].add(value)
