@@ -58,6 +58,17 @@ constraints:
     when: {type: equals, field: established, value: true}
     check: {type: not_equals, object: "arg:*", field: builds_on.established, value: false}
 
+# What these rules should make impossible. `canonlog fuzz` looks for a way.
+never:
+  # Something is introduced before what it builds on.
+  - - {type: equals, object: "*", field: introduced, value: true}
+    - {not: {type: not_equals, field: builds_on.introduced, value: false}}
+  # A term is redefined.
+  - - {type: equals, object: "term:*", field: introduced, value: true, at: before}
+    - {not: {type: unchanged, field: definition}}
+  # Two variables share a symbol.
+  - {not: {type: unique, object: "var:*", field: symbol}}
+
 # How `canonlog book` plans and writes in this domain.
 book:
   form: a technical book

@@ -7,7 +7,7 @@ from canonlog.engine.fuzz import search
 from canonlog.engine.log import worlds
 from tests.support.given import shipped
 
-EXAMPLES = ["narrative-example", "sales-example"]
+EXAMPLES = ["manual-example", "narrative-example", "sales-example"]
 
 
 def fuzzed(domain, **options):
@@ -37,6 +37,7 @@ def test_the_claims_hold_under_a_full_search_and_every_rule_fires(name):
         ("narrative-example", "hand-to-hand", 1, 1),
         ("narrative-example", "death-is-final", 2, 2),
         ("sales-example", "closed-is-frozen", 1, 1),
+        ("manual-example", "one-definition", 1, 2),
         ("sales-example", "won-has-value", 2, 1),
     ],
 )
