@@ -81,6 +81,11 @@ def test_a_rule_waits_for_the_entity_that_it_names():
     assert world.rejects(creates=[{"id": "char:dee", "gold": 5}]).object == "char:dee"
 
 
+def test_a_rule_that_reads_nothing_of_its_glob_binds_though_nothing_matches():
+    world = town("{type: range, object: 'obj:z*', field: {total: gold, over: 'char:*'}, max: 15}")
+    assert world.rejects(to("Bo.gold", 6)).actual == 16
+
+
 def test_a_long_list_of_findings_is_cut():
     world = town("{type: range, object: 'char:*', field: scores, max: 0}")
     assert world.rejects(to("Bo.scores", [1, 2, 3])).message.endswith("is 3, but must be at most 0")

@@ -132,6 +132,8 @@ class Rule:
         self.is_about_state = not self.each_change and not any(word in text for word in timed)
         outer = self.check if "object" in self.check else self.check.get("not", self.check)
         self.subject = None if outer.get("type") == "count" else outer.get("object")
+        if "*" in (self.subject or "") and not reads_its_entity([self.guards, self.check]):
+            self.subject = None
 
     def fails(self, scene):
         ids = scene.after if self.is_about_state else scene.before | scene.after
@@ -239,6 +241,17 @@ class Rule:
             return [value]
         targets = listed(value) if spec["type"] == "set" else [value]
         return [end for target in targets for end in self._walk(target, rest, state)]
+
+
+def reads_its_entity(part):
+    if type(part) is not dict:
+        return type(part) is list and any(map(reads_its_entity, part))
+    if "count" in part or "total" in part:
+        return "by" in part
+    own = [part.get("field"), part.get("size")] if "*" in part.get("object", "*") else []
+    inner = [part.get(k) for k in ("value", "min", "max", "sum", "product", "any", "all", "not")]
+    is_path = (type(read) is str and read not in ("$by", "$operation") for read in own)
+    return any(is_path) or reads_its_entity(own + inner)
 
 
 def is_own_field(read):
