@@ -21,14 +21,14 @@ _EXAMPLES = {
     "char:abe location=loc:well\nchar:nora location=loc:well\nobj:compass holder=char:nora\n\n"
     "Passage: Nora slipped the compass to Abe. He wished that he were at the mill.": [
         {
-            "object": "obj:compass",
             "field": "holder",
+            "object": "obj:compass",
             "to": "char:abe",
             "quote": "slipped the compass",
         }
     ],
     "char:abe location=loc:well\nobj:lamp holder=char:abe\n\n"
-    'Passage: "Take my lamp," said Abe. Nora would not touch it.': [],
+    'Passage: "Take my lamp," said Abe. Nora would not touch it.': None,
 }
 
 
@@ -40,7 +40,8 @@ class Found(NamedTuple):
 
 
 def list_the_changes(model: Model, text: str, stage: Stage) -> list[Found]:
-    """It gets the same entities as the reader does, and a schema with only legal changes."""
+    """It gets the same entities as the reader does, and a schema with only legal changes,
+    in the form that serves a small model best in `do`."""
     mentions = Mentions(stage)
     ids = sorted(mentions.named(text) | mentions.described(text))
     if not (kinds := list(_kinds_of_change(ids, stage))):
@@ -52,7 +53,8 @@ def list_the_changes(model: Model, text: str, stage: Stage) -> list[Found]:
         messages.append({"role": "user", "content": shown})
         messages.append({"role": "assistant", "content": json.dumps({"changes": changes})})
     messages.append({"role": "user", "content": f"{state}\n\nPassage: {text}"})
-    request = Request(messages, object_of({"changes": array_of({"anyOf": kinds}, 4)}), 400)
+    some_or_none = {"anyOf": [NULL, array_of({"anyOf": kinds}, 3)]}
+    request = Request(messages, object_of({"changes": some_or_none}), 400)
     try:
         listed = json_in(model.complete(request, Patience()), frozenset({"changes"})).get("changes")
     except Invalid:
@@ -70,7 +72,7 @@ def _kinds_of_change(ids: list[str], stage: Stage) -> Iterator[JsonSchema]:
                 NULL
             ] * wording.can_be_emptied
             if values:
-                place = {"object": _only(entity_id), "field": _only(field.name)}
+                place = {"field": _only(field.name), "object": _only(entity_id)}
                 yield object_of(place | {"to": {"anyOf": values}, "quote": text_of(60)})
 
 

@@ -61,10 +61,11 @@ def run(
     model: Model,
     half: Literal["tuning", "held_out"],
     method: Literal["reader", "baseline"],
+    passages: int | None = None,
     replies: Path | None = None,
     on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> dict[str, Any]:
-    recorded, tally, cases = Recorded(model, replies), Tally(), list(cases_of(half))
+    recorded, tally, cases = Recorded(model, replies), Tally(), list(cases_of(half))[:passages]
     read = closed_questions if method == "reader" else list_the_changes
     for done, case in enumerate(cases):
         on_progress(done, len(cases))

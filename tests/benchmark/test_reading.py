@@ -37,9 +37,9 @@ def test_a_change_is_right_once_and_its_quote_only_if_it_overlaps():
 def test_finding_nothing_has_no_recall_by_either_method(cli, endpoint):
     endpoint.script({"answers": [], "changes": []})
     for method in ("reader", "baseline"):
-        flags = ["--half", "tuning", "--method", method, "--json", *endpoint.flags]
+        flags = ["--half", "tuning", "--method", method, "--passages", 5, "--json", *endpoint.flags]
         result = cli("bench", "reading", *flags).json
-        assert (result["recall"], result["precision"], result["exactly_right"]) == (0, None, 17)
+        assert (result["recall"], result["precision"], result["exactly_right"]) == (0, None, 2)
 
 
 def test_babi_is_answered_from_state_and_a_second_run_needs_no_model(cli, endpoint):

@@ -31,6 +31,7 @@ def reading(
     method: Annotated[
         Literal["reader", "baseline"], Option(help='The baseline is "list the changes".')
     ] = "reader",
+    passages: Annotated[int | None, Option(metavar="N", min=1, help="Only the first N.")] = None,
     replies: _Replies = None,
     model: options.ModelName = None,
     base_url: options.BaseUrl = None,
@@ -41,7 +42,7 @@ def reading(
 
     connection = connect(choose_model(model, base_url, timeout), out.note)
     with connection as connected, out.progress("passages") as advance:
-        result = labelled.run(connected, half, method, replies, advance)
+        result = labelled.run(connected, half, method, passages, replies, advance)
     _report(out, result)
 
 
