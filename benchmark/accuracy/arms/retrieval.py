@@ -6,6 +6,7 @@ it. So the nearest passages take turns with the nearest, and the latest, that na
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import chain, zip_longest
 from typing import Protocol
 
@@ -26,6 +27,7 @@ class Ranker(Protocol):
 class Retriever:
     def __init__(self, ranker: Ranker, cast: Entities) -> None:
         self._ranker = ranker
+        self._words = cache(words)
         names = [set(words(e["name"])) - FUNCTION_WORDS for e in cast.values() if "name" in e]
         bearers = Counter(chain.from_iterable(names))
         # Of each name, the words that no other has, if there are any.
@@ -38,7 +40,7 @@ class Retriever:
         nearest = self._ranker.ranked(query, passages)
         asked = set(words(query))
         keywords = {word for name, own in self._names if name <= asked for word in own}
-        naming = {n for n, text in enumerate(passages) if not keywords.isdisjoint(words(text))}
+        naming = {n for n, text in enumerate(passages) if keywords.intersection(self._words(text))}
         turns = zip_longest(
             sorted(naming, reverse=True), [n for n in nearest if n in naming], nearest
         )
