@@ -9,8 +9,10 @@ from canonlog.compiler.rules.rule import Rule
 from canonlog.compiler.schema import Schema
 from canonlog.compiler.state import State
 from canonlog.compiler.values import Entity, Value, members
+from canonlog.engine.context.mentions import named_in
 
-_ID_IN_TEXT = re.compile(r"[^\s\"\[(,]+:[^\s\"\]),;]+")
+# An ID may hold spaces and marks, and a message may cut it short. So this is only its start.
+_START_OF_AN_ID = re.compile(r"[^\s\"\[(,]+:[^\s\"\]),;.?:…\\]+")
 
 
 @dataclass(frozen=True)
@@ -33,8 +35,10 @@ class Viewpoint:
         return self.viewer is None or not (field and field.hidden)
 
     def sees_rule(self, rule: Rule) -> bool:
-        """A rule that names a secret would give it away."""
-        return all(map(self.sees, rule.named_ids))
+        """A rule that names a secret, in its check or in its words, would give it away."""
+        if self.viewer is None:
+            return True
+        return all(map(self.sees, [*rule.named_ids, *named_in(rule.words or "", self.state)]))
 
     def entity(self, entity_id: str) -> Entity:
         return {
@@ -47,14 +51,14 @@ class Viewpoint:
         """The diagnostic, or a blank one if it would tell the viewer too much."""
         if self.viewer is None:
             return diagnostic
-        mentioned = _ID_IN_TEXT.findall(f"{diagnostic.message} {diagnostic.help}")
-        ids = [text.rstrip(".?:") for text in mentioned] + [diagnostic.object or ""]
-        ids += [text.rpartition(".")[0] for text in ids]
+        starts = _START_OF_AN_ID.findall(f"{diagnostic.message} {diagnostic.help}")
+        starts += members(diagnostic.object)
+        secrets = (i for start in filter(self._is_secret, starts) for i in self.state.ids(start))
         rule = next((rule for rule in rules if rule.id == diagnostic.constraint), None)
         read = {watch.field for watch in rule.reads} if rule else {diagnostic.field}
         fields = (field for t in self.schema.types.values() for field in t.fields.values())
         is_safe = (
-            all(self.sees(i) for i in ids if self.state.entity(i) is not None)
+            all(map(self.sees, secrets))
             and (rule is None or self.sees_rule(rule))
             and not any(field.hidden and field.name in read for field in fields)
         )
@@ -63,3 +67,7 @@ class Viewpoint:
             return replace(diagnostic, set_by=None)
         message = "this cannot happen, for a reason that the viewpoint does not know"
         return Diagnostic(diagnostic.code, message, diagnostic.path, diagnostic.severity)
+
+    def _is_secret(self, text: str) -> bool:
+        entity_type = self.schema.types.get(type_of(text))
+        return bool(entity_type and entity_type.known_through)

@@ -72,3 +72,20 @@ def test_what_the_task_names_is_listed_last(world):
     *rest, place, walker = (line.split()[0] for line in state.splitlines()[1:])
     assert (place, walker) == ("loc:ferry", "char:mei")
     assert rest == sorted(rest)
+
+
+@pytest.mark.parametrize("secret", ["fact:the poison (arsenic)", "fact:poison" + "-x" * 90])
+def test_evidence_hides_a_secret_whose_id_has_spaces_or_is_cut_short(world, endpoint, secret):
+    assert world.apply(tx(change(LIN, "knows", ["fact:vault-empty", secret]), creates=[secret])).ok
+    endpoint.script(tx(change(LIN, "knows", [], from_=[])))
+    outcome = world.do("Lin forgets.", viewpoint=ZHAO, attempts=2, **endpoint.settings)
+    assert "poison" in outcome.diagnostics[0].message
+    assert "poison" not in json.dumps(endpoint.requests)
+
+
+def test_a_rule_whose_words_name_a_secret_is_kept_from_a_viewpoint(world):
+    domain = world.domain()
+    domain["constraints"].append({"id": "hush", "rule": "Nobody lets on that the vault is empty"})
+    assert world.evolve(domain).ok
+    assert "lets on" in shown(world, "Zhao Qi speaks.", viewpoint=ZHAO)
+    assert "lets on" not in shown(world, "Zhao Qi speaks.", viewpoint=SHEN)
