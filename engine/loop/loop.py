@@ -62,6 +62,7 @@ def carry_out(
     if not 1 <= attempts <= MAX_ATTEMPTS:
         raise InputError(f"attempts must be from 1 to {MAX_ATTEMPTS}")
     prompt = build_prompt(ledger, task)
+    task = replace(task, viewpoint=prompt.viewer)
     by = by or f"model:{model.name}"
     exchange = _Exchange(ledger, model, task, by, dry_run, bool(prompt.context.populous))
     request, patience = prompt.request, Patience()
@@ -165,10 +166,11 @@ class _Exchange:
         from canonlog.engine.loop.scene import read_scene
 
         reader = Noted(self.model, "read")
-        document, remarks = read_scene(self.ledger, reader, document, self.task, self.by)
-        if not self.dry_run:
-            reader.write_to(self.ledger)
-        return document, remarks
+        try:
+            return read_scene(self.ledger, reader, document, self.task, self.by)
+        finally:
+            if not self.dry_run:
+                reader.write_to(self.ledger)
 
     def _drift(
         self, first: _Meant, expansion: Expansion, retry: Transaction

@@ -1,9 +1,10 @@
 """Read the scene that a model wrote, against the changes that it declared."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from canonlog.compiler.diagnostics import Diagnostic
+from canonlog.compiler.diagnostics import Diagnostic, Fault
 from canonlog.compiler.effect import Change
 from canonlog.compiler.names import Resolver
 from canonlog.compiler.state import Layer, State
@@ -22,15 +23,14 @@ def read_scene(
     ledger: Ledger, model: Model, document: dict[str, Any], task: Task, by: str
 ) -> tuple[dict[str, Any], tuple[Diagnostic, ...]]:
     """The transaction with a quote for each change that its text shows, and what is amiss.
-    One that the compiler would reject is not worth the reading."""
+    One that the compiler would reject is not worth the reading. The viewpoint is an ID."""
     [rehearsal] = ledger.apply([document], by, dry_run=True)
     if not rehearsal.ok or rehearsal.seq is not None:
         return document, ()
     effect, text = rehearsal.effect, document["text"]
     with ledger.view(document.get("as_of")) as (_, domain, stored):
         state = Layer(stored, domain.index, effect.creates)
-        viewer = Resolver(state)(task.viewpoint) if task.viewpoint else None
-        viewpoint = Viewpoint(domain.schema, state, viewer)
+        viewpoint = Viewpoint(domain.schema, state, task.viewpoint)
         in_play = [*stage_for(text, domain, state).entities, *(c.object for c in effect.changes)]
         stage = Stage(domain, {i: viewpoint.entity(i) for i in in_play if viewpoint.sees(i)})
         written = [(_place(change, state), change) for change in document.get("state_changes", [])]
@@ -49,7 +49,11 @@ def read_scene(
 
 
 def _place(change: dict[str, Any], state: State) -> tuple[str, str]:
-    return Resolver(state)(change["object"]), nfc(change["field"])
+    """A name that the transaction itself gives or moves means no one entity here: no quote."""
+    entity = change["object"]
+    with suppress(Fault):
+        entity = Resolver(state, suggestions=0)(entity)
+    return entity, nfc(change["field"])
 
 
 def _quoted(

@@ -130,7 +130,8 @@ class Continuity:
         place = (found.object or "", found.field or "")
         earlier = [t for t in told if t.sighting.move.place == place and t.sighting.span < span]
         if source := earlier[-1] if earlier else self.unlogged.get(place):
-            help = f"line {source.line} made it so: {show(' '.join(source.sighting.quote.split()))}"
+            where = f"line {source.line}" if source.file == file else f"{source.file}:{source.line}"
+            help = f"{where} made it so: {show(' '.join(source.sighting.quote.split()))}"
             return replace(found, set_by=None, help=help)
         if found.code == "unsure":
             return found

@@ -66,8 +66,10 @@ def ingest(
         for section in sections_of(pieces, result.resumed_after):
             on_progress(section.position, len(pieces))
             turns_chapter = not section.before and bool(logged or result.sections)
-            account = continuity.account(section, turns_chapter=turns_chapter)
-            noted.write_to(ledger)
+            try:
+                account = continuity.account(section, turns_chapter=turns_chapter)
+            finally:
+                noted.write_to(ledger)
             result.seq = _commit(ledger, section, account, by)
             result.sections += 1
             result.changes += len(account.changes)

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from canonlog.engine.log import worlds
 from tests.support.endpoint import error
 from tests.support.reader import answering
 from tests.support.transactions import KEY, LIN, MEI, SHEN, ZHAO, change, codes, handover, tx
@@ -192,3 +193,32 @@ def test_a_scene_that_cannot_be_read_is_kept_and_says_so(world, endpoint):
     endpoint.script(handover(LIN, MEI, text=GIFT), "What?")
     outcome = world.do("Mei gets the key.", **endpoint.settings)
     assert (outcome.ok, codes(outcome)) == (True, ["not-read"])
+
+
+def test_a_scene_may_use_a_name_that_it_gives(world, endpoint):
+    changes = change(MEI, "name", "Yun"), change("Yun", "location", "loc:ferry")
+    endpoint.script(answering(ANSWERS, tx(*changes, text=WALK)))
+    assert world.do("Mei leaves as Yun.", **endpoint.settings).ok
+    assert world.state()[MEI]["location"] == "loc:ferry"
+
+
+def test_a_scene_may_bring_in_a_namesake_of_its_viewpoint(world, endpoint):
+    twin = {"id": "char:twin", "name": "Shen Yan"}
+    endpoint.script(answering(ANSWERS, tx(creates=[twin], text="A stranger came.")))
+    assert world.do("A namesake comes.", viewpoint="Shen Yan", **endpoint.settings).ok
+
+
+def test_lint_names_the_other_file_of_a_contradiction(cli, world, endpoint):
+    endpoint.script(answering(ANSWERS))
+    Path("draft").mkdir()
+    Path("draft/1.txt").write_text(GIFT)
+    Path("draft/2.txt").write_text("Shen Yan twirled the key.")
+    [found] = cli("lint", "tale.db", "draft", "--json", *endpoint.flags).json["diagnostics"]
+    assert found["file"].endswith("2.txt") and "1.txt:1 made it so" in found["help"]
+
+
+def test_the_calls_of_a_reading_that_fails_are_recorded(read, endpoint):
+    endpoint.script("What?")
+    assert read("ingest", GIFT).status == 3
+    with worlds.opened("tale.db") as ledger:
+        assert [note["calls"] for note in ledger.notes("model_calls")] == [len(endpoint.requests)]
