@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from canonlog.cli import application, display
-from canonlog.cli.command import reporting_failures
+from canonlog.cli.command import FAILED, INTERRUPTED, reporting_failures
 from canonlog.cli.conversation import Conversation
 from canonlog.compiler.diagnostics import suggest
 from canonlog.engine.errors import InputError
@@ -30,6 +30,7 @@ _COMMANDS = {
     "context": "[INSTRUCTION]",
 }
 _OWN = {"retry": "[INSTRUCTION]", "as": "[CHAR]", "help": "", "quit": ""}
+_PROSE_FLAGS = {None: [], True: ["--prose"], False: ["--no-prose"]}
 
 
 @dataclass
@@ -41,16 +42,21 @@ class Game:
     # Where the last instruction left the log, if it was accepted.
     _last_scene: Head | None = None
 
-    def run(self) -> None:
-        """A failed turn is reported, and the game goes on."""
-        out = self.conversation.out
-        if sys.stdin.isatty():
+    def run(self) -> int:
+        """A failed turn is reported, and the game goes on. Gives the exit status: where no person
+        is typing, that tells of an endpoint or a store that failed, and Ctrl-C ends the game."""
+        out, is_piped, worst = self.conversation.out, not sys.stdin.isatty(), 0
+        if not is_piped:
             with suppress(ImportError):
                 import readline  # noqa: F401 - It gives `input` a history and line editing.
             out.note("Say what happens. /help lists the commands, and /quit leaves.")
         while (line := self._next_line()) not in ("/quit", "/exit", "/q"):
-            if line:
-                reporting_failures(out, partial(self._take_turn, line))
+            status = reporting_failures(out, partial(self._take_turn, line)) if line else 0
+            if is_piped and status == INTERRUPTED:
+                return status
+            if is_piped and status == FAILED:
+                worst = status
+        return worst
 
     def _next_line(self) -> str:
         is_typed = sys.stdin.isatty() and sys.stdout.isatty()
@@ -73,7 +79,8 @@ class Game:
         elif name == "as":
             self._see_as(rest.strip())
         elif name in _COMMANDS:
-            status = application.run([name, self.world, *_arguments(rest), *self._options(name)])
+            arguments = _arguments(name, rest.strip())
+            status = application.run([name, self.world, *self._options(name), *arguments])
             if status == 0 and name in ("undo", "switch"):
                 self.branch = None  # The game follows the branch that is now current.
         else:
@@ -91,8 +98,10 @@ class Game:
             raise InputError("there is nothing to retry yet")
         with worlds.opened(self.world, self.branch) as ledger:
             if ledger.head() == self._last_scene:
-                branches.undo(ledger)
+                earlier, [scene] = branches.undo(ledger)
                 self.branch = None
+                where = f"now on {earlier.branch}, and {ledger.branch} is as it was"
+                self.conversation.out.note(f"undid event {scene.seq}: {where}")
         self._carry_out(instruction or self.task.instruction)
 
     def _see_as(self, name: str) -> None:
@@ -107,16 +116,18 @@ class Game:
         options = ["--json"] if self.conversation.out.as_json else []
         if self.branch and command != "switch":
             options += ["--branch", self.branch]
-        if command == "context" and self.task.viewpoint:
-            options += ["--as", self.task.viewpoint]
+        if command == "context":
+            options += ["--budget", str(self.task.budget)]
+            options += ["--as", self.task.viewpoint] if self.task.viewpoint else []
+            options += _PROSE_FLAGS[self.task.with_text]
         return options
 
 
-def _arguments(typed: str) -> list[str]:
+def _arguments(command: str, typed: str) -> list[str]:
     """A name with spaces or an apostrophe needs no quotes where it is all that is typed."""
-    typed = typed.strip()
-    if typed[:1].isalpha() and " --" not in typed and "=" not in typed:
-        return [typed]
+    is_one_name = command != "diff" and typed[:1].isalnum() and " --" not in typed
+    if is_one_name or (command == "context" and typed and not typed.startswith("--")):
+        return ["--", typed]
     try:
         return shlex.split(typed)
     except ValueError as error:

@@ -5,6 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from canonlog.engine.log.store import LAST
+from canonlog.engine.loop.loop import MAX_ATTEMPTS
 
 WorldName = Annotated[
     str,
@@ -35,4 +36,9 @@ Timeout = Annotated[
     float | None,
     Option("--timeout", metavar="SECONDS", min=0.01, max=86_400, help="The wait for one reply."),
 ]
-Attempts = Annotated[int, Option("--attempts", metavar="N", help="Tries in all, bounces included.")]
+Attempts = Annotated[
+    int,
+    Option(
+        "--attempts", metavar="N", min=1, max=MAX_ATTEMPTS, help="Tries in all, bounces included."
+    ),
+]

@@ -1,10 +1,11 @@
 """Have a model change a world."""
 
 from contextlib import ExitStack
+from dataclasses import replace
 from typing import Annotated
 
 from rich.text import Text
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from canonlog.cli import display, options
 from canonlog.cli.command import Commands, Panel
@@ -20,6 +21,7 @@ from canonlog.engine.reading.strictness import Strictness
 command = Commands(Panel.CHANGE)
 
 _INSTRUCTION_HELP = "What happens, in your own words."
+_GO_ON = "Go on with what comes next."
 _Viewpoint = Annotated[
     str | None, Option("--as", metavar="CHAR", help="Show the model only what this one knows.")
 ]
@@ -80,18 +82,20 @@ def play(
     """Say what happens, a line at a time, and get each scene with its changes."""
     from canonlog.cli.game import Game
 
-    with worlds.opened(world, branch):
-        settings = choose_model(model, base_url, timeout)
-    with connect(settings, out.note) as connected:
+    task = Task("", viewpoint, budget, prose, prose_check)
+    with worlds.opened(world, branch) as ledger:
+        # A viewpoint or a budget that would fail every turn is refused before the first.
+        viewer = build_prompt(ledger, replace(task, instruction=_GO_ON)).viewer
+    with connect(choose_model(model, base_url, timeout), out.note) as connected:
         conversation = Conversation(out, connected, attempts, by)
-        Game(conversation, world, branch, Task("", viewpoint, budget, prose, prose_check)).run()
+        raise Exit(Game(conversation, world, branch, replace(task, viewpoint=viewer)).run())
 
 
 @command
 def context(
     out: Output,
     world: options.WorldName,
-    instruction: Annotated[str, Argument(help=_INSTRUCTION_HELP)] = "Go on with what comes next.",
+    instruction: Annotated[str, Argument(help=_INSTRUCTION_HELP)] = _GO_ON,
     viewpoint: _Viewpoint = None,
     budget: _Budget = DEFAULT_BUDGET,
     prose: _Prose = None,
