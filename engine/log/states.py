@@ -1,13 +1,12 @@
-"""State for the compiler to read: a branch's present from its projections, its past from replay."""
+"""State for the compiler to read: a branch's domain, and its present from its projections."""
 
 from collections.abc import Container, Iterable, Iterator
 from functools import lru_cache
-from itertools import chain
 from typing import NamedTuple
 
 from canonlog.compiler.diagnostics import Invalid, SetBy
 from canonlog.compiler.domain import Domain, bind_domain
-from canonlog.compiler.state import Empty, Layer, State
+from canonlog.compiler.state import Empty, State
 from canonlog.compiler.values import Entity, Number
 from canonlog.engine.errors import StoreError
 from canonlog.engine.log.events import Event
@@ -41,21 +40,6 @@ def domain_of(body: bytes) -> Domain:
 
 def events(store: Store, branch: str, first: int = 1, last: int = LAST) -> Iterator[Event]:
     return (Event.decode(record.body) for record in store.log.records(branch, first, last))
-
-
-def replay(log: Iterable[Event]) -> dict[str, Entity | None]:
-    """Every entity that the events ever created, None for those they deleted."""
-    entities: dict[str, Entity | None] = {}
-    for event in log:
-        entities.update(event.effect.fold(entities.get))
-    return entities
-
-
-def past(store: Store, branch: str, seq: int, unwritten: Iterable[Event] = ()) -> View:
-    domain = domain_at(store, branch, seq)
-    entities = replay(chain(events(store, branch, 1, seq), unwritten))
-    history = HistoryAlone(store.projections(branch), seq)
-    return View(seq, domain, Layer(history, domain.index, entities))
 
 
 class Present:

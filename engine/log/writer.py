@@ -8,7 +8,7 @@ from canonlog.compiler.diagnostics import Diagnostic, Invalid
 from canonlog.compiler.documents import plain, shaped
 from canonlog.compiler.domain import Domain
 from canonlog.compiler.evolution import compile_evolution
-from canonlog.compiler.state import State
+from canonlog.compiler.state import Layer, State
 from canonlog.compiler.transaction import Transaction
 from canonlog.compiler.values import show
 from canonlog.compiler.verdict import Verdict
@@ -123,8 +123,11 @@ class Writer:
             raise Invalid([Diagnostic("unknown-event", message, "as_of")])
         if not self._records or seq < self._records[0].seq:
             return recall(self._store, self._branch, seq)
-        unwritten = (Event.decode(record.body) for record in self._records if record.seq <= seq)
-        return states.past(self._store, self._branch, seq, unwritten)
+        _, domain, written = recall(self._store, self._branch, self._records[0].seq - 1)
+        state = Layer(written, domain.index)
+        for event in (Event.decode(record.body) for record in self._records if record.seq <= seq):
+            state.update(event.effect.fold(state.entity), {})
+        return View(seq, domain, state)
 
     def append(
         self, verdict: Verdict, by: str, content: dict[str, Any], kind: Kind = "transaction"

@@ -3,7 +3,7 @@
 import pytest
 
 from canonlog.engine.errors import InputError
-from canonlog.engine.log import branches, integrity, queries, states, worlds
+from canonlog.engine.log import branches, integrity, queries, worlds
 from tests.support.transactions import KEY, LIN, MEI, SHEN, change, codes, handover, tx
 
 
@@ -101,7 +101,9 @@ def test_each_entity_in_the_past_is_as_replay_has_it(ledger):
     assert draft.apply([tx(change("obj:cup", "name", "a mug")), tx(), tx()], "user")[0].ok
     for branch in (ledger, draft):
         for seq in range(1, 7):
-            replayed = states.replay(branch.events(1, seq))
+            replayed = {}
+            for event in branch.events(1, seq):
+                replayed |= event.effect.fold(replayed.get)
             with branch.view(seq) as view:
                 for entity_id in (KEY, "obj:cup", "obj:brief", "obj:never"):
                     entity = replayed.get(entity_id)
