@@ -33,7 +33,7 @@ class Plan:
 def plan_for(target: Target, schema: Schema, *, ignore_extra: bool) -> Plan:
     plan, table = Plan(target, not schema.types), target.table
     if schema.types and target.type not in schema.types:
-        help = f"name it with --type, or add it with --extend; {suggest(target.type, schema.types)}"
+        help = f"add it with --extend, or give another --type: {suggest(target.type, schema.types)}"
         plan.refuse("unknown-type", f"the domain has no type {show(target.type)}", help)
         return plan
     declared = schema.types[target.type].fields if schema.types else None
@@ -46,12 +46,9 @@ def plan_for(target: Target, schema: Schema, *, ignore_extra: bool) -> Plan:
             _assign(plan, column, found)
         elif squashed(name) == "id" and column not in target.key:
             plan.id_column = None if ignore_extra else column
-        elif column not in target.key and table.profiles[column].filled and not ignore_extra:
+        elif column not in target.key and table.profiles[column].filled:
             free = [each for each, f in (declared or {}).items() if f not in matches.values()]
-            near = suggest(snake_case(name), free)
-            help = f"use --map {show(f'{name}=FIELD')}, --ignore-extra or --extend"
-            help += f"; {near}" if near else ""
-            plan.refuse("unknown-field", f"{target.type} has no field for {show(name)}", help)
+            _report_extra(plan, name, free, is_ignored=ignore_extra)
     for column in (column for column in target.key if column not in plan.fields):
         plan.remarks += ColumnNotation(table, column, target.options).rounding_remarks()
     for column, found in plan.fields.items():
@@ -77,6 +74,23 @@ def declared_field(target: Target, column: int, fields: Mapping[str, Field]) -> 
         return by_squashed[short]
     is_reference = bare not in taken and bare in by_squashed and by_squashed[bare].kind == "ref"
     return by_squashed[bare] if is_reference and target.key != (column,) else None
+
+
+def _report_extra(plan: Plan, name: str, free: list[str], *, is_ignored: bool) -> None:
+    """List Price may be the `price`, or another one: that is for the user to say."""
+    written, message = snake_case(name), f"{plan.target.type} has no field for {show(name)}"
+    likely = next((each for each in free if written.endswith(f"_{snake_case(each)}")), None)
+    mapping = "--map " + show(f"{name}={likely or 'FIELD'}")
+    if not is_ignored:
+        near = None if likely else suggest(written, free)
+        help = f"use {mapping}, --ignore-extra or --extend" + (f"; {near}" if near else "")
+        plan.refuse("unknown-field", message, help)
+    elif likely:
+        message += f", so it is left out, and no column fills {likely}"
+        help, file = f"if they are the same, add {mapping}", plan.target.table.sheet.label
+        plan.remarks.append(
+            Diagnostic("unknown-field", message, "", "warning", help=help, file=file)
+        )
 
 
 def _open(target: Target, column: int) -> Field | None:

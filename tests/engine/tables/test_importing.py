@@ -229,3 +229,12 @@ def test_an_open_domain_takes_any_table(shop):
     shop.create()
     shop.load("id,Zip,N,Paid\na,01234,5.5,true\n")
     assert shop.state() == {"item:a": {"zip": "01234", "n": 5.5, "paid": True}}
+
+
+def test_a_column_that_ends_in_an_unfilled_field_is_not_left_out_in_silence(shop):
+    shop.create(item={"price": "int"})
+    table, advice = "id,List Price,Remark\na,5,fine\n", '--map "List Price=price"'
+    assert advice in shop.said(shop.load(table))
+    done = shop.load(table, "--ignore-extra")
+    [warning] = done.json["diagnostics"]
+    assert (done.status, advice in warning["help"], shop.column("price")) == (0, True, [None])
