@@ -14,6 +14,7 @@ from canonlog.compiler.documents import MAX_DEPTH, plain
 from canonlog.compiler.values import show
 
 _NOT_SPACE = re.compile(r"[^\s\ufeff]")
+_LAST_COMMA = re.compile(r",\s*[]}]")
 
 
 def dumps(data: object, *, indent: bool = False, sort_keys: bool = False) -> bytes:
@@ -33,7 +34,7 @@ def value_at(text: str, start: int) -> tuple[Any, int]:
         return plain(value), end
     except json.JSONDecodeError as error:
         message = f"not valid JSON: {error.msg.removesuffix(' at')} at column {error.colno}"
-        found = [Diagnostic("syntax", message, line=error.lineno)]
+        found = [Diagnostic("syntax", message, help=_help(text, error.pos), line=error.lineno)]
     except RecursionError:
         found = [Diagnostic("too-large", f"nesting is deeper than {MAX_DEPTH} levels")]
     except Invalid as invalid:
@@ -72,6 +73,17 @@ def fraction(digits: str) -> Decimal:
         return Decimal(digits)
     except InvalidOperation:
         raise Invalid([Diagnostic("schema", "a number is too large to store")]) from None
+
+
+def _help(text: str, at: int) -> str | None:
+    if text.startswith("```", at):
+        return "take out the lines of the code fence"
+    if text.startswith(("//", "/*", "#"), at):
+        return "JSON has no comments"
+    # Python before 3.13 points at the bracket, and later at the comma.
+    if _LAST_COMMA.match(text, max(text.rfind(",", 0, at + 1), 0)):
+        return "JSON has no comma after the last item"
+    return None
 
 
 def _mapping(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

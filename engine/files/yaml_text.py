@@ -40,7 +40,7 @@ def parse(text: str) -> tuple[Any, dict[str, int]]:
     except (YAMLError, AssertionError, ValueError, OverflowError) as error:
         mark = getattr(error, "problem_mark", None)
         problem = getattr(error, "problem", None) or str(error).partition("\n")[0]
-        help = _help(problem)
+        help = _help(problem, text)
         line = mark.line + 1 if mark else None
         message = f"not valid YAML: {problem}"
         raise Invalid([Diagnostic("syntax", message, line=line, help=help)]) from None
@@ -137,7 +137,12 @@ def _joined_surrogates(text: str) -> str:
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
 
 
-def _help(problem: str) -> str | None:
+def _help(problem: str, text: str) -> str | None:
+    if "'`'" in problem and "```" in text:
+        return "take out the lines of the code fence"
+    if (at := text.find(":\xa0")) >= 0:
+        line = text.count("\n", 0, at) + 1
+        return f"line {line} has a no-break space after a colon: type a plain space there"
     if "'\\t'" in problem:
         return "indent with spaces, not tabs"
     if "alias" in problem or "alphabetic" in problem:

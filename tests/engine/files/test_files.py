@@ -71,3 +71,19 @@ def test_written_yaml_reads_back_as_the_same_data():
     texts = ["7", "1e3", "true", "null", "", " a ", "a: b", "*", "<<", "two\nlines", "林", "\x1b"]
     data = {"texts": texts, "<<": 1, "numbers": [1, Decimal("0.10000000000000000001"), None]}
     assert yaml_text.parse(yaml_text.dumps(data))[0] == data
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "help"),
+    [
+        ("d.yaml", "```yaml\nname: a\n```\n", "code fence"),
+        ("d.yaml", "name:\xa0a\ntypes: {}\n", "line 1 has a no-break space"),
+        ("d.json", '```json\n{"name": "a"}\n```\n', "code fence"),
+        ("d.json", '// mine\n{"name": "a"}', "no comments"),
+        ("d.json", '{"name": "a",\n}', "no comma after the last"),
+    ],
+)
+def test_what_pasting_leaves_in_a_file_is_named(cli, name, text, help):
+    Path(name).write_text(text, "utf-8")
+    done = cli("init", "w.db", "--domain", name)
+    assert done.status == 2 and help in done.err
