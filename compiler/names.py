@@ -1,11 +1,11 @@
 """From what an author wrote (an ID, one without its prefix, a name, an alias) to one entity."""
 
-from collections.abc import Container
+from collections.abc import Container, Mapping
 from itertools import islice
 
 from canonlog.compiler.diagnostics import Fault, nearest
 from canonlog.compiler.ids import MAX_ID_LENGTH, bare, is_id, type_of
-from canonlog.compiler.index import name_key
+from canonlog.compiler.index import fold, name_key
 from canonlog.compiler.state import State
 from canonlog.compiler.values import Entity, members, nfc, show
 
@@ -25,8 +25,12 @@ class AlreadyReported(Fault):
 
 class Resolver:
     def __init__(
-        self, state: State, refused_ids: Container[str] = (), suggestions: int = _MAX_SUGGESTIONS
+        self,
+        state: State,
+        refused_ids: Container[str] | None = None,
+        suggestions: int = _MAX_SUGGESTIONS,
     ) -> None:
+        """`refused_ids` is given only for a transaction: those of its `creates` that failed."""
         self._state = state
         self._refused_ids = refused_ids
         self._suggestions_left = suggestions
@@ -44,7 +48,7 @@ class Resolver:
             raise Fault("ambiguous-object", message, f"write one of {show(fitting)}")
         if named:
             raise Fault("wrong-type", f"{named[0]} is not of type {' or '.join(types)}")
-        if text in self._refused_ids:
+        if self._refused_ids is not None and text in self._refused_ids:
             raise AlreadyReported("unknown-object", f"{text} could not be created")
         if self._state.was_deleted(text):
             raise Fault("unknown-object", f"{text} was deleted")
@@ -63,6 +67,13 @@ class Resolver:
             for entity_id in islice(self._state.ids(prefix), _MAX_CANDIDATES):
                 for spelling in (bare(entity_id), *names_of(self._state.entity(entity_id) or {})):
                     spellings.setdefault(spelling, entity_id)
-        if near := nearest(word, spellings):
+        if near := nearest(word, spellings) or _name_with(word, spellings):
             return f"did you mean {spellings[near]}?"
-        return 'a new entity must be listed in "creates"'
+        return None if self._refused_ids is None else 'a new entity must be listed in "creates"'
+
+
+def _name_with(word: str, spellings: Mapping[str, str]) -> str | None:
+    """For "key", "the black key", unless another entity's name has the word too."""
+    part = f" {fold(word)} "
+    bearers = {i: name for name, i in spellings.items() if part in f" {fold(name)} "}
+    return next(iter(bearers.values())) if len(bearers) == 1 else None

@@ -85,8 +85,24 @@ def _console(*, stderr: bool) -> Console:
 
 
 def _print(console: Console, renderable: RenderableType) -> None:
-    is_one_line = isinstance(renderable, str | Text) and not console.is_terminal
-    console.print(_Inert(renderable), soft_wrap=is_one_line)
+    is_text = isinstance(renderable, str | Text)
+    shown = _Inert(renderable if is_text else _Unpadded(renderable))
+    console.print(shown, soft_wrap=is_text and not console.is_terminal)
+
+
+@dataclass
+class _Unpadded:
+    """A table without the spaces that fill its last column."""
+
+    renderable: RenderableType
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterable[Segment]:
+        for line in Segment.split_lines(console.render(self.renderable, options)):
+            while line and not line[-1].text.strip(" "):
+                line.pop()
+            if line:
+                line[-1] = Segment(line[-1].text.rstrip(" "), line[-1].style)
+            yield from (*line, Segment.line())
 
 
 @dataclass

@@ -176,6 +176,11 @@ def checked_text(text: str, what: str) -> str:
     raise InputError(f"{what} must be text, not {show(text)}")
 
 
+def checked_texts(texts: Iterable[str], what: str) -> list[str]:
+    """A lone string is one text, and not a text for each letter."""
+    return [checked_text(text, what) for text in ([texts] if isinstance(texts, str) else texts)]
+
+
 def _unnumbered(receipt: Receipt, last_written: int) -> Receipt:
     return replace(receipt, seq=None) if (receipt.seq or 0) > last_written else receipt
 

@@ -15,7 +15,7 @@ from canonlog.compiler.state import State, all_entities
 from canonlog.compiler.values import Value, members, nfc, show
 from canonlog.engine.context.mentions import words
 from canonlog.engine.errors import InputError
-from canonlog.engine.log.ledger import Ledger, checked_text
+from canonlog.engine.log.ledger import Ledger, checked_text, checked_texts
 from canonlog.engine.log.queries import as_input_error
 from canonlog.engine.log.receipt import Receipt
 
@@ -69,7 +69,7 @@ def rename(
     dry_run: bool = False,
 ) -> Renamed:
     """With `only`, mentions in other entities and in the words of rules are left as they are."""
-    name, *aliases = (_checked(text) for text in (name, *aliases))
+    name, *aliases = map(_checked, [name, *checked_texts(aliases, "an alias")])
     with ledger.writer(dry_run=dry_run) as writer:
         _, domain, state = writer.view
         with as_input_error():

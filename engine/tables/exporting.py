@@ -12,7 +12,7 @@ from canonlog.compiler.schema import COMMON_FIELDS, Schema
 from canonlog.compiler.state import State
 from canonlog.compiler.values import DATE, Value, members, nfc, show
 from canonlog.engine.errors import InputError
-from canonlog.engine.log.ledger import Ledger, checked_text
+from canonlog.engine.log.ledger import Ledger, checked_texts
 from canonlog.engine.log.queries import as_input_error
 from canonlog.engine.tables.selection import parse_conditions, select
 from canonlog.engine.tables.writing import FORMATS_OF_MANY_TABLES, Output, format_of, write_tables
@@ -31,8 +31,9 @@ def export(
     file_format = format_of(path, file_format)
     with ledger.view(at) as (_, domain, state), as_input_error():
         schema = domain.schema
-        conditions = parse_conditions([checked_text(text, "a condition") for text in where])
-        ids: dict[str, list[str]] = {_known(name, schema, state): [] for name in types}
+        conditions = parse_conditions(checked_texts(where, "a condition"))
+        names = checked_texts(types, "a type")
+        ids: dict[str, list[str]] = {_known(name, schema, state): [] for name in names}
         for glob in [f"{name}:*" for name in ids] or ["*"]:
             for entity_id in select(schema, state, Glob(glob), conditions):
                 ids.setdefault(type_of(entity_id), []).append(entity_id)
@@ -49,7 +50,7 @@ def export(
 
 
 def _known(written: str, schema: Schema, state: State) -> str:
-    name = nfc(checked_text(written, "the type"))
+    name = nfc(written)
     if name in schema.types or (not schema.types and any(state.ids(f"{name}:"))):
         return name
     known = schema.types or dict.fromkeys(map(type_of, state.ids()))

@@ -10,7 +10,7 @@ from canonlog.compiler.ids import Glob
 from canonlog.compiler.names import Resolver
 from canonlog.compiler.rules.operands import Path, Scope
 from canonlog.compiler.values import Number, add, exact, is_number, members, nfc
-from canonlog.engine.log.ledger import Ledger, checked_text
+from canonlog.engine.log.ledger import Ledger, checked_text, checked_texts
 from canonlog.engine.log.queries import Snapshot, as_input_error
 from canonlog.engine.log.states import View
 from canonlog.engine.tables.selection import parse_conditions, select
@@ -56,5 +56,5 @@ def _selected(view: View, selector: str | None, where: Sequence[str]) -> tuple[G
     glob = Glob(nfc(checked_text(selector or "*", "the selector")))
     if glob.is_one_id:
         glob = Glob(Resolver(view.state)(glob.pattern))
-    conditions = parse_conditions([checked_text(text, "a condition") for text in where])
+    conditions = parse_conditions(checked_texts(where, "a condition"))
     return glob, list(select(view.domain.schema, view.state, glob, conditions))

@@ -140,3 +140,27 @@ def test_a_command_that_only_reads_loads_no_heavy_library(world):
     printed = subprocess.check_output([sys.executable, "-c", program], text=True)
     heavy = {"openai", "instructor", "hypothesis", "openpyxl", "docx", "mcp", "psycopg", "numpy"}
     assert not heavy & set(json.loads(printed.splitlines()[-1]))
+
+
+@pytest.mark.parametrize("command", ["state", "why"])
+def test_a_read_of_an_unknown_entity_helps_to_find_it_and_not_to_create_it(cli, world, command):
+    assert cli(command, "tale.db", "Quetzal").err == 'error: there is no entity "Quetzal"\n'
+    assert f"did you mean {KEY}?" in cli(command, "tale.db", "key").err
+
+
+@pytest.mark.parametrize("arguments", [["state"], ["state", KEY], ["why", KEY], ["rules"]])
+def test_a_table_has_no_spaces_at_the_ends_of_its_lines(cli, world, arguments):
+    lines = cli(arguments[0], "tale.db", *arguments[1:]).out.splitlines()
+    assert len(lines) > 2 and lines == [line.rstrip() for line in lines]
+
+
+def test_a_repeat_is_not_reported_as_a_new_change(cli, world):
+    first, *_, second = cli("apply", "tale.db", "-", stdin=[tx(id="a")] * 2).out.splitlines()
+    assert "accepted as event 2" in first and "already in the log as event 2" in second
+
+
+def test_a_lone_condition_type_or_alias_is_not_taken_letter_by_letter(world):
+    assert list(world.state("obj:*", where=f"holder={LIN}")) == [KEY]
+    assert world.export("things.csv", types="obj", where=f"holder={LIN}") == {"obj": 1}
+    assert world.rename(MEI, "Yun", aliases="Fox").ok
+    assert world.state()[MEI]["aliases"] == ["Fox"]

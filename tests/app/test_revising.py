@@ -1,9 +1,5 @@
 """A revision from the command line, over several runs. The model here is a scripted endpoint."""
 
-import re
-import shlex
-from pathlib import Path
-
 import pytest
 
 from canonlog import World
@@ -16,7 +12,6 @@ from tests.support.revising import STORY, TO_MEI
 from tests.support.transactions import KEY, LIN, MEI, SHEN, ZHAO, change, handover, tx
 
 SALE = handover(MEI, ZHAO, text="Mei sold it to Zhao.")
-PAGE = Path(__file__).parents[2] / "docs" / "revising.md"
 
 
 @pytest.fixture
@@ -43,19 +38,6 @@ def now():
 
 def holders():
     return [c.new for event in now()[1] for c in event.effect.changes if c.object == KEY]
-
-
-def test_the_page_shows_what_the_commands_print(cli):
-    sessions = "".join(re.findall(r"```console\n(.*?)```", PAGE.read_text("utf-8"), re.DOTALL))
-    runs = [run.partition("\n") for run in re.split(r"^\$ ", sessions, flags=re.MULTILINE)[1:]]
-    assert len(runs) > 10
-    for line, _, shown in runs:
-        program, *arguments = shlex.split(line)
-        if program == "cat":
-            Path(*arguments).write_text(shown, "utf-8")
-        else:
-            result = cli(*arguments)
-            assert result.out == shown if shown else result.status == 0, line
 
 
 def test_a_dry_run_reports_and_writes_nothing(story, cli):

@@ -21,6 +21,5 @@ def run_console(page, cli):
             Path(*arguments).write_text(shown, "utf-8")
             continue
         result = cli(*arguments)
-        printed = "".join(f"{row.rstrip()}\n" for row in result.out.splitlines())
         pattern = ".*".join(map(re.escape, shown.split("...")))
-        assert re.fullmatch(pattern, printed, re.DOTALL) if shown else result.status == 0, printed
+        assert re.fullmatch(pattern, result.out, re.DOTALL) if shown else result.status == 0, result

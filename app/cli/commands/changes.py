@@ -37,7 +37,7 @@ def apply(
     if atomic and keep_going:
         raise InputError("--atomic stops at the first rejection, so --keep-going cannot go with it")
     with worlds.opened(world, branch) as ledger:
-        transactions = read_transactions(file)
+        transactions, before = read_transactions(file), ledger.head().seq
         receipts = ledger.apply(
             transactions,
             by,
@@ -48,7 +48,12 @@ def apply(
             allow_violations=allow_violations,
         )
     for number, receipt in enumerate(receipts, start=1):
-        _report(out, receipt, f"transaction {number}: " if len(transactions) > 1 else "")
+        label = f"transaction {number}: " if len(transactions) > 1 else ""
+        if receipt.seq is not None and receipt.seq <= before and not out.as_json:
+            out.show(f"{label}already in the log as event {receipt.seq}, and not applied again")
+        else:
+            _report(out, receipt, label)
+        before = max(before, receipt.seq or 0)
     if untried := len(transactions) - len(receipts):
         later = display.counted(untried, "later transaction")
         out.note(f"stopped with {later} not tried; --keep-going tries them all")
