@@ -3,7 +3,7 @@
 import shlex
 import sys
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from canonlog.cli import application, display
@@ -41,22 +41,22 @@ class Game:
     task: Task
     # Where the last instruction left the log, if it was accepted.
     _last_scene: Head | None = None
+    _statuses: set[int] = field(default_factory=set)
 
     def run(self) -> int:
         """A failed turn is reported, and the game goes on. Gives the exit status: where no person
         is typing, that tells of an endpoint or a store that failed, and Ctrl-C ends the game."""
-        out, is_piped, worst = self.conversation.out, not sys.stdin.isatty(), 0
+        out, is_piped = self.conversation.out, not sys.stdin.isatty()
         if not is_piped:
             with suppress(ImportError):
                 import readline  # noqa: F401 - It gives `input` a history and line editing.
             out.note("Say what happens. /help lists the commands, and /quit leaves.")
         while (line := self._next_line()) not in ("/quit", "/exit", "/q"):
-            status = reporting_failures(out, partial(self._take_turn, line)) if line else 0
-            if is_piped and status == INTERRUPTED:
-                return status
-            if is_piped and status == FAILED:
-                worst = status
-        return worst
+            if line:
+                self._statuses.add(reporting_failures(out, partial(self._take_turn, line)))
+            if is_piped and INTERRUPTED in self._statuses:
+                return INTERRUPTED
+        return FAILED if is_piped and FAILED in self._statuses else 0
 
     def _next_line(self) -> str:
         is_typed = sys.stdin.isatty() and sys.stdout.isatty()
@@ -81,6 +81,7 @@ class Game:
         elif name in _COMMANDS:
             arguments = _arguments(name, rest.strip())
             status = application.run([name, self.world, *self._options(name), *arguments])
+            self._statuses.add(status)
             if status == 0 and name in ("undo", "switch"):
                 self.branch = None  # The game follows the branch that is now current.
         else:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from canonlog.engine.errors import StoreError
 from tests.support.endpoint import error
 from tests.support.transactions import LIN, MEI, SHEN, handover
 
@@ -48,3 +49,11 @@ def test_context_shows_what_the_same_line_sends(play, endpoint, said):
 def test_a_retry_says_where_the_old_scene_is(play, endpoint):
     endpoint.script(handover(LIN, SHEN), {"decline": "no"})
     assert "undid event 2: now on undo-1, and main is" in play("To Shen.", "/retry").err
+
+
+def test_a_store_that_failed_a_command_shows_in_the_exit_status(play, monkeypatch):
+    def failing(*arguments):
+        raise StoreError("the disk is gone")
+
+    monkeypatch.setattr("canonlog.engine.log.queries.violations", failing)
+    assert play("/audit", "/rules").status == 3

@@ -120,7 +120,9 @@ def correct(
     out: Output,
     world: options.WorldName,
     target: Annotated[str, Argument(metavar="ID.FIELD", help="The field that is wrong.")],
-    value: Annotated[str, Argument(help="The right value, null, or a member to add to a set.")],
+    value: Annotated[
+        str, Argument(help="The right value, null, or a member to add to a set. Write -1 as -- -1.")
+    ],
     remove: Annotated[bool, Option("--remove", help="Take this member out of the set.")] = False,
     allow_violations: options.AllowViolations = False,
     dry_run: options.DryRun = False,
