@@ -94,7 +94,7 @@ class Continuity:
 
     def _is_flashback(self, section: Section, span: Span, stage: Stage) -> bool:
         so_far = f"{section.before} {section.text[: span[1]]}".split()
-        lead_up = " ".join(so_far[-self.reader.asker.passage_words :])
+        lead_up = " ".join(so_far[-self.reader.asker.portion.words :])
         return _retried(section, lambda: self.reader.is_so(_IS_FLASHBACK, lead_up, stage))
 
     def _judge(

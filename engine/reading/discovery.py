@@ -13,13 +13,15 @@ from canonlog.engine.manuscript.sentences import sentence_spans
 from canonlog.engine.model.model import Message, Request
 from canonlog.engine.model.replies import json_in, unusable
 from canonlog.engine.model.schemas import array_of, object_of, text_of
-from canonlog.engine.reading.english import FUNCTION_WORDS
+from canonlog.engine.reading.english import AUXILIARIES, FUNCTION_WORDS
 from canonlog.engine.reading.mentions import Mentions, name_of
 from canonlog.engine.reading.reader import Reader
 from canonlog.engine.reading.stage import Stage
 
 _MOST_OF_A_TYPE = 5
+_BAR_FOR_A_TYPE = 0.8
 _LONGEST_NAME = 50
+_MOST_WORDS_IN_A_NAME = 6
 _INSTRUCTIONS = """\
 List who and what takes part in the passage. Copy each name exactly as the passage has it, and \
 leave out what is only spoken of in passing. Reply with one JSON object of lists, by kind:"""
@@ -48,6 +50,8 @@ def discover(
         quote = next((s for s in sentences if _spelled(name) in _spelled(s)), None)
         taken = (n for entity in stage.entities.values() for n in names_of(entity))
         if quote is None or _spelled(name) in map(_spelled, taken):
+            continue
+        if reader.is_small and not _is_of_its_type(reader, quote, stage, type_name, name):
             continue
         alike = [i for i in Mentions(stage).named(name) if type_of(i) == type_name]
         if len(alike) == 1 and _is_the_same(reader, quote, stage, alike[0], name):
@@ -97,13 +101,25 @@ def _proposals(reader: Reader, text: str, stage: Stage) -> Iterator[tuple[str, s
         raise unusable("the reply lists no kind of entity")
     for type_name in types:
         for name in members(reply.get(type_name)):
-            is_short_text = isinstance(name, str) and len(name) <= _LONGEST_NAME
-            if is_short_text and set(words(name)) - FUNCTION_WORDS:
+            if isinstance(name, str) and _could_be_a_name(name):
                 yield type_name, " ".join(name.split())
+
+
+def _could_be_a_name(text: str) -> bool:
+    """A small model will offer a whole sentence."""
+    said = set(words(text))
+    is_short = len(text) <= _LONGEST_NAME and len(text.split()) <= _MOST_WORDS_IN_A_NAME
+    return is_short and bool(said - FUNCTION_WORDS) and said.isdisjoint(AUXILIARIES)
 
 
 def _spelled(text: str) -> str:
     return f" {' '.join(words(text))} "
+
+
+def _is_of_its_type(reader: Reader, text: str, stage: Stage, type_name: str, name: str) -> bool:
+    """A small model fills every list that it is given, but can be asked about what it put there."""
+    kind = _discoverable(stage)[type_name].partition(".")[0]
+    return reader.is_so(f"Is {name} {kind[:1].lower()}{kind[1:]}?", text, stage, _BAR_FOR_A_TYPE)
 
 
 def _is_the_same(reader: Reader, text: str, stage: Stage, entity_id: str, name: str) -> bool:

@@ -9,10 +9,12 @@ PRONOUNS = _words(
     "i me my myself we us our you your he him his himself she her hers herself it its "
     "they them their themselves"
 )
-FUNCTION_WORDS = PRONOUNS | _words(
+AUXILIARIES = _words("is are was were be been has have had do does did")
+_CONNECTIVES = _words(
     "a an the this that these those and or but not no of to in into on at by for from with as s "
-    "is are was were be been has have had do does did what who which where when how only"
+    "what who which where when how only"
 )
+FUNCTION_WORDS = PRONOUNS | AUXILIARIES | _CONNECTIVES
 
 
 def is_english(words: list[str]) -> bool:

@@ -14,6 +14,8 @@ from canonlog.engine.reading.stage import Stage
 _DESCRIPTION_WORDS = 5
 # Words that agree this far are taken for forms of one word.
 _STEM_LETTERS = 5
+# Among three hundred keys, "the key" picks out none, and would raise questions of all.
+_MAX_SHARING_A_WORD = 6
 
 
 def name_of(entity_id: str, entity: Entity) -> str:
@@ -44,7 +46,8 @@ class Mentions:
         for part, meant in bearers.items():
             # "The key" may be either of two keys; the model is asked of both by their whole names.
             whole = {i: name_of(i, stage.entities[i]) for i in meant}
-            self._phrases.setdefault((part,), meant if len(meant) == 1 else whole)
+            if len(meant) <= _MAX_SHARING_A_WORD:
+                self._phrases.setdefault((part,), meant if len(meant) == 1 else whole)
         self._longest = max(map(len, self._phrases), default=0)
 
     def named(self, sentence: str) -> dict[str, str]:

@@ -1,6 +1,6 @@
 """Cut a text into passages that a model can take in, and note who is in play in each sentence."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from canonlog.engine.context.mentions import words
@@ -13,6 +13,15 @@ from canonlog.engine.reading.speech import narration
 _REACH = 4
 # Text with no full stop in it is cut all the same, so that no prompt is unbounded.
 _MAX_SENTENCE_CHARACTERS = 1000
+
+
+@dataclass(frozen=True)
+class Portion:
+    """How much a model can read at once."""
+
+    words: int
+    # In a run of statements that each stand alone, a small model loses all but the last few.
+    parts_statements: bool = False
 
 
 @dataclass(frozen=True)
@@ -38,13 +47,19 @@ class Passage:
         return tuple(n for n, s in enumerate(self.sentences) if s.cast.issuperset(entity_ids))
 
 
-def passages(text: str, before: str, mentions: Mentions, max_words: int) -> Iterator[Passage]:
+def passages(text: str, before: str, mentions: Mentions, portion: Portion) -> Iterator[Passage]:
     """`before` is the text that leads up to it, in which pronouns may find their names."""
     earlier = [_unresolved(before, span, mentions) for span in _spans(before)[-_REACH:]]
     has_known_pronouns = is_english(words(before + " " + text))
     narrated = narration(text)
-    for group in _groups(text, max_words):
-        own = [_unresolved(text, span, mentions) for span in group]
+
+    def stands_alone(sentence: Sentence) -> bool:
+        is_narrated = narrated[slice(*sentence.span)] == text[slice(*sentence.span)]
+        is_whole = len(sentence.named) > 1 and not _points_back(sentence, has_known_pronouns)
+        return is_narrated and is_whole
+
+    unresolved = (_unresolved(text, span, mentions) for span in _spans(text))
+    for own in _groups(unresolved, portion, stands_alone):
         described = mentions.described(" ".join(sentence.text for sentence in own))
         names = dict(described)
         lead_in = _lead_in(earlier) if _points_back(own[0], has_known_pronouns) else []
@@ -58,7 +73,7 @@ def passages(text: str, before: str, mentions: Mentions, max_words: int) -> Iter
             if sentence.named:
                 window.append(sentence)
         named = {entity_id for sentence in own for entity_id in sentence.named}
-        hearsay = named - {*described, *mentions.named(narrated[group[0][0] : group[-1][1]])}
+        hearsay = named - {*described, *mentions.named(narrated[own[0].span[0] : own[-1].span[1]])}
         earlier_words = " ".join(sentence.text for sentence in lead_in)
         yield Passage(tuple(sentences), names, earlier_words, frozenset(hearsay))
         earlier = [s for s in (*earlier, *own) if s.named][-_REACH:]
@@ -86,15 +101,18 @@ def _spans(text: str) -> list[tuple[int, int]]:
     ]
 
 
-def _groups(text: str, max_words: int) -> Iterator[list[tuple[int, int]]]:
-    group: list[tuple[int, int]] = []
+def _groups(
+    sentences: Iterable[Sentence], portion: Portion, stands_alone: Callable[[Sentence], bool]
+) -> Iterator[list[Sentence]]:
+    group: list[Sentence] = []
     size = 0
-    for span in _spans(text):
-        length = len(words(text[slice(*span)])) or 1
-        if group and size + length > max_words:
+    for sentence in sentences:
+        length = len(words(sentence.text)) or 1
+        is_apart = portion.parts_statements and all(map(stands_alone, [*group[-1:], sentence]))
+        if group and (is_apart or size + length > portion.words):
             yield group
             group, size = [], 0
-        group.append(span)
+        group.append(sentence)
         size += length
     if group:
         yield group

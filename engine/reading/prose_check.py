@@ -47,6 +47,8 @@ def _moves(change: Change, stage: Stage) -> Iterator[Move]:
         return
     sample = change.old if change.new is None else change.new
     wording = wording_of(stage.domain, change.object, change.field, sample)
+    if not wording.is_read:
+        return
     if not wording.field.is_set:
         yield Move(change.object, wording, "set", change.new, is_expected=True)
         return

@@ -12,6 +12,7 @@ from canonlog.engine.model.settings import read_config
 from canonlog.engine.reading.asking.asker import Asker
 from canonlog.engine.reading.asking.singly import Singly
 from canonlog.engine.reading.asking.together import Together
+from canonlog.engine.reading.asking.values import as_written
 from canonlog.engine.reading.inquiry import Finding, Inquiry
 from canonlog.engine.reading.mentions import Mentions
 from canonlog.engine.reading.passages import Passage, passages
@@ -37,8 +38,8 @@ class Reader:
 
     def __init__(self, model: Model) -> None:
         self._model = model
-        is_singly = (read_config().questions or questioning_for(model.name)) == "singly"
-        self.asker: Asker = Singly(self.call) if is_singly else Together(self.call)
+        self.is_small = (read_config().questions or questioning_for(model.name)) == "singly"
+        self.asker: Asker = Singly(self.call) if self.is_small else Together(self.call)
 
     def call(self, request: Request) -> Reply:
         return self._model.complete(request, Patience())
@@ -48,7 +49,7 @@ class Reader:
     ) -> Reading:
         """`expected` moves are asked about even where nothing in the text would raise them."""
         entities, reading, awaited = dict(stage.entities), Reading(), list(expected)
-        for passage in passages(text, before, Mentions(stage), self.asker.passage_words):
+        for passage in passages(text, before, Mentions(stage), self.asker.portion):
             inquiry = Inquiry(self.asker, self.call, passage, Stage(stage.domain, entities))
             findings, redefined = inquiry.run(awaited)
             for finding in findings:
@@ -64,10 +65,10 @@ class Reader:
                 )
         return reading
 
-    def is_so(self, question: str, text: str, stage: Stage) -> bool:
-        """Whether any passage of the text makes a yes likelier than a no."""
-        for passage in passages(text, "", Mentions(stage), self.asker.passage_words):
-            asked = Question(question, (0,), bar=0.5)
+    def is_so(self, question: str, text: str, stage: Stage, bar: float = 0.5) -> bool:
+        """Whether any passage of the text gives a yes these odds."""
+        for passage in passages(text, "", Mentions(stage), self.asker.portion):
+            asked = Question(question, (0,), bar)
             if (answer := self.asker.answers(passage, [asked]).get(asked)) and answer.is_sure:
                 return True
         return False
@@ -81,7 +82,7 @@ def _taken(
     entity, field = entities[move.object], move.wording.field
     old = entity.get(field.name)
     if not move.is_open:
-        new = operate(move.op, replace(field, nullable=True), old, move.value, lambda i, types: i)
+        new = operate(move.op, replace(field, nullable=True), old, move.value, as_written)
         if field.same(old, new):
             return None
         if finding.seen is not Seen.PERHAPS:

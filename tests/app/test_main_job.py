@@ -37,7 +37,9 @@ def test_the_python_interface_reaches_prose_tables_and_the_search(world, endpoin
     assert (world.lint("draft.txt", **endpoint.settings).ok, world.seq) == (True, 1)
     assert world.ingest("draft.txt", **endpoint.settings).changes == 1
     assert list(world.state("obj:*", where=[f"holder={MEI}"])) == [KEY]
-    assert not world.fuzz({"type": "equals", "object": KEY, "field": "holder", "value": SHEN}).ok
+    assert not world.fuzz(
+        {"type": "equals", "object": KEY, "field": "holder", "value": SHEN}, tries=100
+    ).ok
 
     assert world.export("places.csv", types=["loc"]) == {"loc": 3}
     with World.create("places.db", infer_domain("places.csv", types=["place"])) as places:

@@ -8,10 +8,12 @@ from canonlog.engine.log import worlds
 from canonlog.engine.revision import repairs
 from canonlog.engine.revision.revision import Revision
 from tests.support.endpoint import error
+from tests.support.reader import answering
 from tests.support.revising import STORY, TO_MEI
 from tests.support.transactions import KEY, LIN, MEI, SHEN, ZHAO, change, handover, tx
 
 SALE = handover(MEI, ZHAO, text="Mei sold it to Zhao.")
+SOLD = {f"Does Zhao Qi take or receive {key}?": "sold" for key in ("the key", "the black key")}
 
 
 @pytest.fixture
@@ -146,7 +148,7 @@ def test_an_unfinished_revision_survives_dump_and_restore(repair, cli):
 
 
 def test_a_revised_first_event_survives_dump_and_restore(story, cli):
-    domain = story.domain()
+    domain = cli("domain", "tale.db", "--json").json
     domain["entities"][MEI]["name"] = "Yun"
     assert cli("revise", "tale.db", 1, "-", stdin=domain).status == 0
     cli("dump", "tale.db", "tale.jsonl")
@@ -183,20 +185,20 @@ def test_bad_input_names_its_cause(repair, cli, arguments, cause):
 
 
 def test_the_model_sees_the_revised_past_and_is_asked_only_what_it_must_be(repair, endpoint, cli):
-    endpoint.script(SALE)
+    endpoint.script(answering(SOLD, SALE))
     result = repair("--all", "--ask", *endpoint.flags)
 
     assert (result.status, [answer["seq"] for answer in result.json["answers"]]) == (0, [4])
-    assert len(endpoint.requests) == 1
-    assert "holder=char:mei" in endpoint.said() and "Shen sold it" in endpoint.said()
+    assert sum("Instruction:" in str(request) for request in endpoint.requests) == 1
+    assert "holder=char:mei" in endpoint.said(0) and "Shen sold it" in endpoint.said(0)
     sale = now()[1][2]
     assert (sale.by, sale.id, sale.transaction["text"]) == ("model:scripted", "sale", SALE["text"])
     with worlds.opened("tale.db", "main") as ledger:
-        assert [call["purpose"] for call in ledger.notes("model_calls")] == ["repair"]
+        assert [call["purpose"] for call in ledger.notes("model_calls")] == ["repair"] * 2
 
 
 def test_a_bounced_repair_keeps_the_mark_of_its_drift(repair, endpoint, cli):
-    endpoint.script(STORY[2], SALE)
+    endpoint.script(STORY[2], answering(SOLD, SALE))
     assert SALE["text"] in cli("repair", "tale.db", 4, "--ask", *endpoint.flags).out
     assert [found.code for found in now()[1][2].diagnostics] == ["changed-on-retry"]
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol, TypeAlias
 
 from canonlog.engine.model.model import Reply, Request
-from canonlog.engine.reading.passages import Passage
+from canonlog.engine.reading.passages import Passage, Portion
 from canonlog.engine.reading.questions import Question
 
 Call: TypeAlias = Callable[[Request], Reply]
@@ -31,8 +31,7 @@ class Answer:
 
 class Asker(Protocol):
     @property
-    def passage_words(self) -> int:
-        """The most that it can read at once."""
+    def portion(self) -> Portion: ...
 
     def answers(self, passage: Passage, questions: Sequence[Question]) -> dict[Question, Answer]:
         """Those not answered no. Raises Invalid if the model's reply cannot be used."""

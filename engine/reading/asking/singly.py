@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from canonlog.engine.model.model import Message, Request
 from canonlog.engine.model.replies import unusable, without_thinking
 from canonlog.engine.reading.asking.asker import ONLY_WHAT_HAPPENS, Answer, Call
-from canonlog.engine.reading.passages import Passage
+from canonlog.engine.reading.passages import Passage, Portion
 from canonlog.engine.reading.questions import Question
 
 _EXAMPLES = {
@@ -42,7 +42,7 @@ _YES_OR_NO = re.compile(r"\W*(yes|no)\b", re.IGNORECASE)
 @dataclass(frozen=True)
 class Singly:
     call: Call
-    passage_words: int = 80
+    portion = Portion(80, parts_statements=True)
 
     def answers(self, passage: Passage, questions: Sequence[Question]) -> dict[Question, Answer]:
         odds: dict[Question, float] = {}
@@ -84,6 +84,8 @@ class Singly:
             return yes / (yes + no)
         if word := _YES_OR_NO.match(without_thinking(reply.text)):
             return float(word[1].lower() == "yes")
+        if yes + no:  # It understood the question, and would rather talk around it.
+            return 0
         raise unusable("the model answered neither yes nor no")
 
 

@@ -8,7 +8,7 @@ from canonlog.engine.model.model import JsonSchema, Message, Request
 from canonlog.engine.model.replies import json_in, unusable
 from canonlog.engine.model.schemas import array_of, object_of
 from canonlog.engine.reading.asking.asker import ONLY_WHAT_HAPPENS, Answer, Call
-from canonlog.engine.reading.passages import Passage
+from canonlog.engine.reading.passages import Passage, Portion
 from canonlog.engine.reading.questions import Question
 
 _QUESTIONS_PER_CALL = 60
@@ -25,7 +25,7 @@ the first sentence that shows it. Reply with one JSON object:
 @dataclass(frozen=True)
 class Together:
     call: Call
-    passage_words: int = 600
+    portion = Portion(600)
 
     def answers(self, passage: Passage, questions: Sequence[Question]) -> dict[Question, Answer]:
         found: dict[Question, Answer] = {}

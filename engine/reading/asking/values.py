@@ -2,34 +2,50 @@
 
 from canonlog.compiler.diagnostics import Fault
 from canonlog.compiler.fields import NUMERIC
-from canonlog.compiler.values import Value, members, show
-from canonlog.engine.model.model import Message, Request
+from canonlog.compiler.operations import operate
+from canonlog.compiler.values import Value
+from canonlog.engine.model.model import JsonSchema, Message, Request
 from canonlog.engine.model.replies import json_in
-from canonlog.engine.model.schemas import NULL, object_of, scalar_of
+from canonlog.engine.model.schemas import NULL, STRING, object_of, scalar_of
 from canonlog.engine.reading.asking.asker import Call
 from canonlog.engine.reading.passages import Passage
 from canonlog.engine.reading.questions import Move
 
 _LONGEST_VALUE = 80
-_INSTRUCTIONS = (
-    'Answer briefly, as of the end of the passage: {"value": ...}. If unsure, give null.'
-)
+_SIGNS = {"rises by": 1, "falls by": -1}
+_FOR_A_VALUE = 'Answer briefly, as of the end of the passage: {"value": ...}. If unsure, give null.'
+# A count is seldom stated outright, and a model's slip in a sum would be carried for good.
+_FOR_A_COUNT = """\
+Give the number that the passage states, and do no sum with any earlier one. If unsure, give null.
+{"how": "rises by", "falls by" or "becomes", "value": ...}"""
 
 
 def ask_value(call: Call, passage: Passage, question: str, move: Move, current: Value) -> Value:
     """None if the model gives none that the field can hold."""
     field = move.wording.field
-    text = " ".join([passage.lead_in, *(sentence.text for sentence in passage.sentences)]).strip()
-    # A count is seldom stated outright: "she spent three" needs what she had.
-    is_relative = field.kind in NUMERIC and members(current)
-    earlier = f" Before the passage it was {show(current)}." if is_relative else ""
+    is_count = field.kind in NUMERIC and not field.is_set and current is not None
+    text = " ".join(sentence.text for sentence in passage.sentences)
+    earlier = f"Just before the passage: {passage.lead_in}\n\n" if passage.lead_in else ""
     messages: list[Message] = [
-        {"role": "system", "content": _INSTRUCTIONS},
-        {"role": "user", "content": f"Passage: {text}\n\n{question}{earlier}"},
+        {"role": "system", "content": _FOR_A_COUNT if is_count else _FOR_A_VALUE},
+        {"role": "user", "content": f"{earlier}Passage: {text}\n\n{question}"},
     ]
-    schema = object_of({"value": {"anyOf": [scalar_of(field, _LONGEST_VALUE), NULL]}})
-    value = json_in(call(Request(messages, schema, 100)), frozenset({"value"})).get("value")
+    keys: dict[str, JsonSchema] = (
+        {"how": STRING | {"enum": [*_SIGNS, "becomes"]}} if is_count else {}
+    )
+    schema = object_of(keys | {"value": {"anyOf": [scalar_of(field, _LONGEST_VALUE), NULL]}})
+    reply = json_in(call(Request(messages, schema, 100)), frozenset({"value"}))
+    if reply.get("value") == "":
+        return None
     try:
-        return field.store_member(value, lambda text, types: text) if value != "" else None
+        value = field.store_member(reply.get("value"), as_written)
+        if is_count and (sign := _SIGNS.get(str(reply.get("how")))):
+            return operate("add", field, current, sign * abs(field.load(value)), as_written)
     except Fault:
         return None
+    return value
+
+
+def as_written(reference: str, types: tuple[str, ...]) -> str:
+    """The reader deals in IDs, which need no resolving."""
+    return reference

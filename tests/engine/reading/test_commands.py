@@ -91,13 +91,23 @@ def test_a_flashback_is_no_contradiction(read, world):
 
 
 def test_discovery_creates_only_what_the_text_names(read, world, endpoint):
-    names = {"char": ["Old Bao", "Nobody Here", "he", "Mei", "Bao"], "obj": ["the lantern"]}
+    names = {
+        "char": ["Old Bao", "Nobody Here", "he", "he was slow", "Mei", "Bao"],
+        "obj": ["the lantern"],
+    }
     endpoint.script(answering({"Does Old Bao take or receive the lantern?": "lit"}, names))
     done = read("ingest", "Old Bao lit the lantern. Mei thought he was slow.", flags=["--discover"])
     assert done.json["created"] == ["char:old-bao", "obj:the-lantern"]
     assert world.why("char:old-bao", "name")[-1].quote == "Old Bao lit the lantern."
     assert world.state()["char:old-bao"]["aliases"] == ["Bao"]
     assert world.state()["obj:the-lantern"]["holder"] == "char:old-bao"
+
+
+def test_a_small_model_is_asked_about_each_name_that_it_offers(read, endpoint):
+    confirmed = {"Is Old Bao a person, or any creature that acts?": "Bao"}
+    endpoint.script(answering(confirmed, {"char": ["Old Bao", "sea-songs"]}))
+    done = read("ingest", "Old Bao sang sea-songs.", flags=["--discover", "--model", "scripted-1b"])
+    assert done.json["created"] == ["char:old-bao"]
 
 
 def test_a_model_that_talks_rubbish_ends_the_run_with_nothing_committed(read, world, endpoint):
@@ -181,6 +191,12 @@ def test_a_scene_gives_its_changes_their_quotes(world, endpoint):
 def test_a_scene_that_omits_or_exceeds_its_changes_is_flagged(world, endpoint):
     outcome = do(world, endpoint, "Zhao Qi drowned.")
     assert (outcome.ok, codes(outcome)) == (True, ["change-not-shown", "undeclared-change"])
+
+
+def test_a_scene_need_not_show_a_field_that_is_never_read(world, endpoint):
+    endpoint.script(tx(change("clock:story", "day", 2), text="Dawn came."))
+    assert world.do("A day passes.", prose_check="block", **endpoint.settings).ok
+    assert len(endpoint.requests) == 1
 
 
 def test_or_is_bounced_with_the_fault(world, endpoint):

@@ -9,7 +9,7 @@ from canonlog.engine.model.settings import Settings
 from canonlog.engine.reading.reader import Reader, questioning_for
 from canonlog.engine.reading.reading import Seen
 from canonlog.engine.reading.stage import stage_for
-from tests.support.endpoint import error
+from tests.support.endpoint import completion, error
 from tests.support.reader import answering, questions_in
 from tests.support.schemas import strict_mode_faults
 from tests.support.transactions import KEY, LIN, MEI, SHEN
@@ -88,6 +88,28 @@ def test_names_are_found_in_a_script_without_spaces(read):
     assert steps(reading) == [("obj:key", "holder", "char:lin", "char:shen", "沈砚接过来。")]
 
 
+def test_a_word_that_many_names_share_raises_no_question_of_them(read, endpoint):
+    keys = {f"obj:k{n}": {"name": f"the k{n} key"} for n in range(30)}
+    domain = {"extends": "narrative", "entities": keys | {"char:ann": {"name": "Ann"}}}
+    read("Ann took the key, and then the k7 key.", domain=domain)
+    assert [q for q in asked(endpoint) if "take" in q] == ["Does Ann take or receive the k7 key?"]
+
+
+def test_a_small_model_gets_bare_statements_singly_but_an_offer_with_its_refusal(read, endpoint):
+    read("Mei went to the ferry. Lin offered Shen Yan the key. Shen Yan refused.", model=SMALL)
+    assert {r["messages"][-1]["content"].partition("\n")[0] for r in endpoint.requests} == {
+        "Passage: Mei went to the ferry.",
+        "Passage: Lin offered Shen Yan the key. Shen Yan refused.",
+    }
+
+
+def test_a_small_model_that_talks_around_a_question_has_not_said_yes(read):
+    reply = completion("The", finish="length")
+    odds = [{"token": "The", "logprob": -0.01}, {"token": "Yes", "logprob": -5}]
+    reply.body["choices"][0]["logprobs"] = {"content": [{"top_logprobs": odds}]}
+    assert read("Mei took the key.", reply, model=SMALL).sightings == []
+
+
 def test_a_fact_is_found_in_other_words_than_its_name(read, endpoint):
     read('"Empty, that old vault," Mei was told.')
     assert "Does Mei learn that the vault is empty?" in asked(endpoint)
@@ -107,7 +129,9 @@ def test_a_domain_with_no_wording_is_read_from_its_types(read):
         "Does the unit count of Acme change?": "more",
     }
     reading = read(
-        "Acme signed. It wants two more.", answering(answers, {"value": 5}), domain=domain
+        "Acme signed. It wants two more.",
+        answering(answers, {"how": "rises by", "value": 2}),
+        domain=domain,
     )
     assert [step[1:4] for step in steps(reading)] == [
         ("stage", "open", "won"),
