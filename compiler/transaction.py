@@ -7,13 +7,22 @@ from pydantic import ConfigDict, Discriminator, Field, Tag, model_validator
 from canonlog.compiler.documents import Shape
 
 
+def _without_default(schema: dict[str, Any]) -> None:
+    del schema["default"]
+
+
 class StateChange(Shape):
     """One change to one field."""
 
     object: str = Field(description="An ID, or a name or alias that fits one entity.")
     field: str
     op: Literal["set", "append", "remove", "add"] = "set"
-    from_: Any = Field(None, alias="from", description="A claim about the current value.")
+    from_: Any = Field(
+        None,
+        alias="from",
+        description="A claim about the current value. Null is a claim too.",
+        json_schema_extra=_without_default,
+    )
     to: Any = Field(description="The new value; the member to append or remove; the amount to add.")
     quote: str | None = Field(None, description="The words of `text` that show this change.")
 

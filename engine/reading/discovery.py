@@ -1,5 +1,6 @@
 """Find the people, places and things that a text has and the world lacks."""
 
+import re
 from collections.abc import Callable, Iterator
 from itertools import count, filterfalse
 from typing import Any, NamedTuple
@@ -118,7 +119,7 @@ def _spelled(text: str) -> str:
 
 def _is_of_its_type(reader: Reader, text: str, stage: Stage, type_name: str, name: str) -> bool:
     """A small model fills every list that it is given, but can be asked about what it put there."""
-    kind = _discoverable(stage)[type_name].partition(".")[0]
+    kind = re.split("[.,;]", _discoverable(stage)[type_name])[0]
     return reader.is_so(f"Is {name} {kind[:1].lower()}{kind[1:]}?", text, stage, _BAR_FOR_A_TYPE)
 
 

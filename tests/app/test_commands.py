@@ -78,6 +78,7 @@ def test_the_printed_schema_tells_a_transaction_from_a_typo(cli):
     schema = jsonschema.Draft202012Validator(cli("schema", "--json").json["transaction"])
     assert schema.is_valid(handover(LIN, SHEN))
     assert not schema.is_valid({"state_chnages": []})
+    assert "default" not in schema.schema["$defs"]["StateChange"]["properties"]["from"]
 
 
 @pytest.mark.parametrize(

@@ -6,21 +6,28 @@ from pathlib import Path
 
 import pytest
 
+from canonlog import World
+
 pytestmark = pytest.mark.real_model
 
 SMALL = "local:HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
-def test_a_real_model_gives_a_well_formed_transaction_that_the_compiler_judges(cli, world):
+def test_a_real_model_gives_a_well_formed_transaction_that_the_compiler_judges(cli):
+    types = {"person": {}, "thing": {"fields": {"holder": {"type": "ref", "to": "person"}}}}
+    cast = {"person:ann": {}, "person:bo": {}, "thing:cup": {"holder": "person:ann"}}
+    World.create("w.db", {"types": types, "entities": cast}).close()
+    # Room for the longest reply that the schema allows, since this model may well give it.
+    Path("canonlog.toml").write_text("max_tokens = 7000")
+
     done = cli(
-        "do", "tale.db", "Lin gives Mei the key.", "--model", SMALL, "--json", "--attempts", 1
+        "do", "w.db", "Ann passes the cup to Bo.", "--model", SMALL, "--json", "--attempts", 1
     )
     faults = {found["code"] for found in done.json["diagnostics"] if found["severity"] == "error"}
-    assert done.status == (1 if faults else 0)
+    assert (done.status, done.json["seq"]) == ((1, None) if faults else (0, 2))
     assert not faults & {"bad-reply", "schema", "unknown-field"}
-    assert world.seq == (1 if faults else 2)
-    with closing(sqlite3.connect("tale.db")) as database:
-        assert database.execute("SELECT max(prompt_tokens) FROM model_calls").fetchone()[0] > 300
+    with closing(sqlite3.connect("w.db")) as database:
+        assert database.execute("SELECT prompt_tokens FROM model_calls").fetchone()[0] > 200
 
 
 def test_an_interrupted_conversion_leaves_nothing_that_looks_finished(monkeypatch, tmp_path):

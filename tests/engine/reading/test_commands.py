@@ -104,7 +104,7 @@ def test_discovery_creates_only_what_the_text_names(read, world, endpoint):
 
 
 def test_a_small_model_is_asked_about_each_name_that_it_offers(read, endpoint):
-    confirmed = {"Is Old Bao a person, or any creature that acts?": "Bao"}
+    confirmed = {"Is Old Bao a person?": "Bao"}
     endpoint.script(answering(confirmed, {"char": ["Old Bao", "sea-songs"]}))
     done = read("ingest", "Old Bao sang sea-songs.", flags=["--discover", "--model", "scripted-1b"])
     assert done.json["created"] == ["char:old-bao"]
