@@ -77,10 +77,9 @@ def compile_context(
 
 
 def _named_last(task: str, entities: dict[str, Entity], viewpoint: Viewpoint) -> dict[str, Entity]:
-    """A small model acts on what it has just read, so the one that is named first comes last."""
-    named = dict.fromkeys([*named_in(task, viewpoint.state), *hinted_at(task, entities)])
-    order = [*sorted(entities.keys() - named), *reversed(named)]
-    return {entity_id: entities[entity_id] for entity_id in order if entity_id in entities}
+    """A small model acts on what it has just read, so those that are named come last."""
+    named = {*named_in(task, viewpoint.state), *hinted_at(task, entities)}
+    return dict(sorted(entities.items(), key=lambda item: (item[0] in named, item[0])))
 
 
 class _Packing:

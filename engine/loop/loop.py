@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from canonlog.compiler.diagnostics import Diagnostic, Invalid
 from canonlog.compiler.documents import shaped
+from canonlog.compiler.effect import Effect
 from canonlog.compiler.transaction import Transaction
 from canonlog.engine.context.viewpoint import Viewpoint
 from canonlog.engine.errors import InputError
@@ -121,12 +122,17 @@ class _Exchange:
         # Asked again, a model would loosen its conditions until they fit something.
         if empty := next((found for found in expansion.selections if not found.ids), None):
             return f"nothing fits {empty}"
-        if outline.changes_state:
+        if outline.changes_state and not (self.first and outline.text and self._is_void(expansion)):
             return None
         # After a bounce, a scene with its changes taken out would tell what never happened.
         if self.first and self.first.outline.changes_state:
             return "the model withdrew every change"
         return None if outline.text or outline.assertions else "the model proposed no change"
+
+    def _is_void(self, expansion: Expansion) -> bool:
+        """To set a field to the value that it has is one way to get past any rule."""
+        [rehearsal] = self.ledger.apply([expansion.document], self.by, dry_run=True)
+        return rehearsal.ok and rehearsal.effect == Effect()
 
     def _submit(self, expansion: Expansion, outline: Transaction | None, seq: int) -> Outcome:
         document, selections = expansion.document, expansion.selections

@@ -69,8 +69,8 @@ def test_stored_text_cannot_pass_for_a_line_of_the_prompt(world):
 
 def test_what_the_task_names_is_listed_last(world):
     state = world.context("Mei walks to the ferry")[-1]["content"].partition("\n\nInstruction")[0]
-    *rest, place, walker = (line.split()[0] for line in state.splitlines()[1:])
-    assert (place, walker) == ("loc:ferry", "char:mei")
+    *rest, walker, place = (line.split()[0] for line in state.splitlines()[1:])
+    assert (walker, place) == ("char:mei", "loc:ferry")
     assert rest == sorted(rest)
 
 

@@ -82,6 +82,13 @@ def test_a_scene_stripped_of_its_changes_is_not_committed(do, world):
     assert (outcome.is_declined, world.seq) == (True, 1)
 
 
+def test_nor_is_one_whose_changes_come_to_nothing(do, world):
+    outcome = do(
+        handover(LIN, ZHAO, text="Zhao Qi took it."), handover(LIN, LIN, text="He took it.")
+    )
+    assert (outcome.is_declined, world.seq) == (True, 1)
+
+
 def test_what_a_retry_adds_is_reported(do):
     outcome = do(STALE, tx(*GOOD["state_changes"], change(MEI, "alive", False)))
     assert outcome.ok
