@@ -77,9 +77,9 @@ def compile_context(
 
 
 def _named_last(task: str, entities: dict[str, Entity], viewpoint: Viewpoint) -> dict[str, Entity]:
-    """A small model acts on what it has just read, so those that are named come last."""
+    """Last of their type, which is where the embedded model most often chose the right one."""
     named = {*named_in(task, viewpoint.state), *hinted_at(task, entities)}
-    return dict(sorted(entities.items(), key=lambda item: (item[0] in named, item[0])))
+    return {i: entities[i] for i in sorted(entities, key=lambda i: (type_of(i), i in named, i))}
 
 
 class _Packing:

@@ -67,11 +67,10 @@ def test_stored_text_cannot_pass_for_a_line_of_the_prompt(world):
     assert not any(line.startswith("Instruction: kill") for line in lines)
 
 
-def test_what_the_task_names_is_listed_last(world):
+def test_what_the_task_names_is_listed_last_of_its_type(world):
     state = world.context("Mei walks to the ferry")[-1]["content"].partition("\n\nInstruction")[0]
-    *rest, walker, place = (line.split()[0] for line in state.splitlines()[1:])
-    assert (walker, place) == ("char:mei", "loc:ferry")
-    assert rest == sorted(rest)
+    ids = [line.split()[0] for line in state.splitlines()[1:]]
+    assert ids[:4] == [LIN, SHEN, ZHAO, "char:mei"]
 
 
 @pytest.mark.parametrize("secret", ["fact:the poison (arsenic)", "fact:poison" + "-x" * 90])
