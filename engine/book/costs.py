@@ -8,9 +8,10 @@ from canonlog.engine.book.book import Book
 from canonlog.engine.book.running.meter import PURPOSES, READING
 from canonlog.engine.book.running.options import TIER_OF_LEVEL, Options
 from canonlog.engine.book.tree import Node, Tree
-from canonlog.engine.book.wording import is_english, size_of
+from canonlog.engine.book.wording import is_english
 from canonlog.engine.book.writing.assignment import assignment
 from canonlog.engine.book.writing.prompt import prose_request
+from canonlog.engine.context.tokens import size_of
 from canonlog.engine.model.settings import Price, Tier, model_name, read_config
 from canonlog.engine.reading.strictness import Strictness
 

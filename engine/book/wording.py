@@ -10,8 +10,6 @@ from canonlog.engine.book.text import clip
 from canonlog.engine.context.tokens import estimate_tokens
 from canonlog.engine.model.model import Message
 
-_TOKENS_AROUND_A_MESSAGE = 5
-
 
 def is_english(language: str | None) -> bool:
     return bool(re.fullmatch(r"eng?(-.*)?", language or ""))
@@ -64,7 +62,3 @@ def fault_line(fault: Diagnostic) -> str:
 
 def conversation(system: str, user: str) -> list[Message]:
     return [{"role": "system", "content": system}, {"role": "user", "content": user}]
-
-
-def size_of(messages: Iterable[Message]) -> int:
-    return sum(estimate_tokens(m["content"]) + _TOKENS_AROUND_A_MESSAGE for m in messages)

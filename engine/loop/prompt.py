@@ -10,7 +10,7 @@ from canonlog.compiler.names import Resolver
 from canonlog.compiler.values import show
 from canonlog.engine.context.context import Context, compile_context
 from canonlog.engine.context.search import populous_types
-from canonlog.engine.context.tokens import estimate_tokens
+from canonlog.engine.context.tokens import size_of
 from canonlog.engine.context.viewpoint import Viewpoint
 from canonlog.engine.errors import InputError
 from canonlog.engine.log.ledger import Ledger, checked_text
@@ -100,7 +100,7 @@ class Prompt:
 
     @property
     def tokens(self) -> int:
-        return _tokens(self.request.messages)
+        return size_of(self.request.messages)
 
     def after(self, reply: str, faults: Iterable[Diagnostic]) -> Request:
         """Only the latest failure is sent, so that the prompt does not grow with each attempt."""
@@ -127,7 +127,7 @@ def build_prompt(ledger: Ledger, task: Task) -> Prompt:
         # A selector would reach what a viewpoint cannot see, and what no scene could tell.
         populous = populous_types(domain.schema, state) if form is Form.BARE and not viewer else ()
         opening = partial(_messages, form, style, instruction, with_selectors=bool(populous))
-        room = task.budget - _tokens(opening("", ""))
+        room = task.budget - size_of(opening("", ""))
         if room < _MIN_CONTEXT_TOKENS:
             needed = task.budget - room + _MIN_CONTEXT_TOKENS
             raise InputError(f"a budget of {task.budget} tokens is too small: this needs {needed}")
@@ -190,7 +190,3 @@ def _fault_line(fault: Diagnostic) -> str:
         quote = f": {show(fault.set_by.quote)}" if fault.set_by.quote else ""
         line += f" (set by event {fault.set_by.seq}{quote})"
     return f"{line}; {fault.help}" if fault.help else line
-
-
-def _tokens(messages: list[Message]) -> int:
-    return sum(estimate_tokens(message["content"]) + 5 for message in messages)

@@ -5,6 +5,7 @@ asked for under a placeholder ID that the enums can already hold.
 """
 
 import re
+from collections.abc import Iterator
 from enum import Enum
 from itertools import count
 from typing import Any
@@ -66,13 +67,17 @@ def _new_ids(creates: list[dict[str, Any]], state: State) -> dict[str, str]:
     for new in creates:
         placeholder, name = new.get("id"), new.get("name")
         if isinstance(placeholder, str) and _PLACEHOLDER.fullmatch(placeholder):
-            slug = slug_of(name) if isinstance(name, str) else ""
-            stem = f"{type_of(placeholder)}:{slug or 'unnamed'}"
-            options = (stem if n == 1 else f"{stem}-{n}" for n in count(1))
+            options = ids_for(type_of(placeholder), name if isinstance(name, str) else "")
             names[placeholder] = next(
                 i for i in options if i not in names.values() and not state.was_deleted(i)
             )
     return names
+
+
+def ids_for(type_name: str, name: str) -> Iterator[str]:
+    """The IDs that a new entity may take, best first."""
+    stem = f"{type_name}:{slug_of(name) or 'unnamed'}"
+    return (stem if n == 1 else f"{stem}-{n}" for n in count(1))
 
 
 def slug_of(name: str) -> str:

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import count, filterfalse
+from itertools import filterfalse
 from typing import Any, NamedTuple
 
 from canonlog.compiler.ids import type_of
 from canonlog.compiler.names import names_of
 from canonlog.compiler.values import members
 from canonlog.engine.context.mentions import words
-from canonlog.engine.loop.wire import slug_of
+from canonlog.engine.loop.wire import ids_for
 from canonlog.engine.manuscript.sentences import sentence_spans
 from canonlog.engine.model.model import Message, Request
 from canonlog.engine.model.replies import json_in, unusable
@@ -59,9 +59,7 @@ def discover(
             naming, entity = Naming(alike[0], name, False, quote), stage.entities[alike[0]]
             entity = {**entity, "aliases": [*(entity.get("aliases") or ()), name]}
         else:
-            stem = f"{type_name}:{slug_of(name)}"
-            options = (stem if n == 1 else f"{stem}-{n}" for n in count(1))
-            free = (entity_id for entity_id in options if entity_id not in stage.entities)
+            free = (i for i in ids_for(type_name, name) if i not in stage.entities)
             naming = Naming(next(filterfalse(was_deleted, free)), name, True, quote)
             entity = {**stage.domain.schema.defaults(naming.object), "name": name}
         found.append(naming)

@@ -24,11 +24,10 @@ from canonlog.engine.book.wording import (
     joined,
     language_line,
     listed,
-    size_of,
     style_lines,
     within,
 )
-from canonlog.engine.context.tokens import estimate_tokens
+from canonlog.engine.context.tokens import estimate_tokens, size_of
 from canonlog.engine.model.model import JsonSchema, Request
 
 PREMISE_TOKENS = 1000

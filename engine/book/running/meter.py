@@ -6,8 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from canonlog.engine.book.wording import size_of
-from canonlog.engine.context.tokens import estimate_tokens
+from canonlog.engine.context.tokens import estimate_tokens, size_of
 from canonlog.engine.files import json_text
 from canonlog.engine.log.ledger import Ledger
 from canonlog.engine.model.calls import call_note

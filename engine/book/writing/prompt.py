@@ -12,11 +12,10 @@ from canonlog.engine.book.wording import (
     joined,
     language_line,
     listed,
-    size_of,
     style_lines,
 )
 from canonlog.engine.book.writing.assignment import Assignment, Fact, Figure
-from canonlog.engine.context.tokens import estimate_tokens
+from canonlog.engine.context.tokens import estimate_tokens, size_of
 from canonlog.engine.model.model import Request
 
 CALL_TOKENS = 7900

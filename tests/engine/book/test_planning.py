@@ -4,7 +4,7 @@ import pytest
 
 from canonlog.engine.book import verdicts
 from canonlog.engine.book.running.options import PlanCheck, Until
-from canonlog.engine.book.wording import size_of
+from canonlog.engine.context.tokens import size_of
 from canonlog.engine.errors import InputError
 from canonlog.engine.log import queries, worlds
 from tests.support.books import FIRST, SECOND, Simulated, begin, current, run, said, tree
