@@ -4,6 +4,7 @@ The names listed here, and those of `canonlog.testing`, are the public interface
 may change without notice.
 """
 
+from canonlog.book import Book
 from canonlog.compiler.diagnostics import Diagnostic, SetBy
 from canonlog.compiler.effect import Change, Effect
 from canonlog.compiler.transaction import StateChange, Transaction
@@ -16,6 +17,7 @@ from canonlog.engine.loop.loop import Outcome
 from canonlog.world import World, infer_domain
 
 __all__ = [
+    "Book",
     "CanonlogError",
     "Change",
     "Diagnostic",

@@ -10,6 +10,7 @@ from copy import deepcopy
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias
 
+from canonlog.book import Book
 from canonlog.compiler.effect import Effect
 from canonlog.compiler.transaction import Transaction
 from canonlog.engine.files.domains import DomainLike
@@ -87,6 +88,10 @@ class World:
     def seq(self) -> int:
         """The number of the latest event."""
         return self._ledger.head().seq
+
+    @property
+    def book(self) -> Book:
+        return Book(lambda: self._ledger, self._move)
 
     def apply(
         self,
@@ -274,9 +279,11 @@ class World:
         by: str = "user",
         dry_run: bool = False,
     ) -> Receipt:
-        from canonlog.engine.revision.renaming import rename
+        from canonlog.engine.book.revising.renaming import rename
 
-        return rename(self._ledger, entity, name, by, aliases=aliases, only=only, dry_run=dry_run)
+        done = rename(self._ledger, entity, name, by, aliases=aliases, only=only, dry_run=dry_run)
+        self._ledger = Ledger(self._ledger.store, done.branch or self.branch)
+        return done
 
     def state(
         self, selector: str | None = None, *, where: Sequence[str] = (), at: int | None = None
@@ -324,6 +331,9 @@ class World:
 
     def dump(self, path: PathLike) -> None:
         worlds.dump_to(self._ledger.store, Path(path))
+
+    def _move(self, ledger: Ledger) -> None:
+        self._ledger = ledger
 
     def _amend(self, revision: "Revision", edit: "Edit") -> "RevisionReport":
         report = revision.amend([edit])

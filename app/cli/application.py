@@ -46,7 +46,7 @@ def application() -> typer.Typer:
     )
     modules = pkgutil.iter_modules(commands.__path__, f"{commands.__name__}.")
     groups: list[Commands] = [import_module(module.name).command for module in modules]
-    for group in sorted(groups, key=lambda group: list(Panel).index(group.panel)):
+    for group in sorted(dict.fromkeys(groups), key=lambda group: list(Panel).index(group.panel)):
         group.add_to(app)
     return app
 

@@ -10,11 +10,16 @@ from rich.text import Text
 from canonlog.cli import display
 from canonlog.cli.display import counted, lines
 from canonlog.engine.book.audit import Audit
+from canonlog.engine.book.changes import in_words
 from canonlog.engine.book.costs import Bill, Costs
 from canonlog.engine.book.details import Details
 from canonlog.engine.book.export.edition import Edition
 from canonlog.engine.book.layout import ROOT
 from canonlog.engine.book.loading import Loaded
+from canonlog.engine.book.plan import Beat
+from canonlog.engine.book.revising import orders
+from canonlog.engine.book.revising.own_text import Edited
+from canonlog.engine.book.revising.publishing import Revised
 from canonlog.engine.book.running.options import Until
 from canonlog.engine.book.running.run import News, Outcome
 from canonlog.engine.book.start import Extent
@@ -42,10 +47,42 @@ _NEXT = {
 
 
 def started(world: str, extent: Extent) -> Text:
-    arcs, chapters = counted(extent.arcs, "arc"), counted(extent.chapters, "chapter")
-    size = f"{extent.words:,} words in {arcs}, {chapters} and {counted(extent.beats, 'beat')}"
-    advice = "next: `canonlog book estimate`, and `canonlog book run`"
-    return lines([f"started a book in {worlds.label(world)}: {size}", advice])
+    return _begun(f"started a book in {worlds.label(world)}:", extent)
+
+
+def extended(extent: Extent) -> Text:
+    return _begun("the book will have", extent)
+
+
+def revised(result: Revised, due: Costs) -> Text:
+    book, parts = result.book, list[Text | str]()
+    for path in result.replanned:
+        old, new = result.was.scenes[path].beat, book.scenes[path].beat
+        parts += [Text(path, "bold"), *_differences(old, new)]
+    if (was := result.was.ledger.branch) == book.ledger.branch:
+        return lines(["the plan is as it was"])
+    parts.append(
+        f"now on the new branch {book.ledger.branch}; `canonlog switch` goes back to {was}"
+    )
+    total, bill = counted(len(book.scenes), "beat"), due.total
+    tokens = counted(bill.prompt_tokens + bill.completion_tokens, "token")
+    cost = "" if bill.cost is None else f", costing {bill.cost:.2f}"
+    parts.append(f"{len(result.to_write):,} of {total} must be written: about {tokens}{cost}")
+    parts += (f"  {path}" for path in result.to_write)
+    parts += (f"{path} keeps your own text, which may no longer fit" for path in result.outdated)
+    return lines(parts)
+
+
+def edited(world: str, result: Edited) -> Text:
+    parts: list[Text | str] = [f"{result.path} has your text of {counted(result.words, 'word')}"]
+    parts += map(display.diagnostic, result.diagnostics)
+    if result.implied:
+        parts += ["It tells of another plan:", *_differences(result.planned, result.implied)]
+        command = f"canonlog book edit {worlds.label(world)} {result.path} --revise"
+        parts.append(f"`{command}` makes the book follow it")
+    elif result.is_read and not result.diagnostics:
+        parts.append("it keeps to the plan")
+    return lines(parts)
 
 
 def news(told: News) -> Text:
@@ -70,7 +107,9 @@ def outcome(result: Outcome, until: Until) -> Text:
         parts.append(f"{counted(len(result.failed), 'node')} failed. {advice}")
     if result.stopped:
         parts.append(f"stopped, because {result.stopped}. Run it again to go on")
-    return lines([*parts, _NEXT[until]] if result.ok else parts)
+    is_rewriting_due = result.revision and result.revision.to_write and until != Until.PROSE
+    advice = "next: `canonlog book run` writes them" if is_rewriting_due else _NEXT[until]
+    return lines([*parts, advice] if result.ok else parts)
 
 
 def status(tree: Tree, *, with_beats: bool) -> RenderableType:
@@ -89,7 +128,10 @@ def status(tree: Tree, *, with_beats: bool) -> RenderableType:
     counts = Counter[str](beat.status for beat in tree.beats(ROOT))
     legend = ", ".join(f"{counts[s]:,} {s} ({mark})" for s, mark in _MARKS.items() if counts[s])
     grid = display.table(["node", "status", "beats", "words", "title"], map(row, shown))
-    return Group(grid, f"beats: {legend}")
+    notes = [f"beats: {legend}"]
+    if order := orders.pending(tree.book.ledger):
+        notes.append(f"{order.path} is being revised: `book run` goes on, `book abandon` gives up")
+    return Group(grid, *notes)
 
 
 def node(found: Details) -> RenderableType:
@@ -153,6 +195,18 @@ def exported(file: Path, edition: Edition) -> str:
     gaps = f", with {counted(len(edition.gaps), 'gap')} marked" if edition.gaps else ""
     size = f"{counted(len(edition.chapters), 'chapter')} and {counted(edition.words, 'word')}"
     return f"wrote {file}: {size}{gaps}"
+
+
+def _begun(opening: str, extent: Extent) -> Text:
+    arcs, chapters = counted(extent.arcs, "arc"), counted(extent.chapters, "chapter")
+    size = f"{extent.words:,} words in {arcs}, {chapters} and {counted(extent.beats, 'beat')}"
+    return lines([f"{opening} {size}", "next: `canonlog book estimate`, and `canonlog book run`"])
+
+
+def _differences(old: Beat, new: Beat) -> Iterator[Text]:
+    was, now = ([beat.instruction, *map(in_words, beat.state_changes)] for beat in (old, new))
+    yield from (Text(f"  - {line}", "red") for line in was if line not in now)
+    yield from (Text(f"  + {line}", "green") for line in now if line not in was)
 
 
 def _bills(costs: Costs) -> RenderableType:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
@@ -10,10 +11,12 @@ from rich.text import Text
 
 from canonlog.cli import book_display
 from canonlog.cli.output import Output
+from canonlog.engine.book import costs
 from canonlog.engine.book.book import Book
+from canonlog.engine.book.revising.publishing import Revised
 from canonlog.engine.book.running.claim import claimed
 from canonlog.engine.book.running.launch import Routing, launch
-from canonlog.engine.book.running.options import Options
+from canonlog.engine.book.running.options import Options, Until
 from canonlog.engine.book.running.run import News
 from canonlog.engine.book.tree import Tree
 from canonlog.engine.files import yaml_text
@@ -61,8 +64,13 @@ def watch(out: Output, book: Book, routing: Routing, options: Options) -> bool:
                 line.append(f"  about {timedelta(seconds=round(left))} to go", "dim")
             out.note(Text("\n").join([line, *book_display.reasons(news)]))
 
+        def show(revised: Revised) -> None:
+            rest = replace(options, until=Until.PROSE)
+            due = costs.estimate(Tree(revised.book, is_claimed=True), rest, routing.names)
+            out.note(book_display.revised(revised, due))
+
         try:
-            outcome = launch(book, routing, options, tell, out.note)
+            outcome = launch(book, routing, options, tell, out.note, show)
         except KeyboardInterrupt:
             out.note("what was complete is kept, and `canonlog book run` goes on from there")
             raise

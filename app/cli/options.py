@@ -24,6 +24,9 @@ DryRun = Annotated[bool, Option("--dry-run", help="Report what would happen, and
 AllowViolations = Annotated[
     bool, Option("--allow-violations", help="Admit what breaks constraints; `audit` lists it.")
 ]
+Encoding = Annotated[
+    str | None, Option(metavar="NAME", help="Of text that is not Unicode: cp1252 or gbk, say.")
+]
 
 ModelName = Annotated[
     str | None,

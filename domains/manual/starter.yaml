@@ -79,3 +79,17 @@ book:
   earned: [term.introduced, var.introduced, arg.introduced, arg.established]
   first_use: introduced
   loose_ends: {term.introduced: [false], var.introduced: [false], arg.established: [false]}
+  example:
+    premise: How to bake a plain loaf, for beginners.
+    title: A First Loaf
+    entities:
+      term:yeast:    {name: yeast, definition: A fungus that turns sugar into gas.}
+      term:proving:  {name: proving, definition: Leaving shaped dough to rise.}
+      var:hydration: {name: hydration, definition: The weight of water for each weight of flour., symbol: h, unit: percent}
+      arg:slow:      {name: a slow rise gives more flavour, definition: Acids need hours to form.}
+    beat:
+      opening: A flat loaf has usually met water that was too hot.
+      instruction: Define yeast, and show with one loaf how warmth speeds it up and heat kills it.
+      closing: Warmth is not enough, for yeast also needs time.
+      entities: [term:yeast]
+      state_changes: [{field: introduced, object: term:yeast, to: true}]

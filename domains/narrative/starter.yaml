@@ -141,7 +141,7 @@ never:
 # How `canonlog book` plans and writes in this domain.
 book:
   form: a work of fiction
-  planning: Give each part a want, an obstacle and a turn. Resolve every thread by the end.
+  planning: Give each person a proper name, and each part a want, an obstacle and a turn. Resolve every thread by the end.
   writing: Write a scene in the past tense, with action and dialogue.
   cast: {char: 3, loc: 2, clock: 0}
   fixed: [char.pronouns, fact.is_true]
@@ -149,3 +149,20 @@ book:
   viewpoint: char
   chapter: clock:story.chapter
   loose_ends: {thread.status: [planted, developing]}
+  example:
+    premise: A bookseller is pressed by her nephew to give up the deeds of her shop.
+    title: Paper Walls
+    entities:
+      char:orla:  {name: Orla, definition: A stooped bookseller of sixty with ink on her cuffs., pronouns: she/her}
+      char:bede:  {name: Bede, definition: "Her nephew, a thin man who cannot keep still.", pronouns: he/him}
+      loc:shop:   {name: the bookshop, definition: One damp room with a ladder and a stove.}
+      obj:deeds:  {name: the deeds, definition: Three yellow sheets tied with tape.}
+      fact:debt:  {name: Bede is deep in debt, definition: He has lost a fortune at cards.}
+      thread:aid: {name: whether Orla will help Bede, definition: She swore never to pay for him again.}
+    beat:
+      opening: Orla is locking up the bookshop.
+      instruction: Bede begs Orla for the deeds. She refuses, until he weeps, and then she hands them over.
+      closing: Bede leaves with the deeds under his coat.
+      entities: [char:orla, char:bede, loc:shop, obj:deeds]
+      viewpoint: char:orla
+      state_changes: [{field: holder, object: obj:deeds, to: char:bede}]

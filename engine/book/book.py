@@ -40,8 +40,14 @@ class Scene:
     chapter: Chapter
     index: int
     entry: int
+    by: str
     seq: int | None = None
     changes: tuple[Change, ...] = ()
+    flags: tuple[Diagnostic, ...] = ()
+
+    @property
+    def end(self) -> int:
+        return self.seq or self.entry
 
     @property
     def beat(self) -> Beat:
@@ -53,6 +59,7 @@ class Book:
 
     brief: Brief
     identity: str
+    first: int  # The event that began it.
     conventions: Conventions
 
     def __init__(self, ledger: Ledger, last: int = LAST) -> None:
@@ -60,6 +67,7 @@ class Book:
             raise InputError("this world has no book: `canonlog book new` starts one")
         self.ledger = ledger
         self.seq = 0
+        self.sequel: Brief | None = None  # Asked for, and not yet planned.
         self.timeline = Timeline()
         self.compiled: dict[str, Compiled] = {}
         self.scenes: dict[str, Scene] = {}
@@ -86,13 +94,19 @@ class Book:
         return root.part if root and isinstance(root.part, Plan) else None
 
     @property
+    def unplanned(self) -> Brief | None:
+        """What the root has yet to make arcs for."""
+        return self.sequel if self.bible else self.brief
+
+    @property
     def metadata(self) -> Metadata:
         return self.bible.metadata if self.bible else Metadata(title=self.brief.title)
 
     def arcs(self) -> dict[str, Arc]:
         """Here and below, what is not yet planned is there all the same, with only its length."""
-        budgets = layout.arc_budgets(self.brief)
-        listed = self.bible.macro_arc if self.bible else [Arc(title="", words=n) for n in budgets]
+        listed = list(self.bible.macro_arc) if self.bible else []
+        if brief := self.unplanned:
+            listed += (Arc(title="", words=words) for words in layout.arc_budgets(brief))
         paths = (layout.arc_path(number) for number in range(1, len(listed) + 1))
         return {path: self._latest(path, arc) for path, arc in zip(paths, listed, strict=True)}
 
@@ -100,7 +114,7 @@ class Book:
         found: dict[str, Chapter] = {}
         for arc_path, arc in self.arcs().items():
             for chapter in arc.chapters or self._blank_chapters(arc):
-                path = layout.chapter_path(arc_path, len(found) + 1)
+                path = layout.chapter_path(arc_path, self.brief.follows + len(found) + 1)
                 found[path] = self._latest(path, chapter)
         return found
 
@@ -128,8 +142,11 @@ class Book:
         self.touched[path] = event.seq
         if kind == "brief":
             self.brief, self.identity = shaped(Brief, record["brief"]), event.hash
+            self.first = event.seq
+        elif kind == "extend":
+            self.sequel = shaped(Brief, record["brief"])
         elif kind == "beat":
-            self._take_beat(event, path)
+            self._take_beat(event, path, record)
         elif kind == "prose":
             self.prose[path] = Prose.of(event, record)
             self.wishes.pop(path, None)
@@ -147,20 +164,29 @@ class Book:
     def _take_plan(self, event: Event, path: str, record: Mapping[str, Any]) -> None:
         """Entities and changes are read from the effects, so that a revised event counts."""
         part = shaped(SHAPES[layout.level_of(path)], record["plan"])
+        if isinstance(part, Plan) and (bible := self.bible):
+            cast = bible.global_entities | self._cast(event.effect.creates)
+            arcs = [*bible.macro_arc, *part.macro_arc]
+            self.compiled[ROOT].part = bible.but(global_entities=cast, macro_arc=arcs)
+            self.compiled[ROOT].flags += records.flags(record)
+            self.sequel = None
+            return
         if isinstance(part, Plan):
             part = part.but(global_entities=self._cast(self.timeline.entities()))
         elif isinstance(part, Arc):
             part = part.but(entities=self._cast(event.effect.creates))
         else:
             for index in range(len(part.beats)):
-                self.scenes[layout.beat_path(path, index + 1)] = Scene(part, index, event.seq)
+                scene = Scene(part, index, event.seq, event.by)
+                self.scenes[layout.beat_path(path, index + 1)] = scene
         self.compiled[path] = Compiled(part, event.seq, event.by, records.flags(record))
         self.wishes.pop(path, None)
 
-    def _take_beat(self, event: Event, path: str) -> None:
+    def _take_beat(self, event: Event, path: str, record: Mapping[str, Any]) -> None:
         if (scene := self.scenes.get(path)) is None:
             return  # A revision dropped its outline.
         scene.entry, scene.seq, scene.changes = event.seq - 1, event.seq, event.effect.changes
+        scene.by, scene.flags = event.by, records.flags(record)
         beats = scene.chapter.beats
         beats[scene.index] = scene.beat.but(state_changes=written(scene.changes, claims=True))
         for later in range(scene.index + 1, len(beats)):

@@ -14,6 +14,12 @@ def written(changes: Iterable[Change], *, claims: bool) -> list[StateChange]:
     return [step for change in changes for step in _steps(change, claims)]
 
 
+def unclaimed(changes: Iterable[StateChange]) -> list[StateChange]:
+    """With no `from` and no `quote`."""
+    kept = {"object", "field", "op", "to"}
+    return [StateChange(**each.model_dump(include=kept, exclude_unset=True)) for each in changes]
+
+
 def declared(schema: Schema, entity_id: str, entity: Entity) -> dict[str, Any]:
     """An entity less what goes without saying."""
     defaults = schema.defaults(entity_id)

@@ -14,13 +14,24 @@ from canonlog.compiler.ids import type_of
 from canonlog.compiler.schema import COMMON_FIELDS
 from canonlog.compiler.transaction import StateChange
 from canonlog.compiler.values import Entity, has_member, show
+from canonlog.engine.book.plan import Beat, Cast, Line
 from canonlog.engine.errors import InputError
+
+
+class Example(Shape):
+    """Part of some other book's plan. Without one, a small model copies the words of the task."""
+
+    premise: Line
+    title: Line
+    entities: Cast = Limits(max_length=8)
+    beat: Beat
 
 
 class BookSpec(Shape):
     form: str = Limits(default="a book", max_length=100)
     planning: str = Limits(default="", max_length=600)
     writing: str = Limits(default="", max_length=600)
+    example: Example | None = None
     # How many of a type a short book's Bible may add. One, if the type is not listed.
     cast: dict[str, Annotated[int, Limits(ge=0, le=10)]] = Limits(default_factory=dict)
     fixed: list[str] = Limits(default_factory=list)

@@ -104,7 +104,9 @@ def estimate(tree: Tree, options: Options, names: Mapping[Tier, str | None]) -> 
 def _calls(tree: Tree, node: Node, options: Options) -> Iterator[tuple[str, int, int]]:
     book, purpose = tree.book, PURPOSES[node.level]
     if parts := len(tree.under(node.path)):
-        if node.level == 0 or (node.level == 1 and parts > 1):
+        if node.level == 1 and parts == 1:
+            return
+        if node.level < 2:
             yield purpose, _PLANNING_PROMPT, _CAST_REPLY
         yield purpose, _PLANNING_PROMPT, parts * _REPLY_PER_CHILD
         return

@@ -120,12 +120,15 @@ class _Loading:
             ledger = branches.add(ledger, name or branches.unused_name(store, "plan"), last_shared)
             branches.make_current(ledger)
         self._book, self._writer = Book(ledger), Writer(ledger.store, ledger.branch)
-        self._others = _others(old, last_shared)
+        # A root that is compiled again has its sequels' arcs in it.
+        self._others = _others(old, last_shared, with_sequels=ROOT in self._book.compiled)
         loaded = Loaded(ledger, is_new_branch)
         self._forget_cleared()
         self._compile(loaded)
         self._repeat_others(until=old.seq)
         self._carry_prose(loaded)
+        if old.sequel and self._book.bible and not self._book.sequel:
+            self._submit([records.extend_entry(old.sequel)], self._by)
         return loaded
 
     def _forget_cleared(self) -> None:
@@ -135,34 +138,52 @@ class _Loading:
         self._submit(cleared, self._by)
 
     def _compile(self, loaded: Loaded) -> None:
-        """In order, for as long as each is the next that the book lacks. The rest are drafts."""
-        book = self._book
-        for node in (node for node in self._nodes if node.path not in book.compiled):
-            by, slots = self._authors.get(node.gist, self._by), open_slots(book)
-            faults: tuple[Diagnostic, ...] = ()
-            if slots[0].path == node.path:
-                if was := self._old.compiled.get(node.path):
-                    self._repeat_others(until=was.seq)
-                    slots = open_slots(book)
-                entries, faults = fit(book, slots, node.part, by)
-                if not faults:
-                    self._submit(entries, by)
-                    continue
-                if node.gist not in self._authors:
-                    raise RejectedError("the plan was not loaded", self._placed(node, faults))
-                loaded.broken[node.path] = self._placed(node, faults)
+        """In order, while the plan has the next node that the book lacks. The rest are drafts."""
+        book, faults = self._book, dict[str, tuple[Diagnostic, ...]]()
+        waiting = {node.path: node for node in self._nodes if node.path not in book.compiled}
+        while (node := waiting.get(self._next_path())) and not faults:
+            self._repeat_others(until=self._old_place(node.path))
+            entries, found = fit(book, open_slots(book), node.part, self._author(node))
+            if not found:
+                self._submit(entries, self._author(waiting.pop(node.path)))
+            elif node.gist in self._authors:
+                faults[node.path], loaded.broken[node.path] = found, self._placed(node, found)
+            else:
+                raise RejectedError("the plan was not loaded", self._placed(node, found))
+        for node in waiting.values():
             known = book.drafts.get(node.key)
             if known is None or _gist(known.part) != node.gist:
-                self._submit([Draft(node.part, by, faults).entry(node.path, node.key)], by)
+                draft = Draft(node.part, self._author(node), faults.get(node.path, ()))
+                self._submit([draft.entry(node.path, node.key)], draft.by)
+
+    def _next_path(self) -> str:
+        """A sequel's arcs come in only when all before them is outlined."""
+        sequel = next(filter(_is_sequel, self._others), None)
+        if sequel and not open_slots(self._book):
+            self._repeat_others(until=sequel.seq)
+        return next((slot.path for slot in open_slots(self._book)), "")
+
+    def _old_place(self, path: str) -> int:
+        """A sequel's arc may be planned with the first ones now, but nothing happens sooner."""
+        if (was := self._old.compiled.get(path)) is None:
+            return 0
+        opening = next((scene.entry for scene in self._old.scenes.values()), was.seq)
+        return was.seq if layout.level_of(path) == 2 else min(was.seq, opening)
+
+    def _author(self, node: _Node) -> str:
+        return self._authors.get(node.gist, self._by)
 
     def _carry_prose(self, loaded: Loaded) -> None:
-        """A beat that has moved is known by its fingerprint."""
+        """A beat that has moved is known by its fingerprint. The author's text stays regardless."""
         book, old = self._book, self._old
         by_fingerprint = {prose.fingerprint: prose for prose in old.prose.values()}
         wanted = {path: assignment(book, path).fingerprint for path in book.scenes}
+        keys = set(wanted.values())
         for path, key in wanted.items():
             prose = old.prose.get(path)
-            prose = prose if prose and prose.fingerprint == key else by_fingerprint.get(key)
+            is_stranded = prose and prose.status == "own" and prose.fingerprint not in keys
+            if not (is_stranded or (prose and prose.fingerprint == key)):
+                prose = by_fingerprint.get(key)
             if prose and book.prose.get(path) != prose:
                 records.submit(self._writer, [prose.entry(path)], prose.by)
         book.refresh()
@@ -195,7 +216,7 @@ def _nodes(book: Book, plan: Plan) -> Iterator[_Node]:
         return _Node(path, part, key, at, _gist(part))
 
     yield node(ROOT, plan, root_key(book), ())
-    outlines, number = [], 0
+    outlines, number = [], book.brief.follows
     for index, arc in enumerate(plan.macro_arc):
         path, at = layout.arc_path(index + 1), ("macro_arc", index)
         if arc.chapters:
@@ -217,9 +238,17 @@ def _gist(part: Part) -> str:
     return fingerprint(document(part) | {"words": None})
 
 
-def _others(book: Book, after: int) -> list[Event]:
-    """The events that are not the book's own, such as an `apply` between two runs."""
-    return [event for event in book.ledger.events(after + 1) if not records.record_of(event)]
+def _others(book: Book, after: int, *, with_sequels: bool) -> list[Event]:
+    """The events that no node of the plan makes again, such as an `apply` between two runs."""
+    return [
+        event
+        for event in book.ledger.events(after + 1)
+        if not records.record_of(event) or (with_sequels and _is_sequel(event))
+    ]
+
+
+def _is_sequel(event: Event) -> bool:
+    return (records.record_of(event) or {}).get("record") == "sequel"
 
 
 def _repeat(writer: Writer, event: Event) -> None:

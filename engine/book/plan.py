@@ -15,6 +15,7 @@ from canonlog.engine.files import json_text
 MIN_BEAT_WORDS, USUAL_BEAT_WORDS, MAX_BEAT_WORDS = 300, 600, 800
 FEWEST_WORDS = 50
 MAX_BEATS, MAX_CHAPTERS, MAX_ARCS = 10, 12, 20
+MAX_ARCS_IN_ALL = 100  # With sequels, or in a plan file.
 MAX_IN_PLAY, MAX_CHANGES = 12, 12
 LANGUAGE_TAG = r"^[a-z]{2,3}(-[A-Za-z0-9]{2,8}){0,2}$"
 
@@ -36,12 +37,13 @@ class Revisable(Shape):
 
 
 class Brief(Revisable):
-    """What the author asked for."""
+    """What the author asked for. It `follows` that many chapters, if a manuscript was ingested."""
 
     premise: str
     words: int = Field(ge=FEWEST_WORDS)
     beat_words: int = Field(default=USUAL_BEAT_WORDS, ge=MIN_BEAT_WORDS, le=MAX_BEAT_WORDS)
     chapters: int | None = Field(default=None, ge=1)
+    follows: int = Field(default=0, ge=0)
     title: Line = ""
     author: Line = ""
     language: str | None = Field(default=None, pattern=LANGUAGE_TAG)
@@ -103,7 +105,7 @@ class Plan(Revisable):
 
     metadata: Metadata
     global_entities: Cast = Field(default_factory=dict)
-    macro_arc: list[Arc] = Field(min_length=1, max_length=100)
+    macro_arc: list[Arc] = Field(min_length=1, max_length=MAX_ARCS_IN_ALL)
 
 
 # What one planning node makes.

@@ -53,7 +53,7 @@ def whole_plan(book: Book) -> Plan | None:
     plan = book.bible or (draft.part if draft else None)
     if not isinstance(plan, Plan):
         return None
-    arcs, chapters = [], 0
+    arcs, chapters = [], book.brief.follows
     for number, entry in enumerate(plan.macro_arc, start=1):
         path = layout.arc_path(number)
         arc = _made(book, path, draft_key(path, 0, entry), entry)
@@ -131,7 +131,8 @@ def _made(book: Book, path: str, key: str, entry: Entry) -> Entry:
     found = book.compiled.get(path) or book.drafts.get(key)
     if found is None or not isinstance(found.part, type(entry)):
         return entry
-    return found.part.but(key_changes=entry.key_changes)
+    # A draft may have been made for other key changes.
+    return found.part if path in book.compiled else found.part.but(key_changes=entry.key_changes)
 
 
 def _required(plan: Plan | None) -> Plan:

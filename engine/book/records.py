@@ -2,6 +2,7 @@
 
     brief                 what the author asked for
     root, arc, outline    a compiled plan. The first two create entities
+    extend, sequel        the wish that a planned book go on, and the arcs that were added for it
     beat                  one beat's planned changes. An outline's beats follow it
     draft                 a plan that is made, and not yet compiled
     prose                 a beat's text and how it read. The latest counts
@@ -15,9 +16,10 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
 from canonlog.compiler.diagnostics import Diagnostic
+from canonlog.compiler.documents import shaped
 from canonlog.compiler.transaction import StateChange
 from canonlog.engine.book.layout import ROOT
-from canonlog.engine.book.plan import Brief, Part, document
+from canonlog.engine.book.plan import Arc, Beat, Brief, Chapter, Part, document
 from canonlog.engine.book.presence import BRIEF_ID
 from canonlog.engine.errors import RejectedError
 from canonlog.engine.log.events import Event
@@ -27,7 +29,9 @@ from canonlog.engine.log.writer import Writer
 KEY = "book"
 OPERATION = "book"
 
-Kind: TypeAlias = Literal["brief", "root", "arc", "outline", "beat", "draft", "prose", "redo"]
+Kind: TypeAlias = Literal[
+    "brief", "root", "arc", "outline", "extend", "sequel", "beat", "draft", "prose", "redo"
+]
 
 
 class Entry(NamedTuple):
@@ -37,6 +41,19 @@ class Entry(NamedTuple):
     path: str
     content: Mapping[str, Any]
     transaction: Mapping[str, Any]
+
+    @classmethod
+    def of(cls, event: Event) -> "Entry":
+        content = dict(event.about[KEY])
+        return cls(content.pop("record"), content.pop("path"), content, event.transaction or {})
+
+    @property
+    def about(self) -> dict[str, Any]:
+        return {KEY: {"record": self.kind, "path": self.path, **self.content}}
+
+    @property
+    def document(self) -> dict[str, Any]:
+        return {"operation": OPERATION, **self.transaction}
 
 
 @dataclass(frozen=True)
@@ -52,29 +69,47 @@ class Draft:
 
 @dataclass(frozen=True)
 class Prose:
-    """`quotes` answer the assignment's changes one for one, and are None if nobody read it."""
+    """`quotes` answer the assignment's changes one for one, and are None if nobody read it.
+
+    The status `own` is that of the author's text, and `implied` is the other plan that it tells of.
+    """
 
     text: str
     fingerprint: str
     by: str
     quotes: tuple[str | None, ...] | None = None
     faults: tuple[Diagnostic, ...] = ()
-    status: Literal["completed", "failed", "accepted"] = "completed"
+    status: Literal["completed", "failed", "accepted", "own"] = "completed"
+    implied: Beat | None = None
 
     def entry(self, path: str) -> Entry:
         quotes = None if self.quotes is None else list(self.quotes)
         content = {"fingerprint": self.fingerprint, "status": self.status, "quotes": quotes}
+        content |= {"implied": document(self.implied)} if self.implied else {}
         return Entry("prose", path, content | flagged(self.faults), {"text": self.text})
 
     @classmethod
     def of(cls, event: Event, record: Mapping[str, Any]) -> Self:
         text = (event.transaction or {}).get("text") or ""
         quotes = None if record["quotes"] is None else tuple(record["quotes"])
-        return cls(text, record["fingerprint"], event.by, quotes, flags(record), record["status"])
+        implied = shaped(Beat, record["implied"]) if "implied" in record else None
+        fingerprint, status = record["fingerprint"], record["status"]
+        return cls(text, fingerprint, event.by, quotes, flags(record), status, implied)
 
 
 def brief_entry(brief: Brief) -> Entry:
     return Entry("brief", ROOT, {"brief": document(brief)}, {"id": BRIEF_ID})
+
+
+def extend_entry(brief: Brief) -> Entry:
+    return Entry("extend", ROOT, {"brief": document(brief)}, {})
+
+
+def as_recorded(part: Part) -> Part:
+    """Less its entities and its beats' changes, which are in the transactions."""
+    if isinstance(part, Chapter):
+        return part.but(beats=[beat.but(state_changes=[]) for beat in part.beats])
+    return part.but(entities={}) if isinstance(part, Arc) else part.but(global_entities={})
 
 
 def redo_entry(path: str, note: str) -> Entry:
@@ -104,11 +139,10 @@ def record_of(event: Event) -> dict[str, Any] | None:
 
 
 def submit(writer: Writer, entries: Iterable[Entry], by: str) -> None:
-    for kind, path, content, changes in entries:
-        about = {KEY: {"record": kind, "path": path, **content}}
-        receipt = writer.submit({"operation": OPERATION, **changes}, by, about=about)
+    for entry in entries:
+        receipt = writer.submit(entry.document, by, about=entry.about)
         if not receipt.ok:
-            raise RejectedError(f"the world's rules refuse {path}", receipt.diagnostics)
+            raise RejectedError(f"the world's rules refuse {entry.path}", receipt.diagnostics)
     writer.flush()
 
 

@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from canonlog.compiler.effect import Change
 from canonlog.engine.book.book import Book
-from canonlog.engine.book.writing.assignment import assignment, current_prose
+from canonlog.engine.book.writing.assignment import assignment, current_prose, is_outdated
 from canonlog.engine.book.writing.checks import is_read
 
 Standing: TypeAlias = Literal["planned", "confirmed", "unconfirmed"]
@@ -20,7 +20,7 @@ def standings(book: Book, path: str) -> list[Planned]:
     """A change that the beat's writer was not told of, being secret, is never confirmed."""
     changes = book.scenes[path].changes if path in book.scenes else ()
     prose = current_prose(book, path) if changes else None
-    if prose is None or prose.quotes is None or prose.status == "failed":
+    if prose is None or prose.quotes is None or prose.status == "failed" or is_outdated(book, path):
         return [Planned(change, "planned", None) for change in changes]
     told = zip(assignment(book, path).changes, prose.quotes, strict=True)
     quotes = {id(change): quote for change, quote in told}

@@ -1,4 +1,4 @@
-"""Begin a book in a world."""
+"""Begin a book in a world, or a sequel to one."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -8,19 +8,23 @@ from canonlog.compiler.documents import plain, shaped
 from canonlog.engine.book import layout, records
 from canonlog.engine.book.book import Book
 from canonlog.engine.book.conventions import Conventions
-from canonlog.engine.book.plan import Brief
+from canonlog.engine.book.plan import MAX_ARCS_IN_ALL, Brief, total_words
 from canonlog.engine.book.planning.prompts import PREMISE_TOKENS
+from canonlog.engine.book.planning.slots import open_slots
 from canonlog.engine.book.presence import has_book
+from canonlog.engine.book.running.claim import claimed
 from canonlog.engine.context.tokens import estimate_tokens
 from canonlog.engine.errors import InputError
 from canonlog.engine.files.domains import DomainLike
 from canonlog.engine.log import worlds
 from canonlog.engine.log.ledger import Ledger
 from canonlog.engine.log.worlds import Place
+from canonlog.engine.reading.ingestion import chapters_read
 
 DEFAULT_DOMAIN = "narrative"
 
 _BY = "user"
+_GOING_ON = "The book goes on from where it stands."
 
 
 class Extent(NamedTuple):
@@ -62,5 +66,33 @@ def start(ledger: Ledger, brief: Brief) -> Extent:
         if has_book(ledger):
             raise InputError("this world has a book already: `canonlog book run` goes on with it")
         records.submit(writer, [records.brief_entry(brief)], _BY)
+    return _extent(Book(ledger))
+
+
+def extend(ledger: Ledger, words: int, premise: str | None) -> Extent:
+    """Ask that an outlined book, or an ingested one, go on from its final state."""
+    with claimed(ledger.store):
+        return _extend(
+            ledger, {"premise": _GOING_ON if premise is None else premise, "words": words}
+        )
+
+
+def _extend(ledger: Ledger, asked: dict[str, Any]) -> Extent:
+    if not has_book(ledger):
+        if not (chapters := chapters_read(ledger)):
+            raise InputError("this world has no book, and no ingested one: `book new` starts one")
+        return start(ledger, checked_brief(asked | {"follows": chapters}))
     book = Book(ledger)
-    return Extent(brief.words, len(book.arcs()), len(book.chapters()), len(book.beats()))
+    if book.bible is None or (open_slots(book) and not book.sequel):
+        raise InputError("the book is not all outlined: `book run` goes on with it")
+    sequel = checked_brief(asked | {"beat_words": book.brief.beat_words})
+    if len(book.bible.macro_arc) + len(layout.arc_budgets(sequel)) > MAX_ARCS_IN_ALL:
+        raise InputError(f"a book has at most {MAX_ARCS_IN_ALL} arcs")
+    records.append(ledger, [records.extend_entry(sequel)], _BY)
+    book.refresh()
+    return _extent(book)
+
+
+def _extent(book: Book) -> Extent:
+    beats = book.beats().values()
+    return Extent(sum(map(total_words, beats)), len(book.arcs()), len(book.chapters()), len(beats))

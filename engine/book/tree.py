@@ -20,7 +20,7 @@ from canonlog.engine.book.plan import Arc, Beat, Chapter, Part, total_words
 from canonlog.engine.book.planning.slots import keyed, root_key
 from canonlog.engine.book.running.claim import is_running
 from canonlog.engine.book.writing import blemishes
-from canonlog.engine.book.writing.assignment import current_prose
+from canonlog.engine.book.writing.assignment import current_prose, is_outdated
 from canonlog.engine.errors import InputError
 from canonlog.engine.manuscript.words import count_words
 
@@ -28,6 +28,12 @@ Status: TypeAlias = Literal["pending", "in_progress", "completed", "failed"]
 
 _SHORT_PATH = re.compile(r"(?:chapter-)?([0-9]{1,6})(?:(?:\.|/beat-)([0-9]{1,6}))?")
 _INTERRUPTED = Diagnostic("interrupted", "its run ended before it did; the next run makes it again")
+_OUTDATED = Diagnostic(
+    "outdated-text",
+    "this is your own text, and its plan or the state before it has changed since",
+    severity="warning",
+    help="`canonlog book edit` reads it again",
+)
 
 
 @dataclass(frozen=True)
@@ -131,7 +137,8 @@ class Tree:
     def _planning_node(
         self, path: str, part: Part | None, key: str, title: str, target: int
     ) -> Node:
-        if compiled := self.book.compiled.get(path):
+        compiled = self.book.compiled.get(path)
+        if compiled and not (path == ROOT and self.book.sequel):
             faults = tuple(replace(flag, severity="warning") for flag in compiled.flags)
             return Node(path, "completed", title, target, part, faults=faults)
         draft = self.book.drafts.get(key)
@@ -144,7 +151,9 @@ class Tree:
             status, faults = self._unfinished(path)
             return replace(node, status=status, faults=faults)
         status = "failed" if prose.status == "failed" else "completed"
-        return replace(node, status=status, text=prose.text, faults=prose.faults)
+        faults = (_OUTDATED,) if is_outdated(self.book, path) else prose.faults
+        faults += self.book.scenes[path].flags
+        return replace(node, status=status, text=prose.text, faults=faults)
 
     def _unfinished(self, path: str) -> tuple[Status, tuple[Diagnostic, ...]]:
         note = self._notes.get(path, {})

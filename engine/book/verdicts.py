@@ -36,17 +36,29 @@ def accept(tree: Tree, node: Node, by: str) -> list[str]:
 
 def redo(tree: Tree, node: Node, note: str, by: str, *, only_failed: bool) -> Book:
     """Mark it to be made again. Gives the book, on a new branch if a compiled plan had to go."""
-    if len(note := checked_text(note, "the note")) > _MAX_NOTE_CHARACTERS:
-        raise InputError(f"a note has at most {_MAX_NOTE_CHARACTERS:,} characters")
-    book, paths = tree.book, [node.path]
+    note, book, paths = checked_wish(note, "the note"), tree.book, [node.path]
     if only_failed:
         if not (paths := [b.path for b in tree.beats(node.path) if b.status == "failed"]):
             raise InputError(f"no beat of {node.path} has failed")
     elif node.path in book.compiled:
+        _require_no_own_text(tree, node)
         book = Book(load(book, _without(tree, node.path), by).ledger)
     records.append(book.ledger, [records.redo_entry(path, note) for path in paths], by)
     book.refresh()
     return book
+
+
+def checked_wish(text: str, what: str) -> str:
+    if len(text := checked_text(text, what)) > _MAX_NOTE_CHARACTERS:
+        raise InputError(f"{what} has more than {_MAX_NOTE_CHARACTERS:,} characters")
+    return text
+
+
+def _require_no_own_text(tree: Tree, node: Node) -> None:
+    for beat in tree.beats(node.path):
+        if (prose := tree.book.prose.get(beat.path)) and prose.status == "own":
+            advice = "`book revise` keeps it, and `book redo` of that beat gives it up"
+            raise InputError(f"{beat.path} has your own text: {advice}")
 
 
 def _failed_drafts(tree: Tree, node: Node) -> list[str]:

@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -29,6 +30,8 @@ def serve(settings: Settings, report: Callable[[str], None]) -> Iterator[Setting
     params.n_ctx, params.n_parallel, params.cache_ram_mib = CONTEXT_TOKENS, 1, 1024
     params.ui, params.warmup, params.verbosity = False, False, -1
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = _threads()
+    if sys.platform != "darwin":  # On a processor alone, it slows generation by a third.
+        params.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED
     try:
         server = xllamacpp.Server(params)
     except RuntimeError as error:

@@ -34,6 +34,9 @@ _CONCESSIONS = {
     "schema": re.compile(r"response.format|schema|structured.output|grammar|guided", re.I),
 }
 
+# Left to itself in prose, a small model repeats a few lines until it is cut off.
+_AGAINST_LOOPS = {"repeat_penalty": 1.06, "repeat_last_n": 256}
+
 
 class Client:
     def __init__(
@@ -121,6 +124,8 @@ class Client:
         }
         if "temperature" not in unsupported:
             arguments["temperature"] = request.temperature
+        if self._settings.is_local and request.temperature and request.schema is None:
+            arguments["extra_body"] = _AGAINST_LOOPS
         if request.wants_odds and "logprobs" not in unsupported:
             arguments |= {"logprobs": True, "top_logprobs": 10}
         if request.schema is not None and "schema" not in unsupported:

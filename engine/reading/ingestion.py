@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import takewhile
+from itertools import groupby, takewhile
 from typing import Any
 
 from canonlog.compiler.diagnostics import Diagnostic, passes
@@ -78,6 +78,11 @@ def ingest(
             for finding in account.findings:
                 on_finding(finding)
     return result
+
+
+def chapters_read(ledger: Ledger) -> int:
+    places = filter(None, (event.about.get("ingest") for event in ledger.events()))
+    return sum(1 for _ in groupby((place["file"], place["chapter"]) for place in places))
 
 
 def _commit(ledger: Ledger, section: Section, account: Account, by: str) -> int:

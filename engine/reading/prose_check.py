@@ -19,6 +19,7 @@ class ProseCheck:
     # For each declared change, the sentence that shows it.
     quotes: tuple[str | None, ...]
     diagnostics: tuple[Diagnostic, ...]
+    undeclared: tuple[Sighting, ...] = ()
 
 
 def check_prose(model: Model, text: str, stage: Stage, declared: Sequence[Change]) -> ProseCheck:
@@ -39,7 +40,8 @@ def check_prose(model: Model, text: str, stage: Stage, declared: Sequence[Change
         found += faults
     found += filter(None, map(_excess, unclaimed))
     found += (redefinition.as_contradiction() for redefinition in reading.redefinitions)
-    return ProseCheck(tuple(quotes), tuple(found))
+    undeclared = tuple(sighting for sighting in unclaimed if sighting.seen is Seen.HAPPENING)
+    return ProseCheck(tuple(quotes), tuple(found), undeclared)
 
 
 def _moves(change: Change, stage: Stage) -> Iterator[Move]:

@@ -1,7 +1,7 @@
 """Give an entity a new name, in every place from which a prompt could take the old one."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,50 +12,114 @@ from canonlog.compiler.index import name_key
 from canonlog.compiler.names import Resolver, names_of
 from canonlog.compiler.schema import COMMON_FIELDS
 from canonlog.compiler.state import State, all_entities
-from canonlog.compiler.values import Value, members, nfc, show
+from canonlog.compiler.values import Value, members, show
 from canonlog.engine.context.mentions import words
 from canonlog.engine.errors import InputError
 from canonlog.engine.log.ledger import Ledger, checked_text, checked_texts
 from canonlog.engine.log.queries import as_input_error
 from canonlog.engine.log.receipt import Receipt
+from canonlog.engine.revision.respelling import Respelling
 
 
 @dataclass(frozen=True)
 class Renamed(Receipt):
-    """`rules` are the constraints that were reworded, by a second event."""
+    """`rules` are the constraints that were reworded, by a second event.
+
+    A book goes on from a new `branch`, and `beats` are those whose prose has the new name.
+    """
 
     rules: tuple[str, ...] = ()
+    branch: str | None = None
+    beats: tuple[str, ...] = ()
 
     def to_json(self) -> dict[str, Any]:
-        return super().to_json() | {"effect": self.effect.to_json(), "rules": self.rules}
+        more = {"rules": self.rules, "branch": self.branch, "beats": self.beats}
+        return super().to_json() | {"effect": self.effect.to_json(), **more}
 
 
-class Respelling:
-    """Puts a new name where old ones stand as whole words, unless they are part of another's."""
+class Renaming:
+    """It is worked out from one state, and can be carried out on an earlier one too."""
 
-    def __init__(self, old: Iterable[str], new: str, others: Iterable[str] = ()) -> None:
-        old = list(map(nfc, old))
-        spared = {nfc(name) for name in (*others, new) if any(part in nfc(name) for part in old)}
-        self._new = {name: new for name in old if name.strip()} | {name: name for name in spared}
-        longest_first = sorted(self._new, key=len, reverse=True)
-        self._pattern = re.compile("|".join(map(re.escape, longest_first)) or "(?!)")
+    def __init__(
+        self,
+        state: State,
+        entity: str,
+        name: str,
+        aliases: Sequence[str] = (),
+        *,
+        only: bool = False,
+    ) -> None:
+        self._name, *self._added = map(_checked, [name, *checked_texts(aliases, "an alias")])
+        with as_input_error():
+            self._id = Resolver(state)(checked_text(entity, "the entity"))
+        own = state.entity(self._id) or {}
+        self._old, had = own.get("name") or "", members(own.get("aliases"))
+        # An alias that is a part of the old name, and not of the new, goes with the old name.
+        old, new = set(words(self._old)), set(words(self._name))
+        self._parts = [a for a in had if (part := set(words(a))) <= old and not part <= new]
+        self._kept = [*(alias for alias in had if alias not in self._parts), *self._added]
+        kin = all_entities(state, Glob(f"{type_of(self._id)}:*"))
+        self._others = [known for i, each in kin if i != self._id for known in names_of(each)]
+        outworn = () if only else (n for n in (self._old, *self._parts) if n not in self._kept)
+        self._new_for = dict.fromkeys(outworn, self._name)
+        self.respell = Respelling(self._new_for, self._others)
 
-    def __call__(self, value: Value) -> Value:
-        if isinstance(value, list):
-            return list(map(self, value))
-        if not isinstance(value, str):
-            return value
-        respelled = self._pattern.sub(self._replacement, nfc(value))
-        return value if respelled == nfc(value) else respelled
+    def of(self, entity_id: str, entity: Mapping[str, Value]) -> dict[str, Value]:
+        """The fields of an entity that change."""
+        new = {field: self.respell(entity.get(field)) for field in COMMON_FIELDS}
+        if entity_id == self._id:
+            had = members(entity.get("aliases"))
+            aliases = list(dict.fromkeys([*(a for a in had if a not in self._parts), *self._added]))
+            new |= {
+                "name": self._name,
+                "aliases": entity.get("aliases") if aliases == had else aliases,
+            }
+        return {field: value for field, value in new.items() if value != entity.get(field)}
 
-    def _replacement(self, found: re.Match[str]) -> str:
-        is_whole = not any(_is_inside_a_word(found.string, edge) for edge in found.span())
-        return self._new[found[0]] if is_whole else found[0]
+    def transaction(self, state: State) -> dict[str, Any]:
+        entities = sorted(all_entities(state), key=lambda pair: pair[0] != self._id)
+        changes = [
+            {"object": entity_id, "field": field, "from": entity.get(field), "to": value}
+            for entity_id, entity in entities
+            for field, value in self.of(entity_id, entity).items()
+        ]
+        return {"operation": "rename", "state_changes": changes}
 
+    def in_prose(self, texts: Sequence[str]) -> Respelling:
+        """Prose also calls people by one word of their name, which the new name's word replaces.
 
-def _is_inside_a_word(text: str, index: int) -> bool:
-    sides = text[max(index - 1, 0) : index], text[index : index + 1]
-    return all(map(words, sides)) and len(words("".join(sides))) == 1
+        A word that another's name has too, or that the prose also has in lower case, is spared.
+        """
+        old, new = self._old.split(), self._name.split()
+        taken = {word for name in (*self._others, *self._kept, self._name) for word in name.split()}
+        common = {word for text in texts for word in re.findall(r"\w+", text)}
+        pairs = zip(old, new if len(old) == len(new) else [self._name] * len(old), strict=True)
+        alone = {
+            a: b for a, b in pairs if a.istitle() and a not in taken and a.lower() not in common
+        }
+        opening = {
+            a[0].upper() + a[1:]: b[0].upper() + b[1:] for a, b in self._new_for.items() if a
+        }
+        return Respelling(opening | self._new_for | alone, self._others)
+
+    def carry_out(self, ledger: Ledger, by: str, *, dry_run: bool = False) -> Renamed:
+        with ledger.writer(dry_run=dry_run) as writer:
+            seq, domain, state = writer.view
+            transaction, receipt = self.transaction(state), Receipt(True, seq)
+            if transaction["state_changes"]:
+                receipt = writer.submit(
+                    _quoted(transaction, self._name) if domain.spec.require_quotes else transaction,
+                    checked_text(by, "by"),
+                    remarks=tuple(_namesakes(state, self._id, self._name)),
+                )
+            reworded, rules = _reworded(domain, self.respell) if receipt.ok else (domain, ())
+            if dry_run:
+                return Renamed(**vars(replace(receipt, seq=None)), rules=rules)
+            if rules:
+                # Other words break no rule that was whole, and must not trip on one that was not.
+                writer.evolve(reworded, by, allow_violations=True)
+            writer.flush()
+        return Renamed(**vars(receipt), rules=rules)
 
 
 def rename(
@@ -69,64 +133,16 @@ def rename(
     dry_run: bool = False,
 ) -> Renamed:
     """With `only`, mentions in other entities and in the words of rules are left as they are."""
-    name, *aliases = map(_checked, [name, *checked_texts(aliases, "an alias")])
-    with ledger.writer(dry_run=dry_run) as writer:
-        _, domain, state = writer.view
-        with as_input_error():
-            entity_id = Resolver(state)(checked_text(entity, "the entity"))
-        changes, outworn = _own_changes(state, entity_id, name, aliases)
-        kin = all_entities(state, Glob(f"{type_of(entity_id)}:*"))
-        others = [known for i, each in kin if i != entity_id for known in names_of(each)]
-        respell = Respelling(() if only else outworn, name, others)
-        transaction = {
-            "operation": "rename",
-            "state_changes": [*changes, *_mentions(state, entity_id, respell)],
-        }
-        receipt = writer.submit(
-            _quoted(transaction, name) if domain.spec.require_quotes else transaction,
-            checked_text(by, "by"),
-            remarks=tuple(_namesakes(state, entity_id, name)),
-        )
-        reworded, rules = _reworded(domain, respell) if receipt.ok else (domain, ())
-        if dry_run:
-            return Renamed(**vars(replace(receipt, seq=None)), rules=rules)
-        if rules:
-            # Other words break no rule that was whole, and must not trip on one that was not.
-            writer.evolve(reworded, by, allow_violations=True)
-        writer.flush()
-    return Renamed(**vars(receipt), rules=rules)
+    with ledger.store.reading() if dry_run else ledger.store.writing():
+        with ledger.view() as view:
+            renaming = Renaming(view.state, entity, name, aliases, only=only)
+        return renaming.carry_out(ledger, by, dry_run=dry_run)
 
 
 def _checked(name: str) -> str:
     if tidy := " ".join(checked_text(name, "the name").split()):
         return tidy
     raise InputError("a name cannot be empty")
-
-
-def _own_changes(
-    state: State, entity_id: str, name: str, added: Sequence[str]
-) -> tuple[list[dict[str, Any]], list[str]]:
-    """An alias that is a part of the old name, and not of the new, goes with the old name."""
-    entity = state.entity(entity_id) or {}
-    old, had = entity.get("name"), members(entity.get("aliases"))
-    old_words, new_words = set(words(old or "")), set(words(name))
-    parts = [a for a in had if (own := set(words(a))) <= old_words and not own <= new_words]
-    aliases = list(dict.fromkeys([*(alias for alias in had if alias not in parts), *added]))
-    changes = [_change(entity_id, "name", old, name)]
-    if aliases != had:
-        changes.append(_change(entity_id, "aliases", entity.get("aliases"), aliases))
-    return changes, [known for known in (old, *parts) if known and known not in aliases]
-
-
-def _mentions(state: State, renamed: str, respell: Respelling) -> Iterator[dict[str, Any]]:
-    for entity_id, entity in all_entities(state):
-        for field in ["definition"] if entity_id == renamed else COMMON_FIELDS:
-            if (new := respell(old := entity.get(field))) != old:
-                yield _change(entity_id, field, old, new)
-
-
-def _change(entity_id: str, field: str, old: Value, new: Value) -> dict[str, Any]:
-    return {"object": entity_id, "field": field, "from": old, "to": new}
 
 
 def _quoted(transaction: dict[str, Any], name: str) -> dict[str, Any]:

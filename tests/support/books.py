@@ -44,6 +44,20 @@ class Simulated:
         return [said(request) for request in self.requests if kind_of(request.schema) == kind]
 
 
+def replanning(*replies):
+    """Its plans are these, in turn: each a list of beats, a whole reply, or an error to raise."""
+    waiting = list(replies)
+
+    def overrule(kind, prompt, text):
+        if kind != "planning":
+            return None
+        if isinstance(reply := waiting.pop(0), BaseException):
+            raise reply
+        return {"beats": reply} if isinstance(reply, list) else reply
+
+    return Simulated(overrule)
+
+
 def said(request):
     return "\n".join(message["content"] for message in request.messages)
 
@@ -70,6 +84,10 @@ def current(ledger):
 
 def tree(ledger):
     return Tree(current(ledger))
+
+
+def texts(ledger):
+    return {node.path: node.text for node in tree(ledger).beats()}
 
 
 def run(ledger, model=None, prices=None, **options):

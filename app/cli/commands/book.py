@@ -138,6 +138,7 @@ def show(
     world: options.WorldName,
     path: book_options.NodePath,
     prompt: Annotated[bool, Option("--prompt", help="Show what a beat's writer is sent.")] = False,
+    text: Annotated[bool, Option("--text", help="Print only its text, to edit.")] = False,
     branch: options.Branch = None,
 ) -> None:
     """Show one node: its plan, its changes and how they stand, its text and its flags."""
@@ -147,7 +148,9 @@ def show(
 
     with opened_tree(world, branch) as tree:
         found = details(tree, tree.locate(path), with_prompt=prompt)
-        out.result(found.to_json(), lambda: book_display.node(found))
+        out.result(
+            found.to_json(), lambda: (found.text or "") if text else book_display.node(found)
+        )
 
 
 @command

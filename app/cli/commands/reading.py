@@ -21,9 +21,6 @@ if TYPE_CHECKING:
 command = Commands(Panel.PROSE)
 
 _File = Annotated[Path, Argument(help="A .txt, .md, .docx or .epub file, or a folder of them.")]
-_Encoding = Annotated[
-    str | None, Option(metavar="NAME", help="Of text that is not Unicode: cp1252 or gbk, say.")
-]
 
 
 @command
@@ -37,7 +34,7 @@ def ingest(
     dry_run: Annotated[
         bool, Option("--dry-run", help="Show the chapters found, and call no model.")
     ] = False,
-    encoding: _Encoding = None,
+    encoding: options.Encoding = None,
     model: options.ModelName = None,
     base_url: options.BaseUrl = None,
     timeout: options.Timeout = None,
@@ -86,7 +83,7 @@ def lint(
     at: Annotated[
         int | None, Option(metavar="SEQ", min=1, help="The event that the draft follows.")
     ] = None,
-    encoding: _Encoding = None,
+    encoding: options.Encoding = None,
     model: options.ModelName = None,
     base_url: options.BaseUrl = None,
     timeout: options.Timeout = None,

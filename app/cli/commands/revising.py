@@ -128,15 +128,19 @@ def rename(
     by: options.By = "user",
     branch: options.Branch = None,
 ) -> bool:
-    """Rename an entity, also where other entities and rules mention it. Its ID stays."""
-    from canonlog.engine.revision import renaming
+    """Rename an entity, also where other entities, rules and a book mention it. Its ID stays."""
+    from canonlog.engine.book.revising import renaming
 
     with worlds.opened(world, branch) as ledger:
         renamed = renaming.rename(
             ledger, entity, name, by, aliases=aliases or (), only=only, dry_run=dry_run
         )
-    rules = (f"  rule {rule}: reworded" for rule in renamed.rules)
-    out.result(renamed.to_json(), lambda: display.lines([display.receipt(renamed), *rules]))
+    more = [f"  rule {rule}: reworded" for rule in renamed.rules]
+    if renamed.beats:
+        more.append(f"  the prose of {display.counted(len(renamed.beats), 'beat')}: respelled")
+    if renamed.branch:
+        more.append(f"the book goes on from the branch {renamed.branch}")
+    out.result(renamed.to_json(), lambda: display.lines([display.receipt(renamed), *more]))
     return renamed.ok
 
 

@@ -49,12 +49,13 @@ def edition_of(tree: Tree, *, allow_gaps: bool) -> Edition:
         advice = "run, accept or redo them, or give --allow-gaps to have them marked"
         raise RejectedError(f"the book lacks {', '.join(gaps[:_GAPS_NAMED])}{more}: {advice}")
     metadata = tree.book.metadata
+    outlines = (node for node in tree.nodes.values() if node.level == 2)
     chapters = [
         Section(
             _heading(number, node.title, metadata.language),
             [paragraph for beat in tree.under(node.path) for paragraph in _paragraphs(beat)],
         )
-        for number, node in enumerate((n for n in tree.nodes.values() if n.level == 2), start=1)
+        for number, node in enumerate(outlines, start=tree.book.brief.follows + 1)
     ]
     title, author = _clean(one_line(tree.title)) or "Untitled", _clean(one_line(metadata.author))
     identity = tree.book.identity

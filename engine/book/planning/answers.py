@@ -38,6 +38,9 @@ from canonlog.engine.model.replies import unusable
 KEYS = frozenset({"title", "entities", "arcs", "macro_arc", "chapters", "beats"})
 
 _MAX_NEWCOMERS = 30
+_WORDS_OF_AN_ID = 4
+# No cliche is this short, and no writer can do without "but".
+_SMALL_WORD = re.compile(r"[a-z]{0,4}", re.I)
 _NUMBERING = re.compile(r"\A(?:chapter|arc|part|act)\s+(?:\d+|[IVX]+\b)\s*[:.–-]?\s*", re.I)
 
 
@@ -51,7 +54,8 @@ def metadata_in(answer: Mapping[str, Any], brief: Brief, cast: Cast) -> Metadata
     # A book cannot do without the words of its own premise and names.
     needed = fold(" ".join([brief.premise, *(new["name"] for new in cast.values())]))
     proposed = (_text(word, 30) for word in members(style.get("restricted_words"))[:20])
-    restricted = [*brief.restricted_words, *(w for w in proposed if fold(w) not in needed)]
+    spared = (w for w in proposed if fold(w) not in needed and not _SMALL_WORD.fullmatch(w))
+    restricted = [*brief.restricted_words, *spared]
     rules = {key: _text(style.get(key), PHRASE) for key in ("register", "spelling", "sentences")}
     return Metadata(
         title=title,
@@ -74,7 +78,11 @@ def cast_in(answer: Mapping[str, Any], conventions: Conventions, state: State) -
         fields = {"name": item} if isinstance(item, str) else _mapping(item)
         name = _text(fields.get("name"), NAME)
         entity_id = f"{type_name}:{slug_of(name)}"
-        is_known = state.was_deleted(entity_id) or state.entity(entity_id) is not None
+        # The name of a fact is a whole sentence, and every prompt would repeat it as an ID.
+        short = "-".join(entity_id.split("-")[:_WORDS_OF_AN_ID])
+        if cast.get(short, {"name": name})["name"] == name and not _is_taken(short, state):
+            entity_id = short
+        is_known = _is_taken(entity_id, state)
         is_known |= any(type_of(i) == type_name for i in state.find(name_key(name)))
         if conventions.shares.get(type_name) and slug_of(name) and not is_known:
             definition = _text(fields.get("definition") or fields.get("description"), SENTENCE)
@@ -128,6 +136,19 @@ def beats_in(
     leanings = [LENGTHS.index(n) - 1 if (n := i.get("length")) in LENGTHS else 0 for i in items]
     budgets = layout.beat_budgets(words, leanings)
     return [_beat(item, budget, conventions) for item, budget in zip(items, budgets, strict=True)]
+
+
+def revised_in(
+    answer: Mapping[str, Any], beats: list[Beat], conventions: Conventions
+) -> tuple[list[Beat | None], str]:
+    """Each beat's new plan, or None if it stays; and the chapter's purpose, if that was given."""
+    if not any(items := _items(answer, ("beats",), len(beats))):
+        raise unusable("no beat was changed")
+    revised = [
+        _beat(item, old.words or 0, conventions) if item else None
+        for item, old in zip(items, beats, strict=True)
+    ]
+    return revised, _text(answer.get("purpose"), PARAGRAPH)
 
 
 def _beat(item: Mapping[str, Any], words: int, conventions: Conventions) -> Beat:
@@ -186,6 +207,10 @@ def _typed(listed: dict[str, Any] | list[Any]) -> Iterator[tuple[str, Any]]:
     else:
         for item in map(_mapping, listed):
             yield type_of(str(item.get("type") or item.get("id"))), item
+
+
+def _is_taken(entity_id: str, state: State) -> bool:
+    return state.was_deleted(entity_id) or state.entity(entity_id) is not None
 
 
 def _others(entity_id: str, value: Any) -> list[Any]:

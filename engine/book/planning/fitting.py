@@ -40,7 +40,7 @@ def fit(book: Book, slots: Sequence[Slot], part: Part, by: str) -> Fit:
     slot = slots[0]
     rehearsal = Rehearsal(book.conventions, slot, slots[1:], by)
     if isinstance(part, Plan):
-        first, *rest = _root(rehearsal, book, part)
+        first, *rest = _root(rehearsal, book, slot, part)
     elif isinstance(part, Arc):
         first, *rest = _arc(rehearsal, slot, part.but(key_changes=slot.goals))
     else:
@@ -50,7 +50,7 @@ def fit(book: Book, slots: Sequence[Slot], part: Part, by: str) -> Fit:
     return Fit([first._replace(content=content), *rest], faults)
 
 
-def _root(rehearsal: Rehearsal, book: Book, plan: Plan) -> list[Entry]:
+def _root(rehearsal: Rehearsal, book: Book, slot: Slot, plan: Plan) -> list[Entry]:
     at = ("global_entities",)
     known = {i: fields for i, fields in plan.global_entities.items() if rehearsal.state.entity(i)}
     cast = rehearsal.register(plan.global_entities, at)
@@ -58,11 +58,13 @@ def _root(rehearsal: Rehearsal, book: Book, plan: Plan) -> list[Entry]:
     arcs = []
     for index, arc in enumerate(plan.macro_arc):
         chapters = len(arc.chapters or layout.chapter_budgets(book.brief, arc.words or 0))
-        rehearsal.perform(rehearsal.conventions.tick(chapters - (index == 0)), ("macro_arc", index))
-        changes = _keys(rehearsal, arc.key_changes, ("macro_arc", index, "key_changes"))
+        tick = rehearsal.conventions.tick(chapters - (slot.is_first and index == 0))
+        rehearsal.perform(tick, ("macro_arc", index))
+        changes = _keys(rehearsal, arc, ("macro_arc", index, "key_changes"))
         arcs.append(arc.but(key_changes=changes, entities={}, chapters=[]))
-    content = {"plan": document(plan.but(global_entities={}, macro_arc=arcs))}
-    return [Entry("root", layout.ROOT, content, records.transaction(amendments, cast))]
+    content = {"plan": document(records.as_recorded(plan.but(macro_arc=arcs)))}
+    kind: records.Kind = "sequel" if book.bible else "root"
+    return [Entry(kind, layout.ROOT, content, records.transaction(amendments, cast))]
 
 
 def _arc(rehearsal: Rehearsal, slot: Slot, arc: Arc) -> list[Entry]:
@@ -71,38 +73,59 @@ def _arc(rehearsal: Rehearsal, slot: Slot, arc: Arc) -> list[Entry]:
     for index, chapter in enumerate(arc.chapters):
         if index or not slot.is_first:
             rehearsal.perform(rehearsal.conventions.tick(1), ("chapters", index))
-        changes = _keys(rehearsal, chapter.key_changes, ("chapters", index, "key_changes"))
-        if index == len(arc.chapters) - 1:
+        changes = _keys(rehearsal, chapter, ("chapters", index, "key_changes"))
+        if index == len(arc.chapters) - 1 and not _is_outlined(arc):
             changes += _missing(rehearsal, slot, MAX_CHANGES - len(changes), claims=False)
         chapters.append(chapter.but(key_changes=changes, beats=[]))
-    content = {"plan": document(arc.but(entities={}, chapters=chapters))}
+    content = {"plan": document(records.as_recorded(arc.but(chapters=chapters)))}
     return [Entry("arc", slot.path, content, records.transaction(cast=cast))]
 
 
 def _outline(rehearsal: Rehearsal, slot: Slot, chapter: Chapter) -> list[Entry]:
     tick = written(rehearsal.perform(slot.tick, ("beats",), numbered=0), claims=False)
-    names, beats, entries = Names(slot.entities), [], []
-    for index, beat in enumerate(chapter.beats):
+    beats = rehearsed(rehearsal, slot, chapter.beats)
+    content = {"plan": document(records.as_recorded(chapter.but(beats=beats)))}
+    # Adding, where a revision has put another chapter before this one, still counts right.
+    entries = [Entry("outline", slot.path, content, records.transaction(slot.tick if tick else ()))]
+    for number, beat in enumerate(beats, start=1):
+        path = layout.beat_path(slot.path, number)
+        entries.append(Entry("beat", path, {}, records.transaction(beat.state_changes)))
+    return entries
+
+
+def rehearsed(rehearsal: Rehearsal, slot: Slot, beats: Sequence[Beat]) -> list[Beat]:
+    """With full IDs and true claims, and less what the compiler refuses."""
+    names, done = Names(slot.entities), []
+    for index, beat in enumerate(beats):
         beat = _peopled(rehearsal, names, beat, ("beats", index))
         changes = _with_first_uses(rehearsal, beat.entities, beat.state_changes)
         at, numbered = ("beats", index, "state_changes"), len(beat.state_changes)
         changes = written(rehearsal.perform(changes, at, numbered=numbered), claims=True)
-        if index == len(chapter.beats) - 1:
+        if index == len(beats) - 1:
             changes += _missing(rehearsal, slot, MAX_CHANGES - len(changes), claims=True)
         ready = [i for i in beat.entities if not _awaits(rehearsal, i)]
-        beats.append(beat.but(entities=ready, state_changes=[]))
-        path = layout.beat_path(slot.path, index + 1)
-        entries.append(Entry("beat", path, {}, records.transaction(changes)))
-    content = {"plan": document(chapter.but(beats=beats))}
-    # Adding, where a revision has put another chapter before this one, still counts right.
-    ticking = records.transaction(slot.tick if tick else ())
-    return [Entry("outline", slot.path, content, ticking), *entries]
+        done.append(beat.but(entities=ready, state_changes=changes))
+    return done
 
 
-def _keys(rehearsal: Rehearsal, changes: list[StateChange], at: Location) -> list[StateChange]:
-    whole = _with_first_uses(rehearsal, [], changes)
-    done = written(rehearsal.perform(whole, at, numbered=len(changes)), claims=False)
+def _keys(rehearsal: Rehearsal, part: Arc | Chapter, at: Location) -> list[StateChange]:
+    """Under an outline they need not make a story by themselves: its beats are what is checked."""
+    earlier = len(rehearsal.faults)
+    whole = _with_first_uses(rehearsal, [], part.key_changes)
+    done = written(rehearsal.perform(whole, at, numbered=len(part.key_changes)), claims=False)
+    if _is_outlined(part):
+        rehearsal.faults[earlier:] = [
+            f
+            for f in rehearsal.faults[earlier:]
+            if f.code not in ("constraint", "blocks-later-plan")
+        ]
     return done[:MAX_CHANGES]
+
+
+def _is_outlined(part: Arc | Chapter) -> bool:
+    if isinstance(part, Chapter):
+        return bool(part.beats)
+    return bool(part.chapters) and all(map(_is_outlined, part.chapters))
 
 
 def _missing(rehearsal: Rehearsal, slot: Slot, room: int, *, claims: bool) -> list[StateChange]:

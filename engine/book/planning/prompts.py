@@ -7,14 +7,15 @@ from itertools import chain, islice
 
 from canonlog.compiler.diagnostics import Diagnostic
 from canonlog.compiler.fields import Field
-from canonlog.compiler.ids import type_of
+from canonlog.compiler.ids import is_id, type_of
+from canonlog.compiler.transaction import StateChange
 from canonlog.compiler.values import Entity, members, show
 from canonlog.engine.book import layout
 from canonlog.engine.book.book import Book
 from canonlog.engine.book.changes import declared, in_words
 from canonlog.engine.book.names import Names
-from canonlog.engine.book.plan import Arc, Cast, Chapter, Metadata
-from canonlog.engine.book.planning import schemas
+from canonlog.engine.book.plan import MAX_CHANGES, Arc, Beat, Cast, Chapter, Metadata
+from canonlog.engine.book.planning import examples, schemas
 from canonlog.engine.book.planning.schemas import Schemas
 from canonlog.engine.book.planning.slots import Slot
 from canonlog.engine.book.text import clip
@@ -28,20 +29,22 @@ from canonlog.engine.book.wording import (
     within,
 )
 from canonlog.engine.context.tokens import estimate_tokens, size_of
-from canonlog.engine.model.model import JsonSchema, Request
+from canonlog.engine.model.model import JsonSchema, Message, Request
 
 PREMISE_TOKENS = 1000
 # With a correction and the schema, which some endpoints count, it stays under 4,000.
 PROMPT_TOKENS = 1850
 REPLY_TOKENS = 3900
+CHANGES_OF_A_BEAT = 3
 
 _CORRECTION_TOKENS = 300
+_REVISED_TOKENS = 450
 _LEAST_STATE_TOKENS = 500
 _MAX_SHOWN = 30
 _MAX_MEMBERS_SHOWN = 4
 _TEMPERATURE = 0.7
 _ENTITIES = '"entities": {TYPE: [{"name", "definition"}]}'
-_DEFINITIONS = "A definition is one sentence that fixes the details."
+_DEFINITIONS = "A definition is one sentence that fixes the details, and tells no event."
 _CHANGE = 'A change is {"field", "object": ID, "to"}, with "op": "append" or "remove" for a list.'
 
 
@@ -50,12 +53,14 @@ class Question:
     system: str
     user: str
     schema: JsonSchema
+    example: Sequence[Message] = ()
 
     def request(self, faults: Sequence[Diagnostic] = ()) -> Request:
         """Only the latest faults are sent, so that the prompt does not grow with each attempt."""
         title = "An earlier answer was rejected. Avoid its faults:"
         user = joined(self.user, listed(title, map(fault_line, faults), _CORRECTION_TOKENS))
-        return Request(conversation(self.system, user), self.schema, REPLY_TOKENS, _TEMPERATURE)
+        opening, task = conversation(self.system, user)
+        return Request([opening, *self.example, task], self.schema, REPLY_TOKENS, _TEMPERATURE)
 
 
 class Questions:
@@ -85,12 +90,14 @@ class Questions:
             gap="\n",
         )
         schema = schemas.bible_schema(quotas, with_language=brief.language is None)
-        return Question(*self._prompt(None, {}, task)[:2], schema)
+        example = self._conventions.spec.example
+        shot = examples.bible_exchange(example, with_language=brief.language is None)
+        return Question(*self._prompt(None, {}, task)[:2], schema, shot)
 
     def minor_cast(self) -> Question:
         quotas = {name: (0, share) for name, share in self._conventions.shares.items() if share}
         task = joined(
-            "Add only what this arc needs and the list above lacks:",
+            f"Add only what {self._whole} needs and the list above lacks:",
             self._quota_lines(quotas),
             f"{_DEFINITIONS}\nReply {{{_ENTITIES}}}",
             gap="\n",
@@ -102,13 +109,13 @@ class Questions:
     def parts(self, metadata: Metadata, newcomers: Cast, count: int, changes: int) -> Question:
         """The arcs of the book, or the chapters of an arc."""
         key, gist = ("chapters", "purpose") if self._slot.entry else ("arcs", "summary")
-        whole = "this arc" if self._slot.entry else "the whole book"
         starting = [i for i in newcomers if self._conventions.starting_fields(type_of(i))]
-        start = f'"start" gives the first values of: {self._starting_lines(starting)}.'
+        start = f'"start" gives, before anything happens, {self._starting_lines(starting)}.'
         keys = '"start": {ID: {FIELD: VALUE}}, ' if starting else ""
         keys += f'"{key}": [{{"title", "{gist}"' + (', "key_changes"}]' if changes else "}]")
         task = joined(
-            f'Plan {whole} in order, as "{key}": exactly {count}. "{gist}" tells what comes in it.',
+            f'Plan {self._whole} in order, as "{key}": exactly {count}. "{gist}" tells what comes '
+            "in it, from its start to its end, and keeps to the premise.",
             f'"key_changes" are the few lasting changes of each, or null. {_CHANGE}'
             if changes
             else "",
@@ -121,26 +128,67 @@ class Questions:
         return Question(system, user, schema)
 
     def outline(self, count: int, changes: int) -> Question:
-        viewpoint = '"viewpoint": ID, ' if self._conventions.spec.viewpoint else ""
-        task = (
-            f'Outline this chapter in order, as "beats": exactly {count}. Each is written by '
-            'someone who sees only its "instruction", so say there, by name, all that comes in it. '
-            '"opening" and "closing" tell how it starts and ends; a closing leads to the next '
-            'opening. "state_changes" are only what the instruction makes different, or null. '
-            f"{_CHANGE}\n"
-            f'Reply {{"beats": [{{"instruction", "entities": [ID], {viewpoint}"state_changes", '
-            '"opening", "closing", "length": short|usual|long}]}'
+        task = joined(
+            f'Outline this chapter in order, as "beats": exactly {count}.',
+            self._beat_form(),
+            'Reply {"beats": [BEAT]}. Each BEAT also has "length": short, usual or long.',
+            gap="\n",
         )
         system, user, shown = self._prompt(self._book.metadata, {}, task)
         return Question(system, user, Schemas(self._conventions, shown).outline(count, changes))
 
+    def revision(
+        self, beats: Sequence[Beat], wish: str | None, faults: Sequence[Diagnostic]
+    ) -> Question:
+        """Of one beat, or of all of a chapter's. `faults` are what speaks against them now."""
+        count, share = len(beats), _REVISED_TOKENS // len(beats)
+        planned = (clip(_told(beat), share) for beat in beats)
+        has_purpose = isinstance(self._slot.entry, Chapter) and bool(self._slot.entry.purpose)
+        task = joined(
+            self._beat_form(),
+            listed("The plan so far, a beat to a line:", planned, _REVISED_TOKENS + 50),
+            listed("It no longer fits:", map(fault_line, faults), 150),
+            f"The author wants this instead: {clip(wish, 200)}" if wish else "",
+            "Plan it again, and change no more than you must.",
+            f"Give exactly {count}, with null for each beat that can stay." if count > 1 else "",
+            'Reply {"beats": [BEAT]'
+            + (', "purpose": that of the chapter, made true again}' if has_purpose else "}"),
+            gap="\n",
+        )
+        focus = [*Names(self._slot.entities).found_in(wish or "")]
+        focus += (i for beat in beats for i in (*beat.entities, *_concerned(beat.state_changes)))
+        system, user, shown = self._prompt(self._book.metadata, {}, task, focus)
+        changes = min(CHANGES_OF_A_BEAT + max(len(b.state_changes) for b in beats), MAX_CHANGES)
+        schema = Schemas(self._conventions, shown).revision(count, changes, has_purpose)
+        return Question(system, user, schema)
+
+    @property
+    def _whole(self) -> str:
+        if self._slot.entry:
+            return "this arc"
+        return "what comes next" if self._book.sequel else "the whole book"
+
+    def _beat_form(self) -> str:
+        spec = self._conventions.spec
+        viewpoint = '"viewpoint": ID, ' if spec.viewpoint else ""
+        form = f'"entities": [ID], {viewpoint}"state_changes"'
+        return joined(
+            'A beat is written by someone who sees only its "instruction", so say there, in full '
+            "sentences and by name, all that comes in it. A closing leads to the next opening. "
+            f'"state_changes" are only what the instruction makes different, or null. {_CHANGE}',
+            examples.beat_line(spec.example)
+            or f'A BEAT is {{"instruction", {form}, "opening", "closing"}}',
+            gap="\n",
+        )
+
     def _prompt(
-        self, metadata: Metadata | None, newcomers: Cast, task: str
+        self, metadata: Metadata | None, newcomers: Cast, task: str, focus: Sequence[str] = ()
     ) -> tuple[str, str, dict[str, Entity]]:
         brief, level = self._book.brief, layout.level_of(self._slot.path)
-        system = self._system(metadata.language if metadata else brief.language)
+        system = self._system(metadata)
         style = style_lines(metadata or Metadata(title=""))
-        premise = f"Premise: {clip(brief.premise, (PREMISE_TOKENS, 350, 150)[level])}"
+        tokens = (150 if self._book.sequel else PREMISE_TOKENS, 350, 150)[level]
+        premise = f"Premise: {clip(brief.premise, tokens)}"
         before = joined(premise, *within(style, 250), gap="\n")
         if metadata is None and brief.style:
             before += f"\nThe author's style: {clip(brief.style, 200)}"
@@ -149,23 +197,25 @@ class Questions:
             *self._place(), f"The author asks: {clip(wish, 200)}" if wish else "", gap="\n"
         )
         room = PROMPT_TOKENS - size_of(conversation(system, before + place + task))
-        shown = self._shown(newcomers, f"{place}\n{premise}", max(room, _LEAST_STATE_TOKENS))
+        shown = self._shown(newcomers, focus, f"{place}\n{premise}", max(room, _LEAST_STATE_TOKENS))
         lines = [self._line(i, entity) for i, entity in shown.items()]
         state = "\n".join(["As things stand:", *lines]) if lines else ""
         return system, joined(before, state, place, task), shown
 
-    def _system(self, language: str | None) -> str:
+    def _system(self, metadata: Metadata | None) -> str:
+        """With no `metadata` it is for the Bible, which makes no changes."""
         spec, domain = self._conventions.spec, self._conventions.domain
         fields = (
             f"{name}: {', '.join(map(_described, moving))}"
             for name in self._conventions.shares
-            if (moving := self._conventions.moving_fields(name))
+            if metadata and (moving := self._conventions.moving_fields(name))
         )
         # The compiler will speak for a rule that it checks, so the others have the first claim.
-        rules = sorted(domain.rules, key=lambda rule: rule.check is not None)
+        rules = [rule for rule in domain.rules if rule.check is None]
+        rules += (rule for rule in domain.rules if metadata and rule.check is not None)
         return joined(
             f"You plan {spec.form}. {clip(spec.planning, 150)} Reply with one JSON object.",
-            language_line(language),
+            language_line((metadata or self._book.brief).language),
             listed("What can change:", fields, 200),
             listed("Rules:", (clip(rule.words or rule.id, 60) for rule in rules), 300),
             gap="\n",
@@ -175,6 +225,7 @@ class Questions:
         """Where the node stands: its parent, its neighbours and its own entry."""
         path, entry = self._slot.path, self._slot.entry
         if entry is None:
+            yield from self._what_went_before()
             return
         siblings: Mapping[str, Arc | Chapter] = self._book.arcs()
         noun = "arc"
@@ -190,12 +241,22 @@ class Questions:
         yield f"This {noun}{is_last}: {_gist(entry, 300)}"
         yield listed("It must make these changes:", map(in_words, entry.key_changes), 300)
 
-    def _shown(self, newcomers: Cast, text: str, tokens: int) -> dict[str, Entity]:
+    def _what_went_before(self) -> Iterator[str]:
+        book = self._book
+        if book.sequel:
+            ending = [c for path, c in book.chapters().items() if path in book.compiled][-2:]
+            yield listed("The book so far ends with:", (_gist(c, 80) for c in ending), 170)
+            yield f"What comes next: {clip(book.sequel.premise, PREMISE_TOKENS - 320)}"
+        elif book.brief.follows:
+            yield f"It goes on from chapter {book.brief.follows}, which left things as they stand."
+
+    def _shown(
+        self, newcomers: Cast, focus: Sequence[str], text: str, tokens: int
+    ) -> dict[str, Entity]:
         schema = self._conventions.domain.schema
         entities = self._offered() | {i: schema.defaults(i) | new for i, new in newcomers.items()}
         named = Names(entities).found_in(text)
-        goals = (value for goal in self._slot.goals for value in (goal.object, goal.to))
-        wanted = [*newcomers, *(g for g in goals if isinstance(g, str)), *named]
+        wanted = [*newcomers, *focus, *_concerned(self._slot.goals), *named]
         targets = (
             member
             for entity_id in wanted
@@ -258,7 +319,10 @@ class Questions:
     def _starting_lines(self, newcomers: Sequence[str]) -> str:
         lines = (
             f"each new {name}'s "
-            + ", ".join(map(_described, self._conventions.starting_fields(name)))
+            + ", ".join(
+                _described(field) + examples.values_of(self._conventions.spec.example, field.name)
+                for field in self._conventions.starting_fields(name)
+            )
             for name in dict.fromkeys(map(type_of, newcomers))
         )
         return clip("; ".join(lines), 150)
@@ -269,6 +333,17 @@ def _gist(part: Arc | Chapter, tokens: int) -> str:
     return clip(joined(part.title, gist, gap=": "), tokens)
 
 
+def _told(beat: Beat) -> str:
+    changes = "; ".join(map(in_words, beat.state_changes))
+    return joined(beat.instruction, changes and f"({changes})", beat.closing, gap=" ")
+
+
+def _concerned(changes: Sequence[StateChange]) -> list[str]:
+    return [each for change in changes for each in (change.object, change.to) if is_id(each)]
+
+
 def _described(field: Field) -> str:
+    if field.kind == "text" and not field.is_set:
+        return field.name  # A small model would give "text" as its value.
     kinds = field.targets or [str(value) for value in field.values[:8]] or [field.kind]
     return f"{field.name} ({'list of ' * field.is_set}{'|'.join(kinds)})"

@@ -54,15 +54,22 @@ class Schemas:
         return self._whole(keys | {key: _array(object_of(part), count, count)})
 
     def outline(self, count: int, changes: int) -> JsonSchema:
+        beat = self._beat(changes) | ({"length": _enum(LENGTHS)} if count > 1 else {})
+        return self._whole({"beats": _array(object_of(beat), count, count)})
+
+    def revision(self, count: int, changes: int, has_purpose: bool) -> JsonSchema:
+        beat = object_of(self._beat(changes))
+        keys = {"beats": _array({"anyOf": [beat, NULL]} if count > 1 else beat, count, count)}
+        return self._whole(keys | ({"purpose": text_of(PARAGRAPH)} if has_purpose else {}))
+
+    def _beat(self, changes: int) -> dict[str, JsonSchema]:
         beat = {"instruction": text_of(PARAGRAPH)}
         if everyone := self._ids(tuple(self._conventions.shares)):
             beat["entities"] = _array(everyone, 1, _MAX_IN_PLAY)
         if viewers := self._ids((self._conventions.spec.viewpoint or "",)):
             beat["viewpoint"] = {"anyOf": [viewers, NULL]}
         beat |= self._changes("state_changes", changes)
-        beat |= {"opening": text_of(SENTENCE), "closing": text_of(SENTENCE)}
-        beat |= {"length": _enum(LENGTHS)} if count > 1 else {}
-        return self._whole({"beats": _array(object_of(beat), count, count)})
+        return beat | {"opening": text_of(SENTENCE), "closing": text_of(SENTENCE)}
 
     def _whole(self, properties: dict[str, JsonSchema]) -> JsonSchema:
         named = {f"ids{n}": ids for n, ids in enumerate(self._definitions.values())}

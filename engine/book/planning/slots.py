@@ -1,5 +1,6 @@
 """The planning nodes that are still to be compiled, each with the state that it starts from."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import TypeAlias
@@ -35,20 +36,23 @@ class Slot:
 
 def open_level(book: Book) -> int:
     """A layer starts only when the one above it is complete."""
-    layers: list[Iterable[str]] = [[ROOT], book.arcs(), book.chapters()]
+    layers: list[Iterable[str]] = [book.arcs(), book.chapters()]
     is_open = [any(path not in book.compiled for path in layer) for layer in layers]
-    return [*is_open, True].index(True)
+    return [book.unplanned is not None, *is_open, True].index(True)
 
 
 def open_slots(book: Book) -> list[Slot]:
     """Those of the open layer. The first has its exact state, and the rest what is implied."""
     level = open_level(book)
     if level == 0:
-        return [Slot(ROOT, None, root_key(book), book.timeline.entities(), [], True)]
+        is_first = not (book.bible or book.brief.follows)
+        return [Slot(ROOT, None, root_key(book), book.timeline.entities(), [], is_first)]
     return list(_slots(book, level)) if level in PLANNING_LEVELS else []
 
 
 def root_key(book: Book) -> str:
+    if book.bible and book.sequel:
+        return fingerprint([len(book.bible.macro_arc), document(book.sequel)])
     return fingerprint(document(book.brief))
 
 
@@ -71,19 +75,23 @@ def keyed(book: Book, level: int) -> Iterator[tuple[str, Arc | Chapter, str]]:
 
 
 def _slots(book: Book, level: int) -> Iterator[Slot]:
-    entities = book.timeline.entities()
-    for index, (path, entry, key) in enumerate(keyed(book, level)):
-        chapters = 1
-        if isinstance(entry, Arc):
-            chapters = len(entry.chapters or layout.chapter_budgets(book.brief, entry.words or 0))
-        tick = book.conventions.tick(chapters - (index == 0))
+    entities, chapters = book.timeline.entities(), book.chapters()
+    # Only an outline's changes are in the log, and only an outline makes time pass.
+    to_come: defaultdict[str, list[Chapter]] = defaultdict(list)
+    for path, chapter in chapters.items():
         if path not in book.compiled:
-            yield Slot(path, entry, key, entities, tick, index == 0)
-            entities = assumed(entities, [*tick, *entry.key_changes])
-        elif isinstance(entry, Arc):
-            # Only an outline's changes are in the log.
-            promised = (change for chapter in entry.chapters for change in chapter.key_changes)
-            entities = assumed(entities, [*tick, *promised])
+            to_come[path if level == 2 else layout.parent_of(path)].append(chapter)
+    opening = next(iter(chapters))
+    for path, entry, key in keyed(book, level):
+        if not (own := to_come[path]):
+            continue
+        is_first = layout.is_within(opening, path) and not (book.scenes or book.brief.follows)
+        tick = book.conventions.tick(len(own) - is_first)
+        promised = [change for chapter in own for change in chapter.key_changes]
+        if path not in book.compiled:
+            yield Slot(path, entry, key, entities, tick, is_first)
+            promised = entry.key_changes
+        entities = assumed(entities, [*tick, *promised])
 
 
 def assumed(entities: Entities, changes: Iterable[StateChange]) -> Entities:

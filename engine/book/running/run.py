@@ -9,10 +9,15 @@ from typing import Any, NamedTuple, TypeVar
 from canonlog.compiler.diagnostics import Diagnostic, Invalid
 from canonlog.engine.book import layout, records
 from canonlog.engine.book.book import Book
+from canonlog.engine.book.planning.asking import Asker
 from canonlog.engine.book.planning.fitting import fit
 from canonlog.engine.book.planning.planner import Planner
 from canonlog.engine.book.planning.slots import Slot, open_level, open_slots
 from canonlog.engine.book.records import Draft
+from canonlog.engine.book.revising import orders
+from canonlog.engine.book.revising.orders import Journal, Order
+from canonlog.engine.book.revising.publishing import Revised
+from canonlog.engine.book.revising.revision import revise
 from canonlog.engine.book.running.meter import PURPOSES, READING, Meter, Stop
 from canonlog.engine.book.running.options import DEFAULT_WORKERS, TIER_OF_LEVEL, Options, PlanCheck
 from canonlog.engine.book.running.pool import run_all
@@ -26,13 +31,13 @@ from canonlog.engine.model.settings import Price, Tier
 
 T = TypeVar("T")
 
-BEATS = 3
+OUTLINES, BEATS = 2, 3
 
 _BARREN_NODES_BORNE = 3
 
 
 class News(NamedTuple):
-    """`what` is drafted, bounced, completed or failed. The counts are of this run's nodes."""
+    """`what` is drafted, bounced, replanned, completed or failed. It counts this run's nodes."""
 
     path: str
     what: str
@@ -53,14 +58,18 @@ class Outcome:
     calls: int
     tokens: int
     cost: float | None
+    revision: Revised | None = None
 
     def to_json(self) -> dict[str, Any]:
         failed = {path: [fault.to_json() for fault in self.failed[path]] for path in self.failed}
-        return vars(self) | {"failed": failed}
+        return vars(self) | {
+            "failed": failed,
+            "revision": self.revision and self.revision.to_json(),
+        }
 
 
 def tiers_needed(book: Book, options: Options) -> list[Tier]:
-    first = open_level(book)
+    first = min(open_level(book), OUTLINES if orders.pending(book.ledger) else BEATS)
     if first == BEATS and not _unwritten(book, options):
         return []
     return list(dict.fromkeys(TIER_OF_LEVEL[first : options.until.level + 1]))
@@ -75,6 +84,7 @@ class Run:
     options: Options
     prices: Mapping[str, Price] = field(default_factory=dict)
     tell: Callable[[News], None] = lambda news: None
+    on_revision: Callable[[Revised], None] = lambda revised: None
 
     def __post_init__(self) -> None:
         options = self.options
@@ -85,6 +95,7 @@ class Run:
         self._meter = Meter(self.book.ledger, self.prices, options.max_tokens, options.max_cost)
         self._workers = options.workers or DEFAULT_WORKERS
         self._lock = threading.Lock()
+        self._revised: Revised | None = None
         self._done = self._total = self._barren = 0
 
     def go(self) -> Outcome:
@@ -92,6 +103,8 @@ class Run:
         stopped = None
         self._note(layout.ROOT, "started")
         try:
+            if (order := orders.pending(self.book.ledger)) and self.options.until.level >= OUTLINES:
+                self._revise(order)
             while (level := open_level(self.book)) <= self.options.until.level:
                 self._total = self._done + len(self._unfinished(Tree(self.book, is_claimed=True)))
                 if level == BEATS:
@@ -104,6 +117,18 @@ class Run:
             self._meter.close()
         self.book.refresh()
         return self._outcome(stopped)
+
+    def _revise(self, order: Order) -> None:
+        journal = Journal(self.book.ledger)
+
+        def asker(path: str) -> Asker:
+            return self._asker(path, journal.around(self._model(layout.parent_of(path))))
+
+        self._revised = revise(
+            self.book, order, asker, lambda path, faults: self._report(path, "replanned", faults)
+        )
+        self.book = self._revised.book
+        self.on_revision(self._revised)
 
     def _plan_layer(self) -> bool:
         """All are drafted at once from the states implied, and then compiled in story order."""
@@ -134,10 +159,8 @@ class Run:
         return True
 
     def _draft(self, slots: Sequence[Slot], earlier: Draft | None = None) -> Draft | None:
-        slot, options = slots[0], self.options
-        bounce = partial(self._report, slot.path, "bounced")
-        model = self._model(slot.path)
-        planner = Planner(self.book, slots, model, options.attempts, self._is_strict, bounce)
+        slot = slots[0]
+        planner = Planner(self.book, slots, self._asker(slot.path, self._model(slot.path)))
         if draft := self._attempt(slot.path, partial(planner.draft, earlier)):
             records.append(self.book.ledger, [draft.entry(slot.path, slot.fingerprint)], draft.by)
             self._report(slot.path, "drafted", step=earlier is None)
@@ -203,6 +226,10 @@ class Run:
             self._done += step
             self.tell(News(path, what, faults, self._done, max(self._total, self._done)))
 
+    def _asker(self, path: str, model: Model) -> Asker:
+        bounce = partial(self._report, path, "bounced")
+        return Asker(model, self.options.attempts, self._is_strict, bounce)
+
     def _model(self, path: str, purpose: str | None = None) -> Model:
         level = layout.level_of(path)
         model = self.models[TIER_OF_LEVEL[level]]
@@ -227,9 +254,9 @@ class Run:
         failed = {path: node.faults for path, node in left.items() if node.status == "failed"}
         cost = None if self._unpriced else round(meter.cost, 6)
         pending = len(left) - len(failed)
-        return Outcome(
-            not left, stopped, failed, pending, tree.words, meter.calls, meter.tokens, cost
-        )
+        spent = meter.calls, meter.tokens, cost
+        is_ok = not (left or stopped)
+        return Outcome(is_ok, stopped, failed, pending, tree.words, *spent, self._revised)
 
 
 def _unwritten(book: Book, options: Options) -> list[str]:

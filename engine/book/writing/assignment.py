@@ -5,7 +5,7 @@ references only the members that are in play too.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 from typing import Any
@@ -77,7 +77,8 @@ class Assignment:
 
     @cached_property
     def fingerprint(self) -> str:
-        return fingerprint(self.inputs)
+        """To reword a chapter's title or purpose is not to ask for all its beats again."""
+        return fingerprint(replace(self.inputs, chapter="", purpose=""))
 
 
 def assignment(book: Book, path: str) -> Assignment:
@@ -85,9 +86,19 @@ def assignment(book: Book, path: str) -> Assignment:
 
 
 def current_prose(book: Book, path: str) -> Prose | None:
-    """The beat's text, unless it was written from inputs that have since changed."""
+    """The beat's text, unless a model wrote it from inputs that have since changed."""
     prose = book.prose.get(path) if path in book.scenes else None
-    return prose if prose and prose.fingerprint == assignment(book, path).fingerprint else None
+    return prose if prose and (prose.status == "own" or _suits(book, path, prose)) else None
+
+
+def is_outdated(book: Book, path: str) -> bool:
+    """Whether the text is the author's own, and was written for other inputs."""
+    prose = book.prose.get(path)
+    return prose is not None and prose.status == "own" and not _suits(book, path, prose)
+
+
+def _suits(book: Book, path: str, prose: Prose) -> bool:
+    return prose.fingerprint == assignment(book, path).fingerprint
 
 
 class _Gathering:
@@ -95,7 +106,7 @@ class _Gathering:
         self._book, self._scene = book, scene
         self._schema = book.conventions.domain.schema
         self._before = Moment(book.timeline, scene.entry)
-        self._after = Moment(book.timeline, scene.seq or scene.entry)
+        self._after = Moment(book.timeline, scene.end)
         # A secret that the viewpoint learns in this beat has to be told.
         self._view = Viewpoint(self._schema, self._after, scene.beat.viewpoint)
 
@@ -106,7 +117,8 @@ class _Gathering:
         moved = (value for change in changes for value in (change.object, *_moved(change)))
         wanted = dict.fromkeys(filter(is_id, [beat.viewpoint, *beat.entities, *moved]))
         in_play = [i for i in wanted if i and self._view.sees(i) and self._entity(i) is not None]
-        goals = (value for goal in chapter.key_changes for value in (goal.object, goal.to))
+        foretold = [*chapter.key_changes, *(c for b in chapter.beats for c in b.state_changes)]
+        goals = (value for change in foretold for value in (change.object, change.to))
         earlier = chapter.beats[: self._scene.index][-_CLOSINGS_RECALLED:]
         inputs = Inputs(
             form=spec.form,

@@ -71,7 +71,7 @@ class Checker:
         book, conventions = self._book, self._book.conventions
         if not conventions.spec.first_use:
             return
-        end = book.scenes[task.path].seq or task.entry
+        end = book.scenes[task.path].end
         reported = set()
         for sentence in sentences(text):
             for entity_id in self._names.found_in(sentence):

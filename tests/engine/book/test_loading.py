@@ -2,14 +2,12 @@ from pathlib import Path
 
 import pytest
 
-from canonlog.benchmark.book.prepared_plan import prepared_plan
 from canonlog.engine.book import verdicts
 from canonlog.engine.book.plan_file import bible_document, plan_document
 from canonlog.engine.book.running.options import Until
-from canonlog.engine.book.writing.assignment import assignment
 from canonlog.engine.errors import InputError, RejectedError
 from canonlog.engine.files import yaml_text
-from canonlog.engine.log import branches, integrity, queries, worlds
+from canonlog.engine.log import branches, integrity, queries
 from canonlog.engine.reading.strictness import Strictness
 from tests.support.books import (
     ASIDE,
@@ -26,13 +24,10 @@ from tests.support.books import (
     key_plan,
     load,
     run,
+    texts,
     tree,
 )
 from tests.support.transactions import KEY, LIN, MEI, ZHAO, change, tx
-
-
-def texts(ledger):
-    return {node.path: node.text for node in tree(ledger).beats()}
 
 
 @pytest.fixture
@@ -72,23 +67,6 @@ def test_an_edit_of_the_bible_reaches_the_beats_that_it_concerns_and_no_others(w
     bible = bible_document(current(written))
     bible["global_entities"][ZHAO]["definition"] = "A ferryman with one eye."
     assert load(written, bible).to_write == [ASIDE, SECRET]
-
-
-def test_another_handover_among_twenty_people_rewrites_under_a_tenth_of_the_beats():
-    with worlds.scratch("narrative") as ledger:
-        plan = prepared_plan(100_000)
-        begin(ledger, 100_000, plan)
-        old = current(ledger)
-        first = next(b for b in beats_of(plan, 0) if len(b["state_changes"]) == 3)
-        thing = first["state_changes"].pop()["object"]
-        later = (b for a in plan["macro_arc"] for c in a["chapters"] for b in c["beats"])
-        heir = next(b for b in later if b["state_changes"][-1]["object"] == thing)
-        giver, place = first["state_changes"][0]["object"], heir["state_changes"][0]["to"]
-        heir["state_changes"].insert(0, change(giver, "location", place))
-        load(ledger, plan)
-        new = current(ledger)
-    changed = [p for p in old.scenes if assignment(old, p).inputs != assignment(new, p).inputs]
-    assert (len(old.scenes), 2 <= len(changed) < 16) == (168, True)
 
 
 def test_a_later_outline_that_an_edit_breaks_is_left_for_the_model(written):

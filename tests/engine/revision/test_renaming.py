@@ -2,7 +2,8 @@ import pytest
 
 from canonlog.engine.errors import InputError
 from canonlog.engine.log import worlds
-from canonlog.engine.revision.renaming import Respelling, rename
+from canonlog.engine.revision.renaming import rename
+from canonlog.engine.revision.respelling import Respelling
 from tests.support.revising import given, state
 from tests.support.transactions import LIN, MEI, SHEN, change, codes, tx
 
@@ -45,7 +46,7 @@ def test_a_longer_name_of_the_same_type_is_spared(tale):
     ],
 )
 def test_only_whole_words_are_respelled(old, new, text, respelled):
-    assert Respelling([old], new)(text) == respelled
+    assert Respelling({old: new})(text) == respelled
 
 
 def test_only_and_dry_run_leave_the_rest_alone(tale):

@@ -1,0 +1,118 @@
+"""Change a book that is planned or written."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from canonlog.cli import book_options, options
+from canonlog.cli.commands.book import command
+from canonlog.cli.output import Output
+from canonlog.engine.book.running.options import DEFAULT_ATTEMPTS, Options, PlanCheck, Until
+from canonlog.engine.reading.strictness import Strictness
+
+_PlanOnly = Annotated[
+    bool, Option("--plan-only", help="Stop at the cost of the rewriting; `book run` does it.")
+]
+
+
+@command
+def revise(
+    out: Output,
+    world: options.WorldName,
+    path: book_options.NodePath,
+    wish: Annotated[str, Argument(metavar="TEXT", help="What should happen instead.")],
+    plan_only: _PlanOnly = False,
+    workers: book_options.Workers = None,
+    attempts: options.Attempts = DEFAULT_ATTEMPTS,
+    prose_check: book_options.ProseCheckOption = Strictness.BLOCK,
+    plan_check: book_options.PlanCheckOption = PlanCheck.BLOCK,
+    max_tokens: book_options.MaxTokens = None,
+    max_cost: book_options.MaxCost = None,
+    model: options.ModelName = None,
+    mid: book_options.Mid = None,
+    fast: book_options.Fast = None,
+    base_url: options.BaseUrl = None,
+    timeout: options.Timeout = None,
+    branch: options.Branch = None,
+) -> bool:
+    """Plan a beat or a chapter again on a new branch, and rewrite only what that affects."""
+    from canonlog.cli.book_runs import claimed_book, watch
+    from canonlog.engine.book.running.launch import Routing, order_revision
+
+    until = Until.OUTLINES if plan_only else Until.PROSE
+    how = Options(workers, attempts, until, plan_check, prose_check, max_tokens, max_cost)
+    routing = Routing(model, base_url, timeout, {"mid": mid, "fast": fast})
+    with claimed_book(world, branch) as book:
+        order_revision(book, path, wish, routing)
+        return watch(out, book, routing, how)
+
+
+@command
+def edit(
+    out: Output,
+    world: options.WorldName,
+    path: book_options.NodePath,
+    file: Annotated[
+        Path | None, Argument(help="Your text: .txt, .md or .docx; - for stdin.")
+    ] = None,
+    revise: Annotated[bool, Option("--revise", help="Make the plan follow the text.")] = False,
+    plan_only: _PlanOnly = False,
+    encoding: options.Encoding = None,
+    workers: book_options.Workers = None,
+    attempts: options.Attempts = DEFAULT_ATTEMPTS,
+    prose_check: book_options.ProseCheckOption = Strictness.BLOCK,
+    plan_check: book_options.PlanCheckOption = PlanCheck.BLOCK,
+    max_tokens: book_options.MaxTokens = None,
+    max_cost: book_options.MaxCost = None,
+    by: options.By = "user",
+    model: options.ModelName = None,
+    base_url: options.BaseUrl = None,
+    timeout: options.Timeout = None,
+    branch: options.Branch = None,
+) -> bool:
+    """Put your own text in a beat, read it against the plan, and see the revision it implies."""
+    from canonlog.cli import book_display
+    from canonlog.cli.book_runs import claimed_book, watch
+    from canonlog.engine.book.revising.own_text import text_in
+    from canonlog.engine.book.running.launch import Routing, edit_text, order_revision
+
+    until = Until.OUTLINES if plan_only else Until.PROSE
+    how = Options(workers, attempts, until, plan_check, prose_check, max_tokens, max_cost)
+    routing, text = Routing(model, base_url, timeout), text_in(file, encoding) if file else None
+    with claimed_book(world, branch) as book:
+        edited = edit_text(book, path, text, by, routing, how, out.note)
+        if not (revise and edited.implied):
+            out.result(edited.to_json(), lambda: book_display.edited(world, edited))
+            return True
+        order_revision(book, path, None, routing)
+        return watch(out, book, routing, how)
+
+
+@command
+def extend(
+    out: Output,
+    world: options.WorldName,
+    words: Annotated[int, Option(metavar="N", help="How many more.")],
+    premise: Annotated[str | None, Option(metavar="TEXT", help="What comes next.")] = None,
+    branch: options.Branch = None,
+) -> None:
+    """Have a planned or an ingested book go on from its final state. `book run` writes it."""
+    from canonlog.cli import book_display
+    from canonlog.engine.book import start
+    from canonlog.engine.log import worlds
+
+    with worlds.opened(world, branch) as ledger:
+        extent = start.extend(ledger, words, premise)
+    out.result({"ok": True, **extent._asdict()}, lambda: book_display.extended(extent))
+
+
+@command
+def abandon(out: Output, world: options.WorldName, branch: options.Branch = None) -> None:
+    """Give up a `book revise` that was stopped before its plan was whole."""
+    from canonlog.cli.book_runs import claimed_book
+    from canonlog.engine.book.revising import orders
+
+    with claimed_book(world, branch) as book:
+        path = orders.abandon(book.ledger).path
+    out.result({"ok": True, "abandoned": path}, lambda: f"abandoned the revision of {path}")

@@ -1,0 +1,85 @@
+"""A revision that was asked for and is not yet made.
+
+It is kept as notes, with each reply that was paid for. The log gets nothing until it is whole.
+"""
+
+from collections import defaultdict, deque
+from dataclasses import dataclass
+from typing import Any
+
+from canonlog.engine.book.plan import fingerprint
+from canonlog.engine.errors import InputError
+from canonlog.engine.log.ledger import Ledger
+from canonlog.engine.model.model import Model, Patience, Reply, Request
+
+
+@dataclass(frozen=True)
+class Order:
+    """With no `wish`, the plan is to follow the author's own text of the beat."""
+
+    path: str
+    wish: str | None = None
+
+
+def place(ledger: Ledger, order: Order) -> None:
+    """It takes the place of an unfinished one, unless that is the same, and so is resumed."""
+    if pending(ledger) != order:
+        ledger.note("progress", {"order": vars(order)})
+
+
+def close(ledger: Ledger) -> None:
+    ledger.note("progress", {"order": None})
+
+
+def abandon(ledger: Ledger) -> Order:
+    if (order := pending(ledger)) is None:
+        raise InputError("this book has no unfinished revision")
+    close(ledger)
+    return order
+
+
+def pending(ledger: Ledger) -> Order | None:
+    notes = _since_last_order(ledger)
+    return Order(**notes[0]["order"]) if notes and notes[0]["order"] else None
+
+
+class Journal:
+    """The pending order's replies. The same replies lead to the same questions, so a revision
+    is resumed by making it again."""
+
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
+        self._replies: defaultdict[str, deque[Reply]] = defaultdict(deque)
+        for note in _since_last_order(ledger):
+            if "question" in note:
+                self._replies[note["question"]].append(Reply(*note["reply"]))
+
+    def around(self, model: Model) -> Model:
+        return _Journalled(self, model)
+
+    def reply(self, model: Model, request: Request, patience: Patience) -> Reply:
+        question = fingerprint([model.name, request.messages])
+        if self._replies[question]:
+            return self._replies[question].popleft()
+        reply = model.complete(request, patience)
+        kept = [reply.text, reply.is_cut_off, reply.refusal]
+        self._ledger.note("progress", {"question": question, "reply": kept})
+        return reply
+
+
+@dataclass
+class _Journalled:
+    journal: Journal
+    model: Model
+
+    @property
+    def name(self) -> str:
+        return self.model.name
+
+    def complete(self, request: Request, patience: Patience) -> Reply:
+        return self.journal.reply(self.model, request, patience)
+
+
+def _since_last_order(ledger: Ledger) -> list[dict[str, Any]]:
+    notes = ledger.notes("progress")
+    return notes[max((n for n, note in enumerate(notes) if "order" in note), default=len(notes)) :]

@@ -1,0 +1,150 @@
+"""The author's own text for a beat. Whatever a reading finds in it, it is in the book."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from canonlog.compiler.diagnostics import Diagnostic
+from canonlog.compiler.documents import shaped
+from canonlog.compiler.transaction import StateChange
+from canonlog.compiler.values import has_member, members
+from canonlog.engine.book import records
+from canonlog.engine.book.book import Book
+from canonlog.engine.book.changes import unclaimed, written
+from canonlog.engine.book.plan import MAX_CHANGES, Beat, document
+from canonlog.engine.book.planning.schemas import PARAGRAPH, SENTENCE
+from canonlog.engine.book.records import Prose
+from canonlog.engine.book.text import sentences
+from canonlog.engine.book.writing.assignment import Assignment, assignment, is_outdated
+from canonlog.engine.book.writing.checks import Checker
+from canonlog.engine.errors import InputError
+from canonlog.engine.log.ledger import checked_text
+from canonlog.engine.manuscript.manuscript import read_draft
+from canonlog.engine.manuscript.words import count_words
+from canonlog.engine.model.model import Model
+from canonlog.engine.reading.prose_check import ProseCheck
+
+MAX_WORDS = 3000
+
+_AT_ODDS_WITH_THE_PLAN = ("change-not-shown", "undeclared-change")
+
+
+@dataclass(frozen=True)
+class Edited:
+    """`implied` is the plan that the text tells of, if that is another than `planned`."""
+
+    path: str
+    words: int
+    is_read: bool
+    diagnostics: tuple[Diagnostic, ...]
+    planned: Beat
+    implied: Beat | None
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "ok": True,
+            "path": self.path,
+            "words": self.words,
+            "read": self.is_read,
+            "diagnostics": [found.to_json() for found in self.diagnostics],
+            "implied": document(self.implied) if self.implied else None,
+        }
+
+
+def text_in(file: Path, encoding: str | None = None) -> str:
+    chapters = read_draft(file, encoding).chapters
+    return "\n\n".join(" ".join(p.text.splitlines()) for c in chapters for p in c.paragraphs)
+
+
+def take(book: Book, path: str, text: str | None, by: str) -> None:
+    """With no `text`, the author's word that their present one suits the plan as it now is."""
+    if path not in book.scenes:
+        raise InputError(f"{path} is not a beat whose outline is compiled, such as 2.3")
+    if text is None:
+        text = _own(book, path).text
+        if not is_outdated(book, path):
+            return
+    if not 0 < (words := count_words(text := checked_text(text, "the text").strip())) <= MAX_WORDS:
+        raise InputError(f"a beat's text has from 1 to {MAX_WORDS:,} words, not {words:,}")
+    fingerprint = assignment(book, path).fingerprint
+    _store(book, path, Prose(text, fingerprint, checked_text(by, "by"), status="own"))
+
+
+def read(book: Book, path: str, model: Model, attempts: int) -> None:
+    """Raises Invalid if the reader's replies cannot be used."""
+    prose, task, checker = _own(book, path), assignment(book, path), Checker(book)
+    check = checker.read(model, task, prose.text, attempts)
+    found = (*checker.too_early(task, prose.text), *check.diagnostics)
+    faults = tuple(replace(fault, severity="warning") for fault in found)
+    is_at_odds = any(fault.code in _AT_ODDS_WITH_THE_PLAN for fault in faults)
+    implied = _implied(book, task, prose.text, check) if is_at_odds else None
+    _store(book, path, replace(prose, quotes=check.quotes, faults=faults, implied=implied))
+
+
+def needs_reading(book: Book, path: str) -> bool:
+    return _own(book, path).quotes is None or is_outdated(book, path)
+
+
+def report(book: Book, path: str) -> Edited:
+    prose, planned = _own(book, path), book.scenes[path].beat
+    words, is_read = count_words(prose.text), prose.quotes is not None
+    return Edited(path, words, is_read, prose.faults, planned, prose.implied)
+
+
+def settle(book: Book, path: str) -> None:
+    """Now that the plan follows the text, each change has the sentence that it was read from."""
+    prose, task = _own(book, path), assignment(book, path)
+    shown = prose.implied.state_changes if prose.implied else []
+    quotes = tuple(
+        next((s.quote for s in shown if _is_step_of(s, change.object, change.field, moved)), None)
+        for change in task.changes
+        for moved in [[*members(change.old), *members(change.new), change.new]]
+    )
+    faults = tuple(fault for fault in prose.faults if fault.code not in _AT_ODDS_WITH_THE_PLAN)
+    _store(book, path, Prose(prose.text, task.fingerprint, prose.by, quotes, faults, "own"))
+
+
+def _is_step_of(step: StateChange, entity_id: str, field: str, values: list[Any]) -> bool:
+    return (step.object, step.field) == (entity_id, field) and has_member(values, step.to)
+
+
+def _implied(book: Book, task: Assignment, text: str, check: ProseCheck) -> Beat:
+    """Its instruction is the sentences that show its changes. It opens and closes as written."""
+    steps = [*_kept_steps(book, task, check), *_added_steps(check)]
+    steps.sort(key=lambda step: text.find(step.quote) if step.quote else -1)
+    beat, told = book.scenes[task.path].beat, sentences(text)
+    quotes = " ".join(dict.fromkeys(step.quote for step in steps if step.quote))
+    return beat.but(
+        instruction=(quotes or told[0])[:PARAGRAPH],
+        opening=beat.opening and told[0][:SENTENCE],
+        closing=beat.closing and told[-1][:SENTENCE],
+        state_changes=steps[:MAX_CHANGES],
+    )
+
+
+def _kept_steps(book: Book, task: Assignment, check: ProseCheck) -> Iterator[StateChange]:
+    unshown = {(d.object, d.field) for d in check.diagnostics if d.code == "change-not-shown"}
+    quotes = {id(change): quote for change, quote in zip(task.changes, check.quotes, strict=True)}
+    for change in book.scenes[task.path].changes:
+        if (quote := quotes.get(id(change))) or (change.object, change.field) not in unshown:
+            for step in written([change], claims=False):
+                yield step.model_copy(update={"quote": quote}) if quote else step
+
+
+def _added_steps(check: ProseCheck) -> Iterator[StateChange]:
+    for sighting in check.undeclared:
+        [step] = unclaimed([shaped(StateChange, sighting.to_change())])
+        yield step.model_copy(update={"quote": sighting.quote})
+
+
+def _own(book: Book, path: str) -> Prose:
+    if (prose := book.prose.get(path)) is None or prose.status != "own":
+        raise InputError(f"{path} has no text of your own yet: give `book edit` a FILE")
+    return prose
+
+
+def _store(book: Book, path: str, prose: Prose) -> None:
+    if book.prose.get(path) != prose:
+        records.append(book.ledger, [prose.entry(path)], prose.by)
+        book.refresh()

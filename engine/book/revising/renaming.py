@@ -1,0 +1,117 @@
+"""Rename an entity in a world that may have a book.
+
+A beat sees the world as it was at its own event, so a new name at the end of the log would reach
+none. The book is written again to a new branch, as if the name had always been so.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from canonlog.compiler.schema import COMMON_FIELDS
+from canonlog.engine.book import records
+from canonlog.engine.book.book import Book
+from canonlog.engine.book.presence import has_book
+from canonlog.engine.book.revising.publishing import publish
+from canonlog.engine.book.running.claim import claimed
+from canonlog.engine.book.writing.assignment import assignment
+from canonlog.engine.log.events import DOMAIN_KINDS, Event
+from canonlog.engine.log.ledger import Ledger
+from canonlog.engine.revision import renaming
+from canonlog.engine.revision.renaming import Renamed, Renaming
+from canonlog.engine.revision.respelling import Respelling
+from canonlog.engine.revision.steps import Edit
+
+# The keys under which a record keeps words. Its other texts are IDs and settings.
+_WORDED = frozenset(
+    {"premise", "title", "summary", "purpose", "instruction", "opening", "closing", "note"}
+    | {"name", "definition"}
+)
+
+
+def rename(
+    ledger: Ledger,
+    entity: str,
+    name: str,
+    by: str,
+    *,
+    aliases: Sequence[str] = (),
+    only: bool = False,
+    dry_run: bool = False,
+) -> Renamed:
+    if only or not has_book(ledger):
+        return renaming.rename(
+            ledger, entity, name, by, aliases=aliases, only=only, dry_run=dry_run
+        )
+    with claimed(ledger.store), ledger.store.writing():
+        trial = renaming.rename(ledger, entity, name, by, aliases=aliases, dry_run=True)
+        if not trial.ok:
+            return trial
+        old = Book(ledger)
+        with ledger.view() as view:
+            change = Renaming(view.state, entity, name, aliases)
+        respell = change.in_prose([prose.text for prose in old.prose.values()])
+        beats = tuple(p for p in old.scenes if p in old.prose and _differs(old.prose[p], respell))
+        if dry_run:
+            return replace(trial, beats=beats)
+        book = publish(old, list(_edits(old, change, respell, by)))
+        change.carry_out(book.ledger, by)
+        book.refresh()
+        _carry_prose(old, book, respell)
+    return replace(trial, seq=book.ledger.head().seq, branch=book.ledger.branch, beats=beats)
+
+
+def _differs(prose: records.Prose, respell: Respelling) -> bool:
+    return bool(respell(prose.text) != prose.text)
+
+
+def _edits(book: Book, change: Renaming, respell: Respelling, by: str) -> Iterator[Edit]:
+    with book.ledger.view(book.first - 1) as view:
+        earlier = change.transaction(view.state)
+    if earlier["state_changes"]:
+        yield Edit(book.first, (earlier,), is_insert=True, by=by)
+    for event in book.ledger.events(book.first):
+        if event.kind not in DOMAIN_KINDS and not event.load:
+            document, about = _renamed(event, change), _reworded(event.about, respell)
+            if (document, about) != (event.transaction, event.about):
+                yield Edit(event.seq, (document,), by=event.by, about=about)
+
+
+def _renamed(event: Event, change: Renaming) -> dict[str, Any]:
+    document = dict(event.transaction or {})
+    if "creates" in document:
+        document["creates"] = [
+            new | change.of(new["id"], new) if isinstance(new, dict) else new
+            for new in document["creates"]
+        ]
+    if "state_changes" in document:
+        document["state_changes"] = [
+            step | {key: change.respell(step[key]) for key in ("from", "to") if key in step}
+            if step["field"] in COMMON_FIELDS
+            else step
+            for step in document["state_changes"]
+        ]
+    return document
+
+
+def _reworded(data: Any, respell: Respelling, key: str = "") -> Any:
+    if isinstance(data, dict):
+        return {name: _reworded(value, respell, name) for name, value in data.items()}
+    if isinstance(data, list):
+        return [_reworded(item, respell, key) for item in data]
+    return respell(data) if key in _WORDED else data
+
+
+def _carry_prose(old: Book, book: Book, respell: Respelling) -> None:
+    """A text that suited its beat still does. One that did not is respelled all the same."""
+    for path in (path for path in old.scenes if path in old.prose):
+        prose = old.prose[path]
+        suits = prose.fingerprint == assignment(old, path).fingerprint
+        renamed = replace(
+            prose,
+            text=respell(prose.text),
+            fingerprint=assignment(book, path).fingerprint if suits else prose.fingerprint,
+            quotes=prose.quotes and tuple(map(respell, prose.quotes)),
+        )
+        if renamed != book.prose[path]:
+            records.append(book.ledger, [renamed.entry(path)], prose.by)

@@ -1,0 +1,119 @@
+"""A book's beats compiled again in memory, in order, from one that has changed."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from canonlog.compiler.diagnostics import Diagnostic
+from canonlog.compiler.fields import Field
+from canonlog.compiler.transaction import StateChange
+from canonlog.compiler.values import Value, has_member, members, same, show
+from canonlog.engine.book import layout
+from canonlog.engine.book.book import Book
+from canonlog.engine.book.changes import unclaimed, unreached
+from canonlog.engine.book.plan import Beat, Chapter
+from canonlog.engine.book.planning.fitting import rehearsed
+from canonlog.engine.book.planning.rehearsal import Rehearsal
+from canonlog.engine.book.planning.slots import Entities, Slot
+
+
+class Trial(NamedTuple):
+    """`beat` is the plan less its `faults`, and `after` is the state that it leaves."""
+
+    beat: Beat
+    by: str
+    faults: tuple[Diagnostic, ...]
+    after: Entities
+
+
+class Story:
+    """It keeps only how it differs from the log, so all that happens between beats still counts."""
+
+    def __init__(self, book: Book) -> None:
+        self.book = book
+        self.changed: dict[str, Trial] = {}
+        self.purposes: dict[str, str] = {}
+        self._drift: dict[str, dict[str, Value]] = {}
+        self._drift_after: dict[str, dict[str, dict[str, Value]]] = {}
+
+    @property
+    def has_drifted(self) -> bool:
+        return bool(self._drift)
+
+    def chapter(self, path: str) -> Chapter:
+        """That of a beat, as it now stands."""
+        chapter, place = self.book.scenes[path].chapter, layout.parent_of(path)
+        return chapter.but(purpose=self.purposes.get(place, chapter.purpose))
+
+    def slot(self, path: str) -> Slot:
+        """Where the next beat starts. Key changes do not bind it: the author has overruled them."""
+        entities = self._state(self.book.scenes[path].entry, self._drift)
+        chapter = self.chapter(path).but(key_changes=[])
+        return Slot(layout.parent_of(path), chapter, "", entities, [], is_first=False)
+
+    def trial(self, path: str, beat: Beat, by: str) -> Trial:
+        slot = self.slot(path)
+        rehearsal = Rehearsal(self.book.conventions, slot, (), by)
+        [made] = rehearsed(rehearsal, slot, [beat.but(state_changes=unclaimed(beat.state_changes))])
+        return Trial(made, by, tuple(rehearsal.faults), rehearsal.state.entities)
+
+    def as_planned(self, path: str) -> Trial:
+        """The beat that the log has, with whatever now speaks against it."""
+        scene = self.book.scenes[path]
+        trial = self.trial(path, scene.beat, scene.by)
+        beat = scene.beat.but(state_changes=trial.beat.state_changes)
+        return trial._replace(beat=beat, faults=(*self._lost_premises(path), *trial.faults))
+
+    def take(self, path: str, trial: Trial) -> None:
+        scene, timeline = self.book.scenes[path], self.book.timeline
+        if trial.beat != scene.beat:
+            self.changed[path] = trial
+        moved = (change.object for change in (*scene.changes, *trial.beat.state_changes))
+        drift = {}
+        for entity_id in {*self._drift, *moved}:
+            was, now = timeline.entity(entity_id, scene.end) or {}, trial.after.get(entity_id) or {}
+            if names := [n for n in {*was, *now} if not same(was.get(n), now.get(n))]:
+                drift[entity_id] = {name: now.get(name) for name in sorted(names)}
+        self._drift = self._drift_after[path] = dict(sorted(drift.items()))
+
+    def still_reached(self, goals: list[StateChange], last_beat: str) -> list[StateChange]:
+        """The key changes of a part, less those that it no longer makes."""
+        if not (drift := self._drift_after.get(last_beat)):
+            return goals
+        missed = unreached(goals, self._state(self.book.scenes[last_beat].end, drift))
+        return [goal for goal in goals if not any(_is_about(goal, each) for each in missed)]
+
+    def _state(self, seq: int, drift: dict[str, dict[str, Value]]) -> Entities:
+        entities = self.book.timeline.entities(seq)
+        for entity_id, values in drift.items():
+            if (entity := entities.get(entity_id)) is not None:
+                entities[entity_id] = {k: v for k, v in (entity | values).items() if v is not None}
+        return entities
+
+    def _lost_premises(self, path: str) -> Iterator[Diagnostic]:
+        scene, conventions = self.book.scenes[path], self.book.conventions
+        in_play = {*scene.beat.entities, scene.beat.viewpoint}
+        own = {(change.object, change.field) for change in scene.changes}
+        for entity_id, values in self._drift.items():
+            entity = self.book.timeline.entity(entity_id, scene.entry) or {}
+            for name, now in values.items():
+                was, field = entity.get(name), conventions.domain.schema.field(entity_id, name)
+                is_own = (entity_id, name) in own
+                is_about = (is_own or entity_id in in_play) and name != conventions.spec.first_use
+                if field and is_about and _is_relied_on(field, was, now, in_play, is_own=is_own):
+                    message = f"{entity_id}.{name} is now {show(now)}, not {show(was)} as planned"
+                    yield Diagnostic("stale-plan", message, object=entity_id, field=name)
+
+
+def _is_relied_on(
+    field: Field, was: Value, now: Value, in_play: set[str | None], *, is_own: bool
+) -> bool:
+    """A beat that names the giver relies on who held the key. One that takes someone to the inn,
+    and does not say from where, relies on nothing."""
+    if field.kind == "ref":
+        return any(m in in_play and not has_member(members(now), m) for m in members(was))
+    return field.kind == "bool" or (is_own and not field.is_set)
+
+
+def _is_about(goal: StateChange, other: StateChange) -> bool:
+    is_same_place = (goal.object, goal.field) == (other.object, other.field)
+    return is_same_place and (goal.op == "set" or same(goal.to, other.to))

@@ -1,0 +1,33 @@
+"""Put new names where old ones stand as whole words, unless they are part of another's."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+from canonlog.compiler.values import Value, nfc
+from canonlog.engine.context.mentions import words
+
+
+class Respelling:
+    def __init__(self, new_for: Mapping[str, str], others: Iterable[str] = ()) -> None:
+        self._new = {nfc(old): new for old, new in new_for.items() if old.strip()}
+        names = map(nfc, (*others, *new_for.values()))
+        self._new |= {name: name for name in names if any(old in name for old in self._new)}
+        longest_first = sorted(self._new, key=len, reverse=True)
+        self._pattern = re.compile("|".join(map(re.escape, longest_first)) or "(?!)")
+
+    def __call__(self, value: Value) -> Value:
+        if isinstance(value, list):
+            return list(map(self, value))
+        if not isinstance(value, str):
+            return value
+        respelled = self._pattern.sub(self._replacement, nfc(value))
+        return value if respelled == nfc(value) else respelled
+
+    def _replacement(self, found: re.Match[str]) -> str:
+        is_whole = not any(_is_inside_a_word(found.string, edge) for edge in found.span())
+        return self._new[found[0]] if is_whole else found[0]
+
+
+def _is_inside_a_word(text: str, index: int) -> bool:
+    sides = text[max(index - 1, 0) : index], text[index : index + 1]
+    return all(map(words, sides)) and len(words("".join(sides))) == 1

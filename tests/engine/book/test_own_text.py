@@ -1,0 +1,110 @@
+import pytest
+
+from canonlog.engine.book import verdicts
+from canonlog.engine.book.plan_file import plan_document
+from canonlog.engine.book.revising import orders, own_text
+from canonlog.engine.book.revising.revision import order_for
+from canonlog.engine.book.standing import standings
+from canonlog.engine.errors import InputError
+from tests.support.books import (
+    FILLER,
+    FIRST,
+    HANDOVER,
+    PASSING_ON,
+    Simulated,
+    beat,
+    beats_of,
+    current,
+    load,
+    replanning,
+    run,
+    texts,
+    tree,
+)
+from tests.support.transactions import KEY, MEI
+
+# The simulated reader sees a change in a sentence of this form.
+TO_SHEN, TO_MEI = "So Shen Yan has the black key.", "So Mei has the black key."
+
+
+@pytest.fixture
+def written(planned):
+    run(planned)
+    return planned
+
+
+def edit(ledger, path, text):
+    book = current(ledger)
+    own_text.take(book, path, text, "user")
+    own_text.read(book, path, Simulated(), 1)
+    return own_text.report(book, path)
+
+
+def codes(ledger, path):
+    return [flag.code for flag in tree(ledger).nodes[path].faults]
+
+
+def test_a_text_that_keeps_to_the_plan_is_in_the_book_and_confirms_it(written):
+    edited = edit(written, HANDOVER, text := f"{FILLER} {TO_SHEN}")
+    assert (edited.implied, edited.diagnostics, texts(written)[HANDOVER]) == (None, (), text)
+    assert [each.quote for each in standings(current(written), HANDOVER)] == [TO_SHEN]
+    assert run(written).calls == 0
+
+
+def test_a_text_that_tells_another_story_offers_its_plan_and_changes_none(written):
+    before = plan_document(current(written))
+    [step] = edit(written, HANDOVER, f"{FILLER} {TO_MEI}").implied.state_changes
+    assert (step.object, step.to, step.quote) == (KEY, MEI, TO_MEI)
+    assert codes(written, HANDOVER) == ["change-not-shown", "undeclared-change"]
+    assert plan_document(current(written)) == before
+
+
+def test_the_offer_once_taken_rewrites_what_follows_and_not_the_text(written):
+    edit(written, HANDOVER, text := f"{FILLER} {TO_MEI}")
+    orders.place(written, order_for(tree(written), "1.1", None))
+    revision = run(written).revision
+    assert (revision.to_write, revision.outdated) == ([PASSING_ON], [])
+    assert (texts(written)[HANDOVER], codes(written, HANDOVER)) == (text, [])
+    [(change, standing, quote)] = standings(current(written), HANDOVER)
+    assert (change.new, standing, quote) == (MEI, "confirmed", TO_MEI)
+
+
+def test_a_later_revision_flags_the_text_and_leaves_it_until_the_author_has_looked(written):
+    edit(written, PASSING_ON, text := f"{FILLER} {TO_MEI}")
+    orders.place(written, order_for(tree(written), "1.1", "Lin keeps it."))
+    revision = run(written, replanning([beat("Lin Zheng keeps it.")])).revision
+    assert (revision.to_write, revision.outdated) == ([HANDOVER], [PASSING_ON])
+    assert (texts(written)[PASSING_ON], codes(written, PASSING_ON)) == (text, ["outdated-text"])
+    edit(written, PASSING_ON, None)
+    assert (texts(written)[PASSING_ON], codes(written, PASSING_ON)) == (text, [])
+
+
+def test_a_loaded_plan_flags_the_text_too(written):
+    edit(written, HANDOVER, text := f"{FILLER} {TO_SHEN}")
+    plan = plan_document(current(written))
+    beats_of(plan, 0)[0]["instruction"] = "Otherwise."
+    assert load(written, plan).to_write == []
+    assert (texts(written)[HANDOVER], codes(written, HANDOVER)) == (text, ["outdated-text"])
+
+
+def test_only_a_redo_of_the_beat_itself_gives_the_text_up(written):
+    edit(written, HANDOVER, text := f"{FILLER} {TO_SHEN}")
+    now = tree(written)
+    with pytest.raises(InputError, match="has your own text"):
+        verdicts.redo(now, now.nodes[FIRST], "", "user", only_failed=False)
+    verdicts.redo(now, now.nodes[HANDOVER], "", "user", only_failed=False)
+    assert run(written).ok and texts(written)[HANDOVER] != text
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "complaint"),
+    [
+        (FIRST, "Rain.", "not a beat"),
+        (HANDOVER, " ", "not 0"),
+        (HANDOVER, "rain " * 3001, "not 3,001"),
+        (HANDOVER, None, "no text of your own"),
+    ],
+)
+def test_what_cannot_be_taken_is_refused_by_name(written, path, text, complaint):
+    with pytest.raises(InputError, match=complaint):
+        own_text.take(current(written), path, text, "user")

@@ -1,0 +1,99 @@
+import pytest
+
+from canonlog.engine.book.plan_file import plan_document
+from canonlog.engine.book.revising import own_text
+from canonlog.engine.book.revising.renaming import rename
+from canonlog.engine.book.running.options import Until
+from canonlog.engine.book.standing import standings
+from canonlog.engine.files import json_text
+from canonlog.engine.log import branches, integrity, queries, worlds
+from canonlog.engine.reading.strictness import Strictness
+from tests.support.books import (
+    ASIDE,
+    HANDOVER,
+    Simulated,
+    beats_of,
+    begin,
+    current,
+    key_plan,
+    load,
+    run,
+    texts,
+    tree,
+)
+from tests.support.transactions import KEY, SHEN, change, tx
+
+
+@pytest.fixture
+def planned(ledger):
+    plan = key_plan()
+    beats_of(plan, 1)[0]["instruction"] = "Shen Yan gives it to Mei."
+    return begin(ledger, plan=plan)
+
+
+def test_every_later_prompt_has_the_new_name(planned):
+    rename(planned, "Shen Yan", "Wei Lan", "user")
+    run(planned, model := Simulated())
+    prompts = "\n".join(model.prompts("beat") + model.prompts("reading"))
+    assert "Wei Lan gives it to Mei" in prompts and "Shen" not in prompts
+
+
+def test_prose_is_respelled_and_needs_no_model(planned):
+    run(planned)
+    before, head = texts(planned), planned.head()
+    renamed = rename(planned, SHEN, "Wei Lan", "user")
+    assert texts(planned) == {p: text.replace("Shen Yan", "Wei Lan") for p, text in before.items()}
+    assert (renamed.beats, renamed.branch, planned.head()) == ((HANDOVER,), "revision-1", head)
+    assert (run(planned).calls, renamed.rules) == (0, ("shen-yan-in-the-dark",))
+    assert standings(current(planned), HANDOVER)[0].quote == "So Wei Lan has the black key."
+    assert integrity.verify(current(planned).ledger).ok
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "text", "respelled"),
+    [
+        ("Shen Yan", "Wei Lan", "Shen waved. Yan's hat fell.", "Wei waved. Lan's hat fell."),
+        ("Shen Yan", "Wei", "Shen waved at Shenzhen.", "Wei waved at Shenzhen."),
+        ("Old Tom", "Big Bill", "Old habits. Tom is old.", "Old habits. Bill is old."),
+        ("Zhao Yan", "Wei Lan", "Zhao Qi saw Zhao and Yan.", "Zhao Qi saw Zhao and Lan."),
+        ("the widow", "the nurse", "The widow saw the widow.", "The nurse saw the nurse."),
+    ],
+)
+def test_one_word_of_a_name_is_replaced_where_it_can_mean_nothing_else(
+    planned, old, new, text, respelled
+):
+    rename(planned, SHEN, old, "user")
+    own_text.take(book := current(planned), ASIDE, text, "user")
+    rename(book.ledger, SHEN, new, "user")
+    assert (texts(planned)[ASIDE], tree(planned).nodes[ASIDE].faults) == (respelled, ())
+
+
+def test_someone_whom_the_bible_made_is_renamed_there():
+    with worlds.scratch("narrative") as ledger:
+        run(begin(ledger, 2400), prose_check=Strictness.OFF)
+        cast = current(ledger).bible.global_entities
+        entity_id = next(i for i in cast if i.startswith("char:"))
+        rename(ledger, entity_id, "Wei Lan", "user")
+        plan = plan_document(current(ledger))
+        assert plan["global_entities"][entity_id]["name"] == "Wei Lan"
+        assert cast[entity_id]["name"].encode() not in json_text.dumps([plan, texts(ledger)])
+        plan["metadata"]["title"] = "Another"
+        assert load(ledger, plan).to_write == []
+
+
+def test_an_event_that_used_the_old_name_still_means_the_same_person(planned):
+    planned.apply([tx(change(KEY, "holder", "Shen Yan"))], "gm")
+    rename(planned, SHEN, "Wei Lan", "user")
+    assert queries.why(current(planned).ledger, KEY, "holder")[-1].new == SHEN
+
+
+def test_a_dry_run_counts_the_beats_and_writes_nothing(planned):
+    run(planned)
+    assert rename(planned, SHEN, "Wei Lan", "user", dry_run=True).beats == (HANDOVER,)
+    assert len(branches.summaries(planned.store)) == 1
+
+
+def test_a_book_that_is_only_begun_is_planned_with_the_new_name(ledger):
+    rename(begin(ledger), SHEN, "Wei Lan", "user")
+    run(ledger, model := Simulated(), until=Until.BIBLE)
+    assert all("Shen Yan" not in prompt for prompt in model.prompts("planning"))

@@ -1,0 +1,188 @@
+import re
+from itertools import count
+
+import pytest
+
+from canonlog.benchmark.book.prepared_plan import prepared_plan
+from canonlog.engine.book.plan_file import bible_document, plan_document
+from canonlog.engine.book.revising import orders
+from canonlog.engine.book.revising.revision import order_for
+from canonlog.engine.book.running.options import PlanCheck, Until
+from canonlog.engine.book.writing.assignment import assignment
+from canonlog.engine.errors import InputError, ModelError, RejectedError
+from canonlog.engine.log import branches, integrity, queries, worlds
+from canonlog.engine.reading.strictness import Strictness
+from tests.support.books import (
+    ASIDE,
+    FIRST,
+    HANDOVER,
+    PASSING_ON,
+    SECRET,
+    Simulated,
+    beat,
+    beats_of,
+    begin,
+    current,
+    key_plan,
+    load,
+    replanning,
+    run,
+    texts,
+    tree,
+)
+from tests.support.transactions import KEY, LIN, MEI, SHEN, ZHAO, change, tx
+
+KEEPS = beat("Lin Zheng keeps it.", entities=[KEY])
+LIN_TO_MEI = beat("Lin Zheng gives it to Mei.", change(KEY, "holder", MEI))
+
+
+@pytest.fixture
+def written(ledger):
+    plan = key_plan()
+    beats_of(plan, 1)[0]["instruction"] = "Shen Yan gives it to Mei."
+    first = plan["macro_arc"][0]["chapters"][0]
+    first |= {"purpose": "Shen Yan gets it.", "key_changes": [change(KEY, "holder", SHEN)]}
+    run(begin(ledger, plan=plan))
+    return ledger
+
+
+def revise(ledger, path, model, wish="Lin keeps the key.", **options):
+    orders.place(current(ledger).ledger, order_for(tree(ledger), path, wish))
+    return run(ledger, model, **options)
+
+
+def holders(ledger):
+    return [step.new for step in queries.why(current(ledger).ledger, KEY, "holder")]
+
+
+def test_a_later_beat_that_relied_on_the_old_plan_is_repaired_and_no_other_is_rewritten(written):
+    before, head, model = texts(written), written.head(), replanning([KEEPS], [LIN_TO_MEI])
+    revision = revise(written, "1.1", model).revision
+    assert revision.replanned == revision.to_write == [HANDOVER, PASSING_ON]
+    assert "holder is now char:lin-zheng, not char:shen-yan" in model.prompts("planning")[1]
+    assert (len(model.prompts("planning")), len(model.prompts("beat"))) == (2, 2)
+    assert [p for p, text in texts(written).items() if text == before[p]] == [ASIDE, SECRET]
+    assert (holders(written), written.head()) == ([LIN, MEI], head)
+    assert integrity.verify(revision.book.ledger).ok
+
+
+def test_a_later_beat_that_does_not_name_the_giver_needs_no_model_to_plan_it(planned):
+    run(planned)
+    revision = revise(planned, "1.1", model := replanning([KEEPS])).revision
+    assert (revision.replanned, revision.to_write) == ([HANDOVER], [HANDOVER, PASSING_ON])
+    assert len(model.prompts("planning")) == 1
+
+
+def test_a_beat_that_only_names_someone_who_is_now_dead_is_planned_again(written):
+    dies = beat("Zhao Qi dies.", change(ZHAO, "alive", False))
+    model = replanning([dies], [beat("Lin Zheng mourns.")])
+    assert revise(written, "1.2", model).revision.replanned == [ASIDE, SECRET]
+
+
+def test_the_revised_plan_tells_no_old_story_and_loads_as_it_is_printed(written):
+    revise(written, "1.1", replanning({"beats": [KEEPS], "purpose": "He keeps it."}, [LIN_TO_MEI]))
+    plan = plan_document(current(written))
+    first = plan["macro_arc"][0]["chapters"][0]
+    assert (first["purpose"], "key_changes" in first) == ("He keeps it.", False)
+    assert not load(written, plan).is_new_branch
+    bible = bible_document(current(written))
+    bible["metadata"]["title"] = "Another"
+    assert (load(written, bible).to_write, holders(written)) == ([], [LIN, MEI])
+
+
+def test_a_chapter_keeps_the_beats_that_the_model_leaves_alone(written):
+    model = replanning([KEEPS, None], [LIN_TO_MEI])
+    assert revise(written, FIRST, model).revision.to_write == [HANDOVER, PASSING_ON]
+
+
+def test_plan_only_writes_no_prose_and_the_next_run_does(written):
+    revise(written, "1.1", model := replanning([KEEPS], [LIN_TO_MEI]), until=Until.OUTLINES)
+    assert (model.prompts("beat"), texts(written)[HANDOVER]) == ([], None)
+    assert (run(written, model).ok, len(model.prompts("beat"))) == (True, 2)
+
+
+def test_the_same_plan_again_makes_no_branch_and_rewrites_nothing(written):
+    same = beat("Zhao Qi waits.", closing="The ferry leaves.")
+    outcome = revise(written, "1.2", replanning([same]))
+    assert (outcome.calls, outcome.revision.book.ledger.branch) == (1, "main")
+
+
+def test_a_wish_that_the_rules_forbid_changes_nothing(written):
+    afar = beat("Zhao Qi gets it.", change(KEY, "holder", ZHAO))
+    with pytest.raises(RejectedError, match="the book is as it was") as refused:
+        revise(written, "1.1", model := replanning([afar], [afar], [afar]))
+    assert [fault.constraint for fault in refused.value.diagnostics] == ["hand-to-hand"]
+    assert "in one place" in model.prompts("planning")[1].partition("was rejected")[2]
+    assert (len(branches.summaries(written.store)), orders.pending(written)) == (1, None)
+
+
+def test_with_flag_what_the_rules_forbid_is_dropped_and_recorded(written):
+    afar = beat("Zhao Qi gets it.", change(KEY, "holder", ZHAO))
+    revise(written, "1.1", replanning([afar], [LIN_TO_MEI]), plan_check=PlanCheck.FLAG)
+    assert holders(written) == [LIN, MEI]
+    assert "hand-to-hand" in [flag.constraint for flag in tree(written).flags[HANDOVER]]
+
+
+def test_a_revision_that_is_cut_short_resumes_and_pays_for_no_reply_twice(written):
+    with pytest.raises(KeyboardInterrupt):
+        revise(written, "1.1", replanning([KEEPS], KeyboardInterrupt()))
+    assert len(branches.summaries(written.store)) == 1
+    outcome = run(written, model := replanning([LIN_TO_MEI]))
+    assert (outcome.ok, len(model.prompts("planning")), holders(written)) == (True, 1, [LIN, MEI])
+    assert orders.pending(written) is None
+
+
+def test_rubbish_ends_the_revision_and_is_not_replayed(written):
+    with pytest.raises(ModelError, match="no usable reply"):
+        revise(written, "1.1", Simulated(lambda *_: "rubbish"))
+    assert run(written).calls == 0
+
+
+def test_a_limit_on_tokens_leaves_the_revision_for_the_next_run(written):
+    outcome = revise(written, "1.1", replanning(), max_tokens=10)
+    assert (outcome.ok, orders.pending(written).path) == (False, HANDOVER)
+
+
+def test_an_event_of_the_authors_that_would_break_is_named(written):
+    written.apply([tx(change(KEY, "holder", LIN) | {"from": MEI})], "gm")
+    seq = written.head().seq
+    with pytest.raises(RejectedError, match=f"event {seq} would no longer hold"):
+        revise(written, "2.1", replanning([beat("Shen Yan keeps it.")]))
+    assert len(branches.summaries(written.store)) == 1
+
+
+@pytest.mark.parametrize(
+    ("path", "wish", "complaint"),
+    [("arc-1", "x", "a beat or a chapter"), ("1.1", " ", "say what"), ("1.1", None, "your own")],
+)
+def test_what_cannot_be_revised_is_refused_by_name(written, path, wish, complaint):
+    with pytest.raises(InputError, match=complaint):
+        order_for(tree(written), path, wish)
+
+
+def test_one_handover_among_twenty_people_rewrites_just_the_beats_whose_inputs_changed():
+    def follow_the_thing(kind, prompt, text):
+        """Whoever has the thing now comes to hand it over, or else the beat stays as it was."""
+        if kind != "planning":
+            return None
+        told, changes = re.search(r"a beat to a line:\n- (.*?) \((.*)\)", prompt).groups()
+        steps = [change(*s) for s in re.findall(r"(\S+)\.(\w+) becomes ([^;]+)", changes)]
+        if next(calls) == 0:
+            return {"beats": [beat("They part, and nothing changes hands.", *steps[:-1])]}
+        place = re.search(r"meet at the (\w+)", told)[1]
+        present = re.findall(r"(?:^| )([A-Z]\w+)(?= and | meet)", told)
+        things = [step["object"] for step in steps if step["field"] == "holder"]
+        givers = [re.search(rf"^{thing} .*holder=(\S+)", prompt, re.M)[1] for thing in things]
+        walks = [change(who, "location", f"loc:{place}") for who in [*present, *givers]]
+        return {"beats": [beat(told, *walks, *steps)]}
+
+    calls, unread = count(), {"prose_check": Strictness.OFF}
+    with worlds.scratch("narrative") as ledger:
+        run(begin(ledger, 100_000, prepared_plan(100_000)), **unread)
+        old, before = current(ledger), texts(ledger)
+        outcome = revise(ledger, "1.3", model := Simulated(follow_the_thing), **unread)
+        new, after = current(ledger), texts(ledger)
+    changed = [p for p in old.scenes if assignment(old, p).inputs != assignment(new, p).inputs]
+    assert outcome.ok and len(outcome.revision.replanned) > 1
+    assert [path for path in before if before[path] != after[path]] == changed
+    assert len(model.prompts("beat")) == len(changed) < len(old.scenes) / 10
