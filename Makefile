@@ -9,11 +9,11 @@ demo: $(UV)
 	$(RUN) --extra local canonlog demo
 
 test: $(UV)
-	$(RUN) pytest -q
+	$(RUN) pytest -q -n auto
 
-# The real 135M model, and installs from a wheel and from a git URL.
+# The real 135M model, installs from a wheel and from a git URL, Chromium, and other slow tests.
 test-slow: $(UV)
-	$(RUN) --extra local pytest -q -m 'real_model or install'
+	$(RUN) --extra local pytest -q -m '(real_model or install or browser or slow) and not soak'
 
 soak: $(UV)
 	$(RUN) pytest -q -s -m soak

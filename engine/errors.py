@@ -21,7 +21,7 @@ class InputError(CanonlogError):
 
 
 class RejectedError(CanonlogError):
-    """A world was not created, because its starting entities break its rules."""
+    """What was asked for breaks the world's rules, and was not done."""
 
 
 class StoreError(CanonlogError):

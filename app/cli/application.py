@@ -28,14 +28,17 @@ def run(arguments: Sequence[str]) -> int:
         print("error: a postgresql:// URL goes only in the place of WORLD", file=sys.stderr)
         return BAD_INPUT
     try:
-        application()(list(arguments), prog_name="canonlog", windows_expand_args=False)
+        name = next(iter(arguments), None)
+        app = application(name if any(name in group.names for group in _groups()) else None)
+        app(list(arguments), prog_name="canonlog", windows_expand_args=False)
     except SystemExit as stop:
         return int(stop.code or 0)
     return 0
 
 
 @cache
-def application() -> typer.Typer:
+def application(only: str | None = None) -> typer.Typer:
+    """To build every command's options would double the time that one command takes to start."""
     app = typer.Typer(
         help="A model proposes a change, a compiler checks it against your rules, a log keeps it.",
         callback=_before_any_command,
@@ -44,11 +47,17 @@ def application() -> typer.Typer:
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["--help", "-h"]},
     )
-    modules = pkgutil.iter_modules(commands.__path__, f"{commands.__name__}.")
-    groups: list[Commands] = [import_module(module.name).command for module in modules]
-    for group in sorted(dict.fromkeys(groups), key=lambda group: list(Panel).index(group.panel)):
-        group.add_to(app)
+    for group in _groups():
+        if only is None or only in group.names:
+            group.add_to(app, only)
     return app
+
+
+@cache
+def _groups() -> list[Commands]:
+    modules = pkgutil.iter_modules(commands.__path__, f"{commands.__name__}.")
+    groups = dict.fromkeys(import_module(module.name).command for module in modules)
+    return sorted(groups, key=lambda group: list(Panel).index(group.panel))
 
 
 def _has_a_stray_url(arguments: Sequence[str]) -> bool:

@@ -54,20 +54,25 @@ class Commands:
     def __init__(self, panel: Panel, name: str | None = None, help: str | None = None) -> None:
         self.panel = panel
         self._name, self._help = name, help
-        self._commands: list[Command] = []
+        self._commands: dict[str, Command] = {}
 
     def __call__(self, command: Command) -> Command:
-        self._commands.append(command)
+        self._commands[command.__name__.rstrip("_").replace("_", "-")] = command
         return command
 
-    def add_to(self, app: typer.Typer) -> None:
+    @property
+    def names(self) -> list[str]:
+        """What may follow `canonlog`."""
+        return [self._name] if self._name else list(self._commands)
+
+    def add_to(self, app: typer.Typer, only: str | None = None) -> None:
         if self._name:
             group = typer.Typer(help=self._help, no_args_is_help=True)
             app.add_typer(group, name=self._name, rich_help_panel=self.panel)
             app = group
-        for command in self._commands:
-            name = command.__name__.rstrip("_").replace("_", "-")
-            app.command(name, rich_help_panel=self.panel)(_runnable(command))
+        for name, command in self._commands.items():
+            if self._name or only in (None, name):
+                app.command(name, rich_help_panel=self.panel)(_runnable(command))
 
 
 def reporting_failures(out: Output, work: Callable[[], bool | None], *, debug: bool = False) -> int:

@@ -1,13 +1,26 @@
 """The tour that `canonlog demo` gives. Every model reply in it is real."""
 
+from collections.abc import Callable
+from functools import partial
+
 from rich.text import Text
 
-from canonlog.cli import display
+from canonlog.cli import book_display, display
 from canonlog.cli.conversation import Conversation
 from canonlog.cli.output import Output
+from canonlog.engine.book.book import Book
+from canonlog.engine.book.details import details
+from canonlog.engine.book.loading import load_file
+from canonlog.engine.book.plan import Brief
+from canonlog.engine.book.running.options import Options
+from canonlog.engine.book.running.run import Run
+from canonlog.engine.book.start import start
+from canonlog.engine.book.tree import Tree
 from canonlog.engine.log import queries, worlds
 from canonlog.engine.loop.prompt import Task
 from canonlog.engine.model.model import Model
+from canonlog.engine.model.settings import TIERS
+from canonlog.engine.reading.strictness import Strictness
 
 _KEY = "obj:black-key"
 _INSTRUCTIONS = (
@@ -20,12 +33,29 @@ _LOST_THE_PLOT = {
         {"object": _KEY, "field": "holder", "from": "char:zhao-qi", "to": "char:mei"},
     ]
 }
+_BRIEF = Brief(premise="A key changes hands at an inn.", words=120, language="en")
+_BEATS = [
+    {
+        "instruction": "At the inn, Lin Zheng gives the black key to Shen Yan.",
+        "state_changes": [{"object": _KEY, "field": "holder", "to": "char:shen-yan"}],
+    },
+    {"instruction": "Alone at night, Shen Yan hides the black key in her sleeve."},
+]
+_PLAN = {
+    "metadata": {"title": "The Black Key"},
+    "macro_arc": [{"title": "", "chapters": [{"title": "Dusk", "beats": _BEATS}]}],
+}
 
 
 def demonstrate(out: Output, model: Model) -> None:
     def heading(words: str) -> None:
         (out.note if out.as_json else out.show)(Text(f"\n{words}", "bold"))
 
+    _drive_a_world(out, model, heading)
+    _write_a_book(out, model, heading)
+
+
+def _drive_a_world(out: Output, model: Model, heading: Callable[[str], None]) -> None:
     with worlds.scratch("narrative-example") as ledger:
         heading("The world, from the shipped domain narrative-example")
         cast = queries.snapshot(ledger)
@@ -47,3 +77,21 @@ def demonstrate(out: Output, model: Model) -> None:
         heading(f"why {_KEY}.holder")
         changes = queries.why(ledger, _KEY, "holder")
         out.result({"changes": [c.to_json() for c in changes]}, lambda: display.history(changes))
+
+
+def _write_a_book(out: Output, model: Model, heading: Callable[[str], None]) -> None:
+    heading(
+        f"book run  (a canned plan of two beats, in a fresh world; {model.name} writes and reads "
+        "them, and --prose-check flag keeps faulty prose and flags it)"
+    )
+    with worlds.scratch("narrative-example") as ledger:
+        start(ledger, _BRIEF)
+        load_file(Book(ledger), _PLAN, "demo", name=None, dry_run=False)
+        book, options = Book(ledger), Options(workers=1, prose_check=Strictness.FLAG)
+        models = dict.fromkeys(TIERS, model)
+        Run(book, models, options, tell=lambda news: out.note(book_display.news(news))).go()
+        tree = Tree(book)
+        for beat in tree.beats():
+            heading(f"book show {beat.path}")
+            found = details(tree, beat)
+            out.result(found.to_json(), partial(book_display.node, found))

@@ -86,6 +86,16 @@ def audit(tree: Tree) -> Audit:
     return Audit(tuple(found), tree.words, target, counts, style, costs.spent(book))
 
 
+def style_of(path: str, text: str) -> ChapterStyle | None:
+    if not ((told := sentences(text)) and (tokens := words(text))):
+        return None
+    starts = range(0, max(len(tokens) - _VOCABULARY_WINDOW, 0) + 1, _VOCABULARY_WINDOW)
+    windows = [tokens[start : start + _VOCABULARY_WINDOW] for start in starts]
+    variety = statistics.fmean(len(set(window)) / len(window) for window in windows)
+    length = count_words(text)
+    return ChapterStyle(path, length, round(length / len(told), 1), round(variety, 3))
+
+
 def _length(tree: Tree, target: int) -> Iterator[Diagnostic]:
     beats = tree.beats()
     if gaps := [beat.path for beat in beats if beat.status != "completed"]:
@@ -134,14 +144,8 @@ def _loose_ends(tree: Tree) -> Iterator[Diagnostic]:
 def _styles(tree: Tree) -> Iterator[ChapterStyle]:
     for chapter in (node for node in tree.nodes.values() if node.level == 2):
         text = "\n".join(beat.text for beat in tree.under(chapter.path) if beat.words and beat.text)
-        if (told := sentences(text)) and (tokens := words(text)):
-            starts = range(0, max(len(tokens) - _VOCABULARY_WINDOW, 0) + 1, _VOCABULARY_WINDOW)
-            windows = [tokens[start : start + _VOCABULARY_WINDOW] for start in starts]
-            variety = statistics.fmean(len(set(window)) / len(window) for window in windows)
-            length = count_words(text)
-            yield ChapterStyle(
-                chapter.path, length, round(length / len(told), 1), round(variety, 3)
-            )
+        if style := style_of(chapter.path, text):
+            yield style
 
 
 def _drift(chapters: list[ChapterStyle]) -> Iterator[Diagnostic]:

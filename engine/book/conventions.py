@@ -70,8 +70,15 @@ class Conventions:
         """The clock is not: code keeps it."""
         return type_of(entity_id) != type_of(self.spec.chapter or "")
 
+    def describing_fields(self, type_name: str) -> list[str]:
+        """Fixed texts, such as pronouns. They are asked for with the name that they belong to."""
+        fields = self._fields(type_name, without=[]) if type_name in self.shares else []
+        texts = (field.name for field in fields if field.kind == "text" and not field.is_set)
+        return [name for name in texts if f"{type_name}.{name}" in self.spec.fixed]
+
     def starting_fields(self, type_name: str) -> list[Field]:
-        return self._fields(type_name, without=self.spec.earned)
+        described = (f"{type_name}.{name}" for name in self.describing_fields(type_name))
+        return self._fields(type_name, without=[*self.spec.earned, *described])
 
     def moving_fields(self, type_name: str) -> list[Field]:
         return self._fields(type_name, without=self.spec.fixed)

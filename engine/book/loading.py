@@ -57,6 +57,9 @@ class Loaded:
     to_write: list[str] = field(default_factory=list)
     broken: dict[str, tuple[Diagnostic, ...]] = field(default_factory=dict)
 
+    # A plan that cannot be loaded raises.
+    ok = True
+
     def to_json(self) -> dict[str, Any]:
         broken = {path: [d.to_json() for d in found] for path, found in self.broken.items()}
         beats = {"kept": self.kept, "to_write": self.to_write, "broken": broken}

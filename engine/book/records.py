@@ -85,8 +85,10 @@ class Prose:
     def entry(self, path: str) -> Entry:
         quotes = None if self.quotes is None else list(self.quotes)
         content = {"fingerprint": self.fingerprint, "status": self.status, "quotes": quotes}
-        content |= {"implied": document(self.implied)} if self.implied else {}
-        return Entry("prose", path, content | flagged(self.faults), {"text": self.text})
+        implied = {"implied": document(self.implied)} if self.implied else {}
+        return Entry(
+            "prose", path, {**content, **implied, **flagged(self.faults)}, {"text": self.text}
+        )
 
     @classmethod
     def of(cls, event: Event, record: Mapping[str, Any]) -> Self:

@@ -9,7 +9,7 @@ from canonlog.engine.book import layout, records
 from canonlog.engine.book.book import Book
 from canonlog.engine.book.conventions import Conventions
 from canonlog.engine.book.plan import MAX_ARCS_IN_ALL, Brief, total_words
-from canonlog.engine.book.planning.prompts import PREMISE_TOKENS
+from canonlog.engine.book.planning.briefing import PREMISE_TOKENS
 from canonlog.engine.book.planning.slots import open_slots
 from canonlog.engine.book.presence import has_book
 from canonlog.engine.book.running.claim import claimed

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 
-from canonlog.engine.errors import InputError
+from canonlog.engine.errors import InputError, needing
 from canonlog.engine.files import text
 from canonlog.engine.files.domains import DomainLike
 from canonlog.engine.files.output import new_file
@@ -32,7 +32,7 @@ def exists(place: Place) -> bool:
     """Whether anything is there, be it a world or not."""
     if not is_url(place):
         return os.path.lexists(place)
-    with _needing_psycopg():
+    with needing("postgres"):
         from canonlog.engine.log.postgres import schemas
     return schemas.exists(address.parse(os.fspath(place)))
 
@@ -46,7 +46,7 @@ def creating(place: Place) -> AbstractContextManager[Store]:
     """An empty store, which is a world once the block has filled it, and nothing if it fails."""
     if not is_url(place):
         return files.creating(Path(place))
-    with _needing_psycopg():
+    with needing("postgres"):
         from canonlog.engine.log.postgres import schemas
     return schemas.creating(address.parse(os.fspath(place)))
 
@@ -54,7 +54,7 @@ def creating(place: Place) -> AbstractContextManager[Store]:
 def open_store(place: Place) -> Store:
     if not is_url(place):
         return files.open_file(Path(place))
-    with _needing_psycopg():
+    with needing("postgres"):
         from canonlog.engine.log.postgres import schemas
     return schemas.open_schema(address.parse(os.fspath(place)))
 
@@ -90,12 +90,3 @@ def _require_file(dump: Path) -> None:
     """An error about a file would show its name, and so the password of a misplaced URL."""
     if is_url(dump):
         raise InputError("a dump is a file, not a URL: the world comes first, then the file")
-
-
-@contextmanager
-def _needing_psycopg() -> Iterator[None]:
-    try:
-        yield
-    except ImportError as error:
-        message = "a world in PostgreSQL needs psycopg: install canonlog with its extra `postgres`"
-        raise InputError(message) from error

@@ -9,7 +9,15 @@ from canonlog.engine.context.context import Context
 from canonlog.engine.loop.selectors import MULTIPLY
 from canonlog.engine.loop.wire import NO_CLAIM, Form, placeholders
 from canonlog.engine.model.model import JsonSchema
-from canonlog.engine.model.schemas import NULL, STRING, array_of, object_of, scalar_of, text_of
+from canonlog.engine.model.schemas import (
+    NULL,
+    STRING,
+    array_of,
+    none_or_some,
+    object_of,
+    scalar_of,
+    text_of,
+)
 from canonlog.engine.tables.selection import OPERATORS
 
 MAX_ENUM_VALUES = 1000
@@ -58,8 +66,11 @@ class _Schema:
         old_ids = self._enum(list(self._context.entities))
         parts = {
             "state_changes": array_of({"anyOf": changes}, _MOST_CHANGES),
-            "creates": _seldom(object_of({"id": new_ids, "name": name})),
-            "deletes": _seldom({"anyOf": [old_ids, *selectors.values()]} if selectors else old_ids),
+            "creates": none_or_some(object_of({"id": new_ids, "name": name}), _MOST_OF_THE_REST),
+            "deletes": none_or_some(
+                {"anyOf": [old_ids, *selectors.values()]} if selectors else old_ids,
+                _MOST_OF_THE_REST,
+            ),
             "text": text_of(_LONGEST_TEXT),
             "decline": {"anyOf": [NULL, text_of(_LONGEST_VALUE)]},
         }
@@ -148,11 +159,6 @@ def _operators(field: Field) -> Sequence[str]:
     if field.kind in (*NUMERIC, "date"):
         return [operator for operator in OPERATORS if operator != "~"]
     return ["=", "!=", "~"] if field.kind == "text" else ["=", "!="]
-
-
-def _seldom(item: JsonSchema) -> JsonSchema:
-    """Null for none, because a small model that has opened a list will put something in it."""
-    return {"anyOf": [NULL, array_of(item, _MOST_OF_THE_REST)]}
 
 
 def _enum_values(node: Any) -> int:

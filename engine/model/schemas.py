@@ -32,6 +32,11 @@ def array_of(items: JsonSchema, most: int) -> JsonSchema:
     return {"type": "array", "items": items, "maxItems": most}
 
 
+def none_or_some(items: JsonSchema, most: int) -> JsonSchema:
+    """Null for none, because a small model that has opened a list will put something in it."""
+    return {"anyOf": [NULL, array_of(items, most)]}
+
+
 def text_of(most: int) -> JsonSchema:
     return STRING | {"maxLength": most}
 

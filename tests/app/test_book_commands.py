@@ -4,8 +4,10 @@ from pathlib import Path
 
 import pytest
 
+from canonlog import InputError
 from canonlog.engine.model.settings import read_config
 from tests.support.books import FILLER, HANDOVER, key_plan, save, simulated
+from tests.support.endpoint import error
 from tests.support.transactions import KEY
 
 PAGE = (Path(__file__).parents[2] / "docs" / "books.md").read_text("utf-8")
@@ -88,3 +90,65 @@ def test_a_refused_brief_leaves_no_world(cli):
     Path("open.yaml").write_text("name: open")
     done = cli("book", "new", "b.db", "--premise", "A.", "--words", 500, "--domain", "open.yaml")
     assert (done.status, Path("b.db").exists()) == (2, False)
+
+
+def test_a_beat_is_revised_and_the_cost_is_shown_first(book, endpoint):
+    endpoint.script(simulated)
+    book("run", *endpoint.flags)
+    endpoint.script({"beats": [{"instruction": "Lin Zheng keeps it."}]}, simulated)
+    done = book("revise", "1.1", "Lin keeps the key.", "--plan-only", *endpoint.flags)
+    assert "- obj:black-key.holder becomes char:shen-yan" in done.err
+    assert re.search(r"2 of 4 beats must be written: about [\d,]+ tokens", done.err)
+    assert (done.status, "`canonlog book run` writes them" in done.out) == (0, True)
+    assert book("run", *endpoint.flags, "--prose-check", "off", "--json").json["calls"] == 2
+
+
+def test_a_revision_that_the_endpoint_stops_can_be_abandoned(book, endpoint):
+    endpoint.script(error(401, "no"))
+    assert book("revise", "1.1", "Lin keeps the key.", *endpoint.flags).status == 3
+    assert f"{HANDOVER} is being revised" in book("status").out
+    assert (book("abandon").status, book("abandon").status) == (0, 2)
+
+
+def test_the_authors_text_is_offered_as_a_revision_and_read_once(book, endpoint):
+    endpoint.script(simulated)
+    Path("mine.txt").write_text(f"{FILLER}\n\nSo Mei has the black key.\n")
+    offered = book("edit", "1.1", "mine.txt", *endpoint.flags).out
+    assert "+ obj:black-key.holder becomes char:mei" in offered
+    command = shlex.split(re.search(r"`canonlog book edit tale.db (.*?)`", offered)[1])
+    done = book("edit", *command, "--plan-only", *endpoint.flags, "--json")
+    assert (done.json["revision"]["replanned"][0], len(endpoint.requests)) == (HANDOVER, 1)
+    assert book("show", "1.1", "--text").out == Path("mine.txt").read_text()
+
+
+def test_the_authors_text_outlives_a_failure_of_the_reader(book, endpoint):
+    endpoint.script("rubbish")
+    Path("mine.txt").write_text("Lin Zheng gave Shen Yan the black key.\n")
+    assert book("edit", "1.1", "mine.txt", *endpoint.flags).status == 3
+    assert book("show", "1.1", "--text").out == Path("mine.txt").read_text()
+
+
+def test_python_follows_a_book_from_branch_to_branch(world, endpoint):
+    endpoint.script(simulated)
+    world.book.new("A key.", 240)
+    world.book.load(key_plan())
+    assert world.book.run(**endpoint.settings).ok
+    world.rename("Shen Yan", "Wei Lan")
+    assert (world.branch, "Wei Lan" in world.book.text("1.1")) == ("revision-1", True)
+    assert world.book.edit("1.1", "So Mei has the black key.", **endpoint.settings).implied
+    assert world.book.revise("1.1", **endpoint.settings).ok
+    assert (world.branch, world.why(KEY, "holder")[1].new) == ("revision-2", "char:mei")
+    world.book.extend(600)
+    assert world.book.run(prose_check="off", **endpoint.settings).ok
+    assert set(world.book.status().values()) == {"completed"}
+    world.book.export("tale.md")
+    assert "Chapter 3" in Path("tale.md").read_text()
+    with pytest.raises(InputError, match="until must be one of"):
+        world.book.run(until="dawn")
+
+
+def test_the_demo_ends_with_a_book_and_says_what_is_canned(cli, endpoint):
+    endpoint.script(*[{"decline": "Not today."}] * 3, simulated)
+    done = cli("demo", *endpoint.flags)
+    assert (done.status, done.out.count("a canned"), "stale-from" in done.out) == (0, 2, True)
+    assert "char:shen-yan confirmed" in done.out.partition("book run")[2]

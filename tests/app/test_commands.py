@@ -92,7 +92,7 @@ def test_the_printed_schema_tells_a_transaction_from_a_typo(cli):
         (["init", "tale.db", "--domain", "sales"], "already exists"),
         (["init", "new.db", "--domain", "narative"], 'did you mean "narrative"'),
         (["apply", "tale.db", "absent.json"], "cannot read absent.json"),
-        (["explain", "stale"], 'did you mean "stale-from"'),
+        (["explain", "stale-form"], 'did you mean "stale-from"'),
     ],
 )
 def test_wrong_usage_is_named_and_changes_nothing(cli, world, tmp_path, arguments, words):

@@ -1,5 +1,6 @@
 """Measure accuracy and speed."""
 
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -9,9 +10,9 @@ from typer import Argument, Option
 from canonlog.cli import bench_accuracy, display, options
 from canonlog.cli.command import Commands, Panel
 from canonlog.cli.output import Output
-from canonlog.engine.errors import needing
+from canonlog.engine.errors import InputError, needing
 from canonlog.engine.model.connect import connect
-from canonlog.engine.model.settings import choose_model
+from canonlog.engine.model.settings import choose_model, read_config
 
 command = Commands(Panel.CHECK, "bench", "Measure accuracy and speed.")
 command(bench_accuracy.accuracy)
@@ -73,11 +74,35 @@ def book(
     large_words: Annotated[
         int, Option(metavar="N", min=1000, help="In the book that tests scale.")
     ] = 1_000_000,
+    compare: Annotated[
+        str | None,
+        Option(metavar="WORLD", help="Instead, have a model write its outline in sequence too."),
+    ] = None,
+    judge: Annotated[
+        str | None, Option(metavar="NAME", help="The model that looks for contradictions.")
+    ] = None,
+    replies: _Replies = None,
+    model: options.ModelName = None,
+    base_url: options.BaseUrl = None,
+    timeout: options.Timeout = None,
 ) -> None:
     """The speed-up of 8 workers and the size of calls, against a simulated endpoint."""
-    from canonlog.benchmark.book import run
+    from canonlog.benchmark.book import comparison, run
+    from canonlog.cli.book_runs import opened_book
 
-    _report(out, run(words=words, large_words=large_words, report=out.note))
+    if compare is None:
+        if judge or replies or model or base_url:
+            raise InputError("only --compare WORLD uses a model: without it, one is simulated")
+        _report(out, run(words=words, large_words=large_words, report=out.note))
+        return
+    writing, judging = (choose_model(name, base_url, timeout) for name in (model, judge or model))
+    with ExitStack() as stack, opened_book(compare, None) as outlined:
+        models = {s: stack.enter_context(connect(s, out.note)) for s in {writing, judging}}
+        advance, prices = stack.enter_context(out.progress("beats")), read_config().prices
+        result = comparison.run(
+            outlined, models[writing], models[judging], prices, replies, advance
+        )
+    _report(out, result)
 
 
 @command

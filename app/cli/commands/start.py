@@ -37,7 +37,7 @@ def demo(
     base_url: options.BaseUrl = None,
     timeout: options.Timeout = None,
 ) -> None:
-    """Watch a model drive a small world. It needs no API key, and leaves no file."""
+    """Watch a model drive a world and write a tiny book. It needs no API key, and saves nothing."""
     from canonlog.cli.demonstration import demonstrate
     from canonlog.engine.model.connect import connect
     from canonlog.engine.model.settings import choose_model

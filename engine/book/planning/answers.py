@@ -30,10 +30,11 @@ from canonlog.engine.book.plan import (
     Metadata,
     Style,
 )
-from canonlog.engine.book.planning.schemas import LENGTHS, NAME, PARAGRAPH, PHRASE, SENTENCE
+from canonlog.engine.book.planning.schemas import LENGTHS, NAME, PARAGRAPH, PHRASE, SENTENCE, WORD
 from canonlog.engine.book.text import one_line, whole_sentences
 from canonlog.engine.loop.wire import slug_of
 from canonlog.engine.model.replies import unusable
+from canonlog.engine.reading.english import FUNCTION_WORDS
 
 KEYS = frozenset({"title", "entities", "arcs", "macro_arc", "chapters", "beats"})
 
@@ -53,7 +54,7 @@ def metadata_in(answer: Mapping[str, Any], brief: Brief, cast: Cast) -> Metadata
     language = brief.language or _text(answer.get("language"), NAME)
     # A book cannot do without the words of its own premise and names.
     needed = fold(" ".join([brief.premise, *(new["name"] for new in cast.values())]))
-    proposed = (_text(word, 30) for word in members(style.get("restricted_words"))[:20])
+    proposed = (_text(word, WORD) for word in members(style.get("restricted_words"))[:20])
     spared = (w for w in proposed if fold(w) not in needed and not _SMALL_WORD.fullmatch(w))
     restricted = [*brief.restricted_words, *spared]
     rules = {key: _text(style.get(key), PHRASE) for key in ("register", "spelling", "sentences")}
@@ -77,16 +78,16 @@ def cast_in(answer: Mapping[str, Any], conventions: Conventions, state: State) -
     for type_name, item in _typed(listed):
         fields = {"name": item} if isinstance(item, str) else _mapping(item)
         name = _text(fields.get("name"), NAME)
-        entity_id = f"{type_name}:{slug_of(name)}"
-        # The name of a fact is a whole sentence, and every prompt would repeat it as an ID.
-        short = "-".join(entity_id.split("-")[:_WORDS_OF_AN_ID])
+        entity_id, short = (f"{type_name}:{slug_of(text)}" for text in (name, _shortened(name)))
         if cast.get(short, {"name": name})["name"] == name and not _is_taken(short, state):
             entity_id = short
         is_known = _is_taken(entity_id, state)
         is_known |= any(type_of(i) == type_name for i in state.find(name_key(name)))
         if conventions.shares.get(type_name) and slug_of(name) and not is_known:
             definition = _text(fields.get("definition") or fields.get("description"), SENTENCE)
-            cast.setdefault(entity_id, {"name": name, "definition": definition or None})
+            more = {n: _text(fields.get(n), WORD) for n in conventions.describing_fields(type_name)}
+            described = {"name": name, "definition": definition, **more}
+            cast.setdefault(entity_id, {key: text for key, text in described.items() if text})
     return dict(list(cast.items())[:_MAX_NEWCOMERS])
 
 
@@ -154,6 +155,8 @@ def revised_in(
 def _beat(item: Mapping[str, Any], words: int, conventions: Conventions) -> Beat:
     if not (instruction := _text(item.get("instruction") or item.get("summary"), PARAGRAPH)):
         raise unusable('a beat has no "instruction"')
+    if (example := conventions.spec.example) and instruction == example.beat.instruction:
+        raise unusable("a beat is copied from the other book")
     entities = dict.fromkeys(_text(name, SENTENCE) for name in members(item.get("entities")))
     viewpoint = _text(item.get("viewpoint"), SENTENCE) if conventions.spec.viewpoint else ""
     return Beat(
@@ -207,6 +210,13 @@ def _typed(listed: dict[str, Any] | list[Any]) -> Iterator[tuple[str, Any]]:
     else:
         for item in map(_mapping, listed):
             yield type_of(str(item.get("type") or item.get("id"))), item
+
+
+def _shortened(name: str) -> str:
+    """The name of a fact is a whole sentence, which every prompt would repeat as its ID."""
+    words = name.split()
+    telling = [word for word in words if word.lower() not in FUNCTION_WORDS][:_WORDS_OF_AN_ID]
+    return " ".join(telling) if len(words) > _WORDS_OF_AN_ID and telling else name
 
 
 def _is_taken(entity_id: str, state: State) -> bool:

@@ -13,6 +13,7 @@ from canonlog.engine.book.planning import answers
 from canonlog.engine.book.planning.asking import Answer, Asker
 from canonlog.engine.book.planning.fitting import fit
 from canonlog.engine.book.planning.prompts import CHANGES_OF_A_BEAT, Question, Questions
+from canonlog.engine.book.planning.rereading import reread
 from canonlog.engine.book.planning.slots import Slot
 from canonlog.engine.book.records import Draft
 
@@ -96,7 +97,12 @@ class Planner:
         words, conventions = chapter.words or 0, self.book.conventions
         count = layout.beat_count(self.book.brief, words)
         question = questions.outline(count, self._room(CHANGES_OF_A_BEAT, count))
-        return question, lambda a: chapter.but(beats=answers.beats_in(a, count, words, conventions))
+
+        def read(answer: Answer) -> Chapter:
+            beats = answers.beats_in(answer, count, words, conventions)
+            return chapter.but(beats=reread(conventions, self.slots[0], beats, self.asker.model))
+
+        return question, read
 
     def _newcomers(self, questions: Questions) -> Cast:
         conventions, state = self.book.conventions, self._state({})

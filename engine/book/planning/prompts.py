@@ -1,48 +1,37 @@
-"""What a planner is asked. Every section has a budget, so a longer book makes no longer prompt."""
+"""What a planner is asked, and in what form it is to reply."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
 
 from canonlog.compiler.diagnostics import Diagnostic
-from canonlog.compiler.fields import Field
-from canonlog.compiler.ids import is_id, type_of
-from canonlog.compiler.transaction import StateChange
-from canonlog.compiler.values import Entity, members, show
-from canonlog.engine.book import layout
+from canonlog.compiler.ids import type_of
+from canonlog.compiler.values import show
 from canonlog.engine.book.book import Book
-from canonlog.engine.book.changes import declared, in_words
+from canonlog.engine.book.changes import in_words
 from canonlog.engine.book.names import Names
-from canonlog.engine.book.plan import MAX_CHANGES, Arc, Beat, Cast, Chapter, Metadata
+from canonlog.engine.book.plan import MAX_CHANGES, Beat, Cast, Chapter, Metadata
 from canonlog.engine.book.planning import examples, schemas
-from canonlog.engine.book.planning.schemas import Schemas
+from canonlog.engine.book.planning.briefing import Briefing, concerned, described
+from canonlog.engine.book.planning.schemas import Quotas, Schemas
 from canonlog.engine.book.planning.slots import Slot
 from canonlog.engine.book.text import clip
 from canonlog.engine.book.wording import (
     conversation,
     fault_line,
     joined,
-    language_line,
     listed,
-    style_lines,
     within,
 )
-from canonlog.engine.context.tokens import estimate_tokens, size_of
+from canonlog.engine.context.tokens import size_of
 from canonlog.engine.model.model import JsonSchema, Message, Request
 
-PREMISE_TOKENS = 1000
-# With a correction and the schema, which some endpoints count, it stays under 4,000.
-PROMPT_TOKENS = 1850
 REPLY_TOKENS = 3900
 CHANGES_OF_A_BEAT = 3
 
 _CORRECTION_TOKENS = 300
 _REVISED_TOKENS = 450
-_LEAST_STATE_TOKENS = 500
-_MAX_SHOWN = 30
-_MAX_MEMBERS_SHOWN = 4
-_TEMPERATURE = 0.7
+_TEMPERATURE = 0.4
 _ENTITIES = '"entities": {TYPE: [{"name", "definition"}]}'
 _DEFINITIONS = "A definition is one sentence that fixes the details, and tells no event."
 _CHANGE = 'A change is {"field", "object": ID, "to"}, with "op": "append" or "remove" for a list.'
@@ -68,7 +57,7 @@ class Questions:
 
     def __init__(self, book: Book, slots: Sequence[Slot]) -> None:
         self._book, self._conventions = book, book.conventions
-        self._slot, self._later = slots[0], slots[1:]
+        self._slot, self._briefing = slots[0], Briefing(book, slots)
 
     def bible(self) -> Question:
         brief = self._book.brief
@@ -89,10 +78,11 @@ class Questions:
             '"restricted_words"}}',
             gap="\n",
         )
-        schema = schemas.bible_schema(quotas, with_language=brief.language is None)
-        example = self._conventions.spec.example
-        shot = examples.bible_exchange(example, with_language=brief.language is None)
-        return Question(*self._prompt(None, {}, task)[:2], schema, shot)
+        schema = schemas.bible_schema(
+            self._conventions, quotas, with_language=brief.language is None
+        )
+        shot = examples.of_a_bible(self._conventions, with_language=brief.language is None)
+        return Question(*self._briefing.prompt(None, {}, task)[:2], schema, shot)
 
     def minor_cast(self) -> Question:
         quotas = {name: (0, share) for name, share in self._conventions.shares.items() if share}
@@ -103,7 +93,8 @@ class Questions:
             gap="\n",
         )
         return Question(
-            *self._prompt(self._book.metadata, {}, task)[:2], schemas.cast_schema(quotas)
+            *self._briefing.prompt(self._book.metadata, {}, task)[:2],
+            schemas.cast_schema(self._conventions, quotas),
         )
 
     def parts(self, metadata: Metadata, newcomers: Cast, count: int, changes: int) -> Question:
@@ -112,7 +103,8 @@ class Questions:
         starting = [i for i in newcomers if self._conventions.starting_fields(type_of(i))]
         start = f'"start" gives, before anything happens, {self._starting_lines(starting)}.'
         keys = '"start": {ID: {FIELD: VALUE}}, ' if starting else ""
-        keys += f'"{key}": [{{"title", "{gist}"' + (', "key_changes"}]' if changes else "}]")
+        each = [gist, *["title"] * (count > 1), *["key_changes"] * bool(changes)]
+        keys += f'"{key}": [{{{", ".join(map(show, each))}}}]'
         task = joined(
             f'Plan {self._whole} in order, as "{key}": exactly {count}. "{gist}" tells what comes '
             "in it, from its start to its end, and keeps to the premise.",
@@ -123,7 +115,7 @@ class Questions:
             f"Reply {{{keys}}}",
             gap="\n",
         )
-        system, user, shown = self._prompt(metadata, newcomers, task)
+        system, user, shown = self._briefing.prompt(metadata, newcomers, task)
         schema = Schemas(self._conventions, shown).parts(key, gist, count, changes, starting)
         return Question(system, user, schema)
 
@@ -134,8 +126,7 @@ class Questions:
             'Reply {"beats": [BEAT]}. Each BEAT also has "length": short, usual or long.',
             gap="\n",
         )
-        system, user, shown = self._prompt(self._book.metadata, {}, task)
-        return Question(system, user, Schemas(self._conventions, shown).outline(count, changes))
+        return self._of_beats(task, (), lambda schemas: schemas.outline(count, changes))
 
     def revision(
         self, beats: Sequence[Beat], wish: str | None, faults: Sequence[Diagnostic]
@@ -156,11 +147,18 @@ class Questions:
             gap="\n",
         )
         focus = [*Names(self._slot.entities).found_in(wish or "")]
-        focus += (i for beat in beats for i in (*beat.entities, *_concerned(beat.state_changes)))
-        system, user, shown = self._prompt(self._book.metadata, {}, task, focus)
+        focus += (i for beat in beats for i in (*beat.entities, *concerned(beat.state_changes)))
         changes = min(CHANGES_OF_A_BEAT + max(len(b.state_changes) for b in beats), MAX_CHANGES)
-        schema = Schemas(self._conventions, shown).revision(count, changes, has_purpose)
-        return Question(system, user, schema)
+        return self._of_beats(task, focus, lambda s: s.revision(count, changes, has_purpose))
+
+    def _of_beats(
+        self, task: str, focus: Sequence[str], schema: Callable[[Schemas], JsonSchema]
+    ) -> Question:
+        shot = examples.of_a_beat(self._conventions)
+        system, user, shown = self._briefing.prompt(
+            self._book.metadata, {}, task, focus, size_of(shot)
+        )
+        return Question(system, user, schema(Schemas(self._conventions, shown)), shot)
 
     @property
     def _whole(self) -> str:
@@ -176,142 +174,19 @@ class Questions:
             'A beat is written by someone who sees only its "instruction", so say there, in full '
             "sentences and by name, all that comes in it. A closing leads to the next opening. "
             f'"state_changes" are only what the instruction makes different, or null. {_CHANGE}',
-            examples.beat_line(spec.example)
-            or f'A BEAT is {{"instruction", {form}, "opening", "closing"}}',
+            f'A BEAT is {{"instruction", {form}, "opening", "closing"}}',
             gap="\n",
         )
 
-    def _prompt(
-        self, metadata: Metadata | None, newcomers: Cast, task: str, focus: Sequence[str] = ()
-    ) -> tuple[str, str, dict[str, Entity]]:
-        brief, level = self._book.brief, layout.level_of(self._slot.path)
-        system = self._system(metadata)
-        style = style_lines(metadata or Metadata(title=""))
-        tokens = (150 if self._book.sequel else PREMISE_TOKENS, 350, 150)[level]
-        premise = f"Premise: {clip(brief.premise, tokens)}"
-        before = joined(premise, *within(style, 250), gap="\n")
-        if metadata is None and brief.style:
-            before += f"\nThe author's style: {clip(brief.style, 200)}"
-        wish = self._book.wishes.get(self._slot.path)
-        place = joined(
-            *self._place(), f"The author asks: {clip(wish, 200)}" if wish else "", gap="\n"
-        )
-        room = PROMPT_TOKENS - size_of(conversation(system, before + place + task))
-        shown = self._shown(newcomers, focus, f"{place}\n{premise}", max(room, _LEAST_STATE_TOKENS))
-        lines = [self._line(i, entity) for i, entity in shown.items()]
-        state = "\n".join(["As things stand:", *lines]) if lines else ""
-        return system, joined(before, state, place, task), shown
-
-    def _system(self, metadata: Metadata | None) -> str:
-        """With no `metadata` it is for the Bible, which makes no changes."""
-        spec, domain = self._conventions.spec, self._conventions.domain
-        fields = (
-            f"{name}: {', '.join(map(_described, moving))}"
-            for name in self._conventions.shares
-            if metadata and (moving := self._conventions.moving_fields(name))
-        )
-        # The compiler will speak for a rule that it checks, so the others have the first claim.
-        rules = [rule for rule in domain.rules if rule.check is None]
-        rules += (rule for rule in domain.rules if metadata and rule.check is not None)
-        return joined(
-            f"You plan {spec.form}. {clip(spec.planning, 150)} Reply with one JSON object.",
-            language_line((metadata or self._book.brief).language),
-            listed("What can change:", fields, 200),
-            listed("Rules:", (clip(rule.words or rule.id, 60) for rule in rules), 300),
-            gap="\n",
-        )
-
-    def _place(self) -> Iterator[str]:
-        """Where the node stands: its parent, its neighbours and its own entry."""
-        path, entry = self._slot.path, self._slot.entry
-        if entry is None:
-            yield from self._what_went_before()
-            return
-        siblings: Mapping[str, Arc | Chapter] = self._book.arcs()
-        noun = "arc"
-        if isinstance(entry, Chapter):
-            yield f"The arc: {_gist(siblings[layout.parent_of(path)], 130)}"
-            siblings, noun = self._book.chapters(), "chapter"
-        parts, index = list(siblings.values()), list(siblings).index(path)
-        if index:
-            yield f"The {noun} before: {_gist(parts[index - 1], 100)}"
-        if index + 1 < len(parts):
-            yield f"The {noun} after: {_gist(parts[index + 1], 100)}"
-        is_last = ", with which the book ends" if index + 1 == len(parts) else ""
-        yield f"This {noun}{is_last}: {_gist(entry, 300)}"
-        yield listed("It must make these changes:", map(in_words, entry.key_changes), 300)
-
-    def _what_went_before(self) -> Iterator[str]:
-        book = self._book
-        if book.sequel:
-            ending = [c for path, c in book.chapters().items() if path in book.compiled][-2:]
-            yield listed("The book so far ends with:", (_gist(c, 80) for c in ending), 170)
-            yield f"What comes next: {clip(book.sequel.premise, PREMISE_TOKENS - 320)}"
-        elif book.brief.follows:
-            yield f"It goes on from chapter {book.brief.follows}, which left things as they stand."
-
-    def _shown(
-        self, newcomers: Cast, focus: Sequence[str], text: str, tokens: int
-    ) -> dict[str, Entity]:
-        schema = self._conventions.domain.schema
-        entities = self._offered() | {i: schema.defaults(i) | new for i, new in newcomers.items()}
-        named = Names(entities).found_in(text)
-        wanted = [*newcomers, *focus, *_concerned(self._slot.goals), *named]
-        targets = (
-            member
-            for entity_id in wanted
-            for value in entities.get(entity_id, {}).values()
-            for member in members(value)[-_MAX_MEMBERS_SHOWN:]
-            if isinstance(member, str)
-        )
-        arc = self._book.arcs().get(layout.parent_of(self._slot.path))
-        ranked = chain(wanted, arc.entities if arc else (), targets, self._by_turns(entities))
-        shown: dict[str, Entity] = {}
-        for entity_id in islice(dict.fromkeys(i for i in ranked if i in entities), _MAX_SHOWN):
-            tokens -= estimate_tokens(self._line(entity_id, entities[entity_id])) + 1
-            if tokens < 0 and entity_id not in newcomers:
-                break
-            shown[entity_id] = entities[entity_id]
-        return dict(sorted(shown.items()))
-
-    def _offered(self) -> dict[str, Entity]:
-        """Not what a later arc brings in, nor what a later part is to introduce."""
-        own_arc = self._slot.path.partition("/")[0]
-        paths = list(arcs := self._book.arcs())
-        later_arcs = paths[paths.index(own_arc) + 1 :] if own_arc in arcs else []
-        held_back = {entity_id for path in later_arcs for entity_id in arcs[path].entities}
-        field = self._conventions.spec.first_use
-        held_back |= {g.object for slot in self._later for g in slot.goals if g.field == field}
-        return {
-            entity_id: entity
-            for entity_id, entity in self._slot.entities.items()
-            if entity is not None and entity_id not in held_back
-            if self._conventions.is_cast(entity_id)
-        }
-
-    def _by_turns(self, entities: Mapping[str, Entity]) -> list[str]:
-        """The oldest of each type first, in the proportions that the domain asks for."""
-        shares, seen, ranks = self._conventions.shares, dict[str, int](), {}
-        for entity_id in entities:
-            name = type_of(entity_id)
-            seen[name] = seen.get(name, 0) + 1
-            ranks[entity_id] = seen[name] / (shares.get(name) or 1)
-        return sorted(ranks, key=ranks.__getitem__)
-
-    def _line(self, entity_id: str, entity: Entity) -> str:
-        fields = declared(self._conventions.domain.schema, entity_id, entity)
-        name, definition = fields.pop("name", None), fields.pop("definition", None)
-        values = (
-            f"{key}={show(value[-_MAX_MEMBERS_SHOWN:] if isinstance(value, list) else value)}"
-            for key, value in fields.items()
-        )
-        about = joined(clip(name or "", 30), clip(definition or "", 45), gap=": ")
-        return joined(entity_id, f"({about})" if about else "", clip(" ".join(values), 80), gap=" ")
-
-    def _quota_lines(self, quotas: Mapping[str, tuple[int, int]]) -> str:
+    def _quota_lines(self, quotas: Quotas) -> str:
         types = self._conventions.domain.schema.types
         lines = (
-            f'- "{name}", up to {most}. {clip(types[name].description or "", 40)}'.strip()
+            joined(
+                f'- "{name}", up to {most}.',
+                clip(types[name].description or "", 40),
+                *(f'Give its "{key}".' for key in self._conventions.describing_fields(name)),
+                gap=" ",
+            )
             for name, (_, most) in quotas.items()
         )
         return "\n".join(within(lines, 300))
@@ -319,31 +194,12 @@ class Questions:
     def _starting_lines(self, newcomers: Sequence[str]) -> str:
         lines = (
             f"each new {name}'s "
-            + ", ".join(
-                _described(field) + examples.values_of(self._conventions.spec.example, field.name)
-                for field in self._conventions.starting_fields(name)
-            )
+            + ", ".join(map(described, self._conventions.starting_fields(name)))
             for name in dict.fromkeys(map(type_of, newcomers))
         )
         return clip("; ".join(lines), 150)
 
 
-def _gist(part: Arc | Chapter, tokens: int) -> str:
-    gist = part.summary if isinstance(part, Arc) else part.purpose
-    return clip(joined(part.title, gist, gap=": "), tokens)
-
-
 def _told(beat: Beat) -> str:
     changes = "; ".join(map(in_words, beat.state_changes))
     return joined(beat.instruction, changes and f"({changes})", beat.closing, gap=" ")
-
-
-def _concerned(changes: Sequence[StateChange]) -> list[str]:
-    return [each for change in changes for each in (change.object, change.to) if is_id(each)]
-
-
-def _described(field: Field) -> str:
-    if field.kind == "text" and not field.is_set:
-        return field.name  # A small model would give "text" as its value.
-    kinds = field.targets or [str(value) for value in field.values[:8]] or [field.kind]
-    return f"{field.name} ({'list of ' * field.is_set}{'|'.join(kinds)})"

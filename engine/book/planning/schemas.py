@@ -1,6 +1,7 @@
 """The JSON Schemas of plans: valid in OpenAI's strict mode, and bounded for a small model."""
 
 from collections.abc import Mapping, Sequence
+from typing import TypeAlias
 
 from canonlog.compiler.fields import Field
 from canonlog.compiler.ids import type_of
@@ -8,11 +9,21 @@ from canonlog.compiler.values import Entity
 from canonlog.engine.book.conventions import Conventions
 from canonlog.engine.book.plan import LANGUAGE_TAG
 from canonlog.engine.model.model import JsonSchema
-from canonlog.engine.model.schemas import NULL, array_of, object_of, scalar_of, text_of
+from canonlog.engine.model.schemas import (
+    NULL,
+    array_of,
+    none_or_some,
+    object_of,
+    scalar_of,
+    text_of,
+)
 
 # The most characters in each kind of text.
-NAME, PHRASE, SENTENCE, PARAGRAPH = 80, 120, 200, 400
+WORD, NAME, PHRASE, SENTENCE, PARAGRAPH = 30, 80, 120, 200, 400
 LENGTHS = ("short", "usual", "long")
+
+# The fewest and the most of each type.
+Quotas: TypeAlias = Mapping[str, tuple[int, int]]
 
 _MAX_MEMBERS = 3
 _MAX_IN_PLAY = 6
@@ -20,18 +31,23 @@ _MAX_ENUM = 40
 _MAX_KINDS_OF_CHANGE = 16
 
 
-def cast_schema(quotas: Mapping[str, tuple[int, int]]) -> JsonSchema:
-    entity = object_of({"name": text_of(NAME), "definition": text_of(SENTENCE)})
-    listed = {name: _array(entity, *quota) for name, quota in quotas.items()}
+def cast_schema(conventions: Conventions, quotas: Quotas) -> JsonSchema:
+    def entity(type_name: str) -> JsonSchema:
+        more = {
+            n: {"anyOf": [text_of(WORD), NULL]} for n in conventions.describing_fields(type_name)
+        }
+        return object_of({"name": text_of(NAME), "definition": text_of(SENTENCE), **more})
+
+    listed = {name: _array(entity(name), *quota) for name, quota in quotas.items()}
     return object_of({"entities": object_of(listed)})
 
 
-def bible_schema(quotas: Mapping[str, tuple[int, int]], *, with_language: bool) -> JsonSchema:
+def bible_schema(conventions: Conventions, quotas: Quotas, *, with_language: bool) -> JsonSchema:
     style = {key: text_of(PHRASE) for key in ("register", "spelling", "sentences", "pacing")}
     keys = {"language": {"type": "string", "pattern": LANGUAGE_TAG}} if with_language else {}
-    keys |= {"title": text_of(NAME), **cast_schema(quotas)["properties"]}
+    keys |= {"title": text_of(NAME), **cast_schema(conventions, quotas)["properties"]}
     return object_of(
-        keys | {"style": object_of(style | {"restricted_words": _array(text_of(30), 0, 6)})}
+        keys | {"style": object_of(style | {"restricted_words": _array(text_of(WORD), 0, 6)})}
     )
 
 
@@ -47,7 +63,8 @@ class Schemas:
         self, key: str, gist: str, count: int, changes: int, newcomers: Sequence[str]
     ) -> JsonSchema:
         """Arcs or chapters, after the starting values of the entities that came with them."""
-        part = {"title": text_of(NAME), gist: text_of(PARAGRAPH)}
+        # Asked for a title first, a small model copies an ID.
+        part = {gist: text_of(PARAGRAPH)} | ({"title": text_of(NAME)} if count > 1 else {})
         part |= self._changes("key_changes", changes)
         starts = {i: start for i in newcomers if (start := self._start(i))["properties"]}
         keys = {"start": object_of(starts)} if starts else {}
@@ -80,7 +97,7 @@ class Schemas:
         for field in self._conventions.starting_fields(type_of(entity_id)):
             if value := self._value(field):
                 optional = {"anyOf": [value, NULL]} if field.nullable else value
-                keys[field.name] = _none_or_some(value, _MAX_MEMBERS) if field.is_set else optional
+                keys[field.name] = none_or_some(value, _MAX_MEMBERS) if field.is_set else optional
         return object_of(keys)
 
     def _changes(self, key: str, most: int) -> dict[str, JsonSchema]:
@@ -94,7 +111,7 @@ class Schemas:
         ]
         if len(kinds) > _MAX_KINDS_OF_CHANGE:
             kinds = [self._any_change()]
-        return {key: _none_or_some({"anyOf": kinds}, most)} if kinds else {}
+        return {key: none_or_some({"anyOf": kinds}, most)} if kinds else {}
 
     def _change(self, type_name: str, field: Field) -> JsonSchema | None:
         subjects, value = self._ids((type_name,)), self._value(field)
@@ -130,11 +147,6 @@ class Schemas:
 
 def _array(items: JsonSchema, least: int, most: int) -> JsonSchema:
     return array_of(items, most) | ({"minItems": least} if least else {})
-
-
-def _none_or_some(items: JsonSchema, most: int) -> JsonSchema:
-    """A small model that has opened a list puts something in it."""
-    return {"anyOf": [NULL, array_of(items, most)]}
 
 
 def _enum(values: Sequence[str]) -> JsonSchema:

@@ -4,7 +4,7 @@ It is kept as notes, with each reply that was paid for. The log gets nothing unt
 """
 
 from collections import defaultdict, deque
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from canonlog.engine.book.plan import fingerprint
@@ -52,7 +52,7 @@ class Journal:
         self._replies: defaultdict[str, deque[Reply]] = defaultdict(deque)
         for note in _since_last_order(ledger):
             if "question" in note:
-                self._replies[note["question"]].append(Reply(*note["reply"]))
+                self._replies[note["question"]].append(Reply(**note["reply"]))
 
     def around(self, model: Model) -> Model:
         return _Journalled(self, model)
@@ -62,7 +62,7 @@ class Journal:
         if self._replies[question]:
             return self._replies[question].popleft()
         reply = model.complete(request, patience)
-        kept = [reply.text, reply.is_cut_off, reply.refusal]
+        kept = asdict(reply)
         self._ledger.note("progress", {"question": question, "reply": kept})
         return reply
 

@@ -41,6 +41,9 @@ class Edited:
     planned: Beat
     implied: Beat | None
 
+    # What a reading finds in the author's text is never an error.
+    ok = True
+
     def to_json(self) -> dict[str, Any]:
         return {
             "ok": True,

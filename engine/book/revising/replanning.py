@@ -10,6 +10,7 @@ from canonlog.engine.book.plan import Beat
 from canonlog.engine.book.planning import answers
 from canonlog.engine.book.planning.asking import Answer, Asker
 from canonlog.engine.book.planning.prompts import Question, Questions
+from canonlog.engine.book.planning.rereading import reread
 from canonlog.engine.book.revising.orders import Order
 from canonlog.engine.book.revising.story import Story, Trial
 from canonlog.engine.errors import RejectedError
@@ -47,7 +48,7 @@ class Replanner:
             return _whole(path, story.trial(path, _as_written(story, path), AUTHOR))
         if path in proposed:
             asker = self.asker(path)
-            trial = story.trial(path, proposed[path], asker.by)
+            trial = self._trial(path, proposed[path], asker)
             if trial.faults and asker.is_strict:
                 return self._replanned(path, proposed[path], order.wish, trial.faults)
             self.on_plan(path, trial.faults)
@@ -75,7 +76,7 @@ class Replanner:
 
         def read(answer: Answer) -> tuple[tuple[Trial, str], Sequence[Diagnostic]]:
             [revised], purpose = answers.revised_in(answer, [beat], story.book.conventions)
-            trial = story.trial(path, revised or beat, asker.by)
+            trial = self._trial(path, revised or beat, asker)
             return (trial, purpose), trial.faults
 
         trial, purpose = asker.ask(self._question(path, [beat], wish, faults), read)
@@ -84,6 +85,11 @@ class Replanner:
         self._repurpose(path, purpose)
         self.on_plan(path, trial.faults)
         return trial
+
+    def _trial(self, path: str, beat: Beat, asker: Asker) -> Trial:
+        story = self.story
+        [beat] = reread(story.book.conventions, story.slot(path), [beat], asker.model)
+        return story.trial(path, beat, asker.by)
 
     def _question(
         self, path: str, beats: list[Beat], wish: str | None, faults: Sequence[Diagnostic]

@@ -67,7 +67,7 @@ class Story:
         scene, timeline = self.book.scenes[path], self.book.timeline
         if trial.beat != scene.beat:
             self.changed[path] = trial
-        moved = (change.object for change in (*scene.changes, *trial.beat.state_changes))
+        moved = [c.object for c in scene.changes] + [c.object for c in trial.beat.state_changes]
         drift = {}
         for entity_id in {*self._drift, *moved}:
             was, now = timeline.entity(entity_id, scene.end) or {}, trial.after.get(entity_id) or {}
@@ -86,7 +86,9 @@ class Story:
         entities = self.book.timeline.entities(seq)
         for entity_id, values in drift.items():
             if (entity := entities.get(entity_id)) is not None:
-                entities[entity_id] = {k: v for k, v in (entity | values).items() if v is not None}
+                entities[entity_id] = {
+                    k: v for k, v in {**entity, **values}.items() if v is not None
+                }
         return entities
 
     def _lost_premises(self, path: str) -> Iterator[Diagnostic]:

@@ -91,7 +91,8 @@ def settled(keywords: Mapping[str, Any]) -> tuple[Routing, Options]:
     """From the options of `book run`, as a Python program gives them."""
     given = dict(keywords)
     tiers = {tier: given.pop(tier, None) for tier in TIERS}
-    routing = Routing(*(given.pop(name, None) for name in ("model", "base_url", "timeout")), tiers)
+    endpoint = {name: given.pop(name, None) for name in ("model", "base_url", "timeout")}
+    routing = Routing(**endpoint, tiers=tiers)
     for name, choices in {
         "until": Until,
         "plan_check": PlanCheck,

@@ -6,6 +6,8 @@ from canonlog.engine.log.events import FORMAT
 
 APPLICATION_ID = int.from_bytes(b"CNLG")
 
+# Wide rows keep their rowid. Stored in key order, each row of a large import would land on a page
+# of its own, and these outgrow the cache.
 _TABLES = """
 CREATE TABLE branches (
     name TEXT PRIMARY KEY, parent TEXT REFERENCES branches (name), forked_at INTEGER NOT NULL,
@@ -19,12 +21,12 @@ CREATE UNIQUE INDEX events_by_id ON events (branch, id) WHERE id IS NOT NULL;
 CREATE INDEX domain_events ON events (branch, seq) WHERE kind <> 'transaction';
 CREATE TABLE entities (
     branch TEXT NOT NULL, id TEXT NOT NULL, fields TEXT, PRIMARY KEY (branch, id)
-) WITHOUT ROWID;
+);
 CREATE TABLE history (
     branch TEXT NOT NULL, object TEXT NOT NULL, field TEXT NOT NULL, seq INTEGER NOT NULL,
     position INTEGER NOT NULL, old TEXT, new TEXT, "by" TEXT NOT NULL, quote TEXT,
     span_start INTEGER, span_end INTEGER, PRIMARY KEY (branch, object, field, seq, position)
-) WITHOUT ROWID;
+);
 CREATE TABLE lookup (
     branch TEXT NOT NULL, key TEXT NOT NULL, field TEXT NOT NULL, entity TEXT NOT NULL,
     PRIMARY KEY (branch, key, field, entity)

@@ -81,6 +81,7 @@ def test_an_unknown_format_is_refused(planned):
 
 
 @pytest.mark.skipif(not shutil.which("epubcheck"), reason="epubcheck is not installed")
+@pytest.mark.slow
 def test_the_epub_passes_epubcheck(awkward):
     export(awkward, Path("b.epub"))
     checker = Path(shutil.which("epubcheck")).resolve()

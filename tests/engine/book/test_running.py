@@ -48,6 +48,7 @@ def statuses(cli):
 
 
 @needs_fork
+@pytest.mark.slow
 def test_killed_twenty_times_a_run_ends_in_the_same_book(cli, endpoint):
     workers, kills, chance = 3, 20, random.Random(4)
     flags = [*endpoint.flags, "--workers", workers, "--prose-check", "off"]

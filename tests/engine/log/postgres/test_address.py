@@ -87,4 +87,4 @@ def test_without_psycopg_the_error_names_the_extra():
     program = "import sys; sys.modules['psycopg'] = None; from canonlog.cli import main; main()"
     command = [sys.executable, "-c", program, "state", "postgresql://%2Fnowhere/db"]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
-    assert (result.returncode, "extra `postgres`" in result.stderr) == (2, True)
+    assert (result.returncode, "[postgres]" in result.stderr) == (2, True)
