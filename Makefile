@@ -2,6 +2,8 @@
 PYTHON ?= python3
 UV := .tools/bin/uv
 RUN := $(UV) run --quiet --python .tools/bin/python
+# Without bytecode, each of the tests' many processes would compile every import again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test test-slow soak mutants lint format
 

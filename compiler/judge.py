@@ -145,7 +145,7 @@ def _not_inherited(rule: Rule, findings: list[Finding], scope: Scope) -> list[Fi
     was_judged = scope.subject is None or rule.applies_to(scope.subject, scope.before)
     if not rule.reads_state_alone or not was_judged:
         return findings
-    earlier = {f.cause: f.excess for f in rule.findings(scope._replace(after=scope.before))}
+    earlier = {f.cause: f.excess for f in rule.findings(scope.earlier)}
     return [f for f in findings if f.cause not in earlier or f.excess > earlier[f.cause]]
 
 

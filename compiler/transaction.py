@@ -69,10 +69,12 @@ class Transaction(Shape):
     operation: str | None = Field(None, description="A label, which rules read as $operation.")
     text: str | None = Field(None, description="The prose that quotes are taken from.")
     as_of: int | None = Field(None, description="Marks a flashback to the state at this event.")
-    creates: list[_Create] = []
-    state_changes: list[StateChange] = []
-    deletes: list[str] = []
-    assertions: list[str] = Field([], description="Named checks that must hold of the result.")
+    creates: list[_Create] = Field(default_factory=list)
+    state_changes: list[StateChange] = Field(default_factory=list)
+    deletes: list[str] = Field(default_factory=list)
+    assertions: list[str] = Field(
+        default_factory=list, description="Named checks that must hold of the result."
+    )
 
     @property
     def changes_state(self) -> bool:

@@ -1,5 +1,6 @@
 """Does anything cost more in a large world than in a small one?"""
 
+import os
 import subprocess
 import sys
 from collections import defaultdict
@@ -130,9 +131,17 @@ def _start_up(world: Path, rounds: int) -> dict[str, Any]:
         "state": ["-m", "canonlog", "state", str(world), "obj:0"],
         "imports": ["-c", "import sqlite_utils; from pydantic import BaseModel"],
     }
+    # Both sides start from bytecode, as they would when installed.
+    cached = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(world.resolve().parent)}
+
+    def start(name: str) -> None:
+        subprocess.check_output([sys.executable, *commands[name]], env=os.environ | cached)
+
+    for name in commands:
+        start(name)
     costs = defaultdict(list)
     for name in turns(list(commands), rounds):
-        costs[name].append(seconds(subprocess.check_output, [sys.executable, *commands[name]]))
+        costs[name].append(seconds(start, name))
     return _summary(costs, "state", "imports", START_UP_TARGET)
 
 

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import reduce
+from itertools import product, starmap
 from typing import TypeAlias
 
 from canonlog.compiler.diagnostics import ABSENT
@@ -125,7 +126,9 @@ class Predicate(Check):
         return self.operand.read(scope)
 
     def holds(self, scope: Scope) -> bool:
-        return all(self.test(reading.value, against) for reading, against in self.cases(scope))
+        return all(
+            starmap(self.test, product(self.operand.values(scope), self.against.values(scope)))
+        )
 
     def findings(self, scope: Scope, wanted: bool = True) -> list[Finding]:
         return [
@@ -222,6 +225,9 @@ class Contains(Signed):
 
 class OfEachMember(Predicate):
     """It holds on null, and each member of a set passes or fails by itself."""
+
+    def holds(self, scope: Scope) -> bool:
+        return all(self.test(reading.value, against) for reading, against in self.cases(scope))
 
     def readings(self, scope: Scope) -> list[Reading]:
         return [member for reading in self.operand.read(scope) for member in _spread(reading)]

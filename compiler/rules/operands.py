@@ -38,6 +38,10 @@ class Scope(NamedTuple):
         """One state, with no transaction."""
         return cls(schema, state, state, subject, {})
 
+    @property
+    def earlier(self) -> "Scope":
+        return Scope(self.schema, self.before, self.before, self.subject, self.caller)
+
     def about(self, subject: str | None) -> "Scope":
         return Scope(self.schema, self.before, self.after, subject, self.caller)
 
@@ -59,6 +63,10 @@ class Operand(ABC):
     def read(self, scope: Scope) -> list[Reading]:
         """One reading, or one for each member where a path goes through a set."""
 
+    def values(self, scope: Scope) -> list[Value]:
+        """Those of `read`. A check that holds needs no more, and most do."""
+        return [reading.value for reading in self.read(scope)]
+
     @abstractmethod
     def watches(self) -> Iterable[Watch]: ...
 
@@ -72,6 +80,9 @@ class Constant(Operand):
 
     def read(self, scope: Scope) -> list[Reading]:
         return [Reading(self.value)]
+
+    def values(self, scope: Scope) -> list[Value]:
+        return [self.value]
 
     def watches(self) -> Iterable[Watch]:
         return ()
@@ -110,6 +121,17 @@ class Path(Operand):
 
     def read(self, scope: Scope) -> list[Reading]:
         return self.read_in(scope.before if self.before else scope.after, scope)
+
+    def values(self, scope: Scope) -> list[Value]:
+        state = scope.before if self.before else scope.after
+        value: Value = self.anchor or scope.subject
+        for name in self.fields:
+            entity = state.entity(holder := value) if type(value) is str else None
+            if entity is None or name in (ID, ANY_FIELD):
+                return super().values(scope)  # Not a plain walk from one entity to the next.
+            value = entity.get(name)
+        field = scope.schema.field(holder, name)
+        return [field.load(value) if field else value]
 
     def read_in(self, state: State, scope: Scope) -> list[Reading]:
         readings = [Reading(self.anchor or scope.subject)]

@@ -61,7 +61,7 @@ class StepCheck(Check):
         return isinstance(self.operand, Path) and self.operand.fields[-1] == ANY_FIELD
 
     def moves(self, scope: Scope) -> Iterator[tuple[Value, Reading]]:
-        olds = self.operand.read(scope._replace(after=scope.before))
+        olds = self.operand.read(scope.earlier)
         news = self.operand.read(scope)
         for old, new in _paired(olds, news):
             if self._is_whole_entity:
@@ -113,6 +113,12 @@ def _field_moves(scope: Scope, old: Reading, new: Reading) -> Iterator[tuple[Val
 
 
 class Unchanged(StepCheck):
+    def holds(self, scope: Scope) -> bool:
+        olds, news = self.operand.values(scope.earlier), self.operand.values(scope)
+        if len(olds) == len(news) == 1 and not self._is_whole_entity:
+            return same(olds[0], news[0])
+        return super().holds(scope)
+
     def allows(self, old: Value, new: Value) -> bool:
         return False
 
