@@ -63,12 +63,13 @@ class Book:
         *,
         by: str = "user",
         dry_run: bool = False,
+        drop_own_text: bool = False,
     ) -> "Loaded":
         from canonlog.engine.book.loading import load_file
 
         source = plan if isinstance(plan, Mapping) else Path(plan)
         with self._claimed() as book:
-            loaded = load_file(book, source, by, name=None, dry_run=dry_run)
+            loaded = load_file(book, source, by, dry_run=dry_run, drops_own_text=drop_own_text)
         if not dry_run:
             self._move(loaded.ledger)
         return loaded

@@ -86,7 +86,7 @@ def _write_a_book(out: Output, model: Model, heading: Callable[[str], None]) -> 
     )
     with worlds.scratch("narrative-example") as ledger:
         start(ledger, _BRIEF)
-        load_file(Book(ledger), _PLAN, "demo", name=None, dry_run=False)
+        load_file(Book(ledger), _PLAN, "demo")
         book, options = Book(ledger), Options(workers=1, prose_check=Strictness.FLAG)
         models = dict.fromkeys(TIERS, model)
         Run(book, models, options, tell=lambda news: out.note(book_display.news(news))).go()

@@ -18,12 +18,12 @@ from canonlog.compiler.quotes import QuotedText
 from canonlog.engine.book.audit import style_of
 from canonlog.engine.book.book import Book
 from canonlog.engine.book.costs import Bill, Call
-from canonlog.engine.book.planning.slots import open_slots
+from canonlog.engine.book.planning.slots import require_outlines
 from canonlog.engine.book.wording import conversation, joined, listed
 from canonlog.engine.book.writing.assignment import assignment
 from canonlog.engine.book.writing.prompt import statement
 from canonlog.engine.context.tokens import estimate_tokens, size_of
-from canonlog.engine.errors import InputError, ModelError
+from canonlog.engine.errors import ModelError
 from canonlog.engine.model.model import Model, Patience, Reply, Request
 from canonlog.engine.model.replies import json_in
 from canonlog.engine.model.schemas import NULL, object_of, text_of
@@ -74,8 +74,7 @@ def run(
     advance: Callable[[int, int], None] = lambda done, total: None,
 ) -> dict[str, Any]:
     """An arm that the endpoint refuses, as for too long a context, is reported as far as it got."""
-    if open_slots(book):
-        raise InputError("the book is not all outlined: `book run --until outlines` does that")
+    require_outlines(book)
     arms, beats = {}, len(book.scenes)
     for number, (name, arm) in enumerate(ARMS.items()):
         passages, stopped = list[_Passage](), None

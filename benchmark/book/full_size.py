@@ -36,7 +36,7 @@ def write_book(world: Path, words: int, routing: Routing, options: Options) -> d
         if book.bible is None:
             plan = world.with_suffix(".plan.yaml")
             plan.write_text(yaml_text.dumps(prepared_plan(book.brief.words)), "utf-8")
-            load_file(book, plan, "prepared plan", name=None, dry_run=False)
+            load_file(book, plan, "prepared plan")
             book.refresh()
         launch(book, routing, options, _tell)
         tree = Tree(book, is_claimed=True)

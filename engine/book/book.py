@@ -102,6 +102,11 @@ class Book:
     def metadata(self) -> Metadata:
         return self.bible.metadata if self.bible else Metadata(title=self.brief.title)
 
+    @property
+    def own_texts(self) -> list[str]:
+        """The beats whose text is the author's."""
+        return [path for path, prose in self.prose.items() if prose.status == "own"]
+
     def arcs(self) -> dict[str, Arc]:
         """Here and below, what is not yet planned is there all the same, with only its length."""
         listed = list(self.bible.macro_arc) if self.bible else []

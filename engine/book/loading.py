@@ -14,6 +14,7 @@ from canonlog.compiler.domain import bind_domain
 from canonlog.engine.book import layout, records
 from canonlog.engine.book.book import Book
 from canonlog.engine.book.layout import ROOT
+from canonlog.engine.book.placing import places
 from canonlog.engine.book.plan import (
     Arc,
     Part,
@@ -28,8 +29,9 @@ from canonlog.engine.book.plan_file import completed, read_plan, whole_plan
 from canonlog.engine.book.planning.fitting import fit
 from canonlog.engine.book.planning.slots import draft_key, open_slots, root_key
 from canonlog.engine.book.records import Draft, Entry
+from canonlog.engine.book.revising import orders
 from canonlog.engine.book.writing.assignment import assignment, current_prose
-from canonlog.engine.errors import RejectedError
+from canonlog.engine.errors import InputError, RejectedError
 from canonlog.engine.files.domains import Origin
 from canonlog.engine.log import branches
 from canonlog.engine.log.events import Event
@@ -78,13 +80,18 @@ def load(
     origin: Origin | None = None,
     name: str | None = None,
     dry_run: bool = False,
+    drops_own_text: bool = False,
 ) -> Loaded:
     """All or nothing. `plan` is complete, as `plan_file.completed` makes it. None clears it."""
     store = old.ledger.store
     try:
         with store.writing():
             old.refresh()
-            loaded = _Loading(old, plan, by, origin or Origin()).run(name)
+            orders.require_none(old.ledger)
+            loading = _Loading(old, plan, by, origin or Origin())
+            if not drops_own_text:
+                loading.require_places()
+            loaded = loading.run(name)
             if dry_run:
                 raise _DryRun
     except _DryRun:
@@ -92,14 +99,13 @@ def load(
     return loaded
 
 
-def load_file(
-    book: Book, source: Path | Mapping[str, Any], by: str, *, name: str | None, dry_run: bool
-) -> Loaded:
+def load_file(book: Book, source: Path | Mapping[str, Any], by: str, **options: Any) -> Loaded:
+    """It takes the options of `load`."""
     given, origin = read_plan(source)
     present = whole_plan(book)
     with origin.reporting():
         plan = completed(given, present, book.brief)
-    return load(book, plan, checked_text(by, "by"), origin=origin, name=name, dry_run=dry_run)
+    return load(book, plan, checked_text(by, "by"), origin=origin, **options)
 
 
 class _Loading:
@@ -110,6 +116,14 @@ class _Loading:
         self._present = list(_nodes(old, present)) if present else []
         made = {n.gist: old.compiled.get(n.path) or old.drafts.get(n.key) for n in self._present}
         self._authors = {gist: found.by for gist, found in made.items() if found}
+        self._places = places(old, plan)
+
+    def require_places(self) -> None:
+        if lost := [path for path, place in self._places.items() if place is None]:
+            raise InputError(
+                f"{lost[0]} has your own text, which would be left without a beat: keep that "
+                "beat's instruction, or give the text up with `book load --drop-own-text`"
+            )
 
     def run(self, name: str | None) -> Loaded:
         old, ledger = self._old, self._old.ledger
@@ -177,25 +191,22 @@ class _Loading:
         return self._authors.get(node.gist, self._by)
 
     def _carry_prose(self, loaded: Loaded) -> None:
-        """A beat that has moved is known by its fingerprint. The author's text stays regardless."""
-        book, old = self._book, self._old
-        by_fingerprint = {prose.fingerprint: prose for prose in old.prose.values()}
-        wanted = {path: assignment(book, path).fingerprint for path in book.scenes}
-        keys = set(wanted.values())
-        for path, key in wanted.items():
-            prose = old.prose.get(path)
-            is_stranded = prose and prose.status == "own" and prose.fingerprint not in keys
-            if not (is_stranded or (prose and prose.fingerprint == key)):
-                prose = by_fingerprint.get(key)
-            if prose and book.prose.get(path) != prose:
+        """A model's text is known by its fingerprint, wherever its beat has moved."""
+        book = self._book
+        made = {path: prose for path, prose in self._old.prose.items() if prose.status != "own"}
+        by_fingerprint = {prose.fingerprint: prose for prose in made.values()}
+        # Until its outline is compiled again, there is no telling whether a text still holds.
+        carried = {p: made[p] for p in made if p not in book.scenes} if open_slots(book) else {}
+        for path in book.scenes:
+            key, prose = assignment(book, path).fingerprint, made.get(path)
+            if prose := (prose if prose and prose.fingerprint == key else by_fingerprint.get(key)):
+                carried[path] = prose
+        carried |= {new: self._old.prose[old] for old, new in self._places.items() if new}
+        for path, prose in carried.items():
+            if book.prose.get(path) != prose:
                 records.submit(self._writer, [prose.entry(path)], prose.by)
         book.refresh()
-        # Until its outline is compiled again, there is no telling whether a text still holds.
-        if open_slots(book):
-            for path, prose in old.prose.items():
-                if path not in wanted and path not in book.prose:
-                    records.submit(self._writer, [prose.entry(path)], prose.by)
-        for path in wanted:
+        for path in book.scenes:
             (loaded.kept if current_prose(book, path) else loaded.to_write).append(path)
 
     def _repeat_others(self, until: int) -> None:

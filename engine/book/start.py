@@ -10,8 +10,9 @@ from canonlog.engine.book.book import Book
 from canonlog.engine.book.conventions import Conventions
 from canonlog.engine.book.plan import MAX_ARCS_IN_ALL, Brief, total_words
 from canonlog.engine.book.planning.briefing import PREMISE_TOKENS
-from canonlog.engine.book.planning.slots import open_slots
+from canonlog.engine.book.planning.slots import require_outlines
 from canonlog.engine.book.presence import has_book
+from canonlog.engine.book.revising import orders
 from canonlog.engine.book.running.claim import claimed
 from canonlog.engine.context.tokens import estimate_tokens
 from canonlog.engine.errors import InputError
@@ -83,10 +84,14 @@ def _extend(ledger: Ledger, asked: dict[str, Any]) -> Extent:
             raise InputError("this world has no book, and no ingested one: `book new` starts one")
         return start(ledger, checked_brief(asked | {"follows": chapters}))
     book = Book(ledger)
-    if book.bible is None or (open_slots(book) and not book.sequel):
-        raise InputError("the book is not all outlined: `book run` goes on with it")
+    orders.require_none(ledger)
+    if not book.sequel:
+        require_outlines(book)
     sequel = checked_brief(asked | {"beat_words": book.brief.beat_words})
-    if len(book.bible.macro_arc) + len(layout.arc_budgets(sequel)) > MAX_ARCS_IN_ALL:
+    if (
+        sum(path in book.compiled for path in book.arcs()) + len(layout.arc_budgets(sequel))
+        > MAX_ARCS_IN_ALL
+    ):
         raise InputError(f"a book has at most {MAX_ARCS_IN_ALL} arcs")
     records.append(ledger, [records.extend_entry(sequel)], _BY)
     book.refresh()

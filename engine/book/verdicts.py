@@ -6,15 +6,17 @@ from canonlog.engine.book import layout, records
 from canonlog.engine.book.book import Book
 from canonlog.engine.book.layout import ROOT
 from canonlog.engine.book.loading import load
+from canonlog.engine.book.placing import places
 from canonlog.engine.book.plan import Plan, total_words
 from canonlog.engine.book.plan_file import whole_plan
 from canonlog.engine.book.planning.fitting import fit
 from canonlog.engine.book.planning.slots import open_slots
+from canonlog.engine.book.revising import orders
 from canonlog.engine.book.tree import Node, Tree
+from canonlog.engine.book.wording import WISH_TOKENS
+from canonlog.engine.context.tokens import estimate_tokens
 from canonlog.engine.errors import InputError
 from canonlog.engine.log.ledger import checked_text
-
-_MAX_NOTE_CHARACTERS = 1000
 
 
 def accept(tree: Tree, node: Node, by: str) -> list[str]:
@@ -37,28 +39,28 @@ def accept(tree: Tree, node: Node, by: str) -> list[str]:
 def redo(tree: Tree, node: Node, note: str, by: str, *, only_failed: bool) -> Book:
     """Mark it to be made again. Gives the book, on a new branch if a compiled plan had to go."""
     note, book, paths = checked_wish(note, "the note"), tree.book, [node.path]
+    orders.require_none(book.ledger)
     if only_failed:
         if not (paths := [b.path for b in tree.beats(node.path) if b.status == "failed"]):
             raise InputError(f"no beat of {node.path} has failed")
     elif node.path in book.compiled:
-        _require_no_own_text(tree, node)
-        book = Book(load(book, _without(tree, node.path), by).ledger)
+        _require_places(book, plan := _without(tree, node.path))
+        book = Book(load(book, plan, by).ledger)
     records.append(book.ledger, [records.redo_entry(path, note) for path in paths], by)
     book.refresh()
     return book
 
 
 def checked_wish(text: str, what: str) -> str:
-    if len(text := checked_text(text, what)) > _MAX_NOTE_CHARACTERS:
-        raise InputError(f"{what} has more than {_MAX_NOTE_CHARACTERS:,} characters")
+    if estimate_tokens((text := checked_text(text, what))[: WISH_TOKENS * 20]) > WISH_TOKENS:
+        raise InputError(f"{what} is longer than {WISH_TOKENS} tokens, or about 120 words")
     return text
 
 
-def _require_no_own_text(tree: Tree, node: Node) -> None:
-    for beat in tree.beats(node.path):
-        if (prose := tree.book.prose.get(beat.path)) and prose.status == "own":
-            advice = "`book revise` keeps it, and `book redo` of that beat gives it up"
-            raise InputError(f"{beat.path} has your own text: {advice}")
+def _require_places(book: Book, plan: Plan | None) -> None:
+    if lost := [path for path, place in places(book, plan).items() if place is None]:
+        advice = "`book revise` keeps it, and `book redo` of that beat gives it up"
+        raise InputError(f"{lost[0]} has your own text, which this could displace: {advice}")
 
 
 def _failed_drafts(tree: Tree, node: Node) -> list[str]:

@@ -10,6 +10,9 @@ from canonlog.engine.book.text import clip
 from canonlog.engine.context.tokens import estimate_tokens
 from canonlog.engine.model.model import Message
 
+# For what the author says in asking for a node again.
+WISH_TOKENS = 200
+
 
 def is_english(language: str | None) -> bool:
     return bool(re.fullmatch(r"eng?(-.*)?", language or ""))

@@ -20,20 +20,29 @@ from canonlog.engine.log.queries import as_input_error
 from canonlog.engine.log.receipt import Receipt
 from canonlog.engine.revision.respelling import Respelling
 
+_ARTICLE = re.compile(r"\A[a-z]+ (?=[^\Wa-z])")
+
 
 @dataclass(frozen=True)
 class Renamed(Receipt):
     """`rules` are the constraints that were reworded, by a second event.
 
     A book goes on from a new `branch`, and `beats` are those whose prose has the new name.
+    Those that are `unsure` still have a word of the old one.
     """
 
     rules: tuple[str, ...] = ()
     branch: str | None = None
     beats: tuple[str, ...] = ()
+    unsure: tuple[str, ...] = ()
 
     def to_json(self) -> dict[str, Any]:
-        more = {"rules": self.rules, "branch": self.branch, "beats": self.beats}
+        more = {
+            "rules": self.rules,
+            "branch": self.branch,
+            "beats": self.beats,
+            "unsure": self.unsure,
+        }
         return super().to_json() | {"effect": self.effect.to_json(), **more}
 
 
@@ -62,6 +71,8 @@ class Renaming:
         self._others = [known for i, each in kin if i != self._id for known in names_of(each)]
         outworn = () if only else (n for n in (self._old, *self._parts) if n not in self._kept)
         self._new_for = dict.fromkeys(outworn, self._name)
+        taken = {word for name in (*self._others, *self._kept, self._name) for word in name.split()}
+        self._outworn_words = {w for w in self._old.split() if w.istitle() and w not in taken}
         self.respell = Respelling(self._new_for, self._others)
 
     def of(self, entity_id: str, entity: Mapping[str, Value]) -> dict[str, Value]:
@@ -85,22 +96,27 @@ class Renaming:
         ]
         return {"operation": "rename", "state_changes": changes}
 
-    def in_prose(self, texts: Sequence[str]) -> Respelling:
-        """Prose also calls people by one word of their name, which the new name's word replaces.
+    def in_prose(self, state: State, texts: Sequence[str]) -> tuple[Respelling, Respelling]:
+        """For plans, and for prose. Both also call people by one word of their name.
 
-        A word that another's name has too, or that the prose also has in lower case, is spared.
+        Such a word is spared if a namesake has it, or the prose has it in lower case too.
         """
         old, new = self._old.split(), self._name.split()
-        taken = {word for name in (*self._others, *self._kept, self._name) for word in name.split()}
         common = {word for text in texts for word in re.findall(r"\w+", text)}
         pairs = zip(old, new if len(old) == len(new) else [self._name] * len(old), strict=True)
-        alone = {
-            a: b for a, b in pairs if a.istitle() and a not in taken and a.lower() not in common
-        }
-        opening = {
-            a[0].upper() + a[1:]: b[0].upper() + b[1:] for a, b in self._new_for.items() if a
-        }
-        return Respelling(opening | self._new_for | alone, self._others)
+        alone = {a: b for a, b in pairs if a in self._outworn_words and a.lower() not in common}
+        lower = {a: b for a, b in self._new_for.items() if a[:1].islower()}
+        opening = {a[0].upper() + a[1:]: b[0].upper() + b[1:] for a, b in lower.items()}
+        names = (
+            name for i, each in all_entities(state) if i != self._id for name in names_of(each)
+        )
+        spared = [_ARTICLE.sub("", name) for name in names if self.respell(name) == name]
+        new_for = opening | self._new_for | alone
+        return Respelling(new_for, spared), Respelling(new_for, spared, common)
+
+    def lingers_in(self, text: str) -> bool:
+        """Whether a text still has a word that only the old name had."""
+        return not self._outworn_words.isdisjoint(re.findall(r"\w+", text))
 
     def carry_out(self, ledger: Ledger, by: str, *, dry_run: bool = False) -> Renamed:
         with ledger.writer(dry_run=dry_run) as writer:

@@ -1,14 +1,18 @@
 """Put new names where old ones stand as whole words, unless they are part of another's."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 
 from canonlog.compiler.values import Value, nfc
 from canonlog.engine.context.mentions import words
 
 
 class Respelling:
-    def __init__(self, new_for: Mapping[str, str], others: Iterable[str] = ()) -> None:
+    def __init__(
+        self, new_for: Mapping[str, str], others: Iterable[str] = (), common: Container[str] = ()
+    ) -> None:
+        """A name that is a `common` word too, such as Will, is left where a sentence starts."""
+        self._common = common
         self._new = {nfc(old): new for old, new in new_for.items() if old.strip()}
         names = map(nfc, (*others, *new_for.values()))
         self._new |= {name: name for name in names if any(old in name for old in self._new)}
@@ -25,7 +29,12 @@ class Respelling:
 
     def _replacement(self, found: re.Match[str]) -> str:
         is_whole = not any(_is_inside_a_word(found.string, edge) for edge in found.span())
-        return self._new[found[0]] if is_whole else found[0]
+        is_doubtful = found[0].lower() in self._common and _starts_a_sentence(found)
+        return self._new[found[0]] if is_whole and not is_doubtful else found[0]
+
+
+def _starts_a_sentence(found: re.Match[str]) -> bool:
+    return found.string[: found.start()].rstrip(" ")[-1:] in '.!?…:\n"“‘«—'
 
 
 def _is_inside_a_word(text: str, index: int) -> bool:

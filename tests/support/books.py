@@ -75,7 +75,7 @@ def begin(ledger, words=1200, plan=None, **brief):
 
 
 def load(ledger, plan, **options):
-    return load_file(current(ledger), plan, "user", **{"name": None, "dry_run": False} | options)
+    return load_file(current(ledger), plan, "user", **options)
 
 
 def current(ledger):

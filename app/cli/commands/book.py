@@ -118,6 +118,9 @@ def load(
     world: options.WorldName,
     file: Annotated[Path, Argument(help="A Bible or a plan, in YAML or JSON; - for stdin.")],
     to_branch: Annotated[str | None, Option("--to", metavar="NAME", help="A new branch.")] = None,
+    drop_own_text: Annotated[
+        bool, Option("--drop-own-text", help="Give up your texts whose beats are gone.")
+    ] = False,
     dry_run: options.DryRun = False,
     by: options.By = "user",
     branch: options.Branch = None,
@@ -128,7 +131,9 @@ def load(
     from canonlog.engine.book.loading import load_file
 
     with claimed_book(world, branch) as book:
-        loaded = load_file(book, file, by, name=to_branch, dry_run=dry_run)
+        loaded = load_file(
+            book, file, by, name=to_branch, dry_run=dry_run, drops_own_text=drop_own_text
+        )
     out.result(loaded.to_json(), lambda: book_display.loaded(loaded, dry_run=dry_run))
 
 

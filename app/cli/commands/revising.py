@@ -138,6 +138,7 @@ def rename(
     more = [f"  rule {rule}: reworded" for rule in renamed.rules]
     if renamed.beats:
         more.append(f"  the prose of {display.counted(len(renamed.beats), 'beat')}: respelled")
+    more += (f"  {path} still has a word of the old name: look at it" for path in renamed.unsure)
     if renamed.branch:
         more.append(f"the book goes on from the branch {renamed.branch}")
     out.result(renamed.to_json(), lambda: display.lines([display.receipt(renamed), *more]))

@@ -83,6 +83,7 @@ def cast_in(answer: Mapping[str, Any], conventions: Conventions, state: State) -
             entity_id = short
         is_known = _is_taken(entity_id, state)
         is_known |= any(type_of(i) == type_name for i in state.find(name_key(name)))
+        is_known |= any(fold(name) == fold(new["name"]) for new in cast.values())
         if conventions.shares.get(type_name) and slug_of(name) and not is_known:
             definition = _text(fields.get("definition") or fields.get("description"), SENTENCE)
             more = {n: _text(fields.get(n), WORD) for n in conventions.describing_fields(type_name)}
@@ -127,11 +128,15 @@ def chapters_in(
 
 
 def beats_in(
-    answer: Mapping[str, Any], count: int, words: int, conventions: Conventions
+    answer: Mapping[str, Any], count: int, words: int, conventions: Conventions, *, is_fixed: bool
 ) -> list[Beat]:
-    """Any number of beats will do that can share the chapter's words."""
+    """Unless it `is_fixed`, any number of beats will do that can share the chapter's words."""
     given = len(members(answer.get("beats")))
-    if given <= MAX_BEATS and given * MIN_BEAT_WORDS <= words <= given * MAX_BEAT_WORDS:
+    if (
+        not is_fixed
+        and given <= MAX_BEATS
+        and given * MIN_BEAT_WORDS <= words <= given * MAX_BEAT_WORDS
+    ):
         count = given
     items = _items(answer, ("beats",), count)
     leanings = [LENGTHS.index(n) - 1 if (n := i.get("length")) in LENGTHS else 0 for i in items]
@@ -139,17 +144,18 @@ def beats_in(
     return [_beat(item, budget, conventions) for item, budget in zip(items, budgets, strict=True)]
 
 
-def revised_in(
-    answer: Mapping[str, Any], beats: list[Beat], conventions: Conventions
-) -> tuple[list[Beat | None], str]:
-    """Each beat's new plan, or None if it stays; and the chapter's purpose, if that was given."""
-    if not any(items := _items(answer, ("beats",), len(beats))):
-        raise unusable("no beat was changed")
-    revised = [
-        _beat(item, old.words or 0, conventions) if item else None
-        for item, old in zip(items, beats, strict=True)
-    ]
-    return revised, _text(answer.get("purpose"), PARAGRAPH)
+def revised_in(answer: Mapping[str, Any], beat: Beat, conventions: Conventions) -> tuple[Beat, str]:
+    """The beat's new plan, and the chapter's purpose if that was given."""
+    [item] = _items(answer, ("beats",), 1)
+    return _beat(item, beat.words or 0, conventions), _text(answer.get("purpose"), PARAGRAPH)
+
+
+def wishes_in(answer: Mapping[str, Any], count: int) -> list[str]:
+    """What should come in each beat instead. Nothing, for one that stays."""
+    wishes = [_text(wish, PARAGRAPH) for wish in members(answer.get("beats"))]
+    if len(wishes) != count or not any(wishes):
+        raise unusable(f'"beats" must have {count} items, each a text or null, and not all null')
+    return wishes
 
 
 def _beat(item: Mapping[str, Any], words: int, conventions: Conventions) -> Beat:

@@ -15,6 +15,7 @@ from canonlog.engine.book.plan import Arc, Cast, Chapter, Metadata
 from canonlog.engine.book.planning.slots import Slot
 from canonlog.engine.book.text import clip
 from canonlog.engine.book.wording import (
+    WISH_TOKENS,
     conversation,
     joined,
     language_line,
@@ -59,7 +60,7 @@ class Briefing:
             before += f"\nThe author's style: {clip(brief.style, 200)}"
         wish = self._book.wishes.get(self._slot.path)
         place = joined(
-            *self._place(), f"The author asks: {clip(wish, 200)}" if wish else "", gap="\n"
+            *self._place(), f"The author asks: {clip(wish, WISH_TOKENS)}" if wish else "", gap="\n"
         )
         room = PROMPT_TOKENS - spent - size_of(conversation(system, before + place + task))
         shown = self._shown(newcomers, focus, f"{place}\n{premise}", max(room, _LEAST_STATE_TOKENS))

@@ -48,7 +48,7 @@ class Planner:
     def _question(self, earlier: Part | None) -> tuple[Question, Callable[[Answer], Part]]:
         entry, questions = self.slots[0].entry, Questions(self.book, self.slots)
         if isinstance(entry, Chapter):
-            return self._outline(questions, entry)
+            return self._outline(questions, entry, earlier)
         if isinstance(entry, Arc):
             return self._arc(questions, entry, earlier if isinstance(earlier, Arc) else None)
         return self._root(questions)
@@ -92,14 +92,18 @@ class Planner:
         )
 
     def _outline(
-        self, questions: Questions, chapter: Chapter
+        self, questions: Questions, chapter: Chapter, earlier: Part | None
     ) -> tuple[Question, Callable[[Answer], Chapter]]:
         words, conventions = chapter.words or 0, self.book.conventions
         count = layout.beat_count(self.book.brief, words)
+        # The author's text keeps its place.
+        is_fixed = any(layout.is_within(p, self.slots[0].path) for p in self.book.own_texts)
+        if is_fixed and isinstance(earlier, Chapter):
+            count = len(earlier.beats)
         question = questions.outline(count, self._room(CHANGES_OF_A_BEAT, count))
 
         def read(answer: Answer) -> Chapter:
-            beats = answers.beats_in(answer, count, words, conventions)
+            beats = answers.beats_in(answer, count, words, conventions, is_fixed=is_fixed)
             return chapter.but(beats=reread(conventions, self.slots[0], beats, self.asker.model))
 
         return question, read

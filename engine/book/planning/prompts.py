@@ -17,6 +17,7 @@ from canonlog.engine.book.planning.schemas import Quotas, Schemas
 from canonlog.engine.book.planning.slots import Slot
 from canonlog.engine.book.text import clip
 from canonlog.engine.book.wording import (
+    WISH_TOKENS,
     conversation,
     fault_line,
     joined,
@@ -30,7 +31,7 @@ REPLY_TOKENS = 3900
 CHANGES_OF_A_BEAT = 3
 
 _CORRECTION_TOKENS = 300
-_REVISED_TOKENS = 450
+_CHAPTER_TOKENS = 800
 _TEMPERATURE = 0.4
 _ENTITIES = '"entities": {TYPE: [{"name", "definition"}]}'
 _DEFINITIONS = "A definition is one sentence that fixes the details, and tells no event."
@@ -107,7 +108,7 @@ class Questions:
         keys += f'"{key}": [{{{", ".join(map(show, each))}}}]'
         task = joined(
             f'Plan {self._whole} in order, as "{key}": exactly {count}. "{gist}" tells what comes '
-            "in it, from its start to its end, and keeps to the premise.",
+            "in it, from its start to its end.",
             f'"key_changes" are the few lasting changes of each, or null. {_CHANGE}'
             if changes
             else "",
@@ -128,28 +129,43 @@ class Questions:
         )
         return self._of_beats(task, (), lambda schemas: schemas.outline(count, changes))
 
-    def revision(
-        self, beats: Sequence[Beat], wish: str | None, faults: Sequence[Diagnostic]
-    ) -> Question:
-        """Of one beat, or of all of a chapter's. `faults` are what speaks against them now."""
-        count, share = len(beats), _REVISED_TOKENS // len(beats)
-        planned = (clip(_told(beat), share) for beat in beats)
+    def wishes(self, beats: Sequence[Beat], wish: str) -> Question:
+        """Which of a chapter's beats the author's wish concerns, and how."""
+        share = _CHAPTER_TOKENS // len(beats)
+        task = joined(
+            "Its beats are:",
+            *(f"{n}. {clip(beat.instruction, share)}" for n, beat in enumerate(beats, start=1)),
+            f"The author wants this instead: {clip(wish, WISH_TOKENS)}",
+            f'Reply {{"beats": [...]}} with exactly {len(beats)} items: for each beat, a sentence '
+            "on what must now come in it, or null if it can stay as it is.",
+            gap="\n",
+        )
+        system, user, _ = self._briefing.prompt(self._book.metadata, {}, task, self._named(wish))
+        return Question(system, user, schemas.wishes_schema(len(beats)))
+
+    def revision(self, beat: Beat, wish: str | None, faults: Sequence[Diagnostic]) -> Question:
+        """`faults` are what speaks against the beat now."""
         has_purpose = isinstance(self._slot.entry, Chapter) and bool(self._slot.entry.purpose)
         task = joined(
             self._beat_form(),
-            listed("The plan so far, a beat to a line:", planned, _REVISED_TOKENS + 50),
+            f"One beat was planned so: {clip(beat.instruction, 150)}",
+            listed("It made these changes:", map(in_words, beat.state_changes), 150),
+            beat.closing and f"It closed: {clip(beat.closing, 50)}",
             listed("It no longer fits:", map(fault_line, faults), 150),
-            f"The author wants this instead: {clip(wish, 200)}" if wish else "",
-            "Plan it again, and change no more than you must.",
-            f"Give exactly {count}, with null for each beat that can stay." if count > 1 else "",
+            "Plan it again, and change no more than you must." if wish is None else "",
+            f"Plan it again. The author wants this instead: {clip(wish, WISH_TOKENS)}"
+            if wish
+            else "",
             'Reply {"beats": [BEAT]'
             + (', "purpose": that of the chapter, made true again}' if has_purpose else "}"),
             gap="\n",
         )
-        focus = [*Names(self._slot.entities).found_in(wish or "")]
-        focus += (i for beat in beats for i in (*beat.entities, *concerned(beat.state_changes)))
-        changes = min(CHANGES_OF_A_BEAT + max(len(b.state_changes) for b in beats), MAX_CHANGES)
-        return self._of_beats(task, focus, lambda s: s.revision(count, changes, has_purpose))
+        focus = [*self._named(wish or ""), *beat.entities, *concerned(beat.state_changes)]
+        changes = min(CHANGES_OF_A_BEAT + len(beat.state_changes), MAX_CHANGES)
+        return self._of_beats(task, focus, lambda s: s.revision(changes, has_purpose=has_purpose))
+
+    def _named(self, text: str) -> list[str]:
+        return Names(self._slot.entities).found_in(text)
 
     def _of_beats(
         self, task: str, focus: Sequence[str], schema: Callable[[Schemas], JsonSchema]
@@ -198,8 +214,3 @@ class Questions:
             for name in dict.fromkeys(map(type_of, newcomers))
         )
         return clip("; ".join(lines), 150)
-
-
-def _told(beat: Beat) -> str:
-    changes = "; ".join(map(in_words, beat.state_changes))
-    return joined(beat.instruction, changes and f"({changes})", beat.closing, gap=" ")

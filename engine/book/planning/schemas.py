@@ -51,6 +51,10 @@ def bible_schema(conventions: Conventions, quotas: Quotas, *, with_language: boo
     )
 
 
+def wishes_schema(count: int) -> JsonSchema:
+    return object_of({"beats": _array({"anyOf": [text_of(PARAGRAPH), NULL]}, count, count)})
+
+
 class Schemas:
     """For a prompt that shows `entities`. Each list of IDs is defined once, and referred to."""
 
@@ -74,9 +78,8 @@ class Schemas:
         beat = self._beat(changes) | ({"length": _enum(LENGTHS)} if count > 1 else {})
         return self._whole({"beats": _array(object_of(beat), count, count)})
 
-    def revision(self, count: int, changes: int, has_purpose: bool) -> JsonSchema:
-        beat = object_of(self._beat(changes))
-        keys = {"beats": _array({"anyOf": [beat, NULL]} if count > 1 else beat, count, count)}
+    def revision(self, changes: int, *, has_purpose: bool) -> JsonSchema:
+        keys = {"beats": _array(object_of(self._beat(changes)), 1, 1)}
         return self._whole(keys | ({"purpose": text_of(PARAGRAPH)} if has_purpose else {}))
 
     def _beat(self, changes: int) -> dict[str, JsonSchema]:

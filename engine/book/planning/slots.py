@@ -12,6 +12,7 @@ from canonlog.engine.book.book import Book
 from canonlog.engine.book.changes import applied
 from canonlog.engine.book.layout import ROOT
 from canonlog.engine.book.plan import Arc, Chapter, document, fingerprint
+from canonlog.engine.errors import InputError
 
 Entities: TypeAlias = dict[str, Entity | None]
 
@@ -48,6 +49,11 @@ def open_slots(book: Book) -> list[Slot]:
         is_first = not (book.bible or book.brief.follows)
         return [Slot(ROOT, None, root_key(book), book.timeline.entities(), [], is_first)]
     return list(_slots(book, level)) if level in PLANNING_LEVELS else []
+
+
+def require_outlines(book: Book) -> None:
+    if open_level(book) in PLANNING_LEVELS:
+        raise InputError("the book is not all outlined: `book run --until outlines` does that")
 
 
 def root_key(book: Book) -> str:

@@ -38,6 +38,13 @@ def abandon(ledger: Ledger) -> Order:
     return order
 
 
+def require_none(ledger: Ledger) -> None:
+    """Another change of the book would leave it behind, or make nonsense of its replies."""
+    if order := pending(ledger):
+        advice = "`book run` finishes that, and `book abandon` gives it up"
+        raise InputError(f"{order.path} is being revised: {advice}")
+
+
 def pending(ledger: Ledger) -> Order | None:
     notes = _since_last_order(ledger)
     return Order(**notes[0]["order"]) if notes and notes[0]["order"] else None

@@ -15,6 +15,7 @@ from canonlog.engine.book.changes import unclaimed, written
 from canonlog.engine.book.plan import MAX_CHANGES, Beat, document
 from canonlog.engine.book.planning.schemas import PARAGRAPH, SENTENCE
 from canonlog.engine.book.records import Prose
+from canonlog.engine.book.revising import orders
 from canonlog.engine.book.text import sentences
 from canonlog.engine.book.writing.assignment import Assignment, assignment, is_outdated
 from canonlog.engine.book.writing.checks import Checker
@@ -27,6 +28,7 @@ from canonlog.engine.reading.prose_check import ProseCheck
 
 MAX_WORDS = 3000
 
+_WRAPPED = 55
 _AT_ODDS_WITH_THE_PLAN = ("change-not-shown", "undeclared-change")
 
 
@@ -57,7 +59,13 @@ class Edited:
 
 def text_in(file: Path, encoding: str | None = None) -> str:
     chapters = read_draft(file, encoding).chapters
-    return "\n\n".join(" ".join(p.text.splitlines()) for c in chapters for p in c.paragraphs)
+    return "\n\n".join(_unwrapped(p.text) for c in chapters for p in c.paragraphs)
+
+
+def _unwrapped(paragraph: str) -> str:
+    """Short lines, as of verse, were broken on purpose."""
+    lines = paragraph.splitlines()
+    return " ".join(lines) if all(len(line) >= _WRAPPED for line in lines[:-1]) else paragraph
 
 
 def take(book: Book, path: str, text: str | None, by: str) -> None:
@@ -68,6 +76,7 @@ def take(book: Book, path: str, text: str | None, by: str) -> None:
         text = _own(book, path).text
         if not is_outdated(book, path):
             return
+    orders.require_none(book.ledger)
     if not 0 < (words := count_words(text := checked_text(text, "the text").strip())) <= MAX_WORDS:
         raise InputError(f"a beat's text has from 1 to {MAX_WORDS:,} words, not {words:,}")
     fingerprint = assignment(book, path).fingerprint

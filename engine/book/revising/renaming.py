@@ -8,13 +8,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from canonlog.compiler.documents import shaped
 from canonlog.compiler.schema import COMMON_FIELDS
 from canonlog.engine.book import records
 from canonlog.engine.book.book import Book
+from canonlog.engine.book.plan import Beat, document
 from canonlog.engine.book.presence import has_book
+from canonlog.engine.book.revising import orders
 from canonlog.engine.book.revising.publishing import publish
 from canonlog.engine.book.running.claim import claimed
 from canonlog.engine.book.writing.assignment import assignment
+from canonlog.engine.errors import InputError
 from canonlog.engine.log.events import DOMAIN_KINDS, Event
 from canonlog.engine.log.ledger import Ledger
 from canonlog.engine.revision import renaming
@@ -25,7 +29,7 @@ from canonlog.engine.revision.steps import Edit
 # The keys under which a record keeps words. Its other texts are IDs and settings.
 _WORDED = frozenset(
     {"premise", "title", "summary", "purpose", "instruction", "opening", "closing", "note"}
-    | {"name", "definition"}
+    | {"name", "definition", "quote"}
 )
 
 
@@ -47,22 +51,27 @@ def rename(
         trial = renaming.rename(ledger, entity, name, by, aliases=aliases, dry_run=True)
         if not trial.ok:
             return trial
+        orders.require_none(ledger)
+        if clash := next((d for d in trial.diagnostics if d.code == "ambiguous-object"), None):
+            advice = "the prose could never tell them apart again. To swap names, use a third"
+            raise InputError(f"{clash.message}, and {advice}")
         old = Book(ledger)
-        with ledger.view() as view:
-            change = Renaming(view.state, entity, name, aliases)
-        respell = change.in_prose([prose.text for prose in old.prose.values()])
-        beats = tuple(p for p in old.scenes if p in old.prose and _differs(old.prose[p], respell))
+        texts = {path: prose.text for path, prose in old.prose.items()}
+        with ledger.view() as (_, _, state):
+            change = Renaming(state, entity, name, aliases)
+            in_plans, in_prose = change.in_prose(state, list(texts.values()))
+        trial = replace(
+            trial,
+            beats=tuple(path for path, text in texts.items() if in_prose(text) != text),
+            unsure=tuple(path for path, text in texts.items() if change.lingers_in(in_prose(text))),
+        )
         if dry_run:
-            return replace(trial, beats=beats)
-        book = publish(old, list(_edits(old, change, respell, by)))
+            return trial
+        book = publish(old, list(_edits(old, change, in_plans, by)))
         change.carry_out(book.ledger, by)
         book.refresh()
-        _carry_prose(old, book, respell)
-    return replace(trial, seq=book.ledger.head().seq, branch=book.ledger.branch, beats=beats)
-
-
-def _differs(prose: records.Prose, respell: Respelling) -> bool:
-    return bool(respell(prose.text) != prose.text)
+        _carry_prose(old, book, in_prose)
+    return replace(trial, seq=book.ledger.head().seq, branch=book.ledger.branch)
 
 
 def _edits(book: Book, change: Renaming, respell: Respelling, by: str) -> Iterator[Edit]:
@@ -72,26 +81,26 @@ def _edits(book: Book, change: Renaming, respell: Respelling, by: str) -> Iterat
         yield Edit(book.first, (earlier,), is_insert=True, by=by)
     for event in book.ledger.events(book.first):
         if event.kind not in DOMAIN_KINDS and not event.load:
-            document, about = _renamed(event, change), _reworded(event.about, respell)
-            if (document, about) != (event.transaction, event.about):
-                yield Edit(event.seq, (document,), by=event.by, about=about)
+            transaction, about = _renamed(event, change), _reworded(event.about, respell)
+            if (transaction, about) != (event.transaction, event.about):
+                yield Edit(event.seq, (transaction,), by=event.by, about=about)
 
 
 def _renamed(event: Event, change: Renaming) -> dict[str, Any]:
-    document = dict(event.transaction or {})
-    if "creates" in document:
-        document["creates"] = [
+    transaction = dict(event.transaction or {})
+    if "creates" in transaction:
+        transaction["creates"] = [
             new | change.of(new["id"], new) if isinstance(new, dict) else new
-            for new in document["creates"]
+            for new in transaction["creates"]
         ]
-    if "state_changes" in document:
-        document["state_changes"] = [
+    if "state_changes" in transaction:
+        transaction["state_changes"] = [
             step | {key: change.respell(step[key]) for key in ("from", "to") if key in step}
             if step["field"] in COMMON_FIELDS
             else step
-            for step in document["state_changes"]
+            for step in transaction["state_changes"]
         ]
-    return document
+    return transaction
 
 
 def _reworded(data: Any, respell: Respelling, key: str = "") -> Any:
@@ -104,14 +113,16 @@ def _reworded(data: Any, respell: Respelling, key: str = "") -> Any:
 
 def _carry_prose(old: Book, book: Book, respell: Respelling) -> None:
     """A text that suited its beat still does. One that did not is respelled all the same."""
-    for path in (path for path in old.scenes if path in old.prose):
-        prose = old.prose[path]
-        suits = prose.fingerprint == assignment(old, path).fingerprint
+    for path, prose in old.prose.items():
+        suits = path in old.scenes and prose.fingerprint == assignment(old, path).fingerprint
+        implied = prose.implied and shaped(Beat, _reworded(document(prose.implied), respell))
         renamed = replace(
             prose,
             text=respell(prose.text),
             fingerprint=assignment(book, path).fingerprint if suits else prose.fingerprint,
             quotes=prose.quotes and tuple(map(respell, prose.quotes)),
+            faults=tuple(replace(fault, quote=respell(fault.quote)) for fault in prose.faults),
+            implied=implied,
         )
         if renamed != book.prose[path]:
             records.append(book.ledger, [renamed.entry(path)], prose.by)

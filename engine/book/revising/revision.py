@@ -7,7 +7,7 @@ from canonlog.engine.book import layout
 from canonlog.engine.book.book import Book
 from canonlog.engine.book.plan import MAX_BEATS
 from canonlog.engine.book.planning.asking import Asker
-from canonlog.engine.book.planning.slots import open_slots
+from canonlog.engine.book.planning.slots import require_outlines
 from canonlog.engine.book.revising import orders, own_text
 from canonlog.engine.book.revising.orders import Order
 from canonlog.engine.book.revising.publishing import Revised, edits_of, publish
@@ -24,7 +24,7 @@ def order_for(tree: Tree, where: str, wish: str | None) -> Order:
     node, book = tree.locate(where), tree.book
     if node.level < 2:
         raise InputError(f"a beat or a chapter is revised; `book redo` plans {node.path} anew")
-    _require_outlines(book)
+    require_outlines(book)
     beats = tree.beats(node.path)
     if len(beats) > MAX_BEATS:
         raise InputError(f"{node.path} has over {MAX_BEATS} beats: revise them one at a time")
@@ -49,7 +49,7 @@ def revise(
     """The order stays pending only after a failure that another try could get past."""
     story, ledger = Story(book), book.ledger
     try:
-        _require_outlines(book)
+        require_outlines(book)
         Replanner(story, asker, on_plan).carry_out(order)
         with ledger.store.writing():
             revised = publish(book, edits_of(story))
@@ -64,8 +64,3 @@ def revise(
         orders.close(ledger)
         raise
     return Revised.of(revised, book)
-
-
-def _require_outlines(book: Book) -> None:
-    if open_slots(book):
-        raise InputError("the book is not all outlined: `book run --until outlines` does that")

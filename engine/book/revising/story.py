@@ -32,12 +32,23 @@ class Story:
         self.book = book
         self.changed: dict[str, Trial] = {}
         self.purposes: dict[str, str] = {}
+        self._seq = 0
         self._drift: dict[str, dict[str, Value]] = {}
         self._drift_after: dict[str, dict[str, dict[str, Value]]] = {}
 
     @property
     def has_drifted(self) -> bool:
         return bool(self._drift)
+
+    def enter(self, path: str) -> None:
+        """What was set since the last beat, such as by an `apply`, no longer differs."""
+        entity, entry = self.book.timeline.entity, self.book.scenes[path].entry
+        self._drift = {
+            entity_id: kept
+            for entity_id, values in self._drift.items()
+            for was, now in [(entity(entity_id, self._seq) or {}, entity(entity_id, entry) or {})]
+            if (kept := {n: v for n, v in values.items() if same(was.get(n), now.get(n))})
+        }
 
     def chapter(self, path: str) -> Chapter:
         """That of a beat, as it now stands."""
@@ -73,6 +84,7 @@ class Story:
             was, now = timeline.entity(entity_id, scene.end) or {}, trial.after.get(entity_id) or {}
             if names := [n for n in {*was, *now} if not same(was.get(n), now.get(n))]:
                 drift[entity_id] = {name: now.get(name) for name in sorted(names)}
+        self._seq = scene.end
         self._drift = self._drift_after[path] = dict(sorted(drift.items()))
 
     def still_reached(self, goals: list[StateChange], last_beat: str) -> list[StateChange]:

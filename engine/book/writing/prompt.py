@@ -6,6 +6,7 @@ from canonlog.compiler.diagnostics import Diagnostic
 from canonlog.compiler.schema import Schema
 from canonlog.engine.book.text import clip
 from canonlog.engine.book.wording import (
+    WISH_TOKENS,
     conversation,
     fault_line,
     is_english,
@@ -54,7 +55,7 @@ def prose_request(
         listed("Show plainly how each of these comes to be so:", outcomes, 400),
         "Change nothing else, and name nobody new.",
         "" if inputs.ends_chapter else "The chapter goes on afterwards, so do not round it off.",
-        _line("The author asks", wish, 200),
+        _line("The author asks", wish, WISH_TOKENS),
         listed("An earlier draft was rejected. Avoid its faults:", map(fault_line, faults), 400),
         f"Write the passage now, in about {inputs.words} words.",
         gap="\n",

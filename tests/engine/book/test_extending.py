@@ -82,7 +82,7 @@ def test_an_ingested_book_goes_on_with_the_next_chapter(ledger):
     assert run(ledger, model := Simulated(), **UNREAD).ok
     assert "It goes on from chapter 2" in model.prompts("planning")[0]
     [chapter] = edition_of(tree(ledger), allow_gaps=False).chapters
-    assert (chapter.heading[:10], chapter_on_the_clock(ledger)) == ("Chapter 3.", 3)
+    assert (chapter.heading, chapter_on_the_clock(ledger)) == ("Chapter 3", 3)
     assert not load(ledger, plan_document(current(ledger))).is_new_branch
     assert tree(ledger).locate("3.2").path == "arc-1/chapter-3/beat-2"
 

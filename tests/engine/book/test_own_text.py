@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from canonlog.engine.book import verdicts
@@ -7,10 +9,12 @@ from canonlog.engine.book.revising.revision import order_for
 from canonlog.engine.book.standing import standings
 from canonlog.engine.errors import InputError
 from tests.support.books import (
+    ASIDE,
     FILLER,
     FIRST,
     HANDOVER,
     PASSING_ON,
+    SECRET,
     Simulated,
     beat,
     beats_of,
@@ -85,6 +89,42 @@ def test_a_loaded_plan_flags_the_text_too(written):
     beats_of(plan, 0)[0]["instruction"] = "Otherwise."
     assert load(written, plan).to_write == []
     assert (texts(written)[HANDOVER], codes(written, HANDOVER)) == (text, ["outdated-text"])
+
+
+def test_the_text_follows_its_beat_when_others_come_before_it(written):
+    edit(written, HANDOVER, text := f"{FILLER} {TO_SHEN}")
+    plan = plan_document(current(written))
+    beats_of(plan, 0).insert(0, beat("Rain.", closing="It stops."))
+    plan["macro_arc"][0]["chapters"].insert(0, {"title": "Prologue", "beats": [beat("Wind.")]})
+    load(written, plan)
+    assert [p for p, own in texts(written).items() if own == text] == ["arc-1/chapter-2/beat-2"]
+
+
+def test_a_plan_with_no_place_for_the_text_needs_the_authors_word(written):
+    edit(written, ASIDE, FILLER)
+    plan = plan_document(current(written))
+    beats_of(plan, 0).pop()
+    with pytest.raises(InputError, match="--drop-own-text"):
+        load(written, plan)
+    load(written, plan, drops_own_text=True)
+    assert current(written).own_texts == []
+
+
+def test_a_chapter_that_a_model_must_plan_again_keeps_a_beat_for_the_text(written):
+    edit(written, SECRET, FILLER)
+    now = tree(written)
+    verdicts.redo(now, now.nodes[FIRST], "", "user", only_failed=False)
+    assert run(written).ok
+    assert (texts(written)[SECRET], codes(written, SECRET)) == (FILLER, ["outdated-text"])
+
+
+def test_wrapped_lines_are_joined_and_verse_is_not():
+    verse, wrapped = (
+        "Rain on the roof,\nrain on the river.",
+        FILLER.replace("nobody in", "nobody\nin"),
+    )
+    Path("beat.txt").write_text(f"{wrapped}\n\n{verse}\n")
+    assert own_text.text_in(Path("beat.txt")) == f"{FILLER}\n\n{verse}"
 
 
 def test_only_a_redo_of_the_beat_itself_gives_the_text_up(written):

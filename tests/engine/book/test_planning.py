@@ -7,6 +7,7 @@ from canonlog.engine.book.running.options import PlanCheck, Until
 from canonlog.engine.context.tokens import size_of
 from canonlog.engine.errors import InputError
 from canonlog.engine.log import queries, worlds
+from canonlog.engine.model.model import Reply
 from tests.support.books import FIRST, SECOND, Simulated, begin, current, run, said, tree
 from tests.support.schemas import strict_mode_faults
 from tests.support.transactions import KEY, LIN, MEI, SHEN, ZHAO, change
@@ -165,3 +166,22 @@ def test_a_reply_that_ignores_the_schema_is_taken_where_its_meaning_is_plain(led
 def test_a_domain_that_cannot_carry_a_book_is_refused(domain, cause):
     with worlds.scratch(domain) as ledger, pytest.raises(InputError, match=cause):
         begin(ledger)
+
+
+def test_a_small_models_changes_are_read_from_its_instructions(ledger):
+    listed = {"object": "char:mei", "field": "knows", "op": "append", "to": "fact:vault-empty"}
+    told = {"instruction": "So Mei has the black key.", "state_changes": [listed]}
+
+    def overrule(kind, prompt, text):
+        return {"beats": [told]} if "Outline this" in prompt else None
+
+    class Small(Simulated):
+        def complete(self, request, patience):
+            if request.wants_odds:
+                asked = request.messages[-1]["content"]
+                return Reply("yes" if "Does Mei take or receive" in asked else "no")
+            return super().complete(request, patience)
+
+    run(begin(ledger, 300), Small(overrule, "simulated-1b"), until=Until.OUTLINES)
+    [change] = current(ledger).scenes["arc-1/chapter-1/beat-1"].changes
+    assert (change.field, change.new) == ("holder", "char:mei")

@@ -5,6 +5,7 @@ from canonlog.engine.book.revising import own_text
 from canonlog.engine.book.revising.renaming import rename
 from canonlog.engine.book.running.options import Until
 from canonlog.engine.book.standing import standings
+from canonlog.engine.errors import InputError
 from canonlog.engine.files import json_text
 from canonlog.engine.log import branches, integrity, queries, worlds
 from canonlog.engine.reading.strictness import Strictness
@@ -56,16 +57,38 @@ def test_prose_is_respelled_and_needs_no_model(planned):
         ("Shen Yan", "Wei", "Shen waved at Shenzhen.", "Wei waved at Shenzhen."),
         ("Old Tom", "Big Bill", "Old habits. Tom is old.", "Old habits. Bill is old."),
         ("Zhao Yan", "Wei Lan", "Zhao Qi saw Zhao and Yan.", "Zhao Qi saw Zhao and Lan."),
+        ("Will", "Tom", "Will you? I will, said Will.", "Will you? I will, said Tom."),
+        ("Shen Yan", "Wei Lan", "The Yan Bridge held Yan.", "The Yan Bridge held Lan."),
         ("the widow", "the nurse", "The widow saw the widow.", "The nurse saw the nurse."),
     ],
 )
 def test_one_word_of_a_name_is_replaced_where_it_can_mean_nothing_else(
     planned, old, new, text, respelled
 ):
+    planned.apply([{"creates": [{"id": "loc:bridge", "name": "the Yan Bridge"}]}], "user")
     rename(planned, SHEN, old, "user")
     own_text.take(book := current(planned), ASIDE, text, "user")
     rename(book.ledger, SHEN, new, "user")
     assert (texts(planned)[ASIDE], tree(planned).nodes[ASIDE].faults) == (respelled, ())
+
+
+def test_what_may_still_be_the_old_name_is_listed(planned):
+    rename(planned, SHEN, "Will", "user")
+    own_text.take(book := current(planned), ASIDE, "Will ran, as boys will.", "user")
+    assert rename(book.ledger, SHEN, "Tom", "user").unsure == (ASIDE,)
+
+
+def test_a_name_that_is_taken_is_refused(planned):
+    with pytest.raises(InputError, match="use a third"):
+        rename(planned, SHEN, "Mei", "user")
+
+
+def test_the_plan_that_a_text_implies_is_renamed_with_it(planned):
+    own_text.take(book := current(planned), HANDOVER, "So Mei has the black key.", "user")
+    own_text.read(book, HANDOVER, Simulated(), 1)
+    rename(planned, "Mei", "Anna", "user")
+    implied = own_text.report(current(planned), HANDOVER).implied
+    assert implied.instruction == implied.state_changes[0].quote == "So Anna has the black key."
 
 
 def test_someone_whom_the_bible_made_is_renamed_there():

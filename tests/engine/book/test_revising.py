@@ -5,9 +5,12 @@ import pytest
 
 from canonlog.benchmark.book.prepared_plan import prepared_plan
 from canonlog.engine.book.plan_file import bible_document, plan_document
-from canonlog.engine.book.revising import orders
+from canonlog.engine.book.revising import orders, own_text
+from canonlog.engine.book.revising.renaming import rename
 from canonlog.engine.book.revising.revision import order_for
 from canonlog.engine.book.running.options import PlanCheck, Until
+from canonlog.engine.book.start import extend
+from canonlog.engine.book.verdicts import redo
 from canonlog.engine.book.writing.assignment import assignment
 from canonlog.engine.errors import InputError, ModelError, RejectedError
 from canonlog.engine.log import branches, integrity, queries, worlds
@@ -91,7 +94,7 @@ def test_the_revised_plan_tells_no_old_story_and_loads_as_it_is_printed(written)
 
 
 def test_a_chapter_keeps_the_beats_that_the_model_leaves_alone(written):
-    model = replanning([KEEPS, None], [LIN_TO_MEI])
+    model = replanning(["He keeps it.", None], [KEEPS], [LIN_TO_MEI])
     assert revise(written, FIRST, model).revision.to_write == [HANDOVER, PASSING_ON]
 
 
@@ -132,6 +135,31 @@ def test_a_revision_that_is_cut_short_resumes_and_pays_for_no_reply_twice(writte
     assert orders.pending(written) is None
 
 
+@pytest.mark.parametrize(
+    "other",
+    [
+        lambda ledger: load(ledger, plan_document(current(ledger))),
+        lambda ledger: extend(ledger, 600, None),
+        lambda ledger: rename(ledger, SHEN, "Wei Lan", "user"),
+        lambda ledger: own_text.take(current(ledger), ASIDE, "Rain.", "user"),
+        lambda ledger: redo(t := tree(ledger), t.nodes[ASIDE], "", "user", only_failed=False),
+    ],
+)
+def test_no_other_change_can_leave_a_revision_behind(planned, other):
+    orders.place(planned, order_for(tree(planned), "1.1", "Lin keeps it."))
+    with pytest.raises(InputError, match="is being revised"):
+        other(planned)
+
+
+def test_what_the_author_set_between_two_beats_still_counts(written):
+    written.apply([tx(change(KEY, "holder", LIN))], "gm")
+    extend(written, 300, None)
+    passes = {"beats": [LIN_TO_MEI]}
+    run(written, Simulated(lambda kind, prompt, text: passes if "Outline this" in prompt else None))
+    revision = revise(written, "2.1", replanning([beat("Shen Yan keeps it.")])).revision
+    assert (revision.replanned, holders(written)) == ([PASSING_ON], [LIN, SHEN, LIN, MEI])
+
+
 def test_rubbish_ends_the_revision_and_is_not_replayed(written):
     with pytest.raises(ModelError, match="no usable reply"):
         revise(written, "1.1", Simulated(lambda *_: "rubbish"))
@@ -165,8 +193,8 @@ def test_one_handover_among_twenty_people_rewrites_just_the_beats_whose_inputs_c
         """Whoever has the thing now comes to hand it over, or else the beat stays as it was."""
         if kind != "planning":
             return None
-        told, changes = re.search(r"a beat to a line:\n- (.*?) \((.*)\)", prompt).groups()
-        steps = [change(*s) for s in re.findall(r"(\S+)\.(\w+) becomes ([^;]+)", changes)]
+        told = re.search(r"planned so: (.*)", prompt)[1]
+        steps = [change(*s) for s in re.findall(r"- (\S+)\.(\w+) becomes (.+)", prompt)]
         if next(calls) == 0:
             return {"beats": [beat("They part, and nothing changes hands.", *steps[:-1])]}
         place = re.search(r"meet at the (\w+)", told)[1]
