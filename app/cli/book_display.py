@@ -212,7 +212,7 @@ def _differences(old: Beat, new: Beat) -> Iterator[Text]:
 def _bills(costs: Costs) -> RenderableType:
     def row(level: str, bill: Bill) -> tuple[str, ...]:
         counts = (bill.calls, bill.prompt_tokens, bill.completion_tokens, bill.largest_prompt)
-        return level, *(f"{n:,}" for n in counts), "" if bill.cost is None else f"{bill.cost:.2f}"
+        return level, *(f"{n:,}" for n in counts), f"{bill.cost:.2f}" if bill.cost else ""
 
     bills = {**costs.levels, "total": costs.total}
     headers = ["level", "calls", "tokens in", "tokens out", "largest prompt", "cost"]

@@ -20,6 +20,7 @@ from canonlog.engine.context.tokens import estimate_tokens, size_of
 from canonlog.engine.model.model import Request
 
 CALL_TOKENS = 7900
+STATE_HEADING = "As the passage begins:"
 
 _FIGURE_TOKENS = 1300
 _TEMPERATURE = 0.8
@@ -46,7 +47,7 @@ def prose_request(
     user = joined(
         _line("Chapter", chapter, 210),
         listed("Already told:", inputs.so_far, 250),
-        listed("As the passage begins:", figures, _FIGURE_TOKENS + 100),
+        listed(STATE_HEADING, figures, _FIGURE_TOKENS + 100),
         _line("Not yet introduced, and so not to be named", ", ".join(inputs.not_yet), 120),
         _line("Told from the viewpoint of", inputs.viewpoint, 40),
         _line("This passage", inputs.instruction, 600),
@@ -57,7 +58,8 @@ def prose_request(
         "" if inputs.ends_chapter else "The chapter goes on afterwards, so do not round it off.",
         _line("The author asks", wish, WISH_TOKENS),
         listed("An earlier draft was rejected. Avoid its faults:", map(fault_line, faults), 400),
-        f"Write the passage now, in about {inputs.words} words.",
+        # Said last, or a small model answers these notes with notes of its own.
+        f"Now write the passage, as finished prose of your own, in about {inputs.words} words.",
         gap="\n",
     )
     messages = conversation(system, user)

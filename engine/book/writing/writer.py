@@ -11,7 +11,7 @@ from canonlog.engine.book.records import Prose
 from canonlog.engine.book.text import whole_sentences
 from canonlog.engine.book.writing.assignment import Assignment
 from canonlog.engine.book.writing.checks import Checker
-from canonlog.engine.book.writing.prompt import prose_request
+from canonlog.engine.book.writing.prompt import STATE_HEADING, prose_request
 from canonlog.engine.files import json_text
 from canonlog.engine.manuscript.words import count_words
 from canonlog.engine.model.model import Model, Patience, Reply
@@ -95,6 +95,8 @@ def _passage(reply: Reply) -> str:
     text = _HEADINGS.sub("", text.replace("\r\n", "\n").replace("\0", "")).strip()
     if count_words(text) < _FEWEST_WORDS:
         raise Invalid([Diagnostic("bad-reply", "the reply was empty, or only a few words")])
+    if STATE_HEADING in text:
+        raise Invalid([Diagnostic("bad-reply", "the reply repeated the notes, and was not prose")])
     return text
 
 

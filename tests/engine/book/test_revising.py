@@ -12,11 +12,14 @@ from canonlog.engine.book.running.options import PlanCheck, Until
 from canonlog.engine.book.start import extend
 from canonlog.engine.book.verdicts import redo
 from canonlog.engine.book.writing.assignment import assignment
+from canonlog.engine.context.tokens import size_of
 from canonlog.engine.errors import InputError, ModelError, RejectedError
+from canonlog.engine.files import json_text
 from canonlog.engine.log import branches, integrity, queries, worlds
 from canonlog.engine.reading.strictness import Strictness
 from tests.support.books import (
     ASIDE,
+    FILLER,
     FIRST,
     HANDOVER,
     PASSING_ON,
@@ -214,3 +217,20 @@ def test_one_handover_among_twenty_people_rewrites_just_the_beats_whose_inputs_c
     assert outcome.ok and len(outcome.revision.replanned) > 1
     assert [path for path in before if before[path] != after[path]] == changed
     assert len(model.prompts("beat")) == len(changed) < len(old.scenes) / 10
+
+
+@pytest.mark.parametrize("path", ["2", "2.1"])
+def test_a_crowded_and_wordy_plan_is_revised_in_under_4000_tokens_a_prompt(ledger, path):
+    long = f"{FILLER} " * 15
+    cast = {
+        f"char:person-number-{n}": {"name": f"Person {n}", "definition": long} for n in range(40)
+    }
+    crowded = beat(long, change(KEY, "holder", SHEN), entities=list(cast)[:12], closing=FILLER)
+    chapters = [{"title": "T", "purpose": long, "beats": [crowded] * 10}] * 3
+    arc = {"title": "A", "summary": long, "chapters": chapters}
+    metadata = {"title": "T", "style": {"notes": long}}
+    begin(ledger, plan={"metadata": metadata, "global_entities": cast, "macro_arc": [arc]})
+    with pytest.raises(ModelError):
+        revise(ledger, path, model := Simulated(lambda *_: "rubbish"), FILLER * 6)
+    request = model.requests[-1]
+    assert size_of(request.messages) + len(json_text.dumps(request.schema)) // 3 < 4000

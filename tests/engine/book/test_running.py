@@ -133,13 +133,13 @@ def test_a_rate_limit_fails_no_beat(cli, endpoint):
 @pytest.mark.parametrize("limit", [{"max_tokens": 14_000}, {"max_cost": 14.0}])
 def test_a_limit_is_never_passed_and_the_next_run_goes_on(ledger, limit):
     prices = {"simulated": Price(input=1000, output=1000)}
-    begin(ledger, 3600)
+    begin(ledger, 4800)
     outcomes = [run(ledger, prices=prices, workers=4, **limit)]
     while not outcomes[-1].ok and len(outcomes) < 9:
         outcomes.append(run(ledger, prices=prices, workers=4, **limit))
     assert "could pass the limit" in outcomes[0].stopped
     assert all(0 < outcome.tokens <= 14_000 for outcome in outcomes)
-    assert (outcomes[-1].words, outcomes[-1].cost) == (3600, outcomes[-1].tokens / 1000)
+    assert (outcomes[-1].words, outcomes[-1].cost) == (4800, outcomes[-1].tokens / 1000)
 
 
 def test_a_limit_on_cost_needs_prices(planned):

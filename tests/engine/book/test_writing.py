@@ -77,6 +77,7 @@ def test_a_secret_is_told_in_the_beat_in_which_the_viewpoint_learns_it(ledger):
         (FILLER, "does not show"),
         (f"{FILLER} {SHOWN} So Lin Zheng is at the vault.", "So Lin Zheng is at the vault."),
         ("", "empty"),
+        (f"As the passage begins: {FILLER} {SHOWN}", "repeated the notes"),
         (Reply(FILLER, is_cut_off=True), "ran on past its limit"),
         (Reply("", refusal="No."), "refused"),
     ],
