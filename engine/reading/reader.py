@@ -33,12 +33,16 @@ def questioning_for(model_name: str) -> Literal["singly", "together"]:
     return "singly" if billions < _SMALL_BELOW_BILLIONS else "together"
 
 
+def is_small(model: Model) -> bool:
+    return (read_config().questions or questioning_for(model.name)) == "singly"
+
+
 class Reader:
     """Its methods raise Invalid for a reply that cannot be used, and ModelError for none."""
 
     def __init__(self, model: Model) -> None:
         self._model = model
-        self.is_small = (read_config().questions or questioning_for(model.name)) == "singly"
+        self.is_small = is_small(model)
         self.asker: Asker = Singly(self.call) if self.is_small else Together(self.call)
 
     def call(self, request: Request) -> Reply:

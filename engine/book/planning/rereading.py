@@ -14,17 +14,17 @@ from canonlog.engine.book.conventions import Conventions
 from canonlog.engine.book.plan import MAX_CHANGES, Beat
 from canonlog.engine.book.planning.slots import Entities, Slot, assumed
 from canonlog.engine.model.model import Model
-from canonlog.engine.reading.reader import Reader
+from canonlog.engine.reading.reader import Reader, is_small
 from canonlog.engine.reading.stage import Stage
 
 
 def reread(conventions: Conventions, slot: Slot, beats: Sequence[Beat], model: Model) -> list[Beat]:
     """Of the changes that a small model listed, only the key changes are kept."""
-    if not (reader := Reader(model)).is_small:
+    if not is_small(model):
         return list(beats)
     entities, goals, done = slot.entities, unclaimed(slot.goals), []
     for beat in beats:
-        changes = unclaimed(_told(conventions, entities, beat.instruction, reader))
+        changes = unclaimed(_told(conventions, entities, beat.instruction, Reader(model)))
         changes += (c for c in unclaimed(beat.state_changes) if c in goals and c not in changes)
         done.append(beat.but(state_changes=changes[:MAX_CHANGES]))
         entities = assumed(entities, changes)

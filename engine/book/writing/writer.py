@@ -16,6 +16,7 @@ from canonlog.engine.files import json_text
 from canonlog.engine.manuscript.words import count_words
 from canonlog.engine.model.model import Model, Patience, Reply
 from canonlog.engine.model.replies import without_thinking
+from canonlog.engine.reading.reader import is_small
 from canonlog.engine.reading.strictness import Strictness
 
 _FEWEST_WORDS = 15
@@ -41,10 +42,12 @@ class Writer:
         schema, wish = self.book.conventions.domain.schema, self.book.wishes.get(task.path, "")
         patience, drafts = Patience(), []
         faults: Sequence[Diagnostic] = ()
+        # Told what not to name, a small model names it.
+        told = replace(task, inputs=replace(task.inputs, not_yet=[])) if is_small(model) else task
         for attempt in range(self.attempts):
             if attempt:
                 on_bounce(faults)
-            reply = model.complete(prose_request(task, schema, wish, faults), patience)
+            reply = model.complete(prose_request(told, schema, wish, faults), patience)
             try:
                 draft = Prose(_passage(reply), task.fingerprint, f"model:{model.name}")
             except Invalid as invalid:

@@ -204,3 +204,13 @@ def test_a_manual_introduces_a_term_at_its_first_use_and_bounces_an_earlier_one(
         PASSING_ON: {"term:eviction"},
     }
     assert 'introduced: "Eviction comes later."' in model.prompts("beat")[2]
+
+
+@pytest.mark.parametrize(("name", "is_told"), [("large-70b", True), ("small-1b", False)])
+def test_only_a_capable_model_is_told_which_terms_not_to_name(name, is_told):
+    terms = {"term:cache": {"name": "cache"}, "term:eviction": {"name": "eviction"}}
+    arc = {"title": "", "chapters": [{"title": "", "beats": [beat("Define a cache.")]}]}
+    plan = {"metadata": {"title": "Caches"}, "global_entities": terms, "macro_arc": [arc]}
+    with worlds.scratch("manual") as ledger:
+        run(begin(ledger, plan=plan), model := Simulated(name=name), prose_check=Strictness.OFF)
+    assert ("eviction" in model.prompts("beat")[0]) == is_told
