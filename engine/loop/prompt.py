@@ -158,7 +158,8 @@ def _messages(
     examples = _example(form, _EXAMPLE, change)
     if with_selectors:
         system.append(_SELECTORS)
-        examples = [*_example(form, _SELECTOR_EXAMPLE, _SELECTOR_CHANGE), *examples]
+        # Last, or a small model changes the few that it is shown, one by one.
+        examples += _example(form, _SELECTOR_EXAMPLE, _SELECTOR_CHANGE)
     return [
         {"role": "system", "content": "\n".join([*system, "", rules]).strip()},
         *examples,

@@ -150,7 +150,7 @@ class Questions:
             self._beat_form(),
             f"One beat was planned so: {clip(beat.instruction, 150)}",
             listed("It made these changes:", map(in_words, beat.state_changes), 150),
-            beat.closing and f"It closed: {clip(beat.closing, 50)}",
+            f"It closed: {clip(beat.closing, 50)}" if beat.closing and not wish else "",
             listed("It no longer fits:", map(fault_line, faults), 150),
             "Plan it again, and change no more than you must." if wish is None else "",
             f"Plan it again. The author wants this instead: {clip(wish, WISH_TOKENS)}"

@@ -170,7 +170,11 @@ def test_a_domain_that_cannot_carry_a_book_is_refused(domain, cause):
 
 def test_a_small_models_changes_are_read_from_its_instructions(ledger):
     listed = {"object": "char:mei", "field": "knows", "op": "append", "to": "fact:vault-empty"}
-    told = {"instruction": "So Mei has the black key.", "state_changes": [listed]}
+    walks = {"object": "char:mei", "field": "location", "to": "loc:ferry"}
+    told = {
+        "instruction": "Mei takes the black key to the ferry.",
+        "state_changes": [listed, walks],
+    }
 
     def overrule(kind, prompt, text):
         return {"beats": [told]} if "Outline this" in prompt else None
@@ -183,5 +187,8 @@ def test_a_small_models_changes_are_read_from_its_instructions(ledger):
             return super().complete(request, patience)
 
     run(begin(ledger, 300), Small(overrule, "simulated-1b"), until=Until.OUTLINES)
-    [change] = current(ledger).scenes["arc-1/chapter-1/beat-1"].changes
-    assert (change.field, change.new) == ("holder", "char:mei")
+    changes = current(ledger).scenes["arc-1/chapter-1/beat-1"].changes
+    assert [(c.field, c.new) for c in changes] == [
+        ("holder", "char:mei"),
+        ("location", "loc:ferry"),
+    ]
