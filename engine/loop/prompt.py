@@ -6,9 +6,13 @@ from dataclasses import dataclass
 from functools import partial
 
 from canonlog.compiler.diagnostics import Diagnostic
+from canonlog.compiler.ids import type_of
+from canonlog.compiler.index import fold
 from canonlog.compiler.names import Resolver
+from canonlog.compiler.state import State
 from canonlog.compiler.values import show
 from canonlog.engine.context.context import Context, compile_context
+from canonlog.engine.context.mentions import named_in, words
 from canonlog.engine.context.search import populous_types
 from canonlog.engine.context.tokens import size_of
 from canonlog.engine.context.viewpoint import Viewpoint
@@ -126,7 +130,15 @@ def build_prompt(ledger: Ledger, task: Task) -> Prompt:
 
         # A selector would reach what a viewpoint cannot see, and what no scene could tell.
         populous = populous_types(domain.schema, state) if form is Form.BARE and not viewer else ()
-        opening = partial(_messages, form, style, instruction, with_selectors=bool(populous))
+        is_of_many = bool(populous) and _is_of_many(instruction, populous, state)
+        opening = partial(
+            _messages,
+            form,
+            style,
+            instruction,
+            with_selectors=bool(populous),
+            is_of_many=is_of_many,
+        )
         room = task.budget - size_of(opening("", ""))
         if room < _MIN_CONTEXT_TOKENS:
             needed = task.budget - room + _MIN_CONTEXT_TOKENS
@@ -146,8 +158,21 @@ def build_prompt(ledger: Ledger, task: Task) -> Prompt:
     return Prompt(Request(messages, response_schema(context, form)), context, viewer)
 
 
+def _is_of_many(instruction: str, populous: Iterable[str], state: State) -> bool:
+    """Whether it speaks of a large table, as "deals" does, and names none of its rows."""
+    unnamed = set(populous) - set(map(type_of, named_in(instruction, state)))
+    return any(word.startswith(fold(name)) for word in words(instruction) for name in unnamed)
+
+
 def _messages(
-    form: Form, style: str, instruction: str, rules: str, state: str, *, with_selectors: bool
+    form: Form,
+    style: str,
+    instruction: str,
+    rules: str,
+    state: str,
+    *,
+    with_selectors: bool,
+    is_of_many: bool,
 ) -> list[Message]:
     system, change = [_FORMAT], dict(_EXAMPLE_CHANGE)
     if form is not Form.BARE:
@@ -158,8 +183,9 @@ def _messages(
     examples = _example(form, _EXAMPLE, change)
     if with_selectors:
         system.append(_SELECTORS)
-        # Last, or a small model changes the few that it is shown, one by one.
-        examples += _example(form, _SELECTOR_EXAMPLE, _SELECTOR_CHANGE)
+        of_many = _example(form, _SELECTOR_EXAMPLE, _SELECTOR_CHANGE)
+        # A small model follows the last example, whether one row is meant or many.
+        examples = [*examples, *of_many] if is_of_many else [*of_many, *examples]
     return [
         {"role": "system", "content": "\n".join([*system, "", rules]).strip()},
         *examples,

@@ -148,16 +148,15 @@ class Questions:
         has_purpose = isinstance(self._slot.entry, Chapter) and bool(self._slot.entry.purpose)
         task = joined(
             self._beat_form(),
-            f"One beat was planned so: {clip(beat.instruction, 150)}",
+            beat.instruction and f"One beat was planned so: {clip(beat.instruction, 150)}",
             listed("It made these changes:", map(in_words, beat.state_changes), 150),
             f"It closed: {clip(beat.closing, 50)}" if beat.closing and not wish else "",
             listed("It no longer fits:", map(fault_line, faults), 150),
-            "Plan it again, and change no more than you must." if wish is None else "",
-            f"Plan it again. The author wants this instead: {clip(wish, WISH_TOKENS)}"
-            if wish
-            else "",
             'Reply {"beats": [BEAT]'
             + (', "purpose": that of the chapter, made true again}' if has_purpose else "}"),
+            f"Plan one beat anew. The author wants this in it: {clip(wish, WISH_TOKENS)}"
+            if wish
+            else "Plan it again, and change no more than you must.",
             gap="\n",
         )
         focus = [*self._named(wish or ""), *beat.entities, *concerned(beat.state_changes)]

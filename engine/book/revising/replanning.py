@@ -14,6 +14,7 @@ from canonlog.engine.book.planning.rereading import reread
 from canonlog.engine.book.revising.orders import Order
 from canonlog.engine.book.revising.story import Story, Trial
 from canonlog.engine.errors import RejectedError
+from canonlog.engine.reading.reader import is_small
 
 AUTHOR = "user"
 
@@ -67,7 +68,9 @@ class Replanner:
             trial = story.trial(path, beat, asker.by)
             return (trial, purpose), trial.faults
 
-        trial, purpose = asker.ask(self._questions(path).revision(old, wish, faults), read)
+        # Shown the old plan, a small model gives it back.
+        shown = old.but(instruction="", state_changes=[]) if wish and is_small(asker.model) else old
+        trial, purpose = asker.ask(self._questions(path).revision(shown, wish, faults), read)
         if asker.is_strict:
             _whole(path, trial)
         if purpose and story.chapter(path).purpose:

@@ -51,6 +51,14 @@ def test_the_rows_that_are_meant_are_shown_within_the_budget(sales):
         assert sum(estimate_tokens(message["content"]) for message in messages) <= 1200
 
 
+@pytest.mark.parametrize(
+    ("instruction", "is_of_many"),
+    [("Deal x0001 is lost", False), ("East moves office", False), ("All Won deals go West", True)],
+)
+def test_the_last_example_is_of_one_row_or_of_many_as_suits(sales, instruction, is_of_many):
+    assert ('"where"' in sales.context(instruction)[-2]["content"]) == is_of_many
+
+
 def test_a_selector_is_expanded_shown_and_compiled_as_one_transaction(sales, cli, endpoint):
     reply = tx(change(deals(EAST, OPEN), "agent", "agent:west", op="set"))
     endpoint.script(reply)
