@@ -28,7 +28,7 @@ def run(
             arm: Arm = kind(Path(scratch, kind.name), Story(ENTITIES))
             arms.append(stack.enter_context(closing(arm)))
         rates = _measure(arms, rounds, commits, batch)
-    sizes = {"rounds": rounds, "commits": commits, "batch": batch, "entities": ENTITIES}
+    sizes = {"rounds": rounds, "commits": commits, "batch_size": batch, "entities": ENTITIES}
     versions = {**machine(), "eventsourcing": version("eventsourcing")}
     return {**sizes, "machine": versions, **{work: _summary(work, rates[work]) for work in TARGETS}}
 

@@ -8,9 +8,10 @@ from canonlog import InputError
 from canonlog.engine.model.settings import read_config
 from tests.support.books import FILLER, HANDOVER, key_plan, save, simulated
 from tests.support.endpoint import error
+from tests.support.pages import ROOT
 from tests.support.transactions import KEY
 
-PAGE = (Path(__file__).parents[2] / "docs" / "books.md").read_text("utf-8")
+PAGE = (ROOT / "docs" / "books.md").read_text("utf-8")
 
 
 def blocks(language):
@@ -152,3 +153,9 @@ def test_the_demo_ends_with_a_book_and_says_what_is_canned(cli, endpoint):
     done = cli("demo", *endpoint.flags)
     assert (done.status, done.out.count("a canned"), "stale-from" in done.out) == (0, 2, True)
     assert "char:shen-yan confirmed" in done.out.partition("book run")[2]
+
+
+def test_the_example_storys_plan_loads(cli):
+    cli("book", "new", "b.db", "--premise", "A key.", "--words", 900)
+    loaded = cli("book", "load", "b.db", ROOT / "examples/chapel/plan.yaml", "--json").json
+    assert len(loaded["to_write"]) == 3
