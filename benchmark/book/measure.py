@@ -33,7 +33,7 @@ def run(
     seconds_per_token: float = 0.0005,
     report: Callable[[str], None] = lambda message: None,
 ) -> dict[str, Any]:
-    """At these sizes it takes about eight minutes, most of them asleep."""
+    """At these sizes it takes about six minutes, most of them asleep."""
 
     def trial(
         words: int, workers: int, delay: float = 0, spoilt: float = 0, entities: int = 0
@@ -46,7 +46,8 @@ def run(
         return {"speedup": round(one["seconds"] / eight["seconds"], 2), "one": one, "eight": eight}
 
     result = {"label": LABEL, "clean": speedup(0), "bounced": speedup(_SPOILT_SHARE)}
-    small, large = trial(words, 8), trial(large_words, 8, entities=_OWN_ENTITIES)
+    small = trial(words, 8, spoilt=_SPOILT_SHARE)
+    large = trial(large_words, 8, spoilt=_SPOILT_SHARE, entities=_OWN_ENTITIES)
     ratio = round(large["cpu_ms_per_beat"] / small["cpu_ms_per_beat"], 2)
     return result | {"scale": {"cpu_per_beat_ratio": ratio, "small": small, "large": large}}
 

@@ -27,7 +27,7 @@ from canonlog.engine.context.tokens import estimate_tokens, size_of
 
 PREMISE_TOKENS = 1000
 # With a correction and the schema, which some endpoints count, it stays under 4,000.
-PROMPT_TOKENS = 1850
+PROMPT_TOKENS = 1750
 
 _LEAST_STATE_TOKENS = 500
 _MAX_SHOWN = 30

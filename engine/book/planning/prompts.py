@@ -25,12 +25,14 @@ from canonlog.engine.book.wording import (
     within,
 )
 from canonlog.engine.context.tokens import size_of
+from canonlog.engine.files import json_text
 from canonlog.engine.model.model import JsonSchema, Message, Request
 
 REPLY_TOKENS = 3900
 CHANGES_OF_A_BEAT = 3
 
-_CORRECTION_TOKENS = 300
+_WHOLE_PROMPT_TOKENS = 3950
+_LEAST_CORRECTION, _CORRECTION_TOKENS = 60, 300
 _CHAPTER_TOKENS = 800
 _TEMPERATURE = 0.4
 _ENTITIES = '"entities": {TYPE: [{"name", "definition"}]}'
@@ -48,7 +50,11 @@ class Question:
     def request(self, faults: Sequence[Diagnostic] = ()) -> Request:
         """Only the latest faults are sent, so that the prompt does not grow with each attempt."""
         title = "An earlier answer was rejected. Avoid its faults:"
-        user = joined(self.user, listed(title, map(fault_line, faults), _CORRECTION_TOKENS))
+        # Some endpoints count the schema, whose marks tokenizers join in runs.
+        size = size_of([*conversation(self.system, self.user), *self.example])
+        size += len(json_text.dumps(self.schema)) // 3
+        room = min(max(_WHOLE_PROMPT_TOKENS - size, _LEAST_CORRECTION), _CORRECTION_TOKENS)
+        user = joined(self.user, listed(title, map(fault_line, faults), room))
         opening, task = conversation(self.system, user)
         return Request([opening, *self.example, task], self.schema, REPLY_TOKENS, _TEMPERATURE)
 

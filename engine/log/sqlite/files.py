@@ -19,8 +19,9 @@ from canonlog.engine.log.store import require_known_format
 
 _MAX_NAME_BYTES = 255
 _NO_ROOM_BESIDE = (sqlite3.SQLITE_IOERR_SHMSIZE, sqlite3.SQLITE_FULL)
-# A ceiling of 128 MB. Under the default of 2 MB, a large import spills at nearly every row.
-_CACHE = "PRAGMA cache_size = -131072"
+# A ceiling of 384 MB, which holds the indexes of a million rows. Once they outgrow the cache, an
+# import spills at nearly every row.
+_CACHE = "PRAGMA cache_size = -393216"
 
 
 def in_memory() -> SqlStore:
