@@ -19,6 +19,7 @@ from canonlog.engine.loop.wire import KEYS, transaction_from
 from canonlog.engine.model.calls import Noted, call_note
 from canonlog.engine.model.model import Model, Patience, Reply
 from canonlog.engine.model.replies import json_in
+from canonlog.engine.reading.reader import is_small
 from canonlog.engine.reading.strictness import Strictness
 
 DEFAULT_ATTEMPTS = 3
@@ -62,7 +63,7 @@ def carry_out(
     """No lock is held while the model thinks: each attempt meets the state as it then is."""
     if not 1 <= attempts <= MAX_ATTEMPTS:
         raise InputError(f"attempts must be from 1 to {MAX_ATTEMPTS}")
-    prompt = build_prompt(ledger, task)
+    prompt = build_prompt(ledger, task, is_small=is_small(model))
     task = replace(task, viewpoint=prompt.viewer)
     by = by or f"model:{model.name}"
     exchange = _Exchange(ledger, model, task, by, dry_run, bool(prompt.context.populous))

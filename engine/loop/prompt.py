@@ -12,7 +12,7 @@ from canonlog.compiler.names import Resolver
 from canonlog.compiler.state import State
 from canonlog.compiler.values import show
 from canonlog.engine.context.context import Context, compile_context
-from canonlog.engine.context.mentions import named_in, words
+from canonlog.engine.context.mentions import hinted_at, named_in, words
 from canonlog.engine.context.search import populous_types
 from canonlog.engine.context.tokens import size_of
 from canonlog.engine.context.viewpoint import Viewpoint
@@ -115,7 +115,7 @@ class Prompt:
         return Request([*self.request.messages, *retry], self.request.schema)
 
 
-def build_prompt(ledger: Ledger, task: Task) -> Prompt:
+def build_prompt(ledger: Ledger, task: Task, *, is_small: bool = False) -> Prompt:
     instruction = checked_text(task.instruction, "the instruction").strip()
     if not instruction:
         raise InputError("the instruction is empty")
@@ -154,8 +154,10 @@ def build_prompt(ledger: Ledger, task: Task) -> Prompt:
             recent=touched[:10],
             populous=populous,
         )
+        named = {*named_in(instruction, state), *hinted_at(instruction, context.entities)}
+    subjects = [entity_id for entity_id in context.entities if is_small and entity_id in named]
     messages = opening(context.describe_rules(), context.describe_state())
-    return Prompt(Request(messages, response_schema(context, form)), context, viewer)
+    return Prompt(Request(messages, response_schema(context, form, subjects)), context, viewer)
 
 
 def _is_of_many(instruction: str, populous: Iterable[str], state: State) -> bool:

@@ -1,6 +1,6 @@
 """The JSON Schema of a reply, cut to a context and valid in OpenAI's strict mode."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from canonlog.compiler.fields import NUMERIC, Field
@@ -30,15 +30,22 @@ _LONGEST_TEXT = 1900
 _SCALARS: list[JsonSchema] = [STRING, {"type": "number"}, {"type": "boolean"}]
 
 
-def response_schema(context: Context, form: Form) -> JsonSchema:
-    schema = _Schema(context, form, list_ids=True).build()
+def response_schema(context: Context, form: Form, subjects: Collection[str] = ()) -> JsonSchema:
+    """With `subjects`, it is for a small model: only these can change, and in a few ways.
+
+    Left free, it changes whoever is listed first, and then everyone else until it is cut off.
+    """
+    schema = _Schema(context, form, subjects, list_ids=True).build()
     if _enum_values(schema) > MAX_ENUM_VALUES:
-        schema = _Schema(context, form, list_ids=False).build()
+        schema = _Schema(context, form, subjects, list_ids=False).build()
     return schema
 
 
 class _Schema:
-    def __init__(self, context: Context, form: Form, *, list_ids: bool) -> None:
+    def __init__(
+        self, context: Context, form: Form, subjects: Collection[str], *, list_ids: bool
+    ) -> None:
+        self._subjects = subjects
         self._context = context
         self._form = form
         self._list_ids = list_ids and bool(context.types)
@@ -64,8 +71,9 @@ class _Schema:
         new_ids = self._enum([i for name in types for i in placeholders(name)])
         name = text_of(_LONGEST_VALUE)
         old_ids = self._enum(list(self._context.entities))
+        most = min(len(self._subjects) + 1, _MOST_CHANGES) if self._subjects else _MOST_CHANGES
         parts = {
-            "state_changes": array_of({"anyOf": changes}, _MOST_CHANGES),
+            "state_changes": array_of({"anyOf": changes}, most),
             "creates": none_or_some(object_of({"id": new_ids, "name": name}), _MOST_OF_THE_REST),
             "deletes": none_or_some(
                 {"anyOf": [old_ids, *selectors.values()]} if selectors else old_ids,
@@ -79,6 +87,9 @@ class _Schema:
 
     def _changes(self, type_name: str, field: Field) -> list[JsonSchema]:
         entity, name, value = self._ids((type_name,)), self._enum([field.name]), self._value(field)
+        if self._subjects:
+            own = [i for i in self._subjects if type_of(i) == type_name]
+            entity = self._enum([*own, *placeholders(type_name)])
         if field.is_set:
             return [self._change(entity, name, ["append", "remove"], value)]
         claim = {"anyOf": [value, NULL, self._enum([NO_CLAIM])]}

@@ -4,6 +4,7 @@ import json
 import sqlite3
 from contextlib import closing
 
+import jsonschema
 import pytest
 
 from tests.support.endpoint import completion
@@ -143,3 +144,18 @@ def test_an_attempt_meets_the_state_as_it_is_when_the_reply_comes(do, world):
 
     assert do(overtaken, handover(MEI, SHEN)).attempts == 2
     assert [step.new for step in world.why(KEY, "holder")] == [LIN, MEI, SHEN]
+
+
+@pytest.mark.parametrize(("model", "may_move_others"), [("large-70b", True), ("small-1b", False)])
+def test_a_small_model_may_change_only_those_who_are_named(world, endpoint, model, may_move_others):
+    endpoint.script({"decline": "No."})
+    world.do("Mei walks to the ferry.", model=model, base_url=endpoint.url, prose=False)
+    schema = jsonschema.Draft202012Validator(
+        endpoint.requests[0]["response_format"]["json_schema"]["schema"]
+    )
+
+    def allows(who):
+        walk = {"field": "location", "object": who, "op": "set", "from": None, "to": "loc:ferry"}
+        return schema.is_valid(dict.fromkeys(schema.schema["required"]) | {"state_changes": [walk]})
+
+    assert (allows("char:mei"), allows("char:lin-zheng")) == (True, may_move_others)
