@@ -63,7 +63,7 @@ def carry_out(
     """No lock is held while the model thinks: each attempt meets the state as it then is."""
     if not 1 <= attempts <= MAX_ATTEMPTS:
         raise InputError(f"attempts must be from 1 to {MAX_ATTEMPTS}")
-    prompt = build_prompt(ledger, task, is_small=is_small(model))
+    prompt = build_prompt(ledger, task, is_small=is_small(model.name))
     task = replace(task, viewpoint=prompt.viewer)
     by = by or f"model:{model.name}"
     exchange = _Exchange(ledger, model, task, by, dry_run, bool(prompt.context.populous))

@@ -33,8 +33,8 @@ def questioning_for(model_name: str) -> Literal["singly", "together"]:
     return "singly" if billions < _SMALL_BELOW_BILLIONS else "together"
 
 
-def is_small(model: Model) -> bool:
-    return (read_config().questions or questioning_for(model.name)) == "singly"
+def is_small(model_name: str) -> bool:
+    return (read_config().questions or questioning_for(model_name)) == "singly"
 
 
 class Reader:
@@ -42,7 +42,7 @@ class Reader:
 
     def __init__(self, model: Model) -> None:
         self._model = model
-        self.is_small = is_small(model)
+        self.is_small = is_small(model.name)
         self.asker: Asker = Singly(self.call) if self.is_small else Together(self.call)
 
     def call(self, request: Request) -> Reply:

@@ -15,7 +15,7 @@ from canonlog.engine.log import worlds
 from canonlog.engine.loop.loop import DEFAULT_ATTEMPTS
 from canonlog.engine.loop.prompt import DEFAULT_BUDGET, Task, build_prompt
 from canonlog.engine.model.connect import connect
-from canonlog.engine.model.settings import choose_model
+from canonlog.engine.model.settings import choose_model, model_name, read_config
 from canonlog.engine.reading.strictness import Strictness
 
 command = Commands(Panel.CHANGE)
@@ -99,11 +99,18 @@ def context(
     viewpoint: _Viewpoint = None,
     budget: _Budget = DEFAULT_BUDGET,
     prose: _Prose = None,
+    model: options.ModelName = None,
     branch: options.Branch = None,
 ) -> None:
     """Print exactly what `do` would send to the model. No model is called."""
+    from canonlog.engine.reading.reader import is_small
+
     with worlds.opened(world, branch) as ledger:
-        prompt = build_prompt(ledger, Task(instruction, viewpoint, budget, prose))
+        task, name = (
+            Task(instruction, viewpoint, budget, prose),
+            model_name(read_config(), None, model),
+        )
+        prompt = build_prompt(ledger, task, is_small=bool(name and is_small(name)))
     messages, cut = prompt.request.messages, prompt.context
     left_out = {"entities": cut.entities_left_out, "rules": cut.rules_left_out}
     result = {"messages": messages, "schema": prompt.request.schema, "tokens": prompt.tokens}

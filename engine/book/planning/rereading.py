@@ -21,7 +21,7 @@ from canonlog.engine.reading.stage import Stage
 
 def reread(conventions: Conventions, slot: Slot, beats: Sequence[Beat], model: Model) -> list[Beat]:
     """A listed change is kept too if it is a key change, or the instruction speaks of it."""
-    if not is_small(model):
+    if not is_small(model.name):
         return list(beats)
     entities, goals, done = slot.entities, unclaimed(slot.goals), []
     for beat in beats:

@@ -69,7 +69,11 @@ class Replanner:
             return (trial, purpose), trial.faults
 
         # Shown the old plan, a small model gives it back.
-        shown = old.but(instruction="", state_changes=[]) if wish and is_small(asker.model) else old
+        shown = (
+            old.but(instruction="", state_changes=[])
+            if wish and is_small(asker.model.name)
+            else old
+        )
         trial, purpose = asker.ask(self._questions(path).revision(shown, wish, faults), read)
         if asker.is_strict:
             _whole(path, trial)

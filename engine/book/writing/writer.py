@@ -43,7 +43,9 @@ class Writer:
         patience, drafts = Patience(), []
         faults: Sequence[Diagnostic] = ()
         # Told what not to name, a small model names it.
-        told = replace(task, inputs=replace(task.inputs, not_yet=[])) if is_small(model) else task
+        told = (
+            replace(task, inputs=replace(task.inputs, not_yet=[])) if is_small(model.name) else task
+        )
         for attempt in range(self.attempts):
             if attempt:
                 on_bounce(faults)

@@ -147,7 +147,9 @@ def test_an_attempt_meets_the_state_as_it_is_when_the_reply_comes(do, world):
 
 
 @pytest.mark.parametrize(("model", "may_move_others"), [("large-70b", True), ("small-1b", False)])
-def test_a_small_model_may_change_only_those_who_are_named(world, endpoint, model, may_move_others):
+def test_a_small_model_may_change_only_those_who_are_named(
+    cli, world, endpoint, model, may_move_others
+):
     endpoint.script({"decline": "No."})
     world.do("Mei walks to the ferry.", model=model, base_url=endpoint.url, prose=False)
     schema = jsonschema.Draft202012Validator(
@@ -159,3 +161,7 @@ def test_a_small_model_may_change_only_those_who_are_named(world, endpoint, mode
         return schema.is_valid(dict.fromkeys(schema.schema["required"]) | {"state_changes": [walk]})
 
     assert (allows("char:mei"), allows("char:lin-zheng")) == (True, may_move_others)
+    shown = cli(
+        "context", "tale.db", "Mei walks to the ferry.", "--no-prose", "--model", model, "--json"
+    )
+    assert shown.json["schema"]["properties"] == schema.schema["properties"]
