@@ -24,6 +24,14 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """The benchmarks' tests each run a small benchmark."""
+    for item in items:
+        if item.path.is_relative_to(Path(__file__).parent / "benchmark"):
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture(autouse=True)
 def isolated(tmp_path, monkeypatch):
     """Each test has a folder of its own, and none of the developer's model settings."""

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from functools import cache
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 from pathlib import Path
@@ -73,13 +74,13 @@ def _read(source: str | os.PathLike[str], origin: Origin) -> Any:
     path = Path(source)
     origin.file = label(path)
     if isinstance(source, str) and source in shipped() and not path.is_file():
-        text = shipped()[source].read_text("utf-8")
-    elif path != STDIN and not path.exists():
+        document, origin.lines = _parsed(source)
+        return document
+    if path != STDIN and not path.exists():
         help = suggest(str(source), shipped())
         raise InputError(f"{source} is neither a file nor a shipped domain: {help}")
-    else:
-        text = read_text(path, MAX_DOMAIN_BYTES)
 
+    text = read_text(path, MAX_DOMAIN_BYTES)
     if path.suffix.lower() == ".json":
         document = json_text.one_value(text)
         with suppress(Invalid):
@@ -101,5 +102,10 @@ def _expanded(document: Any) -> Any:
     if spec.extends not in shipped():
         message = f"{show(spec.extends)} is not a shipped domain"
         raise mistake(("extends",), message, suggest(spec.extends, shipped()))
-    base, _ = yaml_text.parse(shipped()[spec.extends].read_text("utf-8"))
-    return extend(_expanded(base), document)
+    return extend(_expanded(plain(_parsed(spec.extends)[0])), document)
+
+
+@cache
+def _parsed(name: str) -> tuple[Any, Mapping[str, int]]:
+    """Parsing is most of the cost of a new world. The result is shared: copy it with `plain`."""
+    return yaml_text.parse(shipped()[name].read_text("utf-8"))

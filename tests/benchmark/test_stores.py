@@ -1,7 +1,6 @@
 import pytest
 
 
-@pytest.mark.slow
 def test_both_stores_are_measured_and_nothing_is_left_in_the_database(postgres):
     stores = pytest.importorskip("canonlog.benchmark.stores")
     url = postgres.url().partition("?")[0]
