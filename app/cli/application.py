@@ -38,7 +38,7 @@ def run(arguments: Sequence[str]) -> int:
 
 @cache
 def application(only: str | None = None) -> typer.Typer:
-    """To build every command's options would double the time that one command takes to start."""
+    """With `only`, the other commands' options are not built, so that it starts sooner."""
     app = typer.Typer(
         help="A model proposes a change, a compiler checks it against your rules, a log keeps it.",
         callback=_before_any_command,

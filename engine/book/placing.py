@@ -11,6 +11,8 @@ from canonlog.engine.book.plan_file import whole_plan
 
 def places(book: Book, plan: Plan | None) -> dict[str, str | None]:
     """A beat is known by its instruction, or by its path if it was only reworded. None if lost."""
+    if not book.own_texts:
+        return {}
     old, new = (dict(_instructions(book, each)) for each in (whole_plan(book), plan))
     return {path: _place(path, old, new) for path in book.own_texts}
 

@@ -52,7 +52,7 @@ def publish(book: Book, edits: Sequence[Edit]) -> Book:
     return Book(Ledger(book.ledger.store, report.branch))
 
 
-def edit_of(seq: int, entry: Entry, by: str) -> Edit:
+def _edit_of(seq: int, entry: Entry, by: str) -> Edit:
     return Edit(seq, (entry.document,), by=by, about=entry.about)
 
 
@@ -70,7 +70,7 @@ def edits_of(story: Story) -> list[Edit]:
         if (seq := book.scenes[path].seq) is not None:
             let_pass = records.flagged(replace(fault, severity="warning") for fault in faults)
             changes = records.transaction(beat.state_changes)
-            edits.append(edit_of(seq, Entry("beat", path, {"flags": [], **let_pass}, changes), by))
+            edits.append(_edit_of(seq, Entry("beat", path, {"flags": [], **let_pass}, changes), by))
     return sorted(edits, key=lambda edit: edit.seq)
 
 
@@ -102,4 +102,4 @@ def _replanned(book: Book, path: str, part: Part) -> Edit:
     [event] = book.ledger.events(compiled.seq, compiled.seq)
     entry = Entry.of(event)
     content = {**entry.content, "plan": document(records.as_recorded(part))}
-    return edit_of(compiled.seq, entry._replace(content=content), compiled.by)
+    return _edit_of(compiled.seq, entry._replace(content=content), compiled.by)

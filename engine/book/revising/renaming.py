@@ -17,7 +17,7 @@ from canonlog.engine.book.presence import has_book
 from canonlog.engine.book.revising import orders
 from canonlog.engine.book.revising.publishing import publish
 from canonlog.engine.book.running.claim import claimed
-from canonlog.engine.book.writing.assignment import assignment
+from canonlog.engine.book.writing.assignment import assignment, suits
 from canonlog.engine.errors import InputError
 from canonlog.engine.log.events import DOMAIN_KINDS, Event
 from canonlog.engine.log.ledger import Ledger
@@ -60,10 +60,11 @@ def rename(
         with ledger.view() as (_, _, state):
             change = Renaming(state, entity, name, aliases)
             in_plans, in_prose = change.in_prose(state, list(texts.values()))
+        respelled = {path: in_prose(text) for path, text in texts.items()}
         trial = replace(
             trial,
-            beats=tuple(path for path, text in texts.items() if in_prose(text) != text),
-            unsure=tuple(path for path, text in texts.items() if change.lingers_in(in_prose(text))),
+            beats=tuple(path for path in texts if respelled[path] != texts[path]),
+            unsure=tuple(path for path in texts if change.lingers_in(respelled[path])),
         )
         if dry_run:
             return trial
@@ -114,12 +115,12 @@ def _reworded(data: Any, respell: Respelling, key: str = "") -> Any:
 def _carry_prose(old: Book, book: Book, respell: Respelling) -> None:
     """A text that suited its beat still does. One that did not is respelled all the same."""
     for path, prose in old.prose.items():
-        suits = path in old.scenes and prose.fingerprint == assignment(old, path).fingerprint
+        suited = path in old.scenes and suits(old, path, prose)
         implied = prose.implied and shaped(Beat, _reworded(document(prose.implied), respell))
         renamed = replace(
             prose,
             text=respell(prose.text),
-            fingerprint=assignment(book, path).fingerprint if suits else prose.fingerprint,
+            fingerprint=assignment(book, path).fingerprint if suited else prose.fingerprint,
             quotes=prose.quotes and tuple(map(respell, prose.quotes)),
             faults=tuple(replace(fault, quote=respell(fault.quote)) for fault in prose.faults),
             implied=implied,

@@ -43,12 +43,12 @@ class Story:
     def enter(self, path: str) -> None:
         """What was set since the last beat, such as by an `apply`, no longer differs."""
         entity, entry = self.book.timeline.entity, self.book.scenes[path].entry
-        self._drift = {
-            entity_id: kept
-            for entity_id, values in self._drift.items()
-            for was, now in [(entity(entity_id, self._seq) or {}, entity(entity_id, entry) or {})]
-            if (kept := {n: v for n, v in values.items() if same(was.get(n), now.get(n))})
-        }
+        drift = {}
+        for entity_id, values in self._drift.items():
+            was, now = entity(entity_id, self._seq) or {}, entity(entity_id, entry) or {}
+            if kept := {n: v for n, v in values.items() if same(was.get(n), now.get(n))}:
+                drift[entity_id] = kept
+        self._drift = drift
 
     def chapter(self, path: str) -> Chapter:
         """That of a beat, as it now stands."""

@@ -88,16 +88,16 @@ def assignment(book: Book, path: str) -> Assignment:
 def current_prose(book: Book, path: str) -> Prose | None:
     """The beat's text, unless a model wrote it from inputs that have since changed."""
     prose = book.prose.get(path) if path in book.scenes else None
-    return prose if prose and (prose.status == "own" or _suits(book, path, prose)) else None
+    return prose if prose and (prose.status == "own" or suits(book, path, prose)) else None
 
 
 def is_outdated(book: Book, path: str) -> bool:
     """Whether the text is the author's own, and was written for other inputs."""
     prose = book.prose.get(path)
-    return prose is not None and prose.status == "own" and not _suits(book, path, prose)
+    return prose is not None and prose.status == "own" and not suits(book, path, prose)
 
 
-def _suits(book: Book, path: str, prose: Prose) -> bool:
+def suits(book: Book, path: str, prose: Prose) -> bool:
     return prose.fingerprint == assignment(book, path).fingerprint
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from canonlog.engine.log import worlds
-from tests.support.books import begin, key_plan
+from tests.support.books import begin, key_plan, run
 
 
 @pytest.fixture
@@ -14,3 +14,9 @@ def ledger():
 @pytest.fixture
 def planned(ledger):
     return begin(ledger, plan=key_plan())
+
+
+@pytest.fixture
+def written(planned):
+    run(planned)
+    return planned

@@ -30,12 +30,6 @@ from tests.support.books import (
 from tests.support.transactions import KEY, LIN, MEI, ZHAO, change, tx
 
 
-@pytest.fixture
-def written(planned):
-    run(planned)
-    return planned
-
-
 @pytest.mark.parametrize("printed", [plan_document, bible_document])
 @pytest.mark.parametrize("until", list(Until))
 def test_loading_what_was_printed_changes_nothing(ledger, printed, until):

@@ -31,12 +31,6 @@ from tests.support.transactions import KEY, MEI
 TO_SHEN, TO_MEI = "So Shen Yan has the black key.", "So Mei has the black key."
 
 
-@pytest.fixture
-def written(planned):
-    run(planned)
-    return planned
-
-
 def edit(ledger, path, text):
     book = current(ledger)
     own_text.take(book, path, text, "user")
