@@ -34,6 +34,11 @@ _WANTED = {
 }
 
 
+def as_written(reference: str, types: tuple[str, ...]) -> str:
+    """For a caller that deals in IDs, or leaves a reference to be resolved later."""
+    return reference
+
+
 @dataclass(frozen=True)
 class Field:
     """A set has the kind of its members. The kind `any` belongs to open domains."""

@@ -85,10 +85,21 @@ class ConstraintSpec(Shape):
     severity: Severity = "error"
 
 
+_OneOrEach: TypeAlias = Annotated[
+    Annotated[str, Tag("<one>")] | Annotated[dict[str, str], Tag("<each>")],
+    Discriminator(lambda value: "<each>" if isinstance(value, dict) else "<one>"),
+]
+
+
 class ReadingSpec(Shape):
     """Yes-or-no questions by which a field is read from prose, with {subject} and {value}."""
 
-    happens: str | None = Field(None, description="Does it take this value, or leave its default?")
+    happens: _OneOrEach | None = Field(
+        None, description="Does it take this value, or leave its default? Or one for each value."
+    )
+    rises: str | None = Field(None, description="Does a number go up by this much?")
+    falls: str | None = Field(None, description="Does a number go down by this much?")
+    passes: bool = Field(False, description="Between two, what one gains the other loses.")
     ends: str | None = Field(None, description="Does it lose its value, or return to its default?")
     holds: str | None = Field(None, description="Has it this value, however that came about?")
     offstage: bool = Field(False, description="It may change without the text telling of it.")

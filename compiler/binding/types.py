@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from canonlog.compiler.diagnostics import Fault, Location, Mistakes, located, mistake, suggest
-from canonlog.compiler.fields import Field, Kind
+from canonlog.compiler.fields import Field, Kind, as_written
 from canonlog.compiler.ids import is_name
 from canonlog.compiler.schema import COMMON_FIELDS, EntityType, Schema
-from canonlog.compiler.spec import FieldSpec, TypeSpec, many
-from canonlog.compiler.values import nfc, show
+from canonlog.compiler.spec import FieldSpec, ReadingSpec, TypeSpec, many
+from canonlog.compiler.values import Value, nfc, show
 
 
 def bind_schema(specs: dict[str, TypeSpec]) -> Schema:
@@ -59,7 +59,9 @@ def _bind_field(name: str, spec: FieldSpec, type_names: list[str], at: Location)
             message = f"there is no type {show(target)}"
             raise mistake((*at, "to"), message, suggest(target, type_names), "unknown-type")
     with located((*at, "values")):
-        values = Field("an enum", "any").store(spec.values or [], _as_written)
+        values = Field("an enum", "any").store(spec.values or [], as_written)
+    if isinstance(spec.reading, ReadingSpec) and isinstance(spec.reading.happens, dict):
+        _check_questions(spec.reading.happens, values, (*at, "reading", "happens"))
 
     field = Field(
         name,
@@ -75,9 +77,14 @@ def _bind_field(name: str, spec: FieldSpec, type_names: list[str], at: Location)
     if spec.default is None:
         return field
     with located((*at, "default")):
-        return replace(field, default=field.store(spec.default, _as_written))
+        return replace(field, default=field.store(spec.default, as_written))
 
 
-def _as_written(reference: str, types: tuple[str, ...]) -> str:
-    """A default reference is resolved when an entity takes it."""
-    return reference
+def _check_questions(questions: dict[str, str], values: list[Value], at: Location) -> None:
+    if not values:
+        raise mistake(at, "only an enum can have a question for each value")
+    known = list(map(str, values))
+    for value in questions:
+        if value not in known:
+            message = f"{show(value)} is not one of its values"
+            raise mistake((*at, value), message, suggest(value, known))

@@ -1,14 +1,21 @@
 """The closed word classes of English. They only spare questions: other languages get more."""
 
+import re
+
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-PRONOUNS = _words(
-    "i me my myself we us our you your he him his himself she her hers herself it its "
-    "they them their themselves"
-)
+HE = _words("he him his himself")
+SHE = _words("she her hers herself")
+IT = _words("it its")
+THEY = _words("they them their themselves")
+ADDRESSEE = _words("we us our you your yours")
+PRONOUNS = HE | SHE | IT | THEY | ADDRESSEE | _words("i me my myself")
+# These may mean a name in their own clause.
+OWN_CLAUSE = _words("his himself herself its their themselves")
+CLAUSE_BREAK = re.compile(r"[,;:—]|\b(?:and|but|that|who|which|when|while|until|though)\b")
 AUXILIARIES = _words("is are was were be been has have had do does did")
 _CONNECTIVES = _words(
     "a an the this that these those and or but not no of to in into on at by for from with as s "

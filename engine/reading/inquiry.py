@@ -1,7 +1,7 @@
 """The rounds of questions about one passage."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from canonlog.engine.reading.asking.asker import Answer, Asker, Call
 from canonlog.engine.reading.asking.values import ask_value
@@ -9,17 +9,9 @@ from canonlog.engine.reading.passages import Passage
 from canonlog.engine.reading.questions import Move, Question, Questions
 from canonlog.engine.reading.reading import Seen
 from canonlog.engine.reading.stage import Stage
+from canonlog.engine.reading.weighing import Finding, likeliest, weighed
 
 _MAX_RETURNS = 4
-_CLEAR_LEAD = 0.5
-
-
-@dataclass(frozen=True)
-class Finding:
-    move: Move
-    seen: Seen
-    sentence: int
-    margin: float
 
 
 class Inquiry:
@@ -38,12 +30,12 @@ class Inquiry:
         redefines = {question: i for i, question in self._questions.redefinitions()}
         answers = self._answers([*happens, *holds, *redefines])
 
-        found = _likeliest(_without_bystanders(list(_findings(happens, answers, Seen.HAPPENING))))
+        found = weighed(_findings(happens, answers, Seen.HAPPENING))
         found = list(map(self._with_value, found))
         explained = {finding.move for finding in found if finding.seen is Seen.HAPPENING}
         already = _findings(holds, answers, Seen.ALREADY_SO)
         shown = [f for f in already if f.seen is Seen.ALREADY_SO and f.move not in explained]
-        found = [*_likeliest(shown), *(f for f in found if f.move not in {s.move for s in shown})]
+        found = [*likeliest(shown), *(f for f in found if f.move not in {s.move for s in shown})]
         found = _in_order(found + self._returns(found))
         sure = {q: answer for q, answer in answers.items() if answer.is_sure}
         return found, [(i, sure[q].sentence) for q, i in redefines.items() if q in sure]
@@ -59,22 +51,25 @@ class Inquiry:
         return [*distinct, *raised]
 
     def _is_so_already(self, move: Move) -> bool:
-        current = self._stage.entities[move.object].get(move.wording.field.name)
+        current = self._stage.value(*move.place)
         return move.op == "set" and move.wording.field.same(current, move.value)
 
     def _returns(self, found: list[Finding]) -> list[Finding]:
         """A question is answered once. So where a field has moved, what follows is read again for
-        a move back to a value that it has had: lent, and then returned."""
+        a move back to a value that it has had (lent, and then returned), or for a like payment."""
         more: list[Finding] = []
         latest = found
         for _ in range(_MAX_RETURNS):
-            moved = {f.move.place for f in latest if f.seen is not Seen.PERHAPS}
+            sure = [finding for finding in latest if finding.seen is not Seen.PERHAPS]
             asked = {
                 question: move
-                for place in sorted(moved)
+                for place in sorted({finding.move.place for finding in sure})
                 for question, move in self._ways_back(place, _in_order(found + more))
             }
-            latest = _likeliest(_findings(asked, self._answers(list(asked)), Seen.HAPPENING))
+            for payment in (finding for finding in sure if finding.move.op == "add"):
+                again = replace(payment.move, is_expected=False)
+                asked[self._questions.happens(again, after=payment.sentence)] = again
+            latest = weighed(_findings(asked, self._answers(list(asked)), Seen.HAPPENING))
             more += latest
         return more
 
@@ -83,7 +78,7 @@ class Inquiry:
     ) -> Iterator[tuple[Question, Move]]:
         *earlier, last = (f for f in found if f.move.place == place and f.seen is not Seen.PERHAPS)
         if last.move.op == "set" and last.move.wording.field.kind in ("ref", "enum"):
-            start = self._stage.entities[place[0]].get(place[1])
+            start = self._stage.value(*place)
             for value in dict.fromkeys([start, *(finding.move.value for finding in earlier)]):
                 if value != last.move.value and (
                     value is not None or last.move.wording.can_be_emptied
@@ -99,7 +94,7 @@ class Inquiry:
         move = finding.move
         if not move.is_open or finding.seen is Seen.PERHAPS:
             return finding
-        current = self._stage.entities[move.object].get(move.wording.field.name)
+        current = self._stage.value(*move.place)
         value = ask_value(self._call, self._passage, self._questions.ask(move), move, current)
         if value is None:
             return replace(finding, seen=Seen.PERHAPS)
@@ -115,30 +110,9 @@ def _findings(
             yield Finding(move, how, answer.sentence, answer.margin)
 
 
-def _without_bystanders(findings: list[Finding]) -> Iterator[Finding]:
-    """A small model that reads of a death says yes to "does he die?" for all who are there, but
-    most firmly for the one who does. The others are left as a maybe."""
-    for finding in findings:
-        field = finding.move.wording.field
-        lead = max(f.margin for f in findings if f.move.wording.field == field) - finding.margin
-        is_bystander = (finding.move.is_open or field.kind == "bool") and lead > _CLEAR_LEAD
-        yield replace(finding, seen=Seen.PERHAPS) if is_bystander else finding
-
-
-def _likeliest(findings: Iterable[Finding]) -> list[Finding]:
-    """Where one sentence is said to give a field two values, only a tie keeps both."""
-    findings = list(findings)
-    return [
-        finding
-        for finding in findings
-        if not any(_are_rivals(finding, f) and f.margin > finding.margin for f in findings)
-    ]
-
-
-def _are_rivals(a: Finding, b: Finding) -> bool:
-    return (a.move.place, a.sentence) == (b.move.place, b.sentence) and a.move.op == "set"
-
-
 def _in_order(findings: Iterable[Finding]) -> list[Finding]:
-    """Within a sentence, what was already so comes before what happens."""
-    return sorted(findings, key=lambda f: (f.sentence, f.seen is not Seen.ALREADY_SO))
+    """Within a sentence, what was already so comes before what happens, and a change to a count
+    before the total that it comes to."""
+    return sorted(
+        findings, key=lambda f: (f.sentence, f.seen is not Seen.ALREADY_SO, f.move.op != "add")
+    )

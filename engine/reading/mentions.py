@@ -86,7 +86,7 @@ def _parts(name: str) -> Iterator[tuple[str, str]]:
     for part in (*qualifiers, head) if is_proper else (head,):
         folded = words(part)
         if len(folded) == 1 and folded[0] not in FUNCTION_WORDS and not part.endswith("."):
-            yield folded[0], (f"the {part}" if is_definite and not is_proper else name)
+            yield folded[0], part if is_proper else f"the {part}" if is_definite else name
 
 
 def _stems(text: str) -> set[str]:

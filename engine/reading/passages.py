@@ -1,16 +1,21 @@
 """Cut a text into passages that a model can take in, and note who is in play in each sentence."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Container, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
 
 from canonlog.engine.context.mentions import words
 from canonlog.engine.manuscript.sentences import sentence_spans
+from canonlog.engine.reading.amounts import amounts_in
 from canonlog.engine.reading.english import PRONOUNS, is_english
-from canonlog.engine.reading.mentions import Mentions
+from canonlog.engine.reading.mentions import Mentions, name_of
+from canonlog.engine.reading.pronouns import Pointer, Pronouns, anyone
 from canonlog.engine.reading.speech import narration
+from canonlog.engine.reading.stage import Stage
 
-# How many sentences back a pronoun may reach.
-_REACH = 4
+# Of the sentences that name anything: how many back a pronoun may reach, and how many back its
+# nearest meaning is sought, from which no cut may part it.
+_REACH, _GRIP = 4, 2
 # Text with no full stop in it is cut all the same, so that no prompt is unbounded.
 _MAX_SENTENCE_CHARACTERS = 1000
 
@@ -20,8 +25,9 @@ class Portion:
     """How much a model can read at once."""
 
     words: int
-    # In a run of statements that each stand alone, a small model loses all but the last few.
-    parts_statements: bool = False
+    # A small model says yes to whatever is near. So it gets one incident at a time, and is asked
+    # only about those whom a pronoun fits.
+    is_narrow: bool = False
 
 
 @dataclass(frozen=True)
@@ -29,8 +35,17 @@ class Sentence:
     text: str
     span: tuple[int, int]
     named: Mapping[str, str]
+    # Those named outside speech.
+    narrated: frozenset[str]
+    has_speech: bool
+    pointers: Sequence[Pointer]
+    amounts: tuple[Decimal, ...]
     # Those named, and those that it may mean by a pronoun.
-    cast: frozenset[str]
+    cast: frozenset[str] = frozenset()
+
+    def meant_in(self, earlier: Sequence["Sentence"]) -> dict[str, str]:
+        named = (pair for sentence in earlier for pair in sentence.named.items())
+        return {i: name for i, name in named if any(means(i) for means in self.pointers)}
 
 
 @dataclass(frozen=True)
@@ -47,50 +62,83 @@ class Passage:
         return tuple(n for n, s in enumerate(self.sentences) if s.cast.issuperset(entity_ids))
 
 
-def passages(text: str, before: str, mentions: Mentions, portion: Portion) -> Iterator[Passage]:
+def passages(text: str, before: str, stage: Stage, portion: Portion) -> Iterator[Passage]:
     """`before` is the text that leads up to it, in which pronouns may find their names."""
-    earlier = [_unresolved(before, span, mentions) for span in _spans(before)[-_REACH:]]
-    has_known_pronouns = is_english(words(before + " " + text))
-    narrated = narration(text)
-
-    def stands_alone(sentence: Sentence) -> bool:
-        is_narrated = narrated[slice(*sentence.span)] == text[slice(*sentence.span)]
-        is_whole = len(sentence.named) > 1 and not _points_back(sentence, has_known_pronouns)
-        return is_narrated and is_whole
-
-    unresolved = (_unresolved(text, span, mentions) for span in _spans(text))
-    for own in _groups(unresolved, portion, stands_alone):
+    mentions = Mentions(stage)
+    parser = _Parser(stage, mentions, portion, is_english(words(before + " " + text)))
+    earlier = parser.sentences(before, _spans(before)[-_REACH:])
+    sentences = parser.sentences(text, _spans(text))
+    cuts = _fresh_starts(sentences) if portion.is_narrow else ()
+    for own in _groups(sentences, portion.words, cuts):
+        earlier = [sentence for sentence in earlier if sentence.named][-_GRIP:]
         described = mentions.described(" ".join(sentence.text for sentence in own))
-        names = dict(described)
-        lead_in = _lead_in(earlier) if _points_back(own[0], has_known_pronouns) else []
-        window, sentences = list(lead_in), []
-        for sentence in own:
-            in_reach = window[-_REACH:] if _points_back(sentence, has_known_pronouns) else []
-            meant = {i: name for s in (*in_reach, sentence) for i, name in s.named.items()}
-            names = meant | names
-            cast = frozenset(meant | described)
-            sentences.append(Sentence(sentence.text, sentence.span, sentence.named, cast))
-            if sentence.named:
-                window.append(sentence)
-        named = {entity_id for sentence in own for entity_id in sentence.named}
-        hearsay = named - {*described, *mentions.named(narrated[own[0].span[0] : own[-1].span[1]])}
-        earlier_words = " ".join(sentence.text for sentence in lead_in)
-        yield Passage(tuple(sentences), names, earlier_words, frozenset(hearsay))
-        earlier = [s for s in (*earlier, *own) if s.named][-_REACH:]
+        yield _passage(own, earlier if own[0].meant_in(earlier) else [], described, stage)
+        earlier += own
 
 
-def _points_back(sentence: Sentence, has_known_pronouns: bool) -> bool:
-    said = words(sentence.text)
-    return not has_known_pronouns or not sentence.named or not PRONOUNS.isdisjoint(said)
+class _Parser:
+    def __init__(self, stage: Stage, mentions: Mentions, portion: Portion, english: bool) -> None:
+        self._mentions = mentions
+        self._pronouns = Pronouns(stage, mentions)
+        self._is_english = english
+        self._is_narrow = english and portion.is_narrow and self._pronouns.tell_people_apart
+
+    def sentences(self, text: str, spans: Sequence[tuple[int, int]]) -> list[Sentence]:
+        narrated = narration(text)
+        return [self._sentence(text, narrated, span) for span in spans]
+
+    def _sentence(self, text: str, narrated: str, span: tuple[int, int]) -> Sentence:
+        whole, told = text[slice(*span)], narrated[slice(*span)]
+        one_line = " ".join(whole.split())
+        named = self._mentions.named(one_line)
+        if self._is_narrow:
+            pointers = self._pronouns.pointers(whole, told)
+        else:
+            is_complete = self._is_english and named and PRONOUNS.isdisjoint(words(one_line))
+            pointers = [] if is_complete else [anyone]
+        amounts = amounts_in(one_line)
+        in_narration = frozenset(self._mentions.named(told))
+        return Sentence(one_line, span, named, in_narration, told != whole, pointers, amounts)
 
 
-def _lead_in(earlier: Sequence[Sentence]) -> list[Sentence]:
-    return [sentence for sentence in earlier if sentence.named][-2:]
+def _passage(
+    own: Sequence[Sentence], lead_in: Sequence[Sentence], described: Mapping[str, str], stage: Stage
+) -> Passage:
+    names, window, sentences = dict(described), list(lead_in), []
+    for sentence in own:
+        meant = sentence.meant_in(window[-_REACH:]) | dict(sentence.named)
+        # One who is "Lin" and then "Zheng" is asked about by the name that joins the two.
+        renamed = (i for i, name in meant.items() if names.get(i, name) != name)
+        names = meant | names | {i: name_of(i, stage.entities[i]) for i in renamed}
+        sentences.append(replace(sentence, cast=frozenset({*meant, *described})))
+        if sentence.named:
+            window.append(sentence)
+    spoken = {i for sentence in own for i in sentence.named}
+    hearsay = spoken.difference(described, *(sentence.narrated for sentence in own))
+    return Passage(tuple(sentences), names, " ".join(s.text for s in lead_in), frozenset(hearsay))
 
 
-def _unresolved(text: str, span: tuple[int, int], mentions: Mentions) -> Sentence:
-    one_line = " ".join(text[slice(*span)].split())
-    return Sentence(one_line, span, mentions.named(one_line), frozenset())
+def _fresh_starts(sentences: Sequence[Sentence]) -> set[int]:
+    """The sentences that begin an incident, with no later pronoun reaching back past them."""
+    starts: set[int] = set()
+    naming: list[int] = []
+    for number, sentence in enumerate(sentences):
+        if naming and _is_fresh(sentence, sentences[number - 1], sentences[naming[-1]]):
+            starts.add(number)
+        for means in sentence.pointers:
+            near = (n for n in reversed(naming[-_GRIP:]) if any(map(means, sentences[n].named)))
+            starts.difference_update(range(next(near, number) + 1, number + 1))
+        if sentence.named:
+            naming.append(number)
+    return starts
+
+
+def _is_fresh(sentence: Sentence, previous: Sentence, last_naming: Sentence) -> bool:
+    """One name alone may be an answer to what went before, as in "Nora refused"."""
+    if len(sentence.narrated) != 1:
+        return bool(sentence.narrated)
+    is_in_dialogue = sentence.has_speech or previous.has_speech
+    return not is_in_dialogue and sentence.narrated.isdisjoint(last_naming.named)
 
 
 def _spans(text: str) -> list[tuple[int, int]]:
@@ -102,14 +150,13 @@ def _spans(text: str) -> list[tuple[int, int]]:
 
 
 def _groups(
-    sentences: Iterable[Sentence], portion: Portion, stands_alone: Callable[[Sentence], bool]
+    sentences: Sequence[Sentence], most_words: int, cuts: Container[int]
 ) -> Iterator[list[Sentence]]:
     group: list[Sentence] = []
     size = 0
-    for sentence in sentences:
+    for number, sentence in enumerate(sentences):
         length = len(words(sentence.text)) or 1
-        is_apart = portion.parts_statements and all(map(stands_alone, [*group[-1:], sentence]))
-        if group and (is_apart or size + length > portion.words):
+        if group and (number in cuts or size + length > most_words):
             yield group
             group, size = [], 0
         group.append(sentence)

@@ -1,12 +1,16 @@
 """Hold a text against the changes that it is meant to tell of."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from decimal import Decimal
 
-from canonlog.compiler.diagnostics import Diagnostic, Invalid
+from canonlog.compiler.diagnostics import Diagnostic, Fault, Invalid
 from canonlog.compiler.effect import Change
-from canonlog.compiler.values import has_member, members
+from canonlog.compiler.values import Value, has_member, members
+from canonlog.engine.manuscript.sentences import sentence_spans
 from canonlog.engine.model.model import Model
+from canonlog.engine.reading.amounts import amounts_in
 from canonlog.engine.reading.questions import Move
 from canonlog.engine.reading.reader import Reader
 from canonlog.engine.reading.reading import Seen, Sighting, described
@@ -24,7 +28,7 @@ class ProseCheck:
 
 def check_prose(model: Model, text: str, stage: Stage, declared: Sequence[Change]) -> ProseCheck:
     """`stage` is the state before the text. A `bad-reply` means that nothing was checked."""
-    wanted = [list(_moves(change, stage)) for change in declared]
+    wanted = [list(_moves(change, text, stage)) for change in declared]
     try:
         reading = Reader(model).read(text, stage, expected=[m for ms in wanted for m in ms])
     except Invalid as invalid:
@@ -44,7 +48,7 @@ def check_prose(model: Model, text: str, stage: Stage, declared: Sequence[Change
     return ProseCheck(tuple(quotes), tuple(found), undeclared)
 
 
-def _moves(change: Change, stage: Stage) -> Iterator[Move]:
+def _moves(change: Change, text: str, stage: Stage) -> Iterator[Move]:
     if change.object not in stage.entities:
         return
     sample = change.old if change.new is None else change.new
@@ -52,13 +56,25 @@ def _moves(change: Change, stage: Stage) -> Iterator[Move]:
     if not wording.is_read:
         return
     if not wording.field.is_set:
-        yield Move(change.object, wording, "set", change.new, is_expected=True)
+        move = Move(change.object, wording, "set", change.new, is_expected=True)
+        is_shift = wording.is_count and None not in (change.old, change.new)
+        yield _as_stated(move, change.old, text) if is_shift else move
         return
     old, new = members(change.old), members(change.new)
     for member in (m for m in new if not has_member(old, m)):
         yield Move(change.object, wording, "append", member, is_expected=True)
     for member in (m for m in old if not has_member(new, m)):
         yield Move(change.object, wording, "remove", member, is_expected=True)
+
+
+def _as_stated(move: Move, old: Value, text: str) -> Move:
+    """A text tells of a payment by its size, and seldom by what is left."""
+    shift = move.number - Decimal(str(old))
+    stated = {n for start, end in sentence_spans(text) for n in amounts_in(text[start:end])}
+    if abs(shift) in stated or move.number not in stated:
+        with suppress(Fault):
+            return move.shifting(shift)
+    return move
 
 
 def _claim(move: Move, unclaimed: list[Sighting]) -> Sighting | None:

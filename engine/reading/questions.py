@@ -1,17 +1,22 @@
 """The closed questions that a passage raises: one for each way that a field could have moved."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from typing import Literal, TypeAlias
 
+from canonlog.compiler.diagnostics import Fault
+from canonlog.compiler.fields import as_written
 from canonlog.compiler.ids import type_of
+from canonlog.compiler.operations import operate
 from canonlog.compiler.values import Entity, Value, has_member, members, same, show
 from canonlog.engine.reading.mentions import name_of
 from canonlog.engine.reading.passages import Passage
 from canonlog.engine.reading.stage import Stage
 from canonlog.engine.reading.wording import Wording, readable, spoken
 
-Op: TypeAlias = Literal["set", "append", "remove"]
+Op: TypeAlias = Literal["set", "append", "remove", "add"]
 
 # A passage that only speaks of something half persuades a small model that it is so. These odds,
 # like the starter's, were fitted to the embedded model on the benchmark's tuning passages.
@@ -39,6 +44,28 @@ class Move:
     @property
     def place(self) -> tuple[str, str]:
         return self.object, self.wording.field.name
+
+    @property
+    def number(self) -> Decimal:
+        """The value, in a move of a count."""
+        return Decimal(str(self.value))
+
+    @property
+    def amount(self) -> Decimal:
+        """That number as a text would state it."""
+        return abs(self.number) if self.op == "add" else self.number
+
+    def shifting(self, by: Decimal) -> "Move":
+        """Raises a Fault if the field has no such number."""
+        return replace(self, op="add", value=self.wording.field.store_member(by, as_written))
+
+    def applied_to(self, old: Value) -> Value:
+        """`old` itself, if the field cannot hold the result."""
+        field = replace(self.wording.field, nullable=True)
+        try:
+            return operate(self.op, field, old, self.value, as_written)
+        except Fault:
+            return old
 
     def is_like(self, other: "Move") -> bool:
         is_same_value = self.wording.field.member.same(self.value, other.value)
@@ -73,6 +100,8 @@ class Questions:
         subject, wording, bar = self._called(move.object), move.wording, _BAR_FOR_AN_END
         if move.is_open:
             text, bar = wording.changes(subject), wording.spec.sure
+        elif move.op == "add":
+            text, bar = wording.shifts(subject, move.number), wording.spec.sure
         elif move.op == "remove":
             text = wording.ends(subject, self._called(move.value))
         elif same(move.value, wording.resting_value):
@@ -88,6 +117,8 @@ class Questions:
         if move.wording.field.kind != "ref" or move.op == "remove" or move.value is None:
             return None
         text = move.wording.holds(self._called(move.object), self._called(move.value))
+        if move.op == "set" and self._stage.value(*move.place) is None:  # It contradicts nothing.
+            return Question(text, self._sentences(move))
         if move.wording.spec.offstage:
             return Question(text, self._sentences(move), _BAR_FOR_A_MOVE_OFFSTAGE, follows=happens)
         return Question(text, self._sentences(move), _BAR_FOR_A_CONTRADICTION)
@@ -105,7 +136,9 @@ class Questions:
     def _moves_of(self, entity_id: str, wording: Wording, current: Value) -> Iterator[Move]:
         field = wording.field
         move = Move(entity_id, wording, "append" if field.is_set else "set", None)
-        if not wording.is_listable:
+        if wording.is_count and (stated := list(self._stated(move, current))):
+            yield from stated
+        elif not wording.is_listable:
             yield replace(move, is_open=True)
         elif field.kind == "bool":
             is_so = wording.resting_value if current is None else current
@@ -121,6 +154,16 @@ class Questions:
         elif wording.can_be_emptied and current is not None:
             yield move
 
+    def _stated(self, move: Move, current: Value) -> Iterator[Move]:
+        """A number in the text makes a count's value listable: it is the change, or the result."""
+        field, passage = move.wording.field, self._passage
+        bearing = passage.bearing_on(move.object)
+        for amount in dict.fromkeys(a for n in bearing for a in passage.sentences[n].amounts):
+            with suppress(Fault):
+                if current is not None and amount > 0:
+                    yield from (move.shifting(amount), move.shifting(-amount))
+                yield replace(move, value=field.store_member(amount, as_written))
+
     def _values(self, entity_id: str, wording: Wording) -> Iterator[Value]:
         field, entities = wording.field, self._stage.entities
         yield from field.values
@@ -132,12 +175,15 @@ class Questions:
     def _value_that_ends(self, move: Move) -> Value:
         if move.wording.field.kind == "bool":
             return not move.value
-        return self._stage.entities.get(move.object, {}).get(move.wording.field.name)
+        return self._stage.value(*move.place)
 
     def _sentences(self, move: Move) -> tuple[int, ...]:
         is_entity = move.wording.field.kind == "ref" and move.value is not None
         bearing = self._passage.bearing_on(move.object, *([move.value] if is_entity else []))
-        return bearing or (self._passage.bearing_on() if move.is_expected else ())
+        stating = bearing
+        if move.wording.is_count and move.value is not None:
+            stating = tuple(n for n in bearing if move.amount in self._passage.sentences[n].amounts)
+        return stating or (bearing or self._passage.bearing_on() if move.is_expected else ())
 
     def _called(self, value: Value) -> str:
         is_known = isinstance(value, str) and value in self._stage.entities

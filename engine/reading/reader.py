@@ -2,23 +2,20 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Literal
 
-from canonlog.compiler.operations import operate
 from canonlog.compiler.values import Entity
 from canonlog.engine.model.model import Model, Patience, Reply, Request
 from canonlog.engine.model.settings import read_config
 from canonlog.engine.reading.asking.asker import Asker
 from canonlog.engine.reading.asking.singly import Singly
 from canonlog.engine.reading.asking.together import Together
-from canonlog.engine.reading.asking.values import as_written
-from canonlog.engine.reading.inquiry import Finding, Inquiry
-from canonlog.engine.reading.mentions import Mentions
+from canonlog.engine.reading.inquiry import Inquiry
 from canonlog.engine.reading.passages import Passage, passages
 from canonlog.engine.reading.questions import Move, Question
 from canonlog.engine.reading.reading import Reading, Redefinition, Seen, Sighting
 from canonlog.engine.reading.stage import Stage
+from canonlog.engine.reading.weighing import Finding
 
 _SIZE_IN_NAME = re.compile(r"(?<![a-z\d.])(\d+(?:\.\d+)?)([bm])(?![a-z\d])")
 _SMALL_BELOW_BILLIONS = 7
@@ -53,7 +50,7 @@ class Reader:
     ) -> Reading:
         """`expected` moves are asked about even where nothing in the text would raise them."""
         entities, reading, awaited = dict(stage.entities), Reading(), list(expected)
-        for passage in passages(text, before, Mentions(stage), self.asker.portion):
+        for passage in passages(text, before, stage, self.asker.portion):
             inquiry = Inquiry(self.asker, self.call, passage, Stage(stage.domain, entities))
             findings, redefined = inquiry.run(awaited)
             for finding in findings:
@@ -71,8 +68,8 @@ class Reader:
 
     def is_so(self, question: str, text: str, stage: Stage, bar: float = 0.5) -> bool:
         """Whether any passage of the text gives a yes these odds."""
-        for passage in passages(text, "", Mentions(stage), self.asker.portion):
-            asked = Question(question, (0,), bar)
+        for passage in passages(text, "", stage, self.asker.portion):
+            asked = Question(question, passage.bearing_on(), bar)
             if (answer := self.asker.answers(passage, [asked]).get(asked)) and answer.is_sure:
                 return True
         return False
@@ -86,7 +83,7 @@ def _taken(
     entity, field = entities[move.object], move.wording.field
     old = entity.get(field.name)
     if not move.is_open:
-        new = operate(move.op, replace(field, nullable=True), old, move.value, as_written)
+        new = move.applied_to(old)
         if field.same(old, new):
             return None
         if finding.seen is not Seen.PERHAPS:

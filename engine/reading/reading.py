@@ -91,15 +91,15 @@ class Reading:
     def without(self, spans: Container[Span]) -> "Reading":
         """What followed a dropped change now starts from where that one did."""
         kept = Reading([], [r for r in self.redefinitions if r.span not in spans])
-        undone: dict[tuple[str, str], Value] = {}
+        values: dict[tuple[str, str], Value] = {}
         for sighting in self.sightings:
-            place, is_sure = sighting.move.place, sighting.seen is not Seen.PERHAPS
-            if sighting.span not in spans:
-                old = undone.pop(place) if is_sure and place in undone else sighting.old
-                if sighting.move.op != "set" or not same(old, sighting.move.value):
-                    kept.sightings.append(replace(sighting, old=old))
-            elif is_sure:
-                undone.setdefault(place, sighting.old)
+            move = sighting.move
+            old = values.setdefault(move.place, sighting.old)
+            if sighting.span in spans or (not move.is_open and same(old, move.applied_to(old))):
+                continue
+            kept.sightings.append(replace(sighting, old=old))
+            if sighting.seen is not Seen.PERHAPS:
+                values[move.place] = move.applied_to(old)
         return kept
 
 
@@ -107,5 +107,5 @@ def described(move: Move) -> str:
     place = ".".join(move.place)
     if move.is_open:
         return f"{place} changes"
-    verb = {"set": "becomes", "append": "gains", "remove": "loses"}[move.op]
+    verb = {"set": "becomes", "append": "gains", "remove": "loses", "add": "changes by"}[move.op]
     return f"{place} {verb} {show(move.value)}"

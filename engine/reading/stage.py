@@ -6,7 +6,7 @@ from itertools import chain, islice
 
 from canonlog.compiler.domain import Domain
 from canonlog.compiler.state import State
-from canonlog.compiler.values import Entity
+from canonlog.compiler.values import Entity, Value
 from canonlog.engine.context.mentions import named_in
 
 # Past this many of a type, an entity is found only by a whole name.
@@ -19,6 +19,9 @@ class Stage:
 
     domain: Domain
     entities: Mapping[str, Entity]
+
+    def value(self, entity_id: str, field: str) -> Value:
+        return self.entities.get(entity_id, {}).get(field)
 
 
 def stage_for(text: str, domain: Domain, state: State) -> Stage:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from decimal import Decimal
 
 from canonlog.compiler.domain import Domain
 from canonlog.compiler.fields import NUMERIC, Field
@@ -27,6 +28,10 @@ class Wording:
         return self.field.kind in _LISTABLE
 
     @property
+    def is_count(self) -> bool:
+        return self.field.kind in NUMERIC and not self.field.is_set
+
+    @property
     def can_be_emptied(self) -> bool:
         """Asked with no wording of its own, "does it stop?" is a yes at every change."""
         return self.field.nullable and bool(self.spec.ends)
@@ -37,9 +42,17 @@ class Wording:
         return bool(self.field.default) if self.field.kind == "bool" else None
 
     def happens(self, subject: str, value: str) -> str:
-        fits = self.is_listable or "{value}" in (self.spec.happens or "")
-        own = self.spec.happens if fits else None
+        own = self.spec.happens
+        if isinstance(own, dict):
+            own = own.get(value)
+        elif not (self.is_listable or "{value}" in (own or "")):
+            own = None
         return _filled(own or f"Does it come about that {self._says}?", subject, value)
+
+    def shifts(self, subject: str, amount: Decimal) -> str:
+        own, verb = (self.spec.rises, "rise") if amount > 0 else (self.spec.falls, "fall")
+        plain = f"Does the {self._label} of {{subject}} {verb} by {{value}}?"
+        return _filled(own or plain, subject, show(abs(amount)))
 
     def ends(self, subject: str, value: str) -> str:
         return _filled(
@@ -51,8 +64,10 @@ class Wording:
 
     def changes(self, subject: str) -> str:
         """For a value that cannot be listed, and is asked for only if this is so."""
-        own = self.spec.happens if "{value}" not in (self.spec.happens or "") else None
-        return _filled(own or f"Does the {self._label} of {{subject}} change?", subject, "")
+        own = self.spec.happens
+        if not isinstance(own, str) or "{value}" in own:
+            own = f"Does the {self._label} of {{subject}} change?"
+        return _filled(own, subject, "")
 
     def ask(self, subject: str) -> str:
         return _filled(self.field.ask or f"What is the {self._label} of {{subject}}?", subject, "")

@@ -5,6 +5,12 @@ import re
 
 from tests.support.endpoint import completion
 
+SMALL, CAPABLE = "scripted-1b", "scripted"
+
+
+def asked(endpoint):
+    return [question for request in endpoint.requests for question in questions_in(request)]
+
 
 def questions_in(request):
     prompt = request["messages"][-1]["content"]
@@ -39,7 +45,10 @@ def answering(shown_by, otherwise=None):
 def _singly(prompt, shown_by):
     passage, _, question = prompt.rpartition("\n")
     words = shown_by.get(question)
-    yes = 0.99 if words and words in passage else 0.01
+    return with_odds(0.99 if words and words in passage else 0.01)
+
+
+def with_odds(yes):
     reply = completion("Yes" if yes > 0.5 else "No", finish="length")
     odds = [{"token": t, "logprob": math.log(p)} for t, p in (("Yes", yes), ("No", 1 - yes))]
     reply.body["choices"][0]["logprobs"] = {"content": [{"top_logprobs": odds}]}

@@ -12,11 +12,13 @@ domain:
         agent: {type: ref, to: agent, nullable: true,
                 reading: {happens: "Does {value} take over {subject}?", holds: "Does {value} own {subject}?"}}
         stage: {type: enum, values: [Prospecting, Engaging, Won, Lost], default: Prospecting,
-                reading: {happens: "Is {subject} now {value}?"}}
+                reading: {happens: {Engaging: "Have talks on {subject} begun?",
+                                    Won: "Is {subject} won?", Lost: "Is {subject} lost?"}}}
         units: {type: int, default: 20, ask: "How many units is {subject} for?",
-                reading: {happens: "Does the number of units in {subject} change?"}}
+                reading: {happens: "Does the number of units in {subject} change?",
+                          rises: "Does {subject} grow by {value} units?", falls: "Does {subject} shrink by {value} units?"}}
         close_value: {type: decimal, nullable: true, ask: "For how much was {subject} won?",
-                      reading: {happens: "Is {subject} won for a stated sum?"}}
+                      reading: {happens: "Is {subject} won for {value}?"}}
   constraints:
     - id: some-units
       rule: A deal is for at least one unit

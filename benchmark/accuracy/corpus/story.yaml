@@ -5,11 +5,14 @@ domain:
     char:
       fields:
         coins: {type: int, default: 10, ask: "How many coins does {subject} have?",
-                reading: {happens: "Does {subject} gain or lose coins?"}}
+                reading: {happens: "Does {subject} gain or lose coins?", passes: true,
+                          rises: "Does {subject} receive {value} coins?", falls: "Does {subject} pay {value} coins?"}}
     thread:
       fields:
         status: {type: enum, values: [planted, developing, resolved, abandoned], default: planted,
-                 reading: {happens: "Is the matter of {subject} now {value}?"}}
+                 reading: {happens: {developing: "Is a clue to {subject} found?",
+                                     resolved: "Is the mystery of {subject} explained?",
+                                     abandoned: "Is the mystery of {subject} given up?"}}}
   constraints:
     - id: no-debt
       rule: Nobody pays more coins than they have

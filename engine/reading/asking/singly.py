@@ -42,14 +42,16 @@ _YES_OR_NO = re.compile(r"\W*(yes|no)\b", re.IGNORECASE)
 @dataclass(frozen=True)
 class Singly:
     call: Call
-    portion = Portion(80, parts_statements=True)
+    portion = Portion(80, is_narrow=True)
 
     def answers(self, passage: Passage, questions: Sequence[Question]) -> dict[Question, Answer]:
         odds: dict[Question, float] = {}
-        for question in sorted(questions, key=lambda question: question.start):
+        last = len(passage.sentences)
+        for question in sorted(
+            questions, key=lambda question: (question.start, -min(_end(question), last))
+        ):
             is_ruled_out = question.follows is not None and odds[question.follows] < _CLEAR_NO
-            end = len(passage.sentences)
-            odds[question] = 0 if is_ruled_out else self._odds(passage, question, end)
+            odds[question] = 0 if is_ruled_out else self._odds(passage, question, _end(question))
         likely = [q for q in questions if odds[q] >= q.bar - _DOUBT]
         if passage.lead_in:  # What that shows was taken from the passage before.
             likely = [q for q in likely if q.start or self._odds(passage, q, 0) < q.bar]
@@ -87,6 +89,11 @@ class Singly:
         if yes + no:  # It understood the question, and would rather talk around it.
             return 0
         raise unusable("the model answered neither yes nor no")
+
+
+def _end(question: Question) -> int:
+    """One sentence past those that bear on it may still be a refusal. More are only a noise."""
+    return question.sentences[-1] + 2
 
 
 def _logit(odds: float) -> float:

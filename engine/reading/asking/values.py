@@ -1,7 +1,7 @@
 """Ask for a value that cannot be listed beforehand: a number, a date or a few words."""
 
 from canonlog.compiler.diagnostics import Fault
-from canonlog.compiler.fields import NUMERIC
+from canonlog.compiler.fields import as_written
 from canonlog.compiler.operations import operate
 from canonlog.compiler.values import Value
 from canonlog.engine.model.model import JsonSchema, Message, Request
@@ -23,7 +23,7 @@ Give the number that the passage states, and do no sum with any earlier one. If 
 def ask_value(call: Call, passage: Passage, question: str, move: Move, current: Value) -> Value:
     """None if the model gives none that the field can hold."""
     field = move.wording.field
-    is_count = field.kind in NUMERIC and not field.is_set and current is not None
+    is_count = move.wording.is_count and current is not None
     text = " ".join(sentence.text for sentence in passage.sentences)
     earlier = f"Just before the passage: {passage.lead_in}\n\n" if passage.lead_in else ""
     messages: list[Message] = [
@@ -44,8 +44,3 @@ def ask_value(call: Call, passage: Passage, question: str, move: Move, current: 
     except Fault:
         return None
     return value
-
-
-def as_written(reference: str, types: tuple[str, ...]) -> str:
-    """The reader deals in IDs, which need no resolving."""
-    return reference

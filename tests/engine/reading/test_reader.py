@@ -3,39 +3,19 @@
 import pytest
 
 from canonlog.compiler.diagnostics import Invalid
-from canonlog.engine.log import worlds
-from canonlog.engine.model.connect import connect
-from canonlog.engine.model.settings import Settings
-from canonlog.engine.reading.reader import Reader, questioning_for
+from canonlog.compiler.domain import bind_domain
+from canonlog.engine.reading.reader import questioning_for
 from canonlog.engine.reading.reading import Seen
-from canonlog.engine.reading.stage import stage_for
 from tests.support.endpoint import completion, error
-from tests.support.reader import answering, questions_in
+from tests.support.reader import CAPABLE, SMALL, answering, asked, questions_in
 from tests.support.schemas import strict_mode_faults
 from tests.support.transactions import KEY, LIN, MEI, SHEN
 
 TAKES = "Does {} take or receive the key?".format
-SMALL, CAPABLE = "scripted-1b", "scripted"
-
-
-@pytest.fixture
-def read(endpoint):
-    def read(text, *script, domain="narrative-example", model=CAPABLE, before=""):
-        endpoint.script(*(script or [answering({})]))
-        with worlds.scratch(domain) as ledger, ledger.view() as (_, bound, state):
-            stage = stage_for(before + text, bound, state)
-        with connect(Settings(model, endpoint.url)) as client:
-            return Reader(client).read(text, stage, before=before)
-
-    return read
 
 
 def steps(reading):
     return [(*s.move.place, s.old, s.move.value, s.quote) for s in reading.changes]
-
-
-def asked(endpoint):
-    return [question for request in endpoint.requests for question in questions_in(request)]
 
 
 @pytest.mark.parametrize("model", [SMALL, CAPABLE])
@@ -126,17 +106,35 @@ def test_a_domain_with_no_wording_is_read_from_its_types(read):
     domain = {"types": {"deal": {"fields": fields}}, "entities": {"deal:a": deal}}
     answers = {
         "Does it come about that the stage of Acme is won?": "signed",
-        "Does the unit count of Acme change?": "more",
+        "Does the unit count of Acme rise by 2?": "more",
     }
-    reading = read(
-        "Acme signed. It wants two more.",
-        answering(answers, {"how": "rises by", "value": 2}),
-        domain=domain,
-    )
-    assert [step[1:4] for step in steps(reading)] == [
-        ("stage", "open", "won"),
-        ("unit_count", 3, 5),
+    reading = read("Acme signed. It wants two more.", answering(answers), domain=domain)
+    assert [(s.old, s.move.applied_to(s.old)) for s in reading.changes] == [("open", "won"), (3, 5)]
+
+
+def test_each_value_of_an_enum_may_have_its_own_question(read, endpoint):
+    stage = {"type": "enum", "values": ["open", "won", "lost"], "default": "open"}
+    stage["reading"] = {"happens": {"won": "Is {subject} signed?"}}
+    domain = {"types": {"deal": {"fields": {"stage": stage}}}, "entities": {"deal:acme": {}}}
+    read("It was a good day for Acme.", domain=domain)
+    assert asked(endpoint) == [
+        "Is acme signed?",
+        "Does it come about that the stage of acme is lost?",
     ]
+
+
+@pytest.mark.parametrize(
+    ("field", "fault"),
+    [
+        ({"type": "enum", "values": ["won"]}, '"wonn" is not one of its values'),
+        ({"type": "int"}, "only an enum"),
+    ],
+)
+def test_a_question_for_a_value_that_cannot_be_is_refused(field, fault):
+    fields = {"stage": field | {"reading": {"happens": {"wonn": "Signed?"}}}}
+    with pytest.raises(Invalid) as raised:
+        bind_domain({"types": {"deal": {"fields": fields}}})
+    assert fault in raised.value.diagnostics[0].message
 
 
 def test_an_open_domain_is_read_from_its_values(read):

@@ -1,0 +1,92 @@
+"""Whom a sentence speaks of without naming them."""
+
+import re
+from collections.abc import Callable
+from functools import cache, partial
+from typing import TypeAlias
+
+from canonlog.engine.context.mentions import words
+from canonlog.engine.reading.english import (
+    ADDRESSEE,
+    CLAUSE_BREAK,
+    HE,
+    IT,
+    OWN_CLAUSE,
+    PRONOUNS,
+    SHE,
+    THEY,
+)
+from canonlog.engine.reading.mentions import Mentions
+from canonlog.engine.reading.stage import Stage
+from canonlog.engine.reading.wording import readable
+
+# A word that points outside its sentence, as a test of whether it may mean an entity.
+Pointer: TypeAlias = Callable[[str], bool]
+
+_FIELD = "pronouns"
+_POINTING = re.compile(
+    rf"\b(?:{'|'.join(sorted(PRONOUNS))}|there(?!['’]| (?:is|are|was|were|ha[sd]|will)\b))\b",
+    re.IGNORECASE,
+)
+
+
+def anyone(entity_id: str) -> bool:
+    return True
+
+
+class Pronouns:
+    """People are the entities that have a field for their pronouns. Of the rest, a thing has a
+    field that can be read, and a place has none."""
+
+    def __init__(self, stage: Stage, mentions: Mentions) -> None:
+        self._stage = stage
+        self._mentions = mentions
+        self._fits = cache(self._may_mean)
+        self.tell_people_apart = any(map(self._is_person, stage.entities))
+
+    def pointers(self, sentence: str, narrated: str) -> list[Pointer]:
+        """`narrated` is the sentence with its speech blanked."""
+        loose = (
+            word[0].lower()
+            for word in _POINTING.finditer(sentence)
+            if not self._is_answered(word, narrated)
+        )
+        return [partial(self._fits, word) for word in dict.fromkeys(loose)]
+
+    def _is_answered(self, found: re.Match[str], narrated: str) -> bool:
+        """By a name in its own sentence. In "Abe hit him" it is not, and in "Abe fell, and Nora
+        hit him" it is."""
+        word, earlier = found[0].lower(), narrated[: found.start()]
+        if narrated[found.start()].isspace():
+            earlier = narrated
+        elif word not in OWN_CLAUSE:
+            earlier = earlier[: max((b.start() for b in CLAUSE_BREAK.finditer(earlier)), default=0)]
+        meant = [i for i in self._mentions.named(earlier) if self._fits(word, i)]
+        if word in HE | SHE:
+            return any(map(self._own_pronouns, meant))
+        return len(meant) > (word in ADDRESSEE | THEY)
+
+    def _may_mean(self, word: str, entity_id: str) -> bool:
+        own = self._own_pronouns(entity_id)
+        if word in THEY:
+            return self._is_person(entity_id) or self._is_thing(entity_id)
+        if word in IT:
+            return word in own or self._is_thing(entity_id)
+        if word == "there":
+            return not (self._is_person(entity_id) or self._is_thing(entity_id))
+        return self._is_person(entity_id) and (word not in HE | SHE or not own or word in own)
+
+    def _own_pronouns(self, entity_id: str) -> frozenset[str]:
+        given = words(str(self._stage.entities[entity_id].get(_FIELD)))
+        return frozenset().union(*(f for f in (HE, SHE, IT, THEY) if not f.isdisjoint(given)))
+
+    def _is_person(self, entity_id: str) -> bool:
+        schema = self._stage.domain.schema
+        is_declared = bool(schema.types and schema.field(entity_id, _FIELD))
+        return is_declared or _FIELD in self._stage.entities[entity_id]
+
+    def _is_thing(self, entity_id: str) -> bool:
+        entity = self._stage.entities[entity_id]
+        return not self._is_person(entity_id) and any(
+            readable(self._stage.domain, entity_id, entity)
+        )
