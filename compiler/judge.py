@@ -7,7 +7,7 @@ from canonlog.compiler.diagnostics import Diagnostic, Location, path_of
 from canonlog.compiler.domain import Domain
 from canonlog.compiler.rules.checks import Exists, Finding, Predicate
 from canonlog.compiler.rules.operands import Path, Scope
-from canonlog.compiler.rules.rule import Rule, Touches
+from canonlog.compiler.rules.rule import Rule, Touches, Tried
 from canonlog.compiler.rules.unique import Unique
 from canonlog.compiler.state import State
 from canonlog.compiler.values import Value, show
@@ -68,10 +68,11 @@ class Judge:
             return []
         scope = Scope(self.domain.schema, before, after, None, self.caller)
         diagnostics = []
+        tried: Tried = {}
         for rule in filter(due.__contains__, self.domain.rules):
             blamed = due[rule]
             subjects = self._settled(rule, subjects_due(rule, blamed, scope), scope)
-            for about, found in failures(rule, subjects, scope):
+            for about, found in failures(rule, subjects, scope, tried):
                 if fresh := _not_inherited(rule, found, about):
                     source = fresh[0].source
                     at = blamed.get(about.subject, blamed.get(None, ()))
@@ -92,12 +93,12 @@ class Judge:
 
 
 def failures(
-    rule: Rule, subjects: Iterable[str | None], scope: Scope
+    rule: Rule, subjects: Iterable[str | None], scope: Scope, tried: Tried | None = None
 ) -> Iterator[tuple[Scope, list[Finding]]]:
     clashes: set[object] = set()
     for subject in subjects:
         about = scope.about(subject)
-        found = rule.findings(about)
+        found = rule.findings(about, tried)
         if found and isinstance(rule.check, Unique):
             # Two entities that share a value are one fault, not two.
             found = [f for f in found if (f.cause, f.source.entity, subject) not in clashes]

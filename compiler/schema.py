@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 from canonlog.compiler.diagnostics import Fault, suggest
 from canonlog.compiler.fields import Field
@@ -28,6 +29,12 @@ class Schema:
     """With no types it is open: any prefix, any field, any scalar or list of scalars."""
 
     types: Mapping[str, EntityType]
+
+    @cached_property
+    def decimal_names(self) -> frozenset[str]:
+        """Of the fields whose stored form is not the value that checks see."""
+        fields = (field for each in self.types.values() for field in each.fields.values())
+        return frozenset(field.name for field in fields if field.kind == "decimal")
 
     def field(self, entity_id: str, name: str) -> Field | None:
         if not self.types:

@@ -130,7 +130,7 @@ class Path(Operand):
             if entity is None or name in (ID, ANY_FIELD):
                 return super().values(scope)  # Not a plain walk from one entity to the next.
             value = entity.get(name)
-        field = scope.schema.field(holder, name)
+        field = scope.schema.field(holder, name) if name in scope.schema.decimal_names else None
         return [field.load(value) if field else value]
 
     def read_in(self, state: State, scope: Scope) -> list[Reading]:

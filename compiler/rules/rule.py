@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Generic, TypeAlias, TypeVar
 
 from canonlog.compiler.diagnostics import Location, Severity
@@ -14,6 +15,8 @@ from canonlog.compiler.state import State, matching
 
 # Each entity and field that changed, and the part of the transaction that last changed it.
 Touches: TypeAlias = Mapping[tuple[str, str], Location]
+# Whether a guard held, by its spelling and its subject.
+Tried: TypeAlias = dict[tuple[str, str | None], bool]
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,10 +56,20 @@ class Rule:
             self.subject.is_one_id and state.was_deleted(entity_id)
         )
 
-    def findings(self, scope: Scope) -> list[Finding]:
-        if self.check is None or not all(guard.holds(scope) for guard in self.guards):
-            return []
-        return [] if self.check.holds(scope) else self.check.findings(scope)
+    def findings(self, scope: Scope, tried: Tried | None = None) -> list[Finding]:
+        """Rules that are judged on the same states may share `tried`."""
+        tried = {} if tried is None else tried
+        for spelling, guard in self._spelled_guards:
+            if (holds := tried.get(key := (spelling, scope.subject))) is None:
+                holds = tried[key] = guard.holds(scope)
+            if not holds:
+                return []
+        return [] if self.check is None or self.check.holds(scope) else self.check.findings(scope)
+
+    @cached_property
+    def _spelled_guards(self) -> list[tuple[str, Check]]:
+        """Equality would not do: it takes a guard on `true` for one on `1`."""
+        return [(repr(guard), guard) for guard in self.guards]
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,6 @@ from canonlog.compiler.domain import Domain
 from canonlog.compiler.state import Layer, State
 from canonlog.compiler.values import Entity
 from canonlog.engine.log import states
-from canonlog.engine.log.replay import replay
 from canonlog.engine.log.states import View
 from canonlog.engine.log.store import LAST, WHOLE, HistoryRow, Store
 
@@ -52,6 +51,8 @@ class _Recalled:
 
     @cached_property
     def _replayed(self) -> State:
+        from canonlog.engine.log.replay import replay
+
         entities = replay(self._store.log, self._branch, self._seq)
         return Layer(self._history, self._domain.index, entities)
 

@@ -2,7 +2,8 @@
 
 from hashlib import sha256
 
-import orjson
+from msgspec import DecodeError, Struct
+from msgspec.json import Decoder
 
 from canonlog.compiler.values import Entity, Value
 from canonlog.engine.errors import StoreError
@@ -10,25 +11,45 @@ from canonlog.engine.log.events import BEFORE_THE_FIRST
 from canonlog.engine.log.store import LAST, Log
 
 
+class _Change(Struct, gc=False):
+    object: str
+    field: str
+    to: Value
+
+
+class _Effect(Struct, gc=False):
+    creates: dict[str, dict[str, Value]]
+    changes: list[_Change]
+    deletes: dict[str, Value]
+
+
+class _Event(Struct, gc=False):
+    """The rest of an event, its prose above all, is passed over and never built."""
+
+    prev: str
+    effect: _Effect
+
+
 def replay(log: Log, branch: str, last: int = LAST) -> dict[str, Entity | None]:
     """Every entity that the events ever created, None for those they deleted.
 
-    It folds as `Effect.fold` does, but in place and on bare JSON, which is several times as fast.
+    It folds as `Effect.fold` does, but in place, which is several times as fast.
     """
     present: dict[str, dict[str, Value]] = {}
     deleted: dict[str, None] = {}
-    previous = BEFORE_THE_FIRST.hash
+    previous, decode = BEFORE_THE_FIRST.hash, Decoder(_Event).decode
     for seq, (stored_hash, body) in enumerate(log.bodies(branch, last), start=1):
-        if sha256(body).hexdigest() != stored_hash:
+        try:
+            event = decode(body)
+        except (DecodeError, UnicodeDecodeError, RecursionError):
+            raise _damaged(seq) from None
+        if event.prev != previous or sha256(body).hexdigest() != stored_hash:
             raise _damaged(seq)
-        event = orjson.loads(body)
-        if event["prev"] != previous:
-            raise _damaged(seq)
-        previous, effect = stored_hash, event["effect"]
-        present |= effect["creates"]
-        for change in effect["changes"]:
-            present[change["object"]][change["field"]] = change["to"]
-        for entity_id in effect["deletes"]:
+        previous, effect = stored_hash, event.effect
+        present |= effect.creates
+        for change in effect.changes:
+            present[change.object][change.field] = change.to
+        for entity_id in effect.deletes:
             del present[entity_id]
             deleted[entity_id] = None
     return {**present, **deleted}

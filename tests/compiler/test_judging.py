@@ -300,3 +300,15 @@ def test_an_audit_counts_afresh():
 def test_an_assertion_on_what_a_faulty_change_would_have_set_is_not_judged():
     world = town(assertions={"paid": yaml("{type: equals, object: Bo, field: gold, value: 9}")})
     assert world.rejects(to("Bo.gold", "9"), assertions=["paid"]).code == "wrong-type"
+
+
+def test_rules_share_a_guard_only_if_it_is_the_same_in_every_way():
+    def capped(name, flag):
+        when = {"type": "equals", "field": "flag", "value": flag}
+        check = {"type": "range", "object": "p:*", "field": "n", "max": 0}
+        return {"id": name, "when": when, "check": check}
+
+    entities = {"p:a": {"flag": 1, "n": 0}, "p:b": {"flag": True, "n": 0}}
+    world = Given({"entities": entities, "constraints": [capped("on", True), capped("one", 1)]})
+    found = world.when(to("p:a.n", 1), to("p:b.n", 1)).diagnostics
+    assert [(d.constraint, d.object) for d in found] == [("on", "p:b"), ("one", "p:a")]

@@ -1,6 +1,7 @@
 """Events and branches."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any, NamedTuple
 
 from canonlog.engine.errors import StoreError
@@ -61,8 +62,8 @@ class SqlLog:
 
     def bodies(self, branch: str, last: int = LAST) -> Iterator[tuple[str, bytes]]:
         sql = f"SELECT hash, {self._db.bytes_of('body')} FROM events {_UP_TO} ORDER BY seq"
-        for stretch in reversed(list(self.ancestry(branch, last))):
-            yield from self._db.rows(sql, *stretch)
+        stretches = reversed(list(self.ancestry(branch, last)))
+        return chain.from_iterable(self._db.rows(sql, *stretch) for stretch in stretches)
 
     def all_records(self) -> Iterator[Record]:
         return map(Record._make, self._db.rows(f"{self._select} ORDER BY branch, seq"))
