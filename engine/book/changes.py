@@ -1,12 +1,23 @@
 """Between changes as a plan writes them and changes as the compiler resolves them."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from decimal import Decimal
 from typing import Any
 
 from canonlog.compiler.effect import Change
 from canonlog.compiler.schema import Schema
 from canonlog.compiler.transaction import StateChange
-from canonlog.compiler.values import Entity, has_member, identity, members, same, show
+from canonlog.compiler.values import (
+    Entity,
+    Value,
+    add,
+    has_member,
+    identity,
+    members,
+    same,
+    show,
+    to_json,
+)
 
 
 def written(changes: Iterable[Change], *, claims: bool) -> list[StateChange]:
@@ -30,11 +41,21 @@ def applied(change: StateChange, entity: Entity) -> Entity:
     """The entity after a change that is taken on trust."""
     old, new = entity.get(change.field), change.to
     if change.op == "add":
-        new = (old or 0) + change.to
+        new = _sum(old or 0, change.to)
     elif change.op != "set":
         kept = [member for member in members(old) if not same(member, change.to)]
         new = [*kept, change.to] if change.op == "append" else kept
     return {**entity, change.field: new}
+
+
+def _sum(old: Value, amount: Value) -> Value:
+    """A decimal is stored as text, which `+` would join."""
+    if not (isinstance(old, str) or isinstance(amount, str)):
+        return old + amount
+    try:
+        return to_json(add(Decimal(str(old)), Decimal(str(amount))))
+    except ArithmeticError:
+        return old
 
 
 def unreached(

@@ -13,8 +13,12 @@ _AMOUNT = re.compile(
     r"(?!\w|[.,:/-]\d)",
     re.ASCII,
 )
-# Thousands, as many languages write them: 1.200 or 1 200. Only a model can tell.
-_IN_DOUBT = re.compile(r"(?<![\d.,])[1-9]\d{0,2}[.\s'’]\d{3}(?!\d)")
+# Left to the model: thousands as other languages write them, and words that would be misread.
+_IN_DOUBT = re.compile(
+    r"(?<![\d.,])[1-9]\d{0,2}[.\s'’]\d{3}(?!\d)|\d hundred\b|\b(?:half a|a half|dozen)\b"
+    r"|[\ud800-\udfff]",
+    re.IGNORECASE,
+)
 
 
 def amounts_in(sentence: str) -> tuple[Decimal, ...]:

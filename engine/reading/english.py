@@ -13,6 +13,8 @@ IT = _words("it its")
 THEY = _words("they them their themselves")
 ADDRESSEE = _words("we us our you your yours")
 PRONOUNS = HE | SHE | IT | THEY | ADDRESSEE | _words("i me my myself")
+OBJECTS = _words("him her them")
+INTO_IT = re.compile(r"\b(?:into|inside|towards?) it\b", re.IGNORECASE)
 # These may mean a name in their own clause.
 OWN_CLAUSE = _words("his himself herself its their themselves")
 CLAUSE_BREAK = re.compile(r"[,;:—]|\b(?:and|but|that|who|which|when|while|until|though)\b")

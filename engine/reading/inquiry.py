@@ -11,8 +11,6 @@ from canonlog.engine.reading.reading import Seen
 from canonlog.engine.reading.stage import Stage
 from canonlog.engine.reading.weighing import Finding, likeliest, weighed
 
-_MAX_RETURNS = 4
-
 
 class Inquiry:
     def __init__(self, asker: Asker, call: Call, passage: Passage, stage: Stage) -> None:
@@ -59,7 +57,7 @@ class Inquiry:
         a move back to a value that it has had (lent, and then returned), or for a like payment."""
         more: list[Finding] = []
         latest = found
-        for _ in range(_MAX_RETURNS):
+        while latest:
             sure = [finding for finding in latest if finding.seen is not Seen.PERHAPS]
             asked = {
                 question: move

@@ -72,7 +72,7 @@ def passages(text: str, before: str, stage: Stage, portion: Portion) -> Iterator
     for own in _groups(sentences, portion.words, cuts):
         earlier = [sentence for sentence in earlier if sentence.named][-_GRIP:]
         described = mentions.described(" ".join(sentence.text for sentence in own))
-        yield _passage(own, earlier if own[0].meant_in(earlier) else [], described, stage)
+        yield _passage(own, earlier if _reaches(own, earlier) else [], described, stage)
         earlier += own
 
 
@@ -99,6 +99,12 @@ class _Parser:
         amounts = amounts_in(one_line)
         in_narration = frozenset(self._mentions.named(told))
         return Sentence(one_line, span, named, in_narration, told != whole, pointers, amounts)
+
+
+def _reaches(own: Sequence[Sentence], earlier: Sequence[Sentence]) -> bool:
+    """Whether a pronoun needs the earlier text, before the passage has named anything itself."""
+    first_naming = next((n for n, sentence in enumerate(own) if sentence.named), len(own))
+    return any(sentence.meant_in(earlier) for sentence in own[: first_naming + 1])
 
 
 def _passage(

@@ -5,12 +5,15 @@ from collections.abc import Callable
 from functools import cache, partial
 from typing import TypeAlias
 
+from canonlog.compiler.ids import type_of
 from canonlog.engine.context.mentions import words
 from canonlog.engine.reading.english import (
     ADDRESSEE,
     CLAUSE_BREAK,
     HE,
+    INTO_IT,
     IT,
+    OBJECTS,
     OWN_CLAUSE,
     PRONOUNS,
     SHE,
@@ -36,7 +39,7 @@ def anyone(entity_id: str) -> bool:
 
 class Pronouns:
     """People are the entities that have a field for their pronouns. Of the rest, a thing has a
-    field that can be read, and a place has none."""
+    field that can be read, and a place has none, or is what a person's field points to."""
 
     def __init__(self, stage: Stage, mentions: Mentions) -> None:
         self._stage = stage
@@ -46,18 +49,22 @@ class Pronouns:
 
     def pointers(self, sentence: str, narrated: str) -> list[Pointer]:
         """`narrated` is the sentence with its speech blanked."""
-        loose = (
+        loose = [
             word[0].lower()
             for word in _POINTING.finditer(sentence)
             if not self._is_answered(word, narrated)
-        )
+        ]
+        loose += ["there"] * bool(INTO_IT.search(sentence))
         return [partial(self._fits, word) for word in dict.fromkeys(loose)]
 
     def _is_answered(self, found: re.Match[str], narrated: str) -> bool:
-        """By a name in its own sentence. In "Abe hit him" it is not, and in "Abe fell, and Nora
-        hit him" it is."""
+        """By a name in its own sentence. In "Abe tied the rope to it" it is not, and in "Abe took
+        the rope, and coiled it" it is."""
         word, earlier = found[0].lower(), narrated[: found.start()]
-        if narrated[found.start()].isspace():
+        is_spoken = narrated[found.start()].isspace()
+        if word in (HE | SHE | THEY if is_spoken else OBJECTS):
+            return False
+        if is_spoken:
             earlier = narrated
         elif word not in OWN_CLAUSE:
             earlier = earlier[: max((b.start() for b in CLAUSE_BREAK.finditer(earlier)), default=0)]
@@ -73,7 +80,7 @@ class Pronouns:
         if word in IT:
             return word in own or self._is_thing(entity_id)
         if word == "there":
-            return not (self._is_person(entity_id) or self._is_thing(entity_id))
+            return self._is_place(entity_id)
         return self._is_person(entity_id) and (word not in HE | SHE or not own or word in own)
 
     def _own_pronouns(self, entity_id: str) -> frozenset[str]:
@@ -84,6 +91,16 @@ class Pronouns:
         schema = self._stage.domain.schema
         is_declared = bool(schema.types and schema.field(entity_id, _FIELD))
         return is_declared or _FIELD in self._stage.entities[entity_id]
+
+    def _is_place(self, entity_id: str) -> bool:
+        whereabouts = (
+            field.targets
+            for each in self._stage.domain.schema.types.values()
+            for field in each.fields.values()
+            if _FIELD in each.fields and not field.is_set
+        )
+        is_gone_to = any(type_of(entity_id) in targets for targets in whereabouts)
+        return not self._is_person(entity_id) and (is_gone_to or not self._is_thing(entity_id))
 
     def _is_thing(self, entity_id: str) -> bool:
         entity = self._stage.entities[entity_id]

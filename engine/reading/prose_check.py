@@ -7,10 +7,8 @@ from decimal import Decimal
 
 from canonlog.compiler.diagnostics import Diagnostic, Fault, Invalid
 from canonlog.compiler.effect import Change
-from canonlog.compiler.values import Value, has_member, members
-from canonlog.engine.manuscript.sentences import sentence_spans
+from canonlog.compiler.values import Value, has_member, is_number, members
 from canonlog.engine.model.model import Model
-from canonlog.engine.reading.amounts import amounts_in
 from canonlog.engine.reading.questions import Move
 from canonlog.engine.reading.reader import Reader
 from canonlog.engine.reading.reading import Seen, Sighting, described
@@ -28,7 +26,7 @@ class ProseCheck:
 
 def check_prose(model: Model, text: str, stage: Stage, declared: Sequence[Change]) -> ProseCheck:
     """`stage` is the state before the text. A `bad-reply` means that nothing was checked."""
-    wanted = [list(_moves(change, text, stage)) for change in declared]
+    wanted = [list(_moves(change, stage)) for change in declared]
     try:
         reading = Reader(model).read(text, stage, expected=[m for ms in wanted for m in ms])
     except Invalid as invalid:
@@ -37,8 +35,12 @@ def check_prose(model: Model, text: str, stage: Stage, declared: Sequence[Change
     unclaimed = sorted(reading.sightings, key=lambda sighting: sighting.seen is Seen.PERHAPS)
     quotes: list[str | None] = []
     found: list[Diagnostic] = []
-    for moves in wanted:
-        shown = [_claim(move, unclaimed) for move in moves]
+    for change, moves in zip(declared, wanted, strict=True):
+        shown = [
+            (_claim_sum(move, change.new, unclaimed) if move.is_stated else None)
+            or _claim(move, unclaimed)
+            for move in moves
+        ]
         faults = [fault for pair in zip(moves, shown, strict=True) if (fault := _shortfall(*pair))]
         quotes.append(shown[0].quote if shown and shown[0] and not faults else None)
         found += faults
@@ -48,7 +50,7 @@ def check_prose(model: Model, text: str, stage: Stage, declared: Sequence[Change
     return ProseCheck(tuple(quotes), tuple(found), undeclared)
 
 
-def _moves(change: Change, text: str, stage: Stage) -> Iterator[Move]:
+def _moves(change: Change, stage: Stage) -> Iterator[Move]:
     if change.object not in stage.entities:
         return
     sample = change.old if change.new is None else change.new
@@ -57,8 +59,7 @@ def _moves(change: Change, text: str, stage: Stage) -> Iterator[Move]:
         return
     if not wording.field.is_set:
         move = Move(change.object, wording, "set", change.new, is_expected=True)
-        is_shift = wording.is_count and None not in (change.old, change.new)
-        yield _as_stated(move, change.old, text) if is_shift else move
+        yield _by_its_size(move, change.old)
         return
     old, new = members(change.old), members(change.new)
     for member in (m for m in new if not has_member(old, m)):
@@ -67,14 +68,22 @@ def _moves(change: Change, text: str, stage: Stage) -> Iterator[Move]:
         yield Move(change.object, wording, "remove", member, is_expected=True)
 
 
-def _as_stated(move: Move, old: Value, text: str) -> Move:
+def _by_its_size(move: Move, old: Value) -> Move:
     """A text tells of a payment by its size, and seldom by what is left."""
-    shift = move.number - Decimal(str(old))
-    stated = {n for start, end in sentence_spans(text) for n in amounts_in(text[start:end])}
-    if abs(shift) in stated or move.number not in stated:
+    if move.is_stated and is_number(move.wording.field.load(old)):
         with suppress(Fault):
-            return move.shifting(shift)
+            return move.shifting(move.number - Decimal(str(old)))
     return move
+
+
+def _claim_sum(move: Move, total: Value, unclaimed: list[Sighting]) -> Sighting | None:
+    """The last of the steps that bring a count to `total`, whatever their sizes."""
+    steps = [s for s in unclaimed if s.move.place == move.place and s.seen is not Seen.PERHAPS]
+    for count, step in enumerate(steps, start=1):
+        if move.wording.field.same(step.move.applied_to(step.old), total):
+            unclaimed[:] = (sighting for sighting in unclaimed if sighting not in steps[:count])
+            return step
+    return None
 
 
 def _claim(move: Move, unclaimed: list[Sighting]) -> Sighting | None:

@@ -46,8 +46,12 @@ class Move:
         return self.object, self.wording.field.name
 
     @property
+    def is_stated(self) -> bool:
+        """Whether it moves a count by, or to, a known number."""
+        return self.wording.is_count and self.value is not None
+
+    @property
     def number(self) -> Decimal:
-        """The value, in a move of a count."""
         return Decimal(str(self.value))
 
     @property
@@ -136,9 +140,8 @@ class Questions:
     def _moves_of(self, entity_id: str, wording: Wording, current: Value) -> Iterator[Move]:
         field = wording.field
         move = Move(entity_id, wording, "append" if field.is_set else "set", None)
-        if wording.is_count and (stated := list(self._stated(move, current))):
-            yield from stated
-        elif not wording.is_listable:
+        if not wording.is_listable:
+            yield from self._stated(move, current) if wording.is_count else ()
             yield replace(move, is_open=True)
         elif field.kind == "bool":
             is_so = wording.resting_value if current is None else current
@@ -155,12 +158,13 @@ class Questions:
             yield move
 
     def _stated(self, move: Move, current: Value) -> Iterator[Move]:
-        """A number in the text makes a count's value listable: it is the change, or the result."""
+        """A number in the text may be a count's change, or its result. A blank count can rise or
+        fall only once an earlier number may have filled it."""
         field, passage = move.wording.field, self._passage
-        bearing = passage.bearing_on(move.object)
-        for amount in dict.fromkeys(a for n in bearing for a in passage.sentences[n].amounts):
+        stated = [a for n in passage.bearing_on(move.object) for a in passage.sentences[n].amounts]
+        for amount in dict.fromkeys(stated):
             with suppress(Fault):
-                if current is not None and amount > 0:
+                if amount > 0 and (current is not None or amount in stated[1:]):
                     yield from (move.shifting(amount), move.shifting(-amount))
                 yield replace(move, value=field.store_member(amount, as_written))
 
@@ -181,7 +185,7 @@ class Questions:
         is_entity = move.wording.field.kind == "ref" and move.value is not None
         bearing = self._passage.bearing_on(move.object, *([move.value] if is_entity else []))
         stating = bearing
-        if move.wording.is_count and move.value is not None:
+        if move.is_stated:
             stating = tuple(n for n in bearing if move.amount in self._passage.sentences[n].amounts)
         return stating or (bearing or self._passage.bearing_on() if move.is_expected else ())
 

@@ -69,7 +69,7 @@ class Reader:
     def is_so(self, question: str, text: str, stage: Stage, bar: float = 0.5) -> bool:
         """Whether any passage of the text gives a yes these odds."""
         for passage in passages(text, "", stage, self.asker.portion):
-            asked = Question(question, passage.bearing_on(), bar)
+            asked = Question(question, passage.bearing_on()[-1:], bar)
             if (answer := self.asker.answers(passage, [asked]).get(asked)) and answer.is_sure:
                 return True
         return False

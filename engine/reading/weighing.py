@@ -22,7 +22,7 @@ class Finding:
 
 
 def weighed(findings: Iterable[Finding]) -> list[Finding]:
-    return likeliest(_one_way(_without_bystanders(list(findings))))
+    return list(_without_bystanders(likeliest(_one_way(_without_vague(list(findings))))))
 
 
 def likeliest(findings: Iterable[Finding]) -> list[Finding]:
@@ -36,18 +36,35 @@ def likeliest(findings: Iterable[Finding]) -> list[Finding]:
 
 
 def _are_rivals(a: Finding, b: Finding) -> bool:
-    is_one_value = not a.move.wording.field.is_set
-    return (a.move.place, a.sentence) == (b.move.place, b.sentence) and is_one_value
+    """A sentence can hold several payments, but each of its numbers means one thing."""
+    if (a.move.place, a.sentence) != (b.move.place, b.sentence) or a.move.wording.field.is_set:
+        return False
+    return not (a.move.is_stated and b.move.is_stated) or a.move.amount == b.move.amount
+
+
+def _without_vague(findings: Sequence[Finding]) -> Iterator[Finding]:
+    """That a count changes is no news, once a number of the text has been found to change it."""
+    counted = {finding.move.place for finding in findings if finding.move.is_stated}
+    return (f for f in findings if not (f.move.is_open and f.move.place in counted))
 
 
 def _without_bystanders(findings: Sequence[Finding]) -> Iterator[Finding]:
     """A small model that reads of a death says yes to "does he die?" for all who are there, but
-    most firmly for the one who does. The others are left as a maybe."""
+    most firmly for the one who does; and so for each number beside the one that is paid. The
+    others are left as a maybe."""
     for finding in findings:
-        field = finding.move.wording.field
-        lead = max(f.margin for f in findings if f.move.wording.field == field) - finding.margin
-        is_bystander = (finding.move.is_open or field.kind == "bool") and lead > _CLEAR_LEAD
-        yield replace(finding, seen=Seen.PERHAPS) if is_bystander else finding
+        is_outshone = any(
+            other.margin - finding.margin > _CLEAR_LEAD and _stands_by(finding, other)
+            for other in findings
+        )
+        yield replace(finding, seen=Seen.PERHAPS) if is_outshone else finding
+
+
+def _stands_by(finding: Finding, other: Finding) -> bool:
+    move, field = finding.move, finding.move.wording.field
+    if move.is_stated:
+        return (move.place, finding.sentence) == (other.move.place, other.sentence)
+    return (move.is_open or field.kind == "bool") and other.move.wording.field == field
 
 
 def _one_way(findings: Iterable[Finding]) -> Iterator[Finding]:

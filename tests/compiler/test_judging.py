@@ -3,7 +3,7 @@
 import pytest
 
 from canonlog.compiler.diagnostics import Diagnostic, SetBy
-from tests.support.given import to, town, yaml
+from tests.support.given import Given, to, town, yaml
 
 SOLVENT = "{type: range, object: 'char:*', field: gold, min: 0}"
 WAS_DEAD = "{type: equals, field: alive, value: false, at: before}"

@@ -118,7 +118,8 @@ def settle(book: Book, path: str) -> None:
 
 
 def _is_step_of(step: StateChange, entity_id: str, field: str, values: list[Any]) -> bool:
-    return (step.object, step.field) == (entity_id, field) and has_member(values, step.to)
+    is_to_it = step.op == "add" or has_member(values, step.to)
+    return (step.object, step.field) == (entity_id, field) and is_to_it
 
 
 def _implied(book: Book, task: Assignment, text: str, check: ProseCheck) -> Beat:

@@ -5,6 +5,8 @@ from decimal import Decimal
 import pytest
 
 from canonlog.compiler.effect import Change
+from canonlog.compiler.transaction import StateChange
+from canonlog.engine.book.changes import applied
 from canonlog.engine.files.domains import load_domain
 from canonlog.engine.model.connect import connect
 from canonlog.engine.model.settings import Settings
@@ -23,6 +25,10 @@ def purses(**more):
     return {"types": {"char": {"fields": {"coins": coins}}}, "entities": CAST}
 
 
+def by_odds(odds):
+    return lambda request: with_odds(odds.get(questions_in(request)[0], 0.1))
+
+
 def totals(reading):
     return [(s.move.object, s.move.applied_to(s.old)) for s in reading.changes]
 
@@ -36,6 +42,11 @@ def totals(reading):
         ("On 2024-03-05 at 10:30, the 3rd of them bought an A4 pad for 1.200,50.", []),
         ("Er zahlte 1.200 Euro.", []),
         ("Il paya 1 200 euros.", []),
+        ("Two dozen.", []),
+        ("Half a million.", []),
+        ("Two and a half.", []),
+        ("3 hundred.", []),
+        ("Two \ud800.", []),
         ("1, 2, 3, 4, 5", []),
         ("9" * 40, []),
     ],
@@ -63,9 +74,35 @@ def test_a_number_that_the_field_cannot_hold_raises_no_question_of_it(read, endp
     assert asked(endpoint) == ["Does the coins of Abe change?"]
 
 
-def test_with_no_number_in_the_text_the_model_is_asked_for_one(read):
+@pytest.mark.parametrize("text", ["Abe won a dozen.", "Abe won a dozen. At six he went home."])
+def test_where_no_stated_number_is_the_change_the_model_is_asked_for_it(read, text):
     script = answering({"Does the coins of Abe change?": "dozen"}, {"how": "rises by", "value": 12})
-    assert totals(read("Abe won a dozen.", script, domain=purses())) == [("char:abe", 22)]
+    assert totals(read(text, script, domain=purses())) == [("char:abe", 22)]
+
+
+def test_a_payment_is_not_counted_again_for_the_news_that_the_count_changes(read):
+    answers = {"Does the coins of Abe change?": "paid", PAYS("Abe", 2): "paid"}
+    script = answering(answers, {"how": "falls by", "value": 2})
+    assert totals(read("Abe paid two coins.", script, domain=purses())) == [("char:abe", 8)]
+
+
+def test_there_is_no_limit_to_the_payments_in_a_passage(read):
+    reading = read("Abe paid one. " * 7, answering({PAYS("Abe", 1): "one"}), domain=purses())
+    assert totals(reading)[-1] == ("char:abe", 3)
+
+
+def test_a_blank_count_is_filled_and_then_paid_from(read):
+    answers = {"Does it come about that the coins of Abe is 9?": "nine", PAYS("Abe", 4): "four"}
+    domain = purses() | {"entities": {"char:abe": {"name": "Abe"}}}
+    reading = read("Abe had nine coins. He paid four.", answering(answers), domain=domain)
+    assert totals(reading) == [("char:abe", 9), ("char:abe", 5)]
+
+
+@pytest.mark.parametrize(("odds", "left"), [(0.88, 5), (0.75, 8)])
+def test_a_second_number_in_a_sentence_counts_only_if_it_is_nearly_as_sure(read, odds, left):
+    yeses = {PAYS("Abe", 2): 0.9, PAYS("Abe", 3): odds}
+    reading = read("Abe paid two, and three.", by_odds(yeses), domain=purses(), model=SMALL)
+    assert (totals(reading)[-1], len(reading.sightings)) == (("char:abe", left), 2)
 
 
 @pytest.mark.parametrize(("passes", "left"), [(True, 6), (False, 14)])
@@ -73,7 +110,7 @@ def test_where_a_count_passes_between_two_they_cannot_both_gain(read, passes, le
     odds = {GETS("Nora", 4): 0.9, GETS("Abe", 4): 0.8, PAYS("Abe", 4): 0.75}
     reading = read(
         "Abe gave Nora four coins.",
-        lambda request: with_odds(odds.get(questions_in(request)[0], 0.1)),
+        by_odds(odds),
         domain=purses(passes=passes),
         model=SMALL,
     )
@@ -91,13 +128,31 @@ def test_a_sum_leaves_out_a_payment_that_was_only_a_memory(read):
     [
         ("Abe paid four coins.", []),
         ("Abe was left with six coins.", []),
+        ("No one spoke. The clock struck 4. Abe was left with six coins.", []),
+        ("Abe paid four coins, and was left with six.", []),
+        ("Abe paid a single coin, just 1. Then he paid three more.", []),
         ("Abe paid five coins.", ["change-not-shown", "undeclared-change"]),
     ],
 )
 def test_a_declared_change_is_shown_by_its_size_or_by_its_result(endpoint, text, codes):
     answers = {PAYS("Abe", 4): "four", PAYS("Abe", 5): "five"}
+    answers |= {PAYS("Abe", 1): "single", PAYS("Abe", 3): "three"}
     endpoint.script(answering(answers | {"Does it come about that the coins of Abe is 6?": "six"}))
     stage = Stage(load_domain(purses())[0], CAST)
     with connect(Settings(CAPABLE, endpoint.url)) as model:
         check = check_prose(model, text, stage, [Change("char:abe", "coins", 10, 6)])
     assert [found.code for found in check.diagnostics] == codes
+
+
+def test_a_count_that_was_no_number_is_asked_about_by_its_result(endpoint):
+    endpoint.script(answering({"Does it come about that the coins of abe is 5?": "five"}))
+    stage = Stage(load_domain({})[0], {"p:abe": {"coins": "many"}})
+    with connect(Settings(CAPABLE, endpoint.url)) as model:
+        check = check_prose(model, "Abe had five.", stage, [Change("p:abe", "coins", "many", 5)])
+    assert check.quotes == ("Abe had five.",)
+
+
+@pytest.mark.parametrize(("old", "amount", "new"), [("10", "-4.5", "5.5"), (10, 4, 14)])
+def test_a_plan_sums_what_was_read(old, amount, new):
+    step = StateChange(object="char:abe", field="cash", op="add", to=amount)
+    assert applied(step, {"cash": old}) == {"cash": new}

@@ -40,11 +40,19 @@ def last_cast(text, portion=NARROW):
         ("Nora waited. Kit fell, and she ran.", "kit nora"),
         ('Abe had the lamp. "I want it," said Nora.', "lamp nora"),
         ('Abe waited. "The rope is yours," said Nora.', "abe nora rope"),
+        ("Abe was at the door. Ben drew a knife and killed him.", "abe ben"),
+        ('Abe was at the door. "He has it," said Ben.', "abe ben"),
+        ("The barn was open. Nora went into it.", "barn nora"),
         ("Abe had the lamp. The wind rose over the hill.", ""),
     ],
 )
 def test_a_pronoun_brings_in_only_those_whom_it_fits(text, cast):
     assert last_cast(text) == cast
+
+
+def test_a_pronoun_reaches_the_text_before_past_a_sentence_that_names_nothing():
+    [passage] = passages("The wind rose. He took the lamp.", "Abe waited.", STAGE, NARROW)
+    assert (passage.lead_in, passage.sentences[1].cast) == ("Abe waited.", {"char:abe", "obj:lamp"})
 
 
 def test_for_a_capable_model_a_pronoun_may_mean_anyone():
