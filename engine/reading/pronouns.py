@@ -64,6 +64,8 @@ class Pronouns:
         is_spoken = narrated[found.start()].isspace()
         if word in (HE | SHE | THEY if is_spoken else OBJECTS):
             return False
+        if word == "there":  # After a thing, it says where that is, and moves nobody.
+            return not all(map(self._is_person, self._mentions.named(earlier)))
         if is_spoken:
             earlier = narrated
         elif word not in OWN_CLAUSE:

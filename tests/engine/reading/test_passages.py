@@ -42,6 +42,7 @@ def last_cast(text, portion=NARROW):
         ('Abe waited. "The rope is yours," said Nora.', "abe nora rope"),
         ("Abe was at the door. Ben drew a knife and killed him.", "abe ben"),
         ('Abe was at the door. "He has it," said Ben.', "abe ben"),
+        ("Abe went to the barn. Nora found the lamp there.", "lamp nora"),
         ("The barn was open. Nora went into it.", "barn nora"),
         ("Abe had the lamp. The wind rose over the hill.", ""),
     ],
