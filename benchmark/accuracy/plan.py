@@ -88,5 +88,5 @@ SMALL_BUDGET = 1500
 # For the embedded model: 63 fields to each arm and length, and a glimpse of Continue.
 SMALL = (
     Grid(["read"], ["story"], [3000, 12_000], runs=3, size=4, changes=16),
-    Grid(["continue"], ["story"], [1500], runs=1, size=3, changes=6, chapters=2),
+    Grid(["continue"], ["story"], [1500], runs=1, size=3, changes=6, chapters=1),
 )

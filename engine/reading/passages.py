@@ -37,15 +37,20 @@ class Sentence:
     named: Mapping[str, str]
     # Those named outside speech.
     narrated: frozenset[str]
-    has_speech: bool
+    # It has speech or a secret, which whoever is named next may have heard.
+    is_heard: bool
+    # It names only places.
+    is_setting: bool
     pointers: Sequence[Pointer]
     amounts: tuple[Decimal, ...]
     # Those named, and those that it may mean by a pronoun.
     cast: frozenset[str] = frozenset()
 
     def meant_in(self, earlier: Sequence["Sentence"]) -> dict[str, str]:
+        """In "Abe walked on. The barn was cold. He sat down", the barn comes with the pronoun."""
         named = (pair for sentence in earlier for pair in sentence.named.items())
-        return {i: name for i, name in named if any(means(i) for means in self.pointers)}
+        meant = {i: name for i, name in named if any(means(i) for means in self.pointers)}
+        return meant | dict(earlier[-1].named) if meant and earlier[-1].is_setting else meant
 
 
 @dataclass(frozen=True)
@@ -96,9 +101,16 @@ class _Parser:
         else:
             is_complete = self._is_english and named and PRONOUNS.isdisjoint(words(one_line))
             pointers = [] if is_complete else [anyone]
-        amounts = amounts_in(one_line)
-        in_narration = frozenset(self._mentions.named(told))
-        return Sentence(one_line, span, named, in_narration, told != whole, pointers, amounts)
+        return Sentence(
+            one_line,
+            span,
+            named,
+            narrated=frozenset(self._mentions.named(told)),
+            is_heard=told != whole or bool(self._mentions.described(one_line)),
+            is_setting=all(map(self._pronouns.is_place, named)),
+            pointers=pointers,
+            amounts=amounts_in(one_line),
+        )
 
 
 def _reaches(own: Sequence[Sentence], earlier: Sequence[Sentence]) -> bool:
@@ -143,8 +155,8 @@ def _is_fresh(sentence: Sentence, previous: Sentence, last_naming: Sentence) -> 
     """One name alone may be an answer to what went before, as in "Nora refused"."""
     if len(sentence.narrated) != 1:
         return bool(sentence.narrated)
-    is_in_dialogue = sentence.has_speech or previous.has_speech
-    return not is_in_dialogue and sentence.narrated.isdisjoint(last_naming.named)
+    is_in_talk = sentence.is_heard or previous.is_heard
+    return not is_in_talk and sentence.narrated.isdisjoint(last_naming.named)
 
 
 def _spans(text: str) -> list[tuple[int, int]]:

@@ -82,7 +82,7 @@ class Pronouns:
         if word in IT:
             return word in own or self._is_thing(entity_id)
         if word == "there":
-            return self._is_place(entity_id)
+            return self.is_place(entity_id)
         return self._is_person(entity_id) and (word not in HE | SHE or not own or word in own)
 
     def _own_pronouns(self, entity_id: str) -> frozenset[str]:
@@ -94,7 +94,7 @@ class Pronouns:
         is_declared = bool(schema.types and schema.field(entity_id, _FIELD))
         return is_declared or _FIELD in self._stage.entities[entity_id]
 
-    def _is_place(self, entity_id: str) -> bool:
+    def is_place(self, entity_id: str) -> bool:
         whereabouts = (
             field.targets
             for each in self._stage.domain.schema.types.values()

@@ -13,6 +13,7 @@ CAST = {
     "char:kit": {"name": "Kit"},
     "obj:lamp": {"name": "the lamp"},
     "obj:rope": {"name": "the rope"},
+    "fact:bridge": {"name": "the bridge has fallen"},
     "loc:barn": {"name": "the barn"},
 }
 STAGE = Stage(load_domain("narrative")[0], CAST)
@@ -43,6 +44,7 @@ def last_cast(text, portion=NARROW):
         ("Abe was at the door. Ben drew a knife and killed him.", "abe ben"),
         ('Abe was at the door. "He has it," said Ben.', "abe ben"),
         ("Abe went to the barn. Nora found the lamp there.", "lamp nora"),
+        ("Abe walked on. The barn was cold. He sat down.", "abe barn"),
         ("The barn was open. Nora went into it.", "barn nora"),
         ("Abe had the lamp. The wind rose over the hill.", ""),
     ],
@@ -68,6 +70,7 @@ def test_for_a_capable_model_a_pronoun_may_mean_anyone():
         ["Abe went to the barn. The wind rose.", "Nora fell."],
         ["Abe offered Nora the lamp. Nora refused."],
         ['"Give me the lamp," said Abe. Nora refused.'],
+        ["Abe admitted that the bridge had fallen. Nora went pale."],
         ["Abe took the lamp. Nora came to the barn. He gave it to her."],
     ],
 )
