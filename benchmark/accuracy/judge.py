@@ -48,12 +48,14 @@ class Judge:
         )
 
     def tested(self, case: Case) -> Iterable[bool]:
-        """Whether it is right about texts that do, and do not, enact each goal by construction."""
+        """Whether it is right about texts that do, and do not, enact each goal by construction.
+        One that does has passed the compiler, so any fault found in it is the judge's."""
         before = {probe: probe.answer_in(case.final) for probe in case.brief.probes}
         for goal in case.goals:
-            question = f"{goal.question} {_REALLY}"
-            yield self._shown(goal.enacted, before, question) is not None
-            yield self._shown(goal.not_enacted, before, question) is None
+            sound = self.find(goal.enacted, goal, before)
+            yield from (sound.enactment is not None, not sound.contradicts, not sound.breaks_a_rule)
+            yield self._shown(goal.not_enacted, before, f"{goal.question} {_REALLY}") is None
+            before |= goal.answers
 
     def _shown(self, chapter: str, before: Mapping[Probe, str], question: str) -> Span | None:
         if not chapter.strip():

@@ -101,7 +101,7 @@ def test_the_small_plan_grades_sixty_fields_at_each_length():
         if each.study.task == "read":
             fields[each.study.length] += len(each.case.brief.probes)
         else:
-            assert len(each.case.goals) == 2
+            assert len(each.case.goals) == 1
     assert min(fields.values()) >= 60
 
 

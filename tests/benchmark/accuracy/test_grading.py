@@ -85,7 +85,7 @@ def test_the_judge_finds_contradictions_against_the_state_so_far():
 
 def test_a_judge_that_always_agrees_is_caught():
     assert all(judge(fair).tested(CASE))
-    assert list(judge(credulous).tested(CASE)) == [True, False] * 5
+    assert list(judge(credulous).tested(CASE)) == [True, False, False, False] * 5
 
 
 def test_nothing_changed_is_right_about_exactly_the_unchanged_fields():
