@@ -13,7 +13,7 @@ from tests.support.revising import STORY, TO_MEI
 from tests.support.transactions import KEY, LIN, MEI, SHEN, ZHAO, change, handover, tx
 
 SALE = handover(MEI, ZHAO, text="Mei sold it to Zhao.")
-SOLD = {f"Does Zhao Qi take or receive {key}?": "sold" for key in ("the key", "the black key")}
+SOLD = {f"Does Zhao take or receive {key}?": "sold" for key in ("the key", "the black key")}
 
 
 @pytest.fixture
