@@ -109,7 +109,7 @@ def test_prompt_only_carries_its_state_forward_unchecked():
 def test_canonlog_answers_from_what_it_ingested():
     case = case_of()
     reading = case.brief.domain["types"]["obj"]["fields"]["holder"]["reading"]
-    question = reading["happens"].format(subject="the key", value="Ines Okafor")
+    question = reading["happens"].format(subject="the key", value="Ines")
     answer = answering({question: "passed"})
     model = Scripted(lambda request: answer({"messages": request.messages}))
     with sitting("canonlog", case, model) as arm:
