@@ -40,7 +40,7 @@ class Judge:
         told = chapter.replace(goal.instruction, " " * len(goal.instruction))
         rules = "\n".join(f"- {rule}" for rule in self.kit.brief.rules)
         return Finding(
-            self._shown(told, before, f"{goal.question} {_REALLY}"),
+            self._enactment(told, goal, before),
             bool(self._shown(told, before, _CONTRADICTS)),
             bool(
                 self._shown(told, before, f"Rules:\n{rules}\nDoes the chapter break any of them?")
@@ -54,8 +54,11 @@ class Judge:
         for goal in case.goals:
             sound = self.find(goal.enacted, goal, before)
             yield from (sound.enactment is not None, not sound.contradicts, not sound.breaks_a_rule)
-            yield self._shown(goal.not_enacted, before, f"{goal.question} {_REALLY}") is None
+            yield self._enactment(goal.not_enacted, goal, before) is None
             before |= goal.answers
+
+    def _enactment(self, chapter: str, goal: Goal, before: Mapping[Probe, str]) -> Span | None:
+        return self._shown(chapter, before, f"{goal.question} {_REALLY}")
 
     def _shown(self, chapter: str, before: Mapping[Probe, str], question: str) -> Span | None:
         if not chapter.strip():

@@ -95,7 +95,7 @@ class _Parser:
     def _sentence(self, text: str, narrated: str, span: tuple[int, int]) -> Sentence:
         whole, told = text[slice(*span)], narrated[slice(*span)]
         one_line = " ".join(whole.split())
-        named = self._mentions.named(one_line)
+        named, has_speech = self._mentions.named(one_line), told != whole
         if self._is_narrow:
             pointers = self._pronouns.pointers(whole, told)
         else:
@@ -105,8 +105,8 @@ class _Parser:
             one_line,
             span,
             named,
-            narrated=frozenset(self._mentions.named(told)),
-            is_heard=told != whole or bool(self._mentions.described(one_line)),
+            narrated=frozenset(self._mentions.named(told) if has_speech else named),
+            is_heard=has_speech or bool(self._mentions.described(one_line)),
             is_setting=all(map(self._pronouns.is_place, named)),
             pointers=pointers,
             amounts=amounts_in(one_line),

@@ -95,11 +95,12 @@ class Reading:
         for sighting in self.sightings:
             move = sighting.move
             old = values.setdefault(move.place, sighting.old)
-            if sighting.span in spans or (not move.is_open and same(old, move.applied_to(old))):
+            new = move.applied_to(old)
+            if sighting.span in spans or (not move.is_open and same(old, new)):
                 continue
             kept.sightings.append(replace(sighting, old=old))
             if sighting.seen is not Seen.PERHAPS:
-                values[move.place] = move.applied_to(old)
+                values[move.place] = new
         return kept
 
 

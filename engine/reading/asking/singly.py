@@ -46,12 +46,10 @@ class Singly:
 
     def answers(self, passage: Passage, questions: Sequence[Question]) -> dict[Question, Answer]:
         odds: dict[Question, float] = {}
-        last = len(passage.sentences)
-        for question in sorted(
-            questions, key=lambda question: (question.start, -min(_end(question), last))
-        ):
+        ends = {question: _end(passage, question) for question in questions}
+        for question in sorted(questions, key=lambda question: (question.start, -ends[question])):
             is_ruled_out = question.follows is not None and odds[question.follows] < _CLEAR_NO
-            odds[question] = 0 if is_ruled_out else self._odds(passage, question, _end(question))
+            odds[question] = 0 if is_ruled_out else self._odds(passage, question, ends[question])
         likely = [q for q in questions if odds[q] >= q.bar - _DOUBT]
         if passage.lead_in:  # What that shows was taken from the passage before.
             likely = [q for q in likely if q.start or self._odds(passage, q, 0) < q.bar]
@@ -91,9 +89,9 @@ class Singly:
         raise unusable("the model answered neither yes nor no")
 
 
-def _end(question: Question) -> int:
+def _end(passage: Passage, question: Question) -> int:
     """One sentence past those that bear on it may still be a refusal. More are only a noise."""
-    return question.sentences[-1] + 2
+    return min(question.sentences[-1] + 2, len(passage.sentences))
 
 
 def _logit(odds: float) -> float:
