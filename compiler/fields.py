@@ -45,7 +45,7 @@ class Field:
 
     name: str
     kind: Kind
-    is_set: bool = False
+    is_many: bool = False
     nullable: bool = False
     values: tuple[Value, ...] = ()
     targets: tuple[str, ...] = ()
@@ -56,12 +56,12 @@ class Field:
 
     @cached_property
     def member(self) -> "Field":
-        return replace(self, is_set=False, nullable=False)
+        return replace(self, is_many=False, nullable=False)
 
     @cached_property
     def stored_as_it_is(self) -> type | None:
         """The Python type, if any, of which every value is already in its stored form."""
-        return None if self.is_set else {"text": str, "bool": bool}.get(self.kind)
+        return None if self.is_many else {"text": str, "bool": bool}.get(self.kind)
 
     def store(self, value: Value, resolve: Resolve) -> Value:
         """The stored form of `value`. Raises a Fault if the field cannot hold it."""
@@ -69,10 +69,10 @@ class Field:
             if self.nullable:
                 return None
             raise Fault("wrong-type", f"{self.name} is not nullable, and cannot be set to null")
-        if isinstance(value, list) and (self.is_set or self.kind == "any"):
+        if isinstance(value, list) and (self.is_many or self.kind == "any"):
             stored = (self.store_member(member, resolve) for member in value)
             return list({identity(self.load(member)): member for member in stored}.values())
-        if self.is_set:
+        if self.is_many:
             raise Fault(
                 "wrong-type",
                 f"{self.name} is a set, and takes a list, not {show(value)}",

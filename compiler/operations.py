@@ -11,7 +11,7 @@ def operate(op: str, field: Field, old: Value, operand: Value, resolve: Resolve)
         return field.store(operand, resolve)
     if op == "add":
         return _add(field, old, operand, resolve)
-    if not field.is_set and not (field.kind == "any" and isinstance(old, list | None)):
+    if not field.is_many and not (field.kind == "any" and isinstance(old, list | None)):
         raise Fault("wrong-type", f"{op} needs a set, and {field.name} is not one", _USE_SET)
     given = operand if isinstance(operand, list) else [operand]
     named = _by_identity(field, [field.store_member(member, resolve) for member in given])
@@ -26,8 +26,8 @@ _USE_SET = 'use "op": "set"'
 
 def _add(field: Field, old: Value, operand: Value, resolve: Resolve) -> Value:
     current = field.load(old)
-    if field.is_set or field.kind not in (*NUMERIC, "any"):
-        help = 'use "op": "append"' if field.is_set else _USE_SET
+    if field.is_many or field.kind not in (*NUMERIC, "any"):
+        help = 'use "op": "append"' if field.is_many else _USE_SET
         raise Fault("wrong-type", f"add needs a number, and {field.name} is not one", help)
     if not is_number(current):
         help = f"{_USE_SET}, or give the field a default"

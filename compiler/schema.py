@@ -11,7 +11,7 @@ from canonlog.compiler.values import Value, nfc, show
 
 COMMON_FIELDS = {
     "name": Field("name", "text", nullable=True),
-    "aliases": Field("aliases", "text", is_set=True, nullable=True),
+    "aliases": Field("aliases", "text", is_many=True, nullable=True),
     "definition": Field("definition", "text", nullable=True),
 }
 

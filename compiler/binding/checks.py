@@ -143,7 +143,7 @@ class CheckBinder(OperandBinder):
         return Equals(part.operand, value, part.spec.type != "not_equals")
 
     def _contains(self, part: _Part) -> Check:
-        if part.field and not part.field.is_set:
+        if part.field and not part.field.is_many:
             message = f"{part.field.name} is not a set, so it has no members"
             raise mistake((*part.at, "field"), message, "text is never searched", "wrong-type")
         if isinstance(part.spec.value, list):
@@ -207,7 +207,7 @@ def _member(part: _Part) -> Field | None:
 
 
 def _require_order(part: _Part, field: Field | None) -> None:
-    if field is None or field.is_set or field.kind in (*NUMERIC, "date"):
+    if field is None or field.is_many or field.kind in (*NUMERIC, "date"):
         return
     if not field.values or any(order(value, field.values[0]) is None for value in field.values):
         message = f"{part.spec.type} needs a number or a date, and {field.name} is neither"

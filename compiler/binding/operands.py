@@ -188,7 +188,7 @@ class OperandBinder(ABC):
 
     def _size(self, text: str, frame: Frame, at: Location) -> Size:
         path, field = self.path(text, frame, at)
-        if field and not field.is_set:
+        if field and not field.is_many:
             raise mistake(at, f"{field.name} is not a set, so it has no size", code="wrong-type")
         return Size(path)
 
@@ -201,7 +201,7 @@ class OperandBinder(ABC):
 
     def _number(self, spec: str | OperandSpec, frame: Frame, at: Location) -> Operand:
         operand, field = self.source(spec, frame, at)
-        if field and (field.is_set or field.kind not in NUMERIC):
+        if field and (field.is_many or field.kind not in NUMERIC):
             raise mistake(at, f"{field.name} is not a number", code="wrong-type")
         return operand
 

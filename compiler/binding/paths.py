@@ -43,7 +43,7 @@ def field_at(schema: Schema, start: Glob, names: tuple[str, ...]) -> Field | Non
 def literal(value: Value, field: Field | None, resolve: Resolve) -> Value:
     """A rule's literal in the form in which `field` is read."""
     if isinstance(value, list):
-        if field and not field.is_set:
+        if field and not field.is_many:
             help = "to allow several values, use type: in"
             raise Fault("wrong-type", f"{field.name} is not a set, so it is never a list", help)
         return [literal(member, field and field.member, resolve) for member in value]
@@ -51,7 +51,7 @@ def literal(value: Value, field: Field | None, resolve: Resolve) -> Value:
         raise Fault("wrong-type", f"{show(value)} is not a value that a field can hold")
     if value is None or field is None:
         return value
-    if field.is_set:
+    if field.is_many:
         help = "to test for one member, use type: contains"
         raise Fault("wrong-type", f"{field.name} is a set, so it is never {show(value)}", help)
     if field.kind in NUMERIC and is_number(value):
@@ -71,9 +71,9 @@ def _fields(schema: Schema, types: list[str], name: str) -> list[Field]:
 def _merged(fields: list[Field]) -> Field | None:
     """Several types may each have a field of one name."""
     first = fields[0]
-    if any((field.kind, field.is_set) != (first.kind, first.is_set) for field in fields):
+    if any((field.kind, field.is_many) != (first.kind, first.is_many) for field in fields):
         return None
     values = tuple(value for field in fields for value in field.values)
     targets = tuple(target for field in fields for target in field.targets)
     bounded = all(field.targets for field in fields)
-    return Field(first.name, first.kind, first.is_set, True, values, targets if bounded else ())
+    return Field(first.name, first.kind, first.is_many, True, values, targets if bounded else ())

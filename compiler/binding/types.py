@@ -66,7 +66,7 @@ def _bind_field(name: str, spec: FieldSpec, type_names: list[str], at: Location)
     field = Field(
         name,
         kind,
-        is_set=spec.type == "set",
+        is_many=spec.type == "set",
         nullable=spec.nullable,
         values=tuple(values),
         targets=tuple(map(nfc, many(spec.to))),

@@ -156,7 +156,7 @@ class Path(Operand):
 def _targets(schema: Schema, via: Reading) -> list[Value]:
     if via.value is None and via.entity and via.field:
         field = schema.field(via.entity, via.field)
-        return [] if field and field.is_set else [None]
+        return [] if field and field.is_many else [None]
     return via.value if isinstance(via.value, list) else [via.value]
 
 

@@ -73,7 +73,7 @@ class Conventions:
     def describing_fields(self, type_name: str) -> list[str]:
         """Fixed texts, such as pronouns. They are asked for with the name that they belong to."""
         fields = self._fields(type_name, without=[]) if type_name in self.shares else []
-        texts = (field.name for field in fields if field.kind == "text" and not field.is_set)
+        texts = (field.name for field in fields if field.kind == "text" and not field.is_many)
         return [name for name in texts if f"{type_name}.{name}" in self.spec.fixed]
 
     def starting_fields(self, type_name: str) -> list[Field]:

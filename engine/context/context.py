@@ -140,7 +140,7 @@ def _type_line(name: str, fields: tuple[Field, ...]) -> str:
 
 def _kind(field: Field) -> str:
     options = field.targets or [show(value) for value in field.values[:30]] or [field.kind]
-    return ("set of " if field.is_set else "") + "|".join(options)
+    return ("set of " if field.is_many else "") + "|".join(options)
 
 
 def _rule_line(rule: Rule) -> str:

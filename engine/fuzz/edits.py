@@ -40,7 +40,7 @@ class Editor:
             values += [near for value in values for near in _shifted(value, [1])]
             for member in members(field.load(current))[-1:]:
                 values += _shifted(member, [1, *gaps, *(add(gap, 1) for gap in gaps)])
-        if stock.is_set(field, current):
+        if stock.is_many(field, current):
             had = members(current)
             fresh = [f"x{len(had)}"] if field.kind in ("text", "any") else []
             fitting = stock.fitted(field, values + fresh, state)

@@ -73,9 +73,9 @@ class Stock:
         useful = [name for name in names if name in self.read_fields or name not in COMMON_FIELDS]
         return [f for name in useful or ["name"] if (f := self._schema.field(entity_id, name))]
 
-    def is_set(self, field: Field, current: Value) -> bool:
+    def is_many(self, field: Field, current: Value) -> bool:
         is_used_as_one = field.name in self._sets if current is None else isinstance(current, list)
-        return field.is_set or (field.kind == "any" and is_used_as_one)
+        return field.is_many or (field.kind == "any" and is_used_as_one)
 
     def named(self, field_name: str) -> list[Value]:
         return list(self._values[field_name].values())

@@ -90,7 +90,7 @@ class _Schema:
         if self._subjects:
             own = [i for i in self._subjects if type_of(i) == type_name]
             entity = self._enum([*own, *placeholders(type_name)])
-        if field.is_set:
+        if field.is_many:
             return [self._change(entity, name, ["append", "remove"], value)]
         claim = {"anyOf": [value, NULL, self._enum([NO_CLAIM])]}
         settable = {"anyOf": [value, NULL]} if field.nullable else value
@@ -101,7 +101,7 @@ class _Schema:
 
     def _changes_to_many(self, selector: JsonSchema, field: Field) -> Iterator[JsonSchema]:
         name, value = self._enum([field.name]), self._value(field)
-        if field.is_set:
+        if field.is_many:
             yield self._change(selector, name, ["append", "remove"], value)
             return
         yield self._change(

@@ -149,7 +149,7 @@ def _changes(
     factor = Field("a factor", "decimal").load(change.get("to"))
     if (
         target.kind not in NUMERIC
-        or target.is_set
+        or target.is_many
         or not is_number(factor)
         or not -1e30 < float(factor) < 1e30
     ):

@@ -23,7 +23,7 @@ def correction(ledger: Ledger, target: str, typed: str, op: Op | None = None) ->
         entity_id = Resolver(state)(entity)
         field = domain.schema.require_field(entity_id, name)
     value = _value(checked_text(typed, "the value"), field)
-    op = op or ("append" if field.is_set and not isinstance(value, list | None) else "set")
+    op = op or ("append" if field.is_many and not isinstance(value, list | None) else "set")
     change = {"object": entity_id, "field": field.name, "op": op, "to": value}
     return {"operation": "correct", "state_changes": [change]}
 
@@ -33,6 +33,6 @@ def _value(typed: str, field: Field) -> Value:
     with suppress(Invalid):
         value = json_text.one_value(typed)
         takes_text = field.kind in ("text", "ref") or typed in field.values
-        if not takes_text or value is None or (field.is_set and isinstance(value, list)):
+        if not takes_text or value is None or (field.is_many and isinstance(value, list)):
             return value
     return typed

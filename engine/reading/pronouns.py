@@ -99,7 +99,7 @@ class Pronouns:
             field.targets
             for each in self._stage.domain.schema.types.values()
             for field in each.fields.values()
-            if _FIELD in each.fields and not field.is_set
+            if _FIELD in each.fields and not field.is_many
         )
         is_gone_to = any(type_of(entity_id) in targets for targets in whereabouts)
         return not self._is_person(entity_id) and (is_gone_to or not self._is_thing(entity_id))

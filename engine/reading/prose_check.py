@@ -57,7 +57,7 @@ def _moves(change: Change, stage: Stage) -> Iterator[Move]:
     wording = wording_of(stage.domain, change.object, change.field, sample)
     if not wording.is_read:
         return
-    if not wording.field.is_set:
+    if not wording.field.is_many:
         move = Move(change.object, wording, "set", change.new, is_expected=True)
         yield _by_its_size(move, change.old)
         return

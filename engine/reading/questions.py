@@ -139,7 +139,7 @@ class Questions:
 
     def _moves_of(self, entity_id: str, wording: Wording, current: Value) -> Iterator[Move]:
         field = wording.field
-        move = Move(entity_id, wording, "append" if field.is_set else "set", None)
+        move = Move(entity_id, wording, "append" if field.is_many else "set", None)
         if not wording.is_listable:
             yield from self._stated(move, current) if wording.is_count else ()
             yield replace(move, is_open=True)
@@ -152,7 +152,7 @@ class Questions:
                 v for v in self._values(entity_id, wording) if not has_member(members(current), v)
             )
             yield from (replace(move, value=value) for value in values)
-        if wording.spec.ends and field.is_set:
+        if wording.spec.ends and field.is_many:
             yield from (replace(move, op="remove", value=member) for member in members(current))
         elif wording.can_be_emptied and current is not None:
             yield move

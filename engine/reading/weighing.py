@@ -37,7 +37,7 @@ def likeliest(findings: Iterable[Finding]) -> list[Finding]:
 
 def _are_rivals(a: Finding, b: Finding) -> bool:
     """A sentence can hold several payments, but each of its numbers means one thing."""
-    if (a.move.place, a.sentence) != (b.move.place, b.sentence) or a.move.wording.field.is_set:
+    if (a.move.place, a.sentence) != (b.move.place, b.sentence) or a.move.wording.field.is_many:
         return False
     return not (a.move.is_stated and b.move.is_stated) or a.move.amount == b.move.amount
 

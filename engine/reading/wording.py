@@ -29,7 +29,7 @@ class Wording:
 
     @property
     def is_count(self) -> bool:
-        return self.field.kind in NUMERIC and not self.field.is_set
+        return self.field.kind in NUMERIC and not self.field.is_many
 
     @property
     def can_be_emptied(self) -> bool:
@@ -78,7 +78,7 @@ class Wording:
 
     @property
     def _says(self) -> str:
-        verb = "includes" if self.field.is_set else "is"
+        verb = "includes" if self.field.is_many else "is"
         return self.field.says or f"the {self._label} of {{subject}} {verb} {{value}}"
 
 
@@ -114,15 +114,15 @@ def spoken(value: Value, names: Mapping[str, str]) -> str:
 
 def _as_it_looks(field: Field, current: Value) -> Field:
     """An open domain declares no types, so a field's present value must stand for its type."""
-    is_set = isinstance(current, list)
-    sample = current[0] if is_set and current else current
+    is_many = isinstance(current, list)
+    sample = current[0] if is_many and current else current
     if isinstance(sample, bool):
         return Field(field.name, "bool", default=sample)
     if isinstance(sample, str) and type_of(sample) != sample:
-        return Field(field.name, "ref", is_set, True, targets=(type_of(sample),))
-    if is_number(sample) and not is_set:
+        return Field(field.name, "ref", is_many, True, targets=(type_of(sample),))
+    if is_number(sample) and not is_many:
         return Field(field.name, "int" if isinstance(sample, int) else "float")
-    return Field(field.name, "text", is_set, True)
+    return Field(field.name, "text", is_many, True)
 
 
 def _filled(template: str, subject: str, value: str) -> str:

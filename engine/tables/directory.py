@@ -135,7 +135,7 @@ class Directory:
                         yield entity_id, bare(entity_id)
                         for column, field in naming.items():
                             cell = page.columns[column][row]
-                            names = members_of(cell) if field.is_set else [cell]
+                            names = members_of(cell) if field.is_many else [cell]
                             yield from ((entity_id, text_of(name)) for name in names if name)
 
     def _help(self, text: str, types: tuple[str, ...], state: State) -> str | None:

@@ -80,7 +80,7 @@ def widen_enums(document: dict[str, Any], targets: Sequence[Target], schema: Sch
         for column in target.names:
             field = declared_field(target, column, schema.types[target.type].fields)
             profile = target.table.profiles[column]
-            if field and field.kind == "enum" and not field.is_set and profile.is_fully_sampled:
+            if field and field.kind == "enum" and not field.is_many and profile.is_fully_sampled:
                 values = document["types"][target.type]["fields"][field.name]["values"]
                 if all(isinstance(value, str) for value in values):
                     known = set(map(fold, values))
@@ -115,7 +115,7 @@ def _guess(target: Target, column: int, name: str, keys: "_Keys") -> Guess:
     if name in COMMON_FIELDS:
         return Guess(target, column, COMMON_FIELDS[name])
     field, profile = plain_field(target, column, name), target.table.profiles[column]
-    if target.key == (column,) or field.is_set or field.kind not in ("text", "int"):
+    if target.key == (column,) or field.is_many or field.kind not in ("text", "int"):
         return Guess(target, column, field)
     shares = keys.shares(list(profile.sample))
     named = [t for t in shares if keys.is_named_by(name, t) and shares[t] >= _WITH_HEADER]
@@ -146,7 +146,7 @@ def _merged(earlier: Guess | None, later: Guess) -> Guess:
 
 def _spec(field: Field) -> dict[str, Any]:
     spec: dict[str, Any] = (
-        {"type": "set", "of": field.kind} if field.is_set else {"type": field.kind}
+        {"type": "set", "of": field.kind} if field.is_many else {"type": field.kind}
     )
     if field.targets:
         spec["to"] = field.targets[0]

@@ -41,7 +41,7 @@ def plain_field(target: Target, column: int, name: str) -> Field:
         is_day = profile.as_dates.is_perfect and not profile.dates.with_time
         return Field(name, "date" if is_day and len(target.key) > 1 else "text")
     if profile.sample and all(json_list(text) is not None for text in profile.sample):
-        return Field(name, "text", is_set=True, nullable=True)
+        return Field(name, "text", is_many=True, nullable=True)
     return Field(name, _kind(name, profile, notation), nullable=True)
 
 

@@ -67,7 +67,7 @@ def _values(
 ) -> list[Value]:
     """Each distinct cell is read once. The flaws are added to, by the index of their row."""
     field, cells = plan.fields[column], page.columns[column]
-    if field.kind == "text" and not field.is_set:
+    if field.kind == "text" and not field.is_many:
         return [(cell if type(cell) is str else text_of(cell)) or None for cell in cells]
     read = reader_for(
         field,
@@ -131,6 +131,6 @@ def _news(
 
 
 def _blank(field: Field) -> Value:
-    if field.is_set:
+    if field.is_many:
         return []
     return None if field.nullable else field.default

@@ -71,7 +71,7 @@ def probes_of(
     subject = cast[entity_id]["name"]
     named = {i: entity["name"] for i, entity in cast.items() if type_of(i) in field.targets}
     yes_or_no: dict[Value, str] = {True: YES, False: NO}
-    if field.is_set:
+    if field.is_many:
         for member, name in named.items():
             asked, label = question.format(subject=subject, value=name), f"{field.name} {name}"
             yield Probe(entity_id, field.name, subject, label, asked, yes_or_no, member=member)

@@ -100,7 +100,7 @@ def started(answer: Mapping[str, Any], cast: Cast, conventions: Conventions, sta
             if (entity_id := Resolver(state, suggestions=0)(name)) in cast:
                 given = _mapping(values)
                 cast[entity_id] = cast[entity_id] | {
-                    field.name: _others(entity_id, value) if field.is_set else value
+                    field.name: _others(entity_id, value) if field.is_many else value
                     for field in conventions.starting_fields(type_of(entity_id))
                     if (value := given.get(field.name)) not in (None, "", [])
                 }
@@ -194,8 +194,8 @@ def _changes(item: Mapping[str, Any], conventions: Conventions) -> list[StateCha
         fields = (
             t.fields.get(str(given.get("field"))) for t in conventions.domain.schema.types.values()
         )
-        is_set = any(field and field.is_set for field in fields)
-        op = given.get("op") or ("append" if is_set else "set")
+        is_many = any(field and field.is_many for field in fields)
+        op = given.get("op") or ("append" if is_many else "set")
         changes.append(shaped(StateChange, change | ({} if op == "set" else {"op": op})))
     return changes
 

@@ -185,7 +185,7 @@ def concerned(changes: Sequence[StateChange]) -> list[str]:
 
 
 def described(field: Field) -> str:
-    if field.kind == "text" and not field.is_set:
+    if field.kind == "text" and not field.is_many:
         return field.name  # A small model would give "text" as its value.
     kinds = field.targets or [str(value) for value in field.values[:8]] or [field.kind]
-    return f"{field.name} ({'list of ' * field.is_set}{'|'.join(kinds)})"
+    return f"{field.name} ({'list of ' * field.is_many}{'|'.join(kinds)})"

@@ -100,7 +100,7 @@ class Schemas:
         for field in self._conventions.starting_fields(type_of(entity_id)):
             if value := self._value(field):
                 optional = {"anyOf": [value, NULL]} if field.nullable else value
-                keys[field.name] = none_or_some(value, _MAX_MEMBERS) if field.is_set else optional
+                keys[field.name] = none_or_some(value, _MAX_MEMBERS) if field.is_many else optional
         return object_of(keys)
 
     def _changes(self, key: str, most: int) -> dict[str, JsonSchema]:
@@ -122,7 +122,7 @@ class Schemas:
             return None
         # Asked for the object first, a small model names the subject of its sentence.
         keys = {"field": _enum([field.name]), "object": subjects}
-        if field.is_set:
+        if field.is_many:
             return object_of(keys | {"op": _enum(["append", "remove"]), "to": value})
         if field.kind == "bool":
             own = (e for i, e in self._entities.items() if type_of(i) == type_name)

@@ -125,7 +125,7 @@ def _is_relied_on(
     and does not say from where, relies on nothing."""
     if field.kind == "ref":
         return any(m in in_play and not has_member(members(now), m) for m in members(was))
-    return field.kind == "bool" or (is_own and not field.is_set)
+    return field.kind == "bool" or (is_own and not field.is_many)
 
 
 def _is_about(goal: StateChange, other: StateChange) -> bool:

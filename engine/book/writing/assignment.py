@@ -164,7 +164,7 @@ class _Gathering:
             field = self._schema.field(entity_id, name)
             if field and name not in COMMON_FIELDS and self._view.sees_field(entity_id, name):
                 told = (m for m in members(value) if self._view.sees(m))
-                if field.is_set and field.kind == "ref":
+                if field.is_many and field.kind == "ref":
                     told = (member for member in told if member in in_play)
                 facts += (self._fact(entity_id, name, member) for member in told)
         return Figure(self._name(entity_id), entity.get("definition") or "", facts)

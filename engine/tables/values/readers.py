@@ -57,7 +57,7 @@ def reader_for(field: Field, notation: Notation, resolve: Reader) -> Reader:
         "ref": resolve,
     }
     read = readers.get(field.kind, text_of)
-    if not field.is_set:
+    if not field.is_many:
         return read
     separators = "[;|\n,]" if field.kind == "enum" else "[;|\n]"
     return lambda cell: (
