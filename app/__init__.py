@@ -7,7 +7,7 @@ may change without notice.
 from canonlog.book import Book
 from canonlog.compiler.diagnostics import Diagnostic, SetBy
 from canonlog.compiler.effect import Change, Effect
-from canonlog.compiler.transaction import StateChange, Transaction
+from canonlog.compiler.transaction import ActionCall, StateChange, Transaction
 from canonlog.engine.errors import CanonlogError, InputError, ModelError, RejectedError, StoreError
 from canonlog.engine.log.events import Event
 from canonlog.engine.log.integrity import Verification
@@ -17,6 +17,7 @@ from canonlog.engine.loop.loop import Outcome
 from canonlog.world import World, infer_domain
 
 __all__ = [
+    "ActionCall",
     "Book",
     "CanonlogError",
     "Change",

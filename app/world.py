@@ -7,6 +7,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from copy import deepcopy
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias
 
@@ -14,7 +15,7 @@ from canonlog.book import Book
 from canonlog.compiler.effect import Effect
 from canonlog.compiler.transaction import Transaction
 from canonlog.engine.files.domains import DomainLike
-from canonlog.engine.log import branches, integrity, queries, worlds
+from canonlog.engine.log import actions, branches, integrity, queries, worlds
 from canonlog.engine.log.events import Event
 from canonlog.engine.log.integrity import Verification
 from canonlog.engine.log.ledger import Ledger
@@ -93,6 +94,24 @@ class World:
     def book(self) -> Book:
         return Book(lambda: self._ledger, self._move)
 
+    def act(
+        self,
+        action: str,
+        /,
+        *,
+        by: str = "user",
+        now: str | date | None = None,
+        dry_run: bool = False,
+        **arguments: Any,
+    ) -> Receipt:
+        """Carry out one of the domain's actions. A refusal is a receipt that is not `ok`."""
+        call = {"name": action, "args": arguments}
+        return self.apply({"actions": [call]}, by=by, now=now, dry_run=dry_run)
+
+    def actions(self, *, at: int | None = None) -> list[dict[str, Any]]:
+        """The `name`, `description` and `params` of each of the domain's actions."""
+        return actions.described(self._ledger, at)
+
     def apply(
         self,
         transaction: TransactionLike,
@@ -101,6 +120,7 @@ class World:
         dry_run: bool = False,
         expect_seq: int | None = None,
         allow_violations: bool = False,
+        now: str | date | None = None,
     ) -> Receipt:
         """A rejection is a receipt that is not `ok`, never an exception."""
         [receipt] = self.apply_many(
@@ -109,6 +129,7 @@ class World:
             dry_run=dry_run,
             expect_seq=expect_seq,
             allow_violations=allow_violations,
+            now=now,
         )
         return receipt
 
@@ -121,6 +142,7 @@ class World:
         expect_seq: int | None = None,
         atomic: bool = False,
         allow_violations: bool = False,
+        now: str | date | None = None,
     ) -> list[Receipt]:
         """A receipt for each, and one durable commit. With `atomic`, one rejection stops all."""
         return self._ledger.apply(
@@ -129,6 +151,7 @@ class World:
             dry_run=dry_run,
             expect_seq=expect_seq,
             atomic=atomic,
+            now=now,
             allow_violations=allow_violations,
         )
 

@@ -8,7 +8,7 @@ from canonlog.compiler.draft import Counted
 from canonlog.compiler.ids import type_of
 from canonlog.compiler.judge import diagnose, failures
 from canonlog.compiler.names import Resolver
-from canonlog.compiler.rules.operands import Scope
+from canonlog.compiler.rules.scope import Scope
 from canonlog.compiler.state import State, all_entities
 from canonlog.compiler.values import members
 

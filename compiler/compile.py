@@ -1,24 +1,20 @@
 """Compile a transaction: resolve it, try it out, and judge it. Nothing is written."""
 
-from collections.abc import Mapping
-from itertools import islice
-
-from canonlog.compiler.creation import Newcomer, create
+from canonlog.compiler.calls import call_action
+from canonlog.compiler.creation import Newcomer
 from canonlog.compiler.diagnostics import Diagnostic, Fault, Location, path_of, suggest
-from canonlog.compiler.documents import MAX_FAULTS, MAX_VALUES
+from canonlog.compiler.documents import MAX_FAULTS
 from canonlog.compiler.domain import Domain
-from canonlog.compiler.draft import Draft
-from canonlog.compiler.effect import Change, Effect
+from canonlog.compiler.execution import Execution, Grounds, Stopped
 from canonlog.compiler.fields import Field
-from canonlog.compiler.index import ID, reference_key
-from canonlog.compiler.judge import Judge
-from canonlog.compiler.names import AlreadyReported, Resolver
+from canonlog.compiler.index import ID
+from canonlog.compiler.occasion import Occasion
 from canonlog.compiler.operations import operate
 from canonlog.compiler.quotes import QuotedText
-from canonlog.compiler.rules.rule import Touches
 from canonlog.compiler.state import State
 from canonlog.compiler.transaction import StateChange, Transaction
-from canonlog.compiler.values import Entity, Value, members, show, to_json
+from canonlog.compiler.triggers import fire_triggers
+from canonlog.compiler.values import Value, show, to_json
 from canonlog.compiler.verdict import Verdict, admitted
 
 
@@ -28,119 +24,101 @@ def compile_transaction(
     transaction: Transaction,
     *,
     by: str,
+    occasion: Occasion = Occasion(),  # noqa: B008 - It is frozen.
     allow_violations: bool = False,
 ) -> Verdict:
     """For a flashback, `state` is the state at `as_of`."""
     if transaction.as_of is not None and transaction.changes_state:
         message = "a flashback (as_of) changes nothing, but this one has changes"
         return Verdict((Diagnostic("schema", message, "as_of"),))
-    return _Compilation(domain, state, transaction, by).run(allow_violations)
+    caller = {"$by": by, "$operation": transaction.operation, "$now": occasion.now}
+    run = Execution(domain, state, caller, occasion)
+    try:
+        _Compilation(transaction, run).carry_out()
+    except Fault as fault:
+        run.report(fault, run.grounds.at)
+    except Stopped:
+        pass
+    found = admitted(run.diagnostics, ("constraint",) if allow_violations else ())
+    return Verdict(tuple(found), run.effect(), run.draft.tallies)
 
 
 class _Compilation:
-    def __init__(self, domain: Domain, state: State, transaction: Transaction, by: str) -> None:
-        self._domain = domain
+    def __init__(self, transaction: Transaction, run: Execution) -> None:
         self._transaction = transaction
-        self._draft = Draft(domain, state)
-        self._judge = Judge(domain, {"$by": by, "$operation": transaction.operation})
-        self._refused_ids: set[str] = set()
-        self._resolve = Resolver(self._draft.now, self._refused_ids)
+        self._run = run
+        self._domain, self._draft, self._judge = run.domain, run.draft, run.judge
+        self._resolve, self._report = run.resolve, run.report
         self._text = QuotedText(transaction.text or "")
-        self._diagnostics: list[Diagnostic] = []
 
-    def run(self, allow_violations: bool) -> Verdict:
-        creates, changes, deletes = self._creates(), self._changes(), self._deletes()
-        draft = self._draft
-        self._diagnostics += self._judge.result(draft.start, draft.now, draft.net_touches())
+    def carry_out(self) -> None:
+        run, draft = self._run, self._draft
+        self._creates()
+        self._actions()
+        self._changes()
+        self._deletes()
+        if self._transaction.as_of is None:
+            fire_triggers(run)
+        run.grounds = Grounds()
+        draft.refresh()
+        run.diagnostics += self._judge.result(draft.start, draft.now, draft.net_touches())
         self._assertions()
-        found = admitted(self._diagnostics, ("constraint",) if allow_violations else ())
-        return Verdict(tuple(found), Effect(creates, changes, deletes), draft.tallies)
 
-    def _step(self, entities: Mapping[str, Entity | None], touches: Touches) -> None:
-        after = self._draft.propose(entities, touches)
-        self._diagnostics += self._judge.step(self._draft.now, after, touches)
-        self._draft.accept(after, touches)
+    def _creates(self) -> None:
+        if creates := self._transaction.creates:
+            self._run.add(
+                Newcomer(new, {}, ("creates", index))
+                if isinstance(new, str)
+                else Newcomer(new.id, new.model_extra or {}, ("creates", index))
+                for index, new in enumerate(creates)
+            )
 
-    def _report(self, fault: Fault, at: Location, **evidence: Value) -> None:
-        if not isinstance(fault, AlreadyReported):
-            severity = self._domain.severity(fault.code)
-            self._diagnostics.append(fault.at(at, severity=severity, **evidence))
+    def _actions(self) -> None:
+        """One that fails ends the transaction, since the next may count on it."""
+        for index, call in enumerate(self._transaction.actions):
+            at = ("actions", index)
+            span = self._span(call.quote, at, action=call.name)
+            quote = call.quote if span else None
+            self._run.grounds = Grounds(at, quote, span, f"action {call.name}", index)
+            call_action(self._run, call)
 
-    def _creates(self) -> dict[str, Entity]:
-        if not self._transaction.creates:
-            return {}
-        newcomers = (
-            Newcomer(new, {}, ("creates", index))
-            if isinstance(new, str)
-            else Newcomer(new.id, new.model_extra or {}, ("creates", index))
-            for index, new in enumerate(self._transaction.creates)
-        )
-        creation = create(self._domain, self._draft.now, newcomers)
-        self._diagnostics += creation.diagnostics
-        self._refused_ids |= creation.refused_ids
-        if creation.refused_ids:
-            self._judge.skip(None, ID)
-        for entity_id, name in creation.refused_fields:
-            self._judge.skip(entity_id, name)
-        self._step(creation.entities, _whole(creation.entities, creation.places))
-        return creation.entities
-
-    def _changes(self) -> tuple[Change, ...]:
-        changes = []
-        # Each append records the whole set, so many of them cost far more than they look.
-        values_recorded = 0
+    def _changes(self) -> None:
         for index, written in enumerate(self._transaction.state_changes):
-            if change := self._change(written, ("state_changes", index)):
-                changes.append(change)
-                values_recorded += len(members(change.new))
-            if values_recorded > MAX_VALUES:
-                message = f"the changes would record more than {MAX_VALUES:,} values"
-                help = "append many members as one list"
-                self._report(Fault("too-large", message, help), ("state_changes", index))
+            self._change(written, at := ("state_changes", index))
+            if self._judge.skipped >= MAX_FAULTS:
+                message = f"checking stopped after {MAX_FAULTS:,} changes that could not be made"
+                self._report(Fault("too-large", message), at)
                 break
-            if self._has_failed_enough(("state_changes", index)):
-                break
-        return tuple(changes)
 
-    def _has_failed_enough(self, at: Location) -> bool:
-        if self._judge.skipped < MAX_FAULTS:
-            return False
-        message = f"checking stopped after {MAX_FAULTS:,} changes that could not be made"
-        self._report(Fault("too-large", message), at)
-        return True
-
-    def _change(self, written: StateChange, at: Location) -> Change | None:
-        span = self._span(written, at)
+    def _change(self, written: StateChange, at: Location) -> None:
+        span = self._span(written.quote, at, object=written.object, field=written.field)
         entity_id, key = None, "object"
         try:
             entity_id, key = self._resolve(written.object), "field"
-            field, key = self._domain.schema.require_field(entity_id, written.field), "to"
-            entity = self._draft.now.entity(entity_id) or {}
-            old = entity.get(field.name)
+            field = self._domain.schema.require_field(entity_id, written.field).require_writable()
+            old, key = (self._draft.now.entity(entity_id) or {}).get(field.name), "to"
             if written.claims_from:
                 self._check_claim(entity_id, field, old, written.from_, (*at, "from"))
             new = operate(written.op, field, old, written.to, self._resolve)
         except Fault as fault:
             self._report(fault, (*at, key), object=entity_id or written.object, field=written.field)
             self._judge.skip(entity_id, written.field)
-            return None
-        if field.same(old, new):
-            return None
-        self._step({entity_id: {**entity, field.name: new}}, {(entity_id, field.name): at})
-        return Change(entity_id, field.name, old, new, written.quote if span else None, span)
+            return
+        self._run.grounds = Grounds(at, written.quote if span else None, span)
+        self._run.set(entity_id, field, new)
 
-    def _span(self, written: StateChange, at: Location) -> tuple[int, int] | None:
-        if not written.quote:
+    def _span(self, quote: str | None, at: Location, **about: str) -> tuple[int, int] | None:
+        if not quote:
             if self._domain.spec.require_quotes:
                 fault = Fault("quote-not-found", "this domain needs a quote for every change")
-                self._report(fault, (*at, "quote"), object=written.object, field=written.field)
+                self._report(fault, (*at, "quote"), **about)
             return None
-        span = self._text.span(written.quote)
+        span = self._text.span(quote)
         if span is None:
             where = "is not in the text" if self._transaction.text else 'needs a "text" to be in'
-            message = f"the quote {show(written.quote)} {where}"
+            message = f"the quote {show(quote)} {where}"
             fault = Fault("quote-not-found", message, "copy the words exactly as the text has them")
-            self._report(fault, (*at, "quote"), object=written.object, field=written.field)
+            self._report(fault, (*at, "quote"), **about)
         return span
 
     def _check_claim(
@@ -175,7 +153,7 @@ class _Compilation:
             set_by=None if earlier else self._draft.start.set_by(entity_id, field.name),
         )
 
-    def _deletes(self) -> dict[str, Entity]:
+    def _deletes(self) -> None:
         places: dict[str, Location] = {}
         for index, written in enumerate(self._transaction.deletes):
             try:
@@ -183,22 +161,9 @@ class _Compilation:
             except Fault as fault:
                 self._report(fault, ("deletes", index), object=written)
                 self._judge.skip(None, ID)
-        now = self._draft.now
-        doomed = {i: now.entity(i) or {} for i in places if self._is_let_go(i, places)}
-        if doomed:
-            self._step(dict.fromkeys(doomed), _whole(doomed, places))
-        return doomed
-
-    def _is_let_go(self, entity_id: str, leaving: Mapping[str, Location]) -> bool:
-        holders = self._draft.now.find(reference_key(entity_id))
-        referrers = list(islice((other for other in holders if other not in leaving), 10))
-        if referrers:
-            message = f"{entity_id} cannot be deleted: it is referred to by {show(referrers)}"
-            help = "change those references in the same transaction"
-            fault = Fault("still-referenced", message, help)
-            self._report(fault, leaving[entity_id], object=entity_id)
-            self._judge.skip(entity_id, ID)
-        return not referrers
+        if places:
+            self._run.grounds = Grounds()
+            self._run.remove(places)
 
     def _assertions(self) -> None:
         known, draft = self._domain.assertions, self._draft
@@ -206,11 +171,8 @@ class _Compilation:
         for name, index in claims.items():
             at = ("assertions", index)
             if name in known:
-                self._diagnostics += self._judge.assertion(known[name], draft.start, draft.now, at)
+                found = self._judge.assertion(known[name], draft.start, draft.now, at)
+                self._run.diagnostics += found
             else:
                 message = f"the domain has no assertion {show(name)}"
                 self._report(Fault("unknown-assertion", message, suggest(name, known)), at)
-
-
-def _whole(entities: Mapping[str, Entity], places: Mapping[str, Location]) -> Touches:
-    return {(i, name): places[i] for i, entity in entities.items() for name in (ID, *entity)}

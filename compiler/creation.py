@@ -1,5 +1,6 @@
 """New entities, from a transaction's `creates` or a domain's `entities`, in their stored form."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -8,7 +9,8 @@ from canonlog.compiler.diagnostics import Diagnostic, Fault, Location
 from canonlog.compiler.domain import Domain
 from canonlog.compiler.fields import Field, Resolve
 from canonlog.compiler.ids import type_of
-from canonlog.compiler.names import AlreadyReported, Resolver
+from canonlog.compiler.names import AlreadyReported, Resolver, slug_of
+from canonlog.compiler.occasion import Occasion
 from canonlog.compiler.schema import Schema
 from canonlog.compiler.state import Layer, State
 from canonlog.compiler.values import Entity, Value, nfc
@@ -51,6 +53,34 @@ def create(
             storers[name] = _Storer(domain.schema, name, resolve, creation)
         creation.entities[entity_id] = storers[name].stored(entity_id, fields)
     return creation
+
+
+def fresh_id(type_name: str, fields: Entity, state: State, occasion: Occasion) -> str:
+    """The ID for an entity that an action creates: the one given, its name, or the next number."""
+
+    def is_free(entity_id: str) -> bool:
+        return state.entity(entity_id) is None and not state.was_deleted(entity_id)
+
+    def can_take(rest: str | int) -> bool:
+        return (
+            is_free(entity_id := f"{type_name}:{rest}") and entity_id not in occasion.reserved_ids
+        )
+
+    if fields.get("id") is not None:
+        return nfc(f"{type_name}:{str(fields['id']).removeprefix(f'{type_name}:')}")
+    for entity_id in occasion.earlier_ids:
+        if type_of(entity_id) == type_name and is_free(entity_id):
+            return entity_id
+    stem = slug_of(name) if isinstance(name := fields.get("name"), str) else ""
+    if stem and can_take(stem):
+        return f"{type_name}:{stem}"
+    stem += "-" if stem else ""
+    # Doubling, and then halving, finds the end of a run of numbers without reading them all.
+    taken, free = int(bool(stem)), 1 + bool(stem)
+    while not can_take(f"{stem}{free}"):
+        taken, free = free, 2 * free
+    free = bisect_left(range(free), True, taken + 1, key=lambda n: can_take(f"{stem}{n}"))
+    return f"{type_name}:{stem}{free}"
 
 
 def _require_unused(entity_id: str, state: State, written: Mapping[str, Entity]) -> None:
@@ -99,7 +129,8 @@ class _Storer:
         return entity
 
     def _look_up(self, entity_id: str, name: str) -> tuple[Field, dict[str, Value]]:
-        return self._fields.setdefault(name, (self._schema.require_field(entity_id, name), {}))
+        field = self._schema.require_field(entity_id, name).require_writable()
+        return self._fields.setdefault(name, (field, {}))
 
     def _refuse(self, entity_id: str, name: str, fault: Fault) -> None:
         self._creation.refused_fields.append((entity_id, name))

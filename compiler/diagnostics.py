@@ -1,7 +1,7 @@
 """A diagnostic says what is wrong, where, on what evidence, and what might mend it."""
 
 import difflib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, fields
 from enum import Enum
@@ -50,6 +50,10 @@ class Diagnostic:
     line: int | None = None
     # The words of a text that it is about.
     quote: str | None = None
+    column: int | None = None
+    action: str | None = None
+    # Of a failed requirement: each part of its test as written, and the value that it had.
+    values: Mapping[str, Value] | None = None
 
     def to_json(self) -> dict[str, Any]:
         data = {

@@ -1,27 +1,32 @@
-"""A domain: types, starting entities and rules, checked and ready to judge with."""
+"""A domain: types, starting entities, rules and actions, checked and ready to judge with."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeAlias
 
+from canonlog.compiler.binding.actions import bind_actions, bind_triggers
 from canonlog.compiler.binding.checks import CheckBinder
-from canonlog.compiler.binding.claims import bind_claim
+from canonlog.compiler.binding.claims import ClaimSpec, bind_claim
+from canonlog.compiler.binding.derived import bind_derivations
 from canonlog.compiler.binding.operands import placed
 from canonlog.compiler.binding.rules import bind_rule
 from canonlog.compiler.binding.types import bind_schema
 from canonlog.compiler.diagnostics import Fault, Location, Mistakes, Severity, suggest
 from canonlog.compiler.documents import plain, shaped
+from canonlog.compiler.ids import type_of
 from canonlog.compiler.index import Index
 from canonlog.compiler.names import Resolver
+from canonlog.compiler.rules.actions import Action, Derivation, Procedure, Trigger
 from canonlog.compiler.rules.operands import Total
 from canonlog.compiler.rules.rule import Claim, Rule, Watchlist
+from canonlog.compiler.rules.watches import ANY_FIELD
 from canonlog.compiler.schema import Schema
-from canonlog.compiler.spec import CheckSpec, ConstraintSpec, DomainSpec
+from canonlog.compiler.spec import ConstraintSpec, DomainSpec
 from canonlog.compiler.state import Empty, Layer, State
 from canonlog.compiler.values import nfc, show
 
-PlacedClaim: TypeAlias = tuple[CheckSpec | list[CheckSpec], Location]
+PlacedClaim: TypeAlias = tuple[ClaimSpec, Location]
 
 # With any other fault, there is no telling what the transaction would do.
 LOWERABLE = ("stale-from", "unknown-assertion", "assertion-failed", "quote-not-found")
@@ -36,6 +41,10 @@ class Domain:
     assertions: Mapping[str, Rule]
     totals: Mapping[str, Total]
     unique_fields: frozenset[str]
+    actions: Mapping[str, Action]
+    triggers: tuple[Trigger, ...]
+    # Each comes after those that it reads.
+    derivations: tuple[Derivation, ...]
 
     def severity(self, code: str) -> Severity:
         return self.spec.severity.get(code, "error")
@@ -67,6 +76,33 @@ class Domain:
         return Watchlist((rule, rule.reads) for rule in (*self.rules, *self.assertions.values()))
 
     @cached_property
+    def trigger_readers(self) -> Watchlist[Trigger]:
+        return Watchlist((trigger, trigger.condition.reads) for trigger in self.triggers)
+
+    @cached_property
+    def derivation_readers(self) -> Watchlist[Derivation]:
+        return Watchlist((derivation, derivation.watches) for derivation in self.derivations)
+
+    @cached_property
+    def derives_each_step(self) -> bool:
+        """Otherwise no rule can tell if derived fields wait until they are read."""
+        read = {w.field for rule in self.rules if rule.judged_each_change for w in rule.reads}
+        return bool(self.derivations) and bool(read & {ANY_FIELD, *self.schema.derived_names})
+
+    @cached_property
+    def rolls(self) -> bool:
+        return any(procedure.rolls for procedure in self._procedures)
+
+    @cached_property
+    def reads_now(self) -> bool:
+        rules = *self.rules, *self.assertions.values()
+        return any(p.reads_now for p in self._procedures) or any(r.reads_now for r in rules)
+
+    @property
+    def _procedures(self) -> list[Procedure]:
+        return [*self.actions.values(), *self.triggers]
+
+    @cached_property
     def total_members(self) -> Watchlist[str]:
         return Watchlist((key, total.member_watches()) for key, total in self.totals.items())
 
@@ -77,11 +113,18 @@ class _Binding:
 
     schema: Schema
     resolve: Resolver
+    spec: DomainSpec
     totals: dict[str, Total] = field(default_factory=dict)
     unique_fields: set[str] = field(default_factory=set)
 
     def binder(self) -> CheckBinder:
-        return CheckBinder(self.schema, self.resolve, self.totals, self.unique_fields)
+        return CheckBinder(
+            self.schema, self.resolve, self.totals, self.unique_fields, self._type_names
+        )
+
+    @cached_property
+    def _type_names(self) -> list[str]:
+        return list(self.schema.types or dict.fromkeys(map(type_of, self.spec.entities)))
 
     def claims(self, specs: Iterable[PlacedClaim], mistakes: Mistakes) -> list[Claim]:
         claims = []
@@ -98,7 +141,7 @@ def bind_domain(data: object) -> Domain:
     schema = bind_schema(spec.types)
     cast = {nfc(entity_id): fields for entity_id, fields in spec.entities.items()}
     resolve = Resolver(Layer(Empty(), Index(schema, frozenset()), cast))
-    binding, mistakes = _Binding(schema, resolve), Mistakes()
+    binding, mistakes = _Binding(schema, resolve, spec), Mistakes()
 
     rules: dict[str, Rule] = {}
     for constraint, at in placed(spec.constraints, ("constraints",)):
@@ -111,16 +154,29 @@ def bind_domain(data: object) -> Domain:
         with mistakes.at(at := ("assertions", name)):
             named = ConstraintSpec.model_construct(id=name, check=check)
             assertions[name] = bind_rule(binding.binder(), named, at, at)
+    derivations = bind_derivations(binding.binder, spec.types, mistakes)
+    actions = bind_actions(binding.binder, spec.actions, mistakes)
+    triggers = bind_triggers(binding.binder, spec, actions, mistakes)
     # Only for their mistakes: a world keeps no tally or index for the sake of a claim.
-    _Binding(schema, resolve).claims(placed(spec.never, ("never",)), mistakes)
+    _Binding(schema, resolve, spec).claims(placed(spec.never, ("never",)), mistakes)
     for code in spec.severity:
         with mistakes.at(("severity", code)):
             if code not in LOWERABLE:
                 message = f"the severity of {show(code)} cannot be set here"
                 raise Fault("schema", message, suggest(code, LOWERABLE))
     mistakes.raise_any()
-    kept = binding.totals, frozenset(binding.unique_fields)
-    return Domain(document, spec, schema, tuple(rules.values()), assertions, *kept)
+    return Domain(
+        document,
+        spec,
+        schema,
+        tuple(rules.values()),
+        assertions,
+        binding.totals,
+        frozenset(binding.unique_fields),
+        actions,
+        triggers,
+        derivations,
+    )
 
 
 def with_claims(
@@ -129,7 +185,7 @@ def with_claims(
     """The claims, and the domain with the tallies and the index that they need. Raises Invalid."""
     mistakes = Mistakes()
     kept = dict(domain.totals), set(domain.unique_fields)
-    binding = _Binding(domain.schema, Resolver(state), *kept)
+    binding = _Binding(domain.schema, Resolver(state), domain.spec, *kept)
     claims = binding.claims(specs, mistakes)
     mistakes.raise_any()
     wider = replace(domain, totals=binding.totals, unique_fields=frozenset(binding.unique_fields))

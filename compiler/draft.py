@@ -1,11 +1,16 @@
 """A transaction's result while it is being worked out, one step at a time."""
 
 from collections.abc import Mapping
+from dataclasses import replace
+from typing import NamedTuple
 
 from canonlog.compiler.diagnostics import Location
 from canonlog.compiler.domain import Domain
+from canonlog.compiler.effect import DERIVED, Change, Effect
 from canonlog.compiler.index import ID
+from canonlog.compiler.rules.actions import Derivation
 from canonlog.compiler.rules.rule import Touches
+from canonlog.compiler.rules.scope import Scope
 from canonlog.compiler.state import Layer, State
 from canonlog.compiler.values import Entity, Number, add, same, subtract
 
@@ -42,34 +47,117 @@ def stepped(
     return after
 
 
+class Step(NamedTuple):
+    after: Layer
+    touches: Touches
+
+
 class Draft:
     def __init__(self, domain: Domain, state: State) -> None:
         self._domain = domain
         self.start = Counted(state, domain)
         self.now = Layer(self.start, domain.index)
         self.touches: dict[tuple[str, str], Location] = {}
+        # For each derived field, the entities (None: all) whose value may be out of date.
+        self._stale: dict[Derivation, dict[str | None, Location]] = {}
 
-    def propose(self, entities: Mapping[str, Entity | None], touches: Touches) -> Layer:
-        """The state one step on from `now`."""
-        return stepped(self._domain, self.now, entities, touches)
+    def propose(self, entities: Mapping[str, Entity | None], touches: Touches) -> Step:
+        """One step on from `now`. Derived fields move with it only if a rule could tell."""
+        after = stepped(self._domain, self.now, entities, touches)
+        self._outdate(touches, self.now, after)
+        if self._domain.derives_each_step:
+            touches = {**touches, **self._derive(after)}
+        return Step(after, touches)
 
-    def accept(self, after: Layer, touches: Touches) -> None:
-        self.now.update(after.entities, after.tallies)
-        self.touches.update(touches)
+    def accept(self, step: Step) -> None:
+        self.now.update(step.after.entities, step.after.tallies)
+        self.touches.update(step.touches)
 
-    def net_touches(self) -> Touches:
-        """Without the fields that ended where they began."""
-        return {place: at for place, at in self.touches.items() if self._differs(*place)}
+    def refresh(self, *, everything: bool = False) -> None:
+        """Bring derived fields up to date. Raises a Fault if one cannot hold its value."""
+        if everything:
+            self._stale = {derivation: {None: ()} for derivation in self._domain.derivations}
+        if self._stale:
+            self.touches.update(self._derive(self.now))
+
+    def snapshot(self) -> Layer:
+        """`now`, as it will stay."""
+        copy = Layer(self.start, self._domain.index, self.now.entities)
+        copy.tallies.update(self.now.tallies)
+        return copy
+
+    def with_derived(self, effect: Effect) -> Effect:
+        """The effect, with the one net change of each derived field, or its first value."""
+        if not self._domain.derivations:
+            return effect
+        creates, changes = dict(effect.creates), list(effect.changes)
+        for entity_id, name in self.touches:
+            field = self._domain.schema.field(entity_id, name)
+            if field is None or not field.derived:
+                continue
+            old = (self.start.entity(entity_id) or {}).get(name)
+            new = (self.now.entity(entity_id) or effect.deletes.get(entity_id, {})).get(name)
+            if field.same(old, new):
+                continue
+            if entity_id in creates:
+                creates[entity_id] = {**creates[entity_id], name: new}
+            else:
+                changes.append(Change(entity_id, name, old, new, cause=DERIVED))
+        return replace(effect, creates=creates, changes=tuple(changes))
+
+    def net_touches(self, since: State | None = None) -> Touches:
+        """Without the fields that are as they were at the start, or in the state `since`."""
+        since = since or self.start
+        return {place: at for place, at in self.touches.items() if self._differs(since, *place)}
 
     @property
     def tallies(self) -> dict[str, Number]:
         return self.start.tallies | self.now.tallies
 
-    def _differs(self, entity_id: str, name: str) -> bool:
-        old, new = self.start.entity(entity_id), self.now.entity(entity_id)
+    def _outdate(self, touches: Touches, before: State, after: State) -> None:
+        if self._domain.derivations:
+            readers = self._domain.derivation_readers.readers(touches, before, after)
+            for derivation, entities in readers.items():
+                self._stale.setdefault(derivation, {}).update(entities)
+
+    def _derive(self, state: Layer) -> Touches:
+        """Writes to `state`, and gives what moved."""
+        domain, moved = self._domain, dict[tuple[str, str], Location]()
+        for derivation in domain.derivations:
+            if blamed := self._stale.pop(derivation, None):
+                entities = derivation.updates(Scope.of(domain.schema, state), blamed)
+                name, anyone = derivation.field.name, blamed.get(None, ())
+                touches = {(i, name): blamed.get(i, anyone) for i in entities}
+                after = stepped(domain, state, entities, touches)
+                self._outdate(touches, state, after)
+                state.update(after.entities, after.tallies)
+                moved |= touches
+        # What is left is there only because another type has a field of the same name.
+        self._stale.clear()
+        return moved
+
+    def _differs(self, since: State, entity_id: str, name: str) -> bool:
+        old, new = since.entity(entity_id), self.now.entity(entity_id)
         if old is None or new is None:
             return old is not new
         field, was, now = self._domain.schema.field(entity_id, name), old.get(name), new.get(name)
         if field and field.kind == "any" and (was is None) != (now is None):
             return True  # A path through an empty list leads nowhere, and one through null to null.
         return name != ID and not (field.same if field else same)(was, now)
+
+
+def touches_of(entities: Mapping[str, Entity], places: Mapping[str, Location]) -> Touches:
+    """For entities that come or go whole."""
+    return {(i, name): places[i] for i, entity in entities.items() for name in (ID, *entity)}
+
+
+def derived(domain: Domain, state: State, effect: Effect, *, everything: bool = False) -> Effect:
+    """An effect that creates and changes entities, with what follows for derived fields."""
+    if not domain.derivations:
+        return effect
+    draft = Draft(domain, state)
+    changed = {(change.object, change.field): () for change in effect.changes}
+    touches = {**touches_of(effect.creates, dict.fromkeys(effect.creates, ())), **changed}
+    draft.accept(draft.propose(effect.fold(state.entity), touches))
+    draft.refresh(everything=everything)
+    return draft.with_derived(effect)

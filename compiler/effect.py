@@ -4,26 +4,44 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self
 
+from canonlog.compiler.dice import Roll
 from canonlog.compiler.values import Entity, Value
+
+DERIVED = "derived"
 
 
 @dataclass(frozen=True, slots=True)
 class Change:
+    """`cause` is "action NAME", "trigger NAME" or "derived", and None for a change that was asked
+    for as it stands. `call` is the place, among the transaction's actions, of one that made it."""
+
     object: str
     field: str
     old: Value
     new: Value
     quote: str | None = None
     span: tuple[int, int] | None = None
+    cause: str | None = None
+    call: int | None = None
+
+    @property
+    def is_consequence(self) -> bool:
+        """Whether it followed by rule, without anybody asking for it."""
+        return self.cause is not None and self.call is None
 
     def to_json(self) -> dict[str, Any]:
         data = {"object": self.object, "field": self.field, "from": self.old, "to": self.new}
-        return data | {"quote": self.quote, "span": list(self.span)} if self.span else data
+        if self.span:
+            data |= {"quote": self.quote, "span": list(self.span)}
+        if self.cause:
+            data["cause"] = self.cause
+        return data if self.call is None else data | {"call": self.call}
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
         span = tuple(data["span"]) if "span" in data else None
-        return cls(data["object"], data["field"], data["from"], data["to"], data.get("quote"), span)
+        grounds = data.get("quote"), span, data.get("cause"), data.get("call")
+        return cls(data["object"], data["field"], data["from"], data["to"], *grounds)
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +51,10 @@ class Effect:
     creates: Mapping[str, Entity] = field(default_factory=dict)
     changes: tuple[Change, ...] = ()
     deletes: Mapping[str, Entity] = field(default_factory=dict)
+    # The action or trigger that created an entity, and the one that deleted it, where one did.
+    created_by: Mapping[str, str] = field(default_factory=dict)
+    deleted_by: Mapping[str, str] = field(default_factory=dict)
+    rolls: tuple[Roll, ...] = ()
 
     def fold(self, read: Callable[[str], Entity | None]) -> dict[str, Entity | None]:
         """The entities that this effect touches, as it leaves them."""
@@ -44,12 +66,19 @@ class Effect:
         return {**touched, **dict.fromkeys(self.deletes)}
 
     def to_json(self) -> dict[str, Any]:
-        return {
-            "creates": self.creates,
-            "changes": [change.to_json() for change in self.changes],
-            "deletes": self.deletes,
-        }
+        changes = [change.to_json() for change in self.changes]
+        data = {"creates": self.creates, "changes": changes, "deletes": self.deletes}
+        rolls = [roll.to_json() for roll in self.rolls]
+        rare = {"created_by": self.created_by, "deleted_by": self.deleted_by, "rolls": rolls}
+        return data | {key: value for key, value in rare.items() if value}
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
-        return cls(data["creates"], tuple(map(Change.from_json, data["changes"])), data["deletes"])
+        return cls(
+            data["creates"],
+            tuple(map(Change.from_json, data["changes"])),
+            data["deletes"],
+            data.get("created_by", {}),
+            data.get("deleted_by", {}),
+            tuple(map(Roll.from_json, data.get("rolls", ()))),
+        )

@@ -5,8 +5,17 @@ from contextlib import suppress
 
 from canonlog.compiler.audit import audit
 from canonlog.compiler.creation import Newcomer, create
-from canonlog.compiler.diagnostics import Diagnostic, Fault, Invalid, Mistakes, SetBy, path_of
+from canonlog.compiler.diagnostics import (
+    Diagnostic,
+    Fault,
+    Invalid,
+    Mistakes,
+    SetBy,
+    located,
+    path_of,
+)
 from canonlog.compiler.domain import Domain
+from canonlog.compiler.draft import derived
 from canonlog.compiler.effect import Change, Effect
 from canonlog.compiler.fields import NUMERIC, Resolve
 from canonlog.compiler.names import Resolver
@@ -37,7 +46,13 @@ def compile_evolution(
         Change(entity_id, name, (state.entity(entity_id) or {}).get(name), value)
         for (entity_id, name), value in values.items()
     )
-    effect = Effect(creation.entities, tuple(changes))
+    with located(("types",)):
+        effect = Effect(creation.entities, tuple(changes))
+        effect = (
+            derived(new, _Reindexed(state, new), effect, everything=True)
+            if new.derivations
+            else effect
+        )
     after.update(effect.fold(after.entity), {})
 
     found = audit(new, after)
@@ -73,7 +88,7 @@ def _refitted(
                 # A decimal is stored as text, which no other kind of number would take.
                 was = old.schema.field(entity_id, name) if field.kind in NUMERIC else None
                 stored = field.store(was.load(value) if was else value, resolve)
-                if not same(stored, entity.get(name)):
+                if not field.derived and not same(stored, entity.get(name)):
                     yield (entity_id, name), stored
 
 
@@ -92,7 +107,7 @@ def _edited_starting_values(
                 continue
             at = ("entities", written_id, name)
             with mistakes.at(at):
-                field = new.schema.require_field(entity_id, name)
+                field = new.schema.require_field(entity_id, name).require_writable()
                 wanted, current = field.store(value, resolve), entity.get(field.name)
                 began_as = earlier.get(name)
                 with suppress(Fault):
@@ -129,12 +144,25 @@ def _substance(d: Diagnostic) -> str:
 def _unknown_ids(domain: Domain, state: State) -> Iterator[Diagnostic]:
     places = [f"constraints[{index}]" for index in range(len(domain.rules))]
     places += [f"assertions.{name}" for name in domain.assertions]
-    for rule, path in zip((*domain.rules, *domain.assertions.values()), places, strict=True):
-        for entity_id in sorted(rule.named_ids):
+    rules = zip((*domain.rules, *domain.assertions.values()), places, strict=True)
+    users = [(rule.id, rule.named_ids, path, rule.id) for rule, path in rules]
+    others: list[tuple[str, frozenset[str], str, str | None]] = [
+        *((a.name, a.named_ids, f"actions.{a.name}", None) for a in domain.actions.values()),
+        *((t.id, t.named_ids, f"triggers[{n}]", None) for n, t in enumerate(domain.triggers)),
+    ]
+    for name, named_ids, path, constraint in (*users, *others):
+        for entity_id in sorted(named_ids):
             try:
                 Resolver(state)(entity_id)
             except Fault as fault:
-                message = f"{rule.id} names {entity_id}, which does not exist"
+                message = f"{name} names {entity_id}, which does not exist"
                 yield Diagnostic(
-                    fault.code, message, path, "warning", entity_id, None, rule.id, help=fault.help
+                    fault.code,
+                    message,
+                    path,
+                    "warning",
+                    entity_id,
+                    None,
+                    constraint,
+                    help=fault.help,
                 )

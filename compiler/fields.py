@@ -10,14 +10,18 @@ from typing import Literal, TypeAlias
 
 from canonlog.compiler.diagnostics import Fault, nearest
 from canonlog.compiler.documents import INTEGERS
-from canonlog.compiler.values import DATE, Value, exact, identity, is_number, same, show
+from canonlog.compiler.times import DATE, as_datetime, stored_datetime
+from canonlog.compiler.values import Ordered, Value, exact, identity, is_number, same, show
 
-Kind: TypeAlias = Literal["text", "int", "float", "decimal", "bool", "date", "enum", "ref", "any"]
+Kind: TypeAlias = Literal[
+    "text", "int", "float", "decimal", "bool", "date", "datetime", "duration", "enum", "ref", "any"
+]
 # Turns a reference as written into an ID of one of the given types, or raises a Fault.
 Resolve: TypeAlias = Callable[[str, tuple[str, ...]], str]
 
 MAX_DECIMAL_DIGITS = 60
 NUMERIC = ("int", "float", "decimal")
+TIMES = ("date", "datetime")
 
 _DECIMAL = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)", re.ASCII)
 _STORED_DECIMAL = re.compile(r"(?:0|-?[1-9]\d{0,29})(?:\.\d{1,30})?", re.ASCII)
@@ -28,6 +32,8 @@ _WANTED = {
     "decimal": f'a decimal such as "19.99", of at most {MAX_DECIMAL_DIGITS} digits',
     "bool": "true or false",
     "date": "a date written YYYY-MM-DD",
+    "datetime": "a time written 2026-03-01T09:30:00Z",
+    "duration": "a duration such as days(3)",
     "enum": "one of its listed values",
     "ref": "the ID of an entity",
     "any": "text, a number, true, false, or a list of these",
@@ -41,7 +47,11 @@ def as_written(reference: str, types: tuple[str, ...]) -> str:
 
 @dataclass(frozen=True)
 class Field:
-    """A set has the kind of its members. The kind `any` belongs to open domains."""
+    """The type of a field, of an action's parameter, or of an expression.
+
+    A set or a list has the kind of its members. The kind `any` belongs to open domains, and
+    `duration` to expressions.
+    """
 
     name: str
     kind: Kind
@@ -53,15 +63,33 @@ class Field:
     hidden: bool = False
     ask: str | None = None
     says: str | None = None
+    is_ordered: bool = False
+    derived: bool = False
 
     @cached_property
     def member(self) -> "Field":
-        return replace(self, is_many=False, nullable=False)
+        return replace(self, is_many=False, is_ordered=False, nullable=False)
+
+    @property
+    def collection(self) -> str:
+        return "list" if self.is_ordered else "set"
+
+    @property
+    def in_words(self) -> str:
+        """Its type in short, such as `int`, `set of fact` or `"open"|"shut"`."""
+        options = self.targets or [show(value) for value in self.values] or [self.kind]
+        return (f"{self.collection} of " if self.is_many else "") + "|".join(options)
 
     @cached_property
     def stored_as_it_is(self) -> type | None:
         """The Python type, if any, of which every value is already in its stored form."""
         return None if self.is_many else {"text": str, "bool": bool}.get(self.kind)
+
+    def require_writable(self) -> "Field":
+        if self.derived:
+            message = f"{self.name} is derived, and cannot be written"
+            raise Fault("derived-field", message, "change the fields that it follows from")
+        return self
 
     def store(self, value: Value, resolve: Resolve) -> Value:
         """The stored form of `value`. Raises a Fault if the field cannot hold it."""
@@ -71,11 +99,13 @@ class Field:
             raise Fault("wrong-type", f"{self.name} is not nullable, and cannot be set to null")
         if isinstance(value, list) and (self.is_many or self.kind == "any"):
             stored = (self.store_member(member, resolve) for member in value)
+            if self.is_ordered:
+                return list(stored)
             return list({identity(self.load(member)): member for member in stored}.values())
         if self.is_many:
             raise Fault(
                 "wrong-type",
-                f"{self.name} is a set, and takes a list, not {show(value)}",
+                f"{self.name} is a {self.collection}, and takes a list, not {show(value)}",
                 'to add one member, use "op": "append"',
             )
         return self.store_member(value, resolve)
@@ -91,6 +121,8 @@ class Field:
 
     def load(self, stored: Value) -> Value:
         """The value as checks see it. One that no longer fits its type is passed as it is."""
+        if self.is_ordered and isinstance(stored, list):
+            return Ordered(map(self.member.load, stored))
         if self.kind != "decimal":
             return stored
         if isinstance(stored, list):
@@ -146,6 +178,11 @@ def _date(value: Value) -> str | None:
         return None
 
 
+def _datetime(value: Value) -> str | None:
+    instant = as_datetime(value)
+    return stored_datetime(instant) if instant else None
+
+
 def _any(value: Value) -> Value:
     if isinstance(value, str | bool):
         return value
@@ -161,5 +198,7 @@ _STORE: dict[Kind, Callable[[Value], Value]] = {
     "float": _float,
     "decimal": _decimal,
     "date": _date,
+    "datetime": _datetime,
+    "duration": lambda value: None,
     "any": _any,
 }

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field, replace
 
 from canonlog.compiler.diagnostics import Diagnostic, Location, path_of
 from canonlog.compiler.domain import Domain
-from canonlog.compiler.rules.checks import Exists, Finding, Predicate
-from canonlog.compiler.rules.operands import Path, Scope
+from canonlog.compiler.rules.checks import Contains, Exists, Finding, Predicate
+from canonlog.compiler.rules.operands import Path
 from canonlog.compiler.rules.rule import Rule, Touches, Tried
+from canonlog.compiler.rules.scope import Scope
 from canonlog.compiler.rules.unique import Unique
 from canonlog.compiler.state import State
 from canonlog.compiler.values import Value, show
@@ -19,6 +20,7 @@ _FINDINGS_SHOWN = 3
 class Judge:
     domain: Domain
     caller: Mapping[str, Value]
+    start: State | None = None
     skipped: int = 0
     # What faulty changes would have set. Rules that read it are not judged: one fault, one report.
     _unsettled: dict[tuple[str, str], Location] = field(default_factory=dict)
@@ -66,7 +68,7 @@ class Judge:
     ) -> list[Diagnostic]:
         if not due:
             return []
-        scope = Scope(self.domain.schema, before, after, None, self.caller)
+        scope = Scope(self.domain.schema, before, after, None, self.caller, start=self.start)
         diagnostics = []
         tried: Tried = {}
         for rule in filter(due.__contains__, self.domain.rules):
@@ -107,15 +109,19 @@ def failures(
             yield about, found
 
 
-def diagnose(rule: Rule, findings: list[Finding], scope: Scope, at: Location) -> Diagnostic:
-    first = findings[0]
+def summary(findings: list[Finding]) -> str:
     messages = list(dict.fromkeys(finding.message for finding in findings))
     if len(messages) > _FINDINGS_SHOWN:
         messages[_FINDINGS_SHOWN:] = [f"and {len(messages) - _FINDINGS_SHOWN} more"]
+    return "; ".join(messages)
+
+
+def diagnose(rule: Rule, findings: list[Finding], scope: Scope, at: Location) -> Diagnostic:
+    first = findings[0]
     entity_id, name = first.source.entity, first.source.field
     return Diagnostic(
         "constraint",
-        f"{(rule.words or rule.id).rstrip('. ')}: {'; '.join(messages)}",
+        f"{(rule.words or rule.id).rstrip('. ')}: {summary(findings)}",
         path_of(at),
         rule.severity,
         object=first.object,
@@ -157,6 +163,7 @@ def _grounds(rule: Rule, scope: Scope) -> str | None:
         for guard in rule.guards
         if isinstance(guard, Predicate)
         and not isinstance(guard, Exists)
+        and not (isinstance(guard, Contains) and not guard.positive)
         and isinstance(guard.operand, Path)
     ]
     facts = []

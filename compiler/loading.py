@@ -2,6 +2,7 @@
 
 To the rules a load is one step, from the state before its first part to the state after its last.
 So neither the order of the rows nor the size of the parts has a bearing on the verdict.
+Rows say how things stand, and not what happens, so they fire no trigger.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -9,17 +10,17 @@ from itertools import islice
 from typing import TypeAlias
 
 from canonlog.compiler.creation import Newcomer, create
-from canonlog.compiler.diagnostics import Diagnostic, Fault, Location, SetBy
+from canonlog.compiler.diagnostics import Diagnostic, Fault, Location, SetBy, located
 from canonlog.compiler.domain import Domain
-from canonlog.compiler.draft import Counted, Draft
+from canonlog.compiler.draft import Counted, derived, stepped
 from canonlog.compiler.effect import Change, Effect
 from canonlog.compiler.fields import Resolve
 from canonlog.compiler.ids import is_id, type_of
 from canonlog.compiler.index import ID, reference_key
 from canonlog.compiler.judge import Judge
 from canonlog.compiler.names import Resolver
-from canonlog.compiler.rules.operands import Scope
 from canonlog.compiler.rules.rule import Rule, Touches, Watchlist
+from canonlog.compiler.rules.scope import Scope
 from canonlog.compiler.rules.unique import Unique
 from canonlog.compiler.rules.watches import ANY_FIELD, Watch
 from canonlog.compiler.state import Layer, State
@@ -39,11 +40,16 @@ class Load:
     """A diagnostic's `path` starts with the ID of the row that is to blame, if one is."""
 
     def __init__(
-        self, domain: Domain, state: State, by: str, set_by: Callable[[str, str], SetBy | None]
+        self,
+        domain: Domain,
+        state: State,
+        by: str,
+        set_by: Callable[[str, str], SetBy | None],
+        now: str | None = None,
     ) -> None:
         """`set_by` must go on answering for the present state once the parts are written."""
         self._domain = domain
-        self._judge = Judge(domain, {"$by": by, "$operation": OPERATION})
+        self._judge = Judge(domain, {"$by": by, "$operation": OPERATION, "$now": now})
         self._set_by = set_by
         self._tallies = {key: state.tally(key) for key in domain.totals}
         self._earlier: dict[str, Entity | None] = {}
@@ -52,6 +58,9 @@ class Load:
 
     def part(self, state: State, rows: Mapping[str, Entity]) -> Verdict:
         """Each row creates an entity, or sets fields of one. The effect leaves faulty rows out."""
+        if self._domain.derivations:
+            # An exported table has these columns. Like a formula's, they are worked out afresh.
+            rows = {i: self._domain.schema.without_derived(i, fields) for i, fields in rows.items()}
         new = {i: fields for i, fields in rows.items() if state.entity(i) is None}
         resolve = self._resolver(Layer(state, self._domain.index, new))
         newcomers = (Newcomer(i, fields, (i,)) for i, fields in new.items())
@@ -64,7 +73,8 @@ class Load:
                 changes += self._changes(entity_id, state, rows[entity_id], resolve)
             except Fault as fault:
                 faults.append(fault.at((entity_id,), object=entity_id))
-        effect = Effect(creation.entities, tuple(changes))
+        with located(()):
+            effect = derived(self._domain, state, Effect(creation.entities, tuple(changes)))
         self._awaited -= effect.creates.keys()
         self._awaited |= new.keys() - effect.creates.keys()
         self._sift(state, effect)
@@ -160,10 +170,10 @@ class Load:
         watches = [w for total in self._domain.totals.values() for w in total.member_watches()]
         if not watches:
             return {}
-        draft, entities = Draft(self._domain, state), effect.fold(state.entity)
+        start, entities = Counted(state, self._domain), effect.fold(state.entity)
         touches = _touches(touched, Layer(state, self._domain.index, entities), watches)
-        draft.accept(draft.propose(entities, touches), touches)
-        return draft.tallies
+        after = stepped(self._domain, start, entities, touches)
+        return start.tallies | after.tallies
 
 
 def reads_other_rows(rule: Rule) -> bool:
@@ -202,7 +212,8 @@ class _Sieve:
     def suits(rule: Rule) -> bool:
         """One watch on the ID is there to notice new entities. A second means that it is read."""
         names = [watch.field for watch in rule.reads]
-        return not reads_other_rows(rule) and names.count(ID) == 1 and ANY_FIELD not in names
+        is_by_values = not (reads_other_rows(rule) or rule.reads_self)
+        return is_by_values and names.count(ID) == 1 and ANY_FIELD not in names
 
     def take(self, new: Mapping[str, Entity], scope: Scope) -> None:
         if len(self._sound) > _MAX_REMEMBERED:

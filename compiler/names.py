@@ -1,5 +1,6 @@
 """From what an author wrote (an ID, one without its prefix, a name, an alias) to one entity."""
 
+import re
 from collections.abc import Container, Mapping
 from itertools import islice
 
@@ -17,6 +18,10 @@ _MAX_CANDIDATES = 1000
 def names_of(entity: Entity) -> list[str]:
     names = members(entity.get("name")) + members(entity.get("aliases"))
     return [name for name in names if isinstance(name, str)]
+
+
+def slug_of(name: str) -> str:
+    return "-".join(re.findall(r"\w+", fold(name)))[:60].rstrip("-")
 
 
 class AlreadyReported(Fault):

@@ -1,8 +1,8 @@
 """What `set`, `append`, `remove` and `add` make of a field's value."""
 
 from canonlog.compiler.diagnostics import Fault
-from canonlog.compiler.fields import NUMERIC, Field, Resolve
-from canonlog.compiler.values import Value, add, exact, identity, is_number, members, show
+from canonlog.compiler.fields import NUMERIC, Field, Resolve, as_written
+from canonlog.compiler.values import Value, add, exact, identity, is_number, members, show, without
 
 
 def operate(op: str, field: Field, old: Value, operand: Value, resolve: Resolve) -> Value:
@@ -12,10 +12,16 @@ def operate(op: str, field: Field, old: Value, operand: Value, resolve: Resolve)
     if op == "add":
         return _add(field, old, operand, resolve)
     if not field.is_many and not (field.kind == "any" and isinstance(old, list | None)):
-        raise Fault("wrong-type", f"{op} needs a set, and {field.name} is not one", _USE_SET)
+        raise Fault(
+            "wrong-type", f"{op} needs a set or a list, and {field.name} is neither", _USE_SET
+        )
     given = operand if isinstance(operand, list) else [operand]
-    named = _by_identity(field, [field.store_member(member, resolve) for member in given])
-    had = _by_identity(field, members(old))
+    stored = [field.store_member(member, resolve) for member in given]
+    if field.is_ordered and op == "append":
+        return [*members(old), *stored]
+    if field.is_ordered:
+        return field.store(without(field.load(members(old)), field.load(stored)), as_written)
+    named, had = _by_identity(field, stored), _by_identity(field, members(old))
     if op == "append":
         return [*had.values(), *(member for key, member in named.items() if key not in had)]
     return [member for key, member in had.items() if key not in named]

@@ -7,7 +7,7 @@ from functools import cached_property
 from canonlog.compiler.diagnostics import Fault, suggest
 from canonlog.compiler.fields import Field
 from canonlog.compiler.ids import checked_id, is_name, type_of
-from canonlog.compiler.values import Value, nfc, show
+from canonlog.compiler.values import Entity, Value, nfc, show
 
 COMMON_FIELDS = {
     "name": Field("name", "text", nullable=True),
@@ -31,10 +31,26 @@ class Schema:
     types: Mapping[str, EntityType]
 
     @cached_property
-    def decimal_names(self) -> frozenset[str]:
+    def loaded_names(self) -> frozenset[str]:
         """Of the fields whose stored form is not the value that checks see."""
         fields = (field for each in self.types.values() for field in each.fields.values())
-        return frozenset(field.name for field in fields if field.kind == "decimal")
+        return frozenset(
+            field.name for field in fields if field.kind == "decimal" or field.is_ordered
+        )
+
+    @cached_property
+    def derived_names(self) -> frozenset[str]:
+        fields = (field for each in self.types.values() for field in each.fields.values())
+        return frozenset(field.name for field in fields if field.derived)
+
+    def is_derived(self, entity_id: str, name: str) -> bool:
+        field = self.field(entity_id, name) if name in self.derived_names else None
+        return field is not None and field.derived
+
+    def without_derived(self, entity_id: str, entity: Entity) -> Entity:
+        if self.derived_names.isdisjoint(entity):
+            return entity
+        return {name: v for name, v in entity.items() if not self.is_derived(entity_id, name)}
 
     def field(self, entity_id: str, name: str) -> Field | None:
         if not self.types:

@@ -10,7 +10,9 @@ from canonlog.compiler.documents import Shape
 
 T = TypeVar("T")
 
-ScalarType: TypeAlias = Literal["text", "int", "float", "decimal", "bool", "date", "enum", "ref"]
+ScalarType: TypeAlias = Literal[
+    "text", "int", "float", "decimal", "bool", "date", "datetime", "enum", "ref"
+]
 CheckType: TypeAlias = Literal[
     "equals", "not_equals", "contains", "not_contains", "range", "unchanged", "changed", "in",
     "exists", "transition", "monotonic", "unique", "count",
@@ -77,12 +79,30 @@ class CheckSpec(Shape):
     not_: "CheckSpec | None" = Field(None, alias="not")
 
 
+Condition: TypeAlias = Annotated[
+    Annotated[str, Tag("<expression>")] | Annotated[CheckSpec, Tag("<check>")],
+    Discriminator(lambda value: "<expression>" if isinstance(value, str) else "<check>"),
+]
+_FOR = "A type, a glob or an ID. Bare names in expressions are that entity's fields."
+
+
 class ConstraintSpec(Shape):
     id: str = Field(min_length=1)
     rule: str | None = Field(None, description="The rule in words, for people and models.")
-    when: OneOrMany[CheckSpec] | None = None
-    check: CheckSpec | None = Field(None, description="Without one, the rule is not enforced.")
+    for_: str | None = Field(None, alias="for", description=_FOR)
+    when: OneOrMany[Condition] | None = None
+    check: Condition | None = Field(None, description="Without one, the rule is not enforced.")
     severity: Severity = "error"
+
+
+class TriggerSpec(Shape):
+    """What follows by itself once a transaction has made `when` hold."""
+
+    id: str = Field(min_length=1)
+    rule: str | None = Field(None, description="The trigger in words, for people and models.")
+    for_: str | None = Field(None, alias="for", description=_FOR)
+    when: OneOrMany[Condition]
+    do: str = Field(description="Statements, as in an action.")
 
 
 _OneOrEach: TypeAlias = Annotated[
@@ -115,17 +135,37 @@ _Reading: TypeAlias = Annotated[
 ]
 
 
-class FieldSpec(Shape):
-    type: Literal[ScalarType, "set"]
-    of: ScalarType | None = Field(None, description="The type of a set's members.")
+class ValueSpec(Shape):
+    """What a field and a parameter have in common."""
+
+    type: Literal[ScalarType, "set", "list"]
+    of: ScalarType | None = Field(None, description="The type of a set's or a list's members.")
     to: OneOrMany[str] | None = Field(None, description="The types that a ref may point to.")
     values: list[Any] | None = Field(None, min_length=1, description="An enum's values.")
     nullable: bool = False
     default: Any = None
+
+
+class FieldSpec(ValueSpec):
+    derived: str | None = Field(None, description="An expression that gives it its value.")
     hidden: bool = Field(False, description="Never shown to a viewpoint.")
     ask: str | None = Field(None, description="A question for the value, with {subject}.")
     says: str | None = Field(None, description="A statement of it, with {subject} and {value}.")
     reading: _Reading = Field(True, description="How it is read from prose, if at all.")
+
+
+class ParamSpec(ValueSpec):
+    """It must be given, unless it is nullable or has a default."""
+
+    description: str | None = None
+
+
+class ActionSpec(Shape):
+    """Something that can be done, and what follows from it."""
+
+    description: str | None = Field(None, description="What it does, for people and models.")
+    params: MappingOrBlank[dict[str, ParamSpec]] = {}
+    do: str = Field(description="Statements, in a small subset of Python's syntax.")
 
 
 class SecretSpec(Shape):
@@ -144,13 +184,15 @@ class DomainSpec(Shape):
     name: str = "untitled"
     description: str | None = None
     extends: str | None = Field(None, description="A shipped domain to build on.")
-    without: ListOrBlank[str] = Field([], description="Constraints of `extends` to leave out.")
+    without: ListOrBlank[str] = Field([], description="Rules and actions of `extends` to drop.")
     prose: str | None = Field(None, description="How a model should write a transaction's text.")
     book: MappingOrBlank[dict[str, Any]] = Field({}, description="How a book is planned in it.")
     types: MappingOrBlank[dict[str, MappingOrBlank[TypeSpec]]] = {}
     entities: MappingOrBlank[dict[str, MappingOrBlank[dict[str, Any]]]] = {}
     constraints: ListOrBlank[ConstraintSpec] = []
-    assertions: MappingOrBlank[dict[str, CheckSpec]] = {}
-    never: ListOrBlank[OneOrMany[CheckSpec]] = []
+    actions: MappingOrBlank[dict[str, ActionSpec]] = {}
+    triggers: ListOrBlank[TriggerSpec] = []
+    assertions: MappingOrBlank[dict[str, Condition]] = {}
+    never: ListOrBlank[OneOrMany[Condition]] = []
     severity: MappingOrBlank[dict[str, Severity]] = {}
     require_quotes: bool = False

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import ConfigDict, Discriminator, Field, Tag, model_validator
 
 from canonlog.compiler.documents import Shape
+from canonlog.compiler.values import show
 
 
 def _without_default(schema: dict[str, Any]) -> None:
@@ -46,6 +47,18 @@ class StateChange(Shape):
         return self
 
 
+class ActionCall(Shape):
+    """One of the domain's actions, with its arguments."""
+
+    name: str
+    args: dict[str, Any] = Field(default_factory=dict)
+    quote: str | None = Field(None, description="The words of `text` that show it done.")
+
+    def __str__(self) -> str:
+        arguments = (f"{name}={show(value)}" for name, value in self.args.items())
+        return f"{self.name}({', '.join(arguments)})"
+
+
 class NewEntity(Shape):
     """An ID, with the entity's first values beside it."""
 
@@ -61,7 +74,7 @@ _Create = Annotated[
 
 
 class Transaction(Shape):
-    """Creates, then changes in order, then deletes: all of them or none."""
+    """Creates, then actions and changes in order, then deletes: all of them or none."""
 
     id: str | None = Field(
         None, min_length=1, max_length=500, description="Makes it safe to submit this twice."
@@ -70,6 +83,7 @@ class Transaction(Shape):
     text: str | None = Field(None, description="The prose that quotes are taken from.")
     as_of: int | None = Field(None, description="Marks a flashback to the state at this event.")
     creates: list[_Create] = Field(default_factory=list)
+    actions: list[ActionCall] = Field(default_factory=list)
     state_changes: list[StateChange] = Field(default_factory=list)
     deletes: list[str] = Field(default_factory=list)
     assertions: list[str] = Field(
@@ -78,4 +92,4 @@ class Transaction(Shape):
 
     @property
     def changes_state(self) -> bool:
-        return bool(self.creates or self.state_changes or self.deletes)
+        return bool(self.creates or self.actions or self.state_changes or self.deletes)

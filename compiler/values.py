@@ -3,18 +3,26 @@
 import json
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Mapping
+from datetime import timedelta
 from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, Context, Decimal
 from typing import Any, TypeAlias, TypeGuard
 
-# JSON as it is stored, in which decimals and dates are strings. Checks also meet `Decimal`.
+from canonlog.compiler.times import as_datetime, in_words
+
+# JSON as it is stored, in which decimals and dates are strings. Checks also meet `Decimal`,
+# `Ordered` and `timedelta`.
 Value: TypeAlias = Any
 Entity: TypeAlias = Mapping[str, Value]
 Number: TypeAlias = int | Decimal
 
 _EXACT = Context(prec=MAX_PREC, Emax=MAX_EMAX, Emin=MIN_EMIN)
 _SHOWN_BARE = re.compile(r"[^\W\d][\w-]*:[\w.-]+")
-DATE = re.compile(r"\d{4}-\d\d-\d\d", re.ASCII)
+
+
+class Ordered(list[Value]):
+    """A list as checks see it. A plain `list` is a set."""
 
 
 def nfc(text: str) -> str:
@@ -58,17 +66,21 @@ def same(a: Value, b: Value) -> bool:
     if type(a) is type(b):
         if isinstance(a, str):
             return a == b or nfc(a) == nfc(b)
+        if isinstance(a, Ordered):
+            return len(a) == len(b) and all(map(same, a, b))
         if not isinstance(a, list):
             return bool(a == b)
     return identity(a) == identity(b)
 
 
 def order(a: Value, b: Value) -> int | None:
-    """-1, 0 or 1 for two numbers or two dates; None for values that have no order."""
+    """-1, 0 or 1 for two numbers, times or durations; None for values that have no order."""
     if is_number(a) and is_number(b):
         a, b = exact(a), exact(b)
-    elif not all(isinstance(side, str) and DATE.fullmatch(side) for side in (a, b)):
-        return None
+    elif not (isinstance(a, timedelta) and isinstance(b, timedelta)):
+        a, b = as_datetime(a), as_datetime(b)
+        if a is None or b is None:
+            return None
     return int(a > b) - int(a < b)
 
 
@@ -83,7 +95,20 @@ def has_member(values: Iterable[Value], member: Value) -> bool:
     return any(same(value, member) for value in values)
 
 
+def without(values: Iterable[Value], unwanted: Iterable[Value]) -> list[Value]:
+    """Each of `unwanted` takes away one member, the first that is the same."""
+    left, kept = Counter(map(identity, unwanted)), []
+    for value in values:
+        if left[key := identity(value)]:
+            left[key] -= 1
+        else:
+            kept.append(value)
+    return kept
+
+
 def to_json(value: Value) -> Value:
+    if isinstance(value, timedelta):
+        return in_words(value)
     if isinstance(value, Decimal):
         return f"{value:f}"
     if isinstance(value, list):
@@ -95,8 +120,8 @@ def show(value: Value, limit: int = 200) -> str:
     """A value on one line of a message: IDs bare, other text quoted."""
     if isinstance(value, list):
         text = "[" + ", ".join(show(member, limit) for member in value[:limit]) + "]"
-    elif isinstance(value, Decimal):
-        text = f"{value:f}"
+    elif isinstance(value, Decimal | timedelta):
+        text = to_json(value)
     elif isinstance(value, str) and _SHOWN_BARE.fullmatch(value):
         text = value
     else:

@@ -44,5 +44,8 @@ def needing(extra: str) -> Iterator[None]:
 
 def _one_line(diagnostic: Diagnostic) -> str:
     place = f"line {diagnostic.line}" if diagnostic.line else diagnostic.path
+    if diagnostic.column:
+        within = "" if diagnostic.file else f"{diagnostic.path}, "
+        place = f"{within}{place}, column {diagnostic.column}"
     help = f" ({diagnostic.help})" if diagnostic.help else ""
     return f"{place}: {diagnostic.message}{help}" if place else diagnostic.message + help

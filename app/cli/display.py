@@ -11,7 +11,7 @@ from rich.text import Text
 from canonlog.compiler.diagnostics import Diagnostic
 from canonlog.compiler.effect import Effect
 from canonlog.compiler.ids import type_of
-from canonlog.compiler.values import Entity, Value, members, show
+from canonlog.compiler.values import Entity, Value, members, show, without
 from canonlog.engine.errors import CanonlogError
 from canonlog.engine.log.queries import FieldChange
 from canonlog.engine.log.receipt import Receipt
@@ -43,8 +43,10 @@ def diagnostic(found: Diagnostic) -> Text:
     title = (f"{found.severity}[{found.code}]", _SEVERITY_STYLES[found.severity])
     line = f"line {found.line}" if found.line else ""
     place = f"{found.file}:{found.line}" if found.file and found.line else found.file or line
+    place += f"{':' if found.file else ', column '}{found.column}" if found.column else ""
     details = {"at": ", ".join(filter(None, (place, found.path)))}
     details["text"] = show(" ".join(found.quote.split()), _QUOTE_LENGTH) if found.quote else ""
+    details["values"] = ", ".join(f"{k} = {show(v)}" for k, v in (found.values or {}).items())
     if source := found.set_by:
         quote = f": {show(source.quote)}" if source.quote else ""
         details["set by"] = f"event {source.seq} ({source.by}){quote}"
@@ -77,13 +79,21 @@ def receipt(answer: Receipt, label: str = "") -> Text:
 
 def effect_lines(effect: Effect, limit: int | None = None) -> list[str]:
     found = [
-        *(f"+ {entity_id} {fields(new)}".rstrip() for entity_id, new in effect.creates.items()),
-        *(f"{c.object}.{c.field}: {step(c.old, c.new)}" for c in effect.changes),
-        *(f"- {entity_id}" for entity_id in effect.deletes),
+        *(f"rolled {roll}" for roll in effect.rolls),
+        *(
+            _caused(f"+ {entity_id} {fields(new)}".rstrip(), effect.created_by.get(entity_id))
+            for entity_id, new in effect.creates.items()
+        ),
+        *(_caused(f"{c.object}.{c.field}: {step(c.old, c.new)}", c.cause) for c in effect.changes),
+        *(_caused(f"- {i}", effect.deleted_by.get(i)) for i in effect.deletes),
     ]
     if limit is not None and len(found) > limit:
         return [*found[:limit], f"and {len(found) - limit:,} more"]
     return found
+
+
+def _caused(line: str, cause: str | None) -> str:
+    return f"{line}  ({cause})" if cause else line
 
 
 def fields(entity: Entity) -> str:
@@ -91,11 +101,12 @@ def fields(entity: Entity) -> str:
 
 
 def step(old: Value, new: Value) -> str:
-    """Of a set, only what came and went."""
+    """Of a set or a list, only what came and went, if anything did."""
     if isinstance(old, list) or isinstance(new, list):
-        had, has = (dict.fromkeys(map(show, members(side))) for side in (old, new))
-        came, went = (f"+{m}" for m in has if m not in had), (f"-{m}" for m in had if m not in has)
-        return " ".join([*came, *went])
+        had, has = members(old), members(new)
+        came, went = without(has, had), without(had, has)
+        if came or went:
+            return " ".join([*(f"+{show(m)}" for m in came), *(f"-{show(m)}" for m in went)])
     return f"{show(old)} → {show(new)}"
 
 
@@ -125,5 +136,16 @@ def _tables_by_type(found: Mapping[str, Entity]) -> Iterator[RenderableType]:
 
 
 def history(changes: Sequence[FieldChange]) -> RenderableType:
-    rows = ((str(c.seq), c.field, step(c.old, c.new), c.by, c.quote or "") for c in changes)
-    return table(["event", "field", "change", "by", "quote"], rows) if changes else "never set"
+    if not changes:
+        return "never set"
+    columns = {
+        "event": [str(c.seq) for c in changes],
+        "field": [c.field for c in changes],
+        "change": [step(c.old, c.new) for c in changes],
+        "by": [c.beat or c.by for c in changes],
+        "cause": [c.cause or "" for c in changes],
+        "status": [c.status or "" for c in changes],
+        "quote": [c.quote or "" for c in changes],
+    }
+    shown = {name: cells for name, cells in columns.items() if any(cells) or name == "quote"}
+    return table(list(shown), zip(*shown.values(), strict=True))

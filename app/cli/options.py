@@ -20,6 +20,9 @@ At = Annotated[
 By = Annotated[
     str, Option("--by", metavar="WHO", help="Who makes the change. Rules read it as $by.")
 ]
+Now = Annotated[
+    str | None, Option("--now", metavar="TIME", help="What rules read as now, if not the present.")
+]
 DryRun = Annotated[bool, Option("--dry-run", help="Report what would happen, and write nothing.")]
 AllowViolations = Annotated[
     bool, Option("--allow-violations", help="Admit what breaks constraints; `audit` lists it.")

@@ -85,7 +85,7 @@ class Log(Tool):
 
 
 class Rules(Tool):
-    """Gives the domain in full: its types, its constraints, and the assertions you may claim."""
+    """Gives the domain in full: types, constraints, actions, triggers and assertions to claim."""
 
     offset: _Offset = 0
 
@@ -95,6 +95,8 @@ class Rules(Tool):
         parts = [
             *({"type": name, **rest} for name, rest in spec.get("types", {}).items()),
             *({"constraint": rule.pop("id"), **rule} for rule in spec.get("constraints", ())),
+            *({"action": name, **rest} for name, rest in spec.get("actions", {}).items()),
+            *({"trigger": rule.pop("id"), **rule} for rule in spec.get("triggers", ())),
             *({"assertion": name, "check": c} for name, c in spec.get("assertions", {}).items()),
         ]
         requirement = {"require_quotes": view.domain.spec.require_quotes}
@@ -146,6 +148,7 @@ def offered(*, read_only: bool) -> dict[str, type[Tool]]:
 
 def _event(event: Event) -> dict[str, Any]:
     submitted = event.transaction or {}
-    told = {key: submitted[key] for key in ("id", "operation", "as_of", "text") if key in submitted}
+    keys = ("id", "operation", "as_of", "text", "actions")
+    told = {key: submitted[key] for key in keys if key in submitted}
     header = {"seq": event.seq, "time": event.time, "by": event.by, "kind": event.kind}
     return header | told | {"effect": event.effect.to_json()}

@@ -1,14 +1,15 @@
 """Bind the checks of one rule."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from canonlog.compiler.binding.operands import Frame, OperandBinder, allow_only
 from canonlog.compiler.binding.paths import NUMBER
 from canonlog.compiler.diagnostics import Location, mistake
-from canonlog.compiler.fields import NUMERIC, Field
+from canonlog.compiler.fields import NUMERIC, TIMES, Field
 from canonlog.compiler.index import ID
+from canonlog.compiler.language.expressions import ExpressionBinder, Names
+from canonlog.compiler.language.source import Source, conjuncts
 from canonlog.compiler.rules.checks import (
     Check,
     Combination,
@@ -25,6 +26,8 @@ from canonlog.compiler.rules.unique import Unique
 from canonlog.compiler.rules.watches import ANY_FIELD
 from canonlog.compiler.spec import GROWING, CheckSpec, OperandSpec, many
 from canonlog.compiler.values import Value, identity, order, show
+
+IN_A_RULE = {"roll": "only the do of an action or a trigger rolls dice"}
 
 _STEP_TYPES = ("unchanged", "changed", "transition", "monotonic")
 
@@ -56,9 +59,14 @@ class _Part(NamedTuple):
     at: Location
 
 
-@dataclass
 class CheckBinder(OperandBinder):
-    judged_each_change: bool = False
+    def conditions(self, spec: str | CheckSpec, frame: Frame, at: Location) -> list[Check]:
+        """A check in either form. Of an expression, each part that `and` joins."""
+        if isinstance(spec, CheckSpec):
+            return [self.check(spec, frame, at)]
+        source, node = Source.expression(spec, at)
+        binder = ExpressionBinder(self, source, IN_A_RULE)
+        return [binder.check(part, Names(frame.subject)) for part in conjuncts(node)]
 
     def check(self, spec: CheckSpec, frame: Frame, at: Location) -> Check:
         if spec.type is None:
@@ -189,6 +197,10 @@ class CheckBinder(OperandBinder):
         return Transition(part.operand, allowed, tuple(distinct.values()))
 
 
+def all_of(checks: Sequence[Check]) -> Check:
+    return checks[0] if len(checks) == 1 else Combination(tuple(checks), needs_all=True)
+
+
 def require_keys(spec: CheckSpec, at: Location) -> None:
     needed, optional = _KEYS[spec.type or ""]
     own = "object" if spec.type == "count" else "field"
@@ -207,7 +219,7 @@ def _member(part: _Part) -> Field | None:
 
 
 def _require_order(part: _Part, field: Field | None) -> None:
-    if field is None or field.is_many or field.kind in (*NUMERIC, "date"):
+    if field is None or field.is_many or field.kind in (*NUMERIC, *TIMES):
         return
     if not field.values or any(order(value, field.values[0]) is None for value in field.values):
         message = f"{part.spec.type} needs a number or a date, and {field.name} is neither"

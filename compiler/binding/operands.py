@@ -2,6 +2,7 @@
 
 import json
 from abc import ABC, abstractmethod
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -60,9 +61,18 @@ class OperandBinder(ABC):
     # Inner totals come before those that read them.
     totals: dict[str, Total]
     unique_fields: set[str]
+    # The types, or in an open domain the prefixes of its starting entities.
+    type_names: Collection[str] = ()
     named_ids: set[str] = field(default_factory=set)
     reads_before: bool = False
     reads_caller: bool = False
+    reads_now: bool = False
+    reads_self: bool = False
+    rolls: bool = False
+    judged_each_change: bool = False
+    # What expressions read: the name of each field, and the type and name of each derived one.
+    fields_read: set[str] = field(default_factory=set)
+    derived_read: list[tuple[str, str]] = field(default_factory=list)
 
     @abstractmethod
     def check(self, spec: CheckSpec, frame: Frame, at: Location) -> Check: ...
@@ -110,6 +120,12 @@ class OperandBinder(ABC):
         self.named_ids.add(entity_id)
         return entity_id
 
+    def read_field(self, types: Sequence[str], name: str) -> Field | None:
+        """Notes that a field of one of `types` is read, and gives its type."""
+        self.fields_read.add(name)
+        self.derived_read += ((t, name) for t in types if self.schema.is_derived(f"{t}:", name))
+        return paths.field_of(self.schema, types, name)
+
     def source(self, spec: str | OperandSpec, frame: Frame, at: Location) -> Typed:
         """Where a bare string is a path."""
         if isinstance(spec, OperandSpec):
@@ -141,7 +157,8 @@ class OperandBinder(ABC):
         names = tuple(nfc(text).split("."))
         with located(at):
             field = paths.field_at(self.schema, self._start(frame), names)
-        return Path(names, frame.anchor, frame.before), field
+        is_single = paths.has_single_links(self.schema, names)
+        return Path(names, frame.anchor, frame.before, is_single), field
 
     def total(self, spec: OperandSpec, frame: Frame, at: Location) -> Total:
         key = "count" if spec.count else "over"

@@ -3,21 +3,23 @@
 from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
-from canonlog.compiler.binding.checks import CheckBinder, require_keys
+from canonlog.compiler.binding.checks import CheckBinder, all_of, require_keys
 from canonlog.compiler.binding.operands import CALLER_FIELDS, Frame, placed
-from canonlog.compiler.diagnostics import Location, located, mistake
+from canonlog.compiler.diagnostics import Fault, Location, located, mistake, suggest
 from canonlog.compiler.documents import plain
-from canonlog.compiler.ids import Glob
+from canonlog.compiler.ids import Glob, is_name
 from canonlog.compiler.index import ID
+from canonlog.compiler.language.expressions import NOT_OF_ONE_STATE
+from canonlog.compiler.language.source import Source, conjuncts, names_in
 from canonlog.compiler.rules.checks import Check, Exists, In, Not, Range
 from canonlog.compiler.rules.operands import Path
 from canonlog.compiler.rules.rule import Rule
 from canonlog.compiler.rules.steps import StepCheck
 from canonlog.compiler.rules.watches import ANY_FIELD, Everyone, Watch
 from canonlog.compiler.spec import CheckSpec, ConstraintSpec, many
-from canonlog.compiler.values import Value
+from canonlog.compiler.values import Value, show
 
-Placed: TypeAlias = tuple[CheckSpec, Location]
+Placed: TypeAlias = tuple[str | CheckSpec, Location]
 
 _TIMED = ("changed", "unchanged", "transition", "monotonic", "before")
 
@@ -28,23 +30,38 @@ def bind_rule(binder: CheckBinder, spec: ConstraintSpec, at: Location, check_at:
             raise mistake((*at, "when"), 'a constraint with "when" needs a "check"')
         return Rule(spec.id, spec.rule, spec.severity)
     whole, when = spec.check, placed(spec.when, (*at, "when"))
-    subject = subject_of(binder, [(whole, check_at), *when])
-    if whole.type == "count":
+    subject = stated_subject(binder, spec.for_, at) or subject_of(
+        binder, [(whole, check_at), *when]
+    )
+    if isinstance(whole, CheckSpec) and whole.type == "count" and spec.for_ is None:
         whole, when, subject = _narrow_count(binder, whole, when, subject, check_at)
 
     frame = Frame(subject)
-    guards = [binder.check(guard, frame, place) for guard, place in when]
-    if whole.type == "unique":
+    bound = [binder.conditions(guard, frame, place) for guard, place in when]
+    guards = [guard for parts in bound for guard in parts]
+    if isinstance(whole, CheckSpec) and whole.type == "unique":
         require_keys(whole, check_at)
-        pairs = zip(guards, when, strict=True)
-        of_peers = tuple(guard for guard, (written, _) in pairs if _is_timeless(written))
+        pairs = zip(bound, when, strict=True)
+        of_peers = tuple(g for parts, (written, _) in pairs for g in _timeless(written, parts))
         inside = binder.enter(whole, frame, check_at)
         check: Check = binder.unique(whole, inside, check_at, of_peers)
     else:
-        check = binder.check(whole, frame, check_at)
+        check = all_of(binder.conditions(whole, frame, check_at))
     if any(map(_holds_of_what_did_not_exist, guards)):
         guards.insert(0, Exists(Path((ID,), before=True)))
     return assembled(binder, spec, subject, guards, check)
+
+
+def stated_subject(binder: CheckBinder, written: str | None, at: Location) -> Glob | None:
+    """What a `for` says: a type, a glob or an ID."""
+    if written is None:
+        return None
+    with located((*at, "for")):
+        is_type = is_name(written) and (written in binder.type_names or not binder.schema.types)
+        if is_name(written) and not is_type:
+            help = suggest(written, binder.type_names)
+            raise Fault("unknown-type", f"there is no type {show(written)}", help)
+        return binder.glob(f"{written}:*" if is_type else written)
 
 
 def assembled(
@@ -62,6 +79,8 @@ def assembled(
         # It reads nothing of its subject, so it says who may touch that at all.
         triggers = (Watch(ANY_FIELD),)
         reads += triggers
+    elif binder.reads_self:
+        reads += (Watch(ID),)
     else:
         subject = None  # Every instance would find the same.
     return Rule(
@@ -76,11 +95,13 @@ def assembled(
         named_ids=frozenset(binder.named_ids),
         reads_before=binder.reads_before,
         reads_caller=binder.reads_caller,
+        reads_now=binder.reads_now,
+        reads_self=binder.reads_self,
         judged_each_change=binder.judged_each_change,
     )
 
 
-def subject_of(binder: CheckBinder, checks: list[Placed]) -> Glob | None:
+def subject_of(binder: CheckBinder, checks: Sequence[Placed]) -> Glob | None:
     """The rule's one glob, wherever that stands; or else the first entity that a check names."""
     targets = []
     for check, at in checks:
@@ -90,7 +111,9 @@ def subject_of(binder: CheckBinder, checks: list[Placed]) -> Glob | None:
     return min(targets, key=lambda target: target.is_one_id, default=None)
 
 
-def _objects(spec: CheckSpec, at: Location) -> Iterator[tuple[str, Location]]:
+def _objects(spec: str | CheckSpec, at: Location) -> Iterator[tuple[str, Location]]:
+    if isinstance(spec, str):
+        return
     if spec.object is not None and spec.type != "count":
         yield spec.object, (*at, "object")
     for key, parts in (("any", spec.any), ("all", spec.all), ("not", spec.not_)):
@@ -107,8 +130,11 @@ def _narrow_count(
         counted = binder.glob(count.object or "")
     if subject and not subject.is_one_id and subject != counted:
         return count, when, subject
-    where, guards, about = [], [], []
+    where, guards, about = [], list[Placed](), []
     for guard, place in when:
+        if isinstance(guard, str):
+            help = 'write the check as one too, as in "len([x for x in TYPE if ...]) <= 3"'
+            raise mistake(place, "the guard of a count cannot be an expression", help)
         target = subject_of(binder, [(guard, place)]) or counted
         if target == counted and _is_timeless(guard):
             binder.check(guard, Frame(counted), place)  # So that a mistake points at the guard.
@@ -119,6 +145,15 @@ def _narrow_count(
             about.append(target)
     narrowed = count.model_copy(update={"where": [*many(count.where), *where]})
     return narrowed, guards, min(about, key=lambda target: target.is_one_id, default=None)
+
+
+def _timeless(written: str | CheckSpec, parts: list[Check]) -> list[Check]:
+    """The parts of a guard that read one state, and nothing of the caller."""
+    if isinstance(written, CheckSpec):
+        return parts if _is_timeless(written) else []
+    _, node = Source.expression(written, ())
+    pairs = zip(parts, conjuncts(node), strict=True)
+    return [part for part, each in pairs if not names_in(each) & {*NOT_OF_ONE_STATE}]
 
 
 def _is_timeless(spec: CheckSpec) -> bool:

@@ -6,7 +6,7 @@ from canonlog.compiler.diagnostics import Fault, Location, Mistakes, located, mi
 from canonlog.compiler.fields import Field, Kind, as_written
 from canonlog.compiler.ids import is_name
 from canonlog.compiler.schema import COMMON_FIELDS, EntityType, Schema
-from canonlog.compiler.spec import FieldSpec, ReadingSpec, TypeSpec, many
+from canonlog.compiler.spec import FieldSpec, ReadingSpec, TypeSpec, ValueSpec, many
 from canonlog.compiler.values import Value, nfc, show
 
 
@@ -46,10 +46,23 @@ def _bind_field(name: str, spec: FieldSpec, type_names: list[str], at: Location)
     _check_name(name)
     if name == "id":
         raise Fault("schema", 'a field cannot be called "id"', 'that key is taken in "creates"')
-    if spec.of and spec.type != "set":
-        raise mistake((*at, "of"), '"of" goes only with type: set')
+    field = bind_value_type(name, spec, type_names, at)
+    if isinstance(spec.reading, ReadingSpec) and isinstance(spec.reading.happens, dict):
+        _check_questions(spec.reading.happens, field.values, (*at, "reading", "happens"))
+    if spec.derived is not None:
+        if spec.default is not None:
+            raise mistake((*at, "default"), "a derived field takes no default")
+        field = replace(field, derived=True, nullable=True)
+    return replace(field, hidden=spec.hidden, ask=spec.ask, says=spec.says)
+
+
+def bind_value_type(name: str, spec: ValueSpec, type_names: list[str], at: Location) -> Field:
+    """The type of a field or of a parameter."""
+    is_many = spec.type in ("set", "list")
+    if spec.of and not is_many:
+        raise mistake((*at, "of"), '"of" goes only with type: set or list')
     implied: Kind = "ref" if spec.to else "enum" if spec.values else "text"
-    kind = (spec.of or implied) if spec.type == "set" else spec.type
+    kind = (spec.of or implied) if spec.type == "set" or spec.type == "list" else spec.type
     if spec.to and kind != "ref":
         raise mistake((*at, "to"), '"to" goes only with a ref, or a set of them')
     if (kind == "enum") != bool(spec.values):
@@ -60,19 +73,14 @@ def _bind_field(name: str, spec: FieldSpec, type_names: list[str], at: Location)
             raise mistake((*at, "to"), message, suggest(target, type_names), "unknown-type")
     with located((*at, "values")):
         values = Field("an enum", "any").store(spec.values or [], as_written)
-    if isinstance(spec.reading, ReadingSpec) and isinstance(spec.reading.happens, dict):
-        _check_questions(spec.reading.happens, values, (*at, "reading", "happens"))
-
     field = Field(
         name,
         kind,
-        is_many=spec.type == "set",
+        is_many=is_many,
+        is_ordered=spec.type == "list",
         nullable=spec.nullable,
         values=tuple(values),
         targets=tuple(map(nfc, many(spec.to))),
-        hidden=spec.hidden,
-        ask=spec.ask,
-        says=spec.says,
     )
     if spec.default is None:
         return field
@@ -80,7 +88,7 @@ def _bind_field(name: str, spec: FieldSpec, type_names: list[str], at: Location)
         return replace(field, default=field.store(spec.default, as_written))
 
 
-def _check_questions(questions: dict[str, str], values: list[Value], at: Location) -> None:
+def _check_questions(questions: dict[str, str], values: tuple[Value, ...], at: Location) -> None:
     if not values:
         raise mistake(at, "only an enum can have a question for each value")
     known = list(map(str, values))

@@ -1,10 +1,9 @@
 """Checks on a state. Each says whether it holds and, only when asked, on what evidence."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import reduce
-from itertools import product, starmap
+from functools import cached_property, reduce
 from typing import TypeAlias
 
 from canonlog.compiler.diagnostics import ABSENT
@@ -14,10 +13,10 @@ from canonlog.compiler.rules.operands import (
     Operand,
     Path,
     Reading,
-    Scope,
     Size,
     is_count,
 )
+from canonlog.compiler.rules.scope import Scope
 from canonlog.compiler.rules.watches import Watch
 from canonlog.compiler.values import (
     Number,
@@ -51,9 +50,17 @@ class Finding:
     excess: Number = 0
 
 
+Test: TypeAlias = Callable[[Scope], bool]
+
+
 class Check(ABC):
+    @cached_property
+    def holds(self) -> Test:
+        """The check as a closure, which is built once and asks nothing of the tree again."""
+        return self.build()
+
     @abstractmethod
-    def holds(self, scope: Scope) -> bool: ...
+    def build(self) -> Test: ...
 
     @abstractmethod
     def findings(self, scope: Scope, wanted: bool = True) -> list[Finding]:
@@ -67,8 +74,9 @@ class Check(ABC):
 class Not(Check):
     check: Check
 
-    def holds(self, scope: Scope) -> bool:
-        return not self.check.holds(scope)
+    def build(self) -> Test:
+        holds = self.check.holds
+        return lambda scope: not holds(scope)
 
     def findings(self, scope: Scope, wanted: bool = True) -> list[Finding]:
         vacuous = "a check that must fail holds, because its path leads to no entity"
@@ -84,8 +92,9 @@ class Combination(Check):
     checks: tuple[Check, ...]
     needs_all: bool
 
-    def holds(self, scope: Scope) -> bool:
-        return (all if self.needs_all else any)(check.holds(scope) for check in self.checks)
+    def build(self) -> Test:
+        tests, combine = [check.holds for check in self.checks], all if self.needs_all else any
+        return lambda scope: combine(test(scope) for test in tests)
 
     def findings(self, scope: Scope, wanted: bool = True) -> list[Finding]:
         failing = [check for check in self.checks if check.holds(scope) != wanted]
@@ -125,10 +134,14 @@ class Predicate(Check):
     def readings(self, scope: Scope) -> list[Reading]:
         return self.operand.read(scope)
 
-    def holds(self, scope: Scope) -> bool:
-        return all(
-            starmap(self.test, product(self.operand.values(scope), self.against.values(scope)))
-        )
+    def build(self) -> Test:
+        if not (self.operand.is_single and self.against.is_single):
+            return self.holds_in_each_case
+        test, actual, against = self.test, self.operand.evaluate, self.against.evaluate
+        return lambda scope: test(actual(scope), against(scope))
+
+    def holds_in_each_case(self, scope: Scope) -> bool:
+        return all(self.test(reading.value, against) for reading, against in self.cases(scope))
 
     def findings(self, scope: Scope, wanted: bool = True) -> list[Finding]:
         return [
@@ -139,11 +152,9 @@ class Predicate(Check):
 
     def finding(self, scope: Scope, reading: Reading, against: Value, wanted: bool) -> Finding:
         must = "must" if wanted == self.is_positive else "must not"
-        source = self.against.describe(scope.subject) if isinstance(self.against, Path) else None
-        if isinstance(self.against, Path) and self.against.before:
-            source = f"{source} before"
+        source = self.against.origin(scope)
         message = (
-            f"{self.operand.describe(scope.subject)} "
+            f"{self.operand.label(scope)} "
             f"{'has a member that is' if reading.is_member else 'is'} {show(reading.value)}, "
             f"but {must} {self.demand(against)}{f' ({source})' if source else ''}"
         )
@@ -184,7 +195,10 @@ def place(operand: Operand, scope: Scope) -> tuple[str | None, str | None]:
         operand = operand.path
     if isinstance(operand, Path):
         return operand.anchor or scope.subject, operand.dotted
-    return scope.subject, operand.name if isinstance(operand, Caller) else None
+    if isinstance(operand, Caller):
+        return scope.subject, operand.name
+    [reading] = operand.read(scope)
+    return reading.entity or scope.subject, reading.field
 
 
 @dataclass(frozen=True)
@@ -226,8 +240,8 @@ class Contains(Signed):
 class OfEachMember(Predicate):
     """It holds on null, and each member of a set passes or fails by itself."""
 
-    def holds(self, scope: Scope) -> bool:
-        return all(self.test(reading.value, against) for reading, against in self.cases(scope))
+    def build(self) -> Test:
+        return self.holds_in_each_case
 
     def readings(self, scope: Scope) -> list[Reading]:
         return [member for reading in self.operand.read(scope) for member in _spread(reading)]
@@ -295,6 +309,51 @@ class Range(OfEachMember):
 
     def watches(self) -> Iterable[Watch]:
         return [*super().watches(), *self.upper.watches()]
+
+
+class Truthy(Exists):
+    """As in Python: null, false, zero, and an empty text or collection are not true."""
+
+    def test(self, actual: Value, against: Value) -> bool:
+        return bool(actual)
+
+    def demand(self, against: Value) -> str:
+        return "be true, or have a value"
+
+
+class Among(Signed):
+    """Unlike `In`, it takes null for a value like any other."""
+
+    def test(self, actual: Value, against: Value) -> bool:
+        return (isinstance(against, list) and has_member(against, actual)) == self.positive
+
+    def demand(self, against: Value) -> str:
+        return f"be one of {show(against)}"
+
+
+# For each sign: the orders that pass, and the words for it.
+_COMPARISONS = {
+    "<": ((-1,), "less than"),
+    "<=": ((-1, 0), "at most"),
+    ">": ((1,), "more than"),
+    ">=": ((0, 1), "at least"),
+}
+
+
+@dataclass(frozen=True)
+class Comparison(Predicate):
+    """Unlike `Range`, it fails on null."""
+
+    sign: str
+
+    def test(self, actual: Value, against: Value) -> bool:
+        return order(actual, against) in _COMPARISONS[self.sign][0]
+
+    def demand(self, against: Value) -> str:
+        return f"be {_COMPARISONS[self.sign][1]} {show(against)}"
+
+    def excess(self, actual: Value, against: Value) -> Number | None:
+        return _distance(actual, against) if is_number(actual) and is_number(against) else None
 
 
 def _distance(a: Value, b: Value) -> Number:

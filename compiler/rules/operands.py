@@ -1,14 +1,24 @@
 """Operands: the values that a check reads, and what must be watched for them to change."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import reduce
-from typing import NamedTuple, Protocol
+from functools import cached_property, reduce
+from typing import NamedTuple, Protocol, TypeAlias
 
-from canonlog.compiler.ids import Glob
+from canonlog.compiler.ids import Glob, is_id
 from canonlog.compiler.index import ID, reference_key
-from canonlog.compiler.rules.watches import ANY_FIELD, Back, Everyone, Forward, Only, Watch
+from canonlog.compiler.rules.scope import Scope
+from canonlog.compiler.rules.watches import (
+    ANY_FIELD,
+    Back,
+    Everyone,
+    Forward,
+    Only,
+    Route,
+    Watch,
+    from_entity,
+)
 from canonlog.compiler.schema import Schema
 from canonlog.compiler.state import State, matching
 from canonlog.compiler.values import (
@@ -23,27 +33,7 @@ from canonlog.compiler.values import (
     show,
 )
 
-
-class Scope(NamedTuple):
-    """Everything that one instance of a check may read."""
-
-    schema: Schema
-    before: State
-    after: State
-    subject: str | None
-    caller: Mapping[str, Value]
-
-    @classmethod
-    def of(cls, schema: Schema, state: State, subject: str | None = None) -> "Scope":
-        """One state, with no transaction."""
-        return cls(schema, state, state, subject, {})
-
-    @property
-    def earlier(self) -> "Scope":
-        return Scope(self.schema, self.before, self.before, self.subject, self.caller)
-
-    def about(self, subject: str | None) -> "Scope":
-        return Scope(self.schema, self.before, self.after, subject, self.caller)
+Evaluator: TypeAlias = Callable[[Scope], Value]
 
 
 class Reading(NamedTuple):
@@ -63,15 +53,36 @@ class Operand(ABC):
     def read(self, scope: Scope) -> list[Reading]:
         """One reading, or one for each member where a path goes through a set."""
 
-    def values(self, scope: Scope) -> list[Value]:
-        """Those of `read`. A check that holds needs no more, and most do."""
-        return [reading.value for reading in self.read(scope)]
+    @property
+    def is_single(self) -> bool:
+        """Whether there is always exactly one reading."""
+        return True
+
+    @cached_property
+    def evaluate(self) -> Evaluator:
+        """Gives the value of a single operand. A check that holds needs no more, and most do."""
+        return self.build()
+
+    def build(self) -> Evaluator:
+        return lambda scope: self.read(scope)[0].value
 
     @abstractmethod
     def watches(self) -> Iterable[Watch]: ...
 
+    def routes(self) -> Iterable[Route]:
+        """The ways from an entity that this may yield back to the instances for which it does."""
+        return ()
+
     @abstractmethod
     def describe(self, subject: str | None) -> str: ...
+
+    def label(self, scope: Scope) -> str:
+        """How a diagnostic names it."""
+        return self.describe(scope.subject)
+
+    def origin(self, scope: Scope) -> str | None:
+        """Where its value came from, for a diagnostic that holds another value against it."""
+        return None
 
 
 @dataclass(frozen=True)
@@ -81,11 +92,15 @@ class Constant(Operand):
     def read(self, scope: Scope) -> list[Reading]:
         return [Reading(self.value)]
 
-    def values(self, scope: Scope) -> list[Value]:
-        return [self.value]
+    def build(self) -> Evaluator:
+        value = self.value
+        return lambda scope: value
 
     def watches(self) -> Iterable[Watch]:
         return ()
+
+    def routes(self) -> Iterable[Route]:
+        return [from_entity(value) for value in members(self.value) if is_id(value)]
 
     def describe(self, subject: str | None) -> str:
         return show(self.value)
@@ -93,7 +108,7 @@ class Constant(Operand):
 
 @dataclass(frozen=True)
 class Caller(Operand):
-    """`$by` or `$operation`."""
+    """`$by`, `$operation` or `$now`."""
 
     name: str
 
@@ -114,6 +129,12 @@ class Path(Operand):
     fields: tuple[str, ...]
     anchor: str | None = None
     before: bool = False
+    # Whether the types say that no link of it is a set.
+    has_single_links: bool = False
+
+    @property
+    def is_single(self) -> bool:
+        return self.has_single_links or len(self.fields) == 1
 
     @property
     def dotted(self) -> str:
@@ -122,16 +143,17 @@ class Path(Operand):
     def read(self, scope: Scope) -> list[Reading]:
         return self.read_in(scope.before if self.before else scope.after, scope)
 
-    def values(self, scope: Scope) -> list[Value]:
-        state = scope.before if self.before else scope.after
-        value: Value = self.anchor or scope.subject
-        for name in self.fields:
-            entity = state.entity(holder := value) if type(value) is str else None
-            if entity is None or name in (ID, ANY_FIELD):
-                return super().values(scope)  # Not a plain walk from one entity to the next.
-            value = entity.get(name)
-        field = scope.schema.field(holder, name) if name in scope.schema.decimal_names else None
-        return [field.load(value) if field else value]
+    def build(self) -> Evaluator:
+        fields, anchor, before = self.fields, self.anchor, self.before
+
+        def walk(scope: Scope) -> Value:
+            state = scope.before if before else scope.after
+            value: Value = anchor or scope.subject
+            for name in fields:
+                value = field_value(scope.schema, state, value, name)
+            return value
+
+        return walk
 
     def read_in(self, state: State, scope: Scope) -> list[Reading]:
         readings = [Reading(self.anchor or scope.subject)]
@@ -144,13 +166,32 @@ class Path(Operand):
         return readings
 
     def watches(self) -> Iterable[Watch]:
-        start = (Only(Glob(self.anchor)), Everyone()) if self.anchor else ()
-        for depth, name in enumerate(self.fields):
-            yield Watch(name, (*map(Back, reversed(self.fields[:depth])), *start))
+        return [Watch(name, self._back(depth)) for depth, name in enumerate(self.fields)]
+
+    def routes(self) -> Iterable[Route]:
+        return [self._back(len(self.fields) - (self.fields[-1] == ID))]
+
+    def _back(self, depth: int) -> Route:
+        start = from_entity(self.anchor) if self.anchor else ()
+        return *map(Back, reversed(self.fields[:depth])), *start
 
     def describe(self, subject: str | None) -> str:
         start = self.anchor or subject
         return f"{start}.{self.dotted}" if start else self.dotted
+
+    def origin(self, scope: Scope) -> str | None:
+        return self.label(scope) + (" before" if self.before else "")
+
+
+def field_value(schema: Schema, state: State, holder: Value, name: str) -> Value:
+    """A field as checks see it. It is null if `holder` is no entity."""
+    entity = state.entity(holder) if type(holder) is str else None
+    if entity is None:
+        return None
+    if name in (ID, ANY_FIELD):
+        return holder if name == ID else entity
+    field = schema.field(holder, name) if name in schema.loaded_names else None
+    return field.load(entity.get(name)) if field else entity.get(name)
 
 
 def _targets(schema: Schema, via: Reading) -> list[Value]:
@@ -164,18 +205,16 @@ def _read_field(schema: Schema, state: State, target: Value, name: str, via: Rea
     if not isinstance(target, str):
         return Reading(None, via.entity, via.field, is_cut=True)
     target = nfc(target)
-    entity = state.entity(target)
-    if entity is None or name == ID:
-        return Reading(None if entity is None else target, target, name)
-    if name == ANY_FIELD:
-        return Reading(entity, target, name)
-    field, stored = schema.field(target, name), entity.get(name)
-    return Reading(field.load(stored) if field else stored, target, name)
+    return Reading(field_value(schema, state, target, name), target, name)
 
 
 @dataclass(frozen=True)
 class Size(Operand):
     path: Path
+
+    @property
+    def is_single(self) -> bool:
+        return self.path.is_single
 
     def read(self, scope: Scope) -> list[Reading]:
         return [
@@ -212,7 +251,8 @@ class Arithmetic(Operand):
 
 
 class Condition(Protocol):
-    def holds(self, scope: Scope) -> bool: ...
+    @property
+    def holds(self) -> Callable[[Scope], bool]: ...
 
     def watches(self) -> Iterable[Watch]: ...
 
@@ -262,7 +302,7 @@ class Total(Operand):
     def watches(self) -> Iterable[Watch]:
         if self.by is None:
             return [watch.then(Everyone()) for watch in self.member_watches()]
-        start = (Only(Glob(self.anchor)), Everyone()) if self.anchor else ()
+        start = from_entity(self.anchor) if self.anchor else ()
         watches = [*self.member_watches(), Watch(self.by, (Only(self.over),))]
         return [watch.then(Forward(self.by), *start) for watch in watches]
 

@@ -2,14 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 from typing import Generic, TypeAlias, TypeVar
 
-from canonlog.compiler.diagnostics import Location, Severity
+from canonlog.compiler.diagnostics import Fault, Location, Severity
 from canonlog.compiler.ids import Glob
-from canonlog.compiler.rules.checks import Check, Finding
-from canonlog.compiler.rules.operands import Scope
+from canonlog.compiler.rules.checks import Check, Finding, Test
+from canonlog.compiler.rules.operands import Reading
+from canonlog.compiler.rules.scope import Scope
 from canonlog.compiler.rules.watches import ANY_FIELD, Watch
 from canonlog.compiler.state import State, matching
 
@@ -35,7 +35,16 @@ class Rule:
     named_ids: frozenset[str] = frozenset()
     reads_before: bool = False
     reads_caller: bool = False
+    reads_now: bool = False
+    reads_self: bool = False
     judged_each_change: bool = False
+    # Each guard's closure, by its spelling. Equality would take a guard on `true` for one on `1`.
+    _guards: dict[str, Test] = field(init=False, repr=False)
+    _passes: Test = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "_guards", {repr(guard): guard.holds for guard in self.guards})
+        object.__setattr__(self, "_passes", self.check.holds if self.check else lambda scope: True)
 
     @property
     def reads_state_alone(self) -> bool:
@@ -59,17 +68,16 @@ class Rule:
     def findings(self, scope: Scope, tried: Tried | None = None) -> list[Finding]:
         """Rules that are judged on the same states may share `tried`."""
         tried = {} if tried is None else tried
-        for spelling, guard in self._spelled_guards:
-            if (holds := tried.get(key := (spelling, scope.subject))) is None:
-                holds = tried[key] = guard.holds(scope)
-            if not holds:
-                return []
-        return [] if self.check is None or self.check.holds(scope) else self.check.findings(scope)
-
-    @cached_property
-    def _spelled_guards(self) -> list[tuple[str, Check]]:
-        """Equality would not do: it takes a guard on `true` for one on `1`."""
-        return [(repr(guard), guard) for guard in self.guards]
+        try:
+            for spelling, guard in self._guards.items():
+                if (holds := tried.get(key := (spelling, scope.subject))) is None:
+                    holds = tried[key] = guard(scope)
+                if not holds:
+                    return []
+            return [] if self._passes(scope) or not self.check else self.check.findings(scope)
+        except Fault as fault:
+            # A rule that cannot be worked out has failed, and no earlier failure excuses that.
+            return [Finding(fault.message, scope.subject, None, Reading(None), cause=object())]
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,8 +100,8 @@ class Watchlist(Generic[T]):
             for watch in dict.fromkeys(watches):
                 self._by_field[watch.field].append((watcher, watch))
 
-    def on(self, field: str) -> Iterator[tuple[T, Watch]]:
-        yield from self._by_field.get(field, ())
+    def on(self, name: str) -> Iterator[tuple[T, Watch]]:
+        yield from self._by_field.get(name, ())
         yield from self._by_field.get(ANY_FIELD, ())
 
     def readers(
@@ -101,8 +109,8 @@ class Watchlist(Generic[T]):
     ) -> dict[T, dict[str | None, Location]]:
         """For each watcher, the entities to look at again (None: all), and the touch to blame."""
         found: defaultdict[T, dict[str | None, Location]] = defaultdict(dict)
-        for (entity_id, field), location in touches.items():
-            for watcher, watch in self.on(field):
+        for (entity_id, name), location in touches.items():
+            for watcher, watch in self.on(name):
                 readers = watch.readers(entity_id, before, after)
                 for reader in [None] if readers is None else readers:
                     found[watcher][reader] = location

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from canonlog.compiler.diagnostics import ABSENT
 from canonlog.compiler.index import ID
-from canonlog.compiler.rules.checks import Check, Finding, place
-from canonlog.compiler.rules.operands import Operand, Path, Reading, Scope
+from canonlog.compiler.rules.checks import Check, Finding, Test, place
+from canonlog.compiler.rules.operands import Operand, Path, Reading
+from canonlog.compiler.rules.scope import Scope
 from canonlog.compiler.rules.watches import ANY_FIELD, Watch
 from canonlog.compiler.values import (
     Value,
@@ -39,8 +40,8 @@ class StepCheck(Check):
     def help(self, old: Value, new: Value) -> str | None:
         return None
 
-    def holds(self, scope: Scope) -> bool:
-        return all(self.allows(old, new.value) for old, new in self.moves(scope))
+    def build(self) -> Test:
+        return lambda scope: all(self.allows(old, new.value) for old, new in self.moves(scope))
 
     def findings(self, scope: Scope, wanted: bool = True) -> list[Finding]:
         moves = list(self.moves(scope))
@@ -113,11 +114,11 @@ def _field_moves(scope: Scope, old: Reading, new: Reading) -> Iterator[tuple[Val
 
 
 class Unchanged(StepCheck):
-    def holds(self, scope: Scope) -> bool:
-        olds, news = self.operand.values(scope.earlier), self.operand.values(scope)
-        if len(olds) == len(news) == 1 and not self._is_whole_entity:
-            return same(olds[0], news[0])
-        return super().holds(scope)
+    def build(self) -> Test:
+        if self._is_whole_entity or not self.operand.is_single:
+            return super().build()
+        evaluate = self.operand.evaluate
+        return lambda scope: same(evaluate(scope.earlier), evaluate(scope))
 
     def allows(self, old: Value, new: Value) -> bool:
         return False

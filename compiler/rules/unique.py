@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from canonlog.compiler.ids import Glob
 from canonlog.compiler.index import reference_key, value_key
-from canonlog.compiler.rules.checks import Check, Finding
-from canonlog.compiler.rules.operands import Path, Reading, Scope
+from canonlog.compiler.rules.checks import Check, Finding, Test
+from canonlog.compiler.rules.operands import Path, Reading
+from canonlog.compiler.rules.scope import Scope
 from canonlog.compiler.rules.watches import Everyone, Only, Watch
 from canonlog.compiler.values import Value, has_member, identity, members, show, to_json
 
@@ -20,8 +21,8 @@ class Unique(Check):
     guards: tuple[Check, ...]
     is_whole_check: bool
 
-    def holds(self, scope: Scope) -> bool:
-        return next(self._clashes(scope), None) is None
+    def build(self) -> Test:
+        return lambda scope: next(self._clashes(scope), None) is None
 
     def findings(self, scope: Scope, wanted: bool = True) -> list[Finding]:
         if not wanted:

@@ -7,7 +7,7 @@ from typing import TypeAlias
 from canonlog.compiler.ids import Glob
 from canonlog.compiler.index import reference_key
 from canonlog.compiler.state import State
-from canonlog.compiler.values import members, nfc
+from canonlog.compiler.values import Value, members, nfc
 
 ANY_FIELD = "*"
 
@@ -24,6 +24,8 @@ class Forward:
     """On to the entities that these refer to through `field`, or did before the change."""
 
     field: str
+    # Whether those whose own reference is null read an entity that has none. No index finds them.
+    null_is_read: bool = False
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,7 @@ class Everyone:
 
 
 Hop: TypeAlias = Back | Forward | Only | Everyone
+Route: TypeAlias = tuple[Hop, ...]
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,7 @@ class Watch:
     """When `field` changes on an entity, `route` leads from there to those that must be checked."""
 
     field: str
-    route: tuple[Hop, ...] = ()
+    route: Route = ()
 
     def then(self, *hops: Hop) -> "Watch":
         return Watch(self.field, (*self.route, *hops))
@@ -57,8 +60,11 @@ class Watch:
                 # The later state is enough: a link that was cut is a change with its own watch.
                 case Back(field):
                     reached = {r for e in reached for r in after.find(reference_key(e), field)}
-                case Forward(field):
-                    reached = {t for e in reached for t in _targets(e, field, before, after)}
+                case Forward(field, null_is_read):
+                    links = [link for e in reached for link in _links(e, field, before, after)]
+                    if null_is_read and not all(links):
+                        return None
+                    reached = {nfc(t) for link in links for t in link if isinstance(t, str)}
                 case Only(glob):
                     reached = [entity_id for entity_id in reached if glob.matches(entity_id)]
                 case Everyone():
@@ -66,6 +72,11 @@ class Watch:
         return reached
 
 
-def _targets(entity_id: str, field: str, *states: State) -> list[str]:
-    values = (members((state.entity(entity_id) or {}).get(field)) for state in states)
-    return [nfc(target) for value in values for target in value if isinstance(target, str)]
+def from_entity(entity_id: str) -> Route:
+    """The route from an entity that every instance reads by its name."""
+    return Only(Glob(entity_id)), Everyone()
+
+
+def _links(entity_id: str, field: str, *states: State) -> list[list[Value]]:
+    entities = (state.entity(entity_id) for state in states)
+    return [members(entity.get(field)) for entity in entities if entity is not None]

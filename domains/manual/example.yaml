@@ -17,11 +17,11 @@ entities:
 constraints:
   - id: hits-before-eviction
     rule: Eviction is not introduced before the cache hit
-    when:  {type: equals, object: term:eviction, field: introduced, value: true}
-    check: {type: equals, object: term:hit, field: introduced, value: true}
+    when: term["eviction"].introduced
+    check: term["hit"].introduced
 
   - id: no-products
     rule: No product or vendor is named   # It has no check, so it is shown to the model and not enforced.
 
 assertions:
-  cache-is-defined: {type: equals, object: term:cache, field: introduced, value: true}
+  cache-is-defined: term["cache"].introduced

@@ -26,46 +26,51 @@ types:
 constraints:
   - id: introduced-before-use
     rule: Whatever something builds on is introduced first
-    when: {type: equals, field: introduced, value: true}
-    check: {type: not_equals, object: "*", field: builds_on.introduced, value: false}
+    for: "*"
+    when: introduced
+    check: all(base.introduced for base in builds_on)
 
   - id: introduced-once
     rule: What is introduced stays so
-    when: {type: equals, field: introduced, value: true, at: before}
-    check: {type: unchanged, object: "*", field: introduced}
+    for: "*"
+    when: before(introduced)
+    check: introduced
 
   - id: one-definition
     rule: A definition does not change once it is introduced
-    when: {type: equals, field: introduced, value: true, at: before}
-    check: {type: unchanged, object: "*", field: definition}
+    for: "*"
+    when: before(introduced)
+    check: definition == before(definition)
 
   - id: one-notation
     rule: A variable keeps the symbol and unit that it was introduced with
-    when: {type: equals, field: introduced, value: true, at: before}
-    check: {object: "var:*", all: [{type: unchanged, field: symbol}, {type: unchanged, field: unit}]}
+    for: var
+    when: before(introduced)
+    check: symbol == before(symbol) and unit == before(unit)
 
   - id: one-meaning-per-symbol
     rule: No two variables share a symbol
-    check: {type: unique, object: "var:*", field: symbol}
+    for: var
+    check: {type: unique, field: symbol}
 
   - id: claimed-before-established
     rule: An argument is introduced before it is established
-    when: {type: equals, field: established, value: true}
-    check: {type: equals, object: "arg:*", field: introduced, value: true}
+    for: arg
+    when: established
+    check: introduced
 
   - id: premises-first
     rule: An argument is established only after the arguments that it builds on
-    when: {type: equals, field: established, value: true}
-    check: {type: not_equals, object: "arg:*", field: builds_on.established, value: false}
+    for: arg
+    when: established
+    check: all(base.established != False for base in builds_on)
 
 # What these rules should make impossible. `canonlog fuzz` looks for a way.
 never:
-  # Something is introduced before what it builds on.
-  - - {type: equals, object: "*", field: introduced, value: true}
-    - {not: {type: not_equals, field: builds_on.introduced, value: false}}
+  # A term is introduced before what it builds on.
+  - any(t.introduced and any(not base.introduced for base in t.builds_on) for t in term)
   # A term is redefined.
-  - - {type: equals, object: "term:*", field: introduced, value: true, at: before}
-    - {not: {type: unchanged, field: definition}}
+  - any(before(t.introduced) and t.definition != before(t.definition) for t in term)
   # Two variables share a symbol.
   - {not: {type: unique, object: "var:*", field: symbol}}
 

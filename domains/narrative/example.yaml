@@ -24,11 +24,11 @@ entities:
 constraints:
   - id: shen-yan-in-the-dark
     rule: Shen Yan does not learn that the vault is empty before chapter 40
-    when:  {type: range, object: clock:story, field: chapter, max: 39}
-    check: {type: not_contains, object: char:shen-yan, field: knows, value: fact:vault-empty}
+    when: clock["story"].chapter < 40
+    check: fact["vault-empty"] not in char["shen-yan"].knows
 
   - id: tone
     rule: Nobody explains the key   # It has no check, so it is shown to the model and not enforced.
 
 assertions:
-  zhao-qi-alive: {type: equals, object: char:zhao-qi, field: alive, value: true}
+  zhao-qi-alive: char["zhao-qi"].alive

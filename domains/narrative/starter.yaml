@@ -1,6 +1,6 @@
 # A story world with no cast yet. Copy this file, or write `extends: narrative` in your own.
 name: narrative
-description: People, places, things, facts and plot threads, with the rules that a novelist expects.
+description: People, places, things, facts and plot threads, with the verbs and rules that a novelist expects.
 prose: Write it as a short scene in the past tense, and add no event of your own.
 
 types:
@@ -20,7 +20,12 @@ types:
                  reading: {happens: "Is {subject} wounded?", sure: 0.95}}
       pronouns: {type: text, nullable: true}
   loc:
-    description: A place.
+    description: A place, which may be inside another, as a cellar is inside an inn.
+    fields:
+      inside: {type: ref, to: loc, nullable: true, says: "{subject} is inside {value}", reading: false}
+      # Every place that it is inside. Someone who is only said to be at the inn may well be in its cellar.
+      within: {type: set, of: ref, to: loc, reading: false,
+               derived: "[p for p in [inside, inside.inside, inside.inside.inside, inside.inside.inside.inside] if p]"}
   obj:
     description: A thing that can be held. While it is held, it is wherever its holder is.
     fields:
@@ -48,67 +53,197 @@ types:
 entities:
   clock:story: {}
 
+actions:
+  go:
+    description: Someone goes to a place.
+    params:
+      who: {type: ref, to: char}
+      to:  {type: ref, to: loc}
+    do: who.location = to
+
+  give:
+    description: Someone hands a thing to another.
+    params:
+      giver:    {type: ref, to: char}
+      thing:    {type: ref, to: obj}
+      receiver: {type: ref, to: char}
+    do: |
+      assert giver.alive, "The dead give nothing"
+      if not thing.holder:
+          take(giver, thing)
+      assert thing.holder == giver, "Nobody can give what they do not have"
+      thing.holder = receiver
+
+  take:
+    description: Someone picks up a thing, or takes it from another.
+    params:
+      who:   {type: ref, to: char}
+      thing: {type: ref, to: obj}
+    do: |
+      thing.holder = who
+      thing.left_at = None
+
+  drop:
+    description: Someone puts a thing down, and leaves it there.
+    params:
+      who:   {type: ref, to: char}
+      thing: {type: ref, to: obj}
+    do: |
+      assert thing.holder == who, "Nobody can put down what they do not have"
+      thing.holder = None
+      thing.left_at = who.location
+
+  tell:
+    description: Someone tells another a fact, or a lie.
+    params:
+      speaker:  {type: ref, to: char}
+      listener: {type: ref, to: char}
+      fact:     {type: ref, to: fact}
+    do: |
+      assert speaker.alive, "The dead tell nothing"
+      here = speaker.location
+      if here and listener.location and here not in listener.location.within:
+          assert listener.location == here or listener.location in here.within, "A listener must be there to hear"
+      if fact.is_true:
+          if not before(fact.id):   # It is new to the story, so the speaker must have known it.
+              learn(speaker, fact)
+          assert fact in speaker.knows, "Nobody can tell a truth that they do not know"
+      learn(listener, fact)
+
+  learn:
+    description: Someone finds out a fact, or comes to believe it.
+    params:
+      who:  {type: ref, to: char}
+      fact: {type: ref, to: fact}
+    do: |
+      if fact.is_true:
+          who.knows += fact
+      else:
+          who.believes += fact
+
+  wound:
+    description: Someone is hurt.
+    params:
+      who:    {type: ref, to: char}
+      injury: {type: text}
+    do: who.injuries += injury
+
+  heal:
+    description: Someone's injuries mend.
+    params:
+      who: {type: ref, to: char}
+    do: who.injuries = []
+
+  die:
+    description: Someone dies, or is killed.
+    params:
+      who: {type: ref, to: char}
+    do: |
+      assert who.alive, "Nobody dies twice"
+      who.alive = False
+
+  destroy:
+    description: A thing is destroyed.
+    params:
+      thing: {type: ref, to: obj}
+    do: |
+      thing.destroyed = True
+      thing.holder = None
+      thing.left_at = None
+
+  time_passes:
+    description: Days go by.
+    params:
+      days: {type: int, default: 1}
+    do: clock["story"].day += days
+
+triggers:
+  - id: picked-up
+    rule: What someone picks up no longer lies where it was left
+    for: obj
+    when: changed(holder) and holder and left_at and not changed(left_at)
+    do: left_at = None
+
 constraints:
-  # It binds only where both places are known, so a story need not say where everyone stands.
+  # These two bind only where both places are known, so a story need not say where everyone stands.
   - id: hand-to-hand
     rule: Things change hands only between people in one place
+    for: obj
     when:
-      - {type: changed, field: holder}
-      - {type: exists, field: holder.location}
-      - {type: exists, field: holder.location, at: before}
-    check: {type: equals, object: "obj:*", field: holder.location, value: {field: holder.location, at: before}}
+      - changed(holder) and holder.location and before(holder).location
+      - holder.location not in before(holder).location.within
+      - before(holder).location not in holder.location.within
+    check: holder.location == before(holder).location
+
+  - id: within-reach
+    rule: A thing is picked up only where it lies
+    for: obj
+    when:
+      - changed(holder) and holder.location and not before(holder) and (left_at or at_start(left_at))
+      - holder.location not in (left_at or at_start(left_at)).within
+      - (left_at or at_start(left_at)) not in holder.location.within
+    check: holder.location == (left_at or at_start(left_at))
+
+  - id: held-or-left
+    rule: A thing is never both held and left somewhere
+    for: obj
+    when: holder
+    check: left_at == None
+
+  - id: places-nest
+    rule: No place is inside itself, or inside more than four others
+    for: loc
+    check: inside.inside.inside.inside.inside == None
 
   # The dead keep what they held, and it can be taken from them.
   - id: dead-take-nothing
     rule: The dead are given nothing
-    when: [{type: changed, field: holder}, {type: exists, field: $id, at: before}]
-    check: {type: not_equals, object: "obj:*", field: holder.alive, value: false}
+    for: obj
+    when: changed(holder) and before(self)
+    check: holder.alive != False
 
   - id: death-is-final
     rule: The dead stay dead
-    when: {type: equals, field: alive, value: false, at: before}
-    check: {not: {type: changed, object: "char:*", field: alive}}
+    for: char
+    when: before(alive) == False
+    check: not changed(alive)
 
   # A body is carried by a transaction whose `operation` is move_body.
   - id: dead-stay-put
     rule: The dead do not travel
-    when:
-      - {type: equals, field: alive, value: false, at: before}
-      - {type: exists, field: location, at: before}
-      - {type: not_equals, field: $operation, value: move_body}
-    check: {not: {type: changed, object: "char:*", field: location}}
+    for: char
+    when: before(alive) == False and before(location) and operation != "move_body"
+    check: not changed(location)
 
   - id: dead-learn-nothing
     rule: The dead learn nothing
-    when:
-      - {any: [{type: changed, field: knows}, {type: changed, field: believes}]}
-      - {type: exists, field: $id}
-    check: {type: not_equals, object: "char:*", field: alive, value: false, at: before}
+    for: char
+    when: (changed(knows) or changed(believes)) and self.id
+    check: before(alive) != False
 
   - id: knowledge-is-true
     rule: What is false can be believed, not known
-    check: {type: not_equals, object: "char:*", field: knows.is_true, value: false}
+    for: char
+    check: all(fact.is_true for fact in knows)
 
   - id: no-forgetting
     rule: What is known stays known
     severity: warning
-    when: {type: exists, field: $id}
-    check: {type: monotonic, object: "char:*", field: knows}
+    for: char
+    when: self.id
+    check: {type: monotonic, field: knows}
 
   - id: destroyed-stays-so
     rule: What is destroyed is gone for good
-    when: {type: equals, field: destroyed, value: true, at: before}
-    check:
-      object: "obj:*"
-      all:
-        - {not: {type: changed, field: destroyed}}
-        - {any: [{type: unchanged, field: holder}, {not: {type: exists, field: holder}}]}
+    for: obj
+    when: before(destroyed)
+    check: not changed(destroyed) and not (changed(holder) and holder)
 
   - id: thread-status
     rule: A thread is planted, may develop, and is resolved or abandoned
+    for: thread
     check:
       type: transition
-      object: "thread:*"
       field: status
       initial: planted
       allowed:
@@ -118,25 +253,27 @@ constraints:
 
   - id: time-moves-on
     rule: Time only moves forward
-    check: {object: "clock:*", all: [{type: monotonic, field: chapter}, {type: monotonic, field: day}]}
+    for: clock
+    when: before(self)
+    check: chapter >= before(chapter) and day >= before(day)
 
 # What these rules should make impossible. `canonlog fuzz` looks for a way.
 never:
   # A dead character is handed something.
-  - - {type: changed, object: "obj:*", field: holder}
-    - {type: exists, field: $id, at: before}
-    - {type: equals, field: holder.alive, value: false}
-  # Something passes straight from one place to another.
-  - - {type: changed, object: "obj:*", field: holder}
-    - {type: exists, field: holder.location}
-    - {type: exists, field: holder.location, at: before}
-    - {type: not_equals, field: holder.location, value: {field: holder.location, at: before}}
+  - any(before(o.id) and changed(o.holder) and o.holder.alive == False for o in obj)
+  # Something passes straight between two places, neither of which is inside another.
+  - >
+    any(changed(o.holder) and o.holder.location != before(o.holder).location for o in obj
+        if o.holder.location and not o.holder.location.inside
+        if before(o.holder).location and not before(o.holder).location.inside)
   # The dead rise.
-  - [{type: equals, object: "char:*", field: alive, value: false, at: before}, {type: equals, field: alive, value: true}]
+  - any(before(c.alive) == False and c.alive for c in char)
   # Someone knows what is false.
-  - {object: "char:*", not: {type: not_equals, field: knows.is_true, value: false}}
+  - any(any(not fact.is_true for fact in c.knows) for c in char)
   # A resolved thread is taken up again, or dropped.
-  - [{type: equals, object: "thread:*", field: status, value: resolved, at: before}, {type: changed, field: status}]
+  - any(before(t.status) == "resolved" and changed(t.status) for t in thread)
+  # Something is both held and left somewhere.
+  - any(o.holder and o.left_at for o in obj)
 
 # How `canonlog book` plans and writes in this domain.
 book:
@@ -144,7 +281,7 @@ book:
   planning: Give each person a proper name, and each part a want, an obstacle and a turn. Resolve every thread by the end.
   writing: Write a scene in the past tense, with action and dialogue.
   cast: {char: 3, loc: 2, clock: 0}
-  fixed: [char.pronouns, fact.is_true]
+  fixed: [char.pronouns, fact.is_true, loc.inside]
   earned: [char.alive, char.believes, char.injuries, obj.left_at, obj.destroyed, thread.status]
   viewpoint: char
   chapter: clock:story.chapter

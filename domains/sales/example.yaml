@@ -23,6 +23,7 @@ entities:
 constraints:
   - id: discount-limit
     rule: A deal is won at no less than 80% of the list price
+    for: deal
     # Only as it is won, so that the list price may rise afterwards.
-    when:  [{not: {type: unchanged, field: stage}}, {type: equals, field: stage, value: Won}]
-    check: {type: range, object: "deal:*", field: close_value, min: {product: [{field: product.price}, 0.8]}}
+    when: stage == "Won" and before(stage) != "Won"
+    check: not close_value < 0.8 * product.price

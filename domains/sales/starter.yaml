@@ -11,6 +11,9 @@ types:
       employees:        {type: int, nullable: true}
       office_location:  {type: text, nullable: true}
       subsidiary_of:    {type: ref, to: account, nullable: true}
+      won_total:
+        type: decimal
+        derived: sum(d.close_value for d in deal if d.account == self and d.stage == "Won")
   product:
     fields:
       series: {type: text, nullable: true}
@@ -29,13 +32,61 @@ types:
       close_date:  {type: date, nullable: true}
       close_value: {type: decimal, nullable: true}
 
+actions:
+  open_deal:
+    description: An agent starts to sell a product, perhaps to an account.
+    params:
+      agent:   {type: ref, to: agent}
+      product: {type: ref, to: product}
+      account: {type: ref, to: account, nullable: true}
+    do: create(deal, agent=agent, product=product, account=account)
+
+  engage:
+    description: Talks on a deal begin.
+    params:
+      deal: {type: ref, to: deal}
+      on:   {type: date, nullable: true, description: "The day, if not today."}
+    do: |
+      assert deal.stage == "Prospecting", "Only a prospect can be engaged"
+      deal.stage = "Engaging"
+      deal.engage_date = on or date(now)
+
+  win:
+    description: A deal is won, for a value.
+    params:
+      deal:  {type: ref, to: deal}
+      value: {type: decimal}
+      on:    {type: date, nullable: true, description: "The day, if not today."}
+    do: |
+      assert deal.stage == "Engaging", "Only a deal that is being engaged can be won"
+      deal.stage = "Won"
+      deal.close_value = value
+      deal.close_date = on or date(now)
+
+  lose:
+    description: A deal is lost.
+    params:
+      deal: {type: ref, to: deal}
+      on:   {type: date, nullable: true, description: "The day, if not today."}
+    do: |
+      assert deal.stage in ["Prospecting", "Engaging"], "Only an open deal can be lost"
+      deal.stage = "Lost"
+      deal.close_date = on or date(now)
+
+  reassign:
+    description: A deal goes to another agent.
+    params:
+      deal:  {type: ref, to: deal}
+      agent: {type: ref, to: agent}
+    do: deal.agent = agent
+
 constraints:
   # There is no `initial`, so that past deals can be entered as they ended. A step to null is a delete.
   - id: stage-order
     rule: A deal goes from Prospecting to Engaging to Won, or is Lost on the way
+    for: deal
     check:
       type: transition
-      object: "deal:*"
       field: stage
       allowed:
         Prospecting: [Engaging, Lost, null]
@@ -43,41 +94,46 @@ constraints:
 
   - id: closed-is-frozen
     rule: A Won or Lost deal can be neither edited nor deleted
-    when:
-      - {type: exists, field: stage, at: before}
-      - {type: in, field: stage, values: [Won, Lost], at: before}
-    check: {type: unchanged, object: "deal:*", field: "*"}
+    for: deal
+    when: before(stage) in ["Won", "Lost"]
+    check: {type: unchanged, field: "*"}
 
   - id: deal-is-complete
     rule: A deal has an agent and a product
-    check: {object: "deal:*", all: [{type: exists, field: agent}, {type: exists, field: product}]}
+    for: deal
+    check: agent and product
 
   - id: won-has-value
     rule: A Won deal has a close_value
-    when:  {type: equals, field: stage, value: Won}
-    check: {type: exists, object: "deal:*", field: close_value}
+    for: deal
+    when: stage == "Won"
+    check: close_value != None
 
   - id: no-negative-value
     rule: A close_value is never negative
-    check: {type: range, object: "deal:*", field: close_value, min: 0}
+    for: deal
+    when: close_value
+    check: close_value >= 0
 
   - id: closes-after-engaging
     rule: A deal does not close before it is engaged
-    check: {type: range, object: "deal:*", field: close_date, min: {field: engage_date}}
+    for: deal
+    when: engage_date and close_date
+    check: close_date >= engage_date
 
   - id: no-negative-price
     rule: A price is never negative
-    check: {type: range, object: "product:*", field: price, min: 0}
+    for: product
+    when: price
+    check: price >= 0
 
 # What these rules should make impossible. `canonlog fuzz` looks for a way.
 never:
   # A Lost deal becomes Won.
-  - [{type: equals, object: "deal:*", field: stage, value: Lost, at: before}, {type: equals, field: stage, value: Won}]
+  - any(before(d.stage) == "Lost" and d.stage == "Won" for d in deal)
   # What a Won deal was worth is changed afterwards.
-  - - {type: equals, object: "deal:*", field: stage, value: Won, at: before}
-    - {not: {type: unchanged, field: close_value}}
+  - any(before(d.stage) == "Won" and d.close_value != before(d.close_value) for d in deal)
   # A deal is Won for no stated value.
-  - [{type: equals, object: "deal:*", field: stage, value: Won}, {not: {type: exists, field: close_value}}]
+  - any(d.stage == "Won" and d.close_value == None for d in deal)
   # A deal goes back to Prospecting.
-  - - {type: equals, object: "deal:*", field: stage, value: Engaging, at: before}
-    - {type: equals, field: stage, value: Prospecting}
+  - any(before(d.stage) == "Engaging" and d.stage == "Prospecting" for d in deal)

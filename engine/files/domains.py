@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, cached_property
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 from pathlib import Path
@@ -32,12 +32,10 @@ class Origin:
 
     file: str | None = None
     lines: Mapping[str, int] = field(default_factory=dict)
+    text: str = ""
 
     def locate(self, diagnostics: Iterable[Diagnostic]) -> tuple[Diagnostic, ...]:
-        return tuple(
-            replace(d, file=self.file, line=d.line or self._line(d.path)) if d.path or d.line else d
-            for d in diagnostics
-        )
+        return tuple(self._placed(d) if d.path or d.line else d for d in diagnostics)
 
     @contextmanager
     def reporting(self) -> Iterator[None]:
@@ -46,6 +44,20 @@ class Origin:
         except Invalid as invalid:
             found = sorted(self.locate(invalid.diagnostics), key=lambda d: d.line or 0)
             raise InputError(f"{self.file or 'the domain'} cannot be used", found) from None
+
+    def _placed(self, found: Diagnostic) -> Diagnostic:
+        """A mistake in an expression comes with its place in that text, and not in the file."""
+        line, column = found.line, found.column
+        if line and column and found.path in self._scalars:
+            line, column = yaml_text.place_in(self.text, self._scalars[found.path], line, column)
+        elif column and self.file:
+            help = found.help or 'it is inherited: replace it, or leave it out with "without"'
+            found, line, column = replace(found, help=help), None, None
+        return replace(found, file=self.file, line=line or self._line(found.path), column=column)
+
+    @cached_property
+    def _scalars(self) -> dict[str, Any]:
+        return yaml_text.scalars_in(self.text) if self.text else {}
 
     def _line(self, path: str) -> int | None:
         """A missing key has no line, so it takes that of the nearest thing around it."""
@@ -84,9 +96,10 @@ def _read(source: str | os.PathLike[str], origin: Origin) -> Any:
     if path.suffix.lower() == ".json":
         document = json_text.one_value(text)
         with suppress(Invalid):
-            _, origin.lines = yaml_text.parse(text.replace("\t", " "))
+            _, origin.lines = yaml_text.parse(spaced := text.replace("\t", " "))
+            origin.text = spaced
     else:
-        document, origin.lines = yaml_text.parse(text)
+        (document, origin.lines), origin.text = yaml_text.parse(text), text
     if document is None:
         raise InputError(f"{label(path)} is empty: it holds no domain")
     return document

@@ -27,6 +27,11 @@ _KNOWN_TAGS = ("str", "int", "float", "bool", "null", "timestamp", "map", "seq",
 
 def parse(text: str) -> tuple[Any, dict[str, int]]:
     """The data, and the line of each path in it. Raises Invalid."""
+    root, walk = _composed(text), _Walk()
+    return (None if root is None else walk.value(root, ())), walk.lines
+
+
+def _composed(text: str) -> Any:
     from ruamel.yaml import YAML
     from ruamel.yaml.composer import MaxDepthExceededError
     from ruamel.yaml.error import YAMLError
@@ -34,7 +39,7 @@ def parse(text: str) -> tuple[Any, dict[str, int]]:
     yaml = YAML(typ="safe", pure=True)
     yaml.max_depth = MAX_DEPTH
     try:
-        root = yaml.compose(text)
+        return yaml.compose(text)
     except MaxDepthExceededError:
         raise _mistake(f"nesting is deeper than {MAX_DEPTH} levels", None, "too-large") from None
     except (YAMLError, AssertionError, ValueError, OverflowError) as error:
@@ -44,8 +49,31 @@ def parse(text: str) -> tuple[Any, dict[str, int]]:
         line = mark.line + 1 if mark else None
         message = f"not valid YAML: {problem}"
         raise Invalid([Diagnostic("syntax", message, line=line, help=help)]) from None
+
+
+def scalars_in(text: str) -> dict[str, Any]:
+    """The node at each path that has a single value, for `place_in`. Raises Invalid."""
     walk = _Walk()
-    return (None if root is None else walk.value(root, ())), walk.lines
+    walk.value(_composed(text), ())
+    return walk.scalars
+
+
+def place_in(text: str, node: Any, line: int, column: int) -> tuple[int, int]:
+    """Where a line and column of a scalar's value stand in the file.
+
+    Quotes, escapes, indentation and folding only add characters or change white space. So each
+    other character of the value is the next of its kind in the file.
+    """
+    *earlier, last = [*re.split(r"\r\n|\r|\n", node.value), ""][:line]
+    sought = "".join("".join([*earlier, last[:column]]).split())
+    start, end = node.start_mark.index, node.end_mark.index
+    if node.style:  # Past the opening quote, or the line of a block's | or >.
+        start = text.find("\n", start) + 1 if node.style in "|>" else start + 1
+    at = start - 1
+    for character in sought:
+        at = max(at, text.find(character, at + 1, end))
+    at = max(at, start)
+    return text.count("\n", 0, at) + 1, at - text.rfind("\n", 0, at)
 
 
 def dumps(data: Any) -> str:
@@ -72,6 +100,7 @@ def dumps(data: Any) -> str:
 class _Walk:
     def __init__(self) -> None:
         self.lines: dict[str, int] = {}
+        self.scalars: dict[str, Any] = {}
         self._seen: set[int] = set()
         self._repeats = 0
 
@@ -82,6 +111,7 @@ class _Walk:
             return self._mapping(node, at)
         if node.id == "sequence":
             return [self.value(item, (*at, index)) for index, item in enumerate(node.value)]
+        self.scalars[path_of(at)] = node
         try:
             return _scalar(node)
         except Invalid as invalid:

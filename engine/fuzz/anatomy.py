@@ -1,12 +1,19 @@
 """The parts of a bound check: its single tests, their operands, and the fields that those read."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
 
 from canonlog.compiler.rules.checks import Check, Combination, Not, Predicate, Range
+from canonlog.compiler.rules.expressions import Attribute, Expression
+from canonlog.compiler.rules.loops import Comprehension, Entities, Quantifier, scopes_in
 from canonlog.compiler.rules.operands import Arithmetic, Operand, Path, Size, Total
 from canonlog.compiler.rules.rule import Rule
+from canonlog.compiler.rules.scope import Scope
 from canonlog.compiler.rules.steps import StepCheck
 from canonlog.compiler.rules.unique import Unique
+
+_MEMBERS_FOLLOWED = 6
 
 
 def checks_of(rule: Rule) -> tuple[Check, ...]:
@@ -32,19 +39,36 @@ def tests_in(check: Check) -> Iterator[Check]:
 
 
 def operands_of(test: Check) -> list[Operand]:
-    """Paths, totals, constants and the caller: what is left once the arithmetic is taken away."""
+    """Paths, totals, constants and the caller: what is left once the arithmetic is taken away.
+
+    An expression stays, beside its parts, for what it reads by itself.
+    """
+    if isinstance(test, Quantifier):
+        return [term for part in test.parts for term in _terms_in(part)]
+    return [term for operand in _written_in(test) for term in terms_of(operand)]
+
+
+def _written_in(test: Check) -> list[Operand]:
     if isinstance(test, Unique):
         return [test.path]
     written = [test.operand] if isinstance(test, Predicate | StepCheck) else []
     written += [test.against] if isinstance(test, Predicate) else []
     written += [test.upper] if isinstance(test, Range) else []
-    return [term for operand in written for term in terms_of(operand)]
+    return written
 
 
 def terms_of(operand: Operand) -> list[Operand]:
     if isinstance(operand, Arithmetic):
         return [term for inner in operand.operands for term in terms_of(inner)]
+    if isinstance(operand, Expression):
+        return [operand, *(term for part in operand.parts for term in _terms_in(part))]
     return [operand.path if isinstance(operand, Size) else operand]
+
+
+def _terms_in(part: Operand | Check) -> list[Operand]:
+    if isinstance(part, Operand):
+        return terms_of(part)
+    return [operand for test in tests_in(part) for operand in operands_of(test)]
 
 
 def paths_of(test: Check) -> list[Path]:
@@ -56,5 +80,25 @@ def totals_of(test: Check) -> list[Total]:
 
 
 def reads_before(test: Check) -> bool:
-    dated: list[Path | Total] = [*paths_of(test), *totals_of(test)]
+    dated = (o for o in operands_of(test) if isinstance(o, Path | Total | Attribute | Entities))
     return isinstance(test, StepCheck) or any(operand.before for operand in dated)
+
+
+def readers_in(part: Operand | Check, scope: Scope) -> Iterator[tuple[Operand, Scope]]:
+    """The operands that read state, each with a scope in which its loops' names have values."""
+    if isinstance(part, Quantifier | Comprehension):
+        yield from ((source, scope) for source in part.loops[0].sources)
+        unfiltered = tuple(replace(loop, conditions=()) for loop in part.loops)
+        for inner in islice(scopes_in(unfiltered, scope), _MEMBERS_FOLLOWED):
+            for each in part.parts:
+                yield from readers_in(each, inner)
+    elif isinstance(part, Check):
+        inside = [part.check] if isinstance(part, Not) else _written_in(part)
+        for each in part.checks if isinstance(part, Combination) else inside:
+            yield from readers_in(each, scope)
+    elif isinstance(part, Expression):
+        yield part, scope
+        for each in part.parts:
+            yield from readers_in(each, scope)
+    else:
+        yield from ((term, scope) for term in terms_of(part))

@@ -6,8 +6,9 @@ from dataclasses import replace
 from canonlog.compiler.diagnostics import Diagnostic
 from canonlog.compiler.ids import Glob
 from canonlog.compiler.rules.checks import Check, Combination, Equals, Not
-from canonlog.compiler.rules.operands import Constant, Path, Scope
+from canonlog.compiler.rules.operands import Constant, Path
 from canonlog.compiler.rules.rule import Rule
+from canonlog.compiler.rules.scope import Scope
 from canonlog.compiler.rules.steps import Transition, Unchanged
 from canonlog.compiler.state import matching
 from canonlog.compiler.values import Value, has_member, identity, show

@@ -6,7 +6,8 @@ from datetime import date
 from typing import NamedTuple
 
 from canonlog.compiler.rules.checks import Check, Combination, Equals, Not, Predicate
-from canonlog.compiler.rules.operands import Reading, Scope
+from canonlog.compiler.rules.operands import Reading
+from canonlog.compiler.rules.scope import Scope
 from canonlog.compiler.rules.steps import StepCheck, Transition
 from canonlog.compiler.values import (
     Number,

@@ -10,9 +10,14 @@ from dataclasses import dataclass, replace
 from random import Random
 from typing import NamedTuple
 
+from canonlog.compiler.fields import Field
+from canonlog.compiler.ids import Glob
 from canonlog.compiler.index import ID
 from canonlog.compiler.rules.checks import Check, Combination, Contains, Equals, Predicate
-from canonlog.compiler.rules.operands import Caller, Constant, Operand, Path, Scope, Total
+from canonlog.compiler.rules.expressions import Attribute
+from canonlog.compiler.rules.loops import Entities
+from canonlog.compiler.rules.operands import Caller, Constant, Operand, Path, Total
+from canonlog.compiler.rules.scope import Scope
 from canonlog.compiler.rules.unique import Unique
 from canonlog.compiler.rules.watches import ANY_FIELD
 from canonlog.compiler.state import State
@@ -84,14 +89,15 @@ class Remedies:
     def _options(self, test: Want) -> Iterator[Edits]:
         scope = self.moment.scope.about(test.subject)
         hints = self._hints(test.check, scope)
-        for operand in anatomy.operands_of(test.check):
-            yield from self._of_operand(operand, scope, test, hints)
+        for operand, inner in anatomy.readers_in(test.check, scope):
+            yield from self._of_operand(operand, inner, test, hints)
 
     def _hints(self, test: Check, scope: Scope) -> list[Value]:
         """The values that the test meets on its way."""
-        operands = anatomy.operands_of(test)
-        operands += [test.operand, test.against] if isinstance(test, Predicate) else []
-        readings = [reading for operand in operands for reading in operand.read(scope)]
+        operands = list(anatomy.readers_in(test, scope))
+        if isinstance(test, Predicate):
+            operands += [(test.operand, scope), (test.against, scope)]
+        readings = [reading for operand, inner in operands for reading in operand.read(inner)]
         if isinstance(test, Unique):
             peers = self.sandbox.stock.existing(test.among, scope.after, self.random)
             readings += (r for peer in peers for r in test.path.read(scope.about(peer)))
@@ -106,9 +112,15 @@ class Remedies:
                 for reading in link.read(scope)[:_MEMBERS_TRIED]:
                     if reading.entity and reading.field and not reading.is_cut:
                         yield from self._at(reading.entity, reading.field, test, hints)
+        elif isinstance(operand, Attribute):
+            [reading] = operand.read(scope)
+            if reading.entity and not reading.is_cut:
+                yield from self._at(reading.entity, operand.name, test, hints)
+        elif isinstance(operand, Entities):
+            yield from self._of_type(operand, scope, test, hints)
         elif isinstance(operand, Total):
             yield from self._of_total(operand, scope, test)
-        elif isinstance(operand, Caller):
+        elif isinstance(operand, Caller) and operand.name != "$now":
             texts = [hint for hint in hints if isinstance(hint, str)]
             values = self.sandbox.callers if operand.name == "$by" else [*texts, None, "other"]
             yield from ((Edit("caller", "", operand.name, value),) for value in values)
@@ -117,6 +129,9 @@ class Remedies:
         scope, stock = self.moment.scope, self.sandbox.stock
         field = scope.schema.field(entity_id, name)
         fields = stock.fields(entity_id) if name == ANY_FIELD else [field] if field else []
+        if field and field.derived:
+            yield from self._behind(entity_id, field, test, hints)
+            return
         gaps = test.gaps(scope)
         # Where the moment changes the field, values near either side of that are worth trying.
         is_changed = any((entity_id, each.name) in self.moment.touches for each in fields)
@@ -127,6 +142,29 @@ class Remedies:
         if name == ID or self.random.randrange(4) == 0:
             yield from Editor(stock, scope.after, self.random).of_existence(entity_id)
 
+    def _behind(
+        self, entity_id: str, derived: Field, test: Want, hints: list[Value]
+    ) -> Iterator[Edits]:
+        """A derived field moves only with what it follows from."""
+        scope = self.moment.scope.about(entity_id)
+        for derivation in self.sandbox.domain.derivations:
+            if derivation.field is derived:
+                for operand, inner in anatomy.readers_in(derivation.operand, scope):
+                    yield from self._of_operand(operand, inner, test, hints)
+
+    def _of_type(
+        self, entities: Entities, scope: Scope, test: Want, hints: list[Value]
+    ) -> Iterator[Edits]:
+        """Have an entity come into being, go, or join those that a loop finds by a reference."""
+        stock, glob, state = self.sandbox.stock, Glob(f"{entities.type}:*"), scope.after
+        existing = stock.existing(glob, state, self.random)
+        chosen = self.random.sample(existing, min(len(existing), _MEMBERS_TRIED))
+        for entity_id in (*chosen, *stock.unused(glob, state)):
+            yield from Editor(stock, state, self.random).of_existence(entity_id)
+            if link := entities.link:
+                targets = members(link.targets.evaluate(scope))
+                yield from self._at(entity_id, link.fields[0], test, targets)
+
     def _of_total(self, total: Total, scope: Scope, test: Want) -> Iterator[Edits]:
         """Change a member's amount, or have an entity join the members or leave them."""
         stock, state = self.sandbox.stock, scope.before if total.before else scope.after
@@ -135,8 +173,9 @@ class Remedies:
         membership = _membership(total, scope)
         for entity_id in (*chosen, *stock.unused(total.over, state)):
             yield from Editor(stock, state, self.random).of_existence(entity_id)
-            for term in anatomy.terms_of(total.amount) if total.amount else ():
-                yield from self._of_operand(term, scope.about(entity_id), test, [])
+            about = scope.about(entity_id)
+            for term, inner in anatomy.readers_in(total.amount, about) if total.amount else ():
+                yield from self._of_operand(term, inner, test, [])
             if membership.checks:
                 still = Scope.of(scope.schema, state, entity_id)
                 is_member = state.entity(entity_id) is not None and membership.holds(still)

@@ -1,24 +1,28 @@
 """A copy of a world in memory, from any point of which moves can be tried."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from canonlog.compiler.compile import compile_transaction
+from canonlog.compiler.diagnostics import Fault
 from canonlog.compiler.domain import Domain
-from canonlog.compiler.draft import Counted, stepped
+from canonlog.compiler.draft import Counted, Draft, stepped
 from canonlog.compiler.effect import Effect
 from canonlog.compiler.index import ID
 from canonlog.compiler.judge import subjects_due
-from canonlog.compiler.rules.operands import Scope
+from canonlog.compiler.occasion import Occasion
 from canonlog.compiler.rules.rule import Rule, Touches, Watchlist
+from canonlog.compiler.rules.scope import Scope
 from canonlog.compiler.state import Empty, Layer, State, all_entities
 from canonlog.compiler.transaction import Transaction
 from canonlog.compiler.values import Entity, Value, members, same
 from canonlog.compiler.verdict import Verdict
 from canonlog.engine.fuzz.moves import Edit, Move
 from canonlog.engine.fuzz.stock import Stock
+from canonlog.engine.log.events import checked_time
 
 
 class Position(NamedTuple):
@@ -47,6 +51,7 @@ class Sandbox:
     ) -> None:
         """`state` is read here, and never again. The first of `callers` is the usual one."""
         self.domain, self.callers = domain, callers
+        self._occasion = Occasion(checked_time())
         rules = (*domain.rules, *claims)
         self.stock = Stock(domain, rules, state)
         gone = {i: None for rule in rules for i in rule.named_ids if state.was_deleted(i)}
@@ -59,22 +64,30 @@ class Sandbox:
     def attempt(self, position: Position, move: Move) -> "Trial":
         caller = move.caller(self.callers[0])
         transaction = Transaction.model_validate(self.document(move))
-        verdict = compile_transaction(self.domain, position.state, transaction, by=caller["$by"])
-        return Trial(self.domain, position, move, caller, verdict)
+        verdict = compile_transaction(
+            self.domain, position.state, transaction, by=caller["$by"], occasion=self._occasion
+        )
+        return Trial(self.domain, position, move, caller | {"$now": self._occasion.now}, verdict)
 
     def supposing(self, state: State, edit: Edit) -> State:
         """The state with an edit made, whatever the rules say."""
         entity = state.entity(edit.object)
         if edit.op == "caller" or (entity is None) != (edit.op == "create"):
             return state
+        result: Entity | None
         if entity is None or edit.op == "delete":
             whole = self.domain.schema.defaults(edit.object) if entity is None else entity
-            touches = {(edit.object, name): () for name in (ID, *whole)}
-            return stepped(
-                self.domain, state, {edit.object: None if entity is not None else whole}, touches
+            result, names = whole if entity is None else None, [ID, *whole]
+        else:
+            result = {**entity, edit.field: _value_after(edit, entity.get(edit.field))}
+            names = [edit.field]
+        draft = Draft(self.domain, state)
+        with suppress(Fault):
+            draft.accept(
+                draft.propose({edit.object: result}, {(edit.object, n): () for n in names})
             )
-        edited = {**entity, edit.field: _value_after(edit, entity.get(edit.field))}
-        return stepped(self.domain, state, {edit.object: edited}, {(edit.object, edit.field): ()})
+            draft.refresh()
+        return draft.now
 
 
 def _value_after(edit: Edit, old: Value) -> Value:
@@ -130,7 +143,8 @@ class Trial:
         yield from [Effect(deletes=effect.deletes)] if effect.deletes else []
 
     def _moment(self, before: State, after: State, touches: Touches) -> Moment:
-        return Moment(Scope(self.domain.schema, before, after, None, self.caller), touches)
+        scope = Scope(self.domain.schema, before, after, None, self.caller, start=self.origin.state)
+        return Moment(scope, touches)
 
 
 def _touches(effect: Effect) -> Touches:

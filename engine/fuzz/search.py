@@ -7,8 +7,8 @@ from functools import partial
 from random import Random
 from typing import Any
 
-from canonlog.compiler.rules.operands import Scope
 from canonlog.compiler.rules.rule import Rule
+from canonlog.compiler.rules.scope import Scope
 from canonlog.engine.errors import InputError
 from canonlog.engine.fuzz.claims import sandbox_of
 from canonlog.engine.fuzz.coverage import Coverage

@@ -11,6 +11,7 @@ from canonlog.compiler.domain import Domain
 from canonlog.compiler.fields import Field
 from canonlog.compiler.ids import Glob, is_id, type_of
 from canonlog.compiler.rules.checks import Check, Contains, Predicate
+from canonlog.compiler.rules.expressions import Attribute
 from canonlog.compiler.rules.operands import Caller, Constant, Path, Size
 from canonlog.compiler.rules.rule import Rule
 from canonlog.compiler.rules.steps import Transition
@@ -29,6 +30,7 @@ _PLAIN: dict[str, list[Value]] = {
     "decimal": [0, 1],
     "bool": [True, False],
     "date": ["2030-01-01"],
+    "datetime": ["2030-01-01T00:00:00Z"],
     "any": [True, False, 0, 1, "x"],
 }
 
@@ -70,6 +72,7 @@ class Stock:
         """Without the names and the definition, unless a rule reads them or there is no other."""
         kind = self._schema.types.get(type_of(entity_id))
         names = kind.fields if kind else self._fields[type_of(entity_id)]
+        names = {name: None for name in names if not self._schema.is_derived(entity_id, name)}
         useful = [name for name in names if name in self.read_fields or name not in COMMON_FIELDS]
         return [f for name in useful or ["name"] if (f := self._schema.field(entity_id, name))]
 
@@ -151,7 +154,7 @@ class Stock:
         literals = [v for o in operands if isinstance(o, Constant) for v in members(o.value)]
         literals += test.states if isinstance(test, Transition) else ()
         for operand in operands:
-            if isinstance(operand, Caller):
+            if isinstance(operand, Caller) or isinstance(operand, Attribute):
                 self._note_values(operand.name, literals)
             elif isinstance(operand, Path):
                 self._note_values(operand.fields[-1], literals)

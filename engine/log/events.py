@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
@@ -11,7 +11,11 @@ import orjson
 
 from canonlog.compiler.diagnostics import Diagnostic
 from canonlog.compiler.effect import Effect
-from canonlog.engine.errors import StoreError
+from canonlog.compiler.occasion import Occasion
+from canonlog.compiler.times import as_datetime, stored_datetime
+from canonlog.compiler.transaction import ActionCall
+from canonlog.compiler.values import show
+from canonlog.engine.errors import InputError, StoreError
 from canonlog.engine.files import json_text
 
 FORMAT = 1
@@ -48,6 +52,14 @@ def digest(body: bytes) -> str:
 
 def now() -> str:
     return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def checked_time(time: str | date | None = None) -> str:
+    """What rules read as `now`, in its stored form: a given time, or else the present."""
+    time = now() if time is None else time
+    if instant := as_datetime(time.isoformat() if isinstance(time, date) else time):
+        return stored_datetime(instant)
+    raise InputError(f"{show(time)} is not a time: write one such as 2026-03-01T09:30:00Z")
 
 
 @dataclass(frozen=True)
@@ -93,6 +105,17 @@ class Event:
     def transaction(self) -> dict[str, Any] | None:
         """As it was submitted."""
         return self._exact.get("transaction")
+
+    @property
+    def actions(self) -> list[ActionCall]:
+        """The calls of its transaction."""
+        return [ActionCall(**call) for call in (self.transaction or {}).get("actions", ())]
+
+    @property
+    def occasion(self) -> Occasion:
+        """What to compile it again with: its time, its dice, and the IDs that it gave."""
+        time = self._exact.get("now") or checked_time(self.time)
+        return Occasion(time, self._exact.get("seed", ""), tuple(self.effect.created_by))
 
     @property
     def about(self) -> dict[str, Any]:

@@ -3,16 +3,19 @@
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from datetime import date
 from typing import Any
 
 from canonlog.compiler.diagnostics import Diagnostic, Invalid, suggest
 from canonlog.compiler.documents import plain
 from canonlog.compiler.domain import Domain
+from canonlog.compiler.occasion import Occasion
 from canonlog.compiler.values import show
 from canonlog.engine.errors import InputError, RejectedError
 from canonlog.engine.files.domains import DomainLike, load_domain
 from canonlog.engine.log import states
-from canonlog.engine.log.events import MAIN, Event, Head, now
+from canonlog.engine.log.events import MAIN, Event, Head, checked_time
+from canonlog.engine.log.events import now as present_time
 from canonlog.engine.log.loader import Loader
 from canonlog.engine.log.recall import recall
 from canonlog.engine.log.receipt import Receipt
@@ -45,7 +48,7 @@ class Ledger:
     def start(self, domain: DomainLike, by: str, *, allow_violations: bool = False) -> Receipt:
         """Give an empty store its first branch and its first event."""
         with self.store.writing():
-            self.store.log.add_branch(Branch(self.branch, None, 0, now()))
+            self.store.log.add_branch(Branch(self.branch, None, 0, present_time()))
         receipt = self.evolve(domain, by, allow_violations=allow_violations)
         if not receipt.ok:
             message = "the world was not created: its starting entities break its rules"
@@ -53,10 +56,10 @@ class Ledger:
         return receipt
 
     @contextmanager
-    def writer(self, *, dry_run: bool = False) -> Iterator[Writer]:
+    def writer(self, *, dry_run: bool = False, real_dice: bool = False) -> Iterator[Writer]:
         """Check and append happen under one lock, so no writer can come between them."""
         with self.store.reading() if dry_run else self.store.writing():
-            yield Writer(self.store, self.branch)
+            yield Writer(self.store, self.branch, hides_dice=dry_run and not real_dice)
 
     @contextmanager
     def loader(
@@ -84,13 +87,20 @@ class Ledger:
         allow_violations: bool = False,
         remarks: tuple[Diagnostic, ...] = (),
         about: Mapping[str, Any] | None = None,
+        now: str | date | None = None,
+        real_dice: bool = False,
     ) -> list[Receipt]:
-        """Each is checked against the result of those before it, and all share one commit."""
+        """Each is checked against the result of those before it, and all share one commit.
+
+        A dry run meets other dice than the commit will, unless it is the engine's own rehearsal
+        of a commit, with `real_dice`.
+        """
         by, transactions = checked_text(by, "by"), list(transactions)
+        occasion = Occasion(None if now is None else checked_time(now))
 
         def attempt() -> list[Receipt]:
             receipts: list[Receipt] = []
-            with self.writer(dry_run=dry_run) as writer:
+            with self.writer(dry_run=dry_run, real_dice=real_dice) as writer:
                 start = writer.head
                 for transaction in transactions:
                     receipts.append(
@@ -101,6 +111,7 @@ class Ledger:
                             allow_violations=allow_violations,
                             remarks=remarks,
                             about=about,
+                            occasion=occasion,
                         )
                     )
                     if not receipts[-1].ok and (atomic or not keep_going):
@@ -159,7 +170,7 @@ class Ledger:
 
     def note(self, kind: NoteKind, note: dict[str, Any]) -> None:
         with self.store.writing():
-            self.store.notes.add(kind, {"branch": self.branch, "time": now(), **note})
+            self.store.notes.add(kind, {"branch": self.branch, "time": present_time(), **note})
 
     def notes(self, kind: NoteKind) -> list[dict[str, Any]]:
         with self.store.reading():

@@ -9,9 +9,10 @@ from canonlog.compiler.documents import plain
 from canonlog.compiler.effect import Effect
 from canonlog.compiler.ids import type_of
 from canonlog.compiler.loading import OPERATION, Load
+from canonlog.compiler.schema import Schema
 from canonlog.compiler.values import Entity
 from canonlog.compiler.verdict import Verdict
-from canonlog.engine.log.events import Sources
+from canonlog.engine.log.events import Sources, checked_time
 from canonlog.engine.log.writer import Writer
 
 
@@ -21,7 +22,9 @@ class Loader:
     Each of its events has `load` set to the number of the first.
     """
 
-    def __init__(self, writer: Writer, by: str, *, allow_violations: bool = False) -> None:
+    def __init__(
+        self, writer: Writer, by: str, *, allow_violations: bool = False, now: str | None = None
+    ) -> None:
         self.writer = writer
         self.is_sound = True
         self._by = by
@@ -29,7 +32,8 @@ class Loader:
         seq, domain, state = writer.view
         self._first = seq + 1
         self._was_empty: dict[str, bool] = {}
-        self._load = Load(domain, state, by, writer.history_so_far().set_by)
+        self._now = checked_time(now)
+        self._load = Load(domain, state, by, writer.history_so_far().set_by, self._now)
 
     def add(self, rows: Mapping[str, Entity], sources: Sources) -> Verdict:
         """The rows without a fault are written as one event, if they change anything."""
@@ -38,14 +42,15 @@ class Loader:
         effect = verdict.effect
         if touched := {*effect.creates, *(change.object for change in effect.changes)}:
             self.is_sound = False
-            content = {
-                "transaction": _transaction(effect),
+            content: dict[str, Any] = {
+                "transaction": _transaction(effect, self.writer.view.domain.schema),
                 "load": {"first": self._first, "allow_violations": self._allow_violations},
                 "sources": {
                     source: {i: number for i, number in numbers.items() if i in touched}
                     for source, numbers in sources.items()
                 },
             }
+            content |= {"now": self._now} if self.writer.view.domain.reads_now else {}
             self.writer.append(Verdict((), effect, verdict.tallies), self._by, content)
         self.writer.flush()
         return verdict
@@ -73,7 +78,8 @@ class Loader:
         )
 
 
-def _transaction(effect: Effect) -> dict[str, Any]:
-    creates = [{"id": entity_id, **entity} for entity_id, entity in effect.creates.items()]
-    changes = [{"object": c.object, "field": c.field, "to": c.new} for c in effect.changes]
+def _transaction(effect: Effect, schema: Schema) -> dict[str, Any]:
+    creates = [{"id": i, **schema.without_derived(i, new)} for i, new in effect.creates.items()]
+    written = (change for change in effect.changes if not change.cause)
+    changes = [{"object": c.object, "field": c.field, "to": c.new} for c in written]
     return {"operation": OPERATION, "creates": creates, "state_changes": changes}

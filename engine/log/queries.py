@@ -7,13 +7,15 @@ from typing import Any
 
 from canonlog.compiler.audit import audit
 from canonlog.compiler.diagnostics import Diagnostic, Fault, passes
-from canonlog.compiler.effect import Change, Effect
+from canonlog.compiler.effect import DERIVED, Change, Effect
 from canonlog.compiler.ids import Glob
 from canonlog.compiler.names import Resolver
+from canonlog.compiler.schema import Schema
 from canonlog.compiler.state import State, all_entities
 from canonlog.compiler.values import Value, nfc, same
 from canonlog.engine.book.presence import has_book
 from canonlog.engine.errors import InputError
+from canonlog.engine.log import states
 from canonlog.engine.log.ledger import Ledger, checked_text
 from canonlog.engine.log.store import WHOLE, HistoryRow
 
@@ -43,7 +45,7 @@ class FieldChange:
     """One step in a field's history. `span` places the quote in the event's text.
 
     A book's change has its `beat`, and a `status`: planned, confirmed or unconfirmed. Its quote is
-    from the beat's prose.
+    from the beat's prose. `cause` is "action NAME", "trigger NAME" or "derived", where one made it.
     """
 
     seq: int
@@ -55,10 +57,12 @@ class FieldChange:
     span: tuple[int, int] | None
     beat: str | None = None
     status: str | None = None
+    cause: str | None = None
 
     def to_json(self) -> dict[str, Any]:
         step = {"seq": self.seq, "field": self.field, "from": self.old, "to": self.new}
         step |= {"by": self.by, "quote": self.quote, "span": self.span and list(self.span)}
+        step |= {"cause": self.cause} if self.cause else {}
         return step | {"beat": self.beat, "status": self.status} if self.beat else step
 
 
@@ -93,7 +97,14 @@ def why(
         entity_id = known_id(state, checked_text(entity, "the entity"))
         name = None if field is None else nfc(checked_text(field, "the field"))
         rows = list(ledger.store.projections(ledger.branch).history(entity_id, name, seq))
-        changes = [c for row in reversed(rows) for c in _steps(row) if name in (None, c.field)]
+        domains = states.domains_until(ledger.store, ledger.branch, seq)
+        has_causes = any(d.actions or d.triggers or d.derivations for d in domains)
+        changes = [
+            change
+            for row in reversed(rows)
+            for change in _steps(row, _cause(ledger, row) if has_causes else None, domain.schema)
+            if name in (None, change.field)
+        ]
         if name is not None and not changes:
             domain.schema.require_field(entity_id, name)
         return _as_read(ledger, entity_id, changes, seq) if has_book(ledger) else changes
@@ -167,12 +178,24 @@ def _is_step(change: Change, entity_id: str, field: str, old: Value, new: Value)
     return is_there and same(change.old, old) and same(change.new, new)
 
 
-def _steps(row: HistoryRow) -> Iterator[FieldChange]:
+def _cause(ledger: Ledger, row: HistoryRow) -> str | None:
+    """The history's rows do not hold it, so it is read from the event."""
+    [event] = states.events(ledger.store, ledger.branch, row.seq, row.seq)
+    if row.field != WHOLE:
+        return event.effect.changes[row.position - 1].cause
+    return (event.effect.deleted_by if row.new is None else event.effect.created_by).get(row.object)
+
+
+def _steps(row: HistoryRow, cause: str | None, schema: Schema) -> Iterator[FieldChange]:
     if row.field != WHOLE:
         span = None if row.span_start is None else (row.span_start, row.span_end or 0)
-        yield FieldChange(row.seq, row.field, row.old, row.new, row.by, row.quote, span)
+        yield FieldChange(
+            row.seq, row.field, row.old, row.new, row.by, row.quote, span, cause=cause
+        )
         return
     old, new = row.old or {}, row.new or {}
     for name in old | new:
         if not same(old.get(name), new.get(name)):
-            yield FieldChange(row.seq, name, old.get(name), new.get(name), row.by, row.quote, None)
+            own = DERIVED if new and schema.is_derived(row.object, name) else cause
+            values = old.get(name), new.get(name)
+            yield FieldChange(row.seq, name, *values, row.by, row.quote, None, cause=own)

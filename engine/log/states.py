@@ -28,6 +28,13 @@ def domain_at(store: Store, branch: str, seq: int = LAST) -> Domain:
     return domain_of(record.body) if record else bind_domain({})
 
 
+def domains_until(store: Store, branch: str, seq: int) -> Iterator[Domain]:
+    """Every domain that the branch had up to an event, the latest first."""
+    while record := store.log.domain_record(branch, seq):
+        yield domain_of(record.body)
+        seq = record.seq - 1
+
+
 @lru_cache(maxsize=16)
 def domain_of(body: bytes) -> Domain:
     event = Event.decode(body)

@@ -1,6 +1,7 @@
 """The one path to the log: compile, and append what passes."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from canonlog.compiler.compile import compile_transaction
@@ -8,24 +9,28 @@ from canonlog.compiler.diagnostics import Diagnostic, Invalid
 from canonlog.compiler.documents import plain, shaped
 from canonlog.compiler.domain import Domain
 from canonlog.compiler.evolution import compile_evolution
+from canonlog.compiler.occasion import Occasion
 from canonlog.compiler.state import Layer, State
 from canonlog.compiler.transaction import Transaction
 from canonlog.compiler.values import show
 from canonlog.compiler.verdict import Verdict
 from canonlog.engine.files import json_text
 from canonlog.engine.log import states
-from canonlog.engine.log.events import Event, Kind, Record, Sources, now
+from canonlog.engine.log.events import Event, Kind, Record, Sources, checked_time, digest, now
 from canonlog.engine.log.projector import Projector
 from canonlog.engine.log.recall import recall
 from canonlog.engine.log.receipt import Receipt
 from canonlog.engine.log.states import Present, View
 from canonlog.engine.log.store import Store
 
+_SEED_LENGTH = 32
+
 
 class Writer:
     """Lives inside one transaction of the store. Submitting writes nothing until `flush`."""
 
-    def __init__(self, store: Store, branch: str) -> None:
+    def __init__(self, store: Store, branch: str, *, hides_dice: bool = False) -> None:
+        self._hides_dice = hides_dice
         self._store = store
         self._branch = branch
         self.head = store.log.head(branch)
@@ -53,8 +58,13 @@ class Writer:
         remarks: tuple[Diagnostic, ...] = (),
         about: Mapping[str, Any] | None = None,
         sources: Sources | None = None,
+        occasion: Occasion | None = None,
     ) -> Receipt:
-        """`remarks` count as if the compiler had made them. `about` is stored, and never read."""
+        """Compile a transaction, and append it if it passes.
+
+        `remarks` count as if the compiler had made them. `about` is stored, and never read. What
+        `occasion` leaves blank is filled in: the present time, and the dice of this place.
+        """
         document = None
         try:
             document = plain(data)
@@ -66,16 +76,19 @@ class Writer:
             _, domain, state = self._view_for(transaction)
         except Invalid as invalid:
             return self.reject(document, by, invalid.diagnostics)
+        occasion = self._completed(occasion or Occasion(), domain)
         verdict = compile_transaction(
-            domain, state, transaction, by=by, allow_violations=allow_violations
+            domain, state, transaction, by=by, occasion=occasion, allow_violations=allow_violations
         )
         if remarks or transaction.as_of is not None:
             tallies = verdict.tallies if transaction.as_of is None else {}
             verdict = Verdict(verdict.diagnostics + remarks, verdict.effect, tallies)
         if not verdict.ok:
             return self.reject(document, by, verdict.diagnostics)
-        content = {"transaction": document} | ({"about": about} if about else {})
-        return self.append(verdict, by, content | ({"sources": sources} if sources else {}))
+        seed = occasion.seed if verdict.effect.rolls else None
+        optional = {"now": occasion.now, "seed": seed, "about": about, "sources": sources}
+        content = {"transaction": document} | {k: v for k, v in optional.items() if v}
+        return self.append(verdict, by, content)
 
     def evolve(
         self, domain: Domain, by: str, *, allow_violations: bool = False, dry_run: bool = False
@@ -107,6 +120,15 @@ class Writer:
         for note in self._rejections:
             self._store.notes.add("rejections", note)
         self._rejections = []
+
+    def _completed(self, occasion: Occasion, domain: Domain) -> Occasion:
+        if domain.reads_now and not occasion.now:
+            occasion = replace(occasion, now=checked_time())
+        if domain.rolls and not occasion.seed:
+            first = next(self._store.log.records(self._branch, 1, 1), None) or self._records[0]
+            place = f"{first.hash} {self.head.seq + 1} {'dry' if self._hides_dice else 'real'}"
+            occasion = replace(occasion, seed=digest(place.encode())[:_SEED_LENGTH])
+        return occasion
 
     def _earlier(self, transaction: Transaction) -> Record | None:
         if transaction.id is None:

@@ -10,12 +10,14 @@ from canonlog.compiler.compile import compile_transaction
 from canonlog.compiler.diagnostics import Diagnostic, Invalid
 from canonlog.compiler.documents import shaped
 from canonlog.compiler.domain import Domain
+from canonlog.compiler.occasion import Occasion
 from canonlog.compiler.state import State
 from canonlog.compiler.transaction import Transaction
 from canonlog.compiler.values import show
 from canonlog.compiler.verdict import Verdict
 from canonlog.engine.errors import ModelError
 from canonlog.engine.files.text import label
+from canonlog.engine.log.events import checked_time
 from canonlog.engine.log.states import View
 from canonlog.engine.reading.discovery import Naming, discover
 from canonlog.engine.reading.reader import Reader
@@ -107,7 +109,8 @@ class Continuity:
         creates = [naming.object for naming in namings if naming.is_new]
         document = {"text": section.text, "creates": creates, "state_changes": changes}
         with self.view() as (_, domain, state):
-            verdict = compile_transaction(domain, state, shaped(Transaction, document), by=self.by)
+            transaction, occasion = shaped(Transaction, document), Occasion(checked_time())
+            verdict = compile_transaction(domain, state, transaction, by=self.by, occasion=occasion)
             doubts = [
                 self._traced(found, file, section.line_at(span[0]), span, told, state)
                 for found, span in _doubts(reading)

@@ -1,14 +1,10 @@
 """From a value as a person types it to the transaction that sets it."""
 
-from contextlib import suppress
 from typing import Any
 
-from canonlog.compiler.diagnostics import Invalid
-from canonlog.compiler.fields import Field
 from canonlog.compiler.names import Resolver
-from canonlog.compiler.values import Value
 from canonlog.engine.errors import InputError
-from canonlog.engine.files import json_text
+from canonlog.engine.files.typed import typed_value
 from canonlog.engine.log.ledger import Ledger, checked_text
 from canonlog.engine.log.queries import as_input_error, split_target
 from canonlog.engine.reading.questions import Op
@@ -22,17 +18,7 @@ def correction(ledger: Ledger, target: str, typed: str, op: Op | None = None) ->
     with ledger.view() as (_, domain, state), as_input_error():
         entity_id = Resolver(state)(entity)
         field = domain.schema.require_field(entity_id, name)
-    value = _value(checked_text(typed, "the value"), field)
+    value = typed_value(checked_text(typed, "the value"), field)
     op = op or ("append" if field.is_many and not isinstance(value, list | None) else "set")
     change = {"object": entity_id, "field": field.name, "op": op, "to": value}
     return {"operation": "correct", "state_changes": [change]}
-
-
-def _value(typed: str, field: Field) -> Value:
-    """JSON where the field could hold that, so that a room called 7 needs no quotes."""
-    with suppress(Invalid):
-        value = json_text.one_value(typed)
-        takes_text = field.kind in ("text", "ref") or typed in field.values
-        if not takes_text or value is None or (field.is_many and isinstance(value, list)):
-            return value
-    return typed

@@ -93,7 +93,7 @@ def wording_of(domain: Domain, entity_id: str, name: str, current: Value = None)
     }.get((type_of(entity_id), field.name), True)
     spec = declared if isinstance(declared, ReadingSpec) else ReadingSpec.model_validate({})
     has_an_answer = field.kind in (*_LISTABLE, *NUMERIC) or bool(field.ask or spec.happens)
-    is_read = declared is not False and has_an_answer and not field.hidden
+    is_read = declared is not False and has_an_answer and not (field.hidden or field.derived)
     return Wording(field, spec, is_read and field.name not in COMMON_FIELDS)
 
 

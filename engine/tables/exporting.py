@@ -10,7 +10,8 @@ from canonlog.compiler.fields import Field
 from canonlog.compiler.ids import Glob, bare, type_of
 from canonlog.compiler.schema import COMMON_FIELDS, Schema
 from canonlog.compiler.state import State
-from canonlog.compiler.values import DATE, Value, members, nfc, show
+from canonlog.compiler.times import DATE
+from canonlog.compiler.values import Value, members, nfc, show
 from canonlog.engine.errors import InputError
 from canonlog.engine.log.ledger import Ledger, checked_texts
 from canonlog.engine.log.queries import as_input_error

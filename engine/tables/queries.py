@@ -8,7 +8,8 @@ from canonlog.compiler.diagnostics import Fault
 from canonlog.compiler.fields import NUMERIC
 from canonlog.compiler.ids import Glob
 from canonlog.compiler.names import Resolver
-from canonlog.compiler.rules.operands import Path, Scope
+from canonlog.compiler.rules.operands import Path
+from canonlog.compiler.rules.scope import Scope
 from canonlog.compiler.values import Number, add, exact, is_number, members, nfc
 from canonlog.engine.log.ledger import Ledger, checked_text, checked_texts
 from canonlog.engine.log.queries import Snapshot, as_input_error

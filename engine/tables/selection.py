@@ -11,11 +11,12 @@ from canonlog.compiler.binding.operands import Frame
 from canonlog.compiler.binding.paths import field_at, types_matching
 from canonlog.compiler.diagnostics import Fault, Invalid
 from canonlog.compiler.documents import shaped
-from canonlog.compiler.fields import NUMERIC, Field
+from canonlog.compiler.fields import NUMERIC, TIMES, Field
 from canonlog.compiler.ids import Glob, type_of
 from canonlog.compiler.index import fold
 from canonlog.compiler.names import Resolver
-from canonlog.compiler.rules.operands import Path, Scope, Total
+from canonlog.compiler.rules.operands import Path, Total
+from canonlog.compiler.rules.scope import Scope
 from canonlog.compiler.schema import Schema
 from canonlog.compiler.spec import CheckSpec
 from canonlog.compiler.state import State, matching
@@ -122,7 +123,7 @@ class _Comparer:
     @classmethod
     def of(cls, condition: Comparison, field: Field | None, state: State) -> "_Comparer":
         path, operator, text = condition
-        if operator in _ORDERS and field and field.kind not in (*NUMERIC, "date"):
+        if operator in _ORDERS and field and field.kind not in (*NUMERIC, *TIMES):
             raise Fault("wrong-type", f"{operator} needs a number or a date, and {path} is neither")
         if operator == "~":
             return cls(operator, [fold(text)])

@@ -139,7 +139,7 @@ documents:
   - wrote: {types: {a: {fields: {id: {type: int}}}}}
     gets: [schema, 'types.a.fields.id', 'a field cannot be called "id"', 'that key is taken in "creates"']
   - wrote: {types: {a: {fields: {f: {type: int, of: int}}}}}
-    gets: [schema, 'types.a.fields.f.of', '"of" goes only with type: set']
+    gets: [schema, 'types.a.fields.f.of', '"of" goes only with type: set or list']
   - wrote: {types: {a: {fields: {f: {type: int, to: a}}}}}
     gets: [schema, 'types.a.fields.f.to', '"to" goes only with a ref, or a set of them']
   - wrote: {types: {a: {fields: {f: {type: enum}}}}}

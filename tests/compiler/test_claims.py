@@ -5,7 +5,7 @@ import pytest
 from canonlog.compiler.documents import shaped
 from canonlog.compiler.domain import with_claims
 from canonlog.compiler.draft import Counted
-from canonlog.compiler.rules.operands import Scope
+from canonlog.compiler.rules.scope import Scope
 from canonlog.compiler.spec import DomainSpec
 from tests.support.given import town, yaml
 

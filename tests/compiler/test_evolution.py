@@ -221,7 +221,12 @@ def test_without_must_name_a_rule_of_the_base():
     with pytest.raises(Invalid) as raised:
         extend(BASE, {"extends": "base", "without": ["a", "bb"]})
     assert raised.value.diagnostics == (
-        Diagnostic("schema", 'base has no constraint "bb"', "without[1]", help='did you mean "b"?'),
+        Diagnostic(
+            "schema",
+            'base has no constraint, trigger or action "bb"',
+            "without[1]",
+            help='did you mean "b"?',
+        ),
     )
 
 

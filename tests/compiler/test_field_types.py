@@ -159,7 +159,7 @@ def test_add_is_exact():
     [
         (
             to("char:ann.gold", 1, "append"),
-            "append needs a set, and gold is not one",
+            "append needs a set or a list, and gold is neither",
             'use "op": "set"',
         ),
         (
@@ -193,6 +193,9 @@ def test_operations_in_an_open_domain_go_by_the_present_value():
     world = Given("entities: {a:1: {n: 1, s: [x]}}")
     world.accepts(to("a:1.n", 2, "add"), to("a:1.s", "y", "append"), to("a:1.t", "z", "append"))
     assert world["a:1"] == {"n": 3, "s": ["x", "y"], "t": ["z"]}
-    assert world.rejects(to("a:1.n", 1, "remove")).message == "remove needs a set, and n is not one"
+    assert (
+        world.rejects(to("a:1.n", 1, "remove")).message
+        == "remove needs a set or a list, and n is neither"
+    )
     fault = world.rejects(to("a:1.n", "1", "add"))
     assert (fault.code, fault.message) == ("wrong-type", 'add takes a number, not "1"')

@@ -2,7 +2,7 @@ from decimal import Decimal
 
 import pytest
 
-from canonlog.compiler import compile as compiling
+from canonlog.compiler import execution
 from canonlog.compiler.diagnostics import Diagnostic, SetBy
 from canonlog.compiler.effect import Change, Effect
 from canonlog.compiler.transaction import StateChange
@@ -354,7 +354,7 @@ def test_a_transaction_is_cut_short_after_many_faults():
 
 
 def test_appends_that_would_record_too_much_are_refused(monkeypatch):
-    monkeypatch.setattr(compiling, "MAX_VALUES", 6)
+    monkeypatch.setattr(execution, "MAX_VALUES", 6)
     appends = [to("Bo.scores", number, "append") for number in range(5)]
     town().accepts(*appends[:3])
     assert town().rejects(*appends) == Diagnostic(

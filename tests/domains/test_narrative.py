@@ -25,7 +25,7 @@ STORIES = {
     ],
     "dropped, and found later": [
         [to("sword.holder", None), to("sword.left_at", "ferry")],
-        [to("sword.holder", "Mei"), to("sword.left_at", None)],
+        [to("Mei.location", "ferry"), to("sword.holder", "Mei"), to("sword.left_at", None)],
     ],
     "someone who is nowhere known": [[to("Mei.location", None), to("sword.holder", "Mei")]],
     "flee, and die there": [[to("Zhao Qi.location", "inn"), DIES]],

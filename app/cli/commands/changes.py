@@ -1,4 +1,4 @@
-"""Change a world with transactions and domains that are already written."""
+"""Change a world with actions, and with transactions and domains that are already written."""
 
 from pathlib import Path
 from typing import Annotated
@@ -11,10 +11,33 @@ from canonlog.cli.output import Output
 from canonlog.engine.errors import InputError
 from canonlog.engine.files.transactions import read_transactions
 from canonlog.engine.log import worlds
+from canonlog.engine.log.actions import typed_arguments
 from canonlog.engine.log.receipt import Receipt
 from canonlog.engine.log.store import LAST
 
 command = Commands(Panel.CHANGE)
+
+
+@command
+def act(
+    out: Output,
+    world: options.WorldName,
+    action: Annotated[str, Argument(help="One of those that `canonlog actions` lists.")],
+    arguments: Annotated[
+        list[str] | None, Argument(metavar="[NAME=VALUE]...", show_default=False)
+    ] = None,
+    dry_run: options.DryRun = False,
+    by: options.By = "user",
+    now: options.Now = None,
+    branch: options.Branch = None,
+) -> bool:
+    """Carry out one of the domain's actions, with all that follows from it."""
+    with worlds.opened(world, branch) as ledger:
+        call = {"name": action, "args": typed_arguments(ledger, action, arguments or ())}
+        [receipt] = ledger.apply([{"actions": [call]}], by, dry_run=dry_run, now=now)
+    result = receipt.to_json() | {"effect": receipt.effect.to_json()}
+    out.result(result, lambda: display.receipt(receipt))
+    return receipt.ok
 
 
 @command
@@ -31,6 +54,7 @@ def apply(
     atomic: Annotated[bool, Option("--atomic", help="Commit all of them or none.")] = False,
     allow_violations: options.AllowViolations = False,
     by: options.By = "user",
+    now: options.Now = None,
     branch: options.Branch = None,
 ) -> bool:
     """Check transactions, and append those that pass. It stops at the first rejection."""
@@ -45,6 +69,7 @@ def apply(
             expect_seq=expect_seq,
             atomic=atomic,
             keep_going=keep_going,
+            now=now,
             allow_violations=allow_violations,
         )
     for number, receipt in enumerate(receipts, start=1):

@@ -1,4 +1,4 @@
-"""What a world has on record: its events, its rejections and its rules."""
+"""What a world has on record: its events, its rejections, its rules and its actions."""
 
 from typing import Annotated, Any
 
@@ -9,7 +9,9 @@ from canonlog.cli import display, options
 from canonlog.cli.command import Commands, Panel
 from canonlog.cli.output import Output
 from canonlog.compiler.diagnostics import Diagnostic
+from canonlog.compiler.domain import Domain
 from canonlog.engine.log import worlds
+from canonlog.engine.log.actions import described
 from canonlog.engine.log.events import Event
 from canonlog.engine.log.store import LAST
 
@@ -67,13 +69,37 @@ def rules(
     out.result({"rules": listed}, lambda: display.table(["id", "rule", "if broken"], rows))
 
 
+@command
+def actions(
+    out: Output, world: options.WorldName, at: options.At = None, branch: options.Branch = None
+) -> None:
+    """List what can be done, and the triggers that follow by themselves."""
+    with worlds.opened(world, branch) as ledger:
+        listed = described(ledger, at)
+        with ledger.view(at) as (_, domain, _):
+            triggers = [{"id": t.id, "rule": t.condition.words} for t in domain.triggers]
+    out.result({"actions": listed, "triggers": triggers}, lambda: _actions(domain))
+
+
+def _actions(domain: Domain) -> Text:
+    entries = [(str(action), action.description) for action in domain.actions.values()]
+    entries += ((f"trigger {t.id}", t.condition.words) for t in domain.triggers)
+    lines = (
+        Text.assemble((head, "bold"), f"\n  {words}" if words else "") for head, words in entries
+    )
+    return display.lines(list(lines) or ["this domain has no actions"])
+
+
 def _event(event: Event) -> Text:
     transaction = event.transaction or {}
     labels = (event.time, event.by, transaction.get("operation") or event.kind, event.id)
     title = Text.assemble((f"event {event.seq}", "bold"), "  ", "  ".join(filter(None, labels)))
     text = [Text(f"  {line}", "italic") for line in (transaction.get("text") or "").splitlines()]
+    calls = (f"  {call}" for call in event.actions)
     changes = (f"  {line}" for line in display.effect_lines(event.effect, _CHANGES_SHOWN))
-    return display.lines([title, *text, *changes, *map(display.diagnostic, event.diagnostics)])
+    return display.lines(
+        [title, *text, *calls, *changes, *map(display.diagnostic, event.diagnostics)]
+    )
 
 
 def _rejection(note: dict[str, Any]) -> Text:

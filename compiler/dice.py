@@ -1,0 +1,89 @@
+"""Dice that follow from a seed, so that the compiler needs no source of chance."""
+
+import re
+from dataclasses import dataclass
+from hashlib import sha256
+from itertools import count
+from typing import Any, NamedTuple, Self
+
+from canonlog.compiler.diagnostics import Fault
+from canonlog.compiler.values import Value, show
+
+MAX_DICE = 100
+MAX_SIDES = 1_000_000
+
+_TERM = r"(\d{0,7})d(\d{1,7})|(\d{1,9})"
+_NOTATION = re.compile(rf"(?:{_TERM})(?:[+-](?:{_TERM})){{0,9}}", re.ASCII)
+
+
+@dataclass(frozen=True, slots=True)
+class Roll:
+    """One throw: what was thrown, the face of each die, and the result."""
+
+    dice: str
+    faces: tuple[int, ...]
+    total: int
+
+    def __str__(self) -> str:
+        return f"{self.dice} = {self.total} ({', '.join(map(str, self.faces))})"
+
+    def to_json(self) -> dict[str, Any]:
+        return {"dice": self.dice, "faces": list(self.faces), "total": self.total}
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        return cls(data["dice"], tuple(data["faces"]), data["total"])
+
+
+class Throw(NamedTuple):
+    """The sides of each die, negative for one that is taken away, and what is added to them."""
+
+    sides: list[int]
+    bonus: int
+
+
+def parse_dice(notation: Value) -> Throw:
+    text = "".join(notation.lower().split()) if isinstance(notation, str) else ""
+    if "d" not in text or not _NOTATION.fullmatch(text):
+        raise Fault("wrong-type", f"{show(notation)} is not a throw", 'write "d20" or "2d6+1"')
+    dice: list[int] = []
+    bonus = 0
+    for sign, times, sides, plain in re.findall(rf"([+-]?)(?:{_TERM})", text):
+        if plain:
+            bonus += int(sign + plain)
+        elif len(dice) + int(times or 1) <= MAX_DICE and 1 <= int(sides) <= MAX_SIDES:
+            dice += [int(sign + sides)] * int(times or 1)
+        else:
+            message = f"a throw has at most {MAX_DICE} dice, of 1 to {MAX_SIDES:,} sides"
+            raise Fault("too-large", message)
+    return Throw(dice, bonus)
+
+
+class Dice:
+    """The dice of one transaction."""
+
+    def __init__(self, seed: str) -> None:
+        self.rolls: list[Roll] = []
+        self._seed = seed
+        self._numbers = count()
+        self._latest: dict[object, int] = {}
+        self._is_stopped = False
+
+    def roll(self, notation: Value, thrower: object) -> int | None:
+        """`thrower` stands for the place in an action that asks."""
+        if self._is_stopped:
+            return self._latest.get(thrower)
+        dice, bonus = parse_dice(notation)
+        faces = tuple(map(self._face, dice))
+        self.rolls.append(Roll(notation, faces, sum(faces) + bonus))
+        self._latest[thrower] = self.rolls[-1].total
+        return self.rolls[-1].total
+
+    def stop(self) -> None:
+        """From now on each place meets its last result, as the evidence for a failure must."""
+        self._is_stopped = True
+
+    def _face(self, sides: int) -> int:
+        drawn = sha256(f"{self._seed} {next(self._numbers)}".encode()).digest()
+        face = int.from_bytes(drawn) % abs(sides) + 1
+        return face if sides > 0 else -face

@@ -1,0 +1,1 @@
+"""Expressions and statements: read with `ast`, checked against the types, and never evaluated."""

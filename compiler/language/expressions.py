@@ -1,0 +1,287 @@
+"""Turn an expression into the rule tree: its names, paths and literals here."""
+
+import ast
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from decimal import Decimal, InvalidOperation
+from typing import Any, NamedTuple
+
+from canonlog.compiler.arithmetic import bounded
+from canonlog.compiler.binding import paths
+from canonlog.compiler.binding.operands import OperandBinder, Typed
+from canonlog.compiler.diagnostics import Fault, Invalid, suggest
+from canonlog.compiler.documents import plain
+from canonlog.compiler.ids import Glob, type_of
+from canonlog.compiler.index import ID
+from canonlog.compiler.language import conditions, functions, kinds, loops, operators
+from canonlog.compiler.language.source import Source, unsupported
+from canonlog.compiler.rules.checks import Check
+from canonlog.compiler.rules.expressions import Attribute, Formula, Subject
+from canonlog.compiler.rules.operands import (
+    Caller,
+    Constant,
+    Evaluator,
+    Operand,
+    Path,
+    field_value,
+)
+from canonlog.compiler.rules.scope import Scope
+from canonlog.compiler.rules.watches import Everyone, Only, Watch
+from canonlog.compiler.values import Ordered, Value, exact, is_number, nfc, show
+
+# YAML's spellings, which an author who is writing YAML will use.
+_WORDS = {"true": True, "false": False, "null": None}
+_CALLER = {"by": None, "now": kinds.DATETIME, "operation": kinds.TEXT}
+NOT_OF_ONE_STATE = ("before", "at_start", "changed", "roll", *_CALLER)
+RESERVED = ("self", "by", "now", *_WORDS)
+
+
+class Names(NamedTuple):
+    """What names mean at one place in an expression."""
+
+    subject: Glob | None = None
+    locals: Mapping[str, Typed] = {}
+    # Inside `before()`.
+    before: bool = False
+    loops: int = 0
+
+
+@dataclass
+class ExpressionBinder:
+    """What an expression reads is noted in `rule`, as it is for a structured check."""
+
+    rule: OperandBinder
+    source: Source
+    # Words that have no meaning here, each with the reason.
+    barred: Mapping[str, str]
+    # Each value outside any loop, by its text: the evidence for a requirement.
+    parts: dict[str, Operand] = field(default_factory=dict)
+    names_read: set[str] = field(default_factory=set)
+
+    def check(self, node: ast.expr, names: Names) -> Check:
+        with self.source.at(node):
+            return conditions.bind_check(self, node, names)
+
+    def value(self, node: ast.expr, names: Names, like: kinds.Type = None) -> Typed:
+        """A literal is read as a value of the type `like`, and must be one."""
+        with self.source.at(node):
+            bound = self._bind(node, names)
+        if not (names.loops or names.before or isinstance(bound.operand, Constant)):
+            self.parts.setdefault(self.source.written(node), bound.operand)
+        return self.like(node, bound, like)
+
+    def like(self, node: ast.expr, bound: Typed, type: kinds.Type) -> Typed:
+        """A literal as a value of a type. Anything else stays as it is."""
+        if not isinstance(bound.operand, Constant) or (value := bound.operand.value) is None:
+            return bound
+        if type is None or type.kind in ("any", "duration"):
+            return bound
+        if type.is_many != isinstance(value, list):
+            return bound
+        with self.source.at(node):
+            literal = paths.literal(value, type, self.rule.reference)
+        return Typed(Constant(Ordered(literal) if type.is_many else literal), type)
+
+    def earlier(self, node: ast.expr, names: Names) -> Typed:
+        """What is inside `before()`."""
+        self.rule.reads_before = True
+        return self.value(node, names._replace(before=True))
+
+    def link(self, node: ast.expr, names: Names) -> Typed:
+        """A value that is only followed to another entity."""
+        bound = self.value(node, names)
+        if not names.before:
+            return bound
+        text = self.source.written(node)
+        if isinstance(path := bound.operand, Path) and path.fields != (ID,) and not path.anchor:
+            return Typed(Attribute(text, Subject("self"), path.dotted, True, True), bound.field)
+        if isinstance(bound.operand, Attribute):
+            return Typed(replace(bound.operand, is_link=True), bound.field)
+        return bound
+
+    def formula(
+        self, node: ast.expr, type: kinds.Type, closure: Evaluator, *inputs: Operand | Check
+    ) -> Typed:
+        return Typed(Formula(self.source.written(node), inputs, closure), type)
+
+    def allow(self, word: str) -> None:
+        if word in self.barred:
+            raise Fault("schema", f"{word} cannot be used here: {self.barred[word]}")
+
+    def require_free(self, name: str) -> None:
+        if name in RESERVED:
+            raise Fault("schema", f"{name} already has a meaning", "choose another name")
+
+    def type_named(self, node: ast.expr, names: Names) -> str | None:
+        """The type that a bare name ranges over, unless it is that of a set or a list."""
+        if not isinstance(node, ast.Name) or node.id not in self.rule.type_names:
+            return None
+        if node.id in names.locals:
+            return None if kinds.is_many(names.locals[node.id].field) else node.id
+        fields = self.own_fields(names)
+        return None if node.id in fields and kinds.is_many(fields[node.id]) else node.id
+
+    def own_fields(self, names: Names) -> dict[str, kinds.Type]:
+        schema = self.rule.schema
+        types = paths.types_matching(schema, names.subject) if names.subject else []
+        return {name: f for each in types for name, f in schema.types[each].fields.items()}
+
+    def field_of(self, holder: kinds.Type, name: str) -> kinds.Type:
+        if kinds.is_many(holder):
+            help = f"go through its members, as in all(x.{name} for x in ...)"
+            raise Fault("wrong-type", f"a set or a list has no field {show(name)}", help)
+        kinds.require(holder, kinds.entity())
+        types = holder.targets if holder and holder.targets else tuple(self.rule.schema.types)
+        return self.rule.read_field(types, name)
+
+    def subject_type(self, names: Names) -> kinds.Type:
+        if names.subject is None:
+            raise Fault("schema", "there is no self here", 'add "for": TYPE to a rule or a trigger')
+        return kinds.entity(*paths.types_matching(self.rule.schema, names.subject))
+
+    def _bind(self, node: ast.expr, names: Names) -> Typed:
+        if conditions.is_test(node):
+            check = conditions.bind_check(self, node, names)
+            return self.formula(node, kinds.BOOL, check.holds, check)
+        if bind := _BINDERS.get(type(node)):
+            return bind(self, node, names)
+        raise unsupported(node)
+
+    def _constant(self, node: ast.Constant, names: Names) -> Typed:
+        value: Value = node.value
+        if isinstance(value, float):
+            value = _decimal(self.source.written(node), value)
+        if is_number(value):
+            bounded(exact(value))
+        elif isinstance(value, str):
+            value = _storable(value)
+        elif value is not None and not isinstance(value, bool):
+            raise unsupported(node)
+        return Typed(Constant(value), kinds.of_value(value))
+
+    def _name(self, node: ast.Name, names: Names) -> Typed:
+        name, fields = node.id, self.own_fields(names)
+        self.names_read.add(name)
+        if name in names.locals:
+            return names.locals[name]
+        if name in _WORDS:
+            return Typed(Constant(_WORDS[name]), kinds.of_value(_WORDS[name]))
+        if name == "self":
+            self.rule.reads_self = True
+            own = Path((ID,), before=True) if names.before else Subject(name)
+            return Typed(own, self.subject_type(names))
+        if name in _CALLER and (name in RESERVED or name not in fields):
+            self.allow(name)
+            self.rule.reads_caller = True
+            self.rule.reads_now |= name == "now"
+            return Typed(Caller(f"${name}"), _CALLER[name])
+        if name in fields or (names.subject and not self.rule.schema.types):
+            return Typed(
+                Path((name,), before=names.before), self.field_of(self.subject_type(names), name)
+            )
+        raise self._unknown(name, names)
+
+    def _unknown(self, name: str, names: Names) -> Fault:
+        if name in self.rule.type_names:
+            usage = f'write {name}["ID"] for one, or [x for x in {name}] for all'
+            return Fault("unknown-field", f"{name} is a type, not a value", usage)
+        help = suggest(name, [*names.locals, *self.own_fields(names)])
+        if names.subject:
+            owner = type_of(names.subject.pattern)
+            return Fault("unknown-field", f"{owner} has no field {show(name)}", help)
+        help = help or 'a bare name is a field only where "for" says of which type'
+        return Fault("unknown-field", f"there is nothing called {show(name)} here", help)
+
+    def _attribute(self, node: ast.Attribute, names: Names) -> Typed:
+        return self._field(node, self.link(node.value, names), node.attr, names)
+
+    def _field(self, node: ast.expr, holder: Typed, name: str, names: Names) -> Typed:
+        """Where it can be, a path is the very node that a structured check would have."""
+        name, start = ID if name == "id" else nfc(name), holder.operand
+        type = self.field_of(holder.field, name)
+        if isinstance(start, Path) and start.fields == (ID,) and start.before == names.before:
+            return Typed(Path((name,), start.anchor, names.before), type)
+        if isinstance(start, Subject):
+            return Typed(Path((name,), before=names.before), type)
+        is_plain = isinstance(start, Path) and holder.field and ID not in start.fields
+        if isinstance(start, Path) and is_plain and not (names.before or start.before):
+            return Typed(Path((*start.fields, name), start.anchor, has_single_links=True), type)
+        return Typed(Attribute(self.source.written(node), start, name, names.before), type)
+
+    def _subscript(self, node: ast.Subscript, names: Names) -> Typed:
+        key = node.slice
+        if type_name := self.type_named(node.value, names):
+            return self._entity(node, type_name, names)
+        if isinstance(key, ast.Constant) and isinstance(key.value, str):
+            return self._field(node, self.link(node.value, names), _storable(key.value), names)
+        (items, collection), (place, number) = self.value(node.value, names), self.value(key, names)
+        kinds.require_many(collection)
+        with self.source.at(key):
+            kinds.require(number, kinds.NUMBER)
+        members, index = items.evaluate, place.evaluate
+        member = kinds.member_of(collection)
+        return self.formula(node, member, lambda s: _nth(members(s), index(s)), items, place)
+
+    def _entity(self, node: ast.Subscript, type_name: str, names: Names) -> Typed:
+        """`clock["story"]`, which is null while there is no such entity."""
+        key, kind = self.value(node.slice, names)
+        type, before = kinds.entity(type_name), names.before
+        with self.source.at(node.slice):
+            kinds.require(kind, kinds.TEXT, kinds.NUMBER, type)
+            if isinstance(key, Constant):
+                entity_id = self.rule.schema.require_id(_id_for(type_name, key.value) or "")
+                return Typed(Path((ID,), self.rule.reference(entity_id, ()), before), type)
+
+        def find(scope: Scope) -> Value:
+            state = scope.before if before else scope.after
+            return field_value(scope.schema, state, _id_for(type_name, key.evaluate(scope)), ID)
+
+        route = Only(Glob(f"{type_name}:*")), Everyone()
+        text = self.source.written(node)
+        return Typed(Formula(text, (key,), find, (Watch(ID, route),), (route,)), type)
+
+
+_BINDERS: dict[type[ast.expr], Callable[[ExpressionBinder, Any, Names], Typed]] = {
+    ast.Constant: ExpressionBinder._constant,
+    ast.Name: ExpressionBinder._name,
+    ast.Attribute: ExpressionBinder._attribute,
+    ast.Subscript: ExpressionBinder._subscript,
+    ast.BinOp: operators.bind_arithmetic,
+    ast.UnaryOp: operators.bind_signed,
+    ast.BoolOp: operators.bind_and_or,
+    ast.IfExp: operators.bind_choice,
+    ast.List: operators.bind_list,
+    ast.Tuple: operators.bind_list,
+    ast.Set: operators.bind_list,
+    ast.JoinedStr: operators.bind_template,
+    ast.Call: functions.bind_call,
+    ast.ListComp: loops.bind_comprehension,
+    ast.GeneratorExp: loops.bind_comprehension,
+}
+
+
+def _decimal(written: str, parsed: float) -> Decimal:
+    """The digits as they were written, of which a float may have lost some."""
+    try:
+        return Decimal(written if float(written) == parsed else repr(parsed))
+    except (ValueError, InvalidOperation):
+        return Decimal(repr(parsed))
+
+
+def _storable(text: str) -> str:
+    try:
+        return str(plain(text))
+    except Invalid as invalid:
+        raise Fault("syntax", str(invalid)) from None
+
+
+def _nth(items: Value, index: Value) -> Value:
+    if not isinstance(items, list) or not is_number(index) or index != int(index):
+        return None
+    return items[int(index)] if -len(items) <= index < len(items) else None
+
+
+def _id_for(type_name: str, key: Value) -> str | None:
+    if not (isinstance(key, str) or is_number(key)):
+        return None
+    return f"{type_name}:{nfc(str(key)).removeprefix(f'{type_name}:')}"

@@ -1,0 +1,344 @@
+"""Turn the statements of an action or a trigger into closures."""
+
+import ast
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from canonlog.compiler.arithmetic import calculate, settled
+from canonlog.compiler.binding.operands import Typed
+from canonlog.compiler.diagnostics import Fault, suggest
+from canonlog.compiler.fields import Field
+from canonlog.compiler.language import kinds
+from canonlog.compiler.language.expressions import ExpressionBinder, Names
+from canonlog.compiler.language.loops import bind_loop
+from canonlog.compiler.language.operators import SIGNS
+from canonlog.compiler.language.source import (
+    called,
+    conjuncts,
+    names_in,
+    sole_argument,
+    unsupported,
+)
+from canonlog.compiler.rules.actions import Action, Editor, Requirement, Statement, Unmet
+from canonlog.compiler.rules.expressions import Local, Subject
+from canonlog.compiler.rules.operands import Constant, Evaluator, Operand, field_value
+from canonlog.compiler.rules.scope import Scope
+from canonlog.compiler.values import Value, members, nfc, show
+
+STEPS_PER_STATEMENT = 10
+
+_Values = dict[str, Value]
+
+
+@dataclass
+class StatementBinder:
+    """`find_action` gives an action by its name, or raises a Fault."""
+
+    expressions: ExpressionBinder
+    names: Names
+    find_action: Callable[[str], Action]
+    writes: set[tuple[str, str]] = field(default_factory=set)
+    creates: set[str] = field(default_factory=set)
+    deletes: set[str] = field(default_factory=set)
+    calls: list[Action] = field(default_factory=list)
+    _assigned: dict[str, ast.Name] = field(default_factory=dict)
+
+    def whole(self, nodes: list[ast.stmt]) -> Statement:
+        body = self._block(nodes)
+        # A misspelt field would otherwise be a local name, and the action would quietly do nothing.
+        for name, node in self._assigned.items():
+            if name not in self.expressions.names_read:
+                own = self.expressions.own_fields(self.names)
+                help = suggest(name, own) or f"to set a field, write ENTITY.{name}"
+                fault = Fault("unknown-field", f"{name} is given a value, and never used", help)
+                raise self.expressions.source.mistake(node, fault)
+        return body
+
+    def _block(self, nodes: list[ast.stmt]) -> Statement:
+        statements = list(map(self._statement, nodes))
+
+        def run(editor: Editor, values: _Values, scope: Scope) -> None:
+            assert scope.work
+            scope.work.spend(STEPS_PER_STATEMENT * len(statements))
+            for statement in statements:
+                statement(editor, values, scope)
+
+        return run
+
+    def _statement(self, node: ast.stmt) -> Statement:
+        rule = self.expressions.rule
+        read_before = len(rule.derived_read)
+        with self.expressions.source.at(node):
+            if (bind := _BINDERS.get(type(node))) is None:
+                raise unsupported(node)
+            statement = bind(self, node)
+        if len(rule.derived_read) == read_before:
+            return statement
+
+        def run_on_fresh_values(editor: Editor, values: _Values, scope: Scope) -> None:
+            editor.refresh()
+            statement(editor, values, scope)
+
+        return run_on_fresh_values
+
+    def _pass(self, node: ast.Pass) -> Statement:
+        return lambda editor, values, scope: None
+
+    def _assert(self, node: ast.Assert) -> Statement:
+        expressions = self.expressions
+        message: Operand = Constant(expressions.source.written(node.test))
+        if node.msg:
+            message, type = expressions.value(node.msg, self.names)
+            with expressions.source.at(node.msg):
+                kinds.require(type, kinds.TEXT)
+        if isinstance(node.test, ast.Tuple):
+            raise Fault("syntax", "this would always hold", 'write assert TEST, "MESSAGE"')
+        expressions.parts = {}
+        check = expressions.check(node.test, self.names._replace(loops=0))
+        requirement, holds = Requirement(check, message, dict(expressions.parts)), check.holds
+
+        def run(editor: Editor, values: _Values, scope: Scope) -> None:
+            if not holds(scope):
+                raise Unmet(requirement, scope)
+
+        return run
+
+    def _if(self, node: ast.If) -> Statement:
+        holds = self.expressions.check(node.test, self.names).holds
+        yes, no = self._block(node.body), self._block(node.orelse)
+        return lambda editor, values, scope: (yes if holds(scope) else no)(editor, values, scope)
+
+    def _for(self, node: ast.For) -> Statement:
+        """It goes through the collection as that was when the loop began."""
+        if node.orelse:
+            raise Fault("syntax", "a for takes no else")
+        outer = self.names
+        loop, self.names = bind_loop(self.expressions, node.target, node.iter, (), outer)
+        body = self._block(node.body)
+        self.names = self.names._replace(loops=outer.loops)
+        if tests := self._narrowing(node):
+            loop, _ = bind_loop(self.expressions, node.target, node.iter, tests, outer)
+
+        def run(editor: Editor, values: _Values, scope: Scope) -> None:
+            for row in loop.rows(scope):
+                values.update(row)
+                body(editor, values, scope)
+
+        return run
+
+    def _narrowing(self, node: ast.For) -> list[ast.expr]:
+        """The tests of an `if` that is a loop's whole body, where that cannot change them."""
+        match node.body:
+            case [ast.If(test, _, [])] if not self.calls:
+                moving = {name for _, name in self.writes} | self._assigned.keys()
+                return [part for part in conjuncts(test) if not _words_in(part) & moving]
+        return []
+
+    def _assign(self, node: ast.Assign) -> Statement:
+        target, *others = node.targets
+        if others:
+            raise Fault("syntax", "assign to one thing at a time")
+        if isinstance(target, ast.Name) and self._is_local(target.id):
+            return self._assign_local(target, node.value)
+        holder, written = self._place(target)
+        value = self._argument(node.value, written)
+        return lambda editor, values, scope: editor.change(
+            holder(scope), written.name, "set", value(scope)
+        )
+
+    def _assign_local(self, target: ast.Name, node: ast.expr) -> Statement:
+        name = target.id
+        if isinstance(node, ast.Call) and called(node) == "create":
+            make, type = self._creation(node)
+            self.expressions.names_read.add(name)
+        else:
+            operand, type = self.expressions.value(node, self.names)
+            value = operand.evaluate
+
+            def make(editor: Editor, scope: Scope) -> Value:
+                return value(scope)
+
+        self._declare(target, type)
+
+        def run(editor: Editor, values: _Values, scope: Scope) -> None:
+            values[name] = make(editor, scope)
+
+        return run
+
+    def _update(self, node: ast.AugAssign) -> Statement:
+        if (sign := SIGNS.get(type(node.op))) is None:
+            raise unsupported(node.op)
+        if isinstance(node.target, ast.Name) and self._is_local(node.target.id):
+            left = ast.copy_location(ast.Name(node.target.id), node.target)
+            whole = ast.copy_location(ast.BinOp(left, node.op, node.value), node)
+            return self._assign_local(node.target, whole)
+        holder, written = self._place(node.target)
+        name = written.name
+        bound = self.expressions.value(node.value, self.names)
+        if written.is_many:
+            like = written if kinds.is_many(bound.field) else written.member
+            bound = self.expressions.like(node.value, bound, like)
+        kinds.require_alike(written, kinds.of_arithmetic(sign, written, bound.field))
+        value = bound.operand.evaluate
+
+        def run(editor: Editor, values: _Values, scope: Scope) -> None:
+            entity_id, amount = holder(scope), value(scope)
+            old = field_value(scope.schema, scope.after, entity_id, name)
+            is_many = written.is_many or isinstance(amount if old is None else old, list)
+            if is_many and sign in ("+", "-"):
+                op = "append" if sign == "+" else "remove"
+                return editor.change(entity_id, name, op, members(amount))
+            if (new := settled(calculate(sign, old, amount))) is None:
+                message = f"{entity_id}.{name} is {show(old)}, and cannot {sign}= {show(amount)}"
+                raise Fault("wrong-type", message, "give it a default" if old is None else None)
+            return editor.change(entity_id, name, "set", new)
+
+        return run
+
+    def _call(self, node: ast.Expr) -> Statement:
+        if not isinstance(call := node.value, ast.Call):
+            help = "to set a field, write one =" if isinstance(call, ast.Compare) else None
+            raise Fault("syntax", "a value by itself does nothing", help)
+        if called(call) == "create":
+            return self._assign_local(ast.copy_location(ast.Name("_"), call), call)
+        if called(call) == "delete":
+            return self._deletion(sole_argument(call))
+        if (name := called(call)) is None:
+            help = "there are no methods: add to a set with +=, and take from it with -="
+            raise Fault("syntax", "only an action, create or delete can be called", help)
+        return self._action_call(self.find_action(name), call)
+
+    def _action_call(self, action: Action, node: ast.Call) -> Statement:
+        if len(node.args) > len(action.params):
+            raise Fault("bad-argument", f"too many arguments for {action}")
+        written = dict(zip(action.params, node.args, strict=False))
+        written |= self._keywords(node, written, action.require_param)
+        given = {name: self._argument(each, action.params[name]) for name, each in written.items()}
+        for name in action.params.keys() - given.keys():
+            action.argument(name, None, self.expressions.rule.reference)
+        self.calls.append(action)
+
+        def run(editor: Editor, values: _Values, scope: Scope) -> None:
+            passed = {name: value(scope) for name, value in given.items()}
+            arguments = {
+                name: action.argument(name, passed.get(name), editor.resolve)
+                for name in action.params
+            }
+            action.run(editor, scope.about(None), arguments)
+
+        return run
+
+    def _creation(self, node: ast.Call) -> tuple[Callable[[Editor, Scope], Value], kinds.Type]:
+        schema = self.expressions.rule.schema
+        match node.args:
+            case [ast.Name(type_name) | ast.Constant(str(type_name))]:
+                schema.require_id(f"{type_name}:x")
+            case _:
+                raise Fault("syntax", "write create(TYPE, field=value, ...)")
+
+        def declared(name: str) -> Field:
+            if name == "id":
+                return Field(name, "any")
+            return schema.require_field(f"{type_name}:*", name).require_writable()
+
+        written = self._keywords(node, {}, declared)
+        given = {name: self._argument(each, declared(name)) for name, each in written.items()}
+        self.creates.add(type_name)
+
+        def create(editor: Editor, scope: Scope) -> Value:
+            return editor.create(type_name, {name: value(scope) for name, value in given.items()})
+
+        return create, kinds.entity(type_name)
+
+    def _deletion(self, node: ast.expr) -> Statement:
+        operand, type = self.expressions.value(node, self.names)
+        type = kinds.member_of(type)
+        kinds.require(type, kinds.entity())
+        self.deletes.update(self._types_of(type))
+        doomed = operand.evaluate
+        return lambda editor, values, scope: editor.delete(members(doomed(scope)))
+
+    def _keywords(
+        self, node: ast.Call, taken: Mapping[str, object], require: Callable[[str], Field]
+    ) -> dict[str, ast.expr]:
+        written: dict[str, ast.expr] = {}
+        for keyword in node.keywords:
+            with self.expressions.source.at(keyword):
+                if keyword.arg is None:
+                    raise Fault("syntax", "** is not part of this language")
+                if keyword.arg in taken or keyword.arg in written:
+                    raise Fault("syntax", f"{keyword.arg} is given twice")
+                written[require(keyword.arg).name] = keyword.value
+        return written
+
+    def _argument(self, node: ast.expr, wanted: Field) -> Evaluator:
+        """A value that is to be stored in a field, or passed as a parameter."""
+        operand, type = self.expressions.value(node, self.names, wanted)
+        with self.expressions.source.at(node):
+            kinds.require_alike(type, wanted)
+        return operand.evaluate
+
+    def _place(self, node: ast.expr) -> tuple[Callable[[Scope], str], Field]:
+        """The entity and the field that are assigned to."""
+        expressions = self.expressions
+        with expressions.source.at(node):
+            match node:
+                case ast.Name(name):
+                    holder = Typed(Subject("self"), expressions.subject_type(self.names))
+                case ast.Attribute(owner, name) | ast.Subscript(owner, ast.Constant(str(name))):
+                    holder = expressions.value(owner, self.names)
+                case _:
+                    raise Fault("syntax", "only a field or a name can be assigned to")
+            name = nfc(name)
+            if name == "id":
+                raise Fault("schema", "an ID never changes")
+            written = expressions.field_of(holder.field, name) or Field(name, "any")
+            written.require_writable()
+        self.writes.update((type_name, name) for type_name in self._types_of(holder.field))
+        text, find = expressions.source.written(node), holder.operand.evaluate
+
+        def entity_id(scope: Scope) -> str:
+            found = find(scope)
+            if isinstance(found, str) and scope.after.entity(found) is not None:
+                return found
+            message = f"{text} cannot be set, because {show(found)} is no entity"
+            raise Fault("unknown-object", message, "test for it first, with if or assert")
+
+        return entity_id, replace(written, name=name)
+
+    def _types_of(self, type: kinds.Type) -> tuple[str, ...]:
+        return type.targets if type and type.targets else tuple(self.expressions.rule.schema.types)
+
+    def _is_local(self, name: str) -> bool:
+        """In a trigger, a bare name is first of all a field."""
+        if name in self.names.locals or self.names.subject is None:
+            return True
+        is_open = not self.expressions.rule.schema.types
+        return not is_open and name not in self.expressions.own_fields(self.names)
+
+    def _declare(self, target: ast.Name, type: kinds.Type) -> None:
+        name = target.id
+        self.expressions.require_free(name)
+        if earlier := self.names.locals.get(name):
+            kinds.require_alike(earlier.field and replace(earlier.field, targets=()), type)
+            type = kinds.either(earlier.field, type) if type else earlier.field
+        self._assigned.setdefault(name, target)
+        local = {name: Typed(Local(name), type)}
+        self.names = self.names._replace(locals={**self.names.locals, **local})
+
+
+_BINDERS: dict[type[ast.stmt], Callable[[StatementBinder, Any], Statement]] = {
+    ast.Pass: StatementBinder._pass,
+    ast.Assert: StatementBinder._assert,
+    ast.If: StatementBinder._if,
+    ast.For: StatementBinder._for,
+    ast.Assign: StatementBinder._assign,
+    ast.AugAssign: StatementBinder._update,
+    ast.Expr: StatementBinder._call,
+}
+
+
+def _words_in(node: ast.expr) -> set[str]:
+    fields = {each.attr for each in ast.walk(node) if isinstance(each, ast.Attribute)}
+    return names_in(node) | fields
