@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from canonlog.compiler.diagnostics import Diagnostic, Location, path_of
 from canonlog.compiler.domain import Domain
-from canonlog.compiler.rules.checks import Contains, Exists, Finding, Predicate
+from canonlog.compiler.rules.checks import Among, Contains, Exists, Finding, Predicate
 from canonlog.compiler.rules.operands import Path
 from canonlog.compiler.rules.rule import Rule, Touches, Tried
 from canonlog.compiler.rules.scope import Scope
@@ -163,7 +163,7 @@ def _grounds(rule: Rule, scope: Scope) -> str | None:
         for guard in rule.guards
         if isinstance(guard, Predicate)
         and not isinstance(guard, Exists)
-        and not (isinstance(guard, Contains) and not guard.positive)
+        and not _rules_out_nothing(guard, scope)
         and isinstance(guard.operand, Path)
     ]
     facts = []
@@ -174,3 +174,11 @@ def _grounds(rule: Rule, scope: Scope) -> str | None:
             since = f" (since event {set_by.seq})" if set_by and is_logged else ""
             facts.append(f"{reading.entity}.{reading.field} is {show(reading.value)}{since}")
     return f"the rule applies because {' and '.join(facts)}" if facts else None
+
+
+def _rules_out_nothing(guard: Predicate, scope: Scope) -> bool:
+    """That something is not in an empty set is no fact worth telling."""
+    if not isinstance(guard, Contains | Among) or guard.positive:
+        return False
+    collection = guard.operand if isinstance(guard, Contains) else guard.against
+    return not any(reading.value for reading in collection.read(scope))

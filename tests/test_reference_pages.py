@@ -5,7 +5,9 @@ import re
 
 import pytest
 
-from canonlog.compiler import documents, fields, ids
+from canonlog.compiler import arithmetic, documents, fields, ids
+from canonlog.compiler.language import loops, source
+from canonlog.compiler.rules import scope
 from canonlog.compiler.spec import DomainSpec
 from canonlog.testing import assert_never, scratch
 from tests.support.given import Given, to, yaml
@@ -40,6 +42,21 @@ def test_each_example_rule_bites(rule, earlier, change):
     world = Given(domain)
     world.accepts(*earlier, creates=["loc:road", *(f"obj:{n}" for n in range(6))])
     assert world.rejects(change).constraint == rule
+
+
+def test_the_example_of_an_action(cli):
+    run_console("docs/actions.md", cli)
+
+
+def test_the_limits_of_expressions():
+    stated = re.findall(r"\| ([\d,]+) \|\n", page("docs/expressions.md"))
+    assert [int(number.replace(",", "")) for number in stated] == [
+        source.MAX_LENGTH,
+        source.MAX_DEPTH,
+        loops.MAX_LOOPS,
+        arithmetic.MAX_DIGITS,
+        scope.MAX_WORK,
+    ]
 
 
 def test_the_example_of_extending():

@@ -102,8 +102,9 @@ actions:
     do: |
       assert speaker.alive, "The dead tell nothing"
       here = speaker.location
-      if here and listener.location and here not in listener.location.within:
-          assert listener.location == here or listener.location in here.within, "A listener must be there to hear"
+      there = listener.location
+      if here and there and here not in there.within and there not in here.within:
+          assert listener.location == speaker.location, "A listener must be there to hear"
       if fact.is_true:
           if not before(fact.id):   # It is new to the story, so the speaker must have known it.
               learn(speaker, fact)

@@ -154,7 +154,7 @@ class Stock:
         literals = [v for o in operands if isinstance(o, Constant) for v in members(o.value)]
         literals += test.states if isinstance(test, Transition) else ()
         for operand in operands:
-            if isinstance(operand, Caller) or isinstance(operand, Attribute):
+            if isinstance(operand, Caller | Attribute):
                 self._note_values(operand.name, literals)
             elif isinstance(operand, Path):
                 self._note_values(operand.fields[-1], literals)

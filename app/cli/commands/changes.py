@@ -24,7 +24,8 @@ def act(
     world: options.WorldName,
     action: Annotated[str, Argument(help="One of those that `canonlog actions` lists.")],
     arguments: Annotated[
-        list[str] | None, Argument(metavar="[NAME=VALUE]...", show_default=False)
+        list[str] | None,
+        Argument(metavar="[NAME=VALUE]...", help="Its arguments.", show_default=False),
     ] = None,
     dry_run: options.DryRun = False,
     by: options.By = "user",
