@@ -282,8 +282,9 @@ book:
   planning: Give each person a proper name, and each part a want, an obstacle and a turn. Resolve every thread by the end.
   writing: Write a scene in the past tense, with action and dialogue.
   cast: {char: 3, loc: 2, clock: 0}
+  # `loc.inside` is both, and so left to the author: a small model would nest places at random.
   fixed: [char.pronouns, fact.is_true, loc.inside]
-  earned: [char.alive, char.believes, char.injuries, obj.left_at, obj.destroyed, thread.status]
+  earned: [char.alive, char.believes, char.injuries, loc.inside, obj.left_at, obj.destroyed, thread.status]
   viewpoint: char
   chapter: clock:story.chapter
   loose_ends: {thread.status: [planted, developing]}

@@ -22,7 +22,8 @@ from canonlog.compiler.values import (
 
 def written(changes: Iterable[Change], *, claims: bool) -> list[StateChange]:
     """One member of a set at a time, so that a plan says no more than it means."""
-    return [step for change in changes for step in _steps(change, claims)]
+    asked = (change for change in changes if not change.is_consequence)
+    return [step for change in asked for step in _steps(change, claims)]
 
 
 def unclaimed(changes: Iterable[StateChange]) -> list[StateChange]:
@@ -32,9 +33,24 @@ def unclaimed(changes: Iterable[StateChange]) -> list[StateChange]:
 
 
 def declared(schema: Schema, entity_id: str, entity: Entity) -> dict[str, Any]:
-    """An entity less what goes without saying."""
+    """An entity less what goes without saying: its defaults, and what is derived."""
     defaults = schema.defaults(entity_id)
-    return {name: value for name, value in entity.items() if not same(value, defaults.get(name))}
+    return {
+        name: entity[name]
+        for name in differences(schema, entity_id, entity, defaults)
+        if name in entity and not schema.is_derived(entity_id, name)
+    }
+
+
+def differences(schema: Schema, entity_id: str, one: Entity, other: Entity) -> list[str]:
+    """The fields in which two versions of an entity differ."""
+
+    def differs(name: str) -> bool:
+        field = schema.field(entity_id, name)
+        is_same = field.same if field and field.is_ordered else same
+        return not is_same(one.get(name), other.get(name))
+
+    return list(filter(differs, {**one, **other}))
 
 
 def applied(change: StateChange, entity: Entity) -> Entity:

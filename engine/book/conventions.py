@@ -112,6 +112,7 @@ class Conventions:
             field
             for name, field in fields.items()
             if name not in COMMON_FIELDS and f"{type_name}.{name}" not in without
+            if not field.derived
         ]
 
     def _check(self) -> None:
