@@ -46,6 +46,11 @@ def member_of(collection: Type) -> Type:
     return collection.member if collection and collection.kind != "any" else None
 
 
+def untargeted(type: Type) -> Type:
+    """For a reference, one to any entity."""
+    return type and replace(type, targets=())
+
+
 def is_many(type: Type) -> bool:
     return type is not None and type.is_many
 
@@ -115,7 +120,8 @@ def either(a: Type, b: Type) -> Type:
 def of_arithmetic(sign: str, a: Type, b: Type) -> Type:
     """Raises a Fault if the sign has no meaning between the two."""
     if is_many(a) and sign in ("+", "-"):
-        require_alike(member_of(a), member_of(b) if is_many(b) else b)
+        # Entities of several types may share a list.
+        require_alike(untargeted(member_of(a)), member_of(b) if is_many(b) else b)
         return either(a, b if is_many(b) else list_of(b))
     left, right = _operand_kind(a), _operand_kind(b)
     if left is None or right is None:

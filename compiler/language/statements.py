@@ -130,10 +130,22 @@ class StatementBinder:
     def _narrowing(self, node: ast.For) -> list[ast.expr]:
         """The tests of an `if` that is a loop's whole body, where that cannot change them."""
         match node.body:
-            case [ast.If(test, _, [])] if not self.calls:
-                moving = {name for _, name in self.writes} | self._assigned.keys()
+            case [ast.If(test, body, [])]:
+                moving = set(self.expressions.rule.schema.derived_names)
+                for each in (each for statement in body for each in ast.walk(statement)):
+                    moving |= self._words_written(each)
                 return [part for part in conjuncts(test) if not _words_in(part) & moving]
         return []
+
+    def _words_written(self, node: ast.AST) -> set[str]:
+        match node:
+            case ast.Name(word, ast.Store()) | ast.Attribute(_, word, ast.Store()):
+                return {word}
+            case ast.Subscript(_, ast.Constant(str(word)), ast.Store()):
+                return {word}
+            case ast.Call(ast.Name(name)):
+                return {word for a in self.calls if a.name == name for _, word in a.writes}
+        return set()
 
     def _assign(self, node: ast.Assign) -> Statement:
         target, *others = node.targets
@@ -179,6 +191,7 @@ class StatementBinder:
         if written.is_many:
             like = written if kinds.is_many(bound.field) else written.member
             bound = self.expressions.like(node.value, bound, like)
+            kinds.require_alike(like, bound.field)
         kinds.require_alike(written, kinds.of_arithmetic(sign, written, bound.field))
         value = bound.operand.evaluate
 
@@ -321,7 +334,7 @@ class StatementBinder:
         name = target.id
         self.expressions.require_free(name)
         if earlier := self.names.locals.get(name):
-            kinds.require_alike(earlier.field and replace(earlier.field, targets=()), type)
+            kinds.require_alike(kinds.untargeted(earlier.field), type)
             type = kinds.either(earlier.field, type) if type else earlier.field
         self._assigned.setdefault(name, target)
         local = {name: Typed(Local(name), type)}
@@ -341,4 +354,5 @@ _BINDERS: dict[type[ast.stmt], Callable[[StatementBinder, Any], Statement]] = {
 
 def _words_in(node: ast.expr) -> set[str]:
     fields = {each.attr for each in ast.walk(node) if isinstance(each, ast.Attribute)}
-    return names_in(node) | fields
+    keys = {each.value for each in ast.walk(node) if isinstance(each, ast.Constant)}
+    return names_in(node) | fields | set(map(str, keys))

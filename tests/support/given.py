@@ -12,11 +12,14 @@ from canonlog.compiler.diagnostics import Invalid, SetBy
 from canonlog.compiler.documents import plain, shaped
 from canonlog.compiler.domain import bind_domain
 from canonlog.compiler.evolution import compile_evolution
+from canonlog.compiler.occasion import Occasion
 from canonlog.compiler.state import Empty, Layer
 from canonlog.compiler.transaction import Transaction
 from canonlog.compiler.verdict import Verdict
 from canonlog.engine.files import yaml_text
 from canonlog.engine.files.domains import load_domain
+
+NOON = Occasion("2026-03-01T12:00:00Z", "a seed")
 
 _parse = cache(yaml_text.parse)
 
@@ -94,13 +97,18 @@ class Given:
             self._take(verdict, "user")
         return verdict
 
-    def when(self, *changes, by="user", allow_violations=False, **rest):
+    def when(self, *changes, by="user", allow_violations=False, occasion=NOON, **rest):
         try:
             transaction = shaped(Transaction, plain({"state_changes": changes, **rest}))
         except Invalid as invalid:
             return Verdict(invalid.diagnostics)
         verdict = compile_transaction(
-            self.domain, self.state, transaction, by=by, allow_violations=allow_violations
+            self.domain,
+            self.state,
+            transaction,
+            by=by,
+            occasion=occasion,
+            allow_violations=allow_violations,
         )
         if verdict.ok:
             self._take(verdict, by)
@@ -158,3 +166,8 @@ def to(target, value, op=None, **rest):
     entity, _, field = target.rpartition(".")
     keys = {key.rstrip("_"): item for key, item in rest.items()} | ({"op": op} if op else {})
     return {"object": entity, "field": field, "to": value, **keys}
+
+
+def call(action, /, **args):
+    """`world.accepts(actions=[call("go", who="Bo", to="road")])`."""
+    return {"name": action, "args": args}

@@ -1,5 +1,6 @@
 """Look for holes in a world's rules."""
 
+import re
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from pathlib import Path
@@ -21,6 +22,8 @@ from canonlog.engine.log.ledger import Ledger, checked_text
 
 command = Commands(Panel.CHECK)
 
+_STRUCTURED = re.compile(r"\s*(?:[{\[#]|-[\s-]|\w+:|\Z)")
+
 
 @command
 def fuzz(
@@ -30,7 +33,7 @@ def fuzz(
     ],
     never: Annotated[
         list[str] | None,
-        Option(metavar="CHECK", help="A check, or a list of them, that should never hold."),
+        Option(metavar="CHECK", help="An expression or a check that should never hold."),
     ] = None,
     seed: Annotated[int, Option(metavar="N", min=0, max=2**63 - 1, help="Seeds the search.")] = 0,
     tries: Annotated[
@@ -64,9 +67,11 @@ def fuzz(
 
 
 def _claim(text: str) -> Any:
-    """YAML takes JSON too, and needs fewer quotes in a shell."""
+    """An expression, or YAML, which takes JSON too and needs fewer quotes in a shell."""
+    if not _STRUCTURED.match(checked_text(text, "--never")):
+        return text
     try:
-        return yaml_text.parse(checked_text(text, "--never"))[0]
+        return yaml_text.parse(text)[0]
     except Invalid as invalid:
         raise InputError("--never cannot be read", invalid.diagnostics) from None
 
