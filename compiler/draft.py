@@ -1,8 +1,8 @@
 """A transaction's result while it is being worked out, one step at a time."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from canonlog.compiler.diagnostics import Location
 from canonlog.compiler.domain import Domain
@@ -13,6 +13,9 @@ from canonlog.compiler.rules.rule import Touches
 from canonlog.compiler.rules.scope import Scope
 from canonlog.compiler.state import Layer, State
 from canonlog.compiler.values import Entity, Number, add, same, subtract
+
+# For each derived field, the entities (None: all) whose value may be out of date.
+Stale: TypeAlias = dict[Derivation, dict[str | None, Location]]
 
 
 class Counted(Layer):
@@ -53,13 +56,12 @@ class Step(NamedTuple):
 
 
 class Draft:
-    def __init__(self, domain: Domain, state: State) -> None:
+    def __init__(self, domain: Domain, state: State, stale: Stale | None = None) -> None:
         self._domain = domain
         self.start = Counted(state, domain)
         self.now = Layer(self.start, domain.index)
         self.touches: dict[tuple[str, str], Location] = {}
-        # For each derived field, the entities (None: all) whose value may be out of date.
-        self._stale: dict[Derivation, dict[str | None, Location]] = {}
+        self._stale = {} if stale is None else stale
 
     def propose(self, entities: Mapping[str, Entity | None], touches: Touches) -> Step:
         """One step on from `now`. Derived fields move with it only if a rule could tell."""
@@ -73,12 +75,23 @@ class Draft:
         self.now.update(step.after.entities, step.after.tallies)
         self.touches.update(step.touches)
 
-    def refresh(self, *, everything: bool = False) -> None:
+    def refresh(self) -> None:
         """Bring derived fields up to date. Raises a Fault if one cannot hold its value."""
-        if everything:
-            self._stale = {derivation: {None: ()} for derivation in self._domain.derivations}
         if self._stale:
             self.touches.update(self._derive(self.now))
+
+    def take(self, effect: Effect, only: Collection[str] | None = None) -> Effect:
+        """Make an effect that creates and changes entities, and give it with what is derived.
+
+        With `only`, the derived fields of all other entities are left stale.
+        """
+        changed = {(change.object, change.field): () for change in effect.changes}
+        touches = {**touches_of(effect.creates, dict.fromkeys(effect.creates, ())), **changed}
+        after = stepped(self._domain, self.now, effect.fold(self.now.entity), touches)
+        self._outdate(touches, self.now, after)
+        self.accept(Step(after, touches))
+        self.touches.update(self._derive(self.now, only))
+        return self.with_derived(effect)
 
     def snapshot(self) -> Layer:
         """`now`, as it will stay."""
@@ -120,11 +133,15 @@ class Draft:
             for derivation, entities in readers.items():
                 self._stale.setdefault(derivation, {}).update(entities)
 
-    def _derive(self, state: Layer) -> Touches:
+    def _derive(self, state: Layer, only: Collection[str] | None = None) -> Touches:
         """Writes to `state`, and gives what moved."""
         domain, moved = self._domain, dict[tuple[str, str], Location]()
         for derivation in domain.derivations:
-            if blamed := self._stale.pop(derivation, None):
+            blamed = self._stale.pop(derivation, {})
+            if only is not None:
+                waiting = self._stale[derivation] = blamed
+                blamed = {i: waiting.pop(i, ()) for i in only if i in waiting or None in waiting}
+            if blamed:
                 entities = derivation.updates(Scope.of(domain.schema, state), blamed)
                 name, anyone = derivation.field.name, blamed.get(None, ())
                 touches = {(i, name): blamed.get(i, anyone) for i in entities}
@@ -132,8 +149,8 @@ class Draft:
                 self._outdate(touches, state, after)
                 state.update(after.entities, after.tallies)
                 moved |= touches
-        # What is left is there only because another type has a field of the same name.
-        self._stale.clear()
+        if only is None:  # What is left was woken by another type's field of the same name.
+            self._stale.clear()
         return moved
 
     def _differs(self, since: State, entity_id: str, name: str) -> bool:
@@ -149,15 +166,3 @@ class Draft:
 def touches_of(entities: Mapping[str, Entity], places: Mapping[str, Location]) -> Touches:
     """For entities that come or go whole."""
     return {(i, name): places[i] for i, entity in entities.items() for name in (ID, *entity)}
-
-
-def derived(domain: Domain, state: State, effect: Effect, *, everything: bool = False) -> Effect:
-    """An effect that creates and changes entities, with what follows for derived fields."""
-    if not domain.derivations:
-        return effect
-    draft = Draft(domain, state)
-    changed = {(change.object, change.field): () for change in effect.changes}
-    touches = {**touches_of(effect.creates, dict.fromkeys(effect.creates, ())), **changed}
-    draft.accept(draft.propose(effect.fold(state.entity), touches))
-    draft.refresh(everything=everything)
-    return draft.with_derived(effect)

@@ -15,7 +15,7 @@ from canonlog.compiler.diagnostics import (
     path_of,
 )
 from canonlog.compiler.domain import Domain
-from canonlog.compiler.draft import derived
+from canonlog.compiler.draft import Draft, Stale
 from canonlog.compiler.effect import Change, Effect
 from canonlog.compiler.fields import NUMERIC, Resolve
 from canonlog.compiler.names import Resolver
@@ -46,13 +46,11 @@ def compile_evolution(
         Change(entity_id, name, (state.entity(entity_id) or {}).get(name), value)
         for (entity_id, name), value in values.items()
     )
-    with located(("types",)):
-        effect = Effect(creation.entities, tuple(changes))
-        effect = (
-            derived(new, _Reindexed(state, new), effect, everything=True)
-            if new.derivations
-            else effect
-        )
+    effect = Effect(creation.entities, tuple(changes))
+    if new.derivations:
+        everything: Stale = {derivation: {None: ()} for derivation in new.derivations}
+        with located(("types",)):
+            effect = Draft(new, _Reindexed(state, new), everything).take(effect)
     after.update(effect.fold(after.entity), {})
 
     found = audit(new, after)

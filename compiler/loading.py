@@ -5,14 +5,14 @@ So neither the order of the rows nor the size of the parts has a bearing on the 
 Rows say how things stand, and not what happens, so they fire no trigger.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from itertools import islice
 from typing import TypeAlias
 
 from canonlog.compiler.creation import Newcomer, create
 from canonlog.compiler.diagnostics import Diagnostic, Fault, Location, SetBy, located
 from canonlog.compiler.domain import Domain
-from canonlog.compiler.draft import Counted, derived, stepped
+from canonlog.compiler.draft import Counted, Draft, Stale, stepped
 from canonlog.compiler.effect import Change, Effect
 from canonlog.compiler.fields import Resolve
 from canonlog.compiler.ids import is_id, type_of
@@ -53,6 +53,7 @@ class Load:
         self._set_by = set_by
         self._tallies = {key: state.tally(key) for key in domain.totals}
         self._earlier: dict[str, Entity | None] = {}
+        self._stale: Stale = {}
         self._awaited: set[str] = set()
         self._sieves = {rule: _Sieve(rule) for rule in domain.rules if _Sieve.suits(rule)}
 
@@ -73,12 +74,17 @@ class Load:
                 changes += self._changes(entity_id, state, rows[entity_id], resolve)
             except Fault as fault:
                 faults.append(fault.at((entity_id,), object=entity_id))
-        with located(()):
-            effect = derived(self._domain, state, Effect(creation.entities, tuple(changes)))
+        effect = self._with_derived(state, Effect(creation.entities, tuple(changes)), only=rows)
         self._awaited -= effect.creates.keys()
         self._awaited |= new.keys() - effect.creates.keys()
         self._sift(state, effect)
         return Verdict(tuple(faults), effect, self._take(state, effect))
+
+    def last_part(self, state: State) -> Verdict:
+        """What is derived from the rows in other entities. A sum over many parts is done once."""
+        effect = self._with_derived(state, Effect(), only=None)
+        self._sift(state, effect)
+        return Verdict((), effect, self._take(state, effect))
 
     def has_touched(self, entity_id: str) -> bool:
         return entity_id in self._earlier
@@ -98,7 +104,8 @@ class Load:
                     yield fault.at((referrer,), object=referrer, field=name, actual=target)
 
     def violations(self, state: State) -> Iterator[Diagnostic]:
-        """`state` is the one that the last part left."""
+        """`state` is the one that `last_part` left."""
+        assert not any(self._stale.values())
         domain = self._domain
         undone = Undone(state, self._earlier, domain.index, self._tallies, self._set_by)
         before, after = Counted(undone, domain), Counted(state, domain)
@@ -122,6 +129,12 @@ class Load:
             # A subject answers for itself if it is a row, and no one row answers for the world.
             subjects |= {i: (i,) if i else () for i in subjects if not i or i in self._earlier}
             yield from self._judge.instances({rule: subjects}, before, after, {})
+
+    def _with_derived(self, state: State, effect: Effect, only: Collection[str] | None) -> Effect:
+        if not self._domain.derivations:
+            return effect
+        with located(()):
+            return Draft(self._domain, state, self._stale).take(effect, only)
 
     def _resolver(self, state: State) -> Resolve:
         """A full ID may be that of a row in a later part."""

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from canonlog.compiler.diagnostics import Diagnostic
+from canonlog.compiler.diagnostics import Diagnostic, Invalid
 from canonlog.compiler.documents import plain
 from canonlog.compiler.effect import Effect
 from canonlog.compiler.ids import type_of
@@ -38,7 +38,29 @@ class Loader:
     def add(self, rows: Mapping[str, Entity], sources: Sources) -> Verdict:
         """The rows without a fault are written as one event, if they change anything."""
         self._note_unused(rows)
-        verdict = self._load.part(self.writer.view.state, plain(rows))
+        return self._write(self._load.part(self.writer.view.state, plain(rows)), sources)
+
+    def settle(self) -> Iterator[Diagnostic]:
+        """Judges references and constraints, and must be read to its end."""
+        try:
+            self._write(self._load.last_part(self.writer.view.state), {})
+        except Invalid as invalid:
+            self.is_sound = False
+            yield from invalid.diagnostics
+            return
+        state, is_sound = self.writer.view.state, True
+        for found in self._load.dangling(state):
+            is_sound = False
+            yield found
+        for found in self._load.violations(state):
+            is_sound &= self._allow_violations or found.severity != "error"
+            yield replace(found, severity="warning") if self._allow_violations else found
+        self.is_sound = is_sound
+
+    def abandon(self) -> None:
+        self.is_sound = False
+
+    def _write(self, verdict: Verdict, sources: Sources) -> Verdict:
         effect = verdict.effect
         if touched := {*effect.creates, *(change.object for change in effect.changes)}:
             self.is_sound = False
@@ -54,20 +76,6 @@ class Loader:
             self.writer.append(Verdict((), effect, verdict.tallies), self._by, content)
         self.writer.flush()
         return verdict
-
-    def settle(self) -> Iterator[Diagnostic]:
-        """Judges references and constraints, and must be read to its end."""
-        state, is_sound = self.writer.view.state, True
-        for found in self._load.dangling(state):
-            is_sound = False
-            yield found
-        for found in self._load.violations(state):
-            is_sound &= self._allow_violations or found.severity != "error"
-            yield replace(found, severity="warning") if self._allow_violations else found
-        self.is_sound = is_sound
-
-    def abandon(self) -> None:
-        self.is_sound = False
 
     def _note_unused(self, ids: Collection[str]) -> None:
         stored, load = self.writer.stored, self._load

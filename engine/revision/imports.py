@@ -59,6 +59,9 @@ def compile_parts(
         after.update(verdict.effect.fold(after.entity), verdict.tallies)
         found += verdict.diagnostics
         effects.append(verdict.effect)
+    verdict = load.last_part(after)
+    after.update(verdict.effect.fold(after.entity), verdict.tallies)
+    effects.append(verdict.effect)
     found += islice(load.dangling(after), MAX_FAULTS)
     found += admitted(load.violations(after), ("constraint",) if allow_violations else ())
     return Verdict(tuple(found), whole_effect(effects), after.tallies)

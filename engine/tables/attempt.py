@@ -109,7 +109,7 @@ class Attempt:
                 self.refuse(found, place)
         effect, sample = verdict.effect, self.sample
         self.created += len(effect.creates)
-        self.changed += len({change.object for change in effect.changes})
+        self.changed += len({change.object for change in effect.changes if not change.cause})
         creates = islice(effect.creates.items(), _SAMPLED - len(sample.creates))
         changes = (sample.changes + effect.changes[:_SAMPLED])[:_SAMPLED]
         self.sample = Effect({**sample.creates, **dict(creates)}, changes)

@@ -104,4 +104,5 @@ def test_an_import_derives_across_its_parts_and_passes_over_the_column():
         verdict = load.part(state, rows)
         assert verdict.ok
         state.update(verdict.effect.fold(state.entity), verdict.tallies)
+    state.update(load.last_part(state).effect.fold(state.entity), {})
     assert [state.entity(f"customer:{name}")["spent"] for name in ("ann", "bo")] == ["0.40", "2"]

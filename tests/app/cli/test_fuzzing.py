@@ -21,7 +21,7 @@ def test_a_person_sees_the_steps(cli):
     claim = "{type: equals, object: Mei, field: alive, value: false}"
     shown = cli("fuzz", "narrative-example", "--never", claim, "--tries", 40, "--by", "gm").out
     assert "  1. char:mei.alive: true → false (--by gm)\n" in shown
-    assert "1 of 6 claims broken in 40 tries (seed 0)" in shown
+    assert "1 of 7 claims broken in 40 tries (seed 0)" in shown
 
 
 def test_finding_nothing_is_not_called_a_proof(cli):
