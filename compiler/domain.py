@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 from canonlog.compiler.binding.actions import bind_actions, bind_triggers
 from canonlog.compiler.binding.checks import CheckBinder
-from canonlog.compiler.binding.claims import ClaimSpec, bind_claim
+from canonlog.compiler.binding.claims import WrittenClaim, bind_claim
 from canonlog.compiler.binding.derived import bind_derivations
 from canonlog.compiler.binding.operands import placed
 from canonlog.compiler.binding.rules import bind_rule
@@ -26,7 +26,7 @@ from canonlog.compiler.spec import ConstraintSpec, DomainSpec
 from canonlog.compiler.state import Empty, Layer, State
 from canonlog.compiler.values import nfc, show
 
-PlacedClaim: TypeAlias = tuple[ClaimSpec, Location]
+PlacedClaim: TypeAlias = tuple[WrittenClaim, Location]
 
 # With any other fault, there is no telling what the transaction would do.
 LOWERABLE = ("stale-from", "unknown-assertion", "assertion-failed", "quote-not-found")

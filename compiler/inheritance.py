@@ -1,21 +1,27 @@
-"""`extends`: a domain written as its differences from another."""
+"""`extends`: a domain written as its differences from another.
 
+The result is validated, and not the differences, so whatever is not of the shape expected here is
+passed on as it is.
+"""
+
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from canonlog.compiler.diagnostics import mistake, suggest
+from canonlog.compiler.spec import many
 from canonlog.compiler.values import show
 
-# Below this depth, what the user wrote replaces what the base has: a field, a value, an action.
-_MERGED_TO_DEPTH = {
-    "types": 3, "entities": 2, "actions": 1, "assertions": 1, "severity": 1, "book": 1,
-}  # fmt: skip
+_Merge = Callable[[Any, Any], Any]
+
 _LISTED_BY_ID = ("constraints", "triggers")
+# What a field has by virtue of its type, and so loses with it.
+_OF_THE_TYPE = ("of", "to", "values", "default", "derived")
 
 
 def extend(base: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
     """Own list items come first, so that a mistake's path still points into the user's file."""
     without, actions = own.get("without") or [], base.get("actions") or {}
-    rules = [rule["id"] for key in _LISTED_BY_ID for rule in base.get(key) or []]
+    rules = {rule["id"]: rule for key in _LISTED_BY_ID for rule in base.get(key) or []}
     for index, name in enumerate(without):
         if name not in (*rules, *actions):
             message = f"{own['extends']} has no constraint, trigger or action {show(name)}"
@@ -23,24 +29,97 @@ def extend(base: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
 
     base = base | {"actions": {name: a for name, a in actions.items() if name not in without}}
     merged = base | {key: value for key, value in own.items() if value is not None}
-    left_out = set(without)
+    for key, merge in _MERGES.items():
+        merged[key] = _each(merge)(base.get(key), own.get(key))
     for key in _LISTED_BY_ID:
-        listed = own.get(key) or []
-        left_out |= (dropped := {*without, *(rule["id"] for rule in listed)})
-        merged[key] = listed + [rule for rule in base.get(key) or [] if rule["id"] not in dropped]
-    # What the base believes cannot happen is no longer promised once its rules are taken away.
-    promised = [] if left_out.intersection(rules) else base.get("never") or []
-    merged["never"] = (own.get("never") or []) + promised
-    for key, depth in _MERGED_TO_DEPTH.items():
-        merged[key] = _merged(base.get(key), own.get(key), depth)
+        inherited = {rule["id"]: rule for rule in base.get(key) or [] if rule["id"] not in without}
+        merged[key] = _rules(inherited, own.get(key) or [])
+    if isinstance(claims := own.get("never") or [], list):
+        merged["never"] = [*claims, *_still_promised(base.get("never") or [], rules, merged)]
     return {key: value for key, value in merged.items() if key not in ("extends", "without")}
 
 
-def _merged(base: Any, own: Any, depth: int) -> Any:
-    if depth == 0 or not isinstance(base or {}, dict) or not isinstance(own or {}, dict):
+def _each(merge: _Merge) -> _Merge:
+    """Joins two mappings, with `merge` for a name that both have."""
+
+    def joined(base: Any, own: Any) -> Any:
+        if not isinstance(own or {}, dict):
+            return own
+        base, own = base or {}, own or {}
+        return base | {key: merge(base[key], v) if key in base else v for key, v in own.items()}
+
+    return joined
+
+
+def _replaced(base: Any, own: Any) -> Any:
+    return own
+
+
+def _key_by_key(base: dict[str, Any], own: Any, stale: tuple[str, ...] = ()) -> Any:
+    """Null takes a key away."""
+    if not isinstance(own, dict):
         return own
-    base = base or {}
-    return base | {
-        key: _merged(base[key], value, depth - 1) if key in base else value
-        for key, value in (own or {}).items()
-    }
+    kept = {key: value for key, value in base.items() if key not in stale}
+    return {key: value for key, value in (kept | own).items() if value is not None}
+
+
+def _type(base: Any, own: Any) -> Any:
+    if not isinstance(own or {}, dict):
+        return own
+    base, own = base or {}, own or {}
+    fields = _each(_field)(base.get("fields"), own.get("fields"))
+    return base | own | ({"fields": fields} if fields or "fields" in own else {})
+
+
+def _field(base: dict[str, Any], own: Any) -> Any:
+    keys = [key for key in ("type", "of") if isinstance(own, dict) and key in own and key in base]
+    is_retyped = any(own[key] != base[key] for key in keys)
+    return _key_by_key(base, own, _OF_THE_TYPE if is_retyped else ())
+
+
+def _action(base: dict[str, Any], own: Any) -> Any:
+    """With parameters and statements of its own, it is another action under the old name."""
+    is_whole = isinstance(own, dict) and "params" in own and "do" in own
+    return own if is_whole else _key_by_key(base, own)
+
+
+_MERGES: dict[str, _Merge] = {
+    "types": _type,
+    "entities": _each(_replaced),
+    "actions": _action,
+    "assertions": _replaced,
+    "severity": _replaced,
+    "book": _replaced,
+}
+
+
+def _rules(inherited: dict[str, dict[str, Any]], own: Any) -> Any:
+    if not isinstance(own, list):
+        return own
+    rules = []
+    for rule in own:
+        name = rule.get("id") if isinstance(rule, dict) else None
+        if isinstance(name, str) and name in inherited:
+            # A structured check says by itself which entities it is about, and when.
+            stale = ("for", "when") if _names_an_object(rule.get("check")) else ()
+            rule = _key_by_key(inherited.pop(name), rule, stale)
+        rules.append(rule)
+    return [*rules, *inherited.values()]
+
+
+def _names_an_object(check: Any) -> bool:
+    if isinstance(check, list):
+        return any(map(_names_an_object, check))
+    return isinstance(check, dict) and ("object" in check or _names_an_object([*check.values()]))
+
+
+def _still_promised(
+    claims: list[Any], rules: dict[str, dict[str, Any]], merged: dict[str, Any]
+) -> Iterator[Any]:
+    """Those of the base's claims whose rules are all still there, if only in other words."""
+    kept = [rule for key in _LISTED_BY_ID for rule in many(merged[key]) if isinstance(rule, dict)]
+    substances = [rule | {"rule": None} for rule in kept]
+    for claim in claims:
+        needed = many(claim.get("rests_on")) if isinstance(claim, dict) else []
+        if all(rules[name] | {"rule": None} in substances for name in needed):
+            yield claim

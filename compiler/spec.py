@@ -178,6 +178,24 @@ class TypeSpec(Shape):
     secret: SecretSpec | None = None
 
 
+class ClaimSpec(Shape):
+    """A claim with the rules that keep it. A domain that extends this one loses it with them."""
+
+    claim: OneOrMany[Condition]
+    rests_on: OneOrMany[str]
+
+
+def _form_of_claim(value: Any) -> str:
+    is_resting = "claim" in value if isinstance(value, dict) else isinstance(value, ClaimSpec)
+    return "<resting>" if is_resting else "<bare>"
+
+
+_Claim: TypeAlias = Annotated[
+    Annotated[ClaimSpec, Tag("<resting>")] | Annotated[OneOrMany[Condition], Tag("<bare>")],
+    Discriminator(_form_of_claim),
+]
+
+
 class DomainSpec(Shape):
     """Types, starting entities and rules."""
 
@@ -193,6 +211,6 @@ class DomainSpec(Shape):
     actions: MappingOrBlank[dict[str, ActionSpec]] = {}
     triggers: ListOrBlank[TriggerSpec] = []
     assertions: MappingOrBlank[dict[str, Condition]] = {}
-    never: ListOrBlank[OneOrMany[Condition]] = []
+    never: ListOrBlank[_Claim] = []
     severity: MappingOrBlank[dict[str, Severity]] = {}
     require_quotes: bool = False

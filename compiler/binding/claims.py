@@ -15,14 +15,14 @@ from canonlog.compiler.language.source import Source, conjuncts
 from canonlog.compiler.rules.checks import Combination
 from canonlog.compiler.rules.expressions import Subject
 from canonlog.compiler.rules.rule import Claim, Rule
-from canonlog.compiler.spec import CheckSpec, ConstraintSpec
+from canonlog.compiler.spec import CheckSpec, ClaimSpec, ConstraintSpec
 
-ClaimSpec: TypeAlias = str | CheckSpec | list[str | CheckSpec]
+WrittenClaim: TypeAlias = ClaimSpec | str | CheckSpec | list[str | CheckSpec]
 _Placed: TypeAlias = tuple[CheckSpec, Location]
 
 
-def bind_claim(new_binder: Callable[[], CheckBinder], spec: ClaimSpec, at: Location) -> Claim:
-    checks = placed(spec, at)
+def bind_claim(new_binder: Callable[[], CheckBinder], spec: WrittenClaim, at: Location) -> Claim:
+    checks = placed(spec.claim, (*at, "claim")) if isinstance(spec, ClaimSpec) else placed(spec, at)
     if not checks:
         raise mistake(at, "a claim needs at least one check")
     heading = ConstraintSpec.model_construct(id=path_of(at))

@@ -68,11 +68,14 @@ constraints:
 # What these rules should make impossible. `canonlog fuzz` looks for a way.
 never:
   # A term is introduced before what it builds on.
-  - any(t.introduced and any(not base.introduced for base in t.builds_on) for t in term)
+  - rests_on: introduced-before-use
+    claim: any(t.introduced and any(not base.introduced for base in t.builds_on) for t in term)
   # A term is redefined.
-  - any(before(t.introduced) and t.definition != before(t.definition) for t in term)
+  - rests_on: one-definition
+    claim: any(before(t.introduced) and t.definition != before(t.definition) for t in term)
   # Two variables share a symbol.
-  - {not: {type: unique, object: "var:*", field: symbol}}
+  - rests_on: one-meaning-per-symbol
+    claim: {not: {type: unique, object: "var:*", field: symbol}}
 
 # How `canonlog book` plans and writes in this domain.
 book:

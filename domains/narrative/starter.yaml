@@ -261,20 +261,26 @@ constraints:
 # What these rules should make impossible. `canonlog fuzz` looks for a way.
 never:
   # A dead character is handed something.
-  - any(before(o.id) and changed(o.holder) and o.holder.alive == False for o in obj)
+  - rests_on: dead-take-nothing
+    claim: any(before(o.id) and changed(o.holder) and o.holder.alive == False for o in obj)
   # Something passes straight between two places, neither of which is inside another.
-  - >
-    any(changed(o.holder) and o.holder.location != before(o.holder).location for o in obj
-        if o.holder.location and not o.holder.location.inside
-        if before(o.holder).location and not before(o.holder).location.inside)
+  - rests_on: hand-to-hand
+    claim: >
+      any(changed(o.holder) and o.holder.location != before(o.holder).location for o in obj
+          if o.holder.location and not o.holder.location.inside
+          if before(o.holder).location and not before(o.holder).location.inside)
   # The dead rise.
-  - any(before(c.alive) == False and c.alive for c in char)
+  - rests_on: death-is-final
+    claim: any(before(c.alive) == False and c.alive for c in char)
   # Someone knows what is false.
-  - any(any(not fact.is_true for fact in c.knows) for c in char)
+  - rests_on: knowledge-is-true
+    claim: any(any(not fact.is_true for fact in c.knows) for c in char)
   # A resolved thread is taken up again, or dropped.
-  - any(before(t.status) == "resolved" and changed(t.status) for t in thread)
+  - rests_on: thread-status
+    claim: any(before(t.status) == "resolved" and changed(t.status) for t in thread)
   # Something is both held and left somewhere.
-  - any(o.holder and o.left_at for o in obj)
+  - rests_on: held-or-left
+    claim: any(o.holder and o.left_at for o in obj)
 
 # How `canonlog book` plans and writes in this domain.
 book:

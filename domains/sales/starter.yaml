@@ -130,10 +130,14 @@ constraints:
 # What these rules should make impossible. `canonlog fuzz` looks for a way.
 never:
   # A Lost deal becomes Won.
-  - any(before(d.stage) == "Lost" and d.stage == "Won" for d in deal)
+  - rests_on: [stage-order, closed-is-frozen]
+    claim: any(before(d.stage) == "Lost" and d.stage == "Won" for d in deal)
   # What a Won deal was worth is changed afterwards.
-  - any(before(d.stage) == "Won" and d.close_value != before(d.close_value) for d in deal)
+  - rests_on: closed-is-frozen
+    claim: any(before(d.stage) == "Won" and d.close_value != before(d.close_value) for d in deal)
   # A deal is Won for no stated value.
-  - any(d.stage == "Won" and d.close_value == None for d in deal)
+  - rests_on: won-has-value
+    claim: any(d.stage == "Won" and d.close_value == None for d in deal)
   # A deal goes back to Prospecting.
-  - any(before(d.stage) == "Engaging" and d.stage == "Prospecting" for d in deal)
+  - rests_on: stage-order
+    claim: any(before(d.stage) == "Engaging" and d.stage == "Prospecting" for d in deal)

@@ -107,7 +107,10 @@ def _read(source: str | os.PathLike[str], origin: Origin) -> Any:
 
 def _expanded(document: Any) -> Any:
     """A world stores its whole domain, so that it never depends on what a later release ships."""
-    spec = shaped(DomainSpec, document)
+    heading = document
+    if isinstance(document, dict):  # The rest may be whole only once it is merged.
+        heading = {key: document[key] for key in ("extends", "without") if key in document}
+    spec = shaped(DomainSpec, heading)
     if spec.extends is None:
         if spec.without:
             raise mistake(("without",), '"without" goes only with "extends"')

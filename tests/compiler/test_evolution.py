@@ -3,6 +3,8 @@ import pytest
 from canonlog.compiler.diagnostics import Diagnostic, Invalid, SetBy
 from canonlog.compiler.effect import Change, Effect
 from canonlog.compiler.inheritance import extend
+from canonlog.engine.errors import InputError
+from canonlog.engine.files.domains import load_domain
 from tests.support.given import TOWN, Given, ruled, to, town, yaml
 
 RICH = "{type: range, object: 'char:*', field: gold, min: 6}"
@@ -174,8 +176,8 @@ def test_a_rule_that_names_nobody_gets_a_warning():
 BASE = TOWN | yaml("""
     name: base
     prose: Be brief.
-    constraints: [{id: a, rule: old}, {id: b}]
-    never: [base claim]
+    constraints: [{id: a, rule: old, for: char, when: alive, check: gold}, {id: b}]
+    never: [base claim, {claim: of a, rests_on: a}, {claim: of both, rests_on: [a, b]}]
     assertions: {x: {type: exists, field: $by}}
     severity: {stale-from: warning}
 """)
@@ -195,26 +197,75 @@ def test_extending_adds_to_types_and_entities():
     """))  # fmt: skip
     assert (merged["name"], merged["prose"], "extends" in merged) == ("mine", "Be brief.", False)
     assert merged["types"] == TOWN["types"] | {
-        "loc": {"fields": {"capacity": {"type": "float"}, "dry": {"type": "bool"}}},
+        "loc": {
+            "fields": {"capacity": {"type": "float", "nullable": True}, "dry": {"type": "bool"}}
+        },
         "ship": None,
     }
     assert merged["entities"] == TOWN["entities"] | {"loc:inn": {"name": "the inn", "capacity": 9}}
     assert [rule["id"] for rule in merged["constraints"]] == ["c", "a", "b"]
-    assert merged["never"] == ["own claim", "base claim"]
+    assert merged["never"] == ["own claim", *BASE["never"]]
     assert merged["assertions"] == {"x": {"not": {"type": "exists", "field": "$by"}}}
     assert merged["severity"] == {"stale-from": "warning", "unknown-assertion": "warning"}
 
 
+A = BASE["constraints"][0]
+WHOLE = {"type": "exists", "object": "obj:*", "field": "price"}
+
+
 @pytest.mark.parametrize(
-    ("own", "constraints"),
+    ("own", "rule", "claims"),
     [
-        ({"without": ["a"]}, [{"id": "b"}]),
-        ({"constraints": [{"id": "a", "rule": "new"}]}, [{"id": "a", "rule": "new"}, {"id": "b"}]),
+        ({"rule": "new"}, A | {"rule": "new"}, 3),
+        ({"severity": "warning"}, A | {"severity": "warning"}, 1),
+        ({"check": "gold > 1"}, A | {"check": "gold > 1"}, 1),
+        ({"when": None}, {"id": "a", "rule": "old", "for": "char", "check": "gold"}, 1),
+        ({"check": WHOLE}, {"id": "a", "rule": "old", "check": WHOLE}, 1),
     ],
 )
-def test_dropping_or_replacing_a_rule_drops_the_claims_of_the_base(own, constraints):
-    merged = extend(BASE, {"extends": "base"} | own)
-    assert (merged["constraints"], merged["never"], "without" in merged) == (constraints, [], False)
+def test_a_rule_is_merged_key_by_key_and_keeps_its_claims_if_only_reworded(own, rule, claims):
+    merged = extend(BASE, {"extends": "base", "constraints": [{"id": "a"} | own]})
+    assert merged["constraints"] == [rule, {"id": "b"}]
+    assert merged["never"] == BASE["never"][:claims]
+
+
+def test_leaving_a_rule_out_drops_only_the_claims_that_rest_on_it():
+    merged = extend(BASE, {"extends": "base", "without": ["b"]})
+    assert (merged["constraints"], merged["never"]) == ([A], BASE["never"][:2])
+    assert "without" not in merged
+
+
+@pytest.mark.parametrize(
+    ("own", "field"),
+    [
+        ({"ask": "So?"}, {"type": "bool", "default": True, "hidden": True, "ask": "So?"}),
+        ({"type": "bool", "hidden": None}, {"type": "bool", "default": True}),
+        ({"type": "text"}, {"type": "text", "hidden": True}),
+    ],
+)
+def test_a_field_is_merged_key_by_key(own, field):
+    domain, _ = load_domain(
+        {
+            "extends": "narrative",
+            "types": {"fact": {"fields": {"is_true": own}}},
+            "actions": {"go": {"description": "Someone rides."}},
+        }
+    )
+    assert domain.document["types"]["fact"]["fields"]["is_true"] == field
+    assert domain.schema.types["fact"].known_through
+    assert (domain.actions["go"].description, len(domain.actions["go"].params)) == (
+        "Someone rides.",
+        2,
+    )
+
+
+@pytest.mark.parametrize(
+    "key", ["types", "entities", "constraints", "triggers", "actions", "never"]
+)
+@pytest.mark.parametrize("value", [7, [7], {"char": 7, "go": 7}, [{"id": ["a"]}]])
+def test_a_difference_of_the_wrong_shape_is_a_mistake(key, value):
+    with pytest.raises(InputError):
+        load_domain({"extends": "narrative", key: value})
 
 
 def test_without_must_name_a_rule_of_the_base():

@@ -2,6 +2,7 @@
 
 import pytest
 
+from canonlog.compiler.spec import many
 from canonlog.engine.files.domains import shipped as shipped_files
 from canonlog.engine.fuzz import search
 from canonlog.engine.log import worlds
@@ -52,3 +53,10 @@ def test_without_a_rule_the_hole_is_found_and_shrunk(name, rule, claim, transact
         *earlier, last = ledger.apply(counterexample, "user")
     assert all(receipt.ok for receipt in earlier)
     assert [d.constraint for d in last.diagnostics if d.severity == "error"] == [rule]
+
+
+@pytest.mark.parametrize("name", shipped_files())
+def test_each_claim_rests_on_rules_that_are_there(name):
+    domain = shipped(name)
+    needed = {rule for claim in domain["never"] for rule in many(claim["rests_on"])}
+    assert needed <= {rule["id"] for rule in domain["constraints"]}
