@@ -20,7 +20,7 @@ from canonlog.engine.log.events import Event
 from canonlog.engine.log.integrity import Verification
 from canonlog.engine.log.ledger import Ledger
 from canonlog.engine.log.queries import FieldChange, Findings, Snapshot
-from canonlog.engine.log.receipt import Receipt
+from canonlog.engine.log.receipt import Evolution, Receipt
 from canonlog.engine.log.store import LAST
 from canonlog.engine.loop.loop import DEFAULT_ATTEMPTS, Outcome, carry_out
 from canonlog.engine.loop.prompt import DEFAULT_BUDGET, Task, build_prompt
@@ -242,7 +242,8 @@ class World:
         allow_violations: bool = False,
         dry_run: bool = False,
         by: str = "user",
-    ) -> Receipt:
+    ) -> Evolution:
+        """Change the domain by an event, unless the present state breaks the new one."""
         return self._ledger.evolve(domain, by, allow_violations=allow_violations, dry_run=dry_run)
 
     def fork(self, name: str, *, at: int | None = None) -> "World":

@@ -99,7 +99,7 @@ class Game:
             raise InputError("there is nothing to retry yet")
         with worlds.opened(self.world, self.branch) as ledger:
             if ledger.head() == self._last_scene:
-                earlier, [scene] = branches.undo(ledger)
+                earlier, [scene], _ = branches.undo(ledger)
                 self.branch = None
                 where = f"now on {earlier.branch}, and {ledger.branch} is as it was"
                 self.conversation.out.note(f"undid event {scene.seq}: {where}")

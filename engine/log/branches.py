@@ -29,8 +29,11 @@ class Summary(NamedTuple):
 
 
 class Undone(NamedTuple):
+    """`deeds` names the steps that took several events, which are not among `events`."""
+
     ledger: Ledger
     events: list[Event]
+    deeds: list[str]
 
 
 def summaries(store: Store) -> list[Summary]:
@@ -65,7 +68,7 @@ def switch(store: Store, name: str) -> Ledger:
 def undo(ledger: Ledger, steps: int = 1) -> Undone:
     """Go on from an earlier event, on a new current branch. The old one keeps all its events.
 
-    A step is an event, or a whole import.
+    A step is an event, a whole import, or all that `note_step` was told of.
     """
     store = ledger.store
     with store.writing():
@@ -74,15 +77,22 @@ def undo(ledger: Ledger, steps: int = 1) -> Undone:
             raise InputError("there is nothing to undo: the world is at its first event")
         if steps < 1:
             raise InputError(f"at least 1 step must be undone, not {steps:,}")
+        noted = {note["ends"]: note for note in store.notes.read("steps")}
+        undone, deeds = list[Event](), list[str]()
         for taken in range(steps):
             if kept.seq == 1:
                 raise InputError(f"from 1 to {taken:,} steps can be undone, not {steps:,}")
-            kept = event_at(ledger, start_of(kept) - 1)
-        undone = list(ledger.events(kept.seq + 1))
+            if step := noted.get(kept.hash):
+                ledger = Ledger(store, step["began_on"])
+                kept = event_at(ledger, step["began_at"])
+                deeds.append(step["deed"])
+            else:
+                undone[:0] = ledger.events(start_of(kept), kept.seq)
+                kept = event_at(ledger, start_of(kept) - 1)
         # From the branch that holds the event, so that undo after undo builds no long ancestry.
         earlier = add(Ledger(store, kept.branch), unused_name(store, "undo"), kept.seq)
         make_current(earlier)
-    return Undone(earlier, undone)
+    return Undone(earlier, undone, deeds)
 
 
 def event_at(ledger: Ledger, seq: int) -> Event:
@@ -135,6 +145,13 @@ def add(parent: Ledger, name: str, seq: int) -> Ledger:
     parent.store.log.add_branch(Branch(name, parent.branch, seq, now()))
     project(parent.store, name)
     return Ledger(parent.store, name)
+
+
+def note_step(start: Ledger, seq: int, end: Ledger, deed: str) -> None:
+    """Have `undo` take back as one all that led from an event to the head of a branch."""
+    if (end.branch, end.head().seq) not in ((start.branch, seq), (start.branch, seq + 1)):
+        began = {"began_on": start.branch, "began_at": seq}
+        end.note("steps", {"ends": end.head().hash, "deed": deed, **began})
 
 
 def make_current(ledger: Ledger) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any
 
+from canonlog.compiler.comparison import rule_changes
 from canonlog.compiler.diagnostics import Diagnostic, Invalid, suggest
 from canonlog.compiler.documents import plain
 from canonlog.compiler.domain import Domain
@@ -18,7 +19,7 @@ from canonlog.engine.log.events import MAIN, Event, Head, checked_time
 from canonlog.engine.log.events import now as present_time
 from canonlog.engine.log.loader import Loader
 from canonlog.engine.log.recall import recall
-from canonlog.engine.log.receipt import Receipt
+from canonlog.engine.log.receipt import Evolution, Receipt
 from canonlog.engine.log.states import Present, View
 from canonlog.engine.log.store import LAST, Branch, NoteKind, Store, persisting
 from canonlog.engine.log.writer import Writer
@@ -53,7 +54,7 @@ class Ledger:
         if not receipt.ok:
             message = "the world was not created: its starting entities break its rules"
             raise RejectedError(message, receipt.diagnostics)
-        return receipt
+        return Receipt(True, receipt.seq, receipt.diagnostics, receipt.effect)
 
     @contextmanager
     def writer(self, *, dry_run: bool = False, real_dice: bool = False) -> Iterator[Writer]:
@@ -129,15 +130,17 @@ class Ledger:
 
     def evolve(
         self, source: DomainLike, by: str, *, allow_violations: bool = False, dry_run: bool = False
-    ) -> Receipt:
+    ) -> Evolution:
         domain, origin = load_domain(source)
         with origin.reporting(), self.writer(dry_run=dry_run) as writer:
+            rules = rule_changes(writer.view.domain.spec, domain.spec)
             receipt = writer.evolve(
                 domain, checked_text(by, "by"), allow_violations=allow_violations, dry_run=dry_run
             )
             if not dry_run:
                 writer.flush()
-        return replace(receipt, diagnostics=origin.locate(receipt.diagnostics))
+        diagnostics = origin.locate(receipt.diagnostics)
+        return Evolution(receipt.ok, receipt.seq, diagnostics, receipt.effect, rules)
 
     def head(self) -> Head:
         with self.store.reading():

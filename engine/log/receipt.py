@@ -19,3 +19,13 @@ class Receipt:
     def to_json(self) -> dict[str, Any]:
         diagnostics = [diagnostic.to_json() for diagnostic in self.diagnostics]
         return {"ok": self.ok, "seq": self.seq, "diagnostics": diagnostics}
+
+
+@dataclass(frozen=True)
+class Evolution(Receipt):
+    """The answer to a new domain. `rules` names those that it `adds`, `changes` and `removes`."""
+
+    rules: dict[str, list[str]] = field(default_factory=dict)
+
+    def to_json(self) -> dict[str, Any]:
+        return super().to_json() | {"rules": self.rules}

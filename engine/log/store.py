@@ -16,7 +16,9 @@ DAMAGED_PROJECTION = "a projection is damaged: `canonlog rebuild` makes it again
 _RETRIES = 2
 
 T = TypeVar("T")
-NoteKind: TypeAlias = Literal["rejections", "model_calls", "switches", "progress", "revisions"]
+NoteKind: TypeAlias = Literal[
+    "rejections", "model_calls", "switches", "progress", "revisions", "unfinished", "steps"
+]
 NOTE_KINDS: tuple[NoteKind, ...] = get_args(NoteKind)
 
 

@@ -42,3 +42,14 @@ def test_a_world_moves_to_each_branch_that_it_makes_current(world):
     assert [change.new for change in world.diff("main").changes] == [MEI]
     world.switch("main")
     assert world.rename("Mei", "Yun").seq == 6
+
+
+def test_undo_takes_back_a_rename_and_the_rules_that_it_reworded(cli, world):
+    words = world.domain()["constraints"]
+    assert world.act("go", who="Mei", to="ferry").ok
+    assert world.rename("Shen Yan", "Wei Lan").ok
+    assert world.act("go", who="Wei Lan", to="ferry").ok
+    assert "undid the rename of Shen Yan to Wei Lan" in cli("undo", "tale.db", "-n", 2).out
+    with World.open("tale.db") as undone:
+        assert (undone.seq, undone.domain()["constraints"]) == (2, words)
+        assert undone.state()["char:shen-yan"]["name"] == "Shen Yan"

@@ -84,15 +84,16 @@ def undo(
     out: Output,
     world: options.WorldName,
     steps: Annotated[
-        int, Option("--steps", "-n", metavar="N", help="Events, or whole imports.")
+        int, Option("--steps", "-n", metavar="N", help="Events, or whole imports and renames.")
     ] = 1,
     branch: options.Branch = None,
 ) -> None:
     """Step back, onto a new current branch. Nothing is erased: `switch WORLD -` returns."""
     with worlds.opened(world, branch) as ledger:
-        earlier, undone = branching.undo(ledger, steps)
-    seq = undone[0].seq - 1
-    told = [
+        earlier, undone, deeds = branching.undo(ledger, steps)
+        seq = earlier.head().seq
+    told = [f"undid {deed}" for deed in deeds]
+    told += [
         f"undid event {event.seq}: {line}"
         for event in reversed(undone[-_LINES_SHOWN:])
         for line in display.effect_lines(event.effect, _LINES_SHOWN) or ["no change of state"]

@@ -10,7 +10,7 @@ from canonlog.cli.command import Commands, Panel
 from canonlog.cli.output import Output
 from canonlog.engine.errors import InputError
 from canonlog.engine.files.transactions import read_transactions
-from canonlog.engine.log import worlds
+from canonlog.engine.log import resuming, worlds
 from canonlog.engine.log.actions import typed_arguments
 from canonlog.engine.log.receipt import Receipt
 from canonlog.engine.log.store import LAST
@@ -53,6 +53,13 @@ def apply(
     ] = None,
     keep_going: Annotated[bool, Option("--keep-going", help="Go on after a rejection.")] = False,
     atomic: Annotated[bool, Option("--atomic", help="Commit all of them or none.")] = False,
+    resume: Annotated[
+        bool | None,
+        Option(
+            "--resume/--again",
+            help="Of a file that went in only in part: pass over that part, or apply it again.",
+        ),
+    ] = None,
     allow_violations: options.AllowViolations = False,
     by: options.By = "user",
     now: options.Now = None,
@@ -63,8 +70,12 @@ def apply(
         raise InputError("--atomic stops at the first rejection, so --keep-going cannot go with it")
     with worlds.opened(world, branch) as ledger:
         transactions, before = read_transactions(file), ledger.head().seq
-        receipts = ledger.apply(
-            transactions,
+        earlier = resuming.already_applied(ledger, transactions)
+        if earlier and resume is None:
+            raise InputError(_twice(earlier))
+        done = earlier if resume else {}
+        fresh = ledger.apply(
+            [each for place, each in enumerate(transactions) if place not in done],
             by,
             dry_run=dry_run,
             expect_seq=expect_seq,
@@ -73,6 +84,9 @@ def apply(
             now=now,
             allow_violations=allow_violations,
         )
+        receipts = resuming.merged(done, fresh)
+        if not dry_run:
+            resuming.note_progress(ledger, receipts, done, continues=bool(earlier))
     for number, receipt in enumerate(receipts, start=1):
         label = f"transaction {number}: " if len(transactions) > 1 else ""
         if receipt.seq is not None and receipt.seq <= before and not out.as_json:
@@ -81,8 +95,9 @@ def apply(
             _report(out, receipt, label)
         before = max(before, receipt.seq or 0)
     if untried := len(transactions) - len(receipts):
-        later = display.counted(untried, "later transaction")
-        out.note(f"stopped with {later} not tried; --keep-going tries them all")
+        out.note(f"stopped with {display.counted(untried, 'later transaction')} not tried")
+    if any(receipt.seq for receipt in receipts) and not all(receipt.ok for receipt in receipts):
+        out.note("what was accepted is in the log: mend the rest, and run it with --resume")
     return all(receipt.ok for receipt in receipts)
 
 
@@ -107,8 +122,18 @@ def evolve(
     if receipt.seq == before and not out.as_json:
         out.show("the world already has this domain")
     else:
-        _report(out, receipt)
+        changes = (f"  {how} {what}" for how, whats in receipt.rules.items() for what in whats)
+        out.result(receipt.to_json(), lambda: display.lines([display.receipt(receipt), *changes]))
     return receipt.ok
+
+
+def _twice(earlier: dict[int, int]) -> str:
+    place, seq = next(iter(earlier.items()))
+    others = f", and so are {len(earlier) - 1:,} more" if len(earlier) > 1 else ""
+    return (
+        f"an earlier run of this file did not finish: its transaction {place + 1} is already in "
+        f"the log as event {seq}{others}. --resume applies only the rest, and --again applies all"
+    )
 
 
 def _report(out: Output, receipt: Receipt, label: str = "") -> None:

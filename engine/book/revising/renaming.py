@@ -5,6 +5,7 @@ none. The book is written again to a new branch, as if the name had always been 
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
 
@@ -19,6 +20,7 @@ from canonlog.engine.book.revising.publishing import publish
 from canonlog.engine.book.running.claim import claimed
 from canonlog.engine.book.writing.assignment import assignment, suits
 from canonlog.engine.errors import InputError
+from canonlog.engine.log.branches import note_step
 from canonlog.engine.log.events import DOMAIN_KINDS, Event
 from canonlog.engine.log.ledger import Ledger
 from canonlog.engine.revision import renaming
@@ -43,35 +45,50 @@ def rename(
     only: bool = False,
     dry_run: bool = False,
 ) -> Renamed:
-    if only or not has_book(ledger):
-        return renaming.rename(
-            ledger, entity, name, by, aliases=aliases, only=only, dry_run=dry_run
-        )
-    with claimed(ledger.store), ledger.store.writing():
-        trial = renaming.rename(ledger, entity, name, by, aliases=aliases, dry_run=True)
-        if not trial.ok:
-            return trial
-        orders.require_none(ledger)
-        if clash := next((d for d in trial.diagnostics if d.code == "ambiguous-object"), None):
-            advice = "the prose could never tell them apart again. To swap names, use a third"
-            raise InputError(f"{clash.message}, and {advice}")
-        old = Book(ledger)
-        texts = {path: prose.text for path, prose in old.prose.items()}
-        with ledger.view() as (_, _, state):
-            change = Renaming(state, entity, name, aliases)
-            in_plans, in_prose = change.in_prose(state, list(texts.values()))
-        respelled = {path: in_prose(text) for path, text in texts.items()}
-        trial = replace(
-            trial,
-            beats=tuple(path for path in texts if respelled[path] != texts[path]),
-            unsure=tuple(path for path in texts if change.lingers_in(respelled[path])),
-        )
-        if dry_run:
-            return trial
-        book = publish(old, list(_edits(old, change, in_plans, by)))
-        change.carry_out(book.ledger, by)
-        book.refresh()
-        _carry_prose(old, book, in_prose)
+    """Rename an entity wherever it is mentioned, as one step for `undo`."""
+    is_of_a_book = not only and has_book(ledger)
+    holding = ledger.store.reading if dry_run and not is_of_a_book else ledger.store.writing
+    with claimed(ledger.store) if is_of_a_book else nullcontext(), holding():
+        start = ledger.head().seq
+        if is_of_a_book:
+            done = _in_a_book(ledger, entity, name, by, aliases, dry_run=dry_run)
+        else:
+            done = renaming.rename(
+                ledger, entity, name, by, aliases=aliases, only=only, dry_run=dry_run
+            )
+        if done.ok and not dry_run:
+            end = Ledger(ledger.store, done.branch or ledger.branch)
+            note_step(ledger, start, end, f"the rename of {entity} to {name}")
+    return done
+
+
+def _in_a_book(
+    ledger: Ledger, entity: str, name: str, by: str, aliases: Sequence[str], *, dry_run: bool
+) -> Renamed:
+    trial = renaming.rename(ledger, entity, name, by, aliases=aliases, dry_run=True)
+    if not trial.ok:
+        return trial
+    orders.require_none(ledger)
+    if clash := next((d for d in trial.diagnostics if d.code == "ambiguous-object"), None):
+        advice = "the prose could never tell them apart again. To swap names, use a third"
+        raise InputError(f"{clash.message}, and {advice}")
+    old = Book(ledger)
+    texts = {path: prose.text for path, prose in old.prose.items()}
+    with ledger.view() as (_, _, state):
+        change = Renaming(state, entity, name, aliases)
+        in_plans, in_prose = change.in_prose(state, list(texts.values()))
+    respelled = {path: in_prose(text) for path, text in texts.items()}
+    trial = replace(
+        trial,
+        beats=tuple(path for path in texts if respelled[path] != texts[path]),
+        unsure=tuple(path for path in texts if change.lingers_in(respelled[path])),
+    )
+    if dry_run:
+        return trial
+    book = publish(old, list(_edits(old, change, in_plans, by)))
+    change.carry_out(book.ledger, by)
+    book.refresh()
+    _carry_prose(old, book, in_prose)
     return replace(trial, seq=book.ledger.head().seq, branch=book.ledger.branch)
 
 

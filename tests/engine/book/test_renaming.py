@@ -72,6 +72,14 @@ def test_one_word_of_a_name_is_replaced_where_it_can_mean_nothing_else(
     assert (texts(planned)[ASIDE], tree(planned).nodes[ASIDE].faults) == (respelled, ())
 
 
+def test_undo_takes_it_back_whole(planned):
+    run(planned)
+    before, head = texts(planned), planned.head()
+    rename(planned, SHEN, "Wei Lan", "user")
+    assert branches.undo(current(planned).ledger).ledger.head() == head
+    assert texts(planned) == before
+
+
 def test_what_may_still_be_the_old_name_is_listed(planned):
     rename(planned, SHEN, "Will", "user")
     own_text.take(book := current(planned), ASIDE, "Will ran, as boys will.", "user")
