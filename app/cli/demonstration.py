@@ -17,6 +17,7 @@ from canonlog.engine.book.running.run import Run
 from canonlog.engine.book.start import start
 from canonlog.engine.book.tree import Tree
 from canonlog.engine.log import queries, worlds
+from canonlog.engine.log.ledger import Ledger
 from canonlog.engine.loop.prompt import Task
 from canonlog.engine.model.model import Model
 from canonlog.engine.model.settings import TIERS
@@ -25,14 +26,11 @@ from canonlog.engine.reading.strictness import Strictness
 _KEY = "obj:black-key"
 _INSTRUCTIONS = (
     "Lin Zheng hands the black key to Shen Yan.",
-    "Shen Yan gives the black key to Mei.",
-    "Mei walks to the ferry.",
+    "Shen Yan gives the key to Mei, and Mei walks to the ferry.",
+    "Zhao Qi offers Mei the sword.",
 )
-_LOST_THE_PLOT = {
-    "state_changes": [
-        {"object": _KEY, "field": "holder", "from": "char:zhao-qi", "to": "char:mei"},
-    ]
-}
+_LOST_THE_PLOT = "Lin Zheng gives the black key to Shen Yan."
+_CANNED = {"name": "give", "args": {"giver": "Zhao Qi", "thing": _KEY, "receiver": "Shen Yan"}}
 _BRIEF = Brief(premise="A key changes hands at an inn.", words=120, language="en")
 _BEATS = [
     {
@@ -51,32 +49,32 @@ def demonstrate(out: Output, model: Model) -> None:
     def heading(words: str) -> None:
         (out.note if out.as_json else out.show)(Text(f"\n{words}", "bold"))
 
-    _drive_a_world(out, model, heading)
-    _write_a_book(out, model, heading)
-
-
-def _drive_a_world(out: Output, model: Model, heading: Callable[[str], None]) -> None:
     with worlds.scratch("narrative-example") as ledger:
-        heading("The world, from the shipped domain narrative-example")
-        cast = queries.snapshot(ledger)
-        out.result(cast.to_json(), lambda: display.entities(cast))
-
-        conversation = Conversation(out, model)
-        for instruction in _INSTRUCTIONS:
-            heading(f'do "{instruction}"  (the reply comes from the model {model.name})')
-            conversation.carry_out(ledger, Task(instruction))
-
-        heading("apply  (a canned transaction, which wrongly says that Zhao Qi has the key)")
-        [receipt] = ledger.apply([_LOST_THE_PLOT], "demo")
-        out.result(receipt.to_json(), lambda: display.receipt(receipt))
-
-        heading(f"state {_KEY}")
-        key = queries.snapshot(ledger, _KEY)
-        out.result(key.to_json(), lambda: display.entities(key))
-
-        heading(f"why {_KEY}.holder")
+        _drive_a_world(out, ledger, model, heading)
+        _write_a_book(out, model, heading)
+        heading(f"why {_KEY}.holder  (back in the first world)")
         changes = queries.why(ledger, _KEY, "holder")
         out.result({"changes": [c.to_json() for c in changes]}, lambda: display.history(changes))
+
+
+def _drive_a_world(
+    out: Output, ledger: Ledger, model: Model, heading: Callable[[str], None]
+) -> None:
+    heading("The world, from the shipped domain narrative-example")
+    cast = queries.snapshot(ledger)
+    out.result(cast.to_json(), lambda: display.entities(cast))
+
+    conversation = Conversation(out, model)
+    for instruction in _INSTRUCTIONS:
+        heading(f'do "{instruction}"  (the reply comes from the model {model.name})')
+        conversation.carry_out(ledger, Task(instruction))
+
+    heading(f'do "{_LOST_THE_PLOT}"  (we forget who has it, and the model gets no hint)')
+    outcome = conversation.carry_out(ledger, Task(_LOST_THE_PLOT))
+    if not any(found.code in ("requirement", "constraint") for found in outcome.diagnostics):
+        heading("act give  (the model earned no such bounce, so this is a canned call)")
+        [receipt] = ledger.apply([{"actions": [_CANNED]}], "demo")
+        out.result(receipt.to_json(), lambda: display.receipt(receipt))
 
 
 def _write_a_book(out: Output, model: Model, heading: Callable[[str], None]) -> None:

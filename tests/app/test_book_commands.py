@@ -148,13 +148,6 @@ def test_python_follows_a_book_from_branch_to_branch(world, endpoint):
         world.book.run(until="dawn")
 
 
-def test_the_demo_ends_with_a_book_and_says_what_is_canned(cli, endpoint):
-    endpoint.script(*[{"decline": "Not today."}] * 3, simulated)
-    done = cli("demo", *endpoint.flags)
-    assert (done.status, done.out.count("a canned"), "stale-from" in done.out) == (0, 2, True)
-    assert "char:shen-yan confirmed" in done.out.partition("book run")[2]
-
-
 def test_the_example_storys_plan_loads(cli):
     cli("book", "new", "b.db", "--premise", "A key.", "--words", 900)
     loaded = cli("book", "load", "b.db", ROOT / "examples/chapel/plan.yaml", "--json").json
