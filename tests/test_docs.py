@@ -8,6 +8,7 @@ from typer.main import get_command
 
 from canonlog.cli.application import application
 from canonlog.cli.commands.reference import explanations
+from tests.support.given import yaml
 from tests.support.pages import ROOT, blocks, run_console
 
 PAGES = ["README.md", *(f"docs/{page.name}" for page in sorted(ROOT.glob("docs/*.md")))]
@@ -78,3 +79,12 @@ def test_the_python_example_runs(cli):
     [example] = blocks("docs/python.md", "python")
     exec(example, {})
     assert cli("verify", "tale.db", "--json").json["seq"] == 2
+
+
+def test_the_readme_starts_with_an_action_that_works_once(cli):
+    init, act = (shlex.split(line)[1:] for line in blocks("README.md", "sh")[1].splitlines()[:2])
+    assert (cli(*init).status, act[0], cli(*act).status) == (0, "act", 0)
+    assert cli(*act).out == blocks("README.md", "text")[0]
+
+    [rules] = map(yaml, blocks("README.md", "yaml"))
+    assert cli("evolve", "tale.db", "-", stdin=rules | {"extends": "narrative-example"}).status == 0
