@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any
 
@@ -35,6 +35,8 @@ class _Unsound(Exception):
 class Ledger:
     store: Store
     branch: str = MAIN
+    # Given where the ledger stands in for a moment of the past, whose time and dice are settled.
+    occasion: Occasion = field(default_factory=Occasion)
 
     @classmethod
     def open(cls, store: Store, branch: str | None = None) -> "Ledger":
@@ -97,7 +99,7 @@ class Ledger:
         of a commit, with `real_dice`.
         """
         by, transactions = checked_text(by, "by"), list(transactions)
-        occasion = Occasion(None if now is None else checked_time(now))
+        occasion = self.occasion if now is None else replace(self.occasion, now=checked_time(now))
 
         def attempt() -> list[Receipt]:
             receipts: list[Receipt] = []

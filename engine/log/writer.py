@@ -85,8 +85,9 @@ class Writer:
             verdict = Verdict(verdict.diagnostics + remarks, verdict.effect, tallies)
         if not verdict.ok:
             return self.reject(document, by, verdict.diagnostics)
+        time = occasion.now if domain.reads_now else None
         seed = occasion.seed if verdict.effect.rolls else None
-        optional = {"now": occasion.now, "seed": seed, "about": about, "sources": sources}
+        optional = {"now": time, "seed": seed, "about": about, "sources": sources}
         content = {"transaction": document} | {k: v for k, v in optional.items() if v}
         return self.append(verdict, by, content)
 
@@ -126,8 +127,8 @@ class Writer:
             occasion = replace(occasion, now=checked_time())
         if domain.rolls and not occasion.seed:
             first = next(self._store.log.records(self._branch, 1, 1), None) or self._records[0]
-            place = f"{first.hash} {self.head.seq + 1} {'dry' if self._hides_dice else 'real'}"
-            occasion = replace(occasion, seed=digest(place.encode())[:_SEED_LENGTH])
+            seed = seed_at(f"{first.hash} {self.head.seq + 1}", hides_dice=self._hides_dice)
+            occasion = replace(occasion, seed=seed)
         return occasion
 
     def _earlier(self, transaction: Transaction) -> Record | None:
@@ -177,6 +178,11 @@ class Writer:
             }
         )
         return Receipt(False, None, diagnostics)
+
+
+def seed_at(place: str, *, hides_dice: bool) -> str:
+    """The seed of the dice at a place in a world's history, or of those that a dry run meets."""
+    return digest(f"{place} {'dry' if hides_dice else 'real'}".encode())[:_SEED_LENGTH]
 
 
 def conflict(expected: int, actual: int) -> Diagnostic:
