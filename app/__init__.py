@@ -9,6 +9,7 @@ from canonlog.compiler.diagnostics import Diagnostic, SetBy
 from canonlog.compiler.effect import Change, Effect
 from canonlog.compiler.transaction import ActionCall, StateChange, Transaction
 from canonlog.engine.errors import CanonlogError, InputError, ModelError, RejectedError, StoreError
+from canonlog.engine.log.difference import Difference
 from canonlog.engine.log.events import Event
 from canonlog.engine.log.integrity import Verification
 from canonlog.engine.log.queries import FieldChange, Findings, Snapshot
@@ -22,6 +23,7 @@ __all__ = [
     "CanonlogError",
     "Change",
     "Diagnostic",
+    "Difference",
     "Effect",
     "Event",
     "FieldChange",

@@ -12,10 +12,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias
 
 from canonlog.book import Book
-from canonlog.compiler.effect import Effect
 from canonlog.compiler.transaction import Transaction
 from canonlog.engine.files.domains import DomainLike
 from canonlog.engine.log import actions, branches, integrity, queries, worlds
+from canonlog.engine.log.difference import Difference, difference
 from canonlog.engine.log.events import Event
 from canonlog.engine.log.integrity import Verification
 from canonlog.engine.log.ledger import Ledger
@@ -321,11 +321,9 @@ class World:
     ) -> list[FieldChange]:
         return queries.why(self._ledger, entity, field, at)
 
-    def diff(self, since: int | str, until: int | str | None = None) -> Effect:
+    def diff(self, since: int | str, until: int | str | None = None) -> Difference:
         """Each is an event's number, a branch, or "BRANCH@SEQ"."""
-        start = branches.locate(self._ledger, str(since))
-        end = (self._ledger, None) if until is None else branches.locate(self._ledger, str(until))
-        return queries.difference(*(queries.snapshot(side, at=at) for side, at in (start, end)))
+        return difference(self._ledger, str(since), None if until is None else str(until))
 
     def log(self, first: int = 1, last: int | None = None) -> Iterator[Event]:
         return self._ledger.events(first, LAST if last is None else last)

@@ -11,7 +11,7 @@ from rich.text import Text
 from canonlog.compiler.diagnostics import Diagnostic
 from canonlog.compiler.effect import Effect
 from canonlog.compiler.ids import type_of
-from canonlog.compiler.values import Entity, Value, members, show, without
+from canonlog.compiler.values import Entity, Ordered, Value, members, show, without
 from canonlog.engine.errors import CanonlogError
 from canonlog.engine.log.queries import FieldChange
 from canonlog.engine.log.receipt import Receipt
@@ -101,11 +101,12 @@ def fields(entity: Entity) -> str:
 
 
 def step(old: Value, new: Value) -> str:
-    """Of a set or a list, only what came and went, if anything did."""
+    """Of a set or a list, only what came and went, if that is all that happened."""
     if isinstance(old, list) or isinstance(new, list):
         had, has = members(old), members(new)
         came, went = without(has, had), without(had, has)
-        if came or went:
+        is_reordered = isinstance(new, Ordered) and [*without(had, went), *came] != has
+        if (came or went) and not is_reordered:
             return " ".join([*(f"+{show(m)}" for m in came), *(f"-{show(m)}" for m in went)])
     return f"{show(old)} → {show(new)}"
 

@@ -1,4 +1,4 @@
-"""Questions to a world: what is so, why, and what differs."""
+"""Questions to a world: what is so, and why."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -7,7 +7,7 @@ from typing import Any
 
 from canonlog.compiler.audit import audit
 from canonlog.compiler.diagnostics import Diagnostic, Fault, passes
-from canonlog.compiler.effect import DERIVED, Change, Effect
+from canonlog.compiler.effect import DERIVED, Change
 from canonlog.compiler.ids import Glob
 from canonlog.compiler.names import Resolver
 from canonlog.compiler.schema import Schema
@@ -127,22 +127,6 @@ def known_id(state: State, text: str) -> str:
 def violations(ledger: Ledger, at: int | None = None) -> Findings:
     with ledger.view(at) as view:
         return Findings(tuple(audit(view.domain, view.state)))
-
-
-def difference(old: Snapshot, new: Snapshot) -> Effect:
-    """The net effect that leads from one state to another."""
-    changes = (
-        Change(entity_id, name, old[entity_id].get(name), entity.get(name))
-        for entity_id, entity in new.items()
-        if entity_id in old
-        for name in old[entity_id] | entity
-        if not same(old[entity_id].get(name), entity.get(name))
-    )
-    return Effect(
-        {entity_id: entity for entity_id, entity in new.items() if entity_id not in old},
-        tuple(changes),
-        {entity_id: entity for entity_id, entity in old.items() if entity_id not in new},
-    )
 
 
 @contextmanager

@@ -14,6 +14,14 @@ def tx(*changes, **rest):
     return {"state_changes": list(changes), **rest}
 
 
+def call(name, /, **args):
+    return {"name": name, "args": args}
+
+
+def act(name, /, **args):
+    return {"actions": [call(name, **args)]}
+
+
 def handover(giver, taker, **rest):
     return tx(change(KEY, "holder", taker, from_=giver), **rest)
 

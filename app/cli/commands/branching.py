@@ -9,7 +9,9 @@ from canonlog.cli import display, options
 from canonlog.cli.command import Commands, Panel
 from canonlog.cli.output import Output
 from canonlog.engine.log import branches as branching
-from canonlog.engine.log import queries, worlds
+from canonlog.engine.log import worlds
+from canonlog.engine.log.difference import Difference, difference
+from canonlog.engine.log.events import Event
 
 command = Commands(Panel.HISTORY)
 
@@ -93,11 +95,7 @@ def undo(
         earlier, undone, deeds = branching.undo(ledger, steps)
         seq = earlier.head().seq
     told = [f"undid {deed}" for deed in deeds]
-    told += [
-        f"undid event {event.seq}: {line}"
-        for event in reversed(undone[-_LINES_SHOWN:])
-        for line in display.effect_lines(event.effect, _LINES_SHOWN) or ["no change of state"]
-    ]
+    told += (line for event in reversed(undone[-_LINES_SHOWN:]) for line in _undone(event))
     told.append(f"on {earlier.branch}, at event {seq}; {ledger.branch} is as it was")
     result = {"ok": True, "branch": earlier.branch, "seq": seq, "from": ledger.branch}
     out.result(result | {"undone": [event.seq for event in undone]}, lambda: display.lines(told))
@@ -111,12 +109,17 @@ def diff(
     until: Annotated[str | None, Argument(help="Another of these, if not the present.")] = None,
     branch: options.Branch = None,
 ) -> None:
-    """Show what differs between the states at two events, or of two branches."""
+    """Show what differs between two events or two branches: the actions, and the state."""
     with worlds.opened(world, branch) as ledger:
-        start = branching.locate(ledger, since)
-        end = (ledger, None) if until is None else branching.locate(ledger, until)
-        old, new = (queries.snapshot(side, at=seq) for side, seq in (start, end))
-    effect = queries.difference(old, new)
-    out.result(
-        effect.to_json(), lambda: display.lines(display.effect_lines(effect) or ["no difference"])
-    )
+        found = difference(ledger, since, until)
+    out.result(found.to_json(), lambda: display.lines(_difference(found)))
+
+
+def _difference(found: Difference) -> list[str]:
+    calls = [f"{'without ' if c.undone else ''}event {c.seq}: {c.call}" for c in found.actions]
+    return calls + (display.effect_lines(found) or [f"no difference{' of state' if calls else ''}"])
+
+
+def _undone(event: Event) -> list[str]:
+    done = [*map(str, event.actions), *display.effect_lines(event.effect, _LINES_SHOWN)]
+    return [f"undid event {event.seq}: {line}" for line in done or ["no change of state"]]
