@@ -13,7 +13,7 @@ from canonlog.compiler.values import show
 
 _Merge = Callable[[Any, Any], Any]
 
-_LISTED_BY_ID = ("constraints", "triggers")
+LISTED_BY_ID = ("constraints", "triggers")
 # What a field has by virtue of its type, and so loses with it.
 _OF_THE_TYPE = ("of", "to", "values", "default", "derived")
 
@@ -21,7 +21,7 @@ _OF_THE_TYPE = ("of", "to", "values", "default", "derived")
 def extend(base: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
     """Own list items come first, so that a mistake's path still points into the user's file."""
     without, actions = own.get("without") or [], base.get("actions") or {}
-    rules = {rule["id"]: rule for key in _LISTED_BY_ID for rule in base.get(key) or []}
+    rules = {rule["id"]: rule for key in LISTED_BY_ID for rule in base.get(key) or []}
     for index, name in enumerate(without):
         if name not in (*rules, *actions):
             message = f"{own['extends']} has no constraint, trigger or action {show(name)}"
@@ -31,7 +31,7 @@ def extend(base: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
     merged = base | {key: value for key, value in own.items() if value is not None}
     for key, merge in _MERGES.items():
         merged[key] = _each(merge)(base.get(key), own.get(key))
-    for key in _LISTED_BY_ID:
+    for key in LISTED_BY_ID:
         inherited = {rule["id"]: rule for rule in base.get(key) or [] if rule["id"] not in without}
         merged[key] = _rules(inherited, own.get(key) or [])
     if isinstance(claims := own.get("never") or [], list):
@@ -117,7 +117,7 @@ def _still_promised(
     claims: list[Any], rules: dict[str, dict[str, Any]], merged: dict[str, Any]
 ) -> Iterator[Any]:
     """Those of the base's claims whose rules are all still there, if only in other words."""
-    kept = [rule for key in _LISTED_BY_ID for rule in many(merged[key]) if isinstance(rule, dict)]
+    kept = [rule for key in LISTED_BY_ID for rule in many(merged[key]) if isinstance(rule, dict)]
     substances = [rule | {"rule": None} for rule in kept]
     for claim in claims:
         needed = many(claim.get("rests_on")) if isinstance(claim, dict) else []

@@ -14,6 +14,7 @@ from canonlog.engine.loop.loop import Outcome
 from canonlog.engine.revision.replay import Finding
 from canonlog.engine.revision.retelling import can_be_retold
 from canonlog.engine.revision.revision import RevisionReport
+from canonlog.engine.revision.steps import calls_in
 
 _FINDINGS_SHOWN = 20
 _TEXT_SHOWN = 200
@@ -32,7 +33,8 @@ class Answers:
             return
         verdict = "retold by the model" if outcome.ok else "the model could not repair it"
         scene = [Text(f"  {outcome.text}", "italic")] if outcome.ok and outcome.text else []
-        changes = (f"  {line}" for line in display.effect_lines(outcome.effect))
+        calls = calls_in(outcome.transaction) if outcome.ok else []
+        changes = (f"  {line}" for line in (*calls, *display.effect_lines(outcome.effect)))
         found = map(_indented, map(display.diagnostic, outcome.diagnostics))
         title = Text(f"event {seq}: {verdict}", "bold")
         self.out.show(display.lines([title, *scene, *changes, *found, ""]))
@@ -74,7 +76,8 @@ def _finding(finding: Finding, verdict: str) -> Text:
         if isinstance(text, str)
         else []
     )
-    details = map(_indented, [*told, *map(display.diagnostic, shown), *more])
+    calls = (Text(str(call)) for call in calls_in(document)[:_FINDINGS_SHOWN])
+    details = map(_indented, [*told, *calls, *map(display.diagnostic, shown), *more])
     return display.lines([Text(f"event {finding.seq} {verdict}:", "bold"), *details])
 
 

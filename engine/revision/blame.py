@@ -3,13 +3,14 @@
 from collections import defaultdict
 
 from canonlog.compiler.index import ID
-from canonlog.compiler.values import same
+from canonlog.engine.revision.effects import transplanted
 from canonlog.engine.revision.timeline import Happening, Timeline, Trial
 
 
 class AsIf:
     """The history in which every broken step did what it could, in spite of its faults.
 
+    One whose action failed could do nothing, and so does what it did the first time.
     A step that fails in the revised history and passes in this one has no fault of its own.
     """
 
@@ -21,11 +22,16 @@ class AsIf:
         self._changers: defaultdict[str, dict[str, int]] = defaultdict(dict)
 
     def take(self, trial: Trial, *, is_broken: bool) -> None:
-        self.timeline.take(trial.happening, trial.verdict.tallies)
-        if trial.happening.new_domain:
-            self._broken_domain = trial.happening.seq if is_broken else None
+        timeline, happening = self.timeline, trial.happening
+        if trial.was_cut_short and trial.step.recorded:
+            effect = transplanted(trial.step.recorded, timeline.domain, timeline.state)
+            timeline.take(happening := happening._replace(effect=effect))
+        else:
+            timeline.take(happening, trial.verdict.tallies)
+        if happening.new_domain:
+            self._broken_domain = happening.seq if is_broken else None
         if is_broken:
-            self._note(trial.happening)
+            self._note(happening)
 
     def culprit(self, failed: Trial, passed: Trial, revised: Timeline) -> int:
         """Of the broken steps whose changes this one read, the latest that a fault points at."""
@@ -54,4 +60,4 @@ class AsIf:
         here, there = self.timeline.state.entity(entity_id), revised.state.entity(entity_id)
         if here is None or there is None:
             return here is not there
-        return not same(here.get(name), there.get(name))
+        return not revised.same(entity_id, name, here.get(name), there.get(name))

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby, islice
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from canonlog.compiler.diagnostics import Diagnostic
 from canonlog.compiler.documents import MAX_FAULTS
 from canonlog.compiler.domain import Domain
 from canonlog.compiler.effect import Effect
 from canonlog.compiler.loading import Load
+from canonlog.compiler.schema import Schema
 from canonlog.compiler.state import Layer, State
 from canonlog.compiler.values import Entity, Value
 from canonlog.compiler.verdict import Verdict, admitted
@@ -17,11 +18,18 @@ from canonlog.engine.log.events import Event, Sources
 from canonlog.engine.log.loader import Loader
 from canonlog.engine.log.receipt import Receipt
 from canonlog.engine.log.writer import Writer
+from canonlog.engine.revision.effects import without_derived
 
 
 class Part(NamedTuple):
+    """What the rows of one event wrote, without what was derived from that."""
+
     effect: Effect
     sources: Sources
+
+    @classmethod
+    def of(cls, event: Event, schema: Schema) -> Self:
+        return cls(without_derived(event.effect, schema), event.sources)
 
     @property
     def rows(self) -> Mapping[str, Entity]:
@@ -48,9 +56,15 @@ def whole_effect(effects: Sequence[Effect]) -> Effect:
 
 
 def compile_parts(
-    domain: Domain, state: State, parts: Iterable[Part], by: str, *, allow_violations: bool
+    domain: Domain,
+    state: State,
+    parts: Iterable[Part],
+    by: str,
+    now: str | None,
+    *,
+    allow_violations: bool,
 ) -> Verdict:
-    load, after = Load(domain, state, by, state.set_by), Layer(state, domain.index)
+    load, after = Load(domain, state, by, state.set_by, now), Layer(state, domain.index)
     found: list[Diagnostic] = []
     effects = []
     for part in parts:
@@ -68,9 +82,9 @@ def compile_parts(
 
 
 def write_parts(
-    writer: Writer, parts: Iterable[Part], by: str, *, allow_violations: bool
+    writer: Writer, parts: Iterable[Part], by: str, now: str | None, *, allow_violations: bool
 ) -> Receipt:
-    loader = Loader(writer, by, allow_violations=allow_violations)
+    loader = Loader(writer, by, allow_violations=allow_violations, now=now)
     faults = [found for part in parts for found in loader.add(part.rows, part.sources).diagnostics]
     found = (*faults, *loader.settle())
     return Receipt(loader.is_sound and not faults, writer.head.seq, found)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from canonlog.compiler.inheritance import LISTED_BY_ID
 from canonlog.engine.revision.steps import is_same_document
 
 _ABSENT = object()
@@ -13,12 +14,14 @@ def rebased(
     """`base`, with the edits that led from `old_base` to `later`. Where they clash, those win."""
     if is_same_document(old_base, base):
         return later
-    merged = _merged(*map(_with_keyed_constraints, (later, old_base, base)))
-    return dict(merged, constraints=list(merged["constraints"].values()))
+    sides = later, old_base, base
+    lists = [key for key in LISTED_BY_ID if any(key in side for side in sides)]
+    merged: dict[str, Any] = _merged(*(_keyed(side, lists) for side in sides))
+    return merged | {key: list(merged[key].values()) for key in lists}
 
 
-def _with_keyed_constraints(domain: dict[str, Any]) -> dict[str, Any]:
-    return domain | {"constraints": {each["id"]: each for each in domain.get("constraints") or ()}}
+def _keyed(domain: dict[str, Any], lists: list[str]) -> dict[str, Any]:
+    return domain | {key: {each["id"]: each for each in domain.get(key) or ()} for key in lists}
 
 
 def _merged(later: Any, old_base: Any, base: Any) -> Any:

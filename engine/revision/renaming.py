@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,6 +10,7 @@ from canonlog.compiler.diagnostics import Diagnostic
 from canonlog.compiler.domain import Domain, bind_domain
 from canonlog.compiler.ids import Glob, type_of
 from canonlog.compiler.index import name_key
+from canonlog.compiler.inheritance import LISTED_BY_ID
 from canonlog.compiler.names import Resolver, names_of
 from canonlog.compiler.schema import COMMON_FIELDS
 from canonlog.compiler.state import State, all_entities
@@ -25,7 +27,7 @@ _ARTICLE = re.compile(r"\A[a-z]+ (?=[^\Wa-z])")
 
 @dataclass(frozen=True)
 class Renamed(Receipt):
-    """`rules` are the constraints that were reworded, by a second event.
+    """`rules` are the constraints, triggers and actions that were reworded, by a second event.
 
     A book goes on from a new `branch`, and `beats` are those whose prose has the new name.
     Those that are `unsure` still have a word of the old one.
@@ -122,6 +124,12 @@ class Renaming:
         with ledger.writer(dry_run=dry_run) as writer:
             seq, domain, state = writer.view
             transaction, receipt = self.transaction(state), Receipt(True, seq)
+            # A derived mention follows by itself. A derived name is for the compiler to refuse.
+            transaction["state_changes"] = [
+                c
+                for c in transaction["state_changes"]
+                if c["object"] == self._id or not domain.schema.is_derived(c["object"], c["field"])
+            ]
             if transaction["state_changes"]:
                 receipt = writer.submit(
                     _quoted(transaction, self._name) if domain.spec.require_quotes else transaction,
@@ -175,11 +183,18 @@ def _namesakes(state: State, entity_id: str, name: str) -> Iterator[Diagnostic]:
 
 
 def _reworded(domain: Domain, respell: Respelling) -> tuple[Domain, tuple[str, ...]]:
-    wording = {r.id: new for r in domain.rules if (new := respell(r.words)) != r.words}
-    if not wording:
-        return domain, ()
-    constraints = [
-        each | {"rule": wording[each["id"]]} if each["id"] in wording else each
-        for each in domain.document["constraints"]
-    ]
-    return bind_domain(domain.document | {"constraints": constraints}), tuple(wording)
+    document, names = deepcopy(domain.document), []
+    for name, part, key in _wordings(document):
+        if (new := respell(part.get(key))) != part.get(key):
+            part[key] = new
+            names.append(name)
+    return (bind_domain(document), tuple(dict.fromkeys(names))) if names else (domain, ())
+
+
+def _wordings(document: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any], str]]:
+    """Where rules and actions are put in words: whose they are, the mapping, and the key in it."""
+    for listed in LISTED_BY_ID:
+        yield from ((rule["id"], rule, "rule") for rule in document.get(listed) or ())
+    for name, action in (document.get("actions") or {}).items():
+        parts = action, *(action.get("params") or {}).values()
+        yield from ((name, part, "description") for part in parts)

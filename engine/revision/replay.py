@@ -16,11 +16,12 @@ from canonlog.engine.errors import StoreError
 from canonlog.engine.log.events import DOMAIN_KINDS, Event
 from canonlog.engine.log.ledger import Ledger
 from canonlog.engine.log.states import domain_of
-from canonlog.engine.log.writer import Writer
+from canonlog.engine.log.writer import Writer, seed_at
 from canonlog.engine.revision import shifts
 from canonlog.engine.revision.blame import AsIf
 from canonlog.engine.revision.imports import acts, whole_effect, write_parts
 from canonlog.engine.revision.merging import rebased
+from canonlog.engine.revision.outcomes import Result, moved_outcomes
 from canonlog.engine.revision.references import pinned
 from canonlog.engine.revision.steps import Breach, Edit, Step, breach, steps_of
 from canonlog.engine.revision.timeline import Happening, Timeline, Trial
@@ -62,7 +63,8 @@ def replay(ledger: Ledger, edits: Sequence[Edit]) -> Replay:
     original = Timeline()
     for act in acts(ledger.events(1, first - 1)):
         original.take(_happening(act))
-    rehearsal = _Rehearsal(ledger.branch, edits, original, original.until(first))
+    reserved = {entity_id for event in ledger.events(first) for entity_id in event.effect.creates}
+    rehearsal = _Rehearsal(ledger.branch, edits, original, reserved)
     for act in acts(ledger.events(first)):
         rehearsal.take(act)
     return rehearsal.result
@@ -93,7 +95,11 @@ def write(writer: Writer, steps: Iterable[Step]) -> None:
             writer.flush()  # A flashback finds its domain in the store.
         elif step.parts:
             receipt = write_parts(
-                writer, step.parts, step.by, allow_violations=step.allow_violations
+                writer,
+                step.parts,
+                step.by,
+                step.occasion.now,
+                allow_violations=step.allow_violations,
             )
         else:
             receipt = writer.submit(
@@ -102,6 +108,7 @@ def write(writer: Writer, steps: Iterable[Step]) -> None:
                 allow_violations=step.allow_violations,
                 remarks=step.remarks,
                 about=step.about,
+                occasion=step.occasion,
             )
         if not receipt.ok:
             raise StoreError(f"event {step.seq} could not be written again", receipt.diagnostics)
@@ -110,13 +117,16 @@ def write(writer: Writer, steps: Iterable[Step]) -> None:
 
 class _Rehearsal:
     def __init__(
-        self, branch: str, edits: Sequence[Edit], original: Timeline, revised: Timeline
+        self, branch: str, edits: Sequence[Edit], original: Timeline, reserved_ids: set[str]
     ) -> None:
+        """`original` has been taken up to the first edit, and `reserved_ids` are created later."""
         self.result = Replay()
         self._branch = branch
         self._inserts = [edit for edit in edits if edit.is_insert]
         self._replacements = {edit.seq: edit for edit in edits if not edit.is_insert}
-        self._original, self._revised = original, revised
+        self._is_dry = any(edit.hides_dice for edit in edits)
+        self._reserved_ids = reserved_ids
+        self._original, self._revised = original, original.until(min(e.seq for e in edits))
         self._as_if: AsIf | None = None
 
     def take(self, act: Sequence[Event]) -> None:
@@ -128,18 +138,28 @@ class _Rehearsal:
         mild = {rule.id for rule in domain.rules if rule.severity != "error"}
         admitted = frozenset(breach(d) for d in recorded if d.constraint not in mild)
         repeat = replace(repeat, admitted=admitted)
-        for edit in self._edits_at(repeat.seq):
+        for place, edit in self._edits_at(act[0]):
             for step in steps_of(edit, repeat, self._branch):
+                step = self._settled(step, place, hides_dice=edit.hides_dice)
                 if trial := self._attempt(step):
                     self._keep(trial, trial.verdict.diagnostics)
         if repeat.seq not in self._replacements:
+            repeat = self._settled(repeat, act[0].hash, hides_dice=self._is_dry)
             self._repeat(repeat, happening.effect, set(map(breach, recorded)))
         self._original.take(happening)
 
-    def _edits_at(self, seq: int) -> Iterator[Edit]:
-        yield from (edit for edit in self._inserts if edit.seq == seq)
-        if seq in self._replacements:
-            yield self._replacements[seq]
+    def _edits_at(self, event: Event) -> Iterator[tuple[str, Edit]]:
+        """Each with a name for its place, which no later edit will change."""
+        for number, edit in enumerate(edit for edit in self._inserts if edit.seq == event.seq):
+            yield f"insert {number} before {event.hash}", edit
+        if event.seq in self._replacements:
+            yield event.hash, self._replacements[event.seq]
+
+    def _settled(self, step: Step, place: str, *, hides_dice: bool) -> Step:
+        """With nothing left to chance, so that it is written just as it was rehearsed."""
+        seed = step.occasion.seed or seed_at(f"{place}.{step.position or 0}", hides_dice=hides_dice)
+        occasion = replace(step.occasion, seed=seed, reserved_ids=self._reserved_ids)
+        return replace(step, occasion=occasion)
 
     def _repeat(self, step: Step, effect: Effect, known: set[Breach]) -> None:
         timelines = self._original, self._revised
@@ -158,6 +178,9 @@ class _Rehearsal:
         if trial := self._attempt(step):
             if step.is_domain or step.parts:
                 found += shifts.overwritten(effect, trial.verdict.effect)
+            else:
+                then, now = map(Result, (effect, trial.verdict.effect), timelines)
+                found += moved_outcomes(then, now)
             found += (d for d in trial.verdict.diagnostics if breach(d) not in known)
             self._keep(trial, found)
 

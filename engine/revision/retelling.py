@@ -21,6 +21,7 @@ from canonlog.engine.revision.revision import Revision, RevisionReport
 from canonlog.engine.revision.steps import Edit, Step, remarks_among
 
 _FAULTS_SENT = 8
+_KEYS_SENT = ("text", "actions", "state_changes", "deletes")
 
 
 def retell(
@@ -62,19 +63,27 @@ def _retell_one(
     with _world_before(report, step) as scratch:
         # Made beforehand, because a model would choose IDs that later events do not know.
         newcomers = step.document.get("creates", [])
-        [made] = scratch.apply([{"creates": newcomers}], by, allow_violations=True)
-        outcome = carry_out(scratch, model, _task(finding), attempts=attempts, by=by)
+        if newcomers and not _create(newcomers, scratch, step, by):
+            newcomers = []
+        occasion = replace(step.occasion, seed="") if revision.dry_run else step.occasion
+        then = replace(scratch, occasion=occasion)
+        outcome = carry_out(then, model, _task(finding), attempts=attempts, by=by)
         with scratch.view() as view:
             remarks = remarks_among(outcome.diagnostics, view.domain)
     if not outcome.ok:
         return report, outcome
-    document = _merged(finding, newcomers if made.ok else [], outcome.transaction or {})
+    document = _merged(finding, newcomers, outcome.transaction or {})
     edit = Edit(step.seq, revision.documents_with(step, document), by=by, remarks=remarks)
     amended = revision.amend([edit])
     if amended.is_refused:
         faults = tuple(d for refused in amended.broken for d in refused.diagnostics)
         return report, Outcome(False, None, faults, attempts=outcome.attempts, transaction=document)
     return amended, replace(outcome, seq=None, transaction=document)
+
+
+def _create(newcomers: list[Any], scratch: Ledger, step: Step, by: str) -> bool:
+    transaction = {"creates": newcomers}
+    return scratch.apply([transaction], by, allow_violations=True, now=step.occasion.now)[0].ok
 
 
 @contextmanager
@@ -96,7 +105,7 @@ def _world_before(report: RevisionReport, step: Step) -> Iterator[Ledger]:
 
 def _task(finding: Finding) -> Task:
     document = finding.step.document
-    told = {key: document[key] for key in ("text", "state_changes", "deletes") if key in document}
+    told = {key: document[key] for key in _KEYS_SENT if key in document}
     instruction = "\n".join(
         [
             "The past was revised, and this event no longer fits the state:",

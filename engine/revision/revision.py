@@ -149,7 +149,7 @@ class Revision:
         except Invalid as invalid:
             raise InputError("the transaction cannot be used", invalid.diagnostics) from None
         by = None if edit.by is None else checked_text(edit.by, "by")
-        return replace(edit, documents=documents, by=by)
+        return replace(edit, documents=documents, by=by, hides_dice=self.dry_run)
 
     def _require_unchanged(self) -> None:
         stored = unfinished(self.ledger.store).get(self.name)

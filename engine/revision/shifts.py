@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from canonlog.compiler.diagnostics import Diagnostic, path_of
 from canonlog.compiler.effect import Effect
-from canonlog.compiler.values import nfc, same, show
+from canonlog.compiler.values import nfc, show
 from canonlog.engine.revision.references import Names
 from canonlog.engine.revision.steps import Step
 from canonlog.engine.revision.timeline import Timeline
@@ -14,7 +14,9 @@ def moved_starts(
     step: Step, effect: Effect, original: Timeline, revised: Timeline
 ) -> Iterator[Diagnostic]:
     """Changes that claimed no `from`, and that now start from another value."""
-    names, seen = Names(original, effect), set()
+    # Actions come first, and a change that follows one starts from what that left.
+    seen = {(c.object, c.field) for c in effect.changes if c.call is not None}
+    names = Names(original, effect)
     for index, change in enumerate(step.document.get("state_changes", ())):
         entity_id, name = names.meaning(change["object"]) or "", nfc(change["field"])
         is_first = (entity_id, name) not in seen
@@ -23,8 +25,7 @@ def moved_starts(
         if "from" in change or not is_first or then is None or now is None:
             continue
         old, new = then.get(name), now.get(name)
-        field = revised.domain.schema.field(entity_id, name)
-        if not (field.same if field else same)(old, new):
+        if not revised.same(entity_id, name, old, new):
             yield Diagnostic(
                 "start-moved",
                 f"{entity_id}.{name} now starts from {show(new)}, not {show(old)}",
@@ -42,7 +43,7 @@ def overwritten(recorded: Effect, effect: Effect) -> Iterator[Diagnostic]:
     """Values that a change of domain or an import left alone the first time, and now replaces."""
     known = {(change.object, change.field) for change in recorded.changes}
     for c in effect.changes:
-        if c.old is not None and (c.object, c.field) not in known:
+        if c.old is not None and not c.is_consequence and (c.object, c.field) not in known:
             message = f"it now also takes {c.object}.{c.field} from {show(c.old)} to {show(c.new)}"
             yield Diagnostic("overwritten", message, "", "warning", c.object, c.field)
 

@@ -4,8 +4,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self, TypeAlias
 
-from canonlog.compiler.diagnostics import Diagnostic
+from canonlog.compiler.diagnostics import Diagnostic, Invalid
+from canonlog.compiler.documents import shaped
 from canonlog.compiler.domain import Domain
+from canonlog.compiler.effect import Effect
+from canonlog.compiler.occasion import Occasion
+from canonlog.compiler.transaction import ActionCall, Transaction
 from canonlog.engine.files import json_text
 from canonlog.engine.log.events import DOMAIN_KINDS, Event
 from canonlog.engine.revision.imports import Part, whole_transaction
@@ -29,9 +33,12 @@ class Edit:
     allow_violations: bool = False
     about: Mapping[str, Any] = field(default_factory=dict)
     remarks: tuple[Diagnostic, ...] = ()
+    # Made in a dry run, which must not show the dice that it would really meet.
+    hides_dice: bool = False
 
     def to_json(self) -> dict[str, Any]:
-        return vars(self) | {"remarks": [remark.to_json() for remark in self.remarks]}
+        kept = {name: value for name, value in vars(self).items() if name != "hides_dice"}
+        return kept | {"remarks": [remark.to_json() for remark in self.remarks]}
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
@@ -57,16 +64,26 @@ class Step:
     parts: tuple[Part, ...] = ()
     # Its place among an edit's documents, if it comes from one.
     position: int | None = None
+    occasion: Occasion = field(default_factory=Occasion)
+    # What the same calls did the first time, if there was one.
+    recorded: Effect | None = None
 
     @classmethod
     def repeating(cls, act: Sequence[Event], domain: Domain) -> Self:
         """`domain` is the one under which the event, or the import's events, were accepted."""
         event, document = act[0], document_of(act)
         if event.kind in DOMAIN_KINDS:
-            return cls(event.seq, document, event.by, is_domain=True)
-        remarks = remarks_among(event.diagnostics, domain)
-        parts = tuple(Part(each.effect, each.sources) for each in act if each.load)
-        return cls(event.seq, document, event.by, about=event.about, remarks=remarks, parts=parts)
+            return cls(event.seq, document, event.by, is_domain=True, occasion=event.occasion)
+        return cls(
+            event.seq,
+            document,
+            event.by,
+            about=event.about,
+            remarks=remarks_among(event.diagnostics, domain),
+            parts=tuple(Part.of(each, domain.schema) for each in act if each.load),
+            occasion=event.occasion,
+            recorded=event.effect,
+        )
 
     @property
     def id(self) -> str | None:
@@ -83,6 +100,14 @@ def document_of(act: Sequence[Event]) -> Any:
     if act[0].kind in DOMAIN_KINDS:
         return act[0].domain
     return whole_transaction(act) if act[0].load else act[0].transaction
+
+
+def calls_in(document: Any) -> list[ActionCall]:
+    """There are none in what is not a well-formed transaction."""
+    try:
+        return shaped(Transaction, document).actions
+    except Invalid:
+        return []
 
 
 def breach(found: Diagnostic) -> Breach:
@@ -102,7 +127,11 @@ def is_same_document(a: Any, b: Any) -> bool:
 
 
 def steps_of(edit: Edit, original: Step, branch: str) -> Iterator[Step]:
-    """The first replacement is the original's heir, with its `id` and its `about`."""
+    """All happen at the original's time, and replacements create under the IDs that it gave.
+
+    The first replacement is its heir, with its `id`, its `about` and its dice.
+    """
+    earlier_ids = () if edit.is_insert else original.occasion.earlier_ids
     for position, document in enumerate(edit.documents):
         step = Step(
             edit.seq,
@@ -112,18 +141,23 @@ def steps_of(edit: Edit, original: Step, branch: str) -> Iterator[Step]:
             remarks=edit.remarks,
             allow_violations=edit.allow_violations,
             position=position,
+            occasion=Occasion(original.occasion.now, earlier_ids=earlier_ids),
         )
-        yield step if edit.is_insert or position else _heir(step, original, edit.by, branch)
+        yield step if edit.is_insert or position else _heir(step, original, edit, branch)
 
 
-def _heir(step: Step, original: Step, by: str | None, branch: str) -> Step:
+def _heir(step: Step, original: Step, edit: Edit, branch: str) -> Step:
     document, about = step.document, {**original.about, **step.about}
     if original.id and isinstance(document, dict) and document.get("id") is None:
         document = document | {"id": original.id}
     heir = replace(
         step, document=document, is_domain=original.is_domain, admitted=original.admitted
     )
+    if calls_in(document) == calls_in(original.document):  # The log shows their dice already.
+        heir = replace(heir, occasion=original.occasion, recorded=original.recorded)
+    elif not edit.hides_dice:
+        heir = replace(heir, occasion=original.occasion)
     if is_same_document(document, original.document):
         heir = replace(heir, remarks=original.remarks, parts=original.parts)
-        return replace(heir, by=by or original.by, about=about)
+        return replace(heir, by=edit.by or original.by, about=about)
     return replace(heir, about=about | {"revision": {"branch": branch, "seq": original.seq}})

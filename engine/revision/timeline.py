@@ -12,7 +12,7 @@ from canonlog.compiler.effect import Effect
 from canonlog.compiler.evolution import compile_evolution
 from canonlog.compiler.state import Empty, Layer, State
 from canonlog.compiler.transaction import Transaction
-from canonlog.compiler.values import Entity, Number, show
+from canonlog.compiler.values import Entity, Number, Value, same, show
 from canonlog.compiler.verdict import Verdict
 from canonlog.engine.revision.imports import compile_parts
 from canonlog.engine.revision.steps import Step
@@ -38,6 +38,11 @@ class Trial(NamedTuple):
     def errors(self) -> list[Diagnostic]:
         return [found for found in self.verdict.diagnostics if found.severity == "error"]
 
+    @property
+    def was_cut_short(self) -> bool:
+        """Whether an action or a trigger failed, so that the rest of the step was never tried."""
+        return any(error.action or error.code == "requirement" for error in self.errors)
+
 
 class Timeline:
     def __init__(self) -> None:
@@ -48,6 +53,9 @@ class Timeline:
         self._seqs_by_id: dict[str, int] = {}
 
     def take(self, happening: Happening, tallies: Mapping[str, Number] | None = None) -> None:
+        """Without the `tallies` that it leaves, all are counted again when next read."""
+        if tallies is None:
+            self.state.tallies.clear()
         self._happenings.append(happening)
         self._sources.take(happening)
         self.state.update(happening.effect.fold(self.state.entity), tallies or {})
@@ -64,6 +72,11 @@ class Timeline:
             if happening.seq <= seq:
                 earlier.take(happening)
         return earlier
+
+    def same(self, entity_id: str, name: str, a: Value, b: Value) -> bool:
+        """Whether two values are the same to a field, which may be one that the domain lacks."""
+        field = self.domain.schema.field(entity_id, name)
+        return (field.same if field else same)(a, b)
 
     def try_out(self, step: Step) -> Trial:
         try:
@@ -85,7 +98,12 @@ class Timeline:
     def _import(self, step: Step) -> Trial:
         state = _Watched(self.state, self.domain)
         verdict = compile_parts(
-            self.domain, state, step.parts, step.by, allow_violations=step.allow_violations
+            self.domain,
+            state,
+            step.parts,
+            step.by,
+            step.occasion.now,
+            allow_violations=step.allow_violations,
         )
         return Trial(step, verdict, Happening(step.seq, step.by, None, verdict.effect), state.read)
 
@@ -97,7 +115,12 @@ class Timeline:
         scene = self if transaction.as_of is None else self._flash_back(transaction.as_of, step)
         state = _Watched(scene.state, scene.domain)
         verdict = compile_transaction(
-            scene.domain, state, transaction, by=step.by, allow_violations=step.allow_violations
+            scene.domain,
+            state,
+            transaction,
+            by=step.by,
+            occasion=step.occasion,
+            allow_violations=step.allow_violations,
         )
         if scene is not self:
             verdict = Verdict(verdict.diagnostics, verdict.effect)

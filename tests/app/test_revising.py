@@ -7,10 +7,11 @@ from canonlog.engine.errors import InputError
 from canonlog.engine.log import worlds
 from canonlog.engine.revision import repairs
 from canonlog.engine.revision.revision import Revision
+from tests.support.arena import ANN, ARENA, BO
 from tests.support.endpoint import error
 from tests.support.reader import answering
 from tests.support.revising import STORY, TO_MEI
-from tests.support.transactions import KEY, LIN, MEI, SHEN, ZHAO, change, handover, tx
+from tests.support.transactions import KEY, LIN, MEI, SHEN, ZHAO, act, call, change, handover, tx
 
 SALE = handover(MEI, ZHAO, text="Mei sold it to Zhao.")
 SOLD = {f"Does Zhao take or receive {key}?": "sold" for key in ("the key", "the black key")}
@@ -230,6 +231,39 @@ def test_a_retold_event_still_creates_what_later_ones_use(world, cli, endpoint):
     endpoint.script(handover(MEI, "char:stranger"))
     assert cli("repair", "tale.db", "--all", "--ask", *endpoint.flags).status == 0
     assert now()[1][1].transaction == gift | handover(MEI, "char:stranger")
+
+
+def test_a_broken_call_is_shown_and_is_sent_to_the_model(world, cli, endpoint):
+    def give(giver, receiver):
+        return act("give", giver=giver, thing=KEY, receiver=receiver)
+
+    world.apply_many([give(LIN, SHEN), give(SHEN, LIN)])
+    report = cli("revise", "tale.db", 2, "-", stdin=give(LIN, MEI)).out
+    assert f"give(giver={SHEN}, thing={KEY}, receiver={LIN})" in report
+    assert f"thing.holder = {MEI}" in report and "--keep" not in report
+
+    endpoint.script(give(MEI, LIN))
+    retold = cli("repair", "tale.db", 3, "--ask", *endpoint.flags)
+    assert retold.status == 0 and f"give(giver={MEI}," in retold.out
+    assert f'"giver":"{SHEN}"' in endpoint.said(0)
+    assert now()[1][1].actions[0].args["giver"] == MEI
+
+
+def test_a_retold_call_has_the_time_the_dice_and_the_ids_of_its_event(cli, endpoint):
+    def luck_and_bet(who):
+        return {"actions": [call("pray", who=who), call("wager", who=who)]}
+
+    with World.create("arena.db", ARENA) as world:
+        world.act("wager", who=ANN)
+        first = world.apply(luck_and_bet(ANN), now="2020-05-01T12:00:00Z").effect
+        world.revise(2, act("hit", who=ANN, by_how_much=10))
+    endpoint.script(luck_and_bet(BO), luck_and_bet(BO))
+    dry = cli("repair", "arena.db", 3, "--ask", "--dry-run", "--json", *endpoint.flags)
+    real = cli("repair", "arena.db", 3, "--ask", "--json", *endpoint.flags)
+    [previewed], [told] = dry.json["answers"], real.json["answers"]
+    assert told["effect"] == cli("log", "arena.db", "--json").lines[-1]["effect"]
+    assert told["effect"]["creates"] == {"bet:2": first.creates["bet:2"] | {"backs": BO}}
+    assert told["effect"]["rolls"] == first.to_json()["rolls"] != previewed["effect"]["rolls"]
 
 
 def test_each_store_takes_a_revision_an_undo_and_a_rename(place, cli):

@@ -4,9 +4,11 @@ import pytest
 
 from canonlog.engine.errors import InputError
 from canonlog.engine.log import branches, integrity, worlds
+from canonlog.engine.log.loader import Loader
 from canonlog.engine.revision import repairs
+from tests.support.arena import ANN, ARENA
 from tests.support.revising import blamed, current, event, given, revise, state, warned
-from tests.support.transactions import change, codes, tx
+from tests.support.transactions import act, change, codes, tx
 
 FIELDS = {"boss": {"type": "ref", "to": "rep"}, "quota": {"type": "int"}}
 CAP = {"type": "range", "object": "rep:*", "field": "quota", "max": {"field": "boss.quota"}}
@@ -73,3 +75,33 @@ def test_an_update_does_not_make_half_of_an_entity_that_is_gone():
 def test_a_row_that_now_replaces_a_value_is_a_warning(ledger):
     early = tx(creates=[{"id": "rep:ann", "quota": 7}])
     assert warned(revise(ledger, 3, early, is_insert=True)) == [(3, "overwritten")]
+
+
+def test_derived_fields_follow_the_revised_state_and_are_no_part_of_the_rows():
+    with worlds.scratch(ARENA) as ledger:
+        given(ledger, tx(creates=["fighter:c"]))
+        rows = {"fighter:d": {"hp": 0}, "bet:x": {"backs": ANN, "stake": 2}}
+        load(ledger, rows, {"bet:y": {"backs": "fighter:d", "stake": 3}})
+
+        report = revise(ledger, 2, act("wager", who=ANN, stake=5))
+        after = state(current(ledger))
+        assert report.ok and not report.warnings
+        assert (after[ANN]["staked"], after["fighter:d"]["staked"]) == (7, 3)
+        assert after["fighter:d"]["alive"], "an import fires no trigger"
+
+        fields = ARENA["types"]["fighter"]["fields"] | {"staked": {"type": "int"}}
+        revise(ledger, 1, ARENA | {"types": ARENA["types"] | {"fighter": {"fields": fields}}})
+        assert not any("staked" in entity for entity in state(current(ledger)).values())
+
+
+def test_an_import_is_judged_at_its_own_time():
+    fields = {"due": {"type": "datetime"}}
+    rule = {"id": "ahead", "for": "job", "when": "changed(due)", "check": "due > now"}
+    with worlds.scratch({"types": {"job": {"fields": fields}}, "constraints": [rule]}) as ledger:
+        given(ledger, tx(text="Monday."))
+        with ledger.writer() as writer:
+            loader = Loader(writer, "importer", now="2020-01-01T00:00:00Z")
+            loader.add({"job:a": {"due": "2020-06-01T00:00:00Z"}}, {})
+        report = revise(ledger, 2)
+        assert report.ok and not report.warnings
+        assert event(current(ledger), 2).occasion.now == "2020-01-01T00:00:00Z"

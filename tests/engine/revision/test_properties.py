@@ -6,8 +6,9 @@ from hypothesis import strategies as st
 
 from canonlog.engine.log import branches, integrity, worlds
 from canonlog.engine.revision import repairs
+from tests.support.arena import ANN, ARENA, BO
 from tests.support.revising import current, event, revise, state
-from tests.support.transactions import change, tx
+from tests.support.transactions import act, change, tx
 
 PEOPLE = ["p:a", "p:b", "p:c"]
 DOMAIN = {
@@ -34,6 +35,18 @@ transaction = st.one_of(
     st.builds(lambda seq: {"as_of": seq, "assertions": ["a-has-it"]}, st.integers(1, 4)),
 )
 history = st.lists(transaction, min_size=8, max_size=25)
+fighter = st.sampled_from([ANN, BO, "Ann", "fighter:ann"])
+bet = st.sampled_from(["bet:1", "bet:2", "bet:3"])
+deed = st.one_of(
+    st.builds(lambda who, n: act("hit", who=who, by_how_much=n), fighter, st.integers(1, 10)),
+    st.builds(
+        lambda name, who: act(name, who=who), st.sampled_from(["pray", "wager", "twin"]), fighter
+    ),
+    st.builds(lambda who: act("wager", who=who), fighter),
+    st.builds(lambda which: act("double", which=which), bet),
+    st.builds(lambda doomed: tx(deletes=[doomed]), bet | fighter),
+)
+deeds = st.lists(deed, min_size=8, max_size=25)
 quickly = settings(max_examples=40)
 
 
@@ -99,3 +112,29 @@ def test_no_branch_is_affected_by_another(transactions, later, new, data):
 
         assert [(each.head(), state(each)) for each in (main, side)] == before
         assert integrity.verify(main).ok
+
+
+@quickly
+@for_all(deeds)
+def test_calls_that_are_only_renumbered_do_what_they_did(transactions):
+    with worlds.scratch(ARENA) as ledger:
+        ledger.apply([act("pray", who=ANN), *transactions], "gm")
+        report = revise(ledger, 2, tx(text="Dawn."), is_insert=True)
+        assert report.ok and not report.warnings
+        assert content(current(ledger))[2:] == content(ledger)[1:]
+
+
+@quickly
+@for_all(deeds, st.lists(deed, max_size=2), st.booleans(), st.data())
+def test_whatever_calls_hold_in_rehearsal_can_be_written(transactions, new, inserts, data):
+    with worlds.scratch(ARENA) as ledger:
+        ledger.apply([act("pray", who=ANN), *transactions], "gm")
+        seq = data.draw(st.integers(2, ledger.head().seq))
+        report = revise(ledger, seq, *new, is_insert=inserts and bool(new))
+        assert all(f.because is None or f.because <= f.seq for f in report.broken)
+        assert report.ok or report.is_refused or repairs.drop(report.revision).ok
+        after = state(current(ledger))
+        for entity_id in (i for i in after if i.startswith("fighter:")):
+            stakes = (e["stake"] for e in after.values() if e.get("backs") == entity_id)
+            assert after[entity_id]["staked"] == sum(stakes)
+        assert integrity.verify(ledger).ok
