@@ -5,6 +5,8 @@ from typing import Any
 
 from canonlog.compiler.domain import Domain
 from canonlog.compiler.fields import Field
+from canonlog.compiler.transaction import ActionCall
+from canonlog.compiler.values import members, show
 from canonlog.engine.book.presence import has_book
 from canonlog.engine.book.records import record_of
 from canonlog.engine.errors import InputError
@@ -13,6 +15,7 @@ from canonlog.engine.log import queries
 from canonlog.engine.log.events import Event
 from canonlog.engine.log.ledger import Ledger
 from canonlog.view.book import book_content
+from canonlog.view.rules import rules_content
 
 # The page's data is one string, and Chromium's strings end at about 500 million characters.
 MAX_LOG_BYTES = 200_000_000
@@ -27,7 +30,7 @@ def gather(ledger: Ledger) -> dict[str, Any]:
             "branch": ledger.branch,
             "head": ledger.head().hash,
             "types": _types(domain),
-            "rules": _rules(domain),
+            **rules_content(domain),
             "events": list(_events(ledger)),
             "rejections": list(map(_rejection, ledger.notes("rejections"))),
             "violations": queries.violations(ledger).to_json()["diagnostics"],
@@ -44,20 +47,8 @@ def _types(domain: Domain) -> list[dict[str, Any]]:
 
 
 def _field(field: Field) -> dict[str, Any]:
-    return {"name": field.name, "kind": field.kind, "ask": field.ask}
-
-
-def _rules(domain: Domain) -> list[dict[str, Any]]:
-    return [
-        {
-            "id": rule.id,
-            "words": rule.words,
-            "severity": rule.severity,
-            "enforced": rule.check is not None,
-            "audited": rule.check is not None and rule.reads_state_alone,
-        }
-        for rule in domain.rules
-    ]
+    marks = {"isOrdered": field.is_ordered, "isDerived": field.derived}
+    return {"name": field.name, "kind": field.kind, "ask": field.ask, **marks}
 
 
 def _events(ledger: Ledger) -> Iterator[dict[str, Any]]:
@@ -80,12 +71,22 @@ def _event(event: Event) -> dict[str, Any]:
         "by": event.by,
         "kind": event.kind,
         **{key: submitted[key] for key in ("id", "operation", "as_of", "text") if key in submitted},
+        "calls": list(map(_call, event.actions)),
         **event.effect.to_json(),
         "origin": _origin(event),
         "sources": event.sources,
         "instruction": event.about.get("instruction"),
         "warnings": [warning.to_json() for warning in event.diagnostics],
     }
+
+
+def _call(call: ActionCall) -> dict[str, Any]:
+    """Arguments go as text, since JavaScript would round a decimal."""
+    args = [
+        (name, [each if isinstance(each, str) else show(each) for each in members(value)])
+        for name, value in call.args.items()
+    ]
+    return {"name": call.name, "args": args}
 
 
 def _origin(event: Event) -> str | None:

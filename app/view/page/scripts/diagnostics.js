@@ -17,17 +17,23 @@ export function diagnostics(key, list) {
 function diagnostic(key, found) {
   const entity = entities.get(found.object);
   const code = (text) => h("code", null, text);
-  const literal = (name) => {
-    const named = entities.get(found[name]);
+  const shown = (value, name) => {
+    const named = entities.get(value);
     if (named) return [entityLink(named, lastSeq, `${key} ${name}`), " ", code(named.id)];
-    return name in found && code(JSON.stringify(found[name]));
+    return code(JSON.stringify(value));
   };
+  const literal = (name) => name in found && shown(found[name], name);
+  const values = Object.entries(found.values ?? {}).map(([part, value]) =>
+    h("p", null, code(part), " = ", shown(value, `value ${part}`)),
+  );
   const field = found.field && [" · ", h("bdi.field", null, found.field)];
   const evidence = [
+    ["action", found.action && code(found.action)],
     ["about", entity && [entityLink(entity, lastSeq, key), field]],
     // Where a rule forbids a value, `expected` holds that value, which would read as agreement.
     ["expected", found.expected !== found.actual && literal("expected")],
     ["actual", literal("actual")],
+    ["values", values.length > 0 && values],
     ["set by", found.set_by && origin(key, found.set_by)],
     ["at", found.path && code(found.path)],
     ["help", found.help],

@@ -1,11 +1,13 @@
 // One entity: the evidence for a chosen value, its fields at the slider, and its whole history.
 
+import { callsAndDice } from "calls.js";
 import { diagnostics } from "diagnostics.js";
 import { button, h } from "dom.js";
 import { paged } from "lists.js";
 import { go, place } from "place.js";
 import { passage, sentenceAround } from "prose.js";
 import {
+  causeOf,
   choose,
   difference,
   entityLink,
@@ -16,6 +18,7 @@ import {
   valueButtons,
 } from "values.js";
 import {
+  content,
   entities,
   eventAt,
   exists,
@@ -56,7 +59,7 @@ function evidence(step) {
   const target = referent(field, step.to);
   const parts = [
     h("p.muted", { dir: "auto" }, question(field, nameAt(entity, seq)) ?? field.name),
-    h("p", null, difference(step), standing(step)),
+    h("p", null, difference(step), standing(step), causeOf(step)),
     source(step, event),
     h(
       "p.byline",
@@ -73,11 +76,18 @@ function source(step, event) {
   const note = (text) => h("p.byline", null, text);
   const [sheet, rows] =
     Object.entries(event.sources).find(([, each]) => step.entity.id in each) ?? [];
+  if (step.cause === "derived") return formula(step);
   if (sheet) return h("p.prose", null, `${sheet} ${rows[step.entity.id]}`);
   if (step.span) return sentenceAround(event.text, step.span);
   if (event.text) return [note("No words were quoted. The event's text:"), passage(event.text)];
   if (event.instruction) return [note("The event has no text. Asked:"), passage(event.instruction)];
+  if (event.calls.length) return callsAndDice("evidence", event);
   return note(event.kind === "init" ? "A starting value." : "The event has no text.");
+}
+
+function formula({ entity, field }) {
+  const entry = content.derived.find(({ id }) => id === `${entity.type.name}.${field.name}`);
+  return entry?.source.map(([, text]) => h("pre", null, text));
 }
 
 function fields(entity) {
@@ -119,8 +129,9 @@ function references(entity) {
 }
 
 function history(entity) {
-  const end = entity.deleted < Infinity ? [{ seq: entity.deleted, verb: "deleted" }] : [];
-  const items = [{ seq: entity.created, verb: "created" }].concat(entity.steps, end);
+  const whole = (seq, verb) => ({ seq, verb, cause: eventAt(seq)[`${verb}_by`]?.[entity.id] });
+  const end = entity.deleted < Infinity ? [whole(entity.deleted, "deleted")] : [];
+  const items = [whole(entity.created, "created")].concat(entity.steps, end);
   const line = (item) => {
     const label = { "aria-label": `Go to event ${item.seq}` };
     const key = `history ${item.verb ?? item.index}`;
@@ -128,7 +139,12 @@ function history(entity) {
       item.seq > place.at ? "li.future" : "li",
       { "data-row": "" },
       button(".link.seq", key, () => go({ at: item.seq }), label, item.seq),
-      item.verb ? h("span.field", null, item.verb) : stepButton(item),
+      h(
+        "div",
+        null,
+        item.verb ? h("span.field", null, item.verb) : stepButton(item),
+        causeOf(item),
+      ),
     );
   };
   const draw = (shown) => h("ol.changes.history", { "data-grid": "" }, shown.map(line));

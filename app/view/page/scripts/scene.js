@@ -1,13 +1,14 @@
 // One event: who made it, its text, and what it did.
 
 import { byline } from "byline.js";
+import { callsAndDice } from "calls.js";
 import { diagnostics } from "diagnostics.js";
 import { h } from "dom.js";
 import { paged } from "lists.js";
 import { place } from "place.js";
 import { passage } from "prose.js";
 import { rejectionsAfter } from "rejections.js";
-import { entityLink, eventLink, stepButton } from "values.js";
+import { causeOf, entityLink, eventLink, stepButton } from "values.js";
 import { entities, eventAt } from "world.js";
 
 const PAGE = 10;
@@ -26,21 +27,23 @@ export function scene(event) {
     event.as_of != null && h("p.byline", null, "A flashback to ", eventLink(event.as_of, key)),
     event.instruction && h("p.byline", null, "Asked: ", h("q", null, event.instruction)),
     event.text && passage(event.text, event.steps),
+    callsAndDice(key, event),
     effect(key, event),
     diagnostics(`${key} warnings`, event.warnings),
   ];
 }
 
 export function effect(key, event) {
-  const whole = (ids, verb) => Object.keys(ids).map((id) => ({ entity: entities.get(id), verb }));
-  const items = whole(event.creates, "created").concat(
+  const whole = (ids, verb, causes) =>
+    Object.keys(ids).map((id) => ({ entity: entities.get(id), verb, cause: causes?.[id] }));
+  const items = whole(event.creates, "created", event.created_by).concat(
     event.steps,
-    whole(event.deletes, "deleted"),
+    whole(event.deletes, "deleted", event.deleted_by),
   );
   const line = (item) => {
     const what = item.verb ? h("span.field", null, item.verb) : stepButton(item);
     const who = entityLink(item.entity, event.seq, `${key} ${item.verb ?? item.index}`);
-    return h("li", { "data-row": "" }, who, " ", what);
+    return h("li", { "data-row": "" }, who, " ", what, causeOf(item));
   };
   return paged(key, items, PAGE, (shown) => h("ul.changes", { "data-grid": "" }, shown.map(line)));
 }

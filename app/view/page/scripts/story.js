@@ -1,5 +1,6 @@
 // The Story tab: the events in order, to read through.
 
+import { callTexts } from "calls.js";
 import { button, empty, h } from "dom.js";
 import { paged } from "lists.js";
 import { go, place, searched } from "place.js";
@@ -22,9 +23,9 @@ function draw() {
   return paged(`story ${place.at}`, events, PAGE, (shown) => shown.map(entry), around);
 }
 
-function textsOf({ text, instruction, by, id, operation, steps, seq }) {
+function textsOf({ text, instruction, by, id, operation, calls, steps, seq }) {
   const touched = steps.flatMap(({ entity }) => [entity.id, nameAt(entity, seq)]);
-  return [text, instruction, by, id, operation].concat(touched);
+  return [text, instruction, by, id, operation].concat(calls.flatMap(callTexts), touched);
 }
 
 function entry(event) {

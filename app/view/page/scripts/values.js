@@ -2,7 +2,7 @@
 
 import { badge, button, h } from "dom.js";
 import { go, place } from "place.js";
-import { members, nameAt, referent, stepThatAdded } from "world.js";
+import { members, nameAt, referent, stepThatAdded, timesIn } from "world.js";
 
 const MEMBERS_SHOWN = 12;
 const STANDING_TONES = { planned: "plain", confirmed: "good", unconfirmed: "warning" };
@@ -31,27 +31,37 @@ export function eventLink(seq, key = "") {
 export function valueButtons(step, most = MEMBERS_SHOWN) {
   if (!step) return h("span.muted", null, "—");
   const { entity, field, to } = step;
-  const draw = (classes, value, source) => {
+  const draw = (classes, value, source, nth = 1) => {
     const text = valueText(field, value, place.at);
-    const key = `value ${entity.id} ${field.name} ${classes === ".member" ? value : ""}`;
+    const key = `value ${entity.id} ${field.name} ${classes === ".member" ? value : ""} ${nth}`;
     const attributes = { dir: "auto", title: value, "aria-current": isChosen(source) };
     const fresh = source.seq === place.at && source.seq > entity.created ? ".fresh" : "";
     return button(`.value${classes}${fresh}`, key, () => choose(source), attributes, text);
   };
   if (!Array.isArray(to) || !to.length) return draw(members(to).length ? "" : ".muted", to, step);
-  const shown = to.slice(0, most).map((m) => draw(".member", m, stepThatAdded(m, step)));
+  const shown = to.slice(0, most).map((member, position) => {
+    const nth = timesIn(to.slice(0, position + 1), member);
+    return draw(".member", member, stepThatAdded(member, step, nth), nth);
+  });
   return [shown, to.length > most && h("span.muted", null, `and ${to.length - most} more`)];
 }
 
-/** Old and new; of a set, only what went and what came. */
+/** Each of `others` takes away one member, the first that is the same. */
+function without(value, others) {
+  const spare = Map.groupBy(members(others), (member) => member);
+  return members(value).filter((member) => spare.get(member)?.pop() === undefined);
+}
+
+/** Old and new; of a set or a list, only what went and what came, if that is all that happened. */
 export function difference({ field, from, to, seq }) {
   const text = (value) => valueText(field, value, seq);
-  if (!Array.isArray(from) && !Array.isArray(to)) {
+  const [went, came] = [without(from, to), without(to, from)];
+  const isInPlace = (member, position) => member === members(to)[position];
+  const isReordered = field.isOrdered && !without(from, went).every(isInPlace);
+  if (isReordered || (!Array.isArray(from) && !Array.isArray(to))) {
     const old = from != null && [h("bdi.muted", null, text(from)), " → "];
     return [old, to == null ? h("i", null, "none") : h("bdi.new", null, text(to))];
   }
-  const lacking = (set, others) => members(set).filter((member) => !others.has(member));
-  const [went, came] = [lacking(from, new Set(members(to))), lacking(to, new Set(members(from)))];
   return [
     went.length > 0 && h("span.muted", null, "− ", h("bdi", null, text(went)), " "),
     came.length > 0 && h("span.new", null, "+ ", h("bdi", null, text(came))),
@@ -62,6 +72,9 @@ export function difference({ field, from, to, seq }) {
 export function standing(step) {
   return step.standing && [" ", badge(STANDING_TONES[step.standing], step.standing)];
 }
+
+/** The action or the trigger that made a change, or that it is derived. */
+export const causeOf = ({ cause }) => cause && [" ", h("bdi.cause", null, cause)];
 
 export function stepButton(step) {
   const key = `step ${step.entity.id} ${step.index}`;

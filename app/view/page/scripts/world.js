@@ -26,9 +26,11 @@ export function stepAt(entity, field, seq) {
   return steps[low - 1];
 }
 
-/** The latest step, up to `step`, that brought a member into its set. */
-export function stepThatAdded(member, step) {
-  while (step.previous && members(step.from).includes(member)) step = step.previous;
+export const timesIn = (value, member) => members(value).filter((each) => each === member).length;
+
+/** The latest step, up to `step`, that brought a member into its set, or its nth into a list. */
+export function stepThatAdded(member, step, nth = 1) {
+  while (step.previous && timesIn(step.from, member) >= nth) step = step.previous;
   return step;
 }
 
@@ -39,7 +41,9 @@ export const violationsAt = (entity, seq) => (seq === lastSeq && violations.get(
 
 export function nameAt(entity, seq) {
   const name = stepAt(entity, "name", Math.max(seq, entity.created))?.to;
-  return name || entity.id.slice(entity.type.name.length + 1);
+  const bare = entity.id.slice(entity.type.name.length + 1);
+  // An action numbers what it creates, and a number alone would read as a value.
+  return name || (/^\d+$/.test(bare) ? `${entity.type.name} ${bare}` : bare);
 }
 
 /** The entity that a value refers to. In an open domain, any text that is an ID refers. */
@@ -76,12 +80,12 @@ function create(id, seq) {
   return entity;
 }
 
-function record(entity, seq, { field: name, from, to, span }) {
+function record(entity, seq, { field: name, from, to, span, cause }) {
   const field = getOrAdd(entity.type.fields, name, () => ({ name, kind: "any" }));
   field.isUsed ||= members(to).length > 0;
   const steps = getOrAdd(entity.fields, name, () => []);
   const [index, previous] = [entity.steps.length, steps.at(-1)];
-  const step = { entity, field, seq, from, to, span, index, previous };
+  const step = { entity, field, seq, from, to, span, cause, index, previous };
   steps.push(step);
   entity.steps.push(step);
   return step;
@@ -95,7 +99,8 @@ for (const event of content.events) {
   for (const [id, values] of Object.entries(event.creates)) {
     const entity = create(id, event.seq);
     for (const [field, to] of Object.entries(values)) {
-      if (members(to).length) record(entity, event.seq, { field, from: null, to });
+      const cause = entity.type.fields.get(field)?.isDerived ? "derived" : event.created_by?.[id];
+      if (members(to).length) record(entity, event.seq, { field, from: null, to, cause });
     }
   }
   event.steps = event.changes.map((step) => record(entities.get(step.object), event.seq, step));
