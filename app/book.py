@@ -89,10 +89,12 @@ class Book:
 
         return audit(self._tree())
 
-    def export(self, path: str | os.PathLike[str], *, allow_gaps: bool = False) -> None:
+    def export(
+        self, path: str | os.PathLike[str], *, allow_gaps: bool = False, force: bool = False
+    ) -> None:
         from canonlog.engine.book.export.formats import export
 
-        export(self._tree(), Path(path), allow_gaps=allow_gaps)
+        export(self._tree(), Path(path), allow_gaps=allow_gaps, force=force)
 
     def _run(self, prepare: Callable[..., None], options: Mapping[str, Any]) -> "Outcome":
         from canonlog.engine.book.revising.publishing import Revised

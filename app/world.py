@@ -229,11 +229,12 @@ class World:
         types: Sequence[str] = (),
         where: Sequence[str] = (),
         at: int | None = None,
+        force: bool = False,
     ) -> dict[str, int]:
         """Gives the number of rows of each type."""
         from canonlog.engine.tables.exporting import export
 
-        return export(self._ledger, Path(path), types=types, where=where, at=at)
+        return export(self._ledger, Path(path), types=types, where=where, at=at, force=force)
 
     def evolve(
         self,
@@ -351,8 +352,8 @@ class World:
     def rebuild(self) -> None:
         integrity.rebuild(self._ledger.store)
 
-    def dump(self, path: PathLike) -> None:
-        worlds.dump_to(self._ledger.store, Path(path))
+    def dump(self, path: PathLike, *, force: bool = False) -> None:
+        worlds.dump_to(self._ledger.store, Path(path), force=force)
 
     def _move(self, ledger: Ledger) -> None:
         self._ledger = ledger

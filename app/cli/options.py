@@ -27,8 +27,11 @@ DryRun = Annotated[bool, Option("--dry-run", help="Report what would happen, and
 AllowViolations = Annotated[
     bool, Option("--allow-violations", help="Admit what breaks constraints; `audit` lists it.")
 ]
+Force = Annotated[
+    bool, Option("--force", help="Replace a file that canonlog did not write, or that was edited.")
+]
 Encoding = Annotated[
-    str | None, Option(metavar="NAME", help="Of text that is not Unicode: cp1252 or gbk, say.")
+    str | None, Option(metavar="NAME", help="If not Unicode or Windows-1252: cp1251 or gbk, say.")
 ]
 
 ModelName = Annotated[

@@ -1,7 +1,5 @@
 """Results go to standard output, and all else to standard error. Stored text stays text."""
 
-import re
-import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,9 +10,9 @@ from rich.segment import Segment
 from rich.text import Text
 
 from canonlog.engine.files import json_text
+from canonlog.engine.files.output import STDOUT, new_file
+from canonlog.engine.files.terminal import OBEYED, inert
 
-# What a terminal would obey instead of showing: control codes, and overrides of text direction.
-_OBEYED = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 # In a pipe, a wrapped line would split what a reader of it looks for.
 _WIDTH_IN_A_PIPE = 1000
 
@@ -31,13 +29,12 @@ class Output:
 
     def json(self, data: object, *, indent: bool = False) -> None:
         text = json_text.dumps(data, indent=indent).decode()
-        self.write(_OBEYED.sub(lambda found: f"\\u{ord(found[0]):04x}", text).encode() + b"\n")
+        self.write(OBEYED.sub(lambda found: f"\\u{ord(found[0]):04x}", text).encode() + b"\n")
 
     def write(self, data: bytes) -> None:
-        """Bytes as they are, for what is meant to be saved."""
-        sys.stdout.flush()
-        sys.stdout.buffer.write(data)
-        sys.stdout.buffer.flush()
+        """Write what is meant to be saved. Unless it goes to a terminal, no byte is altered."""
+        with new_file(STDOUT) as stream:
+            stream.write(data)
 
     def show(self, renderable: RenderableType) -> None:
         _print(self._stdout, renderable)
@@ -111,4 +108,4 @@ class _Inert:
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterable[Segment]:
         for text, style, _ in console.render(self.renderable, options):
-            yield Segment(_OBEYED.sub(lambda found: ascii(found[0])[1:-1], text), style)
+            yield Segment(inert(text), style)

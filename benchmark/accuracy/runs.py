@@ -137,5 +137,5 @@ def _finished_before(plan: object, folder: Path) -> int:
 
 
 def _save(path: Path, text: str) -> None:
-    with new_file(path) as stream:
+    with new_file(path, force=True) as stream:
         stream.write(text.rstrip().encode() + b"\n")

@@ -1,40 +1,23 @@
-"""From bytes to text: UTF-8, UTF-16 or UTF-32, with or without a byte order mark."""
+"""Read a file, or standard input, as bytes or as text."""
 
-import codecs
 import io
+import shutil
 import sys
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import IO, cast
+from typing import IO
 
 from canonlog.engine.errors import InputError
+from canonlog.engine.files.decoding import decoded
 
 STDIN = Path("-")
 MAX_FILE_BYTES = 256 * 2**20
 
-# UTF-32 first, because its little-endian mark begins with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-
 
 def label(path: Path) -> str:
     return "standard input" if path == STDIN else str(path)
-
-
-def encoding_of(start: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if start.startswith(mark):
-            return encoding
-    # Without a mark, UTF-16 shows by the zero half of each Latin character.
-    evens, odds = start[0:1000:2].count(0), start[1:1000:2].count(0)
-    if max(evens, odds) > max(len(start[:1000]) // 8, 10 * min(evens, odds)):
-        return "utf-16-be" if evens > odds else "utf-16-le"
-    return "utf-8-sig"
 
 
 @contextmanager
@@ -56,32 +39,20 @@ def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
 
 
 def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
-    """With every kind of line ending read as a line feed."""
-    data = read_bytes(path, limit)
-    try:
-        text = data.decode(encoding_of(data))
-    except UnicodeDecodeError as error:
-        if b"\0" in data[:1000] and error.encoding == "utf-8":
-            raise InputError(f"{label(path)} is a binary file, not text") from None
-        line = data.count(b"\n", 0, error.start) + 1
-        raise _undecodable(path, f"line {line}") from None
+    return text_of(read_bytes(path, limit), label(path))
+
+
+def text_of(data: bytes, name: str, encoding: str | None = None) -> str:
+    """Decode a whole file, with every kind of line ending as a line feed."""
+    text = decoded(io.BytesIO(data), name, encoding).read()
     if "\0" in text:
-        raise InputError(f"{label(path)} is a binary file, not text")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+        raise InputError(f"{name} is a binary file, not text")
+    return text
 
 
 def read_lines(path: Path) -> Iterator[str]:
-    """For a file that may be larger than memory."""
-    with open_bytes(path) as stream:
-        buffered = io.BufferedReader(cast(io.RawIOBase, stream))
-        try:
-            yield from io.TextIOWrapper(buffered, encoding_of(buffered.peek(1000)))
-        except UnicodeError:
-            raise _undecodable(path, "it") from None
-
-
-def _undecodable(path: Path, where: str) -> InputError:
-    return InputError(
-        f"{label(path)} is not UTF-8 or UTF-16 text: {where} has bytes of another encoding. "
-        "Save it as UTF-8."
-    )
+    """Read a file that may be larger than memory."""
+    with open_bytes(path) as stream, tempfile.SpooledTemporaryFile(16 * 2**20) as copy:
+        if is_pipe := path == STDIN or not stream.seekable():
+            shutil.copyfileobj(stream, copy)
+        yield from decoded(copy if is_pipe else stream, label(path))

@@ -80,9 +80,9 @@ def restore(place: Place, dump: Path) -> None:
         archive.restore(store, text.read_lines(dump), text.label(dump))
 
 
-def dump_to(store: Store, path: Path) -> None:
+def dump_to(store: Store, path: Path, *, force: bool = False) -> None:
     _require_file(path)
-    with new_file(path) as stream, closing(archive.dump(store)) as lines:
+    with new_file(path, force=force) as stream, closing(archive.dump(store)) as lines:
         stream.writelines(lines)
 
 

@@ -10,7 +10,7 @@ from canonlog.engine.manuscript.blocks import Block, words_in
 from canonlog.engine.manuscript.folders import files_in, label_of_name
 from canonlog.engine.manuscript.labels import Kind
 from canonlog.engine.manuscript.packages import docx_blocks, epub_blocks
-from canonlog.engine.manuscript.plain import decoded, markdown_blocks, text_blocks
+from canonlog.engine.manuscript.plain import markdown_blocks, read_plain, text_blocks
 from canonlog.engine.manuscript.sections import Section, sections_of
 
 _MARKDOWN = (".md", ".markdown")
@@ -115,5 +115,5 @@ def _blocks(file: Path, encoding: str | None) -> list[Block]:
         return docx_blocks(file)
     if suffix == ".epub":
         return epub_blocks(file)
-    text = decoded(file, encoding)
+    text = read_plain(file, encoding)
     return markdown_blocks(text) if suffix in _MARKDOWN else text_blocks(text)

@@ -14,7 +14,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 import regex
 
 from canonlog.engine.errors import InputError
-from canonlog.engine.files.text import encoding_of, read_bytes
+from canonlog.engine.files.text import read_bytes, text_of
 from canonlog.engine.manuscript.blocks import Block
 from canonlog.engine.manuscript.markup import html_blocks
 
@@ -103,7 +103,7 @@ def epub_blocks(path: Path) -> list[Block]:
             locked = package.elements("META-INF/encryption.xml", "CipherReference")
             if {unquote(element.get("URI", "")) for element in locked}.intersection(names):
                 raise InputError(f"{path} is locked by DRM, so its text cannot be read")
-        documents = [_xml_text(package.read(name)) for name in names]
+        documents = [_xml_text(package.read(name), f"{name} in {path}") for name in names]
     return html_blocks(documents)
 
 
@@ -121,6 +121,6 @@ def _reading_order(package: _Package) -> list[str]:
     ]
 
 
-def _xml_text(data: bytes) -> str:
+def _xml_text(data: bytes, name: str) -> str:
     declared = _DECLARED_ENCODING.match(data)
-    return data.decode(declared[1].decode() if declared else encoding_of(data))
+    return text_of(data, name, declared[1].decode() if declared else None)

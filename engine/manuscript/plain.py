@@ -7,7 +7,7 @@ from pathlib import Path
 import regex
 
 from canonlog.engine.errors import InputError
-from canonlog.engine.files.text import encoding_of, label, read_bytes
+from canonlog.engine.files.text import label, read_bytes, text_of
 from canonlog.engine.manuscript.blocks import Block
 from canonlog.engine.manuscript.labels import Kind, label_of
 from canonlog.engine.manuscript.sentences import ends_sentence
@@ -25,29 +25,13 @@ _METADATA = regex.compile(
 )
 
 
-def decoded(path: Path, encoding: str | None) -> str:
-    """Legacy encodings are never guessed: a wrong guess would garble names without a sign."""
+def read_plain(path: Path, encoding: str | None) -> str:
+    """Read a text file, and name the format of a document that is none."""
     data = read_bytes(path, MAX_TEXT_BYTES)
     for signature, what in _SIGNATURES.items():
         if data.startswith(signature):
             raise InputError(f"{label(path)} is {what}, not text: save it as .docx or .txt")
-    binary = InputError(f"{label(path)} is a binary file, not text")
-    try:
-        text = data.decode(encoding or encoding_of(data))
-    except LookupError:
-        raise InputError(f"{encoding} is not a text encoding: try cp1252 or gb18030") from None
-    except UnicodeDecodeError as error:
-        if b"\0" in data and not error.encoding.startswith(("utf-16", "utf-32")):
-            raise binary from None
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(
-            f"{label(path)} is not {encoding or 'UTF-8 or UTF-16'} text: line {line} has bytes of "
-            "another encoding. Save it as UTF-8, or name its encoding, such as cp1252 for "
-            "Western Windows or gb18030 for Chinese."
-        ) from None
-    if "\0" in text:
-        raise binary
-    return regex.sub(r"\r\n?", "\n", text).replace("\ufeff", "")
+    return text_of(data, label(path), encoding).replace("\ufeff", "")
 
 
 def text_blocks(text: str) -> list[Block]:

@@ -13,6 +13,7 @@ from canonlog.compiler.state import State
 from canonlog.compiler.times import DATE
 from canonlog.compiler.values import Value, members, nfc, show
 from canonlog.engine.errors import InputError
+from canonlog.engine.files.output import new_file
 from canonlog.engine.log.ledger import Ledger, checked_texts
 from canonlog.engine.log.queries import as_input_error
 from canonlog.engine.tables.selection import parse_conditions, select
@@ -27,6 +28,7 @@ def export(
     where: Sequence[str] = (),
     at: int | None = None,
     file_format: str | None = None,
+    force: bool = False,
 ) -> dict[str, int]:
     """Gives the number of rows of each type. With no `types`, all that have entities."""
     file_format = format_of(path, file_format)
@@ -46,7 +48,8 @@ def export(
                 "or write XLSX or JSON"
             )
         tables = {name: _table(name, found, schema, state) for name, found in ids.items()}
-        write_tables(path, file_format, tables)
+        with new_file(path, force=force) as stream:
+            write_tables(stream, file_format, tables)
     return {name: len(found) for name, found in ids.items()}
 
 

@@ -39,6 +39,7 @@ class ImportOptions(TableOptions):
     extend: bool = False
     allow_violations: bool = False
     rejects: str | os.PathLike[str] | None = None
+    force: bool = False
     dry_run: bool = False
     by: str = "import"
 
@@ -147,7 +148,7 @@ class _Import:
                 loader.abandon()
                 return report
             if options.rejects is not None:
-                write_rejects(Path(options.rejects), self.targets, attempt.reasons)
+                write_rejects(Path(options.rejects), self.targets, attempt.reasons, options.force)
             end = loader.writer.head.seq
         return replace(report, seq=end if end > start or self.extended else None)
 

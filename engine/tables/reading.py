@@ -11,8 +11,8 @@ from canonlog.compiler.diagnostics import suggest
 from canonlog.compiler.values import show
 from canonlog.engine.errors import InputError
 from canonlog.engine.files import text
+from canonlog.engine.files.decoding import WESTERN, decoded
 from canonlog.engine.tables.formats import delimited, records
-from canonlog.engine.tables.formats.decoding import decoded
 from canonlog.engine.tables.headers import squashed, type_name
 from canonlog.engine.tables.options import TableOptions
 from canonlog.engine.tables.table import Sheet, Table
@@ -84,10 +84,15 @@ class _Reader:
             from canonlog.engine.tables.formats import workbook
 
             return list(workbook.read(stream, sheet, self._options))
-        lines = decoded(stream, sheet, self._options.encoding)
+        lines = decoded(stream, file, self._options.encoding, newline="")
+        if lines.encoding == WESTERN and not self._options.encoding:
+            message = "the file is not UTF-8, and was read as Windows-1252"
+            sheet.warn("assumed", message, "--encoding NAME reads it otherwise")
         self._scratch.callback(lines.close)
         opening = lines.read(1000).lstrip("\ufeff \t\r\n")
         lines.seek(0)
+        if opening.count("\0") > len(opening) // 50 + 1:
+            raise InputError(f"{file} is a binary file, not a table")
         if opening.lower().startswith(("<html", "<!doctype", "<?xml", "<table")):
             raise InputError(f"{file} is HTML or XML, not a table: save it as XLSX or CSV")
         suffix = path.suffix.lower()

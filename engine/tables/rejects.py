@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from canonlog.engine.files.output import new_file
 from canonlog.engine.tables.attempt import Place
 from canonlog.engine.tables.cells import text_of
 from canonlog.engine.tables.table import Row, Table
@@ -10,7 +11,9 @@ from canonlog.engine.tables.targets import REJECTION_HEADERS, Target
 from canonlog.engine.tables.writing import Output, format_of, write_tables
 
 
-def write_rejects(path: Path, targets: Sequence[Target], reasons: Mapping[Place, str]) -> None:
+def write_rejects(
+    path: Path, targets: Sequence[Target], reasons: Mapping[Place, str], force: bool
+) -> None:
     """Several tables share the file, each row filling the columns of its own."""
     positions = sorted({position for _, position in reasons}) or [0]
     tables = {position: targets[position].table for position in positions if targets}
@@ -30,7 +33,10 @@ def write_rejects(path: Path, targets: Sequence[Target], reasons: Mapping[Place,
     # Under another separator, 1,234 might be read as another number.
     is_semicolon = any(table.sheet.delimiter == ";" for table in tables.values())
     outputs = {"rejects": Output(headers, rows())}
-    write_tables(path, format_of(path, None), outputs, ";" if is_semicolon else ",")
+    sources = dict.fromkeys(target.table.sheet.file for target in targets)
+    subject = f"the rows set aside from {', '.join(sources)}"
+    with new_file(path, force=force, subject=subject, reserve=bool(reasons)) as stream:
+        write_tables(stream, format_of(path, None), outputs, ";" if is_semicolon else ",")
 
 
 def _all_rows(table: Table) -> Iterator[Row]:

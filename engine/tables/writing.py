@@ -1,18 +1,14 @@
 """Write tables to a file, in the format that its name asks for."""
 
-import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import nullcontext
 from datetime import date
 from decimal import Decimal
 from itertools import chain, count
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import IO, Any, NamedTuple, TypeVar
 
 from canonlog.compiler.values import show
 from canonlog.engine.errors import InputError
-from canonlog.engine.files.output import new_file
-from canonlog.engine.files.text import STDIN
 from canonlog.engine.tables.formats import delimited, records
 from canonlog.engine.tables.spelling import spelled
 
@@ -35,24 +31,19 @@ def format_of(path: Path, given: str | None) -> str:
 
 
 def write_tables(
-    path: Path, file_format: str, tables: Mapping[str, Output], delimiter: str = ","
+    stream: IO[bytes], file_format: str, tables: Mapping[str, Output], delimiter: str = ","
 ) -> None:
-    """A path of - is standard output."""
-    with nullcontext(sys.stdout.buffer) if path == STDIN else new_file(path) as stream:
-        if file_format == "xlsx":
-            from canonlog.engine.tables.formats import workbook
+    if file_format == "xlsx":
+        from canonlog.engine.tables.formats import workbook
 
-            workbook.write(stream, {name: _grid(t, _for_sheet) for name, t in tables.items()})
-        elif file_format == "json":
-            records.write_document(stream, {name: _records(t) for name, t in tables.items()})
-        elif file_format == "jsonl":
-            records.write_lines(stream, chain.from_iterable(map(_records, tables.values())))
-        else:
-            [table] = tables.values()
-            delimited.write(
-                stream, _grid(table, _as_text), "\t" if file_format == "tsv" else delimiter
-            )
-        stream.flush()
+        workbook.write(stream, {name: _grid(t, _for_sheet) for name, t in tables.items()})
+    elif file_format == "json":
+        records.write_document(stream, {name: _records(t) for name, t in tables.items()})
+    elif file_format == "jsonl":
+        records.write_lines(stream, chain.from_iterable(map(_records, tables.values())))
+    else:
+        [table] = tables.values()
+        delimited.write(stream, _grid(table, _as_text), "\t" if file_format == "tsv" else delimiter)
 
 
 def _grid(table: Output, convert: Callable[[object], T]) -> Iterator[list[T]]:

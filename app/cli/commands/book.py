@@ -256,6 +256,7 @@ def export(
     world: options.WorldName,
     file: Annotated[Path, Argument(help="Its ending gives the format: .md, .epub or .docx.")],
     allow_gaps: Annotated[bool, Option("--allow-gaps", help="Mark what is unwritten.")] = False,
+    force: options.Force = False,
     branch: options.Branch = None,
 ) -> None:
     """Write the completed beats as Markdown, EPUB or DOCX."""
@@ -264,6 +265,6 @@ def export(
     from canonlog.engine.book.export.formats import export
 
     with opened_tree(world, branch) as tree:
-        edition = export(tree, file, allow_gaps=allow_gaps)
+        edition = export(tree, file, allow_gaps=allow_gaps, force=force)
     result = {"ok": True, "file": str(file), "words": edition.words, "gaps": edition.gaps}
     out.result(result, lambda: book_display.exported(file, edition))

@@ -95,6 +95,7 @@ def import_(
     rejects: Annotated[
         Path | None, Option(metavar="FILE", help="Set faulty rows aside here, and take the rest.")
     ] = None,
+    force: options.Force = False,
     dry_run: options.DryRun = False,
     by: options.By = "import",
     branch: options.Branch = None,
@@ -118,6 +119,7 @@ def import_(
         extend=extend,
         allow_violations=allow_violations,
         rejects=rejects,
+        force=force,
         dry_run=dry_run,
         by=by,
         date_formats=date_formats or (),
@@ -197,6 +199,7 @@ def export(
         str | None, Option("--format", metavar="FORMAT", help="If the name does not tell it.")
     ] = None,
     at: options.At = None,
+    force: options.Force = False,
     branch: options.Branch = None,
 ) -> None:
     """Write entities as a table. Importing it again changes nothing."""
@@ -206,7 +209,13 @@ def export(
     file_format = file_format or ("json" if is_piped and out.as_json else None)
     with worlds.opened(world, branch) as ledger:
         counts = exporting.export(
-            ledger, file, types=types or (), where=where or (), at=at, file_format=file_format
+            ledger,
+            file,
+            types=types or (),
+            where=where or (),
+            at=at,
+            file_format=file_format,
+            force=force,
         )
     if not is_piped:
         rows = sum(counts.values())

@@ -1,6 +1,5 @@
 """Back a world up, move it, and mend its projections."""
 
-from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
@@ -9,8 +8,8 @@ from typer import Argument, Option
 from canonlog.cli import display, options
 from canonlog.cli.command import Commands, Panel
 from canonlog.cli.output import Output
-from canonlog.engine.files.text import STDIN
-from canonlog.engine.log import archive, integrity, worlds
+from canonlog.engine.files.output import STDOUT
+from canonlog.engine.log import integrity, worlds
 from canonlog.engine.log.ledger import Ledger
 
 command = Commands(Panel.UPKEEP)
@@ -20,19 +19,16 @@ command = Commands(Panel.UPKEEP)
 def dump(
     out: Output,
     world: options.WorldName,
-    file: Annotated[Path, Argument(help="The file to write, or - for standard output.")] = STDIN,
+    file: Annotated[Path, Argument(help="The file to write, or - for standard output.")] = STDOUT,
     output: Annotated[Path | None, Option("--output", "-o", help="The same as FILE.")] = None,
+    force: options.Force = False,
     branch: options.Branch = None,
 ) -> None:
     """Write the whole world, with all its branches, as JSON Lines."""
     file = output or file
     with worlds.opened(world, branch) as ledger:
-        if file == STDIN:
-            with closing(archive.dump(ledger.store)) as lines:
-                for line in lines:
-                    out.write(line)
-        else:
-            worlds.dump_to(ledger.store, file)
+        worlds.dump_to(ledger.store, file, force=force)
+        if file != STDOUT:
             _report(out, ledger, "dumped")
 
 

@@ -27,6 +27,7 @@ def view(
             help="Where to write it, or - for standard output. For tale.db: tale.view.html.",
         ),
     ] = None,
+    force: options.Force = False,
     branch: options.Branch = None,
 ) -> None:
     """Write one HTML page, which works offline, with the state at every event and its evidence."""
@@ -38,7 +39,7 @@ def view(
         out.write(page)
         return
     path = output or _default_output(world)
-    with new_file(path) as stream:
+    with new_file(path, force=force) as stream:
         stream.write(page)
     written = {"ok": True, "file": str(path), "bytes": len(page)}
     out.result(written, lambda: f"wrote {path}; open {path.resolve().as_uri()}")

@@ -11,11 +11,11 @@ from canonlog.engine.files.output import new_file
 _WRITERS = {".md": "markdown", ".markdown": "markdown", ".epub": "epub", ".docx": "word"}
 
 
-def export(tree: Tree, path: Path, *, allow_gaps: bool = False) -> Edition:
+def export(tree: Tree, path: Path, *, allow_gaps: bool = False, force: bool = False) -> Edition:
     if path.suffix.lower() not in _WRITERS:
         raise InputError(f"{path} names no format: end it with .md, .epub or .docx")
     writer = import_module(f"canonlog.engine.book.export.{_WRITERS[path.suffix.lower()]}")
     edition = edition_of(tree, allow_gaps=allow_gaps)
-    with new_file(path) as stream:
+    with new_file(path, force=force) as stream:
         writer.write(edition, stream)
     return edition

@@ -1,5 +1,6 @@
 """DOCX, with Word's own title and heading styles, so that its navigation pane works."""
 
+import io
 from datetime import UTC, datetime
 from typing import IO
 
@@ -33,4 +34,6 @@ def write(edition: Edition, stream: IO[bytes]) -> None:
         end.insert_paragraph_before(heading, "Heading 1").paragraph_format.page_break_before = True
         for text, is_gap in paragraphs:
             end.insert_paragraph_before().add_run(text).bold = is_gap or None
-    document.save(stream)
+    # python-docx leaves its archive open if a write fails, and memory does not fill as a disk does.
+    document.save(packed := io.BytesIO())
+    stream.write(packed.getbuffer())

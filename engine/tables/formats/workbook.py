@@ -1,10 +1,13 @@
 """XLSX."""
 
+import errno
+import io
+import os
 import re
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from datetime import date, datetime, time
 from decimal import Decimal
@@ -12,6 +15,7 @@ from functools import partial
 from typing import IO, Any
 
 import openpyxl
+from lxml.etree import SerialisationError
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.cell.read_only import EMPTY_CELL
 from openpyxl.utils.cell import range_boundaries
@@ -54,16 +58,41 @@ def read(stream: IO[bytes], sheet: Sheet, options: TableOptions) -> Iterator[She
 
 def write(stream: IO[bytes], tables: Mapping[str, Iterable[Sequence[object]]]) -> None:
     book = openpyxl.Workbook(write_only=True)
-    try:
+    with _writing_scratch_files():
         for name, rows in tables.items():
-            page = book.create_sheet(re.sub(r"[\\/\[\]']", "_", name)[:31])
-            page.freeze_panes = "A2"
-            for number, row in enumerate(rows, start=1):
-                if number > MAX_ROWS:
-                    raise InputError(f"a sheet holds at most {MAX_ROWS:,} rows: write CSV instead")
-                page.append([_written(page, value) for value in row])
-    finally:
-        book.save(stream)  # Only saving makes openpyxl remove its scratch files.
+            with closing(book.create_sheet(re.sub(r"[\\/\[\]']", "_", name)[:31])) as page:
+                page.freeze_panes = "A2"
+                for number, row in enumerate(rows, start=1):
+                    if number > MAX_ROWS:
+                        raise InputError(
+                            f"a sheet holds at most {MAX_ROWS:,} rows: write CSV instead"
+                        )
+                    page.append([_written(page, value) for value in row])
+        # openpyxl leaves its archive open if a write fails, so it is given none that can.
+        book.save(packed := io.BytesIO())
+    _require_whole(packed, [page.path.lstrip("/") for page in book.worksheets])
+    stream.write(packed.getbuffer())
+
+
+def _require_whole(packed: IO[bytes], sheets: list[str]) -> None:
+    """lxml says nothing when the last write to a sheet's scratch file fails."""
+    end = b"</worksheet>"
+    with zipfile.ZipFile(packed) as archive:
+        for name in sheets:
+            with archive.open(name) as sheet:
+                sheet.seek(-len(end), os.SEEK_END)
+                if sheet.read() != end:
+                    raise OSError(errno.ENOSPC, "no room for a sheet in the temporary folder")
+
+
+@contextmanager
+def _writing_scratch_files() -> Iterator[None]:
+    """Raise a full disk as the OSError that it is. lxml has it as, say, IO_ENOSPC."""
+    try:
+        yield
+    except SerialisationError as error:
+        code = getattr(errno, str(error).removeprefix("IO_"), errno.EIO)
+        raise OSError(code, os.strerror(code)) from error
 
 
 @contextmanager

@@ -34,7 +34,7 @@ def test_any_unicode_file_reads_like_a_clean_one(cli, encoding, newline):
         (b'{"text": "\\ud800"}', "surrogate"),
         (b'{"text": "a", "text": "b"}', "repeated"),
         (b"[" * 100_000, "nesting"),
-        (b'{"text": "caf\xe9"}', "UTF-8"),
+        (b'{"text": "caf\xc3\xa9 caf\xe9"}', "UTF-8"),
         (b'{"text": ', "not valid JSON"),
         (b"\x00\x01\x02", "binary"),
     ],

@@ -158,24 +158,6 @@ def test_a_folder_reports_the_files_that_are_no_chapters():
     ]
 
 
-@pytest.mark.parametrize(
-    ("text", "encoding", "must_be_named"),
-    [
-        ("“Café,” he said.", "utf-8-sig", False),
-        ("“Café,” he said.", "utf-16", False),
-        ("“Café,” he said.", "cp1252", True),
-        ("天黑了，船来了。", "gbk", True),
-    ],
-)
-def test_legacy_encodings_are_named_and_never_guessed(text, encoding, must_be_named):
-    (path := Path("book.txt")).write_bytes(f"Chapter 1\r\n\r\n{text}\r\n".encode(encoding))
-    if must_be_named:
-        with pytest.raises(InputError, match="line 3 has bytes of another encoding"):
-            read_manuscript(path)
-    book = read_manuscript(path, encoding if must_be_named else None)
-    assert contents(book) == [("Chapter 1", [text])]
-
-
 def saved(name, data):
     Path(name).write_bytes(data)
     return Path(name)
@@ -210,11 +192,6 @@ LOCK = '<encryption><CipherReference URI="O/text/p%201.xhtml"/></encryption>'
 def test_an_unreadable_file_is_refused_with_its_cause(read, make, message):
     with pytest.raises(InputError, match=message):
         read(make())
-
-
-def test_an_unknown_encoding_is_refused():
-    with pytest.raises(InputError, match="klingon is not a text encoding"):
-        read_manuscript(saved("a.txt", b"Go."), "klingon")
 
 
 def test_unpacking_has_a_limit_that_pictures_do_not_count_towards(monkeypatch):
