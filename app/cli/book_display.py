@@ -204,7 +204,7 @@ def _begun(opening: str, extent: Extent) -> Text:
 
 
 def _differences(old: Beat, new: Beat) -> Iterator[Text]:
-    was, now = ([beat.instruction, *map(in_words, beat.state_changes)] for beat in (old, new))
+    was, now = ([beat.instruction, *map(in_words, beat.steps)] for beat in (old, new))
     yield from (Text(f"  - {line}", "red") for line in was if line not in now)
     yield from (Text(f"  + {line}", "green") for line in now if line not in was)
 

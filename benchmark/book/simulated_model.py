@@ -17,6 +17,12 @@ from canonlog.engine.reading.wording import Wording, readable
 _SYLLABLES = ["".join(pair) for pair in product("bdfgklmnprstvz", "aeiou")]
 _WORDS = random.Random(0).sample([a + b for a, b in product(_SYLLABLES, repeat=2)], 2000)
 _GOAL = re.compile(r"^- (\S+)\.(\w+) (becomes|gains|loses) (.+)$", re.M)
+# For a field: its action, and the parameters for the entity and the value.
+_VERBS = {
+    "location": ("go", "who", "to"),
+    "holder": ("take", "thing", "who"),
+    "knows": ("learn", "who", "fact"),
+}
 _OUTCOMES = re.compile(r"^Show plainly.*\n((?:- .*\n)+)", re.M)
 
 
@@ -52,13 +58,26 @@ class _Simulation:
             return {"answers": list(self._answers())}
         data = self._fill(self._schema, "")
         parts = data.get("beats") or data.get("chapters") or data.get("arcs") or []
-        key = "state_changes" if "beats" in data else "key_changes"
-        if parts and key in parts[0]:
+        keys = ("actions", "state_changes") if "beats" in data else ("key_actions", "key_changes")
+        if parts and any(key in parts[0] for key in keys):
             goals = list(self._goals())
             handovers = self._handover(data) if "chapters" in data else []
-            for index, changes in enumerate(self._spread(goals, handovers, len(parts))):
-                parts[index][key] = changes or self._something_learned()
+            for part, changes in zip(
+                parts, self._spread(goals, handovers, len(parts)), strict=True
+            ):
+                steps = changes or self._something_learned()
+                calls = [self._as_call(change) for change in steps]
+                raw = [change for change, call in zip(steps, calls, strict=True) if not call]
+                made = zip(keys, (list(filter(None, calls)), raw), strict=True)
+                part |= {key: own for key, own in made if own or key in part}
         return data
+
+    def _as_call(self, change: Mapping[str, Any]) -> dict[str, Any] | None:
+        """The action that makes a change, if the prompt offers one."""
+        name, subject, value = _VERBS.get(change["field"], ("", "", ""))
+        if not name or f"- {name}(" not in self._prompt or not change["to"]:
+            return None
+        return {"name": name, "args": {subject: change["object"], value: change["to"]}}
 
     def _answers(self) -> Iterator[dict[str, Any]]:
         """Yes to each question that the domain would ask of what `prose` stated."""

@@ -310,4 +310,4 @@ book:
       closing: Bede leaves with the deeds under his coat.
       entities: [char:orla, char:bede, loc:shop, obj:deeds]
       viewpoint: char:orla
-      state_changes: [{field: holder, object: obj:deeds, to: char:bede}]
+      actions: [{name: give, args: {giver: char:orla, thing: obj:deeds, receiver: char:bede}}]

@@ -75,9 +75,11 @@ def audit(tree: Tree) -> Audit:
     counts = dict.fromkeys(("planned", "confirmed", "unconfirmed"), 0)
     for path in book.scenes:
         for change, standing, _ in standings(book, path):
-            counts[standing] += 1
+            if standing in counts:
+                counts[standing] += 1
             if standing == "unconfirmed":
-                planned = "; ".join(map(in_words, written([change], claims=False)))
+                steps = written(book.conventions.domain.schema, [change], claims=False)
+                planned = "; ".join(map(in_words, steps))
                 message = f"no sentence was found to show that {planned}"
                 warning = _warning("unconfirmed", message, path)
                 found.append(replace(warning, object=change.object, field=change.field))

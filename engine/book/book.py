@@ -1,14 +1,15 @@
 """A book as one branch's log has it. There is no other manifest."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from canonlog.compiler.diagnostics import Diagnostic
 from canonlog.compiler.documents import shaped
 from canonlog.compiler.effect import Change
+from canonlog.compiler.occasion import Occasion
 from canonlog.engine.book import layout, records
-from canonlog.engine.book.changes import declared, written
+from canonlog.engine.book.changes import as_steps, declared
 from canonlog.engine.book.conventions import Conventions
 from canonlog.engine.book.layout import ROOT
 from canonlog.engine.book.plan import Arc, Beat, Brief, Chapter, Metadata, Part, Plan
@@ -35,7 +36,10 @@ class Compiled:
 
 @dataclass
 class Scene:
-    """A compiled beat. It starts from the state at event `entry`."""
+    """A compiled beat. It starts from the state at event `entry`.
+
+    `changes` are its whole effect, with what its actions did and what followed by rule.
+    """
 
     chapter: Chapter
     index: int
@@ -43,11 +47,17 @@ class Scene:
     by: str
     seq: int | None = None
     changes: tuple[Change, ...] = ()
+    occasion: Occasion = field(default_factory=Occasion)
     flags: tuple[Diagnostic, ...] = ()
 
     @property
     def end(self) -> int:
         return self.seq or self.entry
+
+    @property
+    def created(self) -> tuple[str, ...]:
+        """The entities that its actions brought in."""
+        return self.occasion.earlier_ids
 
     @property
     def beat(self) -> Beat:
@@ -191,9 +201,9 @@ class Book:
         if (scene := self.scenes.get(path)) is None:
             return  # A revision dropped its outline.
         scene.entry, scene.seq, scene.changes = event.seq - 1, event.seq, event.effect.changes
-        scene.by, scene.flags = event.by, records.flags(record)
-        beats = scene.chapter.beats
-        beats[scene.index] = scene.beat.but(state_changes=written(scene.changes, claims=True))
+        scene.by, scene.occasion, scene.flags = event.by, event.occasion, records.flags(record)
+        beats, schema = scene.chapter.beats, self.conventions.domain.schema
+        beats[scene.index] = scene.beat.with_steps(as_steps(schema, event.actions, scene.changes))
         for later in range(scene.index + 1, len(beats)):
             self.scenes[layout.beat_path(layout.parent_of(path), later + 1)].entry = event.seq
 

@@ -1,12 +1,14 @@
-"""Between changes as a plan writes them and changes as the compiler resolves them."""
+"""Between the steps that a plan writes and the changes that the compiler resolves them to."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
-from typing import Any
+from typing import Any, TypeVar
 
+from canonlog.compiler.documents import Shape
 from canonlog.compiler.effect import Change
+from canonlog.compiler.ids import is_id
 from canonlog.compiler.schema import Schema
-from canonlog.compiler.transaction import StateChange
+from canonlog.compiler.transaction import ActionCall, StateChange
 from canonlog.compiler.values import (
     Entity,
     Value,
@@ -18,18 +20,42 @@ from canonlog.compiler.values import (
     show,
     to_json,
 )
+from canonlog.engine.book.plan import Step
+
+S = TypeVar("S", bound=Shape)
 
 
-def written(changes: Iterable[Change], *, claims: bool) -> list[StateChange]:
-    """One member of a set at a time, so that a plan says no more than it means."""
+def written(schema: Schema, changes: Iterable[Change], *, claims: bool) -> list[StateChange]:
+    """One member of a set at a time, so that a plan says no more than it means.
+
+    What followed by rule is left out, since it will follow again.
+    """
     asked = (change for change in changes if not change.is_consequence)
-    return [step for change in asked for step in _steps(change, claims)]
+    return [step for change in asked for step in _steps(schema, change, claims)]
 
 
-def unclaimed(changes: Iterable[StateChange]) -> list[StateChange]:
+def as_steps(schema: Schema, calls: Iterable[ActionCall], changes: Iterable[Change]) -> list[Step]:
+    """The plan of a beat that made these calls, and had these changes as its effect."""
+    raw = (change for change in changes if change.cause is None)
+    return [*unclaimed(calls), *written(schema, raw, claims=True)]
+
+
+def unclaimed(steps: Iterable[S]) -> list[S]:
     """With no `from` and no `quote`."""
-    kept = {"object", "field", "op", "to"}
-    return [StateChange(**each.model_dump(include=kept, exclude_unset=True)) for each in changes]
+    claims = {"from_", "quote"}
+    return [s.model_validate(s.model_dump(exclude=claims, exclude_unset=True)) for s in steps]
+
+
+def concerned(steps: Iterable[Step]) -> list[str]:
+    """The IDs that the steps name."""
+    named = (s.args.values() if isinstance(s, ActionCall) else (s.object, s.to) for s in steps)
+    return [each for values in named for value in values for each in members(value) if is_id(each)]
+
+
+def moved(change: Change) -> list[Value]:
+    """The values that a change takes away or brings."""
+    had, has = members(change.old), members(change.new)
+    return [m for m in had if not has_member(has, m)] + [m for m in has if not has_member(had, m)]
 
 
 def declared(schema: Schema, entity_id: str, entity: Entity) -> dict[str, Any]:
@@ -82,9 +108,11 @@ def unreached(
     return [goal for goal in final.values() if not _holds(goal, entities.get(goal.object) or {})]
 
 
-def in_words(change: StateChange) -> str:
-    verb = {"append": "gains", "remove": "loses", "add": "grows by"}.get(change.op, "becomes")
-    return f"{change.object}.{change.field} {verb} {show(change.to)}"
+def in_words(step: Step) -> str:
+    if isinstance(step, ActionCall):
+        return str(step)
+    verb = {"append": "gains", "remove": "loses", "add": "grows by"}.get(step.op, "becomes")
+    return f"{step.object}.{step.field} {verb} {show(step.to)}"
 
 
 def _holds(goal: StateChange, entity: Entity) -> bool:
@@ -94,11 +122,15 @@ def _holds(goal: StateChange, entity: Entity) -> bool:
     return has_member(members(value), goal.to) == (goal.op == "append")
 
 
-def _steps(change: Change, claims: bool) -> Iterator[StateChange]:
+def _steps(schema: Schema, change: Change, claims: bool) -> Iterator[StateChange]:
     place: dict[str, Any] = {"object": change.object, "field": change.field}
-    if not isinstance(change.old, list) and not isinstance(change.new, list):
-        yield StateChange(**place, **({"from_": change.old} if claims else {}), to=change.new)
-        return
+    field = schema.field(change.object, change.field)
     had, has = members(change.old), members(change.new)
-    yield from (StateChange(**place, op="remove", to=m) for m in had if not has_member(has, m))
-    yield from (StateChange(**place, op="append", to=m) for m in has if not has_member(had, m))
+    is_ordered = bool(field and field.is_ordered)
+    if is_ordered and has[: len(had)] == had:
+        yield from (StateChange(**place, op="append", to=m) for m in has[len(had) :])
+    elif is_ordered or not (isinstance(change.old, list) or isinstance(change.new, list)):
+        yield StateChange(**place, **({"from_": change.old} if claims else {}), to=change.new)
+    else:
+        yield from (StateChange(**place, op="remove", to=m) for m in had if not has_member(has, m))
+        yield from (StateChange(**place, op="append", to=m) for m in has if not has_member(had, m))

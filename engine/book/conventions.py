@@ -70,6 +70,12 @@ class Conventions:
         """The clock is not: code keeps it."""
         return type_of(entity_id) != type_of(self.spec.chapter or "")
 
+    def is_fixed(self, type_name: str, field: str) -> bool:
+        """Whether it is not for a model's plan to change."""
+        clock, _, counter = (self.spec.chapter or "").rpartition(".")
+        is_counter = (type_name, field) == (type_of(clock), counter)
+        return is_counter or f"{type_name}.{field}" in self.spec.fixed
+
     def describing_fields(self, type_name: str) -> list[str]:
         """Fixed texts, such as pronouns. They are asked for with the name that they belong to."""
         fields = self._fields(type_name, without=[]) if type_name in self.shares else []

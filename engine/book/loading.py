@@ -273,7 +273,9 @@ def _repeat(writer: Writer, event: Event) -> None:
         data = event.transaction or {}
         if data.get("as_of"):
             data = data | {"as_of": min(data["as_of"], writer.head.seq)}
-        receipt = writer.submit(data, event.by, allow_violations=admits, about=event.about)
+        receipt = writer.submit(
+            data, event.by, allow_violations=admits, about=event.about, occasion=event.occasion
+        )
     if not receipt.ok:
         message = f"the plan was not loaded: event {event.seq} would no longer hold"
         raise RejectedError(message, receipt.diagnostics)

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field
 
 from canonlog.compiler.documents import Shape
 from canonlog.compiler.spec import ListOrBlank, MappingOrBlank
-from canonlog.compiler.transaction import StateChange
+from canonlog.compiler.transaction import ActionCall, StateChange
 from canonlog.compiler.values import nfc
 from canonlog.engine.files import json_text
 
@@ -28,6 +28,8 @@ def _as_text(value: object) -> object:
 Line: TypeAlias = Annotated[str, Field(max_length=300), BeforeValidator(_as_text)]
 Paragraph: TypeAlias = Annotated[str, Field(max_length=1500), BeforeValidator(_as_text)]
 Changes: TypeAlias = Annotated[ListOrBlank[StateChange], Field(max_length=MAX_CHANGES)]
+Calls: TypeAlias = Annotated[ListOrBlank[ActionCall], Field(max_length=MAX_CHANGES)]
+Step: TypeAlias = ActionCall | StateChange
 Cast: TypeAlias = MappingOrBlank[dict[str, MappingOrBlank[dict[str, Any]]]]
 
 
@@ -76,15 +78,29 @@ class Beat(Revisable):
     entities: ListOrBlank[str] = Field(default_factory=list, max_length=MAX_IN_PLAY)
     opening: Line = ""
     closing: Line = ""
+    actions: Calls = Field(default_factory=list)
     state_changes: Changes = Field(default_factory=list)
+
+    @property
+    def steps(self) -> list[Step]:
+        """All that it does, in the order in which a transaction does it."""
+        return [*self.actions, *self.state_changes]
+
+    def with_steps(self, steps: Iterable[Step]) -> Self:
+        return self.but(**by_kind(steps))
 
 
 class Chapter(Revisable):
-    """With no `beats` it is not yet outlined."""
+    """With no `beats` it is not yet outlined.
+
+    Here and in an arc, `key_actions` are compiled to `key_changes`: they say where the part must
+    end up, and leave the way there to the level below.
+    """
 
     title: Line
     purpose: Paragraph = ""
     words: int | None = Field(default=None, ge=FEWEST_WORDS)
+    key_actions: Calls = Field(default_factory=list)
     key_changes: Changes = Field(default_factory=list)
     beats: ListOrBlank[Beat] = Field(default_factory=list, max_length=100)
 
@@ -95,6 +111,7 @@ class Arc(Revisable):
     title: Line
     summary: Paragraph = ""
     words: int | None = Field(default=None, ge=FEWEST_WORDS)
+    key_actions: Calls = Field(default_factory=list)
     key_changes: Changes = Field(default_factory=list)
     entities: Cast = Field(default_factory=dict)
     chapters: ListOrBlank[Chapter] = Field(default_factory=list, max_length=500)
@@ -111,6 +128,14 @@ class Plan(Revisable):
 # What one planning node makes.
 Part: TypeAlias = Plan | Arc | Chapter
 P = TypeVar("P", bound=Part)
+
+
+def by_kind(steps: Iterable[Step]) -> dict[str, list[Step]]:
+    """Steps under the keys that a beat and a transaction have for them."""
+    kinds: dict[str, list[Step]] = {"actions": [], "state_changes": []}
+    for step in steps:
+        kinds["actions" if isinstance(step, ActionCall) else "state_changes"].append(step)
+    return kinds
 
 
 def children_key(part: Part) -> str:

@@ -132,7 +132,8 @@ def _made(book: Book, path: str, key: str, entry: Entry) -> Entry:
     if found is None or not isinstance(found.part, type(entry)):
         return entry
     # A draft may have been made for other key changes.
-    return found.part if path in book.compiled else found.part.but(key_changes=entry.key_changes)
+    keys = {"key_actions": entry.key_actions, "key_changes": entry.key_changes}
+    return found.part if path in book.compiled else found.part.but(**keys)
 
 
 def _required(plan: Plan | None) -> Plan:

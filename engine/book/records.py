@@ -3,7 +3,7 @@
     brief                 what the author asked for
     root, arc, outline    a compiled plan. The first two create entities
     extend, sequel        the wish that a planned book go on, and the arcs that were added for it
-    beat                  one beat's planned changes. An outline's beats follow it
+    beat                  one beat's planned actions and changes. An outline's beats follow it
     draft                 a plan that is made, and not yet compiled
     prose                 a beat's text and how it read. The latest counts
     redo                  the author's wish to have a node made again
@@ -17,9 +17,8 @@ from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
 from canonlog.compiler.diagnostics import Diagnostic
 from canonlog.compiler.documents import shaped
-from canonlog.compiler.transaction import StateChange
 from canonlog.engine.book.layout import ROOT
-from canonlog.engine.book.plan import Arc, Beat, Brief, Chapter, Part, document
+from canonlog.engine.book.plan import Arc, Beat, Brief, Chapter, Part, Step, by_kind, document
 from canonlog.engine.book.presence import BRIEF_ID
 from canonlog.engine.errors import RejectedError
 from canonlog.engine.log.events import Event
@@ -108,9 +107,9 @@ def extend_entry(brief: Brief) -> Entry:
 
 
 def as_recorded(part: Part) -> Part:
-    """Less its entities and its beats' changes, which are in the transactions."""
+    """Less its entities and its beats' steps, which are in the transactions."""
     if isinstance(part, Chapter):
-        return part.but(beats=[beat.but(state_changes=[]) for beat in part.beats])
+        return part.but(beats=[beat.with_steps([]) for beat in part.beats])
     return part.but(entities={}) if isinstance(part, Arc) else part.but(global_entities={})
 
 
@@ -119,10 +118,10 @@ def redo_entry(path: str, note: str) -> Entry:
 
 
 def transaction(
-    changes: Iterable[StateChange] = (), cast: Mapping[str, Mapping[str, Any]] | None = None
+    steps: Iterable[Step] = (), cast: Mapping[str, Mapping[str, Any]] | None = None
 ) -> dict[str, Any]:
     creates = [{**fields, "id": entity_id} for entity_id, fields in (cast or {}).items()]
-    parts = {"creates": creates, "state_changes": list(map(document, changes))}
+    parts = {"creates": creates} | {k: list(map(document, s)) for k, s in by_kind(steps).items()}
     return {key: value for key, value in parts.items() if value}
 
 

@@ -5,9 +5,9 @@ from typing import Literal, NamedTuple, TypeAlias
 from canonlog.compiler.effect import Change
 from canonlog.engine.book.book import Book
 from canonlog.engine.book.writing.assignment import assignment, current_prose, is_outdated
-from canonlog.engine.book.writing.checks import is_read
+from canonlog.engine.book.writing.demands import follows, is_read
 
-Standing: TypeAlias = Literal["planned", "confirmed", "unconfirmed"]
+Standing: TypeAlias = Literal["planned", "confirmed", "unconfirmed", "follows"]
 
 
 class Planned(NamedTuple):
@@ -17,17 +17,30 @@ class Planned(NamedTuple):
 
 
 def standings(book: Book, path: str) -> list[Planned]:
-    """A change that the beat's writer was not told of, being secret, is never confirmed."""
-    changes = book.scenes[path].changes if path in book.scenes else ()
-    prose = current_prose(book, path) if changes else None
+    """One for each change of the beat's event.
+
+    A change that the beat's writer was not told of, being secret, is never confirmed.
+    """
+    domain, changes = (
+        book.conventions.domain,
+        book.scenes[path].changes if path in book.scenes else (),
+    )
+    quotes = _quotes(book, path) if changes else None
+
+    def planned(change: Change) -> Planned:
+        if follows(domain, change, changes):
+            return Planned(change, "follows", None)
+        if quotes and (quote := quotes.get(id(change))):
+            return Planned(change, "confirmed", quote)
+        was_sought = quotes is not None and is_read(domain, change)
+        return Planned(change, "unconfirmed" if was_sought else "planned", None)
+
+    return list(map(planned, changes))
+
+
+def _quotes(book: Book, path: str) -> dict[int, str | None] | None:
+    """By the identity of each change. None unless the beat's prose stands, and was read."""
+    prose = current_prose(book, path)
     if prose is None or prose.quotes is None or prose.status == "failed" or is_outdated(book, path):
-        return [Planned(change, "planned", None) for change in changes]
-    told = zip(assignment(book, path).changes, prose.quotes, strict=True)
-    quotes = {id(change): quote for change, quote in told}
-    return [_as_read(book, change, quotes.get(id(change))) for change in changes]
-
-
-def _as_read(book: Book, change: Change, quote: str | None) -> Planned:
-    if quote:
-        return Planned(change, "confirmed", quote)
-    return Planned(change, "unconfirmed" if is_read(book, change) else "planned", None)
+        return None
+    return dict(zip(map(id, assignment(book, path).changes), prose.quotes, strict=True))

@@ -10,6 +10,8 @@ from canonlog.engine.book.text import clip
 from canonlog.engine.context.tokens import estimate_tokens
 from canonlog.engine.model.model import Message
 
+# For a request and its reply together.
+CALL_TOKENS = 7900
 # For what the author says in asking for a node again.
 WISH_TOKENS = 200
 
@@ -60,6 +62,9 @@ def joined(*sections: str, gap: str = "\n\n") -> str:
 def fault_line(fault: Diagnostic) -> str:
     line = f"{fault.path}: {fault.message}" if fault.path else fault.message
     line += f": {show(fault.quote)}" if fault.quote else ""
+    values = {part: show(value) for part, value in (fault.values or {}).items()}
+    if unsaid := [f"{part} is {value}" for part, value in values.items() if value not in line]:
+        line += f", where {', '.join(unsaid)}"
     return clip(f"{line} ({fault.help})" if fault.help else line, 150)
 
 

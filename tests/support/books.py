@@ -44,6 +44,19 @@ class Simulated:
         return [said(request) for request in self.requests if kind_of(request.schema) == kind]
 
 
+class Small(Simulated):
+    """A small model, which says yes to the one closed question that it `affirms`."""
+
+    def __init__(self, overrule, affirms):
+        super().__init__(overrule, "simulated-1b")
+        self.affirms = affirms
+
+    def complete(self, request, patience):
+        if request.wants_odds:
+            return Reply("yes" if self.affirms in request.messages[-1]["content"] else "no")
+        return super().complete(request, patience)
+
+
 def replanning(*replies):
     """Its plans are these, in turn: each a list of beats, a whole reply, or an error to raise."""
     waiting = list(replies)
@@ -95,8 +108,13 @@ def run(ledger, model=None, prices=None, **options):
     return Run(current(ledger), models, Options(**{"workers": 1} | options), prices or {}).go()
 
 
-def beat(instruction, *changes, **rest):
-    return {"instruction": instruction, "words": 60, "state_changes": list(changes), **rest}
+def beat(instruction, *steps, **rest):
+    """Each step is a change or a call."""
+    calls = (
+        {"actions": [s for s in steps if "args" in s]} if any("args" in s for s in steps) else {}
+    )
+    changes = [step for step in steps if "args" not in step]
+    return {"instruction": instruction, "words": 60, **calls, "state_changes": changes, **rest}
 
 
 def key_plan():

@@ -11,7 +11,7 @@ from canonlog.compiler.ids import type_of
 from canonlog.compiler.index import fold, name_key
 from canonlog.compiler.names import Resolver
 from canonlog.compiler.state import State
-from canonlog.compiler.transaction import StateChange
+from canonlog.compiler.transaction import ActionCall, StateChange
 from canonlog.compiler.values import members
 from canonlog.engine.book import layout
 from canonlog.engine.book.conventions import Conventions
@@ -110,7 +110,7 @@ def started(answer: Mapping[str, Any], cast: Cast, conventions: Conventions, sta
 def arcs_in(answer: Mapping[str, Any], budgets: list[int], conventions: Conventions) -> list[Arc]:
     items = _items(answer, ("arcs", "macro_arc"), len(budgets))
     return [
-        Arc(title=title, summary=gist, words=words, key_changes=_changes(item, conventions))
+        Arc(title=title, summary=gist, words=words, **_keys(item, conventions))
         for item, words in zip(items, budgets, strict=True)
         for title, gist in [_heading(item)]
     ]
@@ -121,7 +121,7 @@ def chapters_in(
 ) -> list[Chapter]:
     items = _items(answer, ("chapters",), len(budgets))
     return [
-        Chapter(title=title, purpose=gist, words=words, key_changes=_changes(item, conventions))
+        Chapter(title=title, purpose=gist, words=words, **_keys(item, conventions))
         for item, words in zip(items, budgets, strict=True)
         for title, gist in [_heading(item)]
     ]
@@ -172,6 +172,7 @@ def _beat(item: Mapping[str, Any], words: int, conventions: Conventions) -> Beat
         entities=list(filter(None, entities))[:MAX_IN_PLAY],
         opening=_text(item.get("opening"), SENTENCE),
         closing=_text(item.get("closing"), SENTENCE),
+        actions=_calls(item, conventions),
         state_changes=_changes(item, conventions),
     )
 
@@ -183,13 +184,29 @@ def _heading(item: Mapping[str, Any]) -> tuple[str, str]:
     return _NUMBERING.sub("", _text(item.get("title"), NAME)), gist
 
 
+def _keys(item: Mapping[str, Any], conventions: Conventions) -> dict[str, Any]:
+    return {"key_actions": _calls(item, conventions), "key_changes": _changes(item, conventions)}
+
+
+def _calls(item: Mapping[str, Any], conventions: Conventions) -> list[ActionCall]:
+    """Arguments may also go by position, or stand beside the name."""
+    calls = []
+    for given in _steps(item, "actions", "key_actions"):
+        key = "action" if "action" in given else "name"
+        if not (name := _text(given.get(key), NAME)):
+            raise unusable('an action has no "name"')
+        args = given.get("args", {k: value for k, value in given.items() if k != key})
+        if isinstance(args, list) and (action := conventions.domain.actions.get(name)):
+            args = dict(zip(action.params, args, strict=False))
+        stated = {k: value for k, value in _mapping(args).items() if value is not None}
+        calls.append(shaped(ActionCall, {"name": name, "args": stated}))
+    return calls
+
+
 def _changes(item: Mapping[str, Any], conventions: Conventions) -> list[StateChange]:
     """A `from` is dropped: code makes that claim, from the state that it knows."""
-    listed = members(item.get("key_changes") or item.get("state_changes") or item.get("changes"))
-    if len(listed) > MAX_CHANGES:
-        raise unusable(f"a part has {len(listed)} changes, and may have {MAX_CHANGES}")
     changes = []
-    for given in map(_mapping, listed):
+    for given in _steps(item, "changes", "key_changes", "state_changes"):
         change = {key: given[key] for key in ("object", "field", "to") if key in given}
         fields = (
             t.fields.get(str(given.get("field"))) for t in conventions.domain.schema.types.values()
@@ -198,6 +215,13 @@ def _changes(item: Mapping[str, Any], conventions: Conventions) -> list[StateCha
         op = given.get("op") or ("append" if is_many else "set")
         changes.append(shaped(StateChange, change | ({} if op == "set" else {"op": op})))
     return changes
+
+
+def _steps(item: Mapping[str, Any], noun: str, *keys: str) -> list[dict[str, Any]]:
+    listed = next((members(item[key]) for key in (*keys, noun) if item.get(key)), [])
+    if len(listed) > MAX_CHANGES:
+        raise unusable(f"a part has {len(listed)} {noun}, and may have {MAX_CHANGES}")
+    return list(map(_mapping, listed))
 
 
 def _items(answer: Mapping[str, Any], keys: tuple[str, ...], count: int) -> list[dict[str, Any]]:

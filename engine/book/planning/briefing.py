@@ -3,13 +3,11 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice
 
-from canonlog.compiler.fields import Field
-from canonlog.compiler.ids import is_id, type_of
-from canonlog.compiler.transaction import StateChange
+from canonlog.compiler.ids import type_of
 from canonlog.compiler.values import Entity, members, show
 from canonlog.engine.book import layout
 from canonlog.engine.book.book import Book
-from canonlog.engine.book.changes import declared, in_words
+from canonlog.engine.book.changes import concerned, declared, in_words
 from canonlog.engine.book.names import Names
 from canonlog.engine.book.plan import Arc, Cast, Chapter, Metadata
 from canonlog.engine.book.planning.slots import Slot
@@ -26,8 +24,7 @@ from canonlog.engine.book.wording import (
 from canonlog.engine.context.tokens import estimate_tokens, size_of
 
 PREMISE_TOKENS = 1000
-# With a correction and the schema, which some endpoints count, it stays under 4,000.
-PROMPT_TOKENS = 1750
+PROMPT_TOKENS = 2000
 
 _LEAST_STATE_TOKENS = 500
 _MAX_SHOWN = 30
@@ -47,11 +44,15 @@ class Briefing:
         newcomers: Cast,
         task: str,
         focus: Sequence[str] = (),
-        spent: int = 0,
+        offer: str = "",
+        budget: int = PROMPT_TOKENS,
     ) -> tuple[str, str, dict[str, Entity]]:
-        """The system's words, the user's, and the entities shown. `spent` is on an example."""
+        """The system's words, the user's, and the entities shown: as many as `budget` leaves.
+
+        `offer` says what the reply may do to them.
+        """
         brief, level = self._book.brief, layout.level_of(self._slot.path)
-        system = self._system(metadata)
+        system = self._system(metadata, offer)
         style = style_lines(metadata or Metadata(title=""))
         tokens = (150 if self._book.sequel else PREMISE_TOKENS, 350, 150)[level]
         premise = f"Premise: {clip(brief.premise, tokens)}"
@@ -62,27 +63,22 @@ class Briefing:
         place = joined(
             *self._place(), f"The author asks: {clip(wish, WISH_TOKENS)}" if wish else "", gap="\n"
         )
-        room = PROMPT_TOKENS - spent - size_of(conversation(system, before + place + task))
+        room = budget - size_of(conversation(system, before + place + task))
         shown = self._shown(newcomers, focus, f"{place}\n{premise}", max(room, _LEAST_STATE_TOKENS))
         lines = [self._line(i, entity) for i, entity in shown.items()]
         state = "\n".join(["As things stand:", *lines]) if lines else ""
         return system, joined(before, state, place, task), shown
 
-    def _system(self, metadata: Metadata | None) -> str:
+    def _system(self, metadata: Metadata | None, offer: str) -> str:
         """With no `metadata` it is for the Bible, which makes no changes."""
         spec, domain = self._conventions.spec, self._conventions.domain
-        fields = (
-            f"{name}: {', '.join(map(described, moving))}"
-            for name in self._conventions.shares
-            if metadata and (moving := self._conventions.moving_fields(name))
-        )
         # The compiler will speak for a rule that it checks, so the others have the first claim.
         rules = [rule for rule in domain.rules if rule.check is None]
         rules += (rule for rule in domain.rules if metadata and rule.check is not None)
         return joined(
             f"You plan {spec.form}. {clip(spec.planning, 150)} Reply with one JSON object.",
             language_line((metadata or self._book.brief).language),
-            listed("What can change:", fields, 200),
+            offer,
             listed("Rules:", (clip(rule.words or rule.id, 60) for rule in rules), 300),
             gap="\n",
         )
@@ -178,14 +174,3 @@ class Briefing:
 def _gist(part: Arc | Chapter, tokens: int) -> str:
     gist = part.summary if isinstance(part, Arc) else part.purpose
     return clip(joined(part.title, gist, gap=": "), tokens)
-
-
-def concerned(changes: Sequence[StateChange]) -> list[str]:
-    return [each for change in changes for each in (change.object, change.to) if is_id(each)]
-
-
-def described(field: Field) -> str:
-    if field.kind == "text" and not field.is_many:
-        return field.name  # A small model would give "text" as its value.
-    kinds = field.targets or [str(value) for value in field.values[:8]] or [field.kind]
-    return f"{field.name} ({'list of ' * field.is_many}{'|'.join(kinds)})"

@@ -6,6 +6,7 @@ from typing import Any
 from canonlog.compiler.ids import type_of
 from canonlog.engine.book.conventions import Conventions
 from canonlog.engine.book.plan import document
+from canonlog.engine.book.planning.repertoire import Repertoire
 from canonlog.engine.book.text import clip
 from canonlog.engine.files import json_text
 from canonlog.engine.model.model import Message
@@ -17,7 +18,15 @@ _STYLE = {
     "pacing": "steady",
     "restricted_words": ["suddenly", "tapestry"],
 }
-_BEAT_KEYS = ("instruction", "entities", "viewpoint", "state_changes", "opening", "closing")
+_BEAT_KEYS = (
+    "instruction",
+    "entities",
+    "viewpoint",
+    "actions",
+    "state_changes",
+    "opening",
+    "closing",
+)
 
 
 def of_a_bible(conventions: Conventions, *, with_language: bool) -> list[Message]:
@@ -32,12 +41,13 @@ def of_a_bible(conventions: Conventions, *, with_language: bool) -> list[Message
     return _exchange(example.premise, "Set up this book.", language | reply, 450)
 
 
-def of_a_beat(conventions: Conventions) -> list[Message]:
+def of_a_beat(conventions: Conventions, repertoire: Repertoire) -> list[Message]:
     if (example := conventions.spec.example) is None:
         return []
-    beat = document(example.beat)
+    offered = {"actions": repertoire.actions, "state_changes": repertoire.has_fields}
+    beat = {key: None for key in offered if offered[key]} | document(example.beat)
     reply = {"beats": [{key: beat[key] for key in _BEAT_KEYS if key in beat}]}
-    return _exchange(example.premise, "Outline one beat.", reply, 200)
+    return _exchange(example.premise, "Outline one beat.", reply, 280)
 
 
 def _exchange(premise: str, task: str, reply: object, tokens: int) -> list[Message]:

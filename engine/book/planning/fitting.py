@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from canonlog.compiler.diagnostics import Diagnostic, Fault, Location, path_of
 from canonlog.compiler.ids import is_id
@@ -11,7 +11,7 @@ from canonlog.compiler.transaction import StateChange
 from canonlog.compiler.values import members
 from canonlog.engine.book import layout, records
 from canonlog.engine.book.book import Book
-from canonlog.engine.book.changes import in_words, unreached, written
+from canonlog.engine.book.changes import as_steps, concerned, written
 from canonlog.engine.book.names import Names
 from canonlog.engine.book.plan import (
     MAX_CHANGES,
@@ -23,9 +23,13 @@ from canonlog.engine.book.plan import (
     Plan,
     document,
 )
-from canonlog.engine.book.planning.rehearsal import Rehearsal
+from canonlog.engine.book.planning.rehearsal import Performance, Rehearsal
 from canonlog.engine.book.planning.slots import Slot
 from canonlog.engine.book.records import Entry
+
+K = TypeVar("K", Arc, Chapter)
+
+_FAULTS_OF_A_STORY = ("constraint", "requirement", "blocks-later-plan")
 
 
 class Fit(NamedTuple):
@@ -42,9 +46,9 @@ def fit(book: Book, slots: Sequence[Slot], part: Part, by: str) -> Fit:
     if isinstance(part, Plan):
         first, *rest = _root(rehearsal, book, slot, part)
     elif isinstance(part, Arc):
-        first, *rest = _arc(rehearsal, slot, part.but(key_changes=slot.goals))
+        first, *rest = _arc(rehearsal, slot, part.but(key_actions=[], key_changes=slot.goals))
     else:
-        first, *rest = _outline(rehearsal, slot, part.but(key_changes=slot.goals))
+        first, *rest = _outline(rehearsal, slot, part.but(key_actions=[], key_changes=slot.goals))
     faults = tuple(rehearsal.faults)
     content = {**first.content, "fingerprint": slot.fingerprint, **records.flagged(faults)}
     return Fit([first._replace(content=content), *rest], faults)
@@ -60,8 +64,7 @@ def _root(rehearsal: Rehearsal, book: Book, slot: Slot, plan: Plan) -> list[Entr
         chapters = len(arc.chapters or layout.chapter_budgets(book.brief, arc.words or 0))
         tick = rehearsal.conventions.tick(chapters - (slot.is_first and index == 0))
         rehearsal.perform(tick, ("macro_arc", index))
-        changes = _keys(rehearsal, arc, ("macro_arc", index, "key_changes"))
-        arcs.append(arc.but(key_changes=changes, entities={}, chapters=[]))
+        arcs.append(_keyed(rehearsal, arc, ("macro_arc", index)).but(entities={}, chapters=[]))
     content = {"plan": document(records.as_recorded(plan.but(macro_arc=arcs)))}
     kind: records.Kind = "sequel" if book.bible else "root"
     return [Entry(kind, layout.ROOT, content, records.transaction(amendments, cast))]
@@ -73,23 +76,22 @@ def _arc(rehearsal: Rehearsal, slot: Slot, arc: Arc) -> list[Entry]:
     for index, chapter in enumerate(arc.chapters):
         if index or not slot.is_first:
             rehearsal.perform(rehearsal.conventions.tick(1), ("chapters", index))
-        changes = _keys(rehearsal, chapter, ("chapters", index, "key_changes"))
-        if index == len(arc.chapters) - 1 and not _is_outlined(arc):
-            changes += _missing(rehearsal, slot, MAX_CHANGES - len(changes), claims=False)
-        chapters.append(chapter.but(key_changes=changes, beats=[]))
+        is_due = index == len(arc.chapters) - 1 and not _is_outlined(arc)
+        keyed = _keyed(rehearsal, chapter, ("chapters", index), slot.goals if is_due else ())
+        chapters.append(keyed.but(beats=[]))
     content = {"plan": document(records.as_recorded(arc.but(chapters=chapters)))}
     return [Entry("arc", slot.path, content, records.transaction(cast=cast))]
 
 
 def _outline(rehearsal: Rehearsal, slot: Slot, chapter: Chapter) -> list[Entry]:
-    tick = written(rehearsal.perform(slot.tick, ("beats",), numbered=0), claims=False)
+    tick = rehearsal.perform(slot.tick, ("beats",)).steps
     beats = rehearsed(rehearsal, slot, chapter.beats)
     content = {"plan": document(records.as_recorded(chapter.but(beats=beats)))}
     # Adding, where a revision has put another chapter before this one, still counts right.
-    entries = [Entry("outline", slot.path, content, records.transaction(slot.tick if tick else ()))]
+    entries = [Entry("outline", slot.path, content, records.transaction(tick))]
     for number, beat in enumerate(beats, start=1):
         path = layout.beat_path(slot.path, number)
-        entries.append(Entry("beat", path, {}, records.transaction(beat.state_changes)))
+        entries.append(Entry("beat", path, {}, records.transaction(beat.steps)))
     return entries
 
 
@@ -97,46 +99,51 @@ def rehearsed(rehearsal: Rehearsal, slot: Slot, beats: Sequence[Beat]) -> list[B
     """With full IDs and true claims, and less what the compiler refuses."""
     names, done = Names(slot.entities), []
     for index, beat in enumerate(beats):
-        beat = _peopled(rehearsal, names, beat, ("beats", index))
-        changes = _with_first_uses(rehearsal, beat.entities, beat.state_changes)
-        at, numbered = ("beats", index, "state_changes"), len(beat.state_changes)
-        changes = written(rehearsal.perform(changes, at, numbered=numbered), claims=True)
-        if index == len(beats) - 1:
-            changes += _missing(rehearsal, slot, MAX_CHANGES - len(changes), claims=True)
+        beat = _peopled(rehearsal, names, beat, at := ("beats", index))
+        goals = slot.goals if index == len(beats) - 1 else ()
+        made = _perform(rehearsal, beat, ("actions", "state_changes"), at, goals, beat.entities)
+        steps = as_steps(rehearsal.schema, made.calls, made.effect.changes)
         ready = [i for i in beat.entities if not _awaits(rehearsal, i)]
-        done.append(beat.but(entities=ready, state_changes=changes))
+        done.append(beat.with_steps(steps).but(entities=ready))
     return done
 
 
-def _keys(rehearsal: Rehearsal, part: Arc | Chapter, at: Location) -> list[StateChange]:
-    """Under an outline they need not make a story by themselves: its beats are what is checked."""
-    earlier = len(rehearsal.faults)
-    whole = _with_first_uses(rehearsal, [], part.key_changes)
-    done = written(rehearsal.perform(whole, at, numbered=len(part.key_changes)), claims=False)
+def _keyed(rehearsal: Rehearsal, part: K, at: Location, goals: Sequence[StateChange] = ()) -> K:
+    """The part with all that it must bring about as key changes.
+
+    Under an outline they need not make a story by themselves: its beats are what is checked.
+    """
+    earlier, is_cast = len(rehearsal.faults), rehearsal.conventions.is_cast
+    made = _perform(rehearsal, part, ("key_actions", "key_changes"), at, goals)
     if _is_outlined(part):
         rehearsal.faults[earlier:] = [
-            f
-            for f in rehearsal.faults[earlier:]
-            if f.code not in ("constraint", "blocks-later-plan")
+            f for f in rehearsal.faults[earlier:] if f.code not in _FAULTS_OF_A_STORY
         ]
-    return done[:MAX_CHANGES]
+    lasting = (c for c in made.effect.changes if c.call is None or is_cast(c.object))
+    changes = written(rehearsal.schema, lasting, claims=False)
+    return part.but(key_actions=[], key_changes=changes[:MAX_CHANGES])
+
+
+def _perform(
+    rehearsal: Rehearsal,
+    part: Arc | Chapter | Beat,
+    keys: tuple[str, str],
+    at: Location,
+    goals: Sequence[StateChange],
+    used: Sequence[str] = (),
+) -> Performance:
+    """`keys` are those under which the part has its calls and its changes."""
+    calls, changes = (getattr(part, key) for key in keys)
+    calls = list(map(rehearsal.identified, calls))
+    places = [(*at, key, index) for key in keys for index in range(len(getattr(part, key)))]
+    steps = [*_first_uses(rehearsal, [*used, *concerned(calls)], changes), *calls, *changes]
+    return rehearsal.perform(steps, at, places, goals)
 
 
 def _is_outlined(part: Arc | Chapter) -> bool:
     if isinstance(part, Chapter):
         return bool(part.beats)
     return bool(part.chapters) and all(map(_is_outlined, part.chapters))
-
-
-def _missing(rehearsal: Rehearsal, slot: Slot, room: int, *, claims: bool) -> list[StateChange]:
-    """The key changes that the plan fell short of, as far as they can be made at its end."""
-    goals = unreached(slot.goals, rehearsal.state.entities)
-    for goal in goals:
-        message = f"this key change is not in force at the end: {in_words(goal)}"
-        rehearsal.faults.append(Diagnostic("key-change-missed", message, "key_changes"))
-    return written(
-        (done for g in goals[: max(room, 0)] for done in rehearsal.offer(g)), claims=claims
-    )
 
 
 def _peopled(rehearsal: Rehearsal, names: Names, beat: Beat, at: Location) -> Beat:
@@ -168,12 +175,12 @@ def _peopled(rehearsal: Rehearsal, names: Names, beat: Beat, at: Location) -> Be
     return beat.but(viewpoint=viewpoint, entities=entities[:MAX_IN_PLAY])
 
 
-def _with_first_uses(
+def _first_uses(
     rehearsal: Rehearsal, used: list[str], changes: list[StateChange]
 ) -> list[StateChange]:
     """What is used is introduced, if it was not yet, and before it all that it refers to."""
     if not (field := rehearsal.conventions.spec.first_use):
-        return changes
+        return []
     changed, explicit = [], set()
     for change in changes:
         with suppress(Fault):
@@ -188,7 +195,7 @@ def _with_first_uses(
             values = (rehearsal.state.entity(entity_id) or {}).values()
             waiting += (member for value in values for member in members(value) if is_id(member))
     first = [i for i in reversed(due) if i not in explicit][: max(MAX_CHANGES - len(changes), 0)]
-    return [*(StateChange(object=i, field=field, to=True) for i in first), *changes]
+    return [StateChange(object=i, field=field, to=True) for i in first]
 
 
 def _awaits(rehearsal: Rehearsal, entity_id: str) -> bool:

@@ -8,15 +8,17 @@ from canonlog.compiler.diagnostics import Diagnostic
 from canonlog.compiler.ids import type_of
 from canonlog.compiler.values import show
 from canonlog.engine.book.book import Book
-from canonlog.engine.book.changes import in_words
+from canonlog.engine.book.changes import concerned, in_words
 from canonlog.engine.book.names import Names
 from canonlog.engine.book.plan import MAX_CHANGES, Beat, Cast, Chapter, Metadata
 from canonlog.engine.book.planning import examples, schemas
-from canonlog.engine.book.planning.briefing import Briefing, concerned, described
+from canonlog.engine.book.planning.briefing import PROMPT_TOKENS, Briefing
+from canonlog.engine.book.planning.repertoire import Repertoire, described
 from canonlog.engine.book.planning.schemas import Quotas, Schemas
 from canonlog.engine.book.planning.slots import Slot
 from canonlog.engine.book.text import clip
 from canonlog.engine.book.wording import (
+    CALL_TOKENS,
     WISH_TOKENS,
     conversation,
     fault_line,
@@ -31,32 +33,42 @@ from canonlog.engine.model.model import JsonSchema, Message, Request
 REPLY_TOKENS = 3900
 CHANGES_OF_A_BEAT = 3
 
-_WHOLE_PROMPT_TOKENS = 3950
+# For the messages and the schema together.
+_REQUEST_TOKENS = 3950
 _LEAST_CORRECTION, _CORRECTION_TOKENS = 60, 300
 _CHAPTER_TOKENS = 800
 _TEMPERATURE = 0.4
 _ENTITIES = '"entities": {TYPE: [{"name", "definition"}]}'
 _DEFINITIONS = "A definition is one sentence that fixes the details, and tells no event."
+_ACTION = 'An action is {"name", "args": {PARAMETER: VALUE}}, with IDs for entities.'
 _CHANGE = 'A change is {"field", "object": ID, "to"}, with "op": "append" or "remove" for a list.'
+_LAST_RESORT = 'A key change that no action makes can be a change: {"field", "object", "to"}.'
 
 
 @dataclass(frozen=True)
 class Question:
+    """`wider` is the schema for a retry whose only fault is a missed key change, if it differs."""
+
     system: str
     user: str
     schema: JsonSchema
     example: Sequence[Message] = ()
+    wider: JsonSchema | None = None
 
     def request(self, faults: Sequence[Diagnostic] = ()) -> Request:
         """Only the latest faults are sent, so that the prompt does not grow with each attempt."""
-        title = "An earlier answer was rejected. Avoid its faults:"
-        # Some endpoints count the schema, whose marks tokenizers join in runs.
-        size = size_of([*conversation(self.system, self.user), *self.example])
-        size += len(json_text.dumps(self.schema)) // 3
-        room = min(max(_WHOLE_PROMPT_TOKENS - size, _LEAST_CORRECTION), _CORRECTION_TOKENS)
-        user = joined(self.user, listed(title, map(fault_line, faults), room))
+        title, schema = "An earlier answer was rejected. Avoid its faults:", self.schema
+        if self.wider and {fault.code for fault in faults} == {"key-change-missed"}:
+            title, schema = f"{_LAST_RESORT}\n{title}", self.wider
+        left = _REQUEST_TOKENS - _size(self._messages(joined(self.user, title)), schema)
+        room = min(max(left, _LEAST_CORRECTION), _CORRECTION_TOKENS)
+        messages = self._messages(joined(self.user, listed(title, map(fault_line, faults), room)))
+        reply = min(REPLY_TOKENS, CALL_TOKENS - _size(messages, schema))
+        return Request(messages, schema, reply, _TEMPERATURE)
+
+    def _messages(self, user: str) -> list[Message]:
         opening, task = conversation(self.system, user)
-        return Request([opening, *self.example, task], self.schema, REPLY_TOKENS, _TEMPERATURE)
+        return [opening, *self.example, task]
 
 
 class Questions:
@@ -64,7 +76,8 @@ class Questions:
 
     def __init__(self, book: Book, slots: Sequence[Slot]) -> None:
         self._book, self._conventions = book, book.conventions
-        self._slot, self._briefing = slots[0], Briefing(book, slots)
+        self._slot, self._repertoire = slots[0], Repertoire.of(book.conventions, slots[0])
+        self._briefing = Briefing(book, slots)
 
     def bible(self) -> Question:
         brief = self._book.brief
@@ -110,21 +123,20 @@ class Questions:
         starting = [i for i in newcomers if self._conventions.starting_fields(type_of(i))]
         start = f'"start" gives, before anything happens, {self._starting_lines(starting)}.'
         keys = '"start": {ID: {FIELD: VALUE}}, ' if starting else ""
-        each = [gist, *["title"] * (count > 1), *["key_changes"] * bool(changes)]
+        steps = self._step_keys("key_actions", "key_changes") if changes else []
+        each = [gist, *["title"] * (count > 1), *steps]
         keys += f'"{key}": [{{{", ".join(map(show, each))}}}]'
         task = joined(
             f'Plan {self._whole} in order, as "{key}": exactly {count}. "{gist}" tells what comes '
             "in it, from its start to its end.",
-            f'"key_changes" are the few lasting changes of each, or null. {_CHANGE}'
-            if changes
-            else "",
+            self._step_form(steps, "the few lasting changes of each"),
             start if starting else "",
             f"Reply {{{keys}}}",
             gap="\n",
         )
-        system, user, shown = self._briefing.prompt(metadata, newcomers, task)
-        schema = Schemas(self._conventions, shown).parts(key, gist, count, changes, starting)
-        return Question(system, user, schema)
+        return self._question(
+            metadata, newcomers, task, lambda s: s.parts(key, gist, count, changes, starting)
+        )
 
     def outline(self, count: int, changes: int) -> Question:
         task = joined(
@@ -155,7 +167,7 @@ class Questions:
         task = joined(
             self._beat_form(),
             beat.instruction and f"One beat was planned so: {clip(beat.instruction, 150)}",
-            listed("It made these changes:", map(in_words, beat.state_changes), 150),
+            listed("It made these changes:", map(in_words, beat.steps), 150),
             f"It closed: {clip(beat.closing, 50)}" if beat.closing and not wish else "",
             listed("It no longer fits:", map(fault_line, faults), 150),
             'Reply {"beats": [BEAT]'
@@ -165,8 +177,8 @@ class Questions:
             else "Plan it again, and change no more than you must.",
             gap="\n",
         )
-        focus = [*self._named(wish or ""), *beat.entities, *concerned(beat.state_changes)]
-        changes = min(CHANGES_OF_A_BEAT + len(beat.state_changes), MAX_CHANGES)
+        focus = [*self._named(wish or ""), *beat.entities, *concerned(beat.steps)]
+        changes = min(CHANGES_OF_A_BEAT + len(beat.steps), MAX_CHANGES)
         return self._of_beats(task, focus, lambda s: s.revision(changes, has_purpose=has_purpose))
 
     def _named(self, text: str) -> list[str]:
@@ -175,11 +187,33 @@ class Questions:
     def _of_beats(
         self, task: str, focus: Sequence[str], schema: Callable[[Schemas], JsonSchema]
     ) -> Question:
-        shot = examples.of_a_beat(self._conventions)
-        system, user, shown = self._briefing.prompt(
-            self._book.metadata, {}, task, focus, size_of(shot)
-        )
-        return Question(system, user, schema(Schemas(self._conventions, shown)), shot)
+        shot = examples.of_a_beat(self._conventions, self._repertoire)
+        return self._question(self._book.metadata, {}, task, schema, focus, shot)
+
+    def _question(
+        self,
+        metadata: Metadata,
+        newcomers: Cast,
+        task: str,
+        schema: Callable[[Schemas], JsonSchema],
+        focus: Sequence[str] = (),
+        shot: Sequence[Message] = (),
+    ) -> Question:
+        """It shows fewer entities where the schema would leave no room for a correction."""
+        conventions, usual = self._conventions, self._repertoire
+        widest = usual.reaching(conventions, self._slot)
+
+        def within_budget(tokens: int) -> Question:
+            budget = tokens - size_of(shot)
+            system, user, shown = self._briefing.prompt(
+                metadata, newcomers, task, focus, usual.in_words(), budget
+            )
+            wider = schema(Schemas(conventions, widest, shown)) if widest != usual else None
+            return Question(system, user, schema(Schemas(conventions, usual, shown)), shot, wider)
+
+        question = within_budget(PROMPT_TOKENS)
+        left = _REQUEST_TOKENS - _CORRECTION_TOKENS - _size((), question.wider or question.schema)
+        return question if left >= PROMPT_TOKENS else within_budget(left)
 
     @property
     def _whole(self) -> str:
@@ -190,14 +224,27 @@ class Questions:
     def _beat_form(self) -> str:
         spec = self._conventions.spec
         viewpoint = '"viewpoint": ID, ' if spec.viewpoint else ""
-        form = f'"entities": [ID], {viewpoint}"state_changes"'
+        steps = self._step_keys("actions", "state_changes")
+        form = f'"entities": [ID], {viewpoint}' + "".join(f'"{key}", ' for key in steps)
         return joined(
             'A beat is written by someone who sees only its "instruction", so say there, in full '
-            "sentences and by name, all that comes in it. A closing leads to the next opening. "
-            f'"state_changes" are only what the instruction makes different, or null. {_CHANGE}',
-            f'A BEAT is {{"instruction", {form}, "opening", "closing"}}',
+            "sentences and by name, all that comes in it. A closing leads to the next opening.",
+            self._step_form(steps, "only what the instruction makes different"),
+            f'A BEAT is {{"instruction", {form}"opening", "closing"}}',
             gap="\n",
         )
+
+    def _step_keys(self, of_calls: str, of_changes: str) -> list[str]:
+        offered = {of_calls: self._repertoire.actions, of_changes: self._repertoire.has_fields}
+        return [key for key in offered if offered[key]]
+
+    def _step_form(self, keys: Sequence[str], what: str) -> str:
+        if not keys:
+            return ""
+        if not self._repertoire.actions:
+            return f'"{keys[0]}" are {what}, or null. {_CHANGE}'
+        rest = (f'"{key}" are for what no action does, or null. {_CHANGE}' for key in keys[1:])
+        return joined(f'"{keys[0]}" are {what}, in order, or null. {_ACTION}', *rest, gap="\n")
 
     def _quota_lines(self, quotas: Quotas) -> str:
         types = self._conventions.domain.schema.types
@@ -219,3 +266,8 @@ class Questions:
             for name in dict.fromkeys(map(type_of, newcomers))
         )
         return clip("; ".join(lines), 150)
+
+
+def _size(messages: Sequence[Message], schema: JsonSchema) -> int:
+    """Tokenizers join a schema's marks in runs, which the estimate for text would count apart."""
+    return size_of(messages) + len(json_text.dumps(schema)) // 3

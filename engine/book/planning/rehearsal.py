@@ -1,34 +1,56 @@
 """Try a plan on a state in memory. What the compiler refuses is noted and left out."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from canonlog.compiler.compile import compile_transaction
-from canonlog.compiler.diagnostics import Diagnostic, Location, path_of
+from canonlog.compiler.diagnostics import Diagnostic, Fault, Location, path_of
 from canonlog.compiler.documents import shaped
-from canonlog.compiler.effect import Change, Effect
+from canonlog.compiler.effect import DERIVED, Change, Effect
+from canonlog.compiler.names import Resolver
+from canonlog.compiler.occasion import Occasion
 from canonlog.compiler.schema import COMMON_FIELDS
 from canonlog.compiler.state import Empty, Layer, State
-from canonlog.compiler.transaction import StateChange, Transaction
-from canonlog.compiler.values import same, show
+from canonlog.compiler.transaction import ActionCall, StateChange, Transaction
+from canonlog.compiler.values import show
 from canonlog.compiler.verdict import Verdict
 from canonlog.engine.book import records
-from canonlog.engine.book.changes import declared, in_words, written
+from canonlog.engine.book.changes import declared, differences, in_words, unreached, written
 from canonlog.engine.book.conventions import Conventions
-from canonlog.engine.book.plan import Cast
+from canonlog.engine.book.plan import MAX_CHANGES, Cast, Step, by_kind
+from canonlog.engine.book.planning.repertoire import obstacle
 from canonlog.engine.book.planning.slots import Entities, Slot
+from canonlog.engine.log.events import checked_time
+
+
+class Performance(NamedTuple):
+    """The steps that the compiler took, as one transaction, and what came of them."""
+
+    steps: list[Step]
+    effect: Effect
+
+    @property
+    def calls(self) -> list[ActionCall]:
+        return [step for step in self.steps if isinstance(step, ActionCall)]
 
 
 class Rehearsal:
     def __init__(
-        self, conventions: Conventions, slot: Slot, later: Sequence[Slot], by: str
+        self,
+        conventions: Conventions,
+        slot: Slot,
+        later: Sequence[Slot],
+        by: str,
+        occasion: Occasion | None = None,
     ) -> None:
-        self.conventions = conventions
+        self.conventions, self.schema = conventions, conventions.domain.schema
         self.state = self._state_of(slot.entities)
         self.later = later
         self.faults: list[Diagnostic] = []
-        self._by = by
+        self._slot, self._by = slot, by
+        self._occasion = occasion or Occasion(now=checked_time())
         self._goals = {(goal.object, goal.field) for goal in slot.goals}
 
     def register(self, cast: Cast, at: Location) -> Cast:
@@ -40,8 +62,7 @@ class Rehearsal:
             self.faults += (_moved(d, places, path_of(at)) for d in _errors(verdict))
             verdict = self._compile(self.state, cast=self._what_passes(new))
         self._take(verdict.effect)
-        schema = self.conventions.domain.schema
-        return {i: declared(schema, i, entity) for i, entity in verdict.effect.creates.items()}
+        return {i: declared(self.schema, i, new) for i, new in verdict.effect.creates.items()}
 
     def amend(self, cast: Cast, at: Location) -> list[StateChange]:
         """The changes by which those that exist become as `cast` has them."""
@@ -49,35 +70,51 @@ class Rehearsal:
         for entity_id, fields in cast.items():
             if (entity := self.state.entity(entity_id)) is not None:
                 changes = [
-                    StateChange(object=entity_id, field=name, to=value)
-                    for name, value in fields.items()
-                    if not same(entity.get(name), value)
+                    StateChange(object=entity_id, field=name, to=fields[name])
+                    for name in differences(self.schema, entity_id, fields, entity)
+                    if name in fields
                 ]
-                done += self.perform(changes, (*at, entity_id), numbered=0)
-        return written(done, claims=False)
+                done += self.perform(changes, (*at, entity_id)).effect.changes
+        return written(self.schema, done, claims=False)
+
+    def identified(self, call: ActionCall) -> ActionCall:
+        """The call with full IDs. What fits no entity is left for the compiler to speak of."""
+        action, args = self.conventions.domain.actions.get(call.name), dict(call.args)
+        for name, given in call.args.items():
+            if action and (param := action.params.get(name)) and param.kind == "ref":
+                with suppress(Fault):
+                    args[name] = action.argument(name, given, Resolver(self.state, suggestions=0))
+        return call.model_copy(update={"args": args})
 
     def perform(
-        self, changes: Sequence[StateChange], at: Location, *, numbered: int | None = None
-    ) -> list[Change]:
-        """`at` is their list in the plan, which holds the last `numbered` of them, or all."""
-        if not changes:
-            return []
-        effect, faults = self._try(changes)
-        if not faults:
-            self._take(effect)
-            return list(effect.changes)
-        added = 0 if numbered is None else len(changes) - numbered
-        places = {f"state_changes[{n + added}]": path_of((*at, n)) for n in range(len(changes))}
-        self.faults += (_moved(fault, places, path_of(at)) for fault in faults)
-        return [done for change in changes for done in self.offer(change)]
+        self,
+        steps: Sequence[Step],
+        at: Location,
+        places: Sequence[Location] = (),
+        goals: Sequence[StateChange] = (),
+    ) -> Performance:
+        """Take as many of the steps as pass together, and then of the `goals` that they miss.
 
-    def offer(self, change: StateChange) -> list[Change]:
-        """Made if it can be, and otherwise passed over in silence."""
-        effect, faults = self._try([change])
+        `at` is their part of the plan, and `places` are where it has the last of them, or all.
+        """
+        effect, faults = self._try(steps) if steps else (Effect(), [])
+        done = Performance(list(steps), effect)
         if faults:
-            return []
-        self._take(effect)
-        return list(effect.changes)
+            self.faults += _placed(faults, steps, at, places)
+            done = self._extended(Performance([], Effect()), steps)
+        if missed := goals and unreached(goals, self._entities_after(done.effect)):
+            self.faults += map(_missed, missed)
+            room = MAX_CHANGES - (len(done.steps) - len(done.calls))
+            done = self._extended(done, missed[: max(room, 0)])
+        self._take(done.effect)
+        return done
+
+    def _extended(self, done: Performance, steps: Iterable[Step]) -> Performance:
+        """Each step is added if it can be, and otherwise passed over in silence."""
+        for step in steps:
+            effect, faults = self._try(more := [*done.steps, step])
+            done = done if faults else Performance(more, effect)
+        return done
 
     def _what_passes(self, cast: Cast) -> Cast:
         """Names first, so that the other fields have something to refer to."""
@@ -92,14 +129,24 @@ class Rehearsal:
                 kept = more
         return kept
 
-    def _try(self, changes: Sequence[StateChange]) -> tuple[Effect, list[Diagnostic]]:
-        verdict = self._compile(self.state, changes)
+    def _try(self, steps: Sequence[Step]) -> tuple[Effect, list[Diagnostic]]:
+        if barred := list(self._barred(steps)):
+            return Effect(), barred
+        verdict = self._compile(self.state, steps)
         return verdict.effect, _errors(verdict) or list(self._foreclosures(verdict.effect))
+
+    def _barred(self, steps: Sequence[Step]) -> Iterator[Diagnostic]:
+        for index, call in enumerate(step for step in steps if isinstance(step, ActionCall)):
+            action = self.conventions.domain.actions.get(call.name)
+            if action and (reason := obstacle(action, self._slot)):
+                message, at = f"it cannot be planned here: {reason}", ("actions", index)
+                yield Diagnostic("cannot-be-planned", message, path_of(at), action=call.name)
 
     def _foreclosures(self, effect: Effect) -> Iterator[Diagnostic]:
         """What cannot be undone must leave every later key change possible."""
         for change in effect.changes:
-            if (change.object, change.field) in self._goals or isinstance(change.new, list):
+            is_goal = (change.object, change.field) in self._goals
+            if is_goal or change.cause == DERIVED or isinstance(change.new, list):
                 continue
             concerned = [slot for slot in self.later if _concerns(slot, change.object)]
             if concerned and self._is_final(change, effect):
@@ -126,11 +173,16 @@ class Rehearsal:
                 return
 
     def _compile(
-        self, state: State, changes: Sequence[StateChange] = (), cast: Cast | None = None
+        self, state: State, steps: Sequence[Step] = (), cast: Cast | None = None
     ) -> Verdict:
-        data: dict[str, Any] = records.transaction(changes, cast)
+        data: dict[str, Any] = records.transaction(steps, cast)
         transaction = shaped(Transaction, data | {"operation": records.OPERATION})
-        return compile_transaction(self.conventions.domain, state, transaction, by=self._by)
+        return compile_transaction(
+            self.conventions.domain, state, transaction, by=self._by, occasion=self._occasion
+        )
+
+    def _entities_after(self, effect: Effect) -> Entities:
+        return self.state.entities | effect.fold(self.state.entity)
 
     def _take(self, effect: Effect) -> None:
         self.state.update(effect.fold(self.state.entity), {})
@@ -145,6 +197,24 @@ def _concerns(slot: Slot, entity_id: str) -> bool:
 
 def _errors(verdict: Verdict) -> list[Diagnostic]:
     return [found for found in verdict.diagnostics if found.severity == "error"]
+
+
+def _missed(goal: StateChange) -> Diagnostic:
+    message = f"this key change is not in force at the end: {in_words(goal)}"
+    return Diagnostic("key-change-missed", message, "key_changes")
+
+
+def _placed(
+    faults: Iterable[Diagnostic], steps: Sequence[Step], at: Location, places: Sequence[Location]
+) -> Iterator[Diagnostic]:
+    """A fault of a call quotes the call, since a model is not shown its earlier answer."""
+    by_path = {f"{key}[{n}]": s for key, own in by_kind(steps).items() for n, s in enumerate(own)}
+    in_plan = dict(zip(map(id, reversed(steps)), reversed(places), strict=False))
+    paths = {path: path_of(in_plan[id(s)]) for path, s in by_path.items() if id(s) in in_plan}
+    for fault in faults:
+        step = by_path.get(fault.path.partition(".")[0])
+        message = f"{step}: {fault.message}" if isinstance(step, ActionCall) else fault.message
+        yield _moved(replace(fault, message=message), paths, path_of(at))
 
 
 def _moved(fault: Diagnostic, places: Mapping[str, str], otherwise: str) -> Diagnostic:

@@ -7,12 +7,13 @@ questions about its own sentence, it does much better.
 from collections.abc import Iterator, Sequence
 
 from canonlog.compiler.documents import shaped
-from canonlog.compiler.ids import is_id, type_of
+from canonlog.compiler.ids import type_of
 from canonlog.compiler.transaction import StateChange
-from canonlog.engine.book.changes import unclaimed
+from canonlog.engine.book.changes import concerned, unclaimed
 from canonlog.engine.book.conventions import Conventions
-from canonlog.engine.book.plan import MAX_CHANGES, Beat
-from canonlog.engine.book.planning.slots import Slot, assumed
+from canonlog.engine.book.plan import MAX_CHANGES, Beat, Step
+from canonlog.engine.book.planning.rehearsal import Rehearsal
+from canonlog.engine.book.planning.slots import Slot
 from canonlog.engine.model.model import Model
 from canonlog.engine.reading.mentions import Mentions
 from canonlog.engine.reading.reader import Reader, is_small
@@ -20,23 +21,46 @@ from canonlog.engine.reading.stage import Stage
 
 
 def reread(conventions: Conventions, slot: Slot, beats: Sequence[Beat], model: Model) -> list[Beat]:
-    """A listed change is kept too if it is a key change, or the instruction speaks of it."""
+    """A listed step is kept too, unless the reading has settled its field.
+
+    It must make a key change, or be about those whom the instruction speaks of.
+    """
     if not is_small(model.name):
         return list(beats)
-    entities, goals, done = slot.entities, unclaimed(slot.goals), []
+    rehearsal, done = Rehearsal(conventions, slot, (), f"model:{model.name}"), []
     for beat in beats:
+        entities = rehearsal.state.entities
         cast = {i: e for i, e in entities.items() if e is not None and conventions.is_cast(i)}
         stage, text = Stage(conventions.domain, cast), beat.instruction
-        changes = unclaimed(_told(conventions, stage, text, Reader(model)))
-        mentions, read = Mentions(stage), {(change.object, change.field) for change in changes}
+        read = unclaimed(_told(conventions, stage, text, Reader(model)))
+        mentions = Mentions(stage)
         spoken_of = mentions.named(text) | mentions.described(text)
-        for listed in unclaimed(beat.state_changes):
-            is_borne_out = all(i in spoken_of for i in (listed.object, listed.to) if is_id(i))
-            if (listed.object, listed.field) not in read and (is_borne_out or listed in goals):
-                changes.append(listed)
-        done.append(beat.but(state_changes=changes[:MAX_CHANGES]))
-        entities = assumed(entities, changes)
+        listed: list[Step] = [*map(rehearsal.identified, beat.actions), *beat.state_changes]
+        kept = (
+            step
+            for step in unclaimed(listed)
+            if not any(_touches(conventions, step, change) for change in read)
+            if spoken_of.keys() >= set(concerned([step]))
+            or any(_makes(conventions, step, goal) for goal in slot.goals)
+        )
+        done.append(beat.with_steps([*read, *kept][:MAX_CHANGES]))
+        rehearsal.perform(done[-1].steps, ())
     return done
+
+
+def _touches(conventions: Conventions, step: Step, change: StateChange) -> bool:
+    """Whether the step may write where the change does."""
+    if isinstance(step, StateChange):
+        return (step.object, step.field) == (change.object, change.field)
+    action = conventions.domain.actions.get(step.name)
+    is_its_field = action is not None and (type_of(change.object), change.field) in action.writes
+    return is_its_field and change.object in concerned([step])
+
+
+def _makes(conventions: Conventions, step: Step, goal: StateChange) -> bool:
+    if isinstance(step, StateChange):
+        return [step] == unclaimed([goal])
+    return _touches(conventions, step, goal) and set(concerned([step])) >= set(concerned([goal]))
 
 
 def _told(

@@ -5,9 +5,11 @@ from typing import TypeAlias
 
 from canonlog.compiler.fields import Field
 from canonlog.compiler.ids import type_of
+from canonlog.compiler.rules.actions import Action
 from canonlog.compiler.values import Entity
 from canonlog.engine.book.conventions import Conventions
 from canonlog.engine.book.plan import LANGUAGE_TAG
+from canonlog.engine.book.planning.repertoire import Repertoire
 from canonlog.engine.model.model import JsonSchema
 from canonlog.engine.model.schemas import (
     NULL,
@@ -28,7 +30,7 @@ Quotas: TypeAlias = Mapping[str, tuple[int, int]]
 _MAX_MEMBERS = 3
 _MAX_IN_PLAY = 6
 _MAX_ENUM = 40
-_MAX_KINDS_OF_CHANGE = 16
+_MAX_KINDS_OF_STEP = 16
 
 
 def cast_schema(conventions: Conventions, quotas: Quotas) -> JsonSchema:
@@ -58,8 +60,10 @@ def wishes_schema(count: int) -> JsonSchema:
 class Schemas:
     """For a prompt that shows `entities`. Each list of IDs is defined once, and referred to."""
 
-    def __init__(self, conventions: Conventions, entities: Mapping[str, Entity]) -> None:
-        self._conventions = conventions
+    def __init__(
+        self, conventions: Conventions, repertoire: Repertoire, entities: Mapping[str, Entity]
+    ) -> None:
+        self._conventions, self._repertoire = conventions, repertoire
         self._entities = entities
         self._definitions: dict[tuple[str, ...], JsonSchema] = {}
 
@@ -69,7 +73,7 @@ class Schemas:
         """Arcs or chapters, after the starting values of the entities that came with them."""
         # Asked for a title first, a small model copies an ID.
         part = {gist: text_of(PARAGRAPH)} | ({"title": text_of(NAME)} if count > 1 else {})
-        part |= self._changes("key_changes", changes)
+        part |= self._calls("key_actions", changes) | self._changes("key_changes", changes)
         starts = {i: start for i in newcomers if (start := self._start(i))["properties"]}
         keys = {"start": object_of(starts)} if starts else {}
         return self._whole(keys | {key: _array(object_of(part), count, count)})
@@ -88,7 +92,7 @@ class Schemas:
             beat["entities"] = _array(everyone, 1, _MAX_IN_PLAY)
         if viewers := self._ids((self._conventions.spec.viewpoint or "",)):
             beat["viewpoint"] = {"anyOf": [viewers, NULL]}
-        beat |= self._changes("state_changes", changes)
+        beat |= self._calls("actions", changes) | self._changes("state_changes", changes)
         return beat | {"opening": text_of(SENTENCE), "closing": text_of(SENTENCE)}
 
     def _whole(self, properties: dict[str, JsonSchema]) -> JsonSchema:
@@ -96,23 +100,38 @@ class Schemas:
         return object_of(properties) | ({"$defs": named} if named else {})
 
     def _start(self, entity_id: str) -> JsonSchema:
-        keys = {}
-        for field in self._conventions.starting_fields(type_of(entity_id)):
-            if value := self._value(field):
-                optional = {"anyOf": [value, NULL]} if field.nullable else value
-                keys[field.name] = none_or_some(value, _MAX_MEMBERS) if field.is_many else optional
-        return object_of(keys)
+        fields = self._conventions.starting_fields(type_of(entity_id))
+        return object_of({field.name: held for field in fields if (held := self._held(field))})
+
+    def _calls(self, key: str, most: int) -> dict[str, JsonSchema]:
+        """Actions that take the same arguments share a form of call."""
+        alike: dict[str, tuple[list[str], JsonSchema]] = {}
+        for action in self._repertoire.actions if most else ():
+            if args := self._arguments(action):
+                alike.setdefault(repr(args), ([], args))[0].append(action.name)
+        kinds = [object_of({"name": _enum(names), "args": args}) for names, args in alike.values()]
+        return {key: none_or_some({"anyOf": kinds}, most)} if kinds else {}
+
+    def _arguments(self, action: Action) -> JsonSchema | None:
+        """None if it needs an entity of a type that the prompt shows none of."""
+        args = {}
+        for name, param in action.params.items():
+            if held := self._held(param):
+                args[name] = held
+            elif not param.nullable and param.default is None:
+                return None
+        return object_of(args)
 
     def _changes(self, key: str, most: int) -> dict[str, JsonSchema]:
         if not most:
             return {}
         kinds = [
             change
-            for type_name in self._conventions.shares
-            for field in self._conventions.moving_fields(type_name)
+            for type_name, fields in self._repertoire.fields.items()
+            for field in fields
             if (change := self._change(type_name, field))
         ]
-        if len(kinds) > _MAX_KINDS_OF_CHANGE:
+        if len(kinds) > _MAX_KINDS_OF_STEP - len(self._repertoire.actions):
             kinds = [self._any_change()]
         return {key: none_or_some({"anyOf": kinds}, most)} if kinds else {}
 
@@ -135,6 +154,14 @@ class Schemas:
         keys = {"object": self._ids(tuple(self._conventions.shares)) or text_of(NAME)}
         keys |= {"field": text_of(NAME), "op": _enum(["set", "append", "remove"])}
         return object_of(keys | {"to": {"anyOf": scalars}})
+
+    def _held(self, field: Field) -> JsonSchema | None:
+        """The whole value of a field or a parameter."""
+        if not (value := self._value(field)):
+            return None
+        if field.is_many:
+            return none_or_some(value, _MAX_MEMBERS)
+        return {"anyOf": [value, NULL]} if field.nullable else value
 
     def _value(self, field: Field) -> JsonSchema | None:
         if field.kind == "ref":

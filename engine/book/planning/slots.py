@@ -34,6 +34,11 @@ class Slot:
     def goals(self) -> list[StateChange]:
         return self.entry.key_changes if self.entry else []
 
+    @property
+    def is_outline(self) -> bool:
+        """Whether its parts are beats."""
+        return isinstance(self.entry, Chapter)
+
 
 def open_level(book: Book) -> int:
     """A layer starts only when the one above it is complete."""
@@ -97,10 +102,10 @@ def _slots(book: Book, level: int) -> Iterator[Slot]:
         if path not in book.compiled:
             yield Slot(path, entry, key, entities, tick, is_first)
             promised = entry.key_changes
-        entities = assumed(entities, [*tick, *promised])
+        entities = _assumed(entities, [*tick, *promised])
 
 
-def assumed(entities: Entities, changes: Iterable[StateChange]) -> Entities:
+def _assumed(entities: Entities, changes: Iterable[StateChange]) -> Entities:
     after = dict(entities)
     for change in changes:
         if (entity := after.get(change.object)) is not None:

@@ -7,12 +7,13 @@ from typing import Any
 
 from canonlog.compiler.diagnostics import Diagnostic
 from canonlog.compiler.documents import shaped
+from canonlog.compiler.effect import Change
 from canonlog.compiler.transaction import StateChange
 from canonlog.compiler.values import has_member, members
 from canonlog.engine.book import records
 from canonlog.engine.book.book import Book
 from canonlog.engine.book.changes import unclaimed, written
-from canonlog.engine.book.plan import MAX_CHANGES, Beat, document
+from canonlog.engine.book.plan import MAX_CHANGES, Beat, Step, document
 from canonlog.engine.book.planning.schemas import PARAGRAPH, SENTENCE
 from canonlog.engine.book.records import Prose
 from canonlog.engine.book.revising import orders
@@ -107,42 +108,52 @@ def report(book: Book, path: str) -> Edited:
 def settle(book: Book, path: str) -> None:
     """Now that the plan follows the text, each change has the sentence that it was read from."""
     prose, task = _own(book, path), assignment(book, path)
-    shown = prose.implied.state_changes if prose.implied else []
-    quotes = tuple(
-        next((s.quote for s in shown if _is_step_of(s, change.object, change.field, moved)), None)
-        for change in task.changes
-        for moved in [[*members(change.old), *members(change.new), change.new]]
-    )
+    beat = prose.implied or book.scenes[path].beat
+    quotes = tuple(_quote_for(change, beat) for change in task.changes)
     faults = tuple(fault for fault in prose.faults if fault.code not in _AT_ODDS_WITH_THE_PLAN)
     _store(book, path, Prose(prose.text, task.fingerprint, prose.by, quotes, faults, "own"))
 
 
-def _is_step_of(step: StateChange, entity_id: str, field: str, values: list[Any]) -> bool:
-    is_to_it = step.op == "add" or has_member(values, step.to)
-    return (step.object, step.field) == (entity_id, field) and is_to_it
+def _quote_for(change: Change, beat: Beat) -> str | None:
+    if change.call is not None:
+        return beat.actions[change.call].quote if change.call < len(beat.actions) else None
+    values = [*members(change.old), *members(change.new), change.new]
+    steps = (s for s in beat.state_changes if (s.object, s.field) == (change.object, change.field))
+    return next((s.quote for s in steps if s.op == "add" or has_member(values, s.to)), None)
 
 
 def _implied(book: Book, task: Assignment, text: str, check: ProseCheck) -> Beat:
     """Its instruction is the sentences that show its changes. It opens and closes as written."""
-    steps = [*_kept_steps(book, task, check), *_added_steps(check)]
+    steps: list[Step] = [*_kept_steps(book, task, check), *_added_steps(check)]
     steps.sort(key=lambda step: text.find(step.quote) if step.quote else -1)
     beat, told = book.scenes[task.path].beat, sentences(text)
     quotes = " ".join(dict.fromkeys(step.quote for step in steps if step.quote))
-    return beat.but(
+    return beat.with_steps(steps[:MAX_CHANGES]).but(
         instruction=(quotes or told[0])[:PARAGRAPH],
         opening=beat.opening and told[0][:SENTENCE],
         closing=beat.closing and told[-1][:SENTENCE],
-        state_changes=steps[:MAX_CHANGES],
     )
 
 
-def _kept_steps(book: Book, task: Assignment, check: ProseCheck) -> Iterator[StateChange]:
+def _kept_steps(book: Book, task: Assignment, check: ProseCheck) -> Iterator[Step]:
+    """A call stays if the text shows all that it does. Else what is shown stays, as changes."""
+    scene, schema = book.scenes[task.path], book.conventions.domain.schema
     unshown = {(d.object, d.field) for d in check.diagnostics if d.code == "change-not-shown"}
     quotes = {id(change): quote for change, quote in zip(task.changes, check.quotes, strict=True)}
-    for change in book.scenes[task.path].changes:
-        if (quote := quotes.get(id(change))) or (change.object, change.field) not in unshown:
-            for step in written([change], claims=False):
-                yield step.model_copy(update={"quote": quote}) if quote else step
+    missing = [c for c in task.changes if (c.object, c.field) in unshown and not quotes[id(c)]]
+    broken = {change.call for change in missing}
+    for index, call in enumerate(scene.beat.actions):
+        if index not in broken:
+            shown = (quotes[id(change)] for change in task.changes if change.call == index)
+            yield _quoting(call, next(filter(None, shown), None))
+    for change in scene.changes:
+        quote = quotes.get(id(change))
+        if change not in missing and (change.call is None or (change.call in broken and quote)):
+            yield from (_quoting(step, quote) for step in written(schema, [change], claims=False))
+
+
+def _quoting(step: Step, quote: str | None) -> Step:
+    return step.model_copy(update={"quote": quote}) if quote else step
 
 
 def _added_steps(check: ProseCheck) -> Iterator[StateChange]:

@@ -69,7 +69,7 @@ def edits_of(story: Story) -> list[Edit]:
     for path, (beat, by, faults, _) in story.changed.items():
         if (seq := book.scenes[path].seq) is not None:
             let_pass = records.flagged(replace(fault, severity="warning") for fault in faults)
-            changes = records.transaction(beat.state_changes)
+            changes = records.transaction(beat.steps)
             edits.append(_edit_of(seq, Entry("beat", path, {"flags": [], **let_pass}, changes), by))
     return sorted(edits, key=lambda edit: edit.seq)
 
@@ -77,7 +77,7 @@ def edits_of(story: Story) -> list[Edit]:
 def _gist(book: Book, path: str) -> Beat:
     """A change that only starts from another value is the same plan."""
     beat = book.scenes[path].beat
-    return beat.but(state_changes=unclaimed(beat.state_changes))
+    return beat.with_steps(unclaimed(beat.steps))
 
 
 def _chapter(story: Story, path: str, was: Chapter) -> Chapter:

@@ -17,6 +17,7 @@ from canonlog.engine.book.plan import Beat, document
 from canonlog.engine.book.presence import has_book
 from canonlog.engine.book.revising import orders
 from canonlog.engine.book.revising.publishing import publish
+from canonlog.engine.book.revising.rewording import Rewording
 from canonlog.engine.book.running.claim import claimed
 from canonlog.engine.book.writing.assignment import assignment, suits
 from canonlog.engine.errors import InputError
@@ -27,12 +28,6 @@ from canonlog.engine.revision import renaming
 from canonlog.engine.revision.renaming import Renamed, Renaming
 from canonlog.engine.revision.respelling import Respelling
 from canonlog.engine.revision.steps import Edit
-
-# The keys under which a record keeps words. Its other texts are IDs and settings.
-_WORDED = frozenset(
-    {"premise", "title", "summary", "purpose", "instruction", "opening", "closing", "note"}
-    | {"name", "definition", "quote"}
-)
 
 
 def rename(
@@ -85,55 +80,50 @@ def _in_a_book(
     )
     if dry_run:
         return trial
-    book = publish(old, list(_edits(old, change, in_plans, by)))
+    book = publish(old, list(_edits(old, change, Rewording(old, in_plans), by)))
     change.carry_out(book.ledger, by)
     book.refresh()
     _carry_prose(old, book, in_prose)
     return replace(trial, seq=book.ledger.head().seq, branch=book.ledger.branch)
 
 
-def _edits(book: Book, change: Renaming, respell: Respelling, by: str) -> Iterator[Edit]:
+def _edits(book: Book, change: Renaming, reword: Rewording, by: str) -> Iterator[Edit]:
     with book.ledger.view(book.first - 1) as view:
         earlier = change.transaction(view.state)
     if earlier["state_changes"]:
         yield Edit(book.first, (earlier,), is_insert=True, by=by)
     for event in book.ledger.events(book.first):
         if event.kind not in DOMAIN_KINDS and not event.load:
-            transaction, about = _renamed(event, change), _reworded(event.about, respell)
+            transaction, about = _renamed(event, change, reword), reword(event.about)
             if (transaction, about) != (event.transaction, event.about):
                 yield Edit(event.seq, (transaction,), by=event.by, about=about)
 
 
-def _renamed(event: Event, change: Renaming) -> dict[str, Any]:
+def _renamed(event: Event, change: Renaming, reword: Rewording) -> dict[str, Any]:
     transaction = dict(event.transaction or {})
     if "creates" in transaction:
         transaction["creates"] = [
             new | change.of(new["id"], new) if isinstance(new, dict) else new
             for new in transaction["creates"]
         ]
+    if "actions" in transaction:
+        transaction["actions"] = list(map(reword.call, transaction["actions"]))
     if "state_changes" in transaction:
         transaction["state_changes"] = [
             step | {key: change.respell(step[key]) for key in ("from", "to") if key in step}
             if step["field"] in COMMON_FIELDS
-            else step
+            else reword.change(step)
             for step in transaction["state_changes"]
         ]
     return transaction
 
 
-def _reworded(data: Any, respell: Respelling, key: str = "") -> Any:
-    if isinstance(data, dict):
-        return {name: _reworded(value, respell, name) for name, value in data.items()}
-    if isinstance(data, list):
-        return [_reworded(item, respell, key) for item in data]
-    return respell(data) if key in _WORDED else data
-
-
 def _carry_prose(old: Book, book: Book, respell: Respelling) -> None:
     """A text that suited its beat still does. One that did not is respelled all the same."""
+    reword = Rewording(old, respell)
     for path, prose in old.prose.items():
         suited = path in old.scenes and suits(old, path, prose)
-        implied = prose.implied and shaped(Beat, _reworded(document(prose.implied), respell))
+        implied = prose.implied and shaped(Beat, reword(document(prose.implied)))
         renamed = replace(
             prose,
             text=respell(prose.text),

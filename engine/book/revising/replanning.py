@@ -70,9 +70,7 @@ class Replanner:
 
         # Shown the old plan, a small model gives it back.
         shown = (
-            old.but(instruction="", state_changes=[])
-            if wish and is_small(asker.model.name)
-            else old
+            old.with_steps([]).but(instruction="") if wish and is_small(asker.model.name) else old
         )
         trial, purpose = asker.ask(self._questions(path).revision(shown, wish, faults), read)
         if asker.is_strict:

@@ -1,6 +1,7 @@
 """A book's beats compiled again in memory, in order, from one that has changed."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from canonlog.compiler.diagnostics import Diagnostic
@@ -9,11 +10,12 @@ from canonlog.compiler.transaction import StateChange
 from canonlog.compiler.values import Value, has_member, members, same, show
 from canonlog.engine.book import layout
 from canonlog.engine.book.book import Book
-from canonlog.engine.book.changes import unclaimed, unreached
+from canonlog.engine.book.changes import concerned, unclaimed, unreached
 from canonlog.engine.book.plan import Beat, Chapter
 from canonlog.engine.book.planning.fitting import rehearsed
 from canonlog.engine.book.planning.rehearsal import Rehearsal
 from canonlog.engine.book.planning.slots import Entities, Slot
+from canonlog.engine.book.revising.drift import Drift
 
 
 class Trial(NamedTuple):
@@ -33,8 +35,9 @@ class Story:
         self.changed: dict[str, Trial] = {}
         self.purposes: dict[str, str] = {}
         self._seq = 0
-        self._drift: dict[str, dict[str, Value]] = {}
-        self._drift_after: dict[str, dict[str, dict[str, Value]]] = {}
+        self._schema = book.conventions.domain.schema
+        self._drift = Drift()
+        self._drift_after: dict[str, Drift] = {}
 
     @property
     def has_drifted(self) -> bool:
@@ -43,12 +46,8 @@ class Story:
     def enter(self, path: str) -> None:
         """What was set since the last beat, such as by an `apply`, no longer differs."""
         entity, entry = self.book.timeline.entity, self.book.scenes[path].entry
-        drift = {}
-        for entity_id, values in self._drift.items():
-            was, now = entity(entity_id, self._seq) or {}, entity(entity_id, entry) or {}
-            if kept := {n: v for n, v in values.items() if same(was.get(n), now.get(n))}:
-                drift[entity_id] = kept
-        self._drift = drift
+        was, now = ({i: entity(i, seq) for i in self._drift.values} for seq in (self._seq, entry))
+        self._drift = self._drift.less(Drift.between(self._schema, was, now))
 
     def chapter(self, path: str) -> Chapter:
         """That of a beat, as it now stands."""
@@ -57,14 +56,17 @@ class Story:
 
     def slot(self, path: str) -> Slot:
         """Where the next beat starts. Key changes do not bind it: the author has overruled them."""
-        entities = self._state(self.book.scenes[path].entry, self._drift)
+        entities = self._drift.over(self.book.timeline.entities(self.book.scenes[path].entry))
         chapter = self.chapter(path).but(key_changes=[])
         return Slot(layout.parent_of(path), chapter, "", entities, [], is_first=False)
 
     def trial(self, path: str, beat: Beat, by: str) -> Trial:
         slot = self.slot(path)
-        rehearsal = Rehearsal(self.book.conventions, slot, (), by)
-        [made] = rehearsed(rehearsal, slot, [beat.but(state_changes=unclaimed(beat.state_changes))])
+        occasion = replace(
+            self.book.scenes[path].occasion, reserved_ids=set(self.book.timeline.ids())
+        )
+        rehearsal = Rehearsal(self.book.conventions, slot, (), by, occasion)
+        [made] = rehearsed(rehearsal, slot, [beat.with_steps(unclaimed(beat.steps))])
         return Trial(made, by, tuple(rehearsal.faults), rehearsal.state.entities)
 
     def as_planned(self, path: str) -> Trial:
@@ -78,39 +80,27 @@ class Story:
         scene, timeline = self.book.scenes[path], self.book.timeline
         if trial.beat != scene.beat:
             self.changed[path] = trial
-        moved = [c.object for c in scene.changes] + [c.object for c in trial.beat.state_changes]
-        drift = {}
-        for entity_id in {*self._drift, *moved}:
-            was, now = timeline.entity(entity_id, scene.end) or {}, trial.after.get(entity_id) or {}
-            if names := [n for n in {*was, *now} if not same(was.get(n), now.get(n))]:
-                drift[entity_id] = {name: now.get(name) for name in sorted(names)}
         self._seq = scene.end
-        self._drift = self._drift_after[path] = dict(sorted(drift.items()))
+        drift = Drift.between(self._schema, timeline.entities(scene.end), trial.after)
+        self._drift = self._drift_after[path] = drift
 
     def still_reached(self, goals: list[StateChange], last_beat: str) -> list[StateChange]:
         """The key changes of a part, less those that it no longer makes."""
         if not (drift := self._drift_after.get(last_beat)):
             return goals
-        missed = unreached(goals, self._state(self.book.scenes[last_beat].end, drift))
+        missed = unreached(
+            goals, drift.over(self.book.timeline.entities(self.book.scenes[last_beat].end))
+        )
         return [goal for goal in goals if not any(_is_about(goal, each) for each in missed)]
-
-    def _state(self, seq: int, drift: dict[str, dict[str, Value]]) -> Entities:
-        entities = self.book.timeline.entities(seq)
-        for entity_id, values in drift.items():
-            if (entity := entities.get(entity_id)) is not None:
-                entities[entity_id] = {
-                    k: v for k, v in {**entity, **values}.items() if v is not None
-                }
-        return entities
 
     def _lost_premises(self, path: str) -> Iterator[Diagnostic]:
         scene, conventions = self.book.scenes[path], self.book.conventions
-        in_play = {*scene.beat.entities, scene.beat.viewpoint}
-        own = {(change.object, change.field) for change in scene.changes}
-        for entity_id, values in self._drift.items():
+        in_play = {*scene.beat.entities, scene.beat.viewpoint, *concerned(scene.beat.actions)}
+        own = {(c.object, c.field) for c in scene.changes if not c.is_consequence}
+        for entity_id, values in self._drift.values.items():
             entity = self.book.timeline.entity(entity_id, scene.entry) or {}
             for name, now in values.items():
-                was, field = entity.get(name), conventions.domain.schema.field(entity_id, name)
+                was, field = entity.get(name), self._schema.field(entity_id, name)
                 is_own = (entity_id, name) in own
                 is_about = (is_own or entity_id in in_play) and name != conventions.spec.first_use
                 if field and is_about and _is_relied_on(field, was, now, in_play, is_own=is_own):
@@ -123,6 +113,8 @@ def _is_relied_on(
 ) -> bool:
     """A beat that names the giver relies on who held the key. One that takes someone to the inn,
     and does not say from where, relies on nothing."""
+    if field.derived:
+        return False
     if field.kind == "ref":
         return any(m in in_play and not has_member(members(now), m) for m in members(was))
     return field.kind == "bool" or (is_own and not field.is_many)

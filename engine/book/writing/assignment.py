@@ -14,11 +14,13 @@ from canonlog.compiler.effect import Change
 from canonlog.compiler.ids import bare, is_id
 from canonlog.compiler.schema import COMMON_FIELDS
 from canonlog.compiler.values import Entity, Value, has_member, members
+from canonlog.engine.book import layout
 from canonlog.engine.book.book import Book, Scene
-from canonlog.engine.book.changes import declared
-from canonlog.engine.book.plan import Metadata, document, fingerprint
+from canonlog.engine.book.changes import concerned, declared, moved, written
+from canonlog.engine.book.plan import Beat, Metadata, document, fingerprint
 from canonlog.engine.book.records import Prose
 from canonlog.engine.book.timeline import Moment
+from canonlog.engine.book.writing.demands import follows
 from canonlog.engine.context.viewpoint import Viewpoint
 
 _MAX_NOT_YET = 15
@@ -66,7 +68,10 @@ class Inputs:
 
 @dataclass(frozen=True)
 class Assignment:
-    """`changes` are those that the prose must show: one for each of the inputs' `outcomes`."""
+    """`changes` are those that the prose must show: one for each of the inputs' `outcomes`.
+
+    It may show those that are `entailed`.
+    """
 
     path: str
     entry: int
@@ -74,6 +79,7 @@ class Assignment:
     inputs: Inputs
     in_play: list[str]
     changes: list[Change]
+    entailed: list[Change]
 
     @cached_property
     def fingerprint(self) -> str:
@@ -113,12 +119,13 @@ class _Gathering:
     def assignment(self, path: str) -> Assignment:
         book, chapter, beat = self._book, self._scene.chapter, self._scene.beat
         spec, rules = book.conventions.spec, book.conventions.domain.rules
-        changes = [change for change in self._scene.changes if self._is_told(change)]
-        moved = (value for change in changes for value in (change.object, *_moved(change)))
-        wanted = dict.fromkeys(filter(is_id, [beat.viewpoint, *beat.entities, *moved]))
+        domain, made = book.conventions.domain, self._scene.changes
+        entailed = [change for change in made if follows(domain, change, made)]
+        changes = [change for change in made if change not in entailed and self._is_told(change)]
+        affected = (value for change in changes for value in (change.object, *moved(change)))
+        acting = filter(book.conventions.is_cast, [*concerned(beat.actions), *self._scene.created])
+        wanted = dict.fromkeys(filter(is_id, [beat.viewpoint, *beat.entities, *affected, *acting]))
         in_play = [i for i in wanted if i and self._view.sees(i) and self._entity(i) is not None]
-        foretold = [*chapter.key_changes, *(c for b in chapter.beats for c in b.state_changes)]
-        goals = (value for change in foretold for value in (change.object, change.to))
         earlier = chapter.beats[: self._scene.index][-_CLOSINGS_RECALLED:]
         inputs = Inputs(
             form=spec.form,
@@ -127,8 +134,8 @@ class _Gathering:
             language=book.metadata.language,
             style=[book.metadata.pacing, document(book.metadata.style)],
             chapter=chapter.title,
-            purpose=chapter.purpose if all(map(self._view.sees, goals)) else "",
-            so_far=[b.closing for b in earlier if b.closing and self._may_hear_of(b.entities)],
+            purpose=chapter.purpose if all(map(self._view.sees, self._foretold(path))) else "",
+            so_far=[b.closing for b in earlier if b.closing and self._may_hear_of(b)],
             figures=[self._figure(entity_id, in_play) for entity_id in in_play],
             not_yet=list(map(self._name, islice(self._not_yet(), _MAX_NOT_YET))),
             viewpoint=self._name(beat.viewpoint) if beat.viewpoint else "",
@@ -139,15 +146,26 @@ class _Gathering:
             ends_chapter=self._scene.index + 1 == len(chapter.beats),
             words=beat.words or 0,
         )
-        return Assignment(path, self._scene.entry, book.metadata, inputs, in_play, changes)
+        return Assignment(
+            path, self._scene.entry, book.metadata, inputs, in_play, changes, entailed
+        )
+
+    def _foretold(self, path: str) -> Iterator[str]:
+        """Those whom the chapter's plan involves, of whom its purpose may tell."""
+        chapter, place = self._scene.chapter, layout.parent_of(path)
+        yield from concerned(chapter.key_changes)
+        for number, beat in enumerate(chapter.beats, start=1):
+            changes = self._book.scenes[layout.beat_path(place, number)].changes
+            by_actions = (change for change in changes if change.call is not None)
+            yield from concerned([*beat.steps, *written(self._schema, by_actions, claims=False)])
 
     def _is_told(self, change: Change) -> bool:
         field = self._schema.field(change.object, change.field)
         is_shown = field and not field.hidden and self._book.conventions.is_cast(change.object)
-        return bool(is_shown) and all(map(self._view.sees, [change.object, *_moved(change)]))
+        return bool(is_shown) and all(map(self._view.sees, [change.object, *moved(change)]))
 
-    def _may_hear_of(self, entities: list[str]) -> bool:
-        return all(map(self._view.sees, entities))
+    def _may_hear_of(self, beat: Beat) -> bool:
+        return all(map(self._view.sees, [*beat.entities, *concerned(beat.actions)]))
 
     def _not_yet(self) -> Iterator[str]:
         """What the book has not introduced by the end of this beat."""
@@ -172,7 +190,7 @@ class _Gathering:
     def _outcome(self, change: Change) -> Iterator[Fact]:
         had, has = members(change.old), members(change.new)
         is_replaced = bool(has) and not isinstance(change.new, list)
-        for member in _moved(change):
+        for member in moved(change):
             if has_member(has, member):
                 yield self._fact(change.object, change.field, member)
             elif has_member(had, member) and not is_replaced:
@@ -189,9 +207,3 @@ class _Gathering:
     def _entity(self, entity_id: str) -> Entity | None:
         before = self._before.entity(entity_id)
         return self._after.entity(entity_id) if before is None else before
-
-
-def _moved(change: Change) -> list[Value]:
-    """The values that a change takes away or brings."""
-    had, has = members(change.old), members(change.new)
-    return [m for m in had if not has_member(has, m)] + [m for m in has if not has_member(had, m)]

@@ -1,6 +1,6 @@
 """What can send a beat's prose back: the reader's findings, and a name used too early."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import compress
 
@@ -12,19 +12,12 @@ from canonlog.engine.book.book import Book
 from canonlog.engine.book.names import Names
 from canonlog.engine.book.text import sentences
 from canonlog.engine.book.writing.assignment import Assignment
+from canonlog.engine.book.writing.demands import is_read
 from canonlog.engine.model.model import Model, Patience, Reply, Request
 from canonlog.engine.reading.prose_check import ProseCheck, check_prose
 from canonlog.engine.reading.stage import Stage
-from canonlog.engine.reading.wording import wording_of
 
 _MAX_BYSTANDERS = 6
-
-
-def is_read(book: Book, change: Change) -> bool:
-    """A domain may say that a field is not to be looked for in prose."""
-    domain = book.conventions.domain
-    is_field = domain.schema.field(change.object, change.field) is not None
-    return is_field and wording_of(domain, change.object, change.field).is_read
 
 
 class _Remembering:
@@ -57,12 +50,12 @@ class Checker:
     def read(self, model: Model, task: Assignment, text: str, attempts: int) -> ProseCheck:
         """Raises Invalid if the reader's replies cannot be used, which is no fault of the text."""
         stage = Stage(self._book.conventions.domain, self._stage(task, text))
-        asked = [is_read(self._book, change) for change in task.changes]
+        asked = [is_read(stage.domain, change) for change in task.changes]
         declared, reader = list(compress(task.changes, asked)), _Remembering(model)
         for _ in range(attempts):
             check = check_prose(reader, text, stage, declared)
             if not (unusable := [d for d in check.diagnostics if d.code == "bad-reply"]):
-                quotes = iter(check.quotes)
+                quotes, check = iter(check.quotes), _allowing(task.entailed, check)
                 return replace(check, quotes=tuple(next(quotes) if a else None for a in asked))
             reader.forget_the_last()
         raise Invalid(replace(d, message=f"in reading the prose, {d.message}") for d in unusable)
@@ -91,3 +84,15 @@ class Checker:
         referred = [value for value in values if is_id(value)]
         found = {i: timeline.entity(i, task.entry) for i in [*present, *referred]}
         return {entity_id: entity for entity_id, entity in found.items() if entity is not None}
+
+
+def _allowing(changes: Sequence[Change], check: ProseCheck) -> ProseCheck:
+    """Prose need not show what follows from its plan, but it is no fault if it does."""
+    places = {(change.object, change.field) for change in changes}
+    faults = (
+        fault
+        for fault in check.diagnostics
+        if fault.code != "undeclared-change" or (fault.object, fault.field) not in places
+    )
+    undeclared = (seen for seen in check.undeclared if seen.move.place not in places)
+    return replace(check, diagnostics=tuple(faults), undeclared=tuple(undeclared))

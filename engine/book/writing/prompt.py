@@ -6,6 +6,7 @@ from canonlog.compiler.diagnostics import Diagnostic
 from canonlog.compiler.schema import Schema
 from canonlog.engine.book.text import clip
 from canonlog.engine.book.wording import (
+    CALL_TOKENS,
     WISH_TOKENS,
     conversation,
     fault_line,
@@ -19,7 +20,6 @@ from canonlog.engine.book.writing.assignment import Assignment, Fact, Figure
 from canonlog.engine.context.tokens import estimate_tokens, size_of
 from canonlog.engine.model.model import Request
 
-CALL_TOKENS = 7900
 STATE_HEADING = "As the passage begins:"
 
 _FIGURE_TOKENS = 1300

@@ -7,8 +7,7 @@ from canonlog.engine.book.running.options import PlanCheck, Until
 from canonlog.engine.context.tokens import size_of
 from canonlog.engine.errors import InputError
 from canonlog.engine.log import queries, worlds
-from canonlog.engine.model.model import Reply
-from tests.support.books import FIRST, SECOND, Simulated, begin, current, run, said, tree
+from tests.support.books import FIRST, SECOND, Simulated, Small, begin, current, run, said, tree
 from tests.support.schemas import strict_mode_faults
 from tests.support.transactions import KEY, LIN, MEI, SHEN, ZHAO, change
 
@@ -179,14 +178,7 @@ def test_a_small_models_changes_are_read_from_its_instructions(ledger):
     def overrule(kind, prompt, text):
         return {"beats": [told]} if "Outline this" in prompt else None
 
-    class Small(Simulated):
-        def complete(self, request, patience):
-            if request.wants_odds:
-                asked = request.messages[-1]["content"]
-                return Reply("yes" if "Does Mei take or receive" in asked else "no")
-            return super().complete(request, patience)
-
-    run(begin(ledger, 300), Small(overrule, "simulated-1b"), until=Until.OUTLINES)
+    run(begin(ledger, 300), Small(overrule, "Does Mei take or receive"), until=Until.OUTLINES)
     changes = current(ledger).scenes["arc-1/chapter-1/beat-1"].changes
     assert [(c.field, c.new) for c in changes] == [
         ("holder", "char:mei"),
