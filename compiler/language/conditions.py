@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from canonlog.compiler.binding.operands import Typed
 from canonlog.compiler.diagnostics import Fault
 from canonlog.compiler.language import kinds, loops
-from canonlog.compiler.language.source import called, names_in, sole_argument
+from canonlog.compiler.language.source import called, sole_argument
 from canonlog.compiler.rules.checks import (
     Among,
     Check,
@@ -62,8 +62,12 @@ def bind_check(binder: "ExpressionBinder", node: ast.expr, names: "Names") -> Ch
 
 def _chain(binder: "ExpressionBinder", node: ast.Compare, names: "Names") -> Check:
     """`a < b < c` is two comparisons."""
-    if any("roll" in names_in(middle) for middle in node.comparators[:-1]):
-        raise Fault("schema", "these dice would be rolled twice", "give the roll a name first")
+    # Each of these is worked out twice, which must neither roll again nor multiply.
+    for part in (part for middle in node.comparators[:-1] for part in ast.walk(middle)):
+        if isinstance(part, ast.Call) and called(part) == "roll":
+            raise Fault("schema", "these dice would be rolled twice", "give the roll a name first")
+        if isinstance(part, ast.Compare) and len(part.ops) > 1:
+            raise Fault("schema", "a chain of comparisons is inside another", "join them with and")
     sides = [binder.value(side, names) for side in (node.left, *node.comparators)]
     pairs = pairwise(zip((node.left, *node.comparators), sides, strict=True))
     checks = tuple(_compare(binder, op, *pair) for op, pair in zip(node.ops, pairs, strict=True))

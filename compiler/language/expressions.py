@@ -185,7 +185,7 @@ class ExpressionBinder:
         if name in self.rule.type_names:
             usage = f'write {name}["ID"] for one, or [x for x in {name}] for all'
             return Fault("unknown-field", f"{name} is a type, not a value", usage)
-        help = suggest(name, [*names.locals, *self.own_fields(names)])
+        help = suggest(name, [*filter(str.isidentifier, names.locals), *self.own_fields(names)])
         if names.subject:
             owner = type_of(names.subject.pattern)
             return Fault("unknown-field", f"{owner} has no field {show(name)}", help)

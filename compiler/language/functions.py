@@ -27,7 +27,7 @@ _Binder: TypeAlias = Callable[["ExpressionBinder", ast.Call, "Names"], Typed]
 
 _ONLY_THERE = {
     "zip": "write for a, b in zip(first, second)",
-    "create": "it is a statement of an action: create(...), or name = create(...)",
+    "create": "it is a statement of an action: create(...), or x = create(...)",
     "delete": "it is a statement of an action",
 }
 
@@ -41,8 +41,9 @@ def bind_call(binder: "ExpressionBinder", node: ast.Call, names: "Names") -> Typ
         raise Fault("syntax", f"{name} cannot stand here", _ONLY_THERE[name])
     if name not in _FUNCTIONS:
         raise Fault("syntax", f"there is no function {show(name)}", suggest(name, FUNCTIONS))
-    if node.keywords:
-        raise Fault("syntax", f"{name} takes no named arguments")
+    allowed = ["default"] if name in ("min", "max") else []
+    if [keyword.arg for keyword in node.keywords] not in ([], allowed):
+        raise Fault("syntax", f"{name} takes no such named argument")
     return _FUNCTIONS[name](binder, node, names)
 
 
@@ -85,8 +86,10 @@ def _sum(binder: "ExpressionBinder", node: ast.Call, names: "Names") -> Typed:
 def _extreme(
     pick: Callable[..., Value], binder: "ExpressionBinder", node: ast.Call, names: "Names"
 ) -> Typed:
-    if len(node.args) < 2:
-        arguments = [loops.bind_source(binder, sole_argument(node), names)]
+    if not node.args:
+        raise Fault("syntax", f"{called(node)} takes a collection, or several values")
+    if len(node.args) == 1:
+        arguments = [loops.bind_source(binder, node.args[0], names)]
         types = [kinds.member_of(arguments[0].field)]
     else:
         arguments = [binder.value(argument, names) for argument in node.args]
@@ -94,13 +97,18 @@ def _extreme(
     for type in types:
         kinds.require_order(types[0], type)
 
-    def extreme(*values: Value) -> Value:
+    default = Typed(Constant(None), None)
+    for keyword in node.keywords:
+        default = binder.value(keyword.value, names)
+        kinds.require_alike(types[0], default.field)
+
+    def extreme(otherwise: Value, *values: Value) -> Value:
         known = [member for value in values for member in members(value) if member is not None]
         if any(order(known[0], value) is None for value in known):
             return None
-        return pick(known, key=cmp_to_key(lambda a, b: order(a, b) or 0), default=None)
+        return pick(known, key=cmp_to_key(lambda a, b: order(a, b) or 0), default=otherwise)
 
-    return _applied(binder, node, reduce(kinds.either, types), extreme, *arguments)
+    return _applied(binder, node, reduce(kinds.either, types), extreme, default, *arguments)
 
 
 def _abs(binder: "ExpressionBinder", node: ast.Call, names: "Names") -> Typed:

@@ -48,9 +48,14 @@ class Source:
 
     @classmethod
     def statements(cls, text: str, at: Location) -> tuple[Self, list[ast.stmt]]:
-        source = cls(text, at)
-        tree = source._parse(text, "exec")
+        """They may all be indented, as they are in a Python program's own string."""
+        is_indented = re.match(r"(?:[ \t]*(?:#.*)?\r?\n)*[ \t]+[^\s#]", text[:MAX_LENGTH])
+        source = cls(text, at, lines_before=1 if is_indented else 0)
+        tree = source._parse(f"if 1:\n{text}" if is_indented else text, "exec")
         assert isinstance(tree, ast.Module)
+        match tree.body:
+            case [ast.If(_, body, []), *rest] if is_indented:
+                return source, [*body, *rest]
         return source, tree.body
 
     def written(self, node: Node) -> str:

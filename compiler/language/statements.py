@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Callable, Mapping
+from copy import copy
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -29,6 +30,9 @@ from canonlog.compiler.values import Value, members, nfc, show
 STEPS_PER_STATEMENT = 10
 
 _Values = dict[str, Value]
+# A name that no author can write.
+_CREATED = "the new entity"
+_LOOPS = (ast.ListComp, ast.GeneratorExp)
 
 
 @dataclass
@@ -56,7 +60,7 @@ class StatementBinder:
         return body
 
     def _block(self, nodes: list[ast.stmt]) -> Statement:
-        statements = list(map(self._statement, nodes))
+        statements = [self._statement(part) for node in nodes for part in _creation_first(node)]
 
         def run(editor: Editor, values: _Values, scope: Scope) -> None:
             assert scope.work
@@ -94,6 +98,11 @@ class StatementBinder:
                 kinds.require(type, kinds.TEXT)
         if isinstance(node.test, ast.Tuple):
             raise Fault("syntax", "this would always hold", 'write assert TEST, "MESSAGE"')
+        loops = (each for each in ast.walk(node.test) if isinstance(each, _LOOPS))
+        if any("roll" in names_in(loop) for loop in loops):
+            raise Fault(
+                "schema", "a loop in an assert rolls no dice", "give the rolls a name first"
+            )
         expressions.parts = {}
         check = expressions.check(node.test, self.names._replace(loops=0))
         requirement, holds = Requirement(check, message, dict(expressions.parts)), check.holds
@@ -160,23 +169,12 @@ class StatementBinder:
         )
 
     def _assign_local(self, target: ast.Name, node: ast.expr) -> Statement:
-        name = target.id
-        if isinstance(node, ast.Call) and called(node) == "create":
-            make, type = self._creation(node)
-            self.expressions.names_read.add(name)
-        else:
-            operand, type = self.expressions.value(node, self.names)
-            value = operand.evaluate
-
-            def make(editor: Editor, scope: Scope) -> Value:
-                return value(scope)
-
+        operand, type = self.expressions.value(node, self.names)
+        name, value = target.id, operand.evaluate
         self._declare(target, type)
-
-        def run(editor: Editor, values: _Values, scope: Scope) -> None:
-            values[name] = make(editor, scope)
-
-        return run
+        if isinstance(node, ast.Name) and node.id == _CREATED:
+            self.expressions.names_read.add(name)  # The statement has done something already.
+        return lambda editor, values, scope: values.update({name: value(scope)})
 
     def _update(self, node: ast.AugAssign) -> Statement:
         if (sign := SIGNS.get(type(node.op))) is None:
@@ -214,7 +212,7 @@ class StatementBinder:
             help = "to set a field, write one =" if isinstance(call, ast.Compare) else None
             raise Fault("syntax", "a value by itself does nothing", help)
         if called(call) == "create":
-            return self._assign_local(ast.copy_location(ast.Name("_"), call), call)
+            return self._creation(call)
         if called(call) == "delete":
             return self._deletion(sole_argument(call))
         if (name := called(call)) is None:
@@ -242,7 +240,7 @@ class StatementBinder:
 
         return run
 
-    def _creation(self, node: ast.Call) -> tuple[Callable[[Editor, Scope], Value], kinds.Type]:
+    def _creation(self, node: ast.Call) -> Statement:
         schema = self.expressions.rule.schema
         match node.args:
             case [ast.Name(type_name) | ast.Constant(str(type_name))]:
@@ -259,10 +257,13 @@ class StatementBinder:
         given = {name: self._argument(each, declared(name)) for name, each in written.items()}
         self.creates.add(type_name)
 
-        def create(editor: Editor, scope: Scope) -> Value:
-            return editor.create(type_name, {name: value(scope) for name, value in given.items()})
+        self._give_name(_CREATED, kinds.entity(type_name))
 
-        return create, kinds.entity(type_name)
+        def run(editor: Editor, values: _Values, scope: Scope) -> None:
+            fields = {name: value(scope) for name, value in given.items()}
+            values[_CREATED] = editor.create(type_name, fields)
+
+        return run
 
     def _deletion(self, node: ast.expr) -> Statement:
         operand, type = self.expressions.value(node, self.names)
@@ -337,6 +338,9 @@ class StatementBinder:
             kinds.require_alike(kinds.untargeted(earlier.field), type)
             type = kinds.either(earlier.field, type) if type else earlier.field
         self._assigned.setdefault(name, target)
+        self._give_name(name, type)
+
+    def _give_name(self, name: str, type: kinds.Type) -> None:
         local = {name: Typed(Local(name), type)}
         self.names = self.names._replace(locals={**self.names.locals, **local})
 
@@ -350,6 +354,15 @@ _BINDERS: dict[type[ast.stmt], Callable[[StatementBinder, Any], Statement]] = {
     ast.AugAssign: StatementBinder._update,
     ast.Expr: StatementBinder._call,
 }
+
+
+def _creation_first(node: ast.stmt) -> list[ast.stmt]:
+    """`order.refund = create(...)` as two statements, since an expression changes nothing."""
+    if not isinstance(node, ast.Assign | ast.AugAssign) or called(node.value) != "create":
+        return [node]
+    rest = copy(node)
+    rest.value = ast.copy_location(ast.Name(_CREATED), node.value)
+    return [ast.copy_location(ast.Expr(node.value), node), rest]
 
 
 def _words_in(node: ast.expr) -> set[str]:

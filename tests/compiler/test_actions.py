@@ -90,6 +90,8 @@ def test_a_faulty_call(given, code, path, help):
         ("for s in by.scores:\n  by.scores += s", "scores", [3, 1, 3, 3, 1, 3]),
         ("if by.rank > 5:\n  pass\nelif by.rank > 2:\n  by.rank = 0\nelse:\n  pass", "rank", 0),
         ("by.rank = 10\nby.rank += before(by.rank)", "rank", 13),
+        ("by.friends += create(customer, name='Cy')", "friends", ["customer:bo", "customer:cy"]),
+        ("\n    # Twice.\n    by.rank += 1\n    by.rank += 1\n  ", "rank", 5),
         ("by['first-name'] = None", "first-name", None),
     ],
 )

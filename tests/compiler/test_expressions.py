@@ -64,6 +64,7 @@ def value_of(expression):
         ("[a * b for a, b in zip(by.scores, [10, 100])]", [30, 100]),
         ("[min(l.price for l in line), max(by.scores), max(1, None, 2)]", ["0.10", 3, 2]),
         ("min(l.price for l in line if l.count > 9)", None),
+        ("max([l.price for l in line if l.count > 9], default=0)", 0),
         ("[all(l.price for l in line), any(by.scores), all(by.tags)]", [False, True, True]),
         ("o.placed", "2026-02-28T16:00:00Z"),
         ("now - o.placed <= hours(24)", True),
