@@ -126,10 +126,24 @@ class Writer:
         if domain.reads_now and not occasion.now:
             occasion = replace(occasion, now=checked_time())
         if domain.rolls and not occasion.seed:
-            first = next(self._store.log.records(self._branch, 1, 1), None) or self._records[0]
-            seed = seed_at(f"{first.hash} {self.head.seq + 1}", hides_dice=self._hides_dice)
-            occasion = replace(occasion, seed=seed)
+            occasion = replace(occasion, seed=seed_at(self._place(), hides_dice=self._hides_dice))
         return occasion
+
+    def _place(self) -> str:
+        """Where the next event goes: its world, its number, and what came just before it.
+
+        The number is not enough, since an event that a revision moved keeps the dice of its old
+        one. The head's hash is too much, since it changes with the time of a retry.
+        """
+        first, last = self._record(1), Event.decode(self._record(self.head.seq).body)
+        asked = digest(_canonical(last.transaction))
+        return f"{first.hash} {last.seq + 1} {asked} {last.occasion.seed}"
+
+    def _record(self, seq: int) -> Record:
+        if self._records and seq >= self._records[0].seq:
+            return self._records[seq - self._records[0].seq]
+        [record] = self._store.log.records(self._branch, seq, seq)
+        return record
 
     def _earlier(self, transaction: Transaction) -> Record | None:
         if transaction.id is None:

@@ -125,6 +125,15 @@ def test_dice_stay_with_their_event_and_an_inserted_one_has_its_own(arena):
     assert rolls(current(arena)) == thrown[1:]
 
 
+@pytest.mark.parametrize("dropped", [1, 2, 3])
+def test_after_a_drop_no_new_event_meets_the_dice_of_one_that_had_its_number(arena, dropped):
+    prayer = act("pray", who=ANN)
+    given(arena, *[IDLE] * dropped, prayer, prayer, hit(BO, 1))
+    assert Revision.begin(arena).amend(map(Edit, range(2, 2 + dropped))).ok
+    given(current(arena), prayer, prayer, prayer)
+    assert len(set(rolls(current(arena)))) == 5
+
+
 def test_a_replacement_is_no_way_to_throw_again(arena):
     given(arena, act("pray", who=ANN))
     revise(arena, 2, act("pray", who=BO))
