@@ -15,8 +15,8 @@ from canonlog.compiler.values import (
     Value,
     add,
     exact,
+    in_order,
     is_number,
-    members,
     multiply,
     subtract,
     without,
@@ -50,7 +50,7 @@ def calculate(sign: str, a: Value, b: Value) -> Value:
     if (x := _fraction(a)) is not None and (y := _fraction(b)) is not None:
         return bounded(_ON_FRACTIONS[sign](x, y)) if y or sign in _WITHOUT_LOSS else None
     if isinstance(a, list) or (a is None and isinstance(b, list)):
-        return _of_collections(sign, members(a), members(b))
+        return _of_collections(sign, in_order(a), in_order(b))
     if isinstance(a, timedelta) or isinstance(b, timedelta):
         return _with_duration(sign, a, b)
     if isinstance(a, str) and isinstance(b, str):

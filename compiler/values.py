@@ -91,6 +91,13 @@ def members(value: Value) -> list[Value]:
     return [] if value is None else [value]
 
 
+def in_order(value: Value) -> list[Value]:
+    """A list's members, or a set's sorted: equal sets must not differ by how they were filled."""
+    if isinstance(value, Ordered):
+        return value
+    return sorted(members(value), key=lambda m: (0, exact(m)) if is_number(m) else (1, str(m)))
+
+
 def has_member(values: Iterable[Value], member: Value) -> bool:
     return any(same(value, member) for value in values)
 

@@ -27,7 +27,7 @@ from canonlog.compiler.rules.operands import (
 )
 from canonlog.compiler.rules.scope import Scope
 from canonlog.compiler.rules.watches import Everyone, Only, Watch
-from canonlog.compiler.values import Ordered, Value, exact, is_number, nfc, show
+from canonlog.compiler.values import Ordered, Value, exact, in_order, is_number, nfc, show
 
 # YAML's spellings, which an author who is writing YAML will use.
 _WORDS = {"true": True, "false": False, "null": None}
@@ -278,7 +278,7 @@ def _storable(text: str) -> str:
 def _nth(items: Value, index: Value) -> Value:
     if not isinstance(items, list) or not is_number(index) or index != int(index):
         return None
-    return items[int(index)] if -len(items) <= index < len(items) else None
+    return in_order(items)[int(index)] if -len(items) <= index < len(items) else None
 
 
 def _id_for(type_name: str, key: Value) -> str | None:

@@ -13,7 +13,7 @@ from canonlog.compiler.rules.checks import Check
 from canonlog.compiler.rules.loops import flat
 from canonlog.compiler.rules.operands import Constant, Evaluator, Operand
 from canonlog.compiler.rules.scope import Scope
-from canonlog.compiler.values import Ordered, Value, show
+from canonlog.compiler.values import Ordered, Value, in_order, show
 
 if TYPE_CHECKING:
     from canonlog.compiler.language.expressions import ExpressionBinder, Names
@@ -117,5 +117,5 @@ def _common_type(parts: list[Typed]) -> kinds.Type:
 
 def _as_text(value: Value) -> str:
     if isinstance(value, list):
-        return joined([f", {_as_text(member)}" for member in value]).removeprefix(", ")
+        return joined([f", {_as_text(member)}" for member in in_order(value)]).removeprefix(", ")
     return value if isinstance(value, str) else "" if value is None else show(value, 1000)

@@ -21,11 +21,18 @@ from canonlog.compiler.language.source import (
     sole_argument,
     unsupported,
 )
-from canonlog.compiler.rules.actions import Action, Editor, Requirement, Statement, Unmet
+from canonlog.compiler.rules.actions import (
+    Action,
+    Editor,
+    Requirement,
+    Statement,
+    Unmet,
+    as_value_of,
+)
 from canonlog.compiler.rules.expressions import Local, Subject
 from canonlog.compiler.rules.operands import Constant, Evaluator, Operand, field_value
 from canonlog.compiler.rules.scope import Scope
-from canonlog.compiler.values import Value, members, nfc, show
+from canonlog.compiler.values import Value, in_order, members, nfc, show
 
 STEPS_PER_STATEMENT = 10
 
@@ -199,7 +206,7 @@ class StatementBinder:
             is_many = written.is_many or isinstance(amount if old is None else old, list)
             if is_many and sign in ("+", "-"):
                 op = "append" if sign == "+" else "remove"
-                return editor.change(entity_id, name, op, members(amount))
+                return editor.change(entity_id, name, op, in_order(amount))
             if (new := settled(calculate(sign, old, amount))) is None:
                 message = f"{entity_id}.{name} is {show(old)}, and cannot {sign}= {show(amount)}"
                 raise Fault("wrong-type", message, "give it a default" if old is None else None)
@@ -291,7 +298,7 @@ class StatementBinder:
         operand, type = self.expressions.value(node, self.names, wanted)
         with self.expressions.source.at(node):
             kinds.require_alike(type, wanted)
-        return operand.evaluate
+        return as_value_of(wanted, operand)
 
     def _place(self, node: ast.expr) -> tuple[Callable[[Scope], str], Field]:
         """The entity and the field that are assigned to."""

@@ -9,12 +9,12 @@ from canonlog.compiler.fields import Field, Resolve, as_written
 from canonlog.compiler.ids import Glob
 from canonlog.compiler.index import ID
 from canonlog.compiler.rules.checks import Check
-from canonlog.compiler.rules.operands import Operand
+from canonlog.compiler.rules.operands import Constant, Evaluator, Operand
 from canonlog.compiler.rules.rule import Rule
 from canonlog.compiler.rules.scope import Scope
 from canonlog.compiler.rules.watches import Only, Watch
 from canonlog.compiler.state import matching
-from canonlog.compiler.values import Entity, Value, show
+from canonlog.compiler.values import Entity, Value, in_order, show
 
 
 class Requirement(NamedTuple):
@@ -123,7 +123,11 @@ class Derivation:
 
     def updates(self, scope: Scope, stale: Collection[str | None]) -> dict[str, Entity]:
         """Those of the entities whose value is not what it should be, put right. None is all."""
-        field, evaluate, updated = self.field, self.operand.evaluate, dict[str, Entity]()
+        field, evaluate, updated = (
+            self.field,
+            as_value_of(self.field, self.operand),
+            dict[str, Entity](),
+        )
         named = (i for i in stale if i and self.entities.matches(i))
         for entity_id in matching(scope.after, self.entities) if None in stale else sorted(named):
             if (entity := scope.after.entity(entity_id)) is None:
@@ -136,3 +140,11 @@ class Derivation:
             if not field.same(entity.get(field.name), value):
                 updated[entity_id] = {**entity, field.name: value}
         return updated
+
+
+def as_value_of(field: Field, operand: Operand) -> Evaluator:
+    """For a set or a list it gives the members in order, and of an unset one none."""
+    value = operand.evaluate
+    if not field.is_many or isinstance(operand, Constant):
+        return value
+    return lambda scope: in_order(value(scope))

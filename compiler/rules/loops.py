@@ -14,7 +14,7 @@ from canonlog.compiler.rules.operands import Evaluator, Operand, Reading
 from canonlog.compiler.rules.scope import Scope, Work
 from canonlog.compiler.rules.watches import Everyone, Forward, Only, Route, Watch
 from canonlog.compiler.state import State
-from canonlog.compiler.values import Ordered, Value, members
+from canonlog.compiler.values import Ordered, Value, in_order, members
 
 
 class Link(NamedTuple):
@@ -73,7 +73,7 @@ class Loop:
 
     def rows(self, scope: Scope) -> Iterator[dict[str, Value]]:
         """What the names stand for, each time round."""
-        columns = [members(source.evaluate(scope)) for source in self.sources]
+        columns = [in_order(source.evaluate(scope)) for source in self.sources]
         return (dict(zip(self.names, row, strict=True)) for row in zip(*columns, strict=False))
 
     def scopes(self, outer: Iterable[Scope]) -> Iterator[Scope]:

@@ -1,0 +1,57 @@
+"""The smallest cases of faults that generated domains and texts brought to light."""
+
+import pytest
+
+from tests.support.given import TOWN, Given, to
+
+CHAR = {"type": "ref", "to": "char"}
+NUMBERS = {"type": "list", "of": "int"}
+
+
+def town(fields=None, **rest):
+    char = {"fields": TOWN["types"]["char"]["fields"] | (fields or {})}
+    return Given(TOWN | {"types": TOWN["types"] | {"char": char}} | rest)
+
+
+def ruled(check, **rest):
+    return town(constraints=[{"id": "r", "for": "char", "check": check} | rest])
+
+
+def done(text, *changes, **fields):
+    """Ann, after the changes and then the statements, in which she is `who`."""
+    world = town(fields, actions={"it": {"params": {"who": CHAR}, "do": text}})
+    world.accepts(*changes)
+    world.accepts(actions=[{"name": "it", "args": {"who": "ann"}}])
+    return world["char:ann"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "who.line = who.scores",
+        "who.line += who.scores",
+        "who.line = who.scores + []",
+        "who.line = [score for score in who.scores]",
+        "who.line = [who.scores[0], who.scores[-1]]",
+        "for score in who.scores:\n    who.line += score",
+    ],
+)
+def test_a_set_is_gone_through_in_order_however_it_was_filled(text):
+    assert done(text, to("ann.scores", [10, 9]), line=NUMBERS)["line"] == [9, 10]
+
+
+def test_a_set_is_in_order_in_a_text_and_in_a_derived_list():
+    line = NUMBERS | {"derived": "scores"}
+    ann = done('who.title = f"{who.scores}"', to("ann.scores", [10, 9]), line=line)
+    assert (ann["title"], ann["line"]) == ("9, 10", [9, 10])
+
+
+def test_a_rule_is_not_broken_unseen_by_refilling_a_set():
+    world = ruled("scores[0] != 2")
+    world.accepts(to("ann.scores", [1, 2]))
+    world.accepts(to("ann.scores", 1, "remove"), to("ann.scores", 1, "append"))
+    assert world.audit() == []
+
+
+def test_a_set_that_was_never_filled_can_be_copied():
+    assert done("who.scores = char['bo'].scores", to("ann.scores", [1]))["scores"] == []
