@@ -85,7 +85,11 @@ class ExpressionBinder:
     def earlier(self, node: ast.expr, names: Names) -> Typed:
         """What is inside `before()`."""
         self.rule.reads_before = True
-        return self.value(node, names._replace(before=True))
+        bound = self.value(node, names._replace(before=True))
+        # Only by itself is a new `self` null. In `l.order == self` that would match every orphan.
+        if isinstance(node, ast.Name) and node.id == "self":
+            return Typed(Path((ID,), before=True), bound.field)
+        return bound
 
     def link(self, node: ast.expr, names: Names) -> Typed:
         """A value that is only followed to another entity."""
@@ -168,8 +172,7 @@ class ExpressionBinder:
             return Typed(Constant(_WORDS[name]), kinds.of_value(_WORDS[name]))
         if name == "self":
             self.rule.reads_self = True
-            own = Path((ID,), before=True) if names.before else Subject(name)
-            return Typed(own, self.subject_type(names))
+            return Typed(Subject(name), self.subject_type(names))
         if name in _CALLER and (name in RESERVED or name not in fields):
             self.allow(name)
             self.rule.reads_caller = True

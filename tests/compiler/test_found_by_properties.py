@@ -55,3 +55,9 @@ def test_a_rule_is_not_broken_unseen_by_refilling_a_set():
 
 def test_a_set_that_was_never_filled_can_be_copied():
     assert done("who.scores = char['bo'].scores", to("ann.scores", [1]))["scores"] == []
+
+
+def test_a_new_entity_did_not_hold_what_nobody_held():
+    world = ruled("before(len([o for o in obj if o.holder == self])) == 0", when="not before(self)")
+    world.accepts(to("key.holder", None))
+    world.accepts(creates=["char:dee"])
