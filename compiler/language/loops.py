@@ -169,7 +169,10 @@ def _link(
         if is_among and not isinstance(targets.operand, Path | Attribute):
             continue  # It may have null among its members.
         matches_null = isinstance(op, ast.Eq) and not _is_never_null(targets.operand)
-        return Link(fields, targets.operand, matches_null)
+        # No reference leads back from the caller, or from a text that happens to be an ID.
+        is_traced = targets.field and targets.field.kind == "ref" and "by" not in names_in(other)
+        ways_back = tuple(targets.operand.routes()) if is_traced else ()
+        return Link(fields, targets.operand, matches_null, ways_back)
     return None
 
 

@@ -24,6 +24,8 @@ class Link(NamedTuple):
     targets: Operand
     # It is a test of equality with what may be null, which entities with no such link then pass.
     matches_null: bool
+    # From a target back to those who seek it.
+    ways_back: tuple[Route, ...]
 
 
 @dataclass(frozen=True)
@@ -51,10 +53,10 @@ class Entities(Expression):
 
     def routes(self) -> Iterable[Route]:
         own = Only(Glob(f"{self.type}:*"))
-        if self.link is None:
+        if self.link is None or not self.link.ways_back:
             return [(own, Everyone())]
         forward = [Forward(name, self.link.matches_null) for name in self.link.fields]
-        return [(own, *forward, *route) for route in self.link.targets.routes()]
+        return [(own, *forward, *route) for route in self.link.ways_back]
 
     def _referrers(self, state: State, fields: tuple[str, ...], found: list[Value]) -> list[str]:
         for name in reversed(fields):

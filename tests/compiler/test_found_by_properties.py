@@ -61,3 +61,13 @@ def test_a_new_entity_did_not_hold_what_nobody_held():
     world = ruled("before(len([o for o in obj if o.holder == self])) == 0", when="not before(self)")
     world.accepts(to("key.holder", None))
     world.accepts(creates=["char:dee"])
+
+
+@pytest.mark.parametrize(
+    ("sought", "holder"),
+    [("None", None), ("by", "bo"), ("title", "bo"), ("f'char:{name}'", "bo"), ("by or self", "bo")],
+)
+def test_a_loop_is_watched_where_no_reference_leads_to_what_it_seeks(sought, holder):
+    world = ruled(f"all(o.price < 9 for o in obj if o.holder == ({sought})) or self != 'char:cy'")
+    world.accepts(to("key.holder", holder), to("cy.title", "char:bo"), to("cy.name", "bo"))
+    assert world.rejects(to("key.price", 9), by="char:bo").constraint == "r"
