@@ -76,9 +76,9 @@ def assembled(
     if subject and any(Everyone() not in watch.route for watch in reads):
         reads += (Watch(ID),)
     elif subject and binder.reads_caller and not triggers:
-        # It reads nothing of its subject, so it says who may touch that at all.
-        triggers = (Watch(ANY_FIELD),)
-        reads += triggers
+        # It reads no field of its subject, so it says who may touch that at all.
+        reads += (Watch(ANY_FIELD),)
+        triggers = reads if binder.reads_self else reads[-1:]
     elif binder.reads_self:
         reads += (Watch(ID),)
     else:
