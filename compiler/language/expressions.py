@@ -94,7 +94,8 @@ class ExpressionBinder:
     def link(self, node: ast.expr, names: Names) -> Typed:
         """A value that is only followed to another entity."""
         bound = self.value(node, names)
-        if not names.before:
+        # What is in a `before()` of its own is read as it was.
+        if not names.before or isinstance(node, ast.Call):
             return bound
         text = self.source.written(node)
         if isinstance(path := bound.operand, Path) and path.fields != (ID,) and not path.anchor:

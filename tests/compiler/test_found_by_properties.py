@@ -71,3 +71,8 @@ def test_a_loop_is_watched_where_no_reference_leads_to_what_it_seeks(sought, hol
     world = ruled(f"all(o.price < 9 for o in obj if o.holder == ({sought})) or self != 'char:cy'")
     world.accepts(to("key.holder", holder), to("cy.title", "char:bo"), to("cy.name", "bo"))
     assert world.rejects(to("key.price", 9), by="char:bo").constraint == "r"
+
+
+def test_the_earlier_link_of_a_new_entity_is_null_inside_another_before_too():
+    world = ruled("before(before(location).capacity) == None", when="not before(self)")
+    world.accepts(creates=[{"id": "char:dee", "location": "inn"}])
