@@ -2,22 +2,27 @@
 
 from tests.support import generated
 from tests.support.given import shipped
-from tests.support.reference import Malformed, meanings
+from tests.support.reference import Malformed, Unspecified
 
 SHIPPED = ("narrative-example", "sales-example")
 
 
 def any_domain(random, shipped_share):
-    is_shipped = random.random() < shipped_share
-    return shipped(random.choice(SHIPPED)) if is_shipped else generated.domain(random)
+    if random.random() < shipped_share:
+        return shipped(random.choice(SHIPPED))
+    return (generated.programmed_domain if random.random() < 0.25 else generated.domain)(random)
 
 
-def expectation(model, transaction):
-    """Applies it to the model. Gives the rules that it breaks, or None if it is malformed."""
-    try:
-        return model.submit(transaction)
-    except Malformed:
-        return None
+def drawn(random, model, **options):
+    """A transaction, applied to the model, and the rules that it breaks, or None if malformed."""
+    while True:
+        transaction = generated.transaction(random, model)
+        try:
+            return transaction, model.submit(transaction, **options)
+        except Malformed:
+            return transaction, None
+        except Unspecified:
+            continue
 
 
 def outcome(receipt):
@@ -30,4 +35,4 @@ def outcome(receipt):
 
 
 def meant(model, state):
-    return {entity_id: meanings(model, entity_id, entity) for entity_id, entity in state.items()}
+    return {entity_id: model.meanings(entity_id, state) for entity_id in state}

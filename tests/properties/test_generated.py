@@ -13,8 +13,7 @@ import pytest
 
 from canonlog.engine.fuzz.search import fuzz
 from canonlog.testing import scratch
-from tests.properties.agreement import any_domain, expectation, meant, outcome
-from tests.support import generated
+from tests.properties.agreement import any_domain, drawn, meant, outcome
 from tests.support.reference import Model
 
 BATCH = 100
@@ -27,8 +26,7 @@ def run_world(seed, batches):
     model, receipts = Model(domain), []
     with scratch(domain) as world:
         for _ in range(batches):
-            drawn = (generated.transaction(random, model) for _ in range(BATCH))
-            judged = [(transaction, expectation(model, transaction)) for transaction in drawn]
+            judged = [drawn(random, model) for _ in range(BATCH)]
             receipts += world.apply_many(transaction for transaction, _ in judged)
             for (transaction, expected), receipt in zip(judged, receipts[-BATCH:], strict=True):
                 assert outcome(receipt) == expected, (seed, domain["constraints"], transaction)

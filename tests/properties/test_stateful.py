@@ -14,7 +14,7 @@ from hypothesis.stateful import (
 )
 
 from canonlog import World
-from tests.properties.agreement import any_domain, expectation, meant, outcome
+from tests.properties.agreement import any_domain, drawn, meant, outcome
 from tests.support import generated
 from tests.support.given import Given
 from tests.support.reference import Model
@@ -39,9 +39,9 @@ class Worlds(RuleBasedStateMachine):
     def submit(self, random, size):
         judged = []
         for _ in range(size):
-            transaction = generated.transaction(random, self.model) | {"id": f"t{len(self.states)}"}
-            judged.append((transaction, expectation(self.model, transaction)))
-            if judged[-1][1] == set():
+            transaction, expected = drawn(random, self.model)
+            judged.append((transaction | {"id": f"t{len(self.states)}"}, expected))
+            if expected == set():
                 self.states.append(self.model.state)
         receipts = self.world.apply_many(transaction for transaction, _ in judged)
         assert list(map(outcome, receipts)) == [expected for _, expected in judged]
@@ -105,13 +105,10 @@ def test_a_world_agrees_with_the_model(new_place):
 def test_the_audit_agrees_with_the_model_when_violations_are_admitted(random):
     domain = generated.domain(random)
     world, model = Given(domain), Model(domain)
-    lawless = Model(domain | {"constraints": []})
     for _ in range(20):
-        transaction = generated.transaction(random, lawless)
-        is_well_formed = expectation(lawless, transaction) is not None
+        transaction, expected = drawn(random, model, allow_violations=True)
         earlier = {d.constraint for d in world.audit()}
         verdict = world.when(**transaction, allow_violations=True)
-        assert verdict.ok == is_well_formed
-        model.state = lawless.state
+        assert verdict.ok == (expected is not None)
         assert {d.constraint for d in world.audit()} == model.violations()
         assert model.violations() - earlier <= {d.constraint for d in verdict.diagnostics}

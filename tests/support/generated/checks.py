@@ -1,39 +1,9 @@
-"""Random domains, and random transactions for any typed domain, from a `random.Random`."""
+"""Random constraints in the structured form."""
 
-from tests.support.reference import Model, listed
-
-STATES = ["p", "q", "r"]
-CROWD = 7
+from tests.support.generated.fields import STATES
 
 
-def _fields(link):
-    return {
-        "n": {"type": "int", "nullable": True, "default": 1},
-        "d": {"type": "decimal", "nullable": True},
-        "s": {"type": "enum", "values": STATES, "nullable": True},
-        "to": {"type": "ref", "to": link, "nullable": True},
-        "all": {"type": "set", "of": "ref", "to": ["a", "b"]},
-        "tags": {"type": "set", "of": "text"},
-    }
-
-
-def domain(random):
-    """Two types that refer to each other, under a few rules that the starting entities keep."""
-    document = {
-        "types": {name: {"fields": _fields(random.choice("ab"))} for name in "ab"},
-        "entities": {entity_id: {} for entity_id in ("a:0", "a:1", "b:0", "b:1")},
-        "constraints": [],
-    }
-    for number in range(random.randint(1, 3)):
-        while True:
-            rule = {"id": f"rule-{number}"} | _Rules(random).constraint()
-            if not Model(document | {"constraints": [rule]}).violations():
-                break
-        document["constraints"].append(rule)
-    return document
-
-
-class _Rules:
+class Checks:
     def __init__(self, random):
         self.pick, self.chance = random.choice, lambda odds: random.random() < odds
 
@@ -119,66 +89,3 @@ class _Rules:
                 {"type": "transition", "field": pick(["s", "to.s"]), "allowed": allowed} | start,
             ]
         )
-
-
-def transaction(random, model):
-    """Well formed about nine times in ten. Whether the rules allow it is left to chance."""
-    pick, ids, luck, document = random.choice, list(model.state), random.random(), {}
-    if not ids or (luck < 0.12 and len(ids) < len(model.types) + CROWD - 2):
-        new = f"{pick(list(model.types))}:n{len(model.used)}" if luck > 0.005 else min(model.used)
-        ids.append(new)
-        fields = (f for f in _names(model, new) if random.random() < 0.4)
-        given = {name: _value(random, model.spec(new, name), ids) for name in fields}
-        document["creates"] = [{"id": new} | {k: v for k, v in given.items() if v is not None}]
-    elif luck > 0.92:
-        document["deletes"] = [pick(ids)]
-    changes = (
-        _change(random, model, ids) for _ in range(pick([0, 1] if document else [1, 1, 2, 3]))
-    )
-    document["state_changes"] = list(changes)
-    if random.random() < 0.1:
-        document["operation"] = pick(["force", "move_body"])
-    return document
-
-
-def _names(model, entity_id):
-    return list(model.types[entity_id.partition(":")[0]])[2:] or ["name"]
-
-
-def _change(random, model, ids):
-    entity_id, luck = random.choice(ids), random.random()
-    name = random.choice(_names(model, entity_id))
-    spec, old = model.spec(entity_id, name), model.state.get(entity_id, {}).get(name)
-    change = {"object": entity_id, "field": name, "to": _value(random, spec, ids)}
-    if luck < 0.02:
-        return change | random.choice([{"object": "a:nobody"}, {"field": "nothing"}, {"to": [[]]}])
-    if spec["type"] == "set" and luck < 0.8:
-        if old and luck < 0.45:
-            return change | {"op": "remove", "to": random.choice(sorted(old))}
-        return change | {"op": "append", "to": _member(random, spec, spec["of"], ids)}
-    if spec["type"] == "int" and luck < 0.3:
-        return change | {"op": "add", "to": random.choice([-1, 1])}
-    return change | {"from": old if luck < 0.98 else change["to"]} if luck > 0.85 else change
-
-
-def _value(random, spec, ids):
-    if spec["type"] == "set":
-        return [_member(random, spec, spec["of"], ids) for _ in range(random.randrange(2))]
-    is_null = spec.get("nullable") and random.random() < 0.25
-    return None if is_null else _member(random, spec, spec["type"], ids)
-
-
-_SAMPLES = {
-    "text": ["x", "y", "z"],
-    "int": [-1, 0, 1, 2, 3, 40],
-    "decimal": ["-0.5", "1", "1.0", "2.50", "5000"],
-    "bool": [True, False],
-    "date": ["2026-01-01", "2026-06-01"],
-}
-
-
-def _member(random, spec, kind, ids):
-    if kind == "ref":
-        fitting = [i for i in ids if i.partition(":")[0] in listed(spec["to"])]
-        return random.choice(fitting or ["a:nobody"])
-    return random.choice(spec["values"] if kind == "enum" else _SAMPLES[kind])
