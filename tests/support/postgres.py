@@ -16,6 +16,23 @@ ACCESS = "local all admin trust\nlocal all all password\n"
 SETTINGS = ("listen_addresses=", "fsync=off", "shared_buffers=32MB")
 
 
+POOLER = """
+[databases]
+* = host={folder}
+[pgbouncer]
+unix_socket_dir = {folder}/{mode}
+listen_port = 5432
+auth_type = trust
+auth_file = {folder}/users
+pool_mode = {mode}
+server_round_robin = 1
+"""
+
+
+def find_pooler():
+    return shutil.which("pgbouncer") or shutil.which("pgbouncer", path="/usr/sbin")
+
+
 def find_binaries():
     debian = Path("/usr/lib/postgresql").glob("*/bin/initdb")
     initdb = shutil.which("initdb") or max(debian, default=None)
@@ -51,6 +68,23 @@ class Server:
         """With no `world`, one that no other test has."""
         host = quote(str(folder or self.folder), safe="")
         return f"postgresql://{user}@{host}:5432/{database}?world={world or secrets.token_hex(6)}"
+
+    @contextmanager
+    def pooled(self, pooler, mode):
+        """Runs PgBouncer in front of the server, and gives the `folder` of its socket."""
+        (folder := self.folder / mode).mkdir(exist_ok=True)
+        folder.chmod(0o777)
+        (self.folder / "users").write_text('"admin" ""')
+        (settings := folder / "ini").write_text(POOLER.format(folder=self.folder, mode=mode))
+        with subprocess.Popen([pooler, "--quiet", settings], **self._as_owner) as process:
+            try:
+                while not (socket := folder / ".s.PGSQL.5432").exists():
+                    assert process.poll() is None, "PgBouncer did not start"
+                    time.sleep(0.05)
+                yield folder
+            finally:
+                process.kill()
+        socket.unlink()
 
     def connect(self):
         import psycopg

@@ -58,9 +58,18 @@ def _connect(address: Address) -> Connection:
         "client_encoding": "UTF8",
     }
     connection = psycopg.connect(autocommit=True, **settings)
+    if _is_pooled(connection):
+        # The next transaction may run in a session that has other statements under these names.
+        connection.prepare_threshold = None
     connection.adapters.register_dumper(str, _TextDumper)
     connection.adapters.register_loader("text", _TextLoader)
     return connection
+
+
+def _is_pooled(connection: Connection) -> bool:
+    """A pooler greets its client with a process ID of its own making."""
+    [[serving]] = connection.execute("SELECT pg_backend_pid()")
+    return bool(serving != connection.info.backend_pid)
 
 
 def _settings(address: Address) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 import itertools
 import secrets
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 import psycopg
@@ -11,6 +11,7 @@ from psycopg.pq import TransactionStatus
 
 from canonlog.engine.errors import StoreError
 from canonlog.engine.log.postgres.address import Address
+from canonlog.engine.log.postgres.claims import Claim
 from canonlog.engine.log.postgres.connection import KEEPALIVES, connect, reason, reconnect
 from canonlog.engine.log.sql.database import WAIT_SECONDS
 from canonlog.engine.log.store import ConnectionLostError
@@ -41,6 +42,7 @@ class PostgresDatabase:
         self._cursor_numbers = itertools.count()
         self._session = secrets.token_hex(16)
         self._commits = 0
+        self._claims: list[Claim] = []
         self._is_closed = False
         # Local to each transaction, so that no pooler can lend us another world's settings.
         settings = {"search_path": address.schema, **_SETTINGS}
@@ -90,6 +92,11 @@ class PostgresDatabase:
     @contextmanager
     def transaction(self) -> Iterator[None]:
         with self._transaction(self._begin_writing, "write"):
+            if lost := [claim.job for claim in self._claims.copy() if claim.is_lost()]:
+                raise StoreError(
+                    f"another `{lost[0]}` took over {self._address.label} while the connection "
+                    "was lost, so this one stops"
+                )
             yield
             self._commit()
 
@@ -106,20 +113,17 @@ class PostgresDatabase:
 
     @contextmanager
     def claim(self, job: str) -> Iterator[bool]:
-        key = self._address.lock_key(f"job/{job}")
-        # On a connection of its own, because a session is granted a lock that it already holds.
-        with closing(connect(self._address)) as holder:
+        with ExitStack() as on_exit:
+            claim = Claim(self._address, job)
+            on_exit.callback(claim.release)
             try:
-                holder.execute("; ".join(f"SET tcp_{k} = {v}" for k, v in KEEPALIVES.items()))
-                [[is_ours]] = holder.execute(f"SELECT pg_try_advisory_lock({key})")
+                is_ours = claim.take()
             except psycopg.Error as error:
                 raise self._failure("lock", error) from error
-            try:
-                yield is_ours
-            finally:
-                # Closing frees it too, but only some time after `close` has returned.
-                with suppress(psycopg.Error):
-                    holder.execute("SELECT pg_advisory_unlock_all()")
+            if is_ours:
+                self._claims.append(claim)
+                on_exit.callback(self._claims.remove, claim)
+            yield is_ours
 
     def close(self) -> None:
         if self._commits and self._connection.info.transaction_status == TransactionStatus.IDLE:
@@ -154,7 +158,13 @@ class PostgresDatabase:
             if self._is_closed or not self._connection.closed:
                 raise
             self._connection = reconnect(self._address)
-            self.script(begin)
+            try:
+                self.script(begin)
+            except psycopg.errors.ProtocolViolation as refusal:  # As a pooler words its own errors.
+                raise StoreError(
+                    f"cannot use {self._address.label}: {reason(refusal)}. A pooler must be in "
+                    "session or transaction mode, and have a connection to spare"
+                ) from refusal
 
     def _roll_back(self) -> None:
         try:

@@ -12,6 +12,7 @@ import pytest
 
 from canonlog import World
 from canonlog.engine.errors import StoreError
+from canonlog.engine.log import worlds
 from tests.support.bank import BANK, paid, payment
 from tests.support.processes import children, needs_fork
 
@@ -139,3 +140,18 @@ def test_eight_writers_ride_out_a_crash_of_the_server(postgres, count):
     assert sorted(seqs) == list(range(2, 8 * count + 2))
     with World.open(url) as bank:
         assert len(paid(bank)) == 8 * count
+
+
+def test_a_job_takes_its_lock_again_after_a_restart_or_stops(postgres):
+    World.create(url := postgres.url(), BANK).close()
+    with worlds.opened(url) as ours, worlds.opened(url) as theirs, ours.store.claim("book"):
+        postgres.stop()
+        postgres.start()
+        assert World(ours).apply(payment(1)).ok
+        with theirs.store.claim("book") as is_theirs:
+            assert not is_theirs
+
+        postgres.stop()
+        postgres.start()
+        with theirs.store.claim("book"), pytest.raises(StoreError, match="`book` took over"):
+            World(ours).apply(payment(2))
