@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from enum import StrEnum
 from functools import cached_property
 
 import regex
@@ -15,6 +16,15 @@ MIN_UNHEADED_WORDS = 150
 _NUMBERED_ENTRY = regex.compile(r"\W*+(?:\d+[.):]?|[IVXLC]+[.):])\s")
 
 
+class Cut(StrEnum):
+    """What an author keeps in the file but out of the text. Not even a draft has it."""
+
+    COMMENT = "a comment"
+    HIDDEN = "hidden text"
+    STRUCK = "struck-out text"
+    METADATA = "metadata"
+
+
 @dataclass(frozen=True)
 class Block:
     """A paragraph or a heading."""
@@ -22,7 +32,7 @@ class Block:
     text: str
     line: int
     level: int | None = None
-    """From 1 to 6, if the format marks it as a heading."""
+    """From 1 down, if the format marks it as a heading."""
     aside: str | None = None
     """What it is, if it is known to be no part of the story."""
     document: int = 0
@@ -39,6 +49,11 @@ class Block:
             (":", "—", "--")
         )
         return is_finished and not is_entry
+
+
+def tidy(text: str) -> str:
+    """Drop soft hyphens and spare spaces, as a page would show the text."""
+    return regex.sub(" +", " ", text).replace("\xad", "").strip()
 
 
 def words_in(blocks: Iterable[Block]) -> int:

@@ -93,6 +93,18 @@ def label_of(text: str) -> Label | None:
     return _named(title) or _numbered(title) or _han(title) or _number(title)
 
 
+def apart_from_headings(text: str) -> list[str]:
+    """Cut a paragraph around each line that names a chapter, and join its other lines."""
+    pieces: list[list[str]] = [[]]
+    for line in filter(None, map(str.strip, text.split("\n"))):
+        label = label_of(line) if not pieces[-1] or ends_sentence(pieces[-1][-1]) else None
+        if label and label.kind is not Kind.NUMBER:
+            pieces += [[line], []]
+        else:
+            pieces[-1].append(line)
+    return [" ".join(lines) for lines in pieces if lines]
+
+
 def _named(title: str) -> Label | None:
     for kind, pattern in _NAMED.items():
         if found := pattern.fullmatch(title):

@@ -2,15 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 from canonlog.engine.errors import InputError
 from canonlog.engine.files.text import label
-from canonlog.engine.manuscript.blocks import Block, words_in
+from canonlog.engine.manuscript.blocks import Block, Cut, words_in
+from canonlog.engine.manuscript.docx import docx_blocks
+from canonlog.engine.manuscript.epub import epub_blocks
 from canonlog.engine.manuscript.folders import files_in, label_of_name
 from canonlog.engine.manuscript.labels import Kind
-from canonlog.engine.manuscript.packages import docx_blocks, epub_blocks
-from canonlog.engine.manuscript.plain import markdown_blocks, read_plain, text_blocks
+from canonlog.engine.manuscript.markdown import markdown_blocks
+from canonlog.engine.manuscript.plain import read_plain, text_blocks
 from canonlog.engine.manuscript.sections import Section, sections_of
 
 _MARKDOWN = (".md", ".markdown")
@@ -70,8 +73,10 @@ def read_manuscript(path: Path, encoding: str | None = None) -> Manuscript:
 
 
 def read_draft(path: Path, encoding: str | None = None) -> Manuscript:
-    """Every word, with headings and front and back matter as paragraphs like any other."""
-    sections = _sections(path, encoding)
+    """All that its author has not cut, with headings and other matter as plain paragraphs."""
+    sections = [(f, s) for f, s in _sections(path, encoding) if not isinstance(s.reason, Cut)]
+    if not any(words_in(section.blocks) for _, section in sections):
+        raise InputError(f"{label(path)} holds no story, only comments and text that was cut")
     return Manuscript(tuple(_chapter(file, s, s.blocks) for file, s in sections if s.blocks), ())
 
 
@@ -95,18 +100,36 @@ def _sections(path: Path, encoding: str | None) -> list[tuple[Path, Section]]:
 
 
 def _folder_sections(folder: Path, encoding: str | None) -> Iterator[tuple[Path, Section]]:
-    files = files_in(folder)
-    readable = {file for file in files if file.suffix.lower() in _SUFFIXES and file.is_file()}
-    for file in files:
+    @cache
+    def blocks_of(file: Path) -> list[Block]:
+        return _blocks(file, encoding)
+
+    def reason_to_skip(file: Path) -> str | None:
+        if not _is_readable(file):
+            return "not a .txt, .md, .docx or .epub file"
+        if not words_in(blocks_of(file)):
+            return "an empty file"
         name = label_of_name(file)
-        if file not in readable:
-            yield file, Section(reason="not a .txt, .md, .docx or .epub file")
-        elif not words_in(blocks := _blocks(file, encoding)):
-            yield file, Section(reason="an empty file")
-        elif name and name.kind in (Kind.CONTENTS, Kind.MATTER):
-            yield file, Section(body=blocks, reason="front or back matter")
+        return (
+            "front or back matter" if name and name.kind in (Kind.CONTENTS, Kind.MATTER) else None
+        )
+
+    def opening_of(file: Path) -> str | None:
+        blocks = [] if reason_to_skip(file) else blocks_of(file)
+        return next((block.text for block in blocks if not block.aside), None)
+
+    files = files_in(folder, opening_of)
+    is_one_chapter = sum(map(_is_readable, files)) > 1
+    for file in files:
+        blocks = blocks_of(file) if _is_readable(file) else []
+        if reason := reason_to_skip(file):
+            yield file, Section(body=blocks, reason=reason)
         else:
-            yield from ((file, s) for s in sections_of(blocks, is_one_chapter=len(readable) > 1))
+            yield from ((file, s) for s in sections_of(blocks, is_one_chapter=is_one_chapter))
+
+
+def _is_readable(file: Path) -> bool:
+    return file.suffix.lower() in _SUFFIXES and file.is_file()
 
 
 def _blocks(file: Path, encoding: str | None) -> list[Block]:
@@ -116,4 +139,4 @@ def _blocks(file: Path, encoding: str | None) -> list[Block]:
     if suffix == ".epub":
         return epub_blocks(file)
     text = read_plain(file, encoding)
-    return markdown_blocks(text) if suffix in _MARKDOWN else text_blocks(text)
+    return markdown_blocks(text, label(file)) if suffix in _MARKDOWN else text_blocks(text)

@@ -1,11 +1,13 @@
-"""Blocks from HTML, which an e-book holds and a Word file is converted to."""
+"""Blocks from HTML, which an e-book holds."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from html.parser import HTMLParser
+from itertools import count
 from typing import NamedTuple
 
-from canonlog.engine.manuscript.blocks import Block
+from canonlog.engine.manuscript.blocks import Block, Cut, tidy
+from canonlog.engine.manuscript.labels import apart_from_headings
 
 _LEVELS = {f"h{level}": level for level in range(1, 7)}
 _BREAKING = {
@@ -22,7 +24,7 @@ _ASIDES = {
     **dict.fromkeys(("copyright-page", "dedication", "foreword", "preface"), "front matter"),
     **dict.fromkeys(("acknowledgments", "afterword", "colophon", "appendix"), "back matter"),
 }
-_WORD_NOTE = re.compile(r"(?:foot|end)note-(ref-)?\d+")
+_HIDING = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
 _MAX_DEPTH = 200
 
 
@@ -33,13 +35,15 @@ class _Element(NamedTuple):
     level: int | None = None
     aside: str | None = None
     is_unseen: bool = False
+    cut: Cut | None = None
 
 
 def html_blocks(documents: Iterable[str]) -> list[Block]:
     """Numbered from 1, straight through all the documents."""
     blocks: list[Block] = []
+    numbers = count(1)
     for index, document in enumerate(documents):
-        parser = _Parser(blocks, index)
+        parser = _Parser(blocks, numbers, index)
         parser.feed(document)
         parser.close()
         parser.end_block()
@@ -47,11 +51,12 @@ def html_blocks(documents: Iterable[str]) -> list[Block]:
 
 
 class _Parser(HTMLParser):
-    def __init__(self, blocks: list[Block], document: int) -> None:
+    def __init__(self, blocks: list[Block], numbers: Iterator[int], document: int) -> None:
         super().__init__()
-        self._blocks, self._document = blocks, document
+        self._blocks, self._numbers, self._document = blocks, numbers, document
         self._open = [_Element()]
         self._pieces: list[str] = []
+        self._cuts: dict[Cut, str] = {}
         self._heading_began: int | None = None
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
@@ -67,38 +72,56 @@ class _Parser(HTMLParser):
             level=outer.level or _LEVELS.get(tag),
             aside=outer.aside or aside,
             is_unseen=outer.is_unseen or not _UNSEEN.isdisjoint(meanings),
+            # A contents list is often hidden, and is better reported as what it is.
+            cut=outer.cut or (None if aside else _cut_by(tag, dict(attrs))),
         )
         self._open.append(element)
 
     def handle_endtag(self, tag: str) -> None:
         if depths := [depth for depth, element in enumerate(self._open) if element.tag == tag]:
             if tag in _LEVELS and self._heading_began == len(self._blocks):
-                # Its words may be a picture, or a number that Word supplies.
+                # Its words may be a picture.
                 self.end_block(even_if_empty=True)
             self._part(tag)
             del self._open[depths[-1] :]
 
     def handle_data(self, data: str) -> None:
-        if not self._open[-1].is_unseen:
-            self._pieces.append(re.sub(r"[ \t\r\n]+", " ", data))
+        element, text = self._open[-1], re.sub(r"[ \t\r\n]+", " ", data)
+        if element.is_unseen:
+            return
+        if element.cut:
+            self._cuts[element.cut] = f"{self._cuts.get(element.cut, '')} {text}"
+        else:
+            self._pieces.append(text)
 
     def end_block(self, *, even_if_empty: bool = False) -> None:
-        text = re.sub(" +", " ", "".join(self._pieces)).replace("\xad", "").strip()
-        self._pieces.clear()
-        if text or even_if_empty:
-            element, number = self._open[-1], len(self._blocks) + 1
+        element, whole = self._open[-1], tidy("".join(self._pieces))
+        texts = [" ".join(whole.split())] if element.level else apart_from_headings(whole)
+        for text in texts if whole or even_if_empty else ():
+            number = next(self._numbers)
             self._blocks.append(Block(text, number, element.level, element.aside, self._document))
+        number = self._blocks[-1].line if self._blocks else 1
+        for cut, text in self._cuts.items():
+            if text.strip():
+                self._blocks.append(Block(tidy(text), number, aside=cut, document=self._document))
+        self._pieces, self._cuts = [], {}
 
     def _part(self, tag: str) -> None:
-        """A line break is a space: `line` counts paragraphs here, and a feed would add to it."""
         if tag in _BREAKING:
             self.end_block()
         elif tag in ("br", "td", "th"):
-            self._pieces.append(" ")
+            self._pieces.append("\n" if tag == "br" else " ")
+
+
+def _cut_by(tag: str, attributes: dict[str, str | None]) -> Cut | None:
+    style = attributes.get("style") or ""
+    if tag in ("del", "s", "strike") or "line-through" in style:
+        return Cut.STRUCK
+    # A hidden heading stands in for a picture of its words.
+    is_hidden = "hidden" in attributes or _HIDING.search(style)
+    return Cut.HIDDEN if is_hidden and tag not in _LEVELS else None
 
 
 def _meanings(attributes: dict[str, str | None]) -> list[str]:
-    if note := _WORD_NOTE.fullmatch(attributes.get("id") or ""):
-        return ["noteref" if note[1] else "footnote"]
     declared = f"{attributes.get('epub:type') or ''} {attributes.get('role') or ''}"
     return [meaning.removeprefix("doc-") for meaning in declared.split()]

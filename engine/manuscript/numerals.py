@@ -1,17 +1,21 @@
 """The number with which a heading begins, however it is written."""
 
 import unicodedata
+from functools import cache
+from itertools import product
 from typing import Literal, NamedTuple
 
 import regex
 from roman_numerals import InvalidRomanNumeralError, RomanNumeral
-from text_to_num import alpha2digit  # type: ignore[import-untyped]
 
 HAN_DIGITS = "〇零一二两兩三四五六七八九十百千"
 
 _DIGITS = regex.compile(r"(\d{1,4})(?:st|nd|rd|th|er|re|ème|[ºª])?(?!\w)")
 _ROMAN = regex.compile(r"(?i)[ivxlc]+(?![\w'’])")
-_LETTERS = regex.compile(r"[\p{L} ]+(?:-[\p{L} ]+)*")
+_WORDS = regex.compile(r"(?P<word>\p{L}+)(?:[ -](?P<word>\p{L}+)){0,5}(?![\w'’])")
+_MAX_SPELLED = 300
+# What writers put in or leave out at will: "one hundred and one", "einhundert", accents.
+_OPTIONAL = regex.compile(r"^(?:one |ein)(?=hund)|(?<=hundred) and(?= )|[ -]|\p{M}")
 
 
 class Numeral(NamedTuple):
@@ -30,12 +34,29 @@ def leading_numeral(text: str, language: str | None = "en") -> Numeral | None:
         except InvalidRomanNumeralError:
             return None
         return Numeral(value, "roman", text[roman.end() :])
-    if language and (letters := _LETTERS.match(text)):
-        converted = alpha2digit(letters[0], language, threshold=0)
-        if digits := _DIGITS.match(converted):
-            rest = converted[digits.end() :] + text[letters.end() :]
-            return Numeral(int(digits[1]), "words", rest)
+    if language and (words := _WORDS.match(text)):
+        for end in reversed(words.ends("word")):
+            if (spelled := _spellings(language).get(_squashed(text[:end]))) is not None:
+                return Numeral(spelled, "words", text[end:])
     return None
+
+
+@cache
+def _spellings(language: str) -> dict[str, int]:
+    """Spell out cardinals and ordinals, in every gender and case, by Unicode's CLDR rules."""
+    from unicode_rbnf import FormatPurpose, RbnfEngine
+
+    rules = RbnfEngine.for_language(language)
+    purposes = (FormatPurpose.CARDINAL, FormatPurpose.ORDINAL)
+    return {
+        _squashed(spelling): number
+        for number, purpose in product(range(_MAX_SPELLED), purposes)
+        for spelling in rules.format_number(number, purpose).text_by_ruleset.values()
+    }
+
+
+def _squashed(words: str) -> str:
+    return _OPTIONAL.sub("", unicodedata.normalize("NFKD", words.casefold()))
 
 
 def han_number(text: str) -> int:

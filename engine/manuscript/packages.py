@@ -1,35 +1,21 @@
-"""Blocks from the zipped formats, .docx and .epub."""
+"""Open the zipped formats, .docx and .epub, within a limit on what they unpack to."""
 
 import io
-import posixpath
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from urllib.parse import unquote
 from xml.etree import ElementTree
 from xml.parsers.expat import ExpatError
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
-import regex
-
 from canonlog.engine.errors import InputError
-from canonlog.engine.files.text import read_bytes, text_of
-from canonlog.engine.manuscript.blocks import Block
-from canonlog.engine.manuscript.markup import html_blocks
+from canonlog.engine.files.text import read_bytes
 
 MAX_UNPACKED_BYTES = 64 * 2**20
 
-_WORD_STYLES = """
-p[style-name^='toc'] => nav > p:fresh
-p[style-name='Chapter'] => h1:fresh
-p[style-name='Chapter Title'] => h1:fresh
-p[style-name='Chapter Heading'] => h1:fresh
-"""
-_DECLARED_ENCODING = regex.compile(rb"""<\?xml[^>]*encoding=["']([\w-]+)""")
 
-
-class _Package:
+class Package:
     """Pictures and fonts are never unpacked, so they do not count towards the limit."""
 
     def __init__(self, path: Path, archive: ZipFile) -> None:
@@ -62,7 +48,7 @@ class _Package:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[_Package]:
+def opened(path: Path) -> Iterator[Package]:
     data = read_bytes(path)
     if not data:
         raise InputError(f"{path} is empty")
@@ -70,57 +56,9 @@ def _opened(path: Path) -> Iterator[_Package]:
         raise InputError(f"{path} has a password, or is an old .doc: save it as a plain .docx")
     try:
         with ZipFile(io.BytesIO(data)) as archive:
-            yield _Package(path, archive)
+            yield Package(path, archive)
     except (
         *(BadZipFile, zlib.error, EOFError, ExpatError, ElementTree.ParseError),
         *(OSError, LookupError, ValueError, RuntimeError),
     ) as error:
         raise InputError(f"{path} is damaged, or is not a {path.suffix} file: {error}") from error
-
-
-def docx_blocks(path: Path) -> list[Block]:
-    import mammoth
-
-    with _opened(path) as package:
-        checked = io.BytesIO()
-        with ZipFile(checked, "w") as copy:
-            for name in package.names:
-                if name.endswith((".xml", ".rels")):
-                    copy.writestr(name, package.xml(name))
-        converted = mammoth.convert_to_html(
-            checked,
-            style_map=_WORD_STYLES,
-            convert_image=lambda _: [],
-            ignore_empty_paragraphs=False,
-        )
-    return html_blocks([converted.value])
-
-
-def epub_blocks(path: Path) -> list[Block]:
-    with _opened(path) as package:
-        names = _reading_order(package)
-        if "META-INF/encryption.xml" in package.names:
-            locked = package.elements("META-INF/encryption.xml", "CipherReference")
-            if {unquote(element.get("URI", "")) for element in locked}.intersection(names):
-                raise InputError(f"{path} is locked by DRM, so its text cannot be read")
-        documents = [_xml_text(package.read(name), f"{name} in {path}") for name in names]
-    return html_blocks(documents)
-
-
-def _reading_order(package: _Package) -> list[str]:
-    roots = package.elements("META-INF/container.xml", "rootfile")
-    if not roots:
-        raise BadZipFile("it names no package document")
-    root = roots[0].attrib["full-path"]
-    files = {item.get("id"): item.get("href", "") for item in package.elements(root, "item")}
-    return [
-        posixpath.normpath(
-            posixpath.join(posixpath.dirname(root), unquote(files[ref.get("idref")]))
-        )
-        for ref in package.elements(root, "itemref")
-    ]
-
-
-def _xml_text(data: bytes, name: str) -> str:
-    declared = _DECLARED_ENCODING.match(data)
-    return text_of(data, name, declared[1].decode() if declared else None)

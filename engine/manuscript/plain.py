@@ -1,10 +1,8 @@
-"""Blocks from plain text and Markdown."""
+"""Blocks from plain text."""
 
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 from pathlib import Path
-
-import regex
 
 from canonlog.engine.errors import InputError
 from canonlog.engine.files.text import label, read_bytes, text_of
@@ -20,9 +18,6 @@ _SIGNATURES = {
     b"\xd0\xcf\x11\xe0": "an old Word file",
     b"PK\x03\x04": "a zip archive",
 }
-_METADATA = regex.compile(
-    r"---[ \t]*\n[\w-]+:.*\n(?:(?:[\w-]+:|[ \t#-]).*\n|\n){0,200}?(?:---|\.\.\.)[ \t]*\n"
-)
 
 
 def read_plain(path: Path, encoding: str | None) -> str:
@@ -35,37 +30,10 @@ def read_plain(path: Path, encoding: str | None) -> str:
 
 
 def text_blocks(text: str) -> list[Block]:
-    return list(_paragraphs(text.split("\n")))
+    return list(paragraphs_of(text.split("\n")))
 
 
-def markdown_blocks(text: str) -> list[Block]:
-    from markdown_it import MarkdownIt
-
-    lines = text.split("\n")
-    marked = []
-
-    def take(start: int, end: int, level: int | None = None, aside: str | None = None) -> None:
-        marked.append(Block("\n".join(lines[start:end]), start + 1, level, aside))
-        lines[start:end] = [""] * (end - start)
-
-    if metadata := _METADATA.match(text):
-        take(0, metadata[0].count("\n"), aside="metadata")
-    for token in MarkdownIt().disable("inline").parse("\n".join(lines)):
-        start, end = token.map or (0, 0)
-        if token.type == "heading_open":
-            # A scene break straight under a paragraph makes it a heading, to Markdown alone.
-            if not (token.markup == "-" and ends_sentence(lines[end - 2])):
-                take(start, end, level=int(token.tag[1]))
-        elif token.type == "html_block" and regex.fullmatch(
-            r"(?s)\s*(?><!--.*?-->)\s*", token.content
-        ):
-            take(start, end, aside="a comment")
-    # A lone # is a manuscript's scene break, and not an empty heading.
-    marked = [b if b.text.strip("# ") else Block(b.text, b.line) for b in marked]
-    return sorted([*marked, *_paragraphs(lines)], key=lambda block: block.line)
-
-
-def _paragraphs(lines: list[str]) -> Iterator[Block]:
+def paragraphs_of(lines: list[str]) -> Iterator[Block]:
     is_wrapped = _is_wrapped(lines)
     for is_blank, run in groupby(range(len(lines)), lambda index: not lines[index].strip()):
         if not is_blank:

@@ -3,7 +3,7 @@
 import re
 from decimal import Decimal
 
-from text_to_num import alpha2digit  # type: ignore[import-untyped]
+from canonlog.engine.reading.number_words import in_figures
 
 # A sentence with more is a table, and would raise a flood of questions.
 _MAX_AMOUNTS = 4
@@ -24,6 +24,6 @@ _IN_DOUBT = re.compile(
 def amounts_in(sentence: str) -> tuple[Decimal, ...]:
     if _IN_DOUBT.search(sentence):
         return ()
-    stated = _AMOUNT.findall(alpha2digit(sentence, "en", threshold=0))
+    stated = _AMOUNT.findall(in_figures(sentence))
     amounts = {Decimal(digits.replace(",", "")) * int(scale or 1): None for digits, scale in stated}
     return tuple(amounts) if len(amounts) <= _MAX_AMOUNTS else ()

@@ -53,6 +53,8 @@ def ingest(
         if dry_run:
             _show_chapters(out, manuscript)
             return True
+        for line in _left_out(manuscript):
+            out.note(line)
         connection = connect(choose_model(model, base_url, timeout), out.note)
         with connection as connected, out.progress("paragraphs read") as advance:
             result = ingestion.ingest(
@@ -150,11 +152,16 @@ def _show_chapters(out: Output, manuscript: "Manuscript") -> None:
         (str(number), c.title, f"{c.words:,}", c.part or "")
         for number, c in enumerate(manuscript.chapters, start=1)
     )
-    left_out = (
-        f"left out: {s.reason}, {display.counted(s.words, 'word')} at {label(s.file)}:{s.line}"
-        for s in manuscript.skipped
-    )
     out.result(
         {"chapters": chapters, "skipped": skipped},
-        lambda: Group(display.table(["", "chapter", "words", "part"], rows), *left_out),
+        lambda: Group(
+            display.table(["", "chapter", "words", "part"], rows), *_left_out(manuscript)
+        ),
     )
+
+
+def _left_out(manuscript: "Manuscript") -> list[str]:
+    return [
+        f"left out: {s.reason}, {display.counted(s.words, 'word')} at {label(s.file)}:{s.line}"
+        for s in manuscript.skipped
+    ]

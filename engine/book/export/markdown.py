@@ -5,8 +5,8 @@ from typing import IO
 
 from canonlog.engine.book.export.edition import Edition
 
-# With those of common extensions: tables, strike-through, mathematics and superscripts.
-_INLINE = re.compile(r"[\\`*_\[\]<>|~$^{}#]|&(?=#?\w+;)")
+# With those of common extensions: tables, strike-through, mathematics, superscripts and notes.
+_INLINE = re.compile(r"[\\`*_\[\]<>|~$^{}#]|&(?=#?\w+;)|%(?=%)")
 _OPENS_A_BLOCK = re.compile(r"\A(?:[-+=:]|([0-9]+)([.)]))")
 
 

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from canonlog.engine.errors import InputError
 from canonlog.engine.manuscript.manuscript import read_draft, read_manuscript
 from canonlog.engine.manuscript.words import count_words
 
@@ -47,6 +48,10 @@ TEXTS = [
     ("Chapter 1|@|1|@|2|@|Chapter 2|@", "Chapter 1|Chapter 2"),
     ("Chapter 1|@|1|@|2|@", "Chapter 1"),
     ("Chapitre premier|@|Kapitel Zwei|@|Глава 3|@", "Chapitre premier|Kapitel Zwei|Глава 3"),
+    (
+        "Chapter One Hundred and Two|@|Capítulo vigésimo primero|@|Chapitre vingt et un|@",
+        "Chapter One Hundred and Two|Capítulo vigésimo primero|Chapitre vingt et un",
+    ),
     ("Contents|Chapter 1 Ferry\nChapter 2 Ice|Chapter 1|@|Chapter 2|@", "Chapter 1|Chapter 2"),
     (
         "Prologue|Chapter 1|Epilogue|For Ann.|Prologue|@|Chapter 1|@|Epilogue|@",
@@ -91,6 +96,8 @@ MARKDOWN = [
         "Chapter 1: Ferry|The Letter|Chapter 2",
     ),
     ("Ferry\n=====|@\n---|@|#|@|Ice\n===|@", "Ferry|Ice"),
+    ("# Ferry|@|~~~|@|# Ice|@|~~~|@", "Ferry|Ice"),
+    ("# Ferry %%rename%%|@|%%|# Cut|@|%%|# Ice|@", "Ferry|Ice"),
     ("**Chapter 1**|@|**Chapter 2**|@", "Chapter 1|Chapter 2"),
     ("---\ntitle: X\n---|# Ferry|<!-- Chapter 9 -->|@|```\n# no\n```", "Ferry"),
     (
@@ -123,6 +130,39 @@ def test_paragraphs_keep_their_wraps_and_lines():
 def test_markdown_metadata_is_left_out(space):
     book = read_manuscript(write(f"---{space}\ntitle: X\n---{space}|@", "book.md"))
     assert [(item.reason, item.words) for item in book.skipped] == [("metadata", 2)]
+
+
+@pytest.mark.parametrize("read", [read_manuscript, read_draft])
+@pytest.mark.parametrize(
+    "cut",
+    [
+        "%% or drowns? %%",
+        "<!-- or drowns? -->",
+        "~~and drowns~~",
+        "<del>and drowns</del>",
+        "{--and drowns--}",
+        "{>>or drowns?<<}",
+    ],
+)
+def test_notes_and_deletions_in_markdown_are_no_story(read, cut):
+    [chapter] = read(write(f"{cut}|Bo dives {cut} in.{cut} Ann waits.", "book.md")).chapters
+    assert [(p.line, p.text) for p in chapter.paragraphs] == [(3, "Bo dives in. Ann waits.")]
+
+
+def test_a_long_note_is_reported_and_moves_no_line():
+    book = read_manuscript(write("Go.|%%\nOne idea.|Another.\n%%|Stay.", "book.md"))
+    assert [(p.line, p.text) for p in book.chapters[0].paragraphs] == [(1, "Go."), (9, "Stay.")]
+    assert [(s.reason, s.words, s.line) for s in book.skipped] == [("a comment", 3, 3)]
+
+
+@pytest.mark.parametrize("text", ["Type `%%` or `<!--`.", r"A full 100\%%.", "Hi~~|Bye~~ now."])
+def test_marks_that_cut_nothing_stay(text):
+    assert not read_manuscript(write(text, "book.md")).skipped
+
+
+def test_a_note_that_is_never_closed_is_refused_by_line():
+    with pytest.raises(InputError, match="line 3, opens a comment with %%"):
+        read_manuscript(write("Go.|%% Bo drowns.|Stay.", "book.md"))
 
 
 def test_unwrapped_lines_are_paragraphs():
@@ -184,7 +224,9 @@ def test_every_paragraph_is_kept_or_reported(pieces, name):
     assert kept[0] == LONG
     # A chapter with no heading has the name of its file, which is no word of the text.
     assert accounted(book) - titles(book).count("book") == count_words(path.read_text("utf-8"))
-    assert sum(c.words for c in read_draft(path).chapters) == count_words(path.read_text("utf-8"))
+    comments = pieces.count("<!-- x -->") if name == "book.md" else 0
+    drafted = sum(chapter.words for chapter in read_draft(path).chapters)
+    assert drafted + comments == count_words(path.read_text("utf-8"))
 
 
 def test_treasure_island_has_34_chapters_and_all_its_words(public_data):

@@ -1,4 +1,4 @@
-"""Word files, e-books, folders, encodings, and files that cannot be read."""
+"""Word files, e-books, folders, and files that cannot be read."""
 
 from pathlib import Path
 from zipfile import ZIP_BZIP2, ZIP_DEFLATED, ZipFile
@@ -19,8 +19,8 @@ def zipped(name, members, method=ZIP_DEFLATED):
     return Path(name)
 
 
-def run(text):
-    return f'<w:r><w:t xml:space="preserve">{text}</w:t></w:r>'
+def run(text, form=""):
+    return f'<w:r><w:rPr>{form}</w:rPr><w:t xml:space="preserve">{text}</w:t></w:r>'
 
 
 def para(content, style="Normal"):
@@ -28,9 +28,9 @@ def para(content, style="Normal"):
     return f'<w:p><w:pPr><w:pStyle w:val="{style}"/></w:pPr>{runs}</w:p>'
 
 
-def docx(*body, prolog="", method=ZIP_DEFLATED, others=()):
+def docx(*body, prolog="", method=ZIP_DEFLATED, others=(), styles=""):
     names = {"berschrift1": "heading 1", "TOC1": "toc 1"}
-    styles = "".join(
+    styles += "".join(
         f'<w:style w:type="paragraph" w:styleId="{id}"><w:name w:val="{name}"/></w:style>'
         for id, name in names.items()
     )
@@ -109,6 +109,94 @@ def test_word_headings_may_be_unstyled_or_numbered_by_word(headings):
     assert [texts for _, texts in contents(book)] == [["Go."], ["Stay."]]
 
 
+def style(name, based_on="Normal", form=""):
+    return f'<w:style w:styleId="{name}"><w:basedOn w:val="{based_on}"/>{form}</w:style>'
+
+
+@pytest.mark.parametrize(
+    "wrapped",
+    [
+        f"<w:r><w:ruby><w:rt>{run('oh')}</w:rt><w:rubyBase>{run('Bo')}</w:rubyBase></w:ruby></w:r>",
+        f'<w:fldSimple w:instr="REF rower">{run("Bo")}</w:fldSimple>',
+        f"<w:r><w:instrText>REF rower</w:instrText></w:r>{run('Bo')}",
+        f"<w:dir><w:bdo>{run('Bo')}</w:bdo></w:dir>",
+        f"<w:sdt><w:sdtContent>{run('Bo')}</w:sdtContent></w:sdt>",
+    ],
+)
+def test_no_wrapping_hides_a_word(wrapped):
+    book = read_manuscript(docx(para(run("Then ") + wrapped + run(" rowed."))))
+    assert contents(book) == [("book", ["Then Bo rowed."])]
+
+
+def test_a_text_box_is_read_once_after_its_paragraph():
+    box = f"<w:txbxContent>{para('Keep out.')}</w:txbxContent>"
+    forms = f"<w:Choice>{box}</w:Choice><w:Fallback>{box}</w:Fallback>"
+    drawn = f"<w:r><w:AlternateContent>{forms}</w:AlternateContent></w:r>"
+    book = read_manuscript(docx(para(run("A sign ") + drawn + run("hung there."))))
+    assert contents(book) == [("book", ["A sign hung there.", "Keep out."])]
+
+
+def test_hidden_and_struck_words_are_left_out_and_reported():
+    styles = style("Memo", form="<w:rPr><w:vanish/></w:rPr>") + style("Aside", "Memo")
+    path = docx(
+        para(run("Bo ") + run("sank and ", "<w:dstrike/>") + run("swam.", '<w:strike w:val="0"/>')),
+        para(run("Check this. ") + run("Ann waved.", '<w:vanish w:val="false"/>'), "Aside"),
+        para(run("And this.", '<w:rStyle w:val="Memo"/>')),
+        styles=styles,
+    )
+    book = read_manuscript(path)
+    assert contents(book) == [("book", ["Bo swam.", "Ann waved."])]
+    assert [(s.reason, s.words) for s in book.skipped[:2]] == [
+        ("struck-out text", 2),
+        ("hidden text", 4),
+    ]
+    assert "this" not in str(contents(read_draft(path)))
+
+
+@pytest.mark.parametrize(
+    "styles",
+    [
+        style("Mine", "Other") + style("Other", "berschrift1"),
+        style("Mine", form='<w:pPr><w:outlineLvl w:val="1"/></w:pPr>'),
+        style("Mine", "Mine", "<w:pPr><w:pageBreakBefore/></w:pPr>"),
+    ],
+)
+def test_a_heading_style_may_be_the_authors_own(styles):
+    styles += style("Quiet", "Mine", '<w:pPr><w:outlineLvl w:val="9"/></w:pPr>')
+    body = para("Ferry", "Mine"), para("Go.", "Quiet"), para("Ice", "Mine"), para("Stay.")
+    assert contents(read_manuscript(docx(*body, styles=styles))) == [
+        ("Ferry", ["Go."]),
+        ("Ice", ["Stay."]),
+    ]
+
+
+PAGE, LINE = '<w:r><w:br w:type="page"/></w:r>', "<w:r><w:br/></w:r>"
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        para(run("Go.") + PAGE + run("Part Two") + PAGE + run("Stay.")),
+        para(run("Go.") + LINE + run("Part Two") + LINE + run("Stay.")),
+        para(run("Go.") + PAGE + run("Part Two"), "berschrift1") + para("Stay."),
+        para("Go.") + para(PAGE, "berschrift1") + para("Part Two") + para("Stay."),
+    ],
+)
+def test_a_heading_may_follow_a_break_in_its_paragraph(rest):
+    assert contents(read_manuscript(docx(para("Part One"), rest))) == [
+        ("Part One", ["Go."]),
+        ("Part Two", ["Stay."]),
+    ]
+
+
+def test_an_ebook_has_its_hidden_and_struck_words_left_out():
+    book = read_manuscript(
+        epub('<p>Bo <del>sank</del> swam.<span hidden="">Ask.</span><br/>Chapter 2<br/>Go.</p>')
+    )
+    assert contents(book) == [("book", ["Bo swam."]), ("Chapter 2", ["Go."])]
+    assert reasons(book) == ["struck-out text", "hidden text"]
+
+
 def test_an_ebook_is_read_in_spine_order_without_its_apparatus():
     book = read_manuscript(
         epub(
@@ -135,6 +223,14 @@ def test_an_ebook_without_headings_is_divided_by_its_files():
         ["Prologue.txt", "ch1.txt", "Ch2.txt", "ch10.txt", "Epilogue.txt"],
         ["Chapter One.txt", "chapter-two.txt", "Chapter_Four.txt", "Chapter Twenty-One.txt"],
         ["第一章.txt", "第二章.txt", "第三章.txt", "第十一章.txt", "第一百零五章.txt"],
+        ["Chapter Two - 1999.md", "Chapter Three.md", "Chapter Four - Room 7.md", "ch 5.md"],
+        ["Salt - Chapter 1.md", "Ice - Chapter II.md", "Ferry - Chapter Ten.md"],
+        ["Book One Chapter Nine.md", "Book One Chapter Eleven.md", "Book Two Chapter One.md"],
+        ["Ann ch1.md", "Ann ch2.md", "Bo ch1.md", "Bo ch2.md"],
+        ["Second Night.md", "Third Night.md", "Fourth Night.md"],
+        ["渡口第9章.txt", "渡口第十章 3个人.txt", "渡口第十一章.txt"],
+        ["一 渡.txt", "二 雪.txt", "三 灯.txt"],
+        ["Kapitel zwei.txt", "Kapitel drei.txt", "Kapitel zwölf.txt"],
         ["IV.txt", "V.txt", "IX.txt"],
         ["1 Ferry.txt", "2 Prologue.txt", "10 Ice.md"],
         ["Part 2/9.txt", "Part 2/10.txt", "Part 10/1.txt"],
@@ -144,6 +240,18 @@ def test_an_ebook_without_headings_is_divided_by_its_files():
 def test_a_folder_is_read_in_natural_order(names):
     book = read_manuscript(folder(dict.fromkeys(names, "She left.")))
     assert [chapter.file for chapter in book.chapters] == [Path("book", name) for name in names]
+
+
+def test_files_without_numbers_are_placed_by_their_headings():
+    files = {"Thaw.md": "# Prologue", "Salt.md": "%%x%%\n# Chapter One", "Ice.md": "# 2. Ice"}
+    book = read_manuscript(folder({name: f"{text}\n\nGo." for name, text in files.items()}))
+    assert [chapter.file.name for chapter in book.chapters] == list(files)
+
+
+@pytest.mark.parametrize("adrift", ["Interlude.md", "ideas.txt", "old/1.md"])
+def test_a_file_with_no_place_in_the_order_is_refused_by_name(adrift):
+    with pytest.raises(InputError, match=f"where in book to read {adrift.split('/')[0]}:"):
+        read_manuscript(folder(dict.fromkeys(["1.md", "2.md", adrift], "Go.")))
 
 
 def test_a_folder_reports_the_files_that_are_no_chapters():
@@ -174,7 +282,7 @@ LOCK = '<encryption><CipherReference URI="O/text/p%201.xhtml"/></encryption>'
         (lambda: saved("a.txt", b""), "is empty"),
         (lambda: saved("a.md", b" \n\n---\n"), "is empty"),
         (lambda: saved("a.docx", b""), "is empty"),
-        (lambda: docx(para("")), "is empty"),
+        (lambda: docx(para(""), others={"word/footnotes.xml": "<a/>"}), "is empty"),
         (lambda: saved("a.txt", bytes(range(256))), "is a binary file"),
         (lambda: saved("a.pdf", b"%PDF-1.7"), "is a PDF"),
         (lambda: saved("a.rtf", b"{\\rtf1 Go.}"), "is an RTF file"),
@@ -182,6 +290,7 @@ LOCK = '<encryption><CipherReference URI="O/text/p%201.xhtml"/></encryption>'
         (lambda: saved("a.docx", b"Go."), "is not a .docx file"),
         (lambda: zipped("a.docx", {"a.xml": "<a/>"}), "is not a .docx file"),
         (lambda: zipped("a.epub", {"a.xml": "<a/>"}), "has no META-INF/container.xml"),
+        (lambda: docx(para("Go."), "<w:altChunk/>"), "another document inside"),
         (lambda: docx("<w:p>"), "is damaged"),
         (lambda: docx(para("Go."), method=ZIP_BZIP2), "a method that the format forbids"),
         (lambda: docx(para("&a;"), prolog='<!DOCTYPE d [<!ENTITY a "b">]>'), "XML entities"),

@@ -46,6 +46,12 @@ def test_each_value_that_is_ingested_has_its_quote_and_chapters_are_counted(read
     assert world.state()["clock:story"]["chapter"] == 2
 
 
+def test_ingest_reports_a_note_and_neither_command_reads_it(read, world):
+    assert read("lint", f"It rained. %% {GIFT} %%").json["changes"] == []
+    done = read("ingest", f"It rained. %% {GIFT} %%")
+    assert (done.json["changes"], "left out: a comment" in done.err) == (0, True)
+
+
 def test_a_dry_run_shows_the_split_with_no_model(cli, world):
     Path("book.txt").write_text("Chapter 1\n\nOne two.\n\nChapter 2\n\nThree.\n")
     chapters = cli("ingest", "tale.db", "book.txt", "--dry-run", "--json").json["chapters"]

@@ -38,6 +38,10 @@ def totals(reading):
     [
         ("Three coins, then twenty-one more, and 3 again.", ["3", "21"]),
         ("It cost $1,200.50, or 2 million.", ["1200.50", "2000000"]),
+        ("Two thousand three hundred and six, or a hundred.", ["2306", "100"]),
+        ("Between one hundred and twelve hundred.", ["100", "1200"]),
+        ("Minus four, then three point two five.", ["-4", "3.25"]),
+        ("The one-eyed man came twenty-first, and often.", []),
         ("It fell to -4.", ["-4"]),
         ("On 2024-03-05 at 10:30, the 3rd of them bought an A4 pad for 1.200,50.", []),
         ("Er zahlte 1.200 Euro.", []),
