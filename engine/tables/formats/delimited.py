@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice
+from statistics import mode
 from typing import IO
 
 from canonlog.compiler.documents import MAX_TEXT
@@ -14,10 +15,14 @@ from canonlog.compiler.values import show
 from canonlog.engine.errors import InputError
 from canonlog.engine.tables.cells import clean
 from canonlog.engine.tables.formats.layout import SAMPLED_ROWS, rows_of
+from canonlog.engine.tables.formats.quoting import quotes_cells
 from canonlog.engine.tables.options import TableOptions
 from canonlog.engine.tables.table import Row, Sheet
 
 _DELIMITERS = "\t;,|"
+# Files with these often quote nothing.
+_RARE_IN_TEXT = "\t|"
+_DIALECTS = [*((d, '"') for d in _DELIMITERS), *((d, None) for d in _RARE_IN_TEXT)]
 _DECLARED = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 _FENCE = re.compile(r"```\w*\s*")
 # A spreadsheet would run text that starts so. An apostrophe in front makes it text.
@@ -34,7 +39,10 @@ def read(text: IO[str], sheet: Sheet, options: TableOptions) -> Sheet:
         sample[0] = "\n"
     given = options.delimiter or (declared[1] if declared else None)
     sheet.delimiter = _checked(given) if given else _likeliest_delimiter(sample)
-    sheet.rows = rows_of(sheet, _grid(chain(sample, text), sheet), options)
+    is_quoted = sheet.delimiter not in _RARE_IN_TEXT or _is_quoted(text, sample, sheet.delimiter)
+    text.seek(0)
+    lines = chain(sample, islice(text, len(sample), None))
+    sheet.rows = rows_of(sheet, _grid(lines, sheet, is_quoted=is_quoted), options)
     return sheet
 
 
@@ -58,10 +66,10 @@ def _checked(delimiter: str) -> str:
 def _likeliest_delimiter(lines: list[str]) -> str:
     """The one that cuts the most rows into one number of cells."""
     best, best_score = ",", (0, 0)
-    for delimiter in _DELIMITERS:
+    for delimiter, quote in _DIALECTS:
         widths: Counter[int] = Counter()
         with suppress(csv.Error):
-            rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+            rows = csv.reader(lines, delimiter=delimiter, quotechar=quote, skipinitialspace=True)
             widths.update(len(row) for row in rows if "".join(row).strip())
         score = max(((n, width) for width, n in widths.items() if width > 1), default=(0, 0))
         if score > best_score and (delimiter == "," or score[0] > widths[1] // 4):
@@ -69,9 +77,17 @@ def _likeliest_delimiter(lines: list[str]) -> str:
     return best
 
 
-def _grid(lines: Iterable[str], sheet: Sheet) -> Iterator[Row]:
-    delimiter = sheet.delimiter or ","
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+def _is_quoted(text: IO[str], sample: list[str], delimiter: str) -> bool:
+    width = mode([line.count(delimiter) + 1 for line in sample if delimiter in line] or [2])
+    text.seek(0)
+    return quotes_cells(text, delimiter, width)
+
+
+def _grid(lines: Iterable[str], sheet: Sheet, *, is_quoted: bool) -> Iterator[Row]:
+    delimiter, quote = sheet.delimiter or ",", '"' if is_quoted else None
+    reader = csv.reader(
+        lines, delimiter=delimiter, quotechar=quote, skipinitialspace=True, strict=True
+    )
     number = 1
     try:
         for written in reader:

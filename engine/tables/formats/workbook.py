@@ -23,6 +23,7 @@ from openpyxl.utils.cell import range_boundaries
 from canonlog.engine.errors import InputError
 from canonlog.engine.tables.cells import Cell, clean, number_cell
 from canonlog.engine.tables.formats.layout import rows_of
+from canonlog.engine.tables.formats.strict import transitional
 from canonlog.engine.tables.options import TableOptions
 from canonlog.engine.tables.table import Row, Sheet
 
@@ -43,6 +44,7 @@ def read(stream: IO[bytes], sheet: Sheet, options: TableOptions) -> Iterator[She
     """A hidden sheet is read only if it is named. Formulas give the values saved with them."""
     with _reporting(sheet.file):
         _require_modest_size(stream, sheet.file)
+        stream = transitional(stream)
         values, formulas = (
             openpyxl.load_workbook(stream, read_only=True, data_only=data_only, keep_links=False)
             for data_only in (True, False)
@@ -122,8 +124,9 @@ def _grid(sheet: Sheet, page: Any, formulas: Any) -> Iterator[Row]:
     above: list[Cell] = []
     for number, row in rows:
         with _reporting(sheet.label):
-            cells = list(map(_cell, row))
-        if any(c.value is None and c is not EMPTY_CELL and c.data_type == "n" for c in row):
+            filled = {c.column - 1: _cell(c) for c in row if c.value is not None}
+        cells = [filled.get(place, "") for place in range(max(filled, default=-1) + 1)]
+        if any(c.value is None and c.data_type == "n" for c in row):
             twin = next(cells for n, cells in formula_rows if n == number)
             _require_calculated(sheet, row, twin)
         for place in merges.get(number, ()):
@@ -134,15 +137,17 @@ def _grid(sheet: Sheet, page: Any, formulas: Any) -> Iterator[Row]:
 
 
 def _numbered(page: Any, sheet: Sheet) -> Iterator[tuple[int, Sequence[Any]]]:
+    """The rows and cells that the file has, without the gaps up to a stray formatted cell."""
     page.reset_dimensions()  # Some programs state a smaller size than they write.
-    rows = page.iter_rows()
-    for number in range(1, MAX_ROWS + 2):
+    rows = ((n, row) for n, row in enumerate(page.iter_rows(), start=1) if row or n > MAX_ROWS)
+    while True:
         with _reporting(sheet.label):
-            row = next(rows, None)
-        if row is None:
+            number, row = next(rows, (0, ()))
+        if not number:
             return
-        yield number, row
-    raise InputError(f"{sheet.label} has more rows than a sheet can")
+        if number > MAX_ROWS:
+            raise InputError(f"{sheet.label} has more rows than a sheet can")
+        yield number, [cell for cell in row if cell is not EMPTY_CELL]
 
 
 def _merged_down(page: Any) -> dict[int, list[int]]:
@@ -174,8 +179,8 @@ def _require_calculated(sheet: Sheet, row: Sequence[Any], formulas: Sequence[Any
 
 def _cell(cell: Any) -> Cell:
     value = cell.value
-    if value is None or isinstance(value, str):
-        return clean(_ESCAPED.sub(lambda found: chr(int(found[1], 16)), value or ""))
+    if isinstance(value, str):
+        return clean(_ESCAPED.sub(lambda found: chr(int(found[1], 16)), value))
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, int | float):

@@ -1,8 +1,12 @@
 """A file as people save it gives the same world as a clean one, or an error that says why not."""
 
+import csv
+import io
 import json
+import re
 import zipfile
 from datetime import datetime
+from unittest.mock import Mock
 
 import openpyxl
 import pytest
@@ -11,6 +15,7 @@ from hypothesis import strategies as st
 
 from canonlog.engine.errors import InputError
 from canonlog.engine.log import worlds
+from canonlog.engine.tables.formats import workbook as xlsx
 from canonlog.engine.tables.importing import ImportOptions, import_tables, infer
 
 CLEAN = """\
@@ -288,3 +293,53 @@ def test_a_damaged_workbook_gives_a_result_or_a_diagnostic(tmp_path):
 
     attempt()
     assert outcomes == {True, False}
+
+
+@pytest.mark.parametrize("delimiter", ["\t", "|"])
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ['"Halt, he cried', "Nobody moved, not once.", 'The pipe is 3"'],
+        ['"Halt," he cried.', "Nobody moved."],
+        ['"Halt."', "Nobody moved."],
+        ["Nobody moved.", '"Halt, he cried'],
+    ],
+)
+def test_a_file_that_quotes_nothing_keeps_its_quotation_marks(shop, texts, delimiter):
+    rows = [("id", "text"), *((f"r{n}", text) for n, text in enumerate(texts))]
+    assert shop.load("".join(delimiter.join(row) + "\n" for row in rows)).status == 0
+    assert shop.column("text") == texts
+
+
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+def test_a_tsv_file_that_quotes_is_unwrapped(shop, quoting):
+    texts = ['"Halt," he cried.', "two\nlines", "a\ttab", "plain", '"Halt."']
+    writer = csv.writer(text := io.StringIO(), delimiter="\t", quoting=quoting)
+    writer.writerows([("id", "text"), *((f"r{n}", each) for n, each in enumerate(texts))])
+    assert shop.load(text.getvalue()).status == 0
+    assert shop.column("text") == texts
+
+
+def test_a_strict_workbook_is_read_like_any_other(shop, cli):
+    book = workbook(Items=[["id", "day", "n"], ["a", datetime(2024, 3, 25), 1.5]])
+    book.iso_dates = True
+    book.save("usual.xlsx")
+    usual = rb"http://schemas.openxmlformats.org/(spreadsheetml|officeDocument)/2006/"
+    with zipfile.ZipFile("usual.xlsx") as old, zipfile.ZipFile("items.xlsx", "w") as new:
+        for name in old.namelist():
+            new.writestr(name, re.sub(usual, rb"http://purl.oclc.org/ooxml/\1/", old.read(name)))
+    assert cli("import", "w.db", "items.xlsx").status == 0
+    assert shop.state() == {"item:a": {"day": "2024-03-25", "n": "1.5"}}
+
+
+def test_the_gap_before_a_stray_formatted_cell_costs_no_work(shop, cli, monkeypatch):
+    book = workbook(Items=[["id", "n"], ["a", 1]])
+    for stray in ("XFD2", "B50000"):
+        book["Items"][stray].number_format = "0.00"
+    book.save("items.xlsx")
+    spies = {name: Mock(wraps=getattr(xlsx, name)) for name in ("_reporting", "_cell")}
+    for name, spy in spies.items():
+        monkeypatch.setattr(xlsx, name, spy)
+    assert cli("import", "w.db", "items.xlsx").status == 0
+    assert shop.state() == {"item:a": {"n": 1}}
+    assert all(0 < spy.call_count < 20 for spy in spies.values())
