@@ -20,7 +20,7 @@ from canonlog.compiler.effect import Change, Effect
 from canonlog.compiler.fields import NUMERIC, Resolve
 from canonlog.compiler.names import Resolver
 from canonlog.compiler.state import Empty, Layer, State, all_entities
-from canonlog.compiler.values import Value, nfc, same, show
+from canonlog.compiler.values import Value, is_number, nfc, same, show
 from canonlog.compiler.verdict import Verdict, admitted
 
 
@@ -85,6 +85,8 @@ def _refitted(
                 field = new.schema.require_field(entity_id, name)
                 # A decimal is stored as text, which no other kind of number would take.
                 was = old.schema.field(entity_id, name) if field.kind in NUMERIC else None
+                if field.kind == "text" and is_number(value):
+                    value = show(value)
                 stored = field.store(was.load(value) if was else value, resolve)
                 if not field.derived and not same(stored, entity.get(name)):
                     yield (entity_id, name), stored

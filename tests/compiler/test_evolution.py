@@ -119,6 +119,7 @@ def test_a_faulty_edit_is_a_mistake_in_the_file():
         ("decimal", "1.50", "float", 1.5),
         ("decimal", "2.0", "int", 2),
         ("decimal", "1.50", "text", "1.50"),
+        ("int", 17, "text", "17"),
         ("text", "1", "ref", "a:1"),
     ],
 )
