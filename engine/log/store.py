@@ -17,7 +17,14 @@ _RETRIES = 2
 
 T = TypeVar("T")
 NoteKind: TypeAlias = Literal[
-    "rejections", "model_calls", "switches", "progress", "revisions", "unfinished", "steps"
+    "rejections",
+    "model_calls",
+    "switches",
+    "progress",
+    "revisions",
+    "unfinished",
+    "steps",
+    "imports",
 ]
 NOTE_KINDS: tuple[NoteKind, ...] = get_args(NoteKind)
 

@@ -14,11 +14,13 @@ from canonlog.compiler.values import Entity, members
 from canonlog.engine.errors import InputError
 from canonlog.engine.log.loader import Loader
 from canonlog.engine.tables.directory import Directory
+from canonlog.engine.tables.past import Past
 from canonlog.engine.tables.plan import Plan
 from canonlog.engine.tables.reading import Progress
 from canonlog.engine.tables.report import Causes
-from canonlog.engine.tables.rows import Request, requests
+from canonlog.engine.tables.rows import Request, Rows
 from canonlog.engine.tables.table import CELLS_PER_PAGE
+from canonlog.engine.tables.updates import CLASH
 
 # The number of a row, and the position of its table.
 Place: TypeAlias = tuple[int, int]
@@ -27,7 +29,15 @@ _SAMPLED = 20
 
 
 class Attempt:
-    def __init__(self, loader: Loader, plans: Sequence[Plan], aliases: Mapping[str, str]) -> None:
+    def __init__(
+        self,
+        loader: Loader,
+        plans: Sequence[Plan],
+        aliases: Mapping[str, str],
+        past: Past,
+        *,
+        overwrite: bool,
+    ) -> None:
         self.causes = Causes()
         self.reasons: dict[Place, str] = {}
         self.created = self.changed = 0
@@ -35,6 +45,10 @@ class Attempt:
         self._loader = loader
         self._plans = plans
         self._directory = Directory(plans, loader.writer.view.state, aliases)
+        self._tables = [
+            Rows(plans, position, self._directory, past, overwrite=overwrite)
+            for position in range(len(plans))
+        ]
         self._rows: dict[str, Entity] = {}
         self._sources: defaultdict[str, dict[str, int]] = defaultdict(dict)
 
@@ -48,7 +62,7 @@ class Attempt:
             )
             for page in plan.target.table.pages():
                 state = self._loader.writer.view.state
-                for request in requests(self._plans, position, page, self._directory, state):
+                for request in self._tables[position].requests(page, state):
                     if request.flaws:
                         self._refuse_flawed(request, position)
                     elif (request.number, position) in barred:
@@ -82,6 +96,9 @@ class Attempt:
                 self.causes.add(self._located(found, place))
         return barred
 
+    def remarks(self) -> list[Diagnostic]:
+        return [remark for rows in self._tables for remark in rows.updater.remarks()]
+
     def refuse(self, found: Diagnostic, place: Place, value: str | None = None) -> None:
         self.causes.add(self._located(found, place), value)
         earlier = self.reasons.get(place)
@@ -90,6 +107,9 @@ class Attempt:
     def _refuse_flawed(self, request: Request, position: int) -> None:
         for fault, field, value in request.flaws:
             found = fault.at((), object=request.id, field=field)
+            if fault.code == CLASH and request.id and field:
+                state = self._loader.writer.view.state
+                found = replace(found, set_by=state.set_by(request.id, field))
             self.refuse(found, (request.number, position), value)
 
     def _located(self, found: Diagnostic, place: Place | None) -> Diagnostic:

@@ -6,14 +6,22 @@ from typing import NamedTuple, TypeAlias
 from canonlog.compiler.values import nfc
 
 
-class Fraction(NamedTuple):
+class Figure(NamedTuple):
     """A number that its file stores as one, so that its point is surely a decimal point."""
+
+    text: str
+    # The currency in which a workbook shows it.
+    unit: str = ""
+
+
+class Array(NamedTuple):
+    """A list that its file stores as one, written as JSON."""
 
     text: str
 
 
 # "" is blank. None is a key that a JSON record lacks, and says nothing either way.
-Cell: TypeAlias = str | Fraction | None
+Cell: TypeAlias = str | Figure | Array | None
 
 SPREADSHEET_ERRORS = (
     "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!",
@@ -26,7 +34,11 @@ _EDGES = re.compile(r"[\s\0\ufeff\u200b]*")
 
 
 def text_of(cell: Cell) -> str:
-    return cell.text if isinstance(cell, Fraction) else cell or ""
+    return cell.text if isinstance(cell, tuple) else cell or ""
+
+
+def as_shown(cell: Cell) -> str:
+    return cell.unit + cell.text if isinstance(cell, Figure) else text_of(cell)
 
 
 def means_no_value(text: str) -> bool:
@@ -42,5 +54,5 @@ def clean(text: str) -> str:
     return nfc(re.sub("\r\n?", "\n", text[start : len(text) - end]).replace("\xa0", " "))
 
 
-def number_cell(text: str) -> Cell:
-    return Fraction(text) if "." in text else text
+def number_cell(text: str, unit: str = "") -> Cell:
+    return Figure(text, unit) if unit or "." in text else text

@@ -17,8 +17,11 @@ from canonlog.engine.tables.headers import squashed
 from canonlog.engine.tables.plan import Plan
 from canonlog.engine.tables.table import Page
 from canonlog.engine.tables.targets import id_of
+from canonlog.engine.tables.twins import Twins
 from canonlog.engine.tables.values.dates import read_date
-from canonlog.engine.tables.values.readers import OfValue, members_of, null_help
+from canonlog.engine.tables.values.lists import members_of
+from canonlog.engine.tables.values.losses import Loss, damage
+from canonlog.engine.tables.values.readers import OfValue, null_help
 
 _MAX_SUGGESTIONS = 50
 _MAX_CANDIDATES = 2000
@@ -45,6 +48,10 @@ class Directory:
         self.aliases: dict[str, str] = {}
         for position, plan in enumerate(plans):
             self._enter(position, plan, state)
+        # The faults of keys that a spreadsheet seems to have rewritten.
+        self.doubts: dict[str, Fault] = {}
+        for position, plan in enumerate(plans):
+            self._check_keys(position, plan, state)
         self.aliases = {old: self._aliased(new, state) for old, new in aliases.items()}
 
     def ids(self, plan: Plan, page: Page) -> list[str | None]:
@@ -53,6 +60,9 @@ class Directory:
         entity_type, known_as = plan.target.type, self._known_as
         ids = (id_of(entity_type, *key) if all(key) else "" for key in zip(*parts, strict=True))
         return [known_as.get(entity_id, entity_id) or None for entity_id in ids]
+
+    def known_as(self, entity_id: str) -> str:
+        return self._known_as.get(entity_id, entity_id)
 
     def place(self, entity_id: str) -> tuple[int, int] | None:
         """The number of the entity's first row, and the position of that row's table."""
@@ -93,6 +103,37 @@ class Directory:
                 f"{show(target.key_headers[0])}, matches no {target.type} that the world has"
             )
 
+    def _check_keys(self, position: int, plan: Plan, state: State) -> None:
+        """A new key may be an old one in another spelling. In an export's own row it surely is."""
+        target, prefix = plan.target, f"{plan.target.type}:"
+        is_alone = [each.target.type for each in self._plans].count(target.type) == 1
+        has_peers = target.type not in self.new_types or not is_alone
+        may_be_damaged = any(target.table.profiles[column].may_be_damaged for column in target.key)
+        if target.is_key_coerced or not (has_peers or may_be_damaged):
+            return
+        twins = Twins(
+            lambda: chain(state.ids(prefix), (i for i in self._places if i.startswith(prefix)))
+        )
+        for page in target.table.pages():
+            for row, entity_id in enumerate(self.ids(plan, page)):
+                if entity_id is None or state.entity(entity_id) is not None:
+                    continue
+                # A table that has both spellings means two things by them.
+                others = sorted(
+                    i for i in twins.of(entity_id) if (self.place(i) or (0, -1))[1] != position
+                )
+                if (
+                    len(others) == 1
+                    and target.stamp is not None
+                    and page.columns[target.stamp][row]
+                ):
+                    self._known_as[entity_id] = others[0]
+                elif doubt := _doubt([page.columns[column][row] for column in target.key], others):
+                    self.doubts[entity_id] = doubt
+        for written, meant in self._known_as.items():
+            if written in self._places:
+                self._places.setdefault(meant, self._places.pop(written))
+
     def _namesake(self, entity_id: str, state: State) -> str:
         """A row that is keyed by a name is about the entity that already has that name."""
         if state.entity(entity_id) is None:
@@ -110,8 +151,11 @@ class Directory:
 
     def _keyed(self, text: str, types: tuple[str, ...], state: State) -> list[str]:
         options = [id_of(name, text) for name in types] or [text]
-        known = (self._known_as.get(option, option) for option in options)
-        return [i for i in known if i in self._places or state.entity(i) is not None]
+        return [
+            i
+            for i in map(self.known_as, options)
+            if i in self._places or state.entity(i) is not None
+        ]
 
     def _named(self, text: str, types: tuple[str, ...], state: State) -> list[str]:
         given = (new for old, new in self.aliases.items() if fold(old) == fold(text))
@@ -157,6 +201,13 @@ class Directory:
             meant = bare(spellings[near])
             help = f"did you mean {show(meant)}? If so, add --alias {show(f'{text}={meant}')}"
         return self._helps.setdefault((text, types), help)
+
+
+def _doubt(key: Sequence[Cell], twins: Sequence[str]) -> Fault | None:
+    if twins:
+        problem = f"may be another spelling of the key of {twins[0]}, and would double it"
+        return Loss("/".join(map(text_of, key)), problem, "write the key as it is there")
+    return next(filter(None, (damage(text_of(cell)) for cell in key)), None)
 
 
 def _of_types(ids: Iterable[str], types: tuple[str, ...]) -> list[str]:

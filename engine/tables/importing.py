@@ -18,9 +18,12 @@ from canonlog.engine.log.ledger import Ledger
 from canonlog.engine.tables import inference
 from canonlog.engine.tables.attempt import Attempt, Place
 from canonlog.engine.tables.cells import clean
+from canonlog.engine.tables.currencies import mixed_currencies
 from canonlog.engine.tables.domain_text import domain_text
 from canonlog.engine.tables.options import TableOptions
+from canonlog.engine.tables.past import Past
 from canonlog.engine.tables.plan import plan_for
+from canonlog.engine.tables.precedents import Precedents
 from canonlog.engine.tables.reading import Progress, no_progress, read_tables
 from canonlog.engine.tables.rejects import write_rejects
 from canonlog.engine.tables.report import ImportReport, TableSummary
@@ -38,6 +41,8 @@ class ImportOptions(TableOptions):
     ignore_extra: bool = False
     extend: bool = False
     allow_violations: bool = False
+    # Take a cell's value even where it clashes with a later event.
+    overwrite: bool = False
     rejects: str | os.PathLike[str] | None = None
     force: bool = False
     dry_run: bool = False
@@ -66,8 +71,9 @@ def import_tables(
     ledger: Ledger, paths: Sequence[Path], options: ImportOptions, progress: Progress = no_progress
 ) -> ImportReport:
     with _reading(paths, options, progress) as tables:
+        precedents = Precedents.read(ledger)
         with ledger.view() as (_, domain, state):
-            targets = targets_of(tables, options, list(domain.schema.types))
+            targets = targets_of(tables, options, list(domain.schema.types), precedents.keys)
             extended, doubts = None, []
             if options.extend and domain.schema.types:
                 guesses = inference.guess_fields(targets, domain.schema, state)
@@ -76,7 +82,7 @@ def import_tables(
                 if document != domain.document:
                     extended, doubts = load_domain(document)[0], list(inference.doubts(guesses))
         remarks = [*_remarks(tables), *doubts]
-        report = _Import(ledger, targets, options, extended, remarks).run(progress)
+        report = _Import(ledger, targets, options, extended, remarks, precedents).run(progress)
     if not report.ok and not options.dry_run:
         with ledger.writer() as writer:
             writer.reject(None, options.by, report.diagnostics)
@@ -91,7 +97,7 @@ def import_as_new_world(
     progress: Progress = no_progress,
 ) -> ImportReport:
     with _reading(paths, options, progress) as tables:
-        inferred, targets = _inferred(tables, options), targets_of(tables, options, ())
+        inferred, targets = _inferred(tables, options), targets_of(tables, options)
         with suppress(_NotKept), worlds.creating(place) as store:
             ledger = Ledger(store)
             ledger.start(inferred.document, options.by)
@@ -108,6 +114,7 @@ class _Import:
     options: ImportOptions
     extended: Domain | None
     remarks: Sequence[Diagnostic]
+    precedents: Precedents = field(default_factory=Precedents)
     barred: dict[Place, Diagnostic] = field(default_factory=dict)
 
     def run(self, progress: Progress) -> ImportReport:
@@ -124,17 +131,20 @@ class _Import:
             options.by, allow_violations=options.allow_violations, domain=self.extended
         )
         with loading as loader:
-            start, domain, _ = loader.writer.view
+            start, domain, state = loader.writer.view
             plans = [
                 plan_for(target, domain.schema, ignore_extra=options.ignore_extra)
                 for target in self.targets
             ]
             found = [remark for plan in plans for remark in plan.remarks]
+            found += mixed_currencies(plans, self.precedents.currencies, state)
             if not passes(found):
                 loader.abandon()
                 return self._report(found)
             aliases = {clean(old): clean(new) for old, new in options.aliases.items()}
-            attempt = Attempt(loader, plans, aliases)
+            attempt = Attempt(
+                loader, plans, aliases, Past(self.ledger), overwrite=options.overwrite
+            )
             attempt.load(self.barred, progress)
             if barred := attempt.settle(sets_aside=options.rejects is not None):
                 self.barred |= barred
@@ -143,12 +153,13 @@ class _Import:
             causes: Sequence[Diagnostic] = attempt.causes.commonest_first()
             if options.rejects is not None and loader.is_sound:
                 causes = admitted(causes, tuple(cause.code for cause in causes))
-            report = self._report([*found, *causes], attempt)
+            report = self._report([*found, *causes, *attempt.remarks()], attempt)
             if not report.ok or options.dry_run:
                 loader.abandon()
                 return report
             if options.rejects is not None:
                 write_rejects(Path(options.rejects), self.targets, attempt.reasons, options.force)
+            self.precedents.record(self.ledger, plans)
             end = loader.writer.head.seq
         return replace(report, seq=end if end > start or self.extended else None)
 
@@ -172,7 +183,7 @@ class _Import:
 
 
 def _inferred(tables: Sequence[Table], options: TableOptions) -> Inferred:
-    targets = targets_of(tables, options, ())
+    targets = targets_of(tables, options)
     if not any(target.table.size for target in targets):
         labels = ", ".join(table.sheet.label for table in tables)
         raise InputError(f"{labels} has no rows from which to infer a domain")

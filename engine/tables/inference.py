@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from canonlog.compiler.diagnostics import Diagnostic
-from canonlog.compiler.fields import NUMERIC, Field
+from canonlog.compiler.fields import NUMERIC, Field, Kind
 from canonlog.compiler.index import fold
 from canonlog.compiler.schema import COMMON_FIELDS, Schema
 from canonlog.compiler.state import Empty, State
@@ -27,6 +27,10 @@ from canonlog.engine.tables.values.readers import NULL_HELP
 
 # The share of a column's values that must be keys of a type, with and without a telling header.
 _WITH_HEADER, _WITHOUT = 0.5, 0.9
+_WIDER: dict[frozenset[str], Kind] = {
+    frozenset(("int", "decimal")): "decimal",
+    frozenset(("date", "datetime")): "datetime",
+}
 
 
 @dataclass(frozen=True)
@@ -138,15 +142,16 @@ def _merged(earlier: Guess | None, later: Guess) -> Guess:
         return earlier
     if a.kind == b.kind == "enum":
         return replace(earlier, field=replace(a, values=tuple(sorted({*a.values, *b.values}))))
-    are_numbers = {a.kind, b.kind} == {"int", "decimal"}
+    kind = _WIDER.get(frozenset((a.kind, b.kind)), "text")
+    is_list = a.is_many or b.is_many
     return replace(
-        earlier, field=Field(a.name, "decimal" if are_numbers else "text", nullable=True)
+        earlier, field=Field(a.name, kind, is_many=is_list, is_ordered=is_list, nullable=True)
     )
 
 
 def _spec(field: Field) -> dict[str, Any]:
     spec: dict[str, Any] = (
-        {"type": "set", "of": field.kind} if field.is_many else {"type": field.kind}
+        {"type": field.collection, "of": field.kind} if field.is_many else {"type": field.kind}
     )
     if field.targets:
         spec["to"] = field.targets[0]

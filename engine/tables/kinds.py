@@ -9,10 +9,9 @@ from canonlog.engine.tables.cells import means_no_value
 from canonlog.engine.tables.headers import snake_case, squashed
 from canonlog.engine.tables.notation import ColumnNotation
 from canonlog.engine.tables.targets import Target
-from canonlog.engine.tables.values.dates import read_date
-from canonlog.engine.tables.values.numbers import PERCENT
+from canonlog.engine.tables.values.dates import has_time, read_date
+from canonlog.engine.tables.values.lists import json_list
 from canonlog.engine.tables.values.profile import Profile
-from canonlog.engine.tables.values.readers import json_list
 
 MAX_ENUM_VALUES = 12
 
@@ -38,10 +37,10 @@ def plain_field(target: Target, column: int, name: str) -> Field:
     profile = target.table.profiles[column]
     notation = ColumnNotation(target.table, column, target.options)
     if column in target.key:
-        is_day = profile.as_dates.is_perfect and not profile.dates.with_time
+        is_day = profile.as_dates.is_perfect and not profile.dates.has_times
         return Field(name, "date" if is_day and len(target.key) > 1 else "text")
-    if profile.sample and all(json_list(text) is not None for text in profile.sample):
-        return Field(name, "text", is_many=True, nullable=True)
+    if _holds_lists(profile) and not notation.is_coerced:
+        return Field(name, profile.lists.kind, is_many=True, is_ordered=True, nullable=True)
     return Field(name, _kind(name, profile, notation), nullable=True)
 
 
@@ -66,15 +65,24 @@ def _kind(name: str, profile: Profile, notation: ColumnNotation) -> Kind:
     words = set(map(str.lower, _said(profile)))
     if words == {"yes", "no"} or (words and words <= {"true", "false"}):
         return "bool"
-    if _holds_dates(name, profile, notation.given_date_format()):
-        return "date"
+    if _holds_dates(name, profile, date_format := notation.given_date_format()):
+        has_times = profile.dates.has_times or any(has_time(t, date_format) for t in _said(profile))
+        if not has_times or notation.is_coerced:
+            return "date"
+        return "text" if profile.dates.has_unclear_times else "datetime"
     numbers = profile.numbers
-    if not profile.as_numbers.is_perfect or numbers.has_codes or is_code(name):
+    are_codes = (numbers.has_codes or is_code(name)) and not notation.is_coerced
+    if not profile.as_numbers.is_perfect or are_codes or profile.has_arrays:
         return "text"
-    is_money = _MONEY.search(name) or numbers.units.keys() - {"", PERCENT}
+    is_money = _MONEY.search(name) or numbers.currencies
     mark = notation.decimal_mark()
     may_be_fraction = numbers.ambiguous and (mark is None or mark in numbers.ambiguous)
     return "decimal" if is_money or numbers.has_fractions or may_be_fraction else "int"
+
+
+def _holds_lists(profile: Profile) -> bool:
+    are_lists = [json_list(text) is not None for text in profile.sample]
+    return profile.has_arrays or all(are_lists or [False])
 
 
 def _holds_dates(name: str, profile: Profile, date_format: str | None) -> bool:

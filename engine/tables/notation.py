@@ -1,21 +1,20 @@
 """Settle how a column writes its numbers and dates, or say that only the user can."""
 
-import re
-from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
 from canonlog.compiler.diagnostics import Diagnostic, Severity
-from canonlog.compiler.fields import NUMERIC, Field
+from canonlog.compiler.fields import NUMERIC, TIMES, Field
 from canonlog.compiler.values import show
 from canonlog.engine.errors import InputError
 from canonlog.engine.tables.headers import squashed
 from canonlog.engine.tables.options import TableOptions
+from canonlog.engine.tables.stamps import STAMP_HEADER
 from canonlog.engine.tables.table import Table
 from canonlog.engine.tables.values.dates import checked_format, readings
 from canonlog.engine.tables.values.numbers import COMMA, PERCENT, POINT
 from canonlog.engine.tables.values.readers import Notation
 
-_ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d\d")
 _MARKS = {".": POINT, "point": POINT, ",": COMMA, "comma": COMMA}
 
 
@@ -26,26 +25,21 @@ class ColumnNotation:
         self._options = options
         self._header = table.headers[column]
         self._profile = table.profiles[column]
+        self.is_coerced = options.coerces(self._header)
 
     def settle(self, field: Field) -> tuple[Notation, list[Diagnostic]]:
+        notation = Notation(is_coerced=self.is_coerced)
         if field.kind in NUMERIC:
-            mark = self.decimal_mark()
-            return Notation(mark), [*self._number_remarks(field, mark), *self._blank_remarks()]
-        if field.kind == "date":
+            mark = self.decimal_mark(is_whole=field.kind == "int")
+            remarks = [*self._number_remarks(mark), *self._blank_remarks()]
+            return replace(notation, decimal_mark=mark), remarks
+        if field.kind in TIMES:
             given = self.given_date_format()
             remarks = [*self._date_remarks(is_given=bool(given)), *self._blank_remarks()]
-            return Notation(date_format=given or self._evident_order()), remarks
-        if field.kind == "text" and (error := self._profile.error):
-            help = f"--null {show(error)} reads it as no value"
-            return Notation(), [self.remark("assumed", error, "is kept as text", help)]
-        return Notation(), list(self.rounding_remarks()) if field.kind == "text" else []
+            return replace(notation, date_format=given or self._evident_order()), remarks
+        return notation, []
 
-    def rounding_remarks(self) -> Iterator[Diagnostic]:
-        if cell := next(filter(_ROUNDED.fullmatch, self._profile.sample), None):
-            problem = "looks like a long code that a spreadsheet has rounded"
-            yield self.remark("assumed", cell, problem, "export the column again, as text")
-
-    def decimal_mark(self) -> str | None:
+    def decimal_mark(self, *, is_whole: bool = False) -> str | None:
         """The column's evidence, else that of its neighbours, else the custom of the format."""
         if given := self._options.decimal:
             if given not in _MARKS:
@@ -54,7 +48,9 @@ class ColumnNotation:
         if mark := self._evident_mark():
             return mark
         # Semicolons are what a spreadsheet writes where the comma is taken, but not only there.
-        return None if self._table.sheet.delimiter == ";" or self._profile.numbers.votes else POINT
+        if self._table.sheet.delimiter == ";" or self._profile.numbers.votes:
+            return None
+        return POINT if self._allows_point(is_whole=is_whole) else None
 
     def given_date_format(self) -> str | None:
         given = {}
@@ -66,31 +62,43 @@ class ColumnNotation:
     def _evident_mark(self) -> str | None:
         if self._profile.numbers.votes:
             return self._profile.numbers.mark
-        numeric = (p.numbers for p in self._table.profiles if p.as_numbers.is_perfect)
-        marks = Counter(survey.mark for survey in numeric if survey.mark and not survey.has_codes)
+        marks = self._marks_nearby()
         # A list such as "1,2" next door is too little to turn 1.234 into a thousand.
         is_telling = list(marks) == [POINT] or self._table.sheet.delimiter == ";"
         return next(iter(marks)) if len(marks) == 1 and is_telling else None
+
+    def _allows_point(self, *, is_whole: bool) -> bool:
+        """Whether 1.250 can only be a fraction here, or 1,250 only a whole number."""
+        numbers, sheet = self._profile.numbers, self._table.sheet
+        if not (cell := numbers.ambiguous):
+            return True
+        if COMMA in self._marks_nearby():
+            return False
+        # Commas separate cells where the point is the decimal mark, and JSON knows no other.
+        is_custom = sheet.delimiter == "," or (not sheet.delimiter and sheet.unit != "row")
+        if COMMA in cell:
+            is_english = cell.lstrip("-( ").startswith(("$", "£", "¥", "₹"))
+            return is_whole or is_english or (is_custom and numbers.looks_grouped)
+        if STAMP_HEADER in self._table.headers:
+            return True
+        return is_custom and not (is_whole or numbers.currencies or numbers.looks_grouped)
+
+    def _marks_nearby(self) -> set[str]:
+        numeric = (p.numbers for p in self._table.profiles if p.as_numbers.is_perfect)
+        return {survey.mark for survey in numeric if survey.mark and not survey.has_codes}
 
     def _evident_order(self) -> str | None:
         dates = self._profile.dates
         return next(iter(dates.orders), None) if dates.against or dates.ambiguous else None
 
-    def _number_remarks(self, field: Field, mark: str | None) -> Iterator[Diagnostic]:
+    def _number_remarks(self, mark: str | None) -> Iterator[Diagnostic]:
         numbers = self._profile.numbers
-        if cell := numbers.ambiguous:
+        if mark is None and (cell := numbers.ambiguous):
+            problem = "may have a decimal mark or a thousands separator"
             help = "say which is the decimal mark: --decimal . or --decimal ,"
-            is_guess = not (self._options.decimal or self._evident_mark())
-            numeric = (p.numbers for p in self._table.profiles if p.as_numbers.is_perfect)
-            has_comma_neighbour = any(survey.mark == COMMA for survey in numeric)
-            is_suspect = has_comma_neighbour or (field.kind == "int" and POINT in cell)
-            if mark is None or (is_guess and is_suspect):
-                problem = "may have a decimal mark or a thousands separator"
-                yield self.remark("ambiguous-number", cell, problem, help, "error")
-            elif is_guess and COMMA in cell and field.kind != "int":
-                yield self.remark("assumed", cell, "is read as thousands", help)
+            yield self.remark("ambiguous-number", cell, problem, help, "error")
         units = [cell for unit, cell in numbers.units.items() if unit or PERCENT in numbers.units]
-        if len(units) > 1:
+        if len(units) > 1 and not self.is_coerced:
             problem = f"and {show(units[0])} are in different units"
             help = "convert them to one, or make the field text"
             yield self.remark("ambiguous-number", units[1], problem, help, "error")
@@ -105,12 +113,10 @@ class ColumnNotation:
         if not is_given and not dates.orders:
             problem = f"and {show(dates.against['mdy'])} have day and month in different orders"
             yield self.remark("ambiguous-date", dates.against["dmy"], problem, help, "error")
-        if dates.with_time:
-            help = "a field of type text would keep it"
-            yield self.remark("assumed", dates.with_time, "loses its time of day", help)
-        if dates.far_ahead:
-            help = "years 00 to 68 are read as 2000 to 2068: write all four digits"
-            yield self.remark("assumed", dates.far_ahead, "is read as in this century", help)
+        if dates.far_ahead and not self.is_coerced:
+            problem = "may be in the last century or in this one"
+            help = f"write all four digits, or for this century say --coerce {show(self._header)}"
+            yield self.remark("ambiguous-date", dates.far_ahead, problem, help, "error")
 
     def _blank_remarks(self) -> Iterator[Diagnostic]:
         if cell := self._profile.no_value_mark:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from canonlog.compiler.diagnostics import Invalid
 from canonlog.compiler.documents import plain
 from canonlog.engine.errors import InputError
+from canonlog.engine.tables.headers import squashed
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,16 +22,23 @@ class TableOptions:
     date_formats: Sequence[str] = ()
     decimal: str | None = None
     nulls: Sequence[str] = ()
+    # Columns that may lose what their fields cannot hold, such as the zeros of 007.
+    coerced: Sequence[str] = ()
+    # No row is one of totals, whatever its arithmetic.
+    no_totals: bool = False
     delimiter: str | None = None
     encoding: str | None = None
     header: int | None = None
 
     def __post_init__(self) -> None:
         """A lone string would be taken letter by letter."""
-        for name in ("types", "keys", "sheets", "date_formats", "nulls"):
+        for name in ("types", "keys", "sheets", "date_formats", "nulls", "coerced"):
             if isinstance(given := getattr(self, name), str):
                 object.__setattr__(self, name, (given,))
         try:
             plain([value for value in vars(self).values() if not isinstance(value, os.PathLike)])
         except Invalid as invalid:
             raise InputError(f"an option cannot be used: {invalid}") from None
+
+    def coerces(self, header: str) -> bool:
+        return squashed(header) in map(squashed, self.coerced)

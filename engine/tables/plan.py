@@ -43,14 +43,14 @@ def plan_for(target: Target, schema: Schema, *, ignore_extra: bool) -> Plan:
     }
     for column, name in target.names.items():
         if found := matches[column]:
-            _assign(plan, column, found)
+            # Like a formula's column, that of a derived field is worked out afresh.
+            if not found.derived:
+                _assign(plan, column, found)
         elif squashed(name) == "id" and column not in target.key:
             plan.id_column = None if ignore_extra else column
         elif column not in target.key and table.profiles[column].filled:
             free = [each for each, f in (declared or {}).items() if f not in matches.values()]
             _report_extra(plan, name, free, is_ignored=ignore_extra)
-    for column in (column for column in target.key if column not in plan.fields):
-        plan.remarks += ColumnNotation(table, column, target.options).rounding_remarks()
     for column, found in plan.fields.items():
         plan.notations[column], remarks = ColumnNotation(table, column, target.options).settle(
             found
@@ -98,8 +98,8 @@ def _open(target: Target, column: int) -> Field | None:
     if name is None or squashed(target.names[column]) == "id":
         return None
     found = COMMON_FIELDS.get(name) or plain_field(target, column, name)
-    # A decimal is stored as a string, which an open domain would take for text.
-    return replace(found, kind="float") if found.kind == "decimal" else found
+    # An open domain has sets and no lists, and would take a stored decimal for text.
+    return replace(found, kind="float" if found.kind == "decimal" else found.kind, is_ordered=False)
 
 
 def _assign(plan: Plan, column: int, found: Field) -> None:

@@ -15,7 +15,9 @@ from canonlog.engine.files.decoding import WESTERN, decoded
 from canonlog.engine.tables.formats import delimited, records
 from canonlog.engine.tables.headers import squashed, type_name
 from canonlog.engine.tables.options import TableOptions
+from canonlog.engine.tables.stamps import STAMP_HEADER
 from canonlog.engine.tables.table import Sheet, Table
+from canonlog.engine.tables.totals import IS_TOTAL, total_rows
 
 # Called with how many rows are done, and of how many once that is known.
 Progress: TypeAlias = Callable[[int, int | None], None]
@@ -116,6 +118,11 @@ class _Reader:
             self._progress(self._rows, None)
         if not table.headers and not sheet.is_one_of_many:
             raise InputError(f"{sheet.label} is empty: it holds no table")
+        # Programs write records, and exports, without totals.
+        is_grid = sheet.delimiter or sheet.unit == "row"
+        may_have_totals = is_grid and STAMP_HEADER not in table.headers
+        if may_have_totals and (totals := total_rows(table, self._options)):
+            table.flag(dict.fromkeys(totals, IS_TOTAL))
         return table
 
     def _those_with_data(self, tables: list[Table], file: str) -> list[Table]:

@@ -6,7 +6,6 @@ from pathlib import Path
 from canonlog.engine.files.output import new_file
 from canonlog.engine.tables.attempt import Place
 from canonlog.engine.tables.cells import text_of
-from canonlog.engine.tables.table import Row, Table
 from canonlog.engine.tables.targets import REJECTION_HEADERS, Target
 from canonlog.engine.tables.writing import Output, format_of, write_tables
 
@@ -22,7 +21,7 @@ def write_rejects(
 
     def rows() -> Iterator[list[object]]:
         for position, table in tables.items():
-            for number, cells, _ in _all_rows(table):
+            for number, cells, _ in (row for page in table.pages() for row in page.rows()):
                 if reason := reasons.get((number, position)):
                     texts = list(map(text_of, cells))
                     source = f"{table.sheet.label}, {table.sheet.unit} {number}"
@@ -37,9 +36,3 @@ def write_rejects(
     subject = f"the rows set aside from {', '.join(sources)}"
     with new_file(path, force=force, subject=subject, reserve=bool(reasons)) as stream:
         write_tables(stream, format_of(path, None), outputs, ";" if is_semicolon else ",")
-
-
-def _all_rows(table: Table) -> Iterator[Row]:
-    for page in table.pages():
-        sound = map(Row, page.numbers, zip(*page.columns, strict=True))
-        yield from sorted([*sound, *page.flawed], key=lambda row: row.number)

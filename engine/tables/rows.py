@@ -1,20 +1,26 @@
 """From a page of cells to what each of its rows asks of the world."""
 
 from collections.abc import Iterator, Sequence
+from itertools import starmap
 from typing import NamedTuple
 
 from canonlog.compiler.diagnostics import Fault
-from canonlog.compiler.fields import Field
 from canonlog.compiler.ids import bare
 from canonlog.compiler.state import State
-from canonlog.compiler.values import Entity, Value, members, show
-from canonlog.engine.tables.cells import Cell, clean, text_of
+from canonlog.compiler.values import Entity, Value, show
+from canonlog.engine.tables.cells import Cell, text_of
 from canonlog.engine.tables.directory import Directory
+from canonlog.engine.tables.past import Past
 from canonlog.engine.tables.plan import Plan
-from canonlog.engine.tables.spelling import spelled
+from canonlog.engine.tables.stamps import read_stamp
 from canonlog.engine.tables.table import Page
 from canonlog.engine.tables.targets import id_of
+from canonlog.engine.tables.totals import IS_TOTAL
+from canonlog.engine.tables.updates import Entry, Updater
+from canonlog.engine.tables.values.losses import Loss
 from canonlog.engine.tables.values.readers import OfValue, reader_for
+
+_KEY_HELP = "if another column, or several, tell the rows apart, name them with --key"
 
 
 class Flaw(NamedTuple):
@@ -33,104 +39,135 @@ class Request(NamedTuple):
     flaws: Sequence[Flaw] = ()
 
 
-def requests(
-    plans: Sequence[Plan], position: int, page: Page, directory: Directory, state: State
-) -> Iterator[Request]:
-    plan = plans[position]
-    for number, _, flaw in page.flawed:
-        help = "mend the row, or set it aside with --rejects FILE"
-        yield Request(number, None, None, [Flaw(Fault("bad-row", flaw or "", help))])
-    flaws: dict[int, list[Flaw]] = {}
-    columns = [_values(plan, c, page, directory, state, flaws) for c in plan.fields]
-    names = [field.name for field in plan.fields.values()]
-    is_first_of_type = plan.target.type in directory.new_types
-    rows = zip(page.numbers, directory.ids(plan, page), *columns, strict=True)
-    for row, (number, entity_id, *values) in enumerate(rows):
-        if not entity_id or directory.place(entity_id) != (number, position):
-            yield Request(number, entity_id, None, [_key_flaw(plans, plan, entity_id, directory)])
-        elif flaw_list := flaws.get(row) or _id_flaws(plan, page, row, entity_id):
-            yield Request(number, entity_id, None, flaw_list)
-        elif is_first_of_type or (old := state.entity(entity_id)) is None:
-            given = {k: v for k, v in zip(names, values, strict=True) if v is not None}
-            yield Request(number, entity_id, given)
-        else:
-            yield Request(number, entity_id, dict(_news(plan, page, row, values, old)) or None)
+class Rows:
+    """The rows of the table at `position`."""
 
+    def __init__(
+        self,
+        plans: Sequence[Plan],
+        position: int,
+        directory: Directory,
+        past: Past,
+        *,
+        overwrite: bool,
+    ) -> None:
+        self._plans, self._position, self._plan = plans, position, plans[position]
+        self._directory = directory
+        self._past = past
+        self.updater = Updater(self._plan, past, overwrite=overwrite)
 
-def _values(
-    plan: Plan,
-    column: int,
-    page: Page,
-    directory: Directory,
-    state: State,
-    flaws: dict[int, list[Flaw]],
-) -> list[Value]:
-    """Each distinct cell is read once. The flaws are added to, by the index of their row."""
-    field, cells = plan.fields[column], page.columns[column]
-    if field.kind == "text" and not field.is_many:
-        return [(cell if type(cell) is str else text_of(cell)) or None for cell in cells]
-    read = reader_for(
-        field,
-        plan.notations[column],
-        lambda cell: directory.resolve(text_of(cell), field.targets, state),
-    )
-    meanings: dict[Cell, Value] = {}
-    faulty: dict[Cell, Flaw] = {}
-    for cell in dict.fromkeys(filter(None, cells)):
-        try:
-            meanings[cell] = read(cell)
-        except Fault as fault:
-            header = plan.target.table.headers[column]
-            placed = Fault(fault.code, f"{fault.message} (column {show(header)})", fault.help)
-            faulty[cell] = Flaw(
-                placed, field.name, fault.message if isinstance(fault, OfValue) else None
+    def requests(self, page: Page, state: State) -> Iterator[Request]:
+        plan, directory = self._plan, self._directory
+        yield from (Request(row.number, None, None, [_bad_row(row.flaw)]) for row in page.flawed)
+        faults: dict[int, dict[str, Fault]] = {}
+        columns = [self._values(column, page, state, faults) for column in plan.fields]
+        names = [field.name for field in plan.fields.values()]
+        is_first_of_type = plan.target.type in directory.new_types
+        rows = zip(page.numbers, directory.ids(plan, page), *columns, strict=True)
+        for row, (number, entity_id, *values) in enumerate(rows):
+            if not entity_id:
+                blank = Fault("missing-key", f"the key ({self._key}) is blank", _KEY_HELP)
+                yield Request(number, None, None, [Flaw(blank)])
+            elif fault := self._key_fault(page, row, entity_id):
+                yield Request(number, entity_id, None, [Flaw(fault)])
+            else:
+                own, export = faults.get(row, {}), self._export(page, row)
+                entries = self._entries(page, row, values, own)
+                if not is_first_of_type and (entity := state.entity(entity_id)) is not None:
+                    news, own = self.updater.update(entity_id, entries, entity, export)
+                    yield self._request(number, entity_id, news or None, own)
+                elif export and self.updater.is_unedited(entries, export.entity(entity_id)):
+                    yield Request(number, entity_id, None)  # It has been deleted since.
+                else:
+                    given = {k: v for k, v in zip(names, values, strict=True) if v is not None}
+                    yield self._request(number, entity_id, given, own)
+
+    def _request(
+        self, number: int, entity_id: str, fields: Entity | None, faults: dict[str, Fault]
+    ) -> Request:
+        if not faults:
+            return Request(number, entity_id, fields)
+        return Request(number, entity_id, None, list(starmap(self._flaw, faults.items())))
+
+    def _values(
+        self, column: int, page: Page, state: State, faults: dict[int, dict[str, Fault]]
+    ) -> list[Value]:
+        """Each distinct cell is read once. The faults are added to, by row and field."""
+        plan = self._plan
+        field, cells = plan.fields[column], page.columns[column]
+        profile = plan.target.table.profiles[column]
+        is_plain = not (field.is_many or profile.has_arrays or profile.may_be_damaged)
+        if field.kind == "text" and is_plain:
+            return [(cell if type(cell) is str else text_of(cell)) or None for cell in cells]
+        read = reader_for(
+            field,
+            plan.notations[column],
+            lambda cell: self._directory.resolve(text_of(cell), field.targets, state),
+        )
+        meanings: dict[Cell, Value] = {}
+        faulty: dict[Cell, Fault] = {}
+        for cell in dict.fromkeys(filter(None, cells)):
+            try:
+                meanings[cell] = read(cell)
+            except Fault as fault:
+                faulty[cell] = fault
+        for row, each in enumerate(cells if faulty else ()):
+            if each in faulty:
+                faults.setdefault(row, {})[field.name] = faulty[each]
+        return list(map(meanings.get, cells))
+
+    def _entries(
+        self, page: Page, row: int, values: list[Value], faults: dict[str, Fault]
+    ) -> Iterator[Entry]:
+        for (column, field), value in zip(self._plan.fields.items(), values, strict=True):
+            yield Entry(field, page.columns[column][row], value, faults.get(field.name))
+
+    def _export(self, page: Page, row: int) -> State | None:
+        """The state from which the row was exported, if it was."""
+        if (column := self._plan.target.stamp) is None:
+            return None
+        # A row that was added has no stamp, and goes by that of the others.
+        cells = (page.columns[column][row], *self._plan.target.table.profiles[column].sample)
+        stamp = next(filter(None, map(read_stamp, cells)), None)
+        return stamp and self._past.exported_at(stamp)
+
+    def _flaw(self, name: str, fault: Fault) -> Flaw:
+        [column] = (column for column, field in self._plan.fields.items() if field.name == name)
+        placed = _in_column(fault, self._plan.target.table.headers[column])
+        return Flaw(placed, name, fault.message if isinstance(fault, OfValue) else None)
+
+    def _key_fault(self, page: Page, row: int, entity_id: str) -> Fault | None:
+        plan, first = self._plan, self._directory.place(entity_id)
+        if doubt := self._directory.doubts.get(entity_id):
+            return _in_column(doubt, plan.target.key_headers[0])
+        if first and first != (page.numbers[row], self._position):
+            sheet = self._plans[first[1]].target.table.sheet
+            other = "" if first[1] == self._position else f" of {sheet.label}"
+            key = f"{show(bare(entity_id))} ({self._key})"
+            message = f"the key {key} repeats that of {sheet.unit} {first[0]}{other}"
+            return Fault("duplicate-id", message, _KEY_HELP)
+        written = "" if plan.id_column is None else text_of(page.columns[plan.id_column][row])
+        if written and self._directory.known_as(id_of(plan.target.type, written)) != entity_id:
+            message = (
+                f"the column id says {show(written)}, but the key says {show(bare(entity_id))}"
             )
-    for row, each in enumerate(cells if faulty else ()):
-        if each in faulty:
-            flaws.setdefault(row, []).append(faulty[each])
-    return list(map(meanings.get, cells))
+            return Fault("unknown-field", message, "use --key id, --map id=FIELD or --ignore-extra")
+        return None
+
+    @property
+    def _key(self) -> str:
+        return ", ".join(self._plan.target.key_headers)
 
 
-def _key_flaw(
-    plans: Sequence[Plan], plan: Plan, entity_id: str | None, directory: Directory
-) -> Flaw:
-    key = ", ".join(plan.target.key_headers)
-    help = "if another column, or several, tell the rows apart, name them with --key"
-    if not entity_id or not (first := directory.place(entity_id)):
-        return Flaw(Fault("missing-key", f"the key ({key}) is blank", help))
-    sheet = plans[first[1]].target.table.sheet
-    where = f"{sheet.unit} {first[0]}" + ("" if plans[first[1]] is plan else f" of {sheet.label}")
-    message = f"the key {show(bare(entity_id))} ({key}) repeats that of {where}"
-    return Flaw(Fault("duplicate-id", message, help))
+def _bad_row(flaw: str | None) -> Flaw:
+    if flaw == IS_TOTAL:
+        help = "delete it, or set it aside with --rejects FILE; if it is data, say --no-totals"
+        return Flaw(Fault("bad-row", flaw, help))
+    return Flaw(Fault("bad-row", flaw or "", "mend the row, or set it aside with --rejects FILE"))
 
 
-def _id_flaws(plan: Plan, page: Page, row: int, entity_id: str) -> list[Flaw]:
-    written = "" if plan.id_column is None else text_of(page.columns[plan.id_column][row])
-    if not written or id_of(plan.target.type, written) == entity_id:
-        return []
-    message = f"the column id says {show(written)}, but the key says {show(bare(entity_id))}"
-    help = "use --key id, --map id=FIELD or --ignore-extra"
-    return [Flaw(Fault("unknown-field", message, help))]
-
-
-def _news(
-    plan: Plan, page: Page, row: int, values: list[Value], old: Entity
-) -> Iterator[tuple[str, Value]]:
-    """The fields in which a row may differ from its entity. The compiler has the last word."""
-    for (column, field), value in zip(plan.fields.items(), values, strict=True):
-        had, cell = old.get(field.name), page.columns[column][row]
-        if cell is None or (value == had and type(value) is type(had) is not list):
-            continue
-        # An export cannot show padding, nor tell "7" from 7 in an open domain.
-        if (plan.is_open or field.kind == "text") and clean(spelled(had)) == text_of(cell):
-            continue
-        if value is not None:
-            yield field.name, value
-        elif members(had) and not field.same(had, field.default):
-            yield field.name, _blank(field)
-
-
-def _blank(field: Field) -> Value:
-    if field.is_many:
-        return []
-    return None if field.nullable else field.default
+def _in_column(fault: Fault, header: str) -> Fault:
+    help = fault.help
+    if isinstance(fault, Loss):
+        help = f"{help}; or accept this with --coerce {show(header)}"
+    return Fault(fault.code, f"{fault.message} (column {show(header)})", help)

@@ -158,11 +158,11 @@ def read_value(text: str, field: Field, state: State) -> Value:
         return keyed[0] if len(keyed) == 1 else Resolver(state)(text, field.targets)
 
     try:
-        value = reader_for(field, Notation(POINT), resolve)(text)
+        value = reader_for(field, Notation(POINT, is_coerced=True), resolve)(text)
     except Fault as fault:
         if field.kind in ("ref", "enum"):
             raise
-        help = "write it YYYY-MM-DD" if field.kind == "date" else None
+        help = "write it YYYY-MM-DD" if field.kind in TIMES else None
         raise Fault(fault.code, fault.message, help) from None
     if value is None:
         raise Fault("wrong-type", f"{show(text)} is not a value of {field.name}")

@@ -1,14 +1,15 @@
 """A table that has been read once, and can be gone through again without being held in memory."""
 
+import os
 import pickle
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import IO, Literal, NamedTuple, TypeAlias
 
 from canonlog.compiler.diagnostics import Diagnostic
 from canonlog.engine.errors import InputError
-from canonlog.engine.tables.cells import Cell
+from canonlog.engine.tables.cells import Cell, as_shown
 from canonlog.engine.tables.values.profile import Profile
 
 MAX_COLUMNS = 2000
@@ -52,6 +53,10 @@ class Page(NamedTuple):
     columns: list[Column]
     flawed: list[Row]
 
+    def rows(self) -> list[Row]:
+        sound = map(Row, self.numbers, zip(*self.columns, strict=True))
+        return sorted([*sound, *self.flawed], key=lambda row: row.number)
+
 
 class Table:
     def __init__(self, sheet: Sheet, spool: IO[bytes], nulls: Sequence[str] = ()) -> None:
@@ -78,19 +83,29 @@ class Table:
         yield self._keep(rows)
 
     def pages(self) -> Iterator[Page]:
-        for offset in self._offsets:
+        return self._pages_at(self._offsets)
+
+    def flag(self, flaws: Mapping[int, str]) -> None:
+        """Gives rows a flaw, by their numbers, and takes their cells out of the profiles."""
+        pages = self._pages_at(self._offsets)
+        self.profiles, self.size, self._offsets = [], 0, []
+        for page in pages:
+            self._keep([row._replace(flaw=flaws.get(row.number, row.flaw)) for row in page.rows()])
+
+    def number_of(self, column: int, shown: str) -> int | None:
+        """The first row whose cell shows this."""
+        for page in self.pages():
+            if shown in (cells := list(map(as_shown, page.columns[column]))):
+                return page.numbers[cells.index(shown)]
+        return None
+
+    def _pages_at(self, offsets: list[int]) -> Iterator[Page]:
+        for offset in offsets:
             self._spool.seek(offset)
             page: Page = pickle.load(self._spool)
             lacking = len(self.headers) - len(page.columns)
             page.columns.extend([[None] * len(page.numbers)] * lacking)
             yield page
-
-    def number_of(self, column: int, cell: Cell) -> int | None:
-        """The first row that holds `cell`."""
-        for page in self.pages():
-            if cell in page.columns[column]:
-                return page.numbers[page.columns[column].index(cell)]
-        return None
 
     def _keep(self, rows: list[Row]) -> int:
         if len(self.headers) > MAX_COLUMNS:
@@ -103,7 +118,7 @@ class Table:
         for profile, cells in zip(self.profiles, columns, strict=False):
             profile.take(cells)
         page = Page([row.number for row in sound], columns, [row for row in rows if row.flaw])
-        self._offsets.append(self._spool.tell())
+        self._offsets.append(self._spool.seek(0, os.SEEK_END))
         pickle.dump(page, self._spool, pickle.HIGHEST_PROTOCOL)
         self.size += len(rows)
         return len(rows)

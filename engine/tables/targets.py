@@ -1,9 +1,10 @@
 """Decide what a table is of: its type, its key, and the name that each column goes by."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
+from types import MappingProxyType
 from urllib.parse import quote
 
 from canonlog.compiler.diagnostics import suggest
@@ -12,12 +13,15 @@ from canonlog.compiler.values import nfc, show
 from canonlog.engine.errors import InputError
 from canonlog.engine.tables.headers import snake_case, squashed, type_name
 from canonlog.engine.tables.options import TableOptions
+from canonlog.engine.tables.stamps import STAMP_HEADER
 from canonlog.engine.tables.table import Table
 
 # The columns that a file of rejected rows adds, and that are passed over when it comes back.
 REJECTION_HEADERS = ("rejected_from", "rejected_because")
 
 _SAYS_NOTHING = re.compile("data|export|records|report|results|rows", re.IGNORECASE)
+# As pandas and R head the numbers of rows.
+_UNNAMED = re.compile(r"column \d+|Unnamed: \d+|index")
 _NOT_IN_AN_ID = re.compile(r"[*?\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
 
@@ -26,21 +30,30 @@ class Target:
     table: Table
     type: str
     key: tuple[int, ...]
-    # Nothing but its place made the first column the key.
+    # Nothing but its place made the first column the key, so its rows may change no entity.
     is_key_a_guess: bool
     # Of each column that is not left out, the header, or what the user renamed it to.
     names: dict[int, str]
     options: TableOptions
+    # The column that says which event an export shows.
+    stamp: int | None
 
     @property
     def key_headers(self) -> list[str]:
         return [self.table.headers[column] for column in self.key]
 
+    @property
+    def is_key_coerced(self) -> bool:
+        return any(map(self.options.coerces, self.key_headers))
+
 
 def targets_of(
-    tables: Sequence[Table], options: TableOptions, known: Sequence[str]
+    tables: Sequence[Table],
+    options: TableOptions,
+    known: Sequence[str] = (),
+    named_keys: Mapping[str, Sequence[str]] = MappingProxyType({}),
 ) -> list[Target]:
-    """`known` are the types that the domain has."""
+    """`known` are the types that the domain has, and `named_keys` theirs in earlier imports."""
     types = _one_each(options.types, tables, "--type")
     keys = _one_each(options.keys, tables, "--key")
     targets = []
@@ -48,10 +61,13 @@ def targets_of(
         if table.headers:
             is_alone = sum(other.sheet.file == table.sheet.file for other in tables) == 1
             name = _type(table, given_type, known, is_alone=is_alone)
-            key = _given_key(table, given_key) if given_key else _evident_key(table, name)
+            earlier = named_keys.get(name, ())
+            key = _given_key(table, given_key) if given_key else _evident_key(table, name, earlier)
             names = _names(table, name, options)
-            guess = min((c for c in names if table.profiles[c].filled), default=0)
-            targets.append(Target(table, name, key or (guess,), not key, names, options))
+            stamp = next((column for column in names if names[column] == STAMP_HEADER), None)
+            names = {column: each for column, each in names.items() if column != stamp}
+            chosen = key or (_guessed_key(table, names),)
+            targets.append(Target(table, name, chosen, not key, names, options, stamp))
     _require_columns(options, targets)
     return targets
 
@@ -106,15 +122,41 @@ def _given_key(table: Table, written: str) -> tuple[int, ...]:
     return tuple(key)
 
 
-def _evident_key(table: Table, entity_type: str) -> tuple[int, ...]:
+def _evident_key(table: Table, entity_type: str, earlier: Sequence[str]) -> tuple[int, ...]:
     """Told from the headers alone, so that every copy of a file gets the same."""
-    for name in ("id", f"{entity_type}_id", entity_type):
-        if (column := _column(table, name)) is not None:
-            return (column,)
     # playlist_track has the key playlist_id, track_id.
-    parts = [_column(table, f"{word}_id") for word in entity_type.split("_")]
-    found = tuple(column for column in parts if column is not None)
-    return found if len(found) == len(parts) else ()
+    parts = [f"{word}_id" for word in entity_type.split("_")]
+    for names in (["id"], earlier, [f"{entity_type}_id"], [entity_type], parts):
+        if key := _columns(table, names):
+            return key
+    own = ("key", *(f"{entity_type}_{word}" for word in ("key", "code", "no", "number")))
+    return (0,) if squashed(table.headers[0]) in map(squashed, own) else ()
+
+
+def _guessed_key(table: Table, names: Mapping[int, str]) -> int:
+    """The first column but a count of the rows, if it holds what could name them."""
+    filled = [column for column in names if table.profiles[column].filled]
+    named = [
+        c
+        for c in filled
+        if not (_UNNAMED.fullmatch(table.headers[c]) and table.profiles[c].as_numbers.is_perfect)
+    ]
+    first = min(named or filled, default=0)
+    profile = table.profiles[first]
+    are_amounts = profile.numbers.has_fractions or profile.numbers.currencies
+    if profile.as_dates.is_perfect or (profile.as_numbers.is_perfect and are_amounts):
+        raise InputError(
+            f"name the key of {table.sheet.label} with --key COL[,COL], or add a column id: its "
+            f"first column, {show(table.headers[first])}, holds "
+            f"{'dates' if profile.as_dates.is_perfect else 'amounts'}, which two rows may share"
+        )
+    return first
+
+
+def _columns(table: Table, names: Sequence[str]) -> tuple[int, ...]:
+    """All of them, or none."""
+    found = tuple(column for name in names if (column := _column(table, name)) is not None)
+    return found if len(found) == len(names) else ()
 
 
 def _column(table: Table, name: str) -> int | None:
@@ -147,7 +189,7 @@ def _renamed(table: Table, entity_type: str, written: str) -> int | None:
 def _require_columns(options: TableOptions, targets: list[Target]) -> None:
     """A misspelt column in an option would otherwise be passed over in silence."""
     dated = [written.rpartition("=")[0] for written in options.date_formats]
-    for written in (*options.columns, *filter(None, dated)):
+    for written in (*options.columns, *options.coerced, *filter(None, dated)):
         if all(_renamed(t.table, t.type, written) is None for t in targets):
             help = suggest(written, dict.fromkeys(h for t in targets for h in t.table.headers))
             raise InputError(f"no table has a column {show(written)}: {help}")

@@ -1,8 +1,6 @@
 """Write tables to a file, in the format that its name asks for."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from datetime import date
-from decimal import Decimal
 from itertools import chain, count
 from pathlib import Path
 from typing import IO, Any, NamedTuple, TypeVar
@@ -43,7 +41,7 @@ def write_tables(
         records.write_lines(stream, chain.from_iterable(map(_records, tables.values())))
     else:
         [table] = tables.values()
-        delimited.write(stream, _grid(table, _as_text), "\t" if file_format == "tsv" else delimiter)
+        delimited.write(stream, _grid(table, spelled), "\t" if file_format == "tsv" else delimiter)
 
 
 def _grid(table: Output, convert: Callable[[object], T]) -> Iterator[list[T]]:
@@ -54,12 +52,6 @@ def _records(table: Output) -> Iterator[dict[str, Any]]:
     for row in table.rows:
         headers = chain(table.headers, (f"column {n}" for n in count(len(table.headers) + 1)))
         yield dict(zip(headers, row, strict=False))
-
-
-def _as_text(value: object) -> str:
-    if isinstance(value, Decimal):
-        return f"{value:f}"
-    return value.isoformat() if isinstance(value, date) else spelled(value)
 
 
 def _for_sheet(value: object) -> object:

@@ -52,6 +52,18 @@ _Nulls = Annotated[
     list[str] | None,
     Option("--null", metavar="TEXT", help="Read this as no value.", rich_help_panel=_READING),
 ]
+_Coerced = Annotated[
+    list[str] | None,
+    Option(
+        "--coerce",
+        metavar="COL",
+        help="Let it lose what its field cannot hold, such as the zeros of 007.",
+        rich_help_panel=_READING,
+    ),
+]
+_NoTotals = Annotated[
+    bool, Option("--no-totals", help="No row is one of totals.", rich_help_panel=_READING)
+]
 _Decimal = Annotated[
     str | None, Option(metavar=".|,", help="The decimal mark.", rich_help_panel=_READING)
 ]
@@ -92,6 +104,9 @@ def import_(
         bool, Option("--extend", help="Add the types, fields and enum values that are lacking.")
     ] = False,
     allow_violations: options.AllowViolations = False,
+    overwrite: Annotated[
+        bool, Option("--overwrite", help="Take a cell even if it clashes with a later event.")
+    ] = False,
     rejects: Annotated[
         Path | None, Option(metavar="FILE", help="Set faulty rows aside here, and take the rest.")
     ] = None,
@@ -102,6 +117,8 @@ def import_(
     date_formats: _DateFormats = None,
     decimal: _Decimal = None,
     nulls: _Nulls = None,
+    coerced: _Coerced = None,
+    no_totals: _NoTotals = False,
     delimiter: _Delimiter = None,
     encoding: _Encoding = None,
     header: _Header = None,
@@ -118,6 +135,7 @@ def import_(
         ignore_extra=ignore_extra,
         extend=extend,
         allow_violations=allow_violations,
+        overwrite=overwrite,
         rejects=rejects,
         force=force,
         dry_run=dry_run,
@@ -125,6 +143,8 @@ def import_(
         date_formats=date_formats or (),
         decimal=decimal,
         nulls=nulls or (),
+        coerced=coerced or (),
+        no_totals=no_totals,
         delimiter=delimiter,
         encoding=encoding,
         header=header,
@@ -153,6 +173,8 @@ def infer(
     date_formats: _DateFormats = None,
     decimal: _Decimal = None,
     nulls: _Nulls = None,
+    coerced: _Coerced = None,
+    no_totals: _NoTotals = False,
     delimiter: _Delimiter = None,
     encoding: _Encoding = None,
     header: _Header = None,
@@ -169,6 +191,8 @@ def infer(
         date_formats=date_formats or (),
         decimal=decimal,
         nulls=nulls or (),
+        coerced=coerced or (),
+        no_totals=no_totals,
         delimiter=delimiter,
         encoding=encoding,
         header=header,

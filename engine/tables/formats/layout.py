@@ -1,7 +1,7 @@
 """Find the table in a grid of cells: its header, and the rows that do not belong to it."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from statistics import median_low
 
@@ -10,13 +10,13 @@ from canonlog.engine.errors import InputError
 from canonlog.engine.tables.cells import Cell, text_of
 from canonlog.engine.tables.headers import squashed
 from canonlog.engine.tables.options import TableOptions
+from canonlog.engine.tables.stamps import lacks_only_stamp
 from canonlog.engine.tables.table import Row, Sheet
 
 SAMPLED_ROWS = 200
 
 _FIGURE = re.compile(r"\W{0,3}\d[\d\W]*")
 _YEAR = re.compile(r"(19|20)\d\d")
-_TOTAL = re.compile(r"(grand |sub-? ?)?(totals?|sum)\W*", re.IGNORECASE)
 
 
 def rows_of(sheet: Sheet, grid: Iterable[Row], options: TableOptions) -> Iterator[Row]:
@@ -28,6 +28,7 @@ def rows_of(sheet: Sheet, grid: Iterable[Row], options: TableOptions) -> Iterato
     position = 0 if options.header else _header_position(sample, options)
     header, below = sample[position], sample[position + 1 :]
     if position:
+        _require_only_titles(sheet, header, sample[:position], options)
         first = show(next(map(text_of, filter(None, sample[0].cells))), 60)
         message = (
             f"{sheet.unit} {header.number} is the header; what is above it is left out: {first}"
@@ -38,7 +39,7 @@ def rows_of(sheet: Sheet, grid: Iterable[Row], options: TableOptions) -> Iterato
     names = list(map(text_of, header.cells[: _extent(header)]))
     sheet.headers = [name or f"column {place}" for place, name in enumerate(names, start=1)]
     length = _row_length(header, below) if sheet.delimiter else None
-    yield from _with_totals_flagged(_body(sheet, header, chain(below, grid), length))
+    yield from _body(sheet, header, chain(below, grid), length)
 
 
 def _header_position(sample: list[Row], options: TableOptions) -> int:
@@ -54,11 +55,12 @@ def _header_position(sample: list[Row], options: TableOptions) -> int:
     labels = {p: sum(map(_is_label, cells)) + (not cells[0]) for p, cells in wide.items()}
     enough = min(max(labels.values(), default=0), width)
     guess = next((position for position in wide if labels[position] >= enough), 0)
-    keys = [set(map(squashed, key.split(","))) for key in options.keys]
-    for position in (guess, *wide):
-        if any(key <= {squashed(text_of(c)) for c in sample[position].cells} for key in keys):
-            return position
-    return guess
+    return next((p for p in (guess, *wide) if _has_a_key(sample[p], options)), guess)
+
+
+def _has_a_key(row: Row, options: TableOptions) -> bool:
+    names = {squashed(text_of(cell)) for cell in row.cells}
+    return any(names.issuperset(map(squashed, key.split(","))) for key in options.keys)
 
 
 def _is_label(cell: Cell) -> bool:
@@ -79,6 +81,19 @@ def _require_labels(sheet: Sheet, header: Row) -> None:
             )
 
 
+def _require_only_titles(
+    sheet: Sheet, header: Row, above: list[Row], options: TableOptions
+) -> None:
+    """A row as full as the header may be the true one, with years or blanks among its names."""
+    width = sum(map(bool, header.cells))
+    rival = next((row for row in above if sum(map(bool, row.cells)) >= width > 2), None)
+    if rival and not _has_a_key(header, options):
+        raise InputError(
+            f"the header of {sheet.label} may be {sheet.unit} {rival.number} or {header.number}: "
+            "say which with --header N"
+        )
+
+
 def _row_length(header: Row, below: list[Row]) -> int:
     """Some programs end every row, but not the header, with one more separator."""
     longer = len(header.cells) + 1
@@ -95,6 +110,8 @@ def _body(sheet: Sheet, header: Row, rows: Iterable[Row], length: int | None) ->
             repeats.append(number)
         elif len(cells) == width:
             yield row
+        elif len(cells) == width - 1 and lacks_only_stamp(sheet.headers, cells):
+            yield Row(number, [*cells, ""])
         elif any(cells[width:]) or (length and not width <= len(cells) <= length):
             count = len(cells) if length else _extent(row)
             yield Row(number, cells, f"it has {count} cells, and the header has {width}")
@@ -102,19 +119,3 @@ def _body(sheet: Sheet, header: Row, rows: Iterable[Row], length: int | None) ->
             yield Row(number, [*cells[:width], *[""] * (width - len(cells))])
     if repeats:
         sheet.warn("skipped", "repeats of the header are left out", None, repeats[0])
-
-
-def _with_totals_flagged(rows: Iterator[Row]) -> Iterator[Row]:
-    """Only the last row is suspected of a bare "Total", since a customer may be called that."""
-    row = next(rows, None)
-    while row:
-        following = next(rows, None)
-        if _is_total(row.cells, is_last=following is None):
-            row = row._replace(flaw="it is a row of totals")
-        yield row
-        row = following
-
-
-def _is_total(cells: Sequence[Cell], *, is_last: bool) -> bool:
-    found = _TOTAL.fullmatch(text_of(next(filter(None, cells), "")))
-    return bool(found and (is_last or found[1])) and sum(map(_is_label, cells)) == 1

@@ -14,7 +14,7 @@ from canonlog.compiler.documents import MAX_DEPTH, MAX_TEXT, plain
 from canonlog.compiler.values import show
 from canonlog.engine.errors import InputError
 from canonlog.engine.files import json_text
-from canonlog.engine.tables.cells import Cell, clean, number_cell
+from canonlog.engine.tables.cells import Array, Cell, clean, number_cell
 from canonlog.engine.tables.table import MAX_COLUMNS, Row, Sheet
 
 # One document is parsed whole, unlike JSON Lines.
@@ -148,7 +148,10 @@ def _cell(value: Any) -> Cell:
         return number_cell(f"{value:f}" if abs(value.adjusted()) < 100 else str(value))
     if isinstance(value, float):  # NaN or infinity, as Python writes them.
         return str(value)
-    return "" if value is None or value == [] else json_text.dumps(plain(value)).decode()
+    if value is None or value == []:
+        return ""
+    text = json_text.dumps(plain(value)).decode()
+    return Array(text) if isinstance(value, list) else text
 
 
 def _record(pairs: Collection[tuple[str, Any]]) -> dict[str, Any]:

@@ -26,6 +26,7 @@ from canonlog.engine.tables.formats.layout import rows_of
 from canonlog.engine.tables.formats.strict import transitional
 from canonlog.engine.tables.options import TableOptions
 from canonlog.engine.tables.table import Row, Sheet
+from canonlog.engine.tables.values.numbers import currency_in
 
 MAX_ROWS = 1_048_576
 MAX_CELL_LENGTH = 32_767
@@ -37,6 +38,8 @@ _MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3}\d{1,7}:[A-Z]{1,3}\d{1,7})"')
 # XML cannot hold these characters, so Excel writes _x000D_ and the like.
 _ESCAPED = re.compile(r"_x(00[01][0-9A-F]|005F|FFF[EF])_")
 _TO_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-F]{4}_)")
+# [$€-407] holds a currency and a locale, and [Red] neither.
+_BRACKETS = re.compile(r"\[(?:\$([^-\]]*))?[^\]]*\]")
 _PADDED = re.compile(r"0{2,}(?:\\?-0+)*")
 
 
@@ -197,7 +200,7 @@ def _number(value: float, number_format: str) -> Cell:
         digits = iter(padded := text.zfill(number_format.count("0")))
         if len(padded) == number_format.count("0"):
             return re.sub("0", lambda _: next(digits), number_format.replace("\\", ""))
-    return number_cell(text)
+    return number_cell(text, currency_in(_BRACKETS.sub(r"\1 ", number_format)))
 
 
 def _written(page: Any, value: object) -> object:

@@ -9,6 +9,7 @@ from datetime import date, datetime, timedelta
 from functools import lru_cache
 from typing import NamedTuple
 
+from canonlog.compiler.times import as_datetime, stored_datetime
 from canonlog.compiler.values import show
 from canonlog.engine.errors import InputError
 
@@ -16,14 +17,17 @@ ORDERS = ("dmy", "mdy", "ymd")
 SERIAL = "excel"
 
 _MAX_LENGTH = 60
+_MIDNIGHT = "00:00"
+_SERIAL = re.compile(r"\d{1,6}([.,]\d+)?", re.ASCII)
 _PIVOT = 69  # As POSIX has it: 68 is 2068, and 69 is 1969.
 _MONTHS = (
     "january", "february", "march", "april", "may", "june",
     "july", "august", "september", "october", "november", "december",
 )  # fmt: skip
 _TIME = re.compile(
-    r"(?:t|,? +(?:at )?)(?P<clock>\d\d?(?::\d\d){1,2}(?:[.,]\d+)?)(?P<half>\s?[ap]\.?m\.?)?"
-    r" ?(?:z|[a-z]{3,4})? ?(?:[-+]\d\d(?::?\d\d)?)?$"
+    r"(?:t|,? +(?:at )?)(?P<hour>\d\d?)(?P<rest>(?::\d\d){1,2}(?:[.,]\d+)?|(?= ?[ap]\.?m))"
+    r"(?: ?(?P<half>[ap])\.?m\.?)? ?(?P<zone>z|[a-z]{3,4})? ?(?P<offset>[-+]\d\d?(?::?\d\d)?)?$",
+    re.ASCII,
 )
 _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
 _NUMERIC = re.compile(r"(\d{1,4})([-/.]) ?(\d\d?)\2 ?(\d{1,4})\.?", re.ASCII)
@@ -43,37 +47,71 @@ class Readings(NamedTuple):
     """What a cell means in each order in which it can be read; under "" if order plays no part."""
 
     by_order: dict[str, str]
-    has_time: bool = False
+    # As in ISO 8601. None for a time that names no one instant, such as 25:00 or 9:00 IST.
+    time: str | None = _MIDNIGHT
     has_short_year: bool = False
 
 
 @lru_cache(maxsize=20_000)
 def readings(text: str) -> Readings:
-    """A time and its zone are dropped: the date is the one that is written."""
     if len(text) > _MAX_LENGTH:
         return Readings({})
     text = _WEEKDAY.sub("", " ".join(text.lower().split()))
-    has_time = False
-    if time := _TIME.search(text):
-        text = text[: time.start()]
-        midnight = r"12[:0.]*\s?a.*" if time["half"] else r"[0:.,]*"
-        has_time = not re.fullmatch(midnight, time["clock"] + (time["half"] or ""))
-    options = _options(text)
+    time = _TIME.search(text)
+    options = _options(text[: time.start()] if time else text)
     found = {order: day for order, parts in options.items() if (day := _date(*parts))}
-    return Readings(found, has_time, any(len(options[order][0]) == 2 for order in found))
+    has_short_year = any(len(options[order][0]) == 2 for order in found)
+    return Readings(found, _time(time) if time else _MIDNIGHT, has_short_year)
 
 
 def read_date(text: str, date_format: str | None) -> str | None:
+    """The date that is written, whatever its time and zone."""
+    return _day_and_time(text, date_format)[0]
+
+
+def read_datetime(text: str, date_format: str | None) -> str | None:
+    """The instant, in its stored form. No time is midnight, and no zone is UTC."""
+    day, time = _day_and_time(text, date_format)
+    instant = as_datetime(f"{day}T{time}")
+    return stored_datetime(instant) if instant else None
+
+
+def has_time(text: str, date_format: str | None) -> bool:
+    """Whether a date has a time other than midnight."""
+    return _is_time_of_day(_day_and_time(text, date_format)[1])
+
+
+def _is_time_of_day(time: str | None) -> bool:
+    return time is None or not re.fullmatch(r"[0:.]+([-+].*)?", time)
+
+
+def _day_and_time(text: str, date_format: str | None) -> tuple[str | None, str | None]:
+    moment = None
     if date_format and "%" in date_format:
         with suppress(ValueError, re.error):
-            return datetime.strptime(text, date_format).date().isoformat()
-    if date_format == SERIAL and re.fullmatch(r"\d{1,6}([.,]\d+)?", text, re.ASCII):
-        days = int(re.split("[.,]", text)[0])
-        return (date(1899, 12, 30) + timedelta(days)).isoformat() if days > 60 else None
-    if re.fullmatch(r"(19|20)\d{6}", text, re.ASCII) and date_format in (None, "ymd"):
-        return _date(text[:4], text[4:6], text[6:])
-    found = readings(text).by_order
-    return found.get("") or found.get(date_format or "")
+            moment = datetime.strptime(text, date_format)
+    elif date_format == SERIAL and _SERIAL.fullmatch(text):
+        days = float(text.replace(",", "."))
+        if days >= 61:  # Spreadsheets disagree on the days before March 1900.
+            moment = datetime(1899, 12, 30) + timedelta(seconds=round(days * 86_400))
+    elif date_format in (None, "ymd") and re.fullmatch(r"(19|20)\d{6}", text, re.ASCII):
+        return _date(text[:4], text[4:6], text[6:]), _MIDNIGHT
+    if moment:
+        return moment.date().isoformat(), moment.timetz().isoformat()
+    found, time, _ = readings(text)
+    return found.get("") or found.get(date_format or ""), time
+
+
+def _time(found: re.Match[str]) -> str | None:
+    """A zone's letters are not enough: IST is in India, Ireland and Israel."""
+    hour, offset = int(found["hour"]), found["offset"] or ""
+    if found["zone"] not in (None, "z", "utc", "gmt") and not offset:
+        return None
+    if found["half"] and hour <= 12:
+        hour = hour % 12 + 12 * (found["half"] == "p")
+    offset = re.sub(r"^([-+])(\d(:?\d\d)?)$", r"\g<1>0\2", offset)
+    time = f"{hour:02}{found['rest'].replace(',', '.') or ':00'}{offset}"
+    return time if as_datetime(f"2000-01-01T{time}") else None
 
 
 def checked_format(written: str) -> str:
@@ -123,7 +161,8 @@ class DateSurvey:
     against: dict[str, str] = field(default_factory=dict)
     # A cell that is another date in another order.
     ambiguous: str | None = None
-    with_time: str | None = None
+    has_times: bool = False
+    has_unclear_times: bool = False
     # A cell whose two-digit year may well be of the last century.
     far_ahead: str | None = None
     _years: defaultdict[str, set[int]] = field(default_factory=lambda: defaultdict(set))
@@ -148,12 +187,12 @@ class DateSurvey:
         """Gives back those that are not dates."""
         others = []
         for text in texts:
-            found, has_time, has_short_year = readings(text)
+            found, time, has_short_year = readings(text)
             if not found:
                 others.append(text)
                 continue
-            if has_time:
-                self.with_time = self.with_time or text
+            self.has_times |= _is_time_of_day(time)
+            self.has_unclear_times |= time is None
             if has_short_year and "2040" <= next(iter(found.values())) < "2070":
                 self.far_ahead = self.far_ahead or text
             if "" not in found:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from decimal import Decimal
+from functools import lru_cache
 from itertools import filterfalse
 from typing import NamedTuple
 
@@ -16,9 +17,15 @@ WHOLE = re.compile(r"0|-?[1-9]\d{0,14}", re.ASCII)
 # Its point cannot be one between thousands.
 PLAIN_FRACTION = re.compile(r"-?(?:0|[1-9]\d{0,14})\.(?:\d\d?|\d{4,30})", re.ASCII)
 
+# As a number it would lose its zeros, its plus or its letter: 00123, +4722334455, 1E5.
+CODE = re.compile(r"0\d+|\+\d{7,}|\d+[eE]\d+", re.ASCII)
+# How a spreadsheet saves a whole number of twelve digits or more.
+ROUNDED = re.compile(r"\d([.,]\d{1,5})?E\+[12]\d", re.ASCII)
+
 _MAX_LENGTH = 100
 _CODES = "USD|EUR|GBP|JPY|CNY|CHF|CAD|AUD|NZD|INR|BRL|MXN|SEK|NOK|DKK|PLN|CZK|ZAR|kr|zł|Kč|円|元"
 _UNIT = rf"[A-Z]{{0,2}}\$|[¢-¥฿\u20a0-\u20cf]|{_CODES}"
+_CURRENCY = re.compile(rf"(?<![A-Za-z])(?:{_UNIT})(?![A-Za-z])")
 _DRESSED = re.compile(
     rf"(?P<sign>[-+]?) ?(?P<before>{_UNIT})? ?(?P<inner>-?)(?P<figure>[\d.,][\d.,' ]*?)"
     rf"(?:[eE](?P<exponent>[-+]?\d{{1,3}}))? ?(?P<after>{_UNIT}|%)? ?(?P<last>-?)",
@@ -68,6 +75,13 @@ def read_number(text: str, mark: str) -> Amount | None:
     return Amount(f"{number:f}", unit)
 
 
+@lru_cache(maxsize=1000)
+def currency_in(text: str) -> str:
+    """The currency that a header or a cell's format names, if any."""
+    found = _CURRENCY.search(text)
+    return found[0] if found else ""
+
+
 @dataclass
 class NumberSurvey:
     """What the cells of one column, taken together, say of how its numbers are written."""
@@ -76,6 +90,9 @@ class NumberSurvey:
     votes: Counter[str] = field(default_factory=Counter)
     # A cell such as 1,234, which the two marks read differently.
     ambiguous: str | None = None
+    # One of those ends in a zero, which a fraction has only where all cells have equal places.
+    has_round_group: bool = False
+    has_wholes: bool = False
     # A cell for each unit, "" being none.
     units: dict[str, str] = field(default_factory=dict)
     has_fractions: bool = False
@@ -88,11 +105,21 @@ class NumberSurvey:
         (first, most), (_, fewest) = Counter({POINT: 0, COMMA: 0, **self.votes}).most_common()
         return first if most > fewest else None
 
+    @property
+    def currencies(self) -> list[str]:
+        return [unit for unit in self.units if unit not in ("", PERCENT)]
+
+    @property
+    def looks_grouped(self) -> bool:
+        """As 3.400 does beside 980."""
+        return self.has_round_group and self.has_wholes
+
     def take(self, texts: Iterable[str]) -> list[str]:
         """Gives back those that are not numbers."""
         texts = list(texts)
         self.has_negatives = self.has_negatives or bool(re.search("[-(−]", "".join(texts)))
         fractional = list(filterfalse(WHOLE.fullmatch, texts))
+        self.has_wholes |= len(fractional) + texts.count("0") < len(texts)
         unusual = list(filterfalse(PLAIN_FRACTION.fullmatch, fractional))
         if len(unusual) < len(fractional):
             self.votes[POINT] += len(fractional) - len(unusual)
@@ -109,6 +136,7 @@ class NumberSurvey:
         amounts = set(readings.values())
         if len(amounts) > 1:
             self.ambiguous = self.ambiguous or text
+            self.has_round_group |= bool(re.search(r"0\D*$", text))
         else:
             self.votes.update(list(readings) if len(readings) == 1 else [])
             self.has_fractions |= bool(re.search(r"\.(?!0$)", min(amounts).digits))

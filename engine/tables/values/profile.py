@@ -4,8 +4,17 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
-from canonlog.engine.tables.cells import SPREADSHEET_ERRORS, Cell, Fraction, means_no_value, text_of
+from canonlog.engine.tables.cells import (
+    SPREADSHEET_ERRORS,
+    Array,
+    Cell,
+    Figure,
+    as_shown,
+    means_no_value,
+    text_of,
+)
 from canonlog.engine.tables.values.dates import DateSurvey
+from canonlog.engine.tables.values.lists import ListSurvey
 from canonlog.engine.tables.values.numbers import NumberSurvey
 
 SAMPLED_VALUES = 1000
@@ -44,7 +53,10 @@ class Profile:
     filled: int = 0
     # The first distinct values: all of them, unless there are SAMPLED_VALUES.
     sample: dict[str, None] = field(default_factory=dict)
-    error: str | None = None
+    has_arrays: bool = False
+    # Without this, no cell is a spreadsheet's error or a code that it has rounded.
+    may_be_damaged: bool = False
+    lists: ListSurvey = field(default_factory=ListSurvey)
     numbers: NumberSurvey = field(default_factory=NumberSurvey)
     dates: DateSurvey = field(default_factory=DateSurvey)
     as_numbers: Fit = field(default_factory=Fit)
@@ -61,15 +73,22 @@ class Profile:
     def take(self, cells: Sequence[Cell]) -> None:
         self.filled += len(filled := list(filter(None, cells)))
         distinct = dict.fromkeys(filled)
-        self.error = self.error or next(filter(distinct.__contains__, SPREADSHEET_ERRORS), None)
         fresh = (text for text in map(text_of, distinct) if text not in self.sample)
         self.sample |= dict.fromkeys(islice(fresh, SAMPLED_VALUES - len(self.sample)))
         texts = [cell for cell in distinct if type(cell) is str]
         if len(texts) < len(distinct):
-            fractions = [cell.text for cell in distinct if isinstance(cell, Fraction)]
-            self.as_numbers.hits += len(fractions)
-            self.as_dates.misses += len(fractions)
-            self.numbers.has_fractions |= any(not text.endswith(".0") for text in fractions)
-            self.numbers.has_negatives |= any(text.startswith("-") for text in fractions)
+            self._take_figures([cell for cell in distinct if isinstance(cell, Figure)])
+            self.has_arrays |= any(isinstance(cell, Array) for cell in distinct)
+        if self.has_arrays or next(iter(self.sample), "").startswith("["):
+            self.lists.take(map(text_of, distinct))
+        self.may_be_damaged |= any(mark in "".join(texts) for mark in ("#", "E+"))
         self.as_numbers.take(texts, self.numbers.take)
         self.as_dates.take(texts, self.dates.take)
+
+    def _take_figures(self, figures: list[Figure]) -> None:
+        self.as_numbers.hits += len(figures)
+        self.as_dates.misses += len(figures)
+        self.numbers.has_fractions |= any(not f.text.endswith(".0") for f in figures)
+        self.numbers.has_negatives |= any(f.text.startswith("-") for f in figures)
+        for figure in (figure for figure in figures if figure.unit):
+            self.numbers.units.setdefault(figure.unit, as_shown(figure))

@@ -1,10 +1,8 @@
 """For each kind of field, a function from a cell to a value. It raises a Fault if there is none."""
 
-import json
 import math
 import re
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import TypeAlias
@@ -14,8 +12,10 @@ from canonlog.compiler.documents import INTEGERS
 from canonlog.compiler.fields import Field
 from canonlog.compiler.index import fold
 from canonlog.compiler.values import Value, is_number, show
-from canonlog.engine.tables.cells import Cell, Fraction, clean, means_no_value, number_cell, text_of
-from canonlog.engine.tables.values.dates import read_date
+from canonlog.engine.tables.cells import Cell, Figure, means_no_value, text_of
+from canonlog.engine.tables.values.dates import read_date, read_datetime
+from canonlog.engine.tables.values.lists import members_of
+from canonlog.engine.tables.values.losses import require_every_member, require_whole_value
 from canonlog.engine.tables.values.numbers import (
     COMMA,
     PLAIN_FRACTION,
@@ -43,6 +43,8 @@ class Notation:
 
     decimal_mark: str | None = None
     date_format: str | None = None
+    # Whether a cell may lose what its field cannot hold.
+    is_coerced: bool = False
 
 
 def reader_for(field: Field, notation: Notation, resolve: Reader) -> Reader:
@@ -52,41 +54,32 @@ def reader_for(field: Field, notation: Notation, resolve: Reader) -> Reader:
         "decimal": lambda cell: _digits(cell, notation.decimal_mark),
         "float": lambda cell: _float(cell, notation.decimal_mark),
         "date": lambda cell: _date(text_of(cell), notation.date_format),
+        "datetime": lambda cell: _datetime(text_of(cell), notation.date_format),
         "bool": lambda cell: _boolean(text_of(cell)),
         "enum": _enum_reader(field),
         "ref": resolve,
     }
     read = readers.get(field.kind, text_of)
-    if not field.is_many:
-        return read
     separators = "[;|\n,]" if field.kind == "enum" else "[;|\n]"
-    return lambda cell: (
-        [v for v in map(read, members_of(cell, separators)) if v is not None] or None
-    )
 
+    def read_one(cell: Cell) -> Value:
+        value = read(cell)
+        if value is not None and not notation.is_coerced:
+            require_whole_value(cell, field, notation.date_format)
+        return value
 
-def members_of(cell: Cell, separators: str = "[;|\n]") -> list[Cell]:
-    """A set is written `a; b`, or as a JSON list."""
-    if not isinstance(cell, str):
-        return [cell]
-    listed = json_list(cell)
-    return list(filter(None, map(clean, re.split(separators, cell)) if listed is None else listed))
+    def read_many(cell: Cell) -> Value:
+        values = [None if m is None else read_one(m) for m in members_of(cell, separators)]
+        if not notation.is_coerced:
+            require_every_member(cell, field, values)
+        return [value for value in values if value is not None] or None
 
-
-def json_list(text: str) -> list[Cell] | None:
-    if text.startswith("["):
-        with suppress(ValueError, RecursionError):
-            found = json.loads(text, parse_int=str, parse_float=number_cell, parse_constant=str)
-            if not any(isinstance(member, list | dict) for member in found):
-                cells = [str(m).lower() if isinstance(m, bool) else m for m in found]
-                "".join(map(text_of, cells)).encode()  # A lone surrogate makes it no list.
-                return cells
-    return None
+    return read_many if field.is_many else read_one
 
 
 def _digits(cell: Cell, mark: str | None) -> str | None:
     text = text_of(cell)
-    if isinstance(cell, Fraction):
+    if isinstance(cell, Figure):
         mark = POINT
     if WHOLE.fullmatch(text) or (mark != COMMA and PLAIN_FRACTION.fullmatch(text)):
         return text
@@ -128,6 +121,13 @@ def _date(text: str, date_format: str | None) -> str | None:
         help = "if these are a spreadsheet's day numbers, say --date-format excel"
     written = f" written {date_format}" if date_format else ""
     raise Fault("wrong-type", f"{show(text)} is not a date{written}", help)
+
+
+def _datetime(text: str, date_format: str | None) -> str | None:
+    if (found := read_datetime(text, date_format)) or not _date(text, date_format):
+        return found
+    help = "write a time such as 14:30, and a zone as an offset such as -05:00"
+    raise Fault("wrong-type", f"{show(text)} names no one instant", help)
 
 
 def _boolean(text: str) -> bool | None:

@@ -143,6 +143,10 @@ def test_a_workbook_that_unpacks_out_of_all_proportion_is_refused(cli):
         ("id,cost\na,$5\nb,€5\n", ("ambiguous-number", 3)),
         ("id,rate\na,5%\nb,5\n", ("ambiguous-number", 2)),
         ("id,size\na,1\nb,#DIV/0!\n", ("wrong-type", 3)),
+        ("id,born\na,25/03/55\n", ("ambiguous-date", 2)),
+        ("id,size\n1.23457E+11,1\n", ("lossy", 2)),
+        ("id,ean\na,x1\nb,4.00638E+12\n", ("lossy", 3)),
+        ("id,name\na,Ann\nb,#REF!\n", ("lossy", 3)),
     ],
 )
 def test_a_doubtful_table_is_rejected_at_its_line(shop, tmp_path, content, fault):
@@ -176,11 +180,7 @@ def test_an_option_settles_it(shop, content, flags, value):
     [
         ("id,size\na,1\nb,N/A\n", '"N/A" is read as no value'),
         ("id,size\na,1\nb,2\nc,about 3\n", "taken for text"),
-        ("id,day\na,2024-03-25 14:00\n", "loses its time"),
-        ("id,born\na,25/03/55\n", "in this century"),
         ("id,day\na,45356\n", "--date-format excel"),
-        ("id,size\n1.23457E+11,1\n", "rounded"),
-        ("id,name\na,#N/A\n", "kept as text"),
         ("id,name\na,Zoë\n".encode("cp1252"), "Windows-1252"),
     ],
 )
@@ -194,6 +194,7 @@ def test_an_assumption_is_told(shop, content, words):
     ("name", "content", "words"),
     [
         ("t.csv", "", "is empty"),
+        ("t.csv", "town,2023,2024\nOslo,none,few\nBergen,1,2\n", "may be line 1 or 2"),
         ("t.csv", "a,5,2024-01-01\nb,6,2024-01-02\n", "no header"),
         ("t.csv", 'id,name\na,"open\nb,c\n', "line 2, has a quotation mark"),
         ("t.csv", "id,x\na,Москва\n".encode("cp1251"), "--encoding"),

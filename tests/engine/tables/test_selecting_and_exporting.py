@@ -1,6 +1,7 @@
 import csv
 import io
 from pathlib import Path
+from unittest.mock import ANY
 
 import openpyxl
 import pytest
@@ -62,7 +63,7 @@ def test_export_then_import_changes_nothing(shop, cli, file_format, is_open):
 def test_the_first_key_still_fits_an_export(shop, cli):
     shop.load("code,n\na,1\n")
     exported = cli("export", "w.db").out
-    assert exported == "id,code,n\r\na,a,1\r\n"
+    assert exported.startswith("id,code,n,canonlog_export\r\na,a,1,event 2 (")
     assert shop.load(exported, "--key", "code").json["unchanged"] == 1
     assert shop.load("id,code,n\nb,a,1\n", "--key", "code").status == 1
 
@@ -70,17 +71,23 @@ def test_the_first_key_still_fits_an_export(shop, cli):
 def test_text_is_never_a_formula(shop, cli):
     shop.create(item={"text": "text", "n": "int"})
     fill([{"id": "item:a", "text": "=SUM(A1)", "n": -5}])
-    assert list(csv.reader(io.StringIO(cli("export", "w.db").out)))[1] == ["a", "'=SUM(A1)", "-5"]
+    assert list(csv.reader(io.StringIO(cli("export", "w.db").out)))[1][:3] == [
+        "a",
+        "'=SUM(A1)",
+        "-5",
+    ]
     cli("export", "w.db", "out.xlsx")
     cells = openpyxl.load_workbook("out.xlsx")["item"][2]
-    assert [(cell.value, cell.data_type) for cell in cells[1:]] == [("=SUM(A1)", "s"), (-5, "n")]
+    assert [(cell.value, cell.data_type) for cell in cells[1:3]] == [("=SUM(A1)", "s"), (-5, "n")]
 
 
 def test_export_of_the_past_and_of_several_types(shop, cli):
     shop.load("id,n\na,1\n")
     shop.load("id,n\na,2\nb,3\n")
-    assert cli("export", "w.db", "--at", 2, "--format", "jsonl").lines == [{"id": "a", "n": 1}]
-    assert cli("export", "w.db", "--where", "n>2", "--json").json == {"item": [{"id": "b", "n": 3}]}
+    past = cli("export", "w.db", "--at", 2, "--format", "jsonl").lines
+    assert past == [{"id": "a", "n": 1, "canonlog_export": ANY}]
+    chosen = cli("export", "w.db", "--where", "n>2", "--json").json
+    assert chosen == {"item": [{"id": "b", "n": 3, "canonlog_export": ANY}]}
     shop.load("id,n\nx,1\n", "--extend", name="boxes.csv")
     assert "choose with --type from box, item" in cli("export", "w.db", "all.csv").err
     assert cli("export", "w.db", "all.xlsx").status == 0

@@ -1,0 +1,47 @@
+"""What a world held before, as far as an import needs to know."""
+
+from functools import cache
+
+from canonlog.compiler.fields import Field
+from canonlog.compiler.state import State
+from canonlog.compiler.values import Value
+from canonlog.engine.log import states
+from canonlog.engine.log.events import Head
+from canonlog.engine.log.ledger import Ledger
+from canonlog.engine.log.recall import recall
+from canonlog.engine.log.store import WHOLE
+
+
+class Past:
+    """It lives inside one transaction of the store."""
+
+    def __init__(self, ledger: Ledger) -> None:
+        self._store, self._branch = ledger.store, ledger.branch
+        self._exports: dict[Head, State | None] = {}
+        self._is_import = cache(self._is_import_event)
+
+    def exported_at(self, stamp: Head) -> State | None:
+        """The state that an export shows, on whichever branch. None if it is another world's."""
+        if stamp not in self._exports:
+            branch = self._branch_with(stamp)
+            self._exports[stamp] = recall(self._store, branch, stamp.seq).state if branch else None
+        return self._exports[stamp]
+
+    def was_replaced(self, entity_id: str, field: Field, value: Value) -> bool:
+        """Whether the field had this value, and lost it to an event after its last import."""
+        for row in self._store.projections(self._branch).history(entity_id, field.name):
+            if row.field == WHOLE or self._is_import(row.seq):
+                return False
+            if field.same(row.old, value):
+                return True
+        return False
+
+    def _branch_with(self, stamp: Head) -> str | None:
+        log = self._store.log
+        for name in (self._branch, *(branch.name for branch in log.branches())):
+            if any(r.hash.startswith(stamp.hash) for r in log.records(name, stamp.seq, stamp.seq)):
+                return name
+        return None
+
+    def _is_import_event(self, seq: int) -> bool:
+        return any(event.sources for event in states.events(self._store, self._branch, seq, seq))

@@ -1,0 +1,179 @@
+"""Find rows of totals by their arithmetic, whatever they are called.
+
+That 3 follows 1 and 2 shows nothing, so a row is weighed: by how unlikely its sums are to be
+chance, and by how little it otherwise looks like data.
+"""
+
+import itertools
+import math
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from operator import add, sub
+from typing import NamedTuple
+
+from canonlog.engine.tables.cells import Cell, Figure, means_no_value, text_of
+from canonlog.engine.tables.notation import ColumnNotation
+from canonlog.engine.tables.options import TableOptions
+from canonlog.engine.tables.table import Table
+from canonlog.engine.tables.values.dates import readings
+from canonlog.engine.tables.values.numbers import PLAIN_FRACTION, POINT, WHOLE, read_number
+
+IS_TOTAL = "it is a row of totals"
+
+# About a chance of one in a thousand: a point is worth a digit.
+_CONVINCING = 3
+# A word settles it where the figures are too round to.
+_WORD = (
+    r"(?:grand |sub-? ?|sous-|zwischen|gesamt)?(?:totals?|totale|totaal|sum|summe|summa|suma|soma)"
+    r"|(?:ins)?gesamt(?:ergebnis)?|razem|celkem|toplam|итого|всего|[合小総总][計计]|[합소총]계"
+)
+_HAS_WORD = re.compile(rf"\b(?:{_WORD})\b", re.IGNORECASE)
+_IS_WORD = re.compile(rf"(?:{_WORD})\W*", re.IGNORECASE)
+
+
+class _Line(NamedTuple):
+    number: int
+    cells: Sequence[Cell]
+    # One for each column of numbers, and 0 where it has none.
+    amounts: Sequence[float]
+
+
+@dataclass
+class _Run:
+    """Rows that a later one may sum up."""
+
+    sums: Sequence[float]
+    length: int = 0
+
+    def take(self, line: _Line) -> None:
+        self.sums = list(map(add, self.sums, line.amounts))
+        self.length += 1
+
+    def summed_in(self, line: _Line) -> list[float]:
+        """A total of amounts that are shown rounded may be a cent off."""
+        return [
+            amount
+            for amount, total in zip(line.amounts, self.sums, strict=True)
+            if amount and abs(amount - total) < 0.011
+            if abs(amount) > 100 or math.isclose(amount, total)
+        ]
+
+
+class _Chain:
+    """Subtotals too round to convince alone. They do so together, if they leave no row over."""
+
+    def __init__(self, run: _Run) -> None:
+        self._run = run
+        self._all = _Run(run.sums)
+        self._links: list[int] = []
+
+    @property
+    def subtotals(self) -> set[int]:
+        return set(self._links) if len(self._links) > 1 and not self._run.length else set()
+
+    def take(self, line: _Line, may_be_total: Callable[[_Line], bool]) -> None:
+        is_after_all = not self._run.length and len(self._links) > 1
+        summed = self._all if is_after_all else self._run
+        sums = summed.summed_in(line) if summed.length > 1 else []
+        if 2 * len(sums) > sum(map(bool, line.amounts)) and may_be_total(line):
+            self._links.append(line.number)
+            self._run = _Run([0.0] * len(line.amounts))
+        else:
+            self._run.take(line)
+            self._all.take(line)
+
+
+def total_rows(table: Table, options: TableOptions) -> set[int]:
+    """The numbers of the rows that sum up others."""
+    return set() if options.no_totals else _Search(table, options).rows()
+
+
+class _Search:
+    def __init__(self, table: Table, options: TableOptions) -> None:
+        self._table = table
+        self._marks = {
+            column: ColumnNotation(table, column, options).decimal_mark() or POINT
+            for column, profile in enumerate(table.profiles)
+            if profile.as_numbers.hits and profile.as_numbers.hits >= profile.as_numbers.misses
+        }
+        self._texts = [c for c in range(len(table.profiles)) if c not in self._marks]
+
+    def rows(self) -> set[int]:
+        found: set[int] = set()
+        whole, group, chain = self._run(), self._run(), _Chain(self._run())
+        first = None
+        for line, following in itertools.pairwise(itertools.chain(self._lines(), [None])):
+            assert line
+            first = first or line
+            runs = (group,) if group.length == whole.length else (group, whole)
+            if self._is_total(line, runs, is_at_edge=following is None):
+                found.add(line.number)
+                group = self._run()
+            else:
+                group.take(line)
+                whole.take(line)
+            chain.take(line, self._may_be_total)
+        if first:
+            below = _Run(list(map(sub, whole.sums, first.amounts)), whole.length - 1)
+            if self._weight(first, below, is_at_edge=True) >= _CONVINCING:
+                found.add(first.number)
+        return found | chain.subtotals
+
+    def _is_total(self, line: _Line, runs: Sequence[_Run], *, is_at_edge: bool) -> bool:
+        if is_at_edge and len(labels := self._labels(line)) == 1 and _IS_WORD.fullmatch(labels[0]):
+            return True  # Its figures may be out of date.
+        return any(self._weight(line, run, is_at_edge=is_at_edge) >= _CONVINCING for run in runs)
+
+    def _weight(self, line: _Line, run: _Run, *, is_at_edge: bool) -> int:
+        if not (sums := run.summed_in(line)) or self._is_numbered(line):
+            return 0
+        labels = self._labels(line)
+        others = sum(map(bool, line.amounts)) - len(sums)
+        if any(map(_HAS_WORD.search, labels)) and (len(labels) < 3 or not others):
+            return _CONVINCING
+        if run.length < 2:
+            return 0
+        digits = sum(len(re.sub(r"\D", "", f"{amount:.15g}").strip("0")) for amount in set(sums))
+        # Early in a table, a sum of small numbers is soon met by chance.
+        rows = run.length - 2 if is_at_edge else 0
+        return digits + rows + 2 * self._has_gap(line) - others - len(labels[1:])
+
+    def _may_be_total(self, line: _Line) -> bool:
+        return len(self._labels(line)) < 3 and not self._is_numbered(line)
+
+    def _is_numbered(self, line: _Line) -> bool:
+        """A row that begins with a whole number or a date has a key there, and no caption."""
+        first = text_of(line.cells[0])
+        return bool(first.isdigit() or readings(first).by_order)
+
+    def _has_gap(self, line: _Line) -> bool:
+        """Whether it leaves a column of text blank that most rows fill."""
+        size, profiles = self._table.size, self._table.profiles
+        return any(not line.cells[c] and 2 * profiles[c].filled > size for c in self._texts)
+
+    def _labels(self, line: _Line) -> list[str]:
+        texts = filter(None, map(text_of, line.cells))
+        return [t for t in texts if not (means_no_value(t) or any(read_number(t, m) for m in ".,"))]
+
+    def _run(self) -> _Run:
+        return _Run([0.0] * len(self._marks))
+
+    def _lines(self) -> Iterator[_Line]:
+        for page in self._table.pages():
+            columns = (_amounts(page.columns[c], mark) for c, mark in self._marks.items())
+            rows = zip(page.numbers, zip(*page.columns, strict=True), *columns, strict=True)
+            yield from (_Line(number, cells, amounts) for number, cells, *amounts in rows)
+
+
+def _amounts(cells: Sequence[Cell], mark: str) -> Iterator[float]:
+    known = {cell: _amount(cell, mark) for cell in set(cells)}
+    return map(known.__getitem__, cells)
+
+
+def _amount(cell: Cell, mark: str) -> float:
+    text = text_of(cell)
+    is_plain = WHOLE.fullmatch(text) or (mark == POINT and PLAIN_FRACTION.fullmatch(text))
+    if is_plain or isinstance(cell, Figure):
+        return float(text)
+    return float(found.digits) if (found := read_number(text, mark)) else 0.0
