@@ -58,14 +58,14 @@ def wishes_schema(count: int) -> JsonSchema:
 
 
 class Schemas:
-    """For a prompt that shows `entities`. Each list of IDs is defined once, and referred to."""
+    """For a prompt that shows `entities`. What recurs is defined once, and referred to."""
 
     def __init__(
         self, conventions: Conventions, repertoire: Repertoire, entities: Mapping[str, Entity]
     ) -> None:
         self._conventions, self._repertoire = conventions, repertoire
         self._entities = entities
-        self._definitions: dict[tuple[str, ...], JsonSchema] = {}
+        self._definitions: list[JsonSchema] = []
 
     def parts(
         self, key: str, gist: str, count: int, changes: int, newcomers: Sequence[str]
@@ -74,7 +74,9 @@ class Schemas:
         # Asked for a title first, a small model copies an ID.
         part = {gist: text_of(PARAGRAPH)} | ({"title": text_of(NAME)} if count > 1 else {})
         part |= self._calls("key_actions", changes) | self._changes("key_changes", changes)
-        starts = {i: start for i in newcomers if (start := self._start(i))["properties"]}
+        starts = {
+            i: self._shared(start) for i in newcomers if (start := self._start(i))["properties"]
+        }
         keys = {"start": object_of(starts)} if starts else {}
         return self._whole(keys | {key: _array(object_of(part), count, count)})
 
@@ -96,7 +98,7 @@ class Schemas:
         return beat | {"opening": text_of(SENTENCE), "closing": text_of(SENTENCE)}
 
     def _whole(self, properties: dict[str, JsonSchema]) -> JsonSchema:
-        named = {f"ids{n}": ids for n, ids in enumerate(self._definitions.values())}
+        named = {f"def{n}": each for n, each in enumerate(self._definitions)}
         return object_of(properties) | ({"$defs": named} if named else {})
 
     def _start(self, entity_id: str) -> JsonSchema:
@@ -171,8 +173,12 @@ class Schemas:
     def _ids(self, type_names: tuple[str, ...]) -> JsonSchema | None:
         if not (ids := [i for i in self._entities if type_of(i) in type_names]):
             return None
-        self._definitions.setdefault(type_names, _enum(ids))
-        return {"$ref": f"#/$defs/ids{list(self._definitions).index(type_names)}"}
+        return self._shared(_enum(ids))
+
+    def _shared(self, schema: JsonSchema) -> JsonSchema:
+        if schema not in self._definitions:
+            self._definitions.append(schema)
+        return {"$ref": f"#/$defs/def{self._definitions.index(schema)}"}
 
 
 def _array(items: JsonSchema, least: int, most: int) -> JsonSchema:

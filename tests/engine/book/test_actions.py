@@ -101,6 +101,10 @@ def offered(request, key, choice):
     return {name for kind in kinds for name in kind["properties"][choice]["enum"]}
 
 
+def size(request):
+    return size_of(request.messages) + len(json_text.dumps(request.schema)) // 3
+
+
 def now(ledger, entity_id):
     return queries.snapshot(current(ledger).ledger, entity_id)[entity_id]
 
@@ -363,8 +367,12 @@ def test_no_call_passes_8000_tokens_with_its_schema_however_many_actions_there_a
     cast = {f"char:someone-or-other-{n}": {"definition": FILLER * 9} for n in range(200)}
     with worlds.scratch({"extends": "narrative", "entities": cast, "actions": actions}) as ledger:
         model = Simulated()
-        assert run(begin(ledger, 2400, chapters=8), model, until=Until.OUTLINES).ok
-    for request in model.requests:
-        size = size_of(request.messages) + len(json_text.dumps(request.schema)) // 3
-        assert size < 4000
-        assert size + request.max_tokens < 8000
+        assert run(begin(ledger, 60_000), model, until=Until.OUTLINES).ok
+    assert max(size(request) + request.max_tokens for request in model.requests) < 8000
+    assert min(request.max_tokens for request in model.requests) > 3500
+
+
+def test_a_long_novels_cast_and_actions_fit_a_request_of_4000_tokens():
+    with worlds.scratch("narrative") as ledger:
+        run(begin(ledger, 100_000), model := Simulated(), until=Until.ARCS)
+    assert max(map(size, model.requests)) < 4000
