@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import huggingface_hub as hub
@@ -13,11 +14,11 @@ from rich.console import Console
 from rich.progress import Progress
 
 from canonlog.engine.errors import CanonlogError, InputError, ModelError
-from canonlog.engine.local.convert import CHECKPOINT_FILES, convert
+from canonlog.engine.local.convert import Checkpoint, convert
 
 DEFAULT_REPO = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 
-_CONVERTIBLE = re.compile(r"HuggingFaceTB/SmolLM2-[\w.]+-Instruct")
+_CONVERTIBLE = re.compile(r"HuggingFaceTB/(SmolLM2-[\w.]+-Instruct|SmolLM3-3B)")
 _REPO = re.compile(r"(?P<repo>\w[\w.-]*/[\w.-]+)(?::(?P<file>.+))?")
 
 
@@ -49,17 +50,24 @@ def _converted(repo: str, report: Callable[[str], None]) -> Path:
     with FileLock(target.with_suffix(".lock")):
         if not target.exists():
             report(f"fetching {repo} and converting it into {cache}; this happens once")
-            files = {name: _download(repo, name) for name in CHECKPOINT_FILES}
-            _convert_whole(files, target)
+            _convert_whole(partial(_download, repo), target)
     return target
 
 
-def _convert_whole(files: dict[str, Path], target: Path) -> None:
+def _convert_whole(checkpoint: Checkpoint, target: Path) -> None:
     """The file gets its real name last, so an interrupted run leaves none that looks finished."""
     unfinished = target.with_suffix(".part")
-    with Progress(console=Console(stderr=True), transient=True) as progress:
-        bar = progress.add_task("converting")
-        convert(files, unfinished, lambda n, total: progress.update(bar, completed=n, total=total))
+    progress = Progress(console=Console(stderr=True), transient=True)
+    bar = progress.add_task("converting")
+
+    def advance(done: int, total: int) -> None:
+        progress.start()  # Only now, since the downloads draw bars of their own.
+        progress.update(bar, completed=done, total=total)
+
+    try:
+        convert(checkpoint, unfinished, advance)
+    finally:
+        progress.stop()
     with unfinished.open("rb+") as written:
         os.fsync(written.fileno())
     unfinished.replace(target)
@@ -79,5 +87,7 @@ def _only_gguf(repo: str) -> str:
     if len(preferred) == 1:
         return preferred[0]
     if not files:
-        raise InputError(f"{repo} holds no GGUF file, and only SmolLM2 can be converted to one")
+        raise InputError(
+            f"{repo} holds no GGUF file, and only SmolLM2 and SmolLM3 can be converted"
+        )
     raise InputError(f"name one file, as local:{repo}:FILE, of {', '.join(files)}")
