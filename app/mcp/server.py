@@ -19,6 +19,7 @@ from canonlog.compiler.values import show
 from canonlog.engine.errors import CanonlogError, InputError
 from canonlog.engine.files import json_text
 from canonlog.engine.log.ledger import Ledger, checked_text
+from canonlog.mcp.arguments import plainly_typed, unquoted
 from canonlog.mcp.replies import Reply, bounded
 from canonlog.mcp.tools import Tool, offered
 
@@ -66,7 +67,7 @@ def build_server(ledger: Ledger, by: str, *, read_only: bool = False) -> Server:
 
 
 def _listing(name: str, tool: type[Tool]) -> types.Tool:
-    schema = tool.model_json_schema()
+    schema = plainly_typed(tool.model_json_schema())
     description = schema.pop("description")
     hints = types.ToolAnnotations(read_only_hint=not tool.writes, open_world_hint=False)
     return types.Tool(name=name, description=description, input_schema=schema, annotations=hints)
@@ -76,6 +77,7 @@ def _call(
     tool: type[Tool], arguments: dict[str, Any], ledger: Ledger, by: str
 ) -> types.CallToolResult:
     try:
+        arguments = unquoted(arguments, plainly_typed(tool.model_json_schema()))
         reply = shaped(tool, plain(arguments)).answer(ledger, by)
     except Invalid as invalid:
         return _failure(InputError("the arguments cannot be used", invalid.diagnostics))

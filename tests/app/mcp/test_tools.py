@@ -98,3 +98,11 @@ def test_a_rule_on_the_author_binds_the_agent(call):
 )
 def test_a_bad_question_is_answered_with_its_cause(world, call, tool, arguments, words):
     assert words in json.dumps(call(tool, is_error=True, **arguments))
+
+
+def test_a_number_may_come_as_a_string_and_a_name_stays_one(world, call):
+    world.apply(handover(LIN, MEI))
+    assert call("state", selector="obj:*", at="1", offset="0")["entities"][KEY]["holder"] == LIN
+    assert call("state", at="null")["seq"] == 2
+    assert '"1"' in call("state", selector="1", is_error=True)["error"]
+    assert call("state", at="soon", is_error=True)["diagnostics"][0]["path"] == "at"
