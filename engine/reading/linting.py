@@ -21,9 +21,12 @@ from canonlog.engine.reading.sections import pieces_of, sections_of
 @dataclass(frozen=True)
 class Lint(Findings):
     changes: tuple[Told, ...]
+    # With none, the draft raised no question, and so nothing was checked.
+    calls: int
 
     def to_json(self) -> dict[str, Any]:
-        return super().to_json() | {"changes": [change.to_json() for change in self.changes]}
+        changes = [change.to_json() for change in self.changes]
+        return super().to_json() | {"changes": changes, "calls": self.calls}
 
 
 def lint(
@@ -48,6 +51,7 @@ def lint(
     return Lint(
         tuple(found for account in accounts for found in account.findings),
         tuple(told for account in accounts for told in account.changes),
+        continuity.reader.calls,
     )
 
 

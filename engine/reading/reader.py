@@ -39,10 +39,12 @@ class Reader:
 
     def __init__(self, model: Model) -> None:
         self._model = model
+        self.calls = 0
         self.is_small = is_small(model.name)
         self.asker: Asker = Singly(self.call) if self.is_small else Together(self.call)
 
     def call(self, request: Request) -> Reply:
+        self.calls += 1
         return self._model.complete(request, Patience())
 
     def read(

@@ -103,6 +103,8 @@ def lint(
             result = linting.lint(ledger, connected, draft, at=at, on_progress=advance)
 
     def for_people() -> RenderableType:
+        if not (result.calls or result.diagnostics):
+            return "nothing was checked: the draft speaks of nothing that this world tracks"
         rows = [
             (f"{c.file}:{c.line}", described(c.sighting.move), " ".join(c.sighting.quote.split()))
             for c in result.changes

@@ -36,6 +36,8 @@ _CLEAR_NO = 0.55
 _DOUBT = 0.05
 # About what a text that says nothing of the matter is given.
 _ODDS_OF_NOTHING = 0.45
+# Under these odds of a yes or a no, the model was about something else than answering.
+_UNDERSTOOD = 0.001
 _YES_OR_NO = re.compile(r"\W*(yes|no)\b", re.IGNORECASE)
 
 
@@ -84,9 +86,10 @@ class Singly:
             return yes / (yes + no)
         if word := _YES_OR_NO.match(without_thinking(reply.text)):
             return float(word[1].lower() == "yes")
-        if yes + no:  # It understood the question, and would rather talk around it.
+        if yes + no > _UNDERSTOOD:  # It would rather talk around the question.
             return 0
-        raise unusable("the model answered neither yes nor no")
+        refusal = reply.refusal and f"the model refused: {reply.refusal}"
+        raise unusable(refusal or "the model answered neither yes nor no")
 
 
 def _end(passage: Passage, question: Question) -> int:

@@ -244,3 +244,9 @@ def test_the_calls_of_a_reading_that_fails_are_recorded(read, endpoint):
     assert read("ingest", GIFT).status == 3
     with worlds.opened("tale.db") as ledger:
         assert [note["calls"] for note in ledger.notes("model_calls")] == [len(endpoint.requests)]
+
+
+def test_a_draft_that_raises_no_question_is_not_called_free_of_contradictions(cli, world, endpoint):
+    Path("draft.txt").write_text("Rain fell on Lisbon.")
+    done = cli("lint", "tale.db", "draft.txt", *endpoint.flags)
+    assert (done.status, done.out.split(":")[0]) == (0, "nothing was checked")

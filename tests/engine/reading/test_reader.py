@@ -83,6 +83,14 @@ def test_a_small_model_gets_bare_statements_singly_but_an_offer_with_its_refusal
     }
 
 
+def test_a_small_model_that_is_about_something_else_has_not_said_no(read):
+    reply = completion("<", finish="length")
+    odds = [{"token": "<", "logprob": 0}, {"token": "No", "logprob": -17}]
+    reply.body["choices"][0]["logprobs"] = {"content": [{"top_logprobs": odds}]}
+    with pytest.raises(Invalid, match="neither yes nor no"):
+        read("Mei took the key.", reply, model=SMALL)
+
+
 def test_a_small_model_that_talks_around_a_question_has_not_said_yes(read):
     reply = completion("The", finish="length")
     odds = [{"token": "The", "logprob": -0.01}, {"token": "Yes", "logprob": -5}]
