@@ -77,7 +77,7 @@ def _write(path: Path, url: str, words: int, workers: int, entities: int) -> dic
     start_in(path, brief, {"extends": "narrative", "entities": cast}, None)
     with (
         worlds.opened(path) as ledger,
-        closing(Client(Settings(MODEL, url), use_proxy=False)) as client,
+        closing(Client(Settings(MODEL, url))) as client,
     ):
         wall, cpu = time.perf_counter(), time.process_time()
         book = Book(ledger)

@@ -9,6 +9,7 @@ from canonlog.engine.model.model import Model
 from canonlog.engine.model.settings import Settings, Tier
 
 if TYPE_CHECKING:
+    from canonlog.engine.model.client import Client
     from canonlog.engine.model.throttle import Throttle
 
 
@@ -17,7 +18,7 @@ def connect(
     settings: Settings,
     report: Callable[[str], None] = lambda message: None,
     throttle: "Throttle | None" = None,
-) -> Iterator[Model]:
+) -> Iterator["Client"]:
     """`report` is told of waits and fallbacks as they happen."""
     from canonlog.engine.model.client import Client
 
@@ -26,9 +27,7 @@ def connect(
             with needing("local"):
                 from canonlog.engine.local.server import serve
             settings = stack.enter_context(serve(settings, report))
-        yield stack.enter_context(
-            closing(Client(settings, report, use_proxy=not settings.is_local, throttle=throttle))
-        )
+        yield stack.enter_context(closing(Client(settings, report, throttle)))
 
 
 @contextmanager
@@ -39,7 +38,7 @@ def connect_tiers(
     from canonlog.engine.model.throttle import Throttle
 
     with ExitStack() as stack:
-        models = {
+        models: dict[Settings, Model] = {
             settings: stack.enter_context(connect(settings, report, Throttle(report)))
             for settings in dict.fromkeys(tiers.values())
         }

@@ -1,66 +1,113 @@
 """What an endpoint's failure means, and whether trying again can help."""
 
+import json
 import math
+import re
 import time
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
+from enum import Enum, auto
+from typing import Any
 
-import openai
+# Services agree on few status codes, so their words decide.
+_BAD_KEY = re.compile(r"api.?key|authenticat|credential", re.I)
+_FILTERED = re.compile(r"flagged|moderat|content.?(filter|policy|management)|guardrail", re.I)
+_SPENT = re.compile(
+    r"insufficient.?(quota|balance|credit)|billing_hard_limit|credit balance|API usage limits", re.I
+)
+_QUOTA = re.compile("exceeded your current quota")
+_DAILY = re.compile(r"per.?day", re.I)
+_OVERFLOW = re.compile(r"context.(length|size|window)|prompt is too long|input token count", re.I)
+_STATED_WAIT = re.compile(r"(?:retry|try again) in (\d+(?:\.\d+)?) ?s|retryDelay\W+(\d+)", re.I)
 
-MAX_WAIT_SECONDS = 120
+_MOST_NESTED_ERRORS = 3
 
-_QUOTA = ("insufficient_quota", "exceeded your current quota", "billing_hard_limit")
+
+class Kind(Enum):
+    FINAL = auto()
+    PASSING = auto()
+    RATE_LIMIT = auto()
+    FILTERED = auto()
+    OVERFLOW = auto()
+    # The endpoint took issue with the request, and may take it in another form.
+    INVALID = auto()
 
 
 @dataclass
 class Failure(Exception):
+    kind: Kind
     message: str
-    is_passing: bool = False
     retry_after: float | None = None
-    # The endpoint's own words, where it took issue with the request.
+    status: int | None = None
+    # All that the endpoint said.
     complaint: str = ""
-    is_rate_limit: bool = False
 
 
-def interpret(error: Exception, timeout: float) -> Failure:
-    if isinstance(error, openai.APITimeoutError):
-        return Failure(f"it timed out after {timeout:g} seconds", is_passing=True)
-    if isinstance(error, openai.APIConnectionError):
-        return Failure(f"the connection failed ({error.__cause__ or error})", is_passing=True)
-    if isinstance(error, openai.APIStatusError):
-        return _from_status(error)
-    return Failure(f"its answer could not be read ({error})", is_passing=True)
+def interpret(status: int, body: str, retry_after: str | None = None) -> Failure:
+    """Reads an HTTP error. The message ends with the provider's own reason."""
+    wait = _seconds(retry_after)
+    if wait is None and (stated := _STATED_WAIT.search(body)):
+        wait = float(stated[1] or stated[2])
+    kind, meaning = _meaning(status, body, has_wait=wait is not None)
+    detail = f"HTTP {status}: {' '.join(_reason(body).split())}"
+    return Failure(kind, f"{meaning} ({detail})" if meaning else detail, wait, status, body)
 
 
-def _from_status(error: openai.APIStatusError) -> Failure:
-    status, body = error.status_code, error.body
-    words = " ".join(str(body.get("message", body) if isinstance(body, dict) else body).split())
-    detail = f"HTTP {status}: {words}"
-    if status in (401, 403):
-        return Failure(f"authentication failed, so check the API key ({detail})")
-    if status == 402 or any(sign in str(body) for sign in _QUOTA):
-        return Failure(f"the account's quota is exhausted ({detail})")
+def error_within(error: Any) -> Failure:
+    """Reads an error that a gateway has put in the body of an HTTP 200."""
+    code = str(error.get("code")) if isinstance(error, dict) else ""
+    return interpret(int(code) if re.fullmatch(r"[45]\d\d", code) else 502, json.dumps(error))
+
+
+def _meaning(status: int, body: str, *, has_wait: bool) -> tuple[Kind, str]:
+    if status in (400, 403) and _FILTERED.search(body):
+        return Kind.FILTERED, "the endpoint's content filter stopped it"
+    if status == 401 or (status in (400, 403) and _BAD_KEY.search(body)):
+        return Kind.FINAL, "authentication failed, so check the API key"
+    if _SPENT.search(body) or (not has_wait and (status == 402 or _QUOTA.search(body))):
+        return Kind.FINAL, "the account's quota is exhausted"
+    if status == 429 and _DAILY.search(body):
+        return Kind.FINAL, "the account's quota for the day is exhausted"
+    if status in (402, 429):
+        return Kind.RATE_LIMIT, "it is rate limited"
+    if status == 403:
+        return Kind.FINAL, "access was refused"
     if status == 404:
         hint = "check the model's name, and that the URL ends as the API does, often in /v1"
-        return Failure(f"nothing was found: {hint} ({detail})", complaint=str(body))
-    wait = _retry_after(error.response.headers.get("retry-after"))
-    if wait is not None and wait > MAX_WAIT_SECONDS:
-        return Failure(f"it asks for a wait of {wait:.0f} seconds ({detail})")
-    if status == 429:
-        return Failure(f"it is rate limited ({detail})", True, wait, is_rate_limit=True)
-    is_passing = status in (408, 409) or (status >= 500 and status != 501)
-    return Failure(detail, is_passing, wait, complaint=str(body))
+        return Kind.FINAL, f"nothing was found: {hint}"
+    if _OVERFLOW.search(body):
+        return Kind.OVERFLOW, "the request does not fit its context window"
+    if status in (408, 409) or (status >= 500 and status != 501):
+        return Kind.PASSING, ""
+    return Kind.INVALID if status in (400, 422) else Kind.FINAL, ""
 
 
-def _retry_after(header: str | None) -> float | None:
-    """It is a number of seconds, or a date."""
-    if header is None:
+def _reason(body: str, depth: int = _MOST_NESTED_ERRORS) -> str:
+    """Gemini wraps its error in a list, and OpenRouter wraps its provider's in its own."""
+    try:
+        error = json.loads(body)
+    except (ValueError, RecursionError):
+        return body
+    error = error[0] if isinstance(error, list) and error else error
+    error = error.get("error", error) if isinstance(error, dict) else error
+    if not isinstance(error, dict):
+        return str(error)
+    reason, more = str(error.get("message", error)), error.get("metadata")
+    if depth and isinstance(more, dict) and (raw := more.get("raw")):
+        said = _reason(raw if isinstance(raw, str) else json.dumps(raw), depth - 1)
+        return f"{reason}; {more.get('provider_name') or 'the provider'} said: {said}"
+    return reason
+
+
+def _seconds(retry_after: str | None) -> float | None:
+    """The header is a number of seconds, or a date."""
+    if retry_after is None:
         return None
     try:
-        seconds = float(header)
+        seconds = float(retry_after)
     except ValueError:
         try:
-            seconds = parsedate_to_datetime(header).timestamp() - time.time()
+            seconds = parsedate_to_datetime(retry_after).timestamp() - time.time()
         except ValueError:
             return None
     return None if math.isnan(seconds) else max(seconds, 0)

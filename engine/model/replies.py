@@ -1,24 +1,22 @@
 """Find the JSON in a reply, whatever a model has put around it."""
 
+import json
 import re
 from typing import Any
 
 from canonlog.compiler.diagnostics import Diagnostic, Invalid
 from canonlog.engine.files import json_text
-from canonlog.engine.model.model import Reply
+from canonlog.engine.model.model import JsonSchema, Reply
+from canonlog.engine.model.reasoning import without_thinking as without_thinking
 
-# Some chat templates open the block themselves, so that a reply holds only its end.
-_THINKING = re.compile(r"\A(?!\s*(?:\{|```)).*?</think(?:ing)?>|\A\s*<think(?:ing)?>.*", re.S)
 _OBJECT_START = re.compile(r'\{\s*["}]')
 _MAX_CANDIDATES = 20
 
 
-def without_thinking(text: str) -> str:
-    return _THINKING.sub("", text, count=1).strip()
-
-
 def json_in(reply: Reply, keys: frozenset[str]) -> dict[str, Any]:
     """The last object that has any of `keys`, or else the first. Raises Invalid."""
+    if reply.refusal:
+        raise unusable(f"the model refused: {reply.refusal}")
     if reply.is_cut_off:
         raise unusable("the reply was cut off at the token limit", "give a shorter reply")
     text = without_thinking(reply.text)
@@ -30,6 +28,16 @@ def json_in(reply: Reply, keys: frozenset[str]) -> dict[str, Any]:
     if text.startswith("[") and len(objects) > 1:
         raise unusable("the reply is a list, not one JSON object")
     return next((found for found in reversed(objects) if keys & found.keys()), objects[0])
+
+
+def fits_schema(text: str, schema: JsonSchema) -> bool:
+    """Whether the text is one JSON value, of the form and within the limits that were asked."""
+    from jsonschema import Draft202012Validator
+
+    try:
+        return Draft202012Validator(schema).is_valid(json.loads(text))
+    except (ValueError, RecursionError):
+        return False
 
 
 def _objects(text: str) -> list[dict[str, Any]]:

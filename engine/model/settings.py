@@ -3,9 +3,9 @@
 import os
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Literal, TypeAlias, get_args
+from typing import Any, Literal, TypeAlias, get_args
 from urllib.parse import urlsplit
 
 from pydantic import Field
@@ -14,6 +14,7 @@ from canonlog.compiler.diagnostics import Invalid
 from canonlog.compiler.documents import Shape, shaped
 from canonlog.engine.errors import InputError
 from canonlog.engine.files.text import read_text
+from canonlog.engine.model.capabilities import Capabilities, Structured, is_small_size
 
 CONFIG_FILE = Path("canonlog.toml")
 OPENAI_URL = "https://api.openai.com/v1"
@@ -26,7 +27,8 @@ _HOW_TO_CHOOSE = """\
 no model is configured. Choose one with --model, CANONLOG_MODEL or canonlog.toml:
   --model local                                       a small embedded model, to try things
   --model NAME --base-url http://localhost:11434/v1   Ollama, or any OpenAI-compatible endpoint
-  --model NAME                                        OpenAI, with OPENAI_API_KEY set"""
+  --model NAME                                        OpenAI, with OPENAI_API_KEY set
+Then `canonlog models check` says whether it works."""
 
 
 class TierConfig(Shape):
@@ -52,6 +54,25 @@ class Price(Shape):
         return (prompt_tokens * self.input + completion_tokens * self.output) / 1_000_000
 
 
+class Overrides(Shape):
+    """What the user says of a model, which outranks what its endpoint says."""
+
+    small: bool | None = None
+    window: int | None = Field(default=None, ge=512)
+    structured: Literal["schema", "schema-and-words", "json", "words"] | None = None
+    logprobs: bool | None = None
+
+    def applied_to(self, able: Capabilities) -> Capabilities:
+        stated: dict[str, Any] = {
+            "is_small": self.small,
+            "window": self.window,
+            "widest_window": able.widest_window and self.window,
+            "structured": self.structured and Structured(self.structured),
+            "has_logprobs": self.logprobs,
+        }
+        return replace(able, **{key: value for key, value in stated.items() if value is not None})
+
+
 class Config(Shape):
     """`canonlog.toml`. It names the variable that holds a key, and never holds one itself."""
 
@@ -60,12 +81,24 @@ class Config(Shape):
     api_key_env: str = OPENAI_KEY
     timeout: float = Field(default=300, gt=0, le=86_400)
     max_tokens: int = Field(default=2000, gt=0)
-    # Added to every reply's limit, for a model that reasons before it answers.
+    # The room for reasoning that every reply starts with. It grows by itself.
     thinking_tokens: int = Field(default=0, ge=0, le=10**6)
-    # How the reader asks. By default, singly of a model whose name shows it to be small.
+    # "singly" takes every model for a small one, and "together" for a capable one.
     questions: Literal["singly", "together"] | None = None
     tiers: Tiers = Field(default_factory=Tiers)
     prices: dict[str, Price] = Field(default_factory=dict)
+    models: dict[str, Overrides] = Field(default_factory=dict)
+
+    def overrides_for(self, model: str) -> Overrides:
+        own = self.models.get(model, Overrides())
+        if own.small is None and self.questions:
+            return own.model_copy(update={"small": self.questions == "singly"})
+        return own
+
+    def thinking_tokens_for(self, tier: Tier | None, model: str) -> int:
+        own = _own(self, tier)
+        stated = own.thinking_tokens if own and own.model == model else None
+        return self.thinking_tokens if stated is None else stated
 
 
 @dataclass(frozen=True)
@@ -76,10 +109,24 @@ class Settings:
     timeout: float = 300
     max_tokens: int = 2000
     thinking_tokens: int = 0
+    overrides: Overrides = field(default_factory=Overrides)
 
     @property
     def is_local(self) -> bool:
         return self.model == "local" or self.model.startswith("local:")
+
+    def capabilities(self, **told: Any) -> Capabilities:
+        """What the user says, else what the endpoint has `told`, else a size in the name."""
+        named = is_small_size(self.model)
+        assumed = Capabilities(
+            is_small=self.is_local if named is None else named, thinking_tokens=self.thinking_tokens
+        )
+        return self.overrides.applied_to(replace(assumed, **told))
+
+
+def assumed_capabilities(model: str) -> Capabilities:
+    """Gives what is known of a model without asking its endpoint."""
+    return Settings(model, overrides=read_config().overrides_for(model)).capabilities()
 
 
 def choose_model(
@@ -94,6 +141,13 @@ def choose_tiers(
     """`models` are the arguments for the tiers that are needed. None leaves one to be found."""
     config = read_config()
     return {tier: _chosen(config, tier, name, base_url, timeout) for tier, name in models.items()}
+
+
+def choose_all(model: str | None, base_url: str | None, timeout: float | None) -> list[Settings]:
+    """Gives each model that is set, once: the usual one, and those of the tiers."""
+    config = read_config()
+    named = [tier for tier in (None, *TIERS) if model_name(config, tier, model)] or [None]
+    return list(dict.fromkeys(_chosen(config, tier, model, base_url, timeout) for tier in named))
 
 
 def model_name(config: Config, tier: Tier | None, model: str | None) -> str | None:
@@ -114,20 +168,20 @@ def _chosen(
 ) -> Settings:
     if not (model := model_name(config, tier, model)):
         raise InputError(f"for the {tier} tier, {_HOW_TO_CHOOSE}" if tier else _HOW_TO_CHOOSE)
-    key_variable, thinking = config.api_key_env, config.thinking_tokens
+    key_variable = config.api_key_env
     if (own := _own(config, tier)) and own.model == model:
         if own.base_url and not base_url:
             # One provider's key is never sent to another.
             base_url, key_variable = own.base_url, OPENAI_KEY if own.base_url == OPENAI_URL else ""
         key_variable = own.api_key_env or key_variable
-        thinking = thinking if own.thinking_tokens is None else own.thinking_tokens
     settings = Settings(
         model,
         (base_url or os.environ.get("OPENAI_BASE_URL") or config.base_url or OPENAI_URL).strip(),
         os.environ.get(key_variable, "").strip() or None,
         timeout or config.timeout,
         config.max_tokens,
-        thinking,
+        config.thinking_tokens_for(tier, model),
+        config.overrides_for(model),
     )
     if not settings.is_local:
         _check(settings, key_variable)

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from canonlog.engine.model.failures import Failure
+from canonlog.engine.model.failures import Failure, Kind
 
 FIRST_PAUSE_SECONDS = 0.5
 LONGEST_PAUSE_SECONDS = 60
@@ -36,7 +36,7 @@ class Throttle:
         try:
             yield
         except Failure as failure:
-            if failure.is_rate_limit:
+            if failure.kind is Kind.RATE_LIMIT and (failure.retry_after or 0) <= GIVE_UP_SECONDS:
                 self._slow_down(failure.retry_after, slowdowns)
             raise
         else:

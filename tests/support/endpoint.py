@@ -5,6 +5,8 @@ import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from canonlog.engine.model.model import Patience, Request
+
 USAGE = {"prompt_tokens": 100, "completion_tokens": 20, "total_tokens": 120}
 
 
@@ -35,11 +37,13 @@ def error(status, message, headers=None, **details):
 
 class Endpoint:
     """Each step of a script is text, JSON data, an `Http`, `Hang`, `Drop`, or a function from the
-    request's body to one of these. The last step is repeated."""
+    request's body to one of these. The last step is repeated. `routes` has a step for each
+    path that is answered apart from the script, and is not recorded."""
 
     def __init__(self):
         self.requests = []
         self.headers = []
+        self.routes = {}
         self._script = [error(400, "the test gave no script")]
         self._lock = threading.Lock()
         self._closed = threading.Event()
@@ -61,6 +65,11 @@ class Endpoint:
         self._server.shutdown()
         self._server.server_close()
 
+    def _route(self, path, request):
+        step = self.routes.get(path, error(404, "there is no such path"))
+        step = step(request) if callable(step) else step
+        return step if isinstance(step, Http) else Http(200, step)
+
     def _answer(self, request, headers):
         with self._lock:
             self.requests.append(request)
@@ -80,9 +89,18 @@ class Endpoint:
         endpoint = self
 
         class Handler(BaseHTTPRequestHandler):
+            def do_GET(self):
+                self.send(endpoint._route(self.path, None))
+
             def do_POST(self):
                 request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-                if answer := endpoint._answer(request, self.headers):
+                if self.path in endpoint.routes:
+                    self.send(endpoint._route(self.path, request))
+                else:
+                    self.send(endpoint._answer(request, self.headers))
+
+            def send(self, answer):
+                if answer:
                     body = answer.body if isinstance(answer.body, str) else json.dumps(answer.body)
                     self.send_response(answer.status)
                     sent = {
@@ -98,3 +116,8 @@ class Endpoint:
                 pass
 
         return Handler
+
+
+def ask(model, schema=None, limit=100, said="Hello.", **options):
+    request = Request([{"role": "user", "content": said}], schema, limit, **options)
+    return model.complete(request, Patience())

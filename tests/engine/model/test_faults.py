@@ -1,5 +1,6 @@
 """Endpoints that fail, over real HTTP to a scripted server."""
 
+import json
 import socket
 from email.utils import formatdate
 
@@ -39,6 +40,9 @@ def do(cli, world, endpoint):
         Http(200, "<html>a captive portal</html>"),
         Http(200, {"error": {"message": "the provider failed"}}),
         Http(200, {"choices": []}),
+        error(200, "the provider is down", code=502),
+        completion(json.dumps(STALE), finish="error"),
+        completion(json.dumps(STALE), finish="insufficient_system_resource"),
         Drop,
     ],
 )
@@ -56,6 +60,47 @@ def test_a_timeout_is_retried_and_named(do):
 def test_retry_after_is_honoured_in_seconds(do, waits):
     assert do(error(429, "slow down", {"Retry-After": "7"}), GOOD).status == 0
     assert sum(waits) == pytest.approx(7, abs=0.5)
+
+
+@pytest.mark.parametrize(
+    "limit",
+    [
+        error(429, "You exceeded your current quota. Please retry in 7s."),
+        Http(429, [error(429, "You exceeded your current quota", d={"retryDelay": "7s"}).body]),
+        error(402, "other calls hold your credit", {"Retry-After": "7"}),
+    ],
+)
+def test_a_limit_that_says_when_it_lifts_is_no_spent_account(do, waits, limit):
+    assert (do(limit, GOOD).status, waits) == (0, [7])
+
+
+def test_a_limit_that_does_not_say_is_waited_on_for_a_minute_and_no_longer(do, waits):
+    done = do(error(429, "slow down"))
+    assert (done.status, "stays so" in done.err) == (3, True)
+    assert 60 < sum(waits) < 70
+
+
+@pytest.mark.parametrize("raw", ["no such tier", '{"error": {"message": "no such tier"}}'])
+@pytest.mark.parametrize("status", [200, 400])
+def test_the_providers_own_reason_is_shown(do, status, raw):
+    about = {"raw": raw, "provider_name": "Acme"}
+    done = do(error(status, "Provider returned error", code=400, metadata=about))
+    assert (done.status, "Acme said: no such tier" in done.json["error"]) == (3, True)
+
+
+@pytest.mark.parametrize(
+    ("stopped", "words"),
+    [
+        (error(403, "the input was flagged for violence"), "flagged for violence"),
+        (error(400, "triggered the content management policy"), "content management"),
+        (completion(json.dumps(GOOD), finish="content_filter: OTHER"), "content_filter: OTHER"),
+        (Http(200, {"choices": [{"finish_reason": "SAFETY"}]}), "SAFETY"),
+    ],
+)
+def test_a_filter_is_a_refusal_with_its_reason(do, endpoint, stopped, words):
+    [found] = do(stopped).json["diagnostics"]
+    assert (found["code"], words in found["message"]) == ("declined", True)
+    assert len(endpoint.requests) == 1
 
 
 def test_a_retry_after_date_in_the_past_is_no_wait(do, waits):
@@ -78,6 +123,13 @@ def test_retries_of_the_transport_and_of_the_task_add_and_do_not_multiply(do, en
         (error(401, "bad key"), "authentication"),
         (error(429, "no credit", code="insufficient_quota"), "quota"),
         (error(402, "pay up"), "quota"),
+        (error(400, "Your credit balance is too low"), "quota"),
+        (error(429, "You exceeded your current quota"), "quota"),
+        (error(429, "Retry in 3s", details=[{"quotaId": "RequestsPerDay"}]), "for the day"),
+        (Http(400, [error(400, "API key not valid").body]), "authentication"),
+        (error(403, "not in your country"), "access was refused (HTTP 403: not in your country)"),
+        (error(200, "no credit", code=402), "quota"),
+        (error(400, "the prompt is too long"), "context window"),
         (error(404, "no such model"), "model's name"),
         (error(429, "later", {"Retry-After": "86400"}), "86400 seconds"),
     ],
@@ -95,12 +147,6 @@ def test_a_closed_port_is_a_failure_of_the_endpoint(cli, world):
         done = cli("do", "tale.db", "Go.", "--model", "m", "--base-url", url)
     assert done.status == 3
     assert "connection failed" in done.err
-
-
-def test_an_endpoint_without_schemas_is_asked_again_without_one(do, endpoint):
-    done = do(error(400, "response_format json_schema is not supported"), STALE, GOOD)
-    assert (done.status, done.json["attempts"]) == (0, 2)
-    assert ["response_format" in request for request in endpoint.requests] == [True, False, False]
 
 
 def test_other_spellings_of_the_request_are_found_from_complaints(do, endpoint):

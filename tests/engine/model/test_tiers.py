@@ -8,7 +8,7 @@ import pytest
 from canonlog.engine.errors import InputError, ModelError
 from canonlog.engine.model import throttle
 from canonlog.engine.model.connect import connect_tiers
-from canonlog.engine.model.failures import Failure
+from canonlog.engine.model.failures import Failure, Kind
 from canonlog.engine.model.model import Patience, Request
 from canonlog.engine.model.settings import TIERS, Settings, choose_tiers, read_config
 from tests.support.endpoint import Hang, error
@@ -99,7 +99,7 @@ def test_calls_refused_together_halve_the_pool_once():
     def call():
         with suppress(Failure), shared.turn():
             together.wait()
-            raise Failure("slow down", True, 0.01, is_rate_limit=True)
+            raise Failure(Kind.RATE_LIMIT, "slow down", 0.01)
 
     threads = [threading.Thread(target=call) for _ in range(8)]
     for thread in threads:
