@@ -35,7 +35,9 @@ _BRIEF = Brief(premise="A key changes hands at an inn.", words=120, language="en
 _BEATS = [
     {
         "instruction": "At the inn, Lin Zheng gives the black key to Shen Yan.",
-        "state_changes": [{"object": _KEY, "field": "holder", "to": "char:shen-yan"}],
+        "actions": [
+            {"name": "give", "args": {"giver": "Lin", "thing": _KEY, "receiver": "Shen Yan"}}
+        ],
     },
     {"instruction": "Alone at night, Shen Yan hides the black key in her sleeve."},
 ]

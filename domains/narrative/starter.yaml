@@ -20,7 +20,7 @@ types:
                  reading: {happens: "Is {subject} wounded?", sure: 0.95}}
       pronouns: {type: text, nullable: true}
   loc:
-    description: A place, which may be inside another, as a cellar is inside an inn.
+    description: A place.
     fields:
       inside: {type: ref, to: loc, nullable: true, says: "{subject} is inside {value}", reading: false}
       # Every place that it is inside. Someone who is only said to be at the inn may well be in its cellar.

@@ -44,8 +44,8 @@ class Snapshot(Mapping[str, dict[str, Value]]):
 class FieldChange:
     """One step in a field's history. `span` places the quote in the event's text.
 
-    A book's change has its `beat`, and a `status`: planned, confirmed or unconfirmed. Its quote is
-    from the beat's prose. `cause` is "action NAME", "trigger NAME" or "derived", where one made it.
+    A book's change has its `beat`, and a `status`: planned, confirmed, unconfirmed or follows. Its
+    quote is from the beat's prose. `cause` is "action NAME", "trigger NAME" or "derived", if any.
     """
 
     seq: int

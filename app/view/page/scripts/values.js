@@ -5,7 +5,7 @@ import { go, place } from "place.js";
 import { members, nameAt, referent, stepThatAdded, timesIn } from "world.js";
 
 const MEMBERS_SHOWN = 12;
-const STANDING_TONES = { planned: "plain", confirmed: "good", unconfirmed: "warning" };
+const STANDING_TONES = { planned: "plain", follows: "plain", confirmed: "good", unconfirmed: "warning" };
 
 export function valueText(field, value, seq) {
   if (value == null) return "—";
