@@ -12,7 +12,7 @@ from canonlog.compiler.index import fold, name_key
 from canonlog.compiler.names import Resolver
 from canonlog.compiler.state import State
 from canonlog.compiler.transaction import ActionCall, StateChange
-from canonlog.compiler.values import members
+from canonlog.compiler.values import members, show
 from canonlog.engine.book import layout
 from canonlog.engine.book.conventions import Conventions
 from canonlog.engine.book.plan import (
@@ -262,8 +262,12 @@ def _mapping(value: Any) -> dict[str, Any]:
 
 
 def _text(value: Any, asked: int) -> str:
-    """A grammar stops a text at its limit, in mid-word. Without one, half as much again passes."""
+    """A grammar stops a text at its limit, in mid-word. Without one, half as much again is kept
+    whole, and more is sent back, since its end may be what matters."""
     if not isinstance(value, str):
         return ""
-    text = one_line(value[: asked * 3 // 2])
-    return whole_sentences(text) if len(value) == asked or len(value) > asked * 3 // 2 else text
+    text = one_line(value)
+    if len(text) > asked * 3 // 2:
+        message = f"{show(text, 40)} has {len(text):,} characters, and may have {asked}"
+        raise unusable(message, "say it in fewer words")
+    return whole_sentences(text) if len(value) == asked else text

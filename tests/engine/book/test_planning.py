@@ -91,6 +91,18 @@ def test_an_outline_that_breaks_a_rule_goes_back_with_the_evidence(ledger):
     assert queries.snapshot(ledger, KEY)[KEY]["holder"] == MEI
 
 
+def test_a_plan_that_is_too_long_goes_back_and_is_never_cut(ledger):
+    plans = [f"{'They talk of rope. ' * count}He burns the will." for count in (40, 25)]
+
+    def overrule(kind, prompt, text):
+        return {"beats": [{"instruction": plans["may have 400" in prompt]}]}
+
+    assert run(
+        begin(ledger, plan=two_chapters([], [])), Simulated(overrule), until=Until.OUTLINES
+    ).ok
+    assert {scene.beat.instruction for scene in current(ledger).scenes.values()} == {plans[1]}
+
+
 def test_an_outline_must_reach_its_key_changes(ledger):
     goal = change(KEY, "holder", SHEN)
     model = outlining("Dusk", [], [goal])
