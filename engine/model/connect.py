@@ -5,7 +5,6 @@ from contextlib import ExitStack, closing, contextmanager
 from typing import TYPE_CHECKING
 
 from canonlog.engine.errors import needing
-from canonlog.engine.model.model import Model
 from canonlog.engine.model.settings import Settings, Tier
 
 if TYPE_CHECKING:
@@ -33,12 +32,12 @@ def connect(
 @contextmanager
 def connect_tiers(
     tiers: Mapping[Tier, Settings], report: Callable[[str], None] = lambda message: None
-) -> Iterator[dict[Tier, Model]]:
+) -> Iterator[dict[Tier, "Client"]]:
     """For a pool of workers. Tiers with one model share its client, and its rate limit."""
     from canonlog.engine.model.throttle import Throttle
 
     with ExitStack() as stack:
-        models: dict[Settings, Model] = {
+        models = {
             settings: stack.enter_context(connect(settings, report, Throttle(report)))
             for settings in dict.fromkeys(tiers.values())
         }

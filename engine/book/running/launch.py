@@ -47,10 +47,10 @@ def launch(
 ) -> Outcome:
     """The caller holds the claim on the book. Only the tiers that have work to do need a model."""
     settings = routing.settings(tiers_needed(book, options))
-    if options.workers is None and all(each.is_local for each in settings.values()):
-        # The embedded server answers one call at a time, and more would only upset its cache.
-        options = replace(options, workers=1)
     with connect_tiers(settings, report) as models:
+        if options.workers is None and all(m.capabilities.server for m in models.values()):
+            # Such a server queues calls until they time out, or shares one window among them.
+            options = replace(options, workers=1)
         return Run(book, models, options, read_config().prices, tell, on_revision).go()
 
 

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.services import API_KEY, SCENE, SERVICES, THOUGHT
+from canonlog.engine.book.running import pool, run
+from tests.support.services import API_KEY, SCENE, SERVICES, THOUGHT, Ollama
 from tests.support.transactions import KEY, SHEN
 
 
@@ -48,3 +49,13 @@ def test_the_check_finds_that_all_works(cli, service):
     done = cli("models", "check", "--json", *service.flags)
     assert done.status == 0, done.err + done.out
     assert [probe["ok"] for probe in done.json["models"][0]["probes"]] == [True] * 3
+
+
+def test_a_server_of_ones_own_gets_one_call_at_a_time(cli, endpoint, monkeypatch):
+    pools, run_all = [], pool.run_all
+    monkeypatch.setattr(
+        run, "run_all", lambda jobs, size: pools.append(size) or run_all(jobs, size)
+    )
+    cli("book", "new", "b.db", "--premise", "A key.", "--words", 600)
+    assert cli("book", "run", "b.db", *Ollama(endpoint).flags).status == 0
+    assert set(pools) == {1}
