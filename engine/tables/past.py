@@ -3,13 +3,29 @@
 from functools import cache
 
 from canonlog.compiler.fields import Field
-from canonlog.compiler.state import State
-from canonlog.compiler.values import Value
+from canonlog.compiler.values import Entity, Value
 from canonlog.engine.log import states
 from canonlog.engine.log.events import Head
 from canonlog.engine.log.ledger import Ledger
 from canonlog.engine.log.recall import recall
-from canonlog.engine.log.store import WHOLE
+from canonlog.engine.log.store import WHOLE, Store
+
+
+class Export:
+    """The world as an export showed it."""
+
+    def __init__(self, store: Store, branch: str, seq: int) -> None:
+        self._store, self._branch, self._seq = store, branch, seq
+
+    def entity(self, entity_id: str) -> Entity | None:
+        return recall(self._store, self._branch, self._seq).state.entity(entity_id)
+
+    def value(self, entity_id: str, field: str) -> Value:
+        """One question to the store, where a whole entity takes one for each field."""
+        history = self._store.projections(self._branch).history(entity_id, field, self._seq)
+        if (row := next(history, None)) is None:
+            return None
+        return (row.new or {}).get(field) if row.field == WHOLE else row.new
 
 
 class Past:
@@ -17,14 +33,14 @@ class Past:
 
     def __init__(self, ledger: Ledger) -> None:
         self._store, self._branch = ledger.store, ledger.branch
-        self._exports: dict[Head, State | None] = {}
+        self._exports: dict[Head, Export | None] = {}
         self._is_import = cache(self._is_import_event)
 
-    def exported_at(self, stamp: Head) -> State | None:
-        """The state that an export shows, on whichever branch. None if it is another world's."""
+    def export(self, stamp: Head) -> Export | None:
+        """From whichever branch has the stamp's event. None if it is another world's."""
         if stamp not in self._exports:
             branch = self._branch_with(stamp)
-            self._exports[stamp] = recall(self._store, branch, stamp.seq).state if branch else None
+            self._exports[stamp] = Export(self._store, branch, stamp.seq) if branch else None
         return self._exports[stamp]
 
     def was_replaced(self, entity_id: str, field: Field, value: Value) -> bool:

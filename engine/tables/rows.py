@@ -10,7 +10,7 @@ from canonlog.compiler.state import State
 from canonlog.compiler.values import Entity, Value, show
 from canonlog.engine.tables.cells import Cell, text_of
 from canonlog.engine.tables.directory import Directory
-from canonlog.engine.tables.past import Past
+from canonlog.engine.tables.past import Export, Past
 from canonlog.engine.tables.plan import Plan
 from canonlog.engine.tables.stamps import read_stamp
 from canonlog.engine.tables.table import Page
@@ -122,14 +122,13 @@ class Rows:
         for (column, field), value in zip(self._plan.fields.items(), values, strict=True):
             yield Entry(field, page.columns[column][row], value, faults.get(field.name))
 
-    def _export(self, page: Page, row: int) -> State | None:
-        """The state from which the row was exported, if it was."""
+    def _export(self, page: Page, row: int) -> Export | None:
         if (column := self._plan.target.stamp) is None:
             return None
         # A row that was added has no stamp, and goes by that of the others.
         cells = (page.columns[column][row], *self._plan.target.table.profiles[column].sample)
         stamp = next(filter(None, map(read_stamp, cells)), None)
-        return stamp and self._past.exported_at(stamp)
+        return stamp and self._past.export(stamp)
 
     def _flaw(self, name: str, fault: Fault) -> Flaw:
         [column] = (column for column, field in self._plan.fields.items() if field.name == name)

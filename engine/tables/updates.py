@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 from canonlog.compiler.diagnostics import Diagnostic, Fault
 from canonlog.compiler.fields import Field
-from canonlog.compiler.state import State
 from canonlog.compiler.values import Entity, Value, members, show
 from canonlog.engine.tables.cells import Cell, clean, text_of
-from canonlog.engine.tables.past import Past
+from canonlog.engine.tables.past import Export, Past
 from canonlog.engine.tables.plan import Plan
 from canonlog.engine.tables.resaving import is_resaved
 from canonlog.engine.tables.spelling import exported, spelled
@@ -40,7 +39,7 @@ class Updater:
         self._overwrite = overwrite
 
     def update(
-        self, entity_id: str, entries: Iterable[Entry], entity: Entity, export: State | None
+        self, entity_id: str, entries: Iterable[Entry], entity: Entity, export: Export | None
     ) -> tuple[dict[str, Value], dict[str, Fault]]:
         """The new values and the faults, by field. `export` is what the table was written from."""
         news: dict[str, Value] = {}
@@ -51,7 +50,7 @@ class Updater:
                 continue
             try:
                 if export is not None:
-                    was = (export.entity(entity_id) or {}).get(name)
+                    was = export.value(entity_id, name)
                     is_news = self._is_edit(entity_id, entry, had, was)
                 else:
                     is_news = self._is_news(entity_id, entry, had)

@@ -15,6 +15,8 @@ from canonlog.engine.tables.table import Row, Sheet
 
 SAMPLED_ROWS = 200
 
+# Rows such as a statement's account, dates and balances.
+_FIGURES_IN_A_TITLE = 8
 _FIGURE = re.compile(r"\W{0,3}\d[\d\W]*")
 _YEAR = re.compile(r"(19|20)\d\d")
 
@@ -84,9 +86,12 @@ def _require_labels(sheet: Sheet, header: Row) -> None:
 def _require_only_titles(
     sheet: Sheet, header: Row, above: list[Row], options: TableOptions
 ) -> None:
-    """A row as full as the header may be the true one, with years or blanks among its names."""
+    """A row as full as the header may be the true one, and many figures make another table."""
     width = sum(map(bool, header.cells))
     rival = next((row for row in above if sum(map(bool, row.cells)) >= width > 2), None)
+    with_figures = [row for row in above if any(c and not _is_label(c) for c in row.cells)]
+    if len(with_figures) > _FIGURES_IN_A_TITLE:
+        rival = above[0]
     if rival and not _has_a_key(header, options):
         raise InputError(
             f"the header of {sheet.label} may be {sheet.unit} {rival.number} or {header.number}: "

@@ -194,6 +194,7 @@ def test_an_assumption_is_told(shop, content, words):
     ("name", "content", "words"),
     [
         ("t.csv", "", "is empty"),
+        ("t.csv", "id,n\n" + "a,1\n" * 9 + "id,a,b,c,d\n" + "b,1,2,3,4\n" * 20, "line 1 or 11"),
         ("t.csv", "town,2023,2024\nOslo,none,few\nBergen,1,2\n", "may be line 1 or 2"),
         ("t.csv", "a,5,2024-01-01\nb,6,2024-01-02\n", "no header"),
         ("t.csv", 'id,name\na,"open\nb,c\n', "line 2, has a quotation mark"),
