@@ -156,7 +156,17 @@ class Ledger:
             if at is None or at == seq:
                 yield View(seq, states.domain_at(store, branch), Present(store.projections(branch)))
             else:
-                yield recall(store, branch, self.require_event(at))
+                self._require_whole_import(self.require_event(at))
+                yield recall(store, branch, at)
+
+    def _require_whole_import(self, seq: int) -> None:
+        """Between two events of one import there are rows missing, and no rule has been judged."""
+        [following] = states.events(self.store, self.branch, seq + 1, seq + 1)
+        if following.load and (first := following.load["first"]) <= seq:
+            raise InputError(
+                f"event {seq} is in the middle of an import: name event {first - 1}, which is "
+                "before it, or its last event, which `log` shows"
+            )
 
     def require_event(self, seq: int) -> int:
         last = self.head().seq

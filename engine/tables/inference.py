@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from canonlog.compiler.diagnostics import Diagnostic
-from canonlog.compiler.fields import NUMERIC, Field, Kind
+from canonlog.compiler.fields import Field, Kind
 from canonlog.compiler.index import fold
 from canonlog.compiler.schema import COMMON_FIELDS, Schema
 from canonlog.compiler.state import Empty, State
@@ -16,7 +16,6 @@ from canonlog.engine.tables.kinds import (
     enum_values,
     field_name,
     is_code,
-    may_be_day_numbers,
     plain_field,
 )
 from canonlog.engine.tables.notation import ColumnNotation
@@ -98,11 +97,6 @@ def doubts(guesses: Sequence[Guess]) -> Iterator[Diagnostic]:
         field, profile = guess.field, guess.profile
         if guess.column in guess.target.key or is_code(field.name):
             continue
-        if field.kind in NUMERIC and may_be_day_numbers(field.name, profile):
-            help = "if these are a spreadsheet's day numbers, say --date-format excel"
-            yield notation.remark(
-                "assumed", next(iter(profile.sample)), "is read as a number", help
-            )
         is_text = field.kind in ("text", "enum") and not profile.numbers.has_codes
         for kind, fit in (("number", profile.as_numbers), ("date", profile.as_dates)):
             if is_text and fit.first_miss and fit.hits >= fit.misses:

@@ -56,7 +56,7 @@ def is_code(name: str) -> bool:
     return bool(_CODE.search(name))
 
 
-def may_be_day_numbers(name: str, profile: Profile) -> bool:
+def _may_be_day_numbers(name: str, profile: Profile) -> bool:
     """As a spreadsheet shows dates that have lost their format: 1954 to 2064."""
     return bool(_DAY.search(name)) and all(map(_DAY_NUMBER.fullmatch, _said(profile) or [""]))
 
@@ -70,6 +70,8 @@ def _kind(name: str, profile: Profile, notation: ColumnNotation) -> Kind:
         if not has_times or notation.is_coerced:
             return "date"
         return "text" if profile.dates.has_unclear_times else "datetime"
+    if _may_be_day_numbers(name, profile) and not (notation.is_coerced or is_code(name)):
+        return "date"  # Its cells are then refused, until the user says what they are.
     numbers = profile.numbers
     are_codes = (numbers.has_codes or is_code(name)) and not notation.is_coerced
     if not profile.as_numbers.is_perfect or are_codes or profile.has_arrays:

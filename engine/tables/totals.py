@@ -107,7 +107,9 @@ class _Search:
             assert line
             first = first or line
             runs = (group,) if group.length == whole.length else (group, whole)
-            if self._is_total(line, runs, is_at_edge=following is None):
+            # A table that has subtotals ends with one, even of a single row.
+            closes = found and not following and group.summed_in(line) and self._may_be_total(line)
+            if closes or self._is_total(line, runs, is_at_edge=following is None):
                 found.add(line.number)
                 group = self._run()
             else:
@@ -126,13 +128,13 @@ class _Search:
         return any(self._weight(line, run, is_at_edge=is_at_edge) >= _CONVINCING for run in runs)
 
     def _weight(self, line: _Line, run: _Run, *, is_at_edge: bool) -> int:
-        if not (sums := run.summed_in(line)) or self._is_numbered(line):
+        if not (sums := run.summed_in(line)):
             return 0
         labels = self._labels(line)
         others = sum(map(bool, line.amounts)) - len(sums)
         if any(map(_HAS_WORD.search, labels)) and (len(labels) < 3 or not others):
             return _CONVINCING
-        if run.length < 2:
+        if run.length < 2 or self._is_numbered(line):
             return 0
         digits = sum(len(re.sub(r"\D", "", f"{amount:.15g}").strip("0")) for amount in set(sums))
         # Early in a table, a sum of small numbers is soon met by chance.

@@ -119,6 +119,7 @@ def _date(text: str, date_format: str | None) -> str | None:
     help = NULL_HELP
     if re.fullmatch(r"\d{5}(\.\d+)?", text):
         help = "if these are a spreadsheet's day numbers, say --date-format excel"
+        help += "; in a new field, --coerce COL keeps them as numbers"
     written = f" written {date_format}" if date_format else ""
     raise Fault("wrong-type", f"{show(text)} is not a date{written}", help)
 

@@ -238,3 +238,10 @@ def test_a_column_that_ends_in_an_unfilled_field_is_not_left_out_in_silence(shop
     done = shop.load(table, "--ignore-extra")
     [warning] = done.json["diagnostics"]
     assert (done.status, advice in warning["help"], shop.column("price")) == (0, True, [None])
+
+
+def test_the_middle_of_an_import_is_no_state_to_ask_about(shop, cli, small_pages):
+    last = shop.load("id,n\na,1\nb,2\nc,4\nd,8\ne,16\n").json["seq"]
+    shop.load("id,n\na,0\n")
+    assert "middle of an import: name event 1" in cli("state", "w.db", "--sum", "n", "--at", 2).err
+    assert cli("state", "w.db", "--sum", "n", "--at", last, "--json").json["sums"] == {"n": "31"}

@@ -143,6 +143,7 @@ def test_a_workbook_that_unpacks_out_of_all_proportion_is_refused(cli):
         ("id,cost\na,$5\nb,€5\n", ("ambiguous-number", 3)),
         ("id,rate\na,5%\nb,5\n", ("ambiguous-number", 2)),
         ("id,size\na,1\nb,#DIV/0!\n", ("wrong-type", 3)),
+        ("id,day\na,45356\n", ("wrong-type", 2)),
         ("id,born\na,25/03/55\n", ("ambiguous-date", 2)),
         ("id,size\n1.23457E+11,1\n", ("lossy", 2)),
         ("id,ean\na,x1\nb,4.00638E+12\n", ("lossy", 3)),
@@ -161,6 +162,8 @@ def test_a_doubtful_table_is_rejected_at_its_line(shop, tmp_path, content, fault
         ("id,x\na,01/02/2024\n", ["--date-format", "DD/MM/YYYY"], "2024-02-01"),
         ("id,x\na,01/02/2024\n", ["--date-format", "dmy", "--date-format", "x=mdy"], "2024-01-02"),
         ("id,day\na,45356\n", ["--date-format", "excel"], "2024-03-05"),
+        ("id,day\na,45356\n", ["--coerce", "day"], 45356),
+        ("id,x\na,25/03/55\n", ["--coerce", "x"], "2055-03-25"),
         ("id;x\na;1,234\n", ["--decimal", ","], "1.234"),
         ("id;x\na;1,234\n", ["--decimal", "."], 1234),
         ("id,x\na,NA\n", ["--null", "NA"], None),
@@ -180,7 +183,6 @@ def test_an_option_settles_it(shop, content, flags, value):
     [
         ("id,size\na,1\nb,N/A\n", '"N/A" is read as no value'),
         ("id,size\na,1\nb,2\nc,about 3\n", "taken for text"),
-        ("id,day\na,45356\n", "--date-format excel"),
         ("id,name\na,Zoë\n".encode("cp1252"), "Windows-1252"),
     ],
 )
