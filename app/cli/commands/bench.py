@@ -11,8 +11,10 @@ from canonlog.cli import bench_accuracy, display, options
 from canonlog.cli.command import Commands, Panel
 from canonlog.cli.output import Output
 from canonlog.engine.errors import InputError, needing
+from canonlog.engine.loop.prompt import Task
 from canonlog.engine.model.connect import connect
 from canonlog.engine.model.settings import choose_model, read_config
+from canonlog.engine.reading.strictness import Strictness
 
 command = Commands(Panel.CHECK, "bench", "Measure accuracy and speed.")
 command(bench_accuracy.accuracy)
@@ -23,6 +25,34 @@ _Rounds = Annotated[int, Option(metavar="N", min=1, help="Figures are medians of
 _Replies = Annotated[
     Path | None, Option(metavar="FILE", help="Keep raw replies here, and resume from them.")
 ]
+
+
+@command
+def instructions(
+    out: Output,
+    cases: Annotated[
+        str, Option("--set", metavar="SET", help="held_out, tuning, or a file of your own.")
+    ] = "held_out",
+    prose: Annotated[bool, Option("--prose/--no-prose", help="Ask for a scene too.")] = False,
+    prose_check: Annotated[Strictness, Option(help="As for `do`.")] = Strictness.FLAG,
+    first: Annotated[int | None, Option(metavar="N", min=1, help="Only the first N.")] = None,
+    replies: _Replies = None,
+    model: options.ModelName = None,
+    base_url: options.BaseUrl = None,
+    timeout: options.Timeout = None,
+) -> None:
+    """How often `do` makes exactly the right change, on model-labelled instructions."""
+    from canonlog.benchmark.instructions import labelled
+
+    shipped = {file.stem: file for file in labelled.SETS.glob("*.yaml")}
+    file, manner = (
+        shipped.get(cases, Path(cases)),
+        Task("", with_text=prose, prose_check=prose_check),
+    )
+    connection = connect(choose_model(model, base_url, timeout), out.note)
+    with connection as connected, out.progress("instructions") as advance:
+        result = labelled.run(connected, file, manner, first, replies, advance)
+    _report(out, result)
 
 
 @command

@@ -1,0 +1,1 @@
+"""How often `do` makes exactly the change that a plain instruction asks for."""

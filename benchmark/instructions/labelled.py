@@ -1,0 +1,128 @@
+"""Give each instruction of a set to a fresh world, and compare the state with its label."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from statistics import mean
+from typing import Any
+
+from canonlog.benchmark.recording import Recorded
+from canonlog.compiler.diagnostics import Invalid
+from canonlog.compiler.documents import Shape, shaped
+from canonlog.compiler.values import Value, members, same
+from canonlog.engine.context.tokens import request_size
+from canonlog.engine.errors import InputError
+from canonlog.engine.files import yaml_text
+from canonlog.engine.files.text import read_text
+from canonlog.engine.log import worlds
+from canonlog.engine.log.difference import difference
+from canonlog.engine.loop.loop import carry_out
+from canonlog.engine.loop.prompt import Task
+from canonlog.engine.model.model import Model, Patience, Reply, Request
+
+SETS = Path(__file__).parent / "sets"
+
+
+class _Case(Shape):
+    kind: str
+    says: str
+    # The new value of each ID.FIELD that changes. Nothing else may.
+    changes: dict[str, Any]
+
+
+class _Set(Shape):
+    extends: str = "narrative"
+    entities: dict[str, Any] | None = None
+    cases: list[_Case]
+
+
+@dataclass
+class _Meter:
+    """A model that keeps the size of each request, and how long its reply took."""
+
+    model: Model
+    sizes: list[int] = field(default_factory=list)
+    seconds: float = 0
+
+    @property
+    def name(self) -> str:
+        return self.model.name
+
+    def complete(self, request: Request, patience: Patience) -> Reply:
+        reply = self.model.complete(request, patience)
+        self.sizes.append(request_size(request))
+        self.seconds += reply.seconds
+        return reply
+
+
+@dataclass(frozen=True)
+class _Miss:
+    says: str
+    changed: dict[str, Value]
+    diagnostics: list[str]
+
+
+def run(
+    model: Model,
+    file: Path,
+    manner: Task,
+    limit: int | None = None,
+    replies: Path | None = None,
+    advance: Callable[[int, int], None] = lambda done, total: None,
+) -> dict[str, Any]:
+    """Each case takes the place of `manner`'s instruction. A rejection counts as wrong."""
+    labelled, recorded = _read(file), Recorded(model, replies)
+    cases, domain = (
+        labelled.cases[:limit],
+        {"extends": labelled.extends, "entities": labelled.entities or {}},
+    )
+    meters, misses = [_Meter(recorded) for _ in cases], list[_Miss | None]()
+    for case, meter in zip(cases, meters, strict=True):
+        misses.append(_try(case, domain, meter, manner))
+        advance(len(misses), len(cases))
+    marks = [(case.kind, miss is None) for case, miss in zip(cases, misses, strict=True)]
+    return {
+        "model": model.name,
+        "right": sum(is_right for _, is_right in marks),
+        "total": len(cases),
+        "kinds": dict(_by_kind(marks)),
+        "largest_request": max(size for meter in meters for size in meter.sizes),
+        "per_instruction": {
+            "calls": round(mean(len(meter.sizes) for meter in meters), 1),
+            "tokens_sent": round(mean(sum(meter.sizes) for meter in meters)),
+            "seconds": round(mean(meter.seconds for meter in meters), 1),
+        },
+        "misses": [asdict(miss) for miss in misses if miss],
+    }
+
+
+def _read(file: Path) -> _Set:
+    try:
+        labelled = shaped(_Set, yaml_text.parse(read_text(file, 2**24))[0])
+    except Invalid as invalid:
+        raise InputError(f"{file} is not a set of instructions", invalid.diagnostics) from None
+    if not labelled.cases:
+        raise InputError(f"{file} has no cases")
+    return labelled
+
+
+def _try(case: _Case, domain: dict[str, Any], model: Model, manner: Task) -> _Miss | None:
+    with worlds.scratch(domain) as ledger:
+        outcome = carry_out(ledger, model, replace(manner, instruction=case.says))
+        effect = difference(ledger, "1")
+        with ledger.view() as view:
+            derived = view.domain.schema.derived_names
+    changed = {f"{c.object}.{c.field}": c.new for c in effect.changes if c.field not in derived}
+    changed |= {**effect.creates, **dict.fromkeys(effect.deletes)}
+    is_as_labelled = changed.keys() == case.changes.keys() and all(
+        same(members(value), members(case.changes[place])) for place, value in changed.items()
+    )
+    if outcome.ok and is_as_labelled:
+        return None
+    return _Miss(case.says, changed, [found.message for found in outcome.diagnostics])
+
+
+def _by_kind(marks: list[tuple[str, bool]]) -> Iterator[tuple[str, dict[str, int]]]:
+    for kind in dict.fromkeys(kind for kind, _ in marks):
+        own = [is_right for each, is_right in marks if each == kind]
+        yield kind, {"right": sum(own), "total": len(own)}
