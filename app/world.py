@@ -23,10 +23,11 @@ from canonlog.engine.log.queries import FieldChange, Findings, Snapshot
 from canonlog.engine.log.receipt import Evolution, Receipt
 from canonlog.engine.log.store import LAST
 from canonlog.engine.loop.loop import DEFAULT_ATTEMPTS, Outcome, carry_out
-from canonlog.engine.loop.prompt import DEFAULT_BUDGET, Task, build_prompt
+from canonlog.engine.loop.prompt import DEFAULT_BUDGET, Task
+from canonlog.engine.loop.proposers import proposer_for
 from canonlog.engine.model.connect import connect
 from canonlog.engine.model.model import Message, Model
-from canonlog.engine.model.settings import Settings, choose_model
+from canonlog.engine.model.settings import Settings, choose_model, model_name, read_config
 from canonlog.engine.reading.strictness import Strictness
 
 if TYPE_CHECKING:
@@ -181,10 +182,13 @@ class World:
         viewpoint: str | None = None,
         budget: int = DEFAULT_BUDGET,
         prose: bool | None = None,
+        model: str | None = None,
     ) -> list[Message]:
-        """The messages that `do` would send."""
+        """The messages that `do` would send first."""
         task = Task(instruction, viewpoint, budget, prose)
-        return build_prompt(self._ledger, task).request.messages
+        return proposer_for(
+            self._ledger, task, model_name(read_config(), None, model)
+        ).opening.messages
 
     def ingest(
         self,

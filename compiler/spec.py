@@ -164,6 +164,8 @@ class ActionSpec(Shape):
     """Something that can be done, and what follows from it."""
 
     description: str | None = Field(None, description="What it does, for people and models.")
+    words: ListOrBlank[str] = Field([], description="Other words for it, to help a small model.")
+    example: str | None = Field(None, description="A sentence that tells of it, likewise.")
     params: MappingOrBlank[dict[str, ParamSpec]] = {}
     do: str = Field(description="Statements, in a small subset of Python's syntax.")
 

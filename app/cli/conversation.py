@@ -40,6 +40,9 @@ class Conversation:
 
 def _described(outcome: Outcome, label: str = "") -> Text:
     """A scene that was not accepted did not happen, and so is not told."""
+    if outcome.is_idle:
+        remarks = map(display.diagnostic, outcome.diagnostics)
+        return display.lines([Text.assemble(label, ("nothing changes", "bold green")), *remarks])
     scene = [Text(f"{outcome.text}\n", "italic")] if outcome.ok and outcome.text else []
     selected = (selection.summary for selection in outcome.selections)
     return display.lines([*scene, *selected, display.receipt(outcome, label)])

@@ -90,7 +90,7 @@ class Game:
     def _carry_out(self, instruction: str) -> None:
         self.task, self._last_scene = replace(self.task, instruction=instruction), None
         with worlds.opened(self.world, self.branch) as ledger:
-            if self.conversation.carry_out(ledger, self.task).ok:
+            if self.conversation.carry_out(ledger, self.task).seq is not None:
                 self._last_scene = ledger.head()
 
     def _retry(self, instruction: str) -> None:
@@ -120,6 +120,7 @@ class Game:
         if command == "context":
             options += ["--budget", str(self.task.budget)]
             options += ["--as", self.task.viewpoint] if self.task.viewpoint else []
+            options += ["--model", self.conversation.model.name]
             options += _PROSE_FLAGS[self.task.with_text]
         return options
 

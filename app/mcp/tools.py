@@ -10,12 +10,16 @@ from pydantic import Field, SkipValidation
 
 from canonlog.compiler.documents import Shape
 from canonlog.compiler.transaction import Transaction
+from canonlog.engine.context.context import compile_context
+from canonlog.engine.context.search import populous_types
+from canonlog.engine.context.terms import Offer, Terms
+from canonlog.engine.context.viewpoint import Viewpoint
 from canonlog.engine.files import json_text
 from canonlog.engine.log import queries
 from canonlog.engine.log.events import Event
 from canonlog.engine.log.ledger import Ledger
 from canonlog.engine.log.store import LAST
-from canonlog.engine.loop.prompt import DEFAULT_BUDGET, Task, build_prompt
+from canonlog.engine.loop.prompt import DEFAULT_BUDGET, MIN_CONTEXT_TOKENS, Task
 from canonlog.mcp.replies import PAGE_ITEMS, Reply, fitting, page
 
 _MAX_BUDGET = 5000
@@ -41,7 +45,15 @@ class Context(Tool):
     def answer(self, ledger: Ledger, by: str) -> Reply:
         # Read first: should a writer come between, `expect_seq` then errs towards a conflict.
         seq = ledger.head().seq
-        context = build_prompt(ledger, Task(self.task, self.viewpoint, self.budget)).context
+        with ledger.view() as (_, domain, state):
+            task = Task(self.task, self.viewpoint, self.budget).settled(domain, state)
+            task.require_room(MIN_CONTEXT_TOKENS)
+            viewpoint = Viewpoint(domain.schema, state, task.viewpoint)
+            terms = Terms(domain, viewpoint, Offer.BOTH)
+            populous = populous_types(domain.schema, state)
+            context = compile_context(
+                task.instruction, ledger, viewpoint, terms, budget=self.budget, populous=populous
+            )
         return {"seq": seq, "rules": context.describe_rules(), "state": context.describe_state()}
 
 

@@ -56,6 +56,8 @@ entities:
 actions:
   go:
     description: Someone goes to a place.
+    words: [come, arrive, enter, return, move, walk, run, ride, climb, flee, travel, follow, join, carry, bring]
+    example: Ben shows up at the barn.
     params:
       who: {type: ref, to: char}
       to:  {type: ref, to: loc}
@@ -63,6 +65,8 @@ actions:
 
   give:
     description: Someone hands a thing to another.
+    words: [hand, pass, lend, sell, return, deliver, receive]
+    example: Ada hands Ben the kettle.
     params:
       giver:    {type: ref, to: char}
       thing:    {type: ref, to: obj}
@@ -76,6 +80,8 @@ actions:
 
   take:
     description: Someone picks up a thing, or takes it from another.
+    words: [pick, lift, grab, seize, snatch, steal, rob, get, accept, receive]
+    example: Cole seized Ada's kettle.
     params:
       who:   {type: ref, to: char}
       thing: {type: ref, to: obj}
@@ -85,6 +91,8 @@ actions:
 
   drop:
     description: Someone puts a thing down, and leaves it there.
+    words: [put, place, set, lay, leave, hang, hide, abandon, discard]
+    example: Cole leaves the kettle on a shelf.
     params:
       who:   {type: ref, to: char}
       thing: {type: ref, to: obj}
@@ -95,6 +103,8 @@ actions:
 
   tell:
     description: Someone tells another a fact, or a lie.
+    words: [say, inform, reveal, confide, confess, warn, convince, persuade, lie]
+    example: Ben warns Ada that the bridge is out.
     params:
       speaker:  {type: ref, to: char}
       listener: {type: ref, to: char}
@@ -113,6 +123,8 @@ actions:
 
   learn:
     description: Someone finds out a fact, or comes to believe it.
+    words: [find, discover, hear, overhear, read, realize, realise, believe]
+    example: Ben realizes that the well is dry.
     params:
       who:  {type: ref, to: char}
       fact: {type: ref, to: fact}
@@ -124,6 +136,7 @@ actions:
 
   wound:
     description: Someone is hurt.
+    words: [hurt, injure, cut, break]
     params:
       who:    {type: ref, to: char}
       injury: {type: text}
@@ -131,12 +144,15 @@ actions:
 
   heal:
     description: Someone's injuries mend.
+    words: [recover, cure]
     params:
       who: {type: ref, to: char}
     do: who.injuries = []
 
   die:
     description: Someone dies, or is killed.
+    words: [kill, murder, slay, execute, dead]
+    example: Ada murders Cole.
     params:
       who: {type: ref, to: char}
     do: |
@@ -145,6 +161,8 @@ actions:
 
   destroy:
     description: A thing is destroyed.
+    words: [break, burn, tear, smash, shatter, crush, melt]
+    example: Ada shatters the kettle.
     params:
       thing: {type: ref, to: obj}
     do: |
@@ -154,6 +172,8 @@ actions:
 
   time_passes:
     description: Days go by.
+    words: [day, night, week, fortnight, month, year]
+    example: A night goes by.
     params:
       days: {type: int, default: 1}
     do: clock["story"].day += days

@@ -35,6 +35,7 @@ types:
 actions:
   open_deal:
     description: An agent starts to sell a product, perhaps to an account.
+    words: [create, add, new, pitch]
     params:
       agent:   {type: ref, to: agent}
       product: {type: ref, to: product}
@@ -43,6 +44,7 @@ actions:
 
   engage:
     description: Talks on a deal begin.
+    words: [talk, negotiate, meet]
     params:
       deal: {type: ref, to: deal}
       on:   {type: date, nullable: true, description: "The day, if not today."}
@@ -53,6 +55,7 @@ actions:
 
   win:
     description: A deal is won, for a value.
+    words: [won, close, sign, buy]
     params:
       deal:  {type: ref, to: deal}
       value: {type: decimal}
@@ -65,6 +68,7 @@ actions:
 
   lose:
     description: A deal is lost.
+    words: [lost, fall, cancel, drop]
     params:
       deal: {type: ref, to: deal}
       on:   {type: date, nullable: true, description: "The day, if not today."}
@@ -75,6 +79,7 @@ actions:
 
   reassign:
     description: A deal goes to another agent.
+    words: [assign, transfer, move, give, hand, take]
     params:
       deal:  {type: ref, to: deal}
       agent: {type: ref, to: agent}

@@ -23,8 +23,11 @@ def by_relevance(
     viewpoint: Viewpoint,
     recent: Iterable[str] = (),
     populous: Iterable[str] = (),
-) -> Iterator[str]:
-    """Those named; those described; what they refer to; what refers to them; then any others."""
+) -> tuple[Iterator[str], Iterator[str]]:
+    """Ranks the entities concerned, and then the bystanders.
+
+    Concerned are those named or described, what they refer to, and what refers to them.
+    """
     state = viewpoint.state
     prefixes = [f"{name}:" for name in domain.schema.types] or [""]
     by_type = [list(islice(state.ids(prefix), _SEARCHED_PER_TYPE)) for prefix in prefixes]
@@ -35,10 +38,8 @@ def by_relevance(
     wanted = [*members(viewpoint.viewer), *outright, *described, *hinted_at(task, searched)]
     named = list(filter(viewpoint.sees, dict.fromkeys(wanted)))
     targets = _targets(named, viewpoint)
-    ranked = chain(
-        named,
-        targets,
-        _referrers(named, state),
+    concerned = chain(named, targets, _referrers(named, state))
+    bystanders = chain(
         recent,
         _targets(targets, viewpoint),
         (entity_id for rule in domain.rules for entity_id in sorted(rule.named_ids)),
@@ -46,11 +47,15 @@ def by_relevance(
         *(ids for ids in sorted(by_type, key=len) if len(ids) <= _BYSTANDERS_PER_TYPE),
         *(ids[:_BYSTANDERS_PER_TYPE] for ids in by_type if not named),
     )
-    seen = set()
-    for entity_id in ranked:
+    seen: set[str] = set()
+    return _unseen(concerned, seen, viewpoint), _unseen(bystanders, seen, viewpoint)
+
+
+def _unseen(entity_ids: Iterable[str], seen: set[str], viewpoint: Viewpoint) -> Iterator[str]:
+    for entity_id in entity_ids:
         if entity_id not in seen and viewpoint.sees(entity_id):
             seen.add(entity_id)
-            if state.entity(entity_id) is not None:
+            if viewpoint.state.entity(entity_id) is not None:
                 yield entity_id
 
 

@@ -1,10 +1,14 @@
 """What one character may be shown: no secret that they lack, and no hidden field."""
 
 import re
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from canonlog.compiler.diagnostics import Diagnostic
+from canonlog.compiler.domain import Domain
 from canonlog.compiler.ids import is_id, type_of
+from canonlog.compiler.rules.actions import Action
 from canonlog.compiler.rules.rule import Rule
 from canonlog.compiler.schema import Schema
 from canonlog.compiler.state import State
@@ -36,9 +40,10 @@ class Viewpoint:
 
     def sees_rule(self, rule: Rule) -> bool:
         """A rule that names a secret, in its check or in its words, would give it away."""
-        if self.viewer is None:
-            return True
-        return all(map(self.sees, [*rule.named_ids, *named_in(rule.words or "", self.state)]))
+        return self._sees_all(rule.named_ids, rule.words)
+
+    def sees_action(self, action: Action) -> bool:
+        return self._sees_all(action.named_ids, action.description)
 
     def entity(self, entity_id: str) -> Entity:
         return {
@@ -47,20 +52,17 @@ class Viewpoint:
             if self.sees_field(entity_id, name) and self.sees(value)
         }
 
-    def evidence(self, diagnostic: Diagnostic, rules: tuple[Rule, ...]) -> Diagnostic:
+    def evidence(self, diagnostic: Diagnostic, domain: Domain) -> Diagnostic:
         """The diagnostic, or a blank one if it would tell the viewer too much."""
         if self.viewer is None:
             return diagnostic
-        starts = _START_OF_AN_ID.findall(f"{diagnostic.message} {diagnostic.help}")
-        starts += members(diagnostic.object)
+        said = f"{diagnostic.message} {diagnostic.help}"
+        starts = _START_OF_AN_ID.findall(said) + members(diagnostic.object)
         secrets = (i for start in filter(self._is_secret, starts) for i in self.state.ids(start))
-        rule = next((rule for rule in rules if rule.id == diagnostic.constraint), None)
-        read = {watch.field for watch in rule.reads} if rule else {diagnostic.field}
+        grounds = _grounds(diagnostic, domain)
         fields = (field for t in self.schema.types.values() for field in t.fields.values())
-        is_safe = (
-            all(map(self.sees, secrets))
-            and (rule is None or self.sees_rule(rule))
-            and not any(field.hidden and field.name in read for field in fields)
+        is_safe = self._sees_all([*secrets, *grounds.named_ids], said) and not any(
+            field.hidden and field.name in grounds.reads for field in fields
         )
         if is_safe:
             # A quote may come from a scene that the viewer was not in.
@@ -68,6 +70,32 @@ class Viewpoint:
         message = "this cannot happen, for a reason that the viewpoint does not know"
         return Diagnostic(diagnostic.code, message, diagnostic.path, diagnostic.severity)
 
+    def _sees_all(self, entity_ids: Iterable[str], text: str | None) -> bool:
+        if self.viewer is None:
+            return True
+        return all(map(self.sees, [*entity_ids, *named_in(text or "", self.state)]))
+
     def _is_secret(self, text: str) -> bool:
         entity_type = self.schema.types.get(type_of(text))
         return bool(entity_type and entity_type.known_through)
+
+
+class _Grounds(NamedTuple):
+    reads: Collection[str | None]
+    named_ids: Collection[str] = ()
+
+
+def _grounds(diagnostic: Diagnostic, domain: Domain) -> _Grounds:
+    """What was consulted to find a fault.
+
+    Of an action that is all of it, since even which requirement failed can tell of a hidden field.
+    """
+    for rule in (*domain.rules, *domain.assertions.values()):
+        if rule.id == diagnostic.constraint:
+            return _Grounds({watch.field for watch in rule.reads}, rule.named_ids)
+    if action := domain.actions.get(diagnostic.action or ""):
+        return _Grounds({*action.reads, diagnostic.field}, action.named_ids)
+    if diagnostic.code == "requirement":
+        reads = {name for trigger in domain.triggers for name in trigger.reads}
+        return _Grounds(reads, {i for trigger in domain.triggers for i in trigger.named_ids})
+    return _Grounds({diagnostic.field})

@@ -1,106 +1,168 @@
 """Valid is not the same as true: a bounced model tends to find any change that passes.
 
-So a retry is held against the attempt that first said what the model meant.
+So a retry is held against the attempt that first said what the model meant. It may mend what was
+at fault, and add what a rule demands. It may not put another deed in place of a forbidden one.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from canonlog.compiler.diagnostics import Diagnostic, Fault, path_of
 from canonlog.compiler.names import Resolver
+from canonlog.compiler.rules.actions import Action
 from canonlog.compiler.state import State
 from canonlog.compiler.transaction import Transaction
-from canonlog.compiler.values import Value, same, show
+from canonlog.compiler.values import Value, has_member, same, show
 
-_WHOLE = "*"
+_FORBIDDING = ("requirement", "constraint")
 
 
-class _Act(NamedTuple):
-    """A create, a change or a delete, with its names resolved."""
+class Deed(NamedTuple):
+    """A create, a call, a change or a delete, with its names resolved."""
 
-    path: str
-    op: str
-    object: str
-    field: str = _WHOLE
-    to: Value = None
-    claim: tuple[Value, ...] = ()
+    key: str
+    number: int
+    verb: str
+    parts: Mapping[str, Value]
+    words: str
+    # The fields that it may write.
+    writes: Collection[str] = ()
     is_quoted: bool = False
 
-    def differences(self, other: "_Act") -> int:
-        alike = (self.object == other.object, self.field == other.field, same(self.to, other.to))
-        return alike.count(False)
+    @property
+    def path(self) -> str:
+        return path_of((self.key, self.number))
 
-    def is_the_same(self, other: "_Act") -> bool:
-        claims_agree = not (self.claim and other.claim) or same(self.claim[0], other.claim[0])
-        return self.op == other.op and not self.differences(other) and claims_agree
+    def is_blamed_by(self, fault: Diagnostic) -> bool:
+        return fault.path == self.path or fault.path.startswith(f"{self.path}.")
 
-    def describe(self) -> str:
-        if self.field == _WHOLE:
-            return f"{self.op} {self.object}"
-        claim = f" from {show(self.claim[0])} to" if self.claim else ""
-        return f"{self.op} {self.object}.{self.field}{claim} {show(self.to)}"
+    def differences(self, other: "Deed") -> int:
+        # A claim about the old value counts only where both make one.
+        names = (self.parts.keys() | other.parts.keys()) - {"from"}
+        return sum(not same(self.parts.get(name), other.parts.get(name)) for name in names)
 
-
-def drift(
-    first: Transaction, faults: Iterable[Diagnostic], retry: Transaction, state: State
-) -> tuple[Diagnostic, ...]:
-    """What the retry adds, alters or drops. An addition that the text does not show is an error."""
-    paths = [fault.path for fault in faults]
-    unmatched, novel = list(_acts(first, state)), []
-    for act in _acts(retry, state):
-        if twin := next(filter(act.is_the_same, unmatched), None):
-            unmatched.remove(twin)
-        else:
-            novel.append(act)
-
-    found = []
-    for act in novel:
-        if faulted := next((old for old in unmatched if _repairs(act, old, paths)), None):
-            unmatched.remove(faulted)
-            message = f'the retry turned "{faulted.describe()}" into "{act.describe()}"'
-            found.append(_remark("changed-on-retry", message, act))
-        else:
-            found.append(_addition(act, has_text=bool(retry.text or first.text)))
-    for act in unmatched:
-        message = f'the retry dropped "{act.describe()}"'
-        found.append(_remark("dropped-on-retry", message, act._replace(path="")))
-    return tuple(found)
+    def is_the_same(self, other: "Deed") -> bool:
+        claims = [deed.parts["from"] for deed in (self, other) if "from" in deed.parts]
+        claims_agree = len(claims) < 2 or same(*claims)
+        return self.verb == other.verb and not self.differences(other) and claims_agree
 
 
-def _repairs(new: _Act, old: _Act, fault_paths: list[str]) -> bool:
-    was_faulted = any(path == old.path or path.startswith(f"{old.path}.") for path in fault_paths)
-    if _WHOLE in (new.field, old.field):
-        return was_faulted and new.op == old.op
-    return was_faulted and new.differences(old) <= 1
+@dataclass(frozen=True)
+class Intent:
+    """The first attempt, and what was wrong with it."""
+
+    deeds: Sequence[Deed]
+    faults: Sequence[Diagnostic]
+    # The entities and the numbers that the instruction gives, in its order.
+    named: list[Value]
+
+    def drift(
+        self, retry: Sequence[Deed], is_demanded: Callable[[Deed], bool], *, has_text: bool
+    ) -> Iterator[Diagnostic]:
+        """Reports what a retry alters, adds or drops."""
+        dropped, added = list(self.deeds), []
+        for deed in retry:
+            if twin := next(filter(deed.is_the_same, dropped), None):
+                dropped.remove(twin)
+            else:
+                added.append(deed)
+        for deed in list(added):
+            if mended := next((old for old in dropped if self._mends(deed, old)), None):
+                dropped.remove(mended)
+                added.remove(deed)
+                message = f'the retry turned "{mended.words}" into "{deed.words}"'
+                yield _remark("changed-on-retry", message, deed)
+
+        forbidden = list(filter(self._is_forbidden, dropped))
+        for deed in added:
+            message = f'the retry added "{deed.words}", which the first attempt did not have'
+            remark = _remark("added-on-retry", message, deed)
+            is_unshown = has_text and not deed.is_quoted and deed.key != "creates"
+            if not (forbidden or is_unshown) or is_demanded(deed):
+                yield remark
+            elif forbidden:
+                yield _refused(remark, "do what the instruction says, or decline")
+            else:
+                yield _refused(remark, "quote the words of the text that show it, or leave it out")
+        for deed in dropped:
+            remark = _remark("dropped-on-retry", f'the retry dropped "{deed.words}"', deed)
+            remark = replace(remark, path="")
+            was_asked_for = deed.key == "actions" and deed in forbidden and self._given(deed)
+            yield _refused(remark, "do it all, or decline") if was_asked_for else remark
+
+    def _is_forbidden(self, deed: Deed) -> bool:
+        """By a rule, and not for its form. A fault that blames no deed may be any's."""
+        return any(
+            deed.is_blamed_by(fault) or not any(d.is_blamed_by(fault) for d in self.deeds)
+            for fault in self.faults
+            if fault.code in _FORBIDDING
+        )
+
+    def _mends(self, new: Deed, old: Deed) -> bool:
+        is_forbidden = self._is_forbidden(old)
+        if not (is_forbidden or any(map(old.is_blamed_by, self.faults))):
+            return False
+        if is_forbidden and not self._keeps_what_was_given(new, old):
+            return False
+        if not {old.key, new.key} <= {"actions", "state_changes"}:
+            return new.key == old.key
+        if old.key == new.key == "state_changes":
+            return new.differences(old) <= 1
+        return new.verb == old.verb or not old.writes or not {*old.writes}.isdisjoint(new.writes)
+
+    def _keeps_what_was_given(self, new: Deed, old: Deed) -> bool:
+        """Each in its own part, unless the retry puts them in the instruction's order."""
+        given = self._given(old)
+        if new.verb == old.verb and all(same(new.parts.get(k), v) for k, v in given.items()):
+            return True
+        kept = list(self._given(new).values())
+        if not all(has_member(kept, value) for value in given.values()):
+            return False
+        first = next((value for value in self.named if has_member(kept, value)), None)
+        return new.verb != old.verb or (new.key == "actions" and same(first, kept[0]))
+
+    def _given(self, deed: Deed) -> dict[str, Value]:
+        named = list(map(str, self.named))
+        return {k: v for k, v in deed.parts.items() if k != "from" and str(v) in named}
 
 
-def _addition(act: _Act, *, has_text: bool) -> Diagnostic:
-    message = f'the retry added "{act.describe()}", which the first attempt did not have'
-    remark = _remark("added-on-retry", message, act)
-    if has_text and not act.is_quoted and act.op != "create":
-        help = "quote the words of the text that show it, or leave it out"
-        return replace(remark, severity="error", help=help)
-    return remark
-
-
-def _remark(code: str, message: str, act: _Act) -> Diagnostic:
-    field = None if act.field == _WHOLE else act.field
-    return Diagnostic(code, message, act.path, "warning", act.object, field)
-
-
-def _acts(transaction: Transaction, state: State) -> Iterator[_Act]:
-    def resolved(value: Value) -> Value:
+def deeds_in(transaction: Transaction, actions: Mapping[str, Action], state: State) -> list[Deed]:
+    def resolved(value: Value, types: tuple[str, ...] = ()) -> Value:
         with suppress(Fault):
-            return Resolver(state, suggestions=0)(value) if isinstance(value, str) else value
+            return Resolver(state, suggestions=0)(value, types) if isinstance(value, str) else value
         return value
 
+    deeds = []
     for index, new in enumerate(transaction.creates):
-        yield _Act(path_of(("creates", index)), "create", new if isinstance(new, str) else new.id)
+        entity = new if isinstance(new, str) else new.id
+        deeds.append(Deed("creates", index, "create", {"object": entity}, f"create {entity}"))
+    for index, call in enumerate(transaction.actions):
+        action = actions.get(call.name)
+        types = {name: param.targets for name, param in action.params.items()} if action else {}
+        ordered = [name for name in dict.fromkeys([*types, *call.args]) if name in call.args]
+        args = {name: resolved(call.args[name], types.get(name, ())) for name in ordered}
+        words = str(call.model_copy(update={"args": args}))
+        writes = {name for _, name in action.writes} if action else ()
+        deeds.append(Deed("actions", index, call.name, args, words, writes, bool(call.quote)))
     for index, c in enumerate(transaction.state_changes):
-        claim = (resolved(c.from_),) if c.claims_from else ()
-        path = path_of(("state_changes", index))
-        yield _Act(path, c.op, resolved(c.object), c.field, resolved(c.to), claim, bool(c.quote))
-    for index, doomed in enumerate(transaction.deletes):
-        yield _Act(path_of(("deletes", index)), "delete", resolved(doomed))
+        parts = {"object": resolved(c.object), "field": c.field, "to": resolved(c.to)}
+        parts |= {"from": resolved(c.from_)} if c.claims_from else {}
+        claim = f" from {show(parts['from'])} to" if c.claims_from else ""
+        words = f"{c.op} {parts['object']}.{c.field}{claim} {show(parts['to'])}"
+        deeds.append(Deed("state_changes", index, c.op, parts, words, [c.field], bool(c.quote)))
+    for index, doomed in enumerate(map(resolved, transaction.deletes)):
+        deeds.append(Deed("deletes", index, "delete", {"object": doomed}, f"delete {doomed}"))
+    return deeds
+
+
+def _remark(code: str, message: str, deed: Deed) -> Diagnostic:
+    if deed.key == "actions":
+        return Diagnostic(code, message, deed.path, "warning", action=deed.verb)
+    entity, field = deed.parts["object"], deed.parts.get("field")
+    return Diagnostic(code, message, deed.path, "warning", entity, field)
+
+
+def _refused(remark: Diagnostic, help: str) -> Diagnostic:
+    return replace(remark, severity="error", help=help)

@@ -1,10 +1,12 @@
 """Ask, compile, and ask again with the evidence, a bounded number of times."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, NamedTuple
 
-from canonlog.compiler.diagnostics import Diagnostic, Invalid
+from canonlog.compiler.diagnostics import Diagnostic, Invalid, passes
 from canonlog.compiler.documents import shaped
 from canonlog.compiler.effect import Effect
 from canonlog.compiler.transaction import Transaction
@@ -12,18 +14,21 @@ from canonlog.engine.context.viewpoint import Viewpoint
 from canonlog.engine.errors import InputError
 from canonlog.engine.log.ledger import Ledger
 from canonlog.engine.log.receipt import Receipt
-from canonlog.engine.loop.drift import drift
-from canonlog.engine.loop.prompt import Prompt, Task, build_prompt
+from canonlog.engine.loop.drift import Deed, Intent, deeds_in
+from canonlog.engine.loop.newcomers import settle_newcomers
+from canonlog.engine.loop.prompt import Task, selectable_types
+from canonlog.engine.loop.proposal import Proposal
+from canonlog.engine.loop.proposers import proposer_for
 from canonlog.engine.loop.selectors import Expansion, Selection, expand
-from canonlog.engine.loop.wire import KEYS, transaction_from
-from canonlog.engine.model.calls import Noted, call_note
-from canonlog.engine.model.model import Model, Patience, Reply
-from canonlog.engine.model.replies import json_in
-from canonlog.engine.reading.reader import is_small
+from canonlog.engine.loop.wire import transaction_from
+from canonlog.engine.model.calls import Noted
+from canonlog.engine.model.model import Model, Patience
 from canonlog.engine.reading.strictness import Strictness
 
 DEFAULT_ATTEMPTS = 3
 MAX_ATTEMPTS = 20
+
+_NUMBER = re.compile(r"\d+(?:\.\d+)?")
 
 
 @dataclass(frozen=True)
@@ -42,6 +47,11 @@ class Outcome(Receipt):
     @property
     def is_declined(self) -> bool:
         return any(diagnostic.code == "declined" for diagnostic in self.diagnostics)
+
+    @property
+    def is_idle(self) -> bool:
+        """Whether the instruction changes nothing and has no scene, so that there is no event."""
+        return self.ok and not self.transaction
 
     def to_json(self) -> dict[str, Any]:
         result: dict[str, Any] = {"attempts": self.attempts, "transaction": self.transaction}
@@ -63,20 +73,26 @@ def carry_out(
     """No lock is held while the model thinks: each attempt meets the state as it then is."""
     if not 1 <= attempts <= MAX_ATTEMPTS:
         raise InputError(f"attempts must be from 1 to {MAX_ATTEMPTS}")
-    prompt = build_prompt(ledger, task, is_small=is_small(model.name))
-    task = replace(task, viewpoint=prompt.viewer)
     by = by or f"model:{model.name}"
-    exchange = _Exchange(ledger, model, task, by, dry_run, bool(prompt.context.populous))
-    request, patience = prompt.request, Patience()
+    proposer = proposer_for(ledger, task, model.name, by)
+    exchange = _Exchange(ledger, model, proposer.task, by, dry_run)
+    noted, faults = Noted(model, "do"), list[Diagnostic]()
+    ask = partial(noted.complete, patience=Patience())
     for attempt in range(1, attempts + 1):
-        reply = model.complete(request, patience)
-        if not dry_run:
-            ledger.note("model_calls", call_note(model, reply, "do", attempt))
-        outcome = replace(exchange.judge(reply), attempts=attempt)
+        try:
+            outcome = exchange.judge(proposer.propose(ask, faults))
+        except Invalid as invalid:
+            outcome = exchange.turn_down(invalid.diagnostics)
+        finally:
+            if not dry_run:
+                noted.write_to(ledger, attempt)
+        outcome = replace(outcome, attempts=attempt)
         if outcome.ok or outcome.is_declined or attempt == attempts:
             break
+        faults = _evidence(ledger, proposer.task, outcome)
+        if not proposer.may_mend(faults):
+            break
         on_bounce(outcome)
-        request = prompt.after(reply.text, _evidence(ledger, prompt, outcome))
     return outcome
 
 
@@ -93,57 +109,71 @@ class _Exchange:
     task: Task
     by: str
     dry_run: bool
-    takes_selectors: bool
     # The first attempt that was well formed: what the model meant.
     first: _Meant | None = None
     latest_faults: tuple[Diagnostic, ...] = ()
 
-    def judge(self, reply: Reply) -> Outcome:
-        if reply.refusal:
-            return self._decline(f"the model refused: {reply.refusal}")
-        try:
-            answer = json_in(reply, KEYS)
-            if reason := answer.get("decline"):
-                return self._decline(f"the model declined: {reason}")
-            with self.ledger.view() as (seq, domain, state):
-                written = transaction_from(answer, state)
-                expansion = Expansion(written, written)
-                if self.takes_selectors:
-                    expansion = expand(written, domain.schema, state)
-        except Invalid as invalid:
-            return self._turn_down(invalid.diagnostics)
-        outline = _well_formed(expansion.outline)
-        if reason := outline and self._why_idle(outline, expansion):
+    def judge(self, proposal: Proposal) -> Outcome:
+        """Raises Invalid for a proposal that cannot be made into a transaction."""
+        if proposal.declined:
+            return self._decline(proposal.declined)
+        with self.ledger.view() as (seq, domain, state):
+            written = transaction_from(proposal.answer, domain.actions)
+            written, twins = settle_newcomers(written, state)
+            expansion = Expansion(written, written)
+            if selectable_types(self.task, domain, state):
+                expansion = expand(written, domain.schema, state)
+        outline, remarks = _well_formed(expansion.outline), proposal.remarks + twins
+        if reason := outline and self._why_hollow(outline, expansion):
             outcome = replace(self._decline(reason), transaction=expansion.outline)
+        elif not outline or outline.changes_state or outline.text or outline.assertions:
+            outcome = self._submit(expansion, outline, seq, remarks)
+        elif (proposal.lists_its_changes or twins) and not self.task.is_rewrite:
+            outcome = Outcome(True, None, remarks, transaction={})
         else:
-            outcome = self._submit(expansion, outline, seq)
+            outcome = self._decline("the model proposed no change")
         return replace(outcome, selections=expansion.selections)
 
-    def _why_idle(self, outline: Transaction, expansion: Expansion) -> str | None:
+    def turn_down(self, diagnostics: tuple[Diagnostic, ...]) -> Outcome:
+        with self.ledger.writer(dry_run=self.dry_run) as writer:
+            writer.reject(None, self.by, diagnostics)
+            if not self.dry_run:
+                writer.flush_rejections()
+        return Outcome(False, None, diagnostics)
+
+    def _why_hollow(self, outline: Transaction, expansion: Expansion) -> str | None:
         # Asked again, a model would loosen its conditions until they fit something.
         if empty := next((found for found in expansion.selections if not found.ids), None):
             return f"nothing fits {empty}"
-        if outline.changes_state and not (self.first and outline.text and self._is_void(expansion)):
-            return None
-        # After a bounce, a scene with its changes taken out would tell what never happened.
-        if self.first and self.first.outline.changes_state:
+        # After a bounce, an event with its changes taken out would tell what never happened.
+        had_changes = self.first and self.first.outline.changes_state
+        if had_changes and (not outline.changes_state or self._is_void(expansion)):
             return "the model withdrew every change"
-        return None if outline.text or outline.assertions else "the model proposed no change"
+        return None
 
     def _is_void(self, expansion: Expansion) -> bool:
         """To set a field to the value that it has is one way to get past any rule."""
-        [rehearsal] = self.ledger.apply([expansion.document], self.by, dry_run=True)
+        rehearsal = self._rehearse(expansion.document)
         return rehearsal.ok and rehearsal.effect == Effect()
 
-    def _submit(self, expansion: Expansion, outline: Transaction | None, seq: int) -> Outcome:
+    def _rehearse(self, document: dict[str, Any]) -> Receipt:
+        return self.ledger.apply([document], self.by, dry_run=True)[0]
+
+    def _submit(
+        self,
+        expansion: Expansion,
+        outline: Transaction | None,
+        seq: int,
+        remarks: tuple[Diagnostic, ...],
+    ) -> Outcome:
         document, selections = expansion.document, expansion.selections
-        remarks: tuple[Diagnostic, ...] = ()
+        strayed: tuple[Diagnostic, ...] = ()
         if outline and not selections:
-            document, remarks = self._read_scene(document, outline)
+            document, misread = self._read_scene(document, outline)
+            outline, remarks = shaped(Transaction, document), remarks + misread
         if outline and self.first:
-            remarks += self._drift(
-                self.first, expansion, outline if selections else shaped(Transaction, document)
-            )
+            strayed = self._drift(self.first, expansion, outline)
+        remarks += strayed
         about: dict[str, Any] = {"instruction": self.task.instruction}
         if selections:
             about["selections"] = [selection.to_json() for selection in selections]
@@ -158,6 +188,8 @@ class _Exchange:
         )
         found = expansion.as_written([d for d in receipt.diagnostics if d not in remarks])
         found += tuple(remark for remark in remarks if remark in receipt.diagnostics)
+        if self.first and not passes(strayed):  # Why the instruction failed is still the answer.
+            found += tuple(fault for fault in self.first.faults if fault not in found)
         outcome = Outcome(receipt.ok, receipt.seq, found, receipt.effect, transaction=document)
         self.latest_faults = _errors(outcome)
         if outline and not self.first:
@@ -182,20 +214,26 @@ class _Exchange:
     def _drift(
         self, first: _Meant, expansion: Expansion, retry: Transaction
     ) -> tuple[Diagnostic, ...]:
-        with self.ledger.view() as view:
-            found = drift(first.outline, first.faults, retry, view.state)
+        from canonlog.engine.loop.steps.cast import Cast
+
+        def is_demanded(deed: Deed) -> bool:
+            """Whether the retry would be rejected without it."""
+            if expansion.selections:
+                return False
+            rest = [item for n, item in enumerate(document[deed.key]) if n != deed.number]
+            return not self._rehearse(document | {deed.key: rest}).ok
+
+        document, said = expansion.document, "" if self.task.is_rewrite else self.task.instruction
+        with self.ledger.view() as (_, domain, state):
+            before, now = (deeds_in(t, domain.actions, state) for t in (first.outline, retry))
+            cast = Cast(said, domain, Viewpoint(domain.schema, state, self.task.viewpoint))
+        intent = Intent(before, first.faults, [*cast.named, *_NUMBER.findall(said)])
+        found = intent.drift(now, is_demanded, has_text=bool(retry.text or first.outline.text))
         return (*expansion.widening_of(first.expansion), *found)
 
     def _decline(self, message: str) -> Outcome:
         """With the faults that led to it, which are the real answer."""
-        return self._turn_down((Diagnostic("declined", message), *self.latest_faults))
-
-    def _turn_down(self, diagnostics: tuple[Diagnostic, ...]) -> Outcome:
-        with self.ledger.writer(dry_run=self.dry_run) as writer:
-            writer.reject(None, self.by, diagnostics)
-            if not self.dry_run:
-                writer.flush_rejections()
-        return Outcome(False, None, diagnostics)
+        return self.turn_down((Diagnostic("declined", message), *self.latest_faults))
 
 
 def _well_formed(document: dict[str, Any]) -> Transaction | None:
@@ -209,8 +247,7 @@ def _errors(receipt: Receipt) -> tuple[Diagnostic, ...]:
     return tuple(diagnostic for diagnostic in receipt.diagnostics if diagnostic.severity == "error")
 
 
-def _evidence(ledger: Ledger, prompt: Prompt, receipt: Receipt) -> list[Diagnostic]:
+def _evidence(ledger: Ledger, task: Task, receipt: Receipt) -> list[Diagnostic]:
     with ledger.view() as (_, domain, state):
-        viewpoint = Viewpoint(domain.schema, state, prompt.viewer)
-        rules = (*domain.rules, *domain.assertions.values())
-        return [viewpoint.evidence(error, rules) for error in _errors(receipt)]
+        viewpoint = Viewpoint(domain.schema, state, task.viewpoint)
+        return [viewpoint.evidence(error, domain) for error in _errors(receipt)]

@@ -1,13 +1,17 @@
-"""The JSON Schema of a reply, cut to a context and valid in OpenAI's strict mode."""
+"""The JSON Schema of a reply, valid in OpenAI's strict mode.
 
-from collections.abc import Collection, Iterator, Sequence
+It gives the reply's shape and little more. The prompt has the names, and the compiler checks them.
+"""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
 from canonlog.compiler.fields import NUMERIC, Field
 from canonlog.compiler.ids import type_of
+from canonlog.compiler.rules.actions import Action
 from canonlog.engine.context.context import Context
 from canonlog.engine.loop.selectors import MULTIPLY
-from canonlog.engine.loop.wire import NO_CLAIM, Form, placeholders
+from canonlog.engine.loop.wire import Form, placeholders
 from canonlog.engine.model.model import JsonSchema
 from canonlog.engine.model.schemas import (
     NULL,
@@ -15,161 +19,158 @@ from canonlog.engine.model.schemas import (
     array_of,
     none_or_some,
     object_of,
+    one_of,
     scalar_of,
     text_of,
 )
 from canonlog.engine.tables.selection import OPERATORS
 
-MAX_ENUM_VALUES = 1000
-
+_MAX_ENUM_VALUES = 1000
 _MOST_CHANGES = 30
 _MOST_CONDITIONS = 6
 _MOST_OF_THE_REST = 10
 _LONGEST_VALUE = 500
 _LONGEST_TEXT = 1900
-_SCALARS: list[JsonSchema] = [STRING, {"type": "number"}, {"type": "boolean"}]
+_OPS = ("set", "add", "append", "remove")
+_SCALAR: JsonSchema = {"type": ["string", "number", "boolean", "null"]}
+_SELECTOR: JsonSchema = {"$ref": "#/$defs/selector"}
 
 
-def response_schema(context: Context, form: Form, subjects: Collection[str] = ()) -> JsonSchema:
-    """With `subjects`, it is for a small model: only these can change, and in a few ways.
+def calls_schema(actions: Iterable[Action], form: Form, with_selectors: bool) -> JsonSchema:
+    """For a domain with actions: one list of calls, whose arguments go by position."""
+    values = [_SCALAR]
+    if any(param.is_many for action in actions for param in action.params.values()):
+        values.append(array_of(_SCALAR, _MOST_CHANGES))
+    if with_selectors:
+        values.append(_SELECTOR)
+    call = _item({"name": STRING, "args": {"type": "array", "items": _any_of(values)}}, form)
+    root = _reply(form, "actions", {"actions": array_of(call, _MOST_CHANGES)})
+    return root | {"$defs": {"selector": _selector(STRING, STRING)}} if with_selectors else root
+
+
+def edits_schema(context: Context, form: Form, populous: Sequence[str]) -> JsonSchema:
+    """For a domain without actions: any change to any of the fields shown."""
+    fields = {field.name: None for own in context.types.values() for field in own}
+    entity = {"anyOf": [STRING, _SELECTOR]} if populous else STRING
+    ops = (*_OPS, MULTIPLY) if populous else _OPS
+    change = _change(_named(fields), entity, ops, _SCALAR, form, claims=True)
+    root = _edits(form, array_of(change, _MOST_CHANGES), STRING, entity)
+    return root | {"$defs": {"selector": _selector(STRING, STRING)}} if populous else root
+
+
+def narrow_schema(
+    context: Context, form: Form, subjects: Collection[str], selectable: Sequence[str]
+) -> JsonSchema | None:
+    """For a small model: only `subjects` and selections can change, and only to fitting values.
 
     Left free, it changes whoever is listed first, and then everyone else until it is cut off.
+    None if there is nothing to narrow it to, or too much to list.
     """
-    schema = _Schema(context, form, subjects, list_ids=True).build()
-    if _enum_values(schema) > MAX_ENUM_VALUES:
-        schema = _Schema(context, form, subjects, list_ids=False).build()
-    return schema
+    changes = list(_fitting_changes(context, form, subjects, selectable))
+    if not changes:
+        return None
+    new_id = one_of([i for name in context.types for i in placeholders(name)])
+    listed = array_of(_any_of(changes), min(len(subjects) + len(selectable) + 1, _MOST_CHANGES))
+    root = _edits(form, listed, new_id, _entities(subjects, bool(selectable)))
+    if selectable:
+        selector = _selector(_named(selectable), _named(_paths(context, selectable)))
+        root |= {"$defs": {"selector": selector}}
+    return root if _enum_values(root) <= _MAX_ENUM_VALUES else None
 
 
-class _Schema:
-    def __init__(
-        self, context: Context, form: Form, subjects: Collection[str], *, list_ids: bool
-    ) -> None:
-        self._subjects = subjects
-        self._context = context
-        self._form = form
-        self._list_ids = list_ids and bool(context.types)
-        self._definitions: dict[str, JsonSchema] = {}
-        self._numbers: dict[tuple[str, ...], int] = {}
+def _edits(form: Form, changes: JsonSchema, new_id: JsonSchema, doomed: JsonSchema) -> JsonSchema:
+    new = object_of({"id": new_id, "name": text_of(_LONGEST_VALUE)})
+    parts = {
+        "state_changes": changes,
+        "creates": none_or_some(new, _MOST_OF_THE_REST),
+        "deletes": none_or_some(doomed, _MOST_OF_THE_REST),
+    }
+    return _reply(form, "state_changes", parts)
 
-    def build(self) -> JsonSchema:
-        types = self._context.types
-        selectors = {name: self._selector(name) for name in self._context.populous if name in types}
-        if self._list_ids:
-            changes = [
-                c for name in types for field in types[name] for c in self._changes(name, field)
-            ]
-            for type_name, selector in selectors.items():
-                changes += (c for f in types[type_name] for c in self._changes_to_many(selector, f))
-        else:
-            anything = {"anyOf": [*_SCALARS, NULL, array_of({"anyOf": _SCALARS}, _MOST_CHANGES)]}
-            ops = ["set", "append", "remove", "add"]
-            changes = [self._change(STRING, STRING, ops, anything, claim=anything)]
-            changes += (
-                self._change(s, STRING, [*ops, MULTIPLY], anything) for s in selectors.values()
-            )
-        new_ids = self._enum([i for name in types for i in placeholders(name)])
-        name = text_of(_LONGEST_VALUE)
-        old_ids = self._enum(list(self._context.entities))
-        most = min(len(self._subjects) + 1, _MOST_CHANGES) if self._subjects else _MOST_CHANGES
-        parts = {
-            "state_changes": array_of({"anyOf": changes}, most),
-            "creates": none_or_some(object_of({"id": new_ids, "name": name}), _MOST_OF_THE_REST),
-            "deletes": none_or_some(
-                {"anyOf": [old_ids, *selectors.values()]} if selectors else old_ids,
-                _MOST_OF_THE_REST,
-            ),
-            "text": text_of(_LONGEST_TEXT),
-            "decline": {"anyOf": [NULL, text_of(_LONGEST_VALUE)]},
-        }
-        root = object_of({key: parts[key] for key in self._form.value})
-        return root | {"$defs": self._definitions} if self._definitions else root
 
-    def _changes(self, type_name: str, field: Field) -> list[JsonSchema]:
-        entity, name, value = self._ids((type_name,)), self._enum([field.name]), self._value(field)
-        if self._subjects:
-            own = [i for i in self._subjects if type_of(i) == type_name]
-            entity = self._enum([*own, *placeholders(type_name)])
-        if field.is_many:
-            return [self._change(entity, name, ["append", "remove"], value)]
-        claim = {"anyOf": [value, NULL, self._enum([NO_CLAIM])]}
-        settable = {"anyOf": [value, NULL]} if field.nullable else value
-        changes = [self._change(entity, name, ["set"], settable, claim=claim)]
-        if field.kind in NUMERIC:
-            changes.append(self._change(entity, name, ["add"], value))
-        return changes
-
-    def _changes_to_many(self, selector: JsonSchema, field: Field) -> Iterator[JsonSchema]:
-        name, value = self._enum([field.name]), self._value(field)
-        if field.is_many:
-            yield self._change(selector, name, ["append", "remove"], value)
-            return
-        yield self._change(
-            selector, name, ["set"], {"anyOf": [value, NULL]} if field.nullable else value
+def _fitting_changes(
+    context: Context, form: Form, subjects: Collection[str], selectable: Sequence[str]
+) -> Iterator[JsonSchema]:
+    """The fields of a type that take the same values share a form of change."""
+    for type_name, fields in context.types.items():
+        own, is_selectable = (
+            [i for i in subjects if type_of(i) == type_name],
+            type_name in selectable,
         )
-        if field.kind in NUMERIC:
-            yield self._change(selector, name, ["add", MULTIPLY], {"type": "number"})
-
-    def _selector(self, type_name: str) -> JsonSchema:
-        """A condition is on one of the type's own fields, or on one a reference away."""
-        types = self._context.types
-        conditions = [_condition(STRING, OPERATORS, {"anyOf": _SCALARS})]
-        if self._list_ids:
-            fields = types[type_name]
-            conditions = [
-                _condition(self._enum([f.name]), _operators(f), self._value(f)) for f in fields
-            ]
-            further = (
-                f"{f.name}.{g.name}" for f in fields for t in f.targets for g in types.get(t, ())
-            )
-            if paths := list(dict.fromkeys(further)):
-                conditions.append(_condition(self._enum(paths), OPERATORS, {"anyOf": _SCALARS}))
-        name = f"selector{self._context.populous.index(type_name)}"
-        where = array_of({"anyOf": conditions}, _MOST_CONDITIONS)
-        self._definitions[name] = object_of(
-            {"type": STRING | {"enum": [type_name]}, "where": where}
-        )
-        return {"$ref": f"#/$defs/{name}"}
-
-    def _change(
-        self,
-        entity: JsonSchema,
-        field: JsonSchema,
-        ops: list[str],
-        value: JsonSchema,
-        claim: JsonSchema | None = None,
-    ) -> JsonSchema:
-        keys = {"field": field, "object": entity, "op": STRING | {"enum": ops}}
-        keys |= {"from": claim, "to": value} if claim else {"to": value}
-        return object_of(keys | {"quote": STRING} if self._form is Form.QUOTED else keys)
-
-    def _value(self, field: Field) -> JsonSchema:
-        if field.kind == "ref":
-            return self._ids(field.targets or tuple(self._context.types))
-        return scalar_of(field, _LONGEST_VALUE)
-
-    def _ids(self, type_names: tuple[str, ...]) -> JsonSchema:
-        """Listed once and referred to, since every mention would count towards the enum limit."""
-        name = f"ids{self._numbers.setdefault(type_names, len(self._numbers))}"
-        existing = [i for i in self._context.entities if type_of(i) in type_names]
-        self._definitions[name] = self._enum(
-            existing + [i for t in type_names for i in placeholders(t)]
-        )
-        return {"$ref": f"#/$defs/{name}"}
-
-    def _enum(self, values: list[str]) -> JsonSchema:
-        return STRING | {"enum": values} if values and self._list_ids else STRING
+        alike: dict[str, tuple[list[str], Sequence[str], JsonSchema]] = {}
+        for field in fields if own or is_selectable else ():
+            kind = _ops(field, is_selectable), _value(field, context)
+            alike.setdefault(repr(kind), ([], *kind))[0].append(field.name)
+        for names, ops, value in alike.values():
+            entity, claims = _entities(own, is_selectable), bool(own) and ops == ("set",)
+            yield _change(one_of(names), entity, ops, value, form, claims=claims)
 
 
-def _condition(field: JsonSchema, operators: Sequence[str], value: JsonSchema) -> JsonSchema:
-    op = STRING | {"enum": list(operators)}
-    return object_of({"field": field, "op": op, "value": {"anyOf": [value, NULL]}})
+def _entities(ids: Collection[str], with_selector: bool) -> JsonSchema:
+    return _any_of([one_of(list(ids))] * bool(ids) + [_SELECTOR] * with_selector)
 
 
-def _operators(field: Field) -> Sequence[str]:
-    if field.kind in (*NUMERIC, "date"):
-        return [operator for operator in OPERATORS if operator != "~"]
-    return ["=", "!=", "~"] if field.kind == "text" else ["=", "!="]
+def _ops(field: Field, is_selectable: bool) -> Sequence[str]:
+    if field.is_many:
+        return ("append", "remove")
+    if field.kind in NUMERIC:
+        return ("set", "add", MULTIPLY) if is_selectable else ("set", "add")
+    return ("set",)
+
+
+def _value(field: Field, context: Context) -> JsonSchema:
+    value = scalar_of(field, _LONGEST_VALUE)
+    if field.kind in NUMERIC:  # A factor need not be of the field's kind.
+        value = {"type": "number"}
+    elif field.kind == "ref":
+        types = field.targets or tuple(context.types)
+        existing = [i for i in context.entities if type_of(i) in types]
+        value = one_of(existing + [placeholders(name)[0] for name in types])
+    return {"anyOf": [value, NULL]} if field.nullable and not field.is_many else value
+
+
+def _paths(context: Context, populous: Sequence[str]) -> dict[str, None]:
+    """A condition is on one of a type's own fields, or on one a reference away."""
+    own = [field for name in populous for field in context.types.get(name, ())]
+    further = (
+        f"{f.name}.{g.name}" for f in own for t in f.targets for g in context.types.get(t, ())
+    )
+    return dict.fromkeys([*(field.name for field in own), *further])
+
+
+def _change(
+    field: JsonSchema,
+    entity: JsonSchema,
+    ops: Sequence[str],
+    value: JsonSchema,
+    form: Form,
+    *,
+    claims: bool,
+) -> JsonSchema:
+    keys = {"field": field, "object": entity, "op": one_of(ops)}
+    return _item(keys | ({"from": _SCALAR, "to": value} if claims else {"to": value}), form)
+
+
+def _selector(type_name: JsonSchema, path: JsonSchema) -> JsonSchema:
+    condition = object_of({"field": path, "op": one_of(OPERATORS), "value": _SCALAR})
+    return object_of({"type": type_name, "where": array_of(condition, _MOST_CONDITIONS)})
+
+
+def _item(keys: dict[str, JsonSchema], form: Form) -> JsonSchema:
+    return object_of(keys | {"quote": STRING} if form is Form.QUOTED else keys)
+
+
+def _reply(form: Form, main: str, parts: dict[str, JsonSchema]) -> JsonSchema:
+    parts |= {"text": text_of(_LONGEST_TEXT), "decline": {"anyOf": [NULL, text_of(_LONGEST_VALUE)]}}
+    return object_of({key: parts[key] for key in form.keys(main) if key in parts})
+
+
+def _named(names: Collection[str]) -> JsonSchema:
+    return one_of(list(names)) if names else STRING
+
+
+def _any_of(options: list[JsonSchema]) -> JsonSchema:
+    return options[0] if len(options) == 1 else {"anyOf": options}
 
 
 def _enum_values(node: Any) -> int:

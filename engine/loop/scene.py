@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeAlias
 
 from canonlog.compiler.diagnostics import Diagnostic, Fault
 from canonlog.compiler.effect import Change
@@ -18,11 +18,16 @@ from canonlog.engine.reading.prose_check import check_prose
 from canonlog.engine.reading.stage import Stage, stage_for
 from canonlog.engine.reading.strictness import Strictness
 
+# Each change, with the sentence that shows it.
+_Shown: TypeAlias = list[tuple[Change, str | None]]
+
+_UNSHOWN = ("change-not-shown", "unsure")
+
 
 def read_scene(
     ledger: Ledger, model: Model, document: dict[str, Any], task: Task, by: str
 ) -> tuple[dict[str, Any], tuple[Diagnostic, ...]]:
-    """The transaction with a quote for each change that its text shows, and what is amiss.
+    """The transaction with a quote for each call and change that it shows, and what is amiss.
     One that the compiler would reject is not worth the reading. The viewpoint is an ID."""
     [rehearsal] = ledger.apply([document], by, dry_run=True)
     if not rehearsal.ok or rehearsal.seq is not None:
@@ -40,12 +45,34 @@ def read_scene(
         if task.prose_check is Strictness.BLOCK:
             raise
         return document, (_unread(error.message),)
-    if task.prose_check is Strictness.BLOCK:
-        remarks = check.diagnostics
-    else:
-        remarks = tuple(_lowered(found) for found in check.diagnostics)
-    quoted = _quoted(written, list(zip(effect.changes, check.quotes, strict=True)))
-    return document | ({"state_changes": quoted} if quoted else {}), remarks
+    shown = list(zip(effect.changes, check.quotes, strict=True))
+    calls = [_quoted_call(call, n, shown) for n, call in enumerate(document.get("actions", []))]
+    changes = _quoted(written, [(change, quote) for change, quote in shown if not change.cause])
+    # The reader meets other dice than the commit will, and so cannot say what is wrong there.
+    rolled = {(c.object, c.field) for c in effect.changes if c.cause and effect.rolls}
+    excused = _excused(shown)
+    remarks = tuple(
+        found if task.prose_check is Strictness.BLOCK else _lowered(found)
+        for found in check.diagnostics
+        if (found.object, found.field) not in (excused if found.code in _UNSHOWN else ())
+        and (found.object, found.field) not in rolled
+    )
+    quoted = {
+        key: items for key, items in (("actions", calls), ("state_changes", changes)) if items
+    }
+    return document | quoted, remarks
+
+
+def _excused(shown: _Shown) -> set[tuple[str, str]]:
+    """What a text need not tell of: fields that follow by rule, or from a call that it shows."""
+    told = {change.call for change, quote in shown if quote and change.call is not None}
+    is_excused = {(c.object, c.field): c.is_consequence or c.call in told for c, _ in shown}
+    return {place for place, answer in is_excused.items() if answer}
+
+
+def _quoted_call(call: dict[str, Any], number: int, shown: _Shown) -> dict[str, Any]:
+    quote = next((quote for change, quote in shown if change.call == number and quote), None)
+    return call | {"quote": quote} if quote and not call.get("quote") else call
 
 
 def _place(change: dict[str, Any], state: State) -> tuple[str, str]:
@@ -57,7 +84,7 @@ def _place(change: dict[str, Any], state: State) -> tuple[str, str]:
 
 
 def _quoted(
-    written: list[tuple[tuple[str, str], dict[str, Any]]], shown: list[tuple[Change, str | None]]
+    written: list[tuple[tuple[str, str], dict[str, Any]]], shown: _Shown
 ) -> list[dict[str, Any]]:
     """A change to the same value has no effect, so a field's changes are paired off only where
     the two lists have as many."""

@@ -1,7 +1,7 @@
 """A change to many entities: the model says which and what, and code lists them.
 
 A selector, {"type": "book", "where": [{"field": "year", "op": "<", "value": 1900}]}, stands where
-an ID would: as the `object` of a change, or in `deletes`.
+an ID would: as an action's argument, as the `object` of a change, or in `deletes`.
 """
 
 import re
@@ -27,7 +27,7 @@ MAX_CHANGES = MAX_VALUES // 8
 
 _SAMPLE = 5
 _ROUNDING = Context(prec=1000, rounding=ROUND_HALF_UP)
-_PLACE = re.compile(r"(state_changes|deletes)\[(\d+)\]")
+_PLACE = re.compile(r"(actions|state_changes|deletes)\[(\d+)\]")
 
 
 class _Condition(Shape):
@@ -88,6 +88,8 @@ class Expansion:
     def widening_of(self, first: "Expansion") -> Iterator[Diagnostic]:
         """A bounced model may narrow what it selects. It may not turn to other entities."""
         listed = {change["object"] for change in first.document.get("state_changes", ())}
+        calls = first.document.get("actions", ())
+        listed |= {str(value) for call in calls for value in call.get("args", {}).values()}
         if added := self.ids - first.ids - listed:
             message = f"the retry selects {len(added):,} that the first attempt did not"
             yield Diagnostic("added-on-retry", message, help="keep the first conditions")
@@ -97,16 +99,14 @@ def expand(written: dict[str, Any], schema: Schema, state: State) -> Expansion:
     """Every selector reads the state before the transaction. Raises Invalid."""
     expansion = Expansion(dict(written), dict(written))
     selections: dict[str, Selection] = {}
-    for key in ("state_changes", "deletes"):
+    for key in ("actions", "state_changes", "deletes"):
         if not isinstance(written.get(key), list):
             continue
         items: list[Any] = []
         expansion.document[key], expansion.outline[key] = items, list(written[key])
         origins = expansion.origins[key] = []
         for index, item in enumerate(written[key]):
-            is_change = key == "state_changes" and isinstance(item, dict)
-            selector = item.get("object") if is_change else item
-            if not isinstance(selector, dict):
+            if (selector := _selector_in(key, item)) is None:
                 items.append(item)
             else:
                 if repr(selector) not in selections:
@@ -115,11 +115,29 @@ def expand(written: dict[str, Any], schema: Schema, state: State) -> Expansion:
                 with located((key, index)):
                     if len(items) + len(found.ids) > MAX_CHANGES:
                         raise Fault("too-large", f"it would make over {MAX_CHANGES:,} changes")
-                    items += _changes(item, found, schema, state) if is_change else found.ids
-                expansion.outline[key][index] = _outlined(item, found) if is_change else str(found)
+                    if key == "state_changes":
+                        items += _changes(item, found, schema, state)
+                    else:
+                        items += (_put(entity_id, item, selector) for entity_id in found.ids)
+                expansion.outline[key][index] = _outlined(_put(str(found), item, selector))
             origins += [index] * (len(items) - len(origins))
     expansion.selections = tuple(selections.values())
     return expansion
+
+
+def _selector_in(key: str, item: Any) -> dict[str, Any] | None:
+    places = [item]
+    if key != "deletes" and isinstance(item, dict):
+        args = item.get("args")
+        places = list(args.values()) if isinstance(args, dict) else [item.get("object")]
+    return next((place for place in places if isinstance(place, dict)), None)
+
+
+def _put(text: str, item: Any, selector: dict[str, Any]) -> Any:
+    """The item with `text` where its selector was."""
+    if item is selector:
+        return text
+    return {k: _put(text, v, selector) for k, v in item.items()} if isinstance(item, dict) else item
 
 
 def _select(written: object, schema: Schema, state: State, at: tuple[str, int]) -> Selection:
@@ -133,10 +151,10 @@ def _select(written: object, schema: Schema, state: State, at: tuple[str, int]) 
         return Selection(prefix, where, tuple(select(schema, state, Glob(f"{prefix}:*"), where)))
 
 
-def _outlined(change: dict[str, Any], selection: Selection) -> dict[str, Any]:
-    is_product = change.get("op") == MULTIPLY
-    product = {"op": "set", "to": f"× {spelled(change.get('to'))}"} if is_product else {}
-    return change | {"object": str(selection)} | product
+def _outlined(item: Any) -> Any:
+    if isinstance(item, dict) and item.get("op") == MULTIPLY:
+        return item | {"op": "set", "to": f"× {spelled(item.get('to'))}"}
+    return item
 
 
 def _changes(

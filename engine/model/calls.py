@@ -34,7 +34,7 @@ class Noted:
         self._replies.append(self.model.complete(request, patience))
         return self._replies[-1]
 
-    def write_to(self, ledger: Ledger) -> None:
+    def write_to(self, ledger: Ledger, attempt: int = 1) -> None:
         replies, self._replies = self._replies, []
         if replies:
             whole = Reply(
@@ -43,5 +43,5 @@ class Noted:
                 completion_tokens=sum(reply.completion_tokens or 0 for reply in replies) or None,
                 seconds=round(sum(reply.seconds for reply in replies), 3),
             )
-            note = call_note(self, whole, self.purpose, 1) | {"calls": len(replies)}
+            note = call_note(self, whole, self.purpose, attempt) | {"calls": len(replies)}
             ledger.note("model_calls", note)

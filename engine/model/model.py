@@ -1,6 +1,6 @@
 """What the rest of the engine knows of a model."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol, TypeAlias, TypedDict
 
@@ -33,6 +33,9 @@ class Reply:
     seconds: float = 0
     # How likely each first token was, where that was asked for and the endpoint tells.
     odds: Mapping[str, float] = field(default_factory=dict)
+
+
+Ask: TypeAlias = Callable[[Request], Reply]
 
 
 @dataclass

@@ -4,6 +4,8 @@ Arrays and strings take a bound, because a small model at temperature 0 repeats 
 as its grammar lets it.
 """
 
+from collections.abc import Sequence
+
 from canonlog.compiler.fields import Field
 from canonlog.engine.model.model import JsonSchema
 
@@ -16,6 +18,7 @@ _BY_KIND: dict[str, JsonSchema] = {
     "bool": {"type": "boolean"},
     "decimal": {"type": "string", "pattern": r"^-?[0-9]+(\.[0-9]+)?$"},
     "date": {"type": "string", "pattern": r"^[0-9]{4}-[0-9]{2}-[0-9]{2}$"},
+    "datetime": {"type": "string", "format": "date-time"},
 }
 
 
@@ -35,6 +38,10 @@ def array_of(items: JsonSchema, most: int) -> JsonSchema:
 def none_or_some(items: JsonSchema, most: int) -> JsonSchema:
     """Null for none, because a small model that has opened a list will put something in it."""
     return {"anyOf": [NULL, array_of(items, most)]}
+
+
+def one_of(texts: Sequence[str]) -> JsonSchema:
+    return STRING | {"enum": list(texts)}
 
 
 def text_of(most: int) -> JsonSchema:

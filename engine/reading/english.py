@@ -1,4 +1,4 @@
-"""The closed word classes of English. They only spare questions: other languages get more."""
+"""The small word classes of English. They spare a model questions: other languages get more."""
 
 import re
 
@@ -13,6 +13,7 @@ IT = _words("it its")
 THEY = _words("they them their themselves")
 ADDRESSEE = _words("we us our you your yours")
 PRONOUNS = HE | SHE | IT | THEY | ADDRESSEE | _words("i me my myself")
+EVERY = _words("all each every any")
 OBJECTS = _words("him her them")
 INTO_IT = re.compile(r"\b(?:into|inside|towards?) it\b", re.IGNORECASE)
 # These may mean a name in their own clause.
@@ -24,6 +25,59 @@ _CONNECTIVES = _words(
     "what who which where when how only"
 )
 FUNCTION_WORDS = PRONOUNS | AUXILIARIES | _CONNECTIVES
+DETERMINERS = _words("a an the this his her their my your our its s")
+PARTICLES = _words("up down off out over away back here there someone something another")
+JOINERS = _words("and but then so while whilst before after until where when once who as")
+# An opening that tells what came first: "two days later", "after locking the door".
+PRELUDE = re.compile(
+    r"((?:[\w-]+ ){2,4}later|(?:on )?the (?:next|following) \w+|(?:after|having) [^,]+(?=,))"
+    r",? (?=\w+ \w)",
+    re.IGNORECASE,
+)
+ASKING = _words("i we you please let")
+NUMBERS = _words(
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
+    "sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety "
+    "hundred thousand million half couple dozen"
+)
+CALENDAR = _words(
+    "january february march april may june july august september october november december monday "
+    "tuesday wednesday thursday friday saturday sunday yesterday tomorrow"
+)
+ISO_DATE = re.compile(r"\d{4}-\d\d")
+# "t" is what is left of "n't".
+NEGATIONS = _words("not t never cannot nobody neither almost nearly")
+# What comes after one of these need not have happened.
+HEDGES = _words(
+    "if unless maybe perhaps will ll would could should might may must can shall "
+    "want wish hope long yearn dream dreamt imagine fear expect tempt pretend "
+    "plan intend mean meant prepare consider contemplate think thought wonder debate hesitate "
+    "try attempt fail forget forgot refuse decline resist "
+    "offer promise vow swear swore threaten propose suggest "
+    "ask beg plead demand request urge invite dare forbid"
+)
+PHRASAL_HEDGES = (("hold", "out"), ("held", "out"), ("reach", "for"), ("about", "to"))
+# After one of these, "to go" means that one went.
+SUCCEEDING = _words("manage proceed happen choose chose bend bent stoop kneel knelt stop pause")
+# What is done, when nothing changes.
+INERT = HEDGES | _words("other nothing none not almost look see watch show keep stay hold feel say")
+
+_ARTICLE = re.compile(r"\A(?:the|an?)\s+(?=\S)", re.IGNORECASE)
+
+
+def without_article(name: str) -> str:
+    return _ARTICLE.sub("", name)
+
+
+def is_form_of(word: str, base: str) -> bool:
+    """Whether `word` is `base`, or a regular inflection of it."""
+    if not word.startswith(base[:-1]):
+        return False
+    stems = base, base.removesuffix("e"), base + base[-1], re.sub("y$", "i", base)
+    inflected = (stem + ending for stem in stems for ending in ("es", "ed", "ing"))
+    return (
+        word in (base, f"{base}s") or (len(base) > 2 and word in inflected) or word == f"{base}es"
+    )
 
 
 def is_english(words: list[str]) -> bool:

@@ -37,8 +37,8 @@ class Mentions:
             is_secret = bool(entity_type and entity_type.known_through)
             for name in names(entity_id, entity):
                 self._phrases[tuple(words(name))][entity_id] = " ".join(name.split())
-                if is_secret or _is_description(name):
-                    self._descriptions[entity_id] = (name_of(entity_id, entity), _stems(name))
+                if is_secret or is_description(name):
+                    self._descriptions[entity_id] = (name_of(entity_id, entity), stems(name))
                 if not is_secret:
                     for part, called in _parts(name):
                         bearers[part].setdefault(entity_id, called)
@@ -63,23 +63,22 @@ class Mentions:
 
     def described(self, text: str) -> dict[str, str]:
         """Those of which the text has a third of the telling words, and not just others' names."""
-        said = _stems(text)
+        said = stems(text)
         return {
             entity_id: name
-            for entity_id, (name, stems) in self._descriptions.items()
-            if len(stems & said) * 3 >= len(stems)
-            and said & (stems - self._stems_of_names or stems)
+            for entity_id, (name, own) in self._descriptions.items()
+            if len(own & said) * 3 >= len(own) and said & (own - self._stems_of_names or own)
         }
 
 
-def _is_description(name: str) -> bool:
+def is_description(name: str) -> bool:
     return len(name.split()) >= _DESCRIPTION_WORDS
 
 
 def _parts(name: str) -> Iterator[tuple[str, str]]:
     """The single words that can stand for a name: "the key", or either half of "Lin Zheng"."""
     *qualifiers, head = name.split()
-    if not qualifiers or _is_description(name):
+    if not qualifiers or is_description(name):
         return
     is_proper = qualifiers[0].lower() != "the" and head.istitle()
     is_definite = qualifiers[0].lower() == "the" or qualifiers[-1].endswith(("'s", "’s"))
@@ -89,5 +88,5 @@ def _parts(name: str) -> Iterator[tuple[str, str]]:
             yield folded[0], part if is_proper else f"the {part}" if is_definite else name
 
 
-def _stems(text: str) -> set[str]:
+def stems(text: str) -> set[str]:
     return {word[:_STEM_LETTERS] for word in words(text) if word not in FUNCTION_WORDS}

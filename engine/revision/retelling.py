@@ -115,7 +115,7 @@ def _task(finding: Finding) -> Task:
         ]
     )
     budget = DEFAULT_BUDGET + estimate_tokens(instruction)
-    return Task(instruction, budget=budget, with_text=bool(document.get("text")))
+    return Task(instruction, budget=budget, with_text=bool(document.get("text")), is_rewrite=True)
 
 
 def _merged(finding: Finding, newcomers: list[Any], answer: dict[str, Any]) -> dict[str, Any]:

@@ -42,7 +42,7 @@ def test_diff_takes_two_branches(play, world):
 @pytest.mark.parametrize("said", ["Mei's sum is 2+2=5", '"Go," says Mei -- and goes'])
 def test_context_shows_what_the_same_line_sends(play, endpoint, said):
     endpoint.script({"decline": "no"})
-    shown, _ = play(f"/context {said}", said, flags=("--budget", 700, "--no-prose")).lines
+    shown, _ = play(f"/context {said}", said, flags=("--budget", 900, "--no-prose")).lines
     assert shown["messages"] == endpoint.requests[0]["messages"]
 
 
@@ -57,3 +57,9 @@ def test_a_store_that_failed_a_command_shows_in_the_exit_status(play, monkeypatc
 
     monkeypatch.setattr("canonlog.engine.log.queries.violations", failing)
     assert play("/audit", "/rules").status == 3
+
+
+def test_a_retry_after_a_turn_that_changed_nothing_undoes_nothing(play, world, endpoint):
+    endpoint.script(handover(LIN, SHEN), {"actions": []})
+    assert "undid" not in play("To Shen.", "Mei sighs.", "/retry").err
+    assert world.branches() == ["main"]

@@ -11,9 +11,13 @@ from canonlog.cli import display, options
 from canonlog.cli.command import Commands, Panel
 from canonlog.cli.conversation import Conversation
 from canonlog.cli.output import Output
+from canonlog.engine.context.tokens import request_size
 from canonlog.engine.log import worlds
+from canonlog.engine.log.ledger import Ledger
 from canonlog.engine.loop.loop import DEFAULT_ATTEMPTS
-from canonlog.engine.loop.prompt import DEFAULT_BUDGET, Task, build_prompt
+from canonlog.engine.loop.prompt import DEFAULT_BUDGET, Task
+from canonlog.engine.loop.proposal import Proposer
+from canonlog.engine.loop.proposers import proposer_for
 from canonlog.engine.model.connect import connect
 from canonlog.engine.model.settings import choose_model, model_name, read_config
 from canonlog.engine.reading.strictness import Strictness
@@ -25,7 +29,9 @@ _GO_ON = "Go on with what comes next."
 _Viewpoint = Annotated[
     str | None, Option("--as", metavar="CHAR", help="Show the model only what this one knows.")
 ]
-_Budget = Annotated[int, Option(metavar="TOKENS", help="The most that the prompt may hold.")]
+_Budget = Annotated[
+    int, Option(metavar="TOKENS", help="The most that a request may hold, with its schema.")
+]
 _Prose = Annotated[
     bool | None,
     Option("--prose/--no-prose", help="Ask for a scene too. By default the domain decides."),
@@ -85,7 +91,7 @@ def play(
     task = Task("", viewpoint, budget, prose, prose_check)
     with worlds.opened(world, branch) as ledger:
         # A viewpoint or a budget that would fail every turn is refused before the first.
-        viewer = build_prompt(ledger, replace(task, instruction=_GO_ON)).viewer
+        viewer = _proposer(ledger, replace(task, instruction=_GO_ON), model).task.viewpoint
     with connect(choose_model(model, base_url, timeout), out.note) as connected:
         conversation = Conversation(out, connected, attempts, by)
         raise Exit(Game(conversation, world, branch, replace(task, viewpoint=viewer)).run())
@@ -102,21 +108,20 @@ def context(
     model: options.ModelName = None,
     branch: options.Branch = None,
 ) -> None:
-    """Print exactly what `do` would send to the model. No model is called."""
-    from canonlog.engine.reading.reader import is_small
-
+    """Print exactly what `do` would send to the model first. No model is called."""
     with worlds.opened(world, branch) as ledger:
-        task, name = (
-            Task(instruction, viewpoint, budget, prose),
-            model_name(read_config(), None, model),
-        )
-        prompt = build_prompt(ledger, task, is_small=bool(name and is_small(name)))
-    messages, cut = prompt.request.messages, prompt.context
-    left_out = {"entities": cut.entities_left_out, "rules": cut.rules_left_out}
-    result = {"messages": messages, "schema": prompt.request.schema, "tokens": prompt.tokens}
+        proposer = _proposer(ledger, Task(instruction, viewpoint, budget, prose), model)
+    request, (entities, rules) = proposer.opening, proposer.left_out
+    messages, tokens = request.messages, request_size(request)
+    result = {"messages": messages, "schema": request.schema, "tokens": tokens}
+    left_out = {"entities": entities, "rules": rules}
     parts = (Text.assemble((f"[{m['role']}]\n", "bold"), m["content"], "\n") for m in messages)
     out.result(result | {"left_out": left_out}, lambda: display.lines(parts))
     if not out.as_json:
-        entities = display.counted(cut.entities_left_out, "entity", "entities")
-        rules = display.counted(cut.rules_left_out, "rule")
-        out.note(f"about {prompt.tokens:,} of {budget:,} tokens; {entities} and {rules} left out")
+        size = f"about {tokens:,} of {budget:,} tokens{', with the schema' * bool(request.schema)}"
+        cut = display.counted(entities, "entity", "entities"), display.counted(rules, "rule")
+        out.note(f"{size}; {' and '.join(cut)} left out")
+
+
+def _proposer(ledger: Ledger, task: Task, model: str | None) -> Proposer:
+    return proposer_for(ledger, task, model_name(read_config(), None, model))

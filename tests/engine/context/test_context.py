@@ -3,6 +3,10 @@ import json
 import pytest
 
 from canonlog import InputError, World
+from canonlog.benchmark.instructions.labelled import SETS
+from canonlog.engine.context.tokens import request_size
+from canonlog.engine.files import yaml_text
+from canonlog.engine.model.model import Request
 from tests.support.transactions import LIN, SHEN, ZHAO, change, tx
 
 
@@ -88,3 +92,38 @@ def test_a_rule_whose_words_name_a_secret_is_kept_from_a_viewpoint(world):
     assert world.evolve(domain).ok
     assert "lets on" in shown(world, "Zhao Qi speaks.", viewpoint=ZHAO)
     assert "lets on" not in shown(world, "Zhao Qi speaks.", viewpoint=SHEN)
+
+
+@pytest.mark.parametrize("model", ["large", "small-1b"])
+def test_a_request_on_twenty_entities_is_under_1500_tokens_with_its_schema(cli, model):
+    cast = yaml_text.parse((SETS / "tuning.yaml").read_text())[0]["entities"]
+    World.create("w.db", {"extends": "narrative", "entities": cast}).close()
+    shown = cli("context", "w.db", "Wren hands Isolde the letter.", "--model", model, "--json").json
+    assert shown["tokens"] == request_size(Request(shown["messages"], shown["schema"])) < 1500
+
+
+def test_each_action_is_described_once_and_what_it_sets_is_not_offered(world):
+    prompt = shown(world, "Mei sleeps.")
+    assert prompt.count(world.domain()["actions"]["give"]["description"]) == 1
+    assert "\nobj: name\n" in prompt
+    assert "\nthread: status (" in prompt
+
+
+@pytest.mark.parametrize(
+    ("test", "message", "secret"),
+    [
+        ("fact.is_true", "'That is a lie'", "is a lie"),
+        ("fact in who.knows", "'He does not know it'", "vault-empty"),
+        ("not who.alive", "'Not while the vault is empty'", "vault is empty"),
+    ],
+)
+def test_a_failed_requirement_tells_a_viewpoint_no_secret(world, endpoint, test, message, secret):
+    domain = world.domain()
+    params = {"who": {"type": "ref", "to": "char"}, "fact": {"type": "ref", "to": "fact"}}
+    domain["actions"]["swear"] = {"params": params, "do": f"assert {test}, {message}"}
+    assert world.evolve(domain).ok
+    endpoint.script({"actions": [{"name": "swear", "args": [ZHAO, "fact:vault-of-gold"]}]})
+    outcome = world.do("Zhao Qi swears.", viewpoint=SHEN, attempts=2, **endpoint.settings)
+    assert secret in outcome.diagnostics[0].message
+    assert "requirement at actions[0]" in endpoint.said()
+    assert secret not in endpoint.said()

@@ -4,7 +4,6 @@ import json
 import sqlite3
 from contextlib import closing
 
-import jsonschema
 import pytest
 
 from tests.support.endpoint import completion
@@ -146,22 +145,48 @@ def test_an_attempt_meets_the_state_as_it_is_when_the_reply_comes(do, world):
     assert [step.new for step in world.why(KEY, "holder")] == [LIN, MEI, SHEN]
 
 
-@pytest.mark.parametrize(("model", "may_move_others"), [("large-70b", True), ("small-1b", False)])
-def test_a_small_model_may_change_only_those_who_are_named(
-    cli, world, endpoint, model, may_move_others
+@pytest.mark.parametrize("reply", [{"actions": [], "decline": None}, {"state_changes": []}])
+def test_an_instruction_that_changes_nothing_succeeds_and_leaves_no_event(
+    cli, world, endpoint, reply
 ):
-    endpoint.script({"decline": "No."})
-    world.do("Mei walks to the ferry.", model=model, base_url=endpoint.url, prose=False)
-    schema = jsonschema.Draft202012Validator(
-        endpoint.requests[0]["response_format"]["json_schema"]["schema"]
-    )
+    endpoint.script(reply)
+    arguments = "do", "tale.db", "Lin offers Mei the key.", *endpoint.flags
+    done = cli(*arguments, "--json")
+    assert (done.status, done.json["ok"], done.json["seq"]) == (0, True, None)
+    assert "nothing changes" in cli(*arguments).out
+    assert (world.seq, world.rejections()) == (1, [])
 
-    def allows(who):
-        walk = {"field": "location", "object": who, "op": "set", "from": None, "to": "loc:ferry"}
-        return schema.is_valid(dict.fromkeys(schema.schema["required"]) | {"state_changes": [walk]})
 
-    assert (allows("char:mei"), allows("char:lin-zheng")) == (True, may_move_others)
-    shown = cli(
-        "context", "tale.db", "Mei walks to the ferry.", "--no-prose", "--model", model, "--json"
-    )
-    assert shown.json["schema"]["properties"] == schema.schema["properties"]
+@pytest.mark.parametrize(
+    "new",
+    [
+        {"id": "obj:new1", "name": "Black Key"},
+        {"id": "obj:new1", "name": "a key", "aliases": ["the black key"]},
+        {"id": "obj:the-key", "name": "the black key"},
+        {"id": KEY},
+    ],
+)
+def test_a_new_entity_that_exists_already_is_that_one(do, world, new):
+    entities = set(world.state())
+    outcome = do(tx(change(new["id"], "holder", SHEN), creates=[new]))
+    assert (outcome.ok, codes(outcome)) == (True, ["not-new"])
+    assert (set(world.state()), world.state()[KEY]["holder"]) == (entities, SHEN)
+
+
+def test_the_values_given_to_one_that_exists_are_judged_as_changes(do):
+    outcome = do({"creates": [{"id": KEY, "holder": ZHAO}]}, attempts=1)
+    assert outcome.diagnostics[0].constraint == "hand-to-hand"
+
+
+def test_a_secret_cannot_be_made_anew_to_get_past_its_rule(do):
+    learning = change(SHEN, "knows", "fact:new1", op="append")
+    twin = {"id": "fact:new1", "name": "the vault is empty"}
+    outcome = do(tx(learning, creates=[twin]), viewpoint=SHEN, attempts=1)
+    assert outcome.diagnostics[0].constraint == "shen-yan-in-the-dark"
+
+
+def test_an_edit_that_a_rule_demands_is_not_refused_as_an_addition(do, world):
+    gift = handover(LIN, ZHAO, text="Zhao Qi got the key.")
+    walk = change(LIN, "location", "loc:ferry")
+    outcome = do(gift, gift | {"state_changes": [walk, *gift["state_changes"]]})
+    assert (outcome.ok, codes(outcome)) == (True, ["added-on-retry"])

@@ -46,17 +46,20 @@ def test_the_rows_that_are_meant_are_shown_within_the_budget(sales):
         ("The West desk has won the deal worth 2151.05", "deal:x1151"),
         ("x1100 is lost", "deal:x1100"),
     ]:
-        messages = sales.context(instruction, budget=1200)
+        messages = sales.context(instruction, budget=1400)
         assert f"\n{meant} " in messages[-1]["content"]
-        assert sum(estimate_tokens(message["content"]) for message in messages) <= 1200
+        assert sum(estimate_tokens(message["content"]) for message in messages) <= 1400
 
 
 @pytest.mark.parametrize(
     ("instruction", "is_of_many"),
     [("Deal x0001 is lost", False), ("East moves office", False), ("All Won deals go West", True)],
 )
-def test_the_last_example_is_of_one_row_or_of_many_as_suits(sales, instruction, is_of_many):
-    assert ('"where"' in sales.context(instruction)[-2]["content"]) == is_of_many
+def test_a_small_model_is_shown_a_selector_only_where_many_rows_are_meant(
+    sales, instruction, is_of_many
+):
+    messages = sales.context(instruction, model="small-1b")
+    assert ('"where"' in messages[-2]["content"]) == is_of_many
 
 
 def test_a_selector_is_expanded_shown_and_compiled_as_one_transaction(sales, cli, endpoint):
@@ -72,6 +75,24 @@ def test_a_selector_is_expanded_shown_and_compiled_as_one_transaction(sales, cli
     result = cli(*arguments, "--json").json
     assert (result["seq"], result["selections"][0]["count"]) == (seq + 1, 301)
     assert len(result["effect"]["changes"]) == 301
+
+
+def test_a_selector_as_an_argument_makes_a_call_for_each_row(sales, endpoint):
+    reply = {"actions": [{"name": "reassign", "args": [deals(EAST, OPEN), "West desk"]}]}
+    endpoint.script(reply)
+    outcome = sales.do("West takes East's open deals", **endpoint.settings)
+    assert {(c.new, c.cause) for c in outcome.effect.changes} == {("agent:west", "action reassign")}
+    assert len(outcome.effect.changes) == 301
+
+    schema = endpoint.requests[-1]["response_format"]["json_schema"]["schema"]
+    assert strict_mode_faults(schema) == []
+    jsonschema.validate(reply | {"decline": None}, schema)
+
+
+def test_a_small_model_is_offered_a_selector_in_an_edit(sales, endpoint):
+    reply = tx(change(deals(EAST, OPEN), "agent", "agent:west", op="set"))
+    endpoint.script(reply)
+    assert sales.do("West takes East's open deals", model="small-1b", base_url=endpoint.url).ok
 
     schema = endpoint.requests[-1]["response_format"]["json_schema"]["schema"]
     assert strict_mode_faults(schema) == []

@@ -1,0 +1,1 @@
+"""For a small model: an instruction becomes actions through several short questions."""
