@@ -6,6 +6,8 @@ from pathlib import Path
 from statistics import mean
 from typing import Any
 
+from pydantic import ConfigDict
+
 from canonlog.benchmark.recording import Recorded
 from canonlog.compiler.diagnostics import Invalid
 from canonlog.compiler.documents import Shape, shaped
@@ -31,9 +33,16 @@ class _Case(Shape):
 
 
 class _Set(Shape):
-    extends: str = "narrative"
-    entities: dict[str, Any] | None = None
+    """A domain, with cases beside its own keys. One with no types builds on `narrative`."""
+
+    model_config = ConfigDict(extra="allow")
+
     cases: list[_Case]
+
+    @property
+    def domain(self) -> dict[str, Any]:
+        own = self.model_extra or {}
+        return own if "types" in own else {"extends": "narrative"} | own
 
 
 @dataclass
@@ -72,13 +81,10 @@ def run(
 ) -> dict[str, Any]:
     """Each case takes the place of `manner`'s instruction. A rejection counts as wrong."""
     labelled, recorded = _read(file), Recorded(model, replies)
-    cases, domain = (
-        labelled.cases[:limit],
-        {"extends": labelled.extends, "entities": labelled.entities or {}},
-    )
+    cases = labelled.cases[:limit]
     meters, misses = [_Meter(recorded) for _ in cases], list[_Miss | None]()
     for case, meter in zip(cases, meters, strict=True):
-        misses.append(_try(case, domain, meter, manner))
+        misses.append(_try(case, labelled.domain, meter, manner))
         advance(len(misses), len(cases))
     marks = [(case.kind, miss is None) for case, miss in zip(cases, misses, strict=True)]
     return {

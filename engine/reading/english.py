@@ -56,6 +56,7 @@ HEDGES = _words(
     "offer promise vow swear swore threaten propose suggest "
     "ask beg plead demand request urge invite dare forbid"
 )
+POLITE = _words("want wish would could can")
 PHRASAL_HEDGES = (("hold", "out"), ("held", "out"), ("reach", "for"), ("about", "to"))
 # After one of these, "to go" means that one went.
 SUCCEEDING = _words("manage proceed happen choose chose bend bent stoop kneel knelt stop pause")

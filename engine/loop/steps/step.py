@@ -50,9 +50,9 @@ class Step:
         if word not in said:
             return False
         after = said[said.index(word) + 1 :]
-        hedges = english.NEGATIONS if self._is_request else english.NEGATIONS | english.HEDGES
+        hedges = english.HEDGES - english.POLITE if self._is_request else english.HEDGES
         phrasal = {verb for verb, particle in english.PHRASAL_HEDGES if particle in after[:1]}
-        return any(english.is_form_of(word, hedge) for hedge in hedges | phrasal)
+        return any(english.is_form_of(word, hedge) for hedge in hedges | phrasal | english.NEGATIONS)
 
     def is_infinitive(self, word: str) -> bool:
         """As "go" is in "orders Ben to go", which does not say that he does."""
