@@ -7,7 +7,7 @@ from decimal import Context, Decimal
 from fractions import Fraction
 
 from canonlog.compiler.diagnostics import Fault
-from canonlog.compiler.documents import MAX_TEXT
+from canonlog.compiler.documents import MAX_TEXT, MAX_VALUES
 from canonlog.compiler.times import as_datetime, shifted
 from canonlog.compiler.values import (
     Number,
@@ -104,6 +104,8 @@ def _fraction(value: Value) -> Fraction | None:
 
 def _of_collections(sign: str, a: list[Value], b: list[Value]) -> Ordered | None:
     if sign == "+":
+        if len(a) + len(b) > MAX_VALUES:
+            raise Fault("too-large", f"a list has more than {MAX_VALUES:,} members")
         return Ordered([*a, *b])
     return Ordered(without(a, b)) if sign == "-" else None
 

@@ -202,7 +202,7 @@ class StatementBinder:
 
         def run(editor: Editor, values: _Values, scope: Scope) -> None:
             entity_id, amount = holder(scope), value(scope)
-            old = field_value(scope.schema, scope.after, entity_id, name)
+            old = scope.paid(field_value(scope.schema, scope.after, entity_id, name))
             is_many = written.is_many or isinstance(amount if old is None else old, list)
             if is_many and sign in ("+", "-"):
                 op = "append" if sign == "+" else "remove"

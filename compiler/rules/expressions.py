@@ -13,8 +13,6 @@ from canonlog.compiler.rules.watches import Back, Route, Watch
 from canonlog.compiler.state import State
 from canonlog.compiler.values import Value, nfc
 
-_CHARACTERS_PER_STEP = 100
-
 
 @dataclass(frozen=True)
 class Expression(Operand):
@@ -60,16 +58,7 @@ class Local(Expression):
 
     def build(self) -> Evaluator:
         name = self.text
-
-        def look_up(scope: Scope) -> Value:
-            value = scope.names.get(name)
-            # A loop can double such a value each time round, so its size is paid for at each use.
-            if scope.work and isinstance(value, list | str):
-                is_text = isinstance(value, str)
-                scope.work.spend(len(value) // _CHARACTERS_PER_STEP if is_text else len(value))
-            return value
-
-        return look_up
+        return lambda scope: scope.paid(scope.names.get(name))
 
     def routes(self) -> Iterable[Route]:
         return self.ways_back
@@ -120,7 +109,7 @@ class Attribute(Expression):
         state: State = scope.after
         if self.before and not (self.is_link and scope.before.entity(holder) is None):
             state = scope.before
-        return field_value(scope.schema, state, holder, self.name)
+        return scope.paid(field_value(scope.schema, state, holder, self.name))
 
 
 @dataclass(frozen=True)

@@ -151,7 +151,7 @@ class Path(Operand):
             value: Value = anchor or scope.subject
             for name in fields:
                 value = field_value(scope.schema, state, value, name)
-            return value
+            return scope.paid(value)
 
         return walk
 
@@ -218,8 +218,8 @@ class Size(Operand):
 
     def read(self, scope: Scope) -> list[Reading]:
         return [
-            reading if reading.is_cut else reading._replace(value=len(members(reading.value)))
-            for reading in self.path.read(scope)
+            each if each.is_cut else each._replace(value=len(members(scope.paid(each.value))))
+            for each in self.path.read(scope)
         ]
 
     def watches(self) -> Iterable[Watch]:

@@ -11,6 +11,9 @@ from canonlog.compiler.values import Value
 
 MAX_WORK = 1_000_000
 
+_MEMBERS_PER_STEP = 10
+_CHARACTERS_PER_STEP = 100
+
 
 class Work:
     """Counts the steps of a transaction's actions and triggers, or those of one loop in a rule."""
@@ -22,6 +25,14 @@ class Work:
         self._left -= steps
         if self._left < 0:
             raise Fault("too-large", f"it takes more than {MAX_WORK:,} steps to work out")
+
+    def paid(self, value: Value) -> Value:
+        """Gives a value that is read, at the cost of its size. A loop could double it each time."""
+        if isinstance(value, list):
+            self.spend(len(value) // _MEMBERS_PER_STEP)
+        elif isinstance(value, str):
+            self.spend(len(value) // _CHARACTERS_PER_STEP)
+        return value
 
 
 class Scope(NamedTuple):
@@ -47,6 +58,9 @@ class Scope(NamedTuple):
     @property
     def earlier(self) -> "Scope":
         return Scope(self.schema, self.before, self.before, *self[3:])
+
+    def paid(self, value: Value) -> Value:
+        return self.work.paid(value) if self.work else value
 
     def about(self, subject: str | None) -> "Scope":
         return Scope(self.schema, self.before, self.after, subject, *self[4:])
