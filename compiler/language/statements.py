@@ -2,13 +2,14 @@
 
 import ast
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from canonlog.compiler.arithmetic import calculate, settled
 from canonlog.compiler.binding.operands import Typed
-from canonlog.compiler.diagnostics import Fault, suggest
+from canonlog.compiler.diagnostics import Fault, Invalid, suggest
 from canonlog.compiler.fields import Field
 from canonlog.compiler.language import kinds
 from canonlog.compiler.language.expressions import ExpressionBinder, Names
@@ -56,6 +57,7 @@ class StatementBinder:
     _assigned: dict[str, ast.Name] = field(default_factory=dict)
 
     def whole(self, nodes: list[ast.stmt]) -> Statement:
+        self._bind_callees(nodes)
         body = self._block(nodes)
         # A misspelt field would otherwise be a local name, and the action would quietly do nothing.
         for name, node in self._assigned.items():
@@ -65,6 +67,13 @@ class StatementBinder:
                 fault = Fault("unknown-field", f"{name} is given a value, and never used", help)
                 raise self.expressions.source.mistake(node, fault)
         return body
+
+    def _bind_callees(self, nodes: list[ast.stmt]) -> None:
+        """Here the stack is shallow. A mistake is met again at the call, which can point at it."""
+        for each in (each for node in nodes for each in ast.walk(node)):
+            if isinstance(each, ast.Expr) and (name := called(each.value)):
+                with suppress(Fault, Invalid):
+                    self.find_action(name)
 
     def _block(self, nodes: list[ast.stmt]) -> Statement:
         statements = [self._statement(part) for node in nodes for part in _creation_first(node)]
