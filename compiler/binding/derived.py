@@ -43,9 +43,14 @@ def bind_derivations(
 def _bind(binder: CheckBinder, type_name: str, name: str, text: str, at: Location) -> Derivation:
     field, entities = binder.schema.types[type_name].fields[name], Glob(f"{type_name}:*")
     source, node = Source.expression(text, at)
-    operand, type = ExpressionBinder(binder, source, _BARRED).value(node, Names(entities), field)
+    expressions, is_ref = ExpressionBinder(binder, source, _BARRED), field.kind == "ref"
+    operand, type = expressions.value(node, Names(entities), None if is_ref else field)
     with source.at(node):
         kinds.require_alike(type, field)
+        # A text would go on naming an entity that is gone, or never was.
+        if is_ref and kinds.family(kinds.member_of(type)) == "text":
+            help = 'write TYPE["ID"], which is null while there is no such entity'
+            raise Fault("wrong-type", "this is text, not an entity", help)
     return Derivation(entities, field, operand)
 
 

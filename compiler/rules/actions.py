@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import NamedTuple, Protocol, TypeAlias
 
 from canonlog.compiler.diagnostics import Fault, suggest
-from canonlog.compiler.fields import Field, Resolve, as_written
-from canonlog.compiler.ids import Glob
+from canonlog.compiler.fields import Field, Resolve
+from canonlog.compiler.ids import Glob, is_id, type_of
 from canonlog.compiler.index import ID
 from canonlog.compiler.rules.checks import Check
 from canonlog.compiler.rules.operands import Constant, Evaluator, Operand
@@ -123,23 +123,27 @@ class Derivation:
 
     def updates(self, scope: Scope, stale: Collection[str | None]) -> dict[str, Entity]:
         """Those of the entities whose value is not what it should be, put right. None is all."""
-        field, evaluate, updated = (
-            self.field,
-            as_value_of(self.field, self.operand),
-            dict[str, Entity](),
-        )
+        field, updated = self.field, dict[str, Entity]()
+        evaluate = as_value_of(field, self.operand)
         named = (i for i in stale if i and self.entities.matches(i))
         for entity_id in matching(scope.after, self.entities) if None in stale else sorted(named):
             if (entity := scope.after.entity(entity_id)) is None:
                 continue
             try:
-                value = field.store(evaluate(scope.about(entity_id)), as_written)
+                value = field.store(evaluate(scope.about(entity_id)), _of_type)
             except Fault as fault:
                 message = f"{entity_id}.{field.name} cannot be derived: {fault.message}"
                 raise Fault(fault.code, message) from None
             if not field.same(entity.get(field.name), value):
                 updated[entity_id] = {**entity, field.name: value}
         return updated
+
+
+def _of_type(reference: str, types: tuple[str, ...]) -> str:
+    """In an import it may name a row that is yet to come, so only its form is checked."""
+    if not is_id(reference) or (types and type_of(reference) not in types):
+        raise Fault("wrong-type", f"{show(reference)} is no {' or '.join(types) or 'entity'}")
+    return reference
 
 
 def as_value_of(field: Field, operand: Operand) -> Evaluator:

@@ -2,24 +2,24 @@
 
 import pytest
 
-from tests.support.given import TOWN, Given, to
+from tests.support.given import TOWN, Given, mistakes, to
 
 CHAR = {"type": "ref", "to": "char"}
 NUMBERS = {"type": "list", "of": "int"}
 
 
-def town(fields=None, **rest):
-    char = {"fields": TOWN["types"]["char"]["fields"] | (fields or {})}
-    return Given(TOWN | {"types": TOWN["types"] | {"char": char}} | rest)
+def with_fields(fields):
+    char = {"fields": TOWN["types"]["char"]["fields"] | fields}
+    return TOWN | {"types": TOWN["types"] | {"char": char}}
 
 
 def ruled(check, **rest):
-    return town(constraints=[{"id": "r", "for": "char", "check": check} | rest])
+    return Given(TOWN | {"constraints": [{"id": "r", "for": "char", "check": check} | rest]})
 
 
 def done(text, *changes, **fields):
     """Ann, after the changes and then the statements, in which she is `who`."""
-    world = town(fields, actions={"it": {"params": {"who": CHAR}, "do": text}})
+    world = Given(with_fields(fields) | {"actions": {"it": {"params": {"who": CHAR}, "do": text}}})
     world.accepts(*changes)
     world.accepts(actions=[{"name": "it", "args": {"who": "ann"}}])
     return world["char:ann"]
@@ -76,3 +76,14 @@ def test_a_loop_is_watched_where_no_reference_leads_to_what_it_seeks(sought, hol
 def test_the_earlier_link_of_a_new_entity_is_null_inside_another_before_too():
     world = ruled("before(before(location).capacity) == None", when="not before(self)")
     world.accepts(creates=[{"id": "char:dee", "location": "inn"}])
+
+
+@pytest.mark.parametrize("text", ["title", "'char:bo'", "f'char:{gold}'"])
+def test_a_derived_reference_is_not_made_of_text(text):
+    [mistake] = mistakes(with_fields({"ally": CHAR | {"derived": text}}))
+    assert mistake.message == "this is text, not an entity"
+
+
+def test_a_derived_reference_keeps_to_its_type():
+    world = Given(with_fields({"ally": CHAR | {"derived": "self if alive else location"}}))
+    assert "loc:inn is no char" in world.rejects(to("ann.alive", False)).message
