@@ -25,9 +25,9 @@ from canonlog.engine.log.store import LAST
 from canonlog.engine.loop.loop import DEFAULT_ATTEMPTS, Outcome, carry_out
 from canonlog.engine.loop.prompt import DEFAULT_BUDGET, Task
 from canonlog.engine.loop.proposers import proposer_for
-from canonlog.engine.model.connect import connect
+from canonlog.engine.model.connect import capabilities_of, connect
 from canonlog.engine.model.model import Message, Model
-from canonlog.engine.model.settings import Settings, choose_model, model_name, read_config
+from canonlog.engine.model.settings import Settings, choose_model
 from canonlog.engine.reading.strictness import Strictness
 
 if TYPE_CHECKING:
@@ -166,12 +166,12 @@ class World:
         viewpoint: str | None = None,
         budget: int = DEFAULT_BUDGET,
         prose: bool | None = None,
-        prose_check: Literal["block", "flag", "off"] = "flag",
+        prose_check: Literal["block", "flag", "off"] | None = None,
         by: str | None = None,
         dry_run: bool = False,
     ) -> Outcome:
         """Have a model turn an instruction into a transaction. It stays loaded until `close`."""
-        task = Task(instruction, viewpoint, budget, prose, Strictness(prose_check))
+        task = Task(instruction, viewpoint, budget, prose, prose_check and Strictness(prose_check))
         connected = self._model(model, base_url)
         return carry_out(self._ledger, connected, task, attempts=attempts, by=by, dry_run=dry_run)
 
@@ -183,12 +183,11 @@ class World:
         budget: int = DEFAULT_BUDGET,
         prose: bool | None = None,
         model: str | None = None,
+        base_url: str | None = None,
     ) -> list[Message]:
         """The messages that `do` would send first."""
         task = Task(instruction, viewpoint, budget, prose)
-        return proposer_for(
-            self._ledger, task, model_name(read_config(), None, model)
-        ).opening.messages
+        return proposer_for(self._ledger, task, capabilities_of(model, base_url)).opening.messages
 
     def ingest(
         self,

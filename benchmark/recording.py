@@ -5,13 +5,15 @@ import json
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from canonlog.engine.errors import InputError
 from canonlog.engine.files.text import read_lines
-from canonlog.engine.model.model import Model, Patience, Reply, Request
+from canonlog.engine.model.capabilities import Capabilities
+from canonlog.engine.model.model import Model, Patience, Relay, Reply, Request
+from canonlog.engine.model.settings import assumed_capabilities
 
 
 @dataclass
@@ -33,9 +35,11 @@ class Journal:
                 entry = json.loads(line)
                 self._replies[entry["request"]] = entry["reply"]
 
+    def __contains__(self, request: object) -> bool:
+        return _key(request) in self._replies
+
     def reply_to(self, request: object, ask: Callable[[], dict[str, Any]]) -> dict[str, Any]:
-        key = hashlib.sha256(json.dumps(request, sort_keys=True).encode()).hexdigest()[:24]
-        if key not in self._replies:
+        if (key := _key(request)) not in self._replies:
             self._replies[key] = ask()
             self._keep({"request": key, "reply": self._replies[key]})
         return self._replies[key]
@@ -47,6 +51,10 @@ class Journal:
                     stream.write("\n" + json.dumps(entry))
             except OSError as error:
                 raise InputError(f"cannot write {self._file}: {error.strerror}") from error
+
+
+def _key(request: object) -> str:
+    return hashlib.sha256(json.dumps(request, sort_keys=True).encode()).hexdigest()[:24]
 
 
 class PrefixCache:
@@ -62,20 +70,24 @@ class PrefixCache:
         return round(prompt_tokens * (1 - shared / len(prompt)))
 
 
-class Recorded:
+class Recorded(Relay):
     def __init__(self, model: Model, file: Path | None) -> None:
+        super().__init__(model)
         self.usage = Usage()
-        self._model = model
         self._journal = Journal(file)
         self._cache = PrefixCache()
 
     @property
-    def name(self) -> str:
-        return self._model.name
+    def capabilities(self) -> Capabilities:
+        """A replay has no endpoint to ask, so a size that only the endpoint told is kept too."""
+        able, key = self.model.capabilities, [self.name, "size"]
+        if key in self._journal or able.is_small != assumed_capabilities(self.name).is_small:
+            return replace(able, **self._journal.reply_to(key, lambda: {"is_small": able.is_small}))
+        return able
 
     def complete(self, request: Request, patience: Patience) -> Reply:
         kept = self._journal.reply_to(
-            [self.name, asdict(request)], lambda: asdict(self._model.complete(request, patience))
+            [self.name, asdict(request)], lambda: asdict(self.model.complete(request, patience))
         )
         reply = Reply(**kept)
         read, written = reply.prompt_tokens or 0, reply.completion_tokens or 0

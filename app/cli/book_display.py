@@ -167,7 +167,10 @@ def loaded(result: Loaded, *, dry_run: bool) -> Text:
 
 
 def estimate(costs: Costs) -> RenderableType:
-    notes = ["This assumes that no reply is bounced. Each retry costs as much as its call."]
+    notes = [
+        "This assumes that no reply is bounced. Each retry costs as much as its call.",
+        "Reasoning is counted at each model's mean in this book, or else at `thinking_tokens`.",
+    ]
     if costs.total.cost is None:
         notes.append(
             'For a cost, give `input` and `output` under [prices."MODEL"] in canonlog.toml.'

@@ -14,7 +14,6 @@ from canonlog.engine.context.context import compile_context
 from canonlog.engine.context.search import populous_types
 from canonlog.engine.context.terms import Offer, Terms
 from canonlog.engine.context.viewpoint import Viewpoint
-from canonlog.engine.files import json_text
 from canonlog.engine.log import queries
 from canonlog.engine.log.events import Event
 from canonlog.engine.log.ledger import Ledger
@@ -133,11 +132,8 @@ class Check(Tool):
     expect_seq: int | None = Field(None, description="Reject unless the log is at this event.")
 
     def answer(self, ledger: Ledger, by: str) -> Reply:
-        given: object = self.transaction
-        # Some clients send an object argument as a string of JSON.
-        document = json_text.one_value(given) if isinstance(given, str) else given
         [receipt] = ledger.apply(
-            [document], by, dry_run=not self.writes, expect_seq=self.expect_seq
+            [self.transaction], by, dry_run=not self.writes, expect_seq=self.expect_seq
         )
         return receipt.to_json() | ({"effect": receipt.effect.to_json()} if receipt.ok else {})
 

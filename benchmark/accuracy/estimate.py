@@ -12,8 +12,9 @@ from canonlog.benchmark.accuracy.meter import Meter, Spend
 from canonlog.benchmark.accuracy.plan import Plan
 from canonlog.benchmark.accuracy.sitting import Round, Sitting, rounds_of
 from canonlog.benchmark.recording import Recorded
+from canonlog.engine.model.capabilities import Capabilities
 from canonlog.engine.model.model import JsonSchema, Patience, Reply, Request
-from canonlog.engine.model.settings import Price
+from canonlog.engine.model.settings import Price, assumed_capabilities
 
 # The second stands for all later ones, which share some requests with the first.
 _RUNS_REHEARSED = 2
@@ -29,6 +30,10 @@ class _StandIn:
     """Simulated: its replies have a likely form and length, and no meaning."""
 
     name: str
+
+    @property
+    def capabilities(self) -> Capabilities:
+        return assumed_capabilities(self.name)
 
     def complete(self, request: Request, patience: Patience) -> Reply:
         asked = request.messages[-1]["content"]
@@ -74,6 +79,9 @@ def estimate(
             totals[round_.study.task, arm].update({k: n * times for k, n in vars(spend).items()})
         for (task, arm), counts in totals.items():
             payer = (plan.judge or name) if arm == _JUDGE else name
+            counts["completion_tokens"] += (
+                counts["calls"] * assumed_capabilities(payer).thinking_tokens
+            )
             cost = _cost(Spend(**counts), prices.get(payer), speed)
             rows.append({"model": payer, "task": task, "arm": arm, **counts, **cost})
     keys = (*vars(Spend()), "cost", "hours")

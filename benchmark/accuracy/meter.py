@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from canonlog.benchmark.recording import PrefixCache
 from canonlog.engine.context.tokens import estimate_tokens
 from canonlog.engine.errors import CanonlogError, ModelError
-from canonlog.engine.model.model import Message, Model, Patience, Reply, Request
+from canonlog.engine.model.model import Message, Model, Patience, Relay, Reply, Request
 
 _TOKENS_PER_MESSAGE = 5
 
@@ -28,20 +28,16 @@ def size_of(messages: Iterable[Message]) -> int:
     return sum(estimate_tokens(message["content"]) + _TOKENS_PER_MESSAGE for message in messages)
 
 
-class Meter:
+class Meter(Relay):
     def __init__(self, model: Model) -> None:
+        super().__init__(model)
         self.spend = Spend()
         self.largest_prompt = 0
-        self._model = model
         self._cache = PrefixCache()
-
-    @property
-    def name(self) -> str:
-        return self._model.name
 
     def complete(self, request: Request, patience: Patience) -> Reply:
         try:
-            reply = self._model.complete(request, patience)
+            reply = self.model.complete(request, patience)
         except ModelError as error:
             message = f"{error.message}. The replies so far are kept: run it again to resume"
             raise Unanswered(message) from None

@@ -21,7 +21,9 @@ from canonlog.benchmark.recording import Recorded
 from canonlog.engine.errors import InputError
 from canonlog.engine.files.output import new_file
 from canonlog.engine.files.text import read_text
+from canonlog.engine.model.capabilities import Capabilities
 from canonlog.engine.model.model import Model, Patience, Reply, Request
+from canonlog.engine.model.settings import assumed_capabilities
 
 Connect: TypeAlias = Callable[[str], AbstractContextManager[Model]]
 Progress: TypeAlias = Callable[[int, int], None]
@@ -40,6 +42,10 @@ class _Absent:
     """In place of a model or a ranker, when only the record may answer."""
 
     name: str = ""
+
+    @property
+    def capabilities(self) -> Capabilities:
+        return assumed_capabilities(self.name)
 
     def complete(self, request: Request, patience: Patience) -> Reply:
         raise _NotRecorded

@@ -24,7 +24,7 @@ from canonlog.engine.book.writing.assignment import assignment
 from canonlog.engine.book.writing.prompt import statement
 from canonlog.engine.context.tokens import estimate_tokens, size_of
 from canonlog.engine.errors import ModelError
-from canonlog.engine.model.model import Model, Patience, Reply, Request
+from canonlog.engine.model.model import Model, Patience, Relay, Reply, Request
 from canonlog.engine.model.replies import json_in
 from canonlog.engine.model.schemas import NULL, object_of, text_of
 from canonlog.engine.model.settings import Price
@@ -48,13 +48,8 @@ class _Passage(NamedTuple):
 
 
 @dataclass
-class _Counted:
-    model: Model
+class _Counted(Relay):
     calls: list[Call] = field(default_factory=list)
-
-    @property
-    def name(self) -> str:
-        return self.model.name
 
     def complete(self, request: Request, patience: Patience) -> Reply:
         reply = self.model.complete(request, patience)

@@ -16,7 +16,6 @@ from canonlog.engine.book.writing.prompt import prose_request
 from canonlog.engine.book.writing.writer import Writer
 from canonlog.engine.context.tokens import estimate_tokens, size_of
 from canonlog.engine.model.model import Model, Patience, Request
-from canonlog.engine.model.replies import without_thinking
 from canonlog.engine.reading.strictness import Strictness
 
 # Gives each beat's text in turn, and calls the model only when the next is asked for.
@@ -64,7 +63,7 @@ def _in_sequence(book: Book, model: Model, budget: int | None) -> Iterator[str]:
         request = Request(
             conversation(system, joined(so_far, order)), None, ours.max_tokens, ours.temperature
         )
-        written.append(without_thinking(model.complete(request, Patience()).text).strip())
+        written.append(model.complete(request, Patience()).text.strip())
         yield written[-1]
 
 

@@ -20,7 +20,7 @@ from canonlog.engine.log import worlds
 from canonlog.engine.log.difference import difference
 from canonlog.engine.loop.loop import carry_out
 from canonlog.engine.loop.prompt import Task
-from canonlog.engine.model.model import Model, Patience, Reply, Request
+from canonlog.engine.model.model import Model, Patience, Relay, Reply, Request
 
 SETS = Path(__file__).parent / "sets"
 
@@ -46,16 +46,11 @@ class _Set(Shape):
 
 
 @dataclass
-class _Meter:
+class _Meter(Relay):
     """A model that keeps the size of each request, and how long its reply took."""
 
-    model: Model
     sizes: list[int] = field(default_factory=list)
     seconds: float = 0
-
-    @property
-    def name(self) -> str:
-        return self.model.name
 
     def complete(self, request: Request, patience: Patience) -> Reply:
         reply = self.model.complete(request, patience)

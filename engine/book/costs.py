@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from statistics import mean
 from typing import Any, NamedTuple
 
 from canonlog.engine.book.book import Book
@@ -12,7 +13,7 @@ from canonlog.engine.book.wording import is_english
 from canonlog.engine.book.writing.assignment import assignment
 from canonlog.engine.book.writing.prompt import prose_request
 from canonlog.engine.context.tokens import size_of
-from canonlog.engine.model.settings import Price, Tier, model_name, read_config
+from canonlog.engine.model.settings import Config, Price, Tier, model_name, read_config
 from canonlog.engine.reading.strictness import Strictness
 
 # What an estimate assumes, in tokens, of what cannot yet be counted.
@@ -74,13 +75,10 @@ class Costs:
 
 def spent(book: Book) -> Costs:
     """On every branch, since what a dropped plan cost was paid all the same."""
-    store = book.ledger.store
-    with store.reading():
-        calls = [
-            Call(note["purpose"], note["model"], note["prompt_tokens"], note["completion_tokens"])
-            for note in store.notes.read("model_calls")
-            if note.get("purpose") in PURPOSES
-        ]
+    calls = (
+        Call(note["purpose"], note["model"], note["prompt_tokens"], note["completion_tokens"])
+        for note in _calls_made(book)
+    )
     return Costs.of(calls, read_config().prices)
 
 
@@ -88,17 +86,32 @@ def estimate(tree: Tree, options: Options, names: Mapping[Tier, str | None]) -> 
     """For what is still to be made, if no reply is bounced."""
     config = read_config()
     models = {tier: model_name(config, tier, name) for tier, name in names.items()}
+    made = _calls_made(tree.book)
+    reasoning = {tier: _reasoning(config, tier, name or "", made) for tier, name in models.items()}
     due = (
         node
         for node in tree.nodes.values()
         if node.status != "completed" and node.level <= options.until.level and not node.text
     )
     calls = (
-        Call(purpose, models.get(TIER_OF_LEVEL[node.level]), prompt, completion)
+        Call(purpose, models.get(tier), prompt, completion + reasoning.get(tier, 0))
         for node in due
+        for tier in [TIER_OF_LEVEL[node.level]]
         for purpose, prompt, completion in _calls(tree, node, options)
     )
     return Costs.of(calls, config.prices)
+
+
+def _calls_made(book: Book) -> list[dict[str, Any]]:
+    store = book.ledger.store
+    with store.reading():
+        return [note for note in store.notes.read("model_calls") if note.get("purpose") in PURPOSES]
+
+
+def _reasoning(config: Config, tier: Tier, model: str, made: list[dict[str, Any]]) -> int:
+    """The tokens of it in one call: the model's mean so far, or else the room that is set."""
+    seen = [note.get("reasoning_tokens", 0) for note in made if note["model"] == model]
+    return round(mean(seen)) if seen else config.thinking_tokens_for(tier, model)
 
 
 def _calls(tree: Tree, node: Node, options: Options) -> Iterator[tuple[str, int, int]]:

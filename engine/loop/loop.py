@@ -19,6 +19,7 @@ from canonlog.engine.loop.newcomers import settle_newcomers
 from canonlog.engine.loop.prompt import Task, selectable_types
 from canonlog.engine.loop.proposal import Proposal
 from canonlog.engine.loop.proposers import proposer_for
+from canonlog.engine.loop.secrets import twins_of_secrets
 from canonlog.engine.loop.selectors import Expansion, Selection, expand
 from canonlog.engine.loop.wire import transaction_from
 from canonlog.engine.model.calls import Noted
@@ -74,7 +75,7 @@ def carry_out(
     if not 1 <= attempts <= MAX_ATTEMPTS:
         raise InputError(f"attempts must be from 1 to {MAX_ATTEMPTS}")
     by = by or f"model:{model.name}"
-    proposer = proposer_for(ledger, task, model.name, by)
+    proposer = proposer_for(ledger, task, model.capabilities, by)
     exchange = _Exchange(ledger, model, proposer.task, by, dry_run)
     noted, faults = Noted(model, "do"), list[Diagnostic]()
     ask = partial(noted.complete, patience=Patience())
@@ -90,7 +91,8 @@ def carry_out(
         if outcome.ok or outcome.is_declined or attempt == attempts:
             break
         faults = _evidence(ledger, proposer.task, outcome)
-        if not proposer.may_mend(faults):
+        # No other proposal mends a reader that gives no usable answer.
+        if any(fault.code == "not-read" for fault in faults) or not proposer.may_mend(faults):
             break
         on_bounce(outcome)
     return outcome
@@ -168,7 +170,9 @@ class _Exchange:
     ) -> Outcome:
         document, selections = expansion.document, expansion.selections
         strayed: tuple[Diagnostic, ...] = ()
-        if outline and not selections:
+        if outline and self.task.viewpoint:
+            remarks += self._twins_of_secrets(document)
+        if outline and not selections and passes(remarks):
             document, misread = self._read_scene(document, outline)
             outline, remarks = shaped(Transaction, document), remarks + misread
         if outline and self.first:
@@ -195,6 +199,12 @@ class _Exchange:
         if outline and not self.first:
             self.first = _Meant(outline, expansion, self.latest_faults)
         return outcome
+
+    def _twins_of_secrets(self, document: dict[str, Any]) -> tuple[Diagnostic, ...]:
+        effect = self._rehearse(document).effect
+        with self.ledger.view() as (_, domain, state):
+            viewpoint = Viewpoint(domain.schema, state, self.task.viewpoint)
+            return tuple(twins_of_secrets(effect, viewpoint, domain))
 
     def _read_scene(
         self, document: dict[str, Any], transaction: Transaction

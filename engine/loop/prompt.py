@@ -103,7 +103,8 @@ class Task:
     budget: int = DEFAULT_BUDGET
     # None leaves it to the domain: one with a `prose` key wants a text with each transaction.
     with_text: bool | None = None
-    prose_check: Strictness = Strictness.FLAG
+    # None blocks, except where the reader's silence proves little.
+    prose_check: Strictness | None = None
     # It quotes an event to be mended, and is no account of what happens.
     is_rewrite: bool = False
 

@@ -9,14 +9,14 @@ from canonlog.engine.log.ledger import Ledger
 from canonlog.engine.loop.prompt import Task, build_prompt, selectable_types, tables_meant
 from canonlog.engine.loop.proposal import Proposal, Proposer, proposal_in
 from canonlog.engine.loop.wire import KEYS
+from canonlog.engine.model.capabilities import Capabilities
 from canonlog.engine.model.model import Ask, Reply, Request
 from canonlog.engine.model.replies import json_in
-from canonlog.engine.reading import reader
 
 
-def proposer_for(ledger: Ledger, task: Task, model: str | None, by: str = "model") -> Proposer:
+def proposer_for(ledger: Ledger, task: Task, able: Capabilities, by: str = "model") -> Proposer:
     """A small model goes by steps, where the domain has actions for it to choose among."""
-    is_small = bool(model and reader.is_small(model))
+    is_small = able.is_small
     with ledger.view() as (_, domain, state):
         task = task.settled(domain, state)
         by_steps = (

@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, TypeAlias
 
-from canonlog.compiler.diagnostics import Diagnostic, Fault
+from canonlog.compiler.diagnostics import Diagnostic, Fault, Invalid
 from canonlog.compiler.effect import Change
 from canonlog.compiler.names import Resolver
 from canonlog.compiler.state import Layer, State
@@ -22,6 +22,7 @@ from canonlog.engine.reading.strictness import Strictness
 _Shown: TypeAlias = list[tuple[Change, str | None]]
 
 _UNSHOWN = ("change-not-shown", "unsure")
+_READINGS = 3
 
 
 def read_scene(
@@ -40,11 +41,13 @@ def read_scene(
         stage = Stage(domain, {i: viewpoint.entity(i) for i in in_play if viewpoint.sees(i)})
         written = [(_place(change, state), change) for change in document.get("state_changes", [])]
     try:
-        check = check_prose(model, text, stage, effect.changes)
-    except ModelError as error:
-        if task.prose_check is Strictness.BLOCK:
+        check = check_prose(model, text, stage, effect.changes, _READINGS)
+    except (Invalid, ModelError) as error:
+        unread = Diagnostic("not-read", f"the scene could not be read: {error}")
+        unread = _weighed(unread, task, model)
+        if isinstance(error, ModelError) and unread.severity == "error":
             raise
-        return document, (_unread(error.message),)
+        return document, (unread,)
     shown = list(zip(effect.changes, check.quotes, strict=True))
     calls = [_quoted_call(call, n, shown) for n, call in enumerate(document.get("actions", []))]
     changes = _quoted(written, [(change, quote) for change, quote in shown if not change.cause])
@@ -52,7 +55,7 @@ def read_scene(
     rolled = {(c.object, c.field) for c in effect.changes if c.cause and effect.rolls}
     excused = _excused(shown)
     remarks = tuple(
-        found if task.prose_check is Strictness.BLOCK else _lowered(found)
+        _weighed(found, task, model)
         for found in check.diagnostics
         if (found.object, found.field) not in (excused if found.code in _UNSHOWN else ())
         and (found.object, found.field) not in rolled
@@ -97,11 +100,11 @@ def _quoted(
     return changes
 
 
-def _lowered(found: Diagnostic) -> Diagnostic:
-    if found.code == "bad-reply":
-        return _unread(found.message)
-    return replace(found, severity="warning")
-
-
-def _unread(reason: str) -> Diagnostic:
-    return Diagnostic("not-read", f"the scene could not be read: {reason}", severity="warning")
+def _weighed(found: Diagnostic, task: Task, model: Model) -> Diagnostic:
+    """By default a reader's silence only warns where it proves little: a small reader misses a
+    third of what a text shows, and a repair starts from a text that was accepted."""
+    is_weak = (model.capabilities.is_small and found.code == "change-not-shown") or (
+        task.is_rewrite and found.code in ("change-not-shown", "not-read")
+    )
+    only_warns = task.prose_check is Strictness.FLAG or (task.prose_check is None and is_weak)
+    return replace(found, severity="warning") if only_warns else found

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from canonlog.engine.log.ledger import Ledger
-from canonlog.engine.model.model import Model, Patience, Reply, Request
+from canonlog.engine.model.model import Model, Patience, Relay, Reply, Request
 
 
 def call_note(model: Model, reply: Reply, purpose: str, attempt: int) -> dict[str, Any]:
@@ -14,24 +14,21 @@ def call_note(model: Model, reply: Reply, purpose: str, attempt: int) -> dict[st
         "attempt": attempt,
         "prompt_tokens": reply.prompt_tokens,
         "completion_tokens": reply.completion_tokens,
+        "reasoning_tokens": reply.reasoning_tokens,
         "seconds": reply.seconds,
     }
 
 
 @dataclass
-class Noted:
+class Noted(Relay):
     """A model whose many small calls are recorded as one."""
 
-    model: Model
     purpose: str
     _replies: list[Reply] = field(default_factory=list)
 
-    @property
-    def name(self) -> str:
-        return self.model.name
-
     def complete(self, request: Request, patience: Patience) -> Reply:
-        self._replies.append(self.model.complete(request, patience))
+        with patience.on_discard(self._replies.append):
+            self._replies.append(self.model.complete(request, patience))
         return self._replies[-1]
 
     def write_to(self, ledger: Ledger, attempt: int = 1) -> None:
@@ -41,6 +38,7 @@ class Noted:
                 "",
                 prompt_tokens=sum(reply.prompt_tokens or 0 for reply in replies) or None,
                 completion_tokens=sum(reply.completion_tokens or 0 for reply in replies) or None,
+                reasoning_tokens=sum(reply.reasoning_tokens for reply in replies),
                 seconds=round(sum(reply.seconds for reply in replies), 3),
             )
             note = call_note(self, whole, self.purpose, attempt) | {"calls": len(replies)}

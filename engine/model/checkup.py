@@ -7,8 +7,7 @@ from typing import Any
 
 from canonlog.compiler.diagnostics import Invalid
 from canonlog.engine.model.capabilities import Capabilities, Structured
-from canonlog.engine.model.client import Client
-from canonlog.engine.model.model import JsonSchema, Patience, Reply, Request
+from canonlog.engine.model.model import JsonSchema, Model, Patience, Reply, Request
 from canonlog.engine.model.replies import json_in
 from canonlog.engine.model.schemas import STRING, object_of
 
@@ -43,7 +42,7 @@ class Checkup:
         return {"ok": self.ok, **asdict(self)}
 
 
-def check(model: Client) -> Checkup:
+def check(model: Model) -> Checkup:
     """Raises ModelError if the endpoint gives no reply at all."""
     before = model.capabilities
     probes = (_prose(model), _json(model), _yes_or_no(model))
@@ -51,14 +50,14 @@ def check(model: Client) -> Checkup:
     return Checkup(model.name, probes, model.capabilities, tuple(advice))
 
 
-def _prose(model: Client) -> Probe:
+def _prose(model: Model) -> Probe:
     reply = _ask(model, f"Retell this in one short sentence: {_STORY}", None, 60)
     said = " ".join(reply.text.split())
     is_ok = bool(said) and not reply.refusal
     return Probe("prose", is_ok, reply.refusal or said[:60] or "no reply", reply.seconds)
 
 
-def _json(model: Client) -> Probe:
+def _json(model: Model) -> Probe:
     """The question does not name the key, so only the schema can have told the model of it."""
     question, first_way = f"{_STORY} Who has it? Reply in JSON.", model.capabilities.structured
     reply = _ask(model, question, _HOLDER, 60)
@@ -76,7 +75,7 @@ def _fault(reply: Reply) -> str | None:
     return None if answer.get("cup_holder") in ("Ann", "Bo") else "the reply ignores the schema"
 
 
-def _yes_or_no(model: Client) -> Probe:
+def _yes_or_no(model: Model) -> Probe:
     reply = _ask(model, f"Answer Yes or No. {_STORY} Does Bo have the cup?", None, 1)
     words = {token.strip().lower() for token in (*reply.odds, reply.text)}
     if not words & {"yes", "no"} and not reply.text.strip().lower().startswith(("yes", "no")):
@@ -85,7 +84,7 @@ def _yes_or_no(model: Client) -> Probe:
     return Probe("yes or no", True, "with odds" if reply.odds else "without odds", reply.seconds)
 
 
-def _ask(model: Client, question: str, schema: JsonSchema | None, limit: int) -> Reply:
+def _ask(model: Model, question: str, schema: JsonSchema | None, limit: int) -> Reply:
     request = Request([{"role": "user", "content": question}], schema, limit, wants_odds=limit == 1)
     return model.complete(request, Patience())
 

@@ -12,7 +12,7 @@ from canonlog.engine.errors import ModelError
 from canonlog.engine.model import lessons, ollama
 from canonlog.engine.model.bodies import Body, body_for
 from canonlog.engine.model.capabilities import Capabilities, Server, Structured
-from canonlog.engine.model.completions import Completion, read_completion
+from canonlog.engine.model.completions import Completion, read_completion, with_hidden_reasoning
 from canonlog.engine.model.connection import Connection
 from canonlog.engine.model.failures import Failure, Kind
 from canonlog.engine.model.lessons import Lesson
@@ -95,17 +95,21 @@ class Client:
     def _try(self, call: _Call, body: Body, able: Capabilities) -> Reply | None:
         """None if reasoning cut the reply off, and now will not."""
         completion = self._send(call.request, body, able)
-        reply, concessions, call.concessions = completion.reply, call.concessions, {}
-        self._learn(concessions | ({"window": body.window} if able.widest_window else {}))
-        failure = completion.failure
+        reply, failure = completion.reply, completion.failure
+        if not able.server:
+            reply = with_hidden_reasoning(reply, body.limit)
         if not failure and self._seen.was_cut(call.request, reply):
             failure = Failure(Kind.OVERFLOW, "it dropped messages to fit its context window")
+        self._learn(call.concessions | ({"window": body.window} if able.widest_window else {}))
+        call.concessions = {}
         if failure:
+            call.patience.discard(reply)
             raise failure
-        against_reasoning = lessons.from_reasoning(completion, body, able)
+        against_reasoning = lessons.from_reasoning(reply, body, able)
         self._learn(against_reasoning | lessons.from_form(reply, call.request, able))
         would_help = body.can_grow or "skips_reasoning" in against_reasoning
         if reply.is_cut_off and against_reasoning and would_help:
+            call.patience.discard(reply)
             return None
         self._seen.add(call.request, reply)
         return reply

@@ -2,7 +2,7 @@
 
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from canonlog.engine.context.tokens import estimate_tokens
@@ -19,8 +19,6 @@ _ONE_OBJECT = re.compile(r"\s*\{.*}\s*", re.S)
 @dataclass(frozen=True)
 class Completion:
     reply: Reply
-    # As the endpoint counts them, or as it shows them.
-    reasoning_tokens: int = 0
     # Why the reply is not whole, where neither its limit nor a filter stopped it.
     failure: Failure | None = None
 
@@ -53,8 +51,18 @@ def read_completion(body: Any, request: Request, seconds: float) -> Completion:
         seconds=round(seconds, 3),
         # After reasoning, the first token is not the answer's.
         odds={} if reasoning_tokens else _odds(choice),
+        reasoning_tokens=reasoning_tokens,
     )
-    return Completion(reply, reasoning_tokens, _failure(choice, finish, reply, request))
+    return Completion(reply, _failure(choice, finish, reply, request))
+
+
+def with_hidden_reasoning(reply: Reply, limit: int) -> Reply:
+    """Takes for reasoning what was charged beyond all that the text could have cost. Anthropic
+    neither shows it nor counts it apart."""
+    shown = estimate_tokens(reply.text) + reply.text.count("  ")
+    rest = min(reply.completion_tokens or 0, limit) - shown
+    is_hidden = not reply.reasoning_tokens and rest > 50 + shown // 3
+    return replace(reply, reasoning_tokens=rest) if is_hidden else reply
 
 
 def _answer_and_reasoning(message: dict[str, Any]) -> tuple[str, str]:

@@ -4,11 +4,20 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from typing import TYPE_CHECKING
 
-from canonlog.engine.errors import needing
-from canonlog.engine.model.settings import Settings, Tier
+from canonlog.engine.errors import InputError, needing
+from canonlog.engine.model.capabilities import Capabilities
+from canonlog.engine.model.model import Model
+from canonlog.engine.model.settings import (
+    OPENAI_URL,
+    Settings,
+    Tier,
+    assumed_capabilities,
+    choose_model,
+    model_name,
+    read_config,
+)
 
 if TYPE_CHECKING:
-    from canonlog.engine.model.client import Client
     from canonlog.engine.model.throttle import Throttle
 
 
@@ -17,7 +26,7 @@ def connect(
     settings: Settings,
     report: Callable[[str], None] = lambda message: None,
     throttle: "Throttle | None" = None,
-) -> Iterator["Client"]:
+) -> Iterator[Model]:
     """`report` is told of waits and fallbacks as they happen."""
     from canonlog.engine.model.client import Client
 
@@ -29,10 +38,22 @@ def connect(
         yield stack.enter_context(closing(Client(settings, report, throttle)))
 
 
+def capabilities_of(model: str | None, base_url: str | None = None) -> Capabilities:
+    """Finds what a model can do without calling or loading it. With no model, assumes the best."""
+    try:
+        settings = choose_model(model, base_url)
+    except InputError:
+        return assumed_capabilities(model_name(read_config(), None, model) or "")
+    if settings.is_local or settings.base_url == OPENAI_URL:
+        return settings.capabilities()
+    with connect(settings) as connected:
+        return connected.capabilities
+
+
 @contextmanager
 def connect_tiers(
     tiers: Mapping[Tier, Settings], report: Callable[[str], None] = lambda message: None
-) -> Iterator[dict[Tier, "Client"]]:
+) -> Iterator[dict[Tier, Model]]:
     """For a pool of workers. Tiers with one model share its client, and its rate limit."""
     from canonlog.engine.model.throttle import Throttle
 

@@ -3,10 +3,8 @@
 import re
 from typing import Any, TypeAlias
 
-from canonlog.engine.context.tokens import estimate_tokens
 from canonlog.engine.model.bodies import Body
 from canonlog.engine.model.capabilities import Capabilities, Server, Structured
-from canonlog.engine.model.completions import Completion
 from canonlog.engine.model.failures import Failure, Kind
 from canonlog.engine.model.model import Reply, Request
 from canonlog.engine.model.replies import fits_schema
@@ -64,13 +62,9 @@ def _about_the_limit(said: str, body: Body, able: Capabilities) -> Lesson:
     return {}
 
 
-def from_reasoning(completion: Completion, body: Body, able: Capabilities) -> Lesson:
+def from_reasoning(reply: Reply, body: Body, able: Capabilities) -> Lesson:
     """A change that leaves the next reply its whole limit, if reasoning took some of this one's."""
-    reply, used = completion.reply, completion.reasoning_tokens
-    if reply.is_cut_off and not reply.text:
-        used = max(used, body.limit)
-    elif not used and not able.server:  # Anthropic neither shows reasoning nor counts it apart.
-        used = _unaccounted_for(reply, body.limit)
+    used = body.limit if reply.is_cut_off and not reply.text else reply.reasoning_tokens
     return _against_reasoning(used, able) if used > able.thinking_tokens else {}
 
 
@@ -89,10 +83,3 @@ def _against_reasoning(used: int, able: Capabilities) -> Lesson:
         return {"skips_reasoning": True}
     room = min(max(3 * used, LEAST_THINKING_TOKENS), MOST_THINKING_TOKENS)
     return {"thinking_tokens": room} if room > able.thinking_tokens else {}
-
-
-def _unaccounted_for(reply: Reply, limit: int) -> int:
-    """The tokens that were charged, beyond any that the text could have taken."""
-    shown = estimate_tokens(reply.text) + reply.text.count("  ")
-    rest = min(reply.completion_tokens or 0, limit) - shown
-    return rest if rest > 50 + shown // 3 else 0

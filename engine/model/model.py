@@ -1,8 +1,11 @@
 """What the rest of the engine knows of a model."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol, TypeAlias, TypedDict
+
+from canonlog.engine.model.capabilities import Capabilities
 
 JsonSchema: TypeAlias = dict[str, Any]
 
@@ -25,6 +28,8 @@ class Request:
 
 @dataclass(frozen=True)
 class Reply:
+    """An answer without its reasoning. `completion_tokens` counts both."""
+
     text: str
     is_cut_off: bool = False
     refusal: str | None = None
@@ -33,6 +38,7 @@ class Reply:
     seconds: float = 0
     # How likely each first token was, where that was asked for and the endpoint tells.
     odds: Mapping[str, float] = field(default_factory=dict)
+    reasoning_tokens: int = 0
 
 
 Ask: TypeAlias = Callable[[Request], Reply]
@@ -44,15 +50,47 @@ class Patience:
     retries of the transport never multiply with retries of the task."""
 
     retries_used: int = 0
+    _listeners: list[Callable[[Reply], None]] = field(default_factory=list)
 
     @property
     def is_spent(self) -> bool:
         return self.retries_used >= RETRIES_PER_TASK
+
+    @contextmanager
+    def on_discard(self, listener: Callable[[Reply], None]) -> Iterator[None]:
+        """Tells `listener` of each reply that is paid for and not used. It may raise, to stop."""
+        self._listeners.append(listener)
+        try:
+            yield
+        finally:
+            self._listeners.remove(listener)
+
+    def discard(self, reply: Reply) -> None:
+        for listener in self._listeners:
+            listener(reply)
 
 
 class Model(Protocol):
     @property
     def name(self) -> str: ...
 
+    @property
+    def capabilities(self) -> Capabilities: ...
+
     def complete(self, request: Request, patience: Patience) -> Reply:
         """Raises ModelError if the endpoint fails for good."""
+
+
+@dataclass
+class Relay:
+    """The base of a model that passes its requests on to another."""
+
+    model: Model
+
+    @property
+    def name(self) -> str:
+        return self.model.name
+
+    @property
+    def capabilities(self) -> Capabilities:
+        return self.model.capabilities

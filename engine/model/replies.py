@@ -19,7 +19,7 @@ def json_in(reply: Reply, keys: frozenset[str]) -> dict[str, Any]:
         raise unusable(f"the model refused: {reply.refusal}")
     if reply.is_cut_off:
         raise unusable("the reply was cut off at the token limit", "give a shorter reply")
-    text = without_thinking(reply.text)
+    text = reply.text.strip()
     if not text:
         raise unusable("the reply was empty")
     objects = _objects(text)

@@ -126,7 +126,9 @@ class Settings:
 
 def assumed_capabilities(model: str) -> Capabilities:
     """Gives what is known of a model without asking its endpoint."""
-    return Settings(model, overrides=read_config().overrides_for(model)).capabilities()
+    config = read_config()
+    thinking, overrides = config.thinking_tokens_for(None, model), config.overrides_for(model)
+    return Settings(model, thinking_tokens=thinking, overrides=overrides).capabilities()
 
 
 def choose_model(

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 
 from canonlog.compiler.diagnostics import Diagnostic, Fault, Invalid
 from canonlog.compiler.effect import Change
 from canonlog.compiler.values import Value, has_member, is_number, members
-from canonlog.engine.model.model import Model
+from canonlog.engine.model.model import Model, Patience, Relay, Reply, Request
 from canonlog.engine.reading.questions import Move
 from canonlog.engine.reading.reader import Reader
-from canonlog.engine.reading.reading import Seen, Sighting, described
+from canonlog.engine.reading.reading import Reading, Seen, Sighting, described
 from canonlog.engine.reading.stage import Stage
 from canonlog.engine.reading.wording import wording_of
 
@@ -24,14 +24,27 @@ class ProseCheck:
     undeclared: tuple[Sighting, ...] = ()
 
 
-def check_prose(model: Model, text: str, stage: Stage, declared: Sequence[Change]) -> ProseCheck:
-    """`stage` is the state before the text. A `bad-reply` means that nothing was checked."""
-    wanted = [list(_moves(change, stage)) for change in declared]
-    try:
-        reading = Reader(model).read(text, stage, expected=[m for ms in wanted for m in ms])
-    except Invalid as invalid:
-        return ProseCheck((None,) * len(declared), invalid.diagnostics)
+@dataclass
+class _Remembering(Relay):
+    """So that reading a text again pays only for the reply that could not be used."""
 
+    _replies: dict[str, Reply] = field(default_factory=dict)
+
+    def complete(self, request: Request, patience: Patience) -> Reply:
+        if (key := repr(request)) not in self._replies:
+            self._replies[key] = self.model.complete(request, patience)
+        return self._replies[key]
+
+    def forget_the_last(self) -> None:
+        self._replies.popitem()
+
+
+def check_prose(
+    model: Model, text: str, stage: Stage, declared: Sequence[Change], attempts: int = 1
+) -> ProseCheck:
+    """`stage` is the state before the text. Raises Invalid if no attempt at reading it succeeds."""
+    wanted = [list(_moves(change, stage)) for change in declared]
+    reading = _read(model, text, stage, [move for moves in wanted for move in moves], attempts)
     unclaimed = sorted(reading.sightings, key=lambda sighting: sighting.seen is Seen.PERHAPS)
     quotes: list[str | None] = []
     found: list[Diagnostic] = []
@@ -48,6 +61,15 @@ def check_prose(model: Model, text: str, stage: Stage, declared: Sequence[Change
     found += (redefinition.as_contradiction() for redefinition in reading.redefinitions)
     undeclared = tuple(sighting for sighting in unclaimed if sighting.seen is Seen.HAPPENING)
     return ProseCheck(tuple(quotes), tuple(found), undeclared)
+
+
+def _read(model: Model, text: str, stage: Stage, expected: list[Move], attempts: int) -> Reading:
+    remembering = _Remembering(model)
+    for _ in range(attempts - 1):
+        with suppress(Invalid):
+            return Reader(remembering).read(text, stage, expected=expected)
+        remembering.forget_the_last()
+    return Reader(remembering).read(text, stage, expected=expected)
 
 
 def _moves(change: Change, stage: Stage) -> Iterator[Move]:

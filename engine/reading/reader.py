@@ -1,12 +1,9 @@
 """Text and state in; changes out, each with the sentence that shows it."""
 
-import re
 from collections.abc import Sequence
-from typing import Literal
 
 from canonlog.compiler.values import Entity
 from canonlog.engine.model.model import Model, Patience, Reply, Request
-from canonlog.engine.model.settings import read_config
 from canonlog.engine.reading.asking.asker import Asker
 from canonlog.engine.reading.asking.singly import Singly
 from canonlog.engine.reading.asking.together import Together
@@ -17,22 +14,6 @@ from canonlog.engine.reading.reading import Reading, Redefinition, Seen, Sightin
 from canonlog.engine.reading.stage import Stage
 from canonlog.engine.reading.weighing import Finding
 
-_SIZE_IN_NAME = re.compile(r"(?<![a-z\d.])(\d+(?:\.\d+)?)([bm])(?![a-z\d])")
-_SMALL_BELOW_BILLIONS = 7
-
-
-def questioning_for(model_name: str) -> Literal["singly", "together"]:
-    """Open models have their size in their names, as llama3.2:3b does."""
-    sizes = _SIZE_IN_NAME.findall(model_name.lower())
-    if not sizes:
-        return "singly" if model_name.partition(":")[0] == "local" else "together"
-    billions = max(float(number) if unit == "b" else 0 for number, unit in sizes)
-    return "singly" if billions < _SMALL_BELOW_BILLIONS else "together"
-
-
-def is_small(model_name: str) -> bool:
-    return (read_config().questions or questioning_for(model_name)) == "singly"
-
 
 class Reader:
     """Its methods raise Invalid for a reply that cannot be used, and ModelError for none."""
@@ -40,7 +21,7 @@ class Reader:
     def __init__(self, model: Model) -> None:
         self._model = model
         self.calls = 0
-        self.is_small = is_small(model.name)
+        self.is_small = model.capabilities.is_small
         self.asker: Asker = Singly(self.call) if self.is_small else Together(self.call)
 
     def call(self, request: Request) -> Reply:

@@ -204,6 +204,11 @@ def test_a_bounced_repair_keeps_the_mark_of_its_drift(repair, endpoint, cli):
     assert [found.code for found in now()[1][2].diagnostics] == ["changed-on-retry"]
 
 
+def test_a_repair_whose_scene_contradicts_it_is_not_committed(repair, endpoint):
+    endpoint.script(answering({"Does Zhao Qi die?": "dead"}, SALE | {"text": "Zhao Qi fell dead."}))
+    assert broken(repair(4, "--ask", *endpoint.flags)) == [4, 5]
+
+
 def test_an_event_that_the_model_declines_stays_broken(repair, endpoint):
     endpoint.script({"decline": "Shen has no key to sell"})
     assert broken(repair("--all", "--ask", *endpoint.flags)) == [4, 5]

@@ -6,13 +6,14 @@ from canonlog.benchmark.book import comparison
 from canonlog.benchmark.book.prepared_plan import prepared_plan
 from canonlog.engine.errors import ModelError
 from canonlog.engine.log import worlds
+from canonlog.engine.model.capabilities import Capabilities
 from canonlog.engine.model.model import Reply
 from canonlog.engine.model.settings import Price
 from tests.support.books import Simulated, begin, current, key_plan, said, save, simulated
 
 
 class Judge:
-    name = "judge"
+    name, capabilities = "judge", Capabilities()
 
     def __init__(self, verdict=lambda prompt: "null"):
         self.verdict = verdict

@@ -20,6 +20,7 @@ from canonlog.engine.fuzz.search import fuzz
 from canonlog.engine.log import worlds
 from canonlog.engine.loop.loop import carry_out
 from canonlog.engine.loop.prompt import Task
+from canonlog.engine.model.capabilities import Capabilities
 from canonlog.engine.model.model import Reply
 from canonlog.testing import scratch
 from tests.support import generated
@@ -133,7 +134,7 @@ def test_any_bytes_as_a_domain_file(cli, data, suffix):
 class Scripted:
     """No model: it gives the replies that it was handed."""
 
-    name = "scripted"
+    name, capabilities = "scripted", Capabilities()
 
     def __init__(self, texts):
         self._texts = cycle(texts)

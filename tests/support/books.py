@@ -13,6 +13,7 @@ from canonlog.engine.book.running.run import Run
 from canonlog.engine.book.start import start
 from canonlog.engine.book.tree import Tree
 from canonlog.engine.log.ledger import Ledger
+from canonlog.engine.model.capabilities import Capabilities
 from canonlog.engine.model.model import Reply
 from canonlog.engine.model.settings import TIERS
 from tests.support.endpoint import Http
@@ -26,6 +27,8 @@ FILLER = "The rain fell on the roofs all that evening, and nobody in the street 
 
 class Simulated:
     """`overrule` gets a call's kind, prompt and simulated reply, and may give another."""
+
+    capabilities = Capabilities()
 
     def __init__(self, overrule=lambda kind, prompt, text: None, name="simulated"):
         self.name, self.requests, self.overrule = name, [], overrule
@@ -46,6 +49,8 @@ class Simulated:
 
 class Small(Simulated):
     """A small model, which says yes to the one closed question that it `affirms`."""
+
+    capabilities = Capabilities(is_small=True)
 
     def __init__(self, overrule, affirms):
         super().__init__(overrule, "simulated-1b")

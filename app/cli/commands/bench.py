@@ -34,7 +34,7 @@ def instructions(
         str, Option("--set", metavar="SET", help="held_out, tuning, or a file of your own.")
     ] = "held_out",
     prose: Annotated[bool, Option("--prose/--no-prose", help="Ask for a scene too.")] = False,
-    prose_check: Annotated[Strictness, Option(help="As for `do`.")] = Strictness.FLAG,
+    prose_check: Annotated[Strictness | None, Option(help="As for `do`.")] = None,
     first: Annotated[int | None, Option(metavar="N", min=1, help="Only the first N.")] = None,
     replies: _Replies = None,
     model: options.ModelName = None,

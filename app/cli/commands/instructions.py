@@ -18,8 +18,8 @@ from canonlog.engine.loop.loop import DEFAULT_ATTEMPTS
 from canonlog.engine.loop.prompt import DEFAULT_BUDGET, Task
 from canonlog.engine.loop.proposal import Proposer
 from canonlog.engine.loop.proposers import proposer_for
-from canonlog.engine.model.connect import connect
-from canonlog.engine.model.settings import choose_model, model_name, read_config
+from canonlog.engine.model.connect import capabilities_of, connect
+from canonlog.engine.model.settings import choose_model
 from canonlog.engine.reading.strictness import Strictness
 
 command = Commands(Panel.CHANGE)
@@ -37,8 +37,8 @@ _Prose = Annotated[
     Option("--prose/--no-prose", help="Ask for a scene too. By default the domain decides."),
 ]
 _ProseCheck = Annotated[
-    Strictness,
-    Option(help="Read the scene against its changes, and warn (flag) or bounce (block)."),
+    Strictness | None,
+    Option(help="A scene at odds with its changes is bounced, or with flag only warned of."),
 ]
 _By = Annotated[
     str | None, Option("--by", metavar="WHO", help="Who rules see as $by, if not model:NAME.")
@@ -54,7 +54,7 @@ def do(
     viewpoint: _Viewpoint = None,
     budget: _Budget = DEFAULT_BUDGET,
     prose: _Prose = None,
-    prose_check: _ProseCheck = Strictness.FLAG,
+    prose_check: _ProseCheck = None,
     dry_run: options.DryRun = False,
     by: _By = None,
     model: options.ModelName = None,
@@ -78,7 +78,7 @@ def play(
     viewpoint: _Viewpoint = None,
     budget: _Budget = DEFAULT_BUDGET,
     prose: _Prose = None,
-    prose_check: _ProseCheck = Strictness.FLAG,
+    prose_check: _ProseCheck = None,
     by: _By = None,
     model: options.ModelName = None,
     base_url: options.BaseUrl = None,
@@ -91,7 +91,9 @@ def play(
     task = Task("", viewpoint, budget, prose, prose_check)
     with worlds.opened(world, branch) as ledger:
         # A viewpoint or a budget that would fail every turn is refused before the first.
-        viewer = _proposer(ledger, replace(task, instruction=_GO_ON), model).task.viewpoint
+        viewer = _proposer(
+            ledger, replace(task, instruction=_GO_ON), model, base_url
+        ).task.viewpoint
     with connect(choose_model(model, base_url, timeout), out.note) as connected:
         conversation = Conversation(out, connected, attempts, by)
         raise Exit(Game(conversation, world, branch, replace(task, viewpoint=viewer)).run())
@@ -106,11 +108,12 @@ def context(
     budget: _Budget = DEFAULT_BUDGET,
     prose: _Prose = None,
     model: options.ModelName = None,
+    base_url: options.BaseUrl = None,
     branch: options.Branch = None,
 ) -> None:
     """Print exactly what `do` would send to the model first. No model is called."""
     with worlds.opened(world, branch) as ledger:
-        proposer = _proposer(ledger, Task(instruction, viewpoint, budget, prose), model)
+        proposer = _proposer(ledger, Task(instruction, viewpoint, budget, prose), model, base_url)
     request, (entities, rules) = proposer.opening, proposer.left_out
     messages, tokens = request.messages, request_size(request)
     result = {"messages": messages, "schema": request.schema, "tokens": tokens}
@@ -123,5 +126,5 @@ def context(
         out.note(f"{size}; {' and '.join(cut)} left out")
 
 
-def _proposer(ledger: Ledger, task: Task, model: str | None) -> Proposer:
-    return proposer_for(ledger, task, model_name(read_config(), None, model))
+def _proposer(ledger: Ledger, task: Task, model: str | None, base_url: str | None) -> Proposer:
+    return proposer_for(ledger, task, capabilities_of(model, base_url))

@@ -10,7 +10,7 @@ from canonlog.benchmark.accuracy.meter import size_of
 from canonlog.compiler.diagnostics import Invalid
 from canonlog.engine.errors import InputError
 from canonlog.engine.model.model import Message, Model, Patience, Request
-from canonlog.engine.model.replies import json_in, without_thinking
+from canonlog.engine.model.replies import json_in
 
 _LEAST_ROOM = 150
 _CHAPTER_TOKENS = 500
@@ -56,7 +56,7 @@ class Kit:
 
     def chapter(self, memory: str, instruction: str) -> str | None:
         request = Request(self.writing(memory, instruction), max_tokens=_CHAPTER_TOKENS)
-        return without_thinking(self.model.complete(request, Patience()).text) or None
+        return self.model.complete(request, Patience()).text.strip() or None
 
 
 class Arm(ABC):

@@ -16,7 +16,7 @@ from canonlog.engine.book.planning.rehearsal import Rehearsal
 from canonlog.engine.book.planning.slots import Slot
 from canonlog.engine.model.model import Model
 from canonlog.engine.reading.mentions import Mentions
-from canonlog.engine.reading.reader import Reader, is_small
+from canonlog.engine.reading.reader import Reader
 from canonlog.engine.reading.stage import Stage
 
 
@@ -25,7 +25,7 @@ def reread(conventions: Conventions, slot: Slot, beats: Sequence[Beat], model: M
 
     It must make a key change, or be about those whom the instruction speaks of.
     """
-    if not is_small(model.name):
+    if not model.capabilities.is_small:
         return list(beats)
     rehearsal, done = Rehearsal(conventions, slot, (), f"model:{model.name}"), []
     for beat in beats:

@@ -10,7 +10,7 @@ from typing import Any
 from canonlog.engine.book.plan import fingerprint
 from canonlog.engine.errors import InputError
 from canonlog.engine.log.ledger import Ledger
-from canonlog.engine.model.model import Model, Patience, Reply, Request
+from canonlog.engine.model.model import Model, Patience, Relay, Reply, Request
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class Journal:
                 self._replies[note["question"]].append(Reply(**note["reply"]))
 
     def around(self, model: Model) -> Model:
-        return _Journalled(self, model)
+        return _Journalled(model, self)
 
     def reply(self, model: Model, request: Request, patience: Patience) -> Reply:
         question = fingerprint([model.name, request.messages])
@@ -75,13 +75,8 @@ class Journal:
 
 
 @dataclass
-class _Journalled:
+class _Journalled(Relay):
     journal: Journal
-    model: Model
-
-    @property
-    def name(self) -> str:
-        return self.model.name
 
     def complete(self, request: Request, patience: Patience) -> Reply:
         return self.journal.reply(self.model, request, patience)

@@ -14,7 +14,6 @@ from canonlog.engine.book.planning.rereading import reread
 from canonlog.engine.book.revising.orders import Order
 from canonlog.engine.book.revising.story import Story, Trial
 from canonlog.engine.errors import RejectedError
-from canonlog.engine.reading.reader import is_small
 
 AUTHOR = "user"
 
@@ -70,7 +69,9 @@ class Replanner:
 
         # Shown the old plan, a small model gives it back.
         shown = (
-            old.with_steps([]).but(instruction="") if wish and is_small(asker.model.name) else old
+            old.with_steps([]).but(instruction="")
+            if wish and asker.model.capabilities.is_small
+            else old
         )
         trial, purpose = asker.ask(self._questions(path).revision(shown, wish, faults), read)
         if asker.is_strict:

@@ -2,15 +2,14 @@
 
 import threading
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from canonlog.engine.context.tokens import estimate_tokens, size_of
-from canonlog.engine.files import json_text
+from canonlog.engine.context.tokens import estimate_tokens, request_size, size_of
 from canonlog.engine.log.ledger import Ledger
 from canonlog.engine.model.calls import call_note
-from canonlog.engine.model.model import Model, Patience, Reply, Request
+from canonlog.engine.model.model import Model, Patience, Relay, Reply, Request
 from canonlog.engine.model.settings import Price
 
 PURPOSES = ("book:root", "book:arc", "book:outline", "book:beat", "book:reading")
@@ -44,7 +43,7 @@ class Meter:
         self.calls, self.tokens, self.cost = 0, 0, 0.0
 
     def metered(self, model: Model, purpose: str, path: str) -> Model:
-        return _Metered(self, model, purpose, path)
+        return _Metered(model, self, purpose, path)
 
     def close(self) -> None:
         """Workers that outlive their run make no more calls, and store nothing."""
@@ -57,23 +56,36 @@ class Meter:
             raise Stop("the run is over")
 
     def call(self, caller: "_Metered", request: Request, patience: Patience) -> Reply:
-        prompt = size_of(request.messages)
-        schema = estimate_tokens(json_text.dumps(request.schema).decode()) if request.schema else 0
-        worst = self._amount(caller.name, prompt + schema, request.max_tokens or _USUAL_MAX_TOKENS)
-        with self._reserving(worst):
-            reply = caller.model.complete(request, patience)
-            # An endpoint need not say what it counted.
-            prompt = reply.prompt_tokens or prompt
-            completion = reply.completion_tokens or estimate_tokens(reply.text)
-            with self._changed:
-                spent = self._amount(caller.name, prompt, completion)
-                self.calls += 1
-                self.tokens, self.cost = self.tokens + spent.tokens, self.cost + spent.cost
+        """A reply that is asked for again is paid for, and its successor must fit the limits."""
+        with ExitStack() as reservation:
+
+            def reserve_anew(discarded: Reply) -> None:
+                self._charge(caller, request, discarded)
+                reservation.close()
+                reservation.enter_context(self._reserving(self._worst(caller, request)))
+
+            reservation.enter_context(self._reserving(self._worst(caller, request)))
+            with patience.on_discard(reserve_anew):
+                reply = caller.model.complete(request, patience)
+            self._charge(caller, request, reply)
+        return reply
+
+    def _worst(self, model: Model, request: Request) -> _Amount:
+        limit = (request.max_tokens or _USUAL_MAX_TOKENS) + model.capabilities.thinking_tokens
+        return self._amount(model.name, request_size(request), limit)
+
+    def _charge(self, caller: "_Metered", request: Request, reply: Reply) -> None:
+        # An endpoint need not say what it counted.
+        prompt = reply.prompt_tokens or size_of(request.messages)
+        completion = reply.completion_tokens or estimate_tokens(reply.text)
+        with self._changed:
+            spent = self._amount(caller.name, prompt, completion)
+            self.calls += 1
+            self.tokens, self.cost = self.tokens + spent.tokens, self.cost + spent.cost
         self.require_open()
         counts = {"prompt_tokens": prompt, "completion_tokens": completion, "path": caller.path}
         note = call_note(caller.model, reply, caller.purpose, caller.calls) | counts
         self._ledger.note("model_calls", note)
-        return reply
 
     @contextmanager
     def _reserving(self, worst: _Amount) -> Iterator[None]:
@@ -106,16 +118,11 @@ class Meter:
 
 
 @dataclass
-class _Metered:
+class _Metered(Relay):
     meter: Meter
-    model: Model
     purpose: str
     path: str
     calls: int = 0
-
-    @property
-    def name(self) -> str:
-        return self.model.name
 
     def complete(self, request: Request, patience: Patience) -> Reply:
         self.calls += 1

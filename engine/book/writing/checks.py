@@ -13,31 +13,11 @@ from canonlog.engine.book.names import Names
 from canonlog.engine.book.text import sentences
 from canonlog.engine.book.writing.assignment import Assignment
 from canonlog.engine.book.writing.demands import is_read
-from canonlog.engine.model.model import Model, Patience, Reply, Request
+from canonlog.engine.model.model import Model
 from canonlog.engine.reading.prose_check import ProseCheck, check_prose
 from canonlog.engine.reading.stage import Stage
 
 _MAX_BYSTANDERS = 6
-
-
-class _Remembering:
-    """So that reading a text again pays only for the reply that could not be used."""
-
-    def __init__(self, model: Model) -> None:
-        self._model = model
-        self._replies: dict[str, Reply] = {}
-
-    @property
-    def name(self) -> str:
-        return self._model.name
-
-    def complete(self, request: Request, patience: Patience) -> Reply:
-        if (key := repr(request)) not in self._replies:
-            self._replies[key] = self._model.complete(request, patience)
-        return self._replies[key]
-
-    def forget_the_last(self) -> None:
-        self._replies.popitem()
 
 
 class Checker:
@@ -51,14 +31,15 @@ class Checker:
         """Raises Invalid if the reader's replies cannot be used, which is no fault of the text."""
         stage = Stage(self._book.conventions.domain, self._stage(task, text))
         asked = [is_read(stage.domain, change) for change in task.changes]
-        declared, reader = list(compress(task.changes, asked)), _Remembering(model)
-        for _ in range(attempts):
-            check = check_prose(reader, text, stage, declared)
-            if not (unusable := [d for d in check.diagnostics if d.code == "bad-reply"]):
-                quotes, check = iter(check.quotes), _allowing(task.entailed, check)
-                return replace(check, quotes=tuple(next(quotes) if a else None for a in asked))
-            reader.forget_the_last()
-        raise Invalid(replace(d, message=f"in reading the prose, {d.message}") for d in unusable)
+        try:
+            check = check_prose(model, text, stage, list(compress(task.changes, asked)), attempts)
+        except Invalid as invalid:
+            said = invalid.diagnostics
+            raise Invalid(
+                replace(d, message=f"in reading the prose, {d.message}") for d in said
+            ) from None
+        quotes, check = iter(check.quotes), _allowing(task.entailed, check)
+        return replace(check, quotes=tuple(next(quotes) if a else None for a in asked))
 
     def too_early(self, task: Assignment, text: str) -> Iterator[Diagnostic]:
         book, conventions = self._book, self._book.conventions

@@ -15,8 +15,6 @@ from canonlog.engine.book.writing.prompt import STATE_HEADING, prose_request
 from canonlog.engine.files import json_text
 from canonlog.engine.manuscript.words import count_words
 from canonlog.engine.model.model import Model, Patience, Reply
-from canonlog.engine.model.replies import without_thinking
-from canonlog.engine.reading.reader import is_small
 from canonlog.engine.reading.strictness import Strictness
 
 _FEWEST_WORDS = 15
@@ -44,7 +42,9 @@ class Writer:
         faults: Sequence[Diagnostic] = ()
         # Told what not to name, a small model names it.
         told = (
-            replace(task, inputs=replace(task.inputs, not_yet=[])) if is_small(model.name) else task
+            replace(task, inputs=replace(task.inputs, not_yet=[]))
+            if model.capabilities.is_small
+            else task
         )
         for attempt in range(self.attempts):
             if attempt:
@@ -90,7 +90,7 @@ def _passage(reply: Reply) -> str:
     """The prose, less any wrapping. Raises Invalid if there is none."""
     if reply.refusal:
         raise Invalid([Diagnostic("declined", f"the model refused: {reply.refusal}")])
-    text = _FENCED.sub(r"\1", without_thinking(reply.text)).strip()
+    text = _FENCED.sub(r"\1", reply.text.strip()).strip()
     if text.startswith("{"):
         with suppress(Invalid):
             texts = [

@@ -8,7 +8,6 @@ from canonlog.engine.context.tokens import estimate_tokens
 from canonlog.engine.loop.steps.chat import primed
 from canonlog.engine.manuscript.sentences import sentence_spans
 from canonlog.engine.model.model import Reply, Request
-from canonlog.engine.model.replies import without_thinking
 from canonlog.engine.reading.english import JOINERS, PRELUDE
 
 _BREAK = re.compile(r"[,;:—，、；]\s*\D")
@@ -46,7 +45,7 @@ def splitting_request(instruction: str) -> Request | None:
 
 def steps_in(reply: Reply, instruction: str) -> list[str]:
     """A reply that rambles or says nothing is passed over for the instruction's own sentences."""
-    lines = [line for line in map(one_line, without_thinking(reply.text).splitlines()) if line]
+    lines = [line for line in map(one_line, reply.text.splitlines()) if line]
     if reply.is_cut_off or not lines:
         lines = [one_line(instruction[slice(*span)]) for span in sentence_spans(instruction)]
     return [step for line in lines for step in _without_prelude(line)]

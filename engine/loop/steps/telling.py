@@ -8,7 +8,7 @@ from canonlog.engine.loop.steps.cast import Cast
 from canonlog.engine.loop.steps.chat import primed
 from canonlog.engine.manuscript.sentences import ends_sentence, sentence_spans
 from canonlog.engine.model.model import Reply, Request
-from canonlog.engine.model.replies import unusable, without_thinking
+from canonlog.engine.model.replies import unusable
 
 _SCENE_TOKENS = 120
 _MOST_DESCRIBED = 6
@@ -32,7 +32,7 @@ def telling_request(instruction: str, style: str, cast: Cast, evidence: str = ""
 
 def scene_in(reply: Reply) -> str:
     """The scene, up to its last whole sentence. Raises Invalid if there is none."""
-    text = without_thinking(reply.text)
+    text = reply.text.strip()
     if reply.is_cut_off:
         whole = (end for start, end in sentence_spans(text) if ends_sentence(text[start:end]))
         text = text[: max(whole, default=0)]

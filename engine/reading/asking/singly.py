@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from canonlog.engine.model.model import Message, Request
-from canonlog.engine.model.replies import unusable, without_thinking
+from canonlog.engine.model.replies import unusable
 from canonlog.engine.reading.asking.asker import ONLY_WHAT_HAPPENS, Answer, Call
 from canonlog.engine.reading.passages import Passage, Portion
 from canonlog.engine.reading.questions import Question
@@ -84,7 +84,7 @@ class Singly:
         )
         if yes + no > 0.1:
             return yes / (yes + no)
-        if word := _YES_OR_NO.match(without_thinking(reply.text)):
+        if word := _YES_OR_NO.match(reply.text):
             return float(word[1].lower() == "yes")
         if yes + no > _UNDERSTOOD:  # It would rather talk around the question.
             return 0

@@ -7,6 +7,7 @@ from canonlog.benchmark.accuracy.arms.arm import Kit
 from canonlog.benchmark.accuracy.arms.roster import opened
 from canonlog.benchmark.accuracy.corpus.generator import generate
 from canonlog.engine.model.model import Reply
+from canonlog.engine.model.settings import assumed_capabilities
 
 
 @cache
@@ -19,6 +20,7 @@ class Scripted:
 
     def __init__(self, answer=lambda request: "", name="scripted"):
         self.name, self.requests, self._answer = name, [], answer
+        self.capabilities = assumed_capabilities(name)
 
     def complete(self, request, patience):
         self.requests.append(request)

@@ -145,7 +145,7 @@ def test_a_rival_writes_with_the_rules_and_the_history(arm):
 def test_only_canonlog_has_a_second_try(arm, chapter):
     def answer(request):
         if "answers" in keys(request):
-            return {"answers": []}
+            return {"answers": [{"question": 1, "answer": "yes", "sentence": 1}]}
         coins = -2 if "Rejected" in asked(request) else -99
         change = {"object": "char:mara-voss", "field": "coins", "op": "add", "to": coins}
         return json.dumps({"state_changes": [change], "text": "Mara paid."})

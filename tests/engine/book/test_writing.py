@@ -4,6 +4,7 @@ from canonlog.engine.book import verdicts
 from canonlog.engine.book.audit import audit
 from canonlog.engine.errors import ModelError
 from canonlog.engine.log import queries, worlds
+from canonlog.engine.model.capabilities import Capabilities
 from canonlog.engine.model.model import Reply
 from canonlog.engine.reading.strictness import Strictness
 from tests.support.books import (
@@ -147,9 +148,7 @@ def test_one_beat_that_the_endpoint_refuses_holds_no_other_up(planned):
     assert (list(outcome.failed), outcome.words) == ([HANDOVER], 180)
 
 
-@pytest.mark.parametrize(
-    "wrapped", ["<think>x</think>{}", "```text\n{}\n```", "# Dusk\n\n{}", '{{"text": "{}"}}']
-)
+@pytest.mark.parametrize("wrapped", ["```text\n{}\n```", "# Dusk\n\n{}", '{{"text": "{}"}}'])
 def test_prose_is_taken_out_of_its_wrapping(planned, wrapped):
     run(planned, writing("waits", wrapped.format(FILLER)), only=ASIDE)
     assert tree(planned).nodes[ASIDE].text == FILLER
@@ -206,11 +205,13 @@ def test_a_manual_introduces_a_term_at_its_first_use_and_bounces_an_earlier_one(
     assert 'introduced: "Eviction comes later."' in model.prompts("beat")[2]
 
 
-@pytest.mark.parametrize(("name", "is_told"), [("large-70b", True), ("small-1b", False)])
-def test_only_a_capable_model_is_told_which_terms_not_to_name(name, is_told):
+@pytest.mark.parametrize("is_small", [False, True])
+def test_only_a_capable_model_is_told_which_terms_not_to_name(is_small):
     terms = {"term:cache": {"name": "cache"}, "term:eviction": {"name": "eviction"}}
     arc = {"title": "", "chapters": [{"title": "", "beats": [beat("Define a cache.")]}]}
     plan = {"metadata": {"title": "Caches"}, "global_entities": terms, "macro_arc": [arc]}
+    model = Simulated()
+    model.capabilities = Capabilities(is_small=is_small)
     with worlds.scratch("manual") as ledger:
-        run(begin(ledger, plan=plan), model := Simulated(name=name), prose_check=Strictness.OFF)
-    assert ("eviction" in model.prompts("beat")[0]) == is_told
+        run(begin(ledger, plan=plan), model, prose_check=Strictness.OFF)
+    assert ("eviction" in model.prompts("beat")[0]) != is_small

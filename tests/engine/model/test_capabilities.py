@@ -7,6 +7,7 @@ import pytest
 from canonlog.engine.errors import ModelError
 from canonlog.engine.model.model import Patience, Request
 from canonlog.engine.model.schemas import object_of, text_of
+from canonlog.engine.model.settings import assumed_capabilities
 from tests.support import services
 from tests.support.endpoint import ask, completion, error
 from tests.support.services import format_of
@@ -73,6 +74,21 @@ def test_a_schema_that_is_ignored_is_stated_in_the_prompt_too(
 def test_ollama_tells_a_models_size(connected, endpoint, name, size, is_small):
     type("Sized", (services.Ollama,), {"model": name, "size": size})(endpoint)
     assert connected(name).capabilities.is_small is is_small
+
+
+@pytest.mark.parametrize(
+    ("name", "is_small"),
+    [
+        ("local", True),
+        ("local:HuggingFaceTB/SmolLM2-135M-Instruct", True),
+        ("llama3.2:3b", True),
+        ("qwen3:30b-a3b", False),
+        ("local:models/big-70B.gguf", False),
+        ("gpt-4o-mini", False),
+    ],
+)
+def test_where_no_endpoint_tells_the_size_a_name_may(name, is_small):
+    assert assumed_capabilities(name).is_small is is_small
 
 
 def test_llama_cpp_tells_of_its_one_model_under_any_name(connected, endpoint):

@@ -35,10 +35,11 @@ def test_ingest_commits_the_change(cli, world, service):
     assert (done.status, world.state()[KEY]["holder"]) == (0, SHEN)
 
 
-def test_a_short_book_is_written_whole(cli, service):
+def test_a_short_book_is_written_whole_and_every_token_is_counted(cli, service):
     cli("book", "new", "b.db", "--premise", "A ferryman inherits a key.", "--words", 1500)
     done = cli("book", "run", "b.db", "--json", *service.flags)
     assert done.status == 0, done.err + done.out
+    assert done.json["tokens"] == service.billed
     assert cli("book", "export", "b.db", "b.md").status == 0
     text = Path("b.md").read_text()
     assert len(text.split()) == pytest.approx(1500, rel=0.1)

@@ -3,9 +3,11 @@
 import pytest
 
 from canonlog.engine.errors import ModelError
+from canonlog.engine.log import worlds
 from canonlog.engine.model.lessons import MOST_THINKING_TOKENS
 from canonlog.engine.model.schemas import STRING, object_of
 from tests.support.endpoint import ask, completion, error
+from tests.support.services import SCENE, Anthropic, Gemini, OpenAI
 
 ANSWER = "The ferry left at dusk.\n\nNobody waved."
 OBJECT = object_of({"a": STRING})
@@ -138,3 +140,37 @@ def test_prose_with_no_finish_reason_is_not_taken_for_whole(connected, endpoint,
     assert ask(connected(), OBJECT).text == "{}"
     with pytest.raises(ModelError, match="broke off"):
         ask(connected())
+
+
+@pytest.fixture
+def book(cli):
+    cli("book", "new", "b.db", "--premise", "A ferryman inherits a key.", "--words", 4000)
+    return lambda command, *flags: cli("book", command, "b.db", "--json", *flags)
+
+
+@pytest.mark.parametrize("service", [OpenAI, Anthropic, Gemini])
+@pytest.mark.parametrize("limit", [9000, 30_000])
+def test_reasoning_never_takes_a_run_past_its_limit(book, endpoint, service, limit):
+    service = service(endpoint)
+    service.reasoning = 6000
+    done = book("run", "--max-tokens", limit, *service.flags)
+    assert "could pass the limit" in done.json["stopped"]
+    assert 0 < done.json["tokens"] == service.billed <= limit
+
+
+@pytest.mark.parametrize("service", [OpenAI, Anthropic, Gemini])
+def test_an_estimate_counts_the_reasoning_that_the_model_has_shown(book, endpoint, service):
+    service = service(endpoint)
+    assert book("run", "--until", "outlines", *service.flags).status == 0
+    seen, unseen = (book("estimate", "--model", m).json["total"] for m in (service.model, "other"))
+    more = seen["completion_tokens"] - unseen["completion_tokens"]
+    assert more == pytest.approx(seen["calls"] * service.reasoning, rel=0.15)
+
+
+def test_a_discarded_reply_is_in_the_record_of_calls(cli, world, endpoint):
+    service = OpenAI(endpoint)
+    service.reasoning = 3000
+    assert cli("do", "tale.db", SCENE, "--json", *service.flags).json["attempts"] == 1
+    with worlds.opened("tale.db") as ledger:
+        notes = ledger.notes("model_calls")
+    assert sum(n["prompt_tokens"] + n["completion_tokens"] for n in notes) == service.billed

@@ -194,8 +194,24 @@ def test_a_scene_gives_its_changes_their_quotes(world, endpoint):
     assert world.why(KEY, "holder")[-1].quote == GIFT
 
 
+def test_a_scene_at_odds_with_its_changes_is_never_committed_unasked(world, endpoint):
+    outcome = do(world, endpoint, *["Zhao Qi drowned."] * 3)
+    assert (outcome.ok, outcome.attempts, world.seq) == (False, 3, 1)
+
+
+@pytest.mark.parametrize(
+    ("scene", "check", "is_kept"),
+    [("It rained.", None, True), ("It rained.", "block", False), ("Zhao Qi drowned.", None, False)],
+)
+def test_a_small_readers_silence_only_warns(world, endpoint, scene, check, is_kept):
+    Path("canonlog.toml").write_text("[models.scripted]\nsmall = true")
+    endpoint.script(handover(LIN, MEI, text=scene), answering(ANSWERS))
+    outcome = world.do("Mei gets the key.", attempts=1, prose_check=check, **endpoint.settings)
+    assert (outcome.ok, "change-not-shown" in codes(outcome)) == (is_kept, True)
+
+
 def test_a_scene_that_omits_or_exceeds_its_changes_is_flagged(world, endpoint):
-    outcome = do(world, endpoint, "Zhao Qi drowned.")
+    outcome = do(world, endpoint, "Zhao Qi drowned.", prose_check="flag")
     assert (outcome.ok, codes(outcome)) == (True, ["change-not-shown", "undeclared-change"])
 
 
@@ -206,15 +222,21 @@ def test_a_scene_need_not_show_a_field_that_is_never_read(world, endpoint):
 
 
 def test_or_is_bounced_with_the_fault(world, endpoint):
-    outcome = do(world, endpoint, "It rained.", GIFT, prose_check="block")
+    outcome = do(world, endpoint, "It rained.", GIFT)
     assert (outcome.attempts, codes(outcome), outcome.text) == (2, [], GIFT)
     assert "does not show that obj:black-key.holder becomes char:mei" in str(endpoint.requests)
 
 
-def test_a_scene_that_cannot_be_read_is_kept_and_says_so(world, endpoint):
+@pytest.mark.parametrize("check", [None, "flag"])
+def test_a_scene_that_cannot_be_read_is_kept_only_when_asked_for(world, endpoint, check):
     endpoint.script(handover(LIN, MEI, text=GIFT), "What?")
-    outcome = world.do("Mei gets the key.", **endpoint.settings)
-    assert (outcome.ok, codes(outcome)) == (True, ["not-read"])
+    outcome = world.do("Mei gets the key.", prose_check=check, **endpoint.settings)
+    assert (outcome.ok, outcome.attempts, codes(outcome)) == (bool(check), 1, ["not-read"])
+
+
+def test_a_reading_that_fails_once_is_made_again(world, endpoint):
+    endpoint.script(handover(LIN, MEI, text=GIFT), "What?", answering(ANSWERS))
+    assert codes(world.do("Mei gets the key.", **endpoint.settings)) == []
 
 
 def test_a_scene_may_use_a_name_that_it_gives(world, endpoint):

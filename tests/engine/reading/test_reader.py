@@ -4,7 +4,6 @@ import pytest
 
 from canonlog.compiler.diagnostics import Invalid
 from canonlog.compiler.domain import bind_domain
-from canonlog.engine.reading.reader import questioning_for
 from canonlog.engine.reading.reading import Seen
 from tests.support.endpoint import completion, error
 from tests.support.reader import CAPABLE, SMALL, answering, asked, questions_in
@@ -175,18 +174,3 @@ def test_a_small_model_is_read_by_its_words_where_there_are_no_odds(read, endpoi
 def test_a_reply_that_cannot_be_used_is_never_taken_for_no_change(read, reply, model):
     with pytest.raises(Invalid):
         read("Mei took the key.", reply, model=model)
-
-
-@pytest.mark.parametrize(
-    ("name", "way"),
-    [
-        ("local", "singly"),
-        ("local:HuggingFaceTB/SmolLM2-135M-Instruct", "singly"),
-        ("llama3.2:3b", "singly"),
-        ("qwen3:30b-a3b", "together"),
-        ("local:models/big-70B.gguf", "together"),
-        ("gpt-4o-mini", "together"),
-    ],
-)
-def test_a_name_tells_how_a_model_is_asked(name, way):
-    assert questioning_for(name) == way
