@@ -59,10 +59,10 @@ class Ledger:
         return Receipt(True, receipt.seq, receipt.diagnostics, receipt.effect)
 
     @contextmanager
-    def writer(self, *, dry_run: bool = False, real_dice: bool = False) -> Iterator[Writer]:
+    def writer(self, *, dry_run: bool = False) -> Iterator[Writer]:
         """Check and append happen under one lock, so no writer can come between them."""
         with self.store.reading() if dry_run else self.store.writing():
-            yield Writer(self.store, self.branch, hides_dice=dry_run and not real_dice)
+            yield Writer(self.store, self.branch, hides_dice=dry_run)
 
     @contextmanager
     def loader(
@@ -91,19 +91,17 @@ class Ledger:
         remarks: tuple[Diagnostic, ...] = (),
         about: Mapping[str, Any] | None = None,
         now: str | date | None = None,
-        real_dice: bool = False,
     ) -> list[Receipt]:
         """Each is checked against the result of those before it, and all share one commit.
 
-        A dry run meets other dice than the commit will, unless it is the engine's own rehearsal
-        of a commit, with `real_dice`.
+        A dry run meets other dice than the commit will.
         """
         by, transactions = checked_text(by, "by"), list(transactions)
         occasion = self.occasion if now is None else replace(self.occasion, now=checked_time(now))
 
         def attempt() -> list[Receipt]:
             receipts: list[Receipt] = []
-            with self.writer(dry_run=dry_run, real_dice=real_dice) as writer:
+            with self.writer(dry_run=dry_run) as writer:
                 start = writer.head
                 for transaction in transactions:
                     receipts.append(

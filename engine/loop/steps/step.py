@@ -52,7 +52,9 @@ class Step:
         after = said[said.index(word) + 1 :]
         hedges = english.HEDGES - english.POLITE if self._is_request else english.HEDGES
         phrasal = {verb for verb, particle in english.PHRASAL_HEDGES if particle in after[:1]}
-        return any(english.is_form_of(word, hedge) for hedge in hedges | phrasal | english.NEGATIONS)
+        return any(
+            english.is_form_of(word, hedge) for hedge in hedges | phrasal | english.NEGATIONS
+        )
 
     def is_infinitive(self, word: str) -> bool:
         """As "go" is in "orders Ben to go", which does not say that he does."""
