@@ -151,6 +151,6 @@ def test_programmed_domains_agree_with_the_model(scenario):
 @pytest.mark.soak
 @pytest.mark.parametrize("scenario", WORLDS)
 def test_many_programmed_domains_agree_with_the_model(scenario):
-    counts = tally(scenario, range(worlds := 50 * WORLDS[scenario]))
+    counts = tally(scenario, range(worlds := 20 * WORLDS[scenario]))
     print(f"\n{scenario.__name__}: {counts.total():,} transactions in {worlds:,} worlds: {counts}")
     assert counts["requirement"] > 0

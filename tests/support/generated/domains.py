@@ -29,10 +29,9 @@ def programmed_domain(random):
     write, actions = Expressions(random, _derived_kinds(document)), {}
     for number in range(random.randint(0, 3)):
         actions[f"act{number}"] = programs.action(write, list(actions))
-    triggers = [
-        {"id": f"trigger-{number}"} | programs.trigger(write, list(actions))
-        for number in range(random.randint(0, 2))
-    ]
+    drawn = [programs.trigger(write, list(actions)) for _ in range(random.randint(0, 2))]
+    drawn += programs.rivals(write) if random.random() < 0.3 else []
+    triggers = [{"id": f"trigger-{number}"} | trigger for number, trigger in enumerate(drawn)]
     document |= {"actions": actions, "triggers": triggers}
     return _with_rules(random, document, lambda: _constraint(write))
 

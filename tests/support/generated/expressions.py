@@ -177,6 +177,7 @@ FORMS = {
         "({state} {in} ['p', 'q'])",
         "({entity}.to {is} {entity})",
         "({entity} {is} None)",
+        "({type}[{whole}] {is} None)",
         "({entity}.to {in} {entities})",
         "({entity} {in} {entity}.queue)",
         "('x' {in} {texts})",

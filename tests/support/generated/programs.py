@@ -50,6 +50,14 @@ def trigger(write, callees):
     return {"when": when, "do": body} | ({"for": subject} if subject else {})
 
 
+def rivals(write):
+    """Two that are due together, of which the first may take away the second's reason."""
+    watched = write.pick("n", *write.derived, *write.derived)
+    shared = {"for": "*", "when": f"self.id and {watched} != at_start({watched})"}
+    undo = "\n".join(f"{name} = at_start({name})" for name in ("n", "d", "s", "marks"))
+    return [shared | {"do": undo}, shared | {"do": "tags += 'x'"}]
+
+
 def _block(write, callees):
     return "\n".join(_statement(write, callees) for _ in range(write.pick(1, 1, 2)))
 

@@ -63,7 +63,10 @@ def _is_woken(model, trigger, me, before, now):
 def _picks(node):
     """Whether it may count as reading entities that it passes over."""
     owner = node.value if type(node) is ast.Attribute else None
-    return type(node) is ast.comprehension or type(owner) in (ast.Subscript, ast.BoolOp, ast.IfExp)
+    return type(node) in (ast.comprehension, ast.Subscript) or type(owner) in (
+        ast.BoolOp,
+        ast.IfExp,
+    )
 
 
 def _moved(model, before, now):
