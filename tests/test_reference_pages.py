@@ -55,6 +55,7 @@ def test_the_limits_of_expressions():
         source.MAX_DEPTH,
         loops.MAX_LOOPS,
         arithmetic.MAX_DIGITS,
+        documents.MAX_VALUES,
         scope.MAX_WORK,
     ]
 

@@ -15,7 +15,9 @@ def play(cli, endpoint, *lines):
 
 
 def test_a_retried_scene_inherits_nothing_from_the_one_thrown_away(world, cli, endpoint):
-    endpoint.script(handover(LIN, SHEN), handover(LIN, MEI))
+    # In the form that was asked for, or the second request would spell the form out.
+    calls = ({"name": "give", "args": [LIN, KEY, receiver]} for receiver in (SHEN, MEI))
+    endpoint.script(*({"actions": [call], "text": "", "decline": None} for call in calls))
     play(cli, endpoint, "Lin gives the key away.", "/retry")
     assert endpoint.said(0) == endpoint.said(1)
     assert (holder(), world.state()[KEY]["holder"]) == (MEI, SHEN)
