@@ -7,6 +7,7 @@ from functools import partial
 from random import Random
 from typing import Any
 
+from canonlog.compiler.diagnostics import Fault
 from canonlog.compiler.rules.rule import Rule
 from canonlog.compiler.rules.scope import Scope
 from canonlog.engine.errors import InputError
@@ -44,12 +45,15 @@ def fuzz(
     if tries < 1 or not seconds > 0:
         raise InputError("tries and seconds must be more than 0")
     sandbox, claims = sandbox_of(ledger, never, by)
-    search = _Search(sandbox, list(claims), Random(seed), tries, time.monotonic() + seconds)
-    for walk in search.walks():
-        if search.is_over:
-            break
-        walk()
-        on_progress(search.tries, search.limit)
+    try:
+        search = _Search(sandbox, list(claims), Random(seed), tries, time.monotonic() + seconds)
+        for walk in search.walks():
+            if search.is_over:
+                break
+            walk()
+            on_progress(search.tries, search.limit)
+    except Fault as fault:
+        raise InputError(f"a claim or a rule cannot be worked out: {fault.message}") from None
     holes = (
         _hole(sandbox, text, search.found[g]) for g, text in claims.items() if g in search.found
     )

@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 from random import Random
 
@@ -12,6 +13,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from canonlog import InputError
 from canonlog.compiler.diagnostics import Invalid
 from canonlog.compiler.documents import plain
 from canonlog.compiler.domain import bind_domain
@@ -93,7 +95,7 @@ def tried(text, place, random):
 
 def run(document):
     if "never" in document:
-        with scratch(document) as world:
+        with suppress(InputError), scratch(document) as world:
             json.dumps(world.fuzz(tries=2, seconds=1e9).to_json())
         return
     world = Given(document, allow_violations=True)
@@ -128,6 +130,11 @@ def test_arbitrary_text(text, place, random):
 def test_near_misses():
     counts = tally(range(1_500))
     assert min(counts["ran"], counts["refused"]) > 150
+
+
+def test_a_claim_that_cannot_be_worked_out_is_the_callers_mistake():
+    with scratch(OPEN) as world, pytest.raises(InputError, match="a list cannot hold another"):
+        world.fuzz("[x.scores for x in customer]", tries=2)
 
 
 @pytest.mark.soak
