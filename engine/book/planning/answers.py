@@ -38,7 +38,7 @@ from canonlog.engine.reading.english import FUNCTION_WORDS
 
 KEYS = frozenset({"title", "entities", "arcs", "macro_arc", "chapters", "beats"})
 
-_MAX_NEWCOMERS = 30
+_MAX_NEWCOMERS, _MAX_RESTRICTED = 30, 20
 _WORDS_OF_AN_ID = 4
 # No cliche is this short, and no writer can do without "but".
 _SMALL_WORD = re.compile(r"[a-z]{0,4}", re.I)
@@ -54,7 +54,8 @@ def metadata_in(answer: Mapping[str, Any], brief: Brief, cast: Cast) -> Metadata
     language = brief.language or _text(answer.get("language"), NAME)
     # A book cannot do without the words of its own premise and names.
     needed = fold(" ".join([brief.premise, *(new["name"] for new in cast.values())]))
-    proposed = (_text(word, WORD) for word in members(style.get("restricted_words"))[:20])
+    listed = _at_most(_MAX_RESTRICTED, members(style.get("restricted_words")), "restricted words")
+    proposed = (_text(word, WORD) for word in listed)
     spared = (w for w in proposed if fold(w) not in needed and not _SMALL_WORD.fullmatch(w))
     restricted = [*brief.restricted_words, *spared]
     rules = {key: _text(style.get(key), PHRASE) for key in ("register", "spelling", "sentences")}
@@ -89,7 +90,7 @@ def cast_in(answer: Mapping[str, Any], conventions: Conventions, state: State) -
             more = {n: _text(fields.get(n), WORD) for n in conventions.describing_fields(type_name)}
             described = {"name": name, "definition": definition, **more}
             cast.setdefault(entity_id, {key: text for key, text in described.items() if text})
-    return dict(list(cast.items())[:_MAX_NEWCOMERS])
+    return dict(_at_most(_MAX_NEWCOMERS, list(cast.items()), "new entities"))
 
 
 def started(answer: Mapping[str, Any], cast: Cast, conventions: Conventions, state: State) -> Cast:
@@ -169,7 +170,7 @@ def _beat(item: Mapping[str, Any], words: int, conventions: Conventions) -> Beat
         instruction=instruction,
         words=words,
         viewpoint=viewpoint or None,
-        entities=list(filter(None, entities))[:MAX_IN_PLAY],
+        entities=_at_most(MAX_IN_PLAY, list(filter(None, entities)), "entities"),
         opening=_text(item.get("opening"), SENTENCE),
         closing=_text(item.get("closing"), SENTENCE),
         actions=_calls(item, conventions),
@@ -219,9 +220,13 @@ def _changes(item: Mapping[str, Any], conventions: Conventions) -> list[StateCha
 
 def _steps(item: Mapping[str, Any], noun: str, *keys: str) -> list[dict[str, Any]]:
     listed = next((members(item[key]) for key in (*keys, noun) if item.get(key)), [])
-    if len(listed) > MAX_CHANGES:
-        raise unusable(f"a part has {len(listed)} {noun}, and may have {MAX_CHANGES}")
-    return list(map(_mapping, listed))
+    return list(map(_mapping, _at_most(MAX_CHANGES, listed, noun)))
+
+
+def _at_most(most: int, listed: list[Any], noun: str) -> list[Any]:
+    if len(listed) > most:
+        raise unusable(f"a part has {len(listed)} {noun}, and may have {most}", "give fewer")
+    return listed
 
 
 def _items(answer: Mapping[str, Any], keys: tuple[str, ...], count: int) -> list[dict[str, Any]]:

@@ -103,6 +103,15 @@ def test_a_plan_that_is_too_long_goes_back_and_is_never_cut(ledger):
     assert {scene.beat.instruction for scene in current(ledger).scenes.values()} == {plans[1]}
 
 
+def test_a_list_that_is_too_long_goes_back_too(ledger):
+    crowd = {"instruction": "They meet.", "entities": [f"char:c{n}" for n in range(13)]}
+    model = Simulated(
+        lambda kind, prompt, text: None if "may have" in prompt else {"beats": [crowd]}
+    )
+    run(begin(ledger, plan=two_chapters([], [])), model, until=Until.OUTLINES)
+    assert "has 13 entities, and may have 12" in said(model.requests[1])
+
+
 def test_an_outline_must_reach_its_key_changes(ledger):
     goal = change(KEY, "holder", SHEN)
     model = outlining("Dusk", [], [goal])
