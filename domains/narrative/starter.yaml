@@ -138,7 +138,7 @@ actions:
     description: Someone is hurt.
     words: [hurt, injure, cut, break]
     params:
-      who:    {type: ref, to: char}
+      who:    {type: ref, to: char, description: The one hurt.}
       injury: {type: text}
     do: who.injuries += injury
 
@@ -160,9 +160,9 @@ actions:
       who.alive = False
 
   destroy:
-    description: A thing is destroyed.
-    words: [break, burn, tear, smash, shatter, crush, melt]
-    example: Ada shatters the kettle.
+    description: A thing is broken, burned or otherwise destroyed.
+    words: [break, burn, tear, smash, shatter, crush, melt, rip, snap]
+    example: Ada hurls the kettle into a furnace.
     params:
       thing: {type: ref, to: obj}
     do: |
@@ -172,7 +172,7 @@ actions:
 
   time_passes:
     description: Days go by.
-    words: [day, night, week, fortnight, month, year]
+    words: [day, night, morning, week, fortnight, month, year]
     example: A night goes by.
     params:
       days: {type: int, default: 1}

@@ -38,7 +38,7 @@ ASKING = _words("i we you please let")
 NUMBERS = _words(
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
     "sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety "
-    "hundred thousand million half couple dozen"
+    "hundred thousand million half couple dozen week fortnight"
 )
 CALENDAR = _words(
     "january february march april may june july august september october november december monday "

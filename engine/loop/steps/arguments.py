@@ -1,15 +1,15 @@
 """Fill a verb's parameters from a step. The model is asked only where there is a choice."""
 
 import json
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from itertools import product
+from itertools import pairwise, product
 
 from canonlog.compiler.diagnostics import Diagnostic, Invalid
 from canonlog.compiler.fields import NUMERIC, TIMES, Field
 from canonlog.compiler.values import Value, show
+from canonlog.engine.context.mentions import words
 from canonlog.engine.loop.steps.cast import Mention
 from canonlog.engine.loop.steps.chat import primed
 from canonlog.engine.loop.steps.step import Step, is_required
@@ -21,14 +21,15 @@ from canonlog.engine.reading import english
 
 _DIRECTIONS = "Answer from the sentence."
 _EXAMPLES = {
-    'Ben is paid by Ada.\npay: Someone pays another. What is "payer"?': '{"payer": "Ada"}',
+    'Ben is taught by Ada.\nteach: Someone teaches another. What is "teacher"?': (
+        '{"teacher": "Ada"}'
+    ),
     'Cole buys two dozen eggs.\nbuy: Someone buys things. What is "count"?': '{"count": 24}',
 }
 _LONGEST_TEXT = 120
 _MOST_OPTIONS = 12
 _MOST_MEMBERS = 10
 _REPLY_TOKENS = 120
-_DIGITS = re.compile(r"\d")
 
 
 class Untracked(Exception):
@@ -82,11 +83,14 @@ class Arguments:
             param = waiting[0]
             rivals = [other for other in waiting if other.targets == param.targets]
             free = [mention for mention in self.step.named_for(param) if mention not in taken]
-            if len(actors := [m for m in free if not m.is_source]) >= len(rivals):
+            if len(self.verb.references) == 1 and len(free) == 2 and _owns_the_object(*free):
+                free = free[1:]
+            elif len(actors := [m for m in free if not m.is_source]) >= len(rivals):
                 free = actors
             # Of two like parts the first is the doer's, which is not that of whom it is done to.
             has_doer = len(rivals) > 1 and not param.name.startswith("to")
             fitting = [m for m in free if not (has_doer and self._is_done_to(m))]
+            fitting = [m for m in fitting if self._is_agent(m, param)] or fitting
             if free and len(free) < sum(map(is_required, rivals)):
                 is_doer = bool(fitting) and self._is_doer(fitting[0], param)
                 param, free = param if is_doer else rivals[1], free[:1]
@@ -102,6 +106,12 @@ class Arguments:
         """As Ben is in "pay it to Ben", and in "pay Ben"."""
         is_command = mention.after in self.verb.words and mention.start <= 2
         return mention.is_goal or (is_command and mention.after == self.step.opening[0])
+
+    def _is_agent(self, mention: Mention, param: Field) -> bool:
+        """As Ada is the payer in "Ada pays"."""
+        following = words(self.step.text)[mention.end : mention.end + 1]
+        deeds = (word for word in self.verb.words if param.name in (f"{word}r", f"{word}er"))
+        return any(english.is_form_of(word, deed) for deed in deeds for word in following)
 
     def _is_doer(self, mention: Mention, param: Field) -> bool:
         """Asked where too few are named for the parts."""
@@ -128,19 +138,18 @@ class Arguments:
     def _value(self, param: Field) -> Value:
         """None where the step does not give it, since a model would make one up."""
         said = self.step.plain_words
-        has_digits = any(map(_DIGITS.search, said))
         schema, note = scalar_of(param, _LONGEST_TEXT), ""
         if param.kind in TIMES:
             if english.CALENDAR.isdisjoint(said) and not english.ISO_DATE.search(self.step.text):
                 return None
             note = f"Today is {datetime.now(UTC):%A %Y-%m-%d}."
         elif param.kind in NUMERIC:
-            counts = english.NUMBERS | ({"a", "an"} if param.kind == "int" else set())
-            if not has_digits and counts.isdisjoint(said):
+            if not self._gives_a_number(param):
                 return None
             schema = {"type": "integer" if param.kind == "int" else "number"}
         elif param.kind == "enum":
-            if len(stated := [v for v in param.values if self.step.says(str(v))]) == 1:
+            stated = [v for v in param.values if self.step.says(str(v))] or [*param.values]
+            if len(stated) == 1:
                 return stated if param.is_many else stated[0]
             note = f"One of: {', '.join(map(str, param.values[:_MOST_OPTIONS]))}."
         if param.is_many:
@@ -148,6 +157,12 @@ class Arguments:
         if not is_required(param) and param.kind not in (*NUMERIC, *TIMES):
             schema = {"anyOf": [schema, NULL]}
         return self._answer(param, schema, note)
+
+    def _gives_a_number(self, param: Field) -> bool:
+        """In figures, in words, or as one of the verb's own units: "a point"."""
+        said, units = self.step.plain_words, {param.name, *self.verb.words, *self.verb.hints}
+        counted = {unit for article, unit in pairwise(said) if article in ("a", "an")}
+        return self.step.has_a_number or not units.isdisjoint(counted | {f"{u}s" for u in counted})
 
     def _answer(self, param: Field, schema: JsonSchema, note: str = "") -> Value:
         self.was_asked = True
@@ -158,6 +173,11 @@ class Arguments:
         reply = self.ask(Request(messages, object_of({param.name: schema}), _REPLY_TOKENS))
         answer = json_in(reply, frozenset({param.name})).get(param.name)
         return answer if param.is_many or not isinstance(answer, list | dict) else None
+
+
+def _owns_the_object(subject: Mention, other: Mention) -> bool:
+    """As Ben does in "Ada breaks Ben's nose", which is about him."""
+    return other.is_possessive and other.start == subject.end + 1
 
 
 def _only(ids: list[str], said: str) -> str:

@@ -32,9 +32,8 @@ _EXAMPLES = {
 }
 # What each kind of evidence is worth, against the odds of a verb's own word.
 _FOR_NOTHING = 0.5
-_FOR_A_WORD_OF_THE_STEP = 0.3
+_FOR_A_WORD_OF_THE_STEP = 0.5
 _FOR_EACH_MISFIT = 0.3
-_FOR_NO_SIGN_IN_THE_STEP = 0.05
 # Under these odds a verb is no more than the least unlikely.
 _TOO_FAINT = 0.04
 
@@ -95,22 +94,17 @@ class Chooser:
         for token, chance in odds.items():
             begun = [token] if token in meanings else [w for w in meanings if w.startswith(token)]
             copied = [word for word in begun if any(is_form_of(each, word) for each in said)]
-            meant = dict.fromkeys(verb for word in copied or begun for verb in meanings[word])
+            likeliest = copied or [word for word in begun if any(meanings[word])] or begun
+            meant = dict.fromkeys(verb for word in likeliest for verb in meanings[word])
             for verb in meant:
                 scores[verb] += chance / len(meant) * (1 if verb or copied else _FOR_NOTHING)
         return scores
 
     def _fits(self, step: Step) -> dict[Verb, float]:
         """How well each verb that the step could be accounts for it, the best being 1."""
-        fits = {}
-        for verb in self.verbs:
-            is_said = _has_any(step.plain_words, verb.words)
-            if (verb.is_action or is_said) and (misfits := step.misfits(verb)) is not None:
-                has_sign = verb.references or is_said or _has_any(step.plain_words, verb.hints)
-                fits[verb] = _FOR_EACH_MISFIT**misfits * (
-                    1 if has_sign else _FOR_NO_SIGN_IN_THE_STEP
-                )
-        best = max(*fits.values(), _FOR_EACH_MISFIT, 0)
+        misfits = {verb: step.misfits(verb) for verb in self.verbs if _may_be(verb, step)}
+        fits = {verb: _FOR_EACH_MISFIT**n for verb, n in misfits.items() if n is not None}
+        best = max([*fits.values(), _FOR_EACH_MISFIT])
         return {verb: fit / best for verb, fit in fits.items()}
 
     def _pick(self, ask: Ask, step: Step, verbs: list[Verb]) -> Verb | None:
@@ -130,6 +124,14 @@ def _odds(reply: Reply) -> dict[str, float]:
         for word in words(token)[:1]:
             odds[word] += chance
     return odds
+
+
+def _may_be(verb: Verb, step: Step) -> bool:
+    """Odds alone are not enough for an edit, nor for an action that is about no entity."""
+    if _has_any(step.plain_words, verb.words):
+        return not verb.kinds or bool(verb.kinds_in(step.plain_words))
+    has_sign = step.has_a_number or _has_any(step.plain_words, verb.hints)
+    return verb.is_action and bool(verb.references or has_sign)
 
 
 def _has_any(said: list[str], known: Collection[str]) -> bool:

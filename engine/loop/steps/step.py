@@ -69,6 +69,10 @@ class Step:
         """Whether it is put to the engine, so that "I want to" and "can you" mean "do"."""
         return not self.cast.viewer and not english.ASKING.isdisjoint(words(self.text)[:2])
 
+    @property
+    def has_a_number(self) -> bool:
+        return any(word[0].isdigit() or word in english.NUMBERS for word in self.plain_words)
+
     def says(self, phrase: str) -> bool:
         return f" {' '.join(words(phrase))} " in f" {' '.join(words(self.text))} "
 
@@ -105,7 +109,7 @@ class Step:
         return viewer or implied
 
     def misfits(self, verb: Verb) -> int | None:
-        """Counts the parameters that nobody fills, and the types named that no parameter takes.
+        """Counts the parameters that are filled badly or not at all, and the types left over.
 
         None if the verb is about entities, and the step names none that it could take.
         """
@@ -122,10 +126,13 @@ class Step:
         if missing and not taken:
             return None
         used = {type_of(i) for entity in given for i in (entity, *self._stood_for(entity))}
-        spare = [m for m in self.mentions if m.type not in used and not (m.is_loose or m.is_source)]
+        # A verb may leave out who does it, as "destroy the key" does.
+        objects = [m for m in self.mentions if not (taken and m.start <= 1)]
+        spare = [m for m in objects if m.type not in used and not (m.is_loose or m.is_source)]
         # To leave out where something goes is the worse misfit.
         unexplained = len({m.type for m in spare}) + any(m.is_goal for m in spare)
-        return max(len(missing) - len(self.strangers[:1]), 0) + unexplained
+        strained = any(m.is_source and not m.is_goal for m in taken[1:])
+        return max(len(missing) - len(self.strangers[:1]), 0) + unexplained + strained
 
     def _stood_for(self, entity_id: str) -> list[str]:
         """Those through which an entity was picked out, if it was not named."""

@@ -13,10 +13,10 @@ from canonlog.engine.model.replies import unusable
 _SCENE_TOKENS = 120
 _MOST_DESCRIBED = 6
 _LONGEST_NOTE = 200
+# It has no names, which would turn up in the scene.
 _EXAMPLE = {
-    "What happens: Omar passes the atlas to Pia.": (
-        "Omar closed the atlas with a sigh. He weighed it in his hands for a moment, and then "
-        "passed it to Pia."
+    "What happens: The clerk signs the page and leaves.": (
+        "The clerk dipped his pen, paused for a moment, and signed the page. Then he left."
     )
 }
 

@@ -27,20 +27,34 @@ class Verb:
     param_descriptions: Mapping[str, str | None] = field(default_factory=dict)
     example: str | None = None
     is_action: bool = True
+    # The field that it edits, or the types that it creates, by what each is called.
     edits: str | None = None
+    kinds: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def references(self) -> list[Field]:
         return [param for param in self.params.values() if param.kind == "ref"]
 
+    def kinds_in(self, said: Collection[str]) -> list[str]:
+        return [kind for kind in self.kinds if any(word.startswith(kind) for word in said)]
+
     def as_said(self, said: Collection[str]) -> "Verb":
-        """A number is set outright unless "by" is said: a model takes "up to 5" for a rise of 5."""
+        """Settles from a step's words what a model would only guess at."""
+        if self.kinds:
+            kind = Field("kind", "enum", values=tuple(self.kinds_in(said)))
+            return replace(self, params={**self.params, "kind": kind})
+        # It takes "up to 5" for a rise of 5.
         if self.edits and self.params[self.edits].kind in NUMERIC and "by" not in said:
             return replace(self, params={k: v for k, v in self.params.items() if k != "how"})
         return self
 
     def call(self, args: Mapping[str, Value]) -> dict[str, Any]:
         """The call as a capable model would write it."""
+        if self.kinds:
+            return {
+                "name": CREATE,
+                "args": [self.kinds.get(str(args.get("kind"))), args.get("name")],
+            }
         if not self.edits:
             return {"name": self.name, "args": dict(args)}
         how, value = args.get("how", "set to"), args.get(self.edits)
@@ -73,17 +87,23 @@ def _action(action: Action, terms: Terms, common: set[str]) -> Verb:
 
 def _edits(terms: Terms) -> Iterator[Verb]:
     made = {name for action in terms.actions for name in action.creates}
-    if types := tuple(name for name in terms.fields if name not in made):
-        kinds = terms.domain.schema.types
-        legend = " ".join(f"{t}: {kinds[t].description}" for t in types if kinds[t].description)
-        params = {"name": Field("name", "text"), "type": Field("type", "enum", values=types)}
+    if kinds := dict(_nouns([name for name in terms.fields if name not in made], terms)):
+        params = {"name": Field("name", "text"), "kind": Field("kind", "enum", values=(*kinds,))}
         said = frozenset({"create", "add", "new", "introduce", "named", "called"})
-        about = "Something new is added."
-        yield Verb(CREATE, about, params, said, frozenset(), {"type": legend}, is_action=False)
+        yield Verb(CREATE, "Something new is added.", params, said, is_action=False, kinds=kinds)
     params = {"entity": Field("entity", "ref")}
     yield Verb(DELETE, "A record is deleted.", params, frozenset({DELETE}), is_action=False)
     for type_name, fields in terms.fields.items():
         yield from (_edit(type_name, each) for each in fields)
+
+
+def _nouns(type_names: list[str], terms: Terms) -> Iterator[tuple[str, str]]:
+    """Each type under its name, and under the first noun of its description: "A place" is `loc`."""
+    for name in type_names:
+        described = words(terms.domain.schema.types[name].description or "")
+        if described[:1] in (["a"], ["an"]) and described[1:]:
+            yield described[1], name
+        yield name, name
 
 
 def _edit(type_name: str, edited: Field) -> Verb:

@@ -114,7 +114,7 @@ def test_a_field_that_no_action_sets_is_edited(do, world):
 
 
 def test_an_impossible_instruction_goes_back_once_and_ends_as_a_rejection(do, world, endpoint):
-    outcome = do("Mei gives Shen Yan the key.", "give", {"giver": "Mei"}, attempts=5)
+    outcome = do("Mei hands Shen Yan the key.", "give", {"giver": "Mei"}, attempts=5)
     assert (codes(outcome), outcome.attempts, world.seq) == (["requirement"], 2, 1)
     assert "requirement at actions[0]" in endpoint.said()
 
@@ -153,3 +153,13 @@ def test_a_row_with_no_name_is_found_through_what_it_refers_to(do):
         assert codes(do("We lost Northgate.", "lose", on=sales)) == ["ambiguous-object"]
         assert called(do("We lost the Northgate P200.", "lose", on=sales)) == [("lose", "deal:d2")]
         assert codes(do("We won d3.", "win", on=sales)) == ["bad-argument"]
+
+
+def test_an_entity_is_added_only_where_its_kind_is_said(do):
+    assert do("Add a lantern.", "add").is_idle
+    outcome = do("Add a thing called the lantern.", "add", {"name": "the lantern"})
+    assert list(outcome.effect.creates) == ["obj:the-lantern"]
+
+
+def test_a_deed_to_a_part_of_someone_is_done_to_them(do):
+    assert called(do("Mei slits Lin's throat.", "kill")) == [("die", LIN)]
