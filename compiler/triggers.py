@@ -57,8 +57,7 @@ def _due(
 
 
 def _holds(trigger: Trigger, scope: Scope) -> bool:
-    rule, subject = trigger.condition, scope.subject
-    is_gone = subject is not None and scope.after.entity(subject) is None
-    if is_gone and not rule.reads_before:
-        return False
-    return rule.check is not None and rule.check.holds(scope)
+    """Never of a deleted entity, whose `do` could only fail and so forbid the delete."""
+    check, subject = trigger.condition.check, scope.subject
+    is_there = subject is None or scope.after.entity(subject) is not None
+    return is_there and check is not None and check.holds(scope)

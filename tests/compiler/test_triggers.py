@@ -63,6 +63,11 @@ def test_a_trigger_may_delete_its_own_entity():
     assert world.accepts(to("line:1.count", 0)).deleted_by == {"line:1": "trigger t0"}
 
 
+def test_a_deleted_entity_fires_nothing():
+    world = triggered(("line", "changed(count)", "price = 0"))
+    assert world.accepts(deletes=["line:1"]).changes == ()
+
+
 def test_a_requirement_in_a_trigger_blames_what_woke_it():
     world = triggered(("customer", "changed(rank)", 'assert by == self, "Only oneself"'))
     fault = world.rejects(to("Bo.name", "Bob"), to("Ann.rank", 4))

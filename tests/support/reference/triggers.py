@@ -7,7 +7,6 @@ from tests.support.reference.statements import Body
 from tests.support.reference.values import Malformed, Scene, Unspecified, matching, type_of
 
 ROUNDS = 100
-PAST = {"before", "changed", "at_start"}
 
 
 def settle(steps):
@@ -38,7 +37,7 @@ def _subjects(trigger, before, now):
 
 
 def _holds(steps, trigger, me, before):
-    if me and me not in steps.now and not names_in(trigger["when"]) & PAST:
+    if me and me not in steps.now:
         return False
     scene = Scene(before, steps.now, steps.states[0], steps.caller)
     return Reading(steps.model, scene, me).of(trigger["when"])
