@@ -134,9 +134,10 @@ def test_any_bytes_as_a_domain_file(cli, data, suffix):
 class Scripted:
     """No model: it gives the replies that it was handed."""
 
-    name, capabilities = "scripted", Capabilities()
+    name = "scripted"
 
-    def __init__(self, texts):
+    def __init__(self, texts, is_small=False):
+        self.capabilities = Capabilities(is_small=is_small)
         self._texts = cycle(texts)
 
     def complete(self, request, patience):
@@ -159,3 +160,26 @@ def test_any_text_as_a_models_reply(town, texts):
     )
     assert outcome.ok or outcome.diagnostics
     assert json.loads(json_text.dumps(outcome.to_json()))["attempts"] in (1, 2)
+
+
+STORY = (
+    "Mei Lin Lin's the key ferry vault empty Kell gives takes tells goes to from and after , . "
+    "that she it not 3 days later chapter by add thing rename delete 林 ! ("
+)
+story_words = st.lists(st.sampled_from(STORY.split()), min_size=1, max_size=9).map(" ".join)
+answers = st.dictionaries(
+    st.sampled_from(["giver", "speaker", "who", "days", "chapter", "how", "name", "fact", "done"]),
+    st.one_of(story_words, st.integers(), st.none(), st.lists(st.none(), max_size=1)),
+).map(json.dumps)
+
+
+@settings(max_examples=80)
+@given(
+    instruction=story_words,
+    texts=st.lists(st.one_of(story_words, answers, st.just("give")), min_size=1, max_size=4),
+)
+def test_any_words_taken_a_step_at_a_time(instruction, texts):
+    with worlds.scratch("narrative-example") as ledger:
+        task = Task(instruction, with_text=False)
+        outcome = carry_out(ledger, Scripted(texts, is_small=True), task)
+    assert outcome.ok or outcome.diagnostics

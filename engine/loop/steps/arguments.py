@@ -105,7 +105,7 @@ class Arguments:
     def _is_done_to(self, mention: Mention) -> bool:
         """As Ben is in "pay it to Ben", and in "pay Ben"."""
         is_command = mention.after in self.verb.words and mention.start <= 2
-        return mention.is_goal or (is_command and mention.after == self.step.opening[0])
+        return mention.is_goal or (is_command and mention.after in self.step.opening[:1])
 
     def _is_agent(self, mention: Mention, param: Field) -> bool:
         """As Ada is the payer in "Ada pays"."""

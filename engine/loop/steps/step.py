@@ -100,7 +100,7 @@ class Step:
         options = self.cast.of_type(param.targets)
         if verb.edits and len(options) == 1:
             return options
-        if words(self.text)[0] in ("after", "having"):  # Its subject is yet to come.
+        if words(self.text)[:1] in (["after"], ["having"]):  # Its subject is yet to come.
             return [i for i in self.cast.named if i in options and i not in given][:1]
         known = (i for i in given if i in self.cast.entities)
         targets = dict.fromkeys(target for i in known for target in self.cast.targets(i))

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from canonlog.compiler.diagnostics import Diagnostic
+from canonlog.compiler.fields import NUMERIC
 from canonlog.compiler.values import show
 from canonlog.engine.context.terms import Offer, Terms, one_line
 from canonlog.engine.context.tokens import request_size
@@ -66,7 +67,8 @@ class Stepwise:
         return Proposal(answer | self._told(ask, answer, faults), remarks)
 
     def may_mend(self, faults: Sequence[Diagnostic]) -> bool:
-        return bool(self._to_mend(faults)) or all(f.code in _OF_THE_SCENE for f in faults)
+        is_of_words = all(fault.code in (*_OF_THE_SCENE, "bad-reply") for fault in faults)
+        return is_of_words or bool(self._to_mend(faults))
 
     def _read(self, ask: Ask) -> Iterator[_Reading]:
         texts, earlier = [one_line(self.task.instruction)], list[str]()
@@ -102,11 +104,12 @@ class Stepwise:
         return [r for n, r in enumerate(actions) if r.is_open and f"actions[{n}]" in blamed]
 
     def _distinct(self) -> Iterator[tuple[_Reading, dict[str, Any]]]:
-        """Two steps may tell of one deed, as in "Ada shoots Ben, and he dies"."""
+        """Two steps may tell of one deed, as in "Ada shoots Ben, and he dies". Amounts add up."""
         last = None
         for reading in self._readings:
+            has_amount = any(param.kind in NUMERIC for param in reading.verb.params.values())
             for call in reading.calls:
-                if call != last or not reading.verb.references:
+                if call != last or has_amount:
                     yield reading, call
                 last = call
 

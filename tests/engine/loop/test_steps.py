@@ -163,3 +163,11 @@ def test_an_entity_is_added_only_where_its_kind_is_said(do):
 
 def test_a_deed_to_a_part_of_someone_is_done_to_them(do):
     assert called(do("Mei slits Lin's throat.", "kill")) == [("die", LIN)]
+
+
+def test_one_deed_told_twice_is_done_once_and_amounts_add_up(do):
+    steps = "Mei dies.\nMei is dead.\nA day passes.\nA day passes."
+    outcome = do(
+        "Mei dies, is dead, and days pass.", steps, "die", "die", *["time", {"days": 1}] * 2
+    )
+    assert called(outcome) == [("die", MEI), ("time_passes", 1), ("time_passes", 1)]
