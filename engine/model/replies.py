@@ -7,7 +7,6 @@ from typing import Any
 from canonlog.compiler.diagnostics import Diagnostic, Invalid
 from canonlog.engine.files import json_text
 from canonlog.engine.model.model import JsonSchema, Reply
-from canonlog.engine.model.reasoning import without_thinking as without_thinking
 
 _OBJECT_START = re.compile(r'\{\s*["}]')
 _MAX_CANDIDATES = 20

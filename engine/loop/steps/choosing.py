@@ -16,7 +16,7 @@ from canonlog.engine.loop.steps.chat import primed
 from canonlog.engine.loop.steps.step import Step
 from canonlog.engine.loop.steps.verbs import Verb
 from canonlog.engine.model.model import Ask, Reply, Request
-from canonlog.engine.model.replies import json_in, unusable, without_thinking
+from canonlog.engine.model.replies import json_in, unusable
 from canonlog.engine.model.schemas import object_of, one_of
 from canonlog.engine.reading import english
 from canonlog.engine.reading.english import is_form_of
@@ -117,7 +117,7 @@ class Chooser:
 
 def _odds(reply: Reply) -> dict[str, float]:
     """An endpoint that tells no odds is taken at its word."""
-    if not (said := without_thinking(reply.text)) and (reply.text.strip() or not reply.odds):
+    if not (said := reply.text.strip()) and not reply.odds:
         raise unusable("the reply holds no answer")
     odds: defaultdict[str, float] = defaultdict(float)
     for token, chance in (reply.odds or {said: 1}).items():
