@@ -1,6 +1,7 @@
 """`bench accuracy`, `bench report` and `bench estimate`, against a scripted endpoint."""
 
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,7 @@ from canonlog.benchmark.recording import Recorded
 from canonlog.engine.model.model import Patience, Request
 from tests.benchmark.accuracy.simulated import InOrder, Scripted
 from tests.support.endpoint import error
+from tests.support.pages import ROOT
 
 TINY = ["--corpus", "story", "--length", 2000, "--size", 3, "--changes", 4, "--chapters", 1]
 READ = [*TINY, "--task", "read", "--runs", 2, "--arm", "canonlog", "--arm", "prompt-only"]
@@ -140,3 +142,10 @@ def test_a_reply_cut_short_by_a_kill_is_asked_for_again():
     for _ in range(2):
         assert Recorded(model, file).complete(request, Patience()).text == "}}"
     assert len(model.requests) == 2
+
+
+def test_the_published_replies_still_give_the_published_report(cli):
+    published = ROOT / "docs" / "accuracy"
+    shutil.copytree(published, "again")
+    assert cli("bench", "report", "again").status == 0
+    assert Path("again/report.md").read_text() == (published / "report.md").read_text()
