@@ -6,11 +6,11 @@ from typing import Any
 from canonlog.compiler.diagnostics import Diagnostic
 from canonlog.compiler.ids import bare, is_id, type_of
 from canonlog.compiler.index import name_key
-from canonlog.compiler.names import names_of
+from canonlog.compiler.names import names_of, slug_of
 from canonlog.compiler.schema import COMMON_FIELDS
 from canonlog.compiler.state import State
 from canonlog.compiler.values import show
-from canonlog.engine.loop.wire import ids_for, is_placeholder, slug_of
+from canonlog.engine.loop.wire import ids_for, is_placeholder
 from canonlog.engine.reading.english import without_article
 
 _PROSE = ("text", "quote", "name", "field", "op")

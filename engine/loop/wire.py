@@ -12,7 +12,7 @@ from itertools import count
 from typing import Any
 
 from canonlog.compiler.diagnostics import mistake
-from canonlog.compiler.index import fold
+from canonlog.compiler.names import slug_of
 from canonlog.compiler.rules.actions import Action
 from canonlog.compiler.transaction import Transaction
 
@@ -111,7 +111,3 @@ def ids_for(type_name: str, name: str) -> Iterator[str]:
     """The IDs that a new entity may take, best first."""
     stem = f"{type_name}:{slug_of(name) or 'unnamed'}"
     return (stem if n == 1 else f"{stem}-{n}" for n in count(1))
-
-
-def slug_of(name: str) -> str:
-    return "-".join(re.findall(r"\w+", fold(name)))[:60].rstrip("-")

@@ -9,7 +9,7 @@ from canonlog.compiler.diagnostics import Fault
 from canonlog.compiler.documents import shaped
 from canonlog.compiler.ids import type_of
 from canonlog.compiler.index import fold, name_key
-from canonlog.compiler.names import Resolver
+from canonlog.compiler.names import Resolver, slug_of
 from canonlog.compiler.state import State
 from canonlog.compiler.transaction import ActionCall, StateChange
 from canonlog.compiler.values import members, show
@@ -32,7 +32,6 @@ from canonlog.engine.book.plan import (
 )
 from canonlog.engine.book.planning.schemas import LENGTHS, NAME, PARAGRAPH, PHRASE, SENTENCE, WORD
 from canonlog.engine.book.text import one_line, whole_sentences
-from canonlog.engine.loop.wire import slug_of
 from canonlog.engine.model.replies import unusable
 from canonlog.engine.reading.english import FUNCTION_WORDS
 
