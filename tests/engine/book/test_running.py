@@ -53,10 +53,11 @@ def test_killed_twenty_times_a_run_ends_in_the_same_book(cli, endpoint):
     workers, kills, chance = 3, 20, random.Random(4)
     flags = [*endpoint.flags, "--workers", workers, "--prose-check", "off"]
     for world in ("calm.db", "b.db"):
-        new(cli, world, 22_000, "--beat-words", 300)
+        new(cli, world, 42_000, "--beat-words", 300)
     endpoint.script(simulated)
     assert cli("book", "run", "calm.db", *flags).status == 0
     undisturbed = len(endpoint.requests)
+    assert undisturbed > 7 * kills  # Or a run might finish the book before it can be killed.
 
     for _ in range(kills):
         calls, fatal, is_due = itertools.count(1), chance.randint(3, 7), threading.Event()
