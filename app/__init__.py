@@ -5,16 +5,26 @@ may change without notice.
 """
 
 from canonlog.book import Book
-from canonlog.compiler.diagnostics import Diagnostic, SetBy
-from canonlog.compiler.effect import Change, Effect
-from canonlog.compiler.transaction import ActionCall, StateChange, Transaction
+from canonlog.compiler import (
+    ActionCall,
+    Change,
+    Diagnostic,
+    Effect,
+    SetBy,
+    StateChange,
+    Transaction,
+)
 from canonlog.engine.errors import CanonlogError, InputError, ModelError, RejectedError, StoreError
-from canonlog.engine.log.difference import Difference
-from canonlog.engine.log.events import Event
-from canonlog.engine.log.integrity import Verification
-from canonlog.engine.log.queries import FieldChange, Findings, Snapshot
-from canonlog.engine.log.receipt import Receipt
-from canonlog.engine.loop.loop import Outcome
+from canonlog.engine.play import Outcome
+from canonlog.engine.store import (
+    Difference,
+    Event,
+    FieldChange,
+    Findings,
+    Receipt,
+    Snapshot,
+    Verification,
+)
 from canonlog.world import World, infer_domain
 
 __all__ = [

@@ -6,15 +6,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from canonlog.engine.log.ledger import Ledger
+from canonlog.engine.store import Ledger
 
 if TYPE_CHECKING:
-    from canonlog.engine.book.audit import Audit
-    from canonlog.engine.book.book import Book as Stored
-    from canonlog.engine.book.loading import Loaded
-    from canonlog.engine.book.revising.own_text import Edited
-    from canonlog.engine.book.running.run import Outcome
-    from canonlog.engine.book.tree import Tree
+    from canonlog.engine.book import Audit, Edited, Loaded, Outcome, Tree
+    from canonlog.engine.book import Book as Stored
 
 
 class Book:
@@ -25,12 +21,13 @@ class Book:
         self._ledger, self._move = ledger, move
 
     def new(self, premise: str, words: int, **brief: Any) -> None:
-        from canonlog.engine.book.start import checked_brief, start
+        from canonlog.engine.book import checked_brief
+        from canonlog.engine.book.start import start
 
         start(self._ledger(), checked_brief(brief | {"premise": premise, "words": words}))
 
     def extend(self, words: int, premise: str | None = None) -> None:
-        from canonlog.engine.book.start import extend
+        from canonlog.engine.book import extend
 
         extend(self._ledger(), words, premise)
 
@@ -39,21 +36,21 @@ class Book:
 
     def revise(self, path: str, wish: str | None = None, **options: Any) -> "Outcome":
         """With no `wish`, the plan is made to follow the text that `edit` took."""
-        from canonlog.engine.book.running.launch import order_revision
+        from canonlog.engine.book import order_revision
 
         return self._run(lambda book, routing: order_revision(book, path, wish, routing), options)
 
     def edit(
         self, path: str, text: str | None = None, *, by: str = "user", **options: Any
     ) -> "Edited":
-        from canonlog.engine.book.running.launch import edit_text, settled
+        from canonlog.engine.book import edit_text, settled
 
         with self._claimed() as book:
             return edit_text(book, path, text, by, *settled(options))
 
     def plan(self) -> dict[str, Any]:
         """As a document, which `load` takes back."""
-        from canonlog.engine.book.plan_file import plan_document
+        from canonlog.engine.book import plan_document
 
         return plan_document(self._tree().book)
 
@@ -65,7 +62,7 @@ class Book:
         dry_run: bool = False,
         drop_own_text: bool = False,
     ) -> "Loaded":
-        from canonlog.engine.book.loading import load_file
+        from canonlog.engine.book import load_file
 
         source = plan if isinstance(plan, Mapping) else Path(plan)
         with self._claimed() as book:
@@ -97,8 +94,7 @@ class Book:
         export(self._tree(), Path(path), allow_gaps=allow_gaps, force=force)
 
     def _run(self, prepare: Callable[..., None], options: Mapping[str, Any]) -> "Outcome":
-        from canonlog.engine.book.revising.publishing import Revised
-        from canonlog.engine.book.running.launch import launch, settled
+        from canonlog.engine.book import Revised, launch, settled
 
         def follow(revised: Revised) -> None:
             self._move(revised.book.ledger)
@@ -109,15 +105,15 @@ class Book:
             return launch(book, routing, how, on_revision=follow)
 
     def _tree(self) -> "Tree":
-        from canonlog.engine.book.book import Book as Stored
-        from canonlog.engine.book.tree import Tree
+        from canonlog.engine.book import Book as Stored
+        from canonlog.engine.book import Tree
 
         return Tree(Stored(self._ledger()))
 
     @contextmanager
     def _claimed(self) -> Iterator["Stored"]:
-        from canonlog.engine.book.book import Book as Stored
-        from canonlog.engine.book.running.claim import claimed
+        from canonlog.engine.book import Book as Stored
+        from canonlog.engine.book import claimed
 
         with claimed(self._ledger().store):
             yield Stored(self._ledger())

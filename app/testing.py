@@ -8,17 +8,18 @@ from typing import Any, ClassVar
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, rule
 
-from canonlog.engine.files import json_text
-from canonlog.engine.files.domains import DomainLike
-from canonlog.engine.fuzz import search, strategies
-from canonlog.engine.fuzz.claims import sandbox_of
-from canonlog.engine.fuzz.goals import Goal
-from canonlog.engine.fuzz.moves import Move
-from canonlog.engine.fuzz.report import DEFAULT_TRIES, FuzzReport
-from canonlog.engine.fuzz.sandbox import Sandbox
-from canonlog.engine.log import worlds
-from canonlog.engine.log.ledger import Ledger
-from canonlog.engine.log.receipt import Receipt
+from canonlog.engine.fuzz import (
+    DEFAULT_TRIES,
+    FuzzReport,
+    Goal,
+    Move,
+    Sandbox,
+    sandbox_of,
+    search,
+    strategies,
+)
+from canonlog.engine.store import Ledger, Receipt, worlds
+from canonlog.engine.text import DomainLike, json_text
 from canonlog.world import World
 
 __all__ = ["WorldMachine", "assert_never", "histories", "scratch", "transactions"]

@@ -12,31 +12,43 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias
 
 from canonlog.book import Book
-from canonlog.compiler.transaction import Transaction
-from canonlog.engine.files.domains import DomainLike
-from canonlog.engine.log import actions, branches, integrity, queries, worlds
-from canonlog.engine.log.difference import Difference, difference
-from canonlog.engine.log.events import Event
-from canonlog.engine.log.integrity import Verification
-from canonlog.engine.log.ledger import Ledger
-from canonlog.engine.log.queries import FieldChange, Findings, Snapshot
-from canonlog.engine.log.receipt import Evolution, Receipt
-from canonlog.engine.log.store import LAST
-from canonlog.engine.loop.loop import DEFAULT_ATTEMPTS, Outcome, carry_out
-from canonlog.engine.loop.prompt import DEFAULT_BUDGET, Task
-from canonlog.engine.loop.proposers import proposer_for
-from canonlog.engine.model.connect import capabilities_of, connect
-from canonlog.engine.model.model import Message, Model
-from canonlog.engine.model.settings import Settings, choose_model
-from canonlog.engine.reading.strictness import Strictness
+from canonlog.compiler import Transaction
+from canonlog.engine.llm import Message, Model, Settings, capabilities_of, choose_model
+from canonlog.engine.llm.connect import connect
+from canonlog.engine.play import (
+    DEFAULT_ATTEMPTS,
+    DEFAULT_BUDGET,
+    Outcome,
+    Task,
+    carry_out,
+    proposer_for,
+)
+from canonlog.engine.reading import Strictness
+from canonlog.engine.store import (
+    LAST,
+    Difference,
+    Event,
+    Evolution,
+    FieldChange,
+    Findings,
+    Ledger,
+    Receipt,
+    Snapshot,
+    Verification,
+    actions,
+    branches,
+    integrity,
+    queries,
+    worlds,
+)
+from canonlog.engine.store.difference import difference
+from canonlog.engine.text import DomainLike
 
 if TYPE_CHECKING:
-    from canonlog.engine.fuzz.report import FuzzReport
-    from canonlog.engine.reading.ingestion import Ingestion
-    from canonlog.engine.reading.linting import Lint
-    from canonlog.engine.revision.revision import Revision, RevisionReport
-    from canonlog.engine.revision.steps import Edit
-    from canonlog.engine.tables.report import ImportReport
+    from canonlog.engine.fuzz import FuzzReport
+    from canonlog.engine.reading import Ingestion, Lint
+    from canonlog.engine.store import Edit, Revision, RevisionReport
+    from canonlog.engine.tables import ImportReport
 
 PathLike: TypeAlias = str | os.PathLike[str]
 TransactionLike: TypeAlias = Transaction | Mapping[str, Any]
@@ -198,8 +210,8 @@ class World:
         model: str | None = None,
         base_url: str | None = None,
     ) -> "Ingestion":
-        from canonlog.engine.manuscript.manuscript import read_manuscript
-        from canonlog.engine.reading.ingestion import ingest
+        from canonlog.engine.reading import ingest
+        from canonlog.engine.text import read_manuscript
 
         manuscript = read_manuscript(Path(path), encoding)
         return ingest(self._ledger, self._model(model, base_url), manuscript, discovers=discover)
@@ -213,15 +225,15 @@ class World:
         model: str | None = None,
         base_url: str | None = None,
     ) -> "Lint":
-        from canonlog.engine.manuscript.manuscript import read_draft
-        from canonlog.engine.reading.linting import lint
+        from canonlog.engine.reading import lint
+        from canonlog.engine.text import read_draft
 
         draft = read_draft(Path(path), encoding)
         return lint(self._ledger, self._model(model, base_url), draft, at=at)
 
     def import_tables(self, *files: PathLike, **options: Any) -> "ImportReport":
         """All or nothing. Faulty rows give a report that is not `ok`; an unreadable file raises."""
-        from canonlog.engine.tables.importing import ImportOptions, import_tables
+        from canonlog.engine.tables import ImportOptions, import_tables
 
         return import_tables(self._ledger, list(map(Path, files)), ImportOptions(**options))
 
@@ -235,7 +247,7 @@ class World:
         force: bool = False,
     ) -> dict[str, int]:
         """Gives the number of rows of each type."""
-        from canonlog.engine.tables.exporting import export
+        from canonlog.engine.tables import export
 
         return export(self._ledger, Path(path), types=types, where=where, at=at, force=force)
 
@@ -275,8 +287,7 @@ class World:
         allow_violations: bool = False,
     ) -> "RevisionReport":
         """Put transactions in place of an event, or before it. With none, it is dropped."""
-        from canonlog.engine.revision.revision import Revision
-        from canonlog.engine.revision.steps import Edit
+        from canonlog.engine.store import Edit, Revision
 
         revision = Revision.begin(self._ledger, name, dry_run=dry_run)
         return self._amend(revision, Edit(seq, transactions, insert, by, allow_violations))
@@ -291,8 +302,7 @@ class World:
         allow_violations: bool = False,
     ) -> "RevisionReport":
         """Replace or drop one more event, in a revision that is not yet whole."""
-        from canonlog.engine.revision.revision import Revision
-        from canonlog.engine.revision.steps import Edit
+        from canonlog.engine.store import Edit, Revision
 
         revision = Revision.resume(self._ledger, name, dry_run=dry_run)
         return self._amend(revision, Edit(seq, transactions, False, by, allow_violations))
@@ -307,7 +317,7 @@ class World:
         by: str = "user",
         dry_run: bool = False,
     ) -> Receipt:
-        from canonlog.engine.book.revising.renaming import rename
+        from canonlog.engine.book import rename
 
         done = rename(self._ledger, entity, name, by, aliases=aliases, only=only, dry_run=dry_run)
         self._ledger = Ledger(self._ledger.store, done.branch or self.branch)
@@ -316,7 +326,7 @@ class World:
     def state(
         self, selector: str | None = None, *, where: Sequence[str] = (), at: int | None = None
     ) -> Snapshot:
-        from canonlog.engine.tables.queries import snapshot_where
+        from canonlog.engine.tables import snapshot_where
 
         return snapshot_where(self._ledger, selector, where, at)[0]
 
@@ -345,7 +355,7 @@ class World:
 
     def fuzz(self, *never: Any, **options: Any) -> "FuzzReport":
         """Search a copy in memory for a way to one of `never`, or of the domain's own claims."""
-        from canonlog.engine.fuzz.search import fuzz
+        from canonlog.engine.fuzz import fuzz
 
         return fuzz(self._ledger, never, **options)
 
@@ -376,6 +386,6 @@ class World:
 
 def infer_domain(*files: PathLike, **options: Any) -> dict[str, Any]:
     """The domain that tables suggest, for `World.create`. It takes the options of an import."""
-    from canonlog.engine.tables.importing import ImportOptions, infer
+    from canonlog.engine.tables import ImportOptions, infer
 
     return infer(list(map(Path, files)), ImportOptions(**options)).document

@@ -10,10 +10,16 @@ from pathlib import Path
 from typing import Any
 
 from canonlog.engine.errors import InputError
-from canonlog.engine.files.text import read_lines
-from canonlog.engine.model.capabilities import Capabilities
-from canonlog.engine.model.model import Model, Patience, Relay, Reply, Request
-from canonlog.engine.model.settings import assumed_capabilities
+from canonlog.engine.llm import (
+    Capabilities,
+    Model,
+    Patience,
+    Relay,
+    Reply,
+    Request,
+    assumed_capabilities,
+)
+from canonlog.engine.text import read_lines
 
 
 @dataclass

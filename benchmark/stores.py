@@ -15,9 +15,9 @@ from typing import Any
 
 from canonlog.benchmark.engine.rounds import machine, ratio, turns
 from canonlog.benchmark.engine.workload import Handover, Story, commit
-from canonlog.engine.log import integrity, worlds
-from canonlog.engine.log.postgres.address import parse
-from canonlog.engine.log.postgres.connection import connect
+from canonlog.engine.store import integrity, worlds
+from canonlog.engine.store.postgres.address import parse
+from canonlog.engine.store.postgres.connection import connect
 
 _ENTITIES = 100
 _SETTINGS = ("server_version", "fsync")

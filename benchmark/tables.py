@@ -19,10 +19,8 @@ from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
 
-from canonlog.engine.log import worlds
-from canonlog.engine.tables import importing
-from canonlog.engine.tables.options import TableOptions
-from canonlog.engine.tables.report import ImportReport
+from canonlog.engine.store import worlds
+from canonlog.engine.tables import ImportReport, TableOptions, importing
 
 _SHOPS = 500
 _STATES = ("placed", "packed", "sent", "returned")

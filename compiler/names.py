@@ -1,8 +1,8 @@
 """From what an author wrote (an ID, one without its prefix, a name, an alias) to one entity."""
 
 import re
-from collections.abc import Container, Mapping
-from itertools import islice
+from collections.abc import Container, Iterator, Mapping
+from itertools import count, islice
 
 from canonlog.compiler.diagnostics import Fault, nearest
 from canonlog.compiler.ids import MAX_ID_LENGTH, bare, is_id, type_of
@@ -82,3 +82,9 @@ def _name_with(word: str, spellings: Mapping[str, str]) -> str | None:
     part = f" {fold(word)} "
     bearers = {i: name for name, i in spellings.items() if part in f" {fold(name)} "}
     return next(iter(bearers.values())) if len(bearers) == 1 else None
+
+
+def ids_for(type_name: str, name: str) -> Iterator[str]:
+    """The IDs that a new entity may take, best first."""
+    stem = f"{type_name}:{slug_of(name) or 'unnamed'}"
+    return (stem if n == 1 else f"{stem}-{n}" for n in count(1))

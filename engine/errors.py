@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from canonlog.compiler.diagnostics import Diagnostic
+from canonlog.compiler import Diagnostic
 
 
 class CanonlogError(Exception):

@@ -5,10 +5,9 @@ import re
 
 import pytest
 
-from canonlog.compiler import arithmetic, documents, fields, ids
+from canonlog.compiler import DomainSpec, arithmetic, documents, fields, ids
 from canonlog.compiler.language import loops, source
 from canonlog.compiler.rules import scope
-from canonlog.compiler.spec import DomainSpec
 from canonlog.testing import assert_never, scratch
 from tests.support.given import Given, to, yaml
 from tests.support.pages import ROOT, blocks, run_console

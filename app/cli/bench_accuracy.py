@@ -64,7 +64,7 @@ def _plan(
     babi: Annotated[Path | None, Option(metavar="FILE", help="Of bAbI set 1, 2 or 8.")] = None,
     novel: Annotated[Path | None, Option(metavar="FILE", help="To scatter it through.")] = None,
 ) -> Plan:
-    from canonlog.engine.model.settings import model_name, read_config
+    from canonlog.engine.llm import model_name, read_config
 
     if not (models := model or list(filter(None, [model_name(read_config(), None, None)]))):
         raise InputError("name a model with --model, CANONLOG_MODEL or canonlog.toml")
@@ -121,8 +121,8 @@ def accuracy(
     timeout: options.Timeout = None,
 ) -> None:
     """State accuracy, against a bare model, RAG and a prompt-only state. Run it again to resume."""
-    from canonlog.engine.model.connect import connect
-    from canonlog.engine.model.settings import choose_model
+    from canonlog.engine.llm import choose_model
+    from canonlog.engine.llm.connect import connect
 
     with needing("bench"):
         from canonlog.benchmark.accuracy.runs import run
@@ -146,7 +146,7 @@ def estimate(
     """The calls, tokens and cost of `bench accuracy` with the same options. It calls no model."""
     from canonlog.benchmark.accuracy.estimate import estimate
     from canonlog.benchmark.accuracy.report.tables import shown
-    from canonlog.engine.model.settings import read_config
+    from canonlog.engine.llm import read_config
 
     if speed and not all(rate > 0 for rate in speed):
         raise InputError("--speed takes two numbers over zero")

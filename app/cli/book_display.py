@@ -9,24 +9,29 @@ from rich.text import Text
 
 from canonlog.cli import display
 from canonlog.cli.display import counted, lines
-from canonlog.engine.book.audit import Audit
-from canonlog.engine.book.changes import in_words
-from canonlog.engine.book.costs import Bill, Costs
-from canonlog.engine.book.details import Details
-from canonlog.engine.book.export.edition import Edition
-from canonlog.engine.book.layout import ROOT
-from canonlog.engine.book.loading import Loaded
-from canonlog.engine.book.plan import Beat
+from canonlog.engine.book import (
+    ROOT,
+    Audit,
+    Beat,
+    Bill,
+    Costs,
+    Details,
+    Edited,
+    Edition,
+    Extent,
+    Loaded,
+    News,
+    Node,
+    Outcome,
+    Revised,
+    Tree,
+    Until,
+    clip,
+    in_words,
+)
 from canonlog.engine.book.revising import orders
-from canonlog.engine.book.revising.own_text import Edited
-from canonlog.engine.book.revising.publishing import Revised
-from canonlog.engine.book.running.options import Until
-from canonlog.engine.book.running.run import News, Outcome
-from canonlog.engine.book.start import Extent
-from canonlog.engine.book.text import clip
-from canonlog.engine.book.tree import Node, Tree
-from canonlog.engine.files import yaml_text
-from canonlog.engine.log import worlds
+from canonlog.engine.store import worlds
+from canonlog.engine.text import yaml_text
 
 _STYLES = {
     "completed": "green",

@@ -4,8 +4,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from canonlog.engine.book.running.options import PlanCheck, Until
-from canonlog.engine.reading.strictness import Strictness
+from canonlog.engine.book import PlanCheck, Until
+from canonlog.engine.reading import Strictness
 
 NodePath = Annotated[
     str,

@@ -11,17 +11,20 @@ from rich.text import Text
 
 from canonlog.cli import book_display
 from canonlog.cli.output import Output
-from canonlog.engine.book import costs
-from canonlog.engine.book.book import Book
-from canonlog.engine.book.revising.publishing import Revised
-from canonlog.engine.book.running.claim import claimed
-from canonlog.engine.book.running.launch import Routing, launch
-from canonlog.engine.book.running.options import Options, Until
-from canonlog.engine.book.running.run import News
-from canonlog.engine.book.tree import Tree
-from canonlog.engine.files import yaml_text
-from canonlog.engine.log import worlds
-from canonlog.engine.log.ledger import Ledger
+from canonlog.engine.book import (
+    Book,
+    News,
+    Options,
+    Revised,
+    Routing,
+    Tree,
+    Until,
+    claimed,
+    costs,
+    launch,
+)
+from canonlog.engine.store import Ledger, worlds
+from canonlog.engine.text import yaml_text
 
 
 @contextmanager

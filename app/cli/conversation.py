@@ -6,10 +6,9 @@ from rich.text import Text
 
 from canonlog.cli import display
 from canonlog.cli.output import Output
-from canonlog.engine.log.ledger import Ledger
-from canonlog.engine.loop.loop import DEFAULT_ATTEMPTS, Outcome, carry_out
-from canonlog.engine.loop.prompt import Task
-from canonlog.engine.model.model import Model
+from canonlog.engine.llm import Model
+from canonlog.engine.play import DEFAULT_ATTEMPTS, Outcome, Task, carry_out
+from canonlog.engine.store import Ledger
 
 
 @dataclass(frozen=True)

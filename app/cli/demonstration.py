@@ -8,20 +8,13 @@ from rich.text import Text
 from canonlog.cli import book_display, display
 from canonlog.cli.conversation import Conversation
 from canonlog.cli.output import Output
-from canonlog.engine.book.book import Book
+from canonlog.engine.book import Book, Brief, Options, Run, Tree, load_file
 from canonlog.engine.book.details import details
-from canonlog.engine.book.loading import load_file
-from canonlog.engine.book.plan import Brief
-from canonlog.engine.book.running.options import Options
-from canonlog.engine.book.running.run import Run
 from canonlog.engine.book.start import start
-from canonlog.engine.book.tree import Tree
-from canonlog.engine.log import queries, worlds
-from canonlog.engine.log.ledger import Ledger
-from canonlog.engine.loop.prompt import Task
-from canonlog.engine.model.model import Model
-from canonlog.engine.model.settings import TIERS
-from canonlog.engine.reading.strictness import Strictness
+from canonlog.engine.llm import TIERS, Model
+from canonlog.engine.play import Task
+from canonlog.engine.reading import Strictness
+from canonlog.engine.store import Ledger, queries, worlds
 
 _KEY = "obj:black-key"
 _INSTRUCTIONS = (

@@ -8,13 +8,19 @@ from rich.console import Group, RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
-from canonlog.compiler.diagnostics import Diagnostic
-from canonlog.compiler.effect import Effect
-from canonlog.compiler.ids import type_of
-from canonlog.compiler.values import Entity, Ordered, Value, members, show, without
+from canonlog.compiler import (
+    Diagnostic,
+    Effect,
+    Entity,
+    Ordered,
+    Value,
+    members,
+    show,
+    type_of,
+    without,
+)
 from canonlog.engine.errors import CanonlogError
-from canonlog.engine.log.queries import FieldChange
-from canonlog.engine.log.receipt import Receipt
+from canonlog.engine.store import FieldChange, Receipt
 
 _SEVERITY_STYLES = {"error": "bold red", "warning": "bold yellow"}
 _EFFECT_LINES = 20

@@ -9,11 +9,10 @@ from functools import partial
 from canonlog.cli import application, display
 from canonlog.cli.command import FAILED, INTERRUPTED, reporting_failures
 from canonlog.cli.conversation import Conversation
-from canonlog.compiler.diagnostics import suggest
+from canonlog.compiler import suggest
 from canonlog.engine.errors import InputError
-from canonlog.engine.log import branches, queries, worlds
-from canonlog.engine.log.events import Head
-from canonlog.engine.loop.prompt import Task
+from canonlog.engine.play import Task
+from canonlog.engine.store import Head, branches, queries, worlds
 
 # These run as they do from the shell, on this world.
 _COMMANDS = {

@@ -4,8 +4,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from canonlog.engine.log.store import LAST
-from canonlog.engine.loop.loop import MAX_ATTEMPTS
+from canonlog.engine.play import MAX_ATTEMPTS
+from canonlog.engine.store import LAST
 
 WorldName = Annotated[
     str,

@@ -9,9 +9,7 @@ from rich.console import Console, ConsoleOptions, RenderableType
 from rich.segment import Segment
 from rich.text import Text
 
-from canonlog.engine.files import json_text
-from canonlog.engine.files.output import STDOUT, new_file
-from canonlog.engine.files.terminal import OBEYED, inert
+from canonlog.engine.text import OBEYED, STDOUT, inert, json_text, new_file
 
 # In a pipe, a wrapped line would split what a reader of it looks for.
 _WIDTH_IN_A_PIPE = 1000

@@ -10,11 +10,8 @@ from rich.text import Text
 
 from canonlog.cli import display
 from canonlog.cli.output import Output
-from canonlog.engine.loop.loop import Outcome
-from canonlog.engine.revision.replay import Finding
-from canonlog.engine.revision.retelling import can_be_retold
-from canonlog.engine.revision.revision import RevisionReport
-from canonlog.engine.revision.steps import calls_in
+from canonlog.engine.play import Outcome, can_be_retold
+from canonlog.engine.store import Finding, RevisionReport, calls_in
 
 _FINDINGS_SHOWN = 20
 _TEXT_SHOWN = 200

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
-from canonlog.compiler.diagnostics import Invalid
-from canonlog.engine.files import json_text
+from canonlog.compiler import Invalid
+from canonlog.engine.text import json_text
 
 
 def plainly_typed(schema: dict[str, Any]) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import Any, TypeAlias, TypeVar
 
-from canonlog.engine.files import json_text
+from canonlog.engine.text import json_text
 
 Reply: TypeAlias = dict[str, Any]
 T = TypeVar("T")

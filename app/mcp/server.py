@@ -13,12 +13,10 @@ from typing import Any
 from mcp import MCPError, stdio_server, types
 from mcp.server import Server
 
-from canonlog.compiler.diagnostics import Invalid, suggest
-from canonlog.compiler.documents import plain, shaped
-from canonlog.compiler.values import show
+from canonlog.compiler import Invalid, plain, shaped, show, suggest
 from canonlog.engine.errors import CanonlogError, InputError
-from canonlog.engine.files import json_text
-from canonlog.engine.log.ledger import Ledger, checked_text
+from canonlog.engine.store import Ledger, checked_text
+from canonlog.engine.text import json_text
 from canonlog.mcp.arguments import plainly_typed, unquoted
 from canonlog.mcp.replies import Reply, bounded
 from canonlog.mcp.tools import Tool, offered

@@ -8,17 +8,10 @@ from typing import Annotated, Any, ClassVar
 
 from pydantic import Field, SkipValidation
 
-from canonlog.compiler.documents import Shape
-from canonlog.compiler.transaction import Transaction
-from canonlog.engine.context.context import compile_context
-from canonlog.engine.context.search import populous_types
-from canonlog.engine.context.terms import Offer, Terms
-from canonlog.engine.context.viewpoint import Viewpoint
-from canonlog.engine.log import queries
-from canonlog.engine.log.events import Event
-from canonlog.engine.log.ledger import Ledger
-from canonlog.engine.log.store import LAST
-from canonlog.engine.loop.prompt import DEFAULT_BUDGET, MIN_CONTEXT_TOKENS, Task
+from canonlog.compiler import Shape, Transaction
+from canonlog.engine.llm import Offer, Terms, Viewpoint, compile_context, populous_types
+from canonlog.engine.play import DEFAULT_BUDGET, MIN_CONTEXT_TOKENS, Task
+from canonlog.engine.store import LAST, Event, Ledger, queries
 from canonlog.mcp.replies import PAGE_ITEMS, Reply, fitting, page
 
 _MAX_BUDGET = 5000

@@ -4,13 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from canonlog.compiler.quotes import QuotedText
+from canonlog.compiler import QuotedText
+from canonlog.engine.book import Arc, Book, Chapter, Node, Tree, standings
 from canonlog.engine.book.audit import audit
-from canonlog.engine.book.book import Book
-from canonlog.engine.book.plan import Arc, Chapter
-from canonlog.engine.book.standing import standings
-from canonlog.engine.book.tree import Node, Tree
-from canonlog.engine.log.ledger import Ledger
+from canonlog.engine.store import Ledger
 
 
 def book_content(ledger: Ledger, last: int) -> dict[str, Any]:

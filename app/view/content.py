@@ -3,17 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
-from canonlog.compiler.domain import Domain
-from canonlog.compiler.fields import Field
-from canonlog.compiler.transaction import ActionCall
-from canonlog.compiler.values import members, show
-from canonlog.engine.book.presence import has_book
-from canonlog.engine.book.records import record_of
+from canonlog.compiler import ActionCall, Domain, Field, members, show
+from canonlog.engine.book import has_book, record_of
 from canonlog.engine.errors import InputError
-from canonlog.engine.files import json_text
-from canonlog.engine.log import queries
-from canonlog.engine.log.events import Event
-from canonlog.engine.log.ledger import Ledger
+from canonlog.engine.store import Event, Ledger, queries
+from canonlog.engine.text import json_text
 from canonlog.view.book import book_content
 from canonlog.view.rules import rules_content
 

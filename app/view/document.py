@@ -7,8 +7,8 @@ from base64 import b64encode
 from importlib.resources import files
 from string import Template
 
-from canonlog.engine.files import json_text
-from canonlog.engine.log.ledger import Ledger
+from canonlog.engine.store import Ledger
+from canonlog.engine.text import json_text
 from canonlog.view.content import gather
 
 _SOURCES = files("canonlog.view") / "page"

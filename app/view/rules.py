@@ -2,10 +2,8 @@
 
 from typing import Any
 
-from canonlog.compiler.domain import Domain
-from canonlog.compiler.spec import many
-from canonlog.compiler.values import show
-from canonlog.engine.files import json_text
+from canonlog.compiler import Domain, many, show
+from canonlog.engine.text import json_text
 
 
 def rules_content(domain: Domain) -> dict[str, Any]:

@@ -12,9 +12,15 @@ from canonlog.benchmark.accuracy.meter import Meter, Spend
 from canonlog.benchmark.accuracy.plan import Plan
 from canonlog.benchmark.accuracy.sitting import Round, Sitting, rounds_of
 from canonlog.benchmark.recording import Recorded
-from canonlog.engine.model.capabilities import Capabilities
-from canonlog.engine.model.model import JsonSchema, Patience, Reply, Request
-from canonlog.engine.model.settings import Price, assumed_capabilities
+from canonlog.engine.llm import (
+    Capabilities,
+    JsonSchema,
+    Patience,
+    Price,
+    Reply,
+    Request,
+    assumed_capabilities,
+)
 
 # The second stands for all later ones, which share some requests with the first.
 _RUNS_REHEARSED = 2

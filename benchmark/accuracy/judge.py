@@ -8,9 +8,8 @@ from canonlog.benchmark.accuracy.arms.arm import Kit
 from canonlog.benchmark.accuracy.arms.wire import QUOTE, one_of, quote_in, state_json
 from canonlog.benchmark.accuracy.corpus.case import Case, Goal, Span
 from canonlog.benchmark.accuracy.corpus.probes import NO, YES, Probe
-from canonlog.compiler.quotes import QuotedText
-from canonlog.engine.model.model import Message, Request
-from canonlog.engine.model.schemas import object_of
+from canonlog.compiler import QuotedText
+from canonlog.engine.llm import Message, Request, object_of
 
 _REPLY_TOKENS = 200
 _SCHEMA = object_of({"quote": QUOTE, "answer": one_of([YES, NO])})

@@ -4,9 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from canonlog.benchmark.recording import PrefixCache
-from canonlog.engine.context.tokens import estimate_tokens
 from canonlog.engine.errors import CanonlogError, ModelError
-from canonlog.engine.model.model import Message, Model, Patience, Relay, Reply, Request
+from canonlog.engine.llm import Message, Model, Patience, Relay, Reply, Request, estimate_tokens
 
 _TOKENS_PER_MESSAGE = 5
 

@@ -19,11 +19,8 @@ from canonlog.benchmark.accuracy.report.tables import markdown
 from canonlog.benchmark.accuracy.sitting import Round, Sitting, Trial, rounds_of
 from canonlog.benchmark.recording import Recorded
 from canonlog.engine.errors import InputError
-from canonlog.engine.files.output import new_file
-from canonlog.engine.files.text import read_text
-from canonlog.engine.model.capabilities import Capabilities
-from canonlog.engine.model.model import Model, Patience, Reply, Request
-from canonlog.engine.model.settings import assumed_capabilities
+from canonlog.engine.llm import Capabilities, Model, Patience, Reply, Request, assumed_capabilities
+from canonlog.engine.text import new_file, read_text
 
 Connect: TypeAlias = Callable[[str], AbstractContextManager[Model]]
 Progress: TypeAlias = Callable[[int, int], None]

@@ -13,7 +13,7 @@ from canonlog.benchmark.accuracy.corpus.generator import generate
 from canonlog.benchmark.accuracy.judge import Judge
 from canonlog.benchmark.accuracy.meter import Meter, Spend
 from canonlog.benchmark.accuracy.plan import ArmName, Plan, Study
-from canonlog.engine.model.model import Model
+from canonlog.engine.llm import Model
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from canonlog.benchmark.accuracy.arms.wire import LONGEST_QUOTE
 from canonlog.benchmark.accuracy.corpus.case import BREAK, Case, Span, changed_answers
 from canonlog.benchmark.accuracy.corpus.probes import Probe
 from canonlog.benchmark.accuracy.judge import Judge
-from canonlog.compiler.quotes import QuotedText
+from canonlog.compiler import QuotedText
 
 _FEWEST_WORDS_QUOTED = 3
 # Past this, a quote would be right by covering the page.

@@ -13,21 +13,34 @@ from typing import Any, NamedTuple
 
 from canonlog.benchmark.book.writers import ARMS, Arm
 from canonlog.benchmark.recording import Recorded
-from canonlog.compiler.diagnostics import Invalid
-from canonlog.compiler.quotes import QuotedText
-from canonlog.engine.book.audit import style_of
-from canonlog.engine.book.book import Book
-from canonlog.engine.book.costs import Bill, Call
-from canonlog.engine.book.planning.slots import require_outlines
-from canonlog.engine.book.wording import conversation, joined, listed
-from canonlog.engine.book.writing.assignment import assignment
-from canonlog.engine.book.writing.prompt import statement
-from canonlog.engine.context.tokens import estimate_tokens, size_of
+from canonlog.compiler import Invalid, QuotedText
+from canonlog.engine.book import (
+    Bill,
+    Book,
+    Call,
+    assignment,
+    conversation,
+    joined,
+    listed,
+    require_outlines,
+    statement,
+    style_of,
+)
 from canonlog.engine.errors import ModelError
-from canonlog.engine.model.model import Model, Patience, Relay, Reply, Request
-from canonlog.engine.model.replies import json_in
-from canonlog.engine.model.schemas import NULL, object_of, text_of
-from canonlog.engine.model.settings import Price
+from canonlog.engine.llm import (
+    NULL,
+    Model,
+    Patience,
+    Price,
+    Relay,
+    Reply,
+    Request,
+    estimate_tokens,
+    json_in,
+    object_of,
+    size_of,
+    text_of,
+)
 
 PARTS = 5
 

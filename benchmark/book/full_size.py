@@ -11,19 +11,22 @@ from pathlib import Path
 from typing import Any
 
 from canonlog.benchmark.book.prepared_plan import PREMISE, prepared_plan
+from canonlog.engine.book import (
+    Book,
+    Brief,
+    News,
+    Options,
+    Routing,
+    Tree,
+    claimed,
+    launch,
+    load_file,
+    start_in,
+)
 from canonlog.engine.book.audit import audit
-from canonlog.engine.book.book import Book
-from canonlog.engine.book.loading import load_file
-from canonlog.engine.book.plan import Brief
-from canonlog.engine.book.running.claim import claimed
-from canonlog.engine.book.running.launch import Routing, launch
-from canonlog.engine.book.running.options import Options
-from canonlog.engine.book.running.run import News
-from canonlog.engine.book.start import start_in
-from canonlog.engine.book.tree import Tree
-from canonlog.engine.files import yaml_text
-from canonlog.engine.log import worlds
-from canonlog.engine.reading.strictness import Strictness
+from canonlog.engine.reading import Strictness
+from canonlog.engine.store import worlds
+from canonlog.engine.text import yaml_text
 
 SMALLEST_MODEL = "local:HuggingFaceTB/SmolLM2-135M-Instruct"
 

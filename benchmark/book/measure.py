@@ -11,13 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from canonlog.benchmark.book.simulated_endpoint import MODEL, Simulation, serving
-from canonlog.engine.book.book import Book
-from canonlog.engine.book.plan import Brief
-from canonlog.engine.book.running.options import Options
-from canonlog.engine.book.running.run import Run
-from canonlog.engine.book.start import start_in
-from canonlog.engine.log import worlds
-from canonlog.engine.model.settings import TIERS, Settings
+from canonlog.engine.book import Book, Brief, Options, Run, start_in
+from canonlog.engine.llm import TIERS, Settings
+from canonlog.engine.store import worlds
 
 LABEL = "a simulated endpoint on loopback: these figures say nothing of any model"
 
@@ -66,7 +62,7 @@ def _trial(words: int, workers: int, simulation: Simulation, entities: int) -> d
 
 def _write(path: Path, url: str, words: int, workers: int, entities: int) -> dict[str, Any]:
     """Imports are over before the clocks start."""
-    from canonlog.engine.model.client import Client
+    from canonlog.engine.llm.client import Client
 
     kinds = ["char", "char", "loc", "obj", "fact"]
     cast = {

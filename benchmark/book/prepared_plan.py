@@ -4,8 +4,7 @@ import random
 from collections.abc import Iterator
 from typing import Any
 
-from canonlog.engine.book import layout
-from canonlog.engine.book.plan import Brief
+from canonlog.engine.book import Brief, layout
 
 PREMISE = "Twenty people of a river town prepare for a flood, and lend each other what they have."
 

@@ -12,7 +12,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
 from canonlog.benchmark.book.simulated_model import kind_of, reply_to
-from canonlog.engine.context.tokens import estimate_tokens, size_of
+from canonlog.engine.llm import estimate_tokens, size_of
 
 MODEL = "simulated"
 

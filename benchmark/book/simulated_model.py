@@ -11,8 +11,8 @@ from functools import cache
 from itertools import product
 from typing import Any
 
-from canonlog.engine.files.domains import load_domain
-from canonlog.engine.reading.wording import Wording, readable
+from canonlog.engine.reading import Wording, readable
+from canonlog.engine.text import load_domain
 
 _SYLLABLES = ["".join(pair) for pair in product("bdfgklmnprstvz", "aeiou")]
 _WORDS = random.Random(0).sample([a + b for a, b in product(_SYLLABLES, repeat=2)], 2000)

@@ -4,19 +4,22 @@ from collections.abc import Callable, Iterator
 from itertools import accumulate
 from typing import TypeAlias
 
-from canonlog.compiler.diagnostics import Invalid
-from canonlog.compiler.values import show
-from canonlog.engine.book.book import Book
-from canonlog.engine.book.changes import declared
-from canonlog.engine.book.running.options import DEFAULT_ATTEMPTS
-from canonlog.engine.book.wording import conversation, joined, listed
-from canonlog.engine.book.writing.assignment import Assignment, assignment
-from canonlog.engine.book.writing.checks import Checker
-from canonlog.engine.book.writing.prompt import prose_request
-from canonlog.engine.book.writing.writer import Writer
-from canonlog.engine.context.tokens import estimate_tokens, size_of
-from canonlog.engine.model.model import Model, Patience, Request
-from canonlog.engine.reading.strictness import Strictness
+from canonlog.compiler import Invalid, show
+from canonlog.engine.book import (
+    DEFAULT_ATTEMPTS,
+    Assignment,
+    Book,
+    Checker,
+    Writer,
+    assignment,
+    conversation,
+    declared,
+    joined,
+    listed,
+    prose_request,
+)
+from canonlog.engine.llm import Model, Patience, Request, estimate_tokens, size_of
+from canonlog.engine.reading import Strictness
 
 # Gives each beat's text in turn, and calls the model only when the next is asked for.
 Arm: TypeAlias = Callable[[Book, Model], Iterator[str]]

@@ -12,9 +12,8 @@ from eventsourcing.application import Application
 from eventsourcing.domain import Aggregate, event
 
 from canonlog.benchmark.engine.workload import Handover, Story, commit
-from canonlog.engine.log import worlds
-from canonlog.engine.log.ledger import Ledger
-from canonlog.engine.log.replay import replay
+from canonlog.engine.store import Ledger, worlds
+from canonlog.engine.store.replay import replay
 
 
 class Arm(Protocol):

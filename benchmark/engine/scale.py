@@ -16,8 +16,7 @@ from typing import Any, NamedTuple
 
 from canonlog.benchmark.engine.rounds import machine, ratio, seconds, turns
 from canonlog.benchmark.engine.workload import CONSTRAINTS, TYPES, Story, commit
-from canonlog.engine.log import queries, worlds
-from canonlog.engine.log.ledger import Ledger
+from canonlog.engine.store import Ledger, queries, worlds
 
 GROWTH_TARGET, START_UP_TARGET = 1.5, 2.0
 _BATCH = 5000

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from random import Random
 from typing import Any, NamedTuple
 
-from canonlog.engine.log.ledger import Ledger
+from canonlog.engine.store import Ledger
 
 TYPES = {
     "loc": {},

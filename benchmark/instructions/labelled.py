@@ -9,18 +9,13 @@ from typing import Any
 from pydantic import ConfigDict
 
 from canonlog.benchmark.recording import Recorded
-from canonlog.compiler.diagnostics import Invalid
-from canonlog.compiler.documents import Shape, shaped
-from canonlog.compiler.values import Value, members, same
-from canonlog.engine.context.tokens import request_size
+from canonlog.compiler import Invalid, Shape, Value, members, same, shaped
 from canonlog.engine.errors import InputError
-from canonlog.engine.files import yaml_text
-from canonlog.engine.files.text import read_text
-from canonlog.engine.log import worlds
-from canonlog.engine.log.difference import difference
-from canonlog.engine.loop.loop import carry_out
-from canonlog.engine.loop.prompt import Task
-from canonlog.engine.model.model import Model, Patience, Relay, Reply, Request
+from canonlog.engine.llm import Model, Patience, Relay, Reply, Request, request_size
+from canonlog.engine.play import Task, carry_out
+from canonlog.engine.store import worlds
+from canonlog.engine.store.difference import difference
+from canonlog.engine.text import read_text, yaml_text
 
 SETS = Path(__file__).parent / "sets"
 

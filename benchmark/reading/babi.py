@@ -13,14 +13,12 @@ from typing import Any, NamedTuple
 from canonlog.benchmark.reading.domain import narrative_reading
 from canonlog.benchmark.reading.labelled import share
 from canonlog.benchmark.recording import Recorded
-from canonlog.compiler.ids import bare
+from canonlog.compiler import bare
 from canonlog.engine.errors import InputError
-from canonlog.engine.files.text import read_text
-from canonlog.engine.log import queries, worlds
-from canonlog.engine.log.ledger import Ledger
-from canonlog.engine.model.model import Model
-from canonlog.engine.reading.reader import Reader
-from canonlog.engine.reading.stage import stage_for
+from canonlog.engine.llm import Model
+from canonlog.engine.reading import Reader, stage_for
+from canonlog.engine.store import Ledger, queries, worlds
+from canonlog.engine.text import read_text
 
 _LINE = re.compile(r"(\d+) ([^\t]+)(?:\t([^\t]+)\t([\d ]+))?")
 

@@ -4,18 +4,22 @@ import json
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from canonlog.compiler.diagnostics import Invalid
-from canonlog.compiler.ids import type_of
-from canonlog.compiler.quotes import QuotedText
-from canonlog.compiler.values import Value, has_member, members
-from canonlog.engine.context.context import entity_line
-from canonlog.engine.model.model import JsonSchema, Message, Model, Patience, Request
-from canonlog.engine.model.replies import json_in
-from canonlog.engine.model.schemas import NULL, STRING, array_of, object_of, text_of
-from canonlog.engine.reading.asking.asker import ONLY_WHAT_HAPPENS
-from canonlog.engine.reading.mentions import Mentions
-from canonlog.engine.reading.stage import Stage
-from canonlog.engine.reading.wording import readable
+from canonlog.compiler import Invalid, QuotedText, Value, has_member, members, type_of
+from canonlog.engine.llm import (
+    NULL,
+    STRING,
+    JsonSchema,
+    Message,
+    Model,
+    Patience,
+    Request,
+    array_of,
+    entity_line,
+    json_in,
+    object_of,
+    text_of,
+)
+from canonlog.engine.reading import ONLY_WHAT_HAPPENS, Mentions, Stage, readable
 
 _EXAMPLES = {
     "char:abe location=loc:well\nchar:nora location=loc:well\nobj:compass holder=char:nora\n\n"

@@ -4,7 +4,7 @@ from collections.abc import Container
 from copy import deepcopy
 from typing import Any
 
-from canonlog.engine.files.domains import load_domain
+from canonlog.engine.text import load_domain
 
 
 def narrative_reading(graded: Container[str]) -> dict[str, Any]:

@@ -9,14 +9,10 @@ from typing import Any, Literal
 from canonlog.benchmark.reading.baseline import Found, list_the_changes
 from canonlog.benchmark.reading.domain import narrative_reading
 from canonlog.benchmark.recording import Recorded
-from canonlog.compiler.domain import bind_domain
-from canonlog.compiler.quotes import QuotedText
-from canonlog.compiler.values import same
-from canonlog.engine.files import yaml_text
-from canonlog.engine.manuscript.words import count_words
-from canonlog.engine.model.model import Model
-from canonlog.engine.reading.reader import Reader
-from canonlog.engine.reading.stage import Stage
+from canonlog.compiler import QuotedText, bind_domain, same
+from canonlog.engine.llm import Model
+from canonlog.engine.reading import Reader, Stage
+from canonlog.engine.text import count_words, yaml_text
 
 GRADED = ("location", "alive", "knows", "holder", "destroyed")
 

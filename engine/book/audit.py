@@ -8,9 +8,7 @@ from typing import Any
 
 import regex
 
-from canonlog.compiler.diagnostics import Diagnostic, passes
-from canonlog.compiler.names import names_of
-from canonlog.compiler.values import show
+from canonlog.compiler import Diagnostic, names_of, passes, show
 from canonlog.engine.book import costs
 from canonlog.engine.book.changes import in_words, written
 from canonlog.engine.book.costs import Costs
@@ -20,8 +18,8 @@ from canonlog.engine.book.standing import standings
 from canonlog.engine.book.text import sentences
 from canonlog.engine.book.tree import Tree
 from canonlog.engine.book.writing.blemishes import LENGTH_TOLERANCE
-from canonlog.engine.context.mentions import words
-from canonlog.engine.manuscript.words import count_words
+from canonlog.engine.text import count_words
+from canonlog.engine.text.names import words
 
 _CAPITALISED = regex.compile(r"(?<=[\p{L},;] )\p{Lu}\p{Ll}[\p{L}\p{M}]+")
 _LOWER_CASE = regex.compile(r"\b\p{Ll}[\p{L}\p{M}]+")

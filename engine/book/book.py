@@ -4,10 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from canonlog.compiler.diagnostics import Diagnostic
-from canonlog.compiler.documents import shaped
-from canonlog.compiler.effect import Change
-from canonlog.compiler.occasion import Occasion
+from canonlog.compiler import Change, Diagnostic, Occasion, shaped
 from canonlog.engine.book import layout, records
 from canonlog.engine.book.changes import as_steps, declared
 from canonlog.engine.book.conventions import Conventions
@@ -17,9 +14,7 @@ from canonlog.engine.book.presence import has_book
 from canonlog.engine.book.records import Draft, Prose
 from canonlog.engine.book.timeline import Timeline
 from canonlog.engine.errors import InputError
-from canonlog.engine.log.events import Event
-from canonlog.engine.log.ledger import Ledger
-from canonlog.engine.log.store import LAST
+from canonlog.engine.store import LAST, Event, Ledger
 
 SHAPES: tuple[type[Part], ...] = (Plan, Arc, Chapter)
 

@@ -4,17 +4,18 @@ from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
 from typing import Any, TypeVar
 
-from canonlog.compiler.documents import Shape
-from canonlog.compiler.effect import Change
-from canonlog.compiler.ids import is_id
-from canonlog.compiler.schema import Schema
-from canonlog.compiler.transaction import ActionCall, StateChange
-from canonlog.compiler.values import (
+from canonlog.compiler import (
+    ActionCall,
+    Change,
     Entity,
+    Schema,
+    Shape,
+    StateChange,
     Value,
     add,
     has_member,
     identity,
+    is_id,
     members,
     same,
     show,

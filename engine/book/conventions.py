@@ -6,14 +6,22 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field as Limits
 
-from canonlog.compiler.diagnostics import Fault, Invalid, Mistakes, suggest
-from canonlog.compiler.documents import Shape, shaped
-from canonlog.compiler.domain import Domain
-from canonlog.compiler.fields import Field
-from canonlog.compiler.ids import type_of
-from canonlog.compiler.schema import COMMON_FIELDS
-from canonlog.compiler.transaction import StateChange
-from canonlog.compiler.values import Entity, has_member, show
+from canonlog.compiler import (
+    COMMON_FIELDS,
+    Domain,
+    Entity,
+    Fault,
+    Field,
+    Invalid,
+    Mistakes,
+    Shape,
+    StateChange,
+    has_member,
+    shaped,
+    show,
+    suggest,
+    type_of,
+)
 from canonlog.engine.book.plan import Beat, Cast, Line
 from canonlog.engine.errors import InputError
 

@@ -12,9 +12,8 @@ from canonlog.engine.book.tree import Node, Tree
 from canonlog.engine.book.wording import is_english
 from canonlog.engine.book.writing.assignment import assignment
 from canonlog.engine.book.writing.prompt import prose_request
-from canonlog.engine.context.tokens import size_of
-from canonlog.engine.model.settings import Config, Price, Tier, model_name, read_config
-from canonlog.engine.reading.strictness import Strictness
+from canonlog.engine.llm import Config, Price, Tier, model_name, read_config, size_of
+from canonlog.engine.reading import Strictness
 
 # What an estimate assumes, in tokens, of what cannot yet be counted.
 _PLANNING_PROMPT, _BEAT_PROMPT, _READING_PROMPT = 2000, 600, 500

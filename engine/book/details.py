@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 from typing import Any
 
-from canonlog.compiler.diagnostics import Diagnostic
+from canonlog.compiler import Diagnostic
 from canonlog.engine.book.plan import Beat, document
 from canonlog.engine.book.standing import Planned, standings
 from canonlog.engine.book.tree import Node, Tree
 from canonlog.engine.book.writing.assignment import assignment
 from canonlog.engine.book.writing.prompt import prose_request
 from canonlog.engine.errors import InputError
-from canonlog.engine.model.model import Message
+from canonlog.engine.llm import Message
 
 
 @dataclass(frozen=True)

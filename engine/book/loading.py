@@ -9,8 +9,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from canonlog.compiler.diagnostics import Diagnostic, Location, path_of
-from canonlog.compiler.domain import bind_domain
+from canonlog.compiler import Diagnostic, Location, bind_domain, path_of
 from canonlog.engine.book import layout, records
 from canonlog.engine.book.book import Book
 from canonlog.engine.book.layout import ROOT
@@ -32,11 +31,8 @@ from canonlog.engine.book.records import Draft, Entry
 from canonlog.engine.book.revising import orders
 from canonlog.engine.book.writing.assignment import assignment, current_prose
 from canonlog.engine.errors import InputError, RejectedError
-from canonlog.engine.files.domains import Origin
-from canonlog.engine.log import branches
-from canonlog.engine.log.events import Event
-from canonlog.engine.log.ledger import Ledger, checked_text
-from canonlog.engine.log.writer import Writer
+from canonlog.engine.store import Event, Ledger, Writer, branches, checked_text
+from canonlog.engine.text import Origin
 
 
 class _Node(NamedTuple):

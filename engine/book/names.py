@@ -3,10 +3,8 @@
 from collections.abc import Mapping
 from functools import lru_cache
 
-from canonlog.compiler.ids import bare
-from canonlog.compiler.names import names_of
-from canonlog.compiler.values import Entity
-from canonlog.engine.context.mentions import words
+from canonlog.compiler import Entity, bare, names_of
+from canonlog.engine.text.names import words
 
 
 class Names:

@@ -6,11 +6,8 @@ from typing import Annotated, Any, Self, TypeAlias, TypeVar, cast
 
 from pydantic import BeforeValidator, Field
 
-from canonlog.compiler.documents import Shape
-from canonlog.compiler.spec import ListOrBlank, MappingOrBlank
-from canonlog.compiler.transaction import ActionCall, StateChange
-from canonlog.compiler.values import nfc
-from canonlog.engine.files import json_text
+from canonlog.compiler import ActionCall, ListOrBlank, MappingOrBlank, Shape, StateChange, nfc
+from canonlog.engine.text import json_text
 
 MIN_BEAT_WORDS, USUAL_BEAT_WORDS, MAX_BEAT_WORDS = 300, 600, 800
 FEWEST_WORDS = 50

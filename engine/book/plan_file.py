@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
-from canonlog.compiler.diagnostics import Location, mistake
-from canonlog.compiler.documents import plain, shaped
+from canonlog.compiler import Location, mistake, plain, shaped
 from canonlog.engine.book import layout
 from canonlog.engine.book.book import Book
 from canonlog.engine.book.plan import (
@@ -31,9 +30,7 @@ from canonlog.engine.book.plan import (
 )
 from canonlog.engine.book.planning.slots import draft_key, root_key
 from canonlog.engine.errors import InputError
-from canonlog.engine.files import json_text, yaml_text
-from canonlog.engine.files.domains import Origin
-from canonlog.engine.files.text import label, read_text
+from canonlog.engine.text import Origin, json_text, label, read_text, yaml_text
 
 MAX_PLAN_BYTES = 16 * 2**20
 

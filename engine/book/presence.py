@@ -1,6 +1,6 @@
 """Whether a branch has a book: one look-up, and none of the book's imports."""
 
-from canonlog.engine.log.ledger import Ledger
+from canonlog.engine.store import Ledger
 
 BRIEF_ID = "book:brief"
 

@@ -15,15 +15,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
-from canonlog.compiler.diagnostics import Diagnostic
-from canonlog.compiler.documents import shaped
+from canonlog.compiler import Diagnostic, shaped
 from canonlog.engine.book.layout import ROOT
 from canonlog.engine.book.plan import Arc, Beat, Brief, Chapter, Part, Step, by_kind, document
 from canonlog.engine.book.presence import BRIEF_ID
 from canonlog.engine.errors import RejectedError
-from canonlog.engine.log.events import Event
-from canonlog.engine.log.ledger import Ledger
-from canonlog.engine.log.writer import Writer
+from canonlog.engine.store import Event, Ledger, Writer
 
 KEY = "book"
 OPERATION = "book"

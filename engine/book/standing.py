@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple, TypeAlias
 
-from canonlog.compiler.effect import Change
+from canonlog.compiler import Change
 from canonlog.engine.book.book import Book
 from canonlog.engine.book.writing.assignment import assignment, current_prose, is_outdated
 from canonlog.engine.book.writing.demands import follows, is_read

@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from canonlog.compiler.diagnostics import Invalid
-from canonlog.compiler.documents import plain, shaped
+from canonlog.compiler import Invalid, plain, shaped
 from canonlog.engine.book import layout, records
 from canonlog.engine.book.book import Book
 from canonlog.engine.book.conventions import Conventions
@@ -14,13 +13,11 @@ from canonlog.engine.book.planning.slots import require_outlines
 from canonlog.engine.book.presence import has_book
 from canonlog.engine.book.revising import orders
 from canonlog.engine.book.running.claim import claimed
-from canonlog.engine.context.tokens import estimate_tokens
 from canonlog.engine.errors import InputError
-from canonlog.engine.files.domains import DomainLike
-from canonlog.engine.log import worlds
-from canonlog.engine.log.ledger import Ledger
-from canonlog.engine.log.worlds import Place
-from canonlog.engine.reading.ingestion import chapters_read
+from canonlog.engine.llm import estimate_tokens
+from canonlog.engine.reading import chapters_read
+from canonlog.engine.store import Ledger, Place, worlds
+from canonlog.engine.text import DomainLike
 
 DEFAULT_DOMAIN = "narrative"
 

@@ -3,8 +3,8 @@
 import math
 import unicodedata
 
-from canonlog.engine.context.tokens import estimate_tokens
-from canonlog.engine.manuscript.sentences import ends_sentence, sentence_spans
+from canonlog.engine.llm import estimate_tokens
+from canonlog.engine.text import ends_sentence, sentence_spans
 
 
 def paragraphs(text: str) -> list[str]:

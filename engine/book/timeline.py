@@ -4,10 +4,8 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
 
-from canonlog.compiler.state import Empty
-from canonlog.compiler.values import Entity
-from canonlog.engine.log.events import Event
-from canonlog.engine.log.store import LAST
+from canonlog.compiler import Empty, Entity
+from canonlog.engine.store import LAST, Event
 
 
 class Timeline:

@@ -11,8 +11,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal, TypeAlias
 
-from canonlog.compiler.diagnostics import Diagnostic, suggest
-from canonlog.compiler.values import show
+from canonlog.compiler import Diagnostic, show, suggest
 from canonlog.engine.book import layout, records
 from canonlog.engine.book.book import Book
 from canonlog.engine.book.layout import ROOT
@@ -22,7 +21,7 @@ from canonlog.engine.book.running.claim import is_running
 from canonlog.engine.book.writing import blemishes
 from canonlog.engine.book.writing.assignment import current_prose, is_outdated
 from canonlog.engine.errors import InputError
-from canonlog.engine.manuscript.words import count_words
+from canonlog.engine.text import count_words
 
 Status: TypeAlias = Literal["pending", "in_progress", "completed", "failed"]
 

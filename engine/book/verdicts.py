@@ -14,9 +14,9 @@ from canonlog.engine.book.planning.slots import open_slots
 from canonlog.engine.book.revising import orders
 from canonlog.engine.book.tree import Node, Tree
 from canonlog.engine.book.wording import WISH_TOKENS
-from canonlog.engine.context.tokens import estimate_tokens
 from canonlog.engine.errors import InputError
-from canonlog.engine.log.ledger import checked_text
+from canonlog.engine.llm import estimate_tokens
+from canonlog.engine.store import checked_text
 
 
 def accept(tree: Tree, node: Node, by: str) -> list[str]:

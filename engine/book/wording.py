@@ -3,12 +3,10 @@
 import re
 from collections.abc import Iterable
 
-from canonlog.compiler.diagnostics import Diagnostic
-from canonlog.compiler.values import show
+from canonlog.compiler import Diagnostic, show
 from canonlog.engine.book.plan import Metadata
 from canonlog.engine.book.text import clip
-from canonlog.engine.context.tokens import estimate_tokens
-from canonlog.engine.model.model import Message
+from canonlog.engine.llm import Message, estimate_tokens
 
 # For a request and its reply together.
 CALL_TOKENS = 7900

@@ -1,1 +1,8 @@
 """Look for holes in a domain's rules, by running transactions on a copy of a world in memory."""
+
+from canonlog.engine.fuzz.claims import sandbox_of
+from canonlog.engine.fuzz.goals import Goal
+from canonlog.engine.fuzz.moves import Move
+from canonlog.engine.fuzz.report import DEFAULT_SECONDS, DEFAULT_TRIES, FuzzReport, Hole
+from canonlog.engine.fuzz.sandbox import Sandbox
+from canonlog.engine.fuzz.search import fuzz

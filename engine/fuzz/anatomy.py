@@ -4,14 +4,28 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
-from canonlog.compiler.rules.checks import Check, Combination, Not, Predicate, Range
-from canonlog.compiler.rules.expressions import Attribute, Expression
-from canonlog.compiler.rules.loops import Comprehension, Entities, Quantifier, scopes_in
-from canonlog.compiler.rules.operands import Arithmetic, Operand, Path, Size, Total
-from canonlog.compiler.rules.rule import Rule
-from canonlog.compiler.rules.scope import Scope
-from canonlog.compiler.rules.steps import StepCheck
-from canonlog.compiler.rules.unique import Unique
+from canonlog.compiler import (
+    Arithmetic,
+    Attribute,
+    Check,
+    Combination,
+    Comprehension,
+    Entities,
+    Expression,
+    Not,
+    Operand,
+    Path,
+    Predicate,
+    Quantifier,
+    Range,
+    Rule,
+    Scope,
+    Size,
+    StepCheck,
+    Total,
+    Unique,
+    scopes_in,
+)
 
 _MEMBERS_FOLLOWED = 6
 

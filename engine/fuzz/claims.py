@@ -3,15 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from canonlog.compiler.binding.operands import placed
-from canonlog.compiler.diagnostics import Invalid
-from canonlog.compiler.documents import plain, shaped
-from canonlog.compiler.domain import with_claims
-from canonlog.compiler.spec import DomainSpec
+from canonlog.compiler import DomainSpec, Invalid, placed, plain, shaped, with_claims
 from canonlog.engine.errors import InputError
 from canonlog.engine.fuzz.goals import Goal
 from canonlog.engine.fuzz.sandbox import Sandbox
-from canonlog.engine.log.ledger import Ledger, checked_text
+from canonlog.engine.store import Ledger, checked_text
 
 
 def sandbox_of(

@@ -3,15 +3,25 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from canonlog.compiler.diagnostics import Diagnostic
-from canonlog.compiler.ids import Glob
-from canonlog.compiler.rules.checks import Check, Combination, Equals, Not
-from canonlog.compiler.rules.operands import Constant, Path
-from canonlog.compiler.rules.rule import Rule
-from canonlog.compiler.rules.scope import Scope
-from canonlog.compiler.rules.steps import Transition, Unchanged
-from canonlog.compiler.state import matching
-from canonlog.compiler.values import Value, has_member, identity, show
+from canonlog.compiler import (
+    Check,
+    Combination,
+    Constant,
+    Diagnostic,
+    Equals,
+    Glob,
+    Not,
+    Path,
+    Rule,
+    Scope,
+    Transition,
+    Unchanged,
+    Value,
+    has_member,
+    identity,
+    matching,
+    show,
+)
 from canonlog.engine.fuzz import anatomy
 from canonlog.engine.fuzz.goals import Goal
 from canonlog.engine.fuzz.sandbox import Sandbox, Trial

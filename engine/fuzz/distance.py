@@ -5,12 +5,17 @@ from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple
 
-from canonlog.compiler.rules.checks import Check, Combination, Equals, Not, Predicate
-from canonlog.compiler.rules.operands import Reading
-from canonlog.compiler.rules.scope import Scope
-from canonlog.compiler.rules.steps import StepCheck, Transition
-from canonlog.compiler.values import (
+from canonlog.compiler import (
+    Check,
+    Combination,
+    Equals,
+    Not,
     Number,
+    Predicate,
+    Reading,
+    Scope,
+    StepCheck,
+    Transition,
     Value,
     exact,
     identity,

@@ -8,11 +8,19 @@ from itertools import islice
 from random import Random
 from typing import TypeAlias
 
-from canonlog.compiler.fields import Field
-from canonlog.compiler.ids import Glob
-from canonlog.compiler.index import reference_key
-from canonlog.compiler.state import State
-from canonlog.compiler.values import Number, Value, add, exact, has_member, is_number, members
+from canonlog.compiler import (
+    Field,
+    Glob,
+    Number,
+    State,
+    Value,
+    add,
+    exact,
+    has_member,
+    is_number,
+    members,
+    reference_key,
+)
 from canonlog.engine.fuzz.distance import as_date
 from canonlog.engine.fuzz.moves import Edit, Move, as_first_value
 from canonlog.engine.fuzz.stock import Stock

@@ -3,11 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from canonlog.compiler.index import ID
-from canonlog.compiler.rules.checks import Check, Combination, Exists
-from canonlog.compiler.rules.operands import Path
-from canonlog.compiler.rules.rule import Rule
-from canonlog.compiler.rules.scope import Scope
+from canonlog.compiler import ID, Check, Combination, Exists, Path, Rule, Scope
 from canonlog.engine.fuzz.sandbox import Moment, Trial
 
 _IS_THERE = Combination((Exists(Path((ID,))), Exists(Path((ID,), before=True))), needs_all=False)

@@ -4,8 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from canonlog.compiler.index import ID
-from canonlog.compiler.values import Value
+from canonlog.compiler import ID, Value
 
 # What a domain with `require_quotes` gets for a text, and for every quote.
 _TEXT = "Made by canonlog fuzz."

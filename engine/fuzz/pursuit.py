@@ -6,9 +6,7 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import NamedTuple
 
-from canonlog.compiler.ids import type_of
-from canonlog.compiler.rules.checks import Combination, Not
-from canonlog.compiler.values import is_number
+from canonlog.compiler import Combination, Not, is_number, type_of
 from canonlog.engine.fuzz.distance import Want
 from canonlog.engine.fuzz.edits import Edits
 from canonlog.engine.fuzz.goals import Goal

@@ -10,18 +10,29 @@ from dataclasses import dataclass, replace
 from random import Random
 from typing import NamedTuple
 
-from canonlog.compiler.fields import Field
-from canonlog.compiler.ids import Glob
-from canonlog.compiler.index import ID
-from canonlog.compiler.rules.checks import Check, Combination, Contains, Equals, Predicate
-from canonlog.compiler.rules.expressions import Attribute
-from canonlog.compiler.rules.loops import Entities
-from canonlog.compiler.rules.operands import Caller, Constant, Operand, Path, Total
-from canonlog.compiler.rules.scope import Scope
-from canonlog.compiler.rules.unique import Unique
-from canonlog.compiler.rules.watches import ANY_FIELD
-from canonlog.compiler.state import State
-from canonlog.compiler.values import Value, members
+from canonlog.compiler import (
+    ANY_FIELD,
+    ID,
+    Attribute,
+    Caller,
+    Check,
+    Combination,
+    Constant,
+    Contains,
+    Entities,
+    Equals,
+    Field,
+    Glob,
+    Operand,
+    Path,
+    Predicate,
+    Scope,
+    State,
+    Total,
+    Unique,
+    Value,
+    members,
+)
 from canonlog.engine.fuzz import anatomy
 from canonlog.engine.fuzz.distance import Want
 from canonlog.engine.fuzz.edits import Editor, Edits

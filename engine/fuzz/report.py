@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from canonlog.compiler.diagnostics import Diagnostic
-from canonlog.compiler.effect import Effect
+from canonlog.compiler import Diagnostic, Effect
 
 DEFAULT_TRIES = 3_000
 DEFAULT_SECONDS = 60.0

@@ -6,23 +6,35 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from canonlog.compiler.compile import compile_transaction
-from canonlog.compiler.diagnostics import Fault
-from canonlog.compiler.domain import Domain
-from canonlog.compiler.draft import Counted, Draft, stepped
-from canonlog.compiler.effect import Effect
-from canonlog.compiler.index import ID
-from canonlog.compiler.judge import subjects_due
-from canonlog.compiler.occasion import Occasion
-from canonlog.compiler.rules.rule import Rule, Touches, Watchlist
-from canonlog.compiler.rules.scope import Scope
-from canonlog.compiler.state import Empty, Layer, State, all_entities
-from canonlog.compiler.transaction import Transaction
-from canonlog.compiler.values import Entity, Value, members, same
-from canonlog.compiler.verdict import Verdict
+from canonlog.compiler import (
+    ID,
+    Counted,
+    Domain,
+    Draft,
+    Effect,
+    Empty,
+    Entity,
+    Fault,
+    Layer,
+    Occasion,
+    Rule,
+    Scope,
+    State,
+    Touches,
+    Transaction,
+    Value,
+    Verdict,
+    Watchlist,
+    all_entities,
+    compile_transaction,
+    members,
+    same,
+    stepped,
+    subjects_due,
+)
 from canonlog.engine.fuzz.moves import Edit, Move
 from canonlog.engine.fuzz.stock import Stock
-from canonlog.engine.log.events import checked_time
+from canonlog.engine.store import checked_time
 
 
 class Position(NamedTuple):

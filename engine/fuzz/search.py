@@ -7,9 +7,7 @@ from functools import partial
 from random import Random
 from typing import Any
 
-from canonlog.compiler.diagnostics import Fault
-from canonlog.compiler.rules.rule import Rule
-from canonlog.compiler.rules.scope import Scope
+from canonlog.compiler import Fault, Rule, Scope
 from canonlog.engine.errors import InputError
 from canonlog.engine.fuzz.claims import sandbox_of
 from canonlog.engine.fuzz.coverage import Coverage
@@ -20,7 +18,7 @@ from canonlog.engine.fuzz.pursuit import Experience, Pursuit
 from canonlog.engine.fuzz.report import DEFAULT_SECONDS, DEFAULT_TRIES, FuzzReport, Hole
 from canonlog.engine.fuzz.sandbox import Position, Sandbox, Trial
 from canonlog.engine.fuzz.shrink import shrink, size
-from canonlog.engine.log.ledger import Ledger
+from canonlog.engine.store import Ledger
 
 # Most walks are short, since a fresh start is the cure for a bad choice. Some must be long.
 _WALK_TRIES = (30, 60, 30, 120, 30, 60, 400)

@@ -6,18 +6,30 @@ from contextlib import suppress
 from itertools import count, islice
 from random import Random
 
-from canonlog.compiler.diagnostics import Fault
-from canonlog.compiler.domain import Domain
-from canonlog.compiler.fields import Field
-from canonlog.compiler.ids import Glob, is_id, type_of
-from canonlog.compiler.rules.checks import Check, Contains, Predicate
-from canonlog.compiler.rules.expressions import Attribute
-from canonlog.compiler.rules.operands import Caller, Constant, Path, Size
-from canonlog.compiler.rules.rule import Rule
-from canonlog.compiler.rules.steps import Transition
-from canonlog.compiler.schema import COMMON_FIELDS
-from canonlog.compiler.state import State, all_entities
-from canonlog.compiler.values import Value, identity, members
+from canonlog.compiler import (
+    COMMON_FIELDS,
+    Attribute,
+    Caller,
+    Check,
+    Constant,
+    Contains,
+    Domain,
+    Fault,
+    Field,
+    Glob,
+    Path,
+    Predicate,
+    Rule,
+    Size,
+    State,
+    Transition,
+    Value,
+    all_entities,
+    identity,
+    is_id,
+    members,
+    type_of,
+)
 from canonlog.engine.fuzz import anatomy
 
 NEW_PER_TYPE = 12

@@ -6,24 +6,26 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
-from canonlog.compiler.compile import compile_transaction
-from canonlog.compiler.diagnostics import Diagnostic, Invalid
-from canonlog.compiler.documents import shaped
-from canonlog.compiler.domain import Domain
-from canonlog.compiler.occasion import Occasion
-from canonlog.compiler.state import State
-from canonlog.compiler.transaction import Transaction
-from canonlog.compiler.values import show
-from canonlog.compiler.verdict import Verdict
+from canonlog.compiler import (
+    Diagnostic,
+    Domain,
+    Invalid,
+    Occasion,
+    State,
+    Transaction,
+    Verdict,
+    compile_transaction,
+    shaped,
+    show,
+)
 from canonlog.engine.errors import ModelError
-from canonlog.engine.files.text import label
-from canonlog.engine.log.events import checked_time
-from canonlog.engine.log.states import View
 from canonlog.engine.reading.discovery import Naming, discover
 from canonlog.engine.reading.reader import Reader
 from canonlog.engine.reading.reading import Reading, Seen, Sighting, Span
 from canonlog.engine.reading.sections import BREAK, Section
 from canonlog.engine.reading.stage import Stage, stage_for
+from canonlog.engine.store import View, checked_time
+from canonlog.engine.text import label
 
 T = TypeVar("T")
 

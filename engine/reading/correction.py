@@ -2,12 +2,11 @@
 
 from typing import Any
 
-from canonlog.compiler.names import Resolver
+from canonlog.compiler import Resolver
 from canonlog.engine.errors import InputError
-from canonlog.engine.files.typed import typed_value
-from canonlog.engine.log.ledger import Ledger, checked_text
-from canonlog.engine.log.queries import as_input_error, split_target
 from canonlog.engine.reading.questions import Op
+from canonlog.engine.store import Ledger, as_input_error, checked_text, split_target
+from canonlog.engine.text import typed_value
 
 
 def correction(ledger: Ledger, target: str, typed: str, op: Op | None = None) -> dict[str, Any]:

@@ -5,19 +5,13 @@ from collections.abc import Callable, Iterator
 from itertools import filterfalse
 from typing import Any, NamedTuple
 
-from canonlog.compiler.ids import type_of
-from canonlog.compiler.names import names_of
-from canonlog.compiler.values import members
-from canonlog.engine.context.mentions import words
-from canonlog.engine.loop.wire import ids_for
-from canonlog.engine.manuscript.sentences import sentence_spans
-from canonlog.engine.model.model import Message, Request
-from canonlog.engine.model.replies import json_in, unusable
-from canonlog.engine.model.schemas import array_of, object_of, text_of
-from canonlog.engine.reading.english import AUXILIARIES, FUNCTION_WORDS
+from canonlog.compiler import ids_for, members, names_of, type_of
+from canonlog.engine.llm import Message, Request, array_of, json_in, object_of, text_of, unusable
 from canonlog.engine.reading.mentions import Mentions, name_of
 from canonlog.engine.reading.reader import Reader
 from canonlog.engine.reading.stage import Stage
+from canonlog.engine.text import AUXILIARIES, FUNCTION_WORDS, sentence_spans
+from canonlog.engine.text.names import words
 
 _MOST_OF_A_TYPE = 5
 _BAR_FOR_A_TYPE = 0.8

@@ -5,16 +5,14 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby, takewhile
 from typing import Any
 
-from canonlog.compiler.diagnostics import Diagnostic, passes
+from canonlog.compiler import Diagnostic, passes
 from canonlog.engine.errors import InputError, RejectedError
-from canonlog.engine.files.text import label
-from canonlog.engine.log.ledger import Ledger
-from canonlog.engine.manuscript.manuscript import Manuscript
-from canonlog.engine.model.calls import Noted
-from canonlog.engine.model.model import Model
+from canonlog.engine.llm import Model, Noted
 from canonlog.engine.reading.continuity import Account, Continuity
 from canonlog.engine.reading.reader import Reader
 from canonlog.engine.reading.sections import BREAK, Piece, Section, pieces_of, sections_of
+from canonlog.engine.store import Ledger
+from canonlog.engine.text import Manuscript, label
 
 # A shorter paragraph, such as "No.", may recur in a text that has not been read.
 _TELLING_LENGTH = 80

@@ -5,17 +5,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from canonlog.compiler.state import Layer
-from canonlog.compiler.values import Entity, Number
-from canonlog.compiler.verdict import Verdict
-from canonlog.engine.log.ledger import Ledger
-from canonlog.engine.log.queries import Findings
-from canonlog.engine.log.states import View
-from canonlog.engine.manuscript.manuscript import Manuscript
-from canonlog.engine.model.model import Model
+from canonlog.compiler import Entity, Layer, Number, Verdict
+from canonlog.engine.llm import Model
 from canonlog.engine.reading.continuity import Account, Continuity, Told
 from canonlog.engine.reading.reader import Reader
 from canonlog.engine.reading.sections import pieces_of, sections_of
+from canonlog.engine.store import Findings, Ledger, View
+from canonlog.engine.text import Manuscript
 
 
 @dataclass(frozen=True)

@@ -3,12 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from canonlog.compiler.ids import bare, type_of
-from canonlog.compiler.names import names_of
-from canonlog.compiler.values import Entity
-from canonlog.engine.context.mentions import words
-from canonlog.engine.reading.english import FUNCTION_WORDS
+from canonlog.compiler import Entity, bare, names_of, type_of
 from canonlog.engine.reading.stage import Stage
+from canonlog.engine.text import FUNCTION_WORDS
+from canonlog.engine.text.names import words
 
 # A name this long is a description, which prose will put in other words.
 _DESCRIPTION_WORDS = 5

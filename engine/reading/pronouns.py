@@ -5,9 +5,11 @@ from collections.abc import Callable
 from functools import cache, partial
 from typing import TypeAlias
 
-from canonlog.compiler.ids import type_of
-from canonlog.engine.context.mentions import words
-from canonlog.engine.reading.english import (
+from canonlog.compiler import type_of
+from canonlog.engine.reading.mentions import Mentions
+from canonlog.engine.reading.stage import Stage
+from canonlog.engine.reading.wording import readable
+from canonlog.engine.text import (
     ADDRESSEE,
     CLAUSE_BREAK,
     HE,
@@ -19,9 +21,7 @@ from canonlog.engine.reading.english import (
     SHE,
     THEY,
 )
-from canonlog.engine.reading.mentions import Mentions
-from canonlog.engine.reading.stage import Stage
-from canonlog.engine.reading.wording import readable
+from canonlog.engine.text.names import words
 
 # A word that points outside its sentence, as a test of whether it may mean an entity.
 Pointer: TypeAlias = Callable[[str], bool]

@@ -5,10 +5,17 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from canonlog.compiler.diagnostics import Diagnostic, Fault, Invalid
-from canonlog.compiler.effect import Change
-from canonlog.compiler.values import Value, has_member, is_number, members
-from canonlog.engine.model.model import Model, Patience, Relay, Reply, Request
+from canonlog.compiler import (
+    Change,
+    Diagnostic,
+    Fault,
+    Invalid,
+    Value,
+    has_member,
+    is_number,
+    members,
+)
+from canonlog.engine.llm import Model, Patience, Relay, Reply, Request
 from canonlog.engine.reading.questions import Move
 from canonlog.engine.reading.reader import Reader
 from canonlog.engine.reading.reading import Reading, Seen, Sighting, described

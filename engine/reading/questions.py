@@ -6,11 +6,18 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Literal, TypeAlias
 
-from canonlog.compiler.diagnostics import Fault
-from canonlog.compiler.fields import as_written
-from canonlog.compiler.ids import type_of
-from canonlog.compiler.operations import operate
-from canonlog.compiler.values import Entity, Value, has_member, members, same, show
+from canonlog.compiler import (
+    Entity,
+    Fault,
+    Value,
+    as_written,
+    has_member,
+    members,
+    operate,
+    same,
+    show,
+    type_of,
+)
 from canonlog.engine.reading.mentions import name_of
 from canonlog.engine.reading.passages import Passage
 from canonlog.engine.reading.stage import Stage

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from canonlog.compiler.values import Entity
-from canonlog.engine.model.model import Model, Patience, Reply, Request
+from canonlog.compiler import Entity
+from canonlog.engine.llm import Model, Patience, Reply, Request
 from canonlog.engine.reading.asking.asker import Asker
 from canonlog.engine.reading.asking.singly import Singly
 from canonlog.engine.reading.asking.together import Together

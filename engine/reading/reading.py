@@ -5,8 +5,7 @@ from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import Any, TypeAlias
 
-from canonlog.compiler.diagnostics import Diagnostic, Severity
-from canonlog.compiler.values import Value, same, show
+from canonlog.compiler import Diagnostic, Severity, Value, same, show
 from canonlog.engine.reading.questions import Move
 
 Span: TypeAlias = tuple[int, int]

@@ -5,9 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
-from canonlog.engine.manuscript.manuscript import Manuscript, Paragraph
-from canonlog.engine.manuscript.sentences import sentence_spans
-from canonlog.engine.manuscript.words import count_words
+from canonlog.engine.text import Manuscript, Paragraph, count_words, sentence_spans
 
 SECTION_WORDS = 400
 BREAK = "\n\n"

@@ -4,10 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import chain, islice
 
-from canonlog.compiler.domain import Domain
-from canonlog.compiler.state import State
-from canonlog.compiler.values import Entity, Value
-from canonlog.engine.context.mentions import named_in
+from canonlog.compiler import Domain, Entity, State, Value
+from canonlog.engine.text import named_in
 
 # Past this many of a type, an entity is found only by a whole name.
 _SEARCHED_PER_TYPE = 1000

@@ -5,12 +5,19 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 
-from canonlog.compiler.domain import Domain
-from canonlog.compiler.fields import NUMERIC, Field
-from canonlog.compiler.ids import type_of
-from canonlog.compiler.schema import COMMON_FIELDS
-from canonlog.compiler.spec import ReadingSpec
-from canonlog.compiler.values import Entity, Value, is_number, nfc, show
+from canonlog.compiler import (
+    COMMON_FIELDS,
+    NUMERIC,
+    Domain,
+    Entity,
+    Field,
+    ReadingSpec,
+    Value,
+    is_number,
+    nfc,
+    show,
+    type_of,
+)
 
 _BLANK = re.compile(r"\{(subject|value)\}")
 _LISTABLE = ("ref", "enum", "bool")

@@ -7,12 +7,9 @@ from itertools import islice
 from pathlib import PurePath
 from typing import TypeAlias
 
-from canonlog.compiler.diagnostics import Diagnostic, Invalid
-from canonlog.compiler.effect import Effect
-from canonlog.compiler.loading import reads_other_rows
-from canonlog.compiler.values import Entity, members
+from canonlog.compiler import Diagnostic, Effect, Entity, Invalid, members, reads_other_rows
 from canonlog.engine.errors import InputError
-from canonlog.engine.log.loader import Loader
+from canonlog.engine.store import Loader
 from canonlog.engine.tables.directory import Directory
 from canonlog.engine.tables.past import Past
 from canonlog.engine.tables.plan import Plan

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple, TypeAlias
 
-from canonlog.compiler.values import nfc
+from canonlog.compiler import nfc
 
 
 class Figure(NamedTuple):

@@ -3,10 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from canonlog.compiler.diagnostics import Diagnostic
-from canonlog.compiler.fields import NUMERIC
-from canonlog.compiler.state import State
-from canonlog.compiler.values import show
+from canonlog.compiler import NUMERIC, Diagnostic, State, show
 from canonlog.engine.tables.plan import Plan
 from canonlog.engine.tables.values.numbers import currency_in
 

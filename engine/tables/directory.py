@@ -5,12 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain, islice
 
-from canonlog.compiler.diagnostics import Fault, nearest
-from canonlog.compiler.ids import bare, type_of
-from canonlog.compiler.index import fold, name_key
-from canonlog.compiler.names import names_of
-from canonlog.compiler.state import State
-from canonlog.compiler.values import show
+from canonlog.compiler import Fault, State, bare, fold, name_key, names_of, nearest, show, type_of
 from canonlog.engine.errors import InputError
 from canonlog.engine.tables.cells import Cell, text_of
 from canonlog.engine.tables.headers import squashed

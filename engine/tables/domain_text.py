@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from canonlog.compiler.fields import NUMERIC
+from canonlog.compiler import NUMERIC
 from canonlog.engine.tables.inference import Guess
 from canonlog.engine.tables.targets import Target
 

@@ -3,20 +3,24 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from canonlog.compiler.diagnostics import suggest
-from canonlog.compiler.ids import Glob, type_of
-from canonlog.compiler.schema import COMMON_FIELDS, Schema
-from canonlog.compiler.state import State
-from canonlog.compiler.values import members, nfc, show
+from canonlog.compiler import (
+    COMMON_FIELDS,
+    Glob,
+    Schema,
+    State,
+    members,
+    nfc,
+    show,
+    suggest,
+    type_of,
+)
 from canonlog.engine.errors import InputError
-from canonlog.engine.files.output import new_file
-from canonlog.engine.log.events import Head
-from canonlog.engine.log.ledger import Ledger, checked_texts
-from canonlog.engine.log.queries import as_input_error
+from canonlog.engine.store import Head, Ledger, as_input_error, checked_texts
 from canonlog.engine.tables.selection import parse_conditions, select
 from canonlog.engine.tables.spelling import exported, short_id
 from canonlog.engine.tables.stamps import STAMP_HEADER, stamp_of
 from canonlog.engine.tables.writing import FORMATS_OF_MANY_TABLES, Output, format_of, write_tables
+from canonlog.engine.text import new_file
 
 
 def export(

@@ -5,7 +5,7 @@ import unicodedata
 
 import inflection
 
-from canonlog.compiler.ids import MAX_ID_LENGTH
+from canonlog.compiler import MAX_ID_LENGTH
 
 
 def snake_case(header: str) -> str:

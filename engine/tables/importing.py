@@ -8,13 +8,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from canonlog.compiler.diagnostics import Diagnostic, passes
-from canonlog.compiler.domain import Domain
-from canonlog.compiler.verdict import admitted
+from canonlog.compiler import Diagnostic, Domain, admitted, passes
 from canonlog.engine.errors import InputError
-from canonlog.engine.files.domains import load_domain
-from canonlog.engine.log import worlds
-from canonlog.engine.log.ledger import Ledger
+from canonlog.engine.store import Ledger, worlds
 from canonlog.engine.tables import inference
 from canonlog.engine.tables.attempt import Attempt, Place
 from canonlog.engine.tables.cells import clean
@@ -29,6 +25,7 @@ from canonlog.engine.tables.rejects import write_rejects
 from canonlog.engine.tables.report import ImportReport, TableSummary
 from canonlog.engine.tables.table import CELLS_PER_PAGE, Table
 from canonlog.engine.tables.targets import Target, targets_of
+from canonlog.engine.text import load_domain
 
 # Setting a row aside can break a rule for others, which are then set aside in their turn.
 _MAX_ATTEMPTS = 20

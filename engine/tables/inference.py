@@ -5,11 +5,7 @@ from copy import deepcopy
 from dataclasses import dataclass, replace
 from typing import Any
 
-from canonlog.compiler.diagnostics import Diagnostic
-from canonlog.compiler.fields import Field, Kind
-from canonlog.compiler.index import fold
-from canonlog.compiler.schema import COMMON_FIELDS, Schema
-from canonlog.compiler.state import Empty, State
+from canonlog.compiler import COMMON_FIELDS, Diagnostic, Empty, Field, Kind, Schema, State, fold
 from canonlog.engine.tables.cells import text_of
 from canonlog.engine.tables.headers import squashed
 from canonlog.engine.tables.kinds import (

@@ -2,9 +2,7 @@
 
 import re
 
-from canonlog.compiler.fields import Field, Kind
-from canonlog.compiler.ids import is_name
-from canonlog.compiler.index import fold
+from canonlog.compiler import Field, Kind, fold, is_name
 from canonlog.engine.tables.cells import means_no_value
 from canonlog.engine.tables.headers import snake_case, squashed
 from canonlog.engine.tables.notation import ColumnNotation

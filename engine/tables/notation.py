@@ -3,9 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from canonlog.compiler.diagnostics import Diagnostic, Severity
-from canonlog.compiler.fields import NUMERIC, TIMES, Field
-from canonlog.compiler.values import show
+from canonlog.compiler import NUMERIC, TIMES, Diagnostic, Field, Severity, show
 from canonlog.engine.errors import InputError
 from canonlog.engine.tables.headers import squashed
 from canonlog.engine.tables.options import TableOptions

@@ -4,8 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from canonlog.compiler.diagnostics import Invalid
-from canonlog.compiler.documents import plain
+from canonlog.compiler import Invalid, plain
 from canonlog.engine.errors import InputError
 from canonlog.engine.tables.headers import squashed
 

@@ -2,13 +2,9 @@
 
 from functools import cache
 
-from canonlog.compiler.fields import Field
-from canonlog.compiler.values import Entity, Value
-from canonlog.engine.log import states
-from canonlog.engine.log.events import Head
-from canonlog.engine.log.ledger import Ledger
-from canonlog.engine.log.recall import recall
-from canonlog.engine.log.store import WHOLE, Store
+from canonlog.compiler import Entity, Field, Value
+from canonlog.engine.store import WHOLE, Head, Ledger, Store, states
+from canonlog.engine.store.recall import recall
 
 
 class Export:

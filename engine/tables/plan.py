@@ -3,10 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from canonlog.compiler.diagnostics import Diagnostic, suggest
-from canonlog.compiler.fields import Field
-from canonlog.compiler.schema import COMMON_FIELDS, Schema
-from canonlog.compiler.values import show
+from canonlog.compiler import COMMON_FIELDS, Diagnostic, Field, Schema, show, suggest
 from canonlog.engine.tables.headers import snake_case, squashed
 from canonlog.engine.tables.kinds import field_name, plain_field
 from canonlog.engine.tables.notation import ColumnNotation

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
-from canonlog.engine.log.ledger import Ledger
+from canonlog.engine.store import Ledger
 from canonlog.engine.tables.currencies import currencies_of
 from canonlog.engine.tables.plan import Plan
 

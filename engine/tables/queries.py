@@ -3,17 +3,29 @@
 from collections.abc import Sequence
 from functools import reduce
 
-from canonlog.compiler.binding.paths import field_at
-from canonlog.compiler.diagnostics import Fault
-from canonlog.compiler.fields import NUMERIC
-from canonlog.compiler.ids import Glob
-from canonlog.compiler.names import Resolver
-from canonlog.compiler.rules.operands import Path
-from canonlog.compiler.rules.scope import Scope
-from canonlog.compiler.values import Number, add, exact, is_number, members, nfc
-from canonlog.engine.log.ledger import Ledger, checked_text, checked_texts
-from canonlog.engine.log.queries import Snapshot, as_input_error
-from canonlog.engine.log.states import View
+from canonlog.compiler import (
+    NUMERIC,
+    Fault,
+    Glob,
+    Number,
+    Path,
+    Resolver,
+    Scope,
+    add,
+    exact,
+    field_at,
+    is_number,
+    members,
+    nfc,
+)
+from canonlog.engine.store import (
+    Ledger,
+    Snapshot,
+    View,
+    as_input_error,
+    checked_text,
+    checked_texts,
+)
 from canonlog.engine.tables.selection import parse_conditions, select
 
 

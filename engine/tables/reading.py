@@ -7,17 +7,15 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, TypeAlias
 
-from canonlog.compiler.diagnostics import suggest
-from canonlog.compiler.values import show
+from canonlog.compiler import show, suggest
 from canonlog.engine.errors import InputError
-from canonlog.engine.files import text
-from canonlog.engine.files.decoding import WESTERN, decoded
 from canonlog.engine.tables.formats import delimited, records
 from canonlog.engine.tables.headers import squashed, type_name
 from canonlog.engine.tables.options import TableOptions
 from canonlog.engine.tables.stamps import STAMP_HEADER
 from canonlog.engine.tables.table import Sheet, Table
 from canonlog.engine.tables.totals import IS_TOTAL, total_rows
+from canonlog.engine.text import WESTERN, decoded, text
 
 # Called with how many rows are done, and of how many once that is known.
 Progress: TypeAlias = Callable[[int, int | None], None]

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from canonlog.engine.files.output import new_file
 from canonlog.engine.tables.attempt import Place
 from canonlog.engine.tables.cells import text_of
 from canonlog.engine.tables.targets import REJECTION_HEADERS, Target
 from canonlog.engine.tables.writing import Output, format_of, write_tables
+from canonlog.engine.text import new_file
 
 
 def write_rejects(

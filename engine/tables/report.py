@@ -4,8 +4,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
-from canonlog.compiler.diagnostics import Diagnostic
-from canonlog.compiler.effect import Effect
+from canonlog.compiler import Diagnostic, Effect
 
 _EXAMPLES = 3
 _CAUSES_PER_COLUMN = 10

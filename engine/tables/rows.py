@@ -4,10 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import starmap
 from typing import NamedTuple
 
-from canonlog.compiler.diagnostics import Fault
-from canonlog.compiler.ids import bare
-from canonlog.compiler.state import State
-from canonlog.compiler.values import Entity, Value, show
+from canonlog.compiler import Entity, Fault, State, Value, bare, show
 from canonlog.engine.tables.cells import Cell, text_of
 from canonlog.engine.tables.directory import Directory
 from canonlog.engine.tables.past import Export, Past

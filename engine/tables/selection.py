@@ -6,25 +6,39 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
-from canonlog.compiler.binding.checks import CheckBinder
-from canonlog.compiler.binding.operands import Frame
-from canonlog.compiler.binding.paths import field_at, types_matching
-from canonlog.compiler.diagnostics import Fault, Invalid
-from canonlog.compiler.documents import shaped
-from canonlog.compiler.fields import NUMERIC, TIMES, Field
-from canonlog.compiler.ids import Glob, type_of
-from canonlog.compiler.index import fold
-from canonlog.compiler.names import Resolver
-from canonlog.compiler.rules.operands import Path, Total
-from canonlog.compiler.rules.scope import Scope
-from canonlog.compiler.schema import Schema
-from canonlog.compiler.spec import CheckSpec
-from canonlog.compiler.state import State, matching
-from canonlog.compiler.values import Value, has_member, members, nfc, order, show
-from canonlog.engine.files import json_text
+from canonlog.compiler import (
+    NUMERIC,
+    TIMES,
+    CheckBinder,
+    CheckSpec,
+    Fault,
+    Field,
+    Frame,
+    Glob,
+    Invalid,
+    Path,
+    Resolver,
+    Schema,
+    Scope,
+    State,
+    Total,
+    Value,
+    field_at,
+    fold,
+    has_member,
+    matching,
+    members,
+    nfc,
+    order,
+    shaped,
+    show,
+    type_of,
+    types_matching,
+)
 from canonlog.engine.tables.spelling import spelled
 from canonlog.engine.tables.values.numbers import POINT
 from canonlog.engine.tables.values.readers import Notation, reader_for
+from canonlog.engine.text import json_text
 
 OPERATORS = ("=", "!=", "<", "<=", ">", ">=", "~")
 

@@ -5,12 +5,9 @@ from contextlib import suppress
 from datetime import date
 from decimal import Decimal
 
-from canonlog.compiler.fields import Field
-from canonlog.compiler.ids import bare, type_of
-from canonlog.compiler.times import DATE
-from canonlog.compiler.values import Value, exact, show
-from canonlog.engine.files import json_text
+from canonlog.compiler import DATE, Field, Value, bare, exact, show, type_of
 from canonlog.engine.tables.cells import clean
+from canonlog.engine.text import json_text
 
 _PLAIN_MEMBER = re.compile(r"[^\[;|,\n][^;|,\n]*")
 

@@ -7,7 +7,7 @@ saves it in another format. Its text is none that a spreadsheet takes for a numb
 import re
 from collections.abc import Sequence
 
-from canonlog.engine.log.events import Head
+from canonlog.engine.store import Head
 from canonlog.engine.tables.cells import Cell, text_of
 
 STAMP_HEADER = "canonlog_export"

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import IO, Literal, NamedTuple, TypeAlias
 
-from canonlog.compiler.diagnostics import Diagnostic
+from canonlog.compiler import Diagnostic
 from canonlog.engine.errors import InputError
 from canonlog.engine.tables.cells import Cell, as_shown
 from canonlog.engine.tables.values.profile import Profile

@@ -7,9 +7,7 @@ from pathlib import PurePath
 from types import MappingProxyType
 from urllib.parse import quote
 
-from canonlog.compiler.diagnostics import suggest
-from canonlog.compiler.ids import is_name
-from canonlog.compiler.values import nfc, show
+from canonlog.compiler import is_name, nfc, show, suggest
 from canonlog.engine.errors import InputError
 from canonlog.engine.tables.headers import snake_case, squashed, type_name
 from canonlog.engine.tables.options import TableOptions

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 
-from canonlog.compiler.ids import bare
+from canonlog.compiler import bare
 from canonlog.engine.tables.resaving import plain_forms
 
 _HAS_NUMBER = re.compile(r"[:/]\d")

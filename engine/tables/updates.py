@@ -3,9 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from canonlog.compiler.diagnostics import Diagnostic, Fault
-from canonlog.compiler.fields import Field
-from canonlog.compiler.values import Entity, Value, members, show
+from canonlog.compiler import Diagnostic, Entity, Fault, Field, Value, members, show
 from canonlog.engine.tables.cells import Cell, clean, text_of
 from canonlog.engine.tables.past import Export, Past
 from canonlog.engine.tables.plan import Plan

@@ -5,7 +5,7 @@ from itertools import chain, count
 from pathlib import Path
 from typing import IO, Any, NamedTuple, TypeVar
 
-from canonlog.compiler.values import show
+from canonlog.compiler import show
 from canonlog.engine.errors import InputError
 from canonlog.engine.tables.formats import delimited, records
 from canonlog.engine.tables.spelling import spelled

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from canonlog import InputError
-from canonlog.engine.model.settings import read_config
+from canonlog.engine.llm import read_config
 from tests.support.books import FILLER, HANDOVER, key_plan, save, simulated
 from tests.support.endpoint import error
 from tests.support.pages import ROOT

@@ -6,7 +6,7 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from canonlog.engine.files.domains import shipped
+from canonlog.engine.text import shipped
 from tests.support.transactions import KEY, LIN, MEI, SHEN, change, handover, tx
 
 BATCH = [handover(LIN, SHEN), handover(LIN, MEI), handover(SHEN, MEI)]

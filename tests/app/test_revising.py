@@ -4,9 +4,8 @@ import pytest
 
 from canonlog import World
 from canonlog.engine.errors import InputError
-from canonlog.engine.log import worlds
-from canonlog.engine.revision import repairs
-from canonlog.engine.revision.revision import Revision
+from canonlog.engine.store import Revision, worlds
+from canonlog.engine.store.revision import repairs
 from tests.support.arena import ANN, ARENA, BO
 from tests.support.endpoint import error
 from tests.support.reader import answering

@@ -2,8 +2,7 @@ from pathlib import Path
 
 from canonlog.benchmark.book.full_size import write_book
 from canonlog.benchmark.book.simulated_endpoint import MODEL, Simulation, serving
-from canonlog.engine.book.running.launch import Routing
-from canonlog.engine.book.running.options import Options
+from canonlog.engine.book import Options, Routing
 
 
 def test_a_prepared_plan_is_written_through_an_endpoint_that_spoils_replies():

@@ -5,10 +5,8 @@ import pytest
 from canonlog.benchmark.book import comparison
 from canonlog.benchmark.book.prepared_plan import prepared_plan
 from canonlog.engine.errors import ModelError
-from canonlog.engine.log import worlds
-from canonlog.engine.model.capabilities import Capabilities
-from canonlog.engine.model.model import Reply
-from canonlog.engine.model.settings import Price
+from canonlog.engine.llm import Capabilities, Price, Reply
+from canonlog.engine.store import worlds
 from tests.support.books import Simulated, begin, current, key_plan, said, save, simulated
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from canonlog.benchmark.instructions.labelled import SETS
-from canonlog.engine.files import yaml_text
+from canonlog.engine.text import yaml_text
 
 OWN = """\
 extends: narrative-example

@@ -5,7 +5,7 @@ from importlib.resources import files
 import pytest
 
 from canonlog import World
-from canonlog.engine.files import yaml_text
+from canonlog.engine.text import yaml_text
 
 
 @pytest.fixture(scope="module", params=["tuning", "held_out"])

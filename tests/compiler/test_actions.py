@@ -5,8 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from canonlog.compiler.diagnostics import Diagnostic, SetBy
-from canonlog.compiler.effect import Change, Effect
+from canonlog.compiler import Change, Diagnostic, Effect, SetBy
 from tests.support.given import NOON, Given, call, to
 from tests.support.shop import doing, it, shop
 

@@ -2,11 +2,7 @@
 
 import pytest
 
-from canonlog.compiler.documents import shaped
-from canonlog.compiler.domain import with_claims
-from canonlog.compiler.draft import Counted
-from canonlog.compiler.rules.scope import Scope
-from canonlog.compiler.spec import DomainSpec
+from canonlog.compiler import Counted, DomainSpec, Scope, shaped, with_claims
 from tests.support.given import town, yaml
 
 GOLD = "object: 'char:*', field: gold"

@@ -2,9 +2,7 @@
 
 import pytest
 
-from canonlog.compiler.effect import Change
-from canonlog.compiler.loading import Load
-from canonlog.compiler.state import Layer
+from canonlog.compiler import Change, Layer, Load
 from tests.support.given import Given, mistakes, to
 from tests.support.shop import doing, it, shop
 

@@ -3,9 +3,7 @@ from enum import Enum
 
 import pytest
 
-from canonlog.compiler import documents
-from canonlog.compiler.diagnostics import Invalid
-from canonlog.compiler.documents import plain
+from canonlog.compiler import Invalid, documents, plain
 from tests.support.given import to, town
 
 

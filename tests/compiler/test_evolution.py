@@ -1,10 +1,8 @@
 import pytest
 
-from canonlog.compiler.diagnostics import Diagnostic, Invalid, SetBy
-from canonlog.compiler.effect import Change, Effect
-from canonlog.compiler.inheritance import extend
+from canonlog.compiler import Change, Diagnostic, Effect, Invalid, SetBy, extend
 from canonlog.engine.errors import InputError
-from canonlog.engine.files.domains import load_domain
+from canonlog.engine.text import load_domain
 from tests.support.given import TOWN, Given, ruled, to, town, yaml
 
 RICH = "{type: range, object: 'char:*', field: gold, min: 6}"

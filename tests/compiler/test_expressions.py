@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from canonlog.compiler.state import Layer
+from canonlog.compiler import Layer
 from tests.support.given import Given, to
 from tests.support.shop import doing, it, ruled, shop
 

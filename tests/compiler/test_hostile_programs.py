@@ -12,8 +12,7 @@ from textwrap import indent
 
 import pytest
 
-from canonlog.compiler.diagnostics import Invalid
-from canonlog.compiler.domain import bind_domain
+from canonlog.compiler import Invalid, bind_domain
 from tests.support.given import Given, call
 from tests.support.shop import shop
 

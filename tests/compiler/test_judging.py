@@ -2,7 +2,7 @@
 
 import pytest
 
-from canonlog.compiler.diagnostics import Diagnostic, SetBy
+from canonlog.compiler import Diagnostic, SetBy
 from tests.support.given import Given, to, town, yaml
 
 SOLVENT = "{type: range, object: 'char:*', field: gold, min: 0}"

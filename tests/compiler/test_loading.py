@@ -2,10 +2,7 @@
 
 import pytest
 
-from canonlog.compiler import loading
-from canonlog.compiler.diagnostics import Diagnostic, SetBy
-from canonlog.compiler.effect import Change, Effect
-from canonlog.compiler.loading import Load
+from canonlog.compiler import Change, Diagnostic, Effect, Load, SetBy, loading
 from tests.support.given import to, town
 
 

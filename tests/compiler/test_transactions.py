@@ -2,10 +2,7 @@ from decimal import Decimal
 
 import pytest
 
-from canonlog.compiler import execution
-from canonlog.compiler.diagnostics import Diagnostic, SetBy
-from canonlog.compiler.effect import Change, Effect
-from canonlog.compiler.transaction import StateChange
+from canonlog.compiler import Change, Diagnostic, Effect, SetBy, StateChange, execution
 from tests.support.given import Given, to, town
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from canonlog.compiler.effect import Change
+from canonlog.compiler import Change
 from tests.support.given import NOON, Given, to
 from tests.support.shop import shop
 

@@ -2,8 +2,18 @@ from decimal import Decimal
 
 import pytest
 
-from canonlog.compiler.ids import Glob, bare, is_id, is_name, type_of
-from canonlog.compiler.values import identity, order, same, show, to_json
+from canonlog.compiler import (
+    Glob,
+    bare,
+    identity,
+    is_id,
+    is_name,
+    order,
+    same,
+    show,
+    to_json,
+    type_of,
+)
 
 
 @pytest.mark.parametrize(

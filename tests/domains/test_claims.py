@@ -2,10 +2,10 @@
 
 import pytest
 
-from canonlog.compiler.spec import many
-from canonlog.engine.files.domains import shipped as shipped_files
+from canonlog.compiler import many
 from canonlog.engine.fuzz import search
-from canonlog.engine.log import worlds
+from canonlog.engine.store import worlds
+from canonlog.engine.text import shipped as shipped_files
 from tests.support.given import shipped
 
 EXAMPLES = ["manual-example", "narrative-example", "sales-example"]

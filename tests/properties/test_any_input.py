@@ -12,16 +12,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from canonlog import InputError, RejectedError
-from canonlog.compiler.spec import CheckSpec, CheckType, DomainSpec, FieldSpec, OperandSpec
-from canonlog.compiler.transaction import Transaction
-from canonlog.engine.files import json_text
-from canonlog.engine.files.domains import shipped as shipped_files
-from canonlog.engine.fuzz.search import fuzz
-from canonlog.engine.log import worlds
-from canonlog.engine.loop.loop import carry_out
-from canonlog.engine.loop.prompt import Task
-from canonlog.engine.model.capabilities import Capabilities
-from canonlog.engine.model.model import Reply
+from canonlog.compiler import CheckSpec, DomainSpec, Transaction
+from canonlog.compiler.spec import CheckType, FieldSpec, OperandSpec
+from canonlog.engine.fuzz import fuzz
+from canonlog.engine.llm import Capabilities, Reply
+from canonlog.engine.play import Task, carry_out
+from canonlog.engine.store import worlds
+from canonlog.engine.text import json_text
+from canonlog.engine.text import shipped as shipped_files
 from canonlog.testing import scratch
 from tests.support import generated
 from tests.support.given import TOWN, to

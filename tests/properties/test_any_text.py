@@ -14,9 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from canonlog import InputError
-from canonlog.compiler.diagnostics import Invalid
-from canonlog.compiler.documents import plain
-from canonlog.compiler.domain import bind_domain
+from canonlog.compiler import Invalid, bind_domain, plain
 from canonlog.testing import scratch
 from tests.support.generated import texts
 from tests.support.given import Given, call, to

@@ -11,7 +11,7 @@ from random import Random
 
 import pytest
 
-from canonlog.engine.fuzz.search import fuzz
+from canonlog.engine.fuzz import fuzz
 from canonlog.testing import scratch
 from tests.properties.agreement import any_domain, drawn, meant, outcome
 from tests.support.reference import Model

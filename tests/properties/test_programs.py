@@ -8,7 +8,7 @@ from random import Random
 
 import pytest
 
-from canonlog.compiler.loading import Load
+from canonlog.compiler import Load
 from tests.properties.agreement import drawn, meant, outcome
 from tests.support import generated
 from tests.support.given import Given

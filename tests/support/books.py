@@ -5,17 +5,10 @@ from pathlib import Path
 
 from canonlog.benchmark.book.simulated_endpoint import Simulation
 from canonlog.benchmark.book.simulated_model import kind_of, reply_to
-from canonlog.engine.book.book import Book
-from canonlog.engine.book.loading import load_file
-from canonlog.engine.book.plan import Brief
-from canonlog.engine.book.running.options import Options
-from canonlog.engine.book.running.run import Run
+from canonlog.engine.book import Book, Brief, Options, Run, Tree, load_file
 from canonlog.engine.book.start import start
-from canonlog.engine.book.tree import Tree
-from canonlog.engine.log.ledger import Ledger
-from canonlog.engine.model.capabilities import Capabilities
-from canonlog.engine.model.model import Reply
-from canonlog.engine.model.settings import TIERS
+from canonlog.engine.llm import TIERS, Capabilities, Reply
+from canonlog.engine.store import Ledger
 from tests.support.endpoint import Http
 from tests.support.transactions import KEY, LIN, MEI, SHEN, ZHAO, change
 

@@ -6,18 +6,22 @@ from textwrap import dedent
 
 import pytest
 
+from canonlog.compiler import (
+    Empty,
+    Invalid,
+    Layer,
+    Occasion,
+    SetBy,
+    Transaction,
+    Verdict,
+    bind_domain,
+    compile_evolution,
+    compile_transaction,
+    plain,
+    shaped,
+)
 from canonlog.compiler.audit import audit
-from canonlog.compiler.compile import compile_transaction
-from canonlog.compiler.diagnostics import Invalid, SetBy
-from canonlog.compiler.documents import plain, shaped
-from canonlog.compiler.domain import bind_domain
-from canonlog.compiler.evolution import compile_evolution
-from canonlog.compiler.occasion import Occasion
-from canonlog.compiler.state import Empty, Layer
-from canonlog.compiler.transaction import Transaction
-from canonlog.compiler.verdict import Verdict
-from canonlog.engine.files import yaml_text
-from canonlog.engine.files.domains import load_domain
+from canonlog.engine.text import load_domain, yaml_text
 
 NOON = Occasion("2026-03-01T12:00:00Z", "a seed")
 

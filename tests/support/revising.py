@@ -1,9 +1,6 @@
 """Short ways to build a history, and to revise it."""
 
-from canonlog.engine.log import queries
-from canonlog.engine.log.ledger import Ledger
-from canonlog.engine.revision.revision import Revision
-from canonlog.engine.revision.steps import Edit
+from canonlog.engine.store import Edit, Ledger, Revision, queries
 from tests.support.transactions import LIN, MEI, SHEN, ZHAO, change, handover, tx
 
 # Events 2 to 5. Giving the key to Mei in event 2 breaks event 4, and through it event 5.

@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from canonlog.engine.log import worlds
+from canonlog.engine.store import worlds
 from tests.support.postgres import find_binaries, private_server
 
 # For many cases of code that the stores share: a world in PostgreSQL is slow to create.

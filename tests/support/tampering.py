@@ -3,8 +3,8 @@
 import sqlite3
 from contextlib import closing
 
-from canonlog.engine.log import worlds
-from canonlog.engine.log.postgres.address import parse
+from canonlog.engine.store import worlds
+from canonlog.engine.store.postgres.address import parse
 
 
 def run_sql(place, script, *, past_guards=True):

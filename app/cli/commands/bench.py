@@ -11,10 +11,10 @@ from canonlog.cli import bench_accuracy, display, options
 from canonlog.cli.command import Commands, Panel
 from canonlog.cli.output import Output
 from canonlog.engine.errors import InputError, needing
-from canonlog.engine.loop.prompt import Task
-from canonlog.engine.model.connect import connect
-from canonlog.engine.model.settings import choose_model, read_config
-from canonlog.engine.reading.strictness import Strictness
+from canonlog.engine.llm import choose_model, read_config
+from canonlog.engine.llm.connect import connect
+from canonlog.engine.play import Task
+from canonlog.engine.reading import Strictness
 
 command = Commands(Panel.CHECK, "bench", "Measure accuracy and speed.")
 command(bench_accuracy.accuracy)

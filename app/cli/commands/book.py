@@ -8,13 +8,8 @@ from typer import Argument, Option
 from canonlog.cli import book_options, options
 from canonlog.cli.command import Commands, Panel
 from canonlog.cli.output import Output
-from canonlog.engine.book.running.options import (
-    DEFAULT_ATTEMPTS,
-    Options,
-    PlanCheck,
-    Until,
-)
-from canonlog.engine.reading.strictness import Strictness
+from canonlog.engine.book import DEFAULT_ATTEMPTS, Options, PlanCheck, Until
+from canonlog.engine.reading import Strictness
 
 command = Commands(Panel.PROSE, "book", "Plan and write a long book, a short call at a time.")
 
@@ -37,7 +32,7 @@ def new(
 ) -> None:
     """Start a book, in a new world or in yours. No model is called."""
     from canonlog.cli import book_display
-    from canonlog.engine.book.start import checked_brief, start_in
+    from canonlog.engine.book import checked_brief, start_in
 
     brief: dict[str, Any] = {"premise": premise, "words": words, "title": title, "author": author}
     brief |= {"language": language, "style": style, "restricted_words": avoid}
@@ -67,7 +62,7 @@ def run(
 ) -> bool:
     """Make what the book still lacks. It can be stopped at any time, and run again."""
     from canonlog.cli.book_runs import claimed_book, watch
-    from canonlog.engine.book.running.launch import Routing
+    from canonlog.engine.book import Routing
 
     how = Options(workers, attempts, until, plan_check, prose_check, max_tokens, max_cost)
     routing = Routing(model, base_url, timeout, {"frontier": frontier, "mid": mid, "fast": fast})
@@ -96,7 +91,7 @@ def status(
 def bible(out: Output, world: options.WorldName, branch: options.Branch = None) -> None:
     """Print the Bible: metadata, entities and the macro arc. `book load` takes it back."""
     from canonlog.cli.book_runs import opened_book, print_document
-    from canonlog.engine.book.plan_file import bible_document
+    from canonlog.engine.book import bible_document
 
     with opened_book(world, branch) as book:
         print_document(out, bible_document(book))
@@ -106,7 +101,7 @@ def bible(out: Output, world: options.WorldName, branch: options.Branch = None) 
 def plan(out: Output, world: options.WorldName, branch: options.Branch = None) -> None:
     """Print the whole plan, down to the beats, to be edited and given to `book load`."""
     from canonlog.cli.book_runs import opened_book, print_document
-    from canonlog.engine.book.plan_file import plan_document
+    from canonlog.engine.book import plan_document
 
     with opened_book(world, branch) as book:
         print_document(out, plan_document(book))
@@ -128,7 +123,7 @@ def load(
     """Compile your plan. If it alters what was compiled, the book goes on from a new branch."""
     from canonlog.cli import book_display
     from canonlog.cli.book_runs import claimed_book
-    from canonlog.engine.book.loading import load_file
+    from canonlog.engine.book import load_file
 
     with claimed_book(world, branch) as book:
         loaded = load_file(
@@ -168,8 +163,7 @@ def accept(
 ) -> None:
     """Take the best draft of a failed node, or of each failed beat under it. Its flags stay."""
     from canonlog.cli.book_runs import claimed_book
-    from canonlog.engine.book import verdicts
-    from canonlog.engine.book.tree import Tree
+    from canonlog.engine.book import Tree, verdicts
 
     with claimed_book(world, branch) as book:
         tree = Tree(book, is_claimed=True)
@@ -195,10 +189,7 @@ def redo(
 ) -> bool:
     """Make a node again. A plan that was compiled is made again on a new branch."""
     from canonlog.cli.book_runs import claimed_book, watch
-    from canonlog.engine.book import verdicts
-    from canonlog.engine.book.running.launch import Routing
-    from canonlog.engine.book.running.options import TIER_OF_LEVEL
-    from canonlog.engine.book.tree import Tree
+    from canonlog.engine.book import TIER_OF_LEVEL, Routing, Tree, verdicts
 
     routing = Routing(model, base_url, timeout)
     with claimed_book(world, branch) as book:
@@ -228,8 +219,7 @@ def estimate(
     """Estimate the calls, tokens and cost of what is still to be made. No model is called."""
     from canonlog.cli import book_display
     from canonlog.cli.book_runs import opened_tree
-    from canonlog.engine.book import costs
-    from canonlog.engine.book.running.launch import Routing
+    from canonlog.engine.book import Routing, costs
 
     routing = Routing(model, tiers={"frontier": frontier, "mid": mid, "fast": fast})
     with opened_tree(world, branch) as tree:

@@ -8,8 +8,8 @@ from typer import Argument, Option
 from canonlog.cli import book_options, options
 from canonlog.cli.commands.book import command
 from canonlog.cli.output import Output
-from canonlog.engine.book.running.options import DEFAULT_ATTEMPTS, Options, PlanCheck, Until
-from canonlog.engine.reading.strictness import Strictness
+from canonlog.engine.book import DEFAULT_ATTEMPTS, Options, PlanCheck, Until
+from canonlog.engine.reading import Strictness
 
 _PlanOnly = Annotated[
     bool, Option("--plan-only", help="Stop at the cost of the rewriting; `book run` does it.")
@@ -38,7 +38,7 @@ def revise(
 ) -> bool:
     """Plan a beat or a chapter again on a new branch, and rewrite only what that affects."""
     from canonlog.cli.book_runs import claimed_book, watch
-    from canonlog.engine.book.running.launch import Routing, order_revision
+    from canonlog.engine.book import Routing, order_revision
 
     until = Until.OUTLINES if plan_only else Until.PROSE
     how = Options(workers, attempts, until, plan_check, prose_check, max_tokens, max_cost)
@@ -74,8 +74,7 @@ def edit(
     """Put your own text in a beat, read it against the plan, and see the revision it implies."""
     from canonlog.cli import book_display
     from canonlog.cli.book_runs import claimed_book, watch
-    from canonlog.engine.book.revising.own_text import text_in
-    from canonlog.engine.book.running.launch import Routing, edit_text, order_revision
+    from canonlog.engine.book import Routing, edit_text, order_revision, text_in
 
     until = Until.OUTLINES if plan_only else Until.PROSE
     how = Options(workers, attempts, until, plan_check, prose_check, max_tokens, max_cost)
@@ -100,7 +99,7 @@ def extend(
     """Have a planned or an ingested book go on from its final state. `book run` writes it."""
     from canonlog.cli import book_display
     from canonlog.engine.book import start
-    from canonlog.engine.log import worlds
+    from canonlog.engine.store import worlds
 
     with worlds.opened(world, branch) as ledger:
         extent = start.extend(ledger, words, premise)

@@ -8,10 +8,9 @@ from typer import Argument, Option
 from canonlog.cli import display, options
 from canonlog.cli.command import Commands, Panel
 from canonlog.cli.output import Output
-from canonlog.engine.log import branches as branching
-from canonlog.engine.log import worlds
-from canonlog.engine.log.difference import Difference, difference
-from canonlog.engine.log.events import Event
+from canonlog.engine.store import Difference, Event, worlds
+from canonlog.engine.store import branches as branching
+from canonlog.engine.store.difference import difference
 
 command = Commands(Panel.HISTORY)
 
@@ -21,7 +20,7 @@ _LINES_SHOWN = 20
 @command
 def branches(out: Output, world: options.WorldName, branch: options.Branch = None) -> None:
     """List the branches, and the revisions that are not yet whole. * marks the current branch."""
-    from canonlog.engine.revision.revision import unfinished
+    from canonlog.engine.store import unfinished
 
     with worlds.opened(world, branch) as ledger:
         found, revisions = branching.summaries(ledger.store), unfinished(ledger.store).values()

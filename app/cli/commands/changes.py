@@ -9,11 +9,8 @@ from canonlog.cli import display, options
 from canonlog.cli.command import Commands, Panel
 from canonlog.cli.output import Output
 from canonlog.engine.errors import InputError
-from canonlog.engine.files.transactions import read_transactions
-from canonlog.engine.log import resuming, worlds
-from canonlog.engine.log.actions import typed_arguments
-from canonlog.engine.log.receipt import Receipt
-from canonlog.engine.log.store import LAST
+from canonlog.engine.store import LAST, Receipt, resuming, typed_arguments, worlds
+from canonlog.engine.text import read_transactions
 
 command = Commands(Panel.CHANGE)
 

@@ -7,7 +7,7 @@ from typer import Option
 from canonlog.cli import display, options
 from canonlog.cli.command import Commands, Panel
 from canonlog.cli.output import Output
-from canonlog.engine.log import integrity, queries, worlds
+from canonlog.engine.store import integrity, queries, worlds
 
 command = Commands(Panel.CHECK)
 

@@ -12,13 +12,11 @@ from typer import Argument, Option
 from canonlog.cli import display, options
 from canonlog.cli.command import Commands, Panel
 from canonlog.cli.output import Output
-from canonlog.compiler.diagnostics import Invalid
+from canonlog.compiler import Invalid
 from canonlog.engine.errors import InputError
-from canonlog.engine.files import json_text, yaml_text
-from canonlog.engine.files.domains import shipped
-from canonlog.engine.fuzz.report import DEFAULT_SECONDS, DEFAULT_TRIES, FuzzReport, Hole
-from canonlog.engine.log import worlds
-from canonlog.engine.log.ledger import Ledger, checked_text
+from canonlog.engine.fuzz import DEFAULT_SECONDS, DEFAULT_TRIES, FuzzReport, Hole
+from canonlog.engine.store import Ledger, checked_text, worlds
+from canonlog.engine.text import json_text, shipped, yaml_text
 
 command = Commands(Panel.CHECK)
 

@@ -11,16 +11,11 @@ from canonlog.cli import display, options
 from canonlog.cli.command import Commands, Panel
 from canonlog.cli.conversation import Conversation
 from canonlog.cli.output import Output
-from canonlog.engine.context.tokens import request_size
-from canonlog.engine.log import worlds
-from canonlog.engine.log.ledger import Ledger
-from canonlog.engine.loop.loop import DEFAULT_ATTEMPTS
-from canonlog.engine.loop.prompt import DEFAULT_BUDGET, Task
-from canonlog.engine.loop.proposal import Proposer
-from canonlog.engine.loop.proposers import proposer_for
-from canonlog.engine.model.connect import capabilities_of, connect
-from canonlog.engine.model.settings import choose_model
-from canonlog.engine.reading.strictness import Strictness
+from canonlog.engine.llm import capabilities_of, choose_model, request_size
+from canonlog.engine.llm.connect import connect
+from canonlog.engine.play import DEFAULT_ATTEMPTS, DEFAULT_BUDGET, Proposer, Task, proposer_for
+from canonlog.engine.reading import Strictness
+from canonlog.engine.store import Ledger, worlds
 
 command = Commands(Panel.CHANGE)
 

@@ -9,7 +9,7 @@ from canonlog.cli import options
 from canonlog.cli.command import Commands, Panel
 from canonlog.cli.output import Output
 from canonlog.engine.errors import InputError
-from canonlog.engine.log import worlds
+from canonlog.engine.store import worlds
 
 command = Commands(Panel.CHANGE)
 

@@ -8,12 +8,11 @@ from rich.text import Text
 from canonlog.cli import display, options
 from canonlog.cli.command import Commands, Panel
 from canonlog.cli.output import Output
-from canonlog.engine.model.capabilities import Capabilities
-from canonlog.engine.model.connect import connect
-from canonlog.engine.model.settings import choose_all
+from canonlog.engine.llm import Capabilities, choose_all
+from canonlog.engine.llm.connect import connect
 
 if TYPE_CHECKING:
-    from canonlog.engine.model.checkup import Checkup
+    from canonlog.engine.llm import Checkup
 
 command = Commands(Panel.START, "models", "Try the models that you have set.")
 
@@ -26,7 +25,7 @@ def check(
     timeout: options.Timeout = None,
 ) -> bool:
     """Send one small request of each kind, and say what works and what to set."""
-    from canonlog.engine.model import checkup
+    from canonlog.engine.llm import checkup
 
     checkups = []
     for settings in choose_all(model, base_url, timeout):

@@ -9,14 +9,14 @@ from typer import Argument, Option
 from canonlog.cli import display, options
 from canonlog.cli.command import Commands, Panel
 from canonlog.cli.output import Output
-from canonlog.compiler.diagnostics import Diagnostic
-from canonlog.engine.files.text import label
-from canonlog.engine.log import worlds
-from canonlog.engine.model.connect import connect
-from canonlog.engine.model.settings import choose_model
+from canonlog.compiler import Diagnostic
+from canonlog.engine.llm import choose_model
+from canonlog.engine.llm.connect import connect
+from canonlog.engine.store import worlds
+from canonlog.engine.text import label
 
 if TYPE_CHECKING:
-    from canonlog.engine.manuscript.manuscript import Manuscript
+    from canonlog.engine.text import Manuscript
 
 command = Commands(Panel.PROSE)
 
@@ -41,8 +41,8 @@ def ingest(
     branch: options.Branch = None,
 ) -> bool:
     """Read a manuscript into a world, and report where it breaks continuity. It resumes."""
-    from canonlog.engine.manuscript.manuscript import read_manuscript
     from canonlog.engine.reading import ingestion
+    from canonlog.engine.text import read_manuscript
 
     def report(finding: Diagnostic) -> None:
         if not out.as_json:
@@ -92,9 +92,8 @@ def lint(
     branch: options.Branch = None,
 ) -> bool:
     """Report where a draft contradicts the world, and what it would change. It writes nothing."""
-    from canonlog.engine.manuscript.manuscript import read_draft
-    from canonlog.engine.reading import linting
-    from canonlog.engine.reading.reading import described
+    from canonlog.engine.reading import described, linting
+    from canonlog.engine.text import read_draft
 
     with worlds.opened(world, branch) as ledger:
         draft = read_draft(file, encoding)

@@ -8,12 +8,8 @@ from typer import Option
 from canonlog.cli import display, options
 from canonlog.cli.command import Commands, Panel
 from canonlog.cli.output import Output
-from canonlog.compiler.diagnostics import Diagnostic
-from canonlog.compiler.domain import Domain
-from canonlog.engine.log import worlds
-from canonlog.engine.log.actions import described
-from canonlog.engine.log.events import Event
-from canonlog.engine.log.store import LAST
+from canonlog.compiler import Diagnostic, Domain
+from canonlog.engine.store import LAST, Event, described, worlds
 
 command = Commands(Panel.LOOK)
 

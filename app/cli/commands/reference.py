@@ -10,14 +10,10 @@ from typer import Argument
 from canonlog.cli import display, options
 from canonlog.cli.command import Commands, Panel
 from canonlog.cli.output import Output
-from canonlog.compiler.diagnostics import suggest
-from canonlog.compiler.spec import DomainSpec
-from canonlog.compiler.transaction import Transaction
-from canonlog.compiler.values import show
+from canonlog.compiler import DomainSpec, Transaction, show, suggest
 from canonlog.engine.errors import InputError
-from canonlog.engine.files import yaml_text
-from canonlog.engine.files.domains import load_domain, shipped
-from canonlog.engine.log import worlds
+from canonlog.engine.store import worlds
+from canonlog.engine.text import load_domain, shipped, yaml_text
 
 command = Commands(Panel.REFERENCE)
 

@@ -9,13 +9,11 @@ from canonlog.cli import display, options
 from canonlog.cli.command import Commands, Panel
 from canonlog.cli.output import Output
 from canonlog.engine.errors import InputError
-from canonlog.engine.files.domains import load_domain
-from canonlog.engine.files.transactions import read_transactions
-from canonlog.engine.log import worlds
-from canonlog.engine.log.ledger import Ledger
-from canonlog.engine.loop.loop import DEFAULT_ATTEMPTS
-from canonlog.engine.model.connect import connect
-from canonlog.engine.model.settings import choose_model
+from canonlog.engine.llm import choose_model
+from canonlog.engine.llm.connect import connect
+from canonlog.engine.play import DEFAULT_ATTEMPTS
+from canonlog.engine.store import Ledger, worlds
+from canonlog.engine.text import load_domain, read_transactions
 
 command = Commands(Panel.HISTORY)
 
@@ -44,8 +42,7 @@ def revise(
 ) -> bool:
     """Change an earlier event on a new branch, and report the later ones that no longer hold."""
     from canonlog.cli.revision_report import tell
-    from canonlog.engine.revision.revision import Revision
-    from canonlog.engine.revision.steps import Edit
+    from canonlog.engine.store import Edit, Revision
 
     if drop == (file is not None) or (drop and insert):
         raise InputError("give FILE to replace the event, FILE with --insert, or --drop alone")
@@ -79,10 +76,9 @@ def repair(
 ) -> bool:
     """Mend what a revision broke. With no event named, list what is still broken."""
     from canonlog.cli.revision_report import Answers, tell
-    from canonlog.engine.revision import repairs
-    from canonlog.engine.revision.retelling import retell
-    from canonlog.engine.revision.revision import Revision
-    from canonlog.engine.revision.steps import Edit
+    from canonlog.engine.play import retell
+    from canonlog.engine.store import Edit, Revision
+    from canonlog.engine.store.revision import repairs
 
     flags = {"--drop": drop, "--keep": keep, "--ask": ask, "--print": show, "--abandon": abandon}
     _require_one_action({"FILE": file is not None} | flags, seq, every=every)
@@ -146,7 +142,7 @@ def rename(
 
 
 def _documents(ledger: Ledger, seq: int, file: Path, *, is_insert: bool = False) -> tuple[Any, ...]:
-    from canonlog.engine.revision.revision import sets_domain
+    from canonlog.engine.store import sets_domain
 
     if is_insert or not sets_domain(ledger, seq):
         if not (transactions := read_transactions(file)):

@@ -7,7 +7,7 @@ from typer import Option
 from canonlog.cli import display, options
 from canonlog.cli.command import Commands, Panel
 from canonlog.cli.output import Output
-from canonlog.engine.log import worlds
+from canonlog.engine.store import worlds
 
 command = Commands(Panel.START)
 
@@ -39,8 +39,8 @@ def demo(
 ) -> None:
     """Watch a model drive a world and write a tiny book. It needs no API key, and saves nothing."""
     from canonlog.cli.demonstration import demonstrate
-    from canonlog.engine.model.connect import connect
-    from canonlog.engine.model.settings import choose_model
+    from canonlog.engine.llm import choose_model
+    from canonlog.engine.llm.connect import connect
 
     with connect(choose_model(model, base_url, timeout), out.note) as connected:
         demonstrate(out, connected)

@@ -9,8 +9,8 @@ from canonlog.cli import display, options
 from canonlog.cli.command import Commands, Panel
 from canonlog.cli.commands.tables import Where
 from canonlog.cli.output import Output
-from canonlog.compiler.values import Number
-from canonlog.engine.log import worlds
+from canonlog.compiler import Number
+from canonlog.engine.store import worlds
 
 command = Commands(Panel.LOOK)
 
@@ -36,7 +36,8 @@ def state(
     branch: options.Branch = None,
 ) -> None:
     """Show entities as they are, or as they were."""
-    from canonlog.engine.tables.queries import snapshot_where, totals
+    from canonlog.engine.tables import snapshot_where
+    from canonlog.engine.tables.queries import totals
 
     with worlds.opened(world, branch) as ledger:
         if count or sums:

@@ -9,11 +9,10 @@ from typer import Argument, Option
 from canonlog.cli import display, options
 from canonlog.cli.command import Commands, Panel
 from canonlog.cli.output import Output
-from canonlog.compiler.diagnostics import Diagnostic
-from canonlog.compiler.values import show
+from canonlog.compiler import Diagnostic, show
 from canonlog.engine.errors import InputError
-from canonlog.engine.log import worlds
-from canonlog.engine.tables.report import Cause, ImportReport
+from canonlog.engine.store import worlds
+from canonlog.engine.tables import Cause, ImportReport
 
 command = Commands(Panel.TABLES)
 
@@ -180,8 +179,7 @@ def infer(
     header: _Header = None,
 ) -> None:
     """Print the domain that tables imply, to edit and give to `init`."""
-    from canonlog.engine.tables import importing
-    from canonlog.engine.tables.options import TableOptions
+    from canonlog.engine.tables import TableOptions, importing
 
     wanted = TableOptions(
         types=types or (),

@@ -8,9 +8,8 @@ from typer import Argument, Option
 from canonlog.cli import display, options
 from canonlog.cli.command import Commands, Panel
 from canonlog.cli.output import Output
-from canonlog.engine.files.output import STDOUT
-from canonlog.engine.log import integrity, worlds
-from canonlog.engine.log.ledger import Ledger
+from canonlog.engine.store import Ledger, integrity, worlds
+from canonlog.engine.text import STDOUT
 
 command = Commands(Panel.UPKEEP)
 

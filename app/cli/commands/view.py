@@ -8,8 +8,8 @@ from typer import Option
 from canonlog.cli import options
 from canonlog.cli.command import Commands, Panel
 from canonlog.cli.output import Output
-from canonlog.engine.files.output import new_file
-from canonlog.engine.log import worlds
+from canonlog.engine.store import worlds
+from canonlog.engine.text import new_file
 
 command = Commands(Panel.LOOK)
 

@@ -7,7 +7,7 @@ from typer import Argument
 from canonlog.cli import display, options
 from canonlog.cli.command import Commands, Panel
 from canonlog.cli.output import Output
-from canonlog.engine.log import queries, worlds
+from canonlog.engine.store import queries, worlds
 
 command = Commands(Panel.LOOK)
 

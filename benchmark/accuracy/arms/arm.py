@@ -7,10 +7,9 @@ from typing import Any, NamedTuple
 from canonlog.benchmark.accuracy.corpus.case import Brief
 from canonlog.benchmark.accuracy.corpus.probes import Entities, Probe
 from canonlog.benchmark.accuracy.meter import size_of
-from canonlog.compiler.diagnostics import Invalid
+from canonlog.compiler import Invalid
 from canonlog.engine.errors import InputError
-from canonlog.engine.model.model import Message, Model, Patience, Request
-from canonlog.engine.model.replies import json_in
+from canonlog.engine.llm import Message, Model, Patience, Request, json_in
 
 _LEAST_ROOM = 150
 _CHAPTER_TOKENS = 500

@@ -6,14 +6,12 @@ from canonlog.benchmark.accuracy.arms.arm import Answer, Arm, Kit
 from canonlog.benchmark.accuracy.corpus.case import BREAK
 from canonlog.benchmark.accuracy.corpus.probes import Entities, Probe
 from canonlog.benchmark.accuracy.corpus.timeline import change
-from canonlog.compiler.values import Value
+from canonlog.compiler import Value
 from canonlog.engine.errors import ModelError, RejectedError
-from canonlog.engine.log import queries
-from canonlog.engine.log.ledger import Ledger
-from canonlog.engine.loop.loop import carry_out
-from canonlog.engine.loop.prompt import Task
-from canonlog.engine.manuscript.manuscript import Chapter, Manuscript, Paragraph
-from canonlog.engine.reading.ingestion import ingest
+from canonlog.engine.play import Task, carry_out
+from canonlog.engine.reading import ingest
+from canonlog.engine.store import Ledger, queries
+from canonlog.engine.text import Chapter, Manuscript, Paragraph
 
 
 class Logged(Arm):

@@ -16,9 +16,7 @@ from canonlog.benchmark.accuracy.arms.wire import (
 )
 from canonlog.benchmark.accuracy.corpus.case import BREAK
 from canonlog.benchmark.accuracy.corpus.probes import UNKNOWN, Entities, Probe
-from canonlog.engine.context.tokens import estimate_tokens
-from canonlog.engine.model.model import Message, Request
-from canonlog.engine.model.schemas import object_of, text_of
+from canonlog.engine.llm import Message, Request, estimate_tokens, object_of, text_of
 
 _REPLY_TOKENS = 400
 _LONGEST_WORKING = 300

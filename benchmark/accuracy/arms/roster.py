@@ -10,8 +10,8 @@ from canonlog.benchmark.accuracy.arms.retrieval import Ranker
 from canonlog.benchmark.accuracy.arms.stateful import PromptOnly
 from canonlog.benchmark.accuracy.corpus.probes import Entities, Probe
 from canonlog.benchmark.accuracy.plan import ArmName
-from canonlog.engine.log import worlds
-from canonlog.engine.loop.loop import DEFAULT_ATTEMPTS
+from canonlog.engine.play import DEFAULT_ATTEMPTS
+from canonlog.engine.store import worlds
 
 
 class NothingChanged(Arm):

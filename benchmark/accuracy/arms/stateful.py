@@ -15,9 +15,16 @@ from canonlog.benchmark.accuracy.arms.wire import (
 )
 from canonlog.benchmark.accuracy.corpus.case import BREAK
 from canonlog.benchmark.accuracy.corpus.probes import UNKNOWN, Entities, Probe
-from canonlog.engine.context.tokens import estimate_tokens
-from canonlog.engine.model.model import JsonSchema, Message, Request
-from canonlog.engine.model.schemas import NULL, array_of, object_of, text_of
+from canonlog.engine.llm import (
+    NULL,
+    JsonSchema,
+    Message,
+    Request,
+    array_of,
+    estimate_tokens,
+    object_of,
+    text_of,
+)
 
 # About the 400 words that `ingest` takes at a time. A longer step would skip more.
 _SECTION_TOKENS = 650

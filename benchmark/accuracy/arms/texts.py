@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from canonlog.benchmark.accuracy.corpus.case import BREAK
-from canonlog.engine.context.tokens import estimate_tokens
-from canonlog.engine.manuscript.sentences import sentence_spans
+from canonlog.engine.llm import estimate_tokens
+from canonlog.engine.text import sentence_spans
 
 _GAP = " […] "
 

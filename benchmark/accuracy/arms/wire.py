@@ -5,9 +5,8 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
 from canonlog.benchmark.accuracy.corpus.probes import Probe
-from canonlog.engine.model.model import JsonSchema
-from canonlog.engine.model.schemas import NULL, STRING, text_of
-from canonlog.engine.reading.asking.asker import ONLY_WHAT_HAPPENS
+from canonlog.engine.llm import NULL, STRING, JsonSchema, text_of
+from canonlog.engine.reading import ONLY_WHAT_HAPPENS
 
 T = TypeVar("T")
 

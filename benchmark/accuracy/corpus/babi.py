@@ -11,10 +11,9 @@ from canonlog.benchmark.accuracy.corpus.case import Case, Page, changed_answers
 from canonlog.benchmark.accuracy.corpus.probes import Entities
 from canonlog.benchmark.accuracy.corpus.script import script
 from canonlog.benchmark.reading.babi import Line, cast_of, lines_in
-from canonlog.compiler.ids import bare
+from canonlog.compiler import bare
 from canonlog.engine.errors import InputError
-from canonlog.engine.files.text import label
-from canonlog.engine.manuscript.manuscript import read_manuscript
+from canonlog.engine.text import label, read_manuscript
 
 _FACT = re.compile(
     r"(?P<person>[A-Z]\w+) (?:(?P<goes>(?:went(?: back)?|moved|journeyed|travelled) to)"

@@ -14,7 +14,7 @@ from canonlog.benchmark.accuracy.corpus.script import Script, script
 from canonlog.benchmark.accuracy.corpus.story import STORY
 from canonlog.benchmark.accuracy.corpus.timeline import Draw, Event, Moment, Setting, Timeline
 from canonlog.engine.errors import InputError
-from canonlog.engine.log import worlds
+from canonlog.engine.store import worlds
 
 SETTINGS = {setting.name: setting for setting in (STORY, SALES)}
 

@@ -4,7 +4,7 @@ field in every run."""
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from canonlog.compiler.names import slug_of
+from canonlog.compiler import slug_of
 
 
 def pairs(first: Sequence[str], second: Sequence[str], count: int) -> Iterator[tuple[str, str]]:

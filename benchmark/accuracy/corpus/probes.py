@@ -6,9 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
 from typing import TypeAlias
 
-from canonlog.compiler.fields import NUMERIC, Field
-from canonlog.compiler.ids import type_of
-from canonlog.compiler.values import Entity, Value, members
+from canonlog.compiler import NUMERIC, Entity, Field, Value, members, type_of
 
 Entities: TypeAlias = Mapping[str, Entity]
 

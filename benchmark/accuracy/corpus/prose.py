@@ -12,8 +12,7 @@ from random import Random
 from canonlog.benchmark.accuracy.corpus.probes import Entities
 from canonlog.benchmark.accuracy.corpus.script import Script
 from canonlog.benchmark.accuracy.corpus.timeline import Event
-from canonlog.compiler.ids import type_of
-from canonlog.compiler.values import Entity
+from canonlog.compiler import Entity, type_of
 
 _CHOICE = re.compile(r"\[([^][]*)]")
 _SENTENCE_START = re.compile(r'(?:^"?|[.!?] "?)[a-z]')

@@ -8,10 +8,9 @@ from typing import Any
 
 from canonlog.benchmark.accuracy.corpus.case import Brief
 from canonlog.benchmark.accuracy.corpus.probes import Entities, probes_of
-from canonlog.compiler.ids import type_of
-from canonlog.engine.files import yaml_text
-from canonlog.engine.files.domains import load_domain
-from canonlog.engine.log import queries, worlds
+from canonlog.compiler import type_of
+from canonlog.engine.store import queries, worlds
+from canonlog.engine.text import load_domain, yaml_text
 
 STYLE = "Write it as a short chapter of about 120 words, in the past tense. Change nothing else."
 

@@ -6,7 +6,7 @@ from canonlog.benchmark.accuracy.corpus.naming import of_type, pairs, people
 from canonlog.benchmark.accuracy.corpus.probes import Entities
 from canonlog.benchmark.accuracy.corpus.script import script
 from canonlog.benchmark.accuracy.corpus.timeline import Draw, Event, NoFit, Setting, change, unmade
-from canonlog.compiler.values import members
+from canonlog.compiler import members
 
 _FEWEST_LIVING = 3
 _LARGEST_PAYMENT = 6

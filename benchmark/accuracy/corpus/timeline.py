@@ -8,10 +8,8 @@ from random import Random
 from typing import Any, TypeAlias, TypeVar
 
 from canonlog.benchmark.accuracy.corpus.probes import Entities
-from canonlog.compiler.ids import type_of
-from canonlog.compiler.values import Entity, Value
-from canonlog.engine.log import queries
-from canonlog.engine.log.ledger import Ledger
+from canonlog.compiler import Entity, Value, type_of
+from canonlog.engine.store import Ledger, queries
 
 T = TypeVar("T")
 

@@ -10,7 +10,7 @@ from canonlog.benchmark.accuracy.plan import ArmName, Plan, Study
 from canonlog.benchmark.accuracy.report.cautions import cautions
 from canonlog.benchmark.accuracy.report.statistics import permutation_p, spread
 from canonlog.benchmark.accuracy.sitting import Trial
-from canonlog.compiler.ids import type_of
+from canonlog.compiler import type_of
 
 
 def summary(plan: Plan, trials: Sequence[Trial]) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from canonlog.engine.book.export.edition import Edition, edition_of
 from canonlog.engine.book.tree import Tree
 from canonlog.engine.errors import InputError
-from canonlog.engine.files.output import new_file
+from canonlog.engine.text import new_file
 
 _WRITERS = {".md": "markdown", ".markdown": "markdown", ".epub": "epub", ".docx": "word"}
 

@@ -5,14 +5,20 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
-from canonlog.compiler.diagnostics import Fault
-from canonlog.compiler.documents import shaped
-from canonlog.compiler.ids import type_of
-from canonlog.compiler.index import fold, name_key
-from canonlog.compiler.names import Resolver, slug_of
-from canonlog.compiler.state import State
-from canonlog.compiler.transaction import ActionCall, StateChange
-from canonlog.compiler.values import members, show
+from canonlog.compiler import (
+    ActionCall,
+    Fault,
+    Resolver,
+    State,
+    StateChange,
+    fold,
+    members,
+    name_key,
+    shaped,
+    show,
+    slug_of,
+    type_of,
+)
 from canonlog.engine.book import layout
 from canonlog.engine.book.conventions import Conventions
 from canonlog.engine.book.plan import (
@@ -32,8 +38,8 @@ from canonlog.engine.book.plan import (
 )
 from canonlog.engine.book.planning.schemas import LENGTHS, NAME, PARAGRAPH, PHRASE, SENTENCE, WORD
 from canonlog.engine.book.text import one_line, whole_sentences
-from canonlog.engine.model.replies import unusable
-from canonlog.engine.reading.english import FUNCTION_WORDS
+from canonlog.engine.llm import unusable
+from canonlog.engine.text import FUNCTION_WORDS
 
 KEYS = frozenset({"title", "entities", "arcs", "macro_arc", "chapters", "beats"})
 

@@ -4,11 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias, TypeVar
 
-from canonlog.compiler.diagnostics import Diagnostic, Invalid
+from canonlog.compiler import Diagnostic, Invalid
 from canonlog.engine.book.planning import answers
 from canonlog.engine.book.planning.prompts import Question
-from canonlog.engine.model.model import Model, Patience
-from canonlog.engine.model.replies import json_in
+from canonlog.engine.llm import Model, Patience, json_in
 
 T = TypeVar("T")
 Answer: TypeAlias = Mapping[str, Any]

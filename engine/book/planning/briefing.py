@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice
 
-from canonlog.compiler.ids import type_of
-from canonlog.compiler.values import Entity, members, show
+from canonlog.compiler import Entity, members, show, type_of
 from canonlog.engine.book import layout
 from canonlog.engine.book.book import Book
 from canonlog.engine.book.changes import concerned, declared, in_words
@@ -21,7 +20,7 @@ from canonlog.engine.book.wording import (
     style_lines,
     within,
 )
-from canonlog.engine.context.tokens import estimate_tokens, size_of
+from canonlog.engine.llm import estimate_tokens, size_of
 
 PREMISE_TOKENS = 1000
 PROMPT_TOKENS = 2000

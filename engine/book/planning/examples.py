@@ -3,13 +3,13 @@
 from collections import defaultdict
 from typing import Any
 
-from canonlog.compiler.ids import type_of
+from canonlog.compiler import type_of
 from canonlog.engine.book.conventions import Conventions
 from canonlog.engine.book.plan import document
 from canonlog.engine.book.planning.repertoire import Repertoire
 from canonlog.engine.book.text import clip
-from canonlog.engine.files import json_text
-from canonlog.engine.model.model import Message
+from canonlog.engine.llm import Message
+from canonlog.engine.text import json_text
 
 _STYLE = {
     "register": "plain and exact",

@@ -4,11 +4,16 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
-from canonlog.compiler.diagnostics import Diagnostic, Fault, Location, path_of
-from canonlog.compiler.ids import is_id
-from canonlog.compiler.names import Resolver
-from canonlog.compiler.transaction import StateChange
-from canonlog.compiler.values import members
+from canonlog.compiler import (
+    Diagnostic,
+    Fault,
+    Location,
+    Resolver,
+    StateChange,
+    is_id,
+    members,
+    path_of,
+)
 from canonlog.engine.book import layout, records
 from canonlog.engine.book.book import Book
 from canonlog.engine.book.changes import as_steps, concerned, written

@@ -4,8 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from canonlog.compiler.diagnostics import Diagnostic
-from canonlog.compiler.state import Empty, Layer, State
+from canonlog.compiler import Diagnostic, Empty, Layer, State
 from canonlog.engine.book import layout
 from canonlog.engine.book.book import Book
 from canonlog.engine.book.plan import Arc, Cast, Chapter, Metadata, Part, Plan

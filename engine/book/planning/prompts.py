@@ -4,9 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from canonlog.compiler.diagnostics import Diagnostic
-from canonlog.compiler.ids import type_of
-from canonlog.compiler.values import show
+from canonlog.compiler import Diagnostic, show, type_of
 from canonlog.engine.book.book import Book
 from canonlog.engine.book.changes import concerned, in_words
 from canonlog.engine.book.names import Names
@@ -26,9 +24,8 @@ from canonlog.engine.book.wording import (
     listed,
     within,
 )
-from canonlog.engine.context.tokens import size_of
-from canonlog.engine.files import json_text
-from canonlog.engine.model.model import JsonSchema, Message, Request
+from canonlog.engine.llm import JsonSchema, Message, Request, size_of
+from canonlog.engine.text import json_text
 
 REPLY_TOKENS = 3900
 CHANGES_OF_A_BEAT = 3

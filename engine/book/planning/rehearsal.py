@@ -5,24 +5,35 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from canonlog.compiler.compile import compile_transaction
-from canonlog.compiler.diagnostics import Diagnostic, Fault, Location, path_of
-from canonlog.compiler.documents import shaped
-from canonlog.compiler.effect import DERIVED, Change, Effect
-from canonlog.compiler.names import Resolver
-from canonlog.compiler.occasion import Occasion
-from canonlog.compiler.schema import COMMON_FIELDS
-from canonlog.compiler.state import Empty, Layer, State
-from canonlog.compiler.transaction import ActionCall, StateChange, Transaction
-from canonlog.compiler.values import show
-from canonlog.compiler.verdict import Verdict
+from canonlog.compiler import (
+    COMMON_FIELDS,
+    DERIVED,
+    ActionCall,
+    Change,
+    Diagnostic,
+    Effect,
+    Empty,
+    Fault,
+    Layer,
+    Location,
+    Occasion,
+    Resolver,
+    State,
+    StateChange,
+    Transaction,
+    Verdict,
+    compile_transaction,
+    path_of,
+    shaped,
+    show,
+)
 from canonlog.engine.book import records
 from canonlog.engine.book.changes import declared, differences, in_words, unreached, written
 from canonlog.engine.book.conventions import Conventions
 from canonlog.engine.book.plan import MAX_CHANGES, Cast, Step, by_kind
 from canonlog.engine.book.planning.repertoire import obstacle
 from canonlog.engine.book.planning.slots import Entities, Slot
-from canonlog.engine.log.events import checked_time
+from canonlog.engine.store import checked_time
 
 
 class Performance(NamedTuple):

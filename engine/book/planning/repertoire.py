@@ -3,9 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Self
 
-from canonlog.compiler.fields import Field
-from canonlog.compiler.ids import type_of
-from canonlog.compiler.rules.actions import Action
+from canonlog.compiler import Action, Field, type_of
 from canonlog.engine.book.conventions import Conventions
 from canonlog.engine.book.planning.slots import Slot
 from canonlog.engine.book.text import clip

@@ -6,18 +6,14 @@ questions about its own sentence, it does much better.
 
 from collections.abc import Iterator, Sequence
 
-from canonlog.compiler.documents import shaped
-from canonlog.compiler.ids import type_of
-from canonlog.compiler.transaction import StateChange
+from canonlog.compiler import StateChange, shaped, type_of
 from canonlog.engine.book.changes import concerned, unclaimed
 from canonlog.engine.book.conventions import Conventions
 from canonlog.engine.book.plan import MAX_CHANGES, Beat, Step
 from canonlog.engine.book.planning.rehearsal import Rehearsal
 from canonlog.engine.book.planning.slots import Slot
-from canonlog.engine.model.model import Model
-from canonlog.engine.reading.mentions import Mentions
-from canonlog.engine.reading.reader import Reader
-from canonlog.engine.reading.stage import Stage
+from canonlog.engine.llm import Model
+from canonlog.engine.reading import Mentions, Reader, Stage
 
 
 def reread(conventions: Conventions, slot: Slot, beats: Sequence[Beat], model: Model) -> list[Beat]:

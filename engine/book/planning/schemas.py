@@ -3,16 +3,13 @@
 from collections.abc import Mapping, Sequence
 from typing import TypeAlias
 
-from canonlog.compiler.fields import Field
-from canonlog.compiler.ids import type_of
-from canonlog.compiler.rules.actions import Action
-from canonlog.compiler.values import Entity
+from canonlog.compiler import Action, Entity, Field, type_of
 from canonlog.engine.book.conventions import Conventions
 from canonlog.engine.book.plan import LANGUAGE_TAG
 from canonlog.engine.book.planning.repertoire import Repertoire
-from canonlog.engine.model.model import JsonSchema
-from canonlog.engine.model.schemas import (
+from canonlog.engine.llm import (
     NULL,
+    JsonSchema,
     array_of,
     none_or_some,
     object_of,

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from canonlog.compiler.transaction import StateChange
-from canonlog.compiler.values import Entity
+from canonlog.compiler import Entity, StateChange
 from canonlog.engine.book import layout
 from canonlog.engine.book.book import Book
 from canonlog.engine.book.changes import applied

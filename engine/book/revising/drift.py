@@ -3,8 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Self
 
-from canonlog.compiler.schema import Schema
-from canonlog.compiler.values import Value
+from canonlog.compiler import Schema, Value
 from canonlog.engine.book.changes import differences
 from canonlog.engine.book.planning.slots import Entities
 

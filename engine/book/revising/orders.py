@@ -9,8 +9,8 @@ from typing import Any
 
 from canonlog.engine.book.plan import fingerprint
 from canonlog.engine.errors import InputError
-from canonlog.engine.log.ledger import Ledger
-from canonlog.engine.model.model import Model, Patience, Relay, Reply, Request
+from canonlog.engine.llm import Model, Patience, Relay, Reply, Request
+from canonlog.engine.store import Ledger
 
 
 @dataclass(frozen=True)

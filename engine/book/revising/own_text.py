@@ -5,11 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from canonlog.compiler.diagnostics import Diagnostic
-from canonlog.compiler.documents import shaped
-from canonlog.compiler.effect import Change
-from canonlog.compiler.transaction import StateChange
-from canonlog.compiler.values import has_member, members
+from canonlog.compiler import Change, Diagnostic, StateChange, has_member, members, shaped
 from canonlog.engine.book import records
 from canonlog.engine.book.book import Book
 from canonlog.engine.book.changes import unclaimed, written
@@ -21,11 +17,10 @@ from canonlog.engine.book.text import sentences
 from canonlog.engine.book.writing.assignment import Assignment, assignment, is_outdated
 from canonlog.engine.book.writing.checks import Checker
 from canonlog.engine.errors import InputError
-from canonlog.engine.log.ledger import checked_text
-from canonlog.engine.manuscript.manuscript import read_draft
-from canonlog.engine.manuscript.words import count_words
-from canonlog.engine.model.model import Model
-from canonlog.engine.reading.prose_check import ProseCheck
+from canonlog.engine.llm import Model
+from canonlog.engine.reading import ProseCheck
+from canonlog.engine.store import checked_text
+from canonlog.engine.text import count_words, read_draft
 
 MAX_WORDS = 3000
 

@@ -12,9 +12,7 @@ from canonlog.engine.book.records import Entry
 from canonlog.engine.book.revising.story import Story
 from canonlog.engine.book.writing.assignment import current_prose, is_outdated
 from canonlog.engine.errors import RejectedError
-from canonlog.engine.log.ledger import Ledger
-from canonlog.engine.revision.revision import Revision
-from canonlog.engine.revision.steps import Edit
+from canonlog.engine.store import Edit, Ledger, Revision
 
 
 @dataclass(frozen=True)

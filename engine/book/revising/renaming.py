@@ -9,8 +9,7 @@ from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
 
-from canonlog.compiler.documents import shaped
-from canonlog.compiler.schema import COMMON_FIELDS
+from canonlog.compiler import COMMON_FIELDS, shaped
 from canonlog.engine.book import records
 from canonlog.engine.book.book import Book
 from canonlog.engine.book.plan import Beat, document
@@ -21,13 +20,17 @@ from canonlog.engine.book.revising.rewording import Rewording
 from canonlog.engine.book.running.claim import claimed
 from canonlog.engine.book.writing.assignment import assignment, suits
 from canonlog.engine.errors import InputError
-from canonlog.engine.log.branches import note_step
-from canonlog.engine.log.events import DOMAIN_KINDS, Event
-from canonlog.engine.log.ledger import Ledger
-from canonlog.engine.revision import renaming
-from canonlog.engine.revision.renaming import Renamed, Renaming
-from canonlog.engine.revision.respelling import Respelling
-from canonlog.engine.revision.steps import Edit
+from canonlog.engine.store import (
+    DOMAIN_KINDS,
+    Edit,
+    Event,
+    Ledger,
+    Renamed,
+    Renaming,
+    Respelling,
+    note_step,
+)
+from canonlog.engine.store.revision import renaming
 
 
 def rename(

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import dropwhile
 
-from canonlog.compiler.diagnostics import Diagnostic
+from canonlog.compiler import Diagnostic
 from canonlog.engine.book import layout
 from canonlog.engine.book.plan import Beat
 from canonlog.engine.book.planning import answers

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from canonlog.compiler.diagnostics import Diagnostic, Invalid
+from canonlog.compiler import Diagnostic, Invalid
 from canonlog.engine.book import layout
 from canonlog.engine.book.book import Book
 from canonlog.engine.book.plan import MAX_BEATS

@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from canonlog.compiler.ids import is_id
-from canonlog.compiler.values import Value, members
+from canonlog.compiler import Value, is_id, members
 from canonlog.engine.book.book import Book
-from canonlog.engine.revision.respelling import Respelling
+from canonlog.engine.store import Respelling
 
 # The keys under which a record keeps words. Its other texts are IDs and settings.
 _WORDED = frozenset(

@@ -4,10 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from canonlog.compiler.diagnostics import Diagnostic
-from canonlog.compiler.fields import Field
-from canonlog.compiler.transaction import StateChange
-from canonlog.compiler.values import Value, has_member, members, same, show
+from canonlog.compiler import Diagnostic, Field, StateChange, Value, has_member, members, same, show
 from canonlog.engine.book import layout
 from canonlog.engine.book.book import Book
 from canonlog.engine.book.changes import concerned, unclaimed, unreached

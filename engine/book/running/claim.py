@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from canonlog.engine.errors import InputError, StoreError
-from canonlog.engine.log.store import Store
+from canonlog.engine.store import Store
 
 _JOB = "book"
 # `is_running` holds the claim for an instant, which must not turn a run away.

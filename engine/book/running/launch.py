@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from canonlog.compiler.diagnostics import Invalid
+from canonlog.compiler import Invalid
 from canonlog.engine.book.book import Book
 from canonlog.engine.book.revising import orders, own_text
 from canonlog.engine.book.revising.own_text import Edited
@@ -15,9 +15,8 @@ from canonlog.engine.book.running.options import Options, PlanCheck, Until
 from canonlog.engine.book.running.run import News, Outcome, Run, tiers_needed
 from canonlog.engine.book.tree import Tree
 from canonlog.engine.errors import InputError, ModelError
-from canonlog.engine.model.connect import connect_tiers
-from canonlog.engine.model.settings import TIERS, Settings, Tier, choose_tiers, read_config
-from canonlog.engine.reading.strictness import Strictness
+from canonlog.engine.llm import TIERS, Settings, Tier, choose_tiers, connect_tiers, read_config
+from canonlog.engine.reading import Strictness
 
 
 @dataclass(frozen=True)

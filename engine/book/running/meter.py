@@ -6,11 +6,19 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from canonlog.engine.context.tokens import estimate_tokens, request_size, size_of
-from canonlog.engine.log.ledger import Ledger
-from canonlog.engine.model.calls import call_note
-from canonlog.engine.model.model import Model, Patience, Relay, Reply, Request
-from canonlog.engine.model.settings import Price
+from canonlog.engine.llm import (
+    Model,
+    Patience,
+    Price,
+    Relay,
+    Reply,
+    Request,
+    call_note,
+    estimate_tokens,
+    request_size,
+    size_of,
+)
+from canonlog.engine.store import Ledger
 
 PURPOSES = ("book:root", "book:arc", "book:outline", "book:beat", "book:reading")
 READING = PURPOSES[-1]

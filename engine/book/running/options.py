@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from canonlog.engine.errors import InputError
-from canonlog.engine.model.settings import Tier
-from canonlog.engine.reading.strictness import Strictness
+from canonlog.engine.llm import Tier
+from canonlog.engine.reading import Strictness
 
 DEFAULT_WORKERS, MAX_WORKERS = 8, 64
 DEFAULT_ATTEMPTS, MAX_ATTEMPTS = 3, 20

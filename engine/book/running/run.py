@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
-from canonlog.compiler.diagnostics import Diagnostic, Invalid
+from canonlog.compiler import Diagnostic, Invalid
 from canonlog.engine.book import layout, records
 from canonlog.engine.book.book import Book
 from canonlog.engine.book.planning.asking import Asker
@@ -26,8 +26,7 @@ from canonlog.engine.book.writing.assignment import assignment, current_prose
 from canonlog.engine.book.writing.checks import Checker
 from canonlog.engine.book.writing.writer import Writer
 from canonlog.engine.errors import InputError, ModelError
-from canonlog.engine.model.model import Model
-from canonlog.engine.model.settings import Price, Tier
+from canonlog.engine.llm import Model, Price, Tier
 
 T = TypeVar("T")
 

@@ -10,10 +10,7 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
-from canonlog.compiler.effect import Change
-from canonlog.compiler.ids import bare, is_id
-from canonlog.compiler.schema import COMMON_FIELDS
-from canonlog.compiler.values import Entity, Value, has_member, members
+from canonlog.compiler import COMMON_FIELDS, Change, Entity, Value, bare, has_member, is_id, members
 from canonlog.engine.book import layout
 from canonlog.engine.book.book import Book, Scene
 from canonlog.engine.book.changes import concerned, declared, moved, written
@@ -21,7 +18,7 @@ from canonlog.engine.book.plan import Beat, Metadata, document, fingerprint
 from canonlog.engine.book.records import Prose
 from canonlog.engine.book.timeline import Moment
 from canonlog.engine.book.writing.demands import follows
-from canonlog.engine.context.viewpoint import Viewpoint
+from canonlog.engine.llm import Viewpoint
 
 _MAX_NOT_YET = 15
 _CLOSINGS_RECALLED = 3

@@ -3,13 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 
-from canonlog.compiler.diagnostics import Diagnostic
-from canonlog.compiler.index import fold
-from canonlog.compiler.values import show
+from canonlog.compiler import Diagnostic, fold, show
 from canonlog.engine.book.plan import Beat
 from canonlog.engine.book.text import sentences
-from canonlog.engine.context.mentions import words
-from canonlog.engine.manuscript.words import count_words
+from canonlog.engine.text import count_words
+from canonlog.engine.text.names import words
 
 LENGTH_TOLERANCE = 0.15
 

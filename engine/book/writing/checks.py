@@ -4,18 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import compress
 
-from canonlog.compiler.diagnostics import Diagnostic, Invalid
-from canonlog.compiler.effect import Change
-from canonlog.compiler.ids import is_id
-from canonlog.compiler.values import Entity, show
+from canonlog.compiler import Change, Diagnostic, Entity, Invalid, is_id, show
 from canonlog.engine.book.book import Book
 from canonlog.engine.book.names import Names
 from canonlog.engine.book.text import sentences
 from canonlog.engine.book.writing.assignment import Assignment
 from canonlog.engine.book.writing.demands import is_read
-from canonlog.engine.model.model import Model
-from canonlog.engine.reading.prose_check import ProseCheck, check_prose
-from canonlog.engine.reading.stage import Stage
+from canonlog.engine.llm import Model
+from canonlog.engine.reading import ProseCheck, Stage, check_prose
 
 _MAX_BYSTANDERS = 6
 

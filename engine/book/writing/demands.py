@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 
-from canonlog.compiler.domain import Domain
-from canonlog.compiler.effect import Change
+from canonlog.compiler import Change, Domain
 from canonlog.engine.book.changes import moved
-from canonlog.engine.reading.wording import wording_of
+from canonlog.engine.reading import wording_of
 
 
 def is_read(domain: Domain, change: Change) -> bool:

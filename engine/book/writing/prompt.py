@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from canonlog.compiler.diagnostics import Diagnostic
-from canonlog.compiler.schema import Schema
+from canonlog.compiler import Diagnostic, Schema
 from canonlog.engine.book.text import clip
 from canonlog.engine.book.wording import (
     CALL_TOKENS,
@@ -17,8 +16,7 @@ from canonlog.engine.book.wording import (
     style_lines,
 )
 from canonlog.engine.book.writing.assignment import Assignment, Fact, Figure
-from canonlog.engine.context.tokens import estimate_tokens, size_of
-from canonlog.engine.model.model import Request
+from canonlog.engine.llm import Request, estimate_tokens, size_of
 
 STATE_HEADING = "As the passage begins:"
 

@@ -5,17 +5,16 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from canonlog.compiler.diagnostics import Diagnostic, Invalid, passes
+from canonlog.compiler import Diagnostic, Invalid, passes
 from canonlog.engine.book.book import Book
 from canonlog.engine.book.records import Prose
 from canonlog.engine.book.text import whole_sentences
 from canonlog.engine.book.writing.assignment import Assignment
 from canonlog.engine.book.writing.checks import Checker
 from canonlog.engine.book.writing.prompt import STATE_HEADING, prose_request
-from canonlog.engine.files import json_text
-from canonlog.engine.manuscript.words import count_words
-from canonlog.engine.model.model import Model, Patience, Reply
-from canonlog.engine.reading.strictness import Strictness
+from canonlog.engine.llm import Model, Patience, Reply
+from canonlog.engine.reading import Strictness
+from canonlog.engine.text import count_words, json_text
 
 _FEWEST_WORDS = 15
 _FENCED = re.compile(r"\A```[a-z]*\n(.*)\n```\Z", re.S)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol, TypeAlias
 
-from canonlog.engine.model.model import Reply, Request
+from canonlog.engine.llm import Reply, Request
 from canonlog.engine.reading.passages import Passage, Portion
 from canonlog.engine.reading.questions import Question
 

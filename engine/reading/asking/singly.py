@@ -6,8 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from canonlog.engine.model.model import Message, Request
-from canonlog.engine.model.replies import unusable
+from canonlog.engine.llm import Message, Request, unusable
 from canonlog.engine.reading.asking.asker import ONLY_WHAT_HAPPENS, Answer, Call
 from canonlog.engine.reading.passages import Passage, Portion
 from canonlog.engine.reading.questions import Question

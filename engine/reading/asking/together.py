@@ -4,9 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from canonlog.engine.model.model import JsonSchema, Message, Request
-from canonlog.engine.model.replies import json_in, unusable
-from canonlog.engine.model.schemas import array_of, object_of
+from canonlog.engine.llm import JsonSchema, Message, Request, array_of, json_in, object_of, unusable
 from canonlog.engine.reading.asking.asker import ONLY_WHAT_HAPPENS, Answer, Call
 from canonlog.engine.reading.passages import Passage, Portion
 from canonlog.engine.reading.questions import Question

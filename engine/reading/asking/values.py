@@ -1,12 +1,16 @@
 """Ask for a value that cannot be listed beforehand: a number, a date or a few words."""
 
-from canonlog.compiler.diagnostics import Fault
-from canonlog.compiler.fields import as_written
-from canonlog.compiler.operations import operate
-from canonlog.compiler.values import Value
-from canonlog.engine.model.model import JsonSchema, Message, Request
-from canonlog.engine.model.replies import json_in
-from canonlog.engine.model.schemas import NULL, STRING, object_of, scalar_of
+from canonlog.compiler import Fault, Value, as_written, operate
+from canonlog.engine.llm import (
+    NULL,
+    STRING,
+    JsonSchema,
+    Message,
+    Request,
+    json_in,
+    object_of,
+    scalar_of,
+)
 from canonlog.engine.reading.asking.asker import Call
 from canonlog.engine.reading.passages import Passage
 from canonlog.engine.reading.questions import Move

@@ -10,8 +10,7 @@ from itertools import chain, islice
 from statistics import mode
 from typing import IO
 
-from canonlog.compiler.documents import MAX_TEXT
-from canonlog.compiler.values import show
+from canonlog.compiler import MAX_TEXT, show
 from canonlog.engine.errors import InputError
 from canonlog.engine.tables.cells import clean
 from canonlog.engine.tables.formats.layout import SAMPLED_ROWS, rows_of

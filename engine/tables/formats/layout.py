@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from statistics import median_low
 
-from canonlog.compiler.values import show
+from canonlog.compiler import show
 from canonlog.engine.errors import InputError
 from canonlog.engine.tables.cells import Cell, text_of
 from canonlog.engine.tables.headers import squashed

@@ -9,13 +9,11 @@ from decimal import Decimal
 from itertools import chain
 from typing import IO, Any
 
-from canonlog.compiler.diagnostics import Invalid, mistake
-from canonlog.compiler.documents import MAX_DEPTH, MAX_TEXT, plain
-from canonlog.compiler.values import show
+from canonlog.compiler import MAX_DEPTH, MAX_TEXT, Invalid, mistake, plain, show
 from canonlog.engine.errors import InputError
-from canonlog.engine.files import json_text
 from canonlog.engine.tables.cells import Array, Cell, clean, number_cell
 from canonlog.engine.tables.table import MAX_COLUMNS, Row, Sheet
+from canonlog.engine.text import json_text
 
 # One document is parsed whole, unlike JSON Lines.
 MAX_DOCUMENT = 128 * 2**20

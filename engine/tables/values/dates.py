@@ -9,8 +9,7 @@ from datetime import date, datetime, timedelta
 from functools import lru_cache
 from typing import NamedTuple
 
-from canonlog.compiler.times import as_datetime, stored_datetime
-from canonlog.compiler.values import show
+from canonlog.compiler import as_datetime, show, stored_datetime
 from canonlog.engine.errors import InputError
 
 ORDERS = ("dmy", "mdy", "ymd")

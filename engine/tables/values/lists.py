@@ -7,8 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from canonlog.compiler.documents import INTEGERS
-from canonlog.compiler.fields import Kind
+from canonlog.compiler import INTEGERS, Kind
 from canonlog.engine.tables.cells import Cell, Figure, clean, number_cell, text_of
 
 

@@ -2,9 +2,7 @@
 
 from collections.abc import Sequence
 
-from canonlog.compiler.diagnostics import Fault
-from canonlog.compiler.fields import NUMERIC, Field
-from canonlog.compiler.values import Value, identity, show
+from canonlog.compiler import NUMERIC, Fault, Field, Value, identity, show
 from canonlog.engine.tables.cells import SPREADSHEET_ERRORS, Array, Cell, text_of
 from canonlog.engine.tables.values.dates import has_time
 from canonlog.engine.tables.values.lists import json_list

@@ -7,11 +7,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import TypeAlias
 
-from canonlog.compiler.diagnostics import Fault, suggest
-from canonlog.compiler.documents import INTEGERS
-from canonlog.compiler.fields import Field
-from canonlog.compiler.index import fold
-from canonlog.compiler.values import Value, is_number, show
+from canonlog.compiler import INTEGERS, Fault, Field, Value, fold, is_number, show, suggest
 from canonlog.engine.tables.cells import Cell, Figure, means_no_value, text_of
 from canonlog.engine.tables.values.dates import read_date, read_datetime
 from canonlog.engine.tables.values.lists import members_of

@@ -4,7 +4,7 @@ import json
 import pytest
 from mcp import Client
 
-from canonlog.engine.log import worlds
+from canonlog.engine.store import worlds
 from canonlog.mcp.replies import MAX_BYTES
 from canonlog.mcp.server import build_server
 

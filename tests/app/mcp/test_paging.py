@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from canonlog import World
-from canonlog.engine.files import json_text
+from canonlog.engine.text import json_text
 from canonlog.mcp.replies import MAX_BYTES, bounded
 from tests.support.transactions import change, tx
 

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from canonlog.engine.log import worlds
+from canonlog.engine.store import worlds
 from tests.support.books import FILLER, HANDOVER, Simulated, begin, key_plan, run
 
 pytestmark = pytest.mark.browser

@@ -6,8 +6,7 @@ from functools import cache
 from canonlog.benchmark.accuracy.arms.arm import Kit
 from canonlog.benchmark.accuracy.arms.roster import opened
 from canonlog.benchmark.accuracy.corpus.generator import generate
-from canonlog.engine.model.model import Reply
-from canonlog.engine.model.settings import assumed_capabilities
+from canonlog.engine.llm import Reply, assumed_capabilities
 
 
 @cache

@@ -7,8 +7,8 @@ from canonlog.benchmark.accuracy.arms.embedding import MiniLm
 from canonlog.benchmark.accuracy.arms.texts import Sentences, sections
 from canonlog.benchmark.accuracy.arms.wire import state_json
 from canonlog.benchmark.accuracy.meter import size_of
-from canonlog.engine.context.tokens import estimate_tokens
 from canonlog.engine.errors import InputError
+from canonlog.engine.llm import estimate_tokens
 from tests.benchmark.accuracy.simulated import (
     Scripted,
     asked,

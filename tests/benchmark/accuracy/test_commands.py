@@ -10,7 +10,7 @@ from canonlog.benchmark.accuracy import runs
 from canonlog.benchmark.accuracy.plan import ARMS, SMALL, Plan
 from canonlog.benchmark.accuracy.sitting import rounds_of
 from canonlog.benchmark.recording import Recorded
-from canonlog.engine.model.model import Patience, Request
+from canonlog.engine.llm import Patience, Request
 from tests.benchmark.accuracy.simulated import InOrder, Scripted
 from tests.support.endpoint import error
 from tests.support.pages import ROOT

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from canonlog.benchmark.engine import rounds, scale, workload
-from canonlog.engine.log import worlds
+from canonlog.engine.store import worlds
 from tests.support.transactions import change, codes, tx
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from canonlog.engine.log import worlds
+from canonlog.engine.store import worlds
 from tests.support.books import begin, key_plan, run
 
 

@@ -5,18 +5,14 @@ from pathlib import Path
 
 import pytest
 
+from canonlog.engine.book import PlanCheck, Until, assignment, plan_document, rename, standings
 from canonlog.engine.book.audit import audit
-from canonlog.engine.book.plan_file import plan_document
 from canonlog.engine.book.revising import orders, own_text
-from canonlog.engine.book.revising.renaming import rename
 from canonlog.engine.book.revising.revision import order_for
-from canonlog.engine.book.running.options import PlanCheck, Until
-from canonlog.engine.book.standing import standings
-from canonlog.engine.book.writing.assignment import assignment
-from canonlog.engine.context.tokens import size_of
 from canonlog.engine.errors import RejectedError
-from canonlog.engine.files import json_text, yaml_text
-from canonlog.engine.log import integrity, queries, worlds
+from canonlog.engine.llm import size_of
+from canonlog.engine.store import integrity, queries, worlds
+from canonlog.engine.text import json_text, yaml_text
 from tests.support.books import (
     ASIDE,
     FILLER,

@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 
 from canonlog.engine.book.export.formats import export
 from canonlog.engine.errors import InputError, RejectedError
-from canonlog.engine.reading.strictness import Strictness
+from canonlog.engine.reading import Strictness
 from tests.support.books import FILLER, HANDOVER, Simulated, begin, key_plan, run, tree
 
 TITLE = "<b>Keys</b> & *locks* #"

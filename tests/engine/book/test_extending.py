@@ -1,11 +1,10 @@
 import pytest
 
+from canonlog.engine.book import extend, plan_document
 from canonlog.engine.book.export.edition import edition_of
-from canonlog.engine.book.plan_file import plan_document
-from canonlog.engine.book.start import extend
 from canonlog.engine.errors import InputError
-from canonlog.engine.log import queries
-from canonlog.engine.reading.strictness import Strictness
+from canonlog.engine.reading import Strictness
+from canonlog.engine.store import queries
 from tests.support.books import (
     HANDOVER,
     Simulated,

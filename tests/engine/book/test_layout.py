@@ -2,9 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from canonlog.engine.book import layout
-from canonlog.engine.book.plan import MAX_ARCS, MAX_BEATS, MAX_CHAPTERS, Brief
-from canonlog.engine.book.start import checked_brief
+from canonlog.engine.book import Brief, checked_brief, layout
+from canonlog.engine.book.plan import MAX_ARCS, MAX_BEATS, MAX_CHAPTERS
 from canonlog.engine.errors import InputError
 
 

@@ -2,13 +2,11 @@ from pathlib import Path
 
 import pytest
 
-from canonlog.engine.book import verdicts
-from canonlog.engine.book.plan_file import bible_document, plan_document
-from canonlog.engine.book.running.options import Until
+from canonlog.engine.book import Until, bible_document, plan_document, verdicts
 from canonlog.engine.errors import InputError, RejectedError
-from canonlog.engine.files import yaml_text
-from canonlog.engine.log import branches, integrity, queries
-from canonlog.engine.reading.strictness import Strictness
+from canonlog.engine.reading import Strictness
+from canonlog.engine.store import branches, integrity, queries
+from canonlog.engine.text import yaml_text
 from tests.support.books import (
     ASIDE,
     FIRST,

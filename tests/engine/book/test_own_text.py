@@ -2,11 +2,9 @@ from pathlib import Path
 
 import pytest
 
-from canonlog.engine.book import verdicts
-from canonlog.engine.book.plan_file import plan_document
+from canonlog.engine.book import plan_document, standings, verdicts
 from canonlog.engine.book.revising import orders, own_text
 from canonlog.engine.book.revising.revision import order_for
-from canonlog.engine.book.standing import standings
 from canonlog.engine.errors import InputError
 from tests.support.books import (
     ASIDE,

@@ -2,11 +2,10 @@ import json
 
 import pytest
 
-from canonlog.engine.book import verdicts
-from canonlog.engine.book.running.options import PlanCheck, Until
-from canonlog.engine.context.tokens import size_of
+from canonlog.engine.book import PlanCheck, Until, verdicts
 from canonlog.engine.errors import InputError
-from canonlog.engine.log import queries, worlds
+from canonlog.engine.llm import size_of
+from canonlog.engine.store import queries, worlds
 from tests.support.books import FIRST, SECOND, Simulated, Small, begin, current, run, said, tree
 from tests.support.schemas import strict_mode_faults
 from tests.support.transactions import KEY, LIN, MEI, SHEN, ZHAO, change

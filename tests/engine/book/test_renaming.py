@@ -1,14 +1,11 @@
 import pytest
 
-from canonlog.engine.book.plan_file import plan_document
+from canonlog.engine.book import Until, plan_document, rename, standings
 from canonlog.engine.book.revising import own_text
-from canonlog.engine.book.revising.renaming import rename
-from canonlog.engine.book.running.options import Until
-from canonlog.engine.book.standing import standings
 from canonlog.engine.errors import InputError
-from canonlog.engine.files import json_text
-from canonlog.engine.log import branches, integrity, queries, worlds
-from canonlog.engine.reading.strictness import Strictness
+from canonlog.engine.reading import Strictness
+from canonlog.engine.store import branches, integrity, queries, worlds
+from canonlog.engine.text import json_text
 from tests.support.books import (
     ASIDE,
     HANDOVER,

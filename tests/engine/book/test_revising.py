@@ -4,19 +4,23 @@ from itertools import count
 import pytest
 
 from canonlog.benchmark.book.prepared_plan import prepared_plan
-from canonlog.engine.book.plan_file import bible_document, plan_document
+from canonlog.engine.book import (
+    PlanCheck,
+    Until,
+    assignment,
+    bible_document,
+    extend,
+    plan_document,
+    rename,
+)
 from canonlog.engine.book.revising import orders, own_text
-from canonlog.engine.book.revising.renaming import rename
 from canonlog.engine.book.revising.revision import order_for
-from canonlog.engine.book.running.options import PlanCheck, Until
-from canonlog.engine.book.start import extend
 from canonlog.engine.book.verdicts import redo
-from canonlog.engine.book.writing.assignment import assignment
-from canonlog.engine.context.tokens import size_of
 from canonlog.engine.errors import InputError, ModelError, RejectedError
-from canonlog.engine.files import json_text
-from canonlog.engine.log import branches, integrity, queries, worlds
-from canonlog.engine.reading.strictness import Strictness
+from canonlog.engine.llm import size_of
+from canonlog.engine.reading import Strictness
+from canonlog.engine.store import branches, integrity, queries, worlds
+from canonlog.engine.text import json_text
 from tests.support.books import (
     ASIDE,
     FILLER,

@@ -10,13 +10,13 @@ from collections import Counter
 
 import pytest
 
-import canonlog.engine.model.client  # noqa: F401 - Loaded once, and not in each child.
+import canonlog.engine.llm.client  # noqa: F401 - Loaded once, and not in each child.
 from canonlog.cli.application import run as run_command
-from canonlog.engine.book.book import Book
+from canonlog.engine.book import Book
 from canonlog.engine.book.running.pool import run_all
 from canonlog.engine.errors import InputError
-from canonlog.engine.log import integrity, worlds
-from canonlog.engine.model.settings import Price
+from canonlog.engine.llm import Price
+from canonlog.engine.store import integrity, worlds
 from tests.support.books import Simulated, begin, key_plan, run, save, simulated
 from tests.support.endpoint import Hang, error
 

@@ -3,10 +3,9 @@ import pytest
 from canonlog.engine.book import verdicts
 from canonlog.engine.book.audit import audit
 from canonlog.engine.errors import ModelError
-from canonlog.engine.log import queries, worlds
-from canonlog.engine.model.capabilities import Capabilities
-from canonlog.engine.model.model import Reply
-from canonlog.engine.reading.strictness import Strictness
+from canonlog.engine.llm import Capabilities, Reply
+from canonlog.engine.reading import Strictness
+from canonlog.engine.store import queries, worlds
 from tests.support.books import (
     ASIDE,
     FILLER,

@@ -4,9 +4,8 @@ from pathlib import Path
 import pytest
 
 from canonlog import InputError
-from canonlog.engine.fuzz import search
-from canonlog.engine.fuzz.search import fuzz
-from canonlog.engine.log import worlds
+from canonlog.engine.fuzz import fuzz, search
+from canonlog.engine.store import worlds
 from tests.support.given import ruled, yaml
 
 PUZZLES = Path(__file__).with_name("puzzles")

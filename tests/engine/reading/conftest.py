@@ -1,10 +1,9 @@
 import pytest
 
-from canonlog.engine.log import worlds
-from canonlog.engine.model.connect import connect
-from canonlog.engine.model.settings import Settings
-from canonlog.engine.reading.reader import Reader
-from canonlog.engine.reading.stage import stage_for
+from canonlog.engine.llm import Settings
+from canonlog.engine.llm.connect import connect
+from canonlog.engine.reading import Reader, stage_for
+from canonlog.engine.store import worlds
 from tests.support.reader import CAPABLE, answering
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from canonlog.engine.log import worlds
+from canonlog.engine.store import worlds
 from tests.support.endpoint import error
 from tests.support.reader import answering
 from tests.support.transactions import KEY, LIN, MEI, SHEN, ZHAO, change, codes, handover, tx

@@ -4,15 +4,13 @@ from decimal import Decimal
 
 import pytest
 
-from canonlog.compiler.effect import Change
-from canonlog.compiler.transaction import StateChange
+from canonlog.compiler import Change, StateChange
 from canonlog.engine.book.changes import applied
-from canonlog.engine.files.domains import load_domain
-from canonlog.engine.model.connect import connect
-from canonlog.engine.model.settings import Settings
+from canonlog.engine.llm import Settings
+from canonlog.engine.llm.connect import connect
+from canonlog.engine.reading import Stage, check_prose
 from canonlog.engine.reading.amounts import amounts_in
-from canonlog.engine.reading.prose_check import check_prose
-from canonlog.engine.reading.stage import Stage
+from canonlog.engine.text import load_domain
 from tests.support.reader import CAPABLE, SMALL, answering, asked, questions_in, with_odds
 
 GETS, PAYS = "Does {} get {} coins?".format, "Does {} pay {} coins?".format

@@ -2,9 +2,9 @@
 
 import pytest
 
-from canonlog.engine.files.domains import load_domain
+from canonlog.engine.reading import Stage
 from canonlog.engine.reading.passages import Portion, passages
-from canonlog.engine.reading.stage import Stage
+from canonlog.engine.text import load_domain
 
 CAST = {
     "char:abe": {"name": "Abe Stone", "pronouns": "he/him"},

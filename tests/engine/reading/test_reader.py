@@ -2,8 +2,7 @@
 
 import pytest
 
-from canonlog.compiler.diagnostics import Invalid
-from canonlog.compiler.domain import bind_domain
+from canonlog.compiler import Invalid, bind_domain
 from canonlog.engine.reading.reading import Seen
 from tests.support.endpoint import completion, error
 from tests.support.reader import CAPABLE, SMALL, answering, asked, questions_in

@@ -1,6 +1,6 @@
 import re
 
-from canonlog.engine.files import yaml_text
+from canonlog.engine.text import yaml_text
 
 SHOPS = "Shop ID,Town,Postcode\n1,Oslo,0171\n2,true,5003\n"
 SALES = "No,Shop ID,Units,Kind,Price,Rate,Phone,Day,Paid,Note,Follows\n" + "".join(

@@ -14,9 +14,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from canonlog.engine.errors import InputError
-from canonlog.engine.log import worlds
+from canonlog.engine.store import worlds
+from canonlog.engine.tables import ImportOptions, import_tables, infer
 from canonlog.engine.tables.formats import workbook as xlsx
-from canonlog.engine.tables.importing import ImportOptions, import_tables, infer
 
 CLEAN = """\
 id,name,zip,price,qty,day,region

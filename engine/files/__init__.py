@@ -1,1 +1,0 @@
-"""Reading the files that users hand us, as they really save them."""

@@ -1,0 +1,127 @@
+"""Read the body of a chat completion: its answer, its reasoning, how it ended and what it cost."""
+
+import math
+import re
+from dataclasses import dataclass, replace
+from typing import Any
+
+from canonlog.engine.llm.failures import Failure, Kind, error_within
+from canonlog.engine.llm.model import Reply, Request
+from canonlog.engine.llm.reasoning import without_thinking
+from canonlog.engine.llm.tokens import estimate_tokens
+
+_WHOLE = re.compile(r"stop(_sequence)?|end_turn|eos(_token)?|complete", re.I)
+_CUT_OFF = re.compile(r"(model_)?length|max_(output_)?tokens|model_context_window_exceeded", re.I)
+_FILTERED = re.compile(r"filter|safety|recitation|prohibited|blocklist|refusal|sensitive", re.I)
+_ONE_OBJECT = re.compile(r"\s*\{.*}\s*", re.S)
+
+
+@dataclass(frozen=True)
+class Completion:
+    reply: Reply
+    # Why the reply is not whole, where neither its limit nor a filter stopped it.
+    failure: Failure | None = None
+
+
+def read_completion(body: Any, request: Request, seconds: float) -> Completion:
+    """Raises Failure if the body is no chat completion."""
+    if isinstance(body, dict) and body.get("error"):
+        raise error_within(body["error"])
+    try:
+        choice = body["choices"][0]
+        message = choice.get("message") or {}
+        text, reasoning = _answer_and_reasoning(message)
+        finish = str(choice.get("finish_reason") or "")
+    except (KeyError, IndexError, TypeError, AttributeError):
+        raise Failure(Kind.PASSING, f"its answer is not a chat completion: {body!a}") from None
+    is_cut_off = bool(_CUT_OFF.fullmatch(finish))
+    if request.schema and not (text.strip() or is_cut_off) and _ONE_OBJECT.fullmatch(reasoning):
+        # LM Studio can hold the reasoning to the schema, and then leaves the answer empty.
+        text, reasoning = reasoning, ""
+    prompt_tokens, completion_tokens, reasoning_tokens = _usage(body.get("usage"))
+    reasoning_tokens = reasoning_tokens or estimate_tokens(reasoning)
+    if reasoning_tokens and not completion_tokens:
+        completion_tokens = reasoning_tokens + estimate_tokens(text)
+    reply = Reply(
+        _storable(text),
+        is_cut_off=is_cut_off,
+        refusal=_refusal(message, finish),
+        prompt_tokens=prompt_tokens,
+        completion_tokens=completion_tokens,
+        seconds=round(seconds, 3),
+        # After reasoning, the first token is not the answer's.
+        odds={} if reasoning_tokens else _odds(choice),
+        reasoning_tokens=reasoning_tokens,
+    )
+    return Completion(reply, _failure(choice, finish, reply, request))
+
+
+def with_hidden_reasoning(reply: Reply, limit: int) -> Reply:
+    """Takes for reasoning what was charged beyond all that the text could have cost. Anthropic
+    neither shows it nor counts it apart."""
+    shown = estimate_tokens(reply.text) + reply.text.count("  ")
+    rest = min(reply.completion_tokens or 0, limit) - shown
+    is_hidden = not reply.reasoning_tokens and rest > 50 + shown // 3
+    return replace(reply, reasoning_tokens=rest) if is_hidden else reply
+
+
+def _answer_and_reasoning(message: dict[str, Any]) -> tuple[str, str]:
+    content = message.get("content") or ""
+    reasoning = str(message.get("reasoning_content") or message.get("reasoning") or "")
+    if isinstance(content, list):
+        said = [p for p in content if p.get("type", "text") == "text" and not p.get("thought")]
+        reasoning += "".join(str(part) for part in content if part not in said)
+        content = "".join(part.get("text") or "" for part in said)
+    answer = without_thinking(content)
+    if answer == content.strip():
+        return content, reasoning
+    return answer, reasoning + content.replace(answer, "")
+
+
+def _refusal(message: dict[str, Any], finish: str) -> str | None:
+    if refusal := message.get("refusal"):
+        return _storable(str(refusal))
+    if _FILTERED.search(finish):
+        return _storable(f"the endpoint's content filter stopped it ({finish})")
+    return None
+
+
+def _failure(choice: dict[str, Any], finish: str, reply: Reply, request: Request) -> Failure | None:
+    if choice.get("error"):
+        return error_within(choice["error"])
+    # JSON and a single token show for themselves whether they are whole. Prose does not.
+    is_evident = not finish and bool(request.schema or request.wants_odds)
+    if _WHOLE.fullmatch(finish) or reply.is_cut_off or reply.refusal or is_evident:
+        return None
+    reason = choice.get("native_finish_reason") or finish or "none"
+    return Failure(Kind.PASSING, f"it broke off its reply, with the finish reason {reason!a}")
+
+
+def _usage(usage: Any) -> tuple[int | None, int | None, int]:
+    """The tokens of the prompt, of all that was written, and of the reasoning within that."""
+    prompt, completion = _count(usage, "prompt_tokens"), _count(usage, "completion_tokens")
+    details = usage.get("completion_tokens_details") if isinstance(usage, dict) else None
+    reasoning = _count(details, "reasoning_tokens") or 0
+    # Gemini leaves its reasoning out of every count but the total.
+    written = (_count(usage, "total_tokens") or 0) - prompt if prompt else 0
+    if written > (completion or 0):
+        return prompt, written, max(reasoning, written - (completion or 0))
+    return prompt, completion, reasoning
+
+
+def _count(counts: Any, key: str) -> int | None:
+    value = counts.get(key) if isinstance(counts, dict) else None
+    return value if isinstance(value, int) and 0 <= value < 2**53 else None
+
+
+def _odds(choice: Any) -> dict[str, float]:
+    try:
+        likeliest = choice["logprobs"]["content"][0]["top_logprobs"]
+        return {str(each["token"]): math.exp(min(each["logprob"], 0)) for each in likeliest}
+    except (KeyError, IndexError, TypeError, OverflowError):
+        return {}
+
+
+def _storable(text: str) -> str:
+    """JSON can carry half of a surrogate pair, and UTF-8 cannot."""
+    return text.encode("utf-8", "backslashreplace").decode()

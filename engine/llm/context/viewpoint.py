@@ -1,0 +1,106 @@
+"""What one character may be shown: no secret that they lack, and no hidden field."""
+
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from canonlog.compiler import (
+    Action,
+    Diagnostic,
+    Domain,
+    Entity,
+    Rule,
+    Schema,
+    State,
+    Value,
+    is_id,
+    members,
+    type_of,
+)
+from canonlog.engine.text import named_in
+
+# An ID may hold spaces and marks, and a message may cut it short. So this is only its start.
+_START_OF_AN_ID = re.compile(r"[^\s\"\[(,]+:[^\s\"\]),;.?:…\\]+")
+
+
+@dataclass(frozen=True)
+class Viewpoint:
+    """With no viewer, everything is seen."""
+
+    schema: Schema
+    state: State
+    viewer: str | None = None
+
+    def sees(self, value: Value) -> bool:
+        entity_type = self.schema.types.get(type_of(value)) if is_id(value) else None
+        if self.viewer in (None, value) or not entity_type or not entity_type.known_through:
+            return True
+        own = self.state.entity(self.viewer or "") or {}
+        return any(value in members(own.get(name)) for name in entity_type.known_through)
+
+    def sees_field(self, entity_id: str, name: str) -> bool:
+        field = self.schema.field(entity_id, name)
+        return self.viewer is None or not (field and field.hidden)
+
+    def sees_rule(self, rule: Rule) -> bool:
+        """A rule that names a secret, in its check or in its words, would give it away."""
+        return self._sees_all(rule.named_ids, rule.words)
+
+    def sees_action(self, action: Action) -> bool:
+        return self._sees_all(action.named_ids, action.description)
+
+    def entity(self, entity_id: str) -> Entity:
+        return {
+            name: list(filter(self.sees, value)) if isinstance(value, list) else value
+            for name, value in (self.state.entity(entity_id) or {}).items()
+            if self.sees_field(entity_id, name) and self.sees(value)
+        }
+
+    def evidence(self, diagnostic: Diagnostic, domain: Domain) -> Diagnostic:
+        """The diagnostic, or a blank one if it would tell the viewer too much."""
+        if self.viewer is None:
+            return diagnostic
+        said = f"{diagnostic.message} {diagnostic.help}"
+        starts = _START_OF_AN_ID.findall(said) + members(diagnostic.object)
+        secrets = (i for start in filter(self._is_secret, starts) for i in self.state.ids(start))
+        grounds = _grounds(diagnostic, domain)
+        fields = (field for t in self.schema.types.values() for field in t.fields.values())
+        is_safe = self._sees_all([*secrets, *grounds.named_ids], said) and not any(
+            field.hidden and field.name in grounds.reads for field in fields
+        )
+        if is_safe:
+            # A quote may come from a scene that the viewer was not in.
+            return replace(diagnostic, set_by=None)
+        message = "this cannot happen, for a reason that the viewpoint does not know"
+        return Diagnostic(diagnostic.code, message, diagnostic.path, diagnostic.severity)
+
+    def _sees_all(self, entity_ids: Iterable[str], text: str | None) -> bool:
+        if self.viewer is None:
+            return True
+        return all(map(self.sees, [*entity_ids, *named_in(text or "", self.state)]))
+
+    def _is_secret(self, text: str) -> bool:
+        entity_type = self.schema.types.get(type_of(text))
+        return bool(entity_type and entity_type.known_through)
+
+
+class _Grounds(NamedTuple):
+    reads: Collection[str | None]
+    named_ids: Collection[str] = ()
+
+
+def _grounds(diagnostic: Diagnostic, domain: Domain) -> _Grounds:
+    """What was consulted to find a fault.
+
+    Of an action that is all of it, since even which requirement failed can tell of a hidden field.
+    """
+    for rule in (*domain.rules, *domain.assertions.values()):
+        if rule.id == diagnostic.constraint:
+            return _Grounds({watch.field for watch in rule.reads}, rule.named_ids)
+    if action := domain.actions.get(diagnostic.action or ""):
+        return _Grounds({*action.reads, diagnostic.field}, action.named_ids)
+    if diagnostic.code == "requirement":
+        reads = {name for trigger in domain.triggers for name in trigger.reads}
+        return _Grounds(reads, {i for trigger in domain.triggers for i in trigger.named_ids})
+    return _Grounds({diagnostic.field})

@@ -1,1 +1,0 @@
-"""The log: events, the stores that keep them, and what is projected from them."""

@@ -1,1 +1,0 @@
-"""Talking to a model: which one, over what, and how failures are borne."""

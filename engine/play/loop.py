@@ -1,0 +1,257 @@
+"""Ask, compile, and ask again with the evidence, a bounded number of times."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, NamedTuple
+
+from canonlog.compiler import Diagnostic, Effect, Invalid, Transaction, passes, shaped
+from canonlog.engine.errors import InputError
+from canonlog.engine.llm import Model, Noted, Patience, Viewpoint
+from canonlog.engine.play.drift import Deed, Intent, deeds_in
+from canonlog.engine.play.newcomers import settle_newcomers
+from canonlog.engine.play.prompt import Task, selectable_types
+from canonlog.engine.play.proposal import Proposal
+from canonlog.engine.play.proposers import proposer_for
+from canonlog.engine.play.secrets import twins_of_secrets
+from canonlog.engine.play.selectors import Expansion, Selection, expand
+from canonlog.engine.play.wire import transaction_from
+from canonlog.engine.reading import Strictness
+from canonlog.engine.store import Ledger, Receipt
+
+DEFAULT_ATTEMPTS = 3
+MAX_ATTEMPTS = 20
+
+_NUMBER = re.compile(r"\d+(?:\.\d+)?")
+
+
+@dataclass(frozen=True)
+class Outcome(Receipt):
+    """The receipt for a model's last attempt, with the transaction that it proposed, if any."""
+
+    attempts: int = 1
+    transaction: dict[str, Any] | None = None
+    selections: tuple[Selection, ...] = ()
+
+    @property
+    def text(self) -> str | None:
+        text = (self.transaction or {}).get("text")
+        return text if isinstance(text, str) else None
+
+    @property
+    def is_declined(self) -> bool:
+        return any(diagnostic.code == "declined" for diagnostic in self.diagnostics)
+
+    @property
+    def is_idle(self) -> bool:
+        """Whether the instruction changes nothing and has no scene, so that there is no event."""
+        return self.ok and not self.transaction
+
+    def to_json(self) -> dict[str, Any]:
+        result: dict[str, Any] = {"attempts": self.attempts, "transaction": self.transaction}
+        if self.selections:
+            result["selections"] = [selection.to_json() for selection in self.selections]
+        return super().to_json() | result | {"effect": self.effect.to_json()}
+
+
+def carry_out(
+    ledger: Ledger,
+    model: Model,
+    task: Task,
+    *,
+    attempts: int = DEFAULT_ATTEMPTS,
+    by: str | None = None,
+    dry_run: bool = False,
+    on_bounce: Callable[[Outcome], None] = lambda outcome: None,
+) -> Outcome:
+    """No lock is held while the model thinks: each attempt meets the state as it then is."""
+    if not 1 <= attempts <= MAX_ATTEMPTS:
+        raise InputError(f"attempts must be from 1 to {MAX_ATTEMPTS}")
+    by = by or f"model:{model.name}"
+    proposer = proposer_for(ledger, task, model.capabilities, by)
+    exchange = _Exchange(ledger, model, proposer.task, by, dry_run)
+    noted, faults = Noted(model, "do"), list[Diagnostic]()
+    ask = partial(noted.complete, patience=Patience())
+    for attempt in range(1, attempts + 1):
+        try:
+            outcome = exchange.judge(proposer.propose(ask, faults))
+        except Invalid as invalid:
+            outcome = exchange.turn_down(invalid.diagnostics)
+        finally:
+            if not dry_run:
+                noted.write_to(ledger, attempt)
+        outcome = replace(outcome, attempts=attempt)
+        if outcome.ok or outcome.is_declined or attempt == attempts:
+            break
+        faults = _evidence(ledger, proposer.task, outcome)
+        # No other proposal mends a reader that gives no usable answer.
+        if any(fault.code == "not-read" for fault in faults) or not proposer.may_mend(faults):
+            break
+        on_bounce(outcome)
+    return outcome
+
+
+class _Meant(NamedTuple):
+    outline: Transaction
+    expansion: Expansion
+    faults: tuple[Diagnostic, ...]
+
+
+@dataclass
+class _Exchange:
+    ledger: Ledger
+    model: Model
+    task: Task
+    by: str
+    dry_run: bool
+    # The first attempt that was well formed: what the model meant.
+    first: _Meant | None = None
+    latest_faults: tuple[Diagnostic, ...] = ()
+
+    def judge(self, proposal: Proposal) -> Outcome:
+        """Raises Invalid for a proposal that cannot be made into a transaction."""
+        if proposal.declined:
+            return self._decline(proposal.declined)
+        with self.ledger.view() as (seq, domain, state):
+            written = transaction_from(proposal.answer, domain.actions)
+            written, twins = settle_newcomers(written, state)
+            expansion = Expansion(written, written)
+            if selectable_types(self.task, domain, state):
+                expansion = expand(written, domain.schema, state)
+        outline, remarks = _well_formed(expansion.outline), proposal.remarks + twins
+        if reason := outline and self._why_hollow(outline, expansion):
+            outcome = replace(self._decline(reason), transaction=expansion.outline)
+        elif not outline or outline.changes_state or outline.text or outline.assertions:
+            outcome = self._submit(expansion, outline, seq, remarks)
+        elif (proposal.lists_its_changes or twins) and not self.task.is_rewrite:
+            outcome = Outcome(True, None, remarks, transaction={})
+        else:
+            outcome = self._decline("the model proposed no change")
+        return replace(outcome, selections=expansion.selections)
+
+    def turn_down(self, diagnostics: tuple[Diagnostic, ...]) -> Outcome:
+        with self.ledger.writer(dry_run=self.dry_run) as writer:
+            writer.reject(None, self.by, diagnostics)
+            if not self.dry_run:
+                writer.flush_rejections()
+        return Outcome(False, None, diagnostics)
+
+    def _why_hollow(self, outline: Transaction, expansion: Expansion) -> str | None:
+        # Asked again, a model would loosen its conditions until they fit something.
+        if empty := next((found for found in expansion.selections if not found.ids), None):
+            return f"nothing fits {empty}"
+        # After a bounce, an event with its changes taken out would tell what never happened.
+        had_changes = self.first and self.first.outline.changes_state
+        if had_changes and (not outline.changes_state or self._is_void(expansion)):
+            return "the model withdrew every change"
+        return None
+
+    def _is_void(self, expansion: Expansion) -> bool:
+        """To set a field to the value that it has is one way to get past any rule."""
+        rehearsal = self._rehearse(expansion.document)
+        return rehearsal.ok and rehearsal.effect == Effect()
+
+    def _rehearse(self, document: dict[str, Any]) -> Receipt:
+        return self.ledger.apply([document], self.by, dry_run=True)[0]
+
+    def _submit(
+        self,
+        expansion: Expansion,
+        outline: Transaction | None,
+        seq: int,
+        remarks: tuple[Diagnostic, ...],
+    ) -> Outcome:
+        document, selections = expansion.document, expansion.selections
+        strayed: tuple[Diagnostic, ...] = ()
+        if outline and self.task.viewpoint:
+            remarks += self._twins_of_secrets(document)
+        if outline and not selections and passes(remarks):
+            document, misread = self._read_scene(document, outline)
+            outline, remarks = shaped(Transaction, document), remarks + misread
+        if outline and self.first:
+            strayed = self._drift(self.first, expansion, outline)
+        remarks += strayed
+        about: dict[str, Any] = {"instruction": self.task.instruction}
+        if selections:
+            about["selections"] = [selection.to_json() for selection in selections]
+        [receipt] = self.ledger.apply(
+            [document],
+            self.by,
+            dry_run=self.dry_run,
+            # Another writer may have changed what fits a selector.
+            expect_seq=seq if selections else None,
+            remarks=remarks,
+            about=about,
+        )
+        found = expansion.as_written([d for d in receipt.diagnostics if d not in remarks])
+        found += tuple(remark for remark in remarks if remark in receipt.diagnostics)
+        if self.first and not passes(strayed):  # Why the instruction failed is still the answer.
+            found += tuple(fault for fault in self.first.faults if fault not in found)
+        outcome = Outcome(receipt.ok, receipt.seq, found, receipt.effect, transaction=document)
+        self.latest_faults = _errors(outcome)
+        if outline and not self.first:
+            self.first = _Meant(outline, expansion, self.latest_faults)
+        return outcome
+
+    def _twins_of_secrets(self, document: dict[str, Any]) -> tuple[Diagnostic, ...]:
+        effect = self._rehearse(document).effect
+        with self.ledger.view() as (_, domain, state):
+            viewpoint = Viewpoint(domain.schema, state, self.task.viewpoint)
+            return tuple(twins_of_secrets(effect, viewpoint, domain))
+
+    def _read_scene(
+        self, document: dict[str, Any], transaction: Transaction
+    ) -> tuple[dict[str, Any], tuple[Diagnostic, ...]]:
+        """The compiler cannot know whether the text agrees with the changes."""
+        if not transaction.text or self.task.prose_check is Strictness.OFF:
+            return document, ()
+        from canonlog.engine.play.scene import read_scene
+
+        reader = Noted(self.model, "read")
+        try:
+            return read_scene(self.ledger, reader, document, self.task, self.by)
+        finally:
+            if not self.dry_run:
+                reader.write_to(self.ledger)
+
+    def _drift(
+        self, first: _Meant, expansion: Expansion, retry: Transaction
+    ) -> tuple[Diagnostic, ...]:
+        from canonlog.engine.play.steps.cast import Cast
+
+        def is_demanded(deed: Deed) -> bool:
+            """Whether the retry would be rejected without it."""
+            if expansion.selections:
+                return False
+            rest = [item for n, item in enumerate(document[deed.key]) if n != deed.number]
+            return not self._rehearse(document | {deed.key: rest}).ok
+
+        document, said = expansion.document, "" if self.task.is_rewrite else self.task.instruction
+        with self.ledger.view() as (_, domain, state):
+            before, now = (deeds_in(t, domain.actions, state) for t in (first.outline, retry))
+            cast = Cast(said, domain, Viewpoint(domain.schema, state, self.task.viewpoint))
+        intent = Intent(before, first.faults, [*cast.named, *_NUMBER.findall(said)])
+        found = intent.drift(now, is_demanded, has_text=bool(retry.text or first.outline.text))
+        return (*expansion.widening_of(first.expansion), *found)
+
+    def _decline(self, message: str) -> Outcome:
+        """With the faults that led to it, which are the real answer."""
+        return self.turn_down((Diagnostic("declined", message), *self.latest_faults))
+
+
+def _well_formed(document: dict[str, Any]) -> Transaction | None:
+    try:
+        return shaped(Transaction, document)
+    except Invalid:
+        return None
+
+
+def _errors(receipt: Receipt) -> tuple[Diagnostic, ...]:
+    return tuple(diagnostic for diagnostic in receipt.diagnostics if diagnostic.severity == "error")
+
+
+def _evidence(ledger: Ledger, task: Task, receipt: Receipt) -> list[Diagnostic]:
+    with ledger.view() as (_, domain, state):
+        viewpoint = Viewpoint(domain.schema, state, task.viewpoint)
+        return [viewpoint.evidence(error, domain) for error in _errors(receipt)]

@@ -1,0 +1,260 @@
+"""The request for a whole transaction. What seldom changes comes first, so that it is cached."""
+
+import json
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
+
+from canonlog.compiler import Diagnostic, Domain, Resolver, State, fold, show, type_of
+from canonlog.engine.errors import InputError
+from canonlog.engine.llm import (
+    Context,
+    JsonSchema,
+    Message,
+    Offer,
+    Request,
+    Terms,
+    Viewpoint,
+    compile_context,
+    populous_types,
+    request_size,
+)
+from canonlog.engine.play.response_schema import calls_schema, edits_schema, narrow_schema
+from canonlog.engine.play.selectors import MULTIPLY
+from canonlog.engine.play.wire import NO_CLAIM, Form
+from canonlog.engine.reading import Strictness
+from canonlog.engine.store import Ledger, as_input_error, checked_text
+from canonlog.engine.tables import OPERATORS
+from canonlog.engine.text import EVERY, hinted_at, named_in
+from canonlog.engine.text.names import words
+
+DEFAULT_BUDGET = 3000
+MIN_CONTEXT_TOKENS = 100
+
+_FAULTS_SENT = 8
+_REPLY_ECHOED = 6000
+
+_CALLS = """\
+Turn the instruction into actions, in order. Reply in JSON: \
+{"actions": [{"name": NAME, "args": [values in order]}]}
+List only what really happens. An offer, a wish or a refusal is no action, so there may be none.
+Where no action serves, use create(type, name) for what the state lacks, delete(entity), or \
+edit(entity, field, set|add|append|remove, value).
+If it cannot happen, do nothing else instead: say why in "decline"."""
+
+_EDITS = f"""\
+Turn the instruction into changes to the state. Reply with one JSON object.
+List only what the instruction makes different, which may be nothing. Use the IDs shown.
+"op" is set, add (to a number), append or remove (a set's member).
+"from" is the old value, or "{NO_CLAIM}".
+Only what the state lacks goes in "creates", with a name and the id TYPE:new1.
+If the rules forbid the instruction, say why in "decline"."""
+
+_EXAMPLE = """\
+State:
+book:atlas name="the atlas" borrower=reader:omar
+reader:omar name="Omar" room=room:hall
+reader:pia name="Pia" room=room:hall
+
+Instruction: Omar passes the atlas to Pia."""
+# The field comes first: a small model names the sentence's subject, and is then held to its fields.
+_EXAMPLE_CHANGE = {
+    "field": "borrower",
+    "object": "book:atlas",
+    "op": "set",
+    "from": "reader:omar",
+    "to": "reader:pia",
+}
+_EXAMPLE_QUOTE = "passed it to Pia"
+_EXAMPLE_TEXT = f"Omar closed the atlas with a sigh, and {_EXAMPLE_QUOTE}."
+
+_SELECTORS = f"""\
+To change or delete all that fit some conditions, shown or not, give a selector in place of an ID:
+{{"type": TYPE, "where": [{{"field", "op", "value"}}]}}.
+A condition's "op" is one of {" ".join(OPERATORS)}, where ~ is "contains".
+Its "field" may follow a reference, as in borrower.room. With a selector, a number may be changed by
+the op "{MULTIPLY}"."""
+_SELECTOR_EXAMPLE = """\
+State:
+book:atlas borrower=reader:omar year=1850
+reader:omar name="Omar"
+reader:pia name="Pia"
+(900 more entities are not shown)
+
+Instruction: All of Omar's books from before 1900 go to Pia."""
+_SELECTOR_CHANGE = {
+    "field": "borrower",
+    "object": {
+        "type": "book",
+        "where": [
+            {"field": "borrower", "op": "=", "value": "reader:omar"},
+            {"field": "year", "op": "<", "value": 1900},
+        ],
+    },
+    "op": "set",
+    "to": "reader:pia",
+}
+
+
+@dataclass(frozen=True)
+class Task:
+    instruction: str
+    viewpoint: str | None = None
+    budget: int = DEFAULT_BUDGET
+    # None leaves it to the domain: one with a `prose` key wants a text with each transaction.
+    with_text: bool | None = None
+    # None blocks, except where the reader's silence proves little.
+    prose_check: Strictness | None = None
+    # It quotes an event to be mended, and is no account of what happens.
+    is_rewrite: bool = False
+
+    def settled(self, domain: Domain, state: State) -> "Task":
+        """The task with its instruction checked, its viewpoint as an ID and its prose decided."""
+        instruction = checked_text(self.instruction, "the instruction").strip()
+        if not instruction:
+            raise InputError("the instruction is empty")
+        with as_input_error():
+            viewer = Resolver(state)(self.viewpoint) if self.viewpoint else None
+        with_text = domain.spec.prose is not None if self.with_text is None else self.with_text
+        return replace(self, instruction=instruction, viewpoint=viewer, with_text=with_text)
+
+    def require_room(self, needed: int) -> None:
+        if needed > self.budget:
+            raise InputError(f"a budget of {self.budget} tokens is too small: this needs {needed}")
+
+
+@dataclass(frozen=True)
+class Prompt:
+    request: Request
+    context: Context
+
+    def after(self, reply: str, faults: Iterable[Diagnostic]) -> Request:
+        """Only the latest failure is sent, so that the prompt does not grow with each attempt."""
+        advice = (
+            "Repair what is at fault, and add only what a rule demands. "
+            'If the instruction cannot happen, use "decline".'
+        )
+        retry: list[Message] = [
+            {"role": "assistant", "content": reply[:_REPLY_ECHOED] or "(nothing)"},
+            {"role": "user", "content": f"{rejection(faults)}\n{advice}"},
+        ]
+        return Request([*self.request.messages, *retry], self.request.schema)
+
+
+def build_prompt(ledger: Ledger, task: Task, *, is_small: bool = False) -> Prompt:
+    """Fits the whole request to the budget of a settled task.
+
+    Actions find their own consequences, so with them bystanders fill only half of the budget.
+    """
+    with ledger.view() as (_, domain, state):
+        wording = _Wording(task, domain, state, is_small)
+        viewpoint = Viewpoint(domain.schema, state, task.viewpoint)
+        terms = Terms(domain, viewpoint, wording.offer)
+        fixed = request_size(wording.request(terms, Context({}, {}, (), 0, 0)))
+        task.require_room(fixed + MIN_CONTEXT_TOKENS)
+        room = task.budget - fixed
+        while True:  # The schema grows with the context, so the room is found by trying.
+            context = compile_context(
+                wording.instruction,
+                ledger,
+                viewpoint,
+                terms,
+                budget=room,
+                reserve=task.budget // 2 if wording.offer is Offer.ACTIONS else 0,
+                populous=wording.populous,
+            )
+            request = wording.request(terms, context)
+            if (excess := request_size(request) - task.budget) <= 0 or room <= 0:
+                return Prompt(request, context)
+            room -= min(excess, max(room // 4, MIN_CONTEXT_TOKENS))
+
+
+def selectable_types(task: Task, domain: Domain, state: State) -> tuple[str, ...]:
+    """A selector would reach what a viewpoint cannot see, and what no scene could tell."""
+    is_open = not (task.with_text or task.viewpoint or domain.spec.require_quotes)
+    return populous_types(domain.schema, state) if is_open else ()
+
+
+def tables_meant(instruction: str, populous: Collection[str], state: State) -> list[str]:
+    """The large tables that it speaks of, as "deals" and "every deal" do, and names no row of."""
+    named, said = set(map(type_of, named_in(instruction, state))), set(words(instruction))
+    plural = said if said & EVERY else said - set(map(fold, populous))
+    return [t for t in populous if t not in named and any(w.startswith(fold(t)) for w in plural)]
+
+
+def rejection(faults: Iterable[Diagnostic]) -> str:
+    """The evidence, as a model is told it."""
+    lines = list(map(_fault_line, faults))
+    if len(lines) > _FAULTS_SENT:
+        lines[_FAULTS_SENT:] = [f"- and {len(lines) - _FAULTS_SENT} more"]
+    return "\n".join(["Rejected:", *lines])
+
+
+def _fault_line(fault: Diagnostic) -> str:
+    line = f"- {fault.code}{f' at {fault.path}' if fault.path else ''}: {fault.message}"
+    if fault.set_by:
+        quote = f": {show(fault.set_by.quote)}" if fault.set_by.quote else ""
+        line += f" (set by event {fault.set_by.seq}{quote})"
+    return f"{line}; {fault.help}" if fault.help else line
+
+
+class _Wording:
+    """All of a request that does not depend on how much of the world fits."""
+
+    def __init__(self, task: Task, domain: Domain, state: State, is_small: bool) -> None:
+        self.instruction = task.instruction
+        if task.viewpoint:
+            self.instruction += f"\n(From the viewpoint of {task.viewpoint}.)"
+        self.populous = selectable_types(task, domain, state)
+        self._of_many = tables_meant(task.instruction, self.populous, state)
+        # A small model writes a selector only by copying the example, which is of an edit.
+        speaks_actions = domain.actions and not (is_small and self._of_many)
+        self.offer = Offer.ACTIONS if speaks_actions else Offer.EDITS
+        told = Form.TOLD if task.with_text else Form.BARE
+        self._form = Form.QUOTED if domain.spec.require_quotes else told
+        self._style = domain.spec.prose or "A few sentences."
+        self._named = named_in(task.instruction, state) if is_small else None
+
+    def request(self, terms: Terms, context: Context) -> Request:
+        system = "\n".join([*self._directions(), "", context.describe_rules()]).strip()
+        task = f"{context.describe_state()}\n\nInstruction: {self.instruction}"
+        messages: list[Message] = [
+            {"role": "system", "content": system},
+            *(self._examples() if self.offer is Offer.EDITS else ()),
+            {"role": "user", "content": task},
+        ]
+        return Request(messages, self._schema(terms, context))
+
+    def _schema(self, terms: Terms, context: Context) -> JsonSchema:
+        if self.offer is Offer.ACTIONS:
+            return calls_schema(terms.actions, self._form, bool(self.populous))
+        narrow = None if self._named is None else self._narrow_schema(context, self._named)
+        return narrow or edits_schema(context, self._form, self.populous)
+
+    def _narrow_schema(self, context: Context, named: list[str]) -> JsonSchema | None:
+        if self._of_many:
+            return narrow_schema(context, self._form, (), self._of_many)
+        meant = {*named, *hinted_at(self.instruction, context.entities)}
+        return narrow_schema(context, self._form, [i for i in context.entities if i in meant], ())
+
+    def _directions(self) -> list[str]:
+        lines = [_CALLS if self.offer is Offer.ACTIONS else _EDITS]
+        if self._form is not Form.BARE:
+            lines.append(f'"text" tells what happens. {self._style}')
+        if self._form is Form.QUOTED:
+            lines.append('"quote" copies the words of "text" that show the change.')
+        return [*lines, _SELECTORS] if self.populous else lines
+
+    def _examples(self) -> list[Message]:
+        quote = {"quote": _EXAMPLE_QUOTE} if self._form is Form.QUOTED else {}
+        of_one = self._example(_EXAMPLE, _EXAMPLE_CHANGE | quote)
+        of_many = self._example(_SELECTOR_EXAMPLE, _SELECTOR_CHANGE) if self.populous else []
+        # A small model follows the last example, whether one row is meant or many.
+        return [*of_one, *of_many] if self._of_many else [*of_many, *of_one]
+
+    def _example(self, task: str, change: Mapping[str, object]) -> list[Message]:
+        parts = {"state_changes": [change], "text": _EXAMPLE_TEXT}
+        reply = {key: parts.get(key) for key in self._form.keys("state_changes")}
+        return [
+            {"role": "user", "content": f"An example, from another world.\n{task}"},
+            {"role": "assistant", "content": json.dumps(reply)},
+        ]

@@ -1,0 +1,82 @@
+"""The two ways to get a transaction from a model: in one request, or a step at a time."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+
+from canonlog.compiler import Diagnostic, Invalid
+from canonlog.engine.llm import Ask, Capabilities, Reply, Request, json_in
+from canonlog.engine.play.prompt import Task, build_prompt, selectable_types, tables_meant
+from canonlog.engine.play.proposal import Proposal, Proposer, proposal_in
+from canonlog.engine.play.wire import KEYS
+from canonlog.engine.store import Ledger
+
+
+def proposer_for(ledger: Ledger, task: Task, able: Capabilities, by: str = "model") -> Proposer:
+    """A small model goes by steps, where the domain has actions for it to choose among."""
+    is_small = able.is_small
+    with ledger.view() as (_, domain, state):
+        task = task.settled(domain, state)
+        by_steps = (
+            is_small
+            and bool(domain.actions)
+            and not task.is_rewrite
+            and not tables_meant(task.instruction, selectable_types(task, domain, state), state)
+        )
+    if not by_steps:
+        return AtOnce(ledger, task, is_small)
+    from canonlog.engine.play.steps.stepwise import Stepwise
+
+    return _Lenient(Stepwise(ledger, task, by), partial(AtOnce, ledger, task, is_small))
+
+
+class AtOnce:
+    def __init__(self, ledger: Ledger, task: Task, is_small: bool) -> None:
+        self.task = task
+        self._prompt = build_prompt(ledger, task, is_small=is_small)
+        self._said = ""
+        self.opening = self._prompt.request
+        self.left_out = self._prompt.context.entities_left_out, self._prompt.context.rules_left_out
+
+    def propose(self, ask: Ask, faults: Sequence[Diagnostic]) -> Proposal:
+        reply = ask(self._prompt.after(self._said, faults) if faults else self.opening)
+        self._said = reply.text
+        return proposal_in(reply)
+
+    def may_mend(self, faults: Sequence[Diagnostic]) -> bool:
+        return True
+
+
+class _Whole(Exception):
+    def __init__(self, reply: Reply) -> None:
+        self.reply = reply
+
+
+class _Lenient:
+    """Goes by steps, until a model refuses or replies with a whole transaction. That is taken."""
+
+    def __init__(self, stepwise: Proposer, at_once: Callable[[], Proposer]) -> None:
+        self.task, self.opening, self.left_out = stepwise.task, stepwise.opening, stepwise.left_out
+        self._current, self._at_once = stepwise, at_once
+        self._is_by_steps = True
+
+    def propose(self, ask: Ask, faults: Sequence[Diagnostic]) -> Proposal:
+        try:
+            return self._current.propose(
+                partial(_watched, ask) if self._is_by_steps else ask, faults
+            )
+        except _Whole as whole:
+            reply = whole.reply
+        self._current, self._is_by_steps = self._at_once(), False
+        return self._current.propose(lambda request: reply, ())
+
+    def may_mend(self, faults: Sequence[Diagnostic]) -> bool:
+        return self._current.may_mend(faults)
+
+
+def _watched(ask: Ask, request: Request) -> Reply:
+    reply, asked = ask(request), (request.schema or {}).get("properties", {})
+    with suppress(Invalid):
+        if reply.refusal or json_in(reply, KEYS).keys() & KEYS - asked.keys():
+            raise _Whole(reply)
+    return reply

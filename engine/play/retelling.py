@@ -1,0 +1,141 @@
+"""Have a model tell broken events again, so that they fit the revised history."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import chain
+from typing import Any
+
+from canonlog.compiler import Diagnostic
+from canonlog.engine.errors import InputError
+from canonlog.engine.llm import Model, estimate_tokens
+from canonlog.engine.play.loop import DEFAULT_ATTEMPTS, Outcome, carry_out
+from canonlog.engine.play.prompt import DEFAULT_BUDGET, Task
+from canonlog.engine.store import (
+    Edit,
+    Finding,
+    Ledger,
+    Revision,
+    RevisionReport,
+    Step,
+    as_recorded,
+    due,
+    remarks_among,
+    worlds,
+    write,
+)
+from canonlog.engine.text import json_text
+
+_FAULTS_SENT = 8
+_KEYS_SENT = ("text", "actions", "state_changes", "deletes")
+
+
+def retell(
+    revision: Revision,
+    model: Model,
+    seq: int | None = None,
+    *,
+    attempts: int = DEFAULT_ATTEMPTS,
+    by: str | None = None,
+    on_answer: Callable[[int, Outcome], None] = lambda seq, outcome: None,
+) -> RevisionReport:
+    """Event `seq`, or each broken one in turn. One that an earlier repair mends costs no call.
+
+    Each repair is kept as it is made, so a failure of the endpoint loses none.
+    """
+    report, by, asked = revision.report(), by or f"model:{model.name}", 0
+    if seq is not None and not any(map(can_be_retold, due(report, seq))):
+        raise InputError(f"event {seq} is a flashback, an import or a domain: no model mends those")
+    while finding := next(
+        (f for f in due(report, seq) if f.seq > asked and can_be_retold(f)), None
+    ):
+        asked = finding.seq
+        report, outcome = _retell_one(report, finding, model, attempts, by)
+        on_answer(asked, outcome)
+        if seq is not None:
+            break
+    return report
+
+
+def can_be_retold(finding: Finding) -> bool:
+    step = finding.step
+    return not step.is_domain and not step.parts and step.as_of is None
+
+
+def _retell_one(
+    report: RevisionReport, finding: Finding, model: Model, attempts: int, by: str
+) -> tuple[RevisionReport, Outcome]:
+    revision, step = report.revision, finding.step
+    with _world_before(report, step) as scratch:
+        # Made beforehand, because a model would choose IDs that later events do not know.
+        newcomers = step.document.get("creates", [])
+        if newcomers and not _create(newcomers, scratch, step, by):
+            newcomers = []
+        occasion = replace(step.occasion, seed="") if revision.dry_run else step.occasion
+        then = replace(scratch, occasion=occasion)
+        outcome = carry_out(then, model, _task(finding), attempts=attempts, by=by)
+        with scratch.view() as view:
+            remarks = remarks_among(outcome.diagnostics, view.domain)
+    if not outcome.ok:
+        return report, outcome
+    document = _merged(finding, newcomers, outcome.transaction or {})
+    edit = Edit(step.seq, revision.documents_with(step, document), by=by, remarks=remarks)
+    amended = revision.amend([edit])
+    if amended.is_refused:
+        faults = tuple(d for refused in amended.broken for d in refused.diagnostics)
+        return report, Outcome(False, None, faults, attempts=outcome.attempts, transaction=document)
+    return amended, replace(outcome, seq=None, transaction=document)
+
+
+def _create(newcomers: list[Any], scratch: Ledger, step: Step, by: str) -> bool:
+    transaction = {"creates": newcomers}
+    return scratch.apply([transaction], by, allow_violations=True, now=step.occasion.now)[0].ok
+
+
+@contextmanager
+def _world_before(report: RevisionReport, step: Step) -> Iterator[Ledger]:
+    """The revised history up to `step`, in memory. Model calls made on it go on the real record."""
+    revision = report.revision
+    shared = as_recorded(revision.ledger, revision.first - 1)
+    with worlds.scratch({}) as scratch:
+        with scratch.writer() as writer:
+            write(writer, chain(shared, (each for each in report.steps if each.seq <= step.seq)))
+            writer.flush()
+        try:
+            yield scratch
+        finally:
+            for call in [] if revision.dry_run else scratch.notes("model_calls"):
+                ours = {"branch": revision.ledger.branch, "purpose": "repair"}
+                revision.ledger.note("model_calls", call | ours)
+
+
+def _task(finding: Finding) -> Task:
+    document = finding.step.document
+    told = {key: document[key] for key in _KEYS_SENT if key in document}
+    instruction = "\n".join(
+        [
+            "The past was revised, and this event no longer fits the state:",
+            json_text.dumps(told).decode(),
+            *(f"- {fault.message}" for fault in finding.diagnostics[:_FAULTS_SENT]),
+            "Give the event again, whole. Change as little as will make it fit.",
+        ]
+    )
+    budget = DEFAULT_BUDGET + estimate_tokens(instruction)
+    return Task(instruction, budget=budget, with_text=bool(document.get("text")), is_rewrite=True)
+
+
+def _merged(finding: Finding, newcomers: list[Any], answer: dict[str, Any]) -> dict[str, Any]:
+    """The model's text and changes, with the parts of the event that it was not asked about."""
+    original = finding.step.document
+    kept = {
+        "id": original.get("id"),
+        "operation": original.get("operation"),
+        "creates": newcomers + answer.get("creates", []),
+        "assertions": _unfaulted(original.get("assertions", []), finding.diagnostics),
+    }
+    return answer | {key: value for key, value in kept.items() if value}
+
+
+def _unfaulted(assertions: list[str], faults: tuple[Diagnostic, ...]) -> list[str]:
+    paths = {fault.path for fault in faults}
+    return [name for index, name in enumerate(assertions) if f"assertions[{index}]" not in paths]

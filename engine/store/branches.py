@@ -1,0 +1,170 @@
+"""Fork a branch, choose the current one, and make a branch's projections from its events."""
+
+import re
+from collections.abc import Container
+from itertools import count
+from typing import NamedTuple
+
+from canonlog.compiler import nfc, show
+from canonlog.engine.errors import InputError
+from canonlog.engine.store import states
+from canonlog.engine.store.events import MAIN, Event, now
+from canonlog.engine.store.ledger import Ledger, checked_text
+from canonlog.engine.store.projector import Projector
+from canonlog.engine.store.store import Branch, Store
+
+PREVIOUS = "-"
+
+_NAME = re.compile(r"\w[\w./ -]{0,99}(?<! )")
+_SEQ = re.compile(r"[0-9]{1,18}")
+
+
+class Summary(NamedTuple):
+    name: str
+    parent: str | None
+    forked_at: int
+    created: str
+    seq: int
+    current: bool
+
+
+class Undone(NamedTuple):
+    """`deeds` names the steps that took several events, which are not among `events`."""
+
+    ledger: Ledger
+    events: list[Event]
+    deeds: list[str]
+
+
+def summaries(store: Store) -> list[Summary]:
+    with store.reading():
+        current = Ledger.open(store).branch
+        return [
+            Summary(*branch, store.log.head(branch.name).seq, branch.name == current)
+            for branch in store.log.branches()
+        ]
+
+
+def fork(ledger: Ledger, name: str, at: int | None = None) -> Ledger:
+    """The new branch shares the events up to `at`; only the state there is written again."""
+    with ledger.store.writing():
+        seq = ledger.head().seq if at is None else ledger.require_event(at)
+        return add(ledger, checked_name(ledger.store, name), seq)
+
+
+def switch(store: Store, name: str) -> Ledger:
+    """Make a branch the current one. `PREVIOUS` names the one that was current before."""
+    with store.writing():
+        if name == PREVIOUS:
+            visited = [MAIN, *(note["branch"] for note in store.notes.read("switches"))]
+            if len(visited) == 1:
+                raise InputError(f"there is no branch to go back to: {MAIN} was always current")
+            name = visited[-2]
+        ledger = _named(store, name)
+        make_current(ledger)
+    return ledger
+
+
+def undo(ledger: Ledger, steps: int = 1) -> Undone:
+    """Go on from an earlier event, on a new current branch. The old one keeps all its events.
+
+    A step is an event, a whole import, or all that `note_step` was told of.
+    """
+    store = ledger.store
+    with store.writing():
+        kept = event_at(ledger, ledger.head().seq)
+        if kept.seq == 1:
+            raise InputError("there is nothing to undo: the world is at its first event")
+        if steps < 1:
+            raise InputError(f"at least 1 step must be undone, not {steps:,}")
+        noted = {note["ends"]: note for note in store.notes.read("steps")}
+        undone, deeds = list[Event](), list[str]()
+        for taken in range(steps):
+            if kept.seq == 1:
+                raise InputError(f"from 1 to {taken:,} steps can be undone, not {steps:,}")
+            if step := noted.get(kept.hash):
+                ledger = Ledger(store, step["began_on"])
+                kept = event_at(ledger, step["began_at"])
+                deeds.append(step["deed"])
+            else:
+                undone[:0] = ledger.events(start_of(kept), kept.seq)
+                kept = event_at(ledger, start_of(kept) - 1)
+        # From the branch that holds the event, so that undo after undo builds no long ancestry.
+        earlier = add(Ledger(store, kept.branch), unused_name(store, "undo"), kept.seq)
+        make_current(earlier)
+    return Undone(earlier, undone, deeds)
+
+
+def event_at(ledger: Ledger, seq: int) -> Event:
+    [event] = ledger.events(ledger.require_event(seq), seq)
+    return event
+
+
+def start_of(event: Event) -> int:
+    """The number of the first event of its import, or else its own."""
+    return int(event.load["first"]) if event.load else event.seq
+
+
+def locate(ledger: Ledger, point: str) -> tuple[Ledger, int | None]:
+    """`SEQ`, `BRANCH` or `BRANCH@SEQ`. A branch whose name is a number is written `NAME@`."""
+    name, _, seq = point.partition("@")
+    if _SEQ.fullmatch(point):
+        return ledger, int(point)
+    if not name or (seq and not _SEQ.fullmatch(seq)):
+        raise InputError(f"{show(point)} is not an event's number, a branch, or BRANCH@SEQ")
+    return _named(ledger.store, name), int(seq) if seq else None
+
+
+def _named(store: Store, name: str) -> Ledger:
+    return Ledger.open(store, nfc(checked_text(name, "the branch")))
+
+
+# The rest work inside the caller's transaction of the store.
+
+
+def checked_name(store: Store, name: str) -> str:
+    if not _NAME.fullmatch(name := nfc(checked_text(name, "the branch"))):
+        help = "use up to 100 letters, digits, spaces and . / - _"
+        raise InputError(f"{show(name)} cannot name a branch: {help}")
+    if name in names(store):
+        raise InputError(f"there is already a branch {show(name)}")
+    return name
+
+
+def names(store: Store) -> set[str]:
+    return {branch.name for branch in store.log.branches()}
+
+
+def unused_name(store: Store, stem: str, reserved: Container[str] = ()) -> str:
+    taken = names(store)
+    numbered = (f"{stem}-{number}" for number in count(1))
+    return next(name for name in numbered if name not in taken and name not in reserved)
+
+
+def add(parent: Ledger, name: str, seq: int) -> Ledger:
+    parent.store.log.add_branch(Branch(name, parent.branch, seq, now()))
+    project(parent.store, name)
+    return Ledger(parent.store, name)
+
+
+def note_step(start: Ledger, seq: int, end: Ledger, deed: str) -> None:
+    """Have `undo` take back as one all that led from an event to the head of a branch."""
+    if (end.branch, end.head().seq) not in ((start.branch, seq), (start.branch, seq + 1)):
+        began = {"began_on": start.branch, "began_at": seq}
+        end.note("steps", {"ends": end.head().hash, "deed": deed, **began})
+
+
+def make_current(ledger: Ledger) -> None:
+    if Ledger.open(ledger.store).branch != ledger.branch:
+        ledger.store.notes.add("switches", {"branch": ledger.branch, "time": now()})
+
+
+def project(store: Store, branch: str) -> None:
+    """Replay folds recorded effects: it calls no check and no model."""
+    store.projections(branch).clear()
+    projector = Projector(store, branch, states.domain_at(store, branch, 0))
+    for event in states.events(store, branch):
+        projector.take(event, {})
+        if projector.is_full:
+            projector.flush()
+    projector.flush()

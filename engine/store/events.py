@@ -1,0 +1,155 @@
+"""An event, and the bytes in which it is stored and hashed."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime
+from functools import cached_property
+from typing import Any, Literal, NamedTuple, Self, TypeAlias
+
+import orjson
+
+from canonlog.compiler import (
+    ActionCall,
+    Diagnostic,
+    Effect,
+    Occasion,
+    as_datetime,
+    show,
+    stored_datetime,
+)
+from canonlog.engine.errors import InputError, StoreError
+from canonlog.engine.text import json_text
+
+FORMAT = 1
+MAIN = "main"
+
+Kind: TypeAlias = Literal["init", "evolve", "transaction"]
+# Where imported entities came from: {"deals.csv, line": {"deal:d1": 2}}.
+Sources: TypeAlias = Mapping[str, Mapping[str, int]]
+DOMAIN_KINDS = ("init", "evolve")
+
+
+class Record(NamedTuple):
+    """An event as a store keeps it. The body is the truth; the rest is there to look it up by."""
+
+    branch: str
+    seq: int
+    kind: str
+    id: str | None
+    hash: str
+    body: bytes
+
+
+class Head(NamedTuple):
+    seq: int
+    hash: str
+
+
+BEFORE_THE_FIRST = Head(0, "0" * 64)
+
+
+def digest(body: bytes) -> str:
+    return hashlib.sha256(body).hexdigest()
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def checked_time(time: str | date | None = None) -> str:
+    """What rules read as `now`, in its stored form: a given time, or else the present."""
+    time = now() if time is None else time
+    if instant := as_datetime(time.isoformat() if isinstance(time, date) else time):
+        return stored_datetime(instant)
+    raise InputError(f"{show(time)} is not a time: write one such as 2026-03-01T09:30:00Z")
+
+
+@dataclass(frozen=True)
+class Event:
+    branch: str
+    seq: int
+    hash: str
+    prev: str
+    time: str
+    by: str
+    kind: Kind
+    id: str | None
+    effect: Effect
+    body: bytes
+    sources: Sources = field(default_factory=dict)
+
+    @classmethod
+    def seal(
+        cls, branch: str, after: Head, by: str, kind: Kind, effect: Effect, content: dict[str, Any]
+    ) -> Self:
+        seq, time = after.seq + 1, now()
+        header = {"seq": seq, "branch": branch, "prev": after.hash, "time": time, "by": by}
+        body = json_text.dumps({**header, "kind": kind, **content, "effect": effect.to_json()})
+        rest = (_id(content), effect, body, content.get("sources", {}))
+        return cls(branch, seq, digest(body), after.hash, time, by, kind, *rest)
+
+    @classmethod
+    def decode(cls, body: bytes) -> Self:
+        try:
+            data = orjson.loads(body)
+            prev, time, by, kind = data["prev"], data["time"], data["by"], data["kind"]
+            effect = Effect.from_json(data["effect"])
+            rest = (_id(data), effect, body, data.get("sources", {}))
+            return cls(data["branch"], data["seq"], digest(body), prev, time, by, kind, *rest)
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            raise StoreError("an event is damaged: run `canonlog verify` to find it") from error
+
+    @property
+    def head(self) -> Head:
+        return Head(self.seq, self.hash)
+
+    @property
+    def transaction(self) -> dict[str, Any] | None:
+        """As it was submitted."""
+        return self._exact.get("transaction")
+
+    @property
+    def actions(self) -> list[ActionCall]:
+        """The calls of its transaction."""
+        return [ActionCall(**call) for call in (self.transaction or {}).get("actions", ())]
+
+    @property
+    def occasion(self) -> Occasion:
+        """What to compile it again with: its time, its dice, and the IDs that it gave."""
+        time = self._exact.get("now") or checked_time(self.time)
+        return Occasion(time, self._exact.get("seed", ""), tuple(self.effect.created_by))
+
+    @property
+    def about(self) -> dict[str, Any]:
+        """Where it came from, such as the instruction that a model was given."""
+        return dict(self._exact.get("about", {}))
+
+    @property
+    def load(self) -> dict[str, Any] | None:
+        """Of an import: its `first` event, and whether it was to `allow_violations`."""
+        return self._exact.get("load")
+
+    @property
+    def domain(self) -> dict[str, Any] | None:
+        return self._exact.get("domain")
+
+    @property
+    def diagnostics(self) -> tuple[Diagnostic, ...]:
+        """The warnings with which it was accepted."""
+        return tuple(map(Diagnostic.from_json, self._exact.get("diagnostics", ())))
+
+    @property
+    def record(self) -> Record:
+        return Record(self.branch, self.seq, self.kind, self.id, self.hash, self.body)
+
+    def to_json(self) -> dict[str, Any]:
+        return {**self._exact, "hash": self.hash}
+
+    @cached_property
+    def _exact(self) -> dict[str, Any]:
+        return dict(json_text.loads_exactly(self.body))
+
+
+def _id(content: dict[str, Any]) -> str | None:
+    return content["transaction"].get("id") if "transaction" in content else None

@@ -1,0 +1,122 @@
+"""Do the projections follow from the log? If not, make them again."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from canonlog.compiler import Counted, Diagnostic, Empty, Entity, Layer
+from canonlog.engine.errors import StoreError
+from canonlog.engine.store import chain, states
+from canonlog.engine.store.branches import project
+from canonlog.engine.store.events import BEFORE_THE_FIRST
+from canonlog.engine.store.ledger import Ledger
+from canonlog.engine.store.projector import history_rows
+from canonlog.engine.store.store import DAMAGED_PROJECTION, Store
+from canonlog.engine.text import json_text
+
+
+@dataclass(frozen=True)
+class Verification:
+    ok: bool
+    seq: int
+    head: str
+    diagnostics: tuple[Diagnostic, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        diagnostics = [diagnostic.to_json() for diagnostic in self.diagnostics]
+        return {"ok": self.ok, "seq": self.seq, "head": self.head, "diagnostics": diagnostics}
+
+
+def verify(ledger: Ledger, known_head: str | None = None) -> Verification:
+    """Checks every branch. `known_head` shows a tail that was cut off or rewritten."""
+    store, head = ledger.store, BEFORE_THE_FIRST
+    with store.reading():
+        found = chain.faults(store)
+        if not found:
+            found = [d for branch in store.log.branches() for d in _drift(store, branch.name)]
+        try:
+            head = store.log.head(ledger.branch)
+            if known_head is not None:
+                found += _absence(ledger, known_head)
+        except StoreError:
+            if not found:  # Otherwise it is the damage that was found, met again.
+                raise
+    return Verification(not found, *head, tuple(found))
+
+
+def rebuild(store: Store) -> None:
+    with store.writing():
+        if broken := chain.faults(store):
+            raise StoreError("nothing was rebuilt, because the log itself is damaged", broken)
+        for branch in store.log.branches():
+            project(store, branch.name)
+
+
+def _absence(ledger: Ledger, known_head: str) -> Iterator[Diagnostic]:
+    hashes = (record.hash for record in ledger.store.log.records(ledger.branch))
+    if known_head.strip().lower() not in hashes:
+        message = f"no event of {ledger.branch} has the hash {known_head}"
+        help = "the log was cut short or rewritten, or this is not a whole hash of this branch"
+        yield Diagnostic("broken-log", message, help=help)
+
+
+def _drift(store: Store, branch: str) -> list[Diagnostic]:
+    try:
+        differences = list(islice(_differences(store, branch), chain.MAX_REPORTED))
+        if differences and (cut := _cut_tail(store, branch)):
+            return [cut]
+    except StoreError as error:
+        return [Diagnostic("stale-projection", f"on {branch}, {error.message}")]
+    messages = (f"on {branch}, {what} does not follow from the log" for what in differences)
+    help = "`canonlog rebuild` makes it again"
+    return [Diagnostic("stale-projection", message, help=help) for message in messages]
+
+
+def _cut_tail(store: Store, branch: str) -> Diagnostic | None:
+    """Told apart from other drift, since a rebuild would erase the last trace of those events."""
+    last = store.log.head(branch).seq
+    rows = store.projections(branch).own_history()
+    if not any(isinstance(row.seq, int) and row.seq > last for row in rows):
+        return None
+    message = f"{branch} ends at event {last}, but its history goes on: later events were removed"
+    help = "restore a backup, or accept the loss with `canonlog rebuild`"
+    return Diagnostic("broken-log", message, help=help)
+
+
+def _differences(store: Store, branch: str) -> Iterator[str]:
+    stored, domain = store.projections(branch), states.domain_at(store, branch)
+    entities: dict[str, Entity | None] = {}
+    history = 0
+    for event in states.events(store, branch):
+        entities.update(event.effect.fold(entities.get))
+        if event.branch == branch:
+            history += _fingerprint(history_rows(event))
+
+    unseen = dict(entities)
+    for entity_id, entity in stored.entities():
+        if entity_id not in unseen or _bytes(unseen.pop(entity_id)) != _bytes(entity):
+            yield f"the state of {entity_id}"
+    yield from (f"the absence of {entity_id}" for entity_id in unseen)
+
+    if history != _fingerprint(stored.own_history()):
+        yield "the history"
+    entries = ((*e, i) for i, entity in entities.items() for e in domain.index.entries(i, entity))
+    if _fingerprint(entries) != _fingerprint(stored.lookup()):
+        yield "the index"
+    counted = Counted(Layer(Empty(), domain.index, entities), domain)
+    for key, total in domain.totals.items():
+        if (kept := stored.tally(key)) is not None and kept != counted.tally(key):
+            yield total.describe(None)
+
+
+def _fingerprint(rows: Iterable[tuple[object, ...]]) -> int:
+    """The same for the same rows in any order, with no need to hold them all."""
+    return sum(hash(_bytes(tuple(row))) for row in rows)
+
+
+def _bytes(data: object) -> bytes:
+    try:
+        return json_text.dumps(data, sort_keys=True)
+    except TypeError as error:
+        raise StoreError(DAMAGED_PROJECTION) from error

@@ -1,0 +1,221 @@
+"""One branch of a world: submit transactions to it, and read it at any event."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from datetime import date
+from typing import Any
+
+from canonlog.compiler import (
+    Diagnostic,
+    Domain,
+    Invalid,
+    Occasion,
+    plain,
+    rule_changes,
+    show,
+    suggest,
+)
+from canonlog.engine.errors import InputError, RejectedError
+from canonlog.engine.store import states
+from canonlog.engine.store.events import MAIN, Event, Head, checked_time
+from canonlog.engine.store.events import now as present_time
+from canonlog.engine.store.loader import Loader
+from canonlog.engine.store.recall import recall
+from canonlog.engine.store.receipt import Evolution, Receipt
+from canonlog.engine.store.states import Present, View
+from canonlog.engine.store.store import LAST, Branch, NoteKind, Store, persisting
+from canonlog.engine.store.writer import Writer
+from canonlog.engine.text import DomainLike, load_domain
+
+_EVENTS_PER_READ = 1000
+
+
+class _Unsound(Exception):
+    """Raised to undo the store's transaction."""
+
+
+@dataclass(frozen=True)
+class Ledger:
+    store: Store
+    branch: str = MAIN
+    # Given where the ledger stands in for a moment of the past, whose time and dice are settled.
+    occasion: Occasion = field(default_factory=Occasion)
+
+    @classmethod
+    def open(cls, store: Store, branch: str | None = None) -> "Ledger":
+        """With no `branch`, the current one: that of the latest switch."""
+        with store.reading():
+            names = [known.name for known in store.log.branches()]
+            switch = store.notes.latest("switches")
+        if branch is not None and branch not in names:
+            raise InputError(f"there is no branch {show(branch)}: {suggest(branch, names)}")
+        return cls(store, branch or (switch["branch"] if switch else MAIN))
+
+    def start(self, domain: DomainLike, by: str, *, allow_violations: bool = False) -> Receipt:
+        """Give an empty store its first branch and its first event."""
+        with self.store.writing():
+            self.store.log.add_branch(Branch(self.branch, None, 0, present_time()))
+        receipt = self.evolve(domain, by, allow_violations=allow_violations)
+        if not receipt.ok:
+            message = "the world was not created: its starting entities break its rules"
+            raise RejectedError(message, receipt.diagnostics)
+        return Receipt(True, receipt.seq, receipt.diagnostics, receipt.effect)
+
+    @contextmanager
+    def writer(self, *, dry_run: bool = False) -> Iterator[Writer]:
+        """Check and append happen under one lock, so no writer can come between them."""
+        with self.store.reading() if dry_run else self.store.writing():
+            yield Writer(self.store, self.branch, hides_dice=dry_run)
+
+    @contextmanager
+    def loader(
+        self, by: str, *, allow_violations: bool = False, domain: Domain | None = None
+    ) -> Iterator[Loader]:
+        """Nothing is kept unless the loader ends sound. `domain` is evolved to first."""
+        by = checked_text(by, "by")
+        with suppress(_Unsound), self.writer() as writer:
+            if domain and not (receipt := writer.evolve(domain, by)).ok:
+                raise RejectedError("the domain cannot be extended", receipt.diagnostics)
+            loader = Loader(writer, by, allow_violations=allow_violations)
+            yield loader
+            if not loader.is_sound:
+                raise _Unsound
+
+    def apply(
+        self,
+        transactions: Iterable[object],
+        by: str,
+        *,
+        dry_run: bool = False,
+        expect_seq: int | None = None,
+        atomic: bool = False,
+        keep_going: bool = True,
+        allow_violations: bool = False,
+        remarks: tuple[Diagnostic, ...] = (),
+        about: Mapping[str, Any] | None = None,
+        now: str | date | None = None,
+    ) -> list[Receipt]:
+        """Each is checked against the result of those before it, and all share one commit.
+
+        A dry run meets other dice than the commit will.
+        """
+        by, transactions = checked_text(by, "by"), list(transactions)
+        occasion = self.occasion if now is None else replace(self.occasion, now=checked_time(now))
+
+        def attempt() -> list[Receipt]:
+            receipts: list[Receipt] = []
+            with self.writer(dry_run=dry_run) as writer:
+                start = writer.head
+                for transaction in transactions:
+                    receipts.append(
+                        writer.submit(
+                            transaction,
+                            by,
+                            expect_seq=expect_seq if writer.head == start else None,
+                            allow_violations=allow_violations,
+                            remarks=remarks,
+                            about=about,
+                            occasion=occasion,
+                        )
+                    )
+                    if not receipts[-1].ok and (atomic or not keep_going):
+                        break
+                is_aborted = atomic and not all(receipt.ok for receipt in receipts)
+                if is_aborted and not dry_run:
+                    writer.flush_rejections()
+                elif not dry_run:
+                    writer.flush()
+            if is_aborted:
+                return _aborted(receipts, len(transactions), start.seq)
+            return [_unnumbered(r, start.seq) for r in receipts] if dry_run else receipts
+
+        return persisting(attempt)
+
+    def evolve(
+        self, source: DomainLike, by: str, *, allow_violations: bool = False, dry_run: bool = False
+    ) -> Evolution:
+        domain, origin = load_domain(source)
+        with origin.reporting(), self.writer(dry_run=dry_run) as writer:
+            rules = rule_changes(writer.view.domain.spec, domain.spec)
+            receipt = writer.evolve(
+                domain, checked_text(by, "by"), allow_violations=allow_violations, dry_run=dry_run
+            )
+            if not dry_run:
+                writer.flush()
+        diagnostics = origin.locate(receipt.diagnostics)
+        return Evolution(receipt.ok, receipt.seq, diagnostics, receipt.effect, rules)
+
+    def head(self) -> Head:
+        with self.store.reading():
+            return self.store.log.head(self.branch)
+
+    @contextmanager
+    def view(self, at: int | None = None) -> Iterator[View]:
+        store, branch = self.store, self.branch
+        with store.reading():
+            seq = store.log.head(branch).seq
+            if at is None or at == seq:
+                yield View(seq, states.domain_at(store, branch), Present(store.projections(branch)))
+            else:
+                self._require_whole_import(self.require_event(at))
+                yield recall(store, branch, at)
+
+    def _require_whole_import(self, seq: int) -> None:
+        """Between two events of one import there are rows missing, and no rule has been judged."""
+        [following] = states.events(self.store, self.branch, seq + 1, seq + 1)
+        if following.load and (first := following.load["first"]) <= seq:
+            raise InputError(
+                f"event {seq} is in the middle of an import: name event {first - 1}, which is "
+                "before it, or its last event, which `log` shows"
+            )
+
+    def require_event(self, seq: int) -> int:
+        last = self.head().seq
+        if not 1 <= seq <= last:
+            raise InputError(f"there is no event {seq}: {self.branch} runs from 1 to {last}")
+        return seq
+
+    def events(self, first: int = 1, last: int = LAST) -> Iterator[Event]:
+        """Read in pages, so that the caller may write between two of them."""
+        last = min(last, self.head().seq)
+        for start in range(max(first, 1), last + 1, _EVENTS_PER_READ):
+            with self.store.reading():
+                end = min(start + _EVENTS_PER_READ - 1, last)
+                page = list(states.events(self.store, self.branch, start, end))
+            yield from page
+
+    def note(self, kind: NoteKind, note: dict[str, Any]) -> None:
+        with self.store.writing():
+            self.store.notes.add(kind, {"branch": self.branch, "time": present_time(), **note})
+
+    def notes(self, kind: NoteKind) -> list[dict[str, Any]]:
+        with self.store.reading():
+            return list(self.store.notes.read(kind, self.branch))
+
+
+def checked_text(text: str, what: str) -> str:
+    """For an argument, which the operating system may hand over with bytes that are not text."""
+    try:
+        if isinstance(checked := plain(text), str):
+            return checked
+    except Invalid as invalid:
+        raise InputError(f"{what} cannot be used", invalid.diagnostics) from None
+    raise InputError(f"{what} must be text, not {show(text)}")
+
+
+def checked_texts(texts: Iterable[str], what: str) -> list[str]:
+    """A lone string is one text, and not a text for each letter."""
+    return [checked_text(text, what) for text in ([texts] if isinstance(texts, str) else texts)]
+
+
+def _unnumbered(receipt: Receipt, last_written: int) -> Receipt:
+    return replace(receipt, seq=None) if (receipt.seq or 0) > last_written else receipt
+
+
+def _aborted(receipts: list[Receipt], count: int, last_written: int) -> list[Receipt]:
+    """A repeat keeps its first receipt, because it is in the log whatever became of the rest."""
+    message = f"not applied, because transaction {len(receipts)} of the same batch was rejected"
+    aborted = Receipt(False, None, (Diagnostic("aborted", message),))
+    judged = [aborted if (receipt.seq or 0) > last_written else receipt for receipt in receipts]
+    return judged + [aborted] * (count - len(receipts))

@@ -1,0 +1,213 @@
+"""One PostgreSQL connection, the transactions on it, and what becomes of them when it is lost."""
+
+import itertools
+import secrets
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any
+
+import psycopg
+from psycopg.pq import TransactionStatus
+
+from canonlog.engine.errors import StoreError
+from canonlog.engine.store.postgres.address import Address
+from canonlog.engine.store.postgres.claims import Claim
+from canonlog.engine.store.postgres.connection import KEEPALIVES, connect, reason, reconnect
+from canonlog.engine.store.sql.database import WAIT_SECONDS
+from canonlog.engine.store.store import ConnectionLostError
+
+_FIRST_ROWS, _LATER_ROWS = 100, 2000
+
+_SETTINGS = {
+    "lock_timeout": f"{WAIT_SECONDS}s",
+    # Every query has its index, and a plan made while a table was small outlives its growth.
+    "enable_seqscan": "off",
+    "enable_bitmapscan": "off",
+    "jit": "off",
+    **{f"tcp_{name}": value for name, value in KEEPALIVES.items()},
+}
+_READ = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+# A snapshot for the whole transaction would date from before the wait for the lock.
+_WRITE = "BEGIN ISOLATION LEVEL READ COMMITTED"
+_DURABLY = (
+    "SELECT set_config('synchronous_commit', 'on', true) "
+    "WHERE current_setting('synchronous_commit') = 'off'"
+)
+
+
+class PostgresDatabase:
+    def __init__(self, address: Address) -> None:
+        self._address = address
+        self._connection = connect(address)
+        self._cursor_numbers = itertools.count()
+        self._session = secrets.token_hex(16)
+        self._commits = 0
+        self._claims: list[Claim] = []
+        self._is_closed = False
+        # Local to each transaction, so that no pooler can lend us another world's settings.
+        settings = {"search_path": address.schema, **_SETTINGS}
+        local = "; ".join(f"SET LOCAL {name} = '{value}'" for name, value in settings.items())
+        lock = f"SELECT pg_advisory_xact_lock({address.lock_key('write')})"
+        self._begin_reading = f"{_READ}; {local}"
+        self._begin_writing = f"{_WRITE}; {local}; {_DURABLY}; {lock}"
+
+    def rows(self, sql: str, *parameters: object) -> Iterator[Any]:
+        """Most results are short, or are not read far, and need no cursor on the server."""
+        rows = self._query(f"{sql} LIMIT {_FIRST_ROWS}", parameters).fetchall()
+        yield from rows
+        if len(rows) < _FIRST_ROWS:
+            return
+        cursor = f"rows_{next(self._cursor_numbers)}"
+        declare = f"DECLARE {cursor} NO SCROLL CURSOR FOR {sql} OFFSET {_FIRST_ROWS}"
+        self._query(declare, parameters, is_reused=False)
+        fetch = f"FETCH {_LATER_ROWS} FROM {cursor}"
+        while rows := self._query(fetch, (), is_reused=False).fetchall():
+            yield from rows
+        self.script(f"CLOSE {cursor}")
+
+    def row(self, sql: str, *parameters: object) -> Any:
+        return self._query(sql, parameters).fetchone()
+
+    def run(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+        if len(rows := list(rows)) == 1:
+            self._query(sql, rows[0])
+        elif rows:
+            self._connection.cursor().executemany(sql.replace("?", "%b"), rows)
+
+    def script(self, sql: str) -> None:
+        """Statements without parameters, in one round trip."""
+        self._connection.execute(sql, prepare=False)
+
+    def bytes_of(self, column: str) -> str:
+        return f"convert_to({column}, 'UTF8')"
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        with self._transaction(self._begin_reading, "read"):
+            yield
+            # Not ROLLBACK, at which psycopg forgets its prepared statements.
+            with suppress(psycopg.OperationalError):
+                self.script("COMMIT")
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        with self._transaction(self._begin_writing, "write"):
+            if lost := [claim.job for claim in self._claims.copy() if claim.is_lost()]:
+                raise StoreError(
+                    f"another `{lost[0]}` took over {self._address.label} while the connection "
+                    "was lost, so this one stops"
+                )
+            yield
+            self._commit()
+
+    @contextmanager
+    def savepoint(self) -> Iterator[None]:
+        self.script("SAVEPOINT part")
+        try:
+            yield
+        except BaseException:
+            with suppress(psycopg.OperationalError):
+                self.script("ROLLBACK TO part; RELEASE part")
+            raise
+        self.script("RELEASE part")
+
+    @contextmanager
+    def claim(self, job: str) -> Iterator[bool]:
+        with ExitStack() as on_exit:
+            claim = Claim(self._address, job)
+            on_exit.callback(claim.release)
+            try:
+                is_ours = claim.take()
+            except psycopg.Error as error:
+                raise self._failure("lock", error) from error
+            if is_ours:
+                self._claims.append(claim)
+                on_exit.callback(self._claims.remove, claim)
+            yield is_ours
+
+    def close(self) -> None:
+        if self._commits and self._connection.info.transaction_status == TransactionStatus.IDLE:
+            sessions = f'"{self._address.schema}".sessions'
+            with suppress(psycopg.Error):
+                self.script(f"DELETE FROM {sessions} WHERE id = '{self._session}'")
+        self._is_closed = True
+        self._connection.close()
+
+    def _query(
+        self, sql: str, parameters: Sequence[object], *, is_reused: bool = True
+    ) -> psycopg.Cursor[tuple[Any, ...]]:
+        prepare = None if is_reused else False
+        query = sql.replace("?", "%b")
+        return self._connection.execute(query, parameters, binary=True, prepare=prepare)
+
+    @contextmanager
+    def _transaction(self, begin: str, verb: str) -> Iterator[None]:
+        try:
+            self._begin(begin)
+            yield
+        except psycopg.Error as error:
+            raise self._failure(verb, error) from error
+        finally:
+            if not self._connection.closed:
+                self._roll_back()
+
+    def _begin(self, begin: str) -> None:
+        try:
+            self.script(begin)
+        except psycopg.OperationalError:
+            if self._is_closed or not self._connection.closed:
+                raise
+            self._connection = reconnect(self._address)
+            try:
+                self.script(begin)
+            except psycopg.errors.ProtocolViolation as refusal:  # As a pooler words its own errors.
+                raise StoreError(
+                    f"cannot use {self._address.label}: {reason(refusal)}. A pooler must be in "
+                    "session or transaction mode, and have a connection to spare"
+                ) from refusal
+
+    def _roll_back(self) -> None:
+        try:
+            self._connection.rollback()
+        except psycopg.Error:
+            self._connection.close()  # Which frees the lock, whatever state it was in.
+
+    def _commit(self) -> None:
+        """Each commit records its own number, by which a lost answer to it can be recovered.
+
+        The server's transaction ID would not do: after a crash, it may be given out again.
+        """
+        self._commits += 1
+        try:
+            self.script(
+                f"INSERT INTO sessions VALUES ('{self._session}', {self._commits}) "
+                "ON CONFLICT (id) DO UPDATE SET commits = excluded.commits; COMMIT"
+            )
+        except psycopg.OperationalError as error:
+            if not self._connection.closed:
+                raise
+            if not self._was_committed():
+                raise self._lost("write") from error
+
+    def _was_committed(self) -> bool:
+        try:
+            # With the write lock in hand, the lost transaction is over, one way or the other.
+            self._begin(self._begin_writing)
+            sql = "SELECT commits FROM sessions WHERE id = ?"
+            return bool(self.row(sql, self._session) == (self._commits,))
+        except psycopg.errors.UndefinedTable:
+            return False  # It would have created the world.
+        except (psycopg.Error, StoreError) as error:
+            raise StoreError(
+                f"the connection to {self._address.label} was lost during a commit, which may or "
+                "may not be in the log: a transaction with an id is safe to submit again"
+            ) from error
+
+    def _failure(self, verb: str, error: psycopg.Error) -> StoreError:
+        if self._connection.closed and not self._is_closed:
+            return self._lost(verb)
+        return StoreError(f"cannot {verb} {self._address.label}: {reason(error)}")
+
+    def _lost(self, verb: str) -> ConnectionLostError:
+        what = "the connection was lost, and nothing was written"
+        return ConnectionLostError(f"cannot {verb} {self._address.label}: {what}")

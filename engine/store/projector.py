@@ -1,0 +1,98 @@
+"""From events to projections. Live writes, `rebuild`, `fork` and `restore` all go through here."""
+
+from collections.abc import Iterator, Mapping
+from operator import itemgetter
+
+from canonlog.compiler import Domain, Layer, Number, SetBy
+from canonlog.engine.store.events import DOMAIN_KINDS, Event
+from canonlog.engine.store.states import Present, domain_of
+from canonlog.engine.store.store import WHOLE, Batch, HistoryRow, LookupRow, Store
+
+_ROWS_PER_WRITE = 20_000
+# A database takes rows faster in the order of its keys.
+_WORTH_SORTING = 1000
+
+
+def history_rows(event: Event) -> Iterator[HistoryRow]:
+    seq, by, effect = event.seq, event.by, event.effect
+    # What a quote is to a scene, its file and row are to an import.
+    source = {i: f"{file} {n}" for file, rows in event.sources.items() for i, n in rows.items()}
+    for entity_id, entity in effect.creates.items():
+        yield HistoryRow(entity_id, WHOLE, seq, 0, None, entity, by, source.get(entity_id))
+    for position, c in enumerate(effect.changes, start=1):
+        start, end = c.span or (None, None)
+        quote = c.quote or source.get(c.object)
+        yield HistoryRow(c.object, c.field, seq, position, c.old, c.new, by, quote, start, end)
+    for entity_id, entity in effect.deletes.items():
+        yield HistoryRow(entity_id, WHOLE, seq, len(effect.changes) + 1, entity, None, by)
+
+
+class Pending(Layer):
+    """The stored state, under the events that are not yet written."""
+
+    def __init__(self, stored: Present, domain: Domain) -> None:
+        super().__init__(stored, domain.index)
+        self.stored = stored
+        self.history: list[HistoryRow] = []
+        self._latest: dict[tuple[str, str], HistoryRow] = {}
+        self._rows_noted = 0
+
+    def set_by(self, entity_id: str, field: str) -> SetBy | None:
+        for row in self.history[self._rows_noted :]:
+            names = (row.new or row.old or ()) if row.field == WHOLE else [row.field]
+            self._latest.update(((row.object, name), row) for name in names)
+        self._rows_noted = len(self.history)
+        if latest := self._latest.get((entity_id, field)):
+            return SetBy(latest.seq, latest.by, latest.quote)
+        return self.base.set_by(entity_id, field)
+
+
+class Projector:
+    def __init__(self, store: Store, branch: str, domain: Domain) -> None:
+        self._projections = store.projections(branch)
+        self._branch = branch
+        self.domain = domain
+        self.state = Pending(Present(self._projections), domain)
+
+    @property
+    def is_full(self) -> bool:
+        return len(self.state.history) + len(self.state.entities) > _ROWS_PER_WRITE
+
+    def take(self, event: Event, tallies: Mapping[str, Number]) -> None:
+        """Only a change of domain is written at once."""
+        self.state.update(event.effect.fold(self.state.entity), tallies)
+        if event.branch == self._branch:
+            self.state.history += history_rows(event)
+        if event.kind in DOMAIN_KINDS:
+            self._reindex(domain_of(event.body))
+
+    def flush(self) -> None:
+        pending = self.state
+        batch = Batch(pending.entities, pending.history, tallies=pending.tallies)
+        for entity_id, entity in pending.entities.items():
+            lost, won = self.domain.index.difference(
+                entity_id, pending.base.entity(entity_id), entity
+            )
+            batch.unindex += (LookupRow(*entry, entity_id) for entry in lost)
+            batch.index += (LookupRow(*entry, entity_id) for entry in won)
+        if len(batch.entities) > _WORTH_SORTING:
+            batch.entities = dict(sorted(batch.entities.items(), key=itemgetter(0)))
+            batch.history.sort(key=itemgetter(0))
+            batch.index.sort(key=itemgetter(0))
+        self._projections.write(batch)
+        self.state = Pending(Present(self._projections), self.domain)
+
+    def _reindex(self, domain: Domain) -> None:
+        self._projections.write(Batch(self.state.entities, self.state.history))
+        self._projections.clear_indexes()
+        batch = Batch()
+        for entity_id, entity in self._projections.entities():
+            batch.index += (
+                LookupRow(*e, entity_id) for e in domain.index.entries(entity_id, entity)
+            )
+            if len(batch.index) > _ROWS_PER_WRITE:
+                self._projections.write(batch)
+                batch = Batch()
+        self._projections.write(batch)
+        self.domain = domain
+        self.state = Pending(Present(self._projections), domain)

@@ -1,0 +1,193 @@
+"""Questions to a world: what is so, and why."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Any
+
+from canonlog.compiler import (
+    DERIVED,
+    Change,
+    Diagnostic,
+    Fault,
+    Glob,
+    Resolver,
+    Schema,
+    State,
+    Value,
+    all_entities,
+    nfc,
+    passes,
+    same,
+)
+from canonlog.compiler.audit import audit
+from canonlog.engine.errors import InputError
+from canonlog.engine.store import states
+from canonlog.engine.store.ledger import Ledger, checked_text
+from canonlog.engine.store.store import WHOLE, HistoryRow
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot(Mapping[str, dict[str, Value]]):
+    """Entities by ID, as they stood at event `seq`. It is a copy: changing it changes no world."""
+
+    seq: int
+    entities: dict[str, dict[str, Value]]
+
+    def __getitem__(self, entity_id: str) -> dict[str, Value]:
+        return self.entities[entity_id]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.entities)
+
+    def __len__(self) -> int:
+        return len(self.entities)
+
+    def to_json(self) -> dict[str, Any]:
+        return {"seq": self.seq, "entities": self.entities}
+
+
+@dataclass(frozen=True)
+class FieldChange:
+    """One step in a field's history. `span` places the quote in the event's text.
+
+    A book's change has its `beat`, and a `status`: planned, confirmed, unconfirmed or follows. Its
+    quote is from the beat's prose. `cause` is "action NAME", "trigger NAME" or "derived", if any.
+    """
+
+    seq: int
+    field: str
+    old: Value
+    new: Value
+    by: str
+    quote: str | None
+    span: tuple[int, int] | None
+    beat: str | None = None
+    status: str | None = None
+    cause: str | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        step = {"seq": self.seq, "field": self.field, "from": self.old, "to": self.new}
+        step |= {"by": self.by, "quote": self.quote, "span": self.span and list(self.span)}
+        step |= {"cause": self.cause} if self.cause else {}
+        return step | {"beat": self.beat, "status": self.status} if self.beat else step
+
+
+@dataclass(frozen=True)
+class Findings:
+    diagnostics: tuple[Diagnostic, ...]
+
+    @property
+    def ok(self) -> bool:
+        return passes(self.diagnostics)
+
+    def to_json(self) -> dict[str, Any]:
+        return {"ok": self.ok, "diagnostics": [found.to_json() for found in self.diagnostics]}
+
+
+def snapshot(ledger: Ledger, selector: str | None = None, at: int | None = None) -> Snapshot:
+    """`selector` is a glob, or an ID, name or alias."""
+    glob = Glob(nfc(checked_text(selector or "*", "the selector")))
+    with ledger.view(at) as (seq, _, state):
+        if glob.is_one_id:
+            with as_input_error():
+                entity_id = Resolver(state)(glob.pattern)
+            return Snapshot(seq, {entity_id: dict(state.entity(entity_id) or {})})
+        return Snapshot(seq, {i: dict(entity) for i, entity in all_entities(state, glob)})
+
+
+def why(
+    ledger: Ledger, entity: str, field: str | None = None, at: int | None = None
+) -> list[FieldChange]:
+    """Oldest first, beginning with the value that the entity was created with, if any."""
+    with ledger.view(at) as (seq, domain, state), as_input_error():
+        entity_id = known_id(state, checked_text(entity, "the entity"))
+        name = None if field is None else nfc(checked_text(field, "the field"))
+        rows = list(ledger.store.projections(ledger.branch).history(entity_id, name, seq))
+        domains = states.domains_until(ledger.store, ledger.branch, seq)
+        has_causes = any(d.actions or d.triggers or d.derivations for d in domains)
+        changes = [
+            change
+            for row in reversed(rows)
+            for change in _steps(row, _cause(ledger, row) if has_causes else None, domain.schema)
+            if name in (None, change.field)
+        ]
+        if name is not None and not changes:
+            domain.schema.require_field(entity_id, name)
+        from canonlog.engine.book import has_book
+
+        return _as_read(ledger, entity_id, changes, seq) if has_book(ledger) else changes
+
+
+def split_target(ledger: Ledger, target: str) -> tuple[str, str | None]:
+    """`ID.FIELD` or a bare `ID`. An ID may hold dots, and a field may not."""
+    entity, dot, field = checked_text(target, "the entity").rpartition(".")
+    with ledger.view() as view:
+        try:
+            return known_id(view.state, target), None
+        except Fault:
+            return (entity, field) if dot else (target, None)
+
+
+def known_id(state: State, text: str) -> str:
+    return nfc(text) if state.was_deleted(nfc(text)) else Resolver(state)(text)
+
+
+def violations(ledger: Ledger, at: int | None = None) -> Findings:
+    with ledger.view(at) as view:
+        return Findings(tuple(audit(view.domain, view.state)))
+
+
+@contextmanager
+def as_input_error() -> Iterator[None]:
+    try:
+        yield
+    except Fault as fault:
+        raise InputError(fault.message + (f": {fault.help}" if fault.help else "")) from None
+
+
+def _as_read(
+    ledger: Ledger, entity_id: str, changes: list[FieldChange], last: int
+) -> list[FieldChange]:
+    # Most worlds have no book, and should not pay for these imports.
+    from canonlog.engine.book import Book, standings
+
+    book = Book(ledger, last)
+    beats = {scene.seq: path for path, scene in book.scenes.items()}
+    read = []
+    for change in changes:
+        if path := beats.get(change.seq):
+            step = (entity_id, change.field, change.old, change.new)
+            planned = (p for p in standings(book, path) if _is_step(p.change, *step))
+            _, status, quote = next(planned, (None, "planned", None))
+            change = replace(change, beat=path, status=status, quote=quote, span=None)
+        read.append(change)
+    return read
+
+
+def _is_step(change: Change, entity_id: str, field: str, old: Value, new: Value) -> bool:
+    is_there = (change.object, change.field) == (entity_id, field)
+    return is_there and same(change.old, old) and same(change.new, new)
+
+
+def _cause(ledger: Ledger, row: HistoryRow) -> str | None:
+    """The history's rows do not hold it, so it is read from the event."""
+    [event] = states.events(ledger.store, ledger.branch, row.seq, row.seq)
+    if row.field != WHOLE:
+        return event.effect.changes[row.position - 1].cause
+    return (event.effect.deleted_by if row.new is None else event.effect.created_by).get(row.object)
+
+
+def _steps(row: HistoryRow, cause: str | None, schema: Schema) -> Iterator[FieldChange]:
+    if row.field != WHOLE:
+        span = None if row.span_start is None else (row.span_start, row.span_end or 0)
+        yield FieldChange(
+            row.seq, row.field, row.old, row.new, row.by, row.quote, span, cause=cause
+        )
+        return
+    old, new = row.old or {}, row.new or {}
+    for name in old | new:
+        if not same(old.get(name), new.get(name)):
+            own = DERIVED if new and schema.is_derived(row.object, name) else cause
+            values = old.get(name), new.get(name)
+            yield FieldChange(row.seq, name, *values, row.by, row.quote, None, cause=own)

@@ -1,0 +1,199 @@
+"""A revision from its first edit to its branch.
+
+Until it is whole it is only its edits, kept as notes. So they can be made and remade in any
+order, the old branch may go on growing, and no half-revised branch exists to be used by mistake.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from canonlog.compiler import Invalid, nfc, plain, show, suggest
+from canonlog.engine.errors import InputError
+from canonlog.engine.store import branches
+from canonlog.engine.store.events import DOMAIN_KINDS, now
+from canonlog.engine.store.ledger import Ledger, checked_text
+from canonlog.engine.store.revision.imports import acts
+from canonlog.engine.store.revision.replay import Finding, replay, write
+from canonlog.engine.store.revision.steps import Edit, Step, document_of
+from canonlog.engine.store.store import Store
+from canonlog.engine.store.writer import Writer
+
+
+@dataclass(frozen=True)
+class RevisionReport:
+    """`branch` is the revised branch, once it is written. A refused edit is not kept."""
+
+    revision: "Revision"
+    broken: Sequence[Finding]
+    warnings: Sequence[Finding] = ()
+    steps: Sequence[Step] = ()
+    branch: str | None = None
+    is_refused: bool = False
+
+    @property
+    def ok(self) -> bool:
+        return not self.broken
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "ok": self.ok,
+            "broken": [finding.to_json() for finding in self.broken],
+            "warnings": [finding.to_json() for finding in self.warnings],
+            "refused": self.is_refused,
+            "revision": self.revision.name,
+            "branch": self.branch,
+        }
+
+
+@dataclass(frozen=True)
+class Revision:
+    ledger: Ledger
+    name: str
+    edits: tuple[Edit, ...] = ()
+    dry_run: bool = False
+
+    @classmethod
+    def begin(cls, ledger: Ledger, name: str | None = None, *, dry_run: bool = False) -> "Revision":
+        store = ledger.store
+        with store.reading():
+            taken = unfinished(store)
+            if name is None:
+                name = branches.unused_name(store, "revision", taken)
+            elif (name := branches.checked_name(store, name)) in taken:
+                raise InputError(f"there is already a revision {show(name)}: repair or abandon it")
+        return cls(ledger, name, dry_run=dry_run)
+
+    @classmethod
+    def resume(
+        cls, ledger: Ledger, name: str | None = None, *, dry_run: bool = False
+    ) -> "Revision":
+        """With no `name`, the revision of this branch that was begun last."""
+        found = unfinished(ledger.store)
+        own = [revision for revision in found.values() if revision.ledger.branch == ledger.branch]
+        chosen = found.get(nfc(name)) if name is not None else own[-1] if own else None
+        if chosen is None:
+            which = f"of {ledger.branch}" if name is None else show(name)
+            help = suggest(name or "", found) or "`canonlog revise` begins one"
+            raise InputError(f"there is no unfinished revision {which}: {help}")
+        return replace(chosen, dry_run=dry_run)
+
+    @property
+    def first(self) -> int:
+        return self.edits[0].seq
+
+    @property
+    def is_at_hand(self) -> bool:
+        """Whether it is the one that is resumed when neither it nor its branch is named."""
+        current = Ledger.open(self.ledger.store)
+        return current.branch == self.ledger.branch and self.resume(current).name == self.name
+
+    def report(self) -> RevisionReport:
+        with self.ledger.store.reading():
+            return self._replay()
+
+    def amend(self, edits: Iterable[Edit], *, must_hold: bool = True) -> RevisionReport:
+        """Keep the edits. If the history is whole with them, it becomes the current branch.
+
+        With `must_hold`, they are refused if one has a fault of its own.
+        """
+        store, added = self.ledger.store, tuple(map(self._checked, edits))
+        # One lock over both, so that no event of the old branch can be left behind.
+        with store.reading() if self.dry_run else store.writing():
+            report = replace(self, edits=self.edits + added)._replay()
+            if must_hold and (faulty := _faulty(report.broken, added)):
+                return RevisionReport(self, faulty, is_refused=True)
+            if self.dry_run:
+                return report
+            self._require_unchanged()
+            if report.ok:
+                return replace(report, branch=report.revision._publish(report.steps))
+            for edit in added:
+                self._note(edit=edit.to_json())
+        return report
+
+    def documents_at(self, seq: int) -> tuple[Any, ...]:
+        """What now stands for an event: its latest replacement, or itself."""
+        for edit in reversed(self.edits):
+            if edit.seq == seq and not edit.is_insert:
+                return edit.documents
+        _require_start(self.ledger, seq)
+        return (document_of(next(acts(self.ledger.events(seq)))),)
+
+    def documents_with(self, step: Step, document: Any) -> tuple[Any, ...]:
+        """What stands for a step's event, with `document` in that step's place."""
+        documents, position = self.documents_at(step.seq), step.position or 0
+        return (*documents[:position], document, *documents[position + 1 :])
+
+    def abandon(self) -> None:
+        if not self.dry_run:
+            with self.ledger.store.writing():
+                self._note(closed="abandoned")
+
+    def _replay(self) -> RevisionReport:
+        result = replay(self.ledger, self.edits)
+        return RevisionReport(self, result.broken, result.warnings, result.steps)
+
+    def _checked(self, edit: Edit) -> Edit:
+        _require_start(self.ledger, edit.seq)
+        if self.edits and edit.seq < self.first:
+            raise InputError(f"{self.name} begins at event {self.first}, after event {edit.seq}")
+        if edit.is_insert and not edit.documents:
+            raise InputError("there is no transaction to insert")
+        if edit.seq == 1 and (edit.is_insert or not edit.documents):
+            raise InputError("event 1 is the domain: it can be replaced, and it must come first")
+        try:
+            documents = tuple(map(plain, edit.documents))
+        except Invalid as invalid:
+            raise InputError("the transaction cannot be used", invalid.diagnostics) from None
+        by = None if edit.by is None else checked_text(edit.by, "by")
+        return replace(edit, documents=documents, by=by, hides_dice=self.dry_run)
+
+    def _require_unchanged(self) -> None:
+        stored = unfinished(self.ledger.store).get(self.name)
+        if len(stored.edits if stored else ()) != len(self.edits):
+            raise InputError(f"somebody else has just changed {self.name}: run the command again")
+
+    def _publish(self, steps: Iterable[Step]) -> str:
+        store, name = self.ledger.store, self.name
+        if name in branches.names(store):
+            name = branches.unused_name(store, name)
+        revised = branches.add(self.ledger, name, self.first - 1)
+        writer = Writer(store, name)
+        write(writer, steps)
+        writer.flush()
+        branches.make_current(revised)
+        self._note(closed="whole")
+        return name
+
+    def _note(self, **content: object) -> None:
+        note = {"branch": self.ledger.branch, "time": now(), "name": self.name}
+        self.ledger.store.notes.add("revisions", note | content)
+
+
+def unfinished(store: Store) -> dict[str, Revision]:
+    """By name, in the order in which they were begun."""
+    found: dict[str, Revision] = {}
+    with store.reading():
+        for note in store.notes.read("revisions"):
+            name = note["name"]
+            if "closed" in note:
+                found.pop(name, None)
+            else:
+                earlier = found.get(name) or Revision(Ledger(store, note["branch"]), name)
+                found[name] = replace(earlier, edits=(*earlier.edits, Edit.from_json(note["edit"])))
+    return found
+
+
+def sets_domain(ledger: Ledger, seq: int) -> bool:
+    return branches.event_at(ledger, seq).kind in DOMAIN_KINDS
+
+
+def _require_start(ledger: Ledger, seq: int) -> None:
+    if (start := branches.start_of(branches.event_at(ledger, seq))) != seq:
+        raise InputError(f"event {seq} is part of an import, which is revised whole, as {start}")
+
+
+def _faulty(broken: Iterable[Finding], edits: Iterable[Edit]) -> list[Finding]:
+    seqs = {edit.seq for edit in edits}
+    return [f for f in broken if f.seq in seqs and f.step.position is not None and not f.because]

@@ -1,0 +1,173 @@
+"""One branch's entities, index entries, tallies and history."""
+
+import hashlib
+import heapq
+import re
+from collections.abc import Iterable, Iterator
+from decimal import Decimal
+from typing import Any
+
+import orjson
+
+from canonlog.compiler import Entity, Number, Value
+from canonlog.engine.errors import StoreError
+from canonlog.engine.store.sql.database import Database, prefix_bounds
+from canonlog.engine.store.sql.log import SqlLog
+from canonlog.engine.store.store import (
+    DAMAGED_PROJECTION,
+    LAST,
+    WHOLE,
+    Batch,
+    HistoryRow,
+    LookupRow,
+)
+
+_HISTORY = (
+    'SELECT object, field, seq, position, old, new, "by", quote, span_start, span_end '
+    "FROM history WHERE branch = ?"
+)
+_ENTITIES = "FROM entities WHERE branch = ? AND id >= ? AND id < ?"
+# A key may be of any length, and PostgreSQL can index only its start.
+KEY_START = "substr(key, 1, 100)"
+_GIVEN_START = KEY_START.replace("key", "?")
+_WITH_KEY = f"FROM lookup WHERE branch = ? AND key = ? AND {KEY_START} = {_GIVEN_START}"
+_INTEGER = re.compile(r"-?[0-9]{1,4000}")
+_DECIMAL = re.compile(r"-?[0-9]+(\.[0-9]+)?(E[+-][0-9]{1,9})?")
+
+
+class SqlProjections:
+    def __init__(self, database: Database, branch: str) -> None:
+        self._db = database
+        self._branch = branch
+
+    def entity(self, entity_id: str) -> Entity | None:
+        row = self._entity_row(entity_id)
+        return _decode_entity(row[0]) if row else None
+
+    def was_deleted(self, entity_id: str) -> bool:
+        row = self._entity_row(entity_id)
+        return row is not None and row[0] is None
+
+    def ids(self, prefix: str = "") -> Iterable[str]:
+        sql = f"SELECT id {_ENTITIES} AND fields IS NOT NULL ORDER BY id"
+        return (row[0] for row in self._db.rows(sql, self._branch, *prefix_bounds(prefix)))
+
+    def count(self) -> int:
+        sql = "SELECT count(fields) FROM entities WHERE branch = ?"
+        return int(self._db.row(sql, self._branch)[0])
+
+    def entities(self, prefix: str = "") -> Iterator[tuple[str, Entity | None]]:
+        sql = f"SELECT id, fields {_ENTITIES} ORDER BY id"
+        for entity_id, fields in self._db.rows(sql, self._branch, *prefix_bounds(prefix)):
+            yield entity_id, _decode_entity(fields)
+
+    def find(self, key: str, field: str | None = None) -> Iterable[str]:
+        sql, given = f"SELECT DISTINCT entity {_WITH_KEY}", (self._branch, key, key)
+        if field is None:
+            rows = self._db.rows(f"{sql} ORDER BY entity", *given)
+        else:
+            rows = self._db.rows(f"{sql} AND field = ? ORDER BY entity", *given, field)
+        return (row[0] for row in rows)
+
+    def lookup(self, prefix: str = "") -> Iterator[LookupRow]:
+        sql = (
+            "SELECT key, field, entity FROM lookup WHERE branch = ? AND key >= ? AND key < ? "
+            f"AND {KEY_START} BETWEEN {_GIVEN_START} AND {_GIVEN_START} ORDER BY key, field, entity"
+        )
+        bounds = prefix_bounds(prefix)
+        return map(LookupRow._make, self._db.rows(sql, self._branch, *bounds, *bounds))
+
+    def tally(self, key: str) -> Number | None:
+        sql = "SELECT value FROM tallies WHERE branch = ? AND key = ?"
+        row = self._db.row(sql, self._branch, _short(key))
+        if row is None:
+            return None
+        if not isinstance(value := row[0], str) or not _DECIMAL.fullmatch(value):
+            raise StoreError(DAMAGED_PROJECTION)
+        return int(value) if _INTEGER.fullmatch(value) else Decimal(value)
+
+    def history(
+        self, entity_id: str, field: str | None = None, last: int = LAST
+    ) -> Iterator[HistoryRow]:
+        sql = f"{_HISTORY} AND seq <= ? AND object = ?"
+        newest_first = "ORDER BY seq DESC, position DESC"
+        for stretch in SqlLog(self._db).ancestry(self._branch, last):
+            if field is None:
+                rows = self._db.rows(f"{sql} {newest_first}", *stretch, entity_id)
+                yield from map(_history_row, rows)
+                continue
+            # Merged lazily, because one query for both would sort the field's whole past.
+            reads = (
+                self._db.rows(f"{sql} AND field = ? {newest_first}", *stretch, entity_id, name)
+                for name in {field, WHOLE}
+            )
+            yield from map(_history_row, heapq.merge(*reads, key=lambda r: r[2:4], reverse=True))
+
+    def own_history(self) -> Iterator[HistoryRow]:
+        sql = f"{_HISTORY} ORDER BY object, field, seq, position"
+        return map(_history_row, self._db.rows(sql, self._branch))
+
+    def write(self, batch: Batch) -> None:
+        branch, run = self._branch, self._db.run
+        run(
+            "INSERT INTO entities VALUES (?, ?, ?) "
+            "ON CONFLICT (branch, id) DO UPDATE SET fields = excluded.fields",
+            [(branch, entity_id, _encode(entity)) for entity_id, entity in batch.entities.items()],
+        )
+        run(
+            "INSERT INTO history VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            [(branch, *r[:4], _encode(r.old), _encode(r.new), *r[6:]) for r in batch.history],
+        )
+        run(
+            f"DELETE {_WITH_KEY} AND field = ? AND entity = ?",
+            [(branch, row.key, *row) for row in batch.unindex],
+        )
+        run("INSERT INTO lookup VALUES (?, ?, ?, ?)", [(branch, *row) for row in batch.index])
+        run(
+            "INSERT INTO tallies VALUES (?, ?, ?) "
+            "ON CONFLICT (branch, key) DO UPDATE SET value = excluded.value",
+            [(branch, _short(key), str(value)) for key, value in batch.tallies.items()],
+        )
+
+    def clear_indexes(self) -> None:
+        self._empty("lookup", "tallies")
+
+    def clear(self) -> None:
+        self._empty("entities", "history", "lookup", "tallies")
+
+    def _empty(self, *tables: str) -> None:
+        for table in tables:
+            self._db.run(f"DELETE FROM {table} WHERE branch = ?", [(self._branch,)])
+
+    def _entity_row(self, entity_id: str) -> Any:
+        sql = "SELECT fields FROM entities WHERE branch = ? AND id = ?"
+        return self._db.row(sql, self._branch, entity_id)
+
+
+def _short(key: str) -> str:
+    """A tally's key spells out a whole condition, and may be too long for an index."""
+    return key if len(key) < 200 else key[:136] + hashlib.sha256(key.encode()).hexdigest()
+
+
+def _encode(value: Value) -> str | None:
+    return None if value is None else orjson.dumps(value).decode()
+
+
+def _decode(stored: str | None) -> Any:
+    try:
+        return None if stored is None else orjson.loads(stored)
+    except orjson.JSONDecodeError as error:
+        raise StoreError(DAMAGED_PROJECTION) from error
+
+
+def _decode_entity(stored: str | None) -> Entity | None:
+    if stored is None:
+        return None
+    if not isinstance(entity := _decode(stored), dict):
+        raise StoreError(DAMAGED_PROJECTION)
+    return entity
+
+
+def _history_row(row: Any) -> HistoryRow:
+    decode = _decode_entity if row[1] == WHOLE else _decode
+    return HistoryRow._make((*row[:4], decode(row[4]), decode(row[5]), *row[6:]))

@@ -1,0 +1,232 @@
+"""The one path to the log: compile, and append what passes."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from canonlog.compiler import (
+    Diagnostic,
+    Domain,
+    Invalid,
+    Layer,
+    Occasion,
+    State,
+    Transaction,
+    Verdict,
+    compile_evolution,
+    compile_transaction,
+    plain,
+    shaped,
+    show,
+)
+from canonlog.engine.store import states
+from canonlog.engine.store.events import Event, Kind, Record, Sources, checked_time, digest, now
+from canonlog.engine.store.projector import Projector
+from canonlog.engine.store.recall import recall
+from canonlog.engine.store.receipt import Receipt
+from canonlog.engine.store.states import Present, View
+from canonlog.engine.store.store import Store
+from canonlog.engine.text import json_text
+
+_SEED_LENGTH = 32
+
+
+class Writer:
+    """Lives inside one transaction of the store. Submitting writes nothing until `flush`."""
+
+    def __init__(self, store: Store, branch: str, *, hides_dice: bool = False) -> None:
+        self._hides_dice = hides_dice
+        self._store = store
+        self._branch = branch
+        self.head = store.log.head(branch)
+        self._projector = Projector(store, branch, states.domain_at(store, branch))
+        self._records: list[Record] = []
+        self._records_by_id: dict[str, Record] = {}
+        self._rejections: list[dict[str, Any]] = []
+
+    @property
+    def view(self) -> View:
+        return View(self.head.seq, self._projector.domain, self._projector.state)
+
+    @property
+    def stored(self) -> Present:
+        """The state as of the last `flush`."""
+        return self._projector.state.stored
+
+    def submit(
+        self,
+        data: object,
+        by: str,
+        *,
+        expect_seq: int | None = None,
+        allow_violations: bool = False,
+        remarks: tuple[Diagnostic, ...] = (),
+        about: Mapping[str, Any] | None = None,
+        sources: Sources | None = None,
+        occasion: Occasion | None = None,
+    ) -> Receipt:
+        """Compile a transaction, and append it if it passes.
+
+        `remarks` count as if the compiler had made them. `about` is stored, and never read. What
+        `occasion` leaves blank is filled in: the present time, and the dice of this place.
+        """
+        document = None
+        try:
+            document = plain(data)
+            transaction = shaped(Transaction, document)
+            if earlier := self._earlier(transaction):
+                return _same_again(earlier, transaction)
+            if expect_seq is not None and expect_seq != self.head.seq:
+                raise Invalid([conflict(expect_seq, self.head.seq)])
+            _, domain, state = self._view_for(transaction)
+        except Invalid as invalid:
+            return self.reject(document, by, invalid.diagnostics)
+        occasion = self._completed(occasion or Occasion(), domain)
+        verdict = compile_transaction(
+            domain, state, transaction, by=by, occasion=occasion, allow_violations=allow_violations
+        )
+        if remarks or transaction.as_of is not None:
+            tallies = verdict.tallies if transaction.as_of is None else {}
+            verdict = Verdict(verdict.diagnostics + remarks, verdict.effect, tallies)
+        if not verdict.ok:
+            return self.reject(document, by, verdict.diagnostics)
+        time = occasion.now if domain.reads_now else None
+        seed = occasion.seed if verdict.effect.rolls else None
+        optional = {"now": time, "seed": seed, "about": about, "sources": sources}
+        content = {"transaction": document} | {k: v for k, v in optional.items() if v}
+        return self.append(verdict, by, content)
+
+    def evolve(
+        self, domain: Domain, by: str, *, allow_violations: bool = False, dry_run: bool = False
+    ) -> Receipt:
+        """Raises Invalid if the domain's starting entities are faulty."""
+        _, old, state = self.view
+        if self.head.seq and _canonical(old.document) == _canonical(domain.document):
+            return Receipt(True, self.head.seq)
+        verdict = compile_evolution(old, domain, state, allow_violations=allow_violations)
+        if not verdict.ok:
+            return Receipt(False, None, verdict.diagnostics)
+        if dry_run:
+            return Receipt(True, None, verdict.diagnostics, verdict.effect)
+        kind: Kind = "evolve" if self.head.seq else "init"
+        return self.append(verdict, by, {"domain": domain.document}, kind)
+
+    def history_so_far(self) -> State:
+        """Its `set_by` is blind to later events."""
+        self.flush()
+        return states.HistoryAlone(self._store.projections(self._branch), self.head.seq)
+
+    def flush(self) -> None:
+        self._store.log.append(self._records)
+        self._projector.flush()
+        self._records, self._records_by_id = [], {}
+        self.flush_rejections()
+
+    def flush_rejections(self) -> None:
+        for note in self._rejections:
+            self._store.notes.add("rejections", note)
+        self._rejections = []
+
+    def _completed(self, occasion: Occasion, domain: Domain) -> Occasion:
+        if domain.reads_now and not occasion.now:
+            occasion = replace(occasion, now=checked_time())
+        if domain.rolls and not occasion.seed:
+            occasion = replace(occasion, seed=seed_at(self._place(), hides_dice=self._hides_dice))
+        return occasion
+
+    def _place(self) -> str:
+        """Where the next event goes: its world, its number, and what came just before it.
+
+        The number is not enough, since an event that a revision moved keeps the dice of its old
+        one. The head's hash is too much, since it changes with the time of a retry.
+        """
+        first, last = self._record(1), Event.decode(self._record(self.head.seq).body)
+        asked = digest(_canonical(last.transaction))
+        return f"{first.hash} {last.seq + 1} {asked} {last.occasion.seed}"
+
+    def _record(self, seq: int) -> Record:
+        if self._records and seq >= self._records[0].seq:
+            return self._records[seq - self._records[0].seq]
+        [record] = self._store.log.records(self._branch, seq, seq)
+        return record
+
+    def _earlier(self, transaction: Transaction) -> Record | None:
+        if transaction.id is None:
+            return None
+        pending = self._records_by_id.get(transaction.id)
+        return pending or self._store.log.record_with_id(self._branch, transaction.id)
+
+    def _view_for(self, transaction: Transaction) -> View:
+        seq = transaction.as_of
+        if seq is None or seq == self.head.seq:
+            return self.view
+        if not 1 <= seq < self.head.seq:
+            message = f"there is no event {seq}: the log runs from 1 to {self.head.seq}"
+            raise Invalid([Diagnostic("unknown-event", message, "as_of")])
+        if not self._records or seq < self._records[0].seq:
+            return recall(self._store, self._branch, seq)
+        _, domain, written = recall(self._store, self._branch, self._records[0].seq - 1)
+        state = Layer(written, domain.index)
+        for event in (Event.decode(record.body) for record in self._records if record.seq <= seq):
+            state.update(event.effect.fold(state.entity), {})
+        return View(seq, domain, state)
+
+    def append(
+        self, verdict: Verdict, by: str, content: dict[str, Any], kind: Kind = "transaction"
+    ) -> Receipt:
+        """`verdict` is the compiler's, on the present `view`."""
+        if verdict.diagnostics:
+            content["diagnostics"] = _to_json(verdict.diagnostics)
+        event = Event.seal(self._branch, self.head, by, kind, verdict.effect, content)
+        self._records.append(event.record)
+        if event.id is not None:
+            self._records_by_id[event.id] = event.record
+        self._projector.take(event, verdict.tallies)
+        self.head = event.head
+        return Receipt(True, event.seq, verdict.diagnostics, verdict.effect)
+
+    def reject(self, document: Any, by: str, diagnostics: tuple[Diagnostic, ...]) -> Receipt:
+        self._rejections.append(
+            {
+                "branch": self._branch,
+                "time": now(),
+                "by": by,
+                "after_seq": self.head.seq,
+                "transaction": document,
+                "diagnostics": _to_json(diagnostics),
+            }
+        )
+        return Receipt(False, None, diagnostics)
+
+
+def seed_at(place: str, *, hides_dice: bool) -> str:
+    """The seed of the dice at a place in a world's history, or of those that a dry run meets."""
+    return digest(f"{place} {'dry' if hides_dice else 'real'}".encode())[:_SEED_LENGTH]
+
+
+def conflict(expected: int, actual: int) -> Diagnostic:
+    message = f"the log was expected to be at event {expected}, and is at event {actual}"
+    help = "read the state again, and resubmit"
+    return Diagnostic("conflict", message, expected=expected, actual=actual, help=help)
+
+
+def _same_again(record: Record, transaction: Transaction) -> Receipt:
+    event = Event.decode(record.body)
+    if _content(shaped(Transaction, event.transaction)) != _content(transaction):
+        message = f"event {event.seq} has the id {show(transaction.id)}, and other content"
+        raise Invalid([Diagnostic("duplicate-id", message, "id", help="give this one a new id")])
+    return Receipt(True, event.seq, event.diagnostics, event.effect)
+
+
+def _content(transaction: Transaction) -> bytes:
+    """The same whatever the order of keys, and whether or not defaults are spelled out."""
+    claims = [change.claims_from for change in transaction.state_changes]
+    return _canonical([transaction.model_dump(), claims])
+
+
+def _canonical(data: object) -> bytes:
+    return json_text.dumps(json_text.loads_exactly(json_text.dumps(data)), sort_keys=True)
+
+
+def _to_json(diagnostics: Iterable[Diagnostic]) -> list[dict[str, Any]]:
+    return [diagnostic.to_json() for diagnostic in diagnostics]

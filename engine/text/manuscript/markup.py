@@ -1,0 +1,127 @@
+"""Blocks from HTML, which an e-book holds."""
+
+import re
+from collections.abc import Iterable, Iterator
+from html.parser import HTMLParser
+from itertools import count
+from typing import NamedTuple
+
+from canonlog.engine.text.manuscript.blocks import Block, Cut, tidy
+from canonlog.engine.text.manuscript.labels import apart_from_headings
+
+_LEVELS = {f"h{level}": level for level in range(1, 7)}
+_BREAKING = {
+    *_LEVELS,
+    *("p", "div", "li", "dt", "dd", "tr", "pre", "blockquote", "figcaption", "caption", "hr"),
+    *("body", "section", "article", "aside", "nav", "header", "footer", "ol", "ul", "table"),
+}
+_VOID = {"br", "hr", "img", "meta", "link", "col", "wbr"}
+_UNSEEN = {"head", "script", "style", "rt", "rp", "noteref", "backlink", "pagebreak"}
+_ASIDES = {
+    **dict.fromkeys(("toc", "nav", "landmarks"), "contents"),
+    **dict.fromkeys(("footnote", "footnotes", "endnote", "endnotes", "rearnote"), "notes"),
+    **dict.fromkeys(("cover", "titlepage", "halftitlepage", "imprint"), "front matter"),
+    **dict.fromkeys(("copyright-page", "dedication", "foreword", "preface"), "front matter"),
+    **dict.fromkeys(("acknowledgments", "afterword", "colophon", "appendix"), "back matter"),
+}
+_HIDING = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
+_MAX_DEPTH = 200
+
+
+class _Element(NamedTuple):
+    """With what it inherits from the elements around it."""
+
+    tag: str = ""
+    level: int | None = None
+    aside: str | None = None
+    is_unseen: bool = False
+    cut: Cut | None = None
+
+
+def html_blocks(documents: Iterable[str]) -> list[Block]:
+    """Numbered from 1, straight through all the documents."""
+    blocks: list[Block] = []
+    numbers = count(1)
+    for index, document in enumerate(documents):
+        parser = _Parser(blocks, numbers, index)
+        parser.feed(document)
+        parser.close()
+        parser.end_block()
+    return blocks
+
+
+class _Parser(HTMLParser):
+    def __init__(self, blocks: list[Block], numbers: Iterator[int], document: int) -> None:
+        super().__init__()
+        self._blocks, self._numbers, self._document = blocks, numbers, document
+        self._open = [_Element()]
+        self._pieces: list[str] = []
+        self._cuts: dict[Cut, str] = {}
+        self._heading_began: int | None = None
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        self._part(tag)
+        if tag in _VOID or len(self._open) > _MAX_DEPTH:
+            return
+        if tag in _LEVELS:
+            self._heading_began = len(self._blocks)
+        meanings, outer = [tag, *_meanings(dict(attrs))], self._open[-1]
+        aside = next((_ASIDES[meaning] for meaning in meanings if meaning in _ASIDES), None)
+        element = _Element(
+            tag,
+            level=outer.level or _LEVELS.get(tag),
+            aside=outer.aside or aside,
+            is_unseen=outer.is_unseen or not _UNSEEN.isdisjoint(meanings),
+            # A contents list is often hidden, and is better reported as what it is.
+            cut=outer.cut or (None if aside else _cut_by(tag, dict(attrs))),
+        )
+        self._open.append(element)
+
+    def handle_endtag(self, tag: str) -> None:
+        if depths := [depth for depth, element in enumerate(self._open) if element.tag == tag]:
+            if tag in _LEVELS and self._heading_began == len(self._blocks):
+                # Its words may be a picture.
+                self.end_block(even_if_empty=True)
+            self._part(tag)
+            del self._open[depths[-1] :]
+
+    def handle_data(self, data: str) -> None:
+        element, text = self._open[-1], re.sub(r"[ \t\r\n]+", " ", data)
+        if element.is_unseen:
+            return
+        if element.cut:
+            self._cuts[element.cut] = f"{self._cuts.get(element.cut, '')} {text}"
+        else:
+            self._pieces.append(text)
+
+    def end_block(self, *, even_if_empty: bool = False) -> None:
+        element, whole = self._open[-1], tidy("".join(self._pieces))
+        texts = [" ".join(whole.split())] if element.level else apart_from_headings(whole)
+        for text in texts if whole or even_if_empty else ():
+            number = next(self._numbers)
+            self._blocks.append(Block(text, number, element.level, element.aside, self._document))
+        number = self._blocks[-1].line if self._blocks else 1
+        for cut, text in self._cuts.items():
+            if text.strip():
+                self._blocks.append(Block(tidy(text), number, aside=cut, document=self._document))
+        self._pieces, self._cuts = [], {}
+
+    def _part(self, tag: str) -> None:
+        if tag in _BREAKING:
+            self.end_block()
+        elif tag in ("br", "td", "th"):
+            self._pieces.append("\n" if tag == "br" else " ")
+
+
+def _cut_by(tag: str, attributes: dict[str, str | None]) -> Cut | None:
+    style = attributes.get("style") or ""
+    if tag in ("del", "s", "strike") or "line-through" in style:
+        return Cut.STRUCK
+    # A hidden heading stands in for a picture of its words.
+    is_hidden = "hidden" in attributes or _HIDING.search(style)
+    return Cut.HIDDEN if is_hidden and tag not in _LEVELS else None
+
+
+def _meanings(attributes: dict[str, str | None]) -> list[str]:
+    declared = f"{attributes.get('epub:type') or ''} {attributes.get('role') or ''}"
+    return [meaning.removeprefix("doc-") for meaning in declared.split()]

@@ -1,0 +1,64 @@
+"""Open the zipped formats, .docx and .epub, within a limit on what they unpack to."""
+
+import io
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from xml.etree import ElementTree
+from xml.parsers.expat import ExpatError
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
+
+from canonlog.engine.errors import InputError
+from canonlog.engine.text.text import read_bytes
+
+MAX_UNPACKED_BYTES = 64 * 2**20
+
+
+class Package:
+    """Pictures and fonts are never unpacked, so they do not count towards the limit."""
+
+    def __init__(self, path: Path, archive: ZipFile) -> None:
+        self._path, self._archive = path, archive
+        self._room = MAX_UNPACKED_BYTES
+        self.names = set(archive.namelist())
+
+    def read(self, name: str) -> bytes:
+        if name not in self.names:
+            raise BadZipFile(f"it has no {name}")
+        entry = self._archive.getinfo(name)
+        self._room -= entry.file_size
+        if self._room < 0:
+            limit = MAX_UNPACKED_BYTES // 2**20
+            raise InputError(f"{self._path} unpacks to more than the limit of {limit} MB")
+        # Only these two methods, and only with a size, stop unpacking at the size declared.
+        if entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
+            raise BadZipFile(f"{name} is compressed by a method that the format forbids")
+        with self._archive.open(entry) as stream:
+            return stream.read(entry.file_size)
+
+    def xml(self, name: str) -> bytes:
+        data = self.read(name)
+        if b"<!ENTITY" in data.replace(b"\0", b""):
+            raise BadZipFile(f"{name} defines XML entities, which could expand past the limit")
+        return data
+
+    def elements(self, name: str, tag: str) -> list[ElementTree.Element]:
+        return ElementTree.fromstring(self.xml(name)).findall(f".//{{*}}{tag}")
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[Package]:
+    data = read_bytes(path)
+    if not data:
+        raise InputError(f"{path} is empty")
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise InputError(f"{path} has a password, or is an old .doc: save it as a plain .docx")
+    try:
+        with ZipFile(io.BytesIO(data)) as archive:
+            yield Package(path, archive)
+    except (
+        *(BadZipFile, zlib.error, EOFError, ExpatError, ElementTree.ParseError),
+        *(OSError, LookupError, ValueError, RuntimeError),
+    ) as error:
+        raise InputError(f"{path} is damaged, or is not a {path.suffix} file: {error}") from error

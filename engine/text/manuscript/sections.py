@@ -1,0 +1,184 @@
+"""Cut a book at its headings, and tell the story from what stands around it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby, pairwise
+
+import regex
+
+from canonlog.engine.text.manuscript.blocks import MIN_UNHEADED_WORDS, Block, words_in
+from canonlog.engine.text.manuscript.gutenberg import mark_boilerplate
+from canonlog.engine.text.manuscript.labels import Kind, Label, plain_title
+from canonlog.engine.text.manuscript.outline import outline_of
+from canonlog.engine.text.sentences import ends_sentence
+
+_MAX_SUBTITLE_WORDS = 20
+_MAX_SUMMARY_WORDS = 60
+
+_STORY = (Kind.CHAPTER, Kind.PROLOGUE, Kind.INTERLUDE, Kind.EPILOGUE, Kind.DOCUMENT)
+
+
+@dataclass
+class Section:
+    label: Label | None = None
+    heading: list[Block] = field(default_factory=list)
+    body: list[Block] = field(default_factory=list)
+    part: str | None = None
+    reason: str | None = None
+    """Why it is no chapter."""
+
+    @property
+    def kind(self) -> Kind | None:
+        return self.label.kind if self.label else None
+
+    @property
+    def number(self) -> int | None:
+        return self.label.number if self.label else None
+
+    @property
+    def begins_late(self) -> bool:
+        return (self.number or 0) > 1 or self.kind in (Kind.INTERLUDE, Kind.EPILOGUE)
+
+    @property
+    def title(self) -> str:
+        *numbers, name = [plain_title(block.text) for block in self.heading] or [""]
+        return ": ".join([*(number.rstrip(".:") for number in numbers), name])
+
+    @property
+    def blocks(self) -> list[Block]:
+        return self.heading + self.body
+
+    @property
+    def prose_words(self) -> int:
+        return words_in(block for block in self.body if block.is_prose)
+
+
+def sections_of(blocks: Sequence[Block], *, is_one_chapter: bool) -> list[Section]:
+    """Every block is in exactly one of them."""
+    blocks = mark_boilerplate(blocks)
+    sections = list(_cut([block for block in blocks if not block.aside], is_one_chapter))
+    _mark_contents(sections)
+    sections = [piece for section in sections for piece in _end_contents(section)]
+    sections = list(_keeping_inner_matter(sections))
+    _mark_matter(sections, keeps_opening=is_one_chapter)
+    _mark_parts(sections)
+    for section in sections:
+        if not section.reason and not words_in(section.body):
+            section.reason = "a heading with no text"
+    for reason, run in groupby(blocks, lambda block: block.aside):
+        if reason:
+            sections.append(Section(body=list(run), reason=reason))
+    return sorted((s for s in sections if s.blocks), key=lambda section: section.blocks[0].line)
+
+
+def _cut(blocks: list[Block], is_one_chapter: bool) -> Iterator[Section]:
+    outline = outline_of(blocks, is_one_chapter=is_one_chapter)
+    for start, end in pairwise(sorted({0, *outline, len(blocks)})):
+        label, own = outline.get(start), blocks[start:end]
+        if label is None or label.kind is Kind.DOCUMENT:
+            length = int(bool(own[0].level) and len(own) > 1)
+        else:
+            may_have_subtitle = label.kind is Kind.PART or (label.kind in _STORY and len(own) > 2)
+            has_subtitle = may_have_subtitle and len(own) > 1 and _is_subtitle(own[1])
+            length = 2 if has_subtitle and not label.is_titled else 1
+        yield Section(label, own[:length], own[length:])
+
+
+def _is_subtitle(block: Block) -> bool:
+    text = plain_title(block.text)
+    if block.level or not 0 < block.words <= _MAX_SUBTITLE_WORDS:
+        return bool(block.level)
+    if ends_sentence(text):
+        return text.isupper() and text[0].isalpha() and text.endswith(".")
+    return not regex.search(r"[,:;，：\p{Pd}]\W*$", text)
+
+
+def _mark_contents(sections: list[Section]) -> None:
+    """The entries of a contents list look like headings, but come again with the text."""
+    is_in_list = False
+    followers = [*sections[1:], Section()]
+    for section, twin, following in zip(sections, _twins(sections), followers, strict=False):
+        if section.kind is Kind.PART:
+            is_entry = is_in_list and twin is not None and following.kind is not Kind.CHAPTER
+        elif section.kind in _STORY:
+            is_entry = bool(twin and _is_entry(section, twin, is_in_list))
+            if section.prose_words and not is_entry:
+                return
+        else:
+            is_entry = section.kind is Kind.CONTENTS
+        if is_entry:
+            section.label, is_in_list = Label(Kind.CONTENTS), True
+
+
+def _twins(sections: list[Section]) -> list[int | None]:
+    """For each section, the most prose under any later heading of its kind and number."""
+    most: dict[tuple[Kind | None, int | None], int] = {}
+    twins = []
+    for section in reversed(sections):
+        key = section.kind, section.number
+        twins.append(most.get(key))
+        if section.number is not None or section.kind not in (Kind.CHAPTER, Kind.DOCUMENT):
+            most[key] = max(most.get(key, 0), section.prose_words)
+    return twins[::-1]
+
+
+def _is_entry(section: Section, twin_words: int, is_in_list: bool) -> bool:
+    is_summary = section.prose_words < min(_MAX_SUMMARY_WORDS, twin_words / 10)
+    # The last entry has under it whatever follows the list, and no story begins with it.
+    return is_summary or (is_in_list and section.begins_late)
+
+
+def _end_contents(section: Section) -> list[Section]:
+    """A contents list ends where prose begins."""
+    if section.kind is not Kind.CONTENTS:
+        return [section]
+    body = section.body
+    end = next((index for index, block in enumerate(body) if block.is_prose), len(body))
+    listed = Section(section.label, section.heading, body[:end], reason="contents")
+    return [listed, Section(body=body[end:])] if body[end:] else [listed]
+
+
+def _keeping_inner_matter(sections: list[Section]) -> Iterator[Section]:
+    """A note inside the story stays in its chapter, since nothing shows where the note ends."""
+    last = max((i for i, section in enumerate(sections) if section.kind in _STORY), default=0)
+    chapter = None
+    for index, section in enumerate(sections):
+        if chapter and section.kind is Kind.MATTER and index < last:
+            chapter.body += section.blocks
+        else:
+            chapter = section if section.kind in _STORY else None
+            yield section
+
+
+def _mark_matter(sections: list[Section], *, keeps_opening: bool) -> None:
+    story = [i for i, s in enumerate(sections) if s.kind in _STORY and words_in(s.body)]
+    if not story:
+        # With no chapter to end it, a dedication cannot be told from the story after it.
+        longest = max(sections, key=lambda section: section.prose_words, default=None)
+        for section in sections:
+            if section.kind is Kind.MATTER and (section is not longest or keeps_opening):
+                section.reason = "front or back matter"
+        return
+    enough = 1 if sections[story[0]].begins_late else MIN_UNHEADED_WORDS
+    for index, section in enumerate(sections):
+        is_slight = section.kind is None and section.prose_words < enough
+        if section.kind is Kind.MATTER or is_slight:
+            section.reason = "front matter" if index < story[0] else "back matter"
+        elif section.kind is Kind.DOCUMENT and not section.prose_words:
+            section.reason = "a page with no prose"
+
+
+def _mark_parts(sections: list[Section]) -> None:
+    """A part with no chapters is one itself. Otherwise its epigraph opens its first chapter."""
+    part = None
+    for section, following in pairwise([*sections, Section()]):
+        if section.kind is not Kind.PART:
+            section.part = part if section.kind is not Kind.EPILOGUE else None
+        elif following.kind is Kind.CONTENTS:
+            section.reason = "contents"
+        else:
+            part = section.title
+            if following.kind is Kind.CHAPTER and words_in(section.body) < MIN_UNHEADED_WORDS:
+                following.body[:0], section.body = section.body, []
+            if not section.body:
+                section.reason = "the heading of a part"
