@@ -4,12 +4,10 @@ import re
 import shlex
 
 import pytest
-from typer.main import get_command
 
-from canonlog.cli.application import application
 from canonlog.cli.commands.reference import explanations
 from tests.support.given import yaml
-from tests.support.pages import ROOT, blocks, run_console
+from tests.support.pages import ROOT, all_commands, blocks, run_console
 
 PAGES = ["README.md", *(f"docs/{page.name}" for page in sorted(ROOT.glob("docs/*.md")))]
 
@@ -18,15 +16,7 @@ def text_of(page):
     return (ROOT / page).read_text("utf-8")
 
 
-def commands(group=None, path=()):
-    for name, command in (group or get_command(application())).commands.items():
-        if hasattr(command, "commands"):
-            yield from commands(command, (*path, name))
-        else:
-            yield " ".join((*path, name)), command
-
-
-COMMANDS = dict(commands())
+COMMANDS = all_commands()
 
 
 @pytest.mark.parametrize("name", COMMANDS)

@@ -4,6 +4,10 @@ import re
 import shlex
 from pathlib import Path
 
+from typer.main import get_command
+
+from canonlog.cli.application import application
+
 ROOT = Path(__file__).parents[2]
 
 
@@ -23,3 +27,14 @@ def run_console(page, cli):
         result = cli(*arguments)
         pattern = ".*".join(map(re.escape, shown.split("...")))
         assert re.fullmatch(pattern, result.out, re.DOTALL) if shown else result.status == 0, result
+
+
+def all_commands(group=None, prefix=""):
+    """Every command by its full name, such as `book run`."""
+    found = {}
+    for name, command in (group or get_command(application())).commands.items():
+        if hasattr(command, "commands"):
+            found |= all_commands(command, f"{prefix}{name} ")
+        else:
+            found[prefix + name] = command
+    return found
