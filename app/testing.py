@@ -18,7 +18,7 @@ from canonlog.engine.fuzz import (
     search,
     strategies,
 )
-from canonlog.engine.store import Ledger, Receipt, worlds
+from canonlog.engine.store import Ledger, Receipt, scratch_world
 from canonlog.engine.text import DomainLike, json_text
 from canonlog.world import World
 
@@ -28,7 +28,7 @@ __all__ = ["WorldMachine", "assert_never", "histories", "scratch", "transactions
 def scratch(domain: DomainLike) -> World:
     """A world in memory, which is gone once it is closed."""
     with ExitStack() as resources:
-        return World(resources.enter_context(worlds.scratch(domain)), resources.pop_all())
+        return World(resources.enter_context(scratch_world(domain)), resources.pop_all())
 
 
 def transactions(source: World | DomainLike, *, by: str = "user") -> st.SearchStrategy[Any]:

@@ -35,13 +35,21 @@ from canonlog.engine.store import (
     Receipt,
     Snapshot,
     Verification,
-    actions,
-    branches,
-    integrity,
-    queries,
-    worlds,
+    create_world,
+    describe_actions,
+    diff_points,
+    dump_world,
+    field_history,
+    find_violations,
+    fork_branch,
+    list_branches,
+    open_world,
+    rebuild_projections,
+    restore_world,
+    switch_branch,
+    undo_steps,
+    verify_world,
 )
-from canonlog.engine.store.difference import difference
 from canonlog.engine.text import DomainLike
 
 if TYPE_CHECKING:
@@ -69,19 +77,19 @@ class World:
         cls, path: PathLike, domain: DomainLike, *, allow_violations: bool = False, by: str = "user"
     ) -> Self:
         """`domain` is a shipped name, a path or a mapping. An existing file is never replaced."""
-        worlds.create(path, domain, by, allow_violations=allow_violations)
+        create_world(path, domain, by, allow_violations=allow_violations)
         return cls.open(path)
 
     @classmethod
     def open(cls, path: PathLike, *, branch: str | None = None) -> Self:
         with ExitStack() as resources:
-            ledger = resources.enter_context(worlds.opened(path, branch))
+            ledger = resources.enter_context(open_world(path, branch))
             return cls(ledger, resources.pop_all())
 
     @classmethod
     def restore(cls, path: PathLike, dump: PathLike) -> Self:
         """Create a world from a file that `dump` wrote."""
-        worlds.restore(path, Path(dump))
+        restore_world(path, Path(dump))
         return cls.open(path)
 
     def close(self) -> None:
@@ -123,7 +131,7 @@ class World:
 
     def actions(self, *, at: int | None = None) -> list[dict[str, Any]]:
         """The `name`, `description` and `params` of each of the domain's actions."""
-        return actions.described(self._ledger, at)
+        return describe_actions(self._ledger, at)
 
     def apply(
         self,
@@ -264,17 +272,17 @@ class World:
 
     def fork(self, name: str, *, at: int | None = None) -> "World":
         """A new branch from event `at`, or from the latest. It is open as long as this one is."""
-        return World(branches.fork(self._ledger, name, at))
+        return World(fork_branch(self._ledger, name, at))
 
     def branches(self) -> list[str]:
-        return [branch.name for branch in branches.summaries(self._ledger.store)]
+        return [branch.name for branch in list_branches(self._ledger.store)]
 
     def switch(self, name: str) -> None:
         """Make a branch current. This object moves to it, as after `undo` and a whole revision."""
-        self._ledger = branches.switch(self._ledger.store, name)
+        self._ledger = switch_branch(self._ledger.store, name)
 
     def undo(self, steps: int = 1) -> None:
-        self._ledger = branches.undo(self._ledger, steps).ledger
+        self._ledger = undo_steps(self._ledger, steps).ledger
 
     def revise(
         self,
@@ -317,9 +325,11 @@ class World:
         by: str = "user",
         dry_run: bool = False,
     ) -> Receipt:
-        from canonlog.engine.book import rename
+        from canonlog.engine.book import rename_with_book
 
-        done = rename(self._ledger, entity, name, by, aliases=aliases, only=only, dry_run=dry_run)
+        done = rename_with_book(
+            self._ledger, entity, name, by, aliases=aliases, only=only, dry_run=dry_run
+        )
         self._ledger = Ledger(self._ledger.store, done.branch or self.branch)
         return done
 
@@ -333,11 +343,11 @@ class World:
     def why(
         self, entity: str, field: str | None = None, *, at: int | None = None
     ) -> list[FieldChange]:
-        return queries.why(self._ledger, entity, field, at)
+        return field_history(self._ledger, entity, field, at)
 
     def diff(self, since: int | str, until: int | str | None = None) -> Difference:
         """Each is an event's number, a branch, or "BRANCH@SEQ"."""
-        return difference(self._ledger, str(since), None if until is None else str(until))
+        return diff_points(self._ledger, str(since), None if until is None else str(until))
 
     def log(self, first: int = 1, last: int | None = None) -> Iterator[Event]:
         return self._ledger.events(first, LAST if last is None else last)
@@ -351,7 +361,7 @@ class World:
             return deepcopy(view.domain.document)
 
     def audit(self, *, at: int | None = None) -> Findings:
-        return queries.violations(self._ledger, at)
+        return find_violations(self._ledger, at)
 
     def fuzz(self, *never: Any, **options: Any) -> "FuzzReport":
         """Search a copy in memory for a way to one of `never`, or of the domain's own claims."""
@@ -360,13 +370,13 @@ class World:
         return fuzz(self._ledger, never, **options)
 
     def verify(self, *, head: str | None = None) -> Verification:
-        return integrity.verify(self._ledger, head)
+        return verify_world(self._ledger, head)
 
     def rebuild(self) -> None:
-        integrity.rebuild(self._ledger.store)
+        rebuild_projections(self._ledger.store)
 
     def dump(self, path: PathLike, *, force: bool = False) -> None:
-        worlds.dump_to(self._ledger.store, Path(path), force=force)
+        dump_world(self._ledger.store, Path(path), force=force)
 
     def _move(self, ledger: Ledger) -> None:
         self._ledger = ledger

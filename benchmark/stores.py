@@ -15,7 +15,7 @@ from typing import Any
 
 from canonlog.benchmark.engine.rounds import machine, ratio, turns
 from canonlog.benchmark.engine.workload import Handover, Story, commit
-from canonlog.engine.store import integrity, worlds
+from canonlog.engine.store import create_world, open_world, verify_world
 from canonlog.engine.store.postgres.address import parse
 from canonlog.engine.store.postgres.connection import connect
 
@@ -56,7 +56,7 @@ def _compare(url: str, folder: Path, writers: int, commits: int, rounds: int) ->
 
 def _rate(pool: ProcessPoolExecutor, place: str, start: Barrier, writers: int, each: int) -> float:
     story = Story(max(_ENTITIES, 2 * writers))
-    worlds.create(place, story.domain(), "bench")
+    create_world(place, story.domain(), "bench")
     # Each has things of its own, so that they contend for the lock and are never rejected.
     shares: list[list[Handover]] = [[] for _ in range(writers)]
     while min(map(len, shares)) < each:
@@ -64,14 +64,14 @@ def _rate(pool: ProcessPoolExecutor, place: str, start: Barrier, writers: int, e
         shares[story.things.index(handover.thing) % writers].append(handover)
     jobs = [pool.submit(_write, place, start, share[:each]) for share in shares]
     elapsed = max(job.result() for job in jobs)
-    with worlds.opened(place) as ledger:
-        if not (found := integrity.verify(ledger)).ok or found.seq != 1 + writers * each:
+    with open_world(place) as ledger:
+        if not (found := verify_world(ledger)).ok or found.seq != 1 + writers * each:
             raise RuntimeError("a commit was lost or doubled")
     return writers * each / elapsed
 
 
 def _write(place: str, start: Barrier, handovers: Sequence[Handover]) -> float:
-    with worlds.opened(place) as ledger:
+    with open_world(place) as ledger:
         ledger.apply([handovers[0].as_transaction()], "bench", dry_run=True)  # A warm start.
         start.wait()
         began = time.perf_counter()

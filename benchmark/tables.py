@@ -19,7 +19,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
 
-from canonlog.engine.store import worlds
+from canonlog.engine.store import create_world, open_world
 from canonlog.engine.tables import ImportReport, TableOptions, importing
 
 _SHOPS = 500
@@ -116,10 +116,10 @@ def _ruled(folder: Path, world: Path) -> Callable[[], object]:
         for number, check in enumerate(_RULES)
     ]
     domain = importing.infer(_files(folder), TableOptions()).document
-    worlds.create(world, domain | {"constraints": constraints}, "benchmark")
+    create_world(world, domain | {"constraints": constraints}, "benchmark")
 
     def work() -> None:
-        with worlds.opened(world) as ledger:
+        with open_world(world) as ledger:
             _require(importing.import_tables(ledger, _files(folder), importing.ImportOptions()))
 
     return work

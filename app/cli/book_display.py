@@ -28,9 +28,9 @@ from canonlog.engine.book import (
     Until,
     clip,
     in_words,
+    pending_request,
 )
-from canonlog.engine.book.revising import orders
-from canonlog.engine.store import worlds
+from canonlog.engine.store import world_label
 from canonlog.engine.text import yaml_text
 
 _STYLES = {
@@ -52,7 +52,7 @@ _NEXT = {
 
 
 def started(world: str, extent: Extent) -> Text:
-    return _begun(f"started a book in {worlds.label(world)}:", extent)
+    return _begun(f"started a book in {world_label(world)}:", extent)
 
 
 def extended(extent: Extent) -> Text:
@@ -83,7 +83,7 @@ def edited(world: str, result: Edited) -> Text:
     parts += map(display.diagnostic, result.diagnostics)
     if result.implied:
         parts += ["It tells of another plan:", *_differences(result.planned, result.implied)]
-        command = f"canonlog book edit {worlds.label(world)} {result.path} --revise"
+        command = f"canonlog book edit {world_label(world)} {result.path} --revise"
         parts.append(f"`{command}` makes the book follow it")
     elif result.is_read and not result.diagnostics:
         parts.append("it keeps to the plan")
@@ -134,7 +134,7 @@ def status(tree: Tree, *, with_beats: bool) -> RenderableType:
     legend = ", ".join(f"{counts[s]:,} {s} ({mark})" for s, mark in _MARKS.items() if counts[s])
     grid = display.table(["node", "status", "beats", "words", "title"], map(row, shown))
     notes = [f"beats: {legend}"]
-    if order := orders.pending(tree.book.ledger):
+    if order := pending_request(tree.book.ledger):
         notes.append(f"{order.path} is being revised: `book run` goes on, `book abandon` gives up")
     return Group(grid, *notes)
 

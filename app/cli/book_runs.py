@@ -23,13 +23,13 @@ from canonlog.engine.book import (
     costs,
     launch,
 )
-from canonlog.engine.store import Ledger, worlds
+from canonlog.engine.store import Ledger, open_world
 from canonlog.engine.text import yaml_text
 
 
 @contextmanager
 def opened_book(world: str, branch: str | None) -> Iterator[Book]:
-    with worlds.opened(world, branch) as ledger:
+    with open_world(world, branch) as ledger:
         yield Book(ledger)
 
 
@@ -41,7 +41,7 @@ def opened_tree(world: str, branch: str | None) -> Iterator[Tree]:
 
 @contextmanager
 def claimed_book(world: str, branch: str | None) -> Iterator[Book]:
-    with worlds.opened(world, branch) as ledger, claimed(ledger.store):
+    with open_world(world, branch) as ledger, claimed(ledger.store):
         yield Book(Ledger.open(ledger.store, branch))
 
 

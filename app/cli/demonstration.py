@@ -14,7 +14,12 @@ from canonlog.engine.book.start import start
 from canonlog.engine.llm import TIERS, Model
 from canonlog.engine.play import Task
 from canonlog.engine.reading import Strictness
-from canonlog.engine.store import Ledger, queries, worlds
+from canonlog.engine.store import (
+    Ledger,
+    field_history,
+    scratch_world,
+    take_snapshot,
+)
 
 _KEY = "obj:black-key"
 _INSTRUCTIONS = (
@@ -44,11 +49,11 @@ def demonstrate(out: Output, model: Model) -> None:
     def heading(words: str) -> None:
         (out.note if out.as_json else out.show)(Text(f"\n{words}", "bold"))
 
-    with worlds.scratch("narrative-example") as ledger:
+    with scratch_world("narrative-example") as ledger:
         _drive_a_world(out, ledger, model, heading)
         _write_a_book(out, model, heading)
         heading(f"why {_KEY}.holder  (back in the first world)")
-        changes = queries.why(ledger, _KEY, "holder")
+        changes = field_history(ledger, _KEY, "holder")
         out.result({"changes": [c.to_json() for c in changes]}, lambda: display.history(changes))
 
 
@@ -56,7 +61,7 @@ def _drive_a_world(
     out: Output, ledger: Ledger, model: Model, heading: Callable[[str], None]
 ) -> None:
     heading("The world, from the shipped domain narrative-example")
-    cast = queries.snapshot(ledger)
+    cast = take_snapshot(ledger)
     out.result(cast.to_json(), lambda: display.entities(cast))
 
     conversation = Conversation(out, model)
@@ -77,7 +82,7 @@ def _write_a_book(out: Output, model: Model, heading: Callable[[str], None]) -> 
         f"book run  (a canned plan of two beats, in a fresh world; {model.name} writes and reads "
         "them, and --prose-check flag keeps faulty prose and flags it)"
     )
-    with worlds.scratch("narrative-example") as ledger:
+    with scratch_world("narrative-example") as ledger:
         start(ledger, _BRIEF)
         load_file(Book(ledger), _PLAN, "demo")
         book, options = Book(ledger), Options(workers=1, prose_check=Strictness.FLAG)

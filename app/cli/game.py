@@ -12,7 +12,13 @@ from canonlog.cli.conversation import Conversation
 from canonlog.compiler import suggest
 from canonlog.engine.errors import InputError
 from canonlog.engine.play import Task
-from canonlog.engine.store import Head, branches, queries, worlds
+from canonlog.engine.store import (
+    Head,
+    as_input_error,
+    known_id,
+    open_world,
+    undo_steps,
+)
 
 # These run as they do from the shell, on this world.
 _COMMANDS = {
@@ -88,7 +94,7 @@ class Game:
 
     def _carry_out(self, instruction: str) -> None:
         self.task, self._last_scene = replace(self.task, instruction=instruction), None
-        with worlds.opened(self.world, self.branch) as ledger:
+        with open_world(self.world, self.branch) as ledger:
             if self.conversation.carry_out(ledger, self.task).seq is not None:
                 self._last_scene = ledger.head()
 
@@ -96,18 +102,18 @@ class Game:
         """The last scene is undone first, so that the new one inherits nothing from it."""
         if not self.task.instruction:
             raise InputError("there is nothing to retry yet")
-        with worlds.opened(self.world, self.branch) as ledger:
+        with open_world(self.world, self.branch) as ledger:
             if ledger.head() == self._last_scene:
-                earlier, [scene], _ = branches.undo(ledger)
+                earlier, [scene], _ = undo_steps(ledger)
                 self.branch = None
                 where = f"now on {earlier.branch}, and {ledger.branch} is as it was"
                 self.conversation.out.note(f"undid event {scene.seq}: {where}")
         self._carry_out(instruction or self.task.instruction)
 
     def _see_as(self, name: str) -> None:
-        opened = worlds.opened(self.world, self.branch)
-        with opened as ledger, ledger.view() as view, queries.as_input_error():
-            viewer = queries.known_id(view.state, name) if name else None
+        opened = open_world(self.world, self.branch)
+        with opened as ledger, ledger.view() as view, as_input_error():
+            viewer = known_id(view.state, name) if name else None
         self.task = replace(self.task, viewpoint=viewer)
         seen = f"what {viewer} knows" if viewer else "everything"
         self.conversation.out.note(f"the model now sees {seen}")

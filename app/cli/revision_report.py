@@ -11,7 +11,7 @@ from rich.text import Text
 from canonlog.cli import display
 from canonlog.cli.output import Output
 from canonlog.engine.play import Outcome, can_be_retold
-from canonlog.engine.store import Finding, RevisionReport, calls_in
+from canonlog.engine.store import RevisionReport, StepFinding, calls_in
 
 _FINDINGS_SHOWN = 20
 _TEXT_SHOWN = 200
@@ -63,7 +63,7 @@ def _findings(report: RevisionReport) -> Iterator[Text | str]:
         yield ""
 
 
-def _finding(finding: Finding, verdict: str) -> Text:
+def _finding(finding: StepFinding, verdict: str) -> Text:
     document, shown = finding.step.document, finding.diagnostics[:_FINDINGS_SHOWN]
     unshown = len(finding.diagnostics) - len(shown)
     more = [Text(f"and {unshown:,} more")] if unshown else []

@@ -11,7 +11,14 @@ from pydantic import Field, SkipValidation
 from canonlog.compiler import Shape, Transaction
 from canonlog.engine.llm import Offer, Terms, Viewpoint, compile_context, populous_types
 from canonlog.engine.play import DEFAULT_BUDGET, MIN_CONTEXT_TOKENS, Task
-from canonlog.engine.store import LAST, Event, Ledger, queries
+from canonlog.engine.store import (
+    LAST,
+    Event,
+    Ledger,
+    field_history,
+    find_violations,
+    take_snapshot,
+)
 from canonlog.mcp.replies import PAGE_ITEMS, Reply, fitting, page
 
 _MAX_BUDGET = 5000
@@ -57,7 +64,7 @@ class State(Tool):
     offset: _Offset = 0
 
     def answer(self, ledger: Ledger, by: str) -> Reply:
-        snapshot = queries.snapshot(ledger, self.selector, self.at)
+        snapshot = take_snapshot(ledger, self.selector, self.at)
         reply = page("entities", list(snapshot.items()), self.offset)
         return {"seq": snapshot.seq, **reply, "entities": dict(reply["entities"])}
 
@@ -71,7 +78,7 @@ class Why(Tool):
     offset: _Offset = 0
 
     def answer(self, ledger: Ledger, by: str) -> Reply:
-        changes = queries.why(ledger, self.object, self.field, self.at)
+        changes = field_history(ledger, self.object, self.field, self.at)
         return page("changes", [change.to_json() for change in changes], self.offset)
 
 
@@ -113,7 +120,7 @@ class Audit(Tool):
     offset: _Offset = 0
 
     def answer(self, ledger: Ledger, by: str) -> Reply:
-        found = queries.violations(ledger).to_json()
+        found = find_violations(ledger).to_json()
         return found | page("diagnostics", found["diagnostics"], self.offset)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from canonlog.compiler import ActionCall, Domain, Field, members, show
 from canonlog.engine.book import has_book, record_of
 from canonlog.engine.errors import InputError
-from canonlog.engine.store import Event, Ledger, queries
+from canonlog.engine.store import Event, Ledger, find_violations
 from canonlog.engine.text import json_text
 from canonlog.view.book import book_content
 from canonlog.view.rules import rules_content
@@ -27,7 +27,7 @@ def gather(ledger: Ledger) -> dict[str, Any]:
             **rules_content(domain),
             "events": list(_events(ledger)),
             "rejections": list(map(_rejection, ledger.notes("rejections"))),
-            "violations": queries.violations(ledger).to_json()["diagnostics"],
+            "violations": find_violations(ledger).to_json()["diagnostics"],
         }
         is_book = has_book(ledger)
     return content | (book_content(ledger, seq) if is_book else {"book": None})

@@ -25,16 +25,16 @@ from canonlog.engine.book import (
 )
 from canonlog.engine.book.audit import audit
 from canonlog.engine.reading import Strictness
-from canonlog.engine.store import worlds
+from canonlog.engine.store import open_world, world_exists
 from canonlog.engine.text import yaml_text
 
 SMALLEST_MODEL = "local:HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
 def write_book(world: Path, words: int, routing: Routing, options: Options) -> dict[str, Any]:
-    if not worlds.exists(world):
+    if not world_exists(world):
         start_in(world, Brief(premise=PREMISE, words=words, language="en"), None, None)
-    with worlds.opened(world) as ledger, claimed(ledger.store):
+    with open_world(world) as ledger, claimed(ledger.store):
         book = Book(ledger)
         if book.bible is None:
             plan = world.with_suffix(".plan.yaml")

@@ -13,7 +13,7 @@ from typing import Any
 from canonlog.benchmark.book.simulated_endpoint import MODEL, Simulation, serving
 from canonlog.engine.book import Book, Brief, Options, Run, start_in
 from canonlog.engine.llm import TIERS, Settings
-from canonlog.engine.store import worlds
+from canonlog.engine.store import open_world
 
 LABEL = "a simulated endpoint on loopback: these figures say nothing of any model"
 
@@ -72,7 +72,7 @@ def _write(path: Path, url: str, words: int, workers: int, entities: int) -> dic
     brief = Brief(premise="A simulated book.", words=words)
     start_in(path, brief, {"extends": "narrative", "entities": cast}, None)
     with (
-        worlds.opened(path) as ledger,
+        open_world(path) as ledger,
         closing(Client(Settings(MODEL, url))) as client,
     ):
         wall, cpu = time.perf_counter(), time.process_time()

@@ -12,8 +12,7 @@ from eventsourcing.application import Application
 from eventsourcing.domain import Aggregate, event
 
 from canonlog.benchmark.engine.workload import Handover, Story, commit
-from canonlog.engine.store import Ledger, worlds
-from canonlog.engine.store.replay import replay
+from canonlog.engine.store import Ledger, create_world, open_store, replay_log
 
 
 class Arm(Protocol):
@@ -31,8 +30,8 @@ class Canonlog:
     name = "canonlog"
 
     def __init__(self, path: Path, story: Story) -> None:
-        worlds.create(path, story.domain(), "bench")
-        self._store = worlds.open_store(path)
+        create_world(path, story.domain(), "bench")
+        self._store = open_store(path)
         self._ledger = Ledger(self._store)
 
     def commit(self, handovers: Sequence[Handover]) -> None:
@@ -40,7 +39,7 @@ class Canonlog:
 
     def replay(self) -> dict[str, str]:
         with self._store.reading():
-            entities = replay(self._store.log, self._ledger.branch)
+            entities = replay_log(self._store.log, self._ledger.branch)
         return {i: e["holder"] for i, e in entities.items() if e and "holder" in e}
 
     def close(self) -> None:

@@ -16,7 +16,14 @@ from typing import Any, NamedTuple
 
 from canonlog.benchmark.engine.rounds import machine, ratio, seconds, turns
 from canonlog.benchmark.engine.workload import CONSTRAINTS, TYPES, Story, commit
-from canonlog.engine.store import Ledger, queries, worlds
+from canonlog.engine.store import (
+    Ledger,
+    create_world,
+    field_history,
+    open_store,
+    open_world,
+    take_snapshot,
+)
 
 GROWTH_TARGET, START_UP_TARGET = 1.5, 2.0
 _BATCH = 5000
@@ -76,8 +83,8 @@ class _Subject:
     def __init__(self, path: Path, size: Size) -> None:
         self.path, self._size = path, size
         self._story, self._random, self._tags = Story(size.entities), Random(0), count()
-        worlds.create(path, _domain(), "bench")
-        self._ledger = Ledger(worlds.open_store(path))
+        create_world(path, _domain(), "bench")
+        self._ledger = Ledger(open_store(path))
         cast = ({"id": entity_id, **fields} for entity_id, fields in self._story.cast().items())
         while newcomers := list(islice(cast, _BATCH)):
             commit(self._ledger, [{"creates": newcomers}])
@@ -89,17 +96,17 @@ class _Subject:
         commit(self._ledger, self._sales(1))
 
     def read(self) -> None:
-        queries.snapshot(self._ledger, self._thing())
+        take_snapshot(self._ledger, self._thing())
 
     def read_past(self) -> None:
         seq = self._random.randrange(self._first_sale, self._size.events)
-        queries.snapshot(self._ledger, self._thing(), seq)
+        take_snapshot(self._ledger, self._thing(), seq)
 
     def why(self) -> None:
-        queries.why(self._ledger, self._thing(), "holder")
+        field_history(self._ledger, self._thing(), "holder")
 
     def open(self) -> None:
-        with worlds.opened(self.path) as ledger:
+        with open_world(self.path) as ledger:
             ledger.head()
 
     def close(self) -> None:

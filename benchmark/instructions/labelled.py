@@ -13,8 +13,7 @@ from canonlog.compiler import Invalid, Shape, Value, members, same, shaped
 from canonlog.engine.errors import InputError
 from canonlog.engine.llm import Model, Patience, Relay, Reply, Request, request_size
 from canonlog.engine.play import Task, carry_out
-from canonlog.engine.store import worlds
-from canonlog.engine.store.difference import difference
+from canonlog.engine.store import diff_points, scratch_world
 from canonlog.engine.text import read_text, yaml_text
 
 SETS = Path(__file__).parent / "sets"
@@ -103,9 +102,9 @@ def _read(file: Path) -> _Set:
 
 
 def _try(case: _Case, domain: dict[str, Any], model: Model, manner: Task) -> _Miss | None:
-    with worlds.scratch(domain) as ledger:
+    with scratch_world(domain) as ledger:
         outcome = carry_out(ledger, model, replace(manner, instruction=case.says))
-        effect = difference(ledger, "1")
+        effect = diff_points(ledger, "1")
         with ledger.view() as view:
             derived = view.domain.schema.derived_names
     changed = {f"{c.object}.{c.field}": c.new for c in effect.changes if c.field not in derived}

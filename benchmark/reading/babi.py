@@ -17,7 +17,12 @@ from canonlog.compiler import bare
 from canonlog.engine.errors import InputError
 from canonlog.engine.llm import Model
 from canonlog.engine.reading import Reader, stage_for
-from canonlog.engine.store import Ledger, queries, worlds
+from canonlog.engine.store import (
+    Ledger,
+    field_history,
+    scratch_world,
+    take_snapshot,
+)
 from canonlog.engine.text import read_text
 
 _LINE = re.compile(r"(\d+) ([^\t]+)(?:\t([^\t]+)\t([\d ]+))?")
@@ -74,7 +79,7 @@ def _graded(
     """Each question, its answer, and the number of words read since the last."""
     starts = [n for n, line in enumerate(lines) if line.number == 1]
     for start, end in zip(starts, [*starts[1:], len(lines)], strict=True):
-        with worlds.scratch(domain) as ledger:
+        with scratch_world(domain) as ledger:
             story, told = _Story(ledger), 0
             for is_told, run in groupby(lines[start:end], lambda line: line.answer is None):
                 if is_told:
@@ -106,20 +111,20 @@ class _Story:
     def answer(self, question: str) -> Answer:
         named = _nouns(question)[-1]
         if question.startswith("What"):
-            things = queries.snapshot(self.ledger, "obj:*")
+            things = take_snapshot(self.ledger, "obj:*")
             held = [i for i in things if things[i].get("holder") == f"char:{named}"]
             lines = frozenset(n for i in held for n in self._last(i, "holder").lines)
             return Answer(",".join(map(bare, held)) or "nothing", lines)
         if " the " not in question:
             return self._last(f"char:{named}", "location")
-        if not (history := queries.why(self.ledger, f"obj:{named}", "holder")):
+        if not (history := field_history(self.ledger, f"obj:{named}", "holder")):
             return Answer("", frozenset())
         step = history[-1]
         place = self._last(step.new or step.old, "location", None if step.new else step.seq)
         return Answer(place.text, place.lines | {self.sources[step.seq, step.quote]})
 
     def _last(self, entity_id: str, name: str, at: int | None = None) -> Answer:
-        if not (history := queries.why(self.ledger, entity_id, name, at)):
+        if not (history := field_history(self.ledger, entity_id, name, at)):
             return Answer("", frozenset())
         step = history[-1]
         return Answer(bare(step.new), frozenset({self.sources[step.seq, step.quote]}))

@@ -14,8 +14,9 @@ from canonlog.engine.book.planning.slots import require_outlines
 from canonlog.engine.book.presence import has_book
 from canonlog.engine.book.records import record_of
 from canonlog.engine.book.revising.own_text import Edited, text_in
+from canonlog.engine.book.revising.pending_revision import abandon_revision, pending_request
 from canonlog.engine.book.revising.publishing import Revised
-from canonlog.engine.book.revising.renaming import rename
+from canonlog.engine.book.revising.renaming import rename_with_book
 from canonlog.engine.book.running.claim import claimed
 from canonlog.engine.book.running.launch import Routing, edit_text, launch, order_revision, settled
 from canonlog.engine.book.running.options import (

@@ -28,10 +28,19 @@ from canonlog.engine.book.plan_file import completed, read_plan, whole_plan
 from canonlog.engine.book.planning.fitting import fit
 from canonlog.engine.book.planning.slots import draft_key, open_slots, root_key
 from canonlog.engine.book.records import Draft, Entry
-from canonlog.engine.book.revising import orders
+from canonlog.engine.book.revising.pending_revision import require_no_revision
 from canonlog.engine.book.writing.assignment import assignment, current_prose
 from canonlog.engine.errors import InputError, RejectedError
-from canonlog.engine.store import Event, Ledger, Writer, branches, checked_text
+from canonlog.engine.store import (
+    Event,
+    Ledger,
+    Writer,
+    add_branch,
+    checked_branch_name,
+    checked_text,
+    make_current,
+    unused_branch_name,
+)
 from canonlog.engine.text import Origin
 
 
@@ -83,7 +92,7 @@ def load(
     try:
         with store.writing():
             old.refresh()
-            orders.require_none(old.ledger)
+            require_no_revision(old.ledger)
             loading = _Loading(old, plan, by, origin or Origin())
             if not drops_own_text:
                 loading.require_places()
@@ -129,9 +138,9 @@ class _Loading:
         last_shared = min(changed, default=old.seq + 1) - 1
         if is_new_branch := bool(changed or name):
             store = ledger.store
-            name = branches.checked_name(store, name) if name else None
-            ledger = branches.add(ledger, name or branches.unused_name(store, "plan"), last_shared)
-            branches.make_current(ledger)
+            name = checked_branch_name(store, name) if name else None
+            ledger = add_branch(ledger, name or unused_branch_name(store, "plan"), last_shared)
+            make_current(ledger)
         self._book, self._writer = Book(ledger), Writer(ledger.store, ledger.branch)
         # A root that is compiled again has its sequels' arcs in it.
         self._others = _others(old, last_shared, with_sequels=ROOT in self._book.compiled)

@@ -11,12 +11,13 @@ from canonlog.engine.book.plan import MAX_ARCS_IN_ALL, Brief, total_words
 from canonlog.engine.book.planning.briefing import PREMISE_TOKENS
 from canonlog.engine.book.planning.slots import require_outlines
 from canonlog.engine.book.presence import has_book
-from canonlog.engine.book.revising import orders
+from canonlog.engine.book.revising.pending_revision import require_no_revision
 from canonlog.engine.book.running.claim import claimed
 from canonlog.engine.errors import InputError
 from canonlog.engine.llm import estimate_tokens
 from canonlog.engine.reading import chapters_read
-from canonlog.engine.store import Ledger, Place, worlds
+from canonlog.engine.store import Ledger, new_store, open_world, world_exists, world_label
+from canonlog.engine.tables import Place
 from canonlog.engine.text import DomainLike
 
 DEFAULT_DOMAIN = "narrative"
@@ -48,12 +49,12 @@ def checked_brief(given: Mapping[str, Any]) -> Brief:
 
 def start_in(place: Place, brief: Brief, domain: DomainLike | None, branch: str | None) -> Extent:
     """In the world that is there, or else in a new one."""
-    if worlds.exists(place):
+    if world_exists(place):
         if domain is not None:
-            raise InputError(f"{worlds.label(place)} exists, and has its own domain")
-        with worlds.opened(place, branch) as ledger:
+            raise InputError(f"{world_label(place)} exists, and has its own domain")
+        with open_world(place, branch) as ledger:
             return start(ledger, brief)
-    with worlds.creating(place) as store:
+    with new_store(place) as store:
         Ledger(store).start(domain or DEFAULT_DOMAIN, _BY)
         return start(Ledger.open(store, branch), brief)
 
@@ -81,7 +82,7 @@ def _extend(ledger: Ledger, asked: dict[str, Any]) -> Extent:
             raise InputError("this world has no book, and no ingested one: `book new` starts one")
         return start(ledger, checked_brief(asked | {"follows": chapters}))
     book = Book(ledger)
-    orders.require_none(ledger)
+    require_no_revision(ledger)
     if not book.sequel:
         require_outlines(book)
     sequel = checked_brief(asked | {"beat_words": book.brief.beat_words})

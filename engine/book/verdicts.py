@@ -11,7 +11,7 @@ from canonlog.engine.book.plan import Plan, total_words
 from canonlog.engine.book.plan_file import whole_plan
 from canonlog.engine.book.planning.fitting import fit
 from canonlog.engine.book.planning.slots import open_slots
-from canonlog.engine.book.revising import orders
+from canonlog.engine.book.revising.pending_revision import require_no_revision
 from canonlog.engine.book.tree import Node, Tree
 from canonlog.engine.book.wording import WISH_TOKENS
 from canonlog.engine.errors import InputError
@@ -39,7 +39,7 @@ def accept(tree: Tree, node: Node, by: str) -> list[str]:
 def redo(tree: Tree, node: Node, note: str, by: str, *, only_failed: bool) -> Book:
     """Mark it to be made again. Gives the book, on a new branch if a compiled plan had to go."""
     note, book, paths = checked_wish(note, "the note"), tree.book, [node.path]
-    orders.require_none(book.ledger)
+    require_no_revision(book.ledger)
     if only_failed:
         if not (paths := [b.path for b in tree.beats(node.path) if b.status == "failed"]):
             raise InputError(f"no beat of {node.path} has failed")

@@ -13,16 +13,16 @@ from canonlog.engine.play.loop import DEFAULT_ATTEMPTS, Outcome, carry_out
 from canonlog.engine.play.prompt import DEFAULT_BUDGET, Task
 from canonlog.engine.store import (
     Edit,
-    Finding,
     Ledger,
     Revision,
     RevisionReport,
     Step,
-    as_recorded,
-    due,
+    StepFinding,
+    due_for_repair,
+    recorded_steps,
     remarks_among,
-    worlds,
-    write,
+    scratch_world,
+    write_steps,
 )
 from canonlog.engine.text import json_text
 
@@ -44,10 +44,10 @@ def retell(
     Each repair is kept as it is made, so a failure of the endpoint loses none.
     """
     report, by, asked = revision.report(), by or f"model:{model.name}", 0
-    if seq is not None and not any(map(can_be_retold, due(report, seq))):
+    if seq is not None and not any(map(can_be_retold, due_for_repair(report, seq))):
         raise InputError(f"event {seq} is a flashback, an import or a domain: no model mends those")
     while finding := next(
-        (f for f in due(report, seq) if f.seq > asked and can_be_retold(f)), None
+        (f for f in due_for_repair(report, seq) if f.seq > asked and can_be_retold(f)), None
     ):
         asked = finding.seq
         report, outcome = _retell_one(report, finding, model, attempts, by)
@@ -57,13 +57,13 @@ def retell(
     return report
 
 
-def can_be_retold(finding: Finding) -> bool:
+def can_be_retold(finding: StepFinding) -> bool:
     step = finding.step
     return not step.is_domain and not step.parts and step.as_of is None
 
 
 def _retell_one(
-    report: RevisionReport, finding: Finding, model: Model, attempts: int, by: str
+    report: RevisionReport, finding: StepFinding, model: Model, attempts: int, by: str
 ) -> tuple[RevisionReport, Outcome]:
     revision, step = report.revision, finding.step
     with _world_before(report, step) as scratch:
@@ -96,10 +96,12 @@ def _create(newcomers: list[Any], scratch: Ledger, step: Step, by: str) -> bool:
 def _world_before(report: RevisionReport, step: Step) -> Iterator[Ledger]:
     """The revised history up to `step`, in memory. Model calls made on it go on the real record."""
     revision = report.revision
-    shared = as_recorded(revision.ledger, revision.first - 1)
-    with worlds.scratch({}) as scratch:
+    shared = recorded_steps(revision.ledger, revision.first - 1)
+    with scratch_world({}) as scratch:
         with scratch.writer() as writer:
-            write(writer, chain(shared, (each for each in report.steps if each.seq <= step.seq)))
+            write_steps(
+                writer, chain(shared, (each for each in report.steps if each.seq <= step.seq))
+            )
             writer.flush()
         try:
             yield scratch
@@ -109,7 +111,7 @@ def _world_before(report: RevisionReport, step: Step) -> Iterator[Ledger]:
                 revision.ledger.note("model_calls", call | ours)
 
 
-def _task(finding: Finding) -> Task:
+def _task(finding: StepFinding) -> Task:
     document = finding.step.document
     told = {key: document[key] for key in _KEYS_SENT if key in document}
     instruction = "\n".join(
@@ -124,7 +126,7 @@ def _task(finding: Finding) -> Task:
     return Task(instruction, budget=budget, with_text=bool(document.get("text")), is_rewrite=True)
 
 
-def _merged(finding: Finding, newcomers: list[Any], answer: dict[str, Any]) -> dict[str, Any]:
+def _merged(finding: StepFinding, newcomers: list[Any], answer: dict[str, Any]) -> dict[str, Any]:
     """The model's text and changes, with the parts of the event that it was not asked about."""
     original = finding.step.document
     kept = {

@@ -1,10 +1,20 @@
 """The log: events, the stores that keep them, and what is projected from them."""
 
-from canonlog.engine.store.actions import described, typed_arguments
-from canonlog.engine.store.branches import note_step
-from canonlog.engine.store.difference import Difference
+from canonlog.engine.store.actions import describe_actions, parse_action_arguments
+from canonlog.engine.store.branches import (
+    add_branch,
+    checked_branch_name,
+    fork_branch,
+    list_branches,
+    make_current,
+    note_step,
+    switch_branch,
+    undo_steps,
+    unused_branch_name,
+)
+from canonlog.engine.store.difference import Difference, diff_points
 from canonlog.engine.store.events import DOMAIN_KINDS, Event, Head, checked_time
-from canonlog.engine.store.integrity import Verification
+from canonlog.engine.store.integrity import Verification, rebuild_projections, verify_world
 from canonlog.engine.store.ledger import Ledger, checked_text, checked_texts
 from canonlog.engine.store.loader import Loader
 from canonlog.engine.store.queries import (
@@ -12,21 +22,39 @@ from canonlog.engine.store.queries import (
     Findings,
     Snapshot,
     as_input_error,
+    field_history,
+    find_violations,
+    known_id,
     split_target,
+    take_snapshot,
 )
+from canonlog.engine.store.recall import past_view
 from canonlog.engine.store.receipt import Evolution, Receipt
-from canonlog.engine.store.revision.renaming import Renamed, Renaming
-from canonlog.engine.store.revision.repairs import due
-from canonlog.engine.store.revision.replay import Finding, as_recorded, write
+from canonlog.engine.store.replay import replay_log
+from canonlog.engine.store.resuming import already_applied, merge_receipts, note_progress
+from canonlog.engine.store.revision.renaming import Renamed, Renaming, rename_entity
+from canonlog.engine.store.revision.repairs import drop_broken, due_for_repair, keep_broken
+from canonlog.engine.store.revision.replay import StepFinding, recorded_steps, write_steps
 from canonlog.engine.store.revision.respelling import Respelling
 from canonlog.engine.store.revision.revision import (
     Revision,
     RevisionReport,
     sets_domain,
-    unfinished,
+    unfinished_revisions,
 )
 from canonlog.engine.store.revision.steps import Edit, Step, calls_in, remarks_among
-from canonlog.engine.store.states import View
+from canonlog.engine.store.states import View, read_events
 from canonlog.engine.store.store import LAST, WHOLE, Store
-from canonlog.engine.store.worlds import Place
+from canonlog.engine.store.worlds import (
+    WorldLocation,
+    create_world,
+    dump_world,
+    new_store,
+    open_store,
+    open_world,
+    restore_world,
+    scratch_world,
+    world_exists,
+    world_label,
+)
 from canonlog.engine.store.writer import Writer

@@ -9,7 +9,7 @@ from canonlog.engine.store.ledger import Ledger, checked_text
 from canonlog.engine.text import typed_value
 
 
-def described(ledger: Ledger, at: int | None = None) -> list[dict[str, Any]]:
+def describe_actions(ledger: Ledger, at: int | None = None) -> list[dict[str, Any]]:
     """Each action's name, description and parameters, as the domain declares them."""
     with ledger.view(at) as view:
         specs = view.domain.spec.actions
@@ -23,7 +23,7 @@ def described(ledger: Ledger, at: int | None = None) -> list[dict[str, Any]]:
     ]
 
 
-def typed_arguments(ledger: Ledger, action: str, words: Iterable[str]) -> dict[str, Value]:
+def parse_action_arguments(ledger: Ledger, action: str, words: Iterable[str]) -> dict[str, Value]:
     """From `NAME=VALUE` words. A name that the action lacks is left for the compiler to refuse."""
     with ledger.view() as view:
         known = view.domain.actions.get(action)

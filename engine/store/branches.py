@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from canonlog.compiler import nfc, show
 from canonlog.engine.errors import InputError
-from canonlog.engine.store import states
 from canonlog.engine.store.events import MAIN, Event, now
 from canonlog.engine.store.ledger import Ledger, checked_text
 from canonlog.engine.store.projector import Projector
+from canonlog.engine.store.states import domain_at, read_events
 from canonlog.engine.store.store import Branch, Store
 
 PREVIOUS = "-"
@@ -19,7 +19,7 @@ _NAME = re.compile(r"\w[\w./ -]{0,99}(?<! )")
 _SEQ = re.compile(r"[0-9]{1,18}")
 
 
-class Summary(NamedTuple):
+class BranchSummary(NamedTuple):
     name: str
     parent: str | None
     forked_at: int
@@ -36,23 +36,23 @@ class Undone(NamedTuple):
     deeds: list[str]
 
 
-def summaries(store: Store) -> list[Summary]:
+def list_branches(store: Store) -> list[BranchSummary]:
     with store.reading():
         current = Ledger.open(store).branch
         return [
-            Summary(*branch, store.log.head(branch.name).seq, branch.name == current)
+            BranchSummary(*branch, store.log.head(branch.name).seq, branch.name == current)
             for branch in store.log.branches()
         ]
 
 
-def fork(ledger: Ledger, name: str, at: int | None = None) -> Ledger:
+def fork_branch(ledger: Ledger, name: str, at: int | None = None) -> Ledger:
     """The new branch shares the events up to `at`; only the state there is written again."""
     with ledger.store.writing():
         seq = ledger.head().seq if at is None else ledger.require_event(at)
-        return add(ledger, checked_name(ledger.store, name), seq)
+        return add_branch(ledger, checked_branch_name(ledger.store, name), seq)
 
 
-def switch(store: Store, name: str) -> Ledger:
+def switch_branch(store: Store, name: str) -> Ledger:
     """Make a branch the current one. `PREVIOUS` names the one that was current before."""
     with store.writing():
         if name == PREVIOUS:
@@ -65,7 +65,7 @@ def switch(store: Store, name: str) -> Ledger:
     return ledger
 
 
-def undo(ledger: Ledger, steps: int = 1) -> Undone:
+def undo_steps(ledger: Ledger, steps: int = 1) -> Undone:
     """Go on from an earlier event, on a new current branch. The old one keeps all its events.
 
     A step is an event, a whole import, or all that `note_step` was told of.
@@ -90,7 +90,9 @@ def undo(ledger: Ledger, steps: int = 1) -> Undone:
                 undone[:0] = ledger.events(start_of(kept), kept.seq)
                 kept = event_at(ledger, start_of(kept) - 1)
         # From the branch that holds the event, so that undo after undo builds no long ancestry.
-        earlier = add(Ledger(store, kept.branch), unused_name(store, "undo"), kept.seq)
+        earlier = add_branch(
+            Ledger(store, kept.branch), unused_branch_name(store, "undo"), kept.seq
+        )
         make_current(earlier)
     return Undone(earlier, undone, deeds)
 
@@ -105,7 +107,7 @@ def start_of(event: Event) -> int:
     return int(event.load["first"]) if event.load else event.seq
 
 
-def locate(ledger: Ledger, point: str) -> tuple[Ledger, int | None]:
+def locate_point(ledger: Ledger, point: str) -> tuple[Ledger, int | None]:
     """`SEQ`, `BRANCH` or `BRANCH@SEQ`. A branch whose name is a number is written `NAME@`."""
     name, _, seq = point.partition("@")
     if _SEQ.fullmatch(point):
@@ -122,26 +124,26 @@ def _named(store: Store, name: str) -> Ledger:
 # The rest work inside the caller's transaction of the store.
 
 
-def checked_name(store: Store, name: str) -> str:
+def checked_branch_name(store: Store, name: str) -> str:
     if not _NAME.fullmatch(name := nfc(checked_text(name, "the branch"))):
         help = "use up to 100 letters, digits, spaces and . / - _"
         raise InputError(f"{show(name)} cannot name a branch: {help}")
-    if name in names(store):
+    if name in branch_names(store):
         raise InputError(f"there is already a branch {show(name)}")
     return name
 
 
-def names(store: Store) -> set[str]:
+def branch_names(store: Store) -> set[str]:
     return {branch.name for branch in store.log.branches()}
 
 
-def unused_name(store: Store, stem: str, reserved: Container[str] = ()) -> str:
-    taken = names(store)
+def unused_branch_name(store: Store, stem: str, reserved: Container[str] = ()) -> str:
+    taken = branch_names(store)
     numbered = (f"{stem}-{number}" for number in count(1))
     return next(name for name in numbered if name not in taken and name not in reserved)
 
 
-def add(parent: Ledger, name: str, seq: int) -> Ledger:
+def add_branch(parent: Ledger, name: str, seq: int) -> Ledger:
     parent.store.log.add_branch(Branch(name, parent.branch, seq, now()))
     project(parent.store, name)
     return Ledger(parent.store, name)
@@ -162,8 +164,8 @@ def make_current(ledger: Ledger) -> None:
 def project(store: Store, branch: str) -> None:
     """Replay folds recorded effects: it calls no check and no model."""
     store.projections(branch).clear()
-    projector = Projector(store, branch, states.domain_at(store, branch, 0))
-    for event in states.events(store, branch):
+    projector = Projector(store, branch, domain_at(store, branch, 0))
+    for event in read_events(store, branch):
         projector.take(event, {})
         if projector.is_full:
             projector.flush()

@@ -18,8 +18,9 @@ from canonlog.compiler import (
     all_entities,
     same,
 )
-from canonlog.engine.store import branches, states
+from canonlog.engine.store.branches import event_at, locate_point
 from canonlog.engine.store.ledger import Ledger
+from canonlog.engine.store.states import domains_until
 from canonlog.engine.text import json_text
 
 
@@ -65,7 +66,7 @@ class _Point(NamedTuple):
             return cls(ledger, seq, domain.schema, {i: dict(e) for i, e in all_entities(state)})
 
     def calls_after(self, seq: int, *, undone: bool) -> list[LoggedCall]:
-        domains = states.domains_until(self.ledger.store, self.ledger.branch, self.seq)
+        domains = domains_until(self.ledger.store, self.ledger.branch, self.seq)
         if not any(domain.actions for domain in domains):
             return []
         return [
@@ -75,11 +76,11 @@ class _Point(NamedTuple):
         ]
 
 
-def difference(ledger: Ledger, since: str, until: str | None = None) -> Difference:
+def diff_points(ledger: Ledger, since: str, until: str | None = None) -> Difference:
     """Each point is `SEQ`, `BRANCH` or `BRANCH@SEQ`. With no `until`, it is the present."""
     with ledger.store.reading():
-        start = branches.locate(ledger, since)
-        end = (ledger, None) if until is None else branches.locate(ledger, until)
+        start = locate_point(ledger, since)
+        end = (ledger, None) if until is None else locate_point(ledger, until)
         old, new = _Point.at(*start), _Point.at(*end)
         shared = _last_shared(old, new)
         left, taken = old.calls_after(shared, undone=True), new.calls_after(shared, undone=False)
@@ -112,7 +113,7 @@ def _last_shared(a: _Point, b: _Point) -> int:
     """A hash covers all that came before it, so histories that have parted never agree again."""
 
     def have_parted(seq: int) -> bool:
-        return branches.event_at(a.ledger, seq).hash != branches.event_at(b.ledger, seq).hash
+        return event_at(a.ledger, seq).hash != event_at(b.ledger, seq).hash
 
     return bisect_left(range(1, min(a.seq, b.seq) + 1), True, key=have_parted)
 

@@ -7,11 +7,12 @@ from typing import Any
 
 from canonlog.compiler import Counted, Diagnostic, Empty, Entity, Layer
 from canonlog.engine.errors import StoreError
-from canonlog.engine.store import chain, states
+from canonlog.engine.store import chain
 from canonlog.engine.store.branches import project
 from canonlog.engine.store.events import BEFORE_THE_FIRST
 from canonlog.engine.store.ledger import Ledger
 from canonlog.engine.store.projector import history_rows
+from canonlog.engine.store.states import domain_at, read_events
 from canonlog.engine.store.store import DAMAGED_PROJECTION, Store
 from canonlog.engine.text import json_text
 
@@ -28,7 +29,7 @@ class Verification:
         return {"ok": self.ok, "seq": self.seq, "head": self.head, "diagnostics": diagnostics}
 
 
-def verify(ledger: Ledger, known_head: str | None = None) -> Verification:
+def verify_world(ledger: Ledger, known_head: str | None = None) -> Verification:
     """Checks every branch. `known_head` shows a tail that was cut off or rewritten."""
     store, head = ledger.store, BEFORE_THE_FIRST
     with store.reading():
@@ -45,7 +46,7 @@ def verify(ledger: Ledger, known_head: str | None = None) -> Verification:
     return Verification(not found, *head, tuple(found))
 
 
-def rebuild(store: Store) -> None:
+def rebuild_projections(store: Store) -> None:
     with store.writing():
         if broken := chain.faults(store):
             raise StoreError("nothing was rebuilt, because the log itself is damaged", broken)
@@ -85,10 +86,10 @@ def _cut_tail(store: Store, branch: str) -> Diagnostic | None:
 
 
 def _differences(store: Store, branch: str) -> Iterator[str]:
-    stored, domain = store.projections(branch), states.domain_at(store, branch)
+    stored, domain = store.projections(branch), domain_at(store, branch)
     entities: dict[str, Entity | None] = {}
     history = 0
-    for event in states.events(store, branch):
+    for event in read_events(store, branch):
         entities.update(event.effect.fold(entities.get))
         if event.branch == branch:
             history += _fingerprint(history_rows(event))

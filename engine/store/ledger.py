@@ -17,13 +17,12 @@ from canonlog.compiler import (
     suggest,
 )
 from canonlog.engine.errors import InputError, RejectedError
-from canonlog.engine.store import states
 from canonlog.engine.store.events import MAIN, Event, Head, checked_time
 from canonlog.engine.store.events import now as present_time
 from canonlog.engine.store.loader import Loader
-from canonlog.engine.store.recall import recall
+from canonlog.engine.store.recall import past_view
 from canonlog.engine.store.receipt import Evolution, Receipt
-from canonlog.engine.store.states import Present, View
+from canonlog.engine.store.states import Present, View, domain_at, read_events
 from canonlog.engine.store.store import LAST, Branch, NoteKind, Store, persisting
 from canonlog.engine.store.writer import Writer
 from canonlog.engine.text import DomainLike, load_domain
@@ -156,14 +155,14 @@ class Ledger:
         with store.reading():
             seq = store.log.head(branch).seq
             if at is None or at == seq:
-                yield View(seq, states.domain_at(store, branch), Present(store.projections(branch)))
+                yield View(seq, domain_at(store, branch), Present(store.projections(branch)))
             else:
                 self._require_whole_import(self.require_event(at))
-                yield recall(store, branch, at)
+                yield past_view(store, branch, at)
 
     def _require_whole_import(self, seq: int) -> None:
         """Between two events of one import there are rows missing, and no rule has been judged."""
-        [following] = states.events(self.store, self.branch, seq + 1, seq + 1)
+        [following] = read_events(self.store, self.branch, seq + 1, seq + 1)
         if following.load and (first := following.load["first"]) <= seq:
             raise InputError(
                 f"event {seq} is in the middle of an import: name event {first - 1}, which is "
@@ -182,7 +181,7 @@ class Ledger:
         for start in range(max(first, 1), last + 1, _EVENTS_PER_READ):
             with self.store.reading():
                 end = min(start + _EVENTS_PER_READ - 1, last)
-                page = list(states.events(self.store, self.branch, start, end))
+                page = list(read_events(self.store, self.branch, start, end))
             yield from page
 
     def note(self, kind: NoteKind, note: dict[str, Any]) -> None:

@@ -22,8 +22,8 @@ from canonlog.compiler import (
 )
 from canonlog.compiler.audit import audit
 from canonlog.engine.errors import InputError
-from canonlog.engine.store import states
 from canonlog.engine.store.ledger import Ledger, checked_text
+from canonlog.engine.store.states import domains_until, read_events
 from canonlog.engine.store.store import WHOLE, HistoryRow
 
 
@@ -85,7 +85,7 @@ class Findings:
         return {"ok": self.ok, "diagnostics": [found.to_json() for found in self.diagnostics]}
 
 
-def snapshot(ledger: Ledger, selector: str | None = None, at: int | None = None) -> Snapshot:
+def take_snapshot(ledger: Ledger, selector: str | None = None, at: int | None = None) -> Snapshot:
     """`selector` is a glob, or an ID, name or alias."""
     glob = Glob(nfc(checked_text(selector or "*", "the selector")))
     with ledger.view(at) as (seq, _, state):
@@ -96,7 +96,7 @@ def snapshot(ledger: Ledger, selector: str | None = None, at: int | None = None)
         return Snapshot(seq, {i: dict(entity) for i, entity in all_entities(state, glob)})
 
 
-def why(
+def field_history(
     ledger: Ledger, entity: str, field: str | None = None, at: int | None = None
 ) -> list[FieldChange]:
     """Oldest first, beginning with the value that the entity was created with, if any."""
@@ -104,7 +104,7 @@ def why(
         entity_id = known_id(state, checked_text(entity, "the entity"))
         name = None if field is None else nfc(checked_text(field, "the field"))
         rows = list(ledger.store.projections(ledger.branch).history(entity_id, name, seq))
-        domains = states.domains_until(ledger.store, ledger.branch, seq)
+        domains = domains_until(ledger.store, ledger.branch, seq)
         has_causes = any(d.actions or d.triggers or d.derivations for d in domains)
         changes = [
             change
@@ -133,7 +133,7 @@ def known_id(state: State, text: str) -> str:
     return nfc(text) if state.was_deleted(nfc(text)) else Resolver(state)(text)
 
 
-def violations(ledger: Ledger, at: int | None = None) -> Findings:
+def find_violations(ledger: Ledger, at: int | None = None) -> Findings:
     with ledger.view(at) as view:
         return Findings(tuple(audit(view.domain, view.state)))
 
@@ -172,7 +172,7 @@ def _is_step(change: Change, entity_id: str, field: str, old: Value, new: Value)
 
 def _cause(ledger: Ledger, row: HistoryRow) -> str | None:
     """The history's rows do not hold it, so it is read from the event."""
-    [event] = states.events(ledger.store, ledger.branch, row.seq, row.seq)
+    [event] = read_events(ledger.store, ledger.branch, row.seq, row.seq)
     if row.field != WHOLE:
         return event.effect.changes[row.position - 1].cause
     return (event.effect.deleted_by if row.new is None else event.effect.created_by).get(row.object)

@@ -4,13 +4,12 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from canonlog.compiler import Domain, Entity, Layer, SetBy, State
-from canonlog.engine.store import states
-from canonlog.engine.store.states import View
+from canonlog.engine.store.states import HistoryAlone, View, domain_at
 from canonlog.engine.store.store import LAST, WHOLE, HistoryRow, Store
 
 
-def recall(store: Store, branch: str, seq: int) -> View:
-    domain = states.domain_at(store, branch, seq)
+def past_view(store: Store, branch: str, seq: int) -> View:
+    domain = domain_at(store, branch, seq)
     return View(seq, domain, _Recalled(store, branch, seq, domain))
 
 
@@ -20,7 +19,7 @@ class _Recalled:
     def __init__(self, store: Store, branch: str, seq: int, domain: Domain) -> None:
         self._store, self._branch, self._seq, self._domain = store, branch, seq, domain
         self._projections = store.projections(branch)
-        self._history = states.HistoryAlone(self._projections, seq)
+        self._history = HistoryAlone(self._projections, seq)
         self._read: dict[str, Entity | None] = {}
 
     def entity(self, entity_id: str) -> Entity | None:
@@ -48,9 +47,9 @@ class _Recalled:
 
     @cached_property
     def _replayed(self) -> State:
-        from canonlog.engine.store.replay import replay
+        from canonlog.engine.store.replay import replay_log
 
-        entities = replay(self._store.log, self._branch, self._seq)
+        entities = replay_log(self._store.log, self._branch, self._seq)
         return Layer(self._history, self._domain.index, entities)
 
     def _from_history(self, entity_id: str) -> Entity | None:

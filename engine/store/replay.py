@@ -30,7 +30,7 @@ class _Event(Struct, gc=False):
     effect: _Effect
 
 
-def replay(log: Log, branch: str, last: int = LAST) -> dict[str, Entity | None]:
+def replay_log(log: Log, branch: str, last: int = LAST) -> dict[str, Entity | None]:
     """Every entity that the events ever created, None for those they deleted.
 
     It folds as `Effect.fold` does, but in place, which is several times as fast.

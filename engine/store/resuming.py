@@ -26,7 +26,7 @@ def already_applied(ledger: Ledger, transactions: Sequence[Any]) -> dict[int, in
     return found
 
 
-def merged(done: Mapping[int, int], fresh: Sequence[Receipt]) -> list[Receipt]:
+def merge_receipts(done: Mapping[int, int], fresh: Sequence[Receipt]) -> list[Receipt]:
     """A receipt for each place of the file, as far as this run got."""
     receipts, waiting = list[Receipt](), deque(fresh)
     while waiting or len(receipts) in done:

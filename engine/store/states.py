@@ -42,7 +42,7 @@ def domain_of(body: bytes) -> Domain:
         raise StoreError(message, invalid.diagnostics) from None
 
 
-def events(store: Store, branch: str, first: int = 1, last: int = LAST) -> Iterator[Event]:
+def read_events(store: Store, branch: str, first: int = 1, last: int = LAST) -> Iterator[Event]:
     return (Event.decode(record.body) for record in store.log.records(branch, first, last))
 
 

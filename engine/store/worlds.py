@@ -14,19 +14,19 @@ from canonlog.engine.store.sqlite import files
 from canonlog.engine.store.store import Store
 from canonlog.engine.text import DomainLike, new_file, text
 
-Place = str | os.PathLike[str]
+WorldLocation = str | os.PathLike[str]
 
 
-def is_url(place: Place) -> bool:
+def is_url(place: WorldLocation) -> bool:
     return address.is_url(os.fspath(place))
 
 
-def label(place: Place) -> str:
+def world_label(place: WorldLocation) -> str:
     """The name as it may be printed: a URL has lost its password and its settings."""
     return address.parse(os.fspath(place)).label if is_url(place) else os.fspath(place)
 
 
-def exists(place: Place) -> bool:
+def world_exists(place: WorldLocation) -> bool:
     """Whether anything is there, be it a world or not."""
     if not is_url(place):
         return os.path.lexists(place)
@@ -35,12 +35,14 @@ def exists(place: Place) -> bool:
     return schemas.exists(address.parse(os.fspath(place)))
 
 
-def create(place: Place, domain: DomainLike, by: str, *, allow_violations: bool = False) -> Receipt:
-    with creating(place) as store:
+def create_world(
+    place: WorldLocation, domain: DomainLike, by: str, *, allow_violations: bool = False
+) -> Receipt:
+    with new_store(place) as store:
         return Ledger(store).start(domain, by, allow_violations=allow_violations)
 
 
-def creating(place: Place) -> AbstractContextManager[Store]:
+def new_store(place: WorldLocation) -> AbstractContextManager[Store]:
     """An empty store, which is a world once the block has filled it, and nothing if it fails."""
     if not is_url(place):
         return files.creating(Path(place))
@@ -49,7 +51,7 @@ def creating(place: Place) -> AbstractContextManager[Store]:
     return schemas.creating(address.parse(os.fspath(place)))
 
 
-def open_store(place: Place) -> Store:
+def open_store(place: WorldLocation) -> Store:
     if not is_url(place):
         return files.open_file(Path(place))
     with needing("postgres"):
@@ -58,13 +60,13 @@ def open_store(place: Place) -> Store:
 
 
 @contextmanager
-def opened(place: Place, branch: str | None = None) -> Iterator[Ledger]:
+def open_world(place: WorldLocation, branch: str | None = None) -> Iterator[Ledger]:
     with closing(open_store(place)) as store:
         yield Ledger.open(store, branch)
 
 
 @contextmanager
-def scratch(domain: DomainLike) -> Iterator[Ledger]:
+def scratch_world(domain: DomainLike) -> Iterator[Ledger]:
     """A world in memory."""
     with closing(files.in_memory()) as store:
         ledger = Ledger(store)
@@ -72,13 +74,13 @@ def scratch(domain: DomainLike) -> Iterator[Ledger]:
         yield ledger
 
 
-def restore(place: Place, dump: Path) -> None:
+def restore_world(place: WorldLocation, dump: Path) -> None:
     _require_file(dump)
-    with creating(place) as store:
+    with new_store(place) as store:
         archive.restore(store, text.read_lines(dump), text.label(dump))
 
 
-def dump_to(store: Store, path: Path, *, force: bool = False) -> None:
+def dump_world(store: Store, path: Path, *, force: bool = False) -> None:
     _require_file(path)
     with new_file(path, force=force) as stream, closing(archive.dump(store)) as lines:
         stream.writelines(lines)

@@ -19,12 +19,11 @@ from canonlog.compiler import (
     shaped,
     show,
 )
-from canonlog.engine.store import states
 from canonlog.engine.store.events import Event, Kind, Record, Sources, checked_time, digest, now
 from canonlog.engine.store.projector import Projector
-from canonlog.engine.store.recall import recall
+from canonlog.engine.store.recall import past_view
 from canonlog.engine.store.receipt import Receipt
-from canonlog.engine.store.states import Present, View
+from canonlog.engine.store.states import HistoryAlone, Present, View, domain_at
 from canonlog.engine.store.store import Store
 from canonlog.engine.text import json_text
 
@@ -39,7 +38,7 @@ class Writer:
         self._store = store
         self._branch = branch
         self.head = store.log.head(branch)
-        self._projector = Projector(store, branch, states.domain_at(store, branch))
+        self._projector = Projector(store, branch, domain_at(store, branch))
         self._records: list[Record] = []
         self._records_by_id: dict[str, Record] = {}
         self._rejections: list[dict[str, Any]] = []
@@ -114,7 +113,7 @@ class Writer:
     def history_so_far(self) -> State:
         """Its `set_by` is blind to later events."""
         self.flush()
-        return states.HistoryAlone(self._store.projections(self._branch), self.head.seq)
+        return HistoryAlone(self._store.projections(self._branch), self.head.seq)
 
     def flush(self) -> None:
         self._store.log.append(self._records)
@@ -164,8 +163,8 @@ class Writer:
             message = f"there is no event {seq}: the log runs from 1 to {self.head.seq}"
             raise Invalid([Diagnostic("unknown-event", message, "as_of")])
         if not self._records or seq < self._records[0].seq:
-            return recall(self._store, self._branch, seq)
-        _, domain, written = recall(self._store, self._branch, self._records[0].seq - 1)
+            return past_view(self._store, self._branch, seq)
+        _, domain, written = past_view(self._store, self._branch, self._records[0].seq - 1)
         state = Layer(written, domain.index)
         for event in (Event.decode(record.body) for record in self._records if record.seq <= seq):
             state.update(event.effect.fold(state.entity), {})

@@ -10,7 +10,7 @@ from typing import Any
 
 from canonlog.compiler import Diagnostic, Domain, admitted, passes
 from canonlog.engine.errors import InputError
-from canonlog.engine.store import Ledger, worlds
+from canonlog.engine.store import Ledger, WorldLocation, new_store
 from canonlog.engine.tables import inference
 from canonlog.engine.tables.attempt import Attempt, Place
 from canonlog.engine.tables.cells import clean
@@ -88,14 +88,14 @@ def import_tables(
 
 
 def import_as_new_world(
-    place: worlds.Place,
+    place: WorldLocation,
     paths: Sequence[Path],
     options: ImportOptions,
     progress: Progress = no_progress,
 ) -> ImportReport:
     with _reading(paths, options, progress) as tables:
         inferred, targets = _inferred(tables, options), targets_of(tables, options)
-        with suppress(_NotKept), worlds.creating(place) as store:
+        with suppress(_NotKept), new_store(place) as store:
             ledger = Ledger(store)
             ledger.start(inferred.document, options.by)
             report = _Import(ledger, targets, options, None, inferred.diagnostics).run(progress)

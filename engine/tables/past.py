@@ -3,8 +3,7 @@
 from functools import cache
 
 from canonlog.compiler import Entity, Field, Value
-from canonlog.engine.store import WHOLE, Head, Ledger, Store, states
-from canonlog.engine.store.recall import recall
+from canonlog.engine.store import WHOLE, Head, Ledger, Store, past_view, read_events
 
 
 class Export:
@@ -14,7 +13,7 @@ class Export:
         self._store, self._branch, self._seq = store, branch, seq
 
     def entity(self, entity_id: str) -> Entity | None:
-        return recall(self._store, self._branch, self._seq).state.entity(entity_id)
+        return past_view(self._store, self._branch, self._seq).state.entity(entity_id)
 
     def value(self, entity_id: str, field: str) -> Value:
         """One question to the store, where a whole entity takes one for each field."""
@@ -56,4 +55,4 @@ class Past:
         return None
 
     def _is_import_event(self, seq: int) -> bool:
-        return any(event.sources for event in states.events(self._store, self._branch, seq, seq))
+        return any(event.sources for event in read_events(self._store, self._branch, seq, seq))

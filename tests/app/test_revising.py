@@ -4,8 +4,7 @@ import pytest
 
 from canonlog import World
 from canonlog.engine.errors import InputError
-from canonlog.engine.store import Revision, worlds
-from canonlog.engine.store.revision import repairs
+from canonlog.engine.store import Revision, drop_broken, open_world
 from tests.support.arena import ANN, ARENA, BO
 from tests.support.endpoint import error
 from tests.support.reader import answering
@@ -134,11 +133,11 @@ def test_a_name_that_a_fork_took_meanwhile_is_not_in_the_way(repair, story):
 
 
 def test_two_authors_cannot_both_finish_one_revision(repair):
-    with worlds.opened("tale.db") as ledger:
+    with open_world("tale.db") as ledger:
         slow = Revision.resume(ledger)
         repair(4, "--keep")
         with pytest.raises(InputError, match="somebody else"):
-            repairs.drop(slow)
+            drop_broken(slow)
 
 
 def test_an_unfinished_revision_survives_dump_and_restore(repair, cli):
@@ -193,7 +192,7 @@ def test_the_model_sees_the_revised_past_and_is_asked_only_what_it_must_be(repai
     assert "holder=char:mei" in endpoint.said(0) and "Shen sold it" in endpoint.said(0)
     sale = now()[1][2]
     assert (sale.by, sale.id, sale.transaction["text"]) == ("model:scripted", "sale", SALE["text"])
-    with worlds.opened("tale.db", "main") as ledger:
+    with open_world("tale.db", "main") as ledger:
         assert [call["purpose"] for call in ledger.notes("model_calls")] == ["repair"] * 2
 
 

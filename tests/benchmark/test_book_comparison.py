@@ -6,7 +6,7 @@ from canonlog.benchmark.book import comparison
 from canonlog.benchmark.book.prepared_plan import prepared_plan
 from canonlog.engine.errors import ModelError
 from canonlog.engine.llm import Capabilities, Price, Reply
-from canonlog.engine.store import worlds
+from canonlog.engine.store import scratch_world
 from tests.support.books import Simulated, begin, current, key_plan, said, save, simulated
 
 
@@ -27,7 +27,7 @@ def is_late(prompt):
 
 @pytest.fixture(scope="module")
 def book():
-    with worlds.scratch("narrative") as ledger:
+    with scratch_world("narrative") as ledger:
         yield current(begin(ledger, 9000, prepared_plan(9000)))
 
 

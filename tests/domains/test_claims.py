@@ -4,7 +4,7 @@ import pytest
 
 from canonlog.compiler import many
 from canonlog.engine.fuzz import search
-from canonlog.engine.store import worlds
+from canonlog.engine.store import scratch_world
 from canonlog.engine.text import shipped as shipped_files
 from tests.support.given import shipped
 
@@ -12,7 +12,7 @@ EXAMPLES = ["manual-example", "narrative-example", "sales-example"]
 
 
 def fuzzed(domain, **options):
-    with worlds.scratch(domain) as ledger:
+    with scratch_world(domain) as ledger:
         return search.fuzz(ledger, seconds=1e9, **options)
 
 
@@ -49,7 +49,7 @@ def test_without_a_rule_the_hole_is_found_and_shrunk(name, rule, claim, transact
     weakened = domain | {"constraints": others, "never": [domain["never"][claim]]}
     counterexample = fuzzed(weakened).counterexample
     assert len(counterexample) == transactions
-    with worlds.scratch(domain) as ledger:
+    with scratch_world(domain) as ledger:
         *earlier, last = ledger.apply(counterexample, "user")
     assert all(receipt.ok for receipt in earlier)
     assert [d.constraint for d in last.diagnostics if d.severity == "error"] == [rule]

@@ -17,7 +17,7 @@ from canonlog.compiler.spec import CheckType, FieldSpec, OperandSpec
 from canonlog.engine.fuzz import fuzz
 from canonlog.engine.llm import Capabilities, Reply
 from canonlog.engine.play import Task, carry_out
-from canonlog.engine.store import worlds
+from canonlog.engine.store import create_world, scratch_world
 from canonlog.engine.text import json_text
 from canonlog.engine.text import shipped as shipped_files
 from canonlog.testing import scratch
@@ -107,7 +107,7 @@ def test_any_json_as_a_transaction(town, transaction):
 @given(data=st.binary(max_size=30) | spliced(json.dumps(TRANSACTION)))
 def test_any_bytes_as_a_transaction(cli, data):
     if not Path("w.db").exists():
-        worlds.create("w.db", TOWN, "user")
+        create_world("w.db", TOWN, "user")
     assert cli("apply", "w.db", "-", "--json", stdin=data).status in (0, 1, 2)
     assert cli("verify", "w.db").status == 0
 
@@ -115,7 +115,7 @@ def test_any_bytes_as_a_transaction(cli, data):
 @settings(max_examples=150)
 @given(document=domains | any_json.filter(lambda value: isinstance(value, dict)))
 def test_any_json_as_a_domain(document):
-    with suppress(InputError, RejectedError), worlds.scratch(document) as ledger:
+    with suppress(InputError, RejectedError), scratch_world(document) as ledger:
         assert fuzz(ledger, tries=3, seconds=1e9).tries == 3
 
 
@@ -177,7 +177,7 @@ answers = st.dictionaries(
     texts=st.lists(st.one_of(story_words, answers, st.just("give")), min_size=1, max_size=4),
 )
 def test_any_words_taken_a_step_at_a_time(instruction, texts):
-    with worlds.scratch("narrative-example") as ledger:
+    with scratch_world("narrative-example") as ledger:
         task = Task(instruction, with_text=False)
         outcome = carry_out(ledger, Scripted(texts, is_small=True), task)
     assert outcome.ok or outcome.diagnostics

@@ -1,6 +1,6 @@
 """Short ways to build a history, and to revise it."""
 
-from canonlog.engine.store import Edit, Ledger, Revision, queries
+from canonlog.engine.store import Edit, Ledger, Revision, take_snapshot
 from tests.support.transactions import LIN, MEI, SHEN, ZHAO, change, handover, tx
 
 # Events 2 to 5. Giving the key to Mei in event 2 breaks event 4, and through it event 5.
@@ -32,7 +32,7 @@ def event(ledger, seq):
 
 
 def state(ledger, at=None):
-    return queries.snapshot(ledger, at=at).entities
+    return take_snapshot(ledger, at=at).entities
 
 
 def blamed(report):

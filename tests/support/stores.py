@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from canonlog.engine.store import worlds
+from canonlog.engine.store import new_store, open_store
 from tests.support.postgres import find_binaries, private_server
 
 # For many cases of code that the stores share: a world in PostgreSQL is slow to create.
@@ -40,7 +40,7 @@ def place(new_place):
 @pytest.fixture
 def store(place):
     """An open store with nothing in it, not even a branch."""
-    with worlds.creating(place):
+    with new_store(place):
         pass
-    with closing(worlds.open_store(place)) as store:
+    with closing(open_store(place)) as store:
         yield store

@@ -3,12 +3,12 @@
 import sqlite3
 from contextlib import closing
 
-from canonlog.engine.store import worlds
 from canonlog.engine.store.postgres.address import parse
+from canonlog.engine.store.worlds import is_url
 
 
 def run_sql(place, script, *, past_guards=True):
-    if worlds.is_url(place):
+    if is_url(place):
         import psycopg
 
         address = parse(place)

@@ -99,9 +99,9 @@ def extend(
     """Have a planned or an ingested book go on from its final state. `book run` writes it."""
     from canonlog.cli import book_display
     from canonlog.engine.book import start
-    from canonlog.engine.store import worlds
+    from canonlog.engine.store import open_world
 
-    with worlds.opened(world, branch) as ledger:
+    with open_world(world, branch) as ledger:
         extent = start.extend(ledger, words, premise)
     out.result({"ok": True, **extent._asdict()}, lambda: book_display.extended(extent))
 
@@ -110,8 +110,8 @@ def extend(
 def abandon(out: Output, world: options.WorldName, branch: options.Branch = None) -> None:
     """Give up a `book revise` that was stopped before its plan was whole."""
     from canonlog.cli.book_runs import claimed_book
-    from canonlog.engine.book.revising import orders
+    from canonlog.engine.book import abandon_revision
 
     with claimed_book(world, branch) as book:
-        path = orders.abandon(book.ledger).path
+        path = abandon_revision(book.ledger).path
     out.result({"ok": True, "abandoned": path}, lambda: f"abandoned the revision of {path}")

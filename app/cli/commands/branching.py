@@ -8,9 +8,16 @@ from typer import Argument, Option
 from canonlog.cli import display, options
 from canonlog.cli.command import Commands, Panel
 from canonlog.cli.output import Output
-from canonlog.engine.store import Difference, Event, worlds
-from canonlog.engine.store import branches as branching
-from canonlog.engine.store.difference import difference
+from canonlog.engine.store import (
+    Difference,
+    Event,
+    diff_points,
+    fork_branch,
+    list_branches,
+    open_world,
+    switch_branch,
+    undo_steps,
+)
 
 command = Commands(Panel.HISTORY)
 
@@ -20,10 +27,10 @@ _LINES_SHOWN = 20
 @command
 def branches(out: Output, world: options.WorldName, branch: options.Branch = None) -> None:
     """List the branches, and the revisions that are not yet whole. * marks the current branch."""
-    from canonlog.engine.store import unfinished
+    from canonlog.engine.store import unfinished_revisions
 
-    with worlds.opened(world, branch) as ledger:
-        found, revisions = branching.summaries(ledger.store), unfinished(ledger.store).values()
+    with open_world(world, branch) as ledger:
+        found, revisions = list_branches(ledger.store), unfinished_revisions(ledger.store).values()
     origins = (f"{b.parent} at event {b.forked_at}" if b.parent else "" for b in found)
     rows = (
         ("*" if b.current else "", b.name, str(b.seq), origin, b.created)
@@ -52,10 +59,10 @@ def fork(
     branch: options.Branch = None,
 ) -> None:
     """Start a branch. It shares the events so far, and copies none."""
-    with worlds.opened(world, branch) as ledger:
-        forked = branching.fork(ledger, name, at)
+    with open_world(world, branch) as ledger:
+        forked = fork_branch(ledger, name, at)
         if switch:
-            branching.switch(ledger.store, forked.branch)
+            switch_branch(ledger.store, forked.branch)
         seq = forked.head().seq
     summary = f"forked {forked.branch} from {ledger.branch} at event {seq}"
     out.result(
@@ -71,8 +78,8 @@ def switch(
     name: Annotated[str, Argument(help="A branch, or - for the one that was current before.")],
 ) -> None:
     """Make a branch the current one, which commands use unless they are given --branch."""
-    with worlds.opened(world) as ledger:
-        current = branching.switch(ledger.store, name)
+    with open_world(world) as ledger:
+        current = switch_branch(ledger.store, name)
         seq = current.head().seq
     out.result(
         {"ok": True, "branch": current.branch, "seq": seq},
@@ -90,8 +97,8 @@ def undo(
     branch: options.Branch = None,
 ) -> None:
     """Step back, onto a new current branch. Nothing is erased: `switch WORLD -` returns."""
-    with worlds.opened(world, branch) as ledger:
-        earlier, undone, deeds = branching.undo(ledger, steps)
+    with open_world(world, branch) as ledger:
+        earlier, undone, deeds = undo_steps(ledger, steps)
         seq = earlier.head().seq
     told = [f"undid {deed}" for deed in deeds]
     told += (line for event in reversed(undone[-_LINES_SHOWN:]) for line in _undone(event))
@@ -109,8 +116,8 @@ def diff(
     branch: options.Branch = None,
 ) -> None:
     """Show what differs between two events or two branches: the actions, and the state."""
-    with worlds.opened(world, branch) as ledger:
-        found = difference(ledger, since, until)
+    with open_world(world, branch) as ledger:
+        found = diff_points(ledger, since, until)
     out.result(found.to_json(), lambda: display.lines(_difference(found)))
 
 

@@ -9,7 +9,15 @@ from canonlog.cli import display, options
 from canonlog.cli.command import Commands, Panel
 from canonlog.cli.output import Output
 from canonlog.engine.errors import InputError
-from canonlog.engine.store import LAST, Receipt, resuming, typed_arguments, worlds
+from canonlog.engine.store import (
+    LAST,
+    Receipt,
+    already_applied,
+    merge_receipts,
+    note_progress,
+    open_world,
+    parse_action_arguments,
+)
 from canonlog.engine.text import read_transactions
 
 command = Commands(Panel.CHANGE)
@@ -30,8 +38,8 @@ def act(
     branch: options.Branch = None,
 ) -> bool:
     """Carry out one of the domain's actions, with all that follows from it."""
-    with worlds.opened(world, branch) as ledger:
-        call = {"name": action, "args": typed_arguments(ledger, action, arguments or ())}
+    with open_world(world, branch) as ledger:
+        call = {"name": action, "args": parse_action_arguments(ledger, action, arguments or ())}
         [receipt] = ledger.apply([{"actions": [call]}], by, dry_run=dry_run, now=now)
     result = receipt.to_json() | {"effect": receipt.effect.to_json()}
     out.result(result, lambda: display.receipt(receipt))
@@ -65,9 +73,9 @@ def apply(
     """Check transactions, and append those that pass. It stops at the first rejection."""
     if atomic and keep_going:
         raise InputError("--atomic stops at the first rejection, so --keep-going cannot go with it")
-    with worlds.opened(world, branch) as ledger:
+    with open_world(world, branch) as ledger:
         transactions, before = read_transactions(file), ledger.head().seq
-        earlier = resuming.already_applied(ledger, transactions)
+        earlier = already_applied(ledger, transactions)
         if earlier and resume is None:
             raise InputError(_twice(earlier))
         done = earlier if resume else {}
@@ -81,9 +89,9 @@ def apply(
             now=now,
             allow_violations=allow_violations,
         )
-        receipts = resuming.merged(done, fresh)
+        receipts = merge_receipts(done, fresh)
         if not dry_run:
-            resuming.note_progress(ledger, receipts, done, continues=bool(earlier))
+            note_progress(ledger, receipts, done, continues=bool(earlier))
     for number, receipt in enumerate(receipts, start=1):
         label = f"transaction {number}: " if len(transactions) > 1 else ""
         if receipt.seq is not None and receipt.seq <= before and not out.as_json:
@@ -113,7 +121,7 @@ def evolve(
     source = file or domain
     if not source or (file and domain):
         raise InputError("name one new domain. `canonlog domain WORLD` prints the present one")
-    with worlds.opened(world, branch) as ledger:
+    with open_world(world, branch) as ledger:
         before = ledger.head().seq
         receipt = ledger.evolve(source, by, allow_violations=allow_violations, dry_run=dry_run)
     if receipt.seq == before and not out.as_json:

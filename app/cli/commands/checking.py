@@ -7,7 +7,11 @@ from typer import Option
 from canonlog.cli import display, options
 from canonlog.cli.command import Commands, Panel
 from canonlog.cli.output import Output
-from canonlog.engine.store import integrity, queries, worlds
+from canonlog.engine.store import (
+    find_violations,
+    open_world,
+    verify_world,
+)
 
 command = Commands(Panel.CHECK)
 
@@ -17,8 +21,8 @@ def audit(
     out: Output, world: options.WorldName, at: options.At = None, branch: options.Branch = None
 ) -> bool:
     """Check the whole state against every constraint that needs no "before"."""
-    with worlds.opened(world, branch) as ledger:
-        found = queries.violations(ledger, at)
+    with open_world(world, branch) as ledger:
+        found = find_violations(ledger, at)
     out.result(found.to_json(), lambda: display.findings(found.diagnostics, "no violations"))
     return found.ok
 
@@ -33,8 +37,8 @@ def verify(
     branch: options.Branch = None,
 ) -> bool:
     """Check the hash chain, and that the stored state follows from the log."""
-    with worlds.opened(world, branch) as ledger:
-        result = integrity.verify(ledger, head)
+    with open_world(world, branch) as ledger:
+        result = verify_world(ledger, head)
     all_clear = f"{display.counted(result.seq, 'event')} verified; head {result.head}"
     out.result(result.to_json(), lambda: display.findings(result.diagnostics, all_clear))
     return result.ok

@@ -15,7 +15,7 @@ from canonlog.cli.output import Output
 from canonlog.compiler import Invalid
 from canonlog.engine.errors import InputError
 from canonlog.engine.fuzz import DEFAULT_SECONDS, DEFAULT_TRIES, FuzzReport, Hole
-from canonlog.engine.store import Ledger, checked_text, worlds
+from canonlog.engine.store import Ledger, checked_text, open_world, scratch_world
 from canonlog.engine.text import json_text, shipped, yaml_text
 
 command = Commands(Panel.CHECK)
@@ -77,10 +77,10 @@ def _claim(text: str) -> Any:
 def _opened(name: str, branch: str | None) -> AbstractContextManager[Ledger]:
     is_shipped = name in shipped() and not Path(name).is_file()
     if not is_shipped and Path(name).suffix.lower() not in (".yaml", ".yml", ".json"):
-        return worlds.opened(name, branch)
+        return open_world(name, branch)
     if branch is not None:
         raise InputError(f"{name} is a domain, and has no branches")
-    return worlds.scratch(name)
+    return scratch_world(name)
 
 
 def _described(report: FuzzReport) -> Iterator[Text | str]:

@@ -15,7 +15,7 @@ from canonlog.engine.llm import capabilities_of, choose_model, request_size
 from canonlog.engine.llm.connect import connect
 from canonlog.engine.play import DEFAULT_ATTEMPTS, DEFAULT_BUDGET, Proposer, Task, proposer_for
 from canonlog.engine.reading import Strictness
-from canonlog.engine.store import Ledger, worlds
+from canonlog.engine.store import Ledger, open_world
 
 command = Commands(Panel.CHANGE)
 
@@ -60,7 +60,7 @@ def do(
     """Have a model turn an instruction into a transaction. A rejection goes back to it."""
     task = Task(instruction, viewpoint, budget, prose, prose_check)
     with ExitStack() as stack:
-        ledger = stack.enter_context(worlds.opened(world, branch))
+        ledger = stack.enter_context(open_world(world, branch))
         connected = stack.enter_context(connect(choose_model(model, base_url, timeout), out.note))
         return Conversation(out, connected, attempts, by, dry_run).carry_out(ledger, task).ok
 
@@ -84,7 +84,7 @@ def play(
     from canonlog.cli.game import Game
 
     task = Task("", viewpoint, budget, prose, prose_check)
-    with worlds.opened(world, branch) as ledger:
+    with open_world(world, branch) as ledger:
         # A viewpoint or a budget that would fail every turn is refused before the first.
         viewer = _proposer(
             ledger, replace(task, instruction=_GO_ON), model, base_url
@@ -107,7 +107,7 @@ def context(
     branch: options.Branch = None,
 ) -> None:
     """Print exactly what `do` would send to the model first. No model is called."""
-    with worlds.opened(world, branch) as ledger:
+    with open_world(world, branch) as ledger:
         proposer = _proposer(ledger, Task(instruction, viewpoint, budget, prose), model, base_url)
     request, (entities, rules) = proposer.opening, proposer.left_out
     messages, tokens = request.messages, request_size(request)

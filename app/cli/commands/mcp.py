@@ -9,7 +9,7 @@ from canonlog.cli import options
 from canonlog.cli.command import Commands, Panel
 from canonlog.cli.output import Output
 from canonlog.engine.errors import InputError
-from canonlog.engine.store import worlds
+from canonlog.engine.store import open_world, world_label
 
 command = Commands(Panel.CHANGE)
 
@@ -25,9 +25,9 @@ def mcp(
     """Serve a world to an agent over the Model Context Protocol, on standard input and output."""
     if find_spec("mcp") is None:
         raise InputError('the MCP server needs the extra `mcp`: pip install ".[mcp]" in a clone')
-    with worlds.opened(world, branch) as ledger:
+    with open_world(world, branch) as ledger:
         from canonlog.mcp.server import serve
 
         access = "read-only" if read_only else f"writing as {by}"
-        out.note(f"serving {worlds.label(world)} ({ledger.branch}, {access}) to an MCP client")
+        out.note(f"serving {world_label(world)} ({ledger.branch}, {access}) to an MCP client")
         serve(ledger, by, read_only=read_only)

@@ -12,7 +12,7 @@ from canonlog.cli.output import Output
 from canonlog.compiler import Diagnostic
 from canonlog.engine.llm import choose_model
 from canonlog.engine.llm.connect import connect
-from canonlog.engine.store import worlds
+from canonlog.engine.store import open_world
 from canonlog.engine.text import label
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ def ingest(
         if not out.as_json:
             out.show(display.diagnostic(finding))
 
-    with worlds.opened(world, branch) as ledger:
+    with open_world(world, branch) as ledger:
         manuscript = read_manuscript(file, encoding)
         if dry_run:
             _show_chapters(out, manuscript)
@@ -95,7 +95,7 @@ def lint(
     from canonlog.engine.reading import described, linting
     from canonlog.engine.text import read_draft
 
-    with worlds.opened(world, branch) as ledger:
+    with open_world(world, branch) as ledger:
         draft = read_draft(file, encoding)
         connection = connect(choose_model(model, base_url, timeout), out.note)
         with connection as connected, out.progress("paragraphs read") as advance:
@@ -132,7 +132,7 @@ def correct(
     """Put a misread value right. It is a transaction like any other."""
     from canonlog.engine.reading.correction import correction
 
-    with worlds.opened(world, branch) as ledger:
+    with open_world(world, branch) as ledger:
         transaction = correction(ledger, target, value, "remove" if remove else None)
         [receipt] = ledger.apply(
             [transaction], by, dry_run=dry_run, allow_violations=allow_violations

@@ -9,7 +9,7 @@ from canonlog.cli import display, options
 from canonlog.cli.command import Commands, Panel
 from canonlog.cli.output import Output
 from canonlog.compiler import Diagnostic, Domain
-from canonlog.engine.store import LAST, Event, described, worlds
+from canonlog.engine.store import LAST, Event, describe_actions, open_world
 
 command = Commands(Panel.LOOK)
 
@@ -29,7 +29,7 @@ def log(
     branch: options.Branch = None,
 ) -> None:
     """List the events, oldest first. With --json, a line for each, whole."""
-    with worlds.opened(world, branch) as ledger:
+    with open_world(world, branch) as ledger:
         skipped = max(since, ledger.head().seq - last if last else 0)
         for event in ledger.events(skipped + 1):
             if out.as_json:
@@ -43,7 +43,7 @@ def rejections(
     out: Output, world: options.WorldName, last: _Last = None, branch: options.Branch = None
 ) -> None:
     """List what was rejected, with the evidence."""
-    with worlds.opened(world, branch) as ledger:
+    with open_world(world, branch) as ledger:
         notes = ledger.notes("rejections")[-last if last else 0 :]
     out.result(
         {"rejections": notes}, lambda: display.lines(list(map(_rejection, notes)) or ["none"])
@@ -55,7 +55,7 @@ def rules(
     out: Output, world: options.WorldName, at: options.At = None, branch: options.Branch = None
 ) -> None:
     """List the constraints, and whether each is enforced."""
-    with worlds.opened(world, branch) as ledger, ledger.view(at) as view:
+    with open_world(world, branch) as ledger, ledger.view(at) as view:
         found = view.domain.rules
     listed = [
         {"id": r.id, "rule": r.words, "severity": r.severity, "enforced": r.check is not None}
@@ -70,8 +70,8 @@ def actions(
     out: Output, world: options.WorldName, at: options.At = None, branch: options.Branch = None
 ) -> None:
     """List what can be done, and the triggers that follow by themselves."""
-    with worlds.opened(world, branch) as ledger:
-        listed = described(ledger, at)
+    with open_world(world, branch) as ledger:
+        listed = describe_actions(ledger, at)
         with ledger.view(at) as (_, domain, _):
             triggers = [{"id": t.id, "rule": t.condition.words} for t in domain.triggers]
     out.result({"actions": listed, "triggers": triggers}, lambda: _actions(domain))

@@ -12,7 +12,7 @@ from canonlog.cli.command import Commands, Panel
 from canonlog.cli.output import Output
 from canonlog.compiler import DomainSpec, Transaction, show, suggest
 from canonlog.engine.errors import InputError
-from canonlog.engine.store import worlds
+from canonlog.engine.store import open_world
 from canonlog.engine.text import load_domain, shipped, yaml_text
 
 command = Commands(Panel.REFERENCE)
@@ -40,7 +40,7 @@ def domain(
     out: Output, world: options.WorldName, at: options.At = None, branch: options.Branch = None
 ) -> None:
     """Print a world's domain, to edit and give to `evolve`."""
-    with worlds.opened(world, branch) as ledger, ledger.view(at) as view:
+    with open_world(world, branch) as ledger, ledger.view(at) as view:
         document = view.domain.document
     if out.as_json:
         out.json(document)

@@ -12,7 +12,7 @@ from canonlog.engine.errors import InputError
 from canonlog.engine.llm import choose_model
 from canonlog.engine.llm.connect import connect
 from canonlog.engine.play import DEFAULT_ATTEMPTS
-from canonlog.engine.store import Ledger, worlds
+from canonlog.engine.store import Ledger, open_world
 from canonlog.engine.text import load_domain, read_transactions
 
 command = Commands(Panel.HISTORY)
@@ -46,7 +46,7 @@ def revise(
 
     if drop == (file is not None) or (drop and insert):
         raise InputError("give FILE to replace the event, FILE with --insert, or --drop alone")
-    with worlds.opened(world, branch) as ledger:
+    with open_world(world, branch) as ledger:
         documents = _documents(ledger, seq, file, is_insert=insert) if file else ()
         edit = Edit(seq, documents, insert, by, allow_violations)
         return tell(out, world, Revision.begin(ledger, name, dry_run=dry_run).amend([edit]))
@@ -77,12 +77,11 @@ def repair(
     """Mend what a revision broke. With no event named, list what is still broken."""
     from canonlog.cli.revision_report import Answers, tell
     from canonlog.engine.play import retell
-    from canonlog.engine.store import Edit, Revision
-    from canonlog.engine.store.revision import repairs
+    from canonlog.engine.store import Edit, Revision, drop_broken, keep_broken
 
     flags = {"--drop": drop, "--keep": keep, "--ask": ask, "--print": show, "--abandon": abandon}
     _require_one_action({"FILE": file is not None} | flags, seq, every=every)
-    with worlds.opened(world, branch) as ledger:
+    with open_world(world, branch) as ledger:
         revision, answers = Revision.resume(ledger, name, dry_run=dry_run), Answers(out)
         if abandon:
             revision.abandon()
@@ -97,9 +96,9 @@ def repair(
             documents = _documents(revision.ledger, seq, file)
             report = revision.amend([Edit(seq, documents, False, by, allow_violations)])
         elif drop:
-            report = repairs.drop(revision, seq)
+            report = drop_broken(revision, seq)
         elif keep:
-            report = repairs.keep(revision, seq, allow_violations=allow_violations)
+            report = keep_broken(revision, seq, allow_violations=allow_violations)
         elif ask:
             with connect(choose_model(model, base_url, timeout), out.note) as connected:
                 report = retell(
@@ -125,10 +124,10 @@ def rename(
     branch: options.Branch = None,
 ) -> bool:
     """Rename an entity, also where other entities, rules and a book mention it. Its ID stays."""
-    from canonlog.engine.book.revising import renaming
+    from canonlog.engine.book import rename_with_book
 
-    with worlds.opened(world, branch) as ledger:
-        renamed = renaming.rename(
+    with open_world(world, branch) as ledger:
+        renamed = rename_with_book(
             ledger, entity, name, by, aliases=aliases or (), only=only, dry_run=dry_run
         )
     more = [f"  rule {rule}: reworded" for rule in renamed.rules]

@@ -7,7 +7,7 @@ from typer import Option
 from canonlog.cli import display, options
 from canonlog.cli.command import Commands, Panel
 from canonlog.cli.output import Output
-from canonlog.engine.store import worlds
+from canonlog.engine.store import create_world, world_label
 
 command = Commands(Panel.START)
 
@@ -23,9 +23,9 @@ def init(
     by: options.By = "user",
 ) -> None:
     """Create a world from a domain. An existing file is never replaced."""
-    receipt = worlds.create(world, domain, by, allow_violations=allow_violations)
+    receipt = create_world(world, domain, by, allow_violations=allow_violations)
     cast = display.counted(len(receipt.effect.creates), "entity", "entities")
-    summary = f"created {worlds.label(world)} with {cast}"
+    summary = f"created {world_label(world)} with {cast}"
     warnings = map(display.diagnostic, receipt.diagnostics)
     out.result(receipt.to_json(), lambda: display.lines([summary, *warnings]))
 

@@ -10,7 +10,7 @@ from canonlog.cli.command import Commands, Panel
 from canonlog.cli.commands.tables import Where
 from canonlog.cli.output import Output
 from canonlog.compiler import Number
-from canonlog.engine.store import worlds
+from canonlog.engine.store import open_world
 
 command = Commands(Panel.LOOK)
 
@@ -39,7 +39,7 @@ def state(
     from canonlog.engine.tables import snapshot_where
     from canonlog.engine.tables.queries import totals
 
-    with worlds.opened(world, branch) as ledger:
+    with open_world(world, branch) as ledger:
         if count or sums:
             _show_totals(out, *totals(ledger, selector, where or (), sums or (), at))
             return

@@ -11,7 +11,7 @@ from canonlog.cli.command import Commands, Panel
 from canonlog.cli.output import Output
 from canonlog.compiler import Diagnostic, show
 from canonlog.engine.errors import InputError
-from canonlog.engine.store import worlds
+from canonlog.engine.store import open_world, world_exists, world_label
 from canonlog.engine.tables import Cause, ImportReport
 
 command = Commands(Panel.TABLES)
@@ -148,16 +148,16 @@ def import_(
         encoding=encoding,
         header=header,
     )
-    is_new = branch is None and not worlds.exists(world)
+    is_new = branch is None and not world_exists(world)
     with out.progress("rows") as progress:
         if is_new:
             report = importing.import_as_new_world(world, files, wanted, progress)
         else:
-            with worlds.opened(world, branch) as ledger:
+            with open_world(world, branch) as ledger:
                 report = importing.import_tables(ledger, files, wanted, progress)
     out.result(report.to_json(), lambda: _described(report, dry_run, rejects))
     if is_new and report.ok and not dry_run:
-        out.note(f"created {worlds.label(world)} with an inferred domain: `domain` prints it")
+        out.note(f"created {world_label(world)} with an inferred domain: `domain` prints it")
     return report.ok
 
 
@@ -229,7 +229,7 @@ def export(
 
     is_piped = file == Path("-")
     file_format = file_format or ("json" if is_piped and out.as_json else None)
-    with worlds.opened(world, branch) as ledger:
+    with open_world(world, branch) as ledger:
         counts = exporting.export(
             ledger,
             file,

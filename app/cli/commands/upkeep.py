@@ -8,7 +8,13 @@ from typer import Argument, Option
 from canonlog.cli import display, options
 from canonlog.cli.command import Commands, Panel
 from canonlog.cli.output import Output
-from canonlog.engine.store import Ledger, integrity, worlds
+from canonlog.engine.store import (
+    Ledger,
+    dump_world,
+    open_world,
+    rebuild_projections,
+    restore_world,
+)
 from canonlog.engine.text import STDOUT
 
 command = Commands(Panel.UPKEEP)
@@ -25,8 +31,8 @@ def dump(
 ) -> None:
     """Write the whole world, with all its branches, as JSON Lines."""
     file = output or file
-    with worlds.opened(world, branch) as ledger:
-        worlds.dump_to(ledger.store, file, force=force)
+    with open_world(world, branch) as ledger:
+        dump_world(ledger.store, file, force=force)
         if file != STDOUT:
             _report(out, ledger, "dumped")
 
@@ -38,16 +44,16 @@ def restore(
     file: Annotated[Path, Argument(help="What `dump` wrote, or - for standard input.")],
 ) -> None:
     """Create a world from a dump. Its hashes are checked on the way."""
-    worlds.restore(world, file)
-    with worlds.opened(world) as ledger:
+    restore_world(world, file)
+    with open_world(world) as ledger:
         _report(out, ledger, "restored")
 
 
 @command
 def rebuild(out: Output, world: options.WorldName, branch: options.Branch = None) -> None:
     """Make the state and history of every branch again from the log."""
-    with worlds.opened(world, branch) as ledger:
-        integrity.rebuild(ledger.store)
+    with open_world(world, branch) as ledger:
+        rebuild_projections(ledger.store)
         _report(out, ledger, "rebuilt")
 
 

@@ -8,7 +8,7 @@ from typer import Option
 from canonlog.cli import options
 from canonlog.cli.command import Commands, Panel
 from canonlog.cli.output import Output
-from canonlog.engine.store import worlds
+from canonlog.engine.store import open_world
 from canonlog.engine.text import new_file
 
 command = Commands(Panel.LOOK)
@@ -33,7 +33,7 @@ def view(
     """Write one HTML page, which works offline, with the state at every event and its evidence."""
     from canonlog.view.document import render
 
-    with worlds.opened(world, branch) as ledger:
+    with open_world(world, branch) as ledger:
         page = render(ledger)
     if output == Path("-"):
         out.write(page)

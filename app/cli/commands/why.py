@@ -7,7 +7,7 @@ from typer import Argument
 from canonlog.cli import display, options
 from canonlog.cli.command import Commands, Panel
 from canonlog.cli.output import Output
-from canonlog.engine.store import queries, worlds
+from canonlog.engine.store import field_history, open_world, split_target
 
 command = Commands(Panel.LOOK)
 
@@ -21,6 +21,6 @@ def why(
     branch: options.Branch = None,
 ) -> None:
     """List the changes that led to a value, oldest first."""
-    with worlds.opened(world, branch) as ledger:
-        changes = queries.why(ledger, *queries.split_target(ledger, target), at)
+    with open_world(world, branch) as ledger:
+        changes = field_history(ledger, *split_target(ledger, target), at)
     out.result({"changes": [c.to_json() for c in changes]}, lambda: display.history(changes))

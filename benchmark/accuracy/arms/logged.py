@@ -10,7 +10,7 @@ from canonlog.compiler import Value
 from canonlog.engine.errors import ModelError, RejectedError
 from canonlog.engine.play import Task, carry_out
 from canonlog.engine.reading import ingest
-from canonlog.engine.store import Ledger, queries
+from canonlog.engine.store import Ledger, field_history, take_snapshot
 from canonlog.engine.text import Chapter, Manuscript, Paragraph
 
 
@@ -45,7 +45,7 @@ class Logged(Arm):
         return outcome.text if outcome.ok else None
 
     def report(self) -> dict[Probe, Answer]:
-        state = queries.snapshot(self._ledger)
+        state = take_snapshot(self._ledger)
         return {
             probe: Answer(probe.answer_in({probe.object: {}} | state.entities), self._quote(probe))
             for probe in self._kit.brief.probes
@@ -55,5 +55,5 @@ class Logged(Arm):
         def answer(value: Value) -> str:
             return probe.answer_in({probe.object: {probe.field: value}})
 
-        history = reversed(queries.why(self._ledger, probe.object, probe.field))
+        history = reversed(field_history(self._ledger, probe.object, probe.field))
         return next((step.quote for step in history if answer(step.old) != answer(step.new)), None)

@@ -11,7 +11,7 @@ from canonlog.benchmark.accuracy.arms.stateful import PromptOnly
 from canonlog.benchmark.accuracy.corpus.probes import Entities, Probe
 from canonlog.benchmark.accuracy.plan import ArmName
 from canonlog.engine.play import DEFAULT_ATTEMPTS
-from canonlog.engine.store import worlds
+from canonlog.engine.store import scratch_world
 
 
 class NothingChanged(Arm):
@@ -38,7 +38,7 @@ class NothingChanged(Arm):
 def opened(name: ArmName, kit: Kit, ranker: Ranker, opening: Entities) -> Iterator[Arm]:
     match name:
         case "canonlog" | "no-bounce":
-            with worlds.scratch(kit.brief.domain) as ledger:
+            with scratch_world(kit.brief.domain) as ledger:
                 yield Logged(kit, ledger, DEFAULT_ATTEMPTS if name == "canonlog" else 1)
         case "prompt-only":
             yield PromptOnly(kit)

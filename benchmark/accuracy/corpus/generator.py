@@ -14,7 +14,7 @@ from canonlog.benchmark.accuracy.corpus.script import Script, script
 from canonlog.benchmark.accuracy.corpus.story import STORY
 from canonlog.benchmark.accuracy.corpus.timeline import Draw, Event, Moment, Setting, Timeline
 from canonlog.engine.errors import InputError
-from canonlog.engine.store import worlds
+from canonlog.engine.store import scratch_world
 
 SETTINGS = {setting.name: setting for setting in (STORY, SALES)}
 
@@ -25,7 +25,7 @@ _MOST_OVERRUN = 1.25
 def generate(corpus: str, seed: int, length: int, size: int, changes: int, goals: int = 0) -> Case:
     setting, words = SETTINGS[corpus], script(corpus)
     brief = _brief(corpus, size)
-    with worlds.scratch(brief.domain) as ledger:
+    with scratch_world(brief.domain) as ledger:
         timeline = Timeline(setting, ledger, Random(f"timeline {seed}"))
         opening = timeline.opening()
         moments = [*opening, *timeline.story(size, changes)]

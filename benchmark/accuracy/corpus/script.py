@@ -9,7 +9,7 @@ from typing import Any
 from canonlog.benchmark.accuracy.corpus.case import Brief
 from canonlog.benchmark.accuracy.corpus.probes import Entities, probes_of
 from canonlog.compiler import type_of
-from canonlog.engine.store import queries, worlds
+from canonlog.engine.store import scratch_world, take_snapshot
 from canonlog.engine.text import load_domain, yaml_text
 
 STYLE = "Write it as a short chapter of about 120 words, in the past tense. Change nothing else."
@@ -36,8 +36,8 @@ class Script:
             for name, field in entity_type.get("fields", {}).items():
                 if f"{type_name}.{name}" not in self.graded:
                     field["reading"] = False
-        with worlds.scratch(document) as ledger:
-            cast = queries.snapshot(ledger).entities
+        with scratch_world(document) as ledger:
+            cast = take_snapshot(ledger).entities
         probes = (
             probe
             for entity_id in entities

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias, TypeVar
 
 from canonlog.benchmark.accuracy.corpus.probes import Entities
 from canonlog.compiler import Entity, Value, type_of
-from canonlog.engine.store import Ledger, queries
+from canonlog.engine.store import Ledger, take_snapshot
 
 T = TypeVar("T")
 
@@ -87,7 +87,7 @@ class Timeline:
         self._setting = setting
         self._ledger = ledger
         self._chance = chance
-        self.state: Entities = queries.snapshot(ledger)
+        self.state: Entities = take_snapshot(ledger)
 
     def opening(self) -> list[Moment]:
         return list(map(self._commit, self._setting.opening(Draw(self._chance, self.state))))
@@ -139,7 +139,7 @@ class Timeline:
     def _commit(self, event: Event) -> Moment:
         if event.changes and not self._submit(event, dry_run=False):
             raise AssertionError(f"the compiler rejects {event}")
-        self.state = queries.snapshot(self._ledger)
+        self.state = take_snapshot(self._ledger)
         return Moment(event, self.state)
 
     def _submit(self, event: Event, *, dry_run: bool) -> bool:

@@ -12,7 +12,7 @@ from canonlog.engine.book.changes import unclaimed, written
 from canonlog.engine.book.plan import MAX_CHANGES, Beat, Step, document
 from canonlog.engine.book.planning.schemas import PARAGRAPH, SENTENCE
 from canonlog.engine.book.records import Prose
-from canonlog.engine.book.revising import orders
+from canonlog.engine.book.revising.pending_revision import require_no_revision
 from canonlog.engine.book.text import sentences
 from canonlog.engine.book.writing.assignment import Assignment, assignment, is_outdated
 from canonlog.engine.book.writing.checks import Checker
@@ -72,7 +72,7 @@ def take(book: Book, path: str, text: str | None, by: str) -> None:
         text = _own(book, path).text
         if not is_outdated(book, path):
             return
-    orders.require_none(book.ledger)
+    require_no_revision(book.ledger)
     if not 0 < (words := count_words(text := checked_text(text, "the text").strip())) <= MAX_WORDS:
         raise InputError(f"a beat's text has from 1 to {MAX_WORDS:,} words, not {words:,}")
     fingerprint = assignment(book, path).fingerprint

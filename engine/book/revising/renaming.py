@@ -14,7 +14,7 @@ from canonlog.engine.book import records
 from canonlog.engine.book.book import Book
 from canonlog.engine.book.plan import Beat, document
 from canonlog.engine.book.presence import has_book
-from canonlog.engine.book.revising import orders
+from canonlog.engine.book.revising.pending_revision import require_no_revision
 from canonlog.engine.book.revising.publishing import publish
 from canonlog.engine.book.revising.rewording import Rewording
 from canonlog.engine.book.running.claim import claimed
@@ -29,11 +29,11 @@ from canonlog.engine.store import (
     Renaming,
     Respelling,
     note_step,
+    rename_entity,
 )
-from canonlog.engine.store.revision import renaming
 
 
-def rename(
+def rename_with_book(
     ledger: Ledger,
     entity: str,
     name: str,
@@ -51,7 +51,7 @@ def rename(
         if is_of_a_book:
             done = _in_a_book(ledger, entity, name, by, aliases, dry_run=dry_run)
         else:
-            done = renaming.rename(
+            done = rename_entity(
                 ledger, entity, name, by, aliases=aliases, only=only, dry_run=dry_run
             )
         if done.ok and not dry_run:
@@ -63,10 +63,10 @@ def rename(
 def _in_a_book(
     ledger: Ledger, entity: str, name: str, by: str, aliases: Sequence[str], *, dry_run: bool
 ) -> Renamed:
-    trial = renaming.rename(ledger, entity, name, by, aliases=aliases, dry_run=True)
+    trial = rename_entity(ledger, entity, name, by, aliases=aliases, dry_run=True)
     if not trial.ok:
         return trial
-    orders.require_none(ledger)
+    require_no_revision(ledger)
     if clash := next((d for d in trial.diagnostics if d.code == "ambiguous-object"), None):
         advice = "the prose could never tell them apart again. To swap names, use a third"
         raise InputError(f"{clash.message}, and {advice}")

@@ -11,7 +11,7 @@ from canonlog.engine.book.planning import answers
 from canonlog.engine.book.planning.asking import Answer, Asker
 from canonlog.engine.book.planning.prompts import Questions
 from canonlog.engine.book.planning.rereading import reread
-from canonlog.engine.book.revising.orders import Order
+from canonlog.engine.book.revising.pending_revision import RevisionRequest
 from canonlog.engine.book.revising.story import Story, Trial
 from canonlog.engine.errors import RejectedError
 
@@ -26,7 +26,7 @@ class Replanner:
     asker: Callable[[str], Asker]
     on_plan: Callable[[str, Sequence[Diagnostic]], None]
 
-    def carry_out(self, order: Order) -> None:
+    def carry_out(self, order: RevisionRequest) -> None:
         """Raises RejectedError if a beat cannot be made to fit."""
         story, scenes = self.story, self.story.book.scenes
         later = list(dropwhile(lambda path: not layout.is_within(path, order.path), scenes))

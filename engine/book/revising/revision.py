@@ -8,8 +8,8 @@ from canonlog.engine.book.book import Book
 from canonlog.engine.book.plan import MAX_BEATS
 from canonlog.engine.book.planning.asking import Asker
 from canonlog.engine.book.planning.slots import require_outlines
-from canonlog.engine.book.revising import orders, own_text
-from canonlog.engine.book.revising.orders import Order
+from canonlog.engine.book.revising import own_text
+from canonlog.engine.book.revising.pending_revision import RevisionRequest, close_revision
 from canonlog.engine.book.revising.publishing import Revised, edits_of, publish
 from canonlog.engine.book.revising.replanning import Replanner
 from canonlog.engine.book.revising.story import Story
@@ -19,7 +19,7 @@ from canonlog.engine.book.writing.assignment import is_outdated
 from canonlog.engine.errors import InputError, ModelError, RejectedError
 
 
-def order_for(tree: Tree, where: str, wish: str | None) -> Order:
+def order_for(tree: Tree, where: str, wish: str | None) -> RevisionRequest:
     """With no `wish`, for the revision that the author's text of a beat implies."""
     node, book = tree.locate(where), tree.book
     if node.level < 2:
@@ -37,12 +37,12 @@ def order_for(tree: Tree, where: str, wish: str | None) -> Order:
             raise InputError(f"`book edit` has found no other plan in the text of {node.path}")
     elif not (wish := checked_wish(wish, "the wish").strip()):
         raise InputError("say what should happen instead")
-    return Order(node.path, wish)
+    return RevisionRequest(node.path, wish)
 
 
 def revise(
     book: Book,
-    order: Order,
+    order: RevisionRequest,
     asker: Callable[[str], Asker],
     on_plan: Callable[[str, Sequence[Diagnostic]], None],
 ) -> Revised:
@@ -55,12 +55,12 @@ def revise(
             revised = publish(book, edits_of(story))
             if order.wish is None:
                 own_text.settle(revised, order.path)
-            orders.close(ledger)
+            close_revision(ledger)
     except Invalid as invalid:
-        orders.close(ledger)
+        close_revision(ledger)
         message = f"the book is as it was, since the model gave no usable reply: {invalid}"
         raise ModelError(message) from None
     except (InputError, RejectedError):
-        orders.close(ledger)
+        close_revision(ledger)
         raise
     return Revised.of(revised, book)

@@ -6,8 +6,9 @@ from typing import Any
 
 from canonlog.compiler import Invalid
 from canonlog.engine.book.book import Book
-from canonlog.engine.book.revising import orders, own_text
+from canonlog.engine.book.revising import own_text
 from canonlog.engine.book.revising.own_text import Edited
+from canonlog.engine.book.revising.pending_revision import begin_revision
 from canonlog.engine.book.revising.publishing import Revised
 from canonlog.engine.book.revising.revision import order_for
 from canonlog.engine.book.running.meter import READING, Meter
@@ -57,7 +58,7 @@ def order_revision(book: Book, path: str, wish: str | None, routing: Routing) ->
     """The next run makes it. Nothing is ordered if there is no model to do so."""
     order = order_for(Tree(book, is_claimed=True), path, wish)
     routing.settings(["mid"])
-    orders.place(book.ledger, order)
+    begin_revision(book.ledger, order)
 
 
 def edit_text(

@@ -14,8 +14,11 @@ from canonlog.engine.book.planning.fitting import fit
 from canonlog.engine.book.planning.planner import Planner
 from canonlog.engine.book.planning.slots import Slot, open_level, open_slots
 from canonlog.engine.book.records import Draft
-from canonlog.engine.book.revising import orders
-from canonlog.engine.book.revising.orders import Journal, Order
+from canonlog.engine.book.revising.pending_revision import (
+    ReplyJournal,
+    RevisionRequest,
+    pending_request,
+)
 from canonlog.engine.book.revising.publishing import Revised
 from canonlog.engine.book.revising.revision import revise
 from canonlog.engine.book.running.meter import PURPOSES, READING, Meter, Stop
@@ -68,7 +71,7 @@ class Outcome:
 
 
 def tiers_needed(book: Book, options: Options) -> list[Tier]:
-    first = min(open_level(book), OUTLINES if orders.pending(book.ledger) else BEATS)
+    first = min(open_level(book), OUTLINES if pending_request(book.ledger) else BEATS)
     if first == BEATS and not _unwritten(book, options):
         return []
     return list(dict.fromkeys(TIER_OF_LEVEL[first : options.until.level + 1]))
@@ -102,7 +105,9 @@ class Run:
         stopped = None
         self._note(layout.ROOT, "started")
         try:
-            if (order := orders.pending(self.book.ledger)) and self.options.until.level >= OUTLINES:
+            if (
+                order := pending_request(self.book.ledger)
+            ) and self.options.until.level >= OUTLINES:
                 self._revise(order)
             while (level := open_level(self.book)) <= self.options.until.level:
                 self._total = self._done + len(self._unfinished(Tree(self.book, is_claimed=True)))
@@ -117,8 +122,8 @@ class Run:
         self.book.refresh()
         return self._outcome(stopped)
 
-    def _revise(self, order: Order) -> None:
-        journal = Journal(self.book.ledger)
+    def _revise(self, order: RevisionRequest) -> None:
+        journal = ReplyJournal(self.book.ledger)
 
         def asker(path: str) -> Asker:
             return self._asker(path, journal.around(self._model(layout.parent_of(path))))

@@ -154,7 +154,7 @@ class Renaming:
         return Renamed(**vars(receipt), rules=rules)
 
 
-def rename(
+def rename_entity(
     ledger: Ledger,
     entity: str,
     name: str,

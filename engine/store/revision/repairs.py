@@ -5,18 +5,18 @@ from typing import Any
 
 from canonlog.compiler import path_of
 from canonlog.engine.errors import InputError
-from canonlog.engine.store.revision.replay import Finding
+from canonlog.engine.store.revision.replay import StepFinding
 from canonlog.engine.store.revision.revision import Revision, RevisionReport
 from canonlog.engine.store.revision.steps import Edit, is_same_document
 
 
-def drop(revision: Revision, seq: int | None = None) -> RevisionReport:
+def drop_broken(revision: Revision, seq: int | None = None) -> RevisionReport:
     """Event `seq`, or every event that is broken."""
     seqs = {finding.seq for finding in revision.report().broken} if seq is None else {seq}
     return revision.amend(map(Edit, sorted(seqs)))
 
 
-def keep(
+def keep_broken(
     revision: Revision, seq: int | None = None, *, allow_violations: bool = False
 ) -> RevisionReport:
     """Keep what a broken event does, or what each does, and bring its `from` claims up to date."""
@@ -29,7 +29,7 @@ def keep(
     return report
 
 
-def due(report: RevisionReport, seq: int | None) -> list[Finding]:
+def due_for_repair(report: RevisionReport, seq: int | None) -> list[StepFinding]:
     """What is broken at `seq`, or else all that have a fault of their own."""
     if seq is None:
         return [finding for finding in report.broken if not finding.because]
@@ -39,7 +39,7 @@ def due(report: RevisionReport, seq: int | None) -> list[Finding]:
 
 
 def _keeping(report: RevisionReport, seq: int | None, allow_violations: bool) -> Iterator[Edit]:
-    for finding in due(report, seq):
+    for finding in due_for_repair(report, seq):
         step, document = finding.step, _with_true_claims(finding)
         admits = allow_violations or step.allow_violations
         if admits != step.allow_violations or not is_same_document(document, step.document):
@@ -49,7 +49,7 @@ def _keeping(report: RevisionReport, seq: int | None, allow_violations: bool) ->
             )
 
 
-def _with_true_claims(finding: Finding) -> Any:
+def _with_true_claims(finding: StepFinding) -> Any:
     actual = {d.path: d.actual for d in finding.diagnostics if d.code == "stale-from"}
     document = finding.step.document
     if not actual:

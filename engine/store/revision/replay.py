@@ -26,7 +26,7 @@ from canonlog.engine.store.writer import Writer, seed_at
 
 
 @dataclass(frozen=True)
-class Finding:
+class StepFinding:
     """`because` is the earlier broken event without whose failure this one would hold."""
 
     step: Step
@@ -51,8 +51,8 @@ class Replay:
     """`steps` are those that hold, from the first edit on."""
 
     steps: list[Step] = field(default_factory=list)
-    broken: list[Finding] = field(default_factory=list)
-    warnings: list[Finding] = field(default_factory=list)
+    broken: list[StepFinding] = field(default_factory=list)
+    warnings: list[StepFinding] = field(default_factory=list)
 
 
 def replay(ledger: Ledger, edits: Sequence[Edit]) -> Replay:
@@ -68,7 +68,7 @@ def replay(ledger: Ledger, edits: Sequence[Edit]) -> Replay:
     return rehearsal.result
 
 
-def as_recorded(ledger: Ledger, last: int) -> Iterator[Step]:
+def recorded_steps(ledger: Ledger, last: int) -> Iterator[Step]:
     """The steps that make a branch's first events again, just as they are."""
     domain = bind_domain({})
     for act in acts(ledger.events(1, last)):
@@ -76,7 +76,7 @@ def as_recorded(ledger: Ledger, last: int) -> Iterator[Step]:
         yield replace(Step.repeating(act, domain), allow_violations=True)
 
 
-def write(writer: Writer, steps: Iterable[Step]) -> None:
+def write_steps(writer: Writer, steps: Iterable[Step]) -> None:
     """Append steps that hold, renumbering their flashbacks. The caller flushes the writer."""
     # For each step, its number and that of the event that it became.
     written: list[tuple[int, int]] = []
@@ -194,14 +194,14 @@ class _Rehearsal:
                 because = self._as_if.culprit(trial, hoped, self._revised)
             self._as_if.take(hoped, is_broken=is_broken)
         if is_broken:
-            self.result.broken.append(Finding(step, tuple(trial.errors), because))
+            self.result.broken.append(StepFinding(step, tuple(trial.errors), because))
         return None if is_broken else trial
 
     def _keep(self, trial: Trial, found: Sequence[Diagnostic]) -> None:
         self._revised.take(trial.happening, trial.verdict.tallies)
         self.result.steps.append(trial.step)
         if found:
-            self.result.warnings.append(Finding(trial.step, tuple(found)))
+            self.result.warnings.append(StepFinding(trial.step, tuple(found)))
 
 
 def _trial(timeline: Timeline, step: Step) -> Trial:

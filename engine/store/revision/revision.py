@@ -10,11 +10,19 @@ from typing import Any
 
 from canonlog.compiler import Invalid, nfc, plain, show, suggest
 from canonlog.engine.errors import InputError
-from canonlog.engine.store import branches
+from canonlog.engine.store.branches import (
+    add_branch,
+    branch_names,
+    checked_branch_name,
+    event_at,
+    make_current,
+    start_of,
+    unused_branch_name,
+)
 from canonlog.engine.store.events import DOMAIN_KINDS, now
 from canonlog.engine.store.ledger import Ledger, checked_text
 from canonlog.engine.store.revision.imports import acts
-from canonlog.engine.store.revision.replay import Finding, replay, write
+from canonlog.engine.store.revision.replay import StepFinding, replay, write_steps
 from canonlog.engine.store.revision.steps import Edit, Step, document_of
 from canonlog.engine.store.store import Store
 from canonlog.engine.store.writer import Writer
@@ -25,8 +33,8 @@ class RevisionReport:
     """`branch` is the revised branch, once it is written. A refused edit is not kept."""
 
     revision: "Revision"
-    broken: Sequence[Finding]
-    warnings: Sequence[Finding] = ()
+    broken: Sequence[StepFinding]
+    warnings: Sequence[StepFinding] = ()
     steps: Sequence[Step] = ()
     branch: str | None = None
     is_refused: bool = False
@@ -57,10 +65,10 @@ class Revision:
     def begin(cls, ledger: Ledger, name: str | None = None, *, dry_run: bool = False) -> "Revision":
         store = ledger.store
         with store.reading():
-            taken = unfinished(store)
+            taken = unfinished_revisions(store)
             if name is None:
-                name = branches.unused_name(store, "revision", taken)
-            elif (name := branches.checked_name(store, name)) in taken:
+                name = unused_branch_name(store, "revision", taken)
+            elif (name := checked_branch_name(store, name)) in taken:
                 raise InputError(f"there is already a revision {show(name)}: repair or abandon it")
         return cls(ledger, name, dry_run=dry_run)
 
@@ -69,7 +77,7 @@ class Revision:
         cls, ledger: Ledger, name: str | None = None, *, dry_run: bool = False
     ) -> "Revision":
         """With no `name`, the revision of this branch that was begun last."""
-        found = unfinished(ledger.store)
+        found = unfinished_revisions(ledger.store)
         own = [revision for revision in found.values() if revision.ledger.branch == ledger.branch]
         chosen = found.get(nfc(name)) if name is not None else own[-1] if own else None
         if chosen is None:
@@ -150,19 +158,19 @@ class Revision:
         return replace(edit, documents=documents, by=by, hides_dice=self.dry_run)
 
     def _require_unchanged(self) -> None:
-        stored = unfinished(self.ledger.store).get(self.name)
+        stored = unfinished_revisions(self.ledger.store).get(self.name)
         if len(stored.edits if stored else ()) != len(self.edits):
             raise InputError(f"somebody else has just changed {self.name}: run the command again")
 
     def _publish(self, steps: Iterable[Step]) -> str:
         store, name = self.ledger.store, self.name
-        if name in branches.names(store):
-            name = branches.unused_name(store, name)
-        revised = branches.add(self.ledger, name, self.first - 1)
+        if name in branch_names(store):
+            name = unused_branch_name(store, name)
+        revised = add_branch(self.ledger, name, self.first - 1)
         writer = Writer(store, name)
-        write(writer, steps)
+        write_steps(writer, steps)
         writer.flush()
-        branches.make_current(revised)
+        make_current(revised)
         self._note(closed="whole")
         return name
 
@@ -171,7 +179,7 @@ class Revision:
         self.ledger.store.notes.add("revisions", note | content)
 
 
-def unfinished(store: Store) -> dict[str, Revision]:
+def unfinished_revisions(store: Store) -> dict[str, Revision]:
     """By name, in the order in which they were begun."""
     found: dict[str, Revision] = {}
     with store.reading():
@@ -186,14 +194,14 @@ def unfinished(store: Store) -> dict[str, Revision]:
 
 
 def sets_domain(ledger: Ledger, seq: int) -> bool:
-    return branches.event_at(ledger, seq).kind in DOMAIN_KINDS
+    return event_at(ledger, seq).kind in DOMAIN_KINDS
 
 
 def _require_start(ledger: Ledger, seq: int) -> None:
-    if (start := branches.start_of(branches.event_at(ledger, seq))) != seq:
+    if (start := start_of(event_at(ledger, seq))) != seq:
         raise InputError(f"event {seq} is part of an import, which is revised whole, as {start}")
 
 
-def _faulty(broken: Iterable[Finding], edits: Iterable[Edit]) -> list[Finding]:
+def _faulty(broken: Iterable[StepFinding], edits: Iterable[Edit]) -> list[StepFinding]:
     seqs = {edit.seq for edit in edits}
     return [f for f in broken if f.seq in seqs and f.step.position is not None and not f.because]

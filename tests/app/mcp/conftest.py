@@ -4,7 +4,7 @@ import json
 import pytest
 from mcp import Client
 
-from canonlog.engine.store import worlds
+from canonlog.engine.store import open_world
 from canonlog.mcp.replies import MAX_BYTES
 from canonlog.mcp.server import build_server
 
@@ -18,7 +18,7 @@ def call():
             return await client.call_tool(tool, arguments)
 
     def call(tool, *, is_error=False, **arguments):
-        with worlds.opened("tale.db") as ledger:
+        with open_world("tale.db") as ledger:
             result = asyncio.run(exchange(ledger, tool, arguments))
         [content] = result.content
         assert result.is_error == is_error, content.text

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from canonlog.engine.store import worlds
+from canonlog.engine.store import open_world
 from tests.support.books import FILLER, HANDOVER, Simulated, begin, key_plan, run
 
 pytestmark = pytest.mark.browser
@@ -13,7 +13,7 @@ MARKUP = "<img src=x onerror=alert(1)>"
 
 @pytest.fixture
 def ledger(world):
-    with worlds.opened("tale.db") as ledger:
+    with open_world("tale.db") as ledger:
         yield ledger
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from canonlog.benchmark.engine import rounds, scale, workload
-from canonlog.engine.store import worlds
+from canonlog.engine.store import scratch_world
 from tests.support.transactions import change, codes, tx
 
 
@@ -25,7 +25,7 @@ def test_each_arm_leads_a_round_in_turn_and_is_compared_within_it():
 )
 def test_a_timed_handover_is_really_held_to_each_rule(before, rule):
     handover = workload.Handover("obj:0", "char:0", "char:1").as_transaction()
-    with worlds.scratch(workload.Story(4).domain()) as ledger:
+    with scratch_world(workload.Story(4).domain()) as ledger:
         setting, refused = ledger.apply([tx(before, creates=["loc:away"]), handover], "user")
         assert (codes(setting), [d.constraint for d in refused.diagnostics]) == ([], [rule])
         with pytest.raises(RuntimeError, match="rejected"):

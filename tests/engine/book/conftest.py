@@ -1,13 +1,13 @@
 import pytest
 
-from canonlog.engine.store import worlds
+from canonlog.engine.store import scratch_world
 from tests.support.books import begin, key_plan, run
 
 
 @pytest.fixture
 def ledger():
     """The worked narrative world, in memory."""
-    with worlds.scratch("narrative-example") as ledger:
+    with scratch_world("narrative-example") as ledger:
         yield ledger
 
 

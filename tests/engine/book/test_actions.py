@@ -5,13 +5,26 @@ from pathlib import Path
 
 import pytest
 
-from canonlog.engine.book import PlanCheck, Until, assignment, plan_document, rename, standings
+from canonlog.engine.book import (
+    PlanCheck,
+    Until,
+    assignment,
+    plan_document,
+    rename_with_book,
+    standings,
+)
 from canonlog.engine.book.audit import audit
-from canonlog.engine.book.revising import orders, own_text
+from canonlog.engine.book.revising import own_text
+from canonlog.engine.book.revising.pending_revision import begin_revision
 from canonlog.engine.book.revising.revision import order_for
 from canonlog.engine.errors import RejectedError
 from canonlog.engine.llm import size_of
-from canonlog.engine.store import integrity, queries, worlds
+from canonlog.engine.store import (
+    field_history,
+    scratch_world,
+    take_snapshot,
+    verify_world,
+)
 from canonlog.engine.text import json_text, yaml_text
 from tests.support.books import (
     ASIDE,
@@ -63,7 +76,7 @@ RICHER = {
 
 @pytest.fixture
 def richer():
-    with worlds.scratch(RICHER) as ledger:
+    with scratch_world(RICHER) as ledger:
         yield ledger
 
 
@@ -102,11 +115,11 @@ def size(request):
 
 
 def now(ledger, entity_id):
-    return queries.snapshot(current(ledger).ledger, entity_id)[entity_id]
+    return take_snapshot(current(ledger).ledger, entity_id)[entity_id]
 
 
 def revise(ledger, path, *beats, wish="Otherwise."):
-    orders.place(current(ledger).ledger, order_for(tree(ledger), path, wish))
+    begin_revision(current(ledger).ledger, order_for(tree(ledger), path, wish))
     model = replanning(*([each] for each in beats))
     return run(ledger, model).revision, model.prompts("planning")
 
@@ -136,14 +149,14 @@ def test_dice_fixed_fields_and_derived_fields_are_not_offered(richer):
 
 
 def test_no_model_is_asked_which_place_is_inside_which():
-    with worlds.scratch("narrative") as ledger:
+    with scratch_world("narrative") as ledger:
         model = Simulated()
         assert run(begin(ledger, 2400, chapters=8), model, until=Until.OUTLINES).ok
     assert not any('"inside"' in json.dumps(request.schema) for request in model.requests)
 
 
 def test_a_domain_without_actions_hears_nothing_of_them():
-    with worlds.scratch("manual") as ledger:
+    with scratch_world("manual") as ledger:
         model = Simulated()
         assert run(begin(ledger, 1200, chapters=2), model, until=Until.OUTLINES).ok
     assert not any("action" in (said(r) + json.dumps(r.schema)).lower() for r in model.requests)
@@ -220,7 +233,7 @@ def test_a_plan_is_printed_with_its_calls_and_not_what_they_did(written):
     first = beats_of(plan, 0)[0]
     assert (first["actions"], "state_changes" in first) == ([give(LIN, SHEN)], False)
     assert not load(written, plan).is_new_branch
-    assert queries.why(written, KEY, "holder")[1].cause == "action give"
+    assert field_history(written, KEY, "holder")[1].cause == "action give"
     assert [each.standing for each in standings(current(written), HANDOVER)] == ["confirmed"]
 
 
@@ -228,7 +241,7 @@ def test_a_list_keeps_its_order_and_its_repeats_in_a_plan(richer):
     inn, ferry = "loc:inn", "loc:ferry"
     routes = [[inn, ferry, inn], [ferry, inn, inn]]
     begin(richer, plan=plan_of([beat("She walks.", change(MEI, "route", r)) for r in routes]))
-    assert [step.new for step in queries.why(richer, MEI, "route")[-4:]] == [
+    assert [step.new for step in field_history(richer, MEI, "route")[-4:]] == [
         [inn],
         [inn, ferry],
         *routes,
@@ -279,7 +292,7 @@ def test_a_revision_plans_again_a_later_call_whose_requirement_now_fails(written
     assert f"- give(giver={LIN}, thing={KEY}, receiver={SHEN})" in prompts[0]
     assert "Nobody can give what they do not have" in prompts[1]
     assert (now(written, KEY)["holder"], texts(written)[ASIDE]) == (MEI, before[ASIDE])
-    assert integrity.verify(revision.book.ledger).ok
+    assert verify_world(revision.book.ledger).ok
 
 
 def test_a_revision_expands_a_later_call_again_without_a_model(ledger):
@@ -296,7 +309,7 @@ def test_a_revision_that_creates_nothing_plans_again_the_beat_that_used_it(riche
     assert "obj:nail" in assignment(current(richer), HANDOVER).in_play
     revision, _ = revise(richer, "1.1", beat("Mei rests."), beat("She has nothing to give."))
     assert revision.replanned == [HANDOVER, ASIDE]
-    assert "obj:nail" not in queries.snapshot(revision.book.ledger)
+    assert "obj:nail" not in take_snapshot(revision.book.ledger)
 
 
 def test_an_own_text_keeps_the_calls_that_it_shows_and_replaces_the_others(ledger):
@@ -320,17 +333,17 @@ def test_a_rename_respells_a_calls_texts_and_the_changes_that_repeat_them(ledger
     }
     mends = beat("It mends.", change(MEI, "injuries", bite, op="remove"))
     run(begin(ledger, plan=plan_of(bitten | {"words": 60}, [mends])))
-    rename(ledger, SHEN, "Wei Lan", "user")
+    rename_with_book(ledger, SHEN, "Wei Lan", "user")
     plan = plan_document(current(ledger))
     assert json_text.dumps(plan["macro_arc"]).count(b"a bite from Wei Lan") == 3
     assert (now(ledger, MEI)["injuries"], run(ledger).calls) == ([], 0)
 
 
 def test_a_rename_leaves_alone_an_action_of_the_same_name(ledger):
-    rename(ledger, "obj:sword", "drop", "user")
+    rename_with_book(ledger, "obj:sword", "drop", "user")
     draft = [beat("It falls.", call("drop", who=ZHAO, thing="drop"))]
     begin(ledger, plan=plan_of({}, draft))
-    rename(ledger, "obj:sword", "sabre", "user")
+    rename_with_book(ledger, "obj:sword", "sabre", "user")
     assert run(ledger, until=Until.OUTLINES).ok
     assert now(ledger, "obj:sword")["left_at"] == "loc:ferry"
 
@@ -348,7 +361,7 @@ def test_a_small_models_call_stays_if_it_is_spoken_of_and_the_reading_has_not_se
 def test_an_action_that_reads_the_time_can_be_planned():
     cast = {"agent:ann": {}, "product:saw": {}}
     cast["deal:1"] = {"agent": "agent:ann", "product": "product:saw"}
-    with worlds.scratch({"extends": "sales", "entities": cast}) as ledger:
+    with scratch_world({"extends": "sales", "entities": cast}) as ledger:
         outlined(ledger, [call("engage", deal=1)])
         assert now(ledger, "deal:1")["engage_date"] is not None
 
@@ -361,7 +374,7 @@ def test_no_call_passes_8000_tokens_with_its_schema_however_many_actions_there_a
         for n in range(60)
     }
     cast = {f"char:someone-or-other-{n}": {"definition": FILLER * 9} for n in range(200)}
-    with worlds.scratch({"extends": "narrative", "entities": cast, "actions": actions}) as ledger:
+    with scratch_world({"extends": "narrative", "entities": cast, "actions": actions}) as ledger:
         model = Simulated()
         assert run(begin(ledger, 60_000), model, until=Until.OUTLINES).ok
     assert max(size(request) + request.max_tokens for request in model.requests) < 8000
@@ -369,6 +382,6 @@ def test_no_call_passes_8000_tokens_with_its_schema_however_many_actions_there_a
 
 
 def test_a_long_novels_cast_and_actions_fit_a_request_of_4000_tokens():
-    with worlds.scratch("narrative") as ledger:
+    with scratch_world("narrative") as ledger:
         run(begin(ledger, 100_000), model := Simulated(), until=Until.ARCS)
     assert max(map(size, model.requests)) < 4000

@@ -4,7 +4,7 @@ from canonlog.engine.book import extend, plan_document
 from canonlog.engine.book.export.edition import edition_of
 from canonlog.engine.errors import InputError
 from canonlog.engine.reading import Strictness
-from canonlog.engine.store import queries
+from canonlog.engine.store import take_snapshot
 from tests.support.books import (
     HANDOVER,
     Simulated,
@@ -22,7 +22,7 @@ UNREAD = {"prose_check": Strictness.OFF}
 
 
 def chapter_on_the_clock(ledger):
-    return queries.snapshot(current(ledger).ledger)["clock:story"]["chapter"]
+    return take_snapshot(current(ledger).ledger)["clock:story"]["chapter"]
 
 
 @pytest.fixture

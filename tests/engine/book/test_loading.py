@@ -5,7 +5,13 @@ import pytest
 from canonlog.engine.book import Until, bible_document, plan_document, verdicts
 from canonlog.engine.errors import InputError, RejectedError
 from canonlog.engine.reading import Strictness
-from canonlog.engine.store import branches, integrity, queries
+from canonlog.engine.store import (
+    field_history,
+    fork_branch,
+    list_branches,
+    switch_branch,
+    verify_world,
+)
 from canonlog.engine.text import yaml_text
 from tests.support.books import (
     ASIDE,
@@ -45,7 +51,7 @@ def test_an_edit_goes_on_a_new_branch_and_keeps_all_other_prose(written):
     assert (loaded.ledger.branch, loaded.to_write, written.head()) == ("plan-1", [PASSING_ON], head)
     run(written)
     assert [path for path, text in texts(written).items() if text != before[path]] == [PASSING_ON]
-    assert integrity.verify(loaded.ledger).ok
+    assert verify_world(loaded.ledger).ok
 
 
 def test_a_beat_that_only_moves_keeps_its_prose(written):
@@ -82,14 +88,14 @@ def test_a_faulty_plan_is_refused_at_its_line_and_leaves_nothing(written):
         load(written, Path("plan.yaml"))
     [fault] = refused.value.diagnostics
     assert (fault.constraint, ZHAO in text.splitlines()[fault.line - 1]) == ("hand-to-hand", True)
-    assert [branch.name for branch in branches.summaries(written.store)] == ["main"]
+    assert [branch.name for branch in list_branches(written.store)] == ["main"]
 
 
 def test_a_dry_run_reports_and_writes_nothing(written):
     plan = plan_document(current(written))
     beats_of(plan, 0)[0]["instruction"] = "Otherwise."
     assert load(written, plan, dry_run=True).to_write == [HANDOVER]
-    assert len(branches.summaries(written.store)) == 1
+    assert len(list_branches(written.store)) == 1
 
 
 def test_the_authors_own_events_go_along_to_the_new_branch(written):
@@ -98,7 +104,7 @@ def test_the_authors_own_events_go_along_to_the_new_branch(written):
     plan["metadata"]["title"] = "Another"
     loaded = load(written, plan)
     assert loaded.to_write == []
-    assert queries.why(loaded.ledger, MEI, "pronouns")[-1].by == "gm"
+    assert field_history(loaded.ledger, MEI, "pronouns")[-1].by == "gm"
 
 
 def test_lengths_that_a_file_leaves_out_are_shared_and_stated_ones_must_add_up(ledger):
@@ -132,8 +138,8 @@ def test_a_compiled_plan_is_made_again_on_a_new_branch(ledger, path, calls):
 
 
 def test_progress_is_that_of_the_branch(planned):
-    branches.fork(planned, "before")
+    fork_branch(planned, "before")
     run(planned)
-    branches.switch(planned.store, "before")
+    switch_branch(planned.store, "before")
     assert {beat.status for beat in tree(planned).beats()} == {"pending"}
-    assert queries.why(current(planned).ledger, KEY, "holder")[0].new == LIN
+    assert field_history(current(planned).ledger, KEY, "holder")[0].new == LIN

@@ -3,7 +3,8 @@ from pathlib import Path
 import pytest
 
 from canonlog.engine.book import plan_document, standings, verdicts
-from canonlog.engine.book.revising import orders, own_text
+from canonlog.engine.book.revising import own_text
+from canonlog.engine.book.revising.pending_revision import begin_revision
 from canonlog.engine.book.revising.revision import order_for
 from canonlog.engine.errors import InputError
 from tests.support.books import (
@@ -57,7 +58,7 @@ def test_a_text_that_tells_another_story_offers_its_plan_and_changes_none(writte
 
 def test_the_offer_once_taken_rewrites_what_follows_and_not_the_text(written):
     edit(written, HANDOVER, text := f"{FILLER} {TO_MEI}")
-    orders.place(written, order_for(tree(written), "1.1", None))
+    begin_revision(written, order_for(tree(written), "1.1", None))
     revision = run(written).revision
     assert (revision.to_write, revision.outdated) == ([PASSING_ON], [])
     assert (texts(written)[HANDOVER], codes(written, HANDOVER)) == (text, [])
@@ -67,7 +68,7 @@ def test_the_offer_once_taken_rewrites_what_follows_and_not_the_text(written):
 
 def test_a_later_revision_flags_the_text_and_leaves_it_until_the_author_has_looked(written):
     edit(written, PASSING_ON, text := f"{FILLER} {TO_MEI}")
-    orders.place(written, order_for(tree(written), "1.1", "Lin keeps it."))
+    begin_revision(written, order_for(tree(written), "1.1", "Lin keeps it."))
     revision = run(written, replanning([beat("Lin Zheng keeps it.")])).revision
     assert (revision.to_write, revision.outdated) == ([HANDOVER], [PASSING_ON])
     assert (texts(written)[PASSING_ON], codes(written, PASSING_ON)) == (text, ["outdated-text"])

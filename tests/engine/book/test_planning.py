@@ -5,7 +5,7 @@ import pytest
 from canonlog.engine.book import PlanCheck, Until, verdicts
 from canonlog.engine.errors import InputError
 from canonlog.engine.llm import size_of
-from canonlog.engine.store import queries, worlds
+from canonlog.engine.store import find_violations, scratch_world, take_snapshot
 from tests.support.books import FIRST, SECOND, Simulated, Small, begin, current, run, said, tree
 from tests.support.schemas import strict_mode_faults
 from tests.support.transactions import KEY, LIN, MEI, SHEN, ZHAO, change
@@ -34,12 +34,12 @@ def outlining(title, *replies):
 
 @pytest.mark.parametrize("domain", ["narrative", "manual", "sales"])
 def test_one_pipeline_writes_a_book_in_any_domain_with_schemas_fit_for_strict_mode(domain):
-    with worlds.scratch(domain) as ledger:
+    with scratch_world(domain) as ledger:
         model = Simulated()
         lenient = {"plan_check": PlanCheck.FLAG} if domain == "sales" else {}
         outcome = run(begin(ledger, 2400, chapters=8), model, **lenient)
         assert (outcome.ok, outcome.words) == (True, 2400)
-        assert queries.violations(ledger).ok
+        assert find_violations(ledger).ok
     kinds = {tuple(r.schema["properties"]): r.schema for r in model.requests if r.schema}
     assert len(kinds) >= 5
     assert [fault for schema in kinds.values() for fault in strict_mode_faults(schema)] == []
@@ -75,7 +75,7 @@ def test_prompts_stay_small_however_much_there_is_to_say():
     long = "很长的描述。" * 200
     cast = {f"char:c{n}": {"name": f"C{n}", "definition": long} for n in range(200)}
     rules = [{"id": f"r{n}", "rule": long} for n in range(20)]
-    with worlds.scratch({"extends": "narrative", "entities": cast, "constraints": rules}) as ledger:
+    with scratch_world({"extends": "narrative", "entities": cast, "constraints": rules}) as ledger:
         model = Simulated()
         assert run(begin(ledger, 1600, chapters=2, style=long, language="zh"), model).ok
     for request in model.requests:
@@ -87,7 +87,7 @@ def test_an_outline_that_breaks_a_rule_goes_back_with_the_evidence(ledger):
     model = outlining("Dusk", [change(KEY, "holder", ZHAO)], [change(KEY, "holder", MEI)])
     assert run(begin(ledger, plan=two_chapters([], [])), model, until=Until.OUTLINES).ok
     assert "Things change hands only between people in one place" in said(model.requests[1])
-    assert queries.snapshot(ledger, KEY)[KEY]["holder"] == MEI
+    assert take_snapshot(ledger, KEY)[KEY]["holder"] == MEI
 
 
 def test_a_plan_that_is_too_long_goes_back_and_is_never_cut(ledger):
@@ -145,7 +145,7 @@ def test_a_plan_out_of_attempts_stops_its_layer_until_it_is_accepted_less_its_fa
     assert not current(ledger).scenes
 
     verdicts.accept(tree(ledger), tree(ledger).nodes[FIRST], "user")
-    state = queries.snapshot(ledger)
+    state = take_snapshot(ledger)
     assert (state[KEY]["holder"], state[MEI]["location"]) == (LIN, "loc:vault")
     assert [flag.code for flag in tree(ledger).flags[FIRST]] == ["constraint"]
 
@@ -154,13 +154,13 @@ def test_a_lenient_run_drops_what_is_refused_and_adds_what_was_missed(ledger):
     model = outlining("Dusk", [change(KEY, "holder", ZHAO)])
     begin(ledger, plan=two_chapters([change(KEY, "holder", MEI)], []))
     assert run(ledger, model, until=Until.OUTLINES, plan_check=PlanCheck.FLAG).ok
-    assert queries.snapshot(ledger, KEY)[KEY]["holder"] == MEI
+    assert take_snapshot(ledger, KEY)[KEY]["holder"] == MEI
     assert [f.code for f in tree(ledger).flags[FIRST]] == ["constraint", "key-change-missed"]
 
 
 def test_the_clock_follows_the_chapters_so_that_rules_can_read_it(ledger):
     run(begin(ledger, 2400, chapters=8), until=Until.OUTLINES)
-    assert queries.snapshot(ledger, "clock:story")["clock:story"]["chapter"] == 8
+    assert take_snapshot(ledger, "clock:story")["clock:story"]["chapter"] == 8
 
 
 def test_a_reply_that_ignores_the_schema_is_taken_where_its_meaning_is_plain(ledger):
@@ -169,7 +169,7 @@ def test_a_reply_that_ignores_the_schema_is_taken_where_its_meaning_is_plain(led
     reply = f"<think>hm</think>Sure:\n```json\n{json.dumps({'beats': beats})}\n```"
     begin(ledger, plan=two_chapters([], []))
     assert run(ledger, Simulated(lambda *call: reply), until=Until.OUTLINES).ok
-    assert queries.snapshot(ledger, MEI)[MEI]["knows"] == ["fact:vault-empty"]
+    assert take_snapshot(ledger, MEI)[MEI]["knows"] == ["fact:vault-empty"]
     assert current(ledger).scenes[f"{FIRST}/beat-1"].beat.entities == [MEI, LIN]
 
 
@@ -183,7 +183,7 @@ def test_a_reply_that_ignores_the_schema_is_taken_where_its_meaning_is_plain(led
     ],
 )
 def test_a_domain_that_cannot_carry_a_book_is_refused(domain, cause):
-    with worlds.scratch(domain) as ledger, pytest.raises(InputError, match=cause):
+    with scratch_world(domain) as ledger, pytest.raises(InputError, match=cause):
         begin(ledger)
 
 

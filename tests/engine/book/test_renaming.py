@@ -1,10 +1,16 @@
 import pytest
 
-from canonlog.engine.book import Until, plan_document, rename, standings
+from canonlog.engine.book import Until, plan_document, rename_with_book, standings
 from canonlog.engine.book.revising import own_text
 from canonlog.engine.errors import InputError
 from canonlog.engine.reading import Strictness
-from canonlog.engine.store import branches, integrity, queries, worlds
+from canonlog.engine.store import (
+    field_history,
+    list_branches,
+    scratch_world,
+    undo_steps,
+    verify_world,
+)
 from canonlog.engine.text import json_text
 from tests.support.books import (
     ASIDE,
@@ -30,7 +36,7 @@ def planned(ledger):
 
 
 def test_every_later_prompt_has_the_new_name(planned):
-    rename(planned, "Shen Yan", "Wei Lan", "user")
+    rename_with_book(planned, "Shen Yan", "Wei Lan", "user")
     run(planned, model := Simulated())
     prompts = "\n".join(model.prompts("beat") + model.prompts("reading"))
     assert "Wei Lan gives it to Mei" in prompts and "Shen" not in prompts
@@ -39,12 +45,12 @@ def test_every_later_prompt_has_the_new_name(planned):
 def test_prose_is_respelled_and_needs_no_model(planned):
     run(planned)
     before, head = texts(planned), planned.head()
-    renamed = rename(planned, SHEN, "Wei Lan", "user")
+    renamed = rename_with_book(planned, SHEN, "Wei Lan", "user")
     assert texts(planned) == {p: text.replace("Shen Yan", "Wei Lan") for p, text in before.items()}
     assert (renamed.beats, renamed.branch, planned.head()) == ((HANDOVER,), "revision-1", head)
     assert (run(planned).calls, renamed.rules) == (0, ("shen-yan-in-the-dark",))
     assert standings(current(planned), HANDOVER)[0].quote == "So Wei Lan has the black key."
-    assert integrity.verify(current(planned).ledger).ok
+    assert verify_world(current(planned).ledger).ok
 
 
 @pytest.mark.parametrize(
@@ -63,45 +69,45 @@ def test_one_word_of_a_name_is_replaced_where_it_can_mean_nothing_else(
     planned, old, new, text, respelled
 ):
     planned.apply([{"creates": [{"id": "loc:bridge", "name": "the Yan Bridge"}]}], "user")
-    rename(planned, SHEN, old, "user")
+    rename_with_book(planned, SHEN, old, "user")
     own_text.take(book := current(planned), ASIDE, text, "user")
-    rename(book.ledger, SHEN, new, "user")
+    rename_with_book(book.ledger, SHEN, new, "user")
     assert (texts(planned)[ASIDE], tree(planned).nodes[ASIDE].faults) == (respelled, ())
 
 
 def test_undo_takes_it_back_whole(planned):
     run(planned)
     before, head = texts(planned), planned.head()
-    rename(planned, SHEN, "Wei Lan", "user")
-    assert branches.undo(current(planned).ledger).ledger.head() == head
+    rename_with_book(planned, SHEN, "Wei Lan", "user")
+    assert undo_steps(current(planned).ledger).ledger.head() == head
     assert texts(planned) == before
 
 
 def test_what_may_still_be_the_old_name_is_listed(planned):
-    rename(planned, SHEN, "Will", "user")
+    rename_with_book(planned, SHEN, "Will", "user")
     own_text.take(book := current(planned), ASIDE, "Will ran, as boys will.", "user")
-    assert rename(book.ledger, SHEN, "Tom", "user").unsure == (ASIDE,)
+    assert rename_with_book(book.ledger, SHEN, "Tom", "user").unsure == (ASIDE,)
 
 
 def test_a_name_that_is_taken_is_refused(planned):
     with pytest.raises(InputError, match="use a third"):
-        rename(planned, SHEN, "Mei", "user")
+        rename_with_book(planned, SHEN, "Mei", "user")
 
 
 def test_the_plan_that_a_text_implies_is_renamed_with_it(planned):
     own_text.take(book := current(planned), HANDOVER, "So Mei has the black key.", "user")
     own_text.read(book, HANDOVER, Simulated(), 1)
-    rename(planned, "Mei", "Anna", "user")
+    rename_with_book(planned, "Mei", "Anna", "user")
     implied = own_text.report(current(planned), HANDOVER).implied
     assert implied.instruction == implied.state_changes[0].quote == "So Anna has the black key."
 
 
 def test_someone_whom_the_bible_made_is_renamed_there():
-    with worlds.scratch("narrative") as ledger:
+    with scratch_world("narrative") as ledger:
         run(begin(ledger, 2400), prose_check=Strictness.OFF)
         cast = current(ledger).bible.global_entities
         entity_id = next(i for i in cast if i.startswith("char:"))
-        rename(ledger, entity_id, "Wei Lan", "user")
+        rename_with_book(ledger, entity_id, "Wei Lan", "user")
         plan = plan_document(current(ledger))
         assert plan["global_entities"][entity_id]["name"] == "Wei Lan"
         assert cast[entity_id]["name"].encode() not in json_text.dumps([plan, texts(ledger)])
@@ -111,17 +117,17 @@ def test_someone_whom_the_bible_made_is_renamed_there():
 
 def test_an_event_that_used_the_old_name_still_means_the_same_person(planned):
     planned.apply([tx(change(KEY, "holder", "Shen Yan"))], "gm")
-    rename(planned, SHEN, "Wei Lan", "user")
-    assert queries.why(current(planned).ledger, KEY, "holder")[-1].new == SHEN
+    rename_with_book(planned, SHEN, "Wei Lan", "user")
+    assert field_history(current(planned).ledger, KEY, "holder")[-1].new == SHEN
 
 
 def test_a_dry_run_counts_the_beats_and_writes_nothing(planned):
     run(planned)
-    assert rename(planned, SHEN, "Wei Lan", "user", dry_run=True).beats == (HANDOVER,)
-    assert len(branches.summaries(planned.store)) == 1
+    assert rename_with_book(planned, SHEN, "Wei Lan", "user", dry_run=True).beats == (HANDOVER,)
+    assert len(list_branches(planned.store)) == 1
 
 
 def test_a_book_that_is_only_begun_is_planned_with_the_new_name(ledger):
-    rename(begin(ledger), SHEN, "Wei Lan", "user")
+    rename_with_book(begin(ledger), SHEN, "Wei Lan", "user")
     run(ledger, model := Simulated(), until=Until.BIBLE)
     assert all("Shen Yan" not in prompt for prompt in model.prompts("planning"))

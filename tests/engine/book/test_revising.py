@@ -10,16 +10,23 @@ from canonlog.engine.book import (
     assignment,
     bible_document,
     extend,
+    pending_request,
     plan_document,
-    rename,
+    rename_with_book,
 )
-from canonlog.engine.book.revising import orders, own_text
+from canonlog.engine.book.revising import own_text
+from canonlog.engine.book.revising.pending_revision import begin_revision
 from canonlog.engine.book.revising.revision import order_for
 from canonlog.engine.book.verdicts import redo
 from canonlog.engine.errors import InputError, ModelError, RejectedError
 from canonlog.engine.llm import size_of
 from canonlog.engine.reading import Strictness
-from canonlog.engine.store import branches, integrity, queries, worlds
+from canonlog.engine.store import (
+    field_history,
+    list_branches,
+    scratch_world,
+    verify_world,
+)
 from canonlog.engine.text import json_text
 from tests.support.books import (
     ASIDE,
@@ -57,12 +64,12 @@ def written(ledger):
 
 
 def revise(ledger, path, model, wish="Lin keeps the key.", **options):
-    orders.place(current(ledger).ledger, order_for(tree(ledger), path, wish))
+    begin_revision(current(ledger).ledger, order_for(tree(ledger), path, wish))
     return run(ledger, model, **options)
 
 
 def holders(ledger):
-    return [step.new for step in queries.why(current(ledger).ledger, KEY, "holder")]
+    return [step.new for step in field_history(current(ledger).ledger, KEY, "holder")]
 
 
 def test_a_later_beat_that_relied_on_the_old_plan_is_repaired_and_no_other_is_rewritten(written):
@@ -73,7 +80,7 @@ def test_a_later_beat_that_relied_on_the_old_plan_is_repaired_and_no_other_is_re
     assert (len(model.prompts("planning")), len(model.prompts("beat"))) == (2, 2)
     assert [p for p, text in texts(written).items() if text == before[p]] == [ASIDE, SECRET]
     assert (holders(written), written.head()) == ([LIN, MEI], head)
-    assert integrity.verify(revision.book.ledger).ok
+    assert verify_world(revision.book.ledger).ok
 
 
 def test_a_later_beat_that_does_not_name_the_giver_needs_no_model_to_plan_it(planned):
@@ -123,7 +130,7 @@ def test_a_wish_that_the_rules_forbid_changes_nothing(written):
         revise(written, "1.1", model := replanning([afar], [afar], [afar]))
     assert [fault.constraint for fault in refused.value.diagnostics] == ["hand-to-hand"]
     assert "in one place" in model.prompts("planning")[1].partition("was rejected")[2]
-    assert (len(branches.summaries(written.store)), orders.pending(written)) == (1, None)
+    assert (len(list_branches(written.store)), pending_request(written)) == (1, None)
 
 
 def test_with_flag_what_the_rules_forbid_is_dropped_and_recorded(written):
@@ -136,10 +143,10 @@ def test_with_flag_what_the_rules_forbid_is_dropped_and_recorded(written):
 def test_a_revision_that_is_cut_short_resumes_and_pays_for_no_reply_twice(written):
     with pytest.raises(KeyboardInterrupt):
         revise(written, "1.1", replanning([KEEPS], KeyboardInterrupt()))
-    assert len(branches.summaries(written.store)) == 1
+    assert len(list_branches(written.store)) == 1
     outcome = run(written, model := replanning([LIN_TO_MEI]))
     assert (outcome.ok, len(model.prompts("planning")), holders(written)) == (True, 1, [LIN, MEI])
-    assert orders.pending(written) is None
+    assert pending_request(written) is None
 
 
 @pytest.mark.parametrize(
@@ -147,13 +154,13 @@ def test_a_revision_that_is_cut_short_resumes_and_pays_for_no_reply_twice(writte
     [
         lambda ledger: load(ledger, plan_document(current(ledger))),
         lambda ledger: extend(ledger, 600, None),
-        lambda ledger: rename(ledger, SHEN, "Wei Lan", "user"),
+        lambda ledger: rename_with_book(ledger, SHEN, "Wei Lan", "user"),
         lambda ledger: own_text.take(current(ledger), ASIDE, "Rain.", "user"),
         lambda ledger: redo(t := tree(ledger), t.nodes[ASIDE], "", "user", only_failed=False),
     ],
 )
 def test_no_other_change_can_leave_a_revision_behind(planned, other):
-    orders.place(planned, order_for(tree(planned), "1.1", "Lin keeps it."))
+    begin_revision(planned, order_for(tree(planned), "1.1", "Lin keeps it."))
     with pytest.raises(InputError, match="is being revised"):
         other(planned)
 
@@ -175,7 +182,7 @@ def test_rubbish_ends_the_revision_and_is_not_replayed(written):
 
 def test_a_limit_on_tokens_leaves_the_revision_for_the_next_run(written):
     outcome = revise(written, "1.1", replanning(), max_tokens=10)
-    assert (outcome.ok, orders.pending(written).path) == (False, HANDOVER)
+    assert (outcome.ok, pending_request(written).path) == (False, HANDOVER)
 
 
 def test_an_event_of_the_authors_that_would_break_is_named(written):
@@ -183,7 +190,7 @@ def test_an_event_of_the_authors_that_would_break_is_named(written):
     seq = written.head().seq
     with pytest.raises(RejectedError, match=f"event {seq} would no longer hold"):
         revise(written, "2.1", replanning([beat("Shen Yan keeps it.")]))
-    assert len(branches.summaries(written.store)) == 1
+    assert len(list_branches(written.store)) == 1
 
 
 @pytest.mark.parametrize(
@@ -212,7 +219,7 @@ def test_one_handover_among_twenty_people_rewrites_just_the_beats_whose_inputs_c
         return {"beats": [beat(told, *walks, *steps)]}
 
     calls, unread = count(), {"prose_check": Strictness.OFF}
-    with worlds.scratch("narrative") as ledger:
+    with scratch_world("narrative") as ledger:
         run(begin(ledger, 100_000, prepared_plan(100_000)), **unread)
         old, before = current(ledger), texts(ledger)
         outcome = revise(ledger, "1.3", model := Simulated(follow_the_thing), **unread)

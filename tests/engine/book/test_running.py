@@ -16,7 +16,7 @@ from canonlog.engine.book import Book
 from canonlog.engine.book.running.pool import run_all
 from canonlog.engine.errors import InputError
 from canonlog.engine.llm import Price
-from canonlog.engine.store import integrity, worlds
+from canonlog.engine.store import open_world, verify_world
 from tests.support.books import Simulated, begin, key_plan, run, save, simulated
 from tests.support.endpoint import Hang, error
 
@@ -78,11 +78,11 @@ def test_killed_twenty_times_a_run_ends_in_the_same_book(cli, endpoint):
     endpoint.script(simulated)
     assert cli("book", "run", "b.db", *flags).status == 0
 
-    with worlds.opened("calm.db") as calm, worlds.opened("b.db") as killed:
+    with open_world("calm.db") as calm, open_world("b.db") as killed:
         assert Book(killed).prose == Book(calm).prose
         assert Book(killed).timeline.entities() == Book(calm).timeline.entities()
         assert killed.head().seq == calm.head().seq
-        assert integrity.verify(killed).ok
+        assert verify_world(killed).ok
         begun = [n["path"] for n in killed.notes("progress") if n["status"] == "in_progress"]
         once = [n["path"] for n in calm.notes("progress") if n["status"] == "in_progress"]
     assert 0 < len(begun) - len(once) <= kills * workers

@@ -5,7 +5,7 @@ from canonlog.engine.book.audit import audit
 from canonlog.engine.errors import ModelError
 from canonlog.engine.llm import Capabilities, Reply
 from canonlog.engine.reading import Strictness
-from canonlog.engine.store import queries, worlds
+from canonlog.engine.store import field_history, scratch_world
 from tests.support.books import (
     ASIDE,
     FILLER,
@@ -37,7 +37,7 @@ def writing(instruction, *replies):
 
 
 def history(ledger, at=None):
-    return [(c.status, c.quote) for c in queries.why(ledger, KEY, "holder", at) if c.beat]
+    return [(c.status, c.quote) for c in field_history(ledger, KEY, "holder", at) if c.beat]
 
 
 def codes(ledger, path):
@@ -191,7 +191,7 @@ def test_a_manual_introduces_a_term_at_its_first_use_and_bounces_an_earlier_one(
     beats_of(plan, 0)[:] = [beat("Explain a cache hit."), beat("More on the cache.")]
     beats_of(plan, 1)[:] = [beat("Explain eviction.")]
     early = f"{FILLER} Eviction comes later."
-    with worlds.scratch("manual-example") as ledger:
+    with scratch_world("manual-example") as ledger:
         model = writing("More on", early)
         assert run(begin(ledger, plan=plan), model).ok
         scenes = current(ledger).scenes
@@ -211,6 +211,6 @@ def test_only_a_capable_model_is_told_which_terms_not_to_name(is_small):
     plan = {"metadata": {"title": "Caches"}, "global_entities": terms, "macro_arc": [arc]}
     model = Simulated()
     model.capabilities = Capabilities(is_small=is_small)
-    with worlds.scratch("manual") as ledger:
+    with scratch_world("manual") as ledger:
         run(begin(ledger, plan=plan), model, prose_check=Strictness.OFF)
     assert ("eviction" in model.prompts("beat")[0]) != is_small

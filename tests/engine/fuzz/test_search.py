@@ -5,7 +5,7 @@ import pytest
 
 from canonlog import InputError
 from canonlog.engine.fuzz import fuzz, search
-from canonlog.engine.store import worlds
+from canonlog.engine.store import scratch_world
 from tests.support.given import ruled, yaml
 
 PUZZLES = Path(__file__).with_name("puzzles")
@@ -20,7 +20,7 @@ def hasty(monkeypatch):
 
 def searched(domain, *never, **options):
     """The report, once its counterexample has been applied for real."""
-    with worlds.scratch(domain) as ledger:
+    with scratch_world(domain) as ledger:
         report = fuzz(ledger, [yaml(claim) for claim in never], **{"seconds": 1e9} | options)
         assert ledger.head().seq == 1
         for hole in report.holes[:1]:

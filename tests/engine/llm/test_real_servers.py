@@ -15,7 +15,7 @@ from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
-from canonlog.engine.store import worlds
+from canonlog.engine.store import open_world
 from tests.support.services import SCENE
 
 pytestmark = pytest.mark.real_model
@@ -81,5 +81,5 @@ def test_a_short_book_is_planned_and_written(cli, flags):
     cli("book", "new", "b.db", "--premise", "A ferryman inherits a key.", "--words", 100)
     done = cli("book", "run", "b.db", "--plan-check", "flag", "--prose-check", "flag", *flags)
     assert done.status in (0, 1), done.err
-    with worlds.opened("b.db") as ledger:
+    with open_world("b.db") as ledger:
         assert "book:beat" in {note["purpose"] for note in ledger.notes("model_calls")}

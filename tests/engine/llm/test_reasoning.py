@@ -5,7 +5,7 @@ import pytest
 from canonlog.engine.errors import ModelError
 from canonlog.engine.llm import STRING, object_of
 from canonlog.engine.llm.lessons import MOST_THINKING_TOKENS
-from canonlog.engine.store import worlds
+from canonlog.engine.store import open_world
 from tests.support.endpoint import ask, completion, error
 from tests.support.services import SCENE, Anthropic, Gemini, OpenAI
 
@@ -171,6 +171,6 @@ def test_a_discarded_reply_is_in_the_record_of_calls(cli, world, endpoint):
     service = OpenAI(endpoint)
     service.reasoning = 3000
     assert cli("do", "tale.db", SCENE, "--json", *service.flags).json["attempts"] == 1
-    with worlds.opened("tale.db") as ledger:
+    with open_world("tale.db") as ledger:
         notes = ledger.notes("model_calls")
     assert sum(n["prompt_tokens"] + n["completion_tokens"] for n in notes) == service.billed

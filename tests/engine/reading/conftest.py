@@ -3,7 +3,7 @@ import pytest
 from canonlog.engine.llm import Settings
 from canonlog.engine.llm.connect import connect
 from canonlog.engine.reading import Reader, stage_for
-from canonlog.engine.store import worlds
+from canonlog.engine.store import scratch_world
 from tests.support.reader import CAPABLE, answering
 
 
@@ -11,7 +11,7 @@ from tests.support.reader import CAPABLE, answering
 def read(endpoint):
     def read(text, *script, domain="narrative-example", model=CAPABLE, before=""):
         endpoint.script(*(script or [answering({})]))
-        with worlds.scratch(domain) as ledger, ledger.view() as (_, bound, state):
+        with scratch_world(domain) as ledger, ledger.view() as (_, bound, state):
             stage = stage_for(before + text, bound, state)
         with connect(Settings(model, endpoint.url)) as client:
             return Reader(client).read(text, stage, before=before)

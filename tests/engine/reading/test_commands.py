@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from canonlog.engine.store import worlds
+from canonlog.engine.store import open_world
 from tests.support.endpoint import error
 from tests.support.reader import answering
 from tests.support.transactions import KEY, LIN, MEI, SHEN, ZHAO, change, codes, handover, tx
@@ -264,7 +264,7 @@ def test_lint_names_the_other_file_of_a_contradiction(cli, world, endpoint):
 def test_the_calls_of_a_reading_that_fails_are_recorded(read, endpoint):
     endpoint.script("What?")
     assert read("ingest", GIFT).status == 3
-    with worlds.opened("tale.db") as ledger:
+    with open_world("tale.db") as ledger:
         assert [note["calls"] for note in ledger.notes("model_calls")] == [len(endpoint.requests)]
 
 

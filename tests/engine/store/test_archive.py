@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from canonlog import World
-from canonlog.engine.store import worlds
+from canonlog.engine.store import world_exists
 from canonlog.engine.store.events import digest
 from tests.support.bank import BANK, payment
 from tests.support.stores import postgres_in_soak
@@ -88,7 +88,7 @@ def test_a_faulty_dump_is_refused_by_name_and_creates_nothing(cli, dump, place, 
     lines = dump.read_text("utf-8").split("\n")[:-1]
     Path("bad.jsonl").write_text("\n".join(spoil(lines)), "utf-8")
     result = cli("restore", place, "bad.jsonl")
-    assert (result.status, worlds.exists(place)) == (2, False)
+    assert (result.status, world_exists(place)) == (2, False)
     assert complaint in result.err
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from canonlog import World
 from canonlog.engine.errors import InputError
-from canonlog.engine.store import worlds
+from canonlog.engine.store import open_world
 from tests.support.bank import BANK, paid, payment
 from tests.support.processes import Child, children, needs_fork
 from tests.support.transactions import change, codes, tx
@@ -48,7 +48,7 @@ def creating(number, barrier, place):
 
 
 def claiming(place):
-    with worlds.opened(place) as ledger, ledger.store.claim("book") as is_ours:
+    with open_world(place) as ledger, ledger.store.claim("book") as is_ours:
         while True:
             yield is_ours
 
@@ -90,7 +90,7 @@ def test_a_claim_ends_with_its_process(place):
         assert next(claimant) is True
         with Child(claiming, place) as rival:
             assert next(rival) is False
-    with worlds.opened(place) as ledger:
+    with open_world(place) as ledger:
         # A server takes a moment to notice that its client is gone.
         for _ in range(1000):
             with ledger.store.claim("book") as is_ours:

@@ -10,7 +10,18 @@ from random import Random
 import pytest
 
 from canonlog import World
-from canonlog.engine.store import Ledger, archive, branches, integrity, worlds
+from canonlog.engine.store import (
+    Ledger,
+    archive,
+    create_world,
+    fork_branch,
+    new_store,
+    open_world,
+    rebuild_projections,
+    scratch_world,
+    verify_world,
+    world_exists,
+)
 from tests.support.bank import BANK, paid, payment
 from tests.support.processes import Child, needs_fork
 from tests.support.stores import postgres_in_soak
@@ -52,7 +63,7 @@ def test_a_killed_writer_loses_nothing_that_it_acknowledged(new_place, kills):
             World.create(place, BANK).close()
         told, under_way = kill_a_writer(place, kill)
         # Under the write lock, since a server may still be committing for the dead.
-        with worlds.opened(place) as ledger, ledger.store.writing():
+        with open_world(place) as ledger, ledger.store.writing():
             now = paid(World(ledger))
         assert now in (before | told, before | told | under_way)
         acknowledged += len(told)
@@ -65,7 +76,7 @@ def test_a_killed_writer_loses_nothing_that_it_acknowledged(new_place, kills):
 
 
 def dying_while_creating(place):
-    with worlds.creating(place) as store:
+    with new_store(place) as store:
         Ledger(store).start(BANK, "user")
         yield "started"
         os.kill(os.getpid(), signal.SIGKILL)
@@ -104,15 +115,15 @@ WORK = {
         [payment("b", id="b"), payment("a"), payment("c")], "user"
     ),
     "evolve": lambda ledger: ledger.evolve({**BANK, "name": "new bank"}, "user"),
-    "fork": lambda ledger: branches.fork(ledger, "draft"),
-    "rebuild": lambda ledger: integrity.rebuild(ledger.store),
+    "fork": lambda ledger: fork_branch(ledger, "draft"),
+    "rebuild": lambda ledger: rebuild_projections(ledger.store),
 }
 
 
 @pytest.mark.parametrize("work", WORK)
 def test_a_failure_at_any_call_leaves_the_world_as_it_was(place, work):
-    worlds.create(place, BANK, "user")
-    with worlds.opened(place) as ledger:
+    create_world(place, BANK, "user")
+    with open_world(place) as ledger:
         ledger.apply([payment("a")], "user")
         before = list(archive.dump(ledger.store))
         for doomed in itertools.count():
@@ -124,22 +135,22 @@ def test_a_failure_at_any_call_leaves_the_world_as_it_was(place, work):
             except (MemoryError, KeyboardInterrupt) as error:
                 assert error is failure
             assert list(archive.dump(ledger.store)) == before
-            assert integrity.verify(ledger).ok
+            assert verify_world(ledger).ok
         assert doomed > 10
-        assert integrity.verify(ledger).ok
+        assert verify_world(ledger).ok
 
 
 @postgres_in_soak
 def test_a_failure_at_any_call_of_a_restore_creates_nothing(place):
-    with worlds.scratch(BANK) as ledger:
+    with scratch_world(BANK) as ledger:
         lines = [line.decode() for line in archive.dump(ledger.store)]
     for doomed in itertools.count():
         try:
-            with worlds.creating(place) as store, failing(store.database, doomed, MemoryError()):
+            with new_store(place) as store, failing(store.database, doomed, MemoryError()):
                 archive.restore(store, lines, "the dump")
             break
         except MemoryError:
-            assert not worlds.exists(place)
+            assert not world_exists(place)
     assert doomed > 10
     with World.open(place) as bank:
         assert paid(bank) == set()

@@ -2,7 +2,14 @@
 
 from contextlib import contextmanager
 
-from canonlog.engine.store import Ledger, queries, worlds
+from canonlog.engine.store import (
+    Ledger,
+    create_world,
+    field_history,
+    open_world,
+    take_snapshot,
+)
+from canonlog.engine.store.worlds import is_url
 from tests.support.bank import BANK, payment
 from tests.support.transactions import change, tx
 
@@ -16,12 +23,10 @@ WORK = {
     "rejection": lambda ledger, n: ledger.apply(
         [tx(change("obj:key", "holder", None, from_=None))], "user"
     ),
-    "read": lambda ledger, n: queries.snapshot(ledger, "purse:a"),
-    "read by name": lambda ledger, n: queries.snapshot(ledger, "key"),
-    "read in the past": lambda ledger, n: queries.snapshot(
-        ledger, "purse:a", ledger.head().seq - 2
-    ),
-    "why": lambda ledger, n: queries.why(ledger, "obj:key", "holder"),
+    "read": lambda ledger, n: take_snapshot(ledger, "purse:a"),
+    "read by name": lambda ledger, n: take_snapshot(ledger, "key"),
+    "read in the past": lambda ledger, n: take_snapshot(ledger, "purse:a", ledger.head().seq - 2),
+    "why": lambda ledger, n: field_history(ledger, "obj:key", "holder"),
     "open": lambda ledger, n: Ledger.open(ledger.store),
 }
 
@@ -29,7 +34,7 @@ WORK = {
 @contextmanager
 def counter(place, database):
     """Gives a function that counts SQLite's instructions, or the rows that PostgreSQL reads."""
-    if worlds.is_url(place):
+    if is_url(place):
         yield lambda: int(database.row(ROWS_READ)[0])
         return
     steps = []
@@ -52,8 +57,8 @@ def costs(place, ledger, size):
 
 
 def test_no_cost_follows_the_size_of_the_world(place):
-    worlds.create(place, BANK, "user")
-    with worlds.opened(place) as ledger:
+    create_world(place, BANK, "user")
+    with open_world(place) as ledger:
         small, large = costs(place, ledger, 120), costs(place, ledger, 300)
     assert all(small.values())
     assert {name: cost for name, cost in large.items() if cost > 1.5 * small[name]} == {}

@@ -3,16 +3,24 @@
 import pytest
 
 from canonlog.engine.errors import InputError
-from canonlog.engine.store import branches, integrity, queries, worlds
+from canonlog.engine.store import (
+    create_world,
+    field_history,
+    find_violations,
+    fork_branch,
+    open_world,
+    take_snapshot,
+    verify_world,
+)
 from tests.support.transactions import KEY, LIN, MEI, SHEN, change, codes, handover, tx
 
 
 @pytest.fixture
 def ledger(place):
-    worlds.create(place, "narrative-example", "user")
-    with worlds.opened(place) as ledger:
+    create_world(place, "narrative-example", "user")
+    with open_world(place) as ledger:
         yield ledger
-        assert integrity.verify(ledger).diagnostics == ()
+        assert verify_world(ledger).diagnostics == ()
 
 
 def apply(ledger, transaction, **options):
@@ -21,7 +29,7 @@ def apply(ledger, transaction, **options):
 
 
 def holder(ledger, at=None):
-    return queries.snapshot(ledger, KEY, at)[KEY]["holder"]
+    return take_snapshot(ledger, KEY, at)[KEY]["holder"]
 
 
 def domain_with(ledger, check):
@@ -32,7 +40,7 @@ def domain_with(ledger, check):
 
 def test_a_receipt_means_that_others_see_the_change(ledger, place):
     assert apply(ledger, handover(LIN, SHEN)).seq == 2
-    with worlds.opened(place) as other:
+    with open_world(place) as other:
         assert (other.head(), holder(other)) == (ledger.head(), SHEN)
 
 
@@ -83,7 +91,7 @@ def test_any_text_survives_in_every_part_of_an_event(ledger):
     text = "a\0b\x01 %s ? ' \\u0000 😀"
     renaming = tx(change(KEY, "name", text, quote=text), id=text, text=text)
     assert ledger.apply([renaming], text)[0].ok
-    last = queries.why(ledger, text, "name")[-1]
+    last = field_history(ledger, text, "name")[-1]
     assert (last.new, last.by, last.quote) == (text, text, text)
     assert apply(ledger, renaming).seq == 2
 
@@ -97,7 +105,7 @@ def test_each_entity_in_the_past_is_as_replay_has_it(ledger):
         tx(creates=["obj:brief"], deletes=["obj:brief"]),
     ]
     assert all(receipt.ok for receipt in ledger.apply(story, "user"))
-    draft = branches.fork(ledger, "draft", 3)
+    draft = fork_branch(ledger, "draft", 3)
     assert draft.apply([tx(change("obj:cup", "name", "a mug")), tx(), tx()], "user")[0].ok
     for branch in (ledger, draft):
         for seq in range(1, 7):
@@ -110,7 +118,7 @@ def test_each_entity_in_the_past_is_as_replay_has_it(ledger):
                     assert repr(view.state.entity(entity_id)) == repr(entity)
                     is_deleted = entity is None and entity_id in replayed
                     assert view.state.was_deleted(entity_id) == is_deleted
-            assert dict(queries.snapshot(branch, at=seq)) == {
+            assert dict(take_snapshot(branch, at=seq)) == {
                 i: entity for i, entity in replayed.items() if entity is not None
             }
 
@@ -138,11 +146,11 @@ def test_a_flashback_is_judged_by_the_past_and_changes_nothing(ledger, in_one_ba
 
 def test_a_fork_copies_no_event_and_goes_its_own_way(ledger):
     ledger.apply([handover(LIN, SHEN, id="shared"), handover(SHEN, LIN, id="late")], "user")
-    draft = branches.fork(ledger, "draft", 2)
+    draft = fork_branch(ledger, "draft", 2)
     assert apply(draft, handover(LIN, SHEN, id="shared")).seq == 2
     assert apply(draft, handover(SHEN, MEI, id="late")).seq == 3
     assert (holder(ledger), holder(draft), holder(draft, 1)) == (LIN, MEI, LIN)
-    assert [step.new for step in queries.why(draft, KEY, "holder")] == [LIN, SHEN, MEI]
+    assert [step.new for step in field_history(draft, KEY, "holder")] == [LIN, SHEN, MEI]
     with ledger.store.reading():
         assert len(list(ledger.store.log.all_records())) == 4
 
@@ -160,4 +168,4 @@ def test_a_rule_that_the_state_breaks_is_refused_unless_allowed(ledger):
     domain = domain_with(ledger, {"type": "equals", "object": KEY, "field": "holder", "value": MEI})
     assert codes(ledger.evolve(domain, "user")) == ["constraint"]
     assert ledger.evolve(domain, "user", allow_violations=True).seq == 2
-    assert codes(queries.violations(ledger)) == ["constraint"]
+    assert codes(find_violations(ledger)) == ["constraint"]

@@ -6,13 +6,13 @@ from contextlib import closing
 import pytest
 
 from canonlog.engine.errors import StoreError
-from canonlog.engine.store import worlds
+from canonlog.engine.store import new_store, open_store
 from canonlog.engine.store.store import Batch
 
 
 @pytest.fixture
 def other(store, place):
-    with closing(worlds.open_store(place)) as other:
+    with closing(open_store(place)) as other:
         yield other
 
 
@@ -101,7 +101,7 @@ def test_a_job_has_one_claimant_and_holds_nobody_up(store, other):
 
 
 def test_worlds_share_neither_rows_nor_locks(store, new_place):
-    with store.claim("book"), store.writing(), worlds.creating(new_place()) as neighbour:
+    with store.claim("book"), store.writing(), new_store(new_place()) as neighbour:
         put(store, "a:1")
         with neighbour.claim("book") as is_ours:
             assert (is_ours, ids(neighbour)) == (True, [])

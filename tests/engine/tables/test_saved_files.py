@@ -14,7 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from canonlog.engine.errors import InputError
-from canonlog.engine.store import worlds
+from canonlog.engine.store import scratch_world
 from canonlog.engine.tables import ImportOptions, import_tables, infer
 from canonlog.engine.tables.formats import workbook as xlsx
 
@@ -270,7 +270,7 @@ def test_any_bytes_give_a_result_or_a_diagnostic(tmp_path):
             outcomes.add("unreadable")
 
     domain = {"types": {"item": {"fields": FIELDS}}}
-    with worlds.scratch(domain) as declared, worlds.scratch({}) as undeclared:
+    with scratch_world(domain) as declared, scratch_world({}) as undeclared:
         attempt()
     assert outcomes == {True, False, "unreadable"}
 

@@ -11,7 +11,7 @@ import pytest
 
 from canonlog.cli.application import run
 from canonlog.engine.errors import InputError
-from canonlog.engine.store import worlds
+from canonlog.engine.store import open_world
 from tests.support import books
 from tests.support.processes import Child, needs_fork
 from tests.support.transactions import LIN, SHEN, handover
@@ -33,7 +33,7 @@ each_writer = pytest.mark.parametrize("name", WRITERS)
 @pytest.fixture
 def tale(cli):
     cli("init", "tale.db", "--domain", "narrative-example")
-    with worlds.opened("tale.db") as ledger:
+    with open_world("tale.db") as ledger:
         books.begin(ledger, 240, books.key_plan())
     Path("char.csv").write_text("id,name,alive\nida,Ida,perhaps\n")
 
@@ -100,7 +100,7 @@ def on_a_disk_with_room_for(size, arguments):
     signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
     sys.stdout = sys.stderr = said = io.StringIO()
     sys.unraisablehook = sys.__unraisablehook__
-    with worlds.opened("tale.db"):  # So that opening it again needs no room.
+    with open_world("tale.db"):  # So that opening it again needs no room.
         resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
         status = run(list(arguments))
     gc.collect()

@@ -7,7 +7,7 @@ import traceback
 import pytest
 
 from canonlog.engine.errors import CanonlogError, InputError
-from canonlog.engine.store import worlds
+from canonlog.engine.store import create_world, open_store, world_exists
 from canonlog.engine.store.postgres.address import parse
 
 
@@ -70,7 +70,7 @@ def test_no_error_or_traceback_shows_a_password(url, tmp_path):
     pytest.importorskip("psycopg")
     # A folder with no server's socket in it, so that nothing is ever contacted.
     url = url.replace("HERE", str(tmp_path).replace("/", "%2F"))
-    for work in (worlds.open_store, worlds.exists, lambda url: worlds.create(url, {}, "user")):
+    for work in (open_store, world_exists, lambda url: create_world(url, {}, "user")):
         with pytest.raises(CanonlogError) as caught:
             work(url)
         assert "SECRET" not in "".join(traceback.format_exception(caught.value))

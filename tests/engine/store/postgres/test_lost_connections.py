@@ -12,7 +12,7 @@ import pytest
 
 from canonlog import World
 from canonlog.engine.errors import StoreError
-from canonlog.engine.store import worlds
+from canonlog.engine.store import open_world
 from tests.support.bank import BANK, paid, payment
 from tests.support.processes import children, needs_fork
 
@@ -144,7 +144,7 @@ def test_eight_writers_ride_out_a_crash_of_the_server(postgres, count):
 
 def test_a_job_takes_its_lock_again_after_a_restart_or_stops(postgres):
     World.create(url := postgres.url(), BANK).close()
-    with worlds.opened(url) as ours, worlds.opened(url) as theirs, ours.store.claim("book"):
+    with open_world(url) as ours, open_world(url) as theirs, ours.store.claim("book"):
         postgres.stop()
         postgres.start()
         assert World(ours).apply(payment(1)).ok

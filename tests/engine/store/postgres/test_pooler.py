@@ -3,7 +3,7 @@
 import pytest
 
 from canonlog import World
-from canonlog.engine.store import worlds
+from canonlog.engine.store import open_world
 from tests.support.bank import BANK, payment
 from tests.support.postgres import find_pooler
 
@@ -26,7 +26,7 @@ def test_two_worlds_take_turns_on_the_same_sessions(postgres, pool):
 
 def test_a_job_is_claimed_once_and_then_freed(postgres, pool):
     World.create(url := postgres.url(folder=pool), BANK).close()
-    with worlds.opened(url) as ours, worlds.opened(url) as theirs:
+    with open_world(url) as ours, open_world(url) as theirs:
 
         def is_free():
             with theirs.store.claim("book") as is_theirs:

@@ -3,7 +3,7 @@
 import pytest
 
 from canonlog import World
-from canonlog.engine.store import worlds
+from canonlog.engine.store import create_world, open_world, world_exists
 from tests.support.bank import BANK, paid, payment
 from tests.support.tampering import run_sql
 from tests.support.transactions import KEY, LIN, MEI, SHEN, change, handover, tx
@@ -13,7 +13,7 @@ def test_a_mistyped_world_gets_a_suggestion_and_creates_nothing(cli, postgres):
     cli("init", postgres.url("harbour"), "--domain", "narrative")
     result = cli("apply", postgres.url("harbor"), "-", stdin={})
     assert (result.status, 'did you mean "harbour"?' in result.err) == (2, True)
-    assert not worlds.exists(postgres.url("harbor"))
+    assert not world_exists(postgres.url("harbor"))
 
 
 def test_a_url_need_not_name_a_world_and_names_keep_their_case(postgres):
@@ -51,8 +51,8 @@ def test_the_defaults_of_a_database_change_neither_order_nor_durability(postgres
     postgres.sql("CREATE DATABASE lax LOCALE_PROVIDER icu ICU_LOCALE 'en' TEMPLATE template0")
     postgres.sql("ALTER DATABASE lax SET synchronous_commit = off")
     ids = ["a:B", "a:_", "a:a", "a:é"]
-    worlds.create(url := postgres.url(database="lax"), {"entities": {i: {} for i in ids}}, "user")
-    with worlds.opened(url) as ledger, ledger.store.writing():
+    create_world(url := postgres.url(database="lax"), {"entities": {i: {} for i in ids}}, "user")
+    with open_world(url) as ledger, ledger.store.writing():
         assert list(ledger.store.projections("main").ids("a:")) == ids
         assert ledger.store.database.row("SHOW synchronous_commit") == ("on",)
 

@@ -1,10 +1,10 @@
 import pytest
 
-from canonlog.engine.store import worlds
+from canonlog.engine.store import open_world
 
 
 @pytest.fixture
 def tale(world):
     """The worked world's main branch."""
-    with worlds.opened("tale.db") as ledger:
+    with open_world("tale.db") as ledger:
         yield ledger

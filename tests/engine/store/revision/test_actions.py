@@ -2,9 +2,16 @@
 
 import pytest
 
-from canonlog.engine.store import Edit, Revision, branches, integrity, worlds
-from canonlog.engine.store.revision import repairs
-from canonlog.engine.store.revision.renaming import rename
+from canonlog.engine.store import (
+    Edit,
+    Revision,
+    fork_branch,
+    keep_broken,
+    rename_entity,
+    scratch_world,
+    undo_steps,
+    verify_world,
+)
 from tests.support.arena import ANN, ARENA, BO
 from tests.support.revising import blamed, current, event, given, revise, state, warned
 from tests.support.transactions import KEY, LIN, MEI, SHEN, act, change, codes, tx
@@ -17,7 +24,7 @@ PEEK = {"do": 'assert roll("d1000000") == 0, "No luck"'}
 
 @pytest.fixture
 def arena():
-    with worlds.scratch(ARENA) as ledger:
+    with scratch_world(ARENA) as ledger:
         yield ledger
 
 
@@ -84,7 +91,7 @@ def test_a_failed_requirement_has_its_evidence_and_takes_the_blame_for_what_foll
     assert blamed(report) == {4: None, 5: 4}
     [unmet] = report.broken[0].diagnostics
     assert (unmet.code, unmet.values["thing.holder"], unmet.set_by.seq) == ("requirement", MEI, 2)
-    kept = repairs.keep(report.revision, allow_violations=True)
+    kept = keep_broken(report.revision, allow_violations=True)
     assert blamed(kept) == {4: None, 5: 4}
     assert kept.revision.amend([Edit(4, (give(MEI, LIN),))]).ok
 
@@ -105,7 +112,7 @@ def test_events_keep_their_time_and_a_new_one_takes_that_of_its_place(arena):
 
 def test_a_domain_that_comes_to_read_the_time_gets_that_of_each_event():
     plain = {"entities": {"a:b": {}}, "actions": {"stamp": {"do": 'a["b"].at = 1'}}}
-    with worlds.scratch(plain) as ledger:
+    with scratch_world(plain) as ledger:
         given(ledger, IDLE, act("stamp"))
         revise(ledger, 2)
         assert "now" not in event(current(ledger), 2).to_json()
@@ -149,7 +156,7 @@ def test_dice_that_were_never_thrown_are_written_as_they_were_rehearsed(arena):
 
 @pytest.mark.parametrize("is_insert", [True, False])
 def test_a_dry_run_meets_other_dice_and_a_retry_the_same(is_insert):
-    with worlds.scratch(ARENA | {"actions": ARENA["actions"] | {"peek": PEEK}}) as ledger:
+    with scratch_world(ARENA | {"actions": ARENA["actions"] | {"peek": PEEK}}) as ledger:
         given(ledger, act("pray", who=ANN))
 
         def seen(dry_run):
@@ -173,7 +180,7 @@ def test_what_was_created_keeps_its_id_and_nothing_new_takes_one_that_is_to_come
     assert stakes() == {"bet:2": 4, "bet:3": 3}
     assert revise(arena, 3, IDLE, act("wager", who=BO, stake=5)).ok
     assert stakes() == {"bet:1": 1, "bet:2": 10, "bet:3": 3}
-    assert integrity.verify(arena).ok
+    assert verify_world(arena).ok
 
 
 def test_a_name_in_an_argument_goes_on_meaning_whom_it_meant(arena):
@@ -215,7 +222,7 @@ def test_a_field_that_a_later_domain_derives_is_not_said_to_be_overwritten(arena
 
 def test_after_an_undo_or_on_a_fork_a_call_meets_the_same_dice(arena):
     given(arena, act("pray", who=ANN))
-    for other in (branches.fork(arena, "side", 1), branches.undo(arena).ledger):
+    for other in (fork_branch(arena, "side", 1), undo_steps(arena).ledger):
         given(other, act("pray", who=BO))
         assert rolls(other) == rolls(arena)
 
@@ -226,7 +233,7 @@ def test_a_rename_rewords_triggers_and_actions(arena):
     cheer = {"description": "Ann cheers.", "params": {"who": who}, "do": "who.hp += 1"}
     words = {"triggers": [death | {"rule": "Even Ann dies"}], "actions": {"cheer": cheer}}
     arena.evolve(ARENA | words, "user")
-    assert rename(arena, "Ann", "Cy", "user").rules == ("death", "cheer")
+    assert rename_entity(arena, "Ann", "Cy", "user").rules == ("death", "cheer")
     assert "Ann" not in str({key: event(arena, 4).domain[key] for key in words})
 
 
@@ -236,5 +243,5 @@ def test_a_derived_name_follows_a_rename(arena):
     }
     assert arena.evolve(ARENA | {"types": ARENA["types"] | {"bet": {"fields": fields}}}, "user").ok
     given(arena, act("wager", who=ANN))
-    assert rename(arena, ANN, "Cy", "user").ok
+    assert rename_entity(arena, ANN, "Cy", "user").ok
     assert state(arena)["bet:1"]["name"] == "Cy"

@@ -3,8 +3,14 @@
 import pytest
 
 from canonlog.engine.errors import InputError
-from canonlog.engine.store import Loader, branches, integrity, worlds
-from canonlog.engine.store.revision import repairs
+from canonlog.engine.store import (
+    Loader,
+    drop_broken,
+    keep_broken,
+    scratch_world,
+    undo_steps,
+    verify_world,
+)
 from tests.support.arena import ANN, ARENA
 from tests.support.revising import blamed, current, event, given, revise, state, warned
 from tests.support.transactions import act, change, codes, tx
@@ -29,7 +35,7 @@ def load(ledger, *parts, **options):
 @pytest.fixture
 def ledger():
     """Events 3 and 4 are one import, whose first part refers to its second."""
-    with worlds.scratch(DOMAIN) as ledger:
+    with scratch_world(DOMAIN) as ledger:
         given(ledger, chief(10))
         ann, bo = {"boss": "rep:bo", "quota": 1}, {"boss": "rep:chief", "quota": 5}
         load(ledger, {"rep:ann": ann}, {"rep:bo": bo})
@@ -44,28 +50,28 @@ def test_an_import_is_carried_over_with_its_sources(ledger):
     assert state(revised) == state(ledger)
     assert [each.load["first"] for each in revised.events(4, 5)] == [4, 4]
     assert event(revised, 5).sources == {"reps.csv, line": {"rep:bo": 3}}
-    assert integrity.verify(revised).ok
+    assert verify_world(revised).ok
 
 
 def test_a_broken_import_can_be_kept_and_then_stays_admitted(ledger):
     report = revise(ledger, 2, chief(4))
     assert blamed(report) == {3: None, 5: 3}
-    assert repairs.keep(report.revision, 3, allow_violations=True).ok
+    assert keep_broken(report.revision, 3, allow_violations=True).ok
     assert event(current(ledger), 4).load == {"first": 3, "allow_violations": True}
     again = revise(current(ledger), 2, chief(3))
     assert again.ok and not again.warnings
 
 
 def test_an_import_is_dropped_and_undone_whole(ledger):
-    assert repairs.drop(revise(ledger, 3).revision).ok
+    assert drop_broken(revise(ledger, 3).revision).ok
     assert list(state(current(ledger))) == ["rep:chief"]
-    assert [undone.seq for undone in branches.undo(ledger, 2).events] == [3, 4, 5]
+    assert [undone.seq for undone in undo_steps(ledger, 2).events] == [3, 4, 5]
     with pytest.raises(InputError, match="revised whole, as 3"):
         revise(ledger, 4)
 
 
 def test_an_update_does_not_make_half_of_an_entity_that_is_gone():
-    with worlds.scratch(DOMAIN) as ledger:
+    with scratch_world(DOMAIN) as ledger:
         given(ledger, chief(10))
         load(ledger, {"rep:chief": {"quota": 11}})
         assert codes(revise(ledger, 2).broken[0]) == ["unknown-object"]
@@ -77,7 +83,7 @@ def test_a_row_that_now_replaces_a_value_is_a_warning(ledger):
 
 
 def test_derived_fields_follow_the_revised_state_and_are_no_part_of_the_rows():
-    with worlds.scratch(ARENA) as ledger:
+    with scratch_world(ARENA) as ledger:
         given(ledger, tx(creates=["fighter:c"]))
         rows = {"fighter:d": {"hp": 0}, "bet:x": {"backs": ANN, "stake": 2}}
         load(ledger, rows, {"bet:y": {"backs": "fighter:d", "stake": 3}})
@@ -96,7 +102,7 @@ def test_derived_fields_follow_the_revised_state_and_are_no_part_of_the_rows():
 def test_an_import_is_judged_at_its_own_time():
     fields = {"due": {"type": "datetime"}}
     rule = {"id": "ahead", "for": "job", "when": "changed(due)", "check": "due > now"}
-    with worlds.scratch({"types": {"job": {"fields": fields}}, "constraints": [rule]}) as ledger:
+    with scratch_world({"types": {"job": {"fields": fields}}, "constraints": [rule]}) as ledger:
         given(ledger, tx(text="Monday."))
         with ledger.writer() as writer:
             loader = Loader(writer, "importer", now="2020-01-01T00:00:00Z")

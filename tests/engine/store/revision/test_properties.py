@@ -4,8 +4,14 @@ from hypothesis import given as for_all
 from hypothesis import settings
 from hypothesis import strategies as st
 
-from canonlog.engine.store import branches, integrity, worlds
-from canonlog.engine.store.revision import repairs
+from canonlog.engine.store import (
+    drop_broken,
+    fork_branch,
+    keep_broken,
+    scratch_world,
+    undo_steps,
+    verify_world,
+)
 from tests.support.arena import ANN, ARENA, BO
 from tests.support.revising import current, event, revise, state
 from tests.support.transactions import act, change, tx
@@ -63,7 +69,7 @@ def content(ledger):
 @quickly
 @for_all(history, st.data())
 def test_revising_an_event_to_itself_changes_nothing(transactions, data):
-    with worlds.scratch(DOMAIN) as ledger:
+    with scratch_world(DOMAIN) as ledger:
         seq = lived(ledger, transactions, data)
         report = revise(ledger, seq, event(ledger, seq).transaction)
         assert report.ok and not report.warnings
@@ -77,7 +83,7 @@ def test_revising_an_event_to_itself_changes_nothing(transactions, data):
 def test_a_revised_branch_is_what_a_fresh_world_makes_of_the_same(transactions, new, inserts, data):
     new = [each for each in new if "as_of" not in each]
     inserts = inserts and bool(new)
-    with worlds.scratch(DOMAIN) as ledger, worlds.scratch(DOMAIN) as fresh:
+    with scratch_world(DOMAIN) as ledger, scratch_world(DOMAIN) as fresh:
         seq = lived(ledger, [each for each in transactions if "as_of" not in each], data)
         old = [(e.seq, e.transaction) for e in ledger.events(2)]
         wanted = [*old[: seq - 2], *((None, each) for each in new), *old[seq - 1 - inserts :]]
@@ -90,7 +96,7 @@ def test_a_revised_branch_is_what_a_fresh_world_makes_of_the_same(transactions, 
             assert not report.ok and current(ledger).branch == "main"
             return
         assert [finding.seq for finding in report.broken] == rejected
-        assert report.ok or repairs.drop(report.revision).ok
+        assert report.ok or drop_broken(report.revision).ok
         assert state(current(ledger)) == state(fresh)
         assert [e.effect for e in current(ledger).events()] == [e.effect for e in fresh.events()]
 
@@ -98,26 +104,26 @@ def test_a_revised_branch_is_what_a_fresh_world_makes_of_the_same(transactions, 
 @quickly
 @for_all(history, history, transaction, st.data())
 def test_no_branch_is_affected_by_another(transactions, later, new, data):
-    with worlds.scratch(DOMAIN) as main:
+    with scratch_world(DOMAIN) as main:
         seq = lived(main, transactions, data)
-        side = branches.fork(main, "side", seq)
+        side = fork_branch(main, "side", seq)
         side.apply(later, "gm")
         before = [(each.head(), state(each)) for each in (main, side)]
 
         report = revise(main, seq, new)
         if not report.ok and not report.is_refused:
-            report = repairs.keep(report.revision)
-            assert report.ok or repairs.drop(report.revision).ok
-        branches.undo(side).ledger.apply(later, "gm")
+            report = keep_broken(report.revision)
+            assert report.ok or drop_broken(report.revision).ok
+        undo_steps(side).ledger.apply(later, "gm")
 
         assert [(each.head(), state(each)) for each in (main, side)] == before
-        assert integrity.verify(main).ok
+        assert verify_world(main).ok
 
 
 @quickly
 @for_all(deeds)
 def test_calls_that_are_only_renumbered_do_what_they_did(transactions):
-    with worlds.scratch(ARENA) as ledger:
+    with scratch_world(ARENA) as ledger:
         ledger.apply([act("pray", who=ANN), *transactions], "gm")
         report = revise(ledger, 2, tx(text="Dawn."), is_insert=True)
         assert report.ok and not report.warnings
@@ -127,14 +133,14 @@ def test_calls_that_are_only_renumbered_do_what_they_did(transactions):
 @quickly
 @for_all(deeds, st.lists(deed, max_size=2), st.booleans(), st.data())
 def test_whatever_calls_hold_in_rehearsal_can_be_written(transactions, new, inserts, data):
-    with worlds.scratch(ARENA) as ledger:
+    with scratch_world(ARENA) as ledger:
         ledger.apply([act("pray", who=ANN), *transactions], "gm")
         seq = data.draw(st.integers(2, ledger.head().seq))
         report = revise(ledger, seq, *new, is_insert=inserts and bool(new))
         assert all(f.because is None or f.because <= f.seq for f in report.broken)
-        assert report.ok or report.is_refused or repairs.drop(report.revision).ok
+        assert report.ok or report.is_refused or drop_broken(report.revision).ok
         after = state(current(ledger))
         for entity_id in (i for i in after if i.startswith("fighter:")):
             stakes = (e["stake"] for e in after.values() if e.get("backs") == entity_id)
             assert after[entity_id]["staked"] == sum(stakes)
-        assert integrity.verify(ledger).ok
+        assert verify_world(ledger).ok

@@ -1,8 +1,7 @@
 import pytest
 
 from canonlog.engine.errors import InputError
-from canonlog.engine.store import Respelling, worlds
-from canonlog.engine.store.revision.renaming import rename
+from canonlog.engine.store import Respelling, rename_entity, scratch_world
 from tests.support.revising import given, state
 from tests.support.transactions import LIN, MEI, SHEN, change, codes, tx
 
@@ -11,7 +10,7 @@ def test_the_old_name_is_in_no_later_prompt(tale, world):
     debt = {"id": "fact:debt", "name": "Shen Yan owes Mei", "definition": "Shen Yan's debt"}
     given(tale, tx(change(SHEN, "definition", "Shen Yan keeps the inn"), creates=[debt]))
 
-    assert rename(tale, "Shen Yan", "Wei Lan", "user").rules == ("shen-yan-in-the-dark",)
+    assert rename_entity(tale, "Shen Yan", "Wei Lan", "user").rules == ("shen-yan-in-the-dark",)
 
     prompt = "\n".join(message["content"] for message in world.context("Wei Lan owes Mei."))
     assert "Shen Yan" not in prompt
@@ -22,14 +21,14 @@ def test_the_old_name_is_in_no_later_prompt(tale, world):
 @pytest.mark.parametrize(("name", "aliases"), [("Bo Han", ["Fox"]), ("Lin Bo", ["Lin", "Fox"])])
 def test_an_alias_that_was_part_of_the_name_goes_with_it(tale, name, aliases):
     given(tale, tx(change(LIN, "aliases", "Fox", op="append")))
-    rename(tale, LIN, name, "user")
+    rename_entity(tale, LIN, name, "user")
     assert state(tale)[LIN]["aliases"] == aliases
 
 
 def test_a_longer_name_of_the_same_type_is_spared(tale):
     cup = {"id": "obj:cup", "name": "Mei's gift to Mei Ling"}
     given(tale, tx(creates=[{"id": "char:ling", "name": "Mei Ling"}, cup]))
-    rename(tale, MEI, "Yun", "user")
+    rename_entity(tale, MEI, "Yun", "user")
     assert state(tale)["char:ling"]["name"] == "Mei Ling"
     assert state(tale)["obj:cup"]["name"] == "Yun's gift to Mei Ling"
 
@@ -49,28 +48,28 @@ def test_only_whole_words_are_respelled(old, new, text, respelled):
 
 
 def test_only_and_dry_run_leave_the_rest_alone(tale):
-    assert rename(tale, SHEN, "Wei", "user", dry_run=True).rules
+    assert rename_entity(tale, SHEN, "Wei", "user", dry_run=True).rules
     assert tale.head().seq == 1
-    assert not rename(tale, SHEN, "Wei", "user", only=True).rules
+    assert not rename_entity(tale, SHEN, "Wei", "user", only=True).rules
     assert tale.head().seq == 2
 
 
 def test_a_name_that_another_has_is_a_warning(tale):
-    renamed = rename(tale, SHEN, "mei", "user")
+    renamed = rename_entity(tale, SHEN, "mei", "user")
     assert (renamed.ok, codes(renamed)) == (True, ["ambiguous-object"])
 
 
 def test_a_rename_that_a_rule_forbids_rewords_nothing():
     check = {"type": "unchanged", "object": "a:*", "field": "name"}
     rule = {"id": "r", "rule": "Ann keeps her name", "check": check}
-    with worlds.scratch({"entities": {"a:a": {"name": "Ann"}}, "constraints": [rule]}) as ledger:
-        assert codes(rename(ledger, "Ann", "Bo", "user")) == ["constraint"]
+    with scratch_world({"entities": {"a:a": {"name": "Ann"}}, "constraints": [rule]}) as ledger:
+        assert codes(rename_entity(ledger, "Ann", "Bo", "user")) == ["constraint"]
         assert ledger.head().seq == 1
 
 
 def test_a_domain_that_requires_quotes_allows_it():
-    with worlds.scratch({"entities": {"a:a": {}}, "require_quotes": True}) as ledger:
-        assert rename(ledger, "a:a", "Bo", "user").ok
+    with scratch_world({"entities": {"a:a": {}}, "require_quotes": True}) as ledger:
+        assert rename_entity(ledger, "a:a", "Bo", "user").ok
 
 
 @pytest.mark.parametrize(
@@ -78,4 +77,4 @@ def test_a_domain_that_requires_quotes_allows_it():
 )
 def test_bad_input_names_its_cause(tale, entity, name, cause):
     with pytest.raises(InputError, match=cause):
-        rename(tale, entity, name, "user")
+        rename_entity(tale, entity, name, "user")

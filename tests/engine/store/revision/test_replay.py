@@ -3,8 +3,12 @@
 import pytest
 
 from canonlog.compiler import Diagnostic
-from canonlog.engine.store import integrity, worlds
-from canonlog.engine.store.revision import repairs
+from canonlog.engine.store import (
+    drop_broken,
+    keep_broken,
+    scratch_world,
+    verify_world,
+)
 from tests.support.revising import (
     STORY,
     TO_MEI,
@@ -69,7 +73,7 @@ def test_blame_follows_a_field_that_only_a_rule_reads(tale):
 
 
 def test_blame_follows_a_sum_past_events_that_hold():
-    with worlds.scratch(PURSES) as ledger:
+    with scratch_world(PURSES) as ledger:
         transfer = tx(*pay("a", -50)["state_changes"], *pay("b", 50)["state_changes"])
         given(ledger, pay("a", 50), transfer, pay("b", 5), pay("b", -40))
         assert blamed(revise(ledger, 2)) == {3: None, 5: 3}
@@ -88,7 +92,7 @@ def test_the_users_of_an_entity_whose_creation_broke_wait_on_it(tale):
 
 
 def test_evidence_keeps_the_old_numbers_after_an_insert():
-    with worlds.scratch(PURSES) as ledger:
+    with scratch_world(PURSES) as ledger:
         given(ledger, pay("a", 5), IDLE, pay("a", 1), pay("a", -6))
         [overdrawn] = revise(ledger, 3, IDLE, pay("a", -1), is_insert=True).broken
         assert (overdrawn.seq, overdrawn.diagnostics[0].set_by.seq) == (5, 4)
@@ -106,9 +110,7 @@ def test_an_unclaimed_change_that_starts_elsewhere_is_a_warning(tale):
 
 
 def test_a_new_warning_of_the_compiler_is_listed_and_an_old_one_is_not():
-    with worlds.scratch(
-        {"entities": {"a:b": {"x": 0}}, "severity": {"stale-from": "warning"}}
-    ) as w:
+    with scratch_world({"entities": {"a:b": {"x": 0}}, "severity": {"stale-from": "warning"}}) as w:
         given(w, *(tx(change("a:b", "x", new, from_=old)) for old, new in [(0, 1), (1, 2), (9, 3)]))
         assert warned(revise(w, 2)) == [(3, "stale-from")]
         assert codes(event(current(w), 3)) == ["stale-from"]
@@ -135,7 +137,7 @@ def test_a_replacement_inherits_id_and_about_but_not_the_author(tale):
 
 def test_rules_see_each_events_own_author():
     rule = {"id": "gm", "check": {"type": "equals", "field": "$by", "value": "gm"}}
-    with worlds.scratch({"entities": {"a:b": {}}, "constraints": [rule]}) as ledger:
+    with scratch_world({"entities": {"a:b": {}}, "constraints": [rule]}) as ledger:
         first, second = tx(change("a:b", "x", 1)), tx(change("a:b", "y", 1))
         given(ledger, first, second, by="gm")
         assert revise(ledger, 2, first).ok
@@ -147,12 +149,12 @@ def test_an_inserted_id_breaks_the_later_event_that_has_it(tale):
     given(tale, IDLE, tx(text="Dawn.", id="dawn"))
     report = revise(tale, 2, tx(text="Dawn.", id="dawn"), is_insert=True)
     assert [(f.seq, *codes(f)) for f in report.broken] == [(3, "duplicate-id")]
-    assert repairs.drop(report.revision, 3).ok
+    assert drop_broken(report.revision, 3).ok
     assert [e.id for e in current(tale).events(2)] == ["dawn", None]
 
 
 def test_a_violation_is_admitted_again_but_no_other_is():
-    with worlds.scratch(PURSES) as ledger:
+    with scratch_world(PURSES) as ledger:
         both = tx(*pay("a", -5)["state_changes"], *pay("b", -5)["state_changes"])
         given(ledger, pay("b", 5), both, allow_violations=True)
         assert revise(ledger, 2, pay("b", 6)).ok
@@ -236,7 +238,7 @@ def capped(domain, most):
 
 
 def test_a_change_of_domain_is_replayed_and_can_break():
-    with worlds.scratch(PURSES) as ledger:
+    with scratch_world(PURSES) as ledger:
         given(ledger, pay("a", 5))
         assert ledger.evolve(capped(with_gems(PURSES), 10), "gm").ok
         given(ledger, tx(change("purse:b", "gems", 1)), {"as_of": 3})
@@ -245,13 +247,13 @@ def test_a_change_of_domain_is_replayed_and_can_break():
         assert state(current(ledger))["purse:a"] == {"gold": 7, "gems": 0}
         report = revise(ledger, 2, pay("a", 70))
         assert blamed(report) == {3: None, 4: 3}
-        assert repairs.keep(report.revision, 3, allow_violations=True).ok
+        assert keep_broken(report.revision, 3, allow_violations=True).ok
         assert event(current(ledger), 3).by == "gm"
-        assert integrity.verify(ledger).ok
+        assert verify_world(ledger).ok
 
 
 def test_the_first_domain_can_be_revised_and_a_later_one_does_not_undo_that():
-    with worlds.scratch(PURSES) as ledger:
+    with scratch_world(PURSES) as ledger:
         ledger.evolve(with_gems(PURSES), "user")
         given(ledger, pay("a", 5))
         rich = capped(PURSES, 200) | {"entities": {"purse:a": {"gold": 100}, "purse:b": {}}}
@@ -261,11 +263,11 @@ def test_the_first_domain_can_be_revised_and_a_later_one_does_not_undo_that():
         revised = current(ledger)
         assert state(revised)["purse:a"] == {"gold": 105, "gems": 0}
         assert not revised.apply([pay("a", 100)], "user")[0].ok
-        assert integrity.verify(revised).ok
+        assert verify_world(revised).ok
 
 
 def test_a_dropped_rule_is_not_brought_back_by_a_later_domain():
-    with worlds.scratch(PURSES) as ledger:
+    with scratch_world(PURSES) as ledger:
         ledger.evolve(capped(PURSES, 10), "user")
         ledger.evolve(with_gems(capped(PURSES, 10)), "user")
         assert revise(ledger, 2).ok
@@ -273,7 +275,7 @@ def test_a_dropped_rule_is_not_brought_back_by_a_later_domain():
 
 
 def test_a_starting_value_that_now_takes_effect_is_a_warning():
-    with worlds.scratch(PURSES) as ledger:
+    with scratch_world(PURSES) as ledger:
         given(ledger, pay("a", 5))
         ledger.evolve(PURSES | {"entities": {"purse:a": {"gold": 9}, "purse:b": {}}}, "user")
         assert warned(revise(ledger, 2)) == [(3, "overwritten")]
@@ -281,8 +283,8 @@ def test_a_starting_value_that_now_takes_effect_is_a_warning():
 
 def test_running_totals_are_right_after_a_revision():
     total = {"type": "range", "field": {"total": "gold", "over": "purse:*"}, "max": 10}
-    with worlds.scratch(PURSES | {"constraints": [{"id": "total", "check": total}]}) as ledger:
+    with scratch_world(PURSES | {"constraints": [{"id": "total", "check": total}]}) as ledger:
         given(ledger, pay("a", 2), pay("b", 3), {"as_of": 1}, pay("b", 5))
         assert blamed(revise(ledger, 2, pay("a", 3))) == {5: None}
         assert revise(ledger, 2, pay("a", 1)).ok
-        assert integrity.verify(ledger).ok
+        assert verify_world(ledger).ok

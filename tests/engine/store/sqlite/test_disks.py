@@ -9,7 +9,7 @@ import pytest
 
 from canonlog import World
 from canonlog.engine.errors import CanonlogError, StoreError
-from canonlog.engine.store import worlds
+from canonlog.engine.store import create_world, open_world
 from tests.support.bank import BANK, paid, payment
 from tests.support.processes import Child, needs_fork
 
@@ -54,8 +54,8 @@ def test_a_write_that_the_system_cuts_off_loses_nothing_and_can_be_made_later(si
 
 
 def test_a_full_disk_is_named_and_no_part_of_the_write_is_kept_though_the_caller_goes_on():
-    worlds.create("bank.db", BANK, "user")
-    with worlds.opened("bank.db") as ledger:
+    create_world("bank.db", BANK, "user")
+    with open_world("bank.db") as ledger:
         with ledger.store.reading():
             ledger.store.database.row("PRAGMA max_page_count = 40")
         with pytest.raises(StoreError, match="disk is full"):

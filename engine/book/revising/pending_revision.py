@@ -14,43 +14,43 @@ from canonlog.engine.store import Ledger
 
 
 @dataclass(frozen=True)
-class Order:
+class RevisionRequest:
     """With no `wish`, the plan is to follow the author's own text of the beat."""
 
     path: str
     wish: str | None = None
 
 
-def place(ledger: Ledger, order: Order) -> None:
+def begin_revision(ledger: Ledger, order: RevisionRequest) -> None:
     """It takes the place of an unfinished one, unless that is the same, and so is resumed."""
-    if pending(ledger) != order:
+    if pending_request(ledger) != order:
         ledger.note("progress", {"order": vars(order)})
 
 
-def close(ledger: Ledger) -> None:
+def close_revision(ledger: Ledger) -> None:
     ledger.note("progress", {"order": None})
 
 
-def abandon(ledger: Ledger) -> Order:
-    if (order := pending(ledger)) is None:
+def abandon_revision(ledger: Ledger) -> RevisionRequest:
+    if (order := pending_request(ledger)) is None:
         raise InputError("this book has no unfinished revision")
-    close(ledger)
+    close_revision(ledger)
     return order
 
 
-def require_none(ledger: Ledger) -> None:
+def require_no_revision(ledger: Ledger) -> None:
     """Another change of the book would leave it behind, or make nonsense of its replies."""
-    if order := pending(ledger):
+    if order := pending_request(ledger):
         advice = "`book run` finishes that, and `book abandon` gives it up"
         raise InputError(f"{order.path} is being revised: {advice}")
 
 
-def pending(ledger: Ledger) -> Order | None:
+def pending_request(ledger: Ledger) -> RevisionRequest | None:
     notes = _since_last_order(ledger)
-    return Order(**notes[0]["order"]) if notes and notes[0]["order"] else None
+    return RevisionRequest(**notes[0]["order"]) if notes and notes[0]["order"] else None
 
 
-class Journal:
+class ReplyJournal:
     """The pending order's replies. The same replies lead to the same questions, so a revision
     is resumed by making it again."""
 
@@ -76,7 +76,7 @@ class Journal:
 
 @dataclass
 class _Journalled(Relay):
-    journal: Journal
+    journal: ReplyJournal
 
     def complete(self, request: Request, patience: Patience) -> Reply:
         return self.journal.reply(self.model, request, patience)
