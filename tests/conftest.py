@@ -9,7 +9,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from canonlog import World
-from canonlog.cli.application import run
+from canonlog.cli import run
 from tests.support.endpoint import Endpoint
 
 pytest_plugins = ["tests.support.stores"]

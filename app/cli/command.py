@@ -1,82 +1,63 @@
-"""What all commands share: `--json`, `--debug`, and the exit status of each kind of failure."""
+"""Turn a plain function into a command, with `--json`, `--debug` and the right exit status.
 
-import inspect
-from collections.abc import Callable
-from enum import StrEnum
+A command's first parameter is an `Output`. Each of the others is one of three things:
+
+- an argument or option, annotated as Typer wants it (`options.py` has the shared ones);
+- a `World`, which stands for WORLD and `--branch`, and is open while the command runs;
+- a dataclass, which stands for the options that its fields are.
+
+It returns False for a rejection, or for findings of severity error.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from dataclasses import fields, is_dataclass
+from inspect import Parameter, Signature, signature
 from typing import Annotated, Any, Concatenate, TypeAlias
 
 import typer
 
-from canonlog.cli import display
+from canonlog.cli import display, options
 from canonlog.cli.output import Output
 from canonlog.engine.errors import CanonlogError, InputError, RejectedError
+from canonlog.world import World
 
-# It returns False for a rejection, or for findings of severity error.
 Command: TypeAlias = Callable[Concatenate[Output, ...], bool | None]
 
 REJECTED, BAD_INPUT, FAILED, INTERRUPTED = 1, 2, 3, 130
 
-_SHARED = [
-    inspect.Parameter(
-        name,
-        inspect.Parameter.KEYWORD_ONLY,
-        default=False,
-        annotation=Annotated[bool, typer.Option(flag, help=help)],
-    )
-    for name, flag, help in (
-        ("as_json", "--json", "Print results as JSON."),
-        ("debug", "--debug", "Show the traceback of a failure."),
-    )
-]
+_Json = Annotated[bool, typer.Option("--json", help="Print results as JSON.")]
+_Debug = Annotated[bool, typer.Option("--debug", help="Show the traceback of a failure.")]
 
 
-class Panel(StrEnum):
-    """The headings of `--help`, in order."""
+class Subcommands:
+    """A command such as `book`, made of the functions that it decorates."""
 
-    START = "Start"
-    CHANGE = "Change a world"
-    LOOK = "Look at a world"
-    PROSE = "Prose and books"
-    TABLES = "Tables"
-    HISTORY = "Branches and revision"
-    CHECK = "Check"
-    UPKEEP = "Upkeep"
-    REFERENCE = "Reference"
-
-
-class Commands:
-    """Decorates commands. With a `name`, they are subcommands: `canonlog NAME COMMAND`.
-
-    A command is named as its function is, less a trailing underscore. Every run imports every
-    command's module, so what only one command needs is imported inside it.
-    """
-
-    def __init__(self, panel: Panel, name: str | None = None, help: str | None = None) -> None:
-        self.panel = panel
-        self._name, self._help = name, help
-        self._commands: dict[str, Command] = {}
+    def __init__(self, help: str) -> None:
+        self.help = help
+        self.commands: dict[str, Command] = {}
 
     def __call__(self, command: Command) -> Command:
-        self._commands[command.__name__.rstrip("_").replace("_", "-")] = command
+        self.commands[command.__name__.rstrip("_").replace("_", "-")] = command
         return command
 
-    @property
-    def names(self) -> list[str]:
-        """What may follow `canonlog`."""
-        return [self._name] if self._name else list(self._commands)
 
-    def add_to(self, app: typer.Typer, only: str | None = None) -> None:
-        if self._name:
-            group = typer.Typer(help=self._help, no_args_is_help=True)
-            app.add_typer(group, name=self._name, rich_help_panel=self.panel)
-            app = group
-        for name, command in self._commands.items():
-            if self._name or only in (None, name):
-                app.command(name, rich_help_panel=self.panel)(_runnable(command))
+def typer_app(command: Command | Subcommands) -> typer.Typer:
+    """Build the parser that runs a command."""
+    settings = {"help_option_names": ["--help", "-h"]}
+    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+    if isinstance(command, Subcommands):
+        group = app.callback(help=command.help, no_args_is_help=True, context_settings=settings)
+        group(lambda: None)
+        for name, each in command.commands.items():
+            app.command(name)(_runnable(each))
+    else:
+        app.command(context_settings=settings)(_runnable(command))
+    return app
 
 
-def reporting_failures(out: Output, work: Callable[[], bool | None], *, debug: bool = False) -> int:
-    """Gives the exit status."""
+def exit_status(out: Output, work: Callable[[], bool | None], *, debug: bool = False) -> int:
+    """Do `work`, report its failure if it fails, and return the exit status that it earns."""
     try:
         return REJECTED if work() is False else 0
     except KeyboardInterrupt:
@@ -102,13 +83,39 @@ def _as_bug(error: Exception) -> CanonlogError:
 
 
 def _runnable(command: Command) -> Callable[..., None]:
-    def run(*, as_json: bool, debug: bool, **arguments: Any) -> None:
-        out = Output(as_json=as_json)
-        raise typer.Exit(reporting_failures(out, lambda: command(out, **arguments), debug=debug))
+    """A function whose signature is the flat list of arguments and options that Typer reads."""
+    _, *own = signature(command).parameters.values()
 
-    _, *own = inspect.signature(command).parameters.values()
-    parameters = [*own, *_SHARED]
-    vars(run)["__signature__"] = inspect.Signature(parameters)
-    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    def call(out: Output, given: dict[str, Any]) -> bool | None:
+        with ExitStack() as stack:
+            for name, kind in ((each.name, each.annotation) for each in own):
+                if kind is World:
+                    world = World.open(given[name], branch=given.pop("branch"))
+                    given[name] = stack.enter_context(world)
+                elif isinstance(kind, type) and is_dataclass(kind):
+                    given[name] = kind(**{f.name: given.pop(f.name) for f in fields(kind)})
+            return command(out, **given)
+
+    def run(*, as_json: bool, debug: bool, **given: Any) -> None:
+        out = Output(as_json=as_json)
+        raise typer.Exit(exit_status(out, lambda: call(out, given), debug=debug))
+
+    flat = [each.replace(kind=Parameter.KEYWORD_ONLY) for each in _flattened(own)]
+    vars(run)["__signature__"] = Signature(flat)
+    run.__annotations__ = {each.name: each.annotation for each in flat}
     run.__doc__ = command.__doc__
     return run
+
+
+def _flattened(parameters: list[Parameter]) -> Iterator[Parameter]:
+    for each in parameters:
+        if each.annotation is World:
+            yield each.replace(annotation=options.WorldName)
+        elif isinstance(each.annotation, type) and is_dataclass(each.annotation):
+            yield from signature(each.annotation).parameters.values()
+        else:
+            yield each
+    if any(each.annotation is World for each in parameters):
+        yield Parameter("branch", Parameter.KEYWORD_ONLY, default=None, annotation=options.Branch)
+    yield Parameter("as_json", Parameter.KEYWORD_ONLY, default=False, annotation=_Json)
+    yield Parameter("debug", Parameter.KEYWORD_ONLY, default=False, annotation=_Debug)

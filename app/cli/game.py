@@ -6,8 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from canonlog.cli import application, display
-from canonlog.cli.command import FAILED, INTERRUPTED, reporting_failures
+from canonlog.cli import display, run
+from canonlog.cli.command import FAILED, INTERRUPTED, exit_status
 from canonlog.cli.conversation import Conversation
 from canonlog.compiler import suggest
 from canonlog.engine.errors import InputError
@@ -58,7 +58,7 @@ class Game:
             out.note("Say what happens. /help lists the commands, and /quit leaves.")
         while (line := self._next_line()) not in ("/quit", "/exit", "/q"):
             if line:
-                self._statuses.add(reporting_failures(out, partial(self._take_turn, line)))
+                self._statuses.add(exit_status(out, partial(self._take_turn, line)))
             if is_piped and INTERRUPTED in self._statuses:
                 return INTERRUPTED
         return FAILED if is_piped and FAILED in self._statuses else 0
@@ -85,7 +85,7 @@ class Game:
             self._see_as(rest.strip())
         elif name in _COMMANDS:
             arguments = _arguments(name, rest.strip())
-            status = application.run([name, self.world, *self._options(name), *arguments])
+            status = run([name, self.world, *self._options(name), *arguments])
             self._statuses.add(status)
             if status == 0 and name in ("undo", "switch"):
                 self.branch = None  # The game follows the branch that is now current.

@@ -136,7 +136,7 @@ def test_play_goes_on_through_commands_and_failures(cli, world, endpoint):
 
 
 def test_a_command_that_only_reads_loads_no_heavy_library(world):
-    program = "import sys; from canonlog.cli.application import run; run(['state', 'tale.db']);"
+    program = "import sys; from canonlog.cli import run; run(['state', 'tale.db']);"
     program += "import json; print(json.dumps(list(sys.modules)))"
     printed = subprocess.check_output([sys.executable, "-c", program], text=True)
     heavy = {"openai", "instructor", "hypothesis", "openpyxl", "docx", "mcp", "psycopg", "numpy"}

@@ -55,7 +55,7 @@ def test_a_store_that_failed_a_command_shows_in_the_exit_status(play, monkeypatc
     def failing(*arguments):
         raise StoreError("the disk is gone")
 
-    monkeypatch.setattr("canonlog.cli.game.find_violations", failing)
+    monkeypatch.setattr("canonlog.cli.commands.checking.find_violations", failing)
     assert play("/audit", "/rules").status == 3
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from typer.main import get_command
 
-from canonlog.cli.application import application
+from canonlog.cli import ROWS, load_command
 
 ROOT = Path(__file__).parents[2]
 
@@ -32,9 +32,10 @@ def run_console(page, cli):
 def all_commands(group=None, prefix=""):
     """Every command by its full name, such as `book run`."""
     found = {}
-    for name, command in (group or get_command(application())).commands.items():
+    group = group or {name: get_command(load_command(name)) for name in ROWS}
+    for name, command in group.items():
         if hasattr(command, "commands"):
-            found |= all_commands(command, f"{prefix}{name} ")
+            found |= all_commands(command.commands, f"{prefix}{name} ")
         else:
             found[prefix + name] = command
     return found

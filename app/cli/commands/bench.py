@@ -8,7 +8,7 @@ from rich.console import Group, RenderableType
 from typer import Argument, Option
 
 from canonlog.cli import bench_accuracy, display, options
-from canonlog.cli.command import Commands, Panel
+from canonlog.cli.command import Subcommands
 from canonlog.cli.output import Output
 from canonlog.engine.errors import InputError, needing
 from canonlog.engine.llm import choose_model, read_config
@@ -16,10 +16,10 @@ from canonlog.engine.llm.connect import connect
 from canonlog.engine.play import Task
 from canonlog.engine.reading import Strictness
 
-command = Commands(Panel.CHECK, "bench", "Measure accuracy and speed.")
-command(bench_accuracy.accuracy)
-command(bench_accuracy.estimate)
-command(bench_accuracy.report)
+bench = Subcommands("Measure accuracy and speed.")
+bench(bench_accuracy.accuracy)
+bench(bench_accuracy.estimate)
+bench(bench_accuracy.report)
 
 _Rounds = Annotated[int, Option(metavar="N", min=1, help="Figures are medians of so many.")]
 _Replies = Annotated[
@@ -27,7 +27,7 @@ _Replies = Annotated[
 ]
 
 
-@command
+@bench
 def instructions(
     out: Output,
     cases: Annotated[
@@ -55,7 +55,7 @@ def instructions(
     _report(out, result)
 
 
-@command
+@bench
 def reading(
     out: Output,
     half: Annotated[Literal["held_out", "tuning"], Option(help="Which passages.")] = "held_out",
@@ -77,7 +77,7 @@ def reading(
     _report(out, result)
 
 
-@command
+@bench
 def babi(
     out: Output,
     file: Annotated[Path, Argument(help="A file of bAbI set 1, 2 or 8.")],
@@ -97,7 +97,7 @@ def babi(
     _report(out, result)
 
 
-@command
+@bench
 def book(
     out: Output,
     words: Annotated[int, Option(metavar="N", min=1000, help="In the book.")] = 100_000,
@@ -135,7 +135,7 @@ def book(
     _report(out, result)
 
 
-@command
+@bench
 def tables(
     out: Output,
     rows: Annotated[int, Option(metavar="N", min=1, help="Of 20 columns each.")] = 100_000,
@@ -150,7 +150,7 @@ def tables(
     _report(out, run(rows, large_rows or None, rounds))
 
 
-@command
+@bench
 def engine(out: Output, rounds: _Rounds = 21) -> None:
     """Commits and replay, against the eventsourcing library and bare SQLite."""
     with needing("bench"):
@@ -159,7 +159,7 @@ def engine(out: Output, rounds: _Rounds = 21) -> None:
     _report(out, run(rounds=rounds))
 
 
-@command
+@bench
 def scale(
     out: Output,
     entities: Annotated[int, Option(metavar="N", min=100, help="In the large world.")] = 100_000,
@@ -172,7 +172,7 @@ def scale(
     _report(out, run(large=Size(entities, events), rounds=rounds))
 
 
-@command
+@bench
 def stores(
     out: Output,
     url: Annotated[str, Argument(help="A postgresql:// database in which to make scratch worlds.")],

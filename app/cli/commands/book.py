@@ -6,15 +6,15 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from canonlog.cli import book_options, options
-from canonlog.cli.command import Commands, Panel
+from canonlog.cli.command import Subcommands
 from canonlog.cli.output import Output
 from canonlog.engine.book import DEFAULT_ATTEMPTS, Options, PlanCheck, Until
 from canonlog.engine.reading import Strictness
 
-command = Commands(Panel.PROSE, "book", "Plan and write a long book, a short call at a time.")
+book = group = Subcommands("Plan and write a long book, a short call at a time.")
 
 
-@command
+@group
 def new(
     out: Output,
     world: options.WorldName,
@@ -41,7 +41,7 @@ def new(
     out.result({"ok": True, **shape._asdict()}, lambda: book_display.started(world, shape))
 
 
-@command
+@group
 def run(
     out: Output,
     world: options.WorldName,
@@ -70,7 +70,7 @@ def run(
         return watch(out, book, routing, how)
 
 
-@command
+@group
 def status(
     out: Output,
     world: options.WorldName,
@@ -87,7 +87,7 @@ def status(
         out.result(result, lambda: book_display.status(tree, with_beats=beats))
 
 
-@command
+@group
 def bible(out: Output, world: options.WorldName, branch: options.Branch = None) -> None:
     """Print the Bible: metadata, entities and the macro arc. `book load` takes it back."""
     from canonlog.cli.book_runs import opened_book, print_document
@@ -97,7 +97,7 @@ def bible(out: Output, world: options.WorldName, branch: options.Branch = None) 
         print_document(out, bible_document(book))
 
 
-@command
+@group
 def plan(out: Output, world: options.WorldName, branch: options.Branch = None) -> None:
     """Print the whole plan, down to the beats, to be edited and given to `book load`."""
     from canonlog.cli.book_runs import opened_book, print_document
@@ -107,7 +107,7 @@ def plan(out: Output, world: options.WorldName, branch: options.Branch = None) -
         print_document(out, plan_document(book))
 
 
-@command
+@group
 def load(
     out: Output,
     world: options.WorldName,
@@ -132,7 +132,7 @@ def load(
     out.result(loaded.to_json(), lambda: book_display.loaded(loaded, dry_run=dry_run))
 
 
-@command
+@group
 def show(
     out: Output,
     world: options.WorldName,
@@ -153,7 +153,7 @@ def show(
         )
 
 
-@command
+@group
 def accept(
     out: Output,
     world: options.WorldName,
@@ -171,7 +171,7 @@ def accept(
     out.result({"ok": True, "accepted": paths}, lambda: "\n".join(f"accepted {p}" for p in paths))
 
 
-@command
+@group
 def redo(
     out: Output,
     world: options.WorldName,
@@ -204,7 +204,7 @@ def redo(
         return watch(out, again, routing, how)
 
 
-@command
+@group
 def estimate(
     out: Output,
     world: options.WorldName,
@@ -227,7 +227,7 @@ def estimate(
     out.result(found.to_json(), lambda: book_display.estimate(found))
 
 
-@command
+@group
 def audit(out: Output, world: options.WorldName, branch: options.Branch = None) -> bool:
     """List flags, unconfirmed changes, unknown names, loose ends, drift of style, and cost."""
     from canonlog.cli import book_display
@@ -240,7 +240,7 @@ def audit(out: Output, world: options.WorldName, branch: options.Branch = None) 
     return found.ok
 
 
-@command
+@group
 def export(
     out: Output,
     world: options.WorldName,

@@ -6,17 +6,19 @@ from typing import Annotated
 from typer import Argument, Option
 
 from canonlog.cli import book_options, options
-from canonlog.cli.commands.book import command
+from canonlog.cli.commands.book import book as group
 from canonlog.cli.output import Output
 from canonlog.engine.book import DEFAULT_ATTEMPTS, Options, PlanCheck, Until
 from canonlog.engine.reading import Strictness
+
+book = group
 
 _PlanOnly = Annotated[
     bool, Option("--plan-only", help="Stop at the cost of the rewriting; `book run` does it.")
 ]
 
 
-@command
+@group
 def revise(
     out: Output,
     world: options.WorldName,
@@ -48,7 +50,7 @@ def revise(
         return watch(out, book, routing, how)
 
 
-@command
+@group
 def edit(
     out: Output,
     world: options.WorldName,
@@ -88,7 +90,7 @@ def edit(
         return watch(out, book, routing, how)
 
 
-@command
+@group
 def extend(
     out: Output,
     world: options.WorldName,
@@ -106,7 +108,7 @@ def extend(
     out.result({"ok": True, **extent._asdict()}, lambda: book_display.extended(extent))
 
 
-@command
+@group
 def abandon(out: Output, world: options.WorldName, branch: options.Branch = None) -> None:
     """Give up a `book revise` that was stopped before its plan was whole."""
     from canonlog.cli.book_runs import claimed_book

@@ -6,7 +6,6 @@ from rich.console import Group
 from typer import Argument, Option
 
 from canonlog.cli import display, options
-from canonlog.cli.command import Commands, Panel
 from canonlog.cli.output import Output
 from canonlog.engine.store import (
     Difference,
@@ -19,12 +18,9 @@ from canonlog.engine.store import (
     undo_steps,
 )
 
-command = Commands(Panel.HISTORY)
-
 _LINES_SHOWN = 20
 
 
-@command
 def branches(out: Output, world: options.WorldName, branch: options.Branch = None) -> None:
     """List the branches, and the revisions that are not yet whole. * marks the current branch."""
     from canonlog.engine.store import unfinished_revisions
@@ -49,7 +45,6 @@ def branches(out: Output, world: options.WorldName, branch: options.Branch = Non
     out.result(result, lambda: Group(display.table(headers, rows), *waiting))
 
 
-@command
 def fork(
     out: Output,
     world: options.WorldName,
@@ -71,7 +66,6 @@ def fork(
     )
 
 
-@command
 def switch(
     out: Output,
     world: options.WorldName,
@@ -87,7 +81,6 @@ def switch(
     )
 
 
-@command
 def undo(
     out: Output,
     world: options.WorldName,
@@ -107,7 +100,6 @@ def undo(
     out.result(result | {"undone": [event.seq for event in undone]}, lambda: display.lines(told))
 
 
-@command
 def diff(
     out: Output,
     world: options.WorldName,

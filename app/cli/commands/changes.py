@@ -6,7 +6,6 @@ from typing import Annotated
 from typer import Argument, Option
 
 from canonlog.cli import display, options
-from canonlog.cli.command import Commands, Panel
 from canonlog.cli.output import Output
 from canonlog.engine.errors import InputError
 from canonlog.engine.store import (
@@ -20,10 +19,7 @@ from canonlog.engine.store import (
 )
 from canonlog.engine.text import read_transactions
 
-command = Commands(Panel.CHANGE)
 
-
-@command
 def act(
     out: Output,
     world: options.WorldName,
@@ -46,7 +42,6 @@ def act(
     return receipt.ok
 
 
-@command
 def apply(
     out: Output,
     world: options.WorldName,
@@ -106,7 +101,6 @@ def apply(
     return all(receipt.ok for receipt in receipts)
 
 
-@command
 def evolve(
     out: Output,
     world: options.WorldName,

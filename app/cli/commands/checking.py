@@ -5,7 +5,6 @@ from typing import Annotated
 from typer import Option
 
 from canonlog.cli import display, options
-from canonlog.cli.command import Commands, Panel
 from canonlog.cli.output import Output
 from canonlog.engine.store import (
     find_violations,
@@ -13,10 +12,7 @@ from canonlog.engine.store import (
     verify_world,
 )
 
-command = Commands(Panel.CHECK)
 
-
-@command
 def audit(
     out: Output, world: options.WorldName, at: options.At = None, branch: options.Branch = None
 ) -> bool:
@@ -27,7 +23,6 @@ def audit(
     return found.ok
 
 
-@command
 def verify(
     out: Output,
     world: options.WorldName,

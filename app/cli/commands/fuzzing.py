@@ -10,7 +10,6 @@ from rich.text import Text
 from typer import Argument, Option
 
 from canonlog.cli import display, options
-from canonlog.cli.command import Commands, Panel
 from canonlog.cli.output import Output
 from canonlog.compiler import Invalid
 from canonlog.engine.errors import InputError
@@ -18,12 +17,9 @@ from canonlog.engine.fuzz import DEFAULT_SECONDS, DEFAULT_TRIES, FuzzReport, Hol
 from canonlog.engine.store import Ledger, checked_text, open_world, scratch_world
 from canonlog.engine.text import json_text, shipped, yaml_text
 
-command = Commands(Panel.CHECK)
-
 _STRUCTURED = re.compile(r"\s*(?:[{\[#]|-[\s-]|\w+:|\Z)")
 
 
-@command
 def fuzz(
     out: Output,
     world: Annotated[

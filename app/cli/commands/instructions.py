@@ -8,7 +8,6 @@ from rich.text import Text
 from typer import Argument, Exit, Option
 
 from canonlog.cli import display, options
-from canonlog.cli.command import Commands, Panel
 from canonlog.cli.conversation import Conversation
 from canonlog.cli.output import Output
 from canonlog.engine.llm import capabilities_of, choose_model, request_size
@@ -16,8 +15,6 @@ from canonlog.engine.llm.connect import connect
 from canonlog.engine.play import DEFAULT_ATTEMPTS, DEFAULT_BUDGET, Proposer, Task, proposer_for
 from canonlog.engine.reading import Strictness
 from canonlog.engine.store import Ledger, open_world
-
-command = Commands(Panel.CHANGE)
 
 _INSTRUCTION_HELP = "What happens, in your own words."
 _GO_ON = "Go on with what comes next."
@@ -40,7 +37,6 @@ _By = Annotated[
 ]
 
 
-@command
 def do(
     out: Output,
     world: options.WorldName,
@@ -65,7 +61,6 @@ def do(
         return Conversation(out, connected, attempts, by, dry_run).carry_out(ledger, task).ok
 
 
-@command
 def play(
     out: Output,
     world: options.WorldName,
@@ -94,7 +89,6 @@ def play(
         raise Exit(Game(conversation, world, branch, replace(task, viewpoint=viewer)).run())
 
 
-@command
 def context(
     out: Output,
     world: options.WorldName,

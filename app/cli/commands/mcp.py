@@ -6,15 +6,11 @@ from typing import Annotated
 from typer import Option
 
 from canonlog.cli import options
-from canonlog.cli.command import Commands, Panel
 from canonlog.cli.output import Output
 from canonlog.engine.errors import InputError
 from canonlog.engine.store import open_world, world_label
 
-command = Commands(Panel.CHANGE)
 
-
-@command
 def mcp(
     out: Output,
     world: options.WorldName,

@@ -6,7 +6,7 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from canonlog.cli import display, options
-from canonlog.cli.command import Commands, Panel
+from canonlog.cli.command import Subcommands
 from canonlog.cli.output import Output
 from canonlog.engine.llm import Capabilities, choose_all
 from canonlog.engine.llm.connect import connect
@@ -14,10 +14,10 @@ from canonlog.engine.llm.connect import connect
 if TYPE_CHECKING:
     from canonlog.engine.llm import Checkup
 
-command = Commands(Panel.START, "models", "Try the models that you have set.")
+models = Subcommands("Try the models that you have set.")
 
 
-@command
+@models
 def check(
     out: Output,
     model: options.ModelName = None,

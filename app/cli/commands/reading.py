@@ -7,7 +7,6 @@ from rich.console import Group, RenderableType
 from typer import Argument, Option
 
 from canonlog.cli import display, options
-from canonlog.cli.command import Commands, Panel
 from canonlog.cli.output import Output
 from canonlog.compiler import Diagnostic
 from canonlog.engine.llm import choose_model
@@ -18,12 +17,10 @@ from canonlog.engine.text import label
 if TYPE_CHECKING:
     from canonlog.engine.text import Manuscript
 
-command = Commands(Panel.PROSE)
 
 _File = Annotated[Path, Argument(help="A .txt, .md, .docx or .epub file, or a folder of them.")]
 
 
-@command
 def ingest(
     out: Output,
     world: options.WorldName,
@@ -77,7 +74,6 @@ def ingest(
     return result.ok
 
 
-@command
 def lint(
     out: Output,
     world: options.WorldName,
@@ -115,7 +111,6 @@ def lint(
     return result.ok
 
 
-@command
 def correct(
     out: Output,
     world: options.WorldName,

@@ -6,19 +6,15 @@ from rich.text import Text
 from typer import Option
 
 from canonlog.cli import display, options
-from canonlog.cli.command import Commands, Panel
 from canonlog.cli.output import Output
 from canonlog.compiler import Diagnostic, Domain
 from canonlog.engine.store import LAST, Event, describe_actions, open_world
-
-command = Commands(Panel.LOOK)
 
 _Last = Annotated[int | None, Option("--last", "-n", metavar="N", min=1, help="Only the last N.")]
 
 _CHANGES_SHOWN = 8
 
 
-@command
 def log(
     out: Output,
     world: options.WorldName,
@@ -38,7 +34,6 @@ def log(
                 out.show(_event(event))
 
 
-@command
 def rejections(
     out: Output, world: options.WorldName, last: _Last = None, branch: options.Branch = None
 ) -> None:
@@ -50,7 +45,6 @@ def rejections(
     )
 
 
-@command
 def rules(
     out: Output, world: options.WorldName, at: options.At = None, branch: options.Branch = None
 ) -> None:
@@ -65,7 +59,6 @@ def rules(
     out.result({"rules": listed}, lambda: display.table(["id", "rule", "if broken"], rows))
 
 
-@command
 def actions(
     out: Output, world: options.WorldName, at: options.At = None, branch: options.Branch = None
 ) -> None:

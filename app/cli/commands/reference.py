@@ -8,17 +8,13 @@ from rich.text import Text
 from typer import Argument
 
 from canonlog.cli import display, options
-from canonlog.cli.command import Commands, Panel
 from canonlog.cli.output import Output
 from canonlog.compiler import DomainSpec, Transaction, show, suggest
 from canonlog.engine.errors import InputError
 from canonlog.engine.store import open_world
 from canonlog.engine.text import load_domain, shipped, yaml_text
 
-command = Commands(Panel.REFERENCE)
 
-
-@command
 def domains(
     out: Output,
     name: Annotated[str | None, Argument(help="The one to print.", show_default=False)] = None,
@@ -35,7 +31,6 @@ def domains(
         out.write(shipped()[name].read_bytes())
 
 
-@command
 def domain(
     out: Output, world: options.WorldName, at: options.At = None, branch: options.Branch = None
 ) -> None:
@@ -48,7 +43,6 @@ def domain(
         out.write(yaml_text.dumps(document).encode())
 
 
-@command
 def schema(
     out: Output,
     kind: Annotated[
@@ -64,7 +58,6 @@ def schema(
     out.json(schemas[kind] if kind else schemas, indent=not out.as_json)
 
 
-@command
 def explain(
     out: Output,
     code: Annotated[str | None, Argument(help="Such as stale-from.", show_default=False)] = None,

@@ -6,7 +6,6 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from canonlog.cli import display, options
-from canonlog.cli.command import Commands, Panel
 from canonlog.cli.output import Output
 from canonlog.engine.errors import InputError
 from canonlog.engine.llm import choose_model
@@ -14,8 +13,6 @@ from canonlog.engine.llm.connect import connect
 from canonlog.engine.play import DEFAULT_ATTEMPTS
 from canonlog.engine.store import Ledger, open_world
 from canonlog.engine.text import load_domain, read_transactions
-
-command = Commands(Panel.HISTORY)
 
 _File = Annotated[
     Path | None,
@@ -26,7 +23,6 @@ _By = Annotated[
 ]
 
 
-@command
 def revise(
     out: Output,
     world: options.WorldName,
@@ -52,7 +48,6 @@ def revise(
         return tell(out, world, Revision.begin(ledger, name, dry_run=dry_run).amend([edit]))
 
 
-@command
 def repair(
     out: Output,
     world: options.WorldName,
@@ -109,7 +104,6 @@ def repair(
         return tell(out, world, report, answers.listed)
 
 
-@command
 def rename(
     out: Output,
     world: options.WorldName,

@@ -5,14 +5,10 @@ from typing import Annotated
 from typer import Option
 
 from canonlog.cli import display, options
-from canonlog.cli.command import Commands, Panel
 from canonlog.cli.output import Output
 from canonlog.engine.store import create_world, world_label
 
-command = Commands(Panel.START)
 
-
-@command
 def init(
     out: Output,
     world: options.WorldName,
@@ -30,7 +26,6 @@ def init(
     out.result(receipt.to_json(), lambda: display.lines([summary, *warnings]))
 
 
-@command
 def demo(
     out: Output,
     model: options.ModelName = "local",

@@ -6,18 +6,14 @@ from typing import Annotated
 from typer import Argument, Option
 
 from canonlog.cli import display, options
-from canonlog.cli.command import Commands, Panel
 from canonlog.cli.commands.tables import Where
 from canonlog.cli.output import Output
 from canonlog.compiler import Number
 from canonlog.engine.store import open_world
 
-command = Commands(Panel.LOOK)
-
 _SHOWN = 500
 
 
-@command
 def state(
     out: Output,
     world: options.WorldName,

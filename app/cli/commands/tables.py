@@ -7,14 +7,11 @@ from rich.text import Text
 from typer import Argument, Option
 
 from canonlog.cli import display, options
-from canonlog.cli.command import Commands, Panel
 from canonlog.cli.output import Output
 from canonlog.compiler import Diagnostic, show
 from canonlog.engine.errors import InputError
 from canonlog.engine.store import open_world, world_exists, world_label
 from canonlog.engine.tables import Cause, ImportReport
-
-command = Commands(Panel.TABLES)
 
 _READING = "If a file is not read as it should be"
 _SAMPLE_LINES = 10
@@ -83,7 +80,6 @@ Where = Annotated[
 ]
 
 
-@command
 def import_(
     out: Output,
     world: options.WorldName,
@@ -161,7 +157,6 @@ def import_(
     return report.ok
 
 
-@command
 def infer(
     out: Output,
     files: _Files,
@@ -206,7 +201,6 @@ def infer(
         out.note(display.diagnostic(found))
 
 
-@command
 def export(
     out: Output,
     world: options.WorldName,

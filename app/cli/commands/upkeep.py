@@ -6,7 +6,6 @@ from typing import Annotated
 from typer import Argument, Option
 
 from canonlog.cli import display, options
-from canonlog.cli.command import Commands, Panel
 from canonlog.cli.output import Output
 from canonlog.engine.store import (
     Ledger,
@@ -17,10 +16,7 @@ from canonlog.engine.store import (
 )
 from canonlog.engine.text import STDOUT
 
-command = Commands(Panel.UPKEEP)
 
-
-@command
 def dump(
     out: Output,
     world: options.WorldName,
@@ -37,7 +33,6 @@ def dump(
             _report(out, ledger, "dumped")
 
 
-@command
 def restore(
     out: Output,
     world: options.WorldName,
@@ -49,7 +44,6 @@ def restore(
         _report(out, ledger, "restored")
 
 
-@command
 def rebuild(out: Output, world: options.WorldName, branch: options.Branch = None) -> None:
     """Make the state and history of every branch again from the log."""
     with open_world(world, branch) as ledger:

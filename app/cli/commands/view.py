@@ -6,15 +6,11 @@ from typing import Annotated
 from typer import Option
 
 from canonlog.cli import options
-from canonlog.cli.command import Commands, Panel
 from canonlog.cli.output import Output
 from canonlog.engine.store import open_world
 from canonlog.engine.text import new_file
 
-command = Commands(Panel.LOOK)
 
-
-@command
 def view(
     out: Output,
     world: options.WorldName,

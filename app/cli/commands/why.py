@@ -5,14 +5,10 @@ from typing import Annotated
 from typer import Argument
 
 from canonlog.cli import display, options
-from canonlog.cli.command import Commands, Panel
 from canonlog.cli.output import Output
 from canonlog.engine.store import field_history, open_world, split_target
 
-command = Commands(Panel.LOOK)
 
-
-@command
 def why(
     out: Output,
     world: options.WorldName,

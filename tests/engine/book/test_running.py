@@ -11,7 +11,7 @@ from collections import Counter
 import pytest
 
 import canonlog.engine.llm.client  # noqa: F401 - Loaded once, and not in each child.
-from canonlog.cli.application import run as run_command
+from canonlog.cli import run as run_command
 from canonlog.engine.book import Book
 from canonlog.engine.book.running.pool import run_all
 from canonlog.engine.errors import InputError

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from canonlog.cli.application import run
+from canonlog.cli import run
 from canonlog.engine.errors import InputError
 from canonlog.engine.store import open_world
 from tests.support import books
