@@ -83,6 +83,7 @@ from canonlog.compiler.spec import (
     many,
 )
 from canonlog.compiler.state import Empty, Layer, State, all_entities, matching
+from canonlog.compiler.timeline import Timeline
 from canonlog.compiler.times import DATE, as_datetime, stored_datetime
 from canonlog.compiler.transaction import ActionCall, StateChange, Transaction
 from canonlog.compiler.values import (

@@ -12,10 +12,13 @@ from canonlog.compiler.values import Entity, Number
 
 
 class State(Protocol):
+    """What the compiler may ask of a world at one event."""
+
     def entity(self, entity_id: str) -> Entity | None:
         """The entity's fields, or None if it does not exist now."""
 
-    def was_deleted(self, entity_id: str) -> bool: ...
+    def was_deleted(self, entity_id: str) -> bool:
+        """Whether the entity once existed, and does not now."""
 
     def ids(self, prefix: str = "") -> Iterable[str]:
         """The existing IDs that start with `prefix`, in order."""
@@ -26,11 +29,14 @@ class State(Protocol):
     def tally(self, key: str) -> Number | None:
         """The running value of a count or total, if one is kept."""
 
-    def set_by(self, entity_id: str, field: str) -> SetBy | None: ...
+    def set_by(self, entity_id: str, field: str) -> SetBy | None:
+        """The event that last set a field, if that is known."""
 
 
 class Empty:
-    def entity(self, entity_id: str) -> None:
+    """The state with no entities."""
+
+    def entity(self, entity_id: str) -> Entity | None:
         return None
 
     def was_deleted(self, entity_id: str) -> bool:
@@ -65,6 +71,7 @@ class Layer:
         self._holders: defaultdict[str, set[tuple[str, str]]] = defaultdict(set)
 
     def update(self, entities: Mapping[str, Entity | None], tallies: Mapping[str, Number]) -> None:
+        """Replace more entities, and the tallies that moved with them."""
         self.entities.update(entities)
         self.tallies.update(tallies)
         self._unindexed.update(entities)
@@ -108,9 +115,11 @@ class Layer:
 
 
 def matching(state: State, glob: Glob) -> Iterator[str]:
+    """Give the existing IDs that match a glob, in order."""
     return filter(glob.matches, state.ids(glob.prefix))
 
 
 def all_entities(state: State, glob: Glob | None = None) -> Iterator[tuple[str, Entity]]:
+    """Give every existing entity with its ID, or those that match a glob."""
     for entity_id in matching(state, glob) if glob else state.ids():
         yield entity_id, state.entity(entity_id) or {}

@@ -84,7 +84,7 @@ def _write(path: Path, url: str, words: int, workers: int, entities: int) -> dic
     return {
         "words": outcome.words,
         "beats": len(book.scenes),
-        "entities": len(book.timeline.entities()),
+        "entities": len(book.timeline.entities_at()),
         "seconds": round(wall, 2),
         "cpu_ms_per_beat": round(1000 * cpu / len(book.scenes), 2),
         "peak_mb": _peak_megabytes(),

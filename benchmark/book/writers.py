@@ -76,7 +76,7 @@ def _cast(book: Book) -> str:
     for scene in book.scenes.values():
         for entity_id in scene.beat.entities:
             if entity_id not in first:
-                entity = timeline.entity(entity_id, scene.entry) or {}
+                entity = timeline.entity_at(entity_id, scene.entry) or {}
                 fields = declared(schema, entity_id, entity).items()
                 first[entity_id] = " ".join([entity_id, *(f"{k}={show(v)}" for k, v in fields)])
     return listed("The cast, each as it is when it first appears:", first.values(), _CAST_TOKENS)

@@ -111,7 +111,7 @@ def _strangers(tree: Tree) -> Iterator[Diagnostic]:
     if book.metadata.language.partition("-")[0] in _LANGUAGES_OF_CAPITALS:
         return
     known = set()
-    for entity in filter(None, book.timeline.entities().values()):
+    for entity in filter(None, book.timeline.entities_at().values()):
         known.update(words(" ".join([*names_of(entity), entity.get("definition") or ""])))
     uses: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for beat in tree.beats():
@@ -134,7 +134,7 @@ def _strangers(tree: Tree) -> Iterator[Diagnostic]:
 def _loose_ends(tree: Tree) -> Iterator[Diagnostic]:
     if open_slots(tree.book):
         return  # The end is not planned yet.
-    for entity_id, entity in tree.book.timeline.entities().items():
+    for entity_id, entity in tree.book.timeline.entities_at().items():
         for name in tree.book.conventions.loose_ends(entity_id, entity) if entity else ():
             value = show((entity or {}).get(name))
             warning = _warning("loose-end", f"{entity_id}.{name} is still {value} at the end", ROOT)

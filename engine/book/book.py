@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from canonlog.compiler import Change, Diagnostic, Occasion, shaped
+from canonlog.compiler import Change, Diagnostic, Occasion, Timeline, shaped
 from canonlog.engine.book import layout, records
 from canonlog.engine.book.changes import as_steps, declared
 from canonlog.engine.book.conventions import Conventions
@@ -12,7 +12,6 @@ from canonlog.engine.book.layout import ROOT
 from canonlog.engine.book.plan import Arc, Beat, Brief, Chapter, Metadata, Part, Plan
 from canonlog.engine.book.presence import has_book
 from canonlog.engine.book.records import Draft, Prose
-from canonlog.engine.book.timeline import Timeline
 from canonlog.engine.errors import InputError
 from canonlog.engine.store import LAST, Event, Ledger
 
@@ -88,7 +87,7 @@ class Book:
             if not self.seq or view.domain is not self.conventions.domain:
                 self.conventions = Conventions.of(view.domain)
         for event in self.ledger.events(self.seq + 1, last):
-            self.timeline.take(event)
+            self.timeline.apply(event.effect, seq=event.seq, by=event.by)
             if record := records.record_of(event):
                 self._take(event, record)
             self.seq = event.seq
@@ -182,7 +181,7 @@ class Book:
             self.sequel = None
             return
         if isinstance(part, Plan):
-            part = part.but(global_entities=self._cast(self.timeline.entities()))
+            part = part.but(global_entities=self._cast(self.timeline.entities_at()))
         elif isinstance(part, Arc):
             part = part.but(entities=self._cast(event.effect.creates))
         else:

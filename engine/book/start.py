@@ -16,8 +16,14 @@ from canonlog.engine.book.running.claim import claimed
 from canonlog.engine.errors import InputError
 from canonlog.engine.llm import estimate_tokens
 from canonlog.engine.reading import chapters_read
-from canonlog.engine.store import Ledger, new_store, open_world, world_exists, world_label
-from canonlog.engine.tables import Place
+from canonlog.engine.store import (
+    Ledger,
+    WorldLocation,
+    new_store,
+    open_world,
+    world_exists,
+    world_label,
+)
 from canonlog.engine.text import DomainLike
 
 DEFAULT_DOMAIN = "narrative"
@@ -47,7 +53,9 @@ def checked_brief(given: Mapping[str, Any]) -> Brief:
     return brief
 
 
-def start_in(place: Place, brief: Brief, domain: DomainLike | None, branch: str | None) -> Extent:
+def start_in(
+    place: WorldLocation, brief: Brief, domain: DomainLike | None, branch: str | None
+) -> Extent:
     """In the world that is there, or else in a new one."""
     if world_exists(place):
         if domain is not None:

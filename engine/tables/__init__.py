@@ -1,6 +1,5 @@
 """Spreadsheets in and out: read tables, infer a domain, import, select and export."""
 
-from canonlog.engine.tables.attempt import Place
 from canonlog.engine.tables.exporting import export
 from canonlog.engine.tables.importing import ImportOptions, import_tables, infer
 from canonlog.engine.tables.options import TableOptions

@@ -51,7 +51,7 @@ def open_slots(book: Book) -> list[Slot]:
     level = open_level(book)
     if level == 0:
         is_first = not (book.bible or book.brief.follows)
-        return [Slot(ROOT, None, root_key(book), book.timeline.entities(), [], is_first)]
+        return [Slot(ROOT, None, root_key(book), book.timeline.entities_at(), [], is_first)]
     return list(_slots(book, level)) if level in PLANNING_LEVELS else []
 
 
@@ -85,7 +85,7 @@ def keyed(book: Book, level: int) -> Iterator[tuple[str, Arc | Chapter, str]]:
 
 
 def _slots(book: Book, level: int) -> Iterator[Slot]:
-    entities, chapters = book.timeline.entities(), book.chapters()
+    entities, chapters = book.timeline.entities_at(), book.chapters()
     # Only an outline's changes are in the log, and only an outline makes time pass.
     to_come: defaultdict[str, list[Chapter]] = defaultdict(list)
     for path, chapter in chapters.items():

@@ -42,7 +42,7 @@ class Story:
 
     def enter(self, path: str) -> None:
         """What was set since the last beat, such as by an `apply`, no longer differs."""
-        entity, entry = self.book.timeline.entity, self.book.scenes[path].entry
+        entity, entry = self.book.timeline.entity_at, self.book.scenes[path].entry
         was, now = ({i: entity(i, seq) for i in self._drift.values} for seq in (self._seq, entry))
         self._drift = self._drift.less(Drift.between(self._schema, was, now))
 
@@ -53,14 +53,14 @@ class Story:
 
     def slot(self, path: str) -> Slot:
         """Where the next beat starts. Key changes do not bind it: the author has overruled them."""
-        entities = self._drift.over(self.book.timeline.entities(self.book.scenes[path].entry))
+        entities = self._drift.over(self.book.timeline.entities_at(self.book.scenes[path].entry))
         chapter = self.chapter(path).but(key_changes=[])
         return Slot(layout.parent_of(path), chapter, "", entities, [], is_first=False)
 
     def trial(self, path: str, beat: Beat, by: str) -> Trial:
         slot = self.slot(path)
         occasion = replace(
-            self.book.scenes[path].occasion, reserved_ids=set(self.book.timeline.ids())
+            self.book.scenes[path].occasion, reserved_ids=set(self.book.timeline.entities)
         )
         rehearsal = Rehearsal(self.book.conventions, slot, (), by, occasion)
         [made] = rehearsed(rehearsal, slot, [beat.with_steps(unclaimed(beat.steps))])
@@ -78,7 +78,7 @@ class Story:
         if trial.beat != scene.beat:
             self.changed[path] = trial
         self._seq = scene.end
-        drift = Drift.between(self._schema, timeline.entities(scene.end), trial.after)
+        drift = Drift.between(self._schema, timeline.entities_at(scene.end), trial.after)
         self._drift = self._drift_after[path] = drift
 
     def still_reached(self, goals: list[StateChange], last_beat: str) -> list[StateChange]:
@@ -86,7 +86,7 @@ class Story:
         if not (drift := self._drift_after.get(last_beat)):
             return goals
         missed = unreached(
-            goals, drift.over(self.book.timeline.entities(self.book.scenes[last_beat].end))
+            goals, drift.over(self.book.timeline.entities_at(self.book.scenes[last_beat].end))
         )
         return [goal for goal in goals if not any(_is_about(goal, each) for each in missed)]
 
@@ -95,7 +95,7 @@ class Story:
         in_play = {*scene.beat.entities, scene.beat.viewpoint, *concerned(scene.beat.actions)}
         own = {(c.object, c.field) for c in scene.changes if not c.is_consequence}
         for entity_id, values in self._drift.values.items():
-            entity = self.book.timeline.entity(entity_id, scene.entry) or {}
+            entity = self.book.timeline.entity_at(entity_id, scene.entry) or {}
             for name, now in values.items():
                 was, field = entity.get(name), self._schema.field(entity_id, name)
                 is_own = (entity_id, name) in own

@@ -16,7 +16,6 @@ from canonlog.engine.book.book import Book, Scene
 from canonlog.engine.book.changes import concerned, declared, moved, written
 from canonlog.engine.book.plan import Beat, Metadata, document, fingerprint
 from canonlog.engine.book.records import Prose
-from canonlog.engine.book.timeline import Moment
 from canonlog.engine.book.writing.demands import follows
 from canonlog.engine.llm import Viewpoint
 
@@ -108,8 +107,8 @@ class _Gathering:
     def __init__(self, book: Book, scene: Scene) -> None:
         self._book, self._scene = book, scene
         self._schema = book.conventions.domain.schema
-        self._before = Moment(book.timeline, scene.entry)
-        self._after = Moment(book.timeline, scene.end)
+        self._before = book.timeline.lookup_at(scene.entry)
+        self._after = book.timeline.lookup_at(scene.end)
         # A secret that the viewpoint learns in this beat has to be told.
         self._view = Viewpoint(self._schema, self._after, scene.beat.viewpoint)
 
@@ -168,7 +167,7 @@ class _Gathering:
         """What the book has not introduced by the end of this beat."""
         conventions = self._book.conventions
         if conventions.spec.first_use:
-            for entity_id in self._book.timeline.ids():
+            for entity_id in self._book.timeline.entities:
                 if conventions.awaits_first_use(entity_id, self._after.entity(entity_id)):
                     yield entity_id
 

@@ -21,7 +21,7 @@ class Checker:
 
     def __init__(self, book: Book) -> None:
         self._book = book
-        self._names = Names(book.timeline.entities())
+        self._names = Names(book.timeline.entities_at())
 
     def read(self, model: Model, task: Assignment, text: str, attempts: int) -> ProseCheck:
         """Raises Invalid if the reader's replies cannot be used, which is no fault of the text."""
@@ -45,7 +45,7 @@ class Checker:
         reported = set()
         for sentence in sentences(text):
             for entity_id in self._names.found_in(sentence):
-                entity = book.timeline.entity(entity_id, end)
+                entity = book.timeline.entity_at(entity_id, end)
                 if entity_id not in reported and conventions.awaits_first_use(entity_id, entity):
                     reported.add(entity_id)
                     name = show((entity or {}).get("name") or entity_id)
@@ -57,9 +57,9 @@ class Checker:
         timeline = self._book.timeline
         bystanders = [i for i in self._names.found_in(text) if i not in task.in_play]
         present = [*task.in_play, *bystanders[:_MAX_BYSTANDERS]]
-        values = (v for i in present for v in (timeline.entity(i, task.entry) or {}).values())
+        values = (v for i in present for v in (timeline.entity_at(i, task.entry) or {}).values())
         referred = [value for value in values if is_id(value)]
-        found = {i: timeline.entity(i, task.entry) for i in [*present, *referred]}
+        found = {i: timeline.entity_at(i, task.entry) for i in [*present, *referred]}
         return {entity_id: entity for entity_id, entity in found.items() if entity is not None}
 
 

@@ -80,7 +80,7 @@ def test_killed_twenty_times_a_run_ends_in_the_same_book(cli, endpoint):
 
     with open_world("calm.db") as calm, open_world("b.db") as killed:
         assert Book(killed).prose == Book(calm).prose
-        assert Book(killed).timeline.entities() == Book(calm).timeline.entities()
+        assert Book(killed).timeline.entities_at() == Book(calm).timeline.entities_at()
         assert killed.head().seq == calm.head().seq
         assert verify_world(killed).ok
         begun = [n["path"] for n in killed.notes("progress") if n["status"] == "in_progress"]
