@@ -19,7 +19,7 @@ from canonlog.engine.fuzz import (
     strategies,
 )
 from canonlog.engine.store import Ledger, Receipt, scratch_world
-from canonlog.engine.text import DomainLike, json_text
+from canonlog.engine.text import DomainLike, dump_json
 from canonlog.world import World
 
 __all__ = ["WorldMachine", "assert_never", "histories", "scratch", "transactions"]
@@ -126,4 +126,4 @@ def _ledger(source: World | DomainLike, resources: ExitStack) -> Ledger:
 
 
 def _line(data: Any) -> str:
-    return json_text.dumps(data).decode()
+    return dump_json(data).decode()

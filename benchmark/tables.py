@@ -20,7 +20,14 @@ from statistics import median
 from typing import Any, NamedTuple
 
 from canonlog.engine.store import create_world, open_world
-from canonlog.engine.tables import ImportReport, TableOptions, importing
+from canonlog.engine.tables import (
+    ImportOptions,
+    ImportReport,
+    TableOptions,
+    import_as_new_world,
+    import_tables,
+    infer,
+)
 
 _SHOPS = 500
 _STATES = ("placed", "packed", "sent", "returned")
@@ -105,8 +112,8 @@ def _floor(folder: Path, world: Path) -> Callable[[], object]:
 
 
 def _inferred(folder: Path, world: Path) -> Callable[[], object]:
-    options = importing.ImportOptions()
-    return lambda: _require(importing.import_as_new_world(world, _files(folder), options))
+    options = ImportOptions()
+    return lambda: _require(import_as_new_world(world, _files(folder), options))
 
 
 def _ruled(folder: Path, world: Path) -> Callable[[], object]:
@@ -115,12 +122,12 @@ def _ruled(folder: Path, world: Path) -> Callable[[], object]:
         {"id": f"rule-{number}", "check": {"object": "order:*", **check}}
         for number, check in enumerate(_RULES)
     ]
-    domain = importing.infer(_files(folder), TableOptions()).document
+    domain = infer(_files(folder), TableOptions()).document
     create_world(world, domain | {"constraints": constraints}, "benchmark")
 
     def work() -> None:
         with open_world(world) as ledger:
-            _require(importing.import_tables(ledger, _files(folder), importing.ImportOptions()))
+            _require(import_tables(ledger, _files(folder), ImportOptions()))
 
     return work
 

@@ -31,7 +31,7 @@ from canonlog.engine.book import (
     pending_request,
 )
 from canonlog.engine.store import world_label
-from canonlog.engine.text import yaml_text
+from canonlog.engine.text import dump_yaml
 
 _STYLES = {
     "completed": "green",
@@ -144,7 +144,7 @@ def node(found: Details) -> RenderableType:
         Text.assemble((found.node.path, "bold"), " ", _status(found.node.status))
     ]
     if found.plan:
-        parts.append(yaml_text.dumps(found.plan).rstrip())
+        parts.append(dump_yaml(found.plan).rstrip())
     for change, standing, quote in found.changes:
         step = f"{change.object}.{change.field}: {display.step(change.old, change.new)} "
         parts.append(Text.assemble(step, _status(standing), f": {quote}" if quote else ""))

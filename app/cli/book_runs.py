@@ -24,7 +24,7 @@ from canonlog.engine.book import (
     launch,
 )
 from canonlog.engine.store import Ledger, open_world
-from canonlog.engine.text import yaml_text
+from canonlog.engine.text import dump_yaml
 
 
 @contextmanager
@@ -49,7 +49,7 @@ def print_document(out: Output, document: dict[str, Any]) -> None:
     if out.as_json:
         out.json(document, indent=True)
     else:
-        out.write(yaml_text.dumps(document).encode())
+        out.write(dump_yaml(document).encode())
 
 
 def watch(out: Output, book: Book, routing: Routing, options: Options) -> bool:

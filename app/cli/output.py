@@ -9,7 +9,7 @@ from rich.console import Console, ConsoleOptions, RenderableType
 from rich.segment import Segment
 from rich.text import Text
 
-from canonlog.engine.text import OBEYED, STDOUT, inert, json_text, new_file
+from canonlog.engine.text import OBEYED, STDOUT, dump_json, inert, new_file
 
 # In a pipe, a wrapped line would split what a reader of it looks for.
 _WIDTH_IN_A_PIPE = 1000
@@ -26,7 +26,7 @@ class Output:
             self.show(for_people())
 
     def json(self, data: object, *, indent: bool = False) -> None:
-        text = json_text.dumps(data, indent=indent).decode()
+        text = dump_json(data, indent=indent).decode()
         self.write(OBEYED.sub(lambda found: f"\\u{ord(found[0]):04x}", text).encode() + b"\n")
 
     def write(self, data: bytes) -> None:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from canonlog.compiler import Invalid
-from canonlog.engine.text import json_text
+from canonlog.engine.text import parse_json
 
 
 def plainly_typed(schema: dict[str, Any]) -> dict[str, Any]:
@@ -19,7 +19,7 @@ def unquoted(arguments: dict[str, Any], schema: dict[str, Any]) -> dict[str, Any
     for name, wanted in schema["properties"].items():
         if isinstance(read.get(name), str) and wanted.get("type", "string") != "string":
             try:
-                read[name] = json_text.one_value(read[name])
+                read[name] = parse_json(read[name])
             except Invalid as invalid:
                 raise Invalid(replace(found, path=name) for found in invalid.diagnostics) from None
     return read

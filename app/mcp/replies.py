@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import Any, TypeAlias, TypeVar
 
-from canonlog.engine.text import json_text
+from canonlog.engine.text import dump_json
 
 Reply: TypeAlias = dict[str, Any]
 T = TypeVar("T")
@@ -55,4 +55,4 @@ def _clipped(value: Any, limit: int) -> Any:
 
 
 def _size(data: object) -> int:
-    return len(json_text.dumps(data))
+    return len(dump_json(data))

@@ -16,7 +16,7 @@ from mcp.server import Server
 from canonlog.compiler import Invalid, plain, shaped, show, suggest
 from canonlog.engine.errors import CanonlogError, InputError
 from canonlog.engine.store import Ledger, checked_text
-from canonlog.engine.text import json_text
+from canonlog.engine.text import dump_json
 from canonlog.mcp.arguments import plainly_typed, unquoted
 from canonlog.mcp.replies import Reply, bounded
 from canonlog.mcp.tools import Tool, offered
@@ -90,7 +90,7 @@ def _failure(error: CanonlogError) -> types.CallToolResult:
 
 
 def _result(reply: Reply, *, is_error: bool) -> types.CallToolResult:
-    text = json_text.dumps(bounded(reply)).decode()
+    text = dump_json(bounded(reply)).decode()
     return types.CallToolResult(
         content=[types.TextContent(text=text)],
         structured_content=json.loads(text),

@@ -7,7 +7,7 @@ from canonlog.compiler import ActionCall, Domain, Field, members, show
 from canonlog.engine.book import has_book, record_of
 from canonlog.engine.errors import InputError
 from canonlog.engine.store import Event, Ledger, find_violations
-from canonlog.engine.text import json_text
+from canonlog.engine.text import dump_json
 from canonlog.view.book import book_content
 from canonlog.view.rules import rules_content
 
@@ -95,5 +95,5 @@ def _rejection(note: dict[str, Any]) -> dict[str, Any]:
     """What was rejected may have any shape, so it goes to the page as it would be printed."""
     submitted = note["transaction"]
     text = submitted.get("text") if isinstance(submitted, dict) else None
-    printed = None if submitted is None else json_text.dumps(submitted, indent=True).decode()
+    printed = None if submitted is None else dump_json(submitted, indent=True).decode()
     return note | {"transaction": printed, "text": text if isinstance(text, str) else None}

@@ -8,7 +8,7 @@ from importlib.resources import files
 from string import Template
 
 from canonlog.engine.store import Ledger
-from canonlog.engine.text import json_text
+from canonlog.engine.text import dump_json
 from canonlog.view.content import gather
 
 _SOURCES = files("canonlog.view") / "page"
@@ -48,8 +48,8 @@ def _hash(inline: str) -> str:
 
 def _inert_json(content: object) -> str:
     """Without a `<`, no stored text can end the element that holds it."""
-    exact = json.loads(json_text.dumps(content), parse_int=_exact_integer)
-    return json_text.dumps(exact).decode().replace("<", "\\u003c")
+    exact = json.loads(dump_json(content), parse_int=_exact_integer)
+    return dump_json(exact).decode().replace("<", "\\u003c")
 
 
 def _exact_integer(digits: str) -> int | str:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from canonlog.compiler import Domain, many, show
-from canonlog.engine.text import json_text
+from canonlog.engine.text import dump_json
 
 
 def rules_content(domain: Domain) -> dict[str, Any]:
@@ -71,4 +71,4 @@ def _source(parts: dict[str, Any]) -> list[tuple[str, str]]:
 
 
 def _printed(part: object) -> str:
-    return part.rstrip() if isinstance(part, str) else json_text.dumps(part).decode()
+    return part.rstrip() if isinstance(part, str) else dump_json(part).decode()

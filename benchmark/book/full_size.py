@@ -26,7 +26,7 @@ from canonlog.engine.book import (
 from canonlog.engine.book.audit import audit
 from canonlog.engine.reading import Strictness
 from canonlog.engine.store import open_world, world_exists
-from canonlog.engine.text import yaml_text
+from canonlog.engine.text import dump_yaml
 
 SMALLEST_MODEL = "local:HuggingFaceTB/SmolLM2-135M-Instruct"
 
@@ -38,7 +38,7 @@ def write_book(world: Path, words: int, routing: Routing, options: Options) -> d
         book = Book(ledger)
         if book.bible is None:
             plan = world.with_suffix(".plan.yaml")
-            plan.write_text(yaml_text.dumps(prepared_plan(book.brief.words)), "utf-8")
+            plan.write_text(dump_yaml(prepared_plan(book.brief.words)), "utf-8")
             load_file(book, plan, "prepared plan")
             book.refresh()
         launch(book, routing, options, _tell)

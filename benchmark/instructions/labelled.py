@@ -14,7 +14,7 @@ from canonlog.engine.errors import InputError
 from canonlog.engine.llm import Model, Patience, Relay, Reply, Request, request_size
 from canonlog.engine.play import Task, carry_out
 from canonlog.engine.store import diff_points, scratch_world
-from canonlog.engine.text import read_text, yaml_text
+from canonlog.engine.text import parse_yaml, read_text
 
 SETS = Path(__file__).parent / "sets"
 
@@ -93,7 +93,7 @@ def run(
 
 def _read(file: Path) -> _Set:
     try:
-        labelled = shaped(_Set, yaml_text.parse(read_text(file, 2**24))[0])
+        labelled = shaped(_Set, parse_yaml(read_text(file, 2**24))[0])
     except Invalid as invalid:
         raise InputError(f"{file} is not a set of instructions", invalid.diagnostics) from None
     if not labelled.cases:

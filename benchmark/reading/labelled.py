@@ -12,7 +12,7 @@ from canonlog.benchmark.recording import Recorded
 from canonlog.compiler import QuotedText, bind_domain, same
 from canonlog.engine.llm import Model
 from canonlog.engine.reading import Reader, Stage
-from canonlog.engine.text import count_words, yaml_text
+from canonlog.engine.text import count_words, parse_yaml
 
 GRADED = ("location", "alive", "knows", "holder", "destroyed")
 
@@ -85,7 +85,7 @@ def closed_questions(model: Model, text: str, stage: Stage) -> list[Found]:
 
 def cases_of(half: str) -> Iterator[Case]:
     source = files("canonlog.benchmark.reading") / "passages" / f"{half}.yaml"
-    data, _ = yaml_text.parse(source.read_text("utf-8"))
+    data, _ = parse_yaml(source.read_text("utf-8"))
     domain = bind_domain(narrative_reading(GRADED))
     for passage in data["passages"]:
         given, text = passage.get("given", {}), QuotedText(passage["text"])

@@ -18,8 +18,7 @@ from canonlog.engine.book.standing import standings
 from canonlog.engine.book.text import sentences
 from canonlog.engine.book.tree import Tree
 from canonlog.engine.book.writing.blemishes import LENGTH_TOLERANCE
-from canonlog.engine.text import count_words
-from canonlog.engine.text.names import words
+from canonlog.engine.text import count_words, words
 
 _CAPITALISED = regex.compile(r"(?<=[\p{L},;] )\p{Lu}\p{Ll}[\p{L}\p{M}]+")
 _LOWER_CASE = regex.compile(r"\b\p{Ll}[\p{L}\p{M}]+")

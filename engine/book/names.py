@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 
 from canonlog.compiler import Entity, bare, names_of
-from canonlog.engine.text.names import words
+from canonlog.engine.text import words
 
 
 class Names:

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self, TypeAlias, TypeVar, cast
 from pydantic import BeforeValidator, Field
 
 from canonlog.compiler import ActionCall, ListOrBlank, MappingOrBlank, Shape, StateChange, nfc
-from canonlog.engine.text import json_text
+from canonlog.engine.text import dump_json
 
 MIN_BEAT_WORDS, USUAL_BEAT_WORDS, MAX_BEAT_WORDS = 300, 600, 800
 FEWEST_WORDS = 50
@@ -155,7 +155,7 @@ def total_words(part: Part | Beat) -> int:
 
 def fingerprint(inputs: object) -> str:
     """An editor that saves accents decomposed changes none."""
-    text = nfc(json_text.dumps(inputs, sort_keys=True).decode())
+    text = nfc(dump_json(inputs, sort_keys=True).decode())
     return hashlib.sha256(text.encode()).hexdigest()[:32]
 
 

@@ -30,7 +30,7 @@ from canonlog.engine.book.plan import (
 )
 from canonlog.engine.book.planning.slots import draft_key, root_key
 from canonlog.engine.errors import InputError
-from canonlog.engine.text import Origin, json_text, label, read_text, yaml_text
+from canonlog.engine.text import Origin, file_label, parse_json, parse_yaml, read_text
 
 MAX_PLAN_BYTES = 16 * 2**20
 
@@ -82,15 +82,15 @@ def _lean(part: Part) -> Part:
 
 
 def read_plan(source: Path | Mapping[str, Any]) -> tuple[Plan, Origin]:
-    origin = Origin("the plan" if isinstance(source, Mapping) else label(source))
+    origin = Origin("the plan" if isinstance(source, Mapping) else file_label(source))
     with origin.reporting():
         if isinstance(source, Mapping):
             return shaped(Plan, plain(source)), origin
         text = read_text(source, MAX_PLAN_BYTES)
         if source.suffix.lower() == ".json":
-            data = json_text.one_value(text)
+            data = parse_json(text)
         else:
-            data, origin.lines = yaml_text.parse(text)
+            data, origin.lines = parse_yaml(text)
         if data is None:
             raise InputError(f"{origin.file} is empty: it holds no plan")
         return shaped(Plan, plain(data)), origin

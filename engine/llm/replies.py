@@ -6,7 +6,7 @@ from typing import Any
 
 from canonlog.compiler import Diagnostic, Invalid
 from canonlog.engine.llm.model import JsonSchema, Reply
-from canonlog.engine.text import json_text
+from canonlog.engine.text import parse_json_at
 
 _OBJECT_START = re.compile(r'\{\s*["}]')
 _MAX_CANDIDATES = 20
@@ -45,7 +45,7 @@ def _objects(text: str) -> list[dict[str, Any]]:
     end = 0
     while (start := _OBJECT_START.search(text, end)) and len(objects) < _MAX_CANDIDATES:
         try:
-            found, end = json_text.value_at(text, start.start())
+            found, end = parse_json_at(text, start.start())
         except Invalid as invalid:
             raise unusable(invalid.diagnostics[0].message) from None
         objects.append(found)

@@ -24,8 +24,7 @@ from canonlog.engine.play.wire import NO_CLAIM, Form
 from canonlog.engine.reading import Strictness
 from canonlog.engine.store import Ledger, as_input_error, checked_text
 from canonlog.engine.tables import OPERATORS
-from canonlog.engine.text import EVERY, hinted_at, named_in
-from canonlog.engine.text.names import words
+from canonlog.engine.text import EVERY, hinted_at, named_in, words
 
 DEFAULT_BUDGET = 3000
 MIN_CONTEXT_TOKENS = 100

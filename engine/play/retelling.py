@@ -24,7 +24,7 @@ from canonlog.engine.store import (
     scratch_world,
     write_steps,
 )
-from canonlog.engine.text import json_text
+from canonlog.engine.text import dump_json
 
 _FAULTS_SENT = 8
 _KEYS_SENT = ("text", "actions", "state_changes", "deletes")
@@ -117,7 +117,7 @@ def _task(finding: StepFinding) -> Task:
     instruction = "\n".join(
         [
             "The past was revised, and this event no longer fits the state:",
-            json_text.dumps(told).decode(),
+            dump_json(told).decode(),
             *(f"- {fault.message}" for fault in finding.diagnostics[:_FAULTS_SENT]),
             "Give the event again, whole. Change as little as will make it fit.",
         ]

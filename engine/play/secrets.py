@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from canonlog.compiler import Diagnostic, Domain, Effect, bare, members, names_of, show, type_of
 from canonlog.engine.llm import Viewpoint
-from canonlog.engine.text import FUNCTION_WORDS, is_form_of
-from canonlog.engine.text.names import words
+from canonlog.engine.text import FUNCTION_WORDS, is_form_of, words
 
 # The share of a secret's words that makes a twin. Less is allowed near one that a rule names.
 _OF_A_GUARDED_SECRET, _OF_ANOTHER = 0.5, 1

@@ -25,7 +25,7 @@ from canonlog.engine.reading.reading import Reading, Seen, Sighting, Span
 from canonlog.engine.reading.sections import BREAK, Section
 from canonlog.engine.reading.stage import Stage, stage_for
 from canonlog.engine.store import View, checked_time
-from canonlog.engine.text import label
+from canonlog.engine.text import file_label
 
 T = TypeVar("T")
 
@@ -104,7 +104,7 @@ class Continuity:
     def _judge(
         self, section: Section, reading: Reading, namings: list[Naming], tick: list[dict[str, Any]]
     ) -> Account:
-        file = label(section.first.file)
+        file = file_label(section.first.file)
         told = [Told(s, file, section.line_at(s.span[0])) for s in reading.changes]
         preamble = [*tick, *(naming.to_change() for naming in namings)]
         changes = [*preamble, *(each.sighting.to_change() for each in told)]
@@ -166,5 +166,5 @@ def _retried(section: Section, ask: Callable[[], T]) -> T:
             return ask()
         except Invalid as invalid:
             faults = invalid.diagnostics
-    place = f"{label(section.first.file)}:{section.first.line}"
+    place = f"{file_label(section.first.file)}:{section.first.line}"
     raise ModelError(f"the model gave no usable reading of {place} in {_TRIES} tries", faults)

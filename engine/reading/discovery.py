@@ -10,8 +10,7 @@ from canonlog.engine.llm import Message, Request, array_of, json_in, object_of, 
 from canonlog.engine.reading.mentions import Mentions, name_of
 from canonlog.engine.reading.reader import Reader
 from canonlog.engine.reading.stage import Stage
-from canonlog.engine.text import AUXILIARIES, FUNCTION_WORDS, sentence_spans
-from canonlog.engine.text.names import words
+from canonlog.engine.text import AUXILIARIES, FUNCTION_WORDS, sentence_spans, words
 
 _MOST_OF_A_TYPE = 5
 _BAR_FOR_A_TYPE = 0.8

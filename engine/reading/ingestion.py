@@ -12,7 +12,7 @@ from canonlog.engine.reading.continuity import Account, Continuity
 from canonlog.engine.reading.reader import Reader
 from canonlog.engine.reading.sections import BREAK, Piece, Section, pieces_of, sections_of
 from canonlog.engine.store import Ledger
-from canonlog.engine.text import Manuscript, label
+from canonlog.engine.text import Manuscript, file_label
 
 # A shorter paragraph, such as "No.", may recur in a text that has not been read.
 _TELLING_LENGTH = 80
@@ -95,7 +95,7 @@ def _commit(ledger: Ledger, section: Section, account: Account, by: str) -> int:
         about={"ingest": place | {"position": section.position}},
     )
     if receipt.seq is None:
-        where = f"{label(first.file)}:{first.line}"
+        where = f"{file_label(first.file)}:{first.line}"
         raise RejectedError(f"the reading of {where} was rejected", receipt.diagnostics)
     return receipt.seq
 
@@ -128,7 +128,7 @@ def _already_read(pieces: Sequence[Piece], logged: Sequence[_Logged]) -> int:
     count = in_common(start)
     rest = logged[start + count :]
     if rest and not (count and rest[0].opens_a_manuscript):
-        place = f"{label(pieces[count].file)}:{pieces[count].line}"
+        place = f"{file_label(pieces[count].file)}:{pieces[count].line}"
         raise InputError(
             f"from {place} on, the text differs from what was ingested. To read it again, run "
             f"`canonlog fork WORLD NAME --at {rest[0].seq - 1}`, and ingest with --branch NAME"

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 
 from canonlog.compiler import Entity, bare, names_of, type_of
 from canonlog.engine.reading.stage import Stage
-from canonlog.engine.text import FUNCTION_WORDS
-from canonlog.engine.text.names import words
+from canonlog.engine.text import FUNCTION_WORDS, words
 
 # A name this long is a description, which prose will put in other words.
 _DESCRIPTION_WORDS = 5

@@ -9,8 +9,7 @@ from canonlog.engine.reading.mentions import Mentions, name_of
 from canonlog.engine.reading.pronouns import Pointer, Pronouns, anyone
 from canonlog.engine.reading.speech import narration
 from canonlog.engine.reading.stage import Stage
-from canonlog.engine.text import PRONOUNS, is_english, sentence_spans
-from canonlog.engine.text.names import words
+from canonlog.engine.text import PRONOUNS, is_english, sentence_spans, words
 
 # Of the sentences that name anything: how many back a pronoun may reach, and how many back its
 # nearest meaning is sought, from which no cut may part it.

@@ -20,8 +20,8 @@ from canonlog.engine.text import (
     PRONOUNS,
     SHE,
     THEY,
+    words,
 )
-from canonlog.engine.text.names import words
 
 # A word that points outside its sentence, as a test of whether it may mean an entity.
 Pointer: TypeAlias = Callable[[str], bool]

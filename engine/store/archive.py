@@ -12,7 +12,7 @@ from canonlog.engine.store.branches import project
 from canonlog.engine.store.events import FORMAT, MAIN, Event, Kind, Record
 from canonlog.engine.store.states import domain_of
 from canonlog.engine.store.store import LAST, NOTE_KINDS, Branch, Store, require_known_format
-from canonlog.engine.text import json_text
+from canonlog.engine.text import dump_json, load_stored_json
 
 _EVENTS_PER_WRITE = 1000
 
@@ -25,8 +25,8 @@ def dump(store: Store) -> Generator[bytes, None, None]:
         count = 0
         for line in _lines(store):
             count += 1
-            yield json_text.dumps(line) + b"\n"
-    yield json_text.dumps({"type": "end", "lines": count}) + b"\n"
+            yield dump_json(line) + b"\n"
+    yield dump_json({"type": "end", "lines": count}) + b"\n"
 
 
 def _lines(store: Store) -> Iterator[dict[str, Any]]:
@@ -49,7 +49,7 @@ def restore(store: Store, lines: Iterable[str], name: str) -> None:
         restorer = _Restorer(store)
         for number, line in numbered:
             try:
-                restorer.take(json_text.loads_exactly(line))
+                restorer.take(load_stored_json(line))
             except (ValueError, TypeError, RecursionError, Invalid, StoreError) as error:
                 reason = error.diagnostics[0].message if isinstance(error, Invalid) else error
                 raise InputError(f"line {number} of {name} cannot be restored: {reason}") from None
@@ -63,7 +63,7 @@ def restore(store: Store, lines: Iterable[str], name: str) -> None:
 
 def _require_header(line: str, name: str) -> None:
     try:
-        header = json_text.loads_exactly(line)
+        header = load_stored_json(line)
     except (ValueError, RecursionError):
         header = None
     if not isinstance(header, dict) or header.get("type") != "canonlog":
@@ -108,7 +108,7 @@ class _Restorer:
         self._last_seqs[branch.name] = branch.forked_at
 
     def _event(self, line: "_EventLine") -> None:
-        body = shaped(_Body, json_text.loads_exactly(line.body))
+        body = shaped(_Body, load_stored_json(line.body))
         event = Event.decode(line.body.encode())
         self._require_branch(event.branch)
         if event.hash != line.hash:

@@ -21,7 +21,7 @@ from canonlog.compiler import (
 from canonlog.engine.store.branches import event_at, locate_point
 from canonlog.engine.store.ledger import Ledger
 from canonlog.engine.store.states import domains_until
-from canonlog.engine.text import json_text
+from canonlog.engine.text import dump_json
 
 
 class LoggedCall(NamedTuple):
@@ -37,7 +37,7 @@ class LoggedCall(NamedTuple):
     def gist(self) -> bytes:
         """What two calls share if one only repeats the other."""
         call = self.call
-        return json_text.dumps([call.name, call.args, list(map(str, self.rolls))], sort_keys=True)
+        return dump_json([call.name, call.args, list(map(str, self.rolls))], sort_keys=True)
 
     def to_json(self) -> dict[str, Any]:
         call = {"name": self.call.name, "args": self.call.args}

@@ -19,7 +19,7 @@ from canonlog.compiler import (
     stored_datetime,
 )
 from canonlog.engine.errors import InputError, StoreError
-from canonlog.engine.text import json_text
+from canonlog.engine.text import dump_json, load_stored_json
 
 FORMAT = 1
 MAIN = "main"
@@ -85,7 +85,7 @@ class Event:
     ) -> Self:
         seq, time = after.seq + 1, now()
         header = {"seq": seq, "branch": branch, "prev": after.hash, "time": time, "by": by}
-        body = json_text.dumps({**header, "kind": kind, **content, "effect": effect.to_json()})
+        body = dump_json({**header, "kind": kind, **content, "effect": effect.to_json()})
         rest = (_id(content), effect, body, content.get("sources", {}))
         return cls(branch, seq, digest(body), after.hash, time, by, kind, *rest)
 
@@ -148,7 +148,7 @@ class Event:
 
     @cached_property
     def _exact(self) -> dict[str, Any]:
-        return dict(json_text.loads_exactly(self.body))
+        return dict(load_stored_json(self.body))
 
 
 def _id(content: dict[str, Any]) -> str | None:

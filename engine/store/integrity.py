@@ -14,7 +14,7 @@ from canonlog.engine.store.ledger import Ledger
 from canonlog.engine.store.projector import history_rows
 from canonlog.engine.store.states import domain_at, read_events
 from canonlog.engine.store.store import DAMAGED_PROJECTION, Store
-from canonlog.engine.text import json_text
+from canonlog.engine.text import dump_json
 
 
 @dataclass(frozen=True)
@@ -118,6 +118,6 @@ def _fingerprint(rows: Iterable[tuple[object, ...]]) -> int:
 
 def _bytes(data: object) -> bytes:
     try:
-        return json_text.dumps(data, sort_keys=True)
+        return dump_json(data, sort_keys=True)
     except TypeError as error:
         raise StoreError(DAMAGED_PROJECTION) from error

@@ -7,7 +7,7 @@ from typing import Any
 from canonlog.compiler import Invalid, plain
 from canonlog.engine.store.ledger import Ledger
 from canonlog.engine.store.receipt import Receipt
-from canonlog.engine.text import json_text
+from canonlog.engine.text import dump_json
 
 
 def already_applied(ledger: Ledger, transactions: Sequence[Any]) -> dict[int, int]:
@@ -57,6 +57,6 @@ def _applied(ledger: Ledger, seqs: Sequence[int]) -> Iterator[tuple[int, bytes]]
 
 def _spelling(transaction: Any) -> bytes:
     try:
-        return json_text.dumps(plain(transaction), sort_keys=True)
+        return dump_json(plain(transaction), sort_keys=True)
     except Invalid:
         return b""

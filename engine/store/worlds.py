@@ -12,7 +12,7 @@ from canonlog.engine.store.postgres import address
 from canonlog.engine.store.receipt import Receipt
 from canonlog.engine.store.sqlite import files
 from canonlog.engine.store.store import Store
-from canonlog.engine.text import DomainLike, new_file, text
+from canonlog.engine.text import DomainLike, file_label, new_file, read_lines
 
 WorldLocation = str | os.PathLike[str]
 
@@ -77,7 +77,7 @@ def scratch_world(domain: DomainLike) -> Iterator[Ledger]:
 def restore_world(place: WorldLocation, dump: Path) -> None:
     _require_file(dump)
     with new_store(place) as store:
-        archive.restore(store, text.read_lines(dump), text.label(dump))
+        archive.restore(store, read_lines(dump), file_label(dump))
 
 
 def dump_world(store: Store, path: Path, *, force: bool = False) -> None:

@@ -25,7 +25,7 @@ from canonlog.engine.store.recall import past_view
 from canonlog.engine.store.receipt import Receipt
 from canonlog.engine.store.states import HistoryAlone, Present, View, domain_at
 from canonlog.engine.store.store import Store
-from canonlog.engine.text import json_text
+from canonlog.engine.text import dump_json, load_stored_json
 
 _SEED_LENGTH = 32
 
@@ -224,7 +224,7 @@ def _content(transaction: Transaction) -> bytes:
 
 
 def _canonical(data: object) -> bytes:
-    return json_text.dumps(json_text.loads_exactly(json_text.dumps(data)), sort_keys=True)
+    return dump_json(load_stored_json(dump_json(data)), sort_keys=True)
 
 
 def _to_json(diagnostics: Iterable[Diagnostic]) -> list[dict[str, Any]]:

@@ -15,7 +15,7 @@ from canonlog.engine.tables.options import TableOptions
 from canonlog.engine.tables.stamps import STAMP_HEADER
 from canonlog.engine.tables.table import Sheet, Table
 from canonlog.engine.tables.totals import IS_TOTAL, total_rows
-from canonlog.engine.text import WESTERN, decoded, text
+from canonlog.engine.text import STDIN, WESTERN, decoded, file_label, open_bytes
 
 # Called with how many rows are done, and of how many once that is known.
 Progress: TypeAlias = Callable[[int, int | None], None]
@@ -58,8 +58,8 @@ class _Reader:
         self._rows = 0
 
     def tables(self, path: Path, is_only_file: bool) -> list[Table]:
-        with text.open_bytes(path) as stream:
-            is_file = path != text.STDIN and stream.seekable()
+        with open_bytes(path) as stream:
+            is_file = path != STDIN and stream.seekable()
             sheets = self._sheets(path, stream if is_file else self._copy(stream))
             self.names += [sheet.name for sheet in sheets if sheet.is_one_of_many]
             if self._options.sheets and any(sheet.is_one_of_many for sheet in sheets):
@@ -70,11 +70,11 @@ class _Reader:
             if len(self._options.types) == 1 and is_only_file:
                 wanted = type_name(self._options.types[0])
                 sheets = [s for s in sheets if type_name(s.name) == wanted][:1] or sheets
-            return self._those_with_data(list(map(self._table, sheets)), text.label(path))
+            return self._those_with_data(list(map(self._table, sheets)), file_label(path))
 
     def _sheets(self, path: Path, stream: IO[bytes]) -> list[Sheet]:
-        file = text.label(path).encode(errors="replace").decode()
-        sheet = Sheet(file, "row" if path == text.STDIN else Path(file).stem, "line")
+        file = file_label(path).encode(errors="replace").decode()
+        sheet = Sheet(file, "row" if path == STDIN else Path(file).stem, "line")
         start = stream.read(1000)
         stream.seek(0)
         for mark, what in _FOREIGN.items():

@@ -38,7 +38,7 @@ from canonlog.compiler import (
 from canonlog.engine.tables.spelling import spelled
 from canonlog.engine.tables.values.numbers import POINT
 from canonlog.engine.tables.values.readers import Notation, reader_for
-from canonlog.engine.text import json_text
+from canonlog.engine.text import parse_json
 
 OPERATORS = ("=", "!=", "<", "<=", ">", ">=", "~")
 
@@ -68,7 +68,7 @@ def parse_conditions(written: Sequence[str]) -> list[Condition]:
     for text in written:
         if text.lstrip().startswith("{"):
             with _as_fault():
-                conditions.append(shaped(CheckSpec, json_text.one_value(text)))
+                conditions.append(shaped(CheckSpec, parse_json(text)))
         else:
             conditions += map(_comparison, _AND.split(text))
     return conditions

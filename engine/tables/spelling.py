@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from canonlog.compiler import DATE, Field, Value, bare, exact, show, type_of
 from canonlog.engine.tables.cells import clean
-from canonlog.engine.text import json_text
+from canonlog.engine.text import dump_json
 
 _PLAIN_MEMBER = re.compile(r"[^\[;|,\n][^;|,\n]*")
 
@@ -23,7 +23,7 @@ def spelled(value: Value) -> str:
         return show(value)
     if all(isinstance(m, str) and _PLAIN_MEMBER.fullmatch(m) and clean(m) == m for m in value):
         return "; ".join(value)
-    return json_text.dumps(value).decode()
+    return dump_json(value).decode()
 
 
 def exported(field: Field, stored: Value) -> object:

@@ -1,7 +1,7 @@
 """Reading the files that users hand us, as they really save them."""
 
 from canonlog.engine.text.decoding import WESTERN, decoded
-from canonlog.engine.text.domains import DomainLike, Origin, load_domain, shipped
+from canonlog.engine.text.domains import DomainLike, Origin, load_domain, shipped_domains
 from canonlog.engine.text.english import (
     ADDRESSEE,
     AUXILIARIES,
@@ -11,19 +11,36 @@ from canonlog.engine.text.english import (
     EVERY,
     FUNCTION_WORDS,
     HE,
+    HEDGES,
+    INERT_VERBS,
     INTO_IT,
+    ISO_DATE,
     IT,
     JOINERS,
+    NEGATIONS,
+    NUMBER_WORDS,
     OBJECTS,
     OWN_CLAUSE,
     PARTICLES,
+    PHRASAL_HEDGES,
+    POLITE_HEDGES,
     PRELUDE,
     PRONOUNS,
+    REQUEST_OPENERS,
     SHE,
+    SUCCESS_VERBS,
     THEY,
     is_english,
     is_form_of,
     without_article,
+)
+from canonlog.engine.text.files import STDIN, file_label, open_bytes, read_lines, read_text
+from canonlog.engine.text.json_text import (
+    dump_json,
+    load_stored_json,
+    parse_fraction,
+    parse_json,
+    parse_json_at,
 )
 from canonlog.engine.text.manuscript.manuscript import (
     Chapter,
@@ -32,11 +49,10 @@ from canonlog.engine.text.manuscript.manuscript import (
     read_draft,
     read_manuscript,
 )
-from canonlog.engine.text.names import hinted_at, named_in
+from canonlog.engine.text.names import hinted_at, named_in, words
 from canonlog.engine.text.output import STDOUT, new_file
-from canonlog.engine.text.sentences import ends_sentence, sentence_spans
+from canonlog.engine.text.sentences import count_words, ends_sentence, sentence_spans
 from canonlog.engine.text.terminal import OBEYED, inert
-from canonlog.engine.text.text import label, read_lines, read_text
 from canonlog.engine.text.transactions import read_transactions
 from canonlog.engine.text.typed import typed_value
-from canonlog.engine.text.words import count_words
+from canonlog.engine.text.yaml_text import dump_yaml, parse_yaml

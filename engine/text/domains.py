@@ -25,8 +25,9 @@ from canonlog.compiler import (
     suggest,
 )
 from canonlog.engine.errors import InputError
-from canonlog.engine.text import json_text, yaml_text
-from canonlog.engine.text.text import STDIN, label, read_text
+from canonlog.engine.text.files import STDIN, file_label, read_text
+from canonlog.engine.text.json_text import parse_json
+from canonlog.engine.text.yaml_text import parse_yaml, place_in, scalars_in
 
 DomainLike: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
 
@@ -56,7 +57,7 @@ class Origin:
         """A mistake in an expression comes with its place in that text, and not in the file."""
         line, column = found.line, found.column
         if line and column and found.path in self._scalars:
-            line, column = yaml_text.place_in(self.text, self._scalars[found.path], line, column)
+            line, column = place_in(self.text, self._scalars[found.path], line, column)
         elif column and self.file:
             help = found.help or 'it is inherited: replace it, or leave it out with "without"'
             found, line, column = replace(found, help=help), None, None
@@ -64,7 +65,7 @@ class Origin:
 
     @cached_property
     def _scalars(self) -> dict[str, Any]:
-        return yaml_text.scalars_in(self.text) if self.text else {}
+        return scalars_in(self.text) if self.text else {}
 
     def _line(self, path: str) -> int | None:
         """A missing key has no line, so it takes that of the nearest thing around it."""
@@ -72,7 +73,7 @@ class Origin:
         return next((self.lines[path[:end]] for end in ends if path[:end] in self.lines), None)
 
 
-def shipped() -> dict[str, Traversable]:
+def shipped_domains() -> dict[str, Traversable]:
     """`NAME` is a folder's starter, and `NAME-example` its worked example."""
     found = {}
     for folder in files("canonlog.domains").iterdir():
@@ -91,24 +92,24 @@ def load_domain(source: DomainLike) -> tuple[Domain, Origin]:
 
 def _read(source: str | os.PathLike[str], origin: Origin) -> Any:
     path = Path(source)
-    origin.file = label(path)
-    if isinstance(source, str) and source in shipped() and not path.is_file():
+    origin.file = file_label(path)
+    if isinstance(source, str) and source in shipped_domains() and not path.is_file():
         document, origin.lines = _parsed(source)
         return document
     if path != STDIN and not path.exists():
-        help = suggest(str(source), shipped())
+        help = suggest(str(source), shipped_domains())
         raise InputError(f"{source} is neither a file nor a shipped domain: {help}")
 
     text = read_text(path, MAX_DOMAIN_BYTES)
     if path.suffix.lower() == ".json":
-        document = json_text.one_value(text)
+        document = parse_json(text)
         with suppress(Invalid):
-            _, origin.lines = yaml_text.parse(spaced := text.replace("\t", " "))
+            _, origin.lines = parse_yaml(spaced := text.replace("\t", " "))
             origin.text = spaced
     else:
-        (document, origin.lines), origin.text = yaml_text.parse(text), text
+        (document, origin.lines), origin.text = parse_yaml(text), text
     if document is None:
-        raise InputError(f"{label(path)} is empty: it holds no domain")
+        raise InputError(f"{file_label(path)} is empty: it holds no domain")
     return document
 
 
@@ -122,13 +123,13 @@ def _expanded(document: Any) -> Any:
         if spec.without:
             raise mistake(("without",), '"without" goes only with "extends"')
         return document
-    if spec.extends not in shipped():
+    if spec.extends not in shipped_domains():
         message = f"{show(spec.extends)} is not a shipped domain"
-        raise mistake(("extends",), message, suggest(spec.extends, shipped()))
+        raise mistake(("extends",), message, suggest(spec.extends, shipped_domains()))
     return extend(_expanded(plain(_parsed(spec.extends)[0])), document)
 
 
 @cache
 def _parsed(name: str) -> tuple[Any, Mapping[str, int]]:
     """Parsing is most of the cost of a new world. The result is shared: copy it with `plain`."""
-    return yaml_text.parse(shipped()[name].read_text("utf-8"))
+    return parse_yaml(shipped_domains()[name].read_text("utf-8"))

@@ -34,8 +34,8 @@ PRELUDE = re.compile(
     r",? (?=\w+ \w)",
     re.IGNORECASE,
 )
-ASKING = _words("i we you please let")
-NUMBERS = _words(
+REQUEST_OPENERS = _words("i we you please let")
+NUMBER_WORDS = _words(
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
     "sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety "
     "hundred thousand million half couple dozen week fortnight"
@@ -56,12 +56,14 @@ HEDGES = _words(
     "offer promise vow swear swore threaten propose suggest "
     "ask beg plead demand request urge invite dare forbid"
 )
-POLITE = _words("want wish would could can")
+POLITE_HEDGES = _words("want wish would could can")
 PHRASAL_HEDGES = (("hold", "out"), ("held", "out"), ("reach", "for"), ("about", "to"))
 # After one of these, "to go" means that one went.
-SUCCEEDING = _words("manage proceed happen choose chose bend bent stoop kneel knelt stop pause")
+SUCCESS_VERBS = _words("manage proceed happen choose chose bend bent stoop kneel knelt stop pause")
 # What is done, when nothing changes.
-INERT = HEDGES | _words("other nothing none not almost look see watch show keep stay hold feel say")
+INERT_VERBS = HEDGES | _words(
+    "other nothing none not almost look see watch show keep stay hold feel say"
+)
 
 _ARTICLE = re.compile(r"\A(?:the|an?)\s+(?=\S)", re.IGNORECASE)
 

@@ -15,17 +15,17 @@ _NOT_SPACE = re.compile(r"[^\s\ufeff]")
 _LAST_COMMA = re.compile(r",\s*[]}]")
 
 
-def dumps(data: object, *, indent: bool = False, sort_keys: bool = False) -> bytes:
+def dump_json(data: object, *, indent: bool = False, sort_keys: bool = False) -> bytes:
     option = orjson.OPT_INDENT_2 * indent | orjson.OPT_SORT_KEYS * sort_keys
     return orjson.dumps(data, default=_fragment, option=option)
 
 
-def loads_exactly(stored: str | bytes) -> Any:
-    """What `dumps` wrote. orjson is faster, but would round a long fraction."""
+def load_stored_json(stored: str | bytes) -> Any:
+    """What `dump_json` wrote. orjson is faster, but would round a long fraction."""
     return json.loads(stored, parse_float=Decimal)
 
 
-def value_at(text: str, start: int) -> tuple[Any, int]:
+def parse_json_at(text: str, start: int) -> tuple[Any, int]:
     """The value that begins at `start`, and where it ends. Raises Invalid."""
     try:
         value, end = _DECODER.raw_decode(text, start)
@@ -40,18 +40,18 @@ def value_at(text: str, start: int) -> tuple[Any, int]:
     raise Invalid(replace(d, line=d.line or text.count("\n", 0, start) + 1) for d in found)
 
 
-def values(text: str) -> Iterator[tuple[Any, int]]:
+def parse_json_values(text: str) -> Iterator[tuple[Any, int]]:
     """Each value of a JSON or JSON Lines text, and the line on which it begins."""
     end, counted, line = 0, 0, 1
     while found := _NOT_SPACE.search(text, end):
         line += text.count("\n", counted, found.start())
         counted = found.start()
-        value, end = value_at(text, found.start())
+        value, end = parse_json_at(text, found.start())
         yield value, line
 
 
-def one_value(text: str) -> Any:
-    found = list(values(text))
+def parse_json(text: str) -> Any:
+    found = list(parse_json_values(text))
     if len(found) != 1:
         line = found[1][1] if found else 1
         message = f"one JSON value was expected, and there are {len(found)}"
@@ -59,14 +59,14 @@ def one_value(text: str) -> Any:
     return found[0][0]
 
 
-def integer(digits: str) -> int:
+def parse_integer(digits: str) -> int:
     # Python's own conversion is quadratic in the number of digits.
     if len(digits) > 30:
         raise Invalid([Diagnostic("schema", "an integer is too large for 64 bits")])
     return int(digits)
 
 
-def fraction(digits: str) -> Decimal:
+def parse_fraction(digits: str) -> Decimal:
     try:
         return Decimal(digits)
     except InvalidOperation:
@@ -101,4 +101,6 @@ def _fragment(value: object) -> orjson.Fragment:
     return orjson.Fragment(f"{value:E}" if is_long_integer else str(value))
 
 
-_DECODER = json.JSONDecoder(object_pairs_hook=_mapping, parse_int=integer, parse_float=fraction)
+_DECODER = json.JSONDecoder(
+    object_pairs_hook=_mapping, parse_int=parse_integer, parse_float=parse_fraction
+)

@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from canonlog.compiler import MAX_DEPTH, Diagnostic, Invalid, Location, path_of, show
-from canonlog.engine.text.json_text import fraction, integer
+from canonlog.engine.text.json_text import parse_fraction, parse_integer
 
 MAX_VALUES_FROM_ALIASES = 100_000
 
@@ -23,7 +23,7 @@ _STANDARD_TAG = "tag:yaml.org,2002:"
 _KNOWN_TAGS = ("str", "int", "float", "bool", "null", "timestamp", "map", "seq", "merge", "value")
 
 
-def parse(text: str) -> tuple[Any, dict[str, int]]:
+def parse_yaml(text: str) -> tuple[Any, dict[str, int]]:
     """The data, and the line of each path in it. Raises Invalid."""
     root, walk = _composed(text), _Walk()
     return (None if root is None else walk.value(root, ())), walk.lines
@@ -74,8 +74,8 @@ def place_in(text: str, node: Any, line: int, column: int) -> tuple[int, int]:
     return text.count("\n", 0, at) + 1, at - text.rfind("\n", 0, at)
 
 
-def dumps(data: Any) -> str:
-    """Text that `parse` reads as the same data."""
+def dump_yaml(data: Any) -> str:
+    """Text that `parse_yaml` reads as the same data."""
     from ruamel.yaml import YAML
     from ruamel.yaml.representer import SafeRepresenter
 
@@ -154,9 +154,9 @@ def _scalar(node: Any) -> Any:
     if text in _WORDS:
         return _WORDS[text]
     if _INTEGER.fullmatch(text):
-        return integer(text)
+        return parse_integer(text)
     if _FRACTION.fullmatch(text):
-        return fraction(text)
+        return parse_fraction(text)
     return float(text.replace(".", "")) if _NOT_FINITE.fullmatch(text) else text
 
 

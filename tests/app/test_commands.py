@@ -6,7 +6,7 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from canonlog.engine.text import shipped
+from canonlog.engine.text import shipped_domains
 from tests.support.transactions import KEY, LIN, MEI, SHEN, change, handover, tx
 
 BATCH = [handover(LIN, SHEN), handover(LIN, MEI), handover(SHEN, MEI)]
@@ -66,7 +66,7 @@ def test_a_dump_can_be_piped_into_restore(cli, world):
     assert restored.json["head"] == world.verify().head
 
 
-@pytest.mark.parametrize("name", shipped())
+@pytest.mark.parametrize("name", shipped_domains())
 def test_each_shipped_domain_can_be_copied_and_fits_the_printed_schema(cli, name):
     Path("mine.yaml").write_text(cli("domains", name).out, "utf-8")
     assert cli("init", "w.db", "--domain", "mine.yaml").status == 0

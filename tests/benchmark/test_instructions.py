@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from canonlog.benchmark.instructions.labelled import SETS
-from canonlog.engine.text import yaml_text
+from canonlog.engine.text import parse_yaml
 
 OWN = """\
 extends: narrative-example
@@ -32,5 +32,5 @@ def test_only_exactly_the_labelled_change_is_right(cli, endpoint):
 
 @pytest.mark.parametrize("file", sorted(SETS.glob("*.yaml")), ids=lambda file: file.stem)
 def test_a_quarter_of_a_set_changes_nothing_and_a_quarter_has_several_steps(file):
-    cases = yaml_text.parse(file.read_text())[0]["cases"]
+    cases = parse_yaml(file.read_text())[0]["cases"]
     assert Counter(case["kind"] for case in cases) == {"one": 30, "none": 15, "several": 15}

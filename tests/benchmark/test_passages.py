@@ -5,13 +5,13 @@ from importlib.resources import files
 import pytest
 
 from canonlog import World
-from canonlog.engine.text import yaml_text
+from canonlog.engine.text import parse_yaml
 
 
 @pytest.fixture(scope="module", params=["tuning", "held_out"])
 def labelled(request):
     file = files("canonlog.benchmark") / "reading" / "passages" / f"{request.param}.yaml"
-    return yaml_text.parse(file.read_text("utf-8"))[0]
+    return parse_yaml(file.read_text("utf-8"))[0]
 
 
 def test_a_third_of_the_passages_change_nothing(labelled):

@@ -5,7 +5,7 @@ import pytest
 from canonlog.compiler import many
 from canonlog.engine.fuzz import search
 from canonlog.engine.store import scratch_world
-from canonlog.engine.text import shipped as shipped_files
+from canonlog.engine.text import shipped_domains as shipped_files
 from tests.support.given import shipped
 
 EXAMPLES = ["manual-example", "narrative-example", "sales-example"]

@@ -18,8 +18,8 @@ from canonlog.engine.fuzz import fuzz
 from canonlog.engine.llm import Capabilities, Reply
 from canonlog.engine.play import Task, carry_out
 from canonlog.engine.store import create_world, scratch_world
-from canonlog.engine.text import json_text
-from canonlog.engine.text import shipped as shipped_files
+from canonlog.engine.text import dump_json
+from canonlog.engine.text import shipped_domains as shipped_files
 from canonlog.testing import scratch
 from tests.support import generated
 from tests.support.given import TOWN, to
@@ -100,7 +100,7 @@ def town():
 def test_any_json_as_a_transaction(town, transaction):
     receipt = town.apply(transaction, dry_run=True)
     assert receipt.ok or receipt.diagnostics
-    assert json.loads(json_text.dumps(receipt.to_json()))["ok"] == receipt.ok
+    assert json.loads(dump_json(receipt.to_json()))["ok"] == receipt.ok
 
 
 @settings(max_examples=40)
@@ -157,7 +157,7 @@ def test_any_text_as_a_models_reply(town, texts):
         town._ledger, Scripted(texts), Task("Ann pays Bo"), attempts=2, dry_run=True
     )
     assert outcome.ok or outcome.diagnostics
-    assert json.loads(json_text.dumps(outcome.to_json()))["attempts"] in (1, 2)
+    assert json.loads(dump_json(outcome.to_json()))["attempts"] in (1, 2)
 
 
 STORY = (

@@ -21,11 +21,11 @@ from canonlog.compiler import (
     shaped,
 )
 from canonlog.compiler.audit import audit
-from canonlog.engine.text import load_domain, yaml_text
+from canonlog.engine.text import load_domain, parse_yaml
 
 NOON = Occasion("2026-03-01T12:00:00Z", "a seed")
 
-_parse = cache(yaml_text.parse)
+_parse = cache(parse_yaml)
 
 
 def yaml(text):

@@ -15,7 +15,7 @@ from canonlog.compiler import Invalid
 from canonlog.engine.errors import InputError
 from canonlog.engine.fuzz import DEFAULT_SECONDS, DEFAULT_TRIES, FuzzReport, Hole
 from canonlog.engine.store import Ledger, checked_text, open_world, scratch_world
-from canonlog.engine.text import json_text, shipped, yaml_text
+from canonlog.engine.text import dump_json, parse_yaml, shipped_domains
 
 _STRUCTURED = re.compile(r"\s*(?:[{\[#]|-[\s-]|\w+:|\Z)")
 
@@ -65,13 +65,13 @@ def _claim(text: str) -> Any:
     if not _STRUCTURED.match(checked_text(text, "--never")):
         return text
     try:
-        return yaml_text.parse(text)[0]
+        return parse_yaml(text)[0]
     except Invalid as invalid:
         raise InputError("--never cannot be read", invalid.diagnostics) from None
 
 
 def _opened(name: str, branch: str | None) -> AbstractContextManager[Ledger]:
-    is_shipped = name in shipped() and not Path(name).is_file()
+    is_shipped = name in shipped_domains() and not Path(name).is_file()
     if not is_shipped and Path(name).suffix.lower() not in (".yaml", ".yml", ".json"):
         return open_world(name, branch)
     if branch is not None:
@@ -98,7 +98,7 @@ def _described(report: FuzzReport) -> Iterator[Text | str]:
 
 
 def _hole(hole: Hole) -> Iterator[Text | str]:
-    yield Text.assemble(("the rules allow ", "bold red"), json_text.dumps(hole.claim).decode())
+    yield Text.assemble(("the rules allow ", "bold red"), dump_json(hole.claim).decode())
     if not hole.transactions:
         yield "  it is so already"
     for number, (by, effect) in enumerate(zip(hole.by, hole.effects, strict=True), start=1):
@@ -106,5 +106,5 @@ def _hole(hole: Hole) -> Iterator[Text | str]:
         yield f"  {number}. {'; '.join(display.effect_lines(effect)) or 'no change'}{caller}"
     if hole.transactions:
         yield Text("as transactions for `canonlog apply`:", "cyan")
-    yield from (json_text.dumps(transaction).decode() for transaction in hole.transactions)
+    yield from (dump_json(transaction).decode() for transaction in hole.transactions)
     yield ""

@@ -12,7 +12,7 @@ from canonlog.compiler import Diagnostic
 from canonlog.engine.llm import choose_model
 from canonlog.engine.llm.connect import connect
 from canonlog.engine.store import open_world
-from canonlog.engine.text import label
+from canonlog.engine.text import file_label
 
 if TYPE_CHECKING:
     from canonlog.engine.text import Manuscript
@@ -141,7 +141,7 @@ def correct(
 def _show_chapters(out: Output, manuscript: "Manuscript") -> None:
     chapters = [{"title": c.title, "words": c.words, "part": c.part} for c in manuscript.chapters]
     skipped = [
-        {"reason": s.reason, "words": s.words, "file": label(s.file), "line": s.line}
+        {"reason": s.reason, "words": s.words, "file": file_label(s.file), "line": s.line}
         for s in manuscript.skipped
     ]
     rows = (
@@ -158,6 +158,6 @@ def _show_chapters(out: Output, manuscript: "Manuscript") -> None:
 
 def _left_out(manuscript: "Manuscript") -> list[str]:
     return [
-        f"left out: {s.reason}, {display.counted(s.words, 'word')} at {label(s.file)}:{s.line}"
+        f"left out: {s.reason}, {display.counted(s.words, 'word')} at {file_label(s.file)}:{s.line}"
         for s in manuscript.skipped
     ]

@@ -12,7 +12,7 @@ from canonlog.cli.output import Output
 from canonlog.compiler import DomainSpec, Transaction, show, suggest
 from canonlog.engine.errors import InputError
 from canonlog.engine.store import open_world
-from canonlog.engine.text import load_domain, shipped, yaml_text
+from canonlog.engine.text import dump_yaml, load_domain, shipped_domains
 
 
 def domains(
@@ -21,14 +21,16 @@ def domains(
 ) -> None:
     """List the shipped domains, or print one to copy."""
     if name is None:
-        about = {name: load_domain(name)[0].spec.description or "" for name in shipped()}
+        about = {name: load_domain(name)[0].spec.description or "" for name in shipped_domains()}
         out.result({"domains": about}, lambda: display.table(["name", "about"], about.items()))
-    elif name not in shipped():
-        raise InputError(f"{show(name)} is not a shipped domain: {suggest(name, shipped())}")
+    elif name not in shipped_domains():
+        raise InputError(
+            f"{show(name)} is not a shipped domain: {suggest(name, shipped_domains())}"
+        )
     elif out.as_json:
         out.json(load_domain(name)[0].document)
     else:
-        out.write(shipped()[name].read_bytes())
+        out.write(shipped_domains()[name].read_bytes())
 
 
 def domain(
@@ -40,7 +42,7 @@ def domain(
     if out.as_json:
         out.json(document)
     else:
-        out.write(yaml_text.dumps(document).encode())
+        out.write(dump_yaml(document).encode())
 
 
 def schema(

@@ -119,9 +119,9 @@ def import_(
     header: _Header = None,
 ) -> bool:
     """Load tables, all or nothing. A world that does not exist is created to fit them."""
-    from canonlog.engine.tables import importing
+    from canonlog.engine.tables import ImportOptions, import_as_new_world, import_tables
 
-    wanted = importing.ImportOptions(
+    wanted = ImportOptions(
         types=types or (),
         keys=keys or (),
         sheets=sheets or (),
@@ -147,10 +147,10 @@ def import_(
     is_new = branch is None and not world_exists(world)
     with out.progress("rows") as progress:
         if is_new:
-            report = importing.import_as_new_world(world, files, wanted, progress)
+            report = import_as_new_world(world, files, wanted, progress)
         else:
             with open_world(world, branch) as ledger:
-                report = importing.import_tables(ledger, files, wanted, progress)
+                report = import_tables(ledger, files, wanted, progress)
     out.result(report.to_json(), lambda: _described(report, dry_run, rejects))
     if is_new and report.ok and not dry_run:
         out.note(f"created {world_label(world)} with an inferred domain: `domain` prints it")
@@ -174,7 +174,10 @@ def infer(
     header: _Header = None,
 ) -> None:
     """Print the domain that tables imply, to edit and give to `init`."""
-    from canonlog.engine.tables import TableOptions, importing
+    from canonlog.engine.tables import (
+        TableOptions,
+        infer,
+    )
 
     wanted = TableOptions(
         types=types or (),
@@ -191,7 +194,7 @@ def infer(
         header=header,
     )
     with out.progress("rows") as progress:
-        inferred = importing.infer(files, wanted, progress)
+        inferred = infer(files, wanted, progress)
     if out.as_json:
         diagnostics = [found.to_json() for found in inferred.diagnostics]
         out.json({"domain": inferred.document, "diagnostics": diagnostics})
@@ -219,12 +222,12 @@ def export(
     branch: options.Branch = None,
 ) -> None:
     """Write entities as a table. Importing it again changes nothing."""
-    from canonlog.engine.tables import exporting
+    from canonlog.engine.tables import export
 
     is_piped = file == Path("-")
     file_format = file_format or ("json" if is_piped and out.as_json else None)
     with open_world(world, branch) as ledger:
-        counts = exporting.export(
+        counts = export(
             ledger,
             file,
             types=types or (),

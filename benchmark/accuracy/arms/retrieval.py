@@ -12,8 +12,7 @@ from typing import Protocol
 
 from canonlog.benchmark.accuracy.arms.texts import Sentences
 from canonlog.benchmark.accuracy.corpus.probes import Entities
-from canonlog.engine.text import FUNCTION_WORDS
-from canonlog.engine.text.names import words
+from canonlog.engine.text import FUNCTION_WORDS, words
 
 # Passages overlap, so that a sentence is always found with the one before it.
 _SENTENCES_PER_PASSAGE = 2

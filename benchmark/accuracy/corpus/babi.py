@@ -13,7 +13,7 @@ from canonlog.benchmark.accuracy.corpus.script import script
 from canonlog.benchmark.reading.babi import Line, cast_of, lines_in
 from canonlog.compiler import bare
 from canonlog.engine.errors import InputError
-from canonlog.engine.text import label, read_manuscript
+from canonlog.engine.text import file_label, read_manuscript
 
 _FACT = re.compile(
     r"(?P<person>[A-Z]\w+) (?:(?P<goes>(?:went(?: back)?|moved|journeyed|travelled) to)"
@@ -30,9 +30,9 @@ def scatter(file: Path, novel: Path, seed: int, length: int) -> Case:
     story = Random("stories").sample(stories, len(stories))[seed % len(stories)]
     facts, tale = [line for line in story if line.answer is None], script("story")
     if not facts:
-        raise InputError(f"{label(file)} has a story with no facts")
+        raise InputError(f"{file_label(file)} has a story with no facts")
     if odd := [line.text for line in facts if not _FACT.fullmatch(line.text)]:
-        raise InputError(f"{label(file)} is not of bAbI set 1, 2 or 8: {odd[0]}")
+        raise InputError(f"{file_label(file)} is not of bAbI set 1, 2 or 8: {odd[0]}")
     graded = {path: tale.graded[path] for path in _GRADED}
     domain = {"name": "babi", "extends": "narrative"}
     brief = replace(tale, domain=domain, graded=graded, notes=_NOTES).brief(cast_of(story))
@@ -63,7 +63,7 @@ def _states(file: Path, story: Sequence[Line], state: Entities) -> Iterator[Enti
     for line in story:
         if line.answer is not None:
             if _answer(line.text, state) not in (None, set(line.answer.split(","))):
-                raise InputError(f"in {label(file)}, the facts do not bear out: {line.text}")
+                raise InputError(f"in {file_label(file)}, the facts do not bear out: {line.text}")
             continue
         [fact] = _FACT.finditer(line.text)
         person, noun = f"char:{fact['person'].lower()}", fact["noun"]
@@ -97,7 +97,9 @@ def _stretch(novel: Path, people: Sequence[str], length: int, chance: Random) ->
         if not namesake.search(paragraph.text)
     ]
     if (available := sum(map(len, paragraphs))) < length:
-        raise InputError(f"{label(novel)} has only {available:,} usable characters: lower --length")
+        raise InputError(
+            f"{file_label(novel)} has only {available:,} usable characters: lower --length"
+        )
     start = chance.randrange(len(paragraphs))
     stretch = []
     for paragraph in paragraphs[start:] + paragraphs[:start]:

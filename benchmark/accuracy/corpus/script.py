@@ -10,7 +10,7 @@ from canonlog.benchmark.accuracy.corpus.case import Brief
 from canonlog.benchmark.accuracy.corpus.probes import Entities, probes_of
 from canonlog.compiler import type_of
 from canonlog.engine.store import scratch_world, take_snapshot
-from canonlog.engine.text import load_domain, yaml_text
+from canonlog.engine.text import load_domain, parse_yaml
 
 STYLE = "Write it as a short chapter of about 120 words, in the past tense. Change nothing else."
 
@@ -63,5 +63,5 @@ class Script:
 
 @cache
 def script(name: str) -> Script:
-    document, _ = yaml_text.parse((files(__package__) / f"{name}.yaml").read_text("utf-8"))
+    document, _ = parse_yaml((files(__package__) / f"{name}.yaml").read_text("utf-8"))
     return Script(**document)

@@ -9,7 +9,7 @@ from canonlog.engine.book.plan import document
 from canonlog.engine.book.planning.repertoire import Repertoire
 from canonlog.engine.book.text import clip
 from canonlog.engine.llm import Message
-from canonlog.engine.text import json_text
+from canonlog.engine.text import dump_json
 
 _STYLE = {
     "register": "plain and exact",
@@ -53,5 +53,5 @@ def of_a_beat(conventions: Conventions, repertoire: Repertoire) -> list[Message]
 def _exchange(premise: str, task: str, reply: object, tokens: int) -> list[Message]:
     return [
         {"role": "user", "content": f"Another book. Premise: {clip(premise, 40)}\n{task}"},
-        {"role": "assistant", "content": clip(json_text.dumps(reply).decode(), tokens)},
+        {"role": "assistant", "content": clip(dump_json(reply).decode(), tokens)},
     ]

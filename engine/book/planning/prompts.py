@@ -25,7 +25,7 @@ from canonlog.engine.book.wording import (
     within,
 )
 from canonlog.engine.llm import JsonSchema, Message, Request, size_of
-from canonlog.engine.text import json_text
+from canonlog.engine.text import dump_json
 
 REPLY_TOKENS = 3900
 CHANGES_OF_A_BEAT = 3
@@ -267,4 +267,4 @@ class Questions:
 
 def _size(messages: Sequence[Message], schema: JsonSchema) -> int:
     """Tokenizers join a schema's marks in runs, which the estimate for text would count apart."""
-    return size_of(messages) + len(json_text.dumps(schema)) // 3
+    return size_of(messages) + len(dump_json(schema)) // 3

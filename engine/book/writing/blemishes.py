@@ -6,8 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from canonlog.compiler import Diagnostic, fold, show
 from canonlog.engine.book.plan import Beat
 from canonlog.engine.book.text import sentences
-from canonlog.engine.text import count_words
-from canonlog.engine.text.names import words
+from canonlog.engine.text import count_words, words
 
 LENGTH_TOLERANCE = 0.15
 

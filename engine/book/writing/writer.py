@@ -14,7 +14,7 @@ from canonlog.engine.book.writing.checks import Checker
 from canonlog.engine.book.writing.prompt import STATE_HEADING, prose_request
 from canonlog.engine.llm import Model, Patience, Reply
 from canonlog.engine.reading import Strictness
-from canonlog.engine.text import count_words, json_text
+from canonlog.engine.text import count_words, parse_json
 
 _FEWEST_WORDS = 15
 _FENCED = re.compile(r"\A```[a-z]*\n(.*)\n```\Z", re.S)
@@ -92,9 +92,7 @@ def _passage(reply: Reply) -> str:
     text = _FENCED.sub(r"\1", reply.text.strip()).strip()
     if text.startswith("{"):
         with suppress(Invalid):
-            texts = [
-                value for value in json_text.one_value(text).values() if isinstance(value, str)
-            ]
+            texts = [value for value in parse_json(text).values() if isinstance(value, str)]
             text = max(texts, key=len, default="")
     text = _HEADINGS.sub("", text.replace("\r\n", "\n").replace("\0", "")).strip()
     if count_words(text) < _FEWEST_WORDS:

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 from itertools import islice
 
 from canonlog.compiler import Schema, State, bare, fold, type_of
-from canonlog.engine.text.names import words
+from canonlog.engine.text import words
 
 MANY = 50
 

@@ -22,8 +22,7 @@ from canonlog.engine.play.steps.cast import Mention
 from canonlog.engine.play.steps.chat import primed
 from canonlog.engine.play.steps.step import Step, is_required
 from canonlog.engine.play.steps.verbs import Verb
-from canonlog.engine.text import english
-from canonlog.engine.text.names import words
+from canonlog.engine.text import CALENDAR, ISO_DATE, is_form_of, words
 
 _DIRECTIONS = "Answer from the sentence."
 _EXAMPLES = {
@@ -117,7 +116,7 @@ class Arguments:
         """As Ada is the payer in "Ada pays"."""
         following = words(self.step.text)[mention.end : mention.end + 1]
         deeds = (word for word in self.verb.words if param.name in (f"{word}r", f"{word}er"))
-        return any(english.is_form_of(word, deed) for deed in deeds for word in following)
+        return any(is_form_of(word, deed) for deed in deeds for word in following)
 
     def _is_doer(self, mention: Mention, param: Field) -> bool:
         """Asked where too few are named for the parts."""
@@ -146,7 +145,7 @@ class Arguments:
         said = self.step.plain_words
         schema, note = scalar_of(param, _LONGEST_TEXT), ""
         if param.kind in TIMES:
-            if english.CALENDAR.isdisjoint(said) and not english.ISO_DATE.search(self.step.text):
+            if CALENDAR.isdisjoint(said) and not ISO_DATE.search(self.step.text):
                 return None
             note = f"Today is {datetime.now(UTC):%A %Y-%m-%d}."
         elif param.kind in NUMERIC:

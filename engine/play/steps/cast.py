@@ -25,8 +25,8 @@ from canonlog.engine.text import (
     PARTICLES,
     named_in,
     without_article,
+    words,
 )
-from canonlog.engine.text.names import words
 
 _REFERRERS_PER_ENTITY = 200
 _TITLED = re.compile(r"(?<=[^\W\d] )[^\W\d_a-z][^\W\d_A-Z]+(?:[ -][^\W\d_a-z][^\W\d_A-Z]+)*")

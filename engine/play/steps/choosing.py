@@ -14,8 +14,7 @@ from canonlog.engine.llm import Ask, Reply, Request, json_in, object_of, one_lin
 from canonlog.engine.play.steps.chat import primed
 from canonlog.engine.play.steps.step import Step
 from canonlog.engine.play.steps.verbs import Verb
-from canonlog.engine.text import english, is_form_of
-from canonlog.engine.text.names import words
+from canonlog.engine.text import INERT_VERBS, is_form_of, words
 
 _OTHER = "other"
 _OTHERWISE = "If it is none of these, say: refuse, ask, want, plan, try, not, or other."
@@ -76,7 +75,7 @@ class Chooser:
                 hinted[word].append(verb)
             for word in verb.words:
                 owned[word].append(verb)
-        return {**dict.fromkeys(english.INERT, (None,)), **hinted, **owned}
+        return {**dict.fromkeys(INERT_VERBS, (None,)), **hinted, **owned}
 
     def _owners(self, word: str) -> list[Verb]:
         return [verb for verb in self.verbs if any(is_form_of(word, own) for own in verb.words)]

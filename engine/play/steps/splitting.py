@@ -4,8 +4,7 @@ import re
 
 from canonlog.engine.llm import Reply, Request, estimate_tokens, one_line
 from canonlog.engine.play.steps.chat import primed
-from canonlog.engine.text import JOINERS, PRELUDE, sentence_spans
-from canonlog.engine.text.names import words
+from canonlog.engine.text import JOINERS, PRELUDE, sentence_spans, words
 
 _BREAK = re.compile(r"[,;:—，、；]\s*\D")
 _DIRECTIONS = (

@@ -8,8 +8,18 @@ from itertools import takewhile
 from canonlog.compiler import Field, fold, names_of, type_of
 from canonlog.engine.play.steps.cast import Cast, Mention
 from canonlog.engine.play.steps.verbs import Verb
-from canonlog.engine.text import english
-from canonlog.engine.text.names import words
+from canonlog.engine.text import (
+    DETERMINERS,
+    HEDGES,
+    NEGATIONS,
+    NUMBER_WORDS,
+    PHRASAL_HEDGES,
+    POLITE_HEDGES,
+    REQUEST_OPENERS,
+    SUCCESS_VERBS,
+    is_form_of,
+    words,
+)
 
 
 @dataclass(frozen=True)
@@ -39,7 +49,7 @@ class Step:
         said = words(self.text)
         end = min((m.start for m in self.mentions[1:] if m.start > 2), default=len(said))
         head = list(takewhile(lambda word: word != "that", said[:end]))
-        return [w for n, w in enumerate(head) if not (n and head[n - 1] in english.DETERMINERS)]
+        return [w for n, w in enumerate(head) if not (n and head[n - 1] in DETERMINERS)]
 
     def is_hedged_by(self, word: str) -> bool:
         """Whether the word says that what follows it is not done."""
@@ -47,11 +57,9 @@ class Step:
         if word not in said:
             return False
         after = said[said.index(word) + 1 :]
-        hedges = english.HEDGES - english.POLITE if self._is_request else english.HEDGES
-        phrasal = {verb for verb, particle in english.PHRASAL_HEDGES if particle in after[:1]}
-        return any(
-            english.is_form_of(word, hedge) for hedge in hedges | phrasal | english.NEGATIONS
-        )
+        hedges = HEDGES - POLITE_HEDGES if self._is_request else HEDGES
+        phrasal = {verb for verb, particle in PHRASAL_HEDGES if particle in after[:1]}
+        return any(is_form_of(word, hedge) for hedge in hedges | phrasal | NEGATIONS)
 
     def is_infinitive(self, word: str) -> bool:
         """As "go" is in "orders Ben to go", which does not say that he does."""
@@ -59,16 +67,16 @@ class Step:
         before = said[: said.index(word)]
         if self._is_request or before[-1:] != ["to"]:
             return False
-        return not any(english.is_form_of(w, verb) for w in before for verb in english.SUCCEEDING)
+        return not any(is_form_of(w, verb) for w in before for verb in SUCCESS_VERBS)
 
     @property
     def _is_request(self) -> bool:
         """Whether it is put to the engine, so that "I want to" and "can you" mean "do"."""
-        return not self.cast.viewer and not english.ASKING.isdisjoint(words(self.text)[:2])
+        return not self.cast.viewer and not REQUEST_OPENERS.isdisjoint(words(self.text)[:2])
 
     @property
     def has_a_number(self) -> bool:
-        return any(word[0].isdigit() or word in english.NUMBERS for word in self.plain_words)
+        return any(word[0].isdigit() or word in NUMBER_WORDS for word in self.plain_words)
 
     def says(self, phrase: str) -> bool:
         return f" {' '.join(words(phrase))} " in f" {' '.join(words(self.text))} "

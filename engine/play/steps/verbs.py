@@ -8,8 +8,7 @@ from typing import Any
 from canonlog.compiler import NUMERIC, Action, Field, Value
 from canonlog.engine.llm import Terms, one_line
 from canonlog.engine.play.wire import CREATE, DELETE, EDIT
-from canonlog.engine.text import FUNCTION_WORDS, PARTICLES
-from canonlog.engine.text.names import words
+from canonlog.engine.text import FUNCTION_WORDS, PARTICLES, words
 
 _OPS = {"set to": "set", "raise by": "add", "lower by": "add", "add": "append", "remove": "remove"}
 

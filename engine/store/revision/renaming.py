@@ -28,7 +28,7 @@ from canonlog.engine.store.ledger import Ledger, checked_text, checked_texts
 from canonlog.engine.store.queries import as_input_error
 from canonlog.engine.store.receipt import Receipt
 from canonlog.engine.store.revision.respelling import Respelling
-from canonlog.engine.text.names import words
+from canonlog.engine.text import words
 
 _ARTICLE = re.compile(r"\A[a-z]+ (?=[^\Wa-z])")
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Container, Iterable, Mapping
 
 from canonlog.compiler import Value, nfc
-from canonlog.engine.text.names import words
+from canonlog.engine.text import words
 
 
 class Respelling:

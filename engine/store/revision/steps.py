@@ -16,7 +16,7 @@ from canonlog.compiler import (
 )
 from canonlog.engine.store.events import DOMAIN_KINDS, Event
 from canonlog.engine.store.revision.imports import Part, whole_transaction
-from canonlog.engine.text import json_text
+from canonlog.engine.text import dump_json
 
 Breach: TypeAlias = tuple[str, str | None, str | None]
 
@@ -127,7 +127,7 @@ def remarks_among(warnings: Iterable[Diagnostic], domain: Domain) -> tuple[Diagn
 
 def is_same_document(a: Any, b: Any) -> bool:
     """Not `==`, to which true is 1."""
-    return json_text.dumps(a, sort_keys=True) == json_text.dumps(b, sort_keys=True)
+    return dump_json(a, sort_keys=True) == dump_json(b, sort_keys=True)
 
 
 def steps_of(edit: Edit, original: Step, branch: str) -> Iterator[Step]:

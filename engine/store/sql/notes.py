@@ -5,7 +5,7 @@ from typing import Any
 
 from canonlog.engine.store.sql.database import Database
 from canonlog.engine.store.store import NoteKind
-from canonlog.engine.text import json_text
+from canonlog.engine.text import dump_json, load_stored_json
 
 
 class SqlNotes:
@@ -13,13 +13,13 @@ class SqlNotes:
         self._db = database
 
     def add(self, kind: NoteKind, note: dict[str, Any]) -> None:
-        row = (kind, note["branch"], json_text.dumps(note).decode())
+        row = (kind, note["branch"], dump_json(note).decode())
         self._db.run("INSERT INTO notes (kind, branch, note) VALUES (?, ?, ?)", [row])
 
     def read(self, kind: NoteKind, branch: str | None = None) -> Iterator[dict[str, Any]]:
         sql = "SELECT note FROM notes WHERE kind = ? AND branch = coalesce(?, branch) ORDER BY id"
-        return (json_text.loads_exactly(row[0]) for row in self._db.rows(sql, kind, branch))
+        return (load_stored_json(row[0]) for row in self._db.rows(sql, kind, branch))
 
     def latest(self, kind: NoteKind) -> dict[str, Any] | None:
         row = self._db.row("SELECT note FROM notes WHERE kind = ? ORDER BY id DESC LIMIT 1", kind)
-        return dict(json_text.loads_exactly(row[0])) if row else None
+        return dict(load_stored_json(row[0])) if row else None

@@ -13,7 +13,7 @@ from canonlog.compiler import MAX_DEPTH, MAX_TEXT, Invalid, mistake, plain, show
 from canonlog.engine.errors import InputError
 from canonlog.engine.tables.cells import Array, Cell, clean, number_cell
 from canonlog.engine.tables.table import MAX_COLUMNS, Row, Sheet
-from canonlog.engine.text import json_text
+from canonlog.engine.text import dump_json, parse_fraction
 
 # One document is parsed whole, unlike JSON Lines.
 MAX_DOCUMENT = 128 * 2**20
@@ -48,12 +48,12 @@ def read(text: IO[str], sheet: Sheet) -> list[Sheet]:
 
 
 def write_lines(stream: IO[bytes], records: Iterable[dict[str, Any]]) -> None:
-    stream.writelines(json_text.dumps(record) + b"\n" for record in records)
+    stream.writelines(dump_json(record) + b"\n" for record in records)
 
 
 def write_document(stream: IO[bytes], tables: dict[str, Iterable[dict[str, Any]]]) -> None:
     document = {name: list(records) for name, records in tables.items()}
-    stream.write(json_text.dumps(document, indent=True) + b"\n")
+    stream.write(dump_json(document, indent=True) + b"\n")
 
 
 def _first_line(text: IO[str]) -> tuple[list[str], dict[str, Any] | None]:
@@ -148,7 +148,7 @@ def _cell(value: Any) -> Cell:
         return str(value)
     if value is None or value == []:
         return ""
-    text = json_text.dumps(plain(value)).decode()
+    text = dump_json(plain(value)).decode()
     return Array(text) if isinstance(value, list) else text
 
 
@@ -160,5 +160,5 @@ def _record(pairs: Collection[tuple[str, Any]]) -> dict[str, Any]:
 
 
 _DECODER = json.JSONDecoder(
-    object_pairs_hook=_record, parse_int=Decimal, parse_float=json_text.fraction
+    object_pairs_hook=_record, parse_int=Decimal, parse_float=parse_fraction
 )

@@ -1,19 +1,17 @@
 """What every format is read into, before any chapter is looked for."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 
-import regex
-
-from canonlog.engine.text.sentences import ends_sentence
-from canonlog.engine.text.words import count_words
+from canonlog.engine.text.sentences import count_words, ends_sentence
 
 # Less prose than this, under no chapter's heading, is a dedication or an epigraph.
 MIN_UNHEADED_WORDS = 150
 
-_NUMBERED_ENTRY = regex.compile(r"\W*+(?:\d+[.):]?|[IVXLC]+[.):])\s")
+_NUMBERED_ENTRY = re.compile(r"\W*+(?:\d+[.):]?|[IVXLC]+[.):])\s")
 
 
 class Cut(StrEnum):
@@ -53,7 +51,7 @@ class Block:
 
 def tidy(text: str) -> str:
     """Drop soft hyphens and spare spaces, as a page would show the text."""
-    return regex.sub(" +", " ", text).replace("\xad", "").strip()
+    return re.sub(" +", " ", text).replace("\xad", "").strip()
 
 
 def words_in(blocks: Iterable[Block]) -> int:

@@ -8,10 +8,10 @@ from zipfile import BadZipFile
 import regex
 
 from canonlog.engine.errors import InputError
+from canonlog.engine.text.files import text_of
 from canonlog.engine.text.manuscript.blocks import Block
 from canonlog.engine.text.manuscript.markup import html_blocks
 from canonlog.engine.text.manuscript.packages import Package, opened
-from canonlog.engine.text.text import text_of
 
 _DECLARED_ENCODING = regex.compile(rb"""<\?xml[^>]*encoding=["']([\w-]+)""")
 

@@ -10,7 +10,7 @@ from xml.parsers.expat import ExpatError
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from canonlog.engine.errors import InputError
-from canonlog.engine.text.text import read_bytes
+from canonlog.engine.text.files import read_bytes
 
 MAX_UNPACKED_BYTES = 64 * 2**20
 

@@ -5,10 +5,10 @@ from itertools import groupby, pairwise
 from pathlib import Path
 
 from canonlog.engine.errors import InputError
+from canonlog.engine.text.files import file_label, read_bytes, text_of
 from canonlog.engine.text.manuscript.blocks import Block
 from canonlog.engine.text.manuscript.labels import Kind, label_of
 from canonlog.engine.text.sentences import ends_sentence
-from canonlog.engine.text.text import label, read_bytes, text_of
 
 MAX_TEXT_BYTES = 64 * 2**20
 
@@ -25,8 +25,8 @@ def read_plain(path: Path, encoding: str | None) -> str:
     data = read_bytes(path, MAX_TEXT_BYTES)
     for signature, what in _SIGNATURES.items():
         if data.startswith(signature):
-            raise InputError(f"{label(path)} is {what}, not text: save it as .docx or .txt")
-    return text_of(data, label(path), encoding).replace("\ufeff", "")
+            raise InputError(f"{file_label(path)} is {what}, not text: save it as .docx or .txt")
+    return text_of(data, file_label(path), encoding).replace("\ufeff", "")
 
 
 def text_blocks(text: str) -> list[Block]:

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from canonlog import World
-from canonlog.engine.text import json_text
+from canonlog.engine.text import dump_json
 from canonlog.mcp.replies import MAX_BYTES, bounded
 from tests.support.transactions import change, tx
 
@@ -54,6 +54,6 @@ LARGE = st.recursive(
 def test_any_reply_is_brought_within_the_limit_and_one_within_it_is_untouched(value):
     reply = {"ok": True, "value": value}
     result = bounded(reply)
-    assert len(json_text.dumps(result)) <= MAX_BYTES
+    assert len(dump_json(result)) <= MAX_BYTES
     assert result["ok"] is True
-    assert (result == reply) == (len(json_text.dumps(reply)) <= MAX_BYTES)
+    assert (result == reply) == (len(dump_json(reply)) <= MAX_BYTES)

@@ -25,7 +25,7 @@ from canonlog.engine.store import (
     take_snapshot,
     verify_world,
 )
-from canonlog.engine.text import json_text, yaml_text
+from canonlog.engine.text import dump_json, dump_yaml
 from tests.support.books import (
     ASIDE,
     FILLER,
@@ -111,7 +111,7 @@ def offered(request, key, choice):
 
 
 def size(request):
-    return size_of(request.messages) + len(json_text.dumps(request.schema)) // 3
+    return size_of(request.messages) + len(dump_json(request.schema)) // 3
 
 
 def now(ledger, entity_id):
@@ -220,7 +220,7 @@ def test_a_key_change_that_the_actions_missed_is_then_offered_raw(ledger):
     ],
 )
 def test_what_cannot_be_planned_is_refused_at_its_line(richer, chapter, cause):
-    Path("plan.yaml").write_text(text := yaml_text.dumps(plan_of(chapter)))
+    Path("plan.yaml").write_text(text := dump_yaml(plan_of(chapter)))
     with pytest.raises(RejectedError) as refused:
         load(begin(richer), Path("plan.yaml"))
     [fault] = refused.value.diagnostics
@@ -335,7 +335,7 @@ def test_a_rename_respells_a_calls_texts_and_the_changes_that_repeat_them(ledger
     run(begin(ledger, plan=plan_of(bitten | {"words": 60}, [mends])))
     rename_with_book(ledger, SHEN, "Wei Lan", "user")
     plan = plan_document(current(ledger))
-    assert json_text.dumps(plan["macro_arc"]).count(b"a bite from Wei Lan") == 3
+    assert dump_json(plan["macro_arc"]).count(b"a bite from Wei Lan") == 3
     assert (now(ledger, MEI)["injuries"], run(ledger).calls) == ([], 0)
 
 

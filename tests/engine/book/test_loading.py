@@ -12,7 +12,7 @@ from canonlog.engine.store import (
     switch_branch,
     verify_world,
 )
-from canonlog.engine.text import yaml_text
+from canonlog.engine.text import dump_yaml
 from tests.support.books import (
     ASIDE,
     FIRST,
@@ -39,7 +39,7 @@ from tests.support.transactions import KEY, LIN, MEI, ZHAO, change, tx
 def test_loading_what_was_printed_changes_nothing(ledger, printed, until):
     run(begin(ledger, 2400, chapters=8), until=until, prose_check=Strictness.OFF)
     head = ledger.head()
-    Path("plan.yaml").write_text(yaml_text.dumps(printed(current(ledger))))
+    Path("plan.yaml").write_text(dump_yaml(printed(current(ledger))))
     assert not load(ledger, Path("plan.yaml")).is_new_branch
     assert ledger.head() == head
 
@@ -83,7 +83,7 @@ def test_a_later_outline_that_an_edit_breaks_is_left_for_the_model(written):
 def test_a_faulty_plan_is_refused_at_its_line_and_leaves_nothing(written):
     plan = key_plan()
     beats_of(plan, 0)[0]["state_changes"] = [change(KEY, "holder", ZHAO)]
-    Path("plan.yaml").write_text(text := yaml_text.dumps(plan))
+    Path("plan.yaml").write_text(text := dump_yaml(plan))
     with pytest.raises(RejectedError) as refused:
         load(written, Path("plan.yaml"))
     [fault] = refused.value.diagnostics

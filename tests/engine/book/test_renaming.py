@@ -11,7 +11,7 @@ from canonlog.engine.store import (
     undo_steps,
     verify_world,
 )
-from canonlog.engine.text import json_text
+from canonlog.engine.text import dump_json
 from tests.support.books import (
     ASIDE,
     HANDOVER,
@@ -110,7 +110,7 @@ def test_someone_whom_the_bible_made_is_renamed_there():
         rename_with_book(ledger, entity_id, "Wei Lan", "user")
         plan = plan_document(current(ledger))
         assert plan["global_entities"][entity_id]["name"] == "Wei Lan"
-        assert cast[entity_id]["name"].encode() not in json_text.dumps([plan, texts(ledger)])
+        assert cast[entity_id]["name"].encode() not in dump_json([plan, texts(ledger)])
         plan["metadata"]["title"] = "Another"
         assert load(ledger, plan).to_write == []
 

@@ -27,7 +27,7 @@ from canonlog.engine.store import (
     scratch_world,
     verify_world,
 )
-from canonlog.engine.text import json_text
+from canonlog.engine.text import dump_json
 from tests.support.books import (
     ASIDE,
     FILLER,
@@ -244,4 +244,4 @@ def test_a_crowded_and_wordy_plan_is_revised_in_under_4000_tokens_a_prompt(ledge
     with pytest.raises(ModelError):
         revise(ledger, path, model := Simulated(lambda *_: "rubbish"), FILLER * 6)
     request = model.requests[-1]
-    assert size_of(request.messages) + len(json_text.dumps(request.schema)) // 3 < 4000
+    assert size_of(request.messages) + len(dump_json(request.schema)) // 3 < 4000

@@ -2,7 +2,7 @@ import jsonschema
 import pytest
 
 from canonlog import World
-from canonlog.engine.text import shipped
+from canonlog.engine.text import shipped_domains
 from tests.support.schemas import enum_values, strict_mode_faults
 from tests.support.transactions import KEY, LIN, MEI, SHEN, change
 
@@ -21,7 +21,9 @@ def verbless(world):
     return world
 
 
-@pytest.mark.parametrize("domain", [*shipped(), {"entities": {"a:b": {"c": 1}}}, {}], ids=str)
+@pytest.mark.parametrize(
+    "domain", [*shipped_domains(), {"entities": {"a:b": {"c": 1}}}, {}], ids=str
+)
 def test_the_schema_is_valid_in_strict_mode(endpoint, domain):
     with World.create("w.db", domain) as world:
         assert strict_mode_faults(sent_schema(world, endpoint)) == []

@@ -1,6 +1,6 @@
 import re
 
-from canonlog.engine.text import yaml_text
+from canonlog.engine.text import parse_yaml
 
 SHOPS = "Shop ID,Town,Postcode\n1,Oslo,0171\n2,true,5003\n"
 SALES = "No,Shop ID,Units,Kind,Price,Rate,Phone,Day,Paid,Note,Follows\n" + "".join(
@@ -25,11 +25,9 @@ def test_types_enums_and_references(shop, cli):
 def test_the_printed_domain_is_the_same_and_its_suggested_rules_hold(shop, cli):
     files = shop.write("shops.csv", SHOPS), shop.write("sales.csv", SALES)
     text = cli("infer", *files).out
-    assert (
-        yaml_text.parse(text)[0]["types"] == cli("infer", *files, "--json").json["domain"]["types"]
-    )
+    assert parse_yaml(text)[0]["types"] == cli("infer", *files, "--json").json["domain"]["types"]
     ruled = re.sub(r"^#  ", "  ", text, flags=re.MULTILINE)
-    rules = [rule["id"] for rule in yaml_text.parse(ruled)[0]["constraints"]]
+    rules = [rule["id"] for rule in parse_yaml(ruled)[0]["constraints"]]
     assert {"sale-price-required", "sale-price-not-negative", "sale-note-unique"} <= set(rules)
     assert "sale-follows-required" not in rules
     assert cli("init", "w.db", "--domain", shop.write("d.yaml", ruled)).status == 0

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from canonlog.engine.errors import InputError
 from canonlog.engine.text import read_manuscript
-from canonlog.engine.text.text import text_of
+from canonlog.engine.text.files import text_of
 
 PLAIN = "Nothing here shows an encoding.\n" * 40_000
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from canonlog.engine.text import yaml_text
+from canonlog.engine.text import dump_yaml, parse_yaml
 from tests.support.transactions import KEY, LIN, SHEN, change, handover, tx
 
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
@@ -63,14 +63,14 @@ def test_yaml_aliases_cannot_expand_without_bound(cli):
 
 
 def test_yaml_is_read_as_version_1_2_and_keeps_leading_zeros():
-    data, _ = yaml_text.parse("[no, on, 01234, 12:30, 2026-01-02, 0.10, ~]")
+    data, _ = parse_yaml("[no, on, 01234, 12:30, 2026-01-02, 0.10, ~]")
     assert data == ["no", "on", "01234", "12:30", "2026-01-02", Decimal("0.10"), None]
 
 
 def test_written_yaml_reads_back_as_the_same_data():
     texts = ["7", "1e3", "true", "null", "", " a ", "a: b", "*", "<<", "two\nlines", "林", "\x1b"]
     data = {"texts": texts, "<<": 1, "numbers": [1, Decimal("0.10000000000000000001"), None]}
-    assert yaml_text.parse(yaml_text.dumps(data))[0] == data
+    assert parse_yaml(dump_yaml(data))[0] == data
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import pytest
 from canonlog import InputError, World
 from canonlog.benchmark.instructions.labelled import SETS
 from canonlog.engine.llm import Request, request_size
-from canonlog.engine.text import yaml_text
+from canonlog.engine.text import parse_yaml
 from tests.support.transactions import LIN, SHEN, ZHAO, change, tx
 
 
@@ -95,7 +95,7 @@ def test_a_rule_whose_words_name_a_secret_is_kept_from_a_viewpoint(world):
 
 @pytest.mark.parametrize("model", ["large", "small-1b"])
 def test_a_request_on_twenty_entities_is_under_1500_tokens_with_its_schema(cli, model):
-    cast = yaml_text.parse((SETS / "tuning.yaml").read_text())[0]["entities"]
+    cast = parse_yaml((SETS / "tuning.yaml").read_text())[0]["entities"]
     World.create("w.db", {"extends": "narrative", "entities": cast}).close()
     shown = cli("context", "w.db", "Wren hands Isolde the letter.", "--model", model, "--json").json
     assert shown["tokens"] == request_size(Request(shown["messages"], shown["schema"])) < 1500

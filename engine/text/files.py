@@ -16,7 +16,7 @@ STDIN = Path("-")
 MAX_FILE_BYTES = 256 * 2**20
 
 
-def label(path: Path) -> str:
+def file_label(path: Path) -> str:
     return "standard input" if path == STDIN else str(path)
 
 
@@ -26,7 +26,7 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
         with nullcontext(sys.stdin.buffer) if path == STDIN else path.open("rb") as stream:
             yield stream
     except OSError as error:
-        raise InputError(f"cannot read {label(path)}: {error.strerror or error}") from error
+        raise InputError(f"cannot read {file_label(path)}: {error.strerror or error}") from error
 
 
 def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
@@ -34,12 +34,12 @@ def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
         is_too_large = path != STDIN and path.stat().st_size > limit
         data = b"" if is_too_large else stream.read(limit + 1)
     if is_too_large or len(data) > limit:
-        raise InputError(f"{label(path)} is larger than the limit of {limit // 2**20} MB")
+        raise InputError(f"{file_label(path)} is larger than the limit of {limit // 2**20} MB")
     return data
 
 
 def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
-    return text_of(read_bytes(path, limit), label(path))
+    return text_of(read_bytes(path, limit), file_label(path))
 
 
 def text_of(data: bytes, name: str, encoding: str | None = None) -> str:
@@ -55,4 +55,4 @@ def read_lines(path: Path) -> Iterator[str]:
     with open_bytes(path) as stream, tempfile.SpooledTemporaryFile(16 * 2**20) as copy:
         if is_pipe := path == STDIN or not stream.seekable():
             shutil.copyfileobj(stream, copy)
-        yield from decoded(copy if is_pipe else stream, label(path))
+        yield from decoded(copy if is_pipe else stream, file_label(path))
