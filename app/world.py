@@ -13,8 +13,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias
 
 from canonlog.book import Book
 from canonlog.compiler import Transaction
-from canonlog.engine.llm import Message, Model, Settings, capabilities_of, choose_model
-from canonlog.engine.llm.connect import connect
+from canonlog.engine.llm import Message, Model, Settings, capabilities_of, choose_model, connect
 from canonlog.engine.play import (
     DEFAULT_ATTEMPTS,
     DEFAULT_BUDGET,

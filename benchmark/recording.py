@@ -13,10 +13,10 @@ from canonlog.engine.errors import InputError
 from canonlog.engine.llm import (
     Capabilities,
     Model,
-    Patience,
-    Relay,
+    ModelWrapper,
     Reply,
     Request,
+    RetryBudget,
     assumed_capabilities,
 )
 from canonlog.engine.text import read_lines
@@ -76,7 +76,7 @@ class PrefixCache:
         return round(prompt_tokens * (1 - shared / len(prompt)))
 
 
-class Recorded(Relay):
+class Recorded(ModelWrapper):
     def __init__(self, model: Model, file: Path | None) -> None:
         super().__init__(model)
         self.usage = Usage()
@@ -91,9 +91,9 @@ class Recorded(Relay):
             return replace(able, **self._journal.reply_to(key, lambda: {"is_small": able.is_small}))
         return able
 
-    def complete(self, request: Request, patience: Patience) -> Reply:
+    def complete(self, request: Request, retries: RetryBudget) -> Reply:
         kept = self._journal.reply_to(
-            [self.name, asdict(request)], lambda: asdict(self.model.complete(request, patience))
+            [self.name, asdict(request)], lambda: asdict(self.model.complete(request, retries))
         )
         reply = Reply(**kept)
         read, written = reply.prompt_tokens or 0, reply.completion_tokens or 0

@@ -121,8 +121,7 @@ def accuracy(
     timeout: options.Timeout = None,
 ) -> None:
     """State accuracy, against a bare model, RAG and a prompt-only state. Run it again to resume."""
-    from canonlog.engine.llm import choose_model
-    from canonlog.engine.llm.connect import connect
+    from canonlog.engine.llm import choose_model, connect
 
     with needing("bench"):
         from canonlog.benchmark.accuracy.runs import run

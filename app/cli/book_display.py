@@ -26,10 +26,10 @@ from canonlog.engine.book import (
     Revised,
     Tree,
     Until,
-    clip,
     in_words,
     pending_request,
 )
+from canonlog.engine.llm import clip
 from canonlog.engine.store import world_label
 from canonlog.engine.text import dump_yaml
 

@@ -15,10 +15,10 @@ from canonlog.benchmark.recording import Recorded
 from canonlog.engine.llm import (
     Capabilities,
     JsonSchema,
-    Patience,
     Price,
     Reply,
     Request,
+    RetryBudget,
     assumed_capabilities,
 )
 
@@ -41,7 +41,7 @@ class _StandIn:
     def capabilities(self) -> Capabilities:
         return assumed_capabilities(self.name)
 
-    def complete(self, request: Request, patience: Patience) -> Reply:
+    def complete(self, request: Request, retries: RetryBudget) -> Reply:
         asked = request.messages[-1]["content"]
         if request.wants_odds:
             # A yes stays one as the reader shortens the passage, which is its dearest case.

@@ -5,7 +5,15 @@ from dataclasses import dataclass
 
 from canonlog.benchmark.recording import PrefixCache
 from canonlog.engine.errors import CanonlogError, ModelError
-from canonlog.engine.llm import Message, Model, Patience, Relay, Reply, Request, estimate_tokens
+from canonlog.engine.llm import (
+    Message,
+    Model,
+    ModelWrapper,
+    Reply,
+    Request,
+    RetryBudget,
+    estimate_tokens,
+)
 
 _TOKENS_PER_MESSAGE = 5
 
@@ -27,16 +35,16 @@ def size_of(messages: Iterable[Message]) -> int:
     return sum(estimate_tokens(message["content"]) + _TOKENS_PER_MESSAGE for message in messages)
 
 
-class Meter(Relay):
+class Meter(ModelWrapper):
     def __init__(self, model: Model) -> None:
         super().__init__(model)
         self.spend = Spend()
         self.largest_prompt = 0
         self._cache = PrefixCache()
 
-    def complete(self, request: Request, patience: Patience) -> Reply:
+    def complete(self, request: Request, retries: RetryBudget) -> Reply:
         try:
-            reply = self.model.complete(request, patience)
+            reply = self.model.complete(request, retries)
         except ModelError as error:
             message = f"{error.message}. The replies so far are kept: run it again to resume"
             raise Unanswered(message) from None

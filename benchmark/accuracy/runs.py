@@ -19,7 +19,14 @@ from canonlog.benchmark.accuracy.report.tables import markdown
 from canonlog.benchmark.accuracy.sitting import Round, Sitting, Trial, rounds_of
 from canonlog.benchmark.recording import Recorded
 from canonlog.engine.errors import InputError
-from canonlog.engine.llm import Capabilities, Model, Patience, Reply, Request, assumed_capabilities
+from canonlog.engine.llm import (
+    Capabilities,
+    Model,
+    Reply,
+    Request,
+    RetryBudget,
+    assumed_capabilities,
+)
 from canonlog.engine.text import new_file, read_text
 
 Connect: TypeAlias = Callable[[str], AbstractContextManager[Model]]
@@ -44,7 +51,7 @@ class _Absent:
     def capabilities(self) -> Capabilities:
         return assumed_capabilities(self.name)
 
-    def complete(self, request: Request, patience: Patience) -> Reply:
+    def complete(self, request: Request, retries: RetryBudget) -> Reply:
         raise _NotRecorded
 
     def ranked(self, query: str, passages: Sequence[str]) -> list[int]:

@@ -30,11 +30,11 @@ from canonlog.engine.errors import ModelError
 from canonlog.engine.llm import (
     NULL,
     Model,
-    Patience,
+    ModelWrapper,
     Price,
-    Relay,
     Reply,
     Request,
+    RetryBudget,
     estimate_tokens,
     json_in,
     object_of,
@@ -61,11 +61,11 @@ class _Passage(NamedTuple):
 
 
 @dataclass
-class _Counted(Relay):
+class _Counted(ModelWrapper):
     calls: list[Call] = field(default_factory=list)
 
-    def complete(self, request: Request, patience: Patience) -> Reply:
-        reply = self.model.complete(request, patience)
+    def complete(self, request: Request, retries: RetryBudget) -> Reply:
+        reply = self.model.complete(request, retries)
         prompt = reply.prompt_tokens or size_of(request.messages)
         self.calls.append(
             Call("", self.name, prompt, reply.completion_tokens or estimate_tokens(reply.text))
@@ -115,7 +115,7 @@ def _contradicts(book: Book, path: str, text: str, judge: Model) -> bool | None:
     facts = [f"{figure.name}: {figure.definition}" for figure in figures if figure.definition]
     facts += (statement(fact, schema) for figure in figures for fact in figure.facts)
     task = joined(listed("Facts:", facts, 1500) or "Facts: none.", f"Passage:\n{text}")
-    reply = judge.complete(Request(conversation(_JUDGING, task), _VERDICT, 200), Patience())
+    reply = judge.complete(Request(conversation(_JUDGING, task), _VERDICT, 200), RetryBudget())
     with suppress(Invalid):
         quote = json_in(reply, frozenset({"contradiction"})).get("contradiction")
         return isinstance(quote, str) and QuotedText(text).span(quote) is not None

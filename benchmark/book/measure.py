@@ -5,14 +5,13 @@ import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import closing
 from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
 from canonlog.benchmark.book.simulated_endpoint import MODEL, Simulation, serving
 from canonlog.engine.book import Book, Brief, Options, Run, start_in
-from canonlog.engine.llm import TIERS, Settings
+from canonlog.engine.llm import TIERS, Settings, connect
 from canonlog.engine.store import open_world
 
 LABEL = "a simulated endpoint on loopback: these figures say nothing of any model"
@@ -61,9 +60,7 @@ def _trial(words: int, workers: int, simulation: Simulation, entities: int) -> d
 
 
 def _write(path: Path, url: str, words: int, workers: int, entities: int) -> dict[str, Any]:
-    """Imports are over before the clocks start."""
-    from canonlog.engine.llm.client import Client
-
+    """Connecting, with its imports, is over before the clocks start."""
     kinds = ["char", "char", "loc", "obj", "fact"]
     cast = {
         f"{kinds[n % len(kinds)]}:own-{n}": {"name": f"Own {n}", "definition": "Of the world. " * 8}
@@ -73,7 +70,7 @@ def _write(path: Path, url: str, words: int, workers: int, entities: int) -> dic
     start_in(path, brief, {"extends": "narrative", "entities": cast}, None)
     with (
         open_world(path) as ledger,
-        closing(Client(Settings(MODEL, url))) as client,
+        connect(Settings(MODEL, url)) as client,
     ):
         wall, cpu = time.perf_counter(), time.process_time()
         book = Book(ledger)

@@ -18,7 +18,7 @@ from canonlog.engine.book import (
     listed,
     prose_request,
 )
-from canonlog.engine.llm import Model, Patience, Request, estimate_tokens, size_of
+from canonlog.engine.llm import Model, Request, RetryBudget, estimate_tokens, size_of
 from canonlog.engine.reading import Strictness
 
 # Gives each beat's text in turn, and calls the model only when the next is asked for.
@@ -66,7 +66,7 @@ def _in_sequence(book: Book, model: Model, budget: int | None) -> Iterator[str]:
         request = Request(
             conversation(system, joined(so_far, order)), None, ours.max_tokens, ours.temperature
         )
-        written.append(model.complete(request, Patience()).text.strip())
+        written.append(model.complete(request, RetryBudget()).text.strip())
         yield written[-1]
 
 

@@ -11,7 +11,7 @@ from pydantic import ConfigDict
 from canonlog.benchmark.recording import Recorded
 from canonlog.compiler import Invalid, Shape, Value, members, same, shaped
 from canonlog.engine.errors import InputError
-from canonlog.engine.llm import Model, Patience, Relay, Reply, Request, request_size
+from canonlog.engine.llm import Model, ModelWrapper, Reply, Request, RetryBudget, request_size
 from canonlog.engine.play import Task, carry_out
 from canonlog.engine.store import diff_points, scratch_world
 from canonlog.engine.text import parse_yaml, read_text
@@ -40,14 +40,14 @@ class _Set(Shape):
 
 
 @dataclass
-class _Meter(Relay):
+class _Meter(ModelWrapper):
     """A model that keeps the size of each request, and how long its reply took."""
 
     sizes: list[int] = field(default_factory=list)
     seconds: float = 0
 
-    def complete(self, request: Request, patience: Patience) -> Reply:
-        reply = self.model.complete(request, patience)
+    def complete(self, request: Request, retries: RetryBudget) -> Reply:
+        reply = self.model.complete(request, retries)
         self.sizes.append(request_size(request))
         self.seconds += reply.seconds
         return reply

@@ -11,8 +11,8 @@ from canonlog.engine.llm import (
     JsonSchema,
     Message,
     Model,
-    Patience,
     Request,
+    RetryBudget,
     array_of,
     entity_line,
     json_in,
@@ -60,7 +60,9 @@ def list_the_changes(model: Model, text: str, stage: Stage) -> list[Found]:
     some_or_none = {"anyOf": [NULL, array_of({"anyOf": kinds}, 3)]}
     request = Request(messages, object_of({"changes": some_or_none}), 400)
     try:
-        listed = json_in(model.complete(request, Patience()), frozenset({"changes"})).get("changes")
+        listed = json_in(model.complete(request, RetryBudget()), frozenset({"changes"})).get(
+            "changes"
+        )
     except Invalid:
         return []
     return list(_real_changes([c for c in members(listed) if isinstance(c, dict)], text, stage))

@@ -29,7 +29,6 @@ from canonlog.engine.book.running.options import (
 from canonlog.engine.book.running.run import News, Outcome, Run
 from canonlog.engine.book.standing import standings
 from canonlog.engine.book.start import Extent, checked_brief, extend, start_in
-from canonlog.engine.book.text import clip
 from canonlog.engine.book.tree import Node, Tree
 from canonlog.engine.book.wording import conversation, joined, listed
 from canonlog.engine.book.writing.assignment import Assignment, assignment

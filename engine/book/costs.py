@@ -6,7 +6,6 @@ from statistics import mean
 from typing import Any, NamedTuple
 
 from canonlog.engine.book.book import Book
-from canonlog.engine.book.running.meter import PURPOSES, READING
 from canonlog.engine.book.running.options import TIER_OF_LEVEL, Options
 from canonlog.engine.book.tree import Node, Tree
 from canonlog.engine.book.wording import is_english
@@ -14,6 +13,9 @@ from canonlog.engine.book.writing.assignment import assignment
 from canonlog.engine.book.writing.prompt import prose_request
 from canonlog.engine.llm import Config, Price, Tier, model_name, read_config, size_of
 from canonlog.engine.reading import Strictness
+
+PURPOSES = ("book:root", "book:arc", "book:outline", "book:beat", "book:reading")
+READING = PURPOSES[-1]
 
 # What an estimate assumes, in tokens, of what cannot yet be counted.
 _PLANNING_PROMPT, _BEAT_PROMPT, _READING_PROMPT = 2000, 600, 500

@@ -5,8 +5,7 @@ from collections.abc import Iterable
 
 from canonlog.compiler import Diagnostic, show
 from canonlog.engine.book.plan import Metadata
-from canonlog.engine.book.text import clip
-from canonlog.engine.llm import Message, estimate_tokens
+from canonlog.engine.llm import Message, clip, estimate_tokens
 
 # For a request and its reply together.
 CALL_TOKENS = 7900

@@ -1,24 +1,25 @@
 """Talking to a model: which one, over what, and how failures are borne."""
 
-from canonlog.engine.llm.calls import Noted, call_note
 from canonlog.engine.llm.capabilities import Capabilities
-from canonlog.engine.llm.checkup import Checkup
-from canonlog.engine.llm.connect import capabilities_of, connect_tiers
+from canonlog.engine.llm.checkup import Checkup, check_model
+from canonlog.engine.llm.connecting import capabilities_of, connect, connect_tiers
 from canonlog.engine.llm.context.context import Context, compile_context, entity_line
 from canonlog.engine.llm.context.search import described_in, populous_types
-from canonlog.engine.llm.context.terms import Offer, Terms, one_line
+from canonlog.engine.llm.context.terms import Offer, Terms
 from canonlog.engine.llm.context.viewpoint import Viewpoint
 from canonlog.engine.llm.model import (
     Ask,
     JsonSchema,
     Message,
     Model,
-    Patience,
-    Relay,
+    ModelWrapper,
     Reply,
     Request,
+    RetryBudget,
 )
+from canonlog.engine.llm.prompting import clip, estimate_tokens, one_line, request_size, size_of
 from canonlog.engine.llm.replies import json_in, unusable
+from canonlog.engine.llm.retry import Checked, ModelAttempt, ask_and_check, describe_faults
 from canonlog.engine.llm.schemas import (
     NULL,
     STRING,
@@ -42,4 +43,4 @@ from canonlog.engine.llm.settings import (
     model_name,
     read_config,
 )
-from canonlog.engine.llm.tokens import estimate_tokens, request_size, size_of
+from canonlog.engine.llm.usage import RecordingModel, RunStopped, UsageMeter, run_all

@@ -12,8 +12,8 @@ from pydantic import BaseModel
 from canonlog.engine.llm.capabilities import Capabilities, Server, Structured
 from canonlog.engine.llm.failures import Failure, Kind
 from canonlog.engine.llm.model import JsonSchema, Message, Request
+from canonlog.engine.llm.prompting import size_of
 from canonlog.engine.llm.settings import Settings
-from canonlog.engine.llm.tokens import size_of
 
 logging.getLogger("instructor").addHandler(logging.NullHandler())
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from canonlog.compiler import Invalid
 from canonlog.engine.llm.capabilities import Capabilities, Structured
-from canonlog.engine.llm.model import JsonSchema, Model, Patience, Reply, Request
+from canonlog.engine.llm.model import JsonSchema, Model, Reply, Request, RetryBudget
 from canonlog.engine.llm.replies import json_in
 from canonlog.engine.llm.schemas import STRING, object_of
 
@@ -42,7 +42,7 @@ class Checkup:
         return {"ok": self.ok, **asdict(self)}
 
 
-def check(model: Model) -> Checkup:
+def check_model(model: Model) -> Checkup:
     """Raises ModelError if the endpoint gives no reply at all."""
     before = model.capabilities
     probes = (_prose(model), _json(model), _yes_or_no(model))
@@ -86,7 +86,7 @@ def _yes_or_no(model: Model) -> Probe:
 
 def _ask(model: Model, question: str, schema: JsonSchema | None, limit: int) -> Reply:
     request = Request([{"role": "user", "content": question}], schema, limit, wants_odds=limit == 1)
-    return model.complete(request, Patience())
+    return model.complete(request, RetryBudget())
 
 
 def _advice(name: str, before: Capabilities, after: Capabilities) -> Iterator[str]:

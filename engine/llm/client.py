@@ -16,7 +16,7 @@ from canonlog.engine.llm.completions import Completion, read_completion, with_hi
 from canonlog.engine.llm.connection import Connection
 from canonlog.engine.llm.failures import Failure, Kind
 from canonlog.engine.llm.lessons import Lesson
-from canonlog.engine.llm.model import Patience, Reply, Request
+from canonlog.engine.llm.model import Reply, Request, RetryBudget
 from canonlog.engine.llm.prompts_seen import PromptsSeen
 from canonlog.engine.llm.settings import Settings
 from canonlog.engine.llm.survey import survey
@@ -37,7 +37,7 @@ _NEWS = {
 @dataclass
 class _Call:
     request: Request
-    patience: Patience
+    retries: RetryBudget
     # What is done without. It is remembered only if that helps, since a refusal may be for
     # another reason.
     concessions: Lesson = field(default_factory=dict)
@@ -76,8 +76,8 @@ class Client:
     def close(self) -> None:
         self._connection.close()
 
-    def complete(self, request: Request, patience: Patience) -> Reply:
-        call = _Call(request, patience)
+    def complete(self, request: Request, retries: RetryBudget) -> Reply:
+        call = _Call(request, retries)
         while True:  # Each turn spends a retry, a wait, a concession or room: all run out.
             able, body = replace(self.capabilities, **call.concessions), None
             try:
@@ -103,13 +103,13 @@ class Client:
         self._learn(call.concessions | ({"window": body.window} if able.widest_window else {}))
         call.concessions = {}
         if failure:
-            call.patience.discard(reply)
+            call.retries.discard(reply)
             raise failure
         against_reasoning = lessons.from_reasoning(reply, body, able)
         self._learn(against_reasoning | lessons.from_form(reply, call.request, able))
         would_help = body.can_grow or "skips_reasoning" in against_reasoning
         if reply.is_cut_off and against_reasoning and would_help:
-            call.patience.discard(reply)
+            call.retries.discard(reply)
             return None
         self._seen.add(call.request, reply)
         return reply
@@ -160,11 +160,11 @@ class Client:
             backoff = FIRST_BACKOFF_SECONDS * 2.0**call.rate_limit_waits
             call.rate_limit_waits += 1
         else:
-            used = call.patience.retries_used
-            if call.patience.is_spent:
+            used = call.retries.used
+            if call.retries.is_spent:
                 raise ModelError(f"{message}; gave up after {used} retries") from None
             backoff = FIRST_BACKOFF_SECONDS * 2**used * random.uniform(0.75, 1)
-            call.patience.retries_used += 1
+            call.retries.used += 1
         return backoff if failure.retry_after is None else failure.retry_after
 
     def _safe(self, message: str) -> str:

@@ -7,8 +7,8 @@ from typing import Any
 
 from canonlog.engine.llm.failures import Failure, Kind, error_within
 from canonlog.engine.llm.model import Reply, Request
+from canonlog.engine.llm.prompting import estimate_tokens
 from canonlog.engine.llm.reasoning import without_thinking
-from canonlog.engine.llm.tokens import estimate_tokens
 
 _WHOLE = re.compile(r"stop(_sequence)?|end_turn|eos(_token)?|complete", re.I)
 _CUT_OFF = re.compile(r"(model_)?length|max_(output_)?tokens|model_context_window_exceeded", re.I)

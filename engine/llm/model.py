@@ -45,16 +45,16 @@ Ask: TypeAlias = Callable[[Request], Reply]
 
 
 @dataclass
-class Patience:
+class RetryBudget:
     """The endpoint failures that one task may still retry. All its calls share it, so that
     retries of the transport never multiply with retries of the task."""
 
-    retries_used: int = 0
+    used: int = 0
     _listeners: list[Callable[[Reply], None]] = field(default_factory=list)
 
     @property
     def is_spent(self) -> bool:
-        return self.retries_used >= RETRIES_PER_TASK
+        return self.used >= RETRIES_PER_TASK
 
     @contextmanager
     def on_discard(self, listener: Callable[[Reply], None]) -> Iterator[None]:
@@ -77,12 +77,12 @@ class Model(Protocol):
     @property
     def capabilities(self) -> Capabilities: ...
 
-    def complete(self, request: Request, patience: Patience) -> Reply:
+    def complete(self, request: Request, retries: RetryBudget) -> Reply:
         """Raises ModelError if the endpoint fails for good."""
 
 
 @dataclass
-class Relay:
+class ModelWrapper:
     """The base of a model that passes its requests on to another."""
 
     model: Model

@@ -4,7 +4,7 @@ import threading
 from dataclasses import replace
 
 from canonlog.engine.llm.model import Message, Reply, Request
-from canonlog.engine.llm.tokens import size_of
+from canonlog.engine.llm.prompting import size_of
 
 _KEPT = 64
 # A shorter request fits the least window in common use, however it is counted.

@@ -3,12 +3,19 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any, NamedTuple
 
 from canonlog.compiler import Diagnostic, Effect, Invalid, Transaction, passes, shaped
 from canonlog.engine.errors import InputError
-from canonlog.engine.llm import Model, Noted, Patience, Viewpoint
+from canonlog.engine.llm import (
+    Ask,
+    Checked,
+    Model,
+    ModelAttempt,
+    RecordingModel,
+    Viewpoint,
+    ask_and_check,
+)
 from canonlog.engine.play.drift import Deed, Intent, deeds_in
 from canonlog.engine.play.newcomers import settle_newcomers
 from canonlog.engine.play.prompt import Task, selectable_types
@@ -71,25 +78,36 @@ def carry_out(
     by = by or f"model:{model.name}"
     proposer = proposer_for(ledger, task, model.capabilities, by)
     exchange = _Exchange(ledger, model, proposer.task, by, dry_run)
-    noted, faults = Noted(model, "do"), list[Diagnostic]()
-    ask = partial(noted.complete, patience=Patience())
-    for attempt in range(1, attempts + 1):
+    recording = RecordingModel(model, "do")
+
+    def attempt(ask: Ask, last: ModelAttempt[Outcome]) -> Checked[Outcome]:
         try:
-            outcome = exchange.judge(proposer.propose(ask, faults))
+            outcome = exchange.judge(proposer.propose(ask, last))
         except Invalid as invalid:
             outcome = exchange.turn_down(invalid.diagnostics)
         finally:
             if not dry_run:
-                noted.write_to(ledger, attempt)
-        outcome = replace(outcome, attempts=attempt)
-        if outcome.ok or outcome.is_declined or attempt == attempts:
-            break
-        faults = _evidence(ledger, proposer.task, outcome)
+                recording.write_to(ledger, last.number + 1)
+        faults = [] if outcome.ok else _evidence(ledger, proposer.task, outcome)
+        return replace(outcome, attempts=last.number + 1), faults
+
+    def should_retry(last: ModelAttempt[Outcome]) -> bool:
         # No other proposal mends a reader that gives no usable answer.
-        if any(fault.code == "not-read" for fault in faults) or not proposer.may_mend(faults):
-            break
-        on_bounce(outcome)
-    return outcome
+        is_final = any(fault.code in ("declined", "not-read") for fault in last.faults)
+        return not is_final and proposer.may_mend(last.faults)
+
+    def on_retry(last: ModelAttempt[Outcome]) -> None:
+        if last.result is not None:
+            on_bounce(last.result)
+
+    return ask_and_check(
+        recording,
+        attempt,
+        attempts,
+        should_retry=should_retry,
+        on_retry=on_retry,
+        badness=lambda outcome: -outcome.attempts,  # The last attempt is the answer.
+    )
 
 
 class _Meant(NamedTuple):
@@ -208,7 +226,7 @@ class _Exchange:
             return document, ()
         from canonlog.engine.play.scene import read_scene
 
-        reader = Noted(self.model, "read")
+        reader = RecordingModel(self.model, "read")
         try:
             return read_scene(self.ledger, reader, document, self.task, self.by)
         finally:
@@ -252,6 +270,8 @@ def _errors(receipt: Receipt) -> tuple[Diagnostic, ...]:
 
 
 def _evidence(ledger: Ledger, task: Task, receipt: Receipt) -> list[Diagnostic]:
+    """The errors as the model may be told them. A viewpoint vets only their message and help."""
+    errors = (replace(error, quote=None, values=None) for error in _errors(receipt))
     with ledger.view() as (_, domain, state):
         viewpoint = Viewpoint(domain.schema, state, task.viewpoint)
-        return [viewpoint.evidence(error, domain) for error in _errors(receipt)]
+        return [viewpoint.evidence(error, domain) for error in errors]

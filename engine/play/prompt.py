@@ -1,10 +1,10 @@
 """The request for a whole transaction. What seldom changes comes first, so that it is cached."""
 
 import json
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
-from canonlog.compiler import Diagnostic, Domain, Resolver, State, fold, show, type_of
+from canonlog.compiler import Domain, Resolver, State, fold, type_of
 from canonlog.engine.errors import InputError
 from canonlog.engine.llm import (
     Context,
@@ -28,9 +28,6 @@ from canonlog.engine.text import EVERY, hinted_at, named_in, words
 
 DEFAULT_BUDGET = 3000
 MIN_CONTEXT_TOKENS = 100
-
-_FAULTS_SENT = 8
-_REPLY_ECHOED = 6000
 
 _CALLS = """\
 Turn the instruction into actions, in order. Reply in JSON: \
@@ -126,18 +123,6 @@ class Prompt:
     request: Request
     context: Context
 
-    def after(self, reply: str, faults: Iterable[Diagnostic]) -> Request:
-        """Only the latest failure is sent, so that the prompt does not grow with each attempt."""
-        advice = (
-            "Repair what is at fault, and add only what a rule demands. "
-            'If the instruction cannot happen, use "decline".'
-        )
-        retry: list[Message] = [
-            {"role": "assistant", "content": reply[:_REPLY_ECHOED] or "(nothing)"},
-            {"role": "user", "content": f"{rejection(faults)}\n{advice}"},
-        ]
-        return Request([*self.request.messages, *retry], self.request.schema)
-
 
 def build_prompt(ledger: Ledger, task: Task, *, is_small: bool = False) -> Prompt:
     """Fits the whole request to the budget of a settled task.
@@ -178,22 +163,6 @@ def tables_meant(instruction: str, populous: Collection[str], state: State) -> l
     named, said = set(map(type_of, named_in(instruction, state))), set(words(instruction))
     plural = said if said & EVERY else said - set(map(fold, populous))
     return [t for t in populous if t not in named and any(w.startswith(fold(t)) for w in plural)]
-
-
-def rejection(faults: Iterable[Diagnostic]) -> str:
-    """The evidence, as a model is told it."""
-    lines = list(map(_fault_line, faults))
-    if len(lines) > _FAULTS_SENT:
-        lines[_FAULTS_SENT:] = [f"- and {len(lines) - _FAULTS_SENT} more"]
-    return "\n".join(["Rejected:", *lines])
-
-
-def _fault_line(fault: Diagnostic) -> str:
-    line = f"- {fault.code}{f' at {fault.path}' if fault.path else ''}: {fault.message}"
-    if fault.set_by:
-        quote = f": {show(fault.set_by.quote)}" if fault.set_by.quote else ""
-        line += f" (set by event {fault.set_by.seq}{quote})"
-    return f"{line}; {fault.help}" if fault.help else line
 
 
 class _Wording:

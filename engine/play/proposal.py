@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol
 
 from canonlog.compiler import Diagnostic
-from canonlog.engine.llm import Ask, Reply, Request, json_in
+from canonlog.engine.llm import Ask, ModelAttempt, Reply, Request, json_in
 from canonlog.engine.play.prompt import Task
 from canonlog.engine.play.wire import KEYS
 
@@ -27,8 +27,8 @@ class Proposer(Protocol):
     opening: Request
     left_out: tuple[int, int]
 
-    def propose(self, ask: Ask, faults: Sequence[Diagnostic]) -> Proposal:
-        """Makes an attempt, given the last one's faults. Raises Invalid for an unusable reply."""
+    def propose(self, ask: Ask, last: ModelAttempt[Any]) -> Proposal:
+        """Makes an attempt, given the one before. Raises Invalid for an unusable reply."""
 
     def may_mend(self, faults: Sequence[Diagnostic]) -> bool:
         """Whether another attempt could come out otherwise."""

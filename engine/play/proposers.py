@@ -3,13 +3,19 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
+from typing import Any
 
 from canonlog.compiler import Diagnostic, Invalid
-from canonlog.engine.llm import Ask, Capabilities, Reply, Request, json_in
+from canonlog.engine.llm import Ask, Capabilities, ModelAttempt, Reply, Request, json_in
 from canonlog.engine.play.prompt import Task, build_prompt, selectable_types, tables_meant
 from canonlog.engine.play.proposal import Proposal, Proposer, proposal_in
 from canonlog.engine.play.wire import KEYS
 from canonlog.engine.store import Ledger
+
+_ADVICE = (
+    "Repair what is at fault, and add only what a rule demands. "
+    'If the instruction cannot happen, use "decline".'
+)
 
 
 def proposer_for(ledger: Ledger, task: Task, able: Capabilities, by: str = "model") -> Proposer:
@@ -34,14 +40,11 @@ class AtOnce:
     def __init__(self, ledger: Ledger, task: Task, is_small: bool) -> None:
         self.task = task
         self._prompt = build_prompt(ledger, task, is_small=is_small)
-        self._said = ""
         self.opening = self._prompt.request
         self.left_out = self._prompt.context.entities_left_out, self._prompt.context.rules_left_out
 
-    def propose(self, ask: Ask, faults: Sequence[Diagnostic]) -> Proposal:
-        reply = ask(self._prompt.after(self._said, faults) if faults else self.opening)
-        self._said = reply.text
-        return proposal_in(reply)
+    def propose(self, ask: Ask, last: ModelAttempt[Any]) -> Proposal:
+        return proposal_in(ask(last.follow_up(self.opening, _ADVICE)))
 
     def may_mend(self, faults: Sequence[Diagnostic]) -> bool:
         return True
@@ -60,15 +63,13 @@ class _Lenient:
         self._current, self._at_once = stepwise, at_once
         self._is_by_steps = True
 
-    def propose(self, ask: Ask, faults: Sequence[Diagnostic]) -> Proposal:
+    def propose(self, ask: Ask, last: ModelAttempt[Any]) -> Proposal:
         try:
-            return self._current.propose(
-                partial(_watched, ask) if self._is_by_steps else ask, faults
-            )
+            return self._current.propose(partial(_watched, ask) if self._is_by_steps else ask, last)
         except _Whole as whole:
             reply = whole.reply
         self._current, self._is_by_steps = self._at_once(), False
-        return self._current.propose(lambda request: reply, ())
+        return self._current.propose(lambda request: reply, last)
 
     def may_mend(self, faults: Sequence[Diagnostic]) -> bool:
         return self._current.may_mend(faults)

@@ -7,7 +7,7 @@ from typing import Any
 
 from canonlog.compiler import Diagnostic, passes
 from canonlog.engine.errors import InputError, RejectedError
-from canonlog.engine.llm import Model, Noted
+from canonlog.engine.llm import Model, RecordingModel
 from canonlog.engine.reading.continuity import Account, Continuity
 from canonlog.engine.reading.reader import Reader
 from canonlog.engine.reading.sections import BREAK, Piece, Section, pieces_of, sections_of
@@ -59,7 +59,7 @@ def ingest(
             raise InputError("another `ingest` is at work on this world")
         logged = list(_logged(ledger))
         result = Ingestion(ledger.head().seq, resumed_after=_already_read(pieces, logged))
-        noted = Noted(model, "ingest")
+        noted = RecordingModel(model, "ingest")
         continuity = Continuity(Reader(noted), ledger.view, by, discovers)
         for section in sections_of(pieces, result.resumed_after):
             on_progress(section.position, len(pieces))

@@ -15,7 +15,7 @@ from canonlog.compiler import (
     is_number,
     members,
 )
-from canonlog.engine.llm import Model, Patience, Relay, Reply, Request
+from canonlog.engine.llm import Model, ModelWrapper, Reply, Request, RetryBudget
 from canonlog.engine.reading.questions import Move
 from canonlog.engine.reading.reader import Reader
 from canonlog.engine.reading.reading import Reading, Seen, Sighting, described
@@ -32,14 +32,14 @@ class ProseCheck:
 
 
 @dataclass
-class _Remembering(Relay):
+class _Remembering(ModelWrapper):
     """So that reading a text again pays only for the reply that could not be used."""
 
     _replies: dict[str, Reply] = field(default_factory=dict)
 
-    def complete(self, request: Request, patience: Patience) -> Reply:
+    def complete(self, request: Request, retries: RetryBudget) -> Reply:
         if (key := repr(request)) not in self._replies:
-            self._replies[key] = self.model.complete(request, patience)
+            self._replies[key] = self.model.complete(request, retries)
         return self._replies[key]
 
     def forget_the_last(self) -> None:

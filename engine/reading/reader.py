@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from canonlog.compiler import Entity
-from canonlog.engine.llm import Model, Patience, Reply, Request
+from canonlog.engine.llm import Model, Reply, Request, RetryBudget
 from canonlog.engine.reading.asking.asker import Asker
 from canonlog.engine.reading.asking.singly import Singly
 from canonlog.engine.reading.asking.together import Together
@@ -26,7 +26,7 @@ class Reader:
 
     def call(self, request: Request) -> Reply:
         self.calls += 1
-        return self._model.complete(request, Patience())
+        return self._model.complete(request, RetryBudget())
 
     def read(
         self, text: str, stage: Stage, *, before: str = "", expected: Sequence[Move] = ()

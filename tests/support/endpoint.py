@@ -5,7 +5,7 @@ import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from canonlog.engine.llm import Patience, Request
+from canonlog.engine.llm import Request, RetryBudget
 
 USAGE = {"prompt_tokens": 100, "completion_tokens": 20, "total_tokens": 120}
 
@@ -120,4 +120,4 @@ class Endpoint:
 
 def ask(model, schema=None, limit=100, said="Hello.", **options):
     request = Request([{"role": "user", "content": said}], schema, limit, **options)
-    return model.complete(request, Patience())
+    return model.complete(request, RetryBudget())

@@ -11,8 +11,7 @@ from canonlog.cli import bench_accuracy, display, options
 from canonlog.cli.command import Subcommands
 from canonlog.cli.output import Output
 from canonlog.engine.errors import InputError, needing
-from canonlog.engine.llm import choose_model, read_config
-from canonlog.engine.llm.connect import connect
+from canonlog.engine.llm import choose_model, connect, read_config
 from canonlog.engine.play import Task
 from canonlog.engine.reading import Strictness
 

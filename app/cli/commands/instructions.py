@@ -10,8 +10,7 @@ from typer import Argument, Exit, Option
 from canonlog.cli import display, options
 from canonlog.cli.conversation import Conversation
 from canonlog.cli.output import Output
-from canonlog.engine.llm import capabilities_of, choose_model, request_size
-from canonlog.engine.llm.connect import connect
+from canonlog.engine.llm import capabilities_of, choose_model, connect, request_size
 from canonlog.engine.play import DEFAULT_ATTEMPTS, DEFAULT_BUDGET, Proposer, Task, proposer_for
 from canonlog.engine.reading import Strictness
 from canonlog.engine.store import Ledger, open_world

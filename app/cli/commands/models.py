@@ -8,8 +8,7 @@ from rich.text import Text
 from canonlog.cli import display, options
 from canonlog.cli.command import Subcommands
 from canonlog.cli.output import Output
-from canonlog.engine.llm import Capabilities, choose_all
-from canonlog.engine.llm.connect import connect
+from canonlog.engine.llm import Capabilities, check_model, choose_all, connect
 
 if TYPE_CHECKING:
     from canonlog.engine.llm import Checkup
@@ -25,12 +24,10 @@ def check(
     timeout: options.Timeout = None,
 ) -> bool:
     """Send one small request of each kind, and say what works and what to set."""
-    from canonlog.engine.llm import checkup
-
     checkups = []
     for settings in choose_all(model, base_url, timeout):
         with connect(settings, out.note) as connected, out.waiting(f"trying {settings.model}"):
-            checkups.append(checkup.check(connected))
+            checkups.append(check_model(connected))
     is_ok = all(each.ok for each in checkups)
     result = {"ok": is_ok, "models": [each.to_json() for each in checkups]}
     out.result(result, lambda: Group(*map(_report, checkups)))

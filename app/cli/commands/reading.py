@@ -9,8 +9,7 @@ from typer import Argument, Option
 from canonlog.cli import display, options
 from canonlog.cli.output import Output
 from canonlog.compiler import Diagnostic
-from canonlog.engine.llm import choose_model
-from canonlog.engine.llm.connect import connect
+from canonlog.engine.llm import choose_model, connect
 from canonlog.engine.store import open_world
 from canonlog.engine.text import file_label
 

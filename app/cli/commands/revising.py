@@ -8,8 +8,7 @@ from typer import Argument, Option
 from canonlog.cli import display, options
 from canonlog.cli.output import Output
 from canonlog.engine.errors import InputError
-from canonlog.engine.llm import choose_model
-from canonlog.engine.llm.connect import connect
+from canonlog.engine.llm import choose_model, connect
 from canonlog.engine.play import DEFAULT_ATTEMPTS
 from canonlog.engine.store import Ledger, open_world
 from canonlog.engine.text import load_domain, read_transactions

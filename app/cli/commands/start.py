@@ -34,8 +34,7 @@ def demo(
 ) -> None:
     """Watch a model drive a world and write a tiny book. It needs no API key, and saves nothing."""
     from canonlog.cli.demonstration import demonstrate
-    from canonlog.engine.llm import choose_model
-    from canonlog.engine.llm.connect import connect
+    from canonlog.engine.llm import choose_model, connect
 
     with connect(choose_model(model, base_url, timeout), out.note) as connected:
         demonstrate(out, connected)

@@ -9,7 +9,7 @@ from canonlog.benchmark.accuracy.corpus.probes import Entities, Probe
 from canonlog.benchmark.accuracy.meter import size_of
 from canonlog.compiler import Invalid
 from canonlog.engine.errors import InputError
-from canonlog.engine.llm import Message, Model, Patience, Request, json_in
+from canonlog.engine.llm import Message, Model, Request, RetryBudget, json_in
 
 _LEAST_ROOM = 150
 _CHAPTER_TOKENS = 500
@@ -40,7 +40,7 @@ class Kit:
     def json_reply(self, request: Request, key: str) -> dict[str, Any]:
         """Empty, unless it has `key`."""
         try:
-            found = json_in(self.model.complete(request, Patience()), frozenset({key}))
+            found = json_in(self.model.complete(request, RetryBudget()), frozenset({key}))
         except Invalid:
             found = {}
         self.unusable += key not in found
@@ -55,7 +55,7 @@ class Kit:
 
     def chapter(self, memory: str, instruction: str) -> str | None:
         request = Request(self.writing(memory, instruction), max_tokens=_CHAPTER_TOKENS)
-        return self.model.complete(request, Patience()).text.strip() or None
+        return self.model.complete(request, RetryBudget()).text.strip() or None
 
 
 class Arm(ABC):

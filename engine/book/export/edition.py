@@ -4,10 +4,11 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from canonlog.engine.book.text import one_line, paragraphs
+from canonlog.engine.book.text import paragraphs
 from canonlog.engine.book.tree import Node, Tree
 from canonlog.engine.book.wording import is_english
 from canonlog.engine.errors import RejectedError
+from canonlog.engine.llm import one_line
 
 # XML cannot hold these, even escaped.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe\uffff]")

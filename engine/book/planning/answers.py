@@ -37,8 +37,8 @@ from canonlog.engine.book.plan import (
     Style,
 )
 from canonlog.engine.book.planning.schemas import LENGTHS, NAME, PARAGRAPH, PHRASE, SENTENCE, WORD
-from canonlog.engine.book.text import one_line, whole_sentences
-from canonlog.engine.llm import unusable
+from canonlog.engine.book.text import whole_sentences
+from canonlog.engine.llm import one_line, unusable
 from canonlog.engine.text import FUNCTION_WORDS
 
 KEYS = frozenset({"title", "entities", "arcs", "macro_arc", "chapters", "beats"})

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias, TypeVar
 from canonlog.compiler import Diagnostic, Invalid
 from canonlog.engine.book.planning import answers
 from canonlog.engine.book.planning.prompts import Question
-from canonlog.engine.llm import Model, Patience, json_in
+from canonlog.engine.llm import Model, RetryBudget, json_in
 
 T = TypeVar("T")
 Answer: TypeAlias = Mapping[str, Any]
@@ -21,7 +21,7 @@ class Asker:
     attempts: int
     is_strict: bool
     on_bounce: Callable[[Sequence[Diagnostic]], None]
-    _patience: Patience = field(default_factory=Patience)
+    _retries: RetryBudget = field(default_factory=RetryBudget)
 
     @property
     def by(self) -> str:
@@ -38,7 +38,7 @@ class Asker:
         for attempt in range(self.attempts):
             if attempt:
                 self.on_bounce(faults)
-            reply = self.model.complete(question.request(faults), self._patience)
+            reply = self.model.complete(question.request(faults), self._retries)
             try:
                 result, faults = read(json_in(reply, answers.KEYS))
             except Invalid as invalid:

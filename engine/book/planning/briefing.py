@@ -10,7 +10,6 @@ from canonlog.engine.book.changes import concerned, declared, in_words
 from canonlog.engine.book.names import Names
 from canonlog.engine.book.plan import Arc, Cast, Chapter, Metadata
 from canonlog.engine.book.planning.slots import Slot
-from canonlog.engine.book.text import clip
 from canonlog.engine.book.wording import (
     WISH_TOKENS,
     conversation,
@@ -20,7 +19,7 @@ from canonlog.engine.book.wording import (
     style_lines,
     within,
 )
-from canonlog.engine.llm import estimate_tokens, size_of
+from canonlog.engine.llm import clip, estimate_tokens, size_of
 
 PREMISE_TOKENS = 1000
 PROMPT_TOKENS = 2000

@@ -7,8 +7,7 @@ from canonlog.compiler import type_of
 from canonlog.engine.book.conventions import Conventions
 from canonlog.engine.book.plan import document
 from canonlog.engine.book.planning.repertoire import Repertoire
-from canonlog.engine.book.text import clip
-from canonlog.engine.llm import Message
+from canonlog.engine.llm import Message, clip
 from canonlog.engine.text import dump_json
 
 _STYLE = {

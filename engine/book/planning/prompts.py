@@ -14,7 +14,6 @@ from canonlog.engine.book.planning.briefing import PROMPT_TOKENS, Briefing
 from canonlog.engine.book.planning.repertoire import Repertoire, described
 from canonlog.engine.book.planning.schemas import Quotas, Schemas
 from canonlog.engine.book.planning.slots import Slot
-from canonlog.engine.book.text import clip
 from canonlog.engine.book.wording import (
     CALL_TOKENS,
     WISH_TOKENS,
@@ -24,7 +23,7 @@ from canonlog.engine.book.wording import (
     listed,
     within,
 )
-from canonlog.engine.llm import JsonSchema, Message, Request, size_of
+from canonlog.engine.llm import JsonSchema, Message, Request, clip, size_of
 from canonlog.engine.text import dump_json
 
 REPLY_TOKENS = 3900

@@ -6,8 +6,8 @@ from typing import Self
 from canonlog.compiler import Action, Field, type_of
 from canonlog.engine.book.conventions import Conventions
 from canonlog.engine.book.planning.slots import Slot
-from canonlog.engine.book.text import clip
 from canonlog.engine.book.wording import joined, listed, within
+from canonlog.engine.llm import clip
 
 # Each action swells the schema too. The fields of those that are left over are changed raw.
 _ACTION_TOKENS, _MAX_ACTIONS = 500, 14

@@ -9,7 +9,7 @@ from typing import Any
 
 from canonlog.engine.book.plan import fingerprint
 from canonlog.engine.errors import InputError
-from canonlog.engine.llm import Model, Patience, Relay, Reply, Request
+from canonlog.engine.llm import Model, ModelWrapper, Reply, Request, RetryBudget
 from canonlog.engine.store import Ledger
 
 
@@ -64,22 +64,22 @@ class ReplyJournal:
     def around(self, model: Model) -> Model:
         return _Journalled(model, self)
 
-    def reply(self, model: Model, request: Request, patience: Patience) -> Reply:
+    def reply(self, model: Model, request: Request, retries: RetryBudget) -> Reply:
         question = fingerprint([model.name, request.messages])
         if self._replies[question]:
             return self._replies[question].popleft()
-        reply = model.complete(request, patience)
+        reply = model.complete(request, retries)
         kept = asdict(reply)
         self._ledger.note("progress", {"question": question, "reply": kept})
         return reply
 
 
 @dataclass
-class _Journalled(Relay):
+class _Journalled(ModelWrapper):
     journal: ReplyJournal
 
-    def complete(self, request: Request, patience: Patience) -> Reply:
-        return self.journal.reply(self.model, request, patience)
+    def complete(self, request: Request, retries: RetryBudget) -> Reply:
+        return self.journal.reply(self.model, request, retries)
 
 
 def _since_last_order(ledger: Ledger) -> list[dict[str, Any]]:

@@ -6,17 +6,25 @@ from typing import Any
 
 from canonlog.compiler import Invalid
 from canonlog.engine.book.book import Book
+from canonlog.engine.book.costs import READING
 from canonlog.engine.book.revising import own_text
 from canonlog.engine.book.revising.own_text import Edited
 from canonlog.engine.book.revising.pending_revision import begin_revision
 from canonlog.engine.book.revising.publishing import Revised
 from canonlog.engine.book.revising.revision import order_for
-from canonlog.engine.book.running.meter import READING, Meter
 from canonlog.engine.book.running.options import Options, PlanCheck, Until
 from canonlog.engine.book.running.run import News, Outcome, Run, tiers_needed
 from canonlog.engine.book.tree import Tree
 from canonlog.engine.errors import InputError, ModelError
-from canonlog.engine.llm import TIERS, Settings, Tier, choose_tiers, connect_tiers, read_config
+from canonlog.engine.llm import (
+    TIERS,
+    Settings,
+    Tier,
+    UsageMeter,
+    choose_tiers,
+    connect_tiers,
+    read_config,
+)
 from canonlog.engine.reading import Strictness
 
 
@@ -79,7 +87,7 @@ def edit_text(
     own_text.take(book, path, text, by)
     with connect_tiers(settings, report) as models:
         for model in models.values():
-            reader = Meter(book.ledger, {}).metered(model, READING, path)
+            reader = UsageMeter(book.ledger, [model], {}).metered(model, READING, path=path)
             try:
                 own_text.read(book, path, reader, options.attempts)
             except Invalid as invalid:

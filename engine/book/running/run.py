@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 from canonlog.compiler import Diagnostic, Invalid
 from canonlog.engine.book import layout, records
 from canonlog.engine.book.book import Book
+from canonlog.engine.book.costs import PURPOSES, READING
 from canonlog.engine.book.planning.asking import Asker
 from canonlog.engine.book.planning.fitting import fit
 from canonlog.engine.book.planning.planner import Planner
@@ -21,15 +22,13 @@ from canonlog.engine.book.revising.pending_revision import (
 )
 from canonlog.engine.book.revising.publishing import Revised
 from canonlog.engine.book.revising.revision import revise
-from canonlog.engine.book.running.meter import PURPOSES, READING, Meter, Stop
 from canonlog.engine.book.running.options import DEFAULT_WORKERS, TIER_OF_LEVEL, Options, PlanCheck
-from canonlog.engine.book.running.pool import run_all
 from canonlog.engine.book.tree import Tree
 from canonlog.engine.book.writing.assignment import assignment, current_prose
 from canonlog.engine.book.writing.checks import Checker
 from canonlog.engine.book.writing.writer import Writer
-from canonlog.engine.errors import InputError, ModelError
-from canonlog.engine.llm import Model, Price, Tier
+from canonlog.engine.errors import ModelError
+from canonlog.engine.llm import Model, Price, RunStopped, Tier, UsageMeter, run_all
 
 T = TypeVar("T")
 
@@ -90,11 +89,13 @@ class Run:
 
     def __post_init__(self) -> None:
         options = self.options
-        self._unpriced = [m.name for m in self.models.values() if m.name not in self.prices]
-        if self._unpriced and options.max_cost is not None:
-            where = f'[prices."{self._unpriced[0]}"] in canonlog.toml'
-            raise InputError(f"a limit on cost needs `input` and `output` under {where}")
-        self._meter = Meter(self.book.ledger, self.prices, options.max_tokens, options.max_cost)
+        self._meter = UsageMeter(
+            self.book.ledger,
+            self.models.values(),
+            self.prices,
+            options.max_tokens,
+            options.max_cost,
+        )
         self._workers = options.workers or DEFAULT_WORKERS
         self._lock = threading.Lock()
         self._revised: Revised | None = None
@@ -115,7 +116,7 @@ class Run:
                     self._write_beats()
                 if level == BEATS or not self._plan_layer():
                     break
-        except Stop as stop:
+        except RunStopped as stop:
             stopped = str(stop)
         finally:
             self._meter.close()
@@ -188,7 +189,7 @@ class Run:
         self._note(path, "in_progress")
         try:
             made = make()
-        except Stop:
+        except RunStopped:
             self._note(path, "stopped")
             raise
         except (Invalid, ModelError) as error:
@@ -237,7 +238,7 @@ class Run:
     def _model(self, path: str, purpose: str | None = None) -> Model:
         level = layout.level_of(path)
         model = self.models[TIER_OF_LEVEL[level]]
-        return self._meter.metered(model, purpose or PURPOSES[level], path)
+        return self._meter.metered(model, purpose or PURPOSES[level], path=path)
 
     @property
     def _is_strict(self) -> bool:
@@ -256,9 +257,8 @@ class Run:
         tree, meter = Tree(self.book, is_claimed=True), self._meter
         left = {path: tree.nodes[path] for path in self._unfinished(tree)}
         failed = {path: node.faults for path, node in left.items() if node.status == "failed"}
-        cost = None if self._unpriced else round(meter.cost, 6)
         pending = len(left) - len(failed)
-        spent = meter.calls, meter.tokens, cost
+        spent = meter.calls, meter.tokens, meter.cost
         is_ok = not (left or stopped)
         return Outcome(is_ok, stopped, failed, pending, tree.words, *spent, self._revised)
 

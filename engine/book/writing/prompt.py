@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from canonlog.compiler import Diagnostic, Schema
-from canonlog.engine.book.text import clip
 from canonlog.engine.book.wording import (
     CALL_TOKENS,
     WISH_TOKENS,
@@ -16,7 +15,7 @@ from canonlog.engine.book.wording import (
     style_lines,
 )
 from canonlog.engine.book.writing.assignment import Assignment, Fact, Figure
-from canonlog.engine.llm import Request, estimate_tokens, size_of
+from canonlog.engine.llm import Request, clip, estimate_tokens, size_of
 
 STATE_HEADING = "As the passage begins:"
 

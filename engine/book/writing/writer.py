@@ -12,7 +12,7 @@ from canonlog.engine.book.text import whole_sentences
 from canonlog.engine.book.writing.assignment import Assignment
 from canonlog.engine.book.writing.checks import Checker
 from canonlog.engine.book.writing.prompt import STATE_HEADING, prose_request
-from canonlog.engine.llm import Model, Patience, Reply
+from canonlog.engine.llm import Model, Reply, RetryBudget
 from canonlog.engine.reading import Strictness
 from canonlog.engine.text import count_words, parse_json
 
@@ -37,7 +37,7 @@ class Writer:
     ) -> Prose:
         """Failed, with the best draft, if none passes. Raises Invalid for unusable replies."""
         schema, wish = self.book.conventions.domain.schema, self.book.wishes.get(task.path, "")
-        patience, drafts = Patience(), []
+        retries, drafts = RetryBudget(), []
         faults: Sequence[Diagnostic] = ()
         # Told what not to name, a small model names it.
         told = (
@@ -48,7 +48,7 @@ class Writer:
         for attempt in range(self.attempts):
             if attempt:
                 on_bounce(faults)
-            reply = model.complete(prose_request(told, schema, wish, faults), patience)
+            reply = model.complete(prose_request(told, schema, wish, faults), retries)
             try:
                 draft = Prose(_passage(reply), task.fingerprint, f"model:{model.name}")
             except Invalid as invalid:

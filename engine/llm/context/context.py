@@ -7,7 +7,7 @@ from canonlog.compiler import Entity, Field, members, show, type_of
 from canonlog.engine.llm.context.relevance import by_relevance
 from canonlog.engine.llm.context.terms import Term, Terms
 from canonlog.engine.llm.context.viewpoint import Viewpoint
-from canonlog.engine.llm.tokens import estimate_tokens
+from canonlog.engine.llm.prompting import estimate_tokens
 from canonlog.engine.store import Ledger
 from canonlog.engine.text import hinted_at, named_in
 

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from canonlog.compiler import COMMON_FIELDS, Action, Domain, Field, Glob, Rule, show, type_of
 from canonlog.engine.llm.context.viewpoint import Viewpoint
+from canonlog.engine.llm.prompting import one_line
 
 _VALUES_SHOWN = 30
 
@@ -85,10 +86,6 @@ class Terms:
         for trigger in self.domain.triggers:
             if trigger.condition.words and self.viewpoint.sees_rule(trigger.condition):
                 yield _rule_term(trigger.condition, "What follows by itself:")
-
-
-def one_line(text: str) -> str:
-    return " ".join(text.split())
 
 
 def _rule_term(rule: Rule, heading: str = "Rules:") -> Term:

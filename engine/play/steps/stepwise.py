@@ -8,9 +8,18 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from canonlog.compiler import NUMERIC, Diagnostic, show
-from canonlog.engine.llm import Ask, Offer, Terms, Viewpoint, one_line, request_size
+from canonlog.engine.llm import (
+    Ask,
+    ModelAttempt,
+    Offer,
+    Terms,
+    Viewpoint,
+    describe_faults,
+    one_line,
+    request_size,
+)
 from canonlog.engine.play.newcomers import settle_newcomers
-from canonlog.engine.play.prompt import Task, rejection
+from canonlog.engine.play.prompt import Task
 from canonlog.engine.play.proposal import Proposal
 from canonlog.engine.play.steps.arguments import Arguments, Untracked
 from canonlog.engine.play.steps.cast import Cast
@@ -51,11 +60,12 @@ class Stepwise:
         task.require_room(max(map(request_size, (self.opening, whole))))
         self._readings: list[_Reading] = []
 
-    def propose(self, ask: Ask, faults: Sequence[Diagnostic]) -> Proposal:
+    def propose(self, ask: Ask, last: ModelAttempt[Any]) -> Proposal:
+        faults = last.faults
         if not self._readings:
             self._readings = list(self._read(ask))
         for reading in self._to_mend(faults):
-            self._fill(reading, ask, rejection(faults))
+            self._fill(reading, ask, describe_faults(faults))
             reading.is_open = False
         answer = {"actions": self._calls()}
         remarks = tuple(reading.remark for reading in self._readings if reading.remark)
@@ -122,7 +132,7 @@ class Stepwise:
         parts = [" ".join(r.step.text for r in self._readings)] if spec.require_quotes else []
         if self.task.with_text and self._would_pass(answer | {"text": "".join(parts)}):
             misread = [fault for fault in faults if fault.code in _OF_THE_SCENE]
-            evidence = rejection(misread) if misread else ""
+            evidence = describe_faults(misread) if misread else ""
             request = telling_request(self.task.instruction, spec.prose or "", self._cast, evidence)
             parts.append(scene_in(ask(request)))
         return {"text": "\n\n".join(filter(None, parts))} if any(parts) else {}

@@ -10,7 +10,7 @@ from canonlog.benchmark.accuracy import runs
 from canonlog.benchmark.accuracy.plan import ARMS, SMALL, Plan
 from canonlog.benchmark.accuracy.sitting import rounds_of
 from canonlog.benchmark.recording import Recorded
-from canonlog.engine.llm import Patience, Request
+from canonlog.engine.llm import Request, RetryBudget
 from tests.benchmark.accuracy.simulated import InOrder, Scripted
 from tests.support.endpoint import error
 from tests.support.pages import ROOT
@@ -137,10 +137,10 @@ def test_a_report_needs_a_run(cli, plan, message):
 def test_a_reply_cut_short_by_a_kill_is_asked_for_again():
     file, model = Path("replies.jsonl"), Scripted(lambda request: "}}")
     request = Request([{"role": "user", "content": "?"}])
-    Recorded(model, file).complete(request, Patience())
+    Recorded(model, file).complete(request, RetryBudget())
     file.write_text(file.read_text()[:-1])
     for _ in range(2):
-        assert Recorded(model, file).complete(request, Patience()).text == "}}"
+        assert Recorded(model, file).complete(request, RetryBudget()).text == "}}"
     assert len(model.requests) == 2
 
 

@@ -13,9 +13,8 @@ import pytest
 import canonlog.engine.llm.client  # noqa: F401 - Loaded once, and not in each child.
 from canonlog.cli import run as run_command
 from canonlog.engine.book import Book
-from canonlog.engine.book.running.pool import run_all
 from canonlog.engine.errors import InputError
-from canonlog.engine.llm import Price
+from canonlog.engine.llm import Price, run_all
 from canonlog.engine.store import open_world, verify_world
 from tests.support.books import Simulated, begin, key_plan, run, save, simulated
 from tests.support.endpoint import Hang, error

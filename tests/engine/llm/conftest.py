@@ -2,8 +2,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from canonlog.engine.llm import choose_model
-from canonlog.engine.llm.connect import connect
+from canonlog.engine.llm import choose_model, connect
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from canonlog.engine.errors import ModelError
-from canonlog.engine.llm import Patience, Request, assumed_capabilities, object_of, text_of
+from canonlog.engine.llm import Request, RetryBudget, assumed_capabilities, object_of, text_of
 from tests.support import services
 from tests.support.endpoint import ask, completion, error
 from tests.support.services import format_of
@@ -161,5 +161,5 @@ def test_a_retry_that_does_not_fit_keeps_its_task_and_leaves_out_the_rejected_re
     ask(model, said=task)
     turns = {"user": task, "assistant": "oops " * 1500}
     retry = [{"role": role, "content": said} for role, said in [*turns.items(), ("user", "No.")]]
-    assert model.complete(Request(retry), Patience()).text == "task"
+    assert model.complete(Request(retry), RetryBudget()).text == "task"
     assert "context window" in reports[0]

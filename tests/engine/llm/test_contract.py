@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from canonlog.engine.book.running import pool, run
+from canonlog.engine.book.running import run
 from tests.support.services import API_KEY, SCENE, SERVICES, THOUGHT, Ollama
 from tests.support.transactions import KEY, SHEN
 
@@ -53,7 +53,7 @@ def test_the_check_finds_that_all_works(cli, service):
 
 
 def test_a_server_of_ones_own_gets_one_call_at_a_time(cli, endpoint, monkeypatch):
-    pools, run_all = [], pool.run_all
+    pools, run_all = [], run.run_all
     monkeypatch.setattr(
         run, "run_all", lambda jobs, size: pools.append(size) or run_all(jobs, size)
     )

@@ -8,8 +8,8 @@ import pytest
 from canonlog.engine.errors import InputError, ModelError
 from canonlog.engine.llm import (
     TIERS,
-    Patience,
     Request,
+    RetryBudget,
     Settings,
     choose_tiers,
     connect_tiers,
@@ -73,7 +73,7 @@ def test_a_tier_without_a_model_is_named():
 def test_room_to_think_is_added_to_a_replys_limit(endpoint):
     endpoint.script("Hi.")
     with connect_tiers({"fast": Settings(**endpoint.settings, thinking_tokens=500)}) as models:
-        models["fast"].complete(HELLO, Patience())
+        models["fast"].complete(HELLO, RetryBudget())
     assert endpoint.requests[0]["max_tokens"] == 510
 
 
@@ -84,7 +84,7 @@ def test_a_rate_limit_that_never_lifts_ends_in_an_error(endpoint, monkeypatch):
         connect_tiers({"fast": Settings(**endpoint.settings)}) as models,
         pytest.raises(ModelError, match="stays so"),
     ):
-        models["fast"].complete(HELLO, Patience())
+        models["fast"].complete(HELLO, RetryBudget())
 
 
 def test_closing_a_client_ends_the_calls_under_way(endpoint):
@@ -92,7 +92,7 @@ def test_closing_a_client_ends_the_calls_under_way(endpoint):
     endpoint.script(lambda request: has_arrived.set() or Hang)
     with ThreadPoolExecutor(1) as pool:
         with connect_tiers({"fast": Settings(**endpoint.settings, timeout=30)}) as models:
-            call = pool.submit(models["fast"].complete, HELLO, Patience())
+            call = pool.submit(models["fast"].complete, HELLO, RetryBudget())
             assert has_arrived.wait(30)
         with pytest.raises(ModelError, match="connection failed"):
             call.result()

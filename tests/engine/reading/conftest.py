@@ -1,7 +1,6 @@
 import pytest
 
-from canonlog.engine.llm import Settings
-from canonlog.engine.llm.connect import connect
+from canonlog.engine.llm import Settings, connect
 from canonlog.engine.reading import Reader, stage_for
 from canonlog.engine.store import scratch_world
 from tests.support.reader import CAPABLE, answering

@@ -6,8 +6,7 @@ import pytest
 
 from canonlog.compiler import Change, StateChange
 from canonlog.engine.book.changes import applied
-from canonlog.engine.llm import Settings
-from canonlog.engine.llm.connect import connect
+from canonlog.engine.llm import Settings, connect
 from canonlog.engine.reading import Stage, check_prose
 from canonlog.engine.reading.amounts import amounts_in
 from canonlog.engine.text import load_domain
