@@ -44,6 +44,7 @@ from canonlog.engine.store import (
     list_branches,
     open_world,
     rebuild_projections,
+    rename_entity,
     restore_world,
     switch_branch,
     undo_steps,
@@ -324,11 +325,12 @@ class World:
         by: str = "user",
         dry_run: bool = False,
     ) -> Receipt:
-        from canonlog.engine.book import rename_with_book
+        rename = rename_entity
+        if self._has_book():
+            from canonlog.engine.book import rename_with_book
 
-        done = rename_with_book(
-            self._ledger, entity, name, by, aliases=aliases, only=only, dry_run=dry_run
-        )
+            rename = rename_with_book
+        done = rename(self._ledger, entity, name, by, aliases=aliases, only=only, dry_run=dry_run)
         self._ledger = Ledger(self._ledger.store, done.branch or self.branch)
         return done
 
@@ -342,7 +344,16 @@ class World:
     def why(
         self, entity: str, field: str | None = None, *, at: int | None = None
     ) -> list[FieldChange]:
-        return field_history(self._ledger, entity, field, at)
+        history = field_history(self._ledger, entity, field, at)
+        if not self._has_book():
+            return history
+        from canonlog.engine.book import with_beats
+
+        return with_beats(self._ledger, entity, history, at)
+
+    def _has_book(self) -> bool:
+        """Asked of the log directly, since the book package is slow to import."""
+        return self._ledger.has_transaction("book:brief")
 
     def diff(self, since: int | str, until: int | str | None = None) -> Difference:
         """Each is an event's number, a branch, or "BRANCH@SEQ"."""

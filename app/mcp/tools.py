@@ -9,6 +9,7 @@ from typing import Annotated, Any, ClassVar
 from pydantic import Field, SkipValidation
 
 from canonlog.compiler import Shape, Transaction
+from canonlog.engine.book import with_beats
 from canonlog.engine.llm import Offer, Terms, Viewpoint, compile_context, populous_types
 from canonlog.engine.play import DEFAULT_BUDGET, MIN_CONTEXT_TOKENS, Task
 from canonlog.engine.store import (
@@ -79,6 +80,7 @@ class Why(Tool):
 
     def answer(self, ledger: Ledger, by: str) -> Reply:
         changes = field_history(ledger, self.object, self.field, self.at)
+        changes = with_beats(ledger, self.object, changes, self.at)
         return page("changes", [change.to_json() for change in changes], self.offset)
 
 

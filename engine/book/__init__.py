@@ -27,7 +27,7 @@ from canonlog.engine.book.running.options import (
     Until,
 )
 from canonlog.engine.book.running.run import News, Outcome, Run
-from canonlog.engine.book.standing import standings
+from canonlog.engine.book.standing import standings, with_beats
 from canonlog.engine.book.start import Extent, checked_brief, extend, start_in
 from canonlog.engine.book.tree import Node, Tree
 from canonlog.engine.book.wording import conversation, joined, listed

@@ -6,5 +6,4 @@ BRIEF_ID = "book:brief"
 
 
 def has_book(ledger: Ledger) -> bool:
-    with ledger.store.reading():
-        return ledger.store.log.record_with_id(ledger.branch, BRIEF_ID) is not None
+    return ledger.has_transaction(BRIEF_ID)

@@ -1,11 +1,14 @@
 """A plan is not yet a fact: a beat's change is planned until the beat's prose has been read."""
 
+from dataclasses import replace
 from typing import Literal, NamedTuple, TypeAlias
 
-from canonlog.compiler import Change
+from canonlog.compiler import Change, same
 from canonlog.engine.book.book import Book
+from canonlog.engine.book.presence import has_book
 from canonlog.engine.book.writing.assignment import assignment, current_prose, is_outdated
 from canonlog.engine.book.writing.demands import follows, is_read
+from canonlog.engine.store import FieldChange, Ledger, known_id
 
 Standing: TypeAlias = Literal["planned", "confirmed", "unconfirmed", "follows"]
 
@@ -36,6 +39,29 @@ def standings(book: Book, path: str) -> list[Planned]:
         return Planned(change, "unconfirmed" if was_sought else "planned", None)
 
     return list(map(planned, changes))
+
+
+def with_beats(
+    ledger: Ledger, entity: str, history: list[FieldChange], at: int | None = None
+) -> list[FieldChange]:
+    """Add to an entity's `field_history` the beat, status and quote of each change in a book."""
+    if not has_book(ledger):
+        return history
+    with ledger.view(at) as view:
+        entity_id, book = known_id(view.state, entity), Book(ledger, view.seq)
+    beats = {scene.seq: path for path, scene in book.scenes.items()}
+
+    def with_beat(step: FieldChange, path: str) -> FieldChange:
+        planned = (p for p in standings(book, path) if _is_step(p.change, entity_id, step))
+        _, status, quote = next(planned, (None, "planned", None))
+        return replace(step, beat=path, status=status, quote=quote, span=None)
+
+    return [with_beat(step, beats[step.seq]) if step.seq in beats else step for step in history]
+
+
+def _is_step(change: Change, entity_id: str, step: FieldChange) -> bool:
+    is_there = (change.object, change.field) == (entity_id, step.field)
+    return is_there and same(change.old, step.old) and same(change.new, step.new)
 
 
 def _quotes(book: Book, path: str) -> dict[int, str | None] | None:

@@ -149,6 +149,11 @@ class Ledger:
         with self.store.reading():
             return self.store.log.head(self.branch)
 
+    def has_transaction(self, transaction_id: str) -> bool:
+        """Whether the branch has a transaction with this `id`."""
+        with self.store.reading():
+            return self.store.log.record_with_id(self.branch, transaction_id) is not None
+
     @contextmanager
     def view(self, at: int | None = None) -> Iterator[View]:
         store, branch = self.store, self.branch

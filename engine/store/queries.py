@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from canonlog.compiler import (
     DERIVED,
-    Change,
     Diagnostic,
     Fault,
     Glob,
@@ -114,9 +113,7 @@ def field_history(
         ]
         if name is not None and not changes:
             domain.schema.require_field(entity_id, name)
-        from canonlog.engine.book import has_book
-
-        return _as_read(ledger, entity_id, changes, seq) if has_book(ledger) else changes
+    return changes
 
 
 def split_target(ledger: Ledger, target: str) -> tuple[str, str | None]:
@@ -144,30 +141,6 @@ def as_input_error() -> Iterator[None]:
         yield
     except Fault as fault:
         raise InputError(fault.message + (f": {fault.help}" if fault.help else "")) from None
-
-
-def _as_read(
-    ledger: Ledger, entity_id: str, changes: list[FieldChange], last: int
-) -> list[FieldChange]:
-    # Most worlds have no book, and should not pay for these imports.
-    from canonlog.engine.book import Book, standings
-
-    book = Book(ledger, last)
-    beats = {scene.seq: path for path, scene in book.scenes.items()}
-    read = []
-    for change in changes:
-        if path := beats.get(change.seq):
-            step = (entity_id, change.field, change.old, change.new)
-            planned = (p for p in standings(book, path) if _is_step(p.change, *step))
-            _, status, quote = next(planned, (None, "planned", None))
-            change = replace(change, beat=path, status=status, quote=quote, span=None)
-        read.append(change)
-    return read
-
-
-def _is_step(change: Change, entity_id: str, field: str, old: Value, new: Value) -> bool:
-    is_there = (change.object, change.field) == (entity_id, field)
-    return is_there and same(change.old, old) and same(change.new, new)
 
 
 def _cause(ledger: Ledger, row: HistoryRow) -> str | None:

@@ -18,5 +18,8 @@ def why(
 ) -> None:
     """List the changes that led to a value, oldest first."""
     with open_world(world, branch) as ledger:
-        changes = field_history(ledger, *split_target(ledger, target), at)
+        from canonlog.engine.book import with_beats
+
+        entity, field = split_target(ledger, target)
+        changes = with_beats(ledger, entity, field_history(ledger, entity, field, at), at)
     out.result({"changes": [c.to_json() for c in changes]}, lambda: display.history(changes))

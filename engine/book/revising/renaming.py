@@ -5,7 +5,6 @@ none. The book is written again to a new branch, as if the name had always been 
 """
 
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
 
@@ -43,17 +42,12 @@ def rename_with_book(
     only: bool = False,
     dry_run: bool = False,
 ) -> Renamed:
-    """Rename an entity wherever it is mentioned, as one step for `undo`."""
-    is_of_a_book = not only and has_book(ledger)
-    holding = ledger.store.reading if dry_run and not is_of_a_book else ledger.store.writing
-    with claimed(ledger.store) if is_of_a_book else nullcontext(), holding():
+    """Rename an entity as `rename_entity` does, and also throughout the book if there is one."""
+    if only or not has_book(ledger):
+        return rename_entity(ledger, entity, name, by, aliases=aliases, only=only, dry_run=dry_run)
+    with claimed(ledger.store), ledger.store.writing():
         start = ledger.head().seq
-        if is_of_a_book:
-            done = _in_a_book(ledger, entity, name, by, aliases, dry_run=dry_run)
-        else:
-            done = rename_entity(
-                ledger, entity, name, by, aliases=aliases, only=only, dry_run=dry_run
-            )
+        done = _in_a_book(ledger, entity, name, by, aliases, dry_run=dry_run)
         if done.ok and not dry_run:
             end = Ledger(ledger.store, done.branch or ledger.branch)
             note_step(ledger, start, end, f"the rename of {entity} to {name}")

@@ -24,6 +24,7 @@ from canonlog.compiler import (
     type_of,
 )
 from canonlog.engine.errors import InputError
+from canonlog.engine.store.branches import note_step
 from canonlog.engine.store.ledger import Ledger, checked_text, checked_texts
 from canonlog.engine.store.queries import as_input_error
 from canonlog.engine.store.receipt import Receipt
@@ -164,11 +165,17 @@ def rename_entity(
     only: bool = False,
     dry_run: bool = False,
 ) -> Renamed:
-    """With `only`, mentions in other entities and in the words of rules are left as they are."""
+    """Rename an entity wherever it is mentioned, as one step for `undo`.
+
+    With `only`, mentions in other entities and in the words of rules are left as they are.
+    """
     with ledger.store.reading() if dry_run else ledger.store.writing():
         with ledger.view() as view:
             renaming = Renaming(view.state, entity, name, aliases, only=only)
-        return renaming.carry_out(ledger, by, dry_run=dry_run)
+        done = renaming.carry_out(ledger, by, dry_run=dry_run)
+        if done.ok and not dry_run:
+            note_step(ledger, view.seq, ledger, f"the rename of {entity} to {name}")
+    return done
 
 
 def _checked(name: str) -> str:

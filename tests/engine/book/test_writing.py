@@ -1,6 +1,6 @@
 import pytest
 
-from canonlog.engine.book import verdicts
+from canonlog.engine.book import verdicts, with_beats
 from canonlog.engine.book.audit import audit
 from canonlog.engine.errors import ModelError
 from canonlog.engine.llm import Capabilities, Reply
@@ -37,7 +37,8 @@ def writing(instruction, *replies):
 
 
 def history(ledger, at=None):
-    return [(c.status, c.quote) for c in field_history(ledger, KEY, "holder", at) if c.beat]
+    history = with_beats(ledger, KEY, field_history(ledger, KEY, "holder", at), at)
+    return [(c.status, c.quote) for c in history if c.beat]
 
 
 def codes(ledger, path):
