@@ -19,7 +19,7 @@ from canonlog.engine.llm import (
     object_of,
     text_of,
 )
-from canonlog.engine.reading import ONLY_WHAT_HAPPENS, Mentions, Stage, readable
+from canonlog.engine.reading import ONLY_WHAT_HAPPENS, Stage, readable
 
 _EXAMPLES = {
     "char:abe location=loc:well\nchar:nora location=loc:well\nobj:compass holder=char:nora\n\n"
@@ -46,7 +46,7 @@ class Found(NamedTuple):
 def list_the_changes(model: Model, text: str, stage: Stage) -> list[Found]:
     """It gets the same entities as the reader does, and a schema with only legal changes,
     in the form that serves a small model best in `do`."""
-    mentions = Mentions(stage)
+    mentions = stage.name_finder()
     ids = sorted(mentions.named(text) | mentions.described(text))
     if not (kinds := list(_kinds_of_change(ids, stage))):
         return []

@@ -3,7 +3,6 @@
 from canonlog.engine.reading.asking.asker import ONLY_WHAT_HAPPENS
 from canonlog.engine.reading.ingestion import Ingestion, chapters_read, ingest
 from canonlog.engine.reading.linting import Lint, lint
-from canonlog.engine.reading.mentions import Mentions, is_description, name_of, names, stems
 from canonlog.engine.reading.pronouns import Pronouns
 from canonlog.engine.reading.prose_check import ProseCheck, check_prose
 from canonlog.engine.reading.reader import Reader

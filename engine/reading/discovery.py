@@ -7,10 +7,15 @@ from typing import Any, NamedTuple
 
 from canonlog.compiler import ids_for, members, names_of, type_of
 from canonlog.engine.llm import Message, Request, array_of, json_in, object_of, text_of, unusable
-from canonlog.engine.reading.mentions import Mentions, name_of
 from canonlog.engine.reading.reader import Reader
 from canonlog.engine.reading.stage import Stage
-from canonlog.engine.text import AUXILIARIES, FUNCTION_WORDS, sentence_spans, words
+from canonlog.engine.text import (
+    AUXILIARIES,
+    FUNCTION_WORDS,
+    name_of,
+    sentence_spans,
+    words,
+)
 
 _MOST_OF_A_TYPE = 5
 _BAR_FOR_A_TYPE = 0.8
@@ -47,7 +52,7 @@ def discover(
             continue
         if reader.is_small and not _is_of_its_type(reader, quote, stage, type_name, name):
             continue
-        alike = [i for i in Mentions(stage).named(name) if type_of(i) == type_name]
+        alike = [i for i in stage.name_finder().named(name) if type_of(i) == type_name]
         if len(alike) == 1 and _is_the_same(reader, quote, stage, alike[0], name):
             naming, entity = Naming(alike[0], name, False, quote), stage.entities[alike[0]]
             entity = {**entity, "aliases": [*(entity.get("aliases") or ()), name]}

@@ -5,11 +5,17 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from canonlog.engine.reading.amounts import amounts_in
-from canonlog.engine.reading.mentions import Mentions, name_of
 from canonlog.engine.reading.pronouns import Pointer, Pronouns, anyone
 from canonlog.engine.reading.speech import narration
 from canonlog.engine.reading.stage import Stage
-from canonlog.engine.text import PRONOUNS, is_english, sentence_spans, words
+from canonlog.engine.text import (
+    PRONOUNS,
+    PartialNameFinder,
+    is_english,
+    name_of,
+    sentence_spans,
+    words,
+)
 
 # Of the sentences that name anything: how many back a pronoun may reach, and how many back its
 # nearest meaning is sought, from which no cut may part it.
@@ -67,7 +73,7 @@ class Passage:
 
 def passages(text: str, before: str, stage: Stage, portion: Portion) -> Iterator[Passage]:
     """`before` is the text that leads up to it, in which pronouns may find their names."""
-    mentions = Mentions(stage)
+    mentions = stage.name_finder()
     parser = _Parser(stage, mentions, portion, is_english(words(before + " " + text)))
     earlier = parser.sentences(before, _spans(before)[-_REACH:])
     sentences = parser.sentences(text, _spans(text))
@@ -80,7 +86,9 @@ def passages(text: str, before: str, stage: Stage, portion: Portion) -> Iterator
 
 
 class _Parser:
-    def __init__(self, stage: Stage, mentions: Mentions, portion: Portion, english: bool) -> None:
+    def __init__(
+        self, stage: Stage, mentions: PartialNameFinder, portion: Portion, english: bool
+    ) -> None:
         self._mentions = mentions
         self._pronouns = Pronouns(stage, mentions)
         self._is_english = english

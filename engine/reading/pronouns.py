@@ -6,7 +6,6 @@ from functools import cache, partial
 from typing import TypeAlias
 
 from canonlog.compiler import type_of
-from canonlog.engine.reading.mentions import Mentions
 from canonlog.engine.reading.stage import Stage
 from canonlog.engine.reading.wording import readable
 from canonlog.engine.text import (
@@ -20,6 +19,7 @@ from canonlog.engine.text import (
     PRONOUNS,
     SHE,
     THEY,
+    PartialNameFinder,
     words,
 )
 
@@ -41,7 +41,7 @@ class Pronouns:
     """People are the entities that have a field for their pronouns. Of the rest, a thing has a
     field that can be read, and a place has none, or is what a person's field points to."""
 
-    def __init__(self, stage: Stage, mentions: Mentions) -> None:
+    def __init__(self, stage: Stage, mentions: PartialNameFinder) -> None:
         self._stage = stage
         self._mentions = mentions
         self._fits = cache(self._may_mean)

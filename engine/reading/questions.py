@@ -18,10 +18,10 @@ from canonlog.compiler import (
     show,
     type_of,
 )
-from canonlog.engine.reading.mentions import name_of
 from canonlog.engine.reading.passages import Passage
 from canonlog.engine.reading.stage import Stage
 from canonlog.engine.reading.wording import Wording, readable, spoken
+from canonlog.engine.text import name_of
 
 Op: TypeAlias = Literal["set", "append", "remove", "add"]
 

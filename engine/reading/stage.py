@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import chain, islice
 
 from canonlog.compiler import Domain, Entity, State, Value
-from canonlog.engine.text import named_in
+from canonlog.engine.text import PartialNameFinder, named_in
 
 # Past this many of a type, an entity is found only by a whole name.
 _SEARCHED_PER_TYPE = 1000
@@ -20,6 +20,10 @@ class Stage:
 
     def value(self, entity_id: str, field: str) -> Value:
         return self.entities.get(entity_id, {}).get(field)
+
+    def name_finder(self) -> PartialNameFinder:
+        """Make a finder of these entities."""
+        return PartialNameFinder(self.entities, self.domain.schema)
 
 
 def stage_for(text: str, domain: Domain, state: State) -> Stage:

@@ -49,7 +49,17 @@ from canonlog.engine.text.manuscript.manuscript import (
     read_draft,
     read_manuscript,
 )
-from canonlog.engine.text.names import hinted_at, named_in, words
+from canonlog.engine.text.names import (
+    NameFinder,
+    PartialNameFinder,
+    hinted_at,
+    is_description,
+    known_names,
+    name_of,
+    named_in,
+    stems,
+    words,
+)
 from canonlog.engine.text.output import STDOUT, new_file
 from canonlog.engine.text.sentences import count_words, ends_sentence, sentence_spans
 from canonlog.engine.text.terminal import OBEYED, inert

@@ -7,7 +7,6 @@ from canonlog.compiler import Entity, members, show, type_of
 from canonlog.engine.book import layout
 from canonlog.engine.book.book import Book
 from canonlog.engine.book.changes import concerned, declared, in_words
-from canonlog.engine.book.names import Names
 from canonlog.engine.book.plan import Arc, Cast, Chapter, Metadata
 from canonlog.engine.book.planning.slots import Slot
 from canonlog.engine.book.wording import (
@@ -20,6 +19,7 @@ from canonlog.engine.book.wording import (
     within,
 )
 from canonlog.engine.llm import clip, estimate_tokens, size_of
+from canonlog.engine.text import named_in
 
 PREMISE_TOKENS = 1000
 PROMPT_TOKENS = 2000
@@ -115,7 +115,7 @@ class Briefing:
     ) -> dict[str, Entity]:
         schema = self._conventions.domain.schema
         entities = self._offered() | {i: schema.defaults(i) | new for i, new in newcomers.items()}
-        named = Names(entities).found_in(text)
+        named = named_in(text, entities)
         wanted = [*newcomers, *focus, *concerned(self._slot.goals), *named]
         targets = (
             member

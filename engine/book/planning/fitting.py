@@ -17,7 +17,6 @@ from canonlog.compiler import (
 from canonlog.engine.book import layout, records
 from canonlog.engine.book.book import Book
 from canonlog.engine.book.changes import as_steps, concerned, written
-from canonlog.engine.book.names import Names
 from canonlog.engine.book.plan import (
     MAX_CHANGES,
     MAX_IN_PLAY,
@@ -31,6 +30,7 @@ from canonlog.engine.book.plan import (
 from canonlog.engine.book.planning.rehearsal import Performance, Rehearsal
 from canonlog.engine.book.planning.slots import Slot
 from canonlog.engine.book.records import Entry
+from canonlog.engine.text import NameFinder
 
 K = TypeVar("K", Arc, Chapter)
 
@@ -102,7 +102,7 @@ def _outline(rehearsal: Rehearsal, slot: Slot, chapter: Chapter) -> list[Entry]:
 
 def rehearsed(rehearsal: Rehearsal, slot: Slot, beats: Sequence[Beat]) -> list[Beat]:
     """With full IDs and true claims, and less what the compiler refuses."""
-    names, done = Names(slot.entities), []
+    names, done = NameFinder(slot.entities), []
     for index, beat in enumerate(beats):
         beat = _peopled(rehearsal, names, beat, at := ("beats", index))
         goals = slot.goals if index == len(beats) - 1 else ()
@@ -151,7 +151,7 @@ def _is_outlined(part: Arc | Chapter) -> bool:
     return bool(part.chapters) and all(map(_is_outlined, part.chapters))
 
 
-def _peopled(rehearsal: Rehearsal, names: Names, beat: Beat, at: Location) -> Beat:
+def _peopled(rehearsal: Rehearsal, names: NameFinder, beat: Beat, at: Location) -> Beat:
     """With full IDs, and with whomever its words name."""
     resolve = Resolver(rehearsal.state)
     viewpoint_type = rehearsal.conventions.spec.viewpoint
@@ -169,7 +169,7 @@ def _peopled(rehearsal: Rehearsal, names: Names, beat: Beat, at: Location) -> Be
     types = (viewpoint_type,) if viewpoint_type else ()
     viewpoint = resolved(beat.viewpoint, (*at, "viewpoint"), types) if beat.viewpoint else None
     listed = [resolved(name, (*at, "entities", n)) for n, name in enumerate(beat.entities)]
-    named = names.found_in(f"{beat.instruction}\n{beat.opening}\n{beat.closing}")
+    named = names.ids_in(f"{beat.instruction}\n{beat.opening}\n{beat.closing}")
     entities = []
     for entity_id in dict.fromkeys(filter(None, [*listed, *named])):
         if _awaits(rehearsal, entity_id) and (owner := _introducer(rehearsal, entity_id)):

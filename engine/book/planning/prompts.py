@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from canonlog.compiler import Diagnostic, show, type_of
 from canonlog.engine.book.book import Book
 from canonlog.engine.book.changes import concerned, in_words
-from canonlog.engine.book.names import Names
 from canonlog.engine.book.plan import MAX_CHANGES, Beat, Cast, Chapter, Metadata
 from canonlog.engine.book.planning import examples, schemas
 from canonlog.engine.book.planning.briefing import PROMPT_TOKENS, Briefing
@@ -24,7 +23,7 @@ from canonlog.engine.book.wording import (
     within,
 )
 from canonlog.engine.llm import JsonSchema, Message, Request, clip, size_of
-from canonlog.engine.text import dump_json
+from canonlog.engine.text import dump_json, named_in
 
 REPLY_TOKENS = 3900
 CHANGES_OF_A_BEAT = 3
@@ -178,7 +177,7 @@ class Questions:
         return self._of_beats(task, focus, lambda s: s.revision(changes, has_purpose=has_purpose))
 
     def _named(self, text: str) -> list[str]:
-        return Names(self._slot.entities).found_in(text)
+        return named_in(text, self._slot.entities)
 
     def _of_beats(
         self, task: str, focus: Sequence[str], schema: Callable[[Schemas], JsonSchema]

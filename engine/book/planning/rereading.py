@@ -13,7 +13,7 @@ from canonlog.engine.book.plan import MAX_CHANGES, Beat, Step
 from canonlog.engine.book.planning.rehearsal import Rehearsal
 from canonlog.engine.book.planning.slots import Slot
 from canonlog.engine.llm import Model
-from canonlog.engine.reading import Mentions, Reader, Stage
+from canonlog.engine.reading import Reader, Stage
 
 
 def reread(conventions: Conventions, slot: Slot, beats: Sequence[Beat], model: Model) -> list[Beat]:
@@ -29,7 +29,7 @@ def reread(conventions: Conventions, slot: Slot, beats: Sequence[Beat], model: M
         cast = {i: e for i, e in entities.items() if e is not None and conventions.is_cast(i)}
         stage, text = Stage(conventions.domain, cast), beat.instruction
         read = unclaimed(_told(conventions, stage, text, Reader(model)))
-        mentions = Mentions(stage)
+        mentions = stage.name_finder()
         spoken_of = mentions.named(text) | mentions.described(text)
         listed: list[Step] = [*map(rehearsal.identified, beat.actions), *beat.state_changes]
         kept = (

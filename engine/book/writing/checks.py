@@ -6,12 +6,12 @@ from itertools import compress
 
 from canonlog.compiler import Change, Diagnostic, Entity, Invalid, is_id, show
 from canonlog.engine.book.book import Book
-from canonlog.engine.book.names import Names
 from canonlog.engine.book.text import sentences
 from canonlog.engine.book.writing.assignment import Assignment
 from canonlog.engine.book.writing.demands import is_read
 from canonlog.engine.llm import Model
 from canonlog.engine.reading import ProseCheck, Stage, check_prose
+from canonlog.engine.text import NameFinder
 
 _MAX_BYSTANDERS = 6
 
@@ -21,7 +21,7 @@ class Checker:
 
     def __init__(self, book: Book) -> None:
         self._book = book
-        self._names = Names(book.timeline.entities_at())
+        self._names = NameFinder(book.timeline.entities_at())
 
     def read(self, model: Model, task: Assignment, text: str, attempts: int) -> ProseCheck:
         """Raises Invalid if the reader's replies cannot be used, which is no fault of the text."""
@@ -44,7 +44,7 @@ class Checker:
         end = book.scenes[task.path].end
         reported = set()
         for sentence in sentences(text):
-            for entity_id in self._names.found_in(sentence):
+            for entity_id in self._names.ids_in(sentence):
                 entity = book.timeline.entity_at(entity_id, end)
                 if entity_id not in reported and conventions.awaits_first_use(entity_id, entity):
                     reported.add(entity_id)
@@ -55,7 +55,7 @@ class Checker:
     def _stage(self, task: Assignment, text: str) -> dict[str, Entity]:
         """Those in play, any others whom the prose brings in, and what they refer to."""
         timeline = self._book.timeline
-        bystanders = [i for i in self._names.found_in(text) if i not in task.in_play]
+        bystanders = [i for i in self._names.ids_in(text) if i not in task.in_play]
         present = [*task.in_play, *bystanders[:_MAX_BYSTANDERS]]
         values = (v for i in present for v in (timeline.entity_at(i, task.entry) or {}).values())
         referred = [value for value in values if is_id(value)]

@@ -78,7 +78,8 @@ class Viewpoint:
     def _sees_all(self, entity_ids: Iterable[str], text: str | None) -> bool:
         if self.viewer is None:
             return True
-        return all(map(self.sees, [*entity_ids, *named_in(text or "", self.state)]))
+        named = named_in(text or "", self.state, overlapping=True)  # No name may hide a secret's.
+        return all(map(self.sees, [*entity_ids, *named]))
 
     def _is_secret(self, text: str) -> bool:
         entity_type = self.schema.types.get(type_of(text))

@@ -8,22 +8,17 @@ from itertools import chain, islice
 
 from canonlog.compiler import Domain, bare, fold, members, names_of, nearest, reference_key, type_of
 from canonlog.engine.llm import Viewpoint, described_in, populous_types
-from canonlog.engine.reading import (
-    Mentions,
-    Pronouns,
-    Stage,
-    is_description,
-    name_of,
-    names,
-    stage_for,
-    stems,
-)
+from canonlog.engine.reading import Pronouns, Stage, stage_for
 from canonlog.engine.text import (
     CALENDAR,
     DETERMINERS,
     FUNCTION_WORDS,
     PARTICLES,
+    is_description,
+    known_names,
+    name_of,
     named_in,
+    stems,
     without_article,
     words,
 )
@@ -126,7 +121,7 @@ class Cast:
         entity_type = self._stage.domain.schema.types.get(type_of(entity_id))
         is_secret = bool(entity_type and entity_type.known_through)
         self._phrases[tuple(words(entity_id))].add(entity_id)
-        for name in names(entity_id, entity):
+        for name in known_names(entity_id, entity):
             said = words(without_article(name))
             self._phrases[tuple(said)].add(entity_id)
             if is_secret or is_description(name):
@@ -196,7 +191,7 @@ class Cast:
     def _pointed_at(self, step: str, found: list[Mention], earlier: list[str]) -> list[Mention]:
         taken, end = [i for mention in found for i in mention.ids], len(words(step))
         pointed = []
-        for fits in Pronouns(self._stage, Mentions(self._stage)).pointers(step, step):
+        for fits in Pronouns(self._stage, self._stage.name_finder()).pointers(step, step):
             options = (i for i in reversed(earlier) if i in self.entities and i not in taken)
             if meant := next(filter(fits, options), None):
                 taken.append(meant)
