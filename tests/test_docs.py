@@ -9,7 +9,10 @@ from canonlog.cli.commands.reference import explanations
 from tests.support.given import yaml
 from tests.support.pages import ROOT, all_commands, blocks, run_console
 
-PAGES = ["README.md", *(f"docs/{page.name}" for page in sorted(ROOT.glob("docs/*.md")))]
+PAGES = [
+    *("README.md", "CHANGELOG.md", "benchmark/README.md"),
+    *(f"docs/{page.name}" for page in sorted(ROOT.glob("docs/*.md"))),
+]
 
 
 def text_of(page):

@@ -1,4 +1,4 @@
-"""The examples of domains.md, transactions.md and testing.md do what those pages say."""
+"""The examples of domains.md, actions.md and testing.md do what those pages say."""
 
 import json
 import re
@@ -12,7 +12,7 @@ from canonlog.testing import assert_never, scratch
 from tests.support.given import Given, to, yaml
 from tests.support.pages import ROOT, blocks, run_console
 
-DOMAINS, TRANSACTIONS, TESTING = (f"docs/{n}.md" for n in ("domains", "transactions", "testing"))
+DOMAINS, ACTIONS, TESTING = (f"docs/{n}.md" for n in ("domains", "actions", "testing"))
 
 
 def page(name):
@@ -44,11 +44,11 @@ def test_each_example_rule_bites(rule, earlier, change):
 
 
 def test_the_example_of_an_action(cli):
-    run_console("docs/actions.md", cli)
+    run_console(ACTIONS, cli)
 
 
 def test_the_limits_of_expressions():
-    stated = re.findall(r"\| ([\d,]+) \|\n", page("docs/expressions.md"))
+    stated = re.findall(r"\| ([\d,]+) \|\n", page(DOMAINS))
     assert [int(number.replace(",", "")) for number in stated] == [
         source.MAX_LENGTH,
         source.MAX_DEPTH,
@@ -70,13 +70,13 @@ def test_every_key_of_a_domain_is_described():
 
 
 def test_the_transactions(world):
-    *accepted, stale, answer = map(json.loads, blocks(TRANSACTIONS, "json"))
+    *accepted, stale, answer = map(json.loads, blocks(ACTIONS, "json"))
     assert [receipt.ok for receipt in world.apply_many(accepted)] == [True, True]
     assert world.apply(stale).to_json() == answer
 
 
 def test_the_limits():
-    stated = re.findall(r"\| ([\d,]+) \|\n", page(TRANSACTIONS))
+    stated = re.findall(r"\| ([\d,]+) \|\n", page(ACTIONS))
     assert [int(number.replace(",", "")) for number in stated] == [
         documents.MAX_VALUES,
         documents.MAX_VALUES,

@@ -1,1 +1,1 @@
-"""How well each way of remembering a long text recovers its state. See docs/accuracy.md."""
+"""How well each way of remembering a long text recovers its state. See ../README.md."""

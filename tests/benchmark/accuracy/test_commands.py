@@ -145,7 +145,7 @@ def test_a_reply_cut_short_by_a_kill_is_asked_for_again():
 
 
 def test_the_published_replies_still_give_the_published_report(cli):
-    published = ROOT / "docs" / "accuracy"
+    published = ROOT / "benchmark" / "results"
     shutil.copytree(published, "again")
     assert cli("bench", "report", "again").status == 0
     assert Path("again/report.md").read_text() == (published / "report.md").read_text()

@@ -1,4 +1,4 @@
-"""What an expression is worth, from docs/expressions.md.
+"""What an expression is worth, from docs/domains.md.
 
 Every part is evaluated, even one that cannot matter, so a reading notes all that it could read.
 """
