@@ -1,16 +1,14 @@
 """A world's book, for Python programs. Its methods mirror the `book` commands."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from canonlog.engine.store import Ledger
 
 if TYPE_CHECKING:
-    from canonlog.engine.book import Audit, Edited, Loaded, Outcome, Tree
-    from canonlog.engine.book import Book as Stored
+    from canonlog.engine.book import Audit, Edited, Loaded, RunListener, RunResult, Tree
 
 
 class Book:
@@ -21,38 +19,38 @@ class Book:
         self._ledger, self._move = ledger, move
 
     def new(self, premise: str, words: int, **brief: Any) -> None:
-        from canonlog.engine.book import checked_brief
-        from canonlog.engine.book.start import start
+        from canonlog.engine.book import start_book
 
-        start(self._ledger(), checked_brief(brief | {"premise": premise, "words": words}))
+        start_book(self._ledger(), brief | {"premise": premise, "words": words})
 
     def extend(self, words: int, premise: str | None = None) -> None:
-        from canonlog.engine.book import extend
+        from canonlog.engine.book import extend_book
 
-        extend(self._ledger(), words, premise)
+        extend_book(self._ledger(), words, premise)
 
-    def run(self, **options: Any) -> "Outcome":
-        return self._run(lambda book, routing: None, options)
+    def run(self, **options: Any) -> "RunResult":
+        from canonlog.engine.book import RunOptions, run_book
 
-    def revise(self, path: str, wish: str | None = None, **options: Any) -> "Outcome":
+        return run_book(self._ledger(), RunOptions(**options), self._listener())
+
+    def revise(self, path: str, wish: str | None = None, **options: Any) -> "RunResult":
         """With no `wish`, the plan is made to follow the text that `edit` took."""
-        from canonlog.engine.book import order_revision
+        from canonlog.engine.book import RunOptions, revise_book
 
-        return self._run(lambda book, routing: order_revision(book, path, wish, routing), options)
+        return revise_book(self._ledger(), path, wish, RunOptions(**options), self._listener())
 
     def edit(
         self, path: str, text: str | None = None, *, by: str = "user", **options: Any
     ) -> "Edited":
-        from canonlog.engine.book import edit_text, settled
+        from canonlog.engine.book import RunOptions, edit_beat
 
-        with self._claimed() as book:
-            return edit_text(book, path, text, by, *settled(options))
+        return edit_beat(self._ledger(), path, text, by, RunOptions(**options))
 
     def plan(self) -> dict[str, Any]:
         """As a document, which `load` takes back."""
         from canonlog.engine.book import plan_document
 
-        return plan_document(self._tree().book)
+        return plan_document(self._ledger())
 
     def load(
         self,
@@ -62,11 +60,10 @@ class Book:
         dry_run: bool = False,
         drop_own_text: bool = False,
     ) -> "Loaded":
-        from canonlog.engine.book import load_file
+        from canonlog.engine.book import load_plan
 
         source = plan if isinstance(plan, Mapping) else Path(plan)
-        with self._claimed() as book:
-            loaded = load_file(book, source, by, dry_run=dry_run, drops_own_text=drop_own_text)
+        loaded = load_plan(self._ledger(), source, by, dry_run=dry_run, drop_own_text=drop_own_text)
         if not dry_run:
             self._move(loaded.ledger)
         return loaded
@@ -76,44 +73,28 @@ class Book:
 
     def text(self, path: str) -> str | None:
         """That of a beat or a chapter."""
-        from canonlog.engine.book.details import details
+        from canonlog.engine.book import node_details
 
-        tree = self._tree()
-        return details(tree, tree.locate(path)).text
+        return node_details(self._tree(), path).text
 
-    def audit(self) -> "Audit":
-        from canonlog.engine.book.audit import audit
+    def audit_book(self) -> "Audit":
+        from canonlog.engine.book import audit_book
 
-        return audit(self._tree())
+        return audit_book(self._tree())
 
-    def export(
+    def export_book(
         self, path: str | os.PathLike[str], *, allow_gaps: bool = False, force: bool = False
     ) -> None:
-        from canonlog.engine.book.export.formats import export
+        from canonlog.engine.book import export_book
 
-        export(self._tree(), Path(path), allow_gaps=allow_gaps, force=force)
+        export_book(self._tree(), Path(path), allow_gaps=allow_gaps, force=force)
 
-    def _run(self, prepare: Callable[..., None], options: Mapping[str, Any]) -> "Outcome":
-        from canonlog.engine.book import Revised, launch, settled
+    def _listener(self) -> "RunListener":
+        from canonlog.engine.book import RunListener
 
-        def follow(revised: Revised) -> None:
-            self._move(revised.book.ledger)
-
-        routing, how = settled(options)
-        with self._claimed() as book:
-            prepare(book, routing)
-            return launch(book, routing, how, on_revision=follow)
+        return RunListener(on_branch=self._move)
 
     def _tree(self) -> "Tree":
-        from canonlog.engine.book import Book as Stored
-        from canonlog.engine.book import Tree
+        from canonlog.engine.book import read_tree
 
-        return Tree(Stored(self._ledger()))
-
-    @contextmanager
-    def _claimed(self) -> Iterator["Stored"]:
-        from canonlog.engine.book import Book as Stored
-        from canonlog.engine.book import claimed
-
-        with claimed(self._ledger().store):
-            yield Stored(self._ledger())
+        return read_tree(self._ledger())

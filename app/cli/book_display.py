@@ -14,20 +14,19 @@ from canonlog.engine.book import (
     Audit,
     Beat,
     Bill,
+    BookSize,
     Costs,
-    Details,
     Edited,
     Edition,
-    Extent,
     Loaded,
-    News,
     Node,
-    Outcome,
+    NodeDetails,
+    NodeProgress,
     Revised,
+    RunResult,
     Tree,
     Until,
-    in_words,
-    pending_request,
+    describe_step,
 )
 from canonlog.engine.llm import clip
 from canonlog.engine.store import world_label
@@ -51,11 +50,11 @@ _NEXT = {
 }
 
 
-def started(world: str, extent: Extent) -> Text:
+def started(world: str, extent: BookSize) -> Text:
     return _begun(f"started a book in {world_label(world)}:", extent)
 
 
-def extended(extent: Extent) -> Text:
+def extended(extent: BookSize) -> Text:
     return _begun("the book will have", extent)
 
 
@@ -90,15 +89,15 @@ def edited(world: str, result: Edited) -> Text:
     return lines(parts)
 
 
-def news(told: News) -> Text:
+def news(told: NodeProgress) -> Text:
     return Text.assemble(f"[{told.done}/{told.total}] {told.path} ", _status(told.what))
 
 
-def reasons(told: News) -> list[Text]:
+def reasons(told: NodeProgress) -> list[Text]:
     return [Text(f"    {clip(fault.message, 80)}", "dim") for fault in told.faults[:_REASONS_SHOWN]]
 
 
-def outcome(result: Outcome, until: Until) -> Text:
+def outcome(result: RunResult) -> Text:
     cost = "" if result.cost is None else f", costing {result.cost:.2f}"
     used = f"{counted(result.calls, 'call')} and {counted(result.tokens, 'token')}{cost}"
     parts: list[Text | str] = [
@@ -112,8 +111,8 @@ def outcome(result: Outcome, until: Until) -> Text:
         parts.append(f"{counted(len(result.failed), 'node')} failed. {advice}")
     if result.stopped:
         parts.append(f"stopped, because {result.stopped}. Run it again to go on")
-    is_rewriting_due = result.revision and result.revision.to_write and until != Until.PROSE
-    advice = "next: `canonlog book run` writes them" if is_rewriting_due else _NEXT[until]
+    is_rewriting_due = result.revision and result.revision.to_write and result.until != Until.PROSE
+    advice = "next: `canonlog book run` writes them" if is_rewriting_due else _NEXT[result.until]
     return lines([*parts, advice] if result.ok else parts)
 
 
@@ -134,12 +133,12 @@ def status(tree: Tree, *, with_beats: bool) -> RenderableType:
     legend = ", ".join(f"{counts[s]:,} {s} ({mark})" for s, mark in _MARKS.items() if counts[s])
     grid = display.table(["node", "status", "beats", "words", "title"], map(row, shown))
     notes = [f"beats: {legend}"]
-    if order := pending_request(tree.book.ledger):
-        notes.append(f"{order.path} is being revised: `book run` goes on, `book abandon` gives up")
+    if path := tree.being_revised:
+        notes.append(f"{path} is being revised: `book run` goes on, `book abandon` gives up")
     return Group(grid, *notes)
 
 
-def node(found: Details) -> RenderableType:
+def node(found: NodeDetails) -> RenderableType:
     parts: list[Text | str] = [
         Text.assemble((found.node.path, "bold"), " ", _status(found.node.status))
     ]
@@ -205,14 +204,14 @@ def exported(file: Path, edition: Edition) -> str:
     return f"wrote {file}: {size}{gaps}"
 
 
-def _begun(opening: str, extent: Extent) -> Text:
+def _begun(opening: str, extent: BookSize) -> Text:
     arcs, chapters = counted(extent.arcs, "arc"), counted(extent.chapters, "chapter")
     size = f"{extent.words:,} words in {arcs}, {chapters} and {counted(extent.beats, 'beat')}"
     return lines([f"{opening} {size}", "next: `canonlog book estimate`, and `canonlog book run`"])
 
 
 def _differences(old: Beat, new: Beat) -> Iterator[Text]:
-    was, now = ([beat.instruction, *map(in_words, beat.steps)] for beat in (old, new))
+    was, now = ([beat.instruction, *map(describe_step, beat.steps)] for beat in (old, new))
     yield from (Text(f"  - {line}", "red") for line in was if line not in now)
     yield from (Text(f"  + {line}", "green") for line in now if line not in was)
 

@@ -1,7 +1,7 @@
 """Open a book for a command, and show a run as it goes."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import timedelta
@@ -12,37 +12,24 @@ from rich.text import Text
 from canonlog.cli import book_display
 from canonlog.cli.output import Output
 from canonlog.engine.book import (
-    Book,
-    News,
-    Options,
+    NodeProgress,
     Revised,
-    Routing,
+    RunListener,
+    RunOptions,
+    RunResult,
     Tree,
     Until,
-    claimed,
-    costs,
-    launch,
+    estimate_costs,
+    read_tree,
 )
-from canonlog.engine.store import Ledger, open_world
+from canonlog.engine.store import open_world
 from canonlog.engine.text import dump_yaml
 
 
 @contextmanager
-def opened_book(world: str, branch: str | None) -> Iterator[Book]:
-    with open_world(world, branch) as ledger:
-        yield Book(ledger)
-
-
-@contextmanager
 def opened_tree(world: str, branch: str | None) -> Iterator[Tree]:
-    with opened_book(world, branch) as book:
-        yield Tree(book)
-
-
-@contextmanager
-def claimed_book(world: str, branch: str | None) -> Iterator[Book]:
-    with open_world(world, branch) as ledger, claimed(ledger.store):
-        yield Book(Ledger.open(ledger.store, branch))
+    with open_world(world, branch) as ledger:
+        yield read_tree(ledger)
 
 
 def print_document(out: Output, document: dict[str, Any]) -> None:
@@ -52,11 +39,13 @@ def print_document(out: Output, document: dict[str, Any]) -> None:
         out.write(dump_yaml(document).encode())
 
 
-def watch(out: Output, book: Book, routing: Routing, options: Options) -> bool:
+def watch(
+    out: Output, options: RunOptions, work: Callable[[RunOptions, RunListener], RunResult]
+) -> bool:
     first: tuple[float, int] | None = None
     with out.progress("nodes") as advance:
 
-        def tell(news: News) -> None:
+        def tell(news: NodeProgress) -> None:
             nonlocal first  # The pace is taken from here, since loading a model is no part of it.
             since, done_then = first = first or (time.monotonic(), news.done)
             advance(news.done, news.total)
@@ -69,13 +58,13 @@ def watch(out: Output, book: Book, routing: Routing, options: Options) -> bool:
 
         def show(revised: Revised) -> None:
             rest = replace(options, until=Until.PROSE)
-            due = costs.estimate(Tree(revised.book, is_claimed=True), rest, routing.names)
+            due = estimate_costs(revised.book.ledger, rest)
             out.note(book_display.revised(revised, due))
 
         try:
-            outcome = launch(book, routing, options, tell, out.note, show)
+            outcome = work(options, RunListener(tell, out.note, show))
         except KeyboardInterrupt:
             out.note("what was complete is kept, and `canonlog book run` goes on from there")
             raise
-    out.result(outcome.to_json(), lambda: book_display.outcome(outcome, options.until))
+    out.result(outcome.to_json(), lambda: book_display.outcome(outcome))
     return outcome.ok

@@ -8,18 +8,19 @@ from rich.text import Text
 from canonlog.cli import book_display, display
 from canonlog.cli.conversation import Conversation
 from canonlog.cli.output import Output
-from canonlog.engine.book import Book, Brief, Options, Run, Tree, load_file
-from canonlog.engine.book.details import details
-from canonlog.engine.book.start import start
-from canonlog.engine.llm import TIERS, Model
+from canonlog.engine.book import (
+    RunListener,
+    RunOptions,
+    load_plan,
+    node_details,
+    read_tree,
+    run_book,
+    start_book,
+)
+from canonlog.engine.llm import Model
 from canonlog.engine.play import Task
 from canonlog.engine.reading import Strictness
-from canonlog.engine.store import (
-    Ledger,
-    field_history,
-    scratch_world,
-    take_snapshot,
-)
+from canonlog.engine.store import Ledger, field_history, scratch_world, take_snapshot
 
 _KEY = "obj:black-key"
 _INSTRUCTIONS = (
@@ -29,7 +30,7 @@ _INSTRUCTIONS = (
 )
 _LOST_THE_PLOT = "Lin Zheng gives the black key to Shen Yan."
 _CANNED = {"name": "give", "args": {"giver": "Zhao Qi", "thing": _KEY, "receiver": "Shen Yan"}}
-_BRIEF = Brief(premise="A key changes hands at an inn.", words=120, language="en")
+_BRIEF = {"premise": "A key changes hands at an inn.", "words": 120, "language": "en"}
 _BEATS = [
     {
         "instruction": "At the inn, Lin Zheng gives the black key to Shen Yan.",
@@ -83,13 +84,13 @@ def _write_a_book(out: Output, model: Model, heading: Callable[[str], None]) -> 
         "them, and --prose-check flag keeps faulty prose and flags it)"
     )
     with scratch_world("narrative-example") as ledger:
-        start(ledger, _BRIEF)
-        load_file(Book(ledger), _PLAN, "demo")
-        book, options = Book(ledger), Options(workers=1, prose_check=Strictness.FLAG)
-        models = dict.fromkeys(TIERS, model)
-        Run(book, models, options, tell=lambda news: out.note(book_display.news(news))).go()
-        tree = Tree(book)
+        start_book(ledger, _BRIEF)
+        load_plan(ledger, _PLAN, "demo")
+        options = RunOptions(workers=1, prose_check=Strictness.FLAG)
+        listener = RunListener(lambda news: out.note(book_display.news(news)))
+        run_book(ledger, options, listener, model=model)
+        tree = read_tree(ledger)
         for beat in tree.beats():
             heading(f"book show {beat.path}")
-            found = details(tree, beat)
+            found = node_details(tree, beat.path)
             out.result(found.to_json(), partial(book_display.node, found))

@@ -5,16 +5,24 @@ from collections.abc import Iterator
 from typing import Any
 
 from canonlog.compiler import QuotedText
-from canonlog.engine.book import Arc, Book, Chapter, Node, Tree, standings
-from canonlog.engine.book.audit import audit
+from canonlog.engine.book import (
+    Arc,
+    BookState,
+    Chapter,
+    Node,
+    Tree,
+    audit_book,
+    read_tree,
+    standings,
+)
 from canonlog.engine.store import Ledger
 
 
 def book_content(ledger: Ledger, last: int) -> dict[str, Any]:
     """The book names the page. Its nodes are in reading order, with the flags of `book audit`."""
-    tree = Tree(Book(ledger, last))
+    tree = read_tree(ledger, last)
     flags = defaultdict(list)
-    for flag in audit(tree).diagnostics:
+    for flag in audit_book(tree).diagnostics:
         flags[flag.path].append(flag.to_json() | {"path": ""})
     nodes = [_node(tree, node) | {"flags": flags[path]} for path, node in tree.nodes.items()]
     book = {"premise": tree.book.brief.premise, "nodes": nodes}
@@ -43,7 +51,7 @@ def _about(node: Node) -> str | None:
     return node.plan.purpose if isinstance(node.plan, Chapter) else None
 
 
-def _readings(book: Book, node: Node) -> Iterator[dict[str, Any]]:
+def _readings(book: BookState, node: Node) -> Iterator[dict[str, Any]]:
     """One for each change of the beat's event: whether the prose shows it, and where."""
     prose = QuotedText(node.text or "")
     for _, standing, quote in standings(book, node.path):

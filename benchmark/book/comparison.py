@@ -16,8 +16,8 @@ from canonlog.benchmark.recording import Recorded
 from canonlog.compiler import Invalid, QuotedText
 from canonlog.engine.book import (
     Bill,
-    Book,
-    Call,
+    BookState,
+    ModelCall,
     assignment,
     conversation,
     joined,
@@ -55,26 +55,26 @@ _VERDICT = object_of({"contradiction": {"anyOf": [NULL, text_of(300)]}})
 class _Passage(NamedTuple):
     part: int
     text: str
-    calls: list[Call]
+    calls: list[ModelCall]
     # None if the judge's reply could not be used.
     contradicts: bool | None
 
 
 @dataclass
 class _Counted(ModelWrapper):
-    calls: list[Call] = field(default_factory=list)
+    calls: list[ModelCall] = field(default_factory=list)
 
     def complete(self, request: Request, retries: RetryBudget) -> Reply:
         reply = self.model.complete(request, retries)
         prompt = reply.prompt_tokens or size_of(request.messages)
         self.calls.append(
-            Call("", self.name, prompt, reply.completion_tokens or estimate_tokens(reply.text))
+            ModelCall("", self.name, prompt, reply.completion_tokens or estimate_tokens(reply.text))
         )
         return reply
 
 
 def run(
-    book: Book,
+    book: BookState,
     model: Model,
     judge: Model,
     prices: Mapping[str, Price],
@@ -101,7 +101,7 @@ def run(
     return {**names, "beats": beats, "arms": arms}
 
 
-def _passages(book: Book, arm: Arm, model: Model, judge: Model) -> Iterator[_Passage]:
+def _passages(book: BookState, arm: Arm, model: Model, judge: Model) -> Iterator[_Passage]:
     counted = _Counted(model)
     for index, (path, text) in enumerate(zip(book.scenes, arm(book, counted), strict=True)):
         calls, counted.calls = counted.calls, []
@@ -109,7 +109,7 @@ def _passages(book: Book, arm: Arm, model: Model, judge: Model) -> Iterator[_Pas
         yield _Passage(part, text, calls, _contradicts(book, path, text, judge))
 
 
-def _contradicts(book: Book, path: str, text: str, judge: Model) -> bool | None:
+def _contradicts(book: BookState, path: str, text: str, judge: Model) -> bool | None:
     """A finding counts only with words that the passage has."""
     schema, figures = book.conventions.domain.schema, assignment(book, path).inputs.figures
     facts = [f"{figure.name}: {figure.definition}" for figure in figures if figure.definition]

@@ -12,18 +12,16 @@ from typing import Any
 
 from canonlog.benchmark.book.prepared_plan import PREMISE, prepared_plan
 from canonlog.engine.book import (
-    Book,
-    Brief,
-    News,
-    Options,
-    Routing,
-    Tree,
-    claimed,
-    launch,
-    load_file,
-    start_in,
+    BookState,
+    NodeProgress,
+    RunListener,
+    RunOptions,
+    audit_book,
+    load_plan,
+    read_tree,
+    run_book,
+    start_book_in,
 )
-from canonlog.engine.book.audit import audit
 from canonlog.engine.reading import Strictness
 from canonlog.engine.store import open_world, world_exists
 from canonlog.engine.text import dump_yaml
@@ -31,21 +29,20 @@ from canonlog.engine.text import dump_yaml
 SMALLEST_MODEL = "local:HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
-def write_book(world: Path, words: int, routing: Routing, options: Options) -> dict[str, Any]:
+def write_book(world: Path, words: int, options: RunOptions) -> dict[str, Any]:
     if not world_exists(world):
-        start_in(world, Brief(premise=PREMISE, words=words, language="en"), None, None)
-    with open_world(world) as ledger, claimed(ledger.store):
-        book = Book(ledger)
+        start_book_in(world, {"premise": PREMISE, "words": words, "language": "en"})
+    with open_world(world) as ledger:
+        book = BookState(ledger)
         if book.bible is None:
             plan = world.with_suffix(".plan.yaml")
             plan.write_text(dump_yaml(prepared_plan(book.brief.words)), "utf-8")
-            load_file(book, plan, "prepared plan")
-            book.refresh()
-        launch(book, routing, options, _tell)
-        tree = Tree(book, is_claimed=True)
-        found = audit(tree)
+            load_plan(ledger, plan, "prepared plan")
+        run_book(ledger, options, RunListener(_tell))
+        tree = read_tree(ledger)
+        found = audit_book(tree)
     return {
-        "model": routing.model,
+        "model": options.model,
         "words": found.words,
         "target": found.target,
         "beats": Counter(beat.status for beat in tree.beats()),
@@ -54,7 +51,7 @@ def write_book(world: Path, words: int, routing: Routing, options: Options) -> d
     }
 
 
-def _tell(news: News) -> None:
+def _tell(news: NodeProgress) -> None:
     print(f"[{news.done}/{news.total}] {news.path} {news.what}", file=sys.stderr)
 
 
@@ -67,8 +64,13 @@ def _main() -> None:
     parser.add_argument("--attempts", type=int, default=3)
     parser.add_argument("--prose-check", type=Strictness, default=Strictness.OFF)
     given = parser.parse_args()
-    options = Options(attempts=given.attempts, prose_check=given.prose_check)
-    result = write_book(given.world, given.words, Routing(given.model, given.base_url), options)
+    options = RunOptions(
+        attempts=given.attempts,
+        prose_check=given.prose_check,
+        model=given.model,
+        base_url=given.base_url,
+    )
+    result = write_book(given.world, given.words, options)
     print(json.dumps(result, indent=2))
 
 

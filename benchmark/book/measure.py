@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from canonlog.benchmark.book.simulated_endpoint import MODEL, Simulation, serving
-from canonlog.engine.book import Book, Brief, Options, Run, start_in
-from canonlog.engine.llm import TIERS, Settings, connect
+from canonlog.engine.book import BookState, RunOptions, run_book, start_book_in
+from canonlog.engine.llm import Settings, connect
 from canonlog.engine.store import open_world
 
 LABEL = "a simulated endpoint on loopback: these figures say nothing of any model"
@@ -66,16 +66,16 @@ def _write(path: Path, url: str, words: int, workers: int, entities: int) -> dic
         f"{kinds[n % len(kinds)]}:own-{n}": {"name": f"Own {n}", "definition": "Of the world. " * 8}
         for n in range(entities)
     }
-    brief = Brief(premise="A simulated book.", words=words)
-    start_in(path, brief, {"extends": "narrative", "entities": cast}, None)
+    brief = {"premise": "A simulated book.", "words": words}
+    start_book_in(path, brief, {"extends": "narrative", "entities": cast}, None)
     with (
         open_world(path) as ledger,
         connect(Settings(MODEL, url)) as client,
     ):
         wall, cpu = time.perf_counter(), time.process_time()
-        book = Book(ledger)
-        outcome = Run(book, dict.fromkeys(TIERS, client), Options(workers, _ATTEMPTS)).go()
+        outcome = run_book(ledger, RunOptions(workers, _ATTEMPTS), model=client)
         wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
+        book = BookState(ledger)
     if not outcome.ok:
         raise RuntimeError(f"the simulated book was not finished: {outcome.to_json()}")
     return {

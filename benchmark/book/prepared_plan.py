@@ -4,7 +4,7 @@ import random
 from collections.abc import Iterator
 from typing import Any
 
-from canonlog.engine.book import Brief, layout
+from canonlog.engine.book import Brief, word_budgets
 
 PREMISE = "Twenty people of a river town prepare for a flood, and lend each other what they have."
 
@@ -33,8 +33,8 @@ def prepared_plan(words: int) -> dict[str, Any]:
     brief, town = Brief(premise=PREMISE, words=words), _Town()
     entities = town.entities()
     arcs = []
-    for number, arc_words in enumerate(layout.arc_budgets(brief), start=1):
-        chapters = [town.chapter(brief, n) for n in layout.chapter_budgets(brief, arc_words)]
+    for number, arc in enumerate(word_budgets(brief), start=1):
+        chapters = [town.chapter(budgets) for budgets in arc]
         arcs.append({"title": f"Week {number}", "chapters": chapters})
     metadata = {"title": "High Water", "language": "en", "style": {"register": "plain"}}
     return {"metadata": metadata, "global_entities": entities, "macro_arc": arcs}
@@ -54,9 +54,8 @@ class _Town:
         }
         return people | places | things
 
-    def chapter(self, brief: Brief, words: int) -> dict[str, Any]:
+    def chapter(self, budgets: list[int]) -> dict[str, Any]:
         self._chapters += 1
-        budgets = layout.divide(words, [1] * layout.beat_count(brief, words))
         return {"title": f"Day {self._chapters}", "beats": list(self._meetings(budgets))}
 
     def _meetings(self, budgets: list[int]) -> Iterator[dict[str, Any]]:

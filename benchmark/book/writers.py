@@ -8,12 +8,12 @@ from canonlog.compiler import Invalid, show
 from canonlog.engine.book import (
     DEFAULT_ATTEMPTS,
     Assignment,
-    Book,
-    Checker,
-    Writer,
+    BeatChecker,
+    BeatWriter,
+    BookState,
     assignment,
     conversation,
-    declared,
+    explicit_fields,
     joined,
     listed,
     prose_request,
@@ -22,16 +22,16 @@ from canonlog.engine.llm import Model, Request, RetryBudget, estimate_tokens, si
 from canonlog.engine.reading import Strictness
 
 # Gives each beat's text in turn, and calls the model only when the next is asked for.
-Arm: TypeAlias = Callable[[Book, Model], Iterator[str]]
+Arm: TypeAlias = Callable[[BookState, Model], Iterator[str]]
 
 ROLLING_TOKENS = 8000
 
 _CAST_TOKENS = 2500
 
 
-def tree(book: Book, model: Model) -> Iterator[str]:
+def tree(book: BookState, model: Model) -> Iterator[str]:
     """As `book run` writes, with its reading and retries. A failed beat gives its best draft."""
-    writer = Writer(book, Checker(book), Strictness.BLOCK, DEFAULT_ATTEMPTS)
+    writer = BeatWriter(book, BeatChecker(book), Strictness.BLOCK, DEFAULT_ATTEMPTS)
     for path in book.scenes:
         try:
             yield writer.write(assignment(book, path), model, model, lambda faults: None).text
@@ -39,18 +39,18 @@ def tree(book: Book, model: Model) -> Iterator[str]:
             yield ""
 
 
-def rolling(book: Book, model: Model) -> Iterator[str]:
+def rolling(book: BookState, model: Model) -> Iterator[str]:
     return _in_sequence(book, model, ROLLING_TOKENS)
 
 
-def full(book: Book, model: Model) -> Iterator[str]:
+def full(book: BookState, model: Model) -> Iterator[str]:
     return _in_sequence(book, model, None)
 
 
 ARMS: dict[str, Arm] = {"tree": tree, "rolling": rolling, "full": full}
 
 
-def _in_sequence(book: Book, model: Model, budget: int | None) -> Iterator[str]:
+def _in_sequence(book: BookState, model: Model, budget: int | None) -> Iterator[str]:
     """Each call has the cast as it first stood, and earlier prose in place of state."""
     cast, written = _cast(book), list[str]()
     for path in book.scenes:
@@ -70,14 +70,14 @@ def _in_sequence(book: Book, model: Model, budget: int | None) -> Iterator[str]:
         yield written[-1]
 
 
-def _cast(book: Book) -> str:
+def _cast(book: BookState) -> str:
     schema, timeline = book.conventions.domain.schema, book.timeline
     first: dict[str, str] = {}
     for scene in book.scenes.values():
         for entity_id in scene.beat.entities:
             if entity_id not in first:
                 entity = timeline.entity_at(entity_id, scene.entry) or {}
-                fields = declared(schema, entity_id, entity).items()
+                fields = explicit_fields(schema, entity_id, entity).items()
                 first[entity_id] = " ".join([entity_id, *(f"{k}={show(v)}" for k, v in fields)])
     return listed("The cast, each as it is when it first appears:", first.values(), _CAST_TOKENS)
 

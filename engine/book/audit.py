@@ -9,9 +9,8 @@ from typing import Any
 import regex
 
 from canonlog.compiler import Diagnostic, names_of, passes, show
-from canonlog.engine.book import costs
-from canonlog.engine.book.changes import in_words, written
-from canonlog.engine.book.costs import Costs
+from canonlog.engine.book.changes import as_state_changes, describe_step
+from canonlog.engine.book.costs import Costs, spent_costs
 from canonlog.engine.book.layout import ROOT
 from canonlog.engine.book.planning.slots import open_slots
 from canonlog.engine.book.standing import standings
@@ -66,7 +65,7 @@ class Audit:
         }
 
 
-def audit(tree: Tree) -> Audit:
+def audit_book(tree: Tree) -> Audit:
     book, target = tree.book, tree.nodes[ROOT].target
     found = [flag for flags in tree.flags.values() for flag in flags]
     counts = dict.fromkeys(("planned", "confirmed", "unconfirmed"), 0)
@@ -75,14 +74,14 @@ def audit(tree: Tree) -> Audit:
             if standing in counts:
                 counts[standing] += 1
             if standing == "unconfirmed":
-                steps = written(book.conventions.domain.schema, [change], claims=False)
-                planned = "; ".join(map(in_words, steps))
+                steps = as_state_changes(book.conventions.domain.schema, [change], claims=False)
+                planned = "; ".join(map(describe_step, steps))
                 message = f"no sentence was found to show that {planned}"
                 warning = _warning("unconfirmed", message, path)
                 found.append(replace(warning, object=change.object, field=change.field))
     style = list(_styles(tree))
     found += [*_strangers(tree), *_loose_ends(tree), *_drift(style), *_length(tree, target)]
-    return Audit(tuple(found), tree.words, target, counts, style, costs.spent(book))
+    return Audit(tuple(found), tree.words, target, counts, style, spent_costs(book))
 
 
 def style_of(path: str, text: str) -> ChapterStyle | None:

@@ -26,7 +26,9 @@ from canonlog.engine.book.plan import Step
 S = TypeVar("S", bound=Shape)
 
 
-def written(schema: Schema, changes: Iterable[Change], *, claims: bool) -> list[StateChange]:
+def as_state_changes(
+    schema: Schema, changes: Iterable[Change], *, claims: bool
+) -> list[StateChange]:
     """One member of a set at a time, so that a plan says no more than it means.
 
     What followed by rule is left out, since it will follow again.
@@ -38,38 +40,38 @@ def written(schema: Schema, changes: Iterable[Change], *, claims: bool) -> list[
 def as_steps(schema: Schema, calls: Iterable[ActionCall], changes: Iterable[Change]) -> list[Step]:
     """The plan of a beat that made these calls, and had these changes as its effect."""
     raw = (change for change in changes if change.cause is None)
-    return [*unclaimed(calls), *written(schema, raw, claims=True)]
+    return [*without_claims(calls), *as_state_changes(schema, raw, claims=True)]
 
 
-def unclaimed(steps: Iterable[S]) -> list[S]:
+def without_claims(steps: Iterable[S]) -> list[S]:
     """With no `from` and no `quote`."""
     claims = {"from_", "quote"}
     return [s.model_validate(s.model_dump(exclude=claims, exclude_unset=True)) for s in steps]
 
 
-def concerned(steps: Iterable[Step]) -> list[str]:
+def named_ids(steps: Iterable[Step]) -> list[str]:
     """The IDs that the steps name."""
     named = (s.args.values() if isinstance(s, ActionCall) else (s.object, s.to) for s in steps)
     return [each for values in named for value in values for each in members(value) if is_id(each)]
 
 
-def moved(change: Change) -> list[Value]:
+def changed_values(change: Change) -> list[Value]:
     """The values that a change takes away or brings."""
     had, has = members(change.old), members(change.new)
     return [m for m in had if not has_member(has, m)] + [m for m in has if not has_member(had, m)]
 
 
-def declared(schema: Schema, entity_id: str, entity: Entity) -> dict[str, Any]:
+def explicit_fields(schema: Schema, entity_id: str, entity: Entity) -> dict[str, Any]:
     """An entity less what goes without saying: its defaults, and what is derived."""
     defaults = schema.defaults(entity_id)
     return {
         name: entity[name]
-        for name in differences(schema, entity_id, entity, defaults)
+        for name in changed_fields(schema, entity_id, entity, defaults)
         if name in entity and not schema.is_derived(entity_id, name)
     }
 
 
-def differences(schema: Schema, entity_id: str, one: Entity, other: Entity) -> list[str]:
+def changed_fields(schema: Schema, entity_id: str, one: Entity, other: Entity) -> list[str]:
     """The fields in which two versions of an entity differ."""
 
     def differs(name: str) -> bool:
@@ -101,7 +103,7 @@ def _sum(old: Value, amount: Value) -> Value:
         return old
 
 
-def unreached(
+def unmet_goals(
     goals: Iterable[StateChange], entities: Mapping[str, Entity | None]
 ) -> list[StateChange]:
     """Of several goals for one value, the last counts."""
@@ -109,7 +111,7 @@ def unreached(
     return [goal for goal in final.values() if not _holds(goal, entities.get(goal.object) or {})]
 
 
-def in_words(step: Step) -> str:
+def describe_step(step: Step) -> str:
     if isinstance(step, ActionCall):
         return str(step)
     verb = {"append": "gains", "remove": "loses", "add": "grows by"}.get(step.op, "becomes")

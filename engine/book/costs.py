@@ -5,14 +5,15 @@ from dataclasses import dataclass
 from statistics import mean
 from typing import Any, NamedTuple
 
-from canonlog.engine.book.book import Book
-from canonlog.engine.book.running.options import TIER_OF_LEVEL, Options
+from canonlog.engine.book.options import TIER_OF_LEVEL, RunOptions
+from canonlog.engine.book.state import BookState
 from canonlog.engine.book.tree import Node, Tree
 from canonlog.engine.book.wording import is_english
 from canonlog.engine.book.writing.assignment import assignment
 from canonlog.engine.book.writing.prompt import prose_request
 from canonlog.engine.llm import Config, Price, Tier, model_name, read_config, size_of
 from canonlog.engine.reading import Strictness
+from canonlog.engine.store import Ledger
 
 PURPOSES = ("book:root", "book:arc", "book:outline", "book:beat", "book:reading")
 READING = PURPOSES[-1]
@@ -24,7 +25,7 @@ _REPLY_PER_CHILD = 180
 _ENGLISH_WORD, _OTHER_WORD = 1.35, 2.0
 
 
-class Call(NamedTuple):
+class ModelCall(NamedTuple):
     purpose: str
     model: str | None
     prompt_tokens: int
@@ -42,7 +43,7 @@ class Bill:
     largest_call: int = 0
     cost: float | None = 0
 
-    def add(self, call: Call, price: Price | None) -> None:
+    def add(self, call: ModelCall, price: Price | None) -> None:
         _, _, prompt, completion = call
         self.calls += 1
         self.prompt_tokens += prompt
@@ -62,7 +63,7 @@ class Costs:
     total: Bill
 
     @classmethod
-    def of(cls, calls: Iterable[Call], prices: Mapping[str, Price]) -> "Costs":
+    def of(cls, calls: Iterable[ModelCall], prices: Mapping[str, Price]) -> "Costs":
         bills, total = {purpose: Bill() for purpose in PURPOSES}, Bill()
         for call in calls:
             for bill in (bills[call.purpose], total):
@@ -74,19 +75,19 @@ class Costs:
         return {"levels": levels, "total": self.total.to_json()}
 
 
-def spent(book: Book) -> Costs:
+def spent_costs(book: BookState) -> Costs:
     """On every branch, since what a dropped plan cost was paid all the same."""
     calls = (
-        Call(note["purpose"], note["model"], note["prompt_tokens"], note["completion_tokens"])
+        ModelCall(note["purpose"], note["model"], note["prompt_tokens"], note["completion_tokens"])
         for note in _calls_made(book)
     )
     return Costs.of(calls, read_config().prices)
 
 
-def estimate(tree: Tree, options: Options, names: Mapping[Tier, str | None]) -> Costs:
-    """For what is still to be made, if no reply is bounced."""
-    config = read_config()
-    models = {tier: model_name(config, tier, name) for tier, name in names.items()}
+def estimate_costs(ledger: Ledger, options: RunOptions) -> Costs:
+    """Estimate what a run would spend on the rest of the book, if no reply is retried."""
+    tree, config = Tree(BookState(ledger), is_claimed=True), read_config()
+    models = {tier: model_name(config, tier, name) for tier, name in options.model_names.items()}
     made = _calls_made(tree.book)
     reasoning = {tier: _reasoning(config, tier, name or "", made) for tier, name in models.items()}
     due = (
@@ -95,7 +96,7 @@ def estimate(tree: Tree, options: Options, names: Mapping[Tier, str | None]) -> 
         if node.status != "completed" and node.level <= options.until.level and not node.text
     )
     calls = (
-        Call(purpose, models.get(tier), prompt, completion + reasoning.get(tier, 0))
+        ModelCall(purpose, models.get(tier), prompt, completion + reasoning.get(tier, 0))
         for node in due
         for tier in [TIER_OF_LEVEL[node.level]]
         for purpose, prompt, completion in _calls(tree, node, options)
@@ -103,7 +104,7 @@ def estimate(tree: Tree, options: Options, names: Mapping[Tier, str | None]) -> 
     return Costs.of(calls, config.prices)
 
 
-def _calls_made(book: Book) -> list[dict[str, Any]]:
+def _calls_made(book: BookState) -> list[dict[str, Any]]:
     store = book.ledger.store
     with store.reading():
         return [note for note in store.notes.read("model_calls") if note.get("purpose") in PURPOSES]
@@ -115,7 +116,7 @@ def _reasoning(config: Config, tier: Tier, model: str, made: list[dict[str, Any]
     return round(mean(seen)) if seen else config.thinking_tokens_for(tier, model)
 
 
-def _calls(tree: Tree, node: Node, options: Options) -> Iterator[tuple[str, int, int]]:
+def _calls(tree: Tree, node: Node, options: RunOptions) -> Iterator[tuple[str, int, int]]:
     book, purpose = tree.book, PURPOSES[node.level]
     if parts := len(tree.under(node.path)):
         if node.level == 1 and parts == 1:

@@ -14,7 +14,7 @@ from canonlog.engine.llm import Message
 
 
 @dataclass(frozen=True)
-class Details:
+class NodeDetails:
     """A chapter's `text` is that of its completed beats."""
 
     node: Node
@@ -39,7 +39,8 @@ class Details:
         } | ({"prompt": self.prompt} if self.prompt else {})
 
 
-def details(tree: Tree, node: Node, *, with_prompt: bool = False) -> Details:
+def node_details(tree: Tree, path: str, *, with_prompt: bool = False) -> NodeDetails:
+    node = tree.locate(path)
     book, text, prompt = tree.book, node.text, []
     plan = document(node.plan) if node.plan else {}
     if isinstance(node.plan, Beat):
@@ -52,4 +53,4 @@ def details(tree: Tree, node: Node, *, with_prompt: bool = False) -> Details:
         task, wish = assignment(book, node.path), book.wishes.get(node.path, "")
         prompt = prose_request(task, book.conventions.domain.schema, wish).messages
     changes = standings(book, node.path)
-    return Details(node, plan, changes, text, tree.flags.get(node.path, []), prompt)
+    return NodeDetails(node, plan, changes, text, tree.flags.get(node.path, []), prompt)

@@ -63,6 +63,12 @@ def require_feasible(brief: Brief) -> None:
         raise InputError(f"{chapters} chapters need at least {chapters * MIN_BEAT_WORDS:,} words")
 
 
+def word_budgets(brief: Brief) -> list[list[list[int]]]:
+    """Return the words of every beat, by arc and chapter, as a book is laid out before planning."""
+    arcs = (chapter_budgets(brief, words) for words in arc_budgets(brief))
+    return [[divide(words, [1] * beat_count(brief, words)) for words in arc] for arc in arcs]
+
+
 def arc_budgets(brief: Brief) -> list[int]:
     chapters = _chapter_count(brief)
     counts = divide(chapters, [1] * min(math.ceil(chapters / _USUAL_FAN_OUT), MAX_ARCS))

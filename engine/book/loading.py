@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 
 from canonlog.compiler import Diagnostic, Location, bind_domain, path_of
 from canonlog.engine.book import layout, records
-from canonlog.engine.book.book import Book
 from canonlog.engine.book.layout import ROOT
 from canonlog.engine.book.placing import places
 from canonlog.engine.book.plan import (
@@ -25,10 +24,11 @@ from canonlog.engine.book.plan import (
     with_children,
 )
 from canonlog.engine.book.plan_file import completed, read_plan, whole_plan
-from canonlog.engine.book.planning.fitting import fit
+from canonlog.engine.book.planning.compiling import compile_plan
 from canonlog.engine.book.planning.slots import draft_key, open_slots, root_key
-from canonlog.engine.book.records import Draft, Entry
+from canonlog.engine.book.records import BookRecord, PlanDraft
 from canonlog.engine.book.revising.pending_revision import require_no_revision
+from canonlog.engine.book.state import BookState
 from canonlog.engine.book.writing.assignment import assignment, current_prose
 from canonlog.engine.errors import InputError, RejectedError
 from canonlog.engine.store import (
@@ -78,7 +78,7 @@ class _DryRun(Exception):
 
 
 def load(
-    old: Book,
+    old: BookState,
     plan: Plan | None,
     by: str,
     *,
@@ -104,7 +104,7 @@ def load(
     return loaded
 
 
-def load_file(book: Book, source: Path | Mapping[str, Any], by: str, **options: Any) -> Loaded:
+def load_file(book: BookState, source: Path | Mapping[str, Any], by: str, **options: Any) -> Loaded:
     """It takes the options of `load`."""
     given, origin = read_plan(source)
     present = whole_plan(book)
@@ -114,7 +114,7 @@ def load_file(book: Book, source: Path | Mapping[str, Any], by: str, **options: 
 
 
 class _Loading:
-    def __init__(self, old: Book, plan: Plan | None, by: str, origin: Origin) -> None:
+    def __init__(self, old: BookState, plan: Plan | None, by: str, origin: Origin) -> None:
         self._old, self._by, self._origin = old, by, origin
         self._nodes = list(_nodes(old, plan)) if plan else []
         present = whole_plan(old)
@@ -141,7 +141,7 @@ class _Loading:
             name = checked_branch_name(store, name) if name else None
             ledger = add_branch(ledger, name or unused_branch_name(store, "plan"), last_shared)
             make_current(ledger)
-        self._book, self._writer = Book(ledger), Writer(ledger.store, ledger.branch)
+        self._book, self._writer = BookState(ledger), Writer(ledger.store, ledger.branch)
         # A root that is compiled again has its sequels' arcs in it.
         self._others = _others(old, last_shared, with_sequels=ROOT in self._book.compiled)
         loaded = Loaded(ledger, is_new_branch)
@@ -165,7 +165,7 @@ class _Loading:
         waiting = {node.path: node for node in self._nodes if node.path not in book.compiled}
         while (node := waiting.get(self._next_path())) and not faults:
             self._repeat_others(until=self._old_place(node.path))
-            entries, found = fit(book, open_slots(book), node.part, self._author(node))
+            entries, found = compile_plan(book, open_slots(book), node.part, self._author(node))
             if not found:
                 self._submit(entries, self._author(waiting.pop(node.path)))
             elif node.gist in self._authors:
@@ -175,7 +175,7 @@ class _Loading:
         for node in waiting.values():
             known = book.drafts.get(node.key)
             if known is None or _gist(known.part) != node.gist:
-                draft = Draft(node.part, self._author(node), faults.get(node.path, ()))
+                draft = PlanDraft(node.part, self._author(node), faults.get(node.path, ()))
                 self._submit([draft.entry(node.path, node.key)], draft.by)
 
     def _next_path(self) -> str:
@@ -219,7 +219,7 @@ class _Loading:
             _repeat(self._writer, self._others.pop(0))
             self._book.refresh()
 
-    def _submit(self, entries: list[Entry], by: str) -> None:
+    def _submit(self, entries: list[BookRecord], by: str) -> None:
         records.submit(self._writer, entries, by)
         self._book.refresh()
 
@@ -228,7 +228,7 @@ class _Loading:
         return self._origin.locate(replace(f, path=p) for f, p in zip(faults, paths, strict=True))
 
 
-def _nodes(book: Book, plan: Plan) -> Iterator[_Node]:
+def _nodes(book: BookState, plan: Plan) -> Iterator[_Node]:
     """Those that are planned, in the order in which they are compiled."""
 
     def node(path: str, part: Part, key: str, at: Location) -> _Node:
@@ -257,7 +257,7 @@ def _gist(part: Part) -> str:
     return fingerprint(document(part) | {"words": None})
 
 
-def _others(book: Book, after: int, *, with_sequels: bool) -> list[Event]:
+def _others(book: BookState, after: int, *, with_sequels: bool) -> list[Event]:
     """The events that no node of the plan makes again, such as an `apply` between two runs."""
     return [
         event

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from canonlog.engine.book import layout
-from canonlog.engine.book.book import Book
 from canonlog.engine.book.plan import Plan
 from canonlog.engine.book.plan_file import whole_plan
+from canonlog.engine.book.state import BookState
 
 
-def places(book: Book, plan: Plan | None) -> dict[str, str | None]:
+def places(book: BookState, plan: Plan | None) -> dict[str, str | None]:
     """A beat is known by its instruction, or by its path if it was only reworded. None if lost."""
     if not book.own_texts:
         return {}
@@ -29,7 +29,7 @@ def _place(path: str, old: dict[str, str], new: dict[str, str]) -> str | None:
     return path if is_reworded else None
 
 
-def _instructions(book: Book, plan: Plan | None) -> Iterator[tuple[str, str]]:
+def _instructions(book: BookState, plan: Plan | None) -> Iterator[tuple[str, str]]:
     """Past an arc that is still to be planned, no chapter has a number yet."""
     number = book.brief.follows
     arcs = takewhile(lambda arc: arc.chapters, plan.macro_arc if plan else ())

@@ -6,7 +6,6 @@ from typing import Any, TypeVar
 
 from canonlog.compiler import Location, mistake, plain, shaped
 from canonlog.engine.book import layout
-from canonlog.engine.book.book import Book
 from canonlog.engine.book.plan import (
     FEWEST_WORDS,
     MAX_BEAT_WORDS,
@@ -29,7 +28,9 @@ from canonlog.engine.book.plan import (
     with_children,
 )
 from canonlog.engine.book.planning.slots import draft_key, root_key
+from canonlog.engine.book.state import BookState
 from canonlog.engine.errors import InputError
+from canonlog.engine.store import Ledger
 from canonlog.engine.text import Origin, file_label, parse_json, parse_yaml, read_text
 
 MAX_PLAN_BYTES = 16 * 2**20
@@ -44,7 +45,7 @@ _MOST_WORDS: dict[type, int] = {
 Entry = TypeVar("Entry", Arc, Chapter)
 
 
-def whole_plan(book: Book) -> Plan | None:
+def whole_plan(book: BookState) -> Plan | None:
     """As deep as it goes, drafts included."""
     draft = book.drafts.get(root_key(book))
     plan = book.bible or (draft.part if draft else None)
@@ -63,13 +64,13 @@ def whole_plan(book: Book) -> Plan | None:
     return plan.but(macro_arc=arcs)
 
 
-def plan_document(book: Book) -> dict[str, Any]:
-    return document(_lean(_required(whole_plan(book))))
+def plan_document(ledger: Ledger) -> dict[str, Any]:
+    return document(_lean(_required_plan(ledger)))
 
 
-def bible_document(book: Book) -> dict[str, Any]:
+def bible_document(ledger: Ledger) -> dict[str, Any]:
     """Levels 0 and 1. It can be loaded like any plan."""
-    plan = _required(whole_plan(book))
+    plan = _required_plan(ledger)
     arcs = [arc.but(words=total_words(arc), chapters=[]) for arc in plan.macro_arc]
     return document(plan.but(metadata=plan.metadata.but(words=total_words(plan)), macro_arc=arcs))
 
@@ -124,7 +125,7 @@ def _with_brief(metadata: Metadata, brief: Brief) -> Metadata:
     return metadata.but(words=None, **unsaid)
 
 
-def _made(book: Book, path: str, key: str, entry: Entry) -> Entry:
+def _made(book: BookState, path: str, key: str, entry: Entry) -> Entry:
     found = book.compiled.get(path) or book.drafts.get(key)
     if found is None or not isinstance(found.part, type(entry)):
         return entry
@@ -133,8 +134,8 @@ def _made(book: Book, path: str, key: str, entry: Entry) -> Entry:
     return found.part if path in book.compiled else found.part.but(**keys)
 
 
-def _required(plan: Plan | None) -> Plan:
-    if plan is None:
+def _required_plan(ledger: Ledger) -> Plan:
+    if (plan := whole_plan(BookState(ledger))) is None:
         raise InputError("there is no Bible yet: `canonlog book run --until bible` makes it")
     return plan
 

@@ -12,7 +12,7 @@ A record names others by path, never by `seq`, so that it means the same on any 
 """
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
 from canonlog.compiler import Diagnostic, shaped
@@ -30,7 +30,7 @@ Kind: TypeAlias = Literal[
 ]
 
 
-class Entry(NamedTuple):
+class BookRecord(NamedTuple):
     """An event to be."""
 
     kind: Kind
@@ -39,7 +39,7 @@ class Entry(NamedTuple):
     transaction: Mapping[str, Any]
 
     @classmethod
-    def of(cls, event: Event) -> "Entry":
+    def of(cls, event: Event) -> "BookRecord":
         content = dict(event.about[KEY])
         return cls(content.pop("record"), content.pop("path"), content, event.transaction or {})
 
@@ -53,14 +53,14 @@ class Entry(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Draft:
+class PlanDraft:
     part: Part
     by: str
     faults: tuple[Diagnostic, ...] = ()
 
-    def entry(self, path: str, fingerprint: str) -> Entry:
+    def entry(self, path: str, fingerprint: str) -> BookRecord:
         content = {"fingerprint": fingerprint, "plan": document(self.part)}
-        return Entry("draft", path, content | flagged(self.faults), {})
+        return BookRecord("draft", path, content | flagged(self.faults), {})
 
 
 @dataclass(frozen=True)
@@ -78,11 +78,16 @@ class Prose:
     status: Literal["completed", "failed", "accepted", "own"] = "completed"
     implied: Beat | None = None
 
-    def entry(self, path: str) -> Entry:
+    def accepted(self) -> Self:
+        """Return a failed draft as the author takes it: with its faults as warnings."""
+        faults = tuple(replace(fault, severity="warning") for fault in self.faults)
+        return replace(self, status="accepted", faults=faults)
+
+    def entry(self, path: str) -> BookRecord:
         quotes = None if self.quotes is None else list(self.quotes)
         content = {"fingerprint": self.fingerprint, "status": self.status, "quotes": quotes}
         implied = {"implied": document(self.implied)} if self.implied else {}
-        return Entry(
+        return BookRecord(
             "prose", path, {**content, **implied, **flagged(self.faults)}, {"text": self.text}
         )
 
@@ -95,12 +100,12 @@ class Prose:
         return cls(text, fingerprint, event.by, quotes, flags(record), status, implied)
 
 
-def brief_entry(brief: Brief) -> Entry:
-    return Entry("brief", ROOT, {"brief": document(brief)}, {"id": BRIEF_ID})
+def brief_entry(brief: Brief) -> BookRecord:
+    return BookRecord("brief", ROOT, {"brief": document(brief)}, {"id": BRIEF_ID})
 
 
-def extend_entry(brief: Brief) -> Entry:
-    return Entry("extend", ROOT, {"brief": document(brief)}, {})
+def extend_entry(brief: Brief) -> BookRecord:
+    return BookRecord("extend", ROOT, {"brief": document(brief)}, {})
 
 
 def as_recorded(part: Part) -> Part:
@@ -110,8 +115,8 @@ def as_recorded(part: Part) -> Part:
     return part.but(entities={}) if isinstance(part, Arc) else part.but(global_entities={})
 
 
-def redo_entry(path: str, note: str) -> Entry:
-    return Entry("redo", path, {"note": note}, {})
+def redo_entry(path: str, note: str) -> BookRecord:
+    return BookRecord("redo", path, {"note": note}, {})
 
 
 def transaction(
@@ -136,7 +141,7 @@ def record_of(event: Event) -> dict[str, Any] | None:
     return record if isinstance(record, dict) else None
 
 
-def submit(writer: Writer, entries: Iterable[Entry], by: str) -> None:
+def submit(writer: Writer, entries: Iterable[BookRecord], by: str) -> None:
     for entry in entries:
         receipt = writer.submit(entry.document, by, about=entry.about)
         if not receipt.ok:
@@ -144,7 +149,7 @@ def submit(writer: Writer, entries: Iterable[Entry], by: str) -> None:
     writer.flush()
 
 
-def append(ledger: Ledger, entries: Iterable[Entry], by: str) -> None:
+def append(ledger: Ledger, entries: Iterable[BookRecord], by: str) -> None:
     """All of them or none."""
     with ledger.writer() as writer:
         submit(writer, entries, by)

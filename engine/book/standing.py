@@ -4,8 +4,8 @@ from dataclasses import replace
 from typing import Literal, NamedTuple, TypeAlias
 
 from canonlog.compiler import Change, same
-from canonlog.engine.book.book import Book
 from canonlog.engine.book.presence import has_book
+from canonlog.engine.book.state import BookState
 from canonlog.engine.book.writing.assignment import assignment, current_prose, is_outdated
 from canonlog.engine.book.writing.demands import follows, is_read
 from canonlog.engine.store import FieldChange, Ledger, known_id
@@ -19,7 +19,7 @@ class Planned(NamedTuple):
     quote: str | None
 
 
-def standings(book: Book, path: str) -> list[Planned]:
+def standings(book: BookState, path: str) -> list[Planned]:
     """One for each change of the beat's event.
 
     A change that the beat's writer was not told of, being secret, is never confirmed.
@@ -48,7 +48,7 @@ def with_beats(
     if not has_book(ledger):
         return history
     with ledger.view(at) as view:
-        entity_id, book = known_id(view.state, entity), Book(ledger, view.seq)
+        entity_id, book = known_id(view.state, entity), BookState(ledger, view.seq)
     beats = {scene.seq: path for path, scene in book.scenes.items()}
 
     def with_beat(step: FieldChange, path: str) -> FieldChange:
@@ -64,7 +64,7 @@ def _is_step(change: Change, entity_id: str, step: FieldChange) -> bool:
     return is_there and same(change.old, step.old) and same(change.new, step.new)
 
 
-def _quotes(book: Book, path: str) -> dict[int, str | None] | None:
+def _quotes(book: BookState, path: str) -> dict[int, str | None] | None:
     """By the identity of each change. None unless the beat's prose stands, and was read."""
     prose = current_prose(book, path)
     if prose is None or prose.quotes is None or prose.status == "failed" or is_outdated(book, path):

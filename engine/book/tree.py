@@ -13,14 +13,16 @@ from typing import Any, Literal, TypeAlias
 
 from canonlog.compiler import Diagnostic, show, suggest
 from canonlog.engine.book import layout, records
-from canonlog.engine.book.book import Book
 from canonlog.engine.book.layout import ROOT
 from canonlog.engine.book.plan import Arc, Beat, Chapter, Part, total_words
 from canonlog.engine.book.planning.slots import keyed, root_key
+from canonlog.engine.book.revising.pending_revision import pending_request
 from canonlog.engine.book.running.claim import is_running
+from canonlog.engine.book.state import BookState
 from canonlog.engine.book.writing import blemishes
 from canonlog.engine.book.writing.assignment import current_prose, is_outdated
 from canonlog.engine.errors import InputError
+from canonlog.engine.store import LAST, Ledger
 from canonlog.engine.text import count_words
 
 Status: TypeAlias = Literal["pending", "in_progress", "completed", "failed"]
@@ -61,7 +63,7 @@ class Node:
 
 
 class Tree:
-    def __init__(self, book: Book, *, is_claimed: bool = False) -> None:
+    def __init__(self, book: BookState, *, is_claimed: bool = False) -> None:
         """`is_claimed` says that the caller holds the book's claim, so that no run can be live."""
         self.book = book
         self.title = book.metadata.title or "Untitled"
@@ -73,6 +75,12 @@ class Tree:
     @property
     def words(self) -> int:
         return sum(node.words for node in self.nodes.values())
+
+    @property
+    def being_revised(self) -> str | None:
+        """The path of the node whose revision was begun and not finished."""
+        order = pending_request(self.book.ledger)
+        return order.path if order else None
 
     def under(self, path: str) -> list[Node]:
         """Its children."""
@@ -163,7 +171,12 @@ class Tree:
         )
 
 
-def _progress(book: Book) -> dict[str, Mapping[str, Any]]:
+def read_tree(ledger: Ledger, last: int = LAST) -> Tree:
+    """Read the book on a ledger's branch, as it stood at event `last`."""
+    return Tree(BookState(ledger, last))
+
+
+def _progress(book: BookState) -> dict[str, Mapping[str, Any]]:
     """The latest run's last word on each node, unless the log has a later one."""
     notes: dict[str, Mapping[str, Any]] = {}
     for note in book.ledger.notes("progress"):

@@ -5,12 +5,21 @@ from collections.abc import Iterable
 
 from canonlog.compiler import Diagnostic, show
 from canonlog.engine.book.plan import Metadata
+from canonlog.engine.errors import InputError
 from canonlog.engine.llm import Message, clip, estimate_tokens
+from canonlog.engine.store import checked_text
 
 # For a request and its reply together.
 CALL_TOKENS = 7900
 # For what the author says in asking for a node again.
 WISH_TOKENS = 200
+
+
+def checked_wish(text: str, what: str) -> str:
+    """Return what the author asks of a node, or raise InputError if no prompt has room for it."""
+    if estimate_tokens((text := checked_text(text, what))[: WISH_TOKENS * 20]) > WISH_TOKENS:
+        raise InputError(f"{what} is longer than {WISH_TOKENS} tokens, or about 120 words")
+    return text
 
 
 def is_english(language: str | None) -> bool:

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from canonlog.benchmark.book.simulated_endpoint import Simulation
 from canonlog.benchmark.book.simulated_model import kind_of, reply_to
-from canonlog.engine.book import Book, Brief, Options, Run, Tree, load_file
-from canonlog.engine.book.start import start
+from canonlog.engine.book import BookState, RunOptions, load_plan, read_tree, start_book
+from canonlog.engine.book.running.run import Run
 from canonlog.engine.llm import TIERS, Capabilities, Reply
 from canonlog.engine.store import Ledger
 from tests.support.endpoint import Http
@@ -79,22 +79,27 @@ def simulated(request):
 
 
 def begin(ledger, words=1200, plan=None, **brief):
-    start(ledger, Brief(premise="A key passes from hand to hand.", words=words, **brief))
+    start_book(ledger, {"premise": "A key passes from hand to hand.", "words": words, **brief})
     if plan:
         load(ledger, plan)
     return ledger
 
 
 def load(ledger, plan, **options):
-    return load_file(current(ledger), plan, "user", **options)
+    return load_plan(head(ledger), plan, "user", **options)
+
+
+def head(ledger):
+    """The ledger of the branch that the world is now on."""
+    return Ledger.open(ledger.store)
 
 
 def current(ledger):
-    return Book(Ledger.open(ledger.store))
+    return BookState(head(ledger))
 
 
 def tree(ledger):
-    return Tree(current(ledger))
+    return read_tree(head(ledger))
 
 
 def texts(ledger):
@@ -103,7 +108,7 @@ def texts(ledger):
 
 def run(ledger, model=None, prices=None, **options):
     models = model if isinstance(model, dict) else dict.fromkeys(TIERS, model or Simulated())
-    return Run(current(ledger), models, Options(**{"workers": 1} | options), prices or {}).go()
+    return Run(current(ledger), models, RunOptions(**{"workers": 1} | options), prices or {}).go()
 
 
 def beat(instruction, *steps, **rest):

@@ -117,7 +117,8 @@ def book(
 ) -> None:
     """The speed-up of 8 workers and the size of calls, against a simulated endpoint."""
     from canonlog.benchmark.book import comparison, run
-    from canonlog.cli.book_runs import opened_book
+    from canonlog.engine.book import BookState
+    from canonlog.engine.store import open_world
 
     if compare is None:
         if judge or replies or model or base_url:
@@ -125,11 +126,11 @@ def book(
         _report(out, run(words=words, large_words=large_words, report=out.note))
         return
     writing, judging = (choose_model(name, base_url, timeout) for name in (model, judge or model))
-    with ExitStack() as stack, opened_book(compare, None) as outlined:
+    with ExitStack() as stack, open_world(compare) as ledger:
         models = {s: stack.enter_context(connect(s, out.note)) for s in {writing, judging}}
         advance, prices = stack.enter_context(out.progress("beats")), read_config().prices
         result = comparison.run(
-            outlined, models[writing], models[judging], prices, replies, advance
+            BookState(ledger), models[writing], models[judging], prices, replies, advance
         )
     _report(out, result)
 

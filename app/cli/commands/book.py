@@ -1,5 +1,7 @@
 """Plan and write a book."""
 
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,8 +10,9 @@ from typer import Argument, Option
 from canonlog.cli import book_options, options
 from canonlog.cli.command import Subcommands
 from canonlog.cli.output import Output
-from canonlog.engine.book import DEFAULT_ATTEMPTS, Options, PlanCheck, Until
+from canonlog.engine.book import DEFAULT_ATTEMPTS, PlanCheck, RunOptions, Until
 from canonlog.engine.reading import Strictness
+from canonlog.engine.store import open_world
 
 book = group = Subcommands("Plan and write a long book, a short call at a time.")
 
@@ -32,12 +35,12 @@ def new(
 ) -> None:
     """Start a book, in a new world or in yours. No model is called."""
     from canonlog.cli import book_display
-    from canonlog.engine.book import checked_brief, start_in
+    from canonlog.engine.book import start_book_in
 
     brief: dict[str, Any] = {"premise": premise, "words": words, "title": title, "author": author}
     brief |= {"language": language, "style": style, "restricted_words": avoid}
     brief |= {"chapters": chapters, "beat_words": beat_words}
-    shape = start_in(world, checked_brief(brief), domain, branch)
+    shape = start_book_in(world, brief, domain, branch)
     out.result({"ok": True, **shape._asdict()}, lambda: book_display.started(world, shape))
 
 
@@ -61,13 +64,14 @@ def run(
     branch: options.Branch = None,
 ) -> bool:
     """Make what the book still lacks. It can be stopped at any time, and run again."""
-    from canonlog.cli.book_runs import claimed_book, watch
-    from canonlog.engine.book import Routing
+    from canonlog.cli.book_runs import watch
+    from canonlog.engine.book import run_book
 
-    how = Options(workers, attempts, until, plan_check, prose_check, max_tokens, max_cost)
-    routing = Routing(model, base_url, timeout, {"frontier": frontier, "mid": mid, "fast": fast})
-    with claimed_book(world, branch) as book:
-        return watch(out, book, routing, how)
+    how = RunOptions(workers, attempts, until, plan_check, prose_check, max_tokens, max_cost)
+    how = replace(how, model=model, base_url=base_url, timeout=timeout)
+    how = replace(how, frontier=frontier, mid=mid, fast=fast)
+    with open_world(world, branch) as ledger:
+        return watch(out, how, partial(run_book, ledger))
 
 
 @group
@@ -90,21 +94,21 @@ def status(
 @group
 def bible(out: Output, world: options.WorldName, branch: options.Branch = None) -> None:
     """Print the Bible: metadata, entities and the macro arc. `book load` takes it back."""
-    from canonlog.cli.book_runs import opened_book, print_document
+    from canonlog.cli.book_runs import print_document
     from canonlog.engine.book import bible_document
 
-    with opened_book(world, branch) as book:
-        print_document(out, bible_document(book))
+    with open_world(world, branch) as ledger:
+        print_document(out, bible_document(ledger))
 
 
 @group
 def plan(out: Output, world: options.WorldName, branch: options.Branch = None) -> None:
     """Print the whole plan, down to the beats, to be edited and given to `book load`."""
-    from canonlog.cli.book_runs import opened_book, print_document
+    from canonlog.cli.book_runs import print_document
     from canonlog.engine.book import plan_document
 
-    with opened_book(world, branch) as book:
-        print_document(out, plan_document(book))
+    with open_world(world, branch) as ledger:
+        print_document(out, plan_document(ledger))
 
 
 @group
@@ -122,12 +126,11 @@ def load(
 ) -> None:
     """Compile your plan. If it alters what was compiled, the book goes on from a new branch."""
     from canonlog.cli import book_display
-    from canonlog.cli.book_runs import claimed_book
-    from canonlog.engine.book import load_file
+    from canonlog.engine.book import load_plan
 
-    with claimed_book(world, branch) as book:
-        loaded = load_file(
-            book, file, by, name=to_branch, dry_run=dry_run, drops_own_text=drop_own_text
+    with open_world(world, branch) as ledger:
+        loaded = load_plan(
+            ledger, file, by, name=to_branch, dry_run=dry_run, drop_own_text=drop_own_text
         )
     out.result(loaded.to_json(), lambda: book_display.loaded(loaded, dry_run=dry_run))
 
@@ -144,10 +147,10 @@ def show(
     """Show one node: its plan, its changes and how they stand, its text and its flags."""
     from canonlog.cli import book_display
     from canonlog.cli.book_runs import opened_tree
-    from canonlog.engine.book.details import details
+    from canonlog.engine.book import node_details
 
     with opened_tree(world, branch) as tree:
-        found = details(tree, tree.locate(path), with_prompt=prompt)
+        found = node_details(tree, path, with_prompt=prompt)
         out.result(
             found.to_json(), lambda: (found.text or "") if text else book_display.node(found)
         )
@@ -162,12 +165,10 @@ def accept(
     branch: options.Branch = None,
 ) -> None:
     """Take the best draft of a failed node, or of each failed beat under it. Its flags stay."""
-    from canonlog.cli.book_runs import claimed_book
-    from canonlog.engine.book import Tree, verdicts
+    from canonlog.engine.book import accept_drafts
 
-    with claimed_book(world, branch) as book:
-        tree = Tree(book, is_claimed=True)
-        paths = verdicts.accept(tree, tree.locate(path), by)
+    with open_world(world, branch) as ledger:
+        paths = accept_drafts(ledger, path, by)
     out.result({"ok": True, "accepted": paths}, lambda: "\n".join(f"accepted {p}" for p in paths))
 
 
@@ -188,20 +189,13 @@ def redo(
     branch: options.Branch = None,
 ) -> bool:
     """Make a node again. A plan that was compiled is made again on a new branch."""
-    from canonlog.cli.book_runs import claimed_book, watch
-    from canonlog.engine.book import TIER_OF_LEVEL, Routing, Tree, verdicts
+    from canonlog.cli.book_runs import watch
+    from canonlog.engine.book import redo_node
 
-    routing = Routing(model, base_url, timeout)
-    with claimed_book(world, branch) as book:
-        tree = Tree(book, is_claimed=True)
-        node = tree.locate(path)
-        until = Until.PROSE if failed else list(Until)[node.level]
-        how = Options(workers, attempts, until, plan_check, prose_check, only=node.path)
-        routing.settings([TIER_OF_LEVEL[until.level]])  # Nothing is undone if there is no model.
-        again = verdicts.redo(tree, node, note, "user", only_failed=failed)
-        if again.ledger.branch != book.ledger.branch:
-            out.note(f"now on the new branch {again.ledger.branch}")
-        return watch(out, again, routing, how)
+    how = RunOptions(workers, attempts, plan_check=plan_check, prose_check=prose_check)
+    how = replace(how, model=model, base_url=base_url, timeout=timeout)
+    with open_world(world, branch) as ledger:
+        return watch(out, how, partial(redo_node, ledger, path, note, only_failed=failed))
 
 
 @group
@@ -218,30 +212,29 @@ def estimate(
 ) -> None:
     """Estimate the calls, tokens and cost of what is still to be made. No model is called."""
     from canonlog.cli import book_display
-    from canonlog.cli.book_runs import opened_tree
-    from canonlog.engine.book import Routing, costs
+    from canonlog.engine.book import estimate_costs
 
-    routing = Routing(model, tiers={"frontier": frontier, "mid": mid, "fast": fast})
-    with opened_tree(world, branch) as tree:
-        found = costs.estimate(tree, Options(until=until, prose_check=prose_check), routing.names)
+    how = RunOptions(until=until, prose_check=prose_check, model=model)
+    with open_world(world, branch) as ledger:
+        found = estimate_costs(ledger, replace(how, frontier=frontier, mid=mid, fast=fast))
     out.result(found.to_json(), lambda: book_display.estimate(found))
 
 
 @group
-def audit(out: Output, world: options.WorldName, branch: options.Branch = None) -> bool:
+def audit_book(out: Output, world: options.WorldName, branch: options.Branch = None) -> bool:
     """List flags, unconfirmed changes, unknown names, loose ends, drift of style, and cost."""
     from canonlog.cli import book_display
     from canonlog.cli.book_runs import opened_tree
-    from canonlog.engine.book.audit import audit
+    from canonlog.engine.book import audit_book
 
     with opened_tree(world, branch) as tree:
-        found = audit(tree)
+        found = audit_book(tree)
     out.result(found.to_json(), lambda: book_display.audit(found))
     return found.ok
 
 
 @group
-def export(
+def export_book(
     out: Output,
     world: options.WorldName,
     file: Annotated[Path, Argument(help="Its ending gives the format: .md, .epub or .docx.")],
@@ -252,9 +245,9 @@ def export(
     """Write the completed beats as Markdown, EPUB or DOCX."""
     from canonlog.cli import book_display
     from canonlog.cli.book_runs import opened_tree
-    from canonlog.engine.book.export.formats import export
+    from canonlog.engine.book import export_book
 
     with opened_tree(world, branch) as tree:
-        edition = export(tree, file, allow_gaps=allow_gaps, force=force)
+        edition = export_book(tree, file, allow_gaps=allow_gaps, force=force)
     result = {"ok": True, "file": str(file), "words": edition.words, "gaps": edition.gaps}
     out.result(result, lambda: book_display.exported(file, edition))

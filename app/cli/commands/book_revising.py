@@ -1,5 +1,7 @@
 """Change a book that is planned or written."""
 
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -8,8 +10,9 @@ from typer import Argument, Option
 from canonlog.cli import book_options, options
 from canonlog.cli.commands.book import book as group
 from canonlog.cli.output import Output
-from canonlog.engine.book import DEFAULT_ATTEMPTS, Options, PlanCheck, Until
+from canonlog.engine.book import DEFAULT_ATTEMPTS, PlanCheck, RunOptions, Until
 from canonlog.engine.reading import Strictness
+from canonlog.engine.store import open_world
 
 book = group
 
@@ -39,15 +42,14 @@ def revise(
     branch: options.Branch = None,
 ) -> bool:
     """Plan a beat or a chapter again on a new branch, and rewrite only what that affects."""
-    from canonlog.cli.book_runs import claimed_book, watch
-    from canonlog.engine.book import Routing, order_revision
+    from canonlog.cli.book_runs import watch
+    from canonlog.engine.book import revise_book
 
     until = Until.OUTLINES if plan_only else Until.PROSE
-    how = Options(workers, attempts, until, plan_check, prose_check, max_tokens, max_cost)
-    routing = Routing(model, base_url, timeout, {"mid": mid, "fast": fast})
-    with claimed_book(world, branch) as book:
-        order_revision(book, path, wish, routing)
-        return watch(out, book, routing, how)
+    how = RunOptions(workers, attempts, until, plan_check, prose_check, max_tokens, max_cost)
+    how = replace(how, model=model, base_url=base_url, timeout=timeout, mid=mid, fast=fast)
+    with open_world(world, branch) as ledger:
+        return watch(out, how, partial(revise_book, ledger, path, wish))
 
 
 @group
@@ -75,19 +77,19 @@ def edit(
 ) -> bool:
     """Put your own text in a beat, read it against the plan, and see the revision it implies."""
     from canonlog.cli import book_display
-    from canonlog.cli.book_runs import claimed_book, watch
-    from canonlog.engine.book import Routing, edit_text, order_revision, text_in
+    from canonlog.cli.book_runs import watch
+    from canonlog.engine.book import RunListener, edit_beat, revise_book, text_in
 
     until = Until.OUTLINES if plan_only else Until.PROSE
-    how = Options(workers, attempts, until, plan_check, prose_check, max_tokens, max_cost)
-    routing, text = Routing(model, base_url, timeout), text_in(file, encoding) if file else None
-    with claimed_book(world, branch) as book:
-        edited = edit_text(book, path, text, by, routing, how, out.note)
+    how = RunOptions(workers, attempts, until, plan_check, prose_check, max_tokens, max_cost)
+    how = replace(how, model=model, base_url=base_url, timeout=timeout)
+    text = text_in(file, encoding) if file else None
+    with open_world(world, branch) as ledger:
+        edited = edit_beat(ledger, path, text, by, how, RunListener(on_note=out.note))
         if not (revise and edited.implied):
             out.result(edited.to_json(), lambda: book_display.edited(world, edited))
             return True
-        order_revision(book, path, None, routing)
-        return watch(out, book, routing, how)
+        return watch(out, how, partial(revise_book, ledger, path, None))
 
 
 @group
@@ -100,20 +102,18 @@ def extend(
 ) -> None:
     """Have a planned or an ingested book go on from its final state. `book run` writes it."""
     from canonlog.cli import book_display
-    from canonlog.engine.book import start
-    from canonlog.engine.store import open_world
+    from canonlog.engine.book import extend_book
 
     with open_world(world, branch) as ledger:
-        extent = start.extend(ledger, words, premise)
+        extent = extend_book(ledger, words, premise)
     out.result({"ok": True, **extent._asdict()}, lambda: book_display.extended(extent))
 
 
 @group
 def abandon(out: Output, world: options.WorldName, branch: options.Branch = None) -> None:
     """Give up a `book revise` that was stopped before its plan was whole."""
-    from canonlog.cli.book_runs import claimed_book
     from canonlog.engine.book import abandon_revision
 
-    with claimed_book(world, branch) as book:
-        path = abandon_revision(book.ledger).path
+    with open_world(world, branch) as ledger:
+        path = abandon_revision(ledger)
     out.result({"ok": True, "abandoned": path}, lambda: f"abandoned the revision of {path}")

@@ -11,7 +11,9 @@ from canonlog.engine.text import new_file
 _WRITERS = {".md": "markdown", ".markdown": "markdown", ".epub": "epub", ".docx": "word"}
 
 
-def export(tree: Tree, path: Path, *, allow_gaps: bool = False, force: bool = False) -> Edition:
+def export_book(
+    tree: Tree, path: Path, *, allow_gaps: bool = False, force: bool = False
+) -> Edition:
     if path.suffix.lower() not in _WRITERS:
         raise InputError(f"{path} names no format: end it with .md, .epub or .docx")
     writer = import_module(f"canonlog.engine.book.export.{_WRITERS[path.suffix.lower()]}")

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias, TypeVar
 
 from canonlog.compiler import Diagnostic, Invalid
 from canonlog.engine.book.planning import answers
-from canonlog.engine.book.planning.prompts import Question
+from canonlog.engine.book.planning.prompts import PlanPrompt
 from canonlog.engine.llm import Model, RetryBudget, json_in
 
 T = TypeVar("T")
@@ -29,7 +29,7 @@ class Asker:
 
     def ask(
         self,
-        question: Question,
+        question: PlanPrompt,
         read: Callable[[Answer], tuple[T, Sequence[Diagnostic]]],
         faults: Sequence[Diagnostic] = (),
     ) -> T:

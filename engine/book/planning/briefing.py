@@ -5,10 +5,10 @@ from itertools import chain, islice
 
 from canonlog.compiler import Entity, members, show, type_of
 from canonlog.engine.book import layout
-from canonlog.engine.book.book import Book
-from canonlog.engine.book.changes import concerned, declared, in_words
+from canonlog.engine.book.changes import describe_step, explicit_fields, named_ids
 from canonlog.engine.book.plan import Arc, Cast, Chapter, Metadata
 from canonlog.engine.book.planning.slots import Slot
+from canonlog.engine.book.state import BookState
 from canonlog.engine.book.wording import (
     WISH_TOKENS,
     conversation,
@@ -32,7 +32,7 @@ _MAX_MEMBERS_SHOWN = 4
 class Briefing:
     """For the first of `slots`."""
 
-    def __init__(self, book: Book, slots: Sequence[Slot]) -> None:
+    def __init__(self, book: BookState, slots: Sequence[Slot]) -> None:
         self._book, self._conventions = book, book.conventions
         self._slot, self._later = slots[0], slots[1:]
 
@@ -99,7 +99,7 @@ class Briefing:
             yield f"The {noun} after: {_gist(parts[index + 1], 100)}"
         is_last = ", with which the book ends" if index + 1 == len(parts) else ""
         yield f"This {noun}{is_last}: {_gist(entry, 300)}"
-        yield listed("It must make these changes:", map(in_words, entry.key_changes), 300)
+        yield listed("It must make these changes:", map(describe_step, entry.key_changes), 300)
 
     def _what_went_before(self) -> Iterator[str]:
         book = self._book
@@ -116,7 +116,7 @@ class Briefing:
         schema = self._conventions.domain.schema
         entities = self._offered() | {i: schema.defaults(i) | new for i, new in newcomers.items()}
         named = named_in(text, entities)
-        wanted = [*newcomers, *focus, *concerned(self._slot.goals), *named]
+        wanted = [*newcomers, *focus, *named_ids(self._slot.goals), *named]
         targets = (
             member
             for entity_id in wanted
@@ -159,7 +159,7 @@ class Briefing:
         return sorted(ranks, key=ranks.__getitem__)
 
     def _line(self, entity_id: str, entity: Entity) -> str:
-        fields = declared(self._conventions.domain.schema, entity_id, entity)
+        fields = explicit_fields(self._conventions.domain.schema, entity_id, entity)
         name, definition = fields.pop("name", None), fields.pop("definition", None)
         values = (
             f"{key}={show(value[-_MAX_MEMBERS_SHOWN:] if isinstance(value, list) else value)}"

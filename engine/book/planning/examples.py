@@ -6,7 +6,7 @@ from typing import Any
 from canonlog.compiler import type_of
 from canonlog.engine.book.conventions import Conventions
 from canonlog.engine.book.plan import document
-from canonlog.engine.book.planning.repertoire import Repertoire
+from canonlog.engine.book.planning.repertoire import AllowedSteps
 from canonlog.engine.llm import Message, clip
 from canonlog.engine.text import dump_json
 
@@ -40,7 +40,7 @@ def of_a_bible(conventions: Conventions, *, with_language: bool) -> list[Message
     return _exchange(example.premise, "Set up this book.", language | reply, 450)
 
 
-def of_a_beat(conventions: Conventions, repertoire: Repertoire) -> list[Message]:
+def of_a_beat(conventions: Conventions, repertoire: AllowedSteps) -> list[Message]:
     if (example := conventions.spec.example) is None:
         return []
     offered = {"actions": repertoire.actions, "state_changes": repertoire.has_fields}

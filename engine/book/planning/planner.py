@@ -6,15 +6,15 @@ from dataclasses import dataclass
 
 from canonlog.compiler import Diagnostic, Empty, Layer, State
 from canonlog.engine.book import layout
-from canonlog.engine.book.book import Book
 from canonlog.engine.book.plan import Arc, Cast, Chapter, Metadata, Part, Plan
 from canonlog.engine.book.planning import answers
 from canonlog.engine.book.planning.asking import Answer, Asker
-from canonlog.engine.book.planning.fitting import fit
-from canonlog.engine.book.planning.prompts import CHANGES_OF_A_BEAT, Question, Questions
+from canonlog.engine.book.planning.compiling import compile_plan
+from canonlog.engine.book.planning.prompts import CHANGES_OF_A_BEAT, PlanPrompt, PlanPrompts
 from canonlog.engine.book.planning.rereading import reread
 from canonlog.engine.book.planning.slots import Slot
-from canonlog.engine.book.records import Draft
+from canonlog.engine.book.records import PlanDraft
+from canonlog.engine.book.state import BookState
 
 _KEY_CHANGES_OF_AN_ARC, _KEY_CHANGES_OF_A_CHAPTER = 3, 4
 
@@ -23,36 +23,36 @@ _KEY_CHANGES_OF_AN_ARC, _KEY_CHANGES_OF_A_CHAPTER = 3, 4
 class Planner:
     """For the first of `slots`."""
 
-    book: Book
+    book: BookState
     slots: Sequence[Slot]
     asker: Asker
 
-    def draft(self, earlier: Draft | None = None) -> Draft:
+    def draft(self, earlier: PlanDraft | None = None) -> PlanDraft:
         """Raises Invalid if no reply could be used at all."""
         entry = self.slots[0].entry
         if (
             isinstance(entry, Arc)
             and len(layout.chapter_budgets(self.book.brief, entry.words or 0)) == 1
         ):
-            return Draft(_as_one_chapter(entry), self.asker.by)
+            return PlanDraft(_as_one_chapter(entry), self.asker.by)
         question, read = self._question(earlier.part if earlier else None)
 
-        def judged(answer: Answer) -> tuple[Draft, Sequence[Diagnostic]]:
+        def judged(answer: Answer) -> tuple[PlanDraft, Sequence[Diagnostic]]:
             part = read(answer)
-            faults = fit(self.book, self.slots, part, self.asker.by).faults
-            return Draft(part, self.asker.by, faults), faults
+            faults = compile_plan(self.book, self.slots, part, self.asker.by).faults
+            return PlanDraft(part, self.asker.by, faults), faults
 
         return self.asker.ask(question, judged, earlier.faults if earlier else ())
 
-    def _question(self, earlier: Part | None) -> tuple[Question, Callable[[Answer], Part]]:
-        entry, questions = self.slots[0].entry, Questions(self.book, self.slots)
+    def _question(self, earlier: Part | None) -> tuple[PlanPrompt, Callable[[Answer], Part]]:
+        entry, questions = self.slots[0].entry, PlanPrompts(self.book, self.slots)
         if isinstance(entry, Chapter):
             return self._outline(questions, entry, earlier)
         if isinstance(entry, Arc):
             return self._arc(questions, entry, earlier if isinstance(earlier, Arc) else None)
         return self._root(questions)
 
-    def _root(self, questions: Questions) -> tuple[Question, Callable[[Answer], Plan]]:
+    def _root(self, questions: PlanPrompts) -> tuple[PlanPrompt, Callable[[Answer], Plan]]:
         """Entities are named in a call of their own, so that the next can offer them as enums."""
         brief, conventions = self.book.brief, self.book.conventions
 
@@ -73,8 +73,8 @@ class Planner:
         )
 
     def _arc(
-        self, questions: Questions, arc: Arc, earlier: Arc | None
-    ) -> tuple[Question, Callable[[Answer], Arc]]:
+        self, questions: PlanPrompts, arc: Arc, earlier: Arc | None
+    ) -> tuple[PlanPrompt, Callable[[Answer], Arc]]:
         brief, conventions = self.book.brief, self.book.conventions
         budgets = layout.chapter_budgets(brief, arc.words or 0)
         state, cast = self._state({}), {}
@@ -91,8 +91,8 @@ class Planner:
         )
 
     def _outline(
-        self, questions: Questions, chapter: Chapter, earlier: Part | None
-    ) -> tuple[Question, Callable[[Answer], Chapter]]:
+        self, questions: PlanPrompts, chapter: Chapter, earlier: Part | None
+    ) -> tuple[PlanPrompt, Callable[[Answer], Chapter]]:
         words, conventions = chapter.words or 0, self.book.conventions
         count = layout.beat_count(self.book.brief, words)
         # The author's text keeps its place.
@@ -107,7 +107,7 @@ class Planner:
 
         return question, read
 
-    def _newcomers(self, questions: Questions) -> Cast:
+    def _newcomers(self, questions: PlanPrompts) -> Cast:
         conventions, state = self.book.conventions, self._state({})
         return self.asker.ask(
             questions.minor_cast(), lambda answer: (answers.cast_in(answer, conventions, state), ())

@@ -5,14 +5,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from canonlog.compiler import Diagnostic, show, type_of
-from canonlog.engine.book.book import Book
-from canonlog.engine.book.changes import concerned, in_words
+from canonlog.engine.book.changes import describe_step, named_ids
 from canonlog.engine.book.plan import MAX_CHANGES, Beat, Cast, Chapter, Metadata
 from canonlog.engine.book.planning import examples, schemas
 from canonlog.engine.book.planning.briefing import PROMPT_TOKENS, Briefing
-from canonlog.engine.book.planning.repertoire import Repertoire, described
-from canonlog.engine.book.planning.schemas import Quotas, Schemas
+from canonlog.engine.book.planning.repertoire import AllowedSteps, described
+from canonlog.engine.book.planning.schemas import PlanSchemas, Quotas
 from canonlog.engine.book.planning.slots import Slot
+from canonlog.engine.book.state import BookState
 from canonlog.engine.book.wording import (
     CALL_TOKENS,
     WISH_TOKENS,
@@ -41,7 +41,7 @@ _LAST_RESORT = 'A key change that no action makes can be a change: {"field", "ob
 
 
 @dataclass(frozen=True)
-class Question:
+class PlanPrompt:
     """`wider` is the schema for a retry whose only fault is a missed key change, if it differs."""
 
     system: str
@@ -66,15 +66,15 @@ class Question:
         return [opening, *self.example, task]
 
 
-class Questions:
+class PlanPrompts:
     """For the first of `slots`."""
 
-    def __init__(self, book: Book, slots: Sequence[Slot]) -> None:
+    def __init__(self, book: BookState, slots: Sequence[Slot]) -> None:
         self._book, self._conventions = book, book.conventions
-        self._slot, self._repertoire = slots[0], Repertoire.of(book.conventions, slots[0])
+        self._slot, self._repertoire = slots[0], AllowedSteps.of(book.conventions, slots[0])
         self._briefing = Briefing(book, slots)
 
-    def bible(self) -> Question:
+    def bible(self) -> PlanPrompt:
         brief = self._book.brief
         scale = 1 + (brief.words >= 8_000) + (brief.words >= 60_000)
         present = {type_of(i) for i, entity in self._slot.entities.items() if entity is not None}
@@ -97,9 +97,9 @@ class Questions:
             self._conventions, quotas, with_language=brief.language is None
         )
         shot = examples.of_a_bible(self._conventions, with_language=brief.language is None)
-        return Question(*self._briefing.prompt(None, {}, task)[:2], schema, shot)
+        return PlanPrompt(*self._briefing.prompt(None, {}, task)[:2], schema, shot)
 
-    def minor_cast(self) -> Question:
+    def minor_cast(self) -> PlanPrompt:
         quotas = {name: (0, share) for name, share in self._conventions.shares.items() if share}
         task = joined(
             f"Add only what {self._whole} needs and the list above lacks:",
@@ -107,12 +107,12 @@ class Questions:
             f"{_DEFINITIONS}\nReply {{{_ENTITIES}}}",
             gap="\n",
         )
-        return Question(
+        return PlanPrompt(
             *self._briefing.prompt(self._book.metadata, {}, task)[:2],
             schemas.cast_schema(self._conventions, quotas),
         )
 
-    def parts(self, metadata: Metadata, newcomers: Cast, count: int, changes: int) -> Question:
+    def parts(self, metadata: Metadata, newcomers: Cast, count: int, changes: int) -> PlanPrompt:
         """The arcs of the book, or the chapters of an arc."""
         key, gist = ("chapters", "purpose") if self._slot.entry else ("arcs", "summary")
         starting = [i for i in newcomers if self._conventions.starting_fields(type_of(i))]
@@ -133,7 +133,7 @@ class Questions:
             metadata, newcomers, task, lambda s: s.parts(key, gist, count, changes, starting)
         )
 
-    def outline(self, count: int, changes: int) -> Question:
+    def outline(self, count: int, changes: int) -> PlanPrompt:
         task = joined(
             f'Outline this chapter in order, as "beats": exactly {count}.',
             self._beat_form(),
@@ -142,7 +142,7 @@ class Questions:
         )
         return self._of_beats(task, (), lambda schemas: schemas.outline(count, changes))
 
-    def wishes(self, beats: Sequence[Beat], wish: str) -> Question:
+    def wishes(self, beats: Sequence[Beat], wish: str) -> PlanPrompt:
         """Which of a chapter's beats the author's wish concerns, and how."""
         share = _CHAPTER_TOKENS // len(beats)
         task = joined(
@@ -154,15 +154,15 @@ class Questions:
             gap="\n",
         )
         system, user, _ = self._briefing.prompt(self._book.metadata, {}, task, self._named(wish))
-        return Question(system, user, schemas.wishes_schema(len(beats)))
+        return PlanPrompt(system, user, schemas.wishes_schema(len(beats)))
 
-    def revision(self, beat: Beat, wish: str | None, faults: Sequence[Diagnostic]) -> Question:
+    def revision(self, beat: Beat, wish: str | None, faults: Sequence[Diagnostic]) -> PlanPrompt:
         """`faults` are what speaks against the beat now."""
         has_purpose = isinstance(self._slot.entry, Chapter) and bool(self._slot.entry.purpose)
         task = joined(
             self._beat_form(),
             beat.instruction and f"One beat was planned so: {clip(beat.instruction, 150)}",
-            listed("It made these changes:", map(in_words, beat.steps), 150),
+            listed("It made these changes:", map(describe_step, beat.steps), 150),
             f"It closed: {clip(beat.closing, 50)}" if beat.closing and not wish else "",
             listed("It no longer fits:", map(fault_line, faults), 150),
             'Reply {"beats": [BEAT]'
@@ -172,7 +172,7 @@ class Questions:
             else "Plan it again, and change no more than you must.",
             gap="\n",
         )
-        focus = [*self._named(wish or ""), *beat.entities, *concerned(beat.steps)]
+        focus = [*self._named(wish or ""), *beat.entities, *named_ids(beat.steps)]
         changes = min(CHANGES_OF_A_BEAT + len(beat.steps), MAX_CHANGES)
         return self._of_beats(task, focus, lambda s: s.revision(changes, has_purpose=has_purpose))
 
@@ -180,8 +180,8 @@ class Questions:
         return named_in(text, self._slot.entities)
 
     def _of_beats(
-        self, task: str, focus: Sequence[str], schema: Callable[[Schemas], JsonSchema]
-    ) -> Question:
+        self, task: str, focus: Sequence[str], schema: Callable[[PlanSchemas], JsonSchema]
+    ) -> PlanPrompt:
         shot = examples.of_a_beat(self._conventions, self._repertoire)
         return self._question(self._book.metadata, {}, task, schema, focus, shot)
 
@@ -190,21 +190,23 @@ class Questions:
         metadata: Metadata,
         newcomers: Cast,
         task: str,
-        schema: Callable[[Schemas], JsonSchema],
+        schema: Callable[[PlanSchemas], JsonSchema],
         focus: Sequence[str] = (),
         shot: Sequence[Message] = (),
-    ) -> Question:
+    ) -> PlanPrompt:
         """It shows fewer entities where the schema would leave no room for a correction."""
         conventions, usual = self._conventions, self._repertoire
         widest = usual.reaching(conventions, self._slot)
 
-        def within_budget(tokens: int) -> Question:
+        def within_budget(tokens: int) -> PlanPrompt:
             budget = tokens - size_of(shot)
             system, user, shown = self._briefing.prompt(
                 metadata, newcomers, task, focus, usual.in_words(), budget
             )
-            wider = schema(Schemas(conventions, widest, shown)) if widest != usual else None
-            return Question(system, user, schema(Schemas(conventions, usual, shown)), shot, wider)
+            wider = schema(PlanSchemas(conventions, widest, shown)) if widest != usual else None
+            return PlanPrompt(
+                system, user, schema(PlanSchemas(conventions, usual, shown)), shot, wider
+            )
 
         question = within_budget(PROMPT_TOKENS)
         left = _REQUEST_TOKENS - _CORRECTION_TOKENS - _size((), question.wider or question.schema)

@@ -28,7 +28,13 @@ from canonlog.compiler import (
     show,
 )
 from canonlog.engine.book import records
-from canonlog.engine.book.changes import declared, differences, in_words, unreached, written
+from canonlog.engine.book.changes import (
+    as_state_changes,
+    changed_fields,
+    describe_step,
+    explicit_fields,
+    unmet_goals,
+)
 from canonlog.engine.book.conventions import Conventions
 from canonlog.engine.book.plan import MAX_CHANGES, Cast, Step, by_kind
 from canonlog.engine.book.planning.repertoire import obstacle
@@ -73,7 +79,9 @@ class Rehearsal:
             self.faults += (_moved(d, places, path_of(at)) for d in _errors(verdict))
             verdict = self._compile(self.state, cast=self._what_passes(new))
         self._take(verdict.effect)
-        return {i: declared(self.schema, i, new) for i, new in verdict.effect.creates.items()}
+        return {
+            i: explicit_fields(self.schema, i, new) for i, new in verdict.effect.creates.items()
+        }
 
     def amend(self, cast: Cast, at: Location) -> list[StateChange]:
         """The changes by which those that exist become as `cast` has them."""
@@ -82,11 +90,11 @@ class Rehearsal:
             if (entity := self.state.entity(entity_id)) is not None:
                 changes = [
                     StateChange(object=entity_id, field=name, to=fields[name])
-                    for name in differences(self.schema, entity_id, fields, entity)
+                    for name in changed_fields(self.schema, entity_id, fields, entity)
                     if name in fields
                 ]
                 done += self.perform(changes, (*at, entity_id)).effect.changes
-        return written(self.schema, done, claims=False)
+        return as_state_changes(self.schema, done, claims=False)
 
     def identified(self, call: ActionCall) -> ActionCall:
         """The call with full IDs. What fits no entity is left for the compiler to speak of."""
@@ -113,7 +121,7 @@ class Rehearsal:
         if faults:
             self.faults += _placed(faults, steps, at, places)
             done = self._extended(Performance([], Effect()), steps)
-        if missed := goals and unreached(goals, self._entities_after(done.effect)):
+        if missed := goals and unmet_goals(goals, self._entities_after(done.effect)):
             self.faults += map(_missed, missed)
             room = MAX_CHANGES - (len(done.steps) - len(done.calls))
             done = self._extended(done, missed[: max(room, 0)])
@@ -175,7 +183,7 @@ class Rehearsal:
             errors = _errors(self._compile(state, [*slot.tick, *slot.goals]))
             if errors and self._compile(self._state_of(slot.entities), slot.tick + slot.goals).ok:
                 place = f"{change.object}.{change.field}"
-                needed = "; ".join(map(in_words, slot.goals))
+                needed = "; ".join(map(describe_step, slot.goals))
                 message = f"{place} cannot go back from {show(change.new)}, and {slot.path} needs"
                 help = "leave this change out"
                 yield Diagnostic("blocks-later-plan", f"{message}: {needed}", help=help)
@@ -211,7 +219,7 @@ def _errors(verdict: Verdict) -> list[Diagnostic]:
 
 
 def _missed(goal: StateChange) -> Diagnostic:
-    message = f"this key change is not in force at the end: {in_words(goal)}"
+    message = f"this key change is not in force at the end: {describe_step(goal)}"
     return Diagnostic("key-change-missed", message, "key_changes")
 
 

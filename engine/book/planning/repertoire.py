@@ -15,7 +15,7 @@ _FIELD_TOKENS = 200
 
 
 @dataclass(frozen=True)
-class Repertoire:
+class AllowedSteps:
     """`fields` are those that may be changed raw, by type."""
 
     actions: list[Action]

@@ -7,7 +7,7 @@ questions about its own sentence, it does much better.
 from collections.abc import Iterator, Sequence
 
 from canonlog.compiler import StateChange, shaped, type_of
-from canonlog.engine.book.changes import concerned, unclaimed
+from canonlog.engine.book.changes import named_ids, without_claims
 from canonlog.engine.book.conventions import Conventions
 from canonlog.engine.book.plan import MAX_CHANGES, Beat, Step
 from canonlog.engine.book.planning.rehearsal import Rehearsal
@@ -28,15 +28,15 @@ def reread(conventions: Conventions, slot: Slot, beats: Sequence[Beat], model: M
         entities = rehearsal.state.entities
         cast = {i: e for i, e in entities.items() if e is not None and conventions.is_cast(i)}
         stage, text = Stage(conventions.domain, cast), beat.instruction
-        read = unclaimed(_told(conventions, stage, text, Reader(model)))
+        read = without_claims(_told(conventions, stage, text, Reader(model)))
         mentions = stage.name_finder()
         spoken_of = mentions.named(text) | mentions.described(text)
         listed: list[Step] = [*map(rehearsal.identified, beat.actions), *beat.state_changes]
         kept = (
             step
-            for step in unclaimed(listed)
+            for step in without_claims(listed)
             if not any(_touches(conventions, step, change) for change in read)
-            if spoken_of.keys() >= set(concerned([step]))
+            if spoken_of.keys() >= set(named_ids([step]))
             or any(_makes(conventions, step, goal) for goal in slot.goals)
         )
         done.append(beat.with_steps([*read, *kept][:MAX_CHANGES]))
@@ -50,13 +50,13 @@ def _touches(conventions: Conventions, step: Step, change: StateChange) -> bool:
         return (step.object, step.field) == (change.object, change.field)
     action = conventions.domain.actions.get(step.name)
     is_its_field = action is not None and (type_of(change.object), change.field) in action.writes
-    return is_its_field and change.object in concerned([step])
+    return is_its_field and change.object in named_ids([step])
 
 
 def _makes(conventions: Conventions, step: Step, goal: StateChange) -> bool:
     if isinstance(step, StateChange):
-        return [step] == unclaimed([goal])
-    return _touches(conventions, step, goal) and set(concerned([step])) >= set(concerned([goal]))
+        return [step] == without_claims([goal])
+    return _touches(conventions, step, goal) and set(named_ids([step])) >= set(named_ids([goal]))
 
 
 def _told(

@@ -6,7 +6,7 @@ from typing import TypeAlias
 from canonlog.compiler import Action, Entity, Field, type_of
 from canonlog.engine.book.conventions import Conventions
 from canonlog.engine.book.plan import LANGUAGE_TAG
-from canonlog.engine.book.planning.repertoire import Repertoire
+from canonlog.engine.book.planning.repertoire import AllowedSteps
 from canonlog.engine.llm import (
     NULL,
     JsonSchema,
@@ -54,11 +54,11 @@ def wishes_schema(count: int) -> JsonSchema:
     return object_of({"beats": _array({"anyOf": [text_of(PARAGRAPH), NULL]}, count, count)})
 
 
-class Schemas:
+class PlanSchemas:
     """For a prompt that shows `entities`. What recurs is defined once, and referred to."""
 
     def __init__(
-        self, conventions: Conventions, repertoire: Repertoire, entities: Mapping[str, Entity]
+        self, conventions: Conventions, repertoire: AllowedSteps, entities: Mapping[str, Entity]
     ) -> None:
         self._conventions, self._repertoire = conventions, repertoire
         self._entities = entities

@@ -7,10 +7,10 @@ from typing import TypeAlias
 
 from canonlog.compiler import Entity, StateChange
 from canonlog.engine.book import layout
-from canonlog.engine.book.book import Book
 from canonlog.engine.book.changes import applied
 from canonlog.engine.book.layout import ROOT
 from canonlog.engine.book.plan import Arc, Chapter, document, fingerprint
+from canonlog.engine.book.state import BookState
 from canonlog.engine.errors import InputError
 
 Entities: TypeAlias = dict[str, Entity | None]
@@ -39,14 +39,14 @@ class Slot:
         return isinstance(self.entry, Chapter)
 
 
-def open_level(book: Book) -> int:
+def open_level(book: BookState) -> int:
     """A layer starts only when the one above it is complete."""
     layers: list[Iterable[str]] = [book.arcs(), book.chapters()]
     is_open = [any(path not in book.compiled for path in layer) for layer in layers]
     return [book.unplanned is not None, *is_open, True].index(True)
 
 
-def open_slots(book: Book) -> list[Slot]:
+def open_slots(book: BookState) -> list[Slot]:
     """Those of the open layer. The first has its exact state, and the rest what is implied."""
     level = open_level(book)
     if level == 0:
@@ -55,12 +55,12 @@ def open_slots(book: Book) -> list[Slot]:
     return list(_slots(book, level)) if level in PLANNING_LEVELS else []
 
 
-def require_outlines(book: Book) -> None:
+def require_outlines(book: BookState) -> None:
     if open_level(book) in PLANNING_LEVELS:
         raise InputError("the book is not all outlined: `book run --until outlines` does that")
 
 
-def root_key(book: Book) -> str:
+def root_key(book: BookState) -> str:
     if book.bible and book.sequel:
         return fingerprint([len(book.bible.macro_arc), document(book.sequel)])
     return fingerprint(document(book.brief))
@@ -72,7 +72,7 @@ def draft_key(arc_path: str, place: int, entry: Arc | Chapter) -> str:
     return fingerprint([arc_path, place, entry.title, gist, entry.words])
 
 
-def keyed(book: Book, level: int) -> Iterator[tuple[str, Arc | Chapter, str]]:
+def keyed(book: BookState, level: int) -> Iterator[tuple[str, Arc | Chapter, str]]:
     """Each arc or chapter, with its path and the fingerprint of a draft for it."""
     if level == 1:
         yield from ((path, arc, draft_key(path, 0, arc)) for path, arc in book.arcs().items())
@@ -84,7 +84,7 @@ def keyed(book: Book, level: int) -> Iterator[tuple[str, Arc | Chapter, str]]:
         yield path, chapter, draft_key(arc_path, places[arc_path], chapter)
 
 
-def _slots(book: Book, level: int) -> Iterator[Slot]:
+def _slots(book: BookState, level: int) -> Iterator[Slot]:
     entities, chapters = book.timeline.entities_at(), book.chapters()
     # Only an outline's changes are in the log, and only an outline makes time pass.
     to_come: defaultdict[str, list[Chapter]] = defaultdict(list)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from canonlog.compiler import Schema, Value
-from canonlog.engine.book.changes import differences
+from canonlog.engine.book.changes import changed_fields
 from canonlog.engine.book.planning.slots import Entities
 
 
@@ -24,7 +24,7 @@ class Drift:
                 continue
             if was is None or now is None:
                 drift.whole[entity_id] = now
-            elif names := sorted(differences(schema, entity_id, was, now)):
+            elif names := sorted(changed_fields(schema, entity_id, was, now)):
                 drift.values[entity_id] = {name: now.get(name) for name in names}
         return drift
 

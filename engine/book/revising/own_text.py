@@ -7,15 +7,15 @@ from typing import Any
 
 from canonlog.compiler import Change, Diagnostic, StateChange, has_member, members, shaped
 from canonlog.engine.book import records
-from canonlog.engine.book.book import Book
-from canonlog.engine.book.changes import unclaimed, written
+from canonlog.engine.book.changes import as_state_changes, without_claims
 from canonlog.engine.book.plan import MAX_CHANGES, Beat, Step, document
 from canonlog.engine.book.planning.schemas import PARAGRAPH, SENTENCE
 from canonlog.engine.book.records import Prose
 from canonlog.engine.book.revising.pending_revision import require_no_revision
+from canonlog.engine.book.state import BookState
 from canonlog.engine.book.text import sentences
 from canonlog.engine.book.writing.assignment import Assignment, assignment, is_outdated
-from canonlog.engine.book.writing.checks import Checker
+from canonlog.engine.book.writing.checks import BeatChecker
 from canonlog.engine.errors import InputError
 from canonlog.engine.llm import Model
 from canonlog.engine.reading import ProseCheck
@@ -64,7 +64,7 @@ def _unwrapped(paragraph: str) -> str:
     return " ".join(lines) if all(len(line) >= _WRAPPED for line in lines[:-1]) else paragraph
 
 
-def take(book: Book, path: str, text: str | None, by: str) -> None:
+def take(book: BookState, path: str, text: str | None, by: str) -> None:
     """With no `text`, the author's word that their present one suits the plan as it now is."""
     if path not in book.scenes:
         raise InputError(f"{path} is not a beat whose outline is compiled, such as 2.3")
@@ -79,9 +79,9 @@ def take(book: Book, path: str, text: str | None, by: str) -> None:
     _store(book, path, Prose(text, fingerprint, checked_text(by, "by"), status="own"))
 
 
-def read(book: Book, path: str, model: Model, attempts: int) -> None:
+def read(book: BookState, path: str, model: Model, attempts: int) -> None:
     """Raises Invalid if the reader's replies cannot be used."""
-    prose, task, checker = _own(book, path), assignment(book, path), Checker(book)
+    prose, task, checker = _own(book, path), assignment(book, path), BeatChecker(book)
     check = checker.read(model, task, prose.text, attempts)
     found = (*checker.too_early(task, prose.text), *check.diagnostics)
     faults = tuple(replace(fault, severity="warning") for fault in found)
@@ -90,17 +90,17 @@ def read(book: Book, path: str, model: Model, attempts: int) -> None:
     _store(book, path, replace(prose, quotes=check.quotes, faults=faults, implied=implied))
 
 
-def needs_reading(book: Book, path: str) -> bool:
+def needs_reading(book: BookState, path: str) -> bool:
     return _own(book, path).quotes is None or is_outdated(book, path)
 
 
-def report(book: Book, path: str) -> Edited:
+def report(book: BookState, path: str) -> Edited:
     prose, planned = _own(book, path), book.scenes[path].beat
     words, is_read = count_words(prose.text), prose.quotes is not None
     return Edited(path, words, is_read, prose.faults, planned, prose.implied)
 
 
-def settle(book: Book, path: str) -> None:
+def settle(book: BookState, path: str) -> None:
     """Now that the plan follows the text, each change has the sentence that it was read from."""
     prose, task = _own(book, path), assignment(book, path)
     beat = prose.implied or book.scenes[path].beat
@@ -117,7 +117,7 @@ def _quote_for(change: Change, beat: Beat) -> str | None:
     return next((s.quote for s in steps if s.op == "add" or has_member(values, s.to)), None)
 
 
-def _implied(book: Book, task: Assignment, text: str, check: ProseCheck) -> Beat:
+def _implied(book: BookState, task: Assignment, text: str, check: ProseCheck) -> Beat:
     """Its instruction is the sentences that show its changes. It opens and closes as written."""
     steps: list[Step] = [*_kept_steps(book, task, check), *_added_steps(check)]
     steps.sort(key=lambda step: text.find(step.quote) if step.quote else -1)
@@ -130,7 +130,7 @@ def _implied(book: Book, task: Assignment, text: str, check: ProseCheck) -> Beat
     )
 
 
-def _kept_steps(book: Book, task: Assignment, check: ProseCheck) -> Iterator[Step]:
+def _kept_steps(book: BookState, task: Assignment, check: ProseCheck) -> Iterator[Step]:
     """A call stays if the text shows all that it does. Else what is shown stays, as changes."""
     scene, schema = book.scenes[task.path], book.conventions.domain.schema
     unshown = {(d.object, d.field) for d in check.diagnostics if d.code == "change-not-shown"}
@@ -144,7 +144,9 @@ def _kept_steps(book: Book, task: Assignment, check: ProseCheck) -> Iterator[Ste
     for change in scene.changes:
         quote = quotes.get(id(change))
         if change not in missing and (change.call is None or (change.call in broken and quote)):
-            yield from (_quoting(step, quote) for step in written(schema, [change], claims=False))
+            yield from (
+                _quoting(step, quote) for step in as_state_changes(schema, [change], claims=False)
+            )
 
 
 def _quoting(step: Step, quote: str | None) -> Step:
@@ -153,17 +155,17 @@ def _quoting(step: Step, quote: str | None) -> Step:
 
 def _added_steps(check: ProseCheck) -> Iterator[StateChange]:
     for sighting in check.undeclared:
-        [step] = unclaimed([shaped(StateChange, sighting.to_change())])
+        [step] = without_claims([shaped(StateChange, sighting.to_change())])
         yield step.model_copy(update={"quote": sighting.quote})
 
 
-def _own(book: Book, path: str) -> Prose:
+def _own(book: BookState, path: str) -> Prose:
     if (prose := book.prose.get(path)) is None or prose.status != "own":
         raise InputError(f"{path} has no text of your own yet: give `book edit` a FILE")
     return prose
 
 
-def _store(book: Book, path: str, prose: Prose) -> None:
+def _store(book: BookState, path: str, prose: Prose) -> None:
     if book.prose.get(path) != prose:
         records.append(book.ledger, [prose.entry(path)], prose.by)
         book.refresh()

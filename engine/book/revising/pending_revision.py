@@ -31,13 +31,6 @@ def close_revision(ledger: Ledger) -> None:
     ledger.note("progress", {"order": None})
 
 
-def abandon_revision(ledger: Ledger) -> RevisionRequest:
-    if (order := pending_request(ledger)) is None:
-        raise InputError("this book has no unfinished revision")
-    close_revision(ledger)
-    return order
-
-
 def require_no_revision(ledger: Ledger) -> None:
     """Another change of the book would leave it behind, or make nonsense of its replies."""
     if order := pending_request(ledger):

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from canonlog.engine.book import layout, records
-from canonlog.engine.book.book import Book
-from canonlog.engine.book.changes import unclaimed
+from canonlog.engine.book.changes import without_claims
 from canonlog.engine.book.plan import Arc, Beat, Chapter, Part, document
-from canonlog.engine.book.records import Entry
+from canonlog.engine.book.records import BookRecord
 from canonlog.engine.book.revising.story import Story
+from canonlog.engine.book.state import BookState
 from canonlog.engine.book.writing.assignment import current_prose, is_outdated
 from canonlog.engine.errors import RejectedError
 from canonlog.engine.store import Edit, Ledger, Revision
@@ -19,14 +19,14 @@ from canonlog.engine.store import Edit, Ledger, Revision
 class Revised:
     """`outdated` are beats of the author's own, whose text stays though their inputs changed."""
 
-    book: Book
-    was: Book
+    book: BookState
+    was: BookState
     replanned: list[str]
     to_write: list[str]
     outdated: list[str]
 
     @classmethod
-    def of(cls, book: Book, was: Book) -> "Revised":
+    def of(cls, book: BookState, was: BookState) -> "Revised":
         replanned = [p for p in book.scenes if _gist(book, p) != _gist(was, p)]
         to_write = [path for path in book.scenes if current_prose(book, path) is None]
         outdated = [path for path in book.scenes if is_outdated(book, path)]
@@ -37,7 +37,7 @@ class Revised:
         return {"branch": self.book.ledger.branch, **beats}
 
 
-def publish(book: Book, edits: Sequence[Edit]) -> Book:
+def publish(book: BookState, edits: Sequence[Edit]) -> BookState:
     """The new branch becomes current. With no edits there is none."""
     if not edits:
         return book
@@ -47,10 +47,10 @@ def publish(book: Book, edits: Sequence[Edit]) -> Book:
         faults = [fault for finding in report.broken for fault in finding.diagnostics]
         advice = "`canonlog revise` changes or drops an event that is not the book's own"
         raise RejectedError(f"event {seqs} would no longer hold: {advice}", faults)
-    return Book(Ledger(book.ledger.store, report.branch))
+    return BookState(Ledger(book.ledger.store, report.branch))
 
 
-def _edit_of(seq: int, entry: Entry, by: str) -> Edit:
+def _edit_of(seq: int, entry: BookRecord, by: str) -> Edit:
     return Edit(seq, (entry.document,), by=by, about=entry.about)
 
 
@@ -68,14 +68,16 @@ def edits_of(story: Story) -> list[Edit]:
         if (seq := book.scenes[path].seq) is not None:
             let_pass = records.flagged(replace(fault, severity="warning") for fault in faults)
             changes = records.transaction(beat.steps)
-            edits.append(_edit_of(seq, Entry("beat", path, {"flags": [], **let_pass}, changes), by))
+            edits.append(
+                _edit_of(seq, BookRecord("beat", path, {"flags": [], **let_pass}, changes), by)
+            )
     return sorted(edits, key=lambda edit: edit.seq)
 
 
-def _gist(book: Book, path: str) -> Beat:
+def _gist(book: BookState, path: str) -> Beat:
     """A change that only starts from another value is the same plan."""
     beat = book.scenes[path].beat
-    return beat.with_steps(unclaimed(beat.steps))
+    return beat.with_steps(without_claims(beat.steps))
 
 
 def _chapter(story: Story, path: str, was: Chapter) -> Chapter:
@@ -95,9 +97,9 @@ def _arcs(story: Story, chapters: Mapping[str, Chapter]) -> Iterator[tuple[str, 
         yield path, arc.but(key_changes=goals, chapters=own)
 
 
-def _replanned(book: Book, path: str, part: Part) -> Edit:
+def _replanned(book: BookState, path: str, part: Part) -> Edit:
     compiled = book.compiled[path]
     [event] = book.ledger.events(compiled.seq, compiled.seq)
-    entry = Entry.of(event)
+    entry = BookRecord.of(event)
     content = {**entry.content, "plan": document(records.as_recorded(part))}
     return _edit_of(compiled.seq, entry._replace(content=content), compiled.by)

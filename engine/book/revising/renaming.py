@@ -10,13 +10,13 @@ from typing import Any
 
 from canonlog.compiler import COMMON_FIELDS, shaped
 from canonlog.engine.book import records
-from canonlog.engine.book.book import Book
 from canonlog.engine.book.plan import Beat, document
 from canonlog.engine.book.presence import has_book
 from canonlog.engine.book.revising.pending_revision import require_no_revision
 from canonlog.engine.book.revising.publishing import publish
 from canonlog.engine.book.revising.rewording import Rewording
 from canonlog.engine.book.running.claim import claimed
+from canonlog.engine.book.state import BookState
 from canonlog.engine.book.writing.assignment import assignment, suits
 from canonlog.engine.errors import InputError
 from canonlog.engine.store import (
@@ -64,7 +64,7 @@ def _in_a_book(
     if clash := next((d for d in trial.diagnostics if d.code == "ambiguous-object"), None):
         advice = "the prose could never tell them apart again. To swap names, use a third"
         raise InputError(f"{clash.message}, and {advice}")
-    old = Book(ledger)
+    old = BookState(ledger)
     texts = {path: prose.text for path, prose in old.prose.items()}
     with ledger.view() as (_, _, state):
         change = Renaming(state, entity, name, aliases)
@@ -84,7 +84,7 @@ def _in_a_book(
     return replace(trial, seq=book.ledger.head().seq, branch=book.ledger.branch)
 
 
-def _edits(book: Book, change: Renaming, reword: Rewording, by: str) -> Iterator[Edit]:
+def _edits(book: BookState, change: Renaming, reword: Rewording, by: str) -> Iterator[Edit]:
     with book.ledger.view(book.first - 1) as view:
         earlier = change.transaction(view.state)
     if earlier["state_changes"]:
@@ -115,7 +115,7 @@ def _renamed(event: Event, change: Renaming, reword: Rewording) -> dict[str, Any
     return transaction
 
 
-def _carry_prose(old: Book, book: Book, respell: Respelling) -> None:
+def _carry_prose(old: BookState, book: BookState, respell: Respelling) -> None:
     """A text that suited its beat still does. One that did not is respelled all the same."""
     reword = Rewording(old, respell)
     for path, prose in old.prose.items():

@@ -9,7 +9,7 @@ from canonlog.engine.book import layout
 from canonlog.engine.book.plan import Beat
 from canonlog.engine.book.planning import answers
 from canonlog.engine.book.planning.asking import Answer, Asker
-from canonlog.engine.book.planning.prompts import Questions
+from canonlog.engine.book.planning.prompts import PlanPrompts
 from canonlog.engine.book.planning.rereading import reread
 from canonlog.engine.book.revising.pending_revision import RevisionRequest
 from canonlog.engine.book.revising.story import Story, Trial
@@ -81,8 +81,8 @@ class Replanner:
         self.on_plan(path, trial.faults)
         return trial
 
-    def _questions(self, path: str) -> Questions:
-        return Questions(self.story.book, [self.story.slot(path)])
+    def _questions(self, path: str) -> PlanPrompts:
+        return PlanPrompts(self.story.book, [self.story.slot(path)])
 
 
 def _as_written(story: Story, path: str) -> Beat:

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 
 from canonlog.compiler import Diagnostic, Invalid
 from canonlog.engine.book import layout
-from canonlog.engine.book.book import Book
 from canonlog.engine.book.plan import MAX_BEATS
 from canonlog.engine.book.planning.asking import Asker
 from canonlog.engine.book.planning.slots import require_outlines
@@ -13,8 +12,9 @@ from canonlog.engine.book.revising.pending_revision import RevisionRequest, clos
 from canonlog.engine.book.revising.publishing import Revised, edits_of, publish
 from canonlog.engine.book.revising.replanning import Replanner
 from canonlog.engine.book.revising.story import Story
+from canonlog.engine.book.state import BookState
 from canonlog.engine.book.tree import Tree
-from canonlog.engine.book.verdicts import checked_wish
+from canonlog.engine.book.wording import checked_wish
 from canonlog.engine.book.writing.assignment import is_outdated
 from canonlog.engine.errors import InputError, ModelError, RejectedError
 
@@ -41,7 +41,7 @@ def order_for(tree: Tree, where: str, wish: str | None) -> RevisionRequest:
 
 
 def revise(
-    book: Book,
+    book: BookState,
     order: RevisionRequest,
     asker: Callable[[str], Asker],
     on_plan: Callable[[str, Sequence[Diagnostic]], None],

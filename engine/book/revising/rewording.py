@@ -3,7 +3,7 @@
 from typing import Any
 
 from canonlog.compiler import Value, is_id, members
-from canonlog.engine.book.book import Book
+from canonlog.engine.book.state import BookState
 from canonlog.engine.store import Respelling
 
 # The keys under which a record keeps words. Its other texts are IDs and settings.
@@ -14,7 +14,7 @@ _WORDED = frozenset(
 
 
 class Rewording:
-    def __init__(self, book: Book, respell: Respelling) -> None:
+    def __init__(self, book: BookState, respell: Respelling) -> None:
         self._actions, self._respell = book.conventions.domain.actions, respell
         # A change may claim, remove or aim at a text that an action wrote, and must still match it.
         self._arguments = {

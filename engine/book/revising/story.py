@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from canonlog.compiler import Diagnostic, Field, StateChange, Value, has_member, members, same, show
 from canonlog.engine.book import layout
-from canonlog.engine.book.book import Book
-from canonlog.engine.book.changes import concerned, unclaimed, unreached
+from canonlog.engine.book.changes import named_ids, unmet_goals, without_claims
 from canonlog.engine.book.plan import Beat, Chapter
-from canonlog.engine.book.planning.fitting import rehearsed
+from canonlog.engine.book.planning.compiling import rehearsed
 from canonlog.engine.book.planning.rehearsal import Rehearsal
 from canonlog.engine.book.planning.slots import Entities, Slot
 from canonlog.engine.book.revising.drift import Drift
+from canonlog.engine.book.state import BookState
 
 
 class Trial(NamedTuple):
@@ -27,7 +27,7 @@ class Trial(NamedTuple):
 class Story:
     """It keeps only how it differs from the log, so all that happens between beats still counts."""
 
-    def __init__(self, book: Book) -> None:
+    def __init__(self, book: BookState) -> None:
         self.book = book
         self.changed: dict[str, Trial] = {}
         self.purposes: dict[str, str] = {}
@@ -63,7 +63,7 @@ class Story:
             self.book.scenes[path].occasion, reserved_ids=set(self.book.timeline.entities)
         )
         rehearsal = Rehearsal(self.book.conventions, slot, (), by, occasion)
-        [made] = rehearsed(rehearsal, slot, [beat.with_steps(unclaimed(beat.steps))])
+        [made] = rehearsed(rehearsal, slot, [beat.with_steps(without_claims(beat.steps))])
         return Trial(made, by, tuple(rehearsal.faults), rehearsal.state.entities)
 
     def as_planned(self, path: str) -> Trial:
@@ -85,14 +85,14 @@ class Story:
         """The key changes of a part, less those that it no longer makes."""
         if not (drift := self._drift_after.get(last_beat)):
             return goals
-        missed = unreached(
+        missed = unmet_goals(
             goals, drift.over(self.book.timeline.entities_at(self.book.scenes[last_beat].end))
         )
         return [goal for goal in goals if not any(_is_about(goal, each) for each in missed)]
 
     def _lost_premises(self, path: str) -> Iterator[Diagnostic]:
         scene, conventions = self.book.scenes[path], self.book.conventions
-        in_play = {*scene.beat.entities, scene.beat.viewpoint, *concerned(scene.beat.actions)}
+        in_play = {*scene.beat.entities, scene.beat.viewpoint, *named_ids(scene.beat.actions)}
         own = {(c.object, c.field) for c in scene.changes if not c.is_consequence}
         for entity_id, values in self._drift.values.items():
             entity = self.book.timeline.entity_at(entity_id, scene.entry) or {}

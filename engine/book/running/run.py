@@ -8,13 +8,19 @@ from typing import Any, NamedTuple, TypeVar
 
 from canonlog.compiler import Diagnostic, Invalid
 from canonlog.engine.book import layout, records
-from canonlog.engine.book.book import Book
 from canonlog.engine.book.costs import PURPOSES, READING
+from canonlog.engine.book.options import (
+    DEFAULT_WORKERS,
+    TIER_OF_LEVEL,
+    PlanCheck,
+    RunOptions,
+    Until,
+)
 from canonlog.engine.book.planning.asking import Asker
-from canonlog.engine.book.planning.fitting import fit
+from canonlog.engine.book.planning.compiling import compile_plan
 from canonlog.engine.book.planning.planner import Planner
 from canonlog.engine.book.planning.slots import Slot, open_level, open_slots
-from canonlog.engine.book.records import Draft
+from canonlog.engine.book.records import PlanDraft
 from canonlog.engine.book.revising.pending_revision import (
     ReplyJournal,
     RevisionRequest,
@@ -22,13 +28,14 @@ from canonlog.engine.book.revising.pending_revision import (
 )
 from canonlog.engine.book.revising.publishing import Revised
 from canonlog.engine.book.revising.revision import revise
-from canonlog.engine.book.running.options import DEFAULT_WORKERS, TIER_OF_LEVEL, Options, PlanCheck
+from canonlog.engine.book.state import BookState
 from canonlog.engine.book.tree import Tree
 from canonlog.engine.book.writing.assignment import assignment, current_prose
-from canonlog.engine.book.writing.checks import Checker
-from canonlog.engine.book.writing.writer import Writer
+from canonlog.engine.book.writing.checks import BeatChecker
+from canonlog.engine.book.writing.writer import BeatWriter
 from canonlog.engine.errors import ModelError
 from canonlog.engine.llm import Model, Price, RunStopped, Tier, UsageMeter, run_all
+from canonlog.engine.store import Ledger
 
 T = TypeVar("T")
 
@@ -37,7 +44,7 @@ OUTLINES, BEATS = 2, 3
 _BARREN_NODES_BORNE = 3
 
 
-class News(NamedTuple):
+class NodeProgress(NamedTuple):
     """`what` is drafted, bounced, replanned, completed or failed. It counts this run's nodes."""
 
     path: str
@@ -48,7 +55,20 @@ class News(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Outcome:
+class RunListener:
+    """What a run calls as it goes. `on_progress` is called from any thread.
+
+    `on_branch` gets the ledger of the branch that the book is on after a revision or a redo.
+    """
+
+    on_progress: Callable[[NodeProgress], None] = lambda progress: None
+    on_note: Callable[[str], None] = lambda message: None
+    on_revision: Callable[[Revised], None] = lambda revised: None
+    on_branch: Callable[[Ledger], None] = lambda ledger: None
+
+
+@dataclass(frozen=True)
+class RunResult:
     """`ok` says that all is complete that the run was asked for."""
 
     ok: bool
@@ -59,17 +79,18 @@ class Outcome:
     calls: int
     tokens: int
     cost: float | None
-    revision: Revised | None = None
+    revision: Revised | None
+    until: Until
 
     def to_json(self) -> dict[str, Any]:
         failed = {path: [fault.to_json() for fault in self.failed[path]] for path in self.failed}
-        return vars(self) | {
+        return {key: value for key, value in vars(self).items() if key != "until"} | {
             "failed": failed,
             "revision": self.revision and self.revision.to_json(),
         }
 
 
-def tiers_needed(book: Book, options: Options) -> list[Tier]:
+def tiers_needed(book: BookState, options: RunOptions) -> list[Tier]:
     first = min(open_level(book), OUTLINES if pending_request(book.ledger) else BEATS)
     if first == BEATS and not _unwritten(book, options):
         return []
@@ -80,12 +101,11 @@ def tiers_needed(book: Book, options: Options) -> list[Tier]:
 class Run:
     """The caller holds the claim on the book. `tell` is called from any thread."""
 
-    book: Book
+    book: BookState
     models: Mapping[Tier, Model]
-    options: Options
+    options: RunOptions
     prices: Mapping[str, Price] = field(default_factory=dict)
-    tell: Callable[[News], None] = lambda news: None
-    on_revision: Callable[[Revised], None] = lambda revised: None
+    listener: RunListener = field(default_factory=RunListener)
 
     def __post_init__(self) -> None:
         options = self.options
@@ -101,7 +121,7 @@ class Run:
         self._revised: Revised | None = None
         self._done = self._total = self._barren = 0
 
-    def go(self) -> Outcome:
+    def go(self) -> RunResult:
         """Raises ModelError if node after node gets no usable reply."""
         stopped = None
         self._note(layout.ROOT, "started")
@@ -133,7 +153,8 @@ class Run:
             self.book, order, asker, lambda path, faults: self._report(path, "replanned", faults)
         )
         self.book = self._revised.book
-        self.on_revision(self._revised)
+        self.listener.on_branch(self.book.ledger)
+        self.listener.on_revision(self._revised)
 
     def _plan_layer(self) -> bool:
         """All are drafted at once from the states implied, and then compiled in story order."""
@@ -148,13 +169,13 @@ class Run:
         book, slot = self.book, slots[0]
         if (draft := book.drafts.get(slot.fingerprint)) is None:
             return False
-        entries, faults = fit(book, slots, draft.part, draft.by)
+        entries, faults = compile_plan(book, slots, draft.part, draft.by)
         # One that has just used up its attempts gets no more.
         if faults and self._is_strict and not (is_fresh and draft.faults):
             self._report(slot.path, "bounced", faults)
             if (draft := self._draft(slots, replace(draft, faults=faults))) is None:
                 return False
-            entries, faults = fit(book, slots, draft.part, draft.by)
+            entries, faults = compile_plan(book, slots, draft.part, draft.by)
         if faults and self._is_strict:
             self._fail(slot.path, faults)
             return False
@@ -163,7 +184,7 @@ class Run:
         self._report(slot.path, "completed", faults)
         return True
 
-    def _draft(self, slots: Sequence[Slot], earlier: Draft | None = None) -> Draft | None:
+    def _draft(self, slots: Sequence[Slot], earlier: PlanDraft | None = None) -> PlanDraft | None:
         slot = slots[0]
         planner = Planner(self.book, slots, self._asker(slot.path, self._model(slot.path)))
         if draft := self._attempt(slot.path, partial(planner.draft, earlier)):
@@ -173,11 +194,11 @@ class Run:
 
     def _write_beats(self) -> None:
         book, options = self.book, self.options
-        writer = Writer(book, Checker(book), options.prose_check, options.attempts)
+        writer = BeatWriter(book, BeatChecker(book), options.prose_check, options.attempts)
         paths = _unwritten(book, options)
         run_all((partial(self._write, writer, path) for path in paths), self._workers)
 
-    def _write(self, writer: Writer, path: str) -> None:
+    def _write(self, writer: BeatWriter, path: str) -> None:
         task, bounce = assignment(self.book, path), partial(self._report, path, "bounced")
         write = partial(writer.write, task, self._model(path), self._model(path, READING), bounce)
         if prose := self._attempt(path, write):
@@ -229,7 +250,9 @@ class Run:
     ) -> None:
         with self._lock:
             self._done += step
-            self.tell(News(path, what, faults, self._done, max(self._total, self._done)))
+            self.listener.on_progress(
+                NodeProgress(path, what, faults, self._done, max(self._total, self._done))
+            )
 
     def _asker(self, path: str, model: Model) -> Asker:
         bounce = partial(self._report, path, "bounced")
@@ -253,17 +276,19 @@ class Run:
             if node.level < BEATS or layout.is_within(path, only)
         ]
 
-    def _outcome(self, stopped: str | None) -> Outcome:
+    def _outcome(self, stopped: str | None) -> RunResult:
         tree, meter = Tree(self.book, is_claimed=True), self._meter
         left = {path: tree.nodes[path] for path in self._unfinished(tree)}
         failed = {path: node.faults for path, node in left.items() if node.status == "failed"}
         pending = len(left) - len(failed)
         spent = meter.calls, meter.tokens, meter.cost
         is_ok = not (left or stopped)
-        return Outcome(is_ok, stopped, failed, pending, tree.words, *spent, self._revised)
+        return RunResult(
+            is_ok, stopped, failed, pending, tree.words, *spent, self._revised, self.options.until
+        )
 
 
-def _unwritten(book: Book, options: Options) -> list[str]:
+def _unwritten(book: BookState, options: RunOptions) -> list[str]:
     """A failed beat with a draft is not among them: it waits for the author's word."""
     paths = (path for path in book.scenes if layout.is_within(path, options.only))
     return [path for path in paths if current_prose(book, path) is None]

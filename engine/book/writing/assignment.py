@@ -12,10 +12,15 @@ from typing import Any
 
 from canonlog.compiler import COMMON_FIELDS, Change, Entity, Value, bare, has_member, is_id, members
 from canonlog.engine.book import layout
-from canonlog.engine.book.book import Book, Scene
-from canonlog.engine.book.changes import concerned, declared, moved, written
+from canonlog.engine.book.changes import (
+    as_state_changes,
+    changed_values,
+    explicit_fields,
+    named_ids,
+)
 from canonlog.engine.book.plan import Beat, Metadata, document, fingerprint
 from canonlog.engine.book.records import Prose
+from canonlog.engine.book.state import BookState, Scene
 from canonlog.engine.book.writing.demands import follows
 from canonlog.engine.llm import Viewpoint
 
@@ -35,14 +40,14 @@ class Fact:
 
 
 @dataclass(frozen=True)
-class Figure:
+class EntityFacts:
     name: str
     definition: str
     facts: list[Fact]
 
 
 @dataclass(frozen=True)
-class Inputs:
+class WriterInputs:
     form: str
     guidance: str
     rules: list[str]
@@ -51,7 +56,7 @@ class Inputs:
     chapter: str
     purpose: str
     so_far: list[str]
-    figures: list[Figure]
+    figures: list[EntityFacts]
     not_yet: list[str]
     viewpoint: str
     instruction: str
@@ -72,7 +77,7 @@ class Assignment:
     path: str
     entry: int
     metadata: Metadata
-    inputs: Inputs
+    inputs: WriterInputs
     in_play: list[str]
     changes: list[Change]
     entailed: list[Change]
@@ -83,28 +88,28 @@ class Assignment:
         return fingerprint(replace(self.inputs, chapter="", purpose=""))
 
 
-def assignment(book: Book, path: str) -> Assignment:
+def assignment(book: BookState, path: str) -> Assignment:
     return _Gathering(book, book.scenes[path]).assignment(path)
 
 
-def current_prose(book: Book, path: str) -> Prose | None:
+def current_prose(book: BookState, path: str) -> Prose | None:
     """The beat's text, unless a model wrote it from inputs that have since changed."""
     prose = book.prose.get(path) if path in book.scenes else None
     return prose if prose and (prose.status == "own" or suits(book, path, prose)) else None
 
 
-def is_outdated(book: Book, path: str) -> bool:
+def is_outdated(book: BookState, path: str) -> bool:
     """Whether the text is the author's own, and was written for other inputs."""
     prose = book.prose.get(path)
     return prose is not None and prose.status == "own" and not suits(book, path, prose)
 
 
-def suits(book: Book, path: str, prose: Prose) -> bool:
+def suits(book: BookState, path: str, prose: Prose) -> bool:
     return prose.fingerprint == assignment(book, path).fingerprint
 
 
 class _Gathering:
-    def __init__(self, book: Book, scene: Scene) -> None:
+    def __init__(self, book: BookState, scene: Scene) -> None:
         self._book, self._scene = book, scene
         self._schema = book.conventions.domain.schema
         self._before = book.timeline.lookup_at(scene.entry)
@@ -118,12 +123,14 @@ class _Gathering:
         domain, made = book.conventions.domain, self._scene.changes
         entailed = [change for change in made if follows(domain, change, made)]
         changes = [change for change in made if change not in entailed and self._is_told(change)]
-        affected = (value for change in changes for value in (change.object, *moved(change)))
-        acting = filter(book.conventions.is_cast, [*concerned(beat.actions), *self._scene.created])
+        affected = (
+            value for change in changes for value in (change.object, *changed_values(change))
+        )
+        acting = filter(book.conventions.is_cast, [*named_ids(beat.actions), *self._scene.created])
         wanted = dict.fromkeys(filter(is_id, [beat.viewpoint, *beat.entities, *affected, *acting]))
         in_play = [i for i in wanted if i and self._view.sees(i) and self._entity(i) is not None]
         earlier = chapter.beats[: self._scene.index][-_CLOSINGS_RECALLED:]
-        inputs = Inputs(
+        inputs = WriterInputs(
             form=spec.form,
             guidance=spec.writing,
             rules=[r.words for r in rules if r.words and not r.check and self._view.sees_rule(r)],
@@ -149,19 +156,23 @@ class _Gathering:
     def _foretold(self, path: str) -> Iterator[str]:
         """Those whom the chapter's plan involves, of whom its purpose may tell."""
         chapter, place = self._scene.chapter, layout.parent_of(path)
-        yield from concerned(chapter.key_changes)
+        yield from named_ids(chapter.key_changes)
         for number, beat in enumerate(chapter.beats, start=1):
             changes = self._book.scenes[layout.beat_path(place, number)].changes
             by_actions = (change for change in changes if change.call is not None)
-            yield from concerned([*beat.steps, *written(self._schema, by_actions, claims=False)])
+            yield from named_ids(
+                [*beat.steps, *as_state_changes(self._schema, by_actions, claims=False)]
+            )
 
     def _is_told(self, change: Change) -> bool:
         field = self._schema.field(change.object, change.field)
         is_shown = field and not field.hidden and self._book.conventions.is_cast(change.object)
-        return bool(is_shown) and all(map(self._view.sees, [change.object, *moved(change)]))
+        return bool(is_shown) and all(
+            map(self._view.sees, [change.object, *changed_values(change)])
+        )
 
     def _may_hear_of(self, beat: Beat) -> bool:
-        return all(map(self._view.sees, [*beat.entities, *concerned(beat.actions)]))
+        return all(map(self._view.sees, [*beat.entities, *named_ids(beat.actions)]))
 
     def _not_yet(self) -> Iterator[str]:
         """What the book has not introduced by the end of this beat."""
@@ -171,22 +182,22 @@ class _Gathering:
                 if conventions.awaits_first_use(entity_id, self._after.entity(entity_id)):
                     yield entity_id
 
-    def _figure(self, entity_id: str, in_play: list[str]) -> Figure:
+    def _figure(self, entity_id: str, in_play: list[str]) -> EntityFacts:
         entity = self._entity(entity_id) or {}
         facts: list[Fact] = []
-        for name, value in declared(self._schema, entity_id, entity).items():
+        for name, value in explicit_fields(self._schema, entity_id, entity).items():
             field = self._schema.field(entity_id, name)
             if field and name not in COMMON_FIELDS and self._view.sees_field(entity_id, name):
                 told = (m for m in members(value) if self._view.sees(m))
                 if field.is_many and field.kind == "ref":
                     told = (member for member in told if member in in_play)
                 facts += (self._fact(entity_id, name, member) for member in told)
-        return Figure(self._name(entity_id), entity.get("definition") or "", facts)
+        return EntityFacts(self._name(entity_id), entity.get("definition") or "", facts)
 
     def _outcome(self, change: Change) -> Iterator[Fact]:
         had, has = members(change.old), members(change.new)
         is_replaced = bool(has) and not isinstance(change.new, list)
-        for member in moved(change):
+        for member in changed_values(change):
             if has_member(has, member):
                 yield self._fact(change.object, change.field, member)
             elif has_member(had, member) and not is_replaced:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import compress
 
 from canonlog.compiler import Change, Diagnostic, Entity, Invalid, is_id, show
-from canonlog.engine.book.book import Book
+from canonlog.engine.book.state import BookState
 from canonlog.engine.book.text import sentences
 from canonlog.engine.book.writing.assignment import Assignment
 from canonlog.engine.book.writing.demands import is_read
@@ -16,10 +16,10 @@ from canonlog.engine.text import NameFinder
 _MAX_BYSTANDERS = 6
 
 
-class Checker:
+class BeatChecker:
     """Threads may share one."""
 
-    def __init__(self, book: Book) -> None:
+    def __init__(self, book: BookState) -> None:
         self._book = book
         self._names = NameFinder(book.timeline.entities_at())
 

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from canonlog.compiler import Change, Domain
-from canonlog.engine.book.changes import moved
+from canonlog.engine.book.changes import changed_values
 from canonlog.engine.reading import wording_of
 
 
 def is_read(domain: Domain, change: Change) -> bool:
     """Whether a reader looks for it. A domain may say that a field is not to be looked for."""
     is_field = domain.schema.field(change.object, change.field) is not None
-    is_plain = is_field and bool(moved(change))  # Not so a list that is only reordered.
+    is_plain = is_field and bool(changed_values(change))  # Not so a list that is only reordered.
     return is_plain and wording_of(domain, change.object, change.field).is_read
 
 

@@ -14,7 +14,7 @@ from canonlog.engine.book.wording import (
     listed,
     style_lines,
 )
-from canonlog.engine.book.writing.assignment import Assignment, Fact, Figure
+from canonlog.engine.book.writing.assignment import Assignment, EntityFacts, Fact
 from canonlog.engine.llm import Request, clip, estimate_tokens, size_of
 
 STATE_HEADING = "As the passage begins:"
@@ -79,7 +79,7 @@ def statement(fact: Fact, schema: Schema) -> str:
     return sentence if holds else f"it is no longer so that {sentence}"
 
 
-def _figure_line(figure: Figure, schema: Schema, tokens: int) -> str:
+def _figure_line(figure: EntityFacts, schema: Schema, tokens: int) -> str:
     """The facts are the last to be cut."""
     facts = clip("; ".join(statement(fact, schema) for fact in figure.facts), tokens * 2 // 3)
     about = clip(joined(figure.name, figure.definition, gap=": "), tokens - estimate_tokens(facts))

@@ -6,11 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from canonlog.compiler import Diagnostic, Invalid, passes
-from canonlog.engine.book.book import Book
 from canonlog.engine.book.records import Prose
+from canonlog.engine.book.state import BookState
 from canonlog.engine.book.text import whole_sentences
 from canonlog.engine.book.writing.assignment import Assignment
-from canonlog.engine.book.writing.checks import Checker
+from canonlog.engine.book.writing.checks import BeatChecker
 from canonlog.engine.book.writing.prompt import STATE_HEADING, prose_request
 from canonlog.engine.llm import Model, Reply, RetryBudget
 from canonlog.engine.reading import Strictness
@@ -22,9 +22,9 @@ _HEADINGS = re.compile(r"\A(?:(?:#{1,6} [^\n]*|\*\*[^\n*]*\*\*)\n\s*)+")
 
 
 @dataclass(frozen=True)
-class Writer:
-    book: Book
-    checker: Checker
+class BeatWriter:
+    book: BookState
+    checker: BeatChecker
     check: Strictness
     attempts: int
 

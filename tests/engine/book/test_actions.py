@@ -9,22 +9,17 @@ from canonlog.engine.book import (
     PlanCheck,
     Until,
     assignment,
+    audit_book,
     plan_document,
     rename_with_book,
     standings,
 )
-from canonlog.engine.book.audit import audit
 from canonlog.engine.book.revising import own_text
 from canonlog.engine.book.revising.pending_revision import begin_revision
 from canonlog.engine.book.revising.revision import order_for
 from canonlog.engine.errors import RejectedError
 from canonlog.engine.llm import size_of
-from canonlog.engine.store import (
-    field_history,
-    scratch_world,
-    take_snapshot,
-    verify_world,
-)
+from canonlog.engine.store import field_history, scratch_world, take_snapshot, verify_world
 from canonlog.engine.text import dump_json, dump_yaml
 from tests.support.books import (
     ASIDE,
@@ -38,6 +33,7 @@ from tests.support.books import (
     beats_of,
     begin,
     current,
+    head,
     load,
     replanning,
     run,
@@ -173,7 +169,7 @@ def test_a_failed_requirement_goes_back_with_the_call_and_its_values(ledger):
 def test_a_lenient_run_keeps_the_calls_that_pass(ledger):
     away = call("go", who=LIN, to="loc:ferry")
     outlined(ledger, [give(SHEN, MEI), give(LIN, MEI), away], plan_check=PlanCheck.FLAG)
-    assert beats_of(plan_document(current(ledger)), 0)[0]["actions"] == [give(LIN, MEI), away]
+    assert beats_of(plan_document(head(ledger)), 0)[0]["actions"] == [give(LIN, MEI), away]
     assert [flag.code for flag in tree(ledger).flags[FIRST]] == ["requirement"]
 
 
@@ -187,7 +183,7 @@ def test_a_lenient_run_keeps_the_calls_that_pass(ledger):
 def test_a_call_that_ignores_the_schema_is_taken_where_its_meaning_is_plain(ledger, listed):
     model = replanning([{"instruction": "It is given.", "actions": listed}])
     assert run(begin(ledger, plan=plan_of({})), model, until=Until.OUTLINES).ok
-    assert beats_of(plan_document(current(ledger)), 0)[0]["actions"] == [give(LIN, MEI)]
+    assert beats_of(plan_document(head(ledger)), 0)[0]["actions"] == [give(LIN, MEI)]
 
 
 def test_key_actions_become_the_key_changes_that_an_outline_must_reach(ledger):
@@ -200,7 +196,7 @@ def test_key_actions_become_the_key_changes_that_an_outline_must_reach(ledger):
     model = replanning({"entities": {}}, {"chapters": chapters})
     assert run(begin(ledger, 1200, plan, chapters=2), model, until=Until.ARCS).ok
     assert {"drop", "time_passes"} & offered(model.requests[1], "key_actions", "name") == {"drop"}
-    first = plan_document(current(ledger))["macro_arc"][0]["chapters"][0]
+    first = plan_document(head(ledger))["macro_arc"][0]["chapters"][0]
     assert first["key_changes"] == [change(KEY, "holder", None), change(KEY, "left_at", "loc:inn")]
     assert "key_actions" not in first
 
@@ -229,7 +225,7 @@ def test_what_cannot_be_planned_is_refused_at_its_line(richer, chapter, cause):
 
 
 def test_a_plan_is_printed_with_its_calls_and_not_what_they_did(written):
-    plan = plan_document(current(written))
+    plan = plan_document(head(written))
     first = beats_of(plan, 0)[0]
     assert (first["actions"], "state_changes" in first) == ([give(LIN, SHEN)], False)
     assert not load(written, plan).is_new_branch
@@ -271,8 +267,8 @@ def test_what_follows_by_rule_is_neither_demanded_of_the_prose_nor_a_fault_in_it
     book = current(richer)
     assert {change.field for change in assignment(book, HANDOVER).changes} == {"injuries"}
     followed = {s.change.field for s in standings(book, HANDOVER) if s.standing == "follows"}
-    assert (followed, sum(audit(tree(richer)).changes.values())) == ({"alive", "wounds"}, 2)
-    assert "state_changes" not in beats_of(plan_document(book), 0)[0]
+    assert (followed, sum(audit_book(tree(richer)).changes.values())) == ({"alive", "wounds"}, 2)
+    assert "state_changes" not in beats_of(plan_document(book.ledger), 0)[0]
 
 
 def test_what_an_action_clears_on_the_way_is_not_demanded_of_the_prose(ledger):
@@ -319,7 +315,7 @@ def test_an_own_text_keeps_the_calls_that_it_shows_and_replaces_the_others(ledge
     own_text.take(book := current(ledger), HANDOVER, " ".join([FILLER, *shown]), "user")
     own_text.read(book, HANDOVER, Simulated(), 1)
     revise(ledger, "1.1", wish=None)
-    [planned] = beats_of(plan_document(current(ledger)), 0)
+    [planned] = beats_of(plan_document(head(ledger)), 0)
     assert planned["actions"] == [goes]
     assert [(step["field"], step["to"]) for step in planned["state_changes"]] == [("holder", MEI)]
     assert [each.quote for each in standings(current(ledger), HANDOVER)] == shown
@@ -334,7 +330,7 @@ def test_a_rename_respells_a_calls_texts_and_the_changes_that_repeat_them(ledger
     mends = beat("It mends.", change(MEI, "injuries", bite, op="remove"))
     run(begin(ledger, plan=plan_of(bitten | {"words": 60}, [mends])))
     rename_with_book(ledger, SHEN, "Wei Lan", "user")
-    plan = plan_document(current(ledger))
+    plan = plan_document(head(ledger))
     assert dump_json(plan["macro_arc"]).count(b"a bite from Wei Lan") == 3
     assert (now(ledger, MEI)["injuries"], run(ledger).calls) == ([], 0)
 
@@ -354,7 +350,7 @@ def test_a_small_models_call_stays_if_it_is_spoken_of_and_the_reading_has_not_se
 
     model = Small(lambda *_: {"beats": [told]}, "Does Mei take or receive")
     assert run(begin(ledger, plan=plan_of({})), model, until=Until.OUTLINES).ok
-    [planned] = beats_of(plan_document(current(ledger)), 0)
+    [planned] = beats_of(plan_document(head(ledger)), 0)
     assert (planned["actions"], now(ledger, KEY)["holder"]) == ([goes], MEI)
 
 

@@ -8,7 +8,7 @@ import docx
 import pytest
 from markdown_it import MarkdownIt
 
-from canonlog.engine.book.export.formats import export
+from canonlog.engine.book import export_book
 from canonlog.engine.errors import InputError, RejectedError
 from canonlog.engine.reading import Strictness
 from tests.support.books import FILLER, HANDOVER, Simulated, begin, key_plan, run, tree
@@ -58,7 +58,7 @@ def awkward(ledger):
 
 @pytest.mark.parametrize("name", READERS)
 def test_prose_stays_text(awkward, name):
-    export(awkward, Path(name))
+    export_book(awkward, Path(name))
     chapters = ["Chapter 1. Dusk", *PROSE * 2, "Chapter 2. Dawn", *PROSE * 2]
     assert READERS[name](Path(name)) == [TITLE, "A & B", *chapters]
 
@@ -67,9 +67,9 @@ def test_prose_stays_text(awkward, name):
 def test_a_gap_is_refused_or_marked_and_never_filled_with_a_failed_draft(planned, name):
     run(planned, Simulated(lambda kind, prompt, text: FILLER if "hands it" in prompt else None))
     with pytest.raises(RejectedError, match=HANDOVER):
-        export(tree(planned), Path(name))
+        export_book(tree(planned), Path(name))
     assert not Path(name).exists()
-    export(tree(planned), Path(name), allow_gaps=True)
+    export_book(tree(planned), Path(name), allow_gaps=True)
     blocks = READERS[name](Path(name))
     assert f"[Gap: {HANDOVER} is failed]" in blocks
     assert FILLER not in blocks
@@ -77,13 +77,13 @@ def test_a_gap_is_refused_or_marked_and_never_filled_with_a_failed_draft(planned
 
 def test_an_unknown_format_is_refused(planned):
     with pytest.raises(InputError, match="epub"):
-        export(tree(planned), Path("b.pdf"))
+        export_book(tree(planned), Path("b.pdf"))
 
 
 @pytest.mark.skipif(not shutil.which("epubcheck"), reason="epubcheck is not installed")
 @pytest.mark.slow
 def test_the_epub_passes_epubcheck(awkward):
-    export(awkward, Path("b.epub"))
+    export_book(awkward, Path("b.epub"))
     checker = Path(shutil.which("epubcheck")).resolve()
     # Debian's is a link to the jar. Java spends most of so short a run optimising.
     java = ["java", "-XX:TieredStopAtLevel=1", "-jar"] if checker.suffix == ".jar" else []

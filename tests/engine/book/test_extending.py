@@ -1,6 +1,6 @@
 import pytest
 
-from canonlog.engine.book import extend, plan_document
+from canonlog.engine.book import extend_book, plan_document
 from canonlog.engine.book.export.edition import edition_of
 from canonlog.engine.errors import InputError
 from canonlog.engine.reading import Strictness
@@ -11,6 +11,7 @@ from tests.support.books import (
     beats_of,
     begin,
     current,
+    head,
     load,
     run,
     texts,
@@ -29,7 +30,7 @@ def chapter_on_the_clock(ledger):
 def extended(planned):
     run(planned)
     planned.apply([tx(change(KEY, "holder", LIN) | {"from": MEI})], "gm")
-    extend(planned, 7200, "The key goes south.")
+    extend_book(planned, 7200, "The key goes south.")
     assert run(planned, **UNREAD).ok
     return planned
 
@@ -37,7 +38,7 @@ def extended(planned):
 def test_a_sequel_is_planned_from_the_final_state_and_rewrites_nothing(planned):
     run(planned)
     before = texts(planned)
-    assert extend(planned, 7200, "The key goes south.") == (7440, 2, 8, 16)
+    assert extend_book(planned, 7200, "The key goes south.") == (7440, 2, 8, 16)
     assert tree(planned).nodes["root"].status == "pending"
     model = Simulated()
     assert run(planned, model, **UNREAD).ok
@@ -49,14 +50,14 @@ def test_a_sequel_is_planned_from_the_final_state_and_rewrites_nothing(planned):
 
 
 def test_a_sequel_has_sequels(extended):
-    extend(extended, 600, None)
+    extend_book(extended, 600, None)
     assert run(extended, **UNREAD).ok
     assert list(texts(extended))[-1] == "arc-3/chapter-9/beat-1"
 
 
 @pytest.mark.parametrize("edits_the_bible", [False, True])
 def test_an_edit_of_the_first_part_keeps_the_sequel(extended, edits_the_bible):
-    before, plan = texts(extended), plan_document(current(extended))
+    before, plan = texts(extended), plan_document(head(extended))
     assert not load(extended, plan).is_new_branch
     beats_of(plan, 0)[0]["instruction"] = "Otherwise."
     plan["metadata"]["title"] += "!" * edits_the_bible
@@ -65,8 +66,8 @@ def test_an_edit_of_the_first_part_keeps_the_sequel(extended, edits_the_bible):
 
 
 def test_an_edit_keeps_a_sequel_that_is_only_asked_for(planned):
-    extend(planned, 600, None)
-    plan = plan_document(current(planned))
+    extend_book(planned, 600, None)
+    plan = plan_document(head(planned))
     beats_of(plan, 0)[0]["instruction"] = "Otherwise."
     load(planned, plan)
     assert current(planned).sequel.words == 600
@@ -77,17 +78,17 @@ def test_an_ingested_book_goes_on_with_the_next_chapter(ledger):
         place = {"file": "tale.txt", "chapter": title, "position": position}
         turn = [change("clock:story", "chapter", 2)] * (title == "Two")
         ledger.apply([tx(*turn, text="Rain.")], "user", about={"ingest": place})
-    extend(ledger, 1200, None)
+    extend_book(ledger, 1200, None)
     assert run(ledger, model := Simulated(), **UNREAD).ok
     assert "It goes on from chapter 2" in model.prompts("planning")[0]
     [chapter] = edition_of(tree(ledger), allow_gaps=False).chapters
     assert (chapter.heading, chapter_on_the_clock(ledger)) == ("Chapter 3", 3)
-    assert not load(ledger, plan_document(current(ledger))).is_new_branch
+    assert not load(ledger, plan_document(head(ledger))).is_new_branch
     assert tree(ledger).locate("3.2").path == "arc-1/chapter-3/beat-2"
 
 
 def test_there_must_be_a_book_with_an_end(ledger):
     with pytest.raises(InputError, match="no book"):
-        extend(ledger, 600, None)
+        extend_book(ledger, 600, None)
     with pytest.raises(InputError, match="not all outlined"):
-        extend(begin(ledger), 600, None)
+        extend_book(begin(ledger), 600, None)

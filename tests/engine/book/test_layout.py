@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from canonlog.engine.book import Brief, checked_brief, layout
+from canonlog.engine.book import Brief, layout, start_book
 from canonlog.engine.book.plan import MAX_ARCS, MAX_BEATS, MAX_CHAPTERS
 from canonlog.engine.errors import InputError
 
@@ -45,6 +45,6 @@ def test_the_number_of_chapters_asked_for_is_kept(chapters):
         ({"language": "en\n"}, "language"),
     ],
 )
-def test_a_brief_that_cannot_be_met_is_refused(asked, cause):
+def test_a_brief_that_cannot_be_met_is_refused(ledger, asked, cause):
     with pytest.raises(InputError, match=cause):
-        checked_brief({"premise": "p", "words": 1000} | asked)
+        start_book(ledger, {"premise": "p", "words": 1000} | asked)

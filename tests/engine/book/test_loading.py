@@ -2,7 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from canonlog.engine.book import Until, bible_document, plan_document, verdicts
+from canonlog.engine.book import Until, bible_document, plan_document
+from canonlog.engine.book.operations import mark_for_redo
 from canonlog.engine.errors import InputError, RejectedError
 from canonlog.engine.reading import Strictness
 from canonlog.engine.store import (
@@ -25,6 +26,7 @@ from tests.support.books import (
     beats_of,
     begin,
     current,
+    head,
     key_plan,
     load,
     run,
@@ -38,37 +40,37 @@ from tests.support.transactions import KEY, LIN, MEI, ZHAO, change, tx
 @pytest.mark.parametrize("until", list(Until))
 def test_loading_what_was_printed_changes_nothing(ledger, printed, until):
     run(begin(ledger, 2400, chapters=8), until=until, prose_check=Strictness.OFF)
-    head = ledger.head()
-    Path("plan.yaml").write_text(dump_yaml(printed(current(ledger))))
+    last = ledger.head()
+    Path("plan.yaml").write_text(dump_yaml(printed(head(ledger))))
     assert not load(ledger, Path("plan.yaml")).is_new_branch
-    assert ledger.head() == head
+    assert ledger.head() == last
 
 
 def test_an_edit_goes_on_a_new_branch_and_keeps_all_other_prose(written):
-    before, head, plan = texts(written), written.head(), plan_document(current(written))
+    before, last, plan = texts(written), written.head(), plan_document(head(written))
     beats_of(plan, 1)[0]["instruction"] = "Mei snatches it."
     loaded = load(written, plan)
-    assert (loaded.ledger.branch, loaded.to_write, written.head()) == ("plan-1", [PASSING_ON], head)
+    assert (loaded.ledger.branch, loaded.to_write, written.head()) == ("plan-1", [PASSING_ON], last)
     run(written)
     assert [path for path, text in texts(written).items() if text != before[path]] == [PASSING_ON]
     assert verify_world(loaded.ledger).ok
 
 
 def test_a_beat_that_only_moves_keeps_its_prose(written):
-    before, plan = texts(written), plan_document(current(written))
+    before, plan = texts(written), plan_document(head(written))
     plan["macro_arc"][0]["chapters"].insert(0, {"title": "Prologue", "beats": [beat("Rain.")]})
     assert load(written, plan).to_write == [HANDOVER]
     assert list(texts(written).values())[1:] == list(before.values())
 
 
 def test_an_edit_of_the_bible_reaches_the_beats_that_it_concerns_and_no_others(written):
-    bible = bible_document(current(written))
+    bible = bible_document(head(written))
     bible["global_entities"][ZHAO]["definition"] = "A ferryman with one eye."
     assert load(written, bible).to_write == [ASIDE, SECRET]
 
 
 def test_a_later_outline_that_an_edit_breaks_is_left_for_the_model(written):
-    before, plan = texts(written), plan_document(current(written))
+    before, plan = texts(written), plan_document(head(written))
     beats_of(plan, 0)[0]["state_changes"] = []
     loaded = load(written, plan)
     assert {path: [d.code for d in found] for path, found in loaded.broken.items()} == {
@@ -92,7 +94,7 @@ def test_a_faulty_plan_is_refused_at_its_line_and_leaves_nothing(written):
 
 
 def test_a_dry_run_reports_and_writes_nothing(written):
-    plan = plan_document(current(written))
+    plan = plan_document(head(written))
     beats_of(plan, 0)[0]["instruction"] = "Otherwise."
     assert load(written, plan, dry_run=True).to_write == [HANDOVER]
     assert len(list_branches(written.store)) == 1
@@ -100,7 +102,7 @@ def test_a_dry_run_reports_and_writes_nothing(written):
 
 def test_the_authors_own_events_go_along_to_the_new_branch(written):
     written.apply([tx(change(MEI, "pronouns", "they"))], "gm")
-    plan = plan_document(current(written))
+    plan = plan_document(head(written))
     plan["metadata"]["title"] = "Another"
     loaded = load(written, plan)
     assert loaded.to_write == []
@@ -131,7 +133,7 @@ def test_a_chapter_may_be_longer_than_a_model_plans_only_if_the_author_outlines_
 def test_a_compiled_plan_is_made_again_on_a_new_branch(ledger, path, calls):
     run(begin(ledger, 1200, chapters=2), until=Until.OUTLINES)
     node, model = tree(ledger).nodes[path], Simulated()
-    book = verdicts.redo(tree(ledger), node, "Darker.", "user", only_failed=False)
+    book = mark_for_redo(tree(ledger), node.path, "Darker.")
     assert run(ledger, model, until=list(Until)[node.level]).ok
     assert book.ledger.branch == "plan-1"
     assert ["Darker." in prompt for prompt in model.prompts("planning")] == [True] * calls

@@ -2,7 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from canonlog.engine.book import plan_document, standings, verdicts
+from canonlog.engine.book import plan_document, standings
+from canonlog.engine.book.operations import mark_for_redo
 from canonlog.engine.book.revising import own_text
 from canonlog.engine.book.revising.pending_revision import begin_revision
 from canonlog.engine.book.revising.revision import order_for
@@ -18,6 +19,7 @@ from tests.support.books import (
     beat,
     beats_of,
     current,
+    head,
     load,
     replanning,
     run,
@@ -49,11 +51,11 @@ def test_a_text_that_keeps_to_the_plan_is_in_the_book_and_confirms_it(written):
 
 
 def test_a_text_that_tells_another_story_offers_its_plan_and_changes_none(written):
-    before = plan_document(current(written))
+    before = plan_document(head(written))
     [step] = edit(written, HANDOVER, f"{FILLER} {TO_MEI}").implied.state_changes
     assert (step.object, step.to, step.quote) == (KEY, MEI, TO_MEI)
     assert codes(written, HANDOVER) == ["change-not-shown", "undeclared-change"]
-    assert plan_document(current(written)) == before
+    assert plan_document(head(written)) == before
 
 
 def test_the_offer_once_taken_rewrites_what_follows_and_not_the_text(written):
@@ -78,7 +80,7 @@ def test_a_later_revision_flags_the_text_and_leaves_it_until_the_author_has_look
 
 def test_a_loaded_plan_flags_the_text_too(written):
     edit(written, HANDOVER, text := f"{FILLER} {TO_SHEN}")
-    plan = plan_document(current(written))
+    plan = plan_document(head(written))
     beats_of(plan, 0)[0]["instruction"] = "Otherwise."
     assert load(written, plan).to_write == []
     assert (texts(written)[HANDOVER], codes(written, HANDOVER)) == (text, ["outdated-text"])
@@ -86,7 +88,7 @@ def test_a_loaded_plan_flags_the_text_too(written):
 
 def test_the_text_follows_its_beat_when_others_come_before_it(written):
     edit(written, HANDOVER, text := f"{FILLER} {TO_SHEN}")
-    plan = plan_document(current(written))
+    plan = plan_document(head(written))
     beats_of(plan, 0).insert(0, beat("Rain.", closing="It stops."))
     plan["macro_arc"][0]["chapters"].insert(0, {"title": "Prologue", "beats": [beat("Wind.")]})
     load(written, plan)
@@ -95,18 +97,18 @@ def test_the_text_follows_its_beat_when_others_come_before_it(written):
 
 def test_a_plan_with_no_place_for_the_text_needs_the_authors_word(written):
     edit(written, ASIDE, FILLER)
-    plan = plan_document(current(written))
+    plan = plan_document(head(written))
     beats_of(plan, 0).pop()
     with pytest.raises(InputError, match="--drop-own-text"):
         load(written, plan)
-    load(written, plan, drops_own_text=True)
+    load(written, plan, drop_own_text=True)
     assert current(written).own_texts == []
 
 
 def test_a_chapter_that_a_model_must_plan_again_keeps_a_beat_for_the_text(written):
     edit(written, SECRET, FILLER)
     now = tree(written)
-    verdicts.redo(now, now.nodes[FIRST], "", "user", only_failed=False)
+    mark_for_redo(now, FIRST, "")
     assert run(written).ok
     assert (texts(written)[SECRET], codes(written, SECRET)) == (FILLER, ["outdated-text"])
 
@@ -124,8 +126,8 @@ def test_only_a_redo_of_the_beat_itself_gives_the_text_up(written):
     edit(written, HANDOVER, text := f"{FILLER} {TO_SHEN}")
     now = tree(written)
     with pytest.raises(InputError, match="has your own text"):
-        verdicts.redo(now, now.nodes[FIRST], "", "user", only_failed=False)
-    verdicts.redo(now, now.nodes[HANDOVER], "", "user", only_failed=False)
+        mark_for_redo(now, FIRST, "")
+    mark_for_redo(now, HANDOVER, "")
     assert run(written).ok and texts(written)[HANDOVER] != text
 
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from canonlog.engine.book import PlanCheck, Until, verdicts
+from canonlog.engine.book import PlanCheck, Until, accept_drafts
 from canonlog.engine.errors import InputError
 from canonlog.engine.llm import size_of
 from canonlog.engine.store import find_violations, scratch_world, take_snapshot
@@ -144,7 +144,7 @@ def test_a_plan_out_of_attempts_stops_its_layer_until_it_is_accepted_less_its_fa
     assert (outcome.ok, list(outcome.failed), asked) == (False, [FIRST], 3)
     assert not current(ledger).scenes
 
-    verdicts.accept(tree(ledger), tree(ledger).nodes[FIRST], "user")
+    accept_drafts(ledger, FIRST, "user")
     state = take_snapshot(ledger)
     assert (state[KEY]["holder"], state[MEI]["location"]) == (LIN, "loc:vault")
     assert [flag.code for flag in tree(ledger).flags[FIRST]] == ["constraint"]

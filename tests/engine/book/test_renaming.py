@@ -19,6 +19,7 @@ from tests.support.books import (
     beats_of,
     begin,
     current,
+    head,
     key_plan,
     load,
     run,
@@ -108,7 +109,7 @@ def test_someone_whom_the_bible_made_is_renamed_there():
         cast = current(ledger).bible.global_entities
         entity_id = next(i for i in cast if i.startswith("char:"))
         rename_with_book(ledger, entity_id, "Wei Lan", "user")
-        plan = plan_document(current(ledger))
+        plan = plan_document(head(ledger))
         assert plan["global_entities"][entity_id]["name"] == "Wei Lan"
         assert cast[entity_id]["name"].encode() not in dump_json([plan, texts(ledger)])
         plan["metadata"]["title"] = "Another"

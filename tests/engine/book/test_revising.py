@@ -9,24 +9,18 @@ from canonlog.engine.book import (
     Until,
     assignment,
     bible_document,
-    extend,
-    pending_request,
+    extend_book,
     plan_document,
     rename_with_book,
 )
+from canonlog.engine.book.operations import mark_for_redo
 from canonlog.engine.book.revising import own_text
-from canonlog.engine.book.revising.pending_revision import begin_revision
+from canonlog.engine.book.revising.pending_revision import begin_revision, pending_request
 from canonlog.engine.book.revising.revision import order_for
-from canonlog.engine.book.verdicts import redo
 from canonlog.engine.errors import InputError, ModelError, RejectedError
 from canonlog.engine.llm import size_of
 from canonlog.engine.reading import Strictness
-from canonlog.engine.store import (
-    field_history,
-    list_branches,
-    scratch_world,
-    verify_world,
-)
+from canonlog.engine.store import field_history, list_branches, scratch_world, verify_world
 from canonlog.engine.text import dump_json
 from tests.support.books import (
     ASIDE,
@@ -40,6 +34,7 @@ from tests.support.books import (
     beats_of,
     begin,
     current,
+    head,
     key_plan,
     load,
     replanning,
@@ -98,11 +93,11 @@ def test_a_beat_that_only_names_someone_who_is_now_dead_is_planned_again(written
 
 def test_the_revised_plan_tells_no_old_story_and_loads_as_it_is_printed(written):
     revise(written, "1.1", replanning({"beats": [KEEPS], "purpose": "He keeps it."}, [LIN_TO_MEI]))
-    plan = plan_document(current(written))
+    plan = plan_document(head(written))
     first = plan["macro_arc"][0]["chapters"][0]
     assert (first["purpose"], "key_changes" in first) == ("He keeps it.", False)
     assert not load(written, plan).is_new_branch
-    bible = bible_document(current(written))
+    bible = bible_document(head(written))
     bible["metadata"]["title"] = "Another"
     assert (load(written, bible).to_write, holders(written)) == ([], [LIN, MEI])
 
@@ -152,11 +147,11 @@ def test_a_revision_that_is_cut_short_resumes_and_pays_for_no_reply_twice(writte
 @pytest.mark.parametrize(
     "other",
     [
-        lambda ledger: load(ledger, plan_document(current(ledger))),
-        lambda ledger: extend(ledger, 600, None),
+        lambda ledger: load(ledger, plan_document(head(ledger))),
+        lambda ledger: extend_book(ledger, 600, None),
         lambda ledger: rename_with_book(ledger, SHEN, "Wei Lan", "user"),
         lambda ledger: own_text.take(current(ledger), ASIDE, "Rain.", "user"),
-        lambda ledger: redo(t := tree(ledger), t.nodes[ASIDE], "", "user", only_failed=False),
+        lambda ledger: mark_for_redo(tree(ledger), ASIDE, ""),
     ],
 )
 def test_no_other_change_can_leave_a_revision_behind(planned, other):
@@ -167,7 +162,7 @@ def test_no_other_change_can_leave_a_revision_behind(planned, other):
 
 def test_what_the_author_set_between_two_beats_still_counts(written):
     written.apply([tx(change(KEY, "holder", LIN))], "gm")
-    extend(written, 300, None)
+    extend_book(written, 300, None)
     passes = {"beats": [LIN_TO_MEI]}
     run(written, Simulated(lambda kind, prompt, text: passes if "Outline this" in prompt else None))
     revision = revise(written, "2.1", replanning([beat("Shen Yan keeps it.")])).revision

@@ -12,7 +12,7 @@ import pytest
 
 import canonlog.engine.llm.client  # noqa: F401 - Loaded once, and not in each child.
 from canonlog.cli import run as run_command
-from canonlog.engine.book import Book
+from canonlog.engine.book import BookState
 from canonlog.engine.errors import InputError
 from canonlog.engine.llm import Price, run_all
 from canonlog.engine.store import open_world, verify_world
@@ -78,8 +78,8 @@ def test_killed_twenty_times_a_run_ends_in_the_same_book(cli, endpoint):
     assert cli("book", "run", "b.db", *flags).status == 0
 
     with open_world("calm.db") as calm, open_world("b.db") as killed:
-        assert Book(killed).prose == Book(calm).prose
-        assert Book(killed).timeline.entities_at() == Book(calm).timeline.entities_at()
+        assert BookState(killed).prose == BookState(calm).prose
+        assert BookState(killed).timeline.entities_at() == BookState(calm).timeline.entities_at()
         assert killed.head().seq == calm.head().seq
         assert verify_world(killed).ok
         begun = [n["path"] for n in killed.notes("progress") if n["status"] == "in_progress"]

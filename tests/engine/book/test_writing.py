@@ -1,7 +1,7 @@
 import pytest
 
-from canonlog.engine.book import verdicts, with_beats
-from canonlog.engine.book.audit import audit
+from canonlog.engine.book import accept_drafts, audit_book, with_beats
+from canonlog.engine.book.operations import mark_for_redo
 from canonlog.engine.errors import ModelError
 from canonlog.engine.llm import Capabilities, Reply
 from canonlog.engine.reading import Strictness
@@ -105,19 +105,19 @@ def test_out_of_attempts_the_best_draft_is_kept_out_of_the_book_until_accepted(p
     outcome = run(planned, writing("hands it over", *drafts))
     assert (outcome.ok, list(outcome.failed), outcome.words) == (False, [HANDOVER], 180)
     assert tree(planned).nodes[HANDOVER].text == FILLER
-    assert not audit(tree(planned)).ok
+    assert not audit_book(tree(planned)).ok
     assert run(planned).calls == 0
 
-    assert verdicts.accept(tree(planned), tree(planned).nodes["root"], "user") == [HANDOVER]
+    assert accept_drafts(planned, "root", "user") == [HANDOVER]
     assert tree(planned).nodes[HANDOVER].status == "completed"
     assert history(planned)[0] == ("unconfirmed", None)
-    assert "unconfirmed" in [found.code for found in audit(tree(planned)).diagnostics]
+    assert "unconfirmed" in [found.code for found in audit_book(tree(planned)).diagnostics]
 
 
 def test_a_beat_is_made_again_with_the_authors_note(planned):
     run(planned)
     model = Simulated()
-    verdicts.redo(tree(planned), tree(planned).nodes[ASIDE], "Colder.", "user", only_failed=False)
+    mark_for_redo(tree(planned), ASIDE, "Colder.")
     assert run(planned, model).ok
     assert ["The author asks: Colder." in prompt for prompt in model.prompts("beat")] == [True]
 
@@ -181,7 +181,7 @@ def test_the_audit_finds_strangers_loose_ends_and_drift(ledger):
     chat = f"They met Orla there, and Orla had seen Mei and the Rain. {FILLER}"
     model = Simulated(lambda kind, prompt, text: "It was. " * 30 if "hot" in prompt else chat)
     run(begin(ledger, plan=plan), model, prose_check=Strictness.OFF)
-    found = audit(tree(ledger)).diagnostics
+    found = audit_book(tree(ledger)).diagnostics
     assert [d.message.split()[0] for d in found if d.code == "unknown-name"] == ['"Orla"']
     assert [d.object for d in found if d.code == "loose-end"] == ["thread:vault"]
     assert {d.path for d in found if d.code == "style-drift"} == {"arc-1/chapter-3"}

@@ -15,8 +15,7 @@ from canonlog.compiler import (
     path_of,
 )
 from canonlog.engine.book import layout, records
-from canonlog.engine.book.book import Book
-from canonlog.engine.book.changes import as_steps, concerned, written
+from canonlog.engine.book.changes import as_state_changes, as_steps, named_ids
 from canonlog.engine.book.plan import (
     MAX_CHANGES,
     MAX_IN_PLAY,
@@ -29,7 +28,8 @@ from canonlog.engine.book.plan import (
 )
 from canonlog.engine.book.planning.rehearsal import Performance, Rehearsal
 from canonlog.engine.book.planning.slots import Slot
-from canonlog.engine.book.records import Entry
+from canonlog.engine.book.records import BookRecord
+from canonlog.engine.book.state import BookState
 from canonlog.engine.text import NameFinder
 
 K = TypeVar("K", Arc, Chapter)
@@ -37,14 +37,14 @@ K = TypeVar("K", Arc, Chapter)
 _FAULTS_OF_A_STORY = ("constraint", "requirement", "blocks-later-plan")
 
 
-class Fit(NamedTuple):
+class CompiledPlan(NamedTuple):
     """`entries` pass the compiler. They are the plan less its `faults`, if it has any."""
 
-    entries: list[Entry]
+    entries: list[BookRecord]
     faults: tuple[Diagnostic, ...]
 
 
-def fit(book: Book, slots: Sequence[Slot], part: Part, by: str) -> Fit:
+def compile_plan(book: BookState, slots: Sequence[Slot], part: Part, by: str) -> CompiledPlan:
     """`part` is for the first of `slots`, and the others come after it."""
     slot = slots[0]
     rehearsal = Rehearsal(book.conventions, slot, slots[1:], by)
@@ -56,10 +56,10 @@ def fit(book: Book, slots: Sequence[Slot], part: Part, by: str) -> Fit:
         first, *rest = _outline(rehearsal, slot, part.but(key_actions=[], key_changes=slot.goals))
     faults = tuple(rehearsal.faults)
     content = {**first.content, "fingerprint": slot.fingerprint, **records.flagged(faults)}
-    return Fit([first._replace(content=content), *rest], faults)
+    return CompiledPlan([first._replace(content=content), *rest], faults)
 
 
-def _root(rehearsal: Rehearsal, book: Book, slot: Slot, plan: Plan) -> list[Entry]:
+def _root(rehearsal: Rehearsal, book: BookState, slot: Slot, plan: Plan) -> list[BookRecord]:
     at = ("global_entities",)
     known = {i: fields for i, fields in plan.global_entities.items() if rehearsal.state.entity(i)}
     cast = rehearsal.register(plan.global_entities, at)
@@ -72,10 +72,10 @@ def _root(rehearsal: Rehearsal, book: Book, slot: Slot, plan: Plan) -> list[Entr
         arcs.append(_keyed(rehearsal, arc, ("macro_arc", index)).but(entities={}, chapters=[]))
     content = {"plan": document(records.as_recorded(plan.but(macro_arc=arcs)))}
     kind: records.Kind = "sequel" if book.bible else "root"
-    return [Entry(kind, layout.ROOT, content, records.transaction(amendments, cast))]
+    return [BookRecord(kind, layout.ROOT, content, records.transaction(amendments, cast))]
 
 
-def _arc(rehearsal: Rehearsal, slot: Slot, arc: Arc) -> list[Entry]:
+def _arc(rehearsal: Rehearsal, slot: Slot, arc: Arc) -> list[BookRecord]:
     cast = rehearsal.register(arc.entities, ("entities",))
     chapters = []
     for index, chapter in enumerate(arc.chapters):
@@ -85,18 +85,18 @@ def _arc(rehearsal: Rehearsal, slot: Slot, arc: Arc) -> list[Entry]:
         keyed = _keyed(rehearsal, chapter, ("chapters", index), slot.goals if is_due else ())
         chapters.append(keyed.but(beats=[]))
     content = {"plan": document(records.as_recorded(arc.but(chapters=chapters)))}
-    return [Entry("arc", slot.path, content, records.transaction(cast=cast))]
+    return [BookRecord("arc", slot.path, content, records.transaction(cast=cast))]
 
 
-def _outline(rehearsal: Rehearsal, slot: Slot, chapter: Chapter) -> list[Entry]:
+def _outline(rehearsal: Rehearsal, slot: Slot, chapter: Chapter) -> list[BookRecord]:
     tick = rehearsal.perform(slot.tick, ("beats",)).steps
     beats = rehearsed(rehearsal, slot, chapter.beats)
     content = {"plan": document(records.as_recorded(chapter.but(beats=beats)))}
     # Adding, where a revision has put another chapter before this one, still counts right.
-    entries = [Entry("outline", slot.path, content, records.transaction(tick))]
+    entries = [BookRecord("outline", slot.path, content, records.transaction(tick))]
     for number, beat in enumerate(beats, start=1):
         path = layout.beat_path(slot.path, number)
-        entries.append(Entry("beat", path, {}, records.transaction(beat.steps)))
+        entries.append(BookRecord("beat", path, {}, records.transaction(beat.steps)))
     return entries
 
 
@@ -125,7 +125,7 @@ def _keyed(rehearsal: Rehearsal, part: K, at: Location, goals: Sequence[StateCha
             f for f in rehearsal.faults[earlier:] if f.code not in _FAULTS_OF_A_STORY
         ]
     lasting = (c for c in made.effect.changes if c.call is None or is_cast(c.object))
-    changes = written(rehearsal.schema, lasting, claims=False)
+    changes = as_state_changes(rehearsal.schema, lasting, claims=False)
     return part.but(key_actions=[], key_changes=changes[:MAX_CHANGES])
 
 
@@ -141,7 +141,7 @@ def _perform(
     calls, changes = (getattr(part, key) for key in keys)
     calls = list(map(rehearsal.identified, calls))
     places = [(*at, key, index) for key in keys for index in range(len(getattr(part, key)))]
-    steps = [*_first_uses(rehearsal, [*used, *concerned(calls)], changes), *calls, *changes]
+    steps = [*_first_uses(rehearsal, [*used, *named_ids(calls)], changes), *calls, *changes]
     return rehearsal.perform(steps, at, places, goals)
 
 

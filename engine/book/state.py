@@ -6,12 +6,12 @@ from typing import Any
 
 from canonlog.compiler import Change, Diagnostic, Occasion, Timeline, shaped
 from canonlog.engine.book import layout, records
-from canonlog.engine.book.changes import as_steps, declared
+from canonlog.engine.book.changes import as_steps, explicit_fields
 from canonlog.engine.book.conventions import Conventions
 from canonlog.engine.book.layout import ROOT
 from canonlog.engine.book.plan import Arc, Beat, Brief, Chapter, Metadata, Part, Plan
 from canonlog.engine.book.presence import has_book
-from canonlog.engine.book.records import Draft, Prose
+from canonlog.engine.book.records import PlanDraft, Prose
 from canonlog.engine.errors import InputError
 from canonlog.engine.store import LAST, Event, Ledger
 
@@ -19,7 +19,7 @@ SHAPES: tuple[type[Part], ...] = (Plan, Arc, Chapter)
 
 
 @dataclass
-class Compiled:
+class CompiledPart:
     """A planning node that is in the log. `part` reaches one level down, and no further."""
 
     part: Part
@@ -58,7 +58,7 @@ class Scene:
         return self.chapter.beats[self.index]
 
 
-class Book:
+class BookState:
     """It holds no lock. `refresh` takes in what was written since, by whoever wrote it."""
 
     brief: Brief
@@ -73,9 +73,9 @@ class Book:
         self.seq = 0
         self.sequel: Brief | None = None  # Asked for, and not yet planned.
         self.timeline = Timeline()
-        self.compiled: dict[str, Compiled] = {}
+        self.compiled: dict[str, CompiledPart] = {}
         self.scenes: dict[str, Scene] = {}
-        self.drafts: dict[str, Draft] = {}  # By fingerprint.
+        self.drafts: dict[str, PlanDraft] = {}  # By fingerprint.
         self.prose: dict[str, Prose] = {}  # The latest, even if its inputs have since changed.
         self.wishes: dict[str, str] = {}  # What the author said in asking for a node again.
         self.touched: dict[str, int] = {}  # The latest event about each node.
@@ -165,7 +165,7 @@ class Book:
             self.drafts.pop(self._draft_keys.get(path, ""), None)
         elif kind == "draft":
             part = shaped(SHAPES[layout.level_of(path)], record["plan"])
-            self.drafts[record["fingerprint"]] = Draft(part, event.by, records.flags(record))
+            self.drafts[record["fingerprint"]] = PlanDraft(part, event.by, records.flags(record))
             self._draft_keys[path] = record["fingerprint"]
         else:
             self._take_plan(event, path, record)
@@ -188,7 +188,7 @@ class Book:
             for index in range(len(part.beats)):
                 scene = Scene(part, index, event.seq, event.by)
                 self.scenes[layout.beat_path(path, index + 1)] = scene
-        self.compiled[path] = Compiled(part, event.seq, event.by, records.flags(record))
+        self.compiled[path] = CompiledPart(part, event.seq, event.by, records.flags(record))
         self.wishes.pop(path, None)
 
     def _take_beat(self, event: Event, path: str, record: Mapping[str, Any]) -> None:
@@ -204,7 +204,7 @@ class Book:
     def _cast(self, entities: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
         schema, is_cast = self.conventions.domain.schema, self.conventions.is_cast
         return {
-            entity_id: declared(schema, entity_id, entity)
+            entity_id: explicit_fields(schema, entity_id, entity)
             for entity_id, entity in entities.items()
             if entity is not None and is_cast(entity_id)
         }

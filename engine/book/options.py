@@ -1,0 +1,79 @@
+"""The options of a run: how far it goes, how strict it is, its limits and its models."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from canonlog.engine.errors import InputError
+from canonlog.engine.llm import TIERS, Settings, Tier, choose_tiers
+from canonlog.engine.reading import Strictness
+
+DEFAULT_WORKERS, MAX_WORKERS = 8, 64
+DEFAULT_ATTEMPTS, MAX_ATTEMPTS = 3, 20
+TIER_OF_LEVEL: tuple[Tier, ...] = ("frontier", "frontier", "mid", "fast")
+
+
+class Until(StrEnum):
+    """The last level of the tree that a run makes."""
+
+    BIBLE = "bible"
+    ARCS = "arcs"
+    OUTLINES = "outlines"
+    PROSE = "prose"
+
+    @property
+    def level(self) -> int:
+        return list(Until).index(self)
+
+
+class PlanCheck(StrEnum):
+    """Whether a plan that breaks a rule is retried, or kept and flagged without what breaks it."""
+
+    BLOCK = "block"
+    FLAG = "flag"
+
+
+_CHOICES = {"until": Until, "plan_check": PlanCheck, "prose_check": Strictness}
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    """The options of `book run`. A choice may be given as its text.
+
+    `model` serves each tier that is not named, and what is None is looked up as usual.
+    `only` keeps the writing of beats to one part of the tree.
+    """
+
+    workers: int | None = None
+    attempts: int = DEFAULT_ATTEMPTS
+    until: Until = Until.PROSE
+    plan_check: PlanCheck = PlanCheck.BLOCK
+    prose_check: Strictness = Strictness.BLOCK
+    max_tokens: int | None = None
+    max_cost: float | None = None
+    model: str | None = None
+    base_url: str | None = None
+    timeout: float | None = None
+    frontier: str | None = None
+    mid: str | None = None
+    fast: str | None = None
+    only: str = "root"
+
+    def __post_init__(self) -> None:
+        for name, choices in _CHOICES.items():
+            if getattr(self, name) not in list(choices):
+                raise InputError(f"{name} must be one of {', '.join(choices)}")
+            object.__setattr__(self, name, choices(getattr(self, name)))
+        if self.workers is not None and not 1 <= self.workers <= MAX_WORKERS:
+            raise InputError(f"workers must be from 1 to {MAX_WORKERS}")
+        if not 1 <= self.attempts <= MAX_ATTEMPTS:
+            raise InputError(f"attempts must be from 1 to {MAX_ATTEMPTS}")
+        if not all(limit is None or limit >= 0 for limit in (self.max_tokens, self.max_cost)):
+            raise InputError("a limit on tokens or cost must be a number, and not below zero")
+
+    @property
+    def model_names(self) -> dict[Tier, str | None]:
+        return {tier: getattr(self, tier) or self.model for tier in TIERS}
+
+    def settings(self, tiers: list[Tier]) -> dict[Tier, Settings]:
+        """Choose a model for each of the tiers. Raises an error if one has none."""
+        return choose_tiers({t: self.model_names[t] for t in tiers}, self.base_url, self.timeout)
