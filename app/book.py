@@ -77,12 +77,12 @@ class Book:
 
         return node_details(self._tree(), path).text
 
-    def audit_book(self) -> "Audit":
+    def audit(self) -> "Audit":
         from canonlog.engine.book import audit_book
 
         return audit_book(self._tree())
 
-    def export_book(
+    def export(
         self, path: str | os.PathLike[str], *, allow_gaps: bool = False, force: bool = False
     ) -> None:
         from canonlog.engine.book import export_book

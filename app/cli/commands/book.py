@@ -221,7 +221,7 @@ def estimate(
 
 
 @group
-def audit_book(out: Output, world: options.WorldName, branch: options.Branch = None) -> bool:
+def audit(out: Output, world: options.WorldName, branch: options.Branch = None) -> bool:
     """List flags, unconfirmed changes, unknown names, loose ends, drift of style, and cost."""
     from canonlog.cli import book_display
     from canonlog.cli.book_runs import opened_tree
@@ -234,7 +234,7 @@ def audit_book(out: Output, world: options.WorldName, branch: options.Branch = N
 
 
 @group
-def export_book(
+def export(
     out: Output,
     world: options.WorldName,
     file: Annotated[Path, Argument(help="Its ending gives the format: .md, .epub or .docx.")],
