@@ -14,9 +14,10 @@ from canonlog.engine.fuzz import (
     Goal,
     Move,
     Sandbox,
+    fuzz_world,
+    history_strategy,
+    move_strategy,
     sandbox_of,
-    search,
-    strategies,
 )
 from canonlog.engine.store import Ledger, Receipt, scratch_world
 from canonlog.engine.text import DomainLike, dump_json
@@ -35,7 +36,7 @@ def transactions(source: World | DomainLike, *, by: str = "user") -> st.SearchSt
     """Single transactions for the state as it is at this call. Most are legal; not all."""
     with ExitStack() as resources:
         sandbox, _ = sandbox_of(_ledger(source, resources), by=[by])
-    return strategies.moves(sandbox, sandbox.start).map(sandbox.document)
+    return move_strategy(sandbox).map(sandbox.document)
 
 
 def histories(
@@ -44,7 +45,7 @@ def histories(
     """Lists of transactions that are all accepted, in order, from the state at this call."""
     with ExitStack() as resources:
         sandbox, _ = sandbox_of(_ledger(source, resources), by=[by])
-    return strategies.histories(sandbox, max_size)
+    return history_strategy(sandbox, max_size)
 
 
 def assert_never(
@@ -58,7 +59,7 @@ def assert_never(
     with ExitStack() as resources:
         ledger = _ledger(source, resources)
         # No limit on time, so that a slow machine passes or fails just as a fast one does.
-        report = search.fuzz(ledger, claims, seed=seed, tries=tries, seconds=float("inf"), by=by)
+        report = fuzz_world(ledger, claims, seed=seed, tries=tries, seconds=float("inf"), by=by)
     if not report.claims:
         raise AssertionError("there is no claim to test: give one, or add `never:` to the domain")
     for hole in report.holes:
@@ -89,7 +90,7 @@ class WorldMachine(RuleBasedStateMachine):
     @rule(data=st.data())
     def submit(self, data: st.DataObject) -> None:
         sandbox, claims = self._sandbox()
-        drawn = strategies.moves(sandbox, sandbox.start).map(lambda m: _Drawn(sandbox, m))
+        drawn = move_strategy(sandbox).map(lambda m: _Drawn(sandbox, m))
         self.transaction = sandbox.document(move := data.draw(drawn).move)
         self.receipt = self.world.apply(self.transaction, by=self.by)
         if self.receipt.ok:

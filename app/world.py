@@ -375,9 +375,9 @@ class World:
 
     def fuzz(self, *never: Any, **options: Any) -> "FuzzReport":
         """Search a copy in memory for a way to one of `never`, or of the domain's own claims."""
-        from canonlog.engine.fuzz import fuzz
+        from canonlog.engine.fuzz import fuzz_world
 
-        return fuzz(self._ledger, never, **options)
+        return fuzz_world(self._ledger, never, **options)
 
     def verify(self, *, head: str | None = None) -> Verification:
         return verify_world(self._ledger, head)

@@ -1,21 +1,16 @@
 """Compile a transaction: resolve it, try it out, and judge it. Nothing is written."""
 
-from canonlog.compiler.calls import call_action
-from canonlog.compiler.creation import Newcomer
-from canonlog.compiler.diagnostics import Diagnostic, Fault, Location, path_of, suggest
+from canonlog.compiler.creation import EntityRequest
+from canonlog.compiler.diagnostics import Diagnostic, Fault, Location, suggest
 from canonlog.compiler.documents import MAX_FAULTS
 from canonlog.compiler.domain import Domain
-from canonlog.compiler.execution import Execution, Grounds, Stopped
-from canonlog.compiler.fields import Field
+from canonlog.compiler.effect import Verdict, admitted
+from canonlog.compiler.execution import Aborted, Execution, Provenance, call_action, fire_triggers
+from canonlog.compiler.fields import Field, operate
 from canonlog.compiler.index import ID
-from canonlog.compiler.occasion import Occasion
-from canonlog.compiler.operations import operate
-from canonlog.compiler.quotes import QuotedText
 from canonlog.compiler.state import State
-from canonlog.compiler.transaction import StateChange, Transaction
-from canonlog.compiler.triggers import fire_triggers
+from canonlog.compiler.transaction import Occasion, QuotedText, StateChange, Transaction
 from canonlog.compiler.values import Value, show, to_json
-from canonlog.compiler.verdict import Verdict, admitted
 
 
 def compile_transaction(
@@ -36,8 +31,8 @@ def compile_transaction(
     try:
         _Compilation(transaction, run).carry_out()
     except Fault as fault:
-        run.report(fault, run.grounds.at)
-    except Stopped:
+        run.report(fault, run.provenance.at)
+    except Aborted:
         pass
     found = admitted(run.diagnostics, ("constraint",) if allow_violations else ())
     return Verdict(tuple(found), run.effect(), run.draft.tallies)
@@ -59,7 +54,7 @@ class _Compilation:
         self._deletes()
         if self._transaction.as_of is None:
             fire_triggers(run)
-        run.grounds = Grounds()
+        run.provenance = Provenance()
         draft.refresh()
         run.diagnostics += self._judge.result(draft.start, draft.now, draft.net_touches())
         self._assertions()
@@ -67,9 +62,9 @@ class _Compilation:
     def _creates(self) -> None:
         if creates := self._transaction.creates:
             self._run.add(
-                Newcomer(new, {}, ("creates", index))
+                EntityRequest(new, {}, ("creates", index))
                 if isinstance(new, str)
-                else Newcomer(new.id, new.model_extra or {}, ("creates", index))
+                else EntityRequest(new.id, new.model_extra or {}, ("creates", index))
                 for index, new in enumerate(creates)
             )
 
@@ -79,7 +74,7 @@ class _Compilation:
             at = ("actions", index)
             span = self._span(call.quote, at, action=call.name)
             quote = call.quote if span else None
-            self._run.grounds = Grounds(at, quote, span, f"action {call.name}", index)
+            self._run.provenance = Provenance(at, quote, span, f"action {call.name}", index)
             call_action(self._run, call)
 
     def _changes(self) -> None:
@@ -95,8 +90,7 @@ class _Compilation:
         entity_id, key = None, "object"
         try:
             entity_id, key = self._resolve(written.object), "field"
-            field = self._domain.schema.require_field(entity_id, written.field).require_writable()
-            old, key = (self._draft.now.entity(entity_id) or {}).get(field.name), "to"
+            (field, old), key = self._run.writable(entity_id, written.field), "to"
             if written.claims_from:
                 self._check_claim(entity_id, field, old, written.from_, (*at, "from"))
             new = operate(written.op, field, old, written.to, self._resolve)
@@ -104,7 +98,7 @@ class _Compilation:
             self._report(fault, (*at, key), object=entity_id or written.object, field=written.field)
             self._judge.skip(entity_id, written.field)
             return
-        self._run.grounds = Grounds(at, written.quote if span else None, span)
+        self._run.provenance = Provenance(at, written.quote if span else None, span)
         self._run.set(entity_id, field, new)
 
     def _span(self, quote: str | None, at: Location, **about: str) -> tuple[int, int] | None:
@@ -138,20 +132,11 @@ class _Compilation:
         else:
             if field.same(claimed, actual):
                 return
-        earlier = self._draft.touches.get((entity_id, field.name))
-        self._report(
-            Fault(
-                "stale-from",
-                f"{entity_id}.{field.name} is {show(actual)}, not {show(claimed)}",
-                f"{path_of(earlier)} of this transaction made it so" if earlier else None,
-            ),
-            at,
-            object=entity_id,
-            field=field.name,
-            expected=to_json(claimed),
-            actual=actual,
-            set_by=None if earlier else self._draft.start.set_by(entity_id, field.name),
-        )
+        set_by, help = self._run.who_set(entity_id, field.name, at)
+        message = f"{entity_id}.{field.name} is {show(actual)}, not {show(claimed)}"
+        evidence = {"expected": to_json(claimed), "actual": actual, "set_by": set_by}
+        stale = Fault("stale-from", message, help)
+        self._report(stale, at, object=entity_id, field=field.name, **evidence)
 
     def _deletes(self) -> None:
         places: dict[str, Location] = {}
@@ -162,7 +147,7 @@ class _Compilation:
                 self._report(fault, ("deletes", index), object=written)
                 self._judge.skip(None, ID)
         if places:
-            self._run.grounds = Grounds()
+            self._run.provenance = Provenance()
             self._run.remove(places)
 
     def _assertions(self) -> None:

@@ -8,15 +8,14 @@ from typing import NamedTuple
 from canonlog.compiler.diagnostics import Diagnostic, Fault, Location
 from canonlog.compiler.domain import Domain
 from canonlog.compiler.fields import Field, Resolve
-from canonlog.compiler.ids import type_of
 from canonlog.compiler.names import AlreadyReported, Resolver, slug_of
-from canonlog.compiler.occasion import Occasion
-from canonlog.compiler.schema import Schema
+from canonlog.compiler.schema import Schema, type_of
 from canonlog.compiler.state import Layer, State
+from canonlog.compiler.transaction import Occasion
 from canonlog.compiler.values import Entity, Value, nfc
 
 
-class Newcomer(NamedTuple):
+class EntityRequest(NamedTuple):
     id: str
     fields: Mapping[str, Value]
     at: Location
@@ -32,25 +31,25 @@ class Creation:
 
 
 def create(
-    domain: Domain, state: State, newcomers: Iterable[Newcomer], resolve: Resolve | None = None
+    domain: Domain, state: State, requests: Iterable[EntityRequest], resolve: Resolve | None = None
 ) -> Creation:
-    """IDs are settled first, so that the newcomers may refer to each other in any order."""
+    """IDs are settled first, so that the requests may refer to each other in any order."""
     creation = Creation()
     written: dict[str, Entity] = {}
-    for newcomer in newcomers:
+    for request in requests:
         try:
-            entity_id = domain.schema.require_id(newcomer.id)
+            entity_id = domain.schema.require_id(request.id)
             _require_unused(entity_id, state, written)
-            written[entity_id], creation.places[entity_id] = newcomer.fields, newcomer.at
+            written[entity_id], creation.places[entity_id] = request.fields, request.at
         except Fault as fault:
-            creation.diagnostics.append(fault.at(newcomer.at, object=newcomer.id))
-            creation.refused_ids.add(nfc(newcomer.id))
+            creation.diagnostics.append(fault.at(request.at, object=request.id))
+            creation.refused_ids.add(nfc(request.id))
 
     resolve = resolve or Resolver(Layer(state, domain.index, written), creation.refused_ids)
-    storers: dict[str, _Storer] = {}
+    storers: dict[str, _EntityStorer] = {}
     for entity_id, fields in written.items():
         if (name := type_of(entity_id)) not in storers:
-            storers[name] = _Storer(domain.schema, name, resolve, creation)
+            storers[name] = _EntityStorer(domain.schema, name, resolve, creation)
         creation.entities[entity_id] = storers[name].stored(entity_id, fields)
     return creation
 
@@ -93,7 +92,7 @@ def _require_unused(entity_id: str, state: State, written: Mapping[str, Entity])
         raise Fault("duplicate-id", f"{entity_id} was deleted, and an ID is never used again")
 
 
-class _Storer:
+class _EntityStorer:
     """Gives entities of one type their stored form. Rows repeat their values, so it remembers."""
 
     def __init__(

@@ -35,14 +35,14 @@ class Roll:
         return cls(data["dice"], tuple(data["faces"]), data["total"])
 
 
-class Throw(NamedTuple):
+class _Throw(NamedTuple):
     """The sides of each die, negative for one that is taken away, and what is added to them."""
 
     sides: list[int]
     bonus: int
 
 
-def parse_dice(notation: Value) -> Throw:
+def parse_dice(notation: Value) -> _Throw:
     text = "".join(notation.lower().split()) if isinstance(notation, str) else ""
     if "d" not in text or not _NOTATION.fullmatch(text):
         raise Fault("wrong-type", f"{show(notation)} is not a throw", 'write "d20" or "2d6+1"')
@@ -56,7 +56,7 @@ def parse_dice(notation: Value) -> Throw:
         else:
             message = f"a throw has at most {MAX_DICE} dice, of 1 to {MAX_SIDES:,} sides"
             raise Fault("too-large", message)
-    return Throw(dice, bonus)
+    return _Throw(dice, bonus)
 
 
 class Dice:

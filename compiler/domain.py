@@ -5,31 +5,27 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeAlias
 
-from canonlog.compiler.binding.actions import bind_actions, bind_triggers
+from canonlog.compiler.binding.actions import bind_actions, bind_derivations, bind_triggers
 from canonlog.compiler.binding.checks import CheckBinder
-from canonlog.compiler.binding.claims import WrittenClaim, bind_claim
-from canonlog.compiler.binding.derived import bind_derivations
 from canonlog.compiler.binding.operands import placed
-from canonlog.compiler.binding.rules import bind_rule
+from canonlog.compiler.binding.rules import Claim, WrittenClaim, bind_claim, bind_rule
 from canonlog.compiler.binding.types import bind_schema
 from canonlog.compiler.diagnostics import Fault, Location, Mistakes, Severity, suggest
 from canonlog.compiler.documents import plain, shaped
-from canonlog.compiler.ids import type_of
 from canonlog.compiler.index import Index
 from canonlog.compiler.names import Resolver
-from canonlog.compiler.rules.actions import Action, Derivation, Procedure, Trigger
-from canonlog.compiler.rules.operands import Total
-from canonlog.compiler.rules.rule import Claim, Rule, Watchlist
-from canonlog.compiler.rules.watches import ANY_FIELD
-from canonlog.compiler.schema import Schema
+from canonlog.compiler.rules.aggregates import Total
+from canonlog.compiler.rules.declarations import Action, Derivation, Procedure, Rule, Trigger
+from canonlog.compiler.rules.watches import ANY_FIELD, Watchlist
+from canonlog.compiler.schema import Schema, type_of
 from canonlog.compiler.spec import ConstraintSpec, DomainSpec
 from canonlog.compiler.state import Empty, Layer, State
 from canonlog.compiler.values import nfc, show
 
-PlacedClaim: TypeAlias = tuple[WrittenClaim, Location]
+_PlacedClaim: TypeAlias = tuple[WrittenClaim, Location]
 
 # With any other fault, there is no telling what the transaction would do.
-LOWERABLE = ("stale-from", "unknown-assertion", "assertion-failed", "quote-not-found")
+_LOWERABLE = ("stale-from", "unknown-assertion", "assertion-failed", "quote-not-found")
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,7 +122,7 @@ class _Binding:
     def _type_names(self) -> list[str]:
         return list(self.schema.types or dict.fromkeys(map(type_of, self.spec.entities)))
 
-    def claims(self, specs: Iterable[PlacedClaim], mistakes: Mistakes) -> list[Claim]:
+    def claims(self, specs: Iterable[_PlacedClaim], mistakes: Mistakes) -> list[Claim]:
         claims = []
         for spec, at in specs:
             with mistakes.at(at):
@@ -161,9 +157,9 @@ def bind_domain(data: object) -> Domain:
     _Binding(schema, resolve, spec).claims(placed(spec.never, ("never",)), mistakes)
     for code in spec.severity:
         with mistakes.at(("severity", code)):
-            if code not in LOWERABLE:
+            if code not in _LOWERABLE:
                 message = f"the severity of {show(code)} cannot be set here"
-                raise Fault("schema", message, suggest(code, LOWERABLE))
+                raise Fault("schema", message, suggest(code, _LOWERABLE))
     mistakes.raise_any()
     return Domain(
         document,
@@ -180,7 +176,7 @@ def bind_domain(data: object) -> Domain:
 
 
 def with_claims(
-    domain: Domain, specs: Iterable[PlacedClaim], state: State
+    domain: Domain, specs: Iterable[_PlacedClaim], state: State
 ) -> tuple[Domain, list[Claim]]:
     """The claims, and the domain with the tallies and the index that they need. Raises Invalid."""
     mistakes = Mistakes()

@@ -8,9 +8,9 @@ from canonlog.compiler.diagnostics import Location
 from canonlog.compiler.domain import Domain
 from canonlog.compiler.effect import DERIVED, Change, Effect
 from canonlog.compiler.index import ID
-from canonlog.compiler.rules.actions import Derivation
-from canonlog.compiler.rules.rule import Touches
-from canonlog.compiler.rules.scope import Scope
+from canonlog.compiler.rules.declarations import Derivation
+from canonlog.compiler.rules.tree import Scope
+from canonlog.compiler.rules.watches import Touches
 from canonlog.compiler.state import Layer, State
 from canonlog.compiler.values import Entity, Number, add, same, subtract
 
@@ -50,7 +50,7 @@ def stepped(
     return after
 
 
-class Step(NamedTuple):
+class ProposedStep(NamedTuple):
     after: Layer
     touches: Touches
 
@@ -63,15 +63,14 @@ class Draft:
         self.touches: dict[tuple[str, str], Location] = {}
         self._stale = {} if stale is None else stale
 
-    def propose(self, entities: Mapping[str, Entity | None], touches: Touches) -> Step:
-        """One step on from `now`. Derived fields move with it only if a rule could tell."""
-        after = stepped(self._domain, self.now, entities, touches)
-        self._outdate(touches, self.now, after)
+    def propose(self, entities: Mapping[str, Entity | None], touches: Touches) -> ProposedStep:
+        """Work out one step on from `now`. Derived fields move only if a rule could tell."""
+        after = self._advance(self.now, entities, touches)
         if self._domain.derives_each_step:
             touches = {**touches, **self._derive(after)}
-        return Step(after, touches)
+        return ProposedStep(after, touches)
 
-    def accept(self, step: Step) -> None:
+    def accept(self, step: ProposedStep) -> None:
         self.now.update(step.after.entities, step.after.tallies)
         self.touches.update(step.touches)
 
@@ -87,9 +86,9 @@ class Draft:
         """
         changed = {(change.object, change.field): () for change in effect.changes}
         touches = {**touches_of(effect.creates, dict.fromkeys(effect.creates, ())), **changed}
-        after = stepped(self._domain, self.now, effect.fold(self.now.entity), touches)
-        self._outdate(touches, self.now, after)
-        self.accept(Step(after, touches))
+        self.accept(
+            ProposedStep(self._advance(self.now, effect.fold(self.now.entity), touches), touches)
+        )
         self.touches.update(self._derive(self.now, only))
         return self.with_derived(effect)
 
@@ -127,11 +126,16 @@ class Draft:
     def tallies(self) -> dict[str, Number]:
         return self.start.tallies | self.now.tallies
 
-    def _outdate(self, touches: Touches, before: State, after: State) -> None:
+    def _advance(
+        self, before: State, entities: Mapping[str, Entity | None], touches: Touches
+    ) -> Layer:
+        """The state one step on. Notes which derived fields that makes stale."""
+        after = stepped(self._domain, before, entities, touches)
         if self._domain.derivations:
             readers = self._domain.derivation_readers.readers(touches, before, after)
-            for derivation, entities in readers.items():
-                self._stale.setdefault(derivation, {}).update(entities)
+            for derivation, stale in readers.items():
+                self._stale.setdefault(derivation, {}).update(stale)
+        return after
 
     def _derive(self, state: Layer, only: Collection[str] | None = None) -> Touches:
         """Writes to `state`, and gives what moved."""
@@ -145,8 +149,7 @@ class Draft:
                 entities = derivation.updates(Scope.of(domain.schema, state), blamed)
                 name, anyone = derivation.field.name, blamed.get(None, ())
                 touches = {(i, name): blamed.get(i, anyone) for i in entities}
-                after = stepped(domain, state, entities, touches)
-                self._outdate(touches, state, after)
+                after = self._advance(state, entities, touches)
                 state.update(after.entities, after.tallies)
                 moved |= touches
         if only is None:  # What is left was woken by another type's field of the same name.

@@ -1,11 +1,12 @@
-"""What an accepted transaction does, with nothing left to resolve: all that replay needs."""
+"""What the compiler answers: a verdict, and the effect that is all that replay needs."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
+from canonlog.compiler.diagnostics import Diagnostic, passes
 from canonlog.compiler.dice import Roll
-from canonlog.compiler.values import Entity, Value
+from canonlog.compiler.values import Entity, Number, Value
 
 DERIVED = "derived"
 
@@ -40,8 +41,8 @@ class Change:
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
         span = tuple(data["span"]) if "span" in data else None
-        grounds = data.get("quote"), span, data.get("cause"), data.get("call")
-        return cls(data["object"], data["field"], data["from"], data["to"], *grounds)
+        provenance = data.get("quote"), span, data.get("cause"), data.get("call")
+        return cls(data["object"], data["field"], data["from"], data["to"], *provenance)
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,3 +83,21 @@ class Effect:
             data.get("deleted_by", {}),
             tuple(map(Roll.from_json, data.get("rolls", ()))),
         )
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """The effect and the tallies mean something only when the verdict is `ok`."""
+
+    diagnostics: tuple[Diagnostic, ...]
+    effect: Effect = field(default_factory=Effect)
+    tallies: Mapping[str, Number] = field(default_factory=dict)
+
+    @property
+    def ok(self) -> bool:
+        return passes(self.diagnostics)
+
+
+def admitted(diagnostics: Iterable[Diagnostic], codes: tuple[str, ...]) -> list[Diagnostic]:
+    """With the errors of the given codes lowered to warnings."""
+    return [replace(d, severity="warning") if d.code in codes else d for d in diagnostics]

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
+from typing import Any
 
-from canonlog.compiler.audit import audit
-from canonlog.compiler.creation import Newcomer, create
+from canonlog.compiler.creation import EntityRequest, create
 from canonlog.compiler.diagnostics import (
     Diagnostic,
     Fault,
@@ -14,14 +15,16 @@ from canonlog.compiler.diagnostics import (
     located,
     path_of,
 )
+from canonlog.compiler.documents import plain
 from canonlog.compiler.domain import Domain
 from canonlog.compiler.draft import Draft, Stale
-from canonlog.compiler.effect import Change, Effect
+from canonlog.compiler.effect import Change, Effect, Verdict, admitted
 from canonlog.compiler.fields import NUMERIC, Resolve
+from canonlog.compiler.judge import audit_state
 from canonlog.compiler.names import Resolver
+from canonlog.compiler.spec import DomainSpec
 from canonlog.compiler.state import Empty, Layer, State, all_entities
 from canonlog.compiler.values import Value, is_number, nfc, same, show
-from canonlog.compiler.verdict import Verdict, admitted
 
 
 def compile_evolution(
@@ -29,12 +32,12 @@ def compile_evolution(
 ) -> Verdict:
     """Raises Invalid if the new domain's starting entities are faulty."""
     after = _Reindexed(state, new)
-    newcomers = [
-        Newcomer(entity_id, fields, ("entities", entity_id))
+    requests = [
+        EntityRequest(entity_id, fields, ("entities", entity_id))
         for entity_id, fields in new.spec.entities.items()
         if entity_id not in old.spec.entities and state.entity(nfc(entity_id)) is None
     ]
-    creation = create(new, after, newcomers)
+    creation = create(new, after, requests)
     if creation.diagnostics:
         raise Invalid(creation.diagnostics)
     after.update(creation.entities, {})
@@ -53,7 +56,7 @@ def compile_evolution(
             effect = Draft(new, _Reindexed(state, new), everything).take(effect)
     after.update(effect.fold(after.entity), {})
 
-    found = audit(new, after)
+    found = audit_state(new, after)
     if allow_violations:
         found = admitted(found, tuple({diagnostic.code for diagnostic in found}))
     else:
@@ -117,12 +120,12 @@ def _edited_starting_values(
                 if field.same(current, began_as):
                     edits[entity_id, field.name] = wanted
                 else:
-                    warnings.append(_overtaken(entity_id, field.name, current, path_of(at)))
+                    warnings.append(_overtaken_warning(entity_id, field.name, current, path_of(at)))
     mistakes.raise_any()
     return edits, warnings
 
 
-def _overtaken(entity_id: str, name: str, current: Value, path: str) -> Diagnostic:
+def _overtaken_warning(entity_id: str, name: str, current: Value, path: str) -> Diagnostic:
     message = f"{entity_id}.{name} stays {show(current)}: the log has changed it since the start"
     help = "change it with a transaction"
     return Diagnostic("overtaken", message, path, "warning", entity_id, name, help=help)
@@ -132,37 +135,56 @@ def _without_inherited(found: list[Diagnostic], old: Domain, state: State) -> li
     """Violations admitted earlier block nothing, a change of domain included."""
     if not found:
         return found
-    earlier = {_substance(d) for d in audit(old, state) if d.severity == "error"}
-    return [d for d in found if _substance(d) not in earlier]
+    earlier = {_violation_key(d) for d in audit_state(old, state) if d.severity == "error"}
+    return [d for d in found if _violation_key(d) not in earlier]
 
 
-def _substance(d: Diagnostic) -> str:
+def _violation_key(d: Diagnostic) -> str:
     """Without the message, since rewording a rule makes no new violation."""
     return repr((d.code, d.constraint, d.object, d.field, d.expected, d.actual))
 
 
 def _unknown_ids(domain: Domain, state: State) -> Iterator[Diagnostic]:
-    places = [f"constraints[{index}]" for index in range(len(domain.rules))]
-    places += [f"assertions.{name}" for name in domain.assertions]
-    rules = zip((*domain.rules, *domain.assertions.values()), places, strict=True)
-    users = [(rule.id, rule.named_ids, path, rule.id) for rule, path in rules]
-    others: list[tuple[str, frozenset[str], str, str | None]] = [
+    users: list[tuple[str, frozenset[str], str, str | None]] = [
+        *((r.id, r.named_ids, f"constraints[{n}]", r.id) for n, r in enumerate(domain.rules)),
+        *((r.id, r.named_ids, f"assertions.{r.id}", r.id) for r in domain.assertions.values()),
         *((a.name, a.named_ids, f"actions.{a.name}", None) for a in domain.actions.values()),
         *((t.id, t.named_ids, f"triggers[{n}]", None) for n, t in enumerate(domain.triggers)),
     ]
-    for name, named_ids, path, constraint in (*users, *others):
+    for name, named_ids, path, constraint in users:
         for entity_id in sorted(named_ids):
             try:
                 Resolver(state)(entity_id)
             except Fault as fault:
                 message = f"{name} names {entity_id}, which does not exist"
-                yield Diagnostic(
-                    fault.code,
-                    message,
-                    path,
-                    "warning",
-                    entity_id,
-                    None,
-                    constraint,
-                    help=fault.help,
-                )
+                found = Diagnostic(fault.code, message, path, "warning", entity_id)
+                yield replace(found, constraint=constraint, help=fault.help)
+
+
+def rule_changes(old: DomainSpec, new: DomainSpec) -> dict[str, list[str]]:
+    """Each is named by its kind and its ID, as in "constraint no-debt"."""
+    had, has = _rules(old), _rules(new)
+    return {
+        "adds": [name for name in has if name not in had],
+        "changes": [name for name in has if name in had and had[name] != has[name]],
+        "removes": [name for name in had if name not in has],
+    }
+
+
+def _rules(spec: DomainSpec) -> dict[str, Any]:
+    """All in a domain that decides what is allowed, what follows, or what a viewpoint sees."""
+    rules: dict[str, Any] = {
+        **{f"constraint {rule.id}": rule for rule in spec.constraints},
+        **{f"trigger {trigger.id}": trigger for trigger in spec.triggers},
+        **{f"action {name}": action for name, action in spec.actions.items()},
+        **{f"assertion {name}": check for name, check in spec.assertions.items()},
+        **{f"claim {show(plain(claim), 100)}": claim for claim in spec.never},
+        **{f"severity of {code}": severity for code, severity in spec.severity.items()},
+        "require_quotes": spec.require_quotes,
+    }
+    for type_name, entity_type in spec.types.items():
+        rules[f"secret type {type_name}"] = entity_type.secret
+        for name, field in entity_type.fields.items():
+            rules[f"derived field {type_name}.{name}"] = field.derived
+            rules[f"hidden field {type_name}.{name}"] = field.hidden
+    return {name: rule for name, rule in rules.items() if rule}

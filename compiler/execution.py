@@ -1,35 +1,43 @@
-"""A transaction under way: each create, change and delete is tried on a draft, and judged."""
+"""A transaction under way: its edits are tried and judged, and its actions and triggers run."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from canonlog.compiler.creation import Newcomer, create, fresh_id
-from canonlog.compiler.diagnostics import Diagnostic, Fault, Location, passes
+from canonlog.compiler.creation import EntityRequest, create, fresh_id
+from canonlog.compiler.diagnostics import (
+    Diagnostic,
+    Fault,
+    Location,
+    SetBy,
+    passes,
+    path_of,
+    suggest,
+)
 from canonlog.compiler.dice import Dice
 from canonlog.compiler.documents import MAX_VALUES
 from canonlog.compiler.domain import Domain
 from canonlog.compiler.draft import Draft, touches_of
 from canonlog.compiler.effect import Change, Effect
-from canonlog.compiler.fields import Field
+from canonlog.compiler.fields import Field, operate
 from canonlog.compiler.index import ID, reference_key
-from canonlog.compiler.judge import Judge
+from canonlog.compiler.judge import RuleJudge, summarize
 from canonlog.compiler.names import AlreadyReported, Resolver
-from canonlog.compiler.occasion import Occasion
-from canonlog.compiler.operations import operate
-from canonlog.compiler.rules.rule import Touches
-from canonlog.compiler.rules.scope import Scope, Work
+from canonlog.compiler.rules.declarations import Action, Procedure, RequirementFailed, Trigger
+from canonlog.compiler.rules.tree import Scope, WorkBudget
+from canonlog.compiler.rules.watches import Touches
 from canonlog.compiler.state import State
-from canonlog.compiler.values import Entity, Value, members, show
+from canonlog.compiler.transaction import ActionCall, Occasion
+from canonlog.compiler.values import Entity, Value, members, show, to_json
 
 _REFERRERS_SHOWN = 10
 
 
-class Stopped(Exception):
+class Aborted(Exception):
     """The transaction cannot go on, for a reason that has been reported."""
 
 
-class Grounds(NamedTuple):
+class Provenance(NamedTuple):
     """Why the next edits are made: the part of the transaction to blame, and what is recorded."""
 
     at: Location = ()
@@ -47,14 +55,14 @@ class Execution:
     ) -> None:
         self.domain = domain
         self.draft = Draft(domain, state)
-        self.judge = Judge(domain, caller, self.draft.start)
+        self.judge = RuleJudge(domain, caller, self.draft.start)
         self.dice = Dice(occasion.seed)
         self.diagnostics: list[Diagnostic] = []
-        self.grounds = Grounds()
+        self.provenance = Provenance()
         self._occasion = occasion
-        self._work = Work()
+        self._work = WorkBudget()
         self._refused_ids: set[str] = set()
-        self._resolver = Resolver(self.draft.now, self._refused_ids)
+        self.resolve = Resolver(self.draft.now, self._refused_ids)
         self._creates: dict[str, Entity] = {}
         self._changes: list[Change] = []
         self._deletes: dict[str, Entity] = {}
@@ -77,9 +85,9 @@ class Execution:
             severity = self.domain.severity(fault.code)
             self.diagnostics.append(fault.at(at, severity=severity, **evidence))
 
-    def add(self, newcomers: Iterable[Newcomer]) -> bool:
+    def add(self, requests: Iterable[EntityRequest]) -> bool:
         """Create entities as one step. Gives whether all of them were sound."""
-        creation = create(self.domain, self.draft.now, newcomers)
+        creation = create(self.domain, self.draft.now, requests)
         self.diagnostics += creation.diagnostics
         self._refused_ids |= creation.refused_ids
         if creation.refused_ids:
@@ -92,7 +100,7 @@ class Execution:
 
     def set(self, entity_id: str, field: Field, new: Value) -> None:
         """Give a field a value that is in its stored form."""
-        entity, at = self.draft.now.entity(entity_id) or {}, self.grounds.at
+        entity, at = self.draft.now.entity(entity_id) or {}, self.provenance.at
         if field.same(old := entity.get(field.name), new):
             return
         # Each append records the whole set, so many of them cost far more than they look.
@@ -100,7 +108,7 @@ class Execution:
         if self._values_recorded > MAX_VALUES:
             message = f"the changes would record more than {MAX_VALUES:,} values"
             raise Fault("too-large", message, "append many members as one list")
-        self._changes.append(Change(entity_id, field.name, old, new, *self.grounds[1:]))
+        self._changes.append(Change(entity_id, field.name, old, new, *self.provenance[1:]))
         self._step({entity_id: {**entity, field.name: new}}, {(entity_id, field.name): at})
 
     def remove(self, places: Mapping[str, Location]) -> bool:
@@ -112,20 +120,27 @@ class Execution:
             self._step(dict.fromkeys(doomed), touches_of(doomed, places))
         return len(doomed) == len(places)
 
-    def resolve(self, text: str, types: tuple[str, ...] = ()) -> str:
-        return self._resolver(text, types)
+    def writable(self, entity_id: str, name: str) -> tuple[Field, Value]:
+        """Give a field that may be written, and its present value. Raises a Fault."""
+        field = self.domain.schema.require_field(entity_id, name).require_writable()
+        return field, (self.draft.now.entity(entity_id) or {}).get(field.name)
+
+    def who_set(self, entity_id: str, name: str, at: Location) -> tuple[SetBy | None, str | None]:
+        """Give the event that set a field or, as help, the part other than `at` that just did."""
+        if not (earlier := self.draft.touches.get((entity_id, name))):
+            return self.draft.start.set_by(entity_id, name), None
+        return None, None if earlier == at else f"{path_of(earlier)} of this transaction made it so"
 
     def change(self, entity_id: str, name: str, op: str, value: Value) -> None:
-        field = self.domain.schema.require_field(entity_id, name).require_writable()
-        old = (self.draft.now.entity(entity_id) or {}).get(name)
+        field, old = self.writable(entity_id, name)
         self.set(entity_id, field, operate(op, field, old, value, self.resolve))
 
     def create(self, type_name: str, fields: dict[str, Value]) -> str:
         entity_id = fresh_id(type_name, fields, self.draft.now, self._occasion)
         given = {name: value for name, value in fields.items() if name != "id"}
-        if not self.add([Newcomer(entity_id, given, self.grounds.at)]):
-            raise Stopped
-        self._created_by[entity_id] = self.grounds.cause or ""
+        if not self.add([EntityRequest(entity_id, given, self.provenance.at)]):
+            raise Aborted
+        self._created_by[entity_id] = self.provenance.cause or ""
         return entity_id
 
     def delete(self, entity_ids: Sequence[str]) -> None:
@@ -133,9 +148,9 @@ class Execution:
         existing = [
             i for i in entity_ids if type(i) is str and self.draft.now.entity(i) is not None
         ]
-        if not self.remove(dict.fromkeys(existing, self.grounds.at)):
-            raise Stopped
-        self._deleted_by |= dict.fromkeys(existing, self.grounds.cause or "")
+        if not self.remove(dict.fromkeys(existing, self.provenance.at)):
+            raise Aborted
+        self._deleted_by |= dict.fromkeys(existing, self.provenance.cause or "")
 
     def refresh(self) -> None:
         self.draft.refresh()
@@ -147,7 +162,8 @@ class Execution:
 
     def _can_delete(self, entity_id: str, leaving: Mapping[str, Location]) -> bool:
         holders = self.draft.now.find(reference_key(entity_id))
-        staying = (i for i in holders if i not in leaving and self._holds_on(i, entity_id))
+        others = (holder for holder in holders if holder not in leaving)
+        staying = (holder for holder in others if self._has_stored_reference(holder, entity_id))
         if referrers := list(islice(staying, _REFERRERS_SHOWN)):
             message = f"{entity_id} cannot be deleted: it is referred to by {show(referrers)}"
             help = "change those references in the same transaction"
@@ -156,9 +172,126 @@ class Execution:
             self.judge.skip(entity_id, ID)
         return not referrers
 
-    def _holds_on(self, holder: str, target: str) -> bool:
-        """A derived field lets go by itself."""
+    def _has_stored_reference(self, holder: str, target: str) -> bool:
+        """A derived field's reference does not count, since it goes by itself."""
         schema = self.domain.schema
+        if not schema.derived_names:
+            return True
         entries = self.domain.index.entries(holder, self.draft.now.entity(holder))
         fields = (name for key, name in entries if key == reference_key(target))
         return not all(schema.is_derived(holder, name) for name in fields)
+
+
+def call_action(run: Execution, call: ActionCall) -> None:
+    """Raises Stopped if it fails."""
+    action = run.domain.actions.get(call.name)
+    if action is None:
+        help = suggest(call.name, run.domain.actions) or "this domain has no actions"
+        fault = Fault("unknown-action", f"there is no action {show(call.name)}", help)
+        run.report(fault, (*run.provenance.at, "name"))
+        raise Aborted
+    arguments = _arguments(run, action, call.args)
+    _perform(run, action, run.scope(run.draft.start), arguments, action=action.name)
+
+
+def _perform(
+    run: Execution, procedure: Procedure, scope: Scope, names: dict[str, Value], action: str | None
+) -> None:
+    """Raises Stopped if it fails."""
+    try:
+        procedure.run(run, scope, names)
+        return
+    except RequirementFailed as unmet:
+        run.diagnostics.append(_requirement(run, unmet, action))
+    except Fault as fault:
+        fault.message = f"{run.provenance.cause}: {fault.message}"
+        run.report(fault, run.provenance.at, action=action)
+    raise Aborted
+
+
+def _arguments(run: Execution, action: Action, given: Mapping[str, Value]) -> dict[str, Value]:
+    arguments, wanted = {}, dict.fromkeys([*given, *action.params])
+    # A misspelt name is one fault, and not also a missing argument.
+    for name in [name for name in given if name not in action.params] or wanted:
+        try:
+            arguments[name] = action.argument(name, given.get(name), run.resolve)
+        except Fault as fault:
+            run.report(fault, (*run.provenance.at, "args", name), action=action.name)
+    if len(arguments) < len(wanted):
+        raise Aborted
+    return arguments
+
+
+def _requirement(run: Execution, unmet: RequirementFailed, action: str | None) -> Diagnostic:
+    run.dice.stop()
+    (check, message, parts), scope = unmet.requirement, unmet.scope
+    failures = check.failures(scope)
+    first = failures[0]
+    readings = {text: part.read(scope)[0] for text, part in parts.items()}
+    sources = [failure.source for failure in failures] + list(readings.values())
+    place = next(
+        ((each.entity, each.field) for each in sources if each.entity and each.field), None
+    )
+    set_by, help = run.who_set(*place, run.provenance.at) if place else (None, None)
+    return Diagnostic(
+        "requirement",
+        f"{str(message.evaluate(scope)).rstrip('. ')}: {summarize(failures)}",
+        path_of(run.provenance.at),
+        object=place and place[0],
+        field=place and place[1],
+        expected=first.expected,
+        actual=first.actual,
+        set_by=set_by,
+        help=help,
+        action=action,
+        values={text: to_json(reading.value) for text, reading in readings.items()},
+    )
+
+
+_MAX_ROUNDS = 100
+
+
+def fire_triggers(run: Execution) -> None:
+    """Raises a Fault if they do not settle, and Stopped if one fails."""
+    if not run.domain.triggers:
+        return
+    before: State = run.draft.start
+    for number in range(_MAX_ROUNDS + 1):
+        run.refresh()
+        if not (due := list(_due(run, before, is_first=number == 0))):
+            return
+        if number == _MAX_ROUNDS:
+            names = ", ".join(dict.fromkeys(trigger.id for trigger, _, _ in due))
+            message = f"triggers are still firing after {_MAX_ROUNDS} rounds: {names}"
+            raise Fault("unsettled", message, "a trigger's do should make its when false")
+        start_of_round = run.draft.snapshot()
+        for trigger, subject, at in due:
+            run.refresh()
+            # One that fired earlier in this round may have taken away the reason.
+            if _holds(trigger, scope := run.scope(before, subject)):
+                run.provenance = Provenance(at, cause=f"trigger {trigger.id}")
+                _perform(run, trigger, scope, {}, action=None)
+        before = start_of_round
+
+
+def _due(
+    run: Execution, before: State, *, is_first: bool
+) -> Iterator[tuple[Trigger, str | None, Location]]:
+    """Each instance whose `when` holds, with the part of the transaction that woke it."""
+    domain, draft = run.domain, run.draft
+    woken = domain.trigger_readers.readers(draft.net_touches(before), before, draft.now)
+    for trigger in domain.triggers:
+        rule, blamed = trigger.condition, woken.get(trigger, {})
+        # Time passes, and the caller differs, without any field being touched.
+        if is_first and (rule.reads_now or (rule.reads_caller and rule.subject is None)):
+            blamed = {None: (), **blamed}
+        for subject in rule.subjects_due(blamed, run.scope(before)) if blamed else ():
+            if _holds(trigger, run.scope(before, subject)):
+                yield trigger, subject, blamed.get(subject, blamed.get(None, ()))
+
+
+def _holds(trigger: Trigger, scope: Scope) -> bool:
+    """Never of a deleted entity, whose `do` could only fail and so forbid the delete."""
+    check, subject = trigger.condition.check, scope.subject
+    is_there = subject is None or scope.after.entity(subject) is not None
+    return is_there and check is not None and check.holds(scope)

@@ -1,4 +1,4 @@
-"""Field types: which values a field takes, and the form in which they are stored."""
+"""Field types: which values a field takes, their stored form, and the operations on them."""
 
 import re
 from collections.abc import Callable
@@ -6,16 +6,30 @@ from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
 from functools import cached_property
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from canonlog.compiler.diagnostics import Fault, nearest
 from canonlog.compiler.documents import INTEGERS
-from canonlog.compiler.times import DATE, as_datetime, stored_datetime
-from canonlog.compiler.values import Ordered, Value, exact, identity, is_number, same, show
+from canonlog.compiler.values import (
+    DATE,
+    Ordered,
+    Value,
+    add,
+    as_datetime,
+    exact,
+    identity,
+    is_number,
+    members,
+    same,
+    show,
+    stored_datetime,
+    without,
+)
 
-Kind: TypeAlias = Literal[
-    "text", "int", "float", "decimal", "bool", "date", "datetime", "duration", "enum", "ref", "any"
+ScalarType: TypeAlias = Literal[
+    "text", "int", "float", "decimal", "bool", "date", "datetime", "enum", "ref"
 ]
+Kind: TypeAlias = Literal[ScalarType, "duration", "any"]
 # Turns a reference as written into an ID of one of the given types, or raises a Fault.
 Resolve: TypeAlias = Callable[[str, tuple[str, ...]], str]
 
@@ -25,19 +39,6 @@ TIMES = ("date", "datetime")
 
 _DECIMAL = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)", re.ASCII)
 _STORED_DECIMAL = re.compile(r"(?:0|-?[1-9]\d{0,29})(?:\.\d{1,30})?", re.ASCII)
-_WANTED = {
-    "text": "text",
-    "int": "a whole number of at most 64 bits",
-    "float": "a number",
-    "decimal": f'a decimal such as "19.99", of at most {MAX_DECIMAL_DIGITS} digits',
-    "bool": "true or false",
-    "date": "a date written YYYY-MM-DD",
-    "datetime": "a time written 2026-03-01T09:30:00Z",
-    "duration": "a duration such as days(3)",
-    "enum": "one of its listed values",
-    "ref": "the ID of an entity",
-    "any": "text, a number, true, false, or a list of these",
-}
 
 
 def as_written(reference: str, types: tuple[str, ...]) -> str:
@@ -80,6 +81,11 @@ class Field:
         options = self.targets or [show(value) for value in self.values] or [self.kind]
         return (f"{self.collection} of " if self.is_many else "") + "|".join(options)
 
+    @property
+    def samples(self) -> tuple[Value, ...]:
+        """A few plain values of its kind, or an enum's own."""
+        return self.values or KINDS[self.kind].samples
+
     @cached_property
     def stored_as_it_is(self) -> type | None:
         """The Python type, if any, of which every value is already in its stored form."""
@@ -115,7 +121,7 @@ class Field:
             return resolve(value, self.targets)
         stored = self._store_scalar(value)
         if stored is None:
-            message = f"{self.name} takes {_WANTED[self.kind]}, not {show(value)}"
+            message = f"{self.name} takes {KINDS[self.kind].takes}, not {show(value)}"
             raise Fault("wrong-type", message, self._enum_help(value))
         return stored
 
@@ -137,7 +143,7 @@ class Field:
             if type(value) is str and value in self.values:
                 return value
             return next((option for option in self.values if same(option, value)), None)
-        return _STORE[self.kind](value)
+        return KINDS[self.kind].store(value)
 
     def _enum_help(self, value: Value) -> str | None:
         if self.kind != "enum":
@@ -189,16 +195,79 @@ def _any(value: Value) -> Value:
     return _int(value) if isinstance(value, int) else _float(value)
 
 
-# Each gives the stored form, or None for a value that does not fit.
-_STORE: dict[Kind, Callable[[Value], Value]] = {
-    "text": lambda value: value if isinstance(value, str) else None,
-    "bool": lambda value: value if isinstance(value, bool) else None,
-    "ref": lambda value: None,
-    "int": _int,
-    "float": _float,
-    "decimal": _decimal,
-    "date": _date,
-    "datetime": _datetime,
-    "duration": lambda value: None,
-    "any": _any,
+def _only(kind: type) -> Callable[[Value], Value]:
+    return lambda value: value if isinstance(value, kind) else None
+
+
+class _KindTraits(NamedTuple):
+    # What a field of this kind takes, in a message.
+    takes: str
+    # Gives the stored form, or None for a value that does not fit.
+    store: Callable[[Value], Value] = lambda value: None
+    # What an expression's messages call it. Values of different families are never equal.
+    family: str | None = None
+    # Values to try where a domain suggests none.
+    samples: tuple[Value, ...] = ()
+
+
+_DECIMAL_IN_WORDS = f'a decimal such as "19.99", of at most {MAX_DECIMAL_DIGITS} digits'
+KINDS: dict[Kind, _KindTraits] = {
+    "text": _KindTraits("text", _only(str), "text", ("x", "y")),
+    "int": _KindTraits("a whole number of at most 64 bits", _int, "a number", (0, 1)),
+    "float": _KindTraits("a number", _float, "a number", (0, 1)),
+    "decimal": _KindTraits(_DECIMAL_IN_WORDS, _decimal, "a number", (0, 1)),
+    "bool": _KindTraits("true or false", _only(bool), "true or false", (True, False)),
+    "date": _KindTraits("a date written YYYY-MM-DD", _date, "a date", ("2030-01-01",)),
+    "datetime": _KindTraits(
+        "a time written 2026-03-01T09:30:00Z", _datetime, "a datetime", ("2030-01-01T00:00:00Z",)
+    ),
+    "duration": _KindTraits("a duration such as days(3)", family="a duration"),
+    "enum": _KindTraits("one of its listed values"),
+    "ref": _KindTraits("the ID of an entity", family="an entity"),
+    "any": _KindTraits(
+        "text, a number, true, false, or a list of these", _any, None, (True, False, 0, 1, "x")
+    ),
 }
+
+
+def operate(op: str, field: Field, old: Value, operand: Value, resolve: Resolve) -> Value:
+    """The field's next stored value."""
+    if op == "set":
+        return field.store(operand, resolve)
+    if op == "add":
+        return _add(field, old, operand, resolve)
+    if not field.is_many and not (field.kind == "any" and isinstance(old, list | None)):
+        raise Fault(
+            "wrong-type", f"{op} needs a set or a list, and {field.name} is neither", _USE_SET
+        )
+    given = operand if isinstance(operand, list) else [operand]
+    stored = [field.store_member(member, resolve) for member in given]
+    if field.is_ordered and op == "append":
+        return [*members(old), *stored]
+    if field.is_ordered:
+        return field.store(without(field.load(members(old)), field.load(stored)), as_written)
+    named, had = _by_identity(field, stored), _by_identity(field, members(old))
+    if op == "append":
+        return [*had.values(), *(member for key, member in named.items() if key not in had)]
+    return [member for key, member in had.items() if key not in named]
+
+
+_USE_SET = 'use "op": "set"'
+
+
+def _add(field: Field, old: Value, operand: Value, resolve: Resolve) -> Value:
+    current = field.load(old)
+    if field.is_many or field.kind not in (*NUMERIC, "any"):
+        help = 'use "op": "append"' if field.is_many else _USE_SET
+        raise Fault("wrong-type", f"add needs a number, and {field.name} is not one", help)
+    if not is_number(current):
+        help = f"{_USE_SET}, or give the field a default"
+        raise Fault("wrong-type", f"{field.name} is {show(old)}, so nothing can be added", help)
+    amount = field.load(field.store_member(operand, resolve))
+    if not is_number(amount):
+        raise Fault("wrong-type", f"add takes a number, not {show(operand)}")
+    return field.store_member(add(exact(current), exact(amount)), resolve)
+
+
+def _by_identity(field: Field, stored: list[Value]) -> dict[str, Value]:
+    return {identity(field.load(member)): member for member in stored}

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeAlias
 
-from canonlog.compiler.ids import bare, is_id, type_of
-from canonlog.compiler.schema import Schema
+from canonlog.compiler.schema import Schema, bare, is_id, type_of
 from canonlog.compiler.values import Entity, Value, identity, members, nfc
 
 # A key, and the field in which the entity has it.

@@ -1,23 +1,27 @@
-"""Hold rules against states, and turn what they find into diagnostics with evidence."""
+"""Check rules against states, and turn their failures into diagnostics with evidence."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
-from canonlog.compiler.diagnostics import Diagnostic, Location, path_of
+from canonlog.compiler.diagnostics import Diagnostic, Fault, Location, path_of
 from canonlog.compiler.domain import Domain
-from canonlog.compiler.rules.checks import Among, Contains, Exists, Finding, Predicate
+from canonlog.compiler.draft import Counted
+from canonlog.compiler.names import Resolver
+from canonlog.compiler.rules.aggregates import Unique
+from canonlog.compiler.rules.checks import Among, Contains, Exists, Predicate
+from canonlog.compiler.rules.declarations import GuardResults, Rule
 from canonlog.compiler.rules.operands import Path
-from canonlog.compiler.rules.rule import Rule, Touches, Tried
-from canonlog.compiler.rules.scope import Scope
-from canonlog.compiler.rules.unique import Unique
-from canonlog.compiler.state import State
-from canonlog.compiler.values import Value, show
+from canonlog.compiler.rules.tree import CheckFailure, Scope
+from canonlog.compiler.rules.watches import Touches
+from canonlog.compiler.schema import type_of
+from canonlog.compiler.state import State, all_entities
+from canonlog.compiler.values import Value, members, show
 
-_FINDINGS_SHOWN = 3
+_FAILURES_SHOWN = 3
 
 
 @dataclass
-class Judge:
+class RuleJudge:
     domain: Domain
     caller: Mapping[str, Value]
     start: State | None = None
@@ -54,9 +58,9 @@ class Judge:
         code = "assertion-failed"
         return [
             replace(
-                diagnose(rule, found, about, at), code=code, severity=self.domain.severity(code)
+                _diagnose(rule, found, about, at), code=code, severity=self.domain.severity(code)
             )
-            for about, found in failures(rule, subjects, scope)
+            for about, found in _failing_instances(rule, subjects, scope)
         ]
 
     def instances(
@@ -70,16 +74,16 @@ class Judge:
             return []
         scope = Scope(self.domain.schema, before, after, None, self.caller, start=self.start)
         diagnostics = []
-        tried: Tried = {}
+        tried: GuardResults = {}
         for rule in filter(due.__contains__, self.domain.rules):
             blamed = due[rule]
-            subjects = self._settled(rule, subjects_due(rule, blamed, scope), scope)
-            for about, found in failures(rule, subjects, scope, tried):
+            subjects = self._settled(rule, rule.subjects_due(blamed, scope), scope)
+            for about, found in _failing_instances(rule, subjects, scope, tried):
                 if fresh := _not_inherited(rule, found, about):
                     source = fresh[0].source
                     at = blamed.get(about.subject, blamed.get(None, ()))
                     at = touches.get((source.entity or "", source.field or ""), at)
-                    diagnostics.append(diagnose(rule, fresh, about, at))
+                    diagnostics.append(_diagnose(rule, fresh, about, at))
         return diagnostics
 
     def _settled(
@@ -94,13 +98,13 @@ class Judge:
         return () if None in doubtful else [one for one in subjects if one not in doubtful]
 
 
-def failures(
-    rule: Rule, subjects: Iterable[str | None], scope: Scope, tried: Tried | None = None
-) -> Iterator[tuple[Scope, list[Finding]]]:
+def _failing_instances(
+    rule: Rule, subjects: Iterable[str | None], scope: Scope, tried: GuardResults | None = None
+) -> Iterator[tuple[Scope, list[CheckFailure]]]:
     clashes: set[object] = set()
     for subject in subjects:
         about = scope.about(subject)
-        found = rule.findings(about, tried)
+        found = rule.failures(about, tried)
         if found and isinstance(rule.check, Unique):
             # Two entities that share a value are one fault, not two.
             found = [f for f in found if (f.cause, f.source.entity, subject) not in clashes]
@@ -109,19 +113,19 @@ def failures(
             yield about, found
 
 
-def summary(findings: list[Finding]) -> str:
-    messages = list(dict.fromkeys(finding.message for finding in findings))
-    if len(messages) > _FINDINGS_SHOWN:
-        messages[_FINDINGS_SHOWN:] = [f"and {len(messages) - _FINDINGS_SHOWN} more"]
+def summarize(failures: list[CheckFailure]) -> str:
+    messages = list(dict.fromkeys(failure.message for failure in failures))
+    if len(messages) > _FAILURES_SHOWN:
+        messages[_FAILURES_SHOWN:] = [f"and {len(messages) - _FAILURES_SHOWN} more"]
     return "; ".join(messages)
 
 
-def diagnose(rule: Rule, findings: list[Finding], scope: Scope, at: Location) -> Diagnostic:
-    first = findings[0]
+def _diagnose(rule: Rule, failures: list[CheckFailure], scope: Scope, at: Location) -> Diagnostic:
+    first = failures[0]
     entity_id, name = first.source.entity, first.source.field
     return Diagnostic(
         "constraint",
-        f"{(rule.words or rule.id).rstrip('. ')}: {summary(findings)}",
+        f"{(rule.words or rule.id).rstrip('. ')}: {summarize(failures)}",
         path_of(at),
         rule.severity,
         object=first.object,
@@ -130,33 +134,20 @@ def diagnose(rule: Rule, findings: list[Finding], scope: Scope, at: Location) ->
         expected=first.expected,
         actual=first.actual,
         set_by=scope.before.set_by(entity_id, name) if entity_id and name else None,
-        help=first.help or _grounds(rule, scope),
+        help=first.help or _why_it_applies(rule, scope),
     )
 
 
-def subjects_due(
-    rule: Rule, blamed: Mapping[str | None, Location], scope: Scope
-) -> Iterable[str | None]:
-    if rule.subject is None:
-        return [None]
-    # A rule about what happens also has a say on an entity that is being deleted.
-    states = [scope.after] if rule.reads_state_alone else [scope.after, scope.before]
-    if None in blamed:
-        return sorted({subject or "" for state in states for subject in rule.instances(state)})
-    touched = sorted(subject or "" for subject in blamed)
-    return [one for one in touched if any(rule.applies_to(one, state) for state in states)]
-
-
-def _not_inherited(rule: Rule, findings: list[Finding], scope: Scope) -> list[Finding]:
+def _not_inherited(rule: Rule, failures: list[CheckFailure], scope: Scope) -> list[CheckFailure]:
     """A violation that was already there, and is no worse, is not this transaction's fault."""
     was_judged = scope.subject is None or rule.applies_to(scope.subject, scope.before)
     if not rule.reads_state_alone or not was_judged:
-        return findings
-    earlier = {f.cause: f.excess for f in rule.findings(scope.earlier)}
-    return [f for f in findings if f.cause not in earlier or f.excess > earlier[f.cause]]
+        return failures
+    earlier = {f.cause: f.excess for f in rule.failures(scope.earlier)}
+    return [f for f in failures if f.cause not in earlier or f.excess > earlier[f.cause]]
 
 
-def _grounds(rule: Rule, scope: Scope) -> str | None:
+def _why_it_applies(rule: Rule, scope: Scope) -> str | None:
     """The facts that made a guarded rule apply, since those are what its author overlooked."""
     paths = [
         guard.operand
@@ -182,3 +173,31 @@ def _rules_out_nothing(guard: Predicate, scope: Scope) -> bool:
         return False
     collection = guard.operand if isinstance(guard, Contains) else guard.against
     return not any(reading.value for reading in collection.read(scope))
+
+
+def audit_state(domain: Domain, state: State) -> list[Diagnostic]:
+    scope = Scope.of(domain.schema, Counted(state, domain, trust_kept=False))
+    violations = [
+        _diagnose(rule, failures, about, ())
+        for rule in domain.rules
+        if rule.check and rule.reads_state_alone
+        for about, failures in _failing_instances(rule, rule.instances(state), scope)
+    ]
+    return [*_type_faults(domain, state), *violations]
+
+
+def _type_faults(domain: Domain, state: State) -> Iterator[Diagnostic]:
+    """Values that were admitted when the domain changed under them."""
+    schema, resolve = domain.schema, Resolver(state)
+    for entity_id, entity in all_entities(state):
+        if schema.types and type_of(entity_id) not in schema.types:
+            message = f"{entity_id} is of a type that the domain lacks"
+            yield Diagnostic("unknown-type", message, object=entity_id)
+            continue
+        for name, value in entity.items():
+            try:
+                if members(value):
+                    schema.require_field(entity_id, name).store(value, resolve)
+            except Fault as fault:
+                set_by = state.set_by(entity_id, name)
+                yield fault.at((), object=entity_id, field=name, actual=value, set_by=set_by)

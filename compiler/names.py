@@ -5,8 +5,8 @@ from collections.abc import Container, Iterator, Mapping
 from itertools import count, islice
 
 from canonlog.compiler.diagnostics import Fault, nearest
-from canonlog.compiler.ids import MAX_ID_LENGTH, bare, is_id, type_of
 from canonlog.compiler.index import fold, name_key
+from canonlog.compiler.schema import MAX_ID_LENGTH, bare, is_id, type_of
 from canonlog.compiler.state import State
 from canonlog.compiler.values import Entity, members, nfc, show
 

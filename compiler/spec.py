@@ -1,18 +1,15 @@
 """The shape of a domain file. `binding` gives it meaning."""
 
-from decimal import Decimal
 from typing import Annotated, Any, Literal, TypeAlias, TypeVar
 
 from pydantic import BeforeValidator, Discriminator, Field, Tag, WithJsonSchema
 
 from canonlog.compiler.diagnostics import Severity
 from canonlog.compiler.documents import Shape
+from canonlog.compiler.fields import ScalarType
 
 T = TypeVar("T")
 
-ScalarType: TypeAlias = Literal[
-    "text", "int", "float", "decimal", "bool", "date", "datetime", "enum", "ref"
-]
 CheckType: TypeAlias = Literal[
     "equals", "not_equals", "contains", "not_contains", "range", "unchanged", "changed", "in",
     "exists", "transition", "monotonic", "unique", "count",
@@ -31,10 +28,6 @@ ListOrBlank: TypeAlias = Annotated[list[T], BeforeValidator(lambda v: [] if v is
 OperandOr: TypeAlias = Annotated[
     Annotated[T, Tag("<plain>")] | Annotated["OperandSpec", Tag("<operand>")],
     Discriminator(lambda value: "<operand>" if isinstance(value, dict | Shape) else "<plain>"),
-]
-# A file's fractions arrive exact.
-_Fraction: TypeAlias = Annotated[
-    float, BeforeValidator(lambda v: float(v) if isinstance(v, Decimal) else v)
 ]
 _Literal: TypeAlias = Annotated[Any, WithJsonSchema({"not": {"type": "object"}})]
 
@@ -105,36 +98,6 @@ class TriggerSpec(Shape):
     do: str = Field(description="Statements, as in an action.")
 
 
-_OneOrEach: TypeAlias = Annotated[
-    Annotated[str, Tag("<one>")] | Annotated[dict[str, str], Tag("<each>")],
-    Discriminator(lambda value: "<each>" if isinstance(value, dict) else "<one>"),
-]
-
-
-class ReadingSpec(Shape):
-    """Yes-or-no questions by which a field is read from prose, with {subject} and {value}."""
-
-    happens: _OneOrEach | None = Field(
-        None, description="Does it take this value, or leave its default? Or one for each value."
-    )
-    rises: str | None = Field(None, description="Does a number go up by this much?")
-    falls: str | None = Field(None, description="Does a number go down by this much?")
-    passes: bool = Field(False, description="Between two, what one gains the other loses.")
-    ends: str | None = Field(None, description="Does it lose its value, or return to its default?")
-    holds: str | None = Field(None, description="Has it this value, however that came about?")
-    offstage: bool = Field(False, description="It may change without the text telling of it.")
-    among: dict[str, Any] = Field({}, description="Only entities with these values are asked of.")
-    sure: _Fraction = Field(
-        0.7, gt=0, lt=1, description="The odds of a yes at which `happens` is believed."
-    )
-
-
-_Reading: TypeAlias = Annotated[
-    Annotated[bool, Tag("<switch>")] | Annotated[ReadingSpec, Tag("<questions>")],
-    Discriminator(lambda v: "<questions>" if isinstance(v, dict | ReadingSpec) else "<switch>"),
-]
-
-
 class ValueSpec(Shape):
     """What a field and a parameter have in common."""
 
@@ -151,7 +114,8 @@ class FieldSpec(ValueSpec):
     hidden: bool = Field(False, description="Never shown to a viewpoint.")
     ask: str | None = Field(None, description="A question for the value, with {subject}.")
     says: str | None = Field(None, description="A statement of it, with {subject} and {value}.")
-    reading: _Reading = Field(True, description="How it is read from prose, if at all.")
+    # Carried as written, like `book`: whoever reads prose validates it.
+    reading: Any = Field(True, description="How it is read from prose, if at all.")
 
 
 class ParamSpec(ValueSpec):

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Protocol
 
 from canonlog.compiler.diagnostics import SetBy
-from canonlog.compiler.ids import Glob
 from canonlog.compiler.index import Entry, Index
+from canonlog.compiler.schema import Glob
 from canonlog.compiler.values import Entity, Number
 
 

@@ -8,12 +8,10 @@ from typing import NamedTuple
 from canonlog.compiler.compile import compile_transaction
 from canonlog.compiler.diagnostics import SetBy
 from canonlog.compiler.domain import Domain, bind_domain
-from canonlog.compiler.effect import Effect
-from canonlog.compiler.occasion import Occasion
+from canonlog.compiler.effect import Effect, Verdict
 from canonlog.compiler.state import Empty, Layer, State
-from canonlog.compiler.transaction import Transaction
+from canonlog.compiler.transaction import Occasion, Transaction
 from canonlog.compiler.values import Entity, Number
-from canonlog.compiler.verdict import Verdict
 
 _SEQ = itemgetter(0)
 

@@ -1,5 +1,9 @@
-"""The transaction: the one form in which anybody asks for a change."""
+"""The transaction, which is the one form in which anybody asks for a change, and its quotes."""
 
+import unicodedata
+from collections.abc import Container
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import ConfigDict, Discriminator, Field, Tag, model_validator
@@ -93,3 +97,58 @@ class Transaction(Shape):
     @property
     def changes_state(self) -> bool:
         return bool(self.creates or self.actions or self.state_changes or self.deletes)
+
+
+@dataclass(frozen=True)
+class Occasion:
+    """The same transaction, on the same state and the same occasion, has the same effect."""
+
+    now: str | None = None
+    seed: str = ""
+    # When a transaction is compiled again, `create` gives the IDs that it gave before, since later
+    # events name them. For the same reason it gives none that those events are to take.
+    earlier_ids: tuple[str, ...] = ()
+    reserved_ids: Container[str] = ()
+
+
+_QUOTATION_MARKS = frozenset("\"'`‘’‚‛“”„‟«»‹›「」『』〝〞＂＇ʼ")
+
+
+class QuotedText:
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    def span(self, quote: str) -> tuple[int, int] | None:
+        """Where the quote first occurs, counted in code points."""
+        wanted, _ = _significant(quote)
+        if not wanted:
+            return None
+        if (start := _find_whole(self._text, quote)) >= 0:
+            return start, start + len(quote)
+        letters, positions = self._letters
+        start = _find_whole(letters, wanted)
+        return None if start < 0 else (positions[start], positions[start + len(wanted) - 1] + 1)
+
+    @cached_property
+    def _letters(self) -> tuple[str, list[int]]:
+        return _significant(self._text)
+
+
+def _find_whole(text: str, part: str) -> int:
+    """Never ending between a letter and its accent: "cafe" is not in "café"."""
+    start = text.find(part)
+    while start >= 0 and unicodedata.combining(text[(end := start + len(part)) : end + 1] or " "):
+        start = text.find(part, end)
+    return start
+
+
+def _significant(text: str) -> tuple[str, list[int]]:
+    """The characters that count, decomposed so that both Unicode forms match, and their places."""
+    letters: list[str] = []
+    positions: list[int] = []
+    for position, character in enumerate(text):
+        if not character.isspace() and character not in _QUOTATION_MARKS:
+            decomposed = unicodedata.normalize("NFD", character)
+            letters += decomposed
+            positions += [position] * len(decomposed)
+    return "".join(letters), positions

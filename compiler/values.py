@@ -1,15 +1,13 @@
-"""What values mean: equality that knows types, exact arithmetic, and how they are shown."""
+"""What values mean: typed equality, order, exact arithmetic, times, and how they are shown."""
 
 import json
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, Context, Decimal
 from typing import Any, TypeAlias, TypeGuard
-
-from canonlog.compiler.times import as_datetime, in_words
 
 # JSON as it is stored, in which decimals and dates are strings. Checks also meet `Decimal`,
 # `Ordered` and `timedelta`.
@@ -48,6 +46,11 @@ def subtract(a: Number, b: Number) -> Number:
 
 def multiply(a: Number, b: Number) -> Number:
     return a * b if isinstance(a, int) and isinstance(b, int) else _EXACT.multiply(a, b)
+
+
+def distance(a: int | float | Decimal, b: int | float | Decimal) -> Number:
+    """Give how far apart two numbers are, exactly."""
+    return max(subtract(exact(a), exact(b)), subtract(exact(b), exact(a)))
 
 
 def identity(value: Value) -> str:
@@ -115,7 +118,7 @@ def without(values: Iterable[Value], unwanted: Iterable[Value]) -> list[Value]:
 
 def to_json(value: Value) -> Value:
     if isinstance(value, timedelta):
-        return in_words(value)
+        return _duration_in_words(value)
     if isinstance(value, Decimal):
         return f"{value:f}"
     if isinstance(value, list):
@@ -134,3 +137,42 @@ def show(value: Value, limit: int = 200) -> str:
     else:
         text = json.dumps(value, ensure_ascii=False, default=str)
     return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+DATE = re.compile(r"\d{4}-\d\d-\d\d", re.ASCII)
+
+_TIME = re.compile(
+    rf"{DATE.pattern}([T ]\d\d:\d\d(:\d\d(\.\d{{1,9}})?)? ?(Z|[+-]\d\d(:?\d\d)?)?)?", re.ASCII
+)
+
+
+def as_datetime(value: object) -> datetime | None:
+    """The instant that a text names, if any. A date is its midnight, and no zone is UTC."""
+    if not isinstance(value, str) or not _TIME.fullmatch(value):
+        return None
+    try:
+        parsed = datetime.fromisoformat(value[:11] + value[11:].replace(" ", ""))
+        return parsed.astimezone(UTC) if parsed.tzinfo else parsed.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        return None
+
+
+def stored_datetime(instant: datetime) -> str:
+    """One spelling for each instant, so that equal ones are equal as text."""
+    text = instant.astimezone(UTC).replace(tzinfo=None).isoformat(timespec="microseconds")
+    return text.rstrip("0").removesuffix(".") + "Z"
+
+
+def shifted(time: str, duration: timedelta) -> str | None:
+    """A date stays a date if it moves by whole days. Past the year 9999 there is no time."""
+    try:
+        instant = (start := as_datetime(time)) and start + duration
+    except OverflowError:
+        return None
+    if instant and DATE.fullmatch(time) and not duration % timedelta(days=1):
+        return instant.date().isoformat()
+    return stored_datetime(instant) if instant else None
+
+
+def _duration_in_words(duration: timedelta) -> str:
+    return str(duration).removesuffix(", 0:00:00") if duration.days >= 0 else f"-{-duration}"

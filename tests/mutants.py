@@ -33,7 +33,7 @@ pytest_add_cli_args = ["--import-mode=importlib", "--assert=plain", "--tb=no", "
 pythonpath = ["."]
 """  # noqa: E501
 # Quick to run, and enough to have mutmut write every mutant and learn which tests reach each.
-FIRST = "canonlog.compiler.ids.x_bare__mutmut_1"
+FIRST = "canonlog.compiler.schema.x_bare__mutmut_1"
 
 
 def lay_out(folder):

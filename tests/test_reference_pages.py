@@ -5,9 +5,9 @@ import re
 
 import pytest
 
-from canonlog.compiler import DomainSpec, arithmetic, documents, fields, ids
-from canonlog.compiler.language import loops, source
-from canonlog.compiler.rules import scope
+from canonlog.compiler import DomainSpec, documents, fields, schema
+from canonlog.compiler.language import arithmetic, loops, source
+from canonlog.compiler.rules import tree
 from canonlog.testing import assert_never, scratch
 from tests.support.given import Given, to, yaml
 from tests.support.pages import ROOT, blocks, run_console
@@ -51,11 +51,11 @@ def test_the_limits_of_expressions():
     stated = re.findall(r"\| ([\d,]+) \|\n", page(DOMAINS))
     assert [int(number.replace(",", "")) for number in stated] == [
         source.MAX_LENGTH,
-        source.MAX_DEPTH,
+        source.MAX_NESTING,
         loops.MAX_LOOPS,
         arithmetic.MAX_DIGITS,
         documents.MAX_VALUES,
-        scope.MAX_WORK,
+        tree.MAX_WORK,
     ]
 
 
@@ -82,7 +82,7 @@ def test_the_limits():
         documents.MAX_VALUES,
         documents.MAX_TEXT,
         documents.MAX_DEPTH,
-        ids.MAX_ID_LENGTH,
+        schema.MAX_ID_LENGTH,
         fields.MAX_DECIMAL_DIGITS,
         documents.MAX_FAULTS,
     ]

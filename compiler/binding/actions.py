@@ -1,26 +1,32 @@
-"""Bind a domain's actions and triggers."""
+"""Bind what changes state: a domain's actions, triggers and derived fields."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from graphlib import CycleError, TopologicalSorter
 from keyword import iskeyword
-from typing import Any
 
 from canonlog.compiler.binding.checks import CheckBinder, all_of
 from canonlog.compiler.binding.operands import Frame, Typed, placed
-from canonlog.compiler.binding.rules import assembled, stated_subject, subject_of
+from canonlog.compiler.binding.rules import build_rule, stated_subject, subject_of
 from canonlog.compiler.binding.types import bind_value_type
 from canonlog.compiler.diagnostics import Fault, Invalid, Location, Mistakes, located, suggest
 from canonlog.compiler.fields import Field
-from canonlog.compiler.ids import is_name
-from canonlog.compiler.language.expressions import RESERVED, ExpressionBinder, Names
-from canonlog.compiler.language.source import MAX_DEPTH, Source
+from canonlog.compiler.language import kinds
+from canonlog.compiler.language.expressions import (
+    NOT_OF_ONE_STATE,
+    RESERVED,
+    ExpressionBinder,
+    Namespace,
+)
+from canonlog.compiler.language.source import MAX_NESTING, Source
 from canonlog.compiler.language.statements import StatementBinder
-from canonlog.compiler.rules.actions import Action, Trigger
-from canonlog.compiler.rules.expressions import Local
-from canonlog.compiler.spec import ActionSpec, ConstraintSpec, DomainSpec, TriggerSpec
-from canonlog.compiler.values import show
+from canonlog.compiler.rules.declarations import Action, Derivation, Procedure, Trigger
+from canonlog.compiler.rules.operands import Local
+from canonlog.compiler.schema import Glob, is_name
+from canonlog.compiler.spec import ActionSpec, ConstraintSpec, DomainSpec, TriggerSpec, TypeSpec
+from canonlog.compiler.values import nfc, show
 
-MAX_CALLS = 8
+_MAX_CALLS = 8
 
 # `dry_run` stands beside the arguments in `World.act`.
 _NOT_FOR_PARAMS = (*RESERVED, "dry_run")
@@ -30,7 +36,7 @@ def bind_actions(
     new_binder: Callable[[], CheckBinder], specs: Mapping[str, ActionSpec], mistakes: Mistakes
 ) -> dict[str, Action]:
     """Those that have no mistake, in the order written."""
-    catalogue = _Catalogue(new_binder, specs, mistakes)
+    catalogue = _ActionBinder(new_binder, specs, mistakes)
     return {name: action for name in specs if (action := catalogue.bound(name))}
 
 
@@ -53,7 +59,7 @@ def bind_triggers(
 
 
 @dataclass
-class _Catalogue:
+class _ActionBinder:
     """Binds an action when it is first called for, so that they may be written in any order."""
 
     new_binder: Callable[[], CheckBinder]
@@ -75,8 +81,8 @@ class _Catalogue:
         if name in self._under_way:
             cycle = " calls ".join([*self._under_way[self._under_way.index(name) :], name])
             raise Fault("schema", f"an action cannot come back to itself: {cycle}")
-        if len(self._under_way) >= MAX_CALLS:
-            raise Fault("too-large", f"actions call each other more than {MAX_CALLS} deep")
+        if len(self._under_way) >= _MAX_CALLS:
+            raise Fault("too-large", f"actions call each other more than {_MAX_CALLS} deep")
         return _found(name, self.specs, self.bound)
 
     def _bind(self, name: str, spec: ActionSpec, at: Location) -> Action:
@@ -89,9 +95,9 @@ class _Catalogue:
                     help = "use letters, digits and _, and no word that the language has taken"
                     raise Fault("schema", f"{show(param)} cannot be a parameter's name", help)
                 params[param] = bind_value_type(param, written, list(binder.type_names), place)
-        names = Names(locals={name: Typed(Local(name), type) for name, type in params.items()})
+        names = Namespace(locals={name: Typed(Local(name), type) for name, type in params.items()})
         procedure = _procedure(binder, spec.do, names, self._find, (*at, "do"))
-        return Action(**procedure, name=name, description=spec.description, params=params)
+        return Action(**vars(procedure), name=name, description=spec.description, params=params)
 
 
 def _found(
@@ -116,37 +122,77 @@ def _bind_trigger(
     # Its `do` is about its subject, even where its `when` is the same for all.
     binder.reads_self = subject is not None
     heading = ConstraintSpec.model_construct(id=spec.id, rule=spec.rule)
-    condition = assembled(binder, heading, subject, (), all_of(checks))
-    procedure = _procedure(binder, spec.do, Names(subject), find, (*at, "do"))
-    return Trigger(**procedure, condition=condition)
+    condition = build_rule(binder, heading, subject, (), all_of(checks))
+    procedure = _procedure(binder, spec.do, Namespace(subject), find, (*at, "do"))
+    return Trigger(**vars(procedure), condition=condition)
 
 
 def _procedure(
-    binder: CheckBinder, text: str, names: Names, find: Callable[[str], Action], at: Location
-) -> dict[str, Any]:
-    """The fields of a `Procedure`."""
+    binder: CheckBinder, text: str, names: Namespace, find: Callable[[str], Action], at: Location
+) -> Procedure:
     source, nodes = Source.statements(text, at)
     statements = StatementBinder(ExpressionBinder(binder, source, {}), names, find)
     body, calls = statements.whole(nodes), statements.calls
     depth = source.depth + max((call.depth for call in calls), default=0)
-    if depth > 2 * MAX_DEPTH:
+    if depth > 2 * MAX_NESTING:
         with located(at):
-            message = f"with the actions that it calls, it is deeper than {2 * MAX_DEPTH} levels"
+            message = f"with the actions that it calls, it is deeper than {2 * MAX_NESTING} levels"
             raise Fault("too-large", message)
-    own: dict[str, set[Any]] = {
-        "reads": binder.fields_read,
-        "writes": statements.writes,
-        "creates": statements.creates,
-        "deletes": statements.deletes,
-        "named_ids": binder.named_ids,
-    }
-    return {
-        **{
-            key: frozenset(mine).union(*(getattr(c, key) for c in calls))
-            for key, mine in own.items()
-        },
-        "body": body,
-        "rolls": binder.rolls or any(call.rolls for call in calls),
-        "reads_now": binder.reads_now or any(call.reads_now for call in calls),
-        "depth": depth,
-    }
+    return Procedure(
+        body,
+        reads=frozenset(binder.fields_read).union(*(call.reads for call in calls)),
+        writes=frozenset(statements.writes).union(*(call.writes for call in calls)),
+        creates=frozenset(statements.creates).union(*(call.creates for call in calls)),
+        deletes=frozenset(statements.deletes).union(*(call.deletes for call in calls)),
+        named_ids=frozenset(binder.named_ids).union(*(call.named_ids for call in calls)),
+        rolls=binder.rolls or any(call.rolls for call in calls),
+        reads_now=binder.reads_now or any(call.reads_now for call in calls),
+        depth=depth,
+    )
+
+
+_BARRED = dict.fromkeys(NOT_OF_ONE_STATE, "a derived field follows from the present state alone")
+
+
+def bind_derivations(
+    new_binder: Callable[[], CheckBinder], types: Mapping[str, TypeSpec], mistakes: Mistakes
+) -> tuple[Derivation, ...]:
+    derivations: dict[tuple[str, str], Derivation] = {}
+    reads: dict[tuple[str, str], list[tuple[str, str]]] = {}
+    for type_name, type_spec in types.items():
+        for name, spec in type_spec.fields.items():
+            if spec.derived is not None:
+                binder, key = new_binder(), (nfc(type_name), nfc(name))
+                with mistakes.at(at := _derived_at(type_name, name)):
+                    derivations[key] = _bind_derivation(binder, *key, spec.derived, at)
+                    reads[key] = binder.derived_read
+    try:
+        order = list(TopologicalSorter(reads).static_order())
+    except CycleError as error:
+        cycle = error.args[1][::-1]
+        with mistakes.at(_derived_at(*cycle[0])):
+            way = ", which reads ".join(map(".".join, cycle[1:]))
+            message = f"derived fields form a cycle: {'.'.join(cycle[0])} reads {way}"
+            raise Fault("schema", message) from None
+        return ()
+    return tuple(derivations[key] for key in order if key in derivations)
+
+
+def _bind_derivation(
+    binder: CheckBinder, type_name: str, name: str, text: str, at: Location
+) -> Derivation:
+    field, entities = binder.schema.types[type_name].fields[name], Glob(f"{type_name}:*")
+    source, node = Source.expression(text, at)
+    expressions, is_ref = ExpressionBinder(binder, source, _BARRED), field.kind == "ref"
+    operand, type = expressions.value(node, Namespace(entities), None if is_ref else field)
+    with source.at(node):
+        kinds.require_alike(type, field)
+        # A text would go on naming an entity that is gone, or never was.
+        if is_ref and kinds.family(kinds.member_of(type)) == "text":
+            help = 'write TYPE["ID"], which is null while there is no such entity'
+            raise Fault("wrong-type", "this is text, not an entity", help)
+    return Derivation(entities, field, operand)
+
+
+def _derived_at(type_name: str, name: str) -> Location:
+    return "types", type_name, "fields", name, "derived"

@@ -4,25 +4,17 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from canonlog.compiler.binding.operands import Frame, OperandBinder, allow_only
-from canonlog.compiler.binding.paths import NUMBER
+from canonlog.compiler.binding.types import NUMBER
 from canonlog.compiler.diagnostics import Location, mistake
 from canonlog.compiler.fields import NUMERIC, TIMES, Field
 from canonlog.compiler.index import ID
-from canonlog.compiler.language.expressions import ExpressionBinder, Names
+from canonlog.compiler.language.expressions import ExpressionBinder, Namespace
 from canonlog.compiler.language.source import Source, conjuncts
-from canonlog.compiler.rules.checks import (
-    Check,
-    Combination,
-    Contains,
-    Equals,
-    Exists,
-    In,
-    Not,
-    Range,
-)
-from canonlog.compiler.rules.operands import Constant, Operand
+from canonlog.compiler.rules.aggregates import Unique
+from canonlog.compiler.rules.checks import Combination, Contains, Equals, Exists, In, Not, Range
+from canonlog.compiler.rules.operands import Constant
 from canonlog.compiler.rules.steps import Monotonic, Transition, Unchanged
-from canonlog.compiler.rules.unique import Unique
+from canonlog.compiler.rules.tree import Check, Operand
 from canonlog.compiler.rules.watches import ANY_FIELD
 from canonlog.compiler.spec import GROWING, CheckSpec, OperandSpec, many
 from canonlog.compiler.values import Value, identity, order, show
@@ -66,7 +58,7 @@ class CheckBinder(OperandBinder):
             return [self.check(spec, frame, at)]
         source, node = Source.expression(spec, at)
         binder = ExpressionBinder(self, source, IN_A_RULE)
-        return [binder.check(part, Names(frame.subject)) for part in conjuncts(node)]
+        return [binder.check(part, Namespace(frame.subject)) for part in conjuncts(node)]
 
     def check(self, spec: CheckSpec, frame: Frame, at: Location) -> Check:
         if spec.type is None:

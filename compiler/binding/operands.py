@@ -6,23 +6,22 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from canonlog.compiler.binding import paths
+from canonlog.compiler.binding.types import (
+    NUMBER,
+    bind_literal,
+    common_field,
+    field_at,
+    has_single_links,
+    types_matching,
+)
 from canonlog.compiler.diagnostics import Fault, Location, located, mistake, suggest
 from canonlog.compiler.documents import Shape, plain
 from canonlog.compiler.fields import NUMERIC, Field, Resolve
-from canonlog.compiler.ids import Glob, is_id, type_of
-from canonlog.compiler.rules.checks import Check
-from canonlog.compiler.rules.operands import (
-    Arithmetic,
-    Caller,
-    Constant,
-    Operand,
-    Path,
-    Size,
-    Total,
-)
+from canonlog.compiler.rules.aggregates import Total
+from canonlog.compiler.rules.operands import Arithmetic, Caller, Constant, Path, SetSize
+from canonlog.compiler.rules.tree import Check, Operand
 from canonlog.compiler.rules.watches import ANY_FIELD
-from canonlog.compiler.schema import Schema
+from canonlog.compiler.schema import Glob, Schema, is_id, type_of
 from canonlog.compiler.spec import CheckSpec, OperandSpec, many
 from canonlog.compiler.values import Value, nfc, show
 
@@ -107,7 +106,7 @@ class OperandBinder(ABC):
         glob = Glob(nfc(text))
         if glob.is_one_id:
             return Glob(self.reference(text, ()))
-        paths.types_matching(self.schema, glob)
+        types_matching(self.schema, glob)
         return glob
 
     def reference(self, text: str, types: tuple[str, ...]) -> str:
@@ -124,7 +123,7 @@ class OperandBinder(ABC):
         """Notes that a field of one of `types` is read, and gives its type."""
         self.fields_read.add(name)
         self.derived_read += ((t, name) for t in types if self.schema.is_derived(f"{t}:", name))
-        return paths.field_of(self.schema, types, name)
+        return common_field(self.schema, types, name)
 
     def source(self, spec: str | OperandSpec, frame: Frame, at: Location) -> Typed:
         """Where a bare string is a path."""
@@ -145,7 +144,7 @@ class OperandBinder(ABC):
 
     def literal(self, value: Value, like: Field | None, at: Location) -> Value:
         with located(at):
-            return paths.literal(value, like, self.reference)
+            return bind_literal(value, like, self.reference)
 
     def path(self, text: str, frame: Frame, at: Location) -> tuple[Path, Field | None]:
         path, field = self.path_or_whole(text, frame, at)
@@ -156,8 +155,8 @@ class OperandBinder(ABC):
     def path_or_whole(self, text: str, frame: Frame, at: Location) -> tuple[Path, Field | None]:
         names = tuple(nfc(text).split("."))
         with located(at):
-            field = paths.field_at(self.schema, self._start(frame), names)
-        is_single = paths.has_single_links(self.schema, names)
+            field = field_at(self.schema, self._start(frame), names)
+        is_single = has_single_links(self.schema, names)
         return Path(names, frame.anchor, frame.before, is_single), field
 
     def total(self, spec: OperandSpec, frame: Frame, at: Location) -> Total:
@@ -172,7 +171,7 @@ class OperandBinder(ABC):
         if spec.by:
             with located((*at, "by")):
                 self._start(frame)
-                paths.field_at(self.schema, over, (nfc(spec.by), ANY_FIELD))
+                field_at(self.schema, over, (nfc(spec.by), ANY_FIELD))
         elif spec.object:
             raise mistake((*at, "object"), 'a count or total takes "object" only with "by"')
         name = json.dumps(plain([over.pattern, spec.total, spec.where]), default=repr)
@@ -196,25 +195,25 @@ class OperandBinder(ABC):
         if spec.field:
             return self.source(spec.field, frame, (*at, kind))
         if spec.size:
-            return Typed(self._size(spec.size, frame, (*at, kind)), paths.NUMBER)
+            return Typed(self._size(spec.size, frame, (*at, kind)), NUMBER)
         if spec.count or spec.total:
-            return Typed(self.total(spec, frame, at), paths.NUMBER)
+            return Typed(self.total(spec, frame, at), NUMBER)
         written = placed(getattr(spec, kind), (*at, kind))
         terms = tuple(self._term(term, frame, place) for term, place in written)
-        return Typed(Arithmetic(terms, kind == "product"), paths.NUMBER)
+        return Typed(Arithmetic(terms, kind == "product"), NUMBER)
 
-    def _size(self, text: str, frame: Frame, at: Location) -> Size:
+    def _size(self, text: str, frame: Frame, at: Location) -> SetSize:
         path, field = self.path(text, frame, at)
         if field and not field.is_many:
             raise mistake(at, f"{field.name} is not a set, so it has no size", code="wrong-type")
-        return Size(path)
+        return SetSize(path)
 
     def _term(self, spec: Value, frame: Frame, at: Location) -> Operand:
         """A number, an operand, or a path written bare."""
-        is_path = isinstance(spec, str) and isinstance(paths.NUMBER.load(spec), str)
+        is_path = isinstance(spec, str) and isinstance(NUMBER.load(spec), str)
         if is_path or isinstance(spec, OperandSpec):
             return self._number(spec, frame, at)
-        return Constant(self.literal(spec, paths.NUMBER, at))
+        return Constant(self.literal(spec, NUMBER, at))
 
     def _number(self, spec: str | OperandSpec, frame: Frame, at: Location) -> Operand:
         operand, field = self.source(spec, frame, at)

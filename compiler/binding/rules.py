@@ -1,25 +1,33 @@
-"""Bind a constraint: find the entity that it is about, and the changes that can break it."""
+"""Bind constraints and `never` claims: the entity that each is about, and what can break it."""
 
-from collections.abc import Iterator, Sequence
+import ast
+from collections.abc import Callable, Iterator, Sequence
 from typing import TypeAlias
 
-from canonlog.compiler.binding.checks import CheckBinder, all_of, require_keys
-from canonlog.compiler.binding.operands import CALLER_FIELDS, Frame, placed
-from canonlog.compiler.diagnostics import Fault, Location, located, mistake, suggest
+from canonlog.compiler.binding.checks import IN_A_RULE, CheckBinder, all_of, require_keys
+from canonlog.compiler.binding.operands import CALLER_FIELDS, Frame, Typed, placed
+from canonlog.compiler.diagnostics import Fault, Location, located, mistake, path_of, suggest
 from canonlog.compiler.documents import plain
-from canonlog.compiler.ids import Glob, is_name
 from canonlog.compiler.index import ID
-from canonlog.compiler.language.expressions import NOT_OF_ONE_STATE
+from canonlog.compiler.language import kinds
+from canonlog.compiler.language.expressions import (
+    NOT_OF_ONE_STATE,
+    RESERVED,
+    ExpressionBinder,
+    Namespace,
+)
 from canonlog.compiler.language.source import Source, conjuncts, names_in
-from canonlog.compiler.rules.checks import Check, Exists, In, Not, Range
-from canonlog.compiler.rules.operands import Path
-from canonlog.compiler.rules.rule import Rule
+from canonlog.compiler.rules.checks import Combination, Exists, In, Not, Range
+from canonlog.compiler.rules.declarations import Rule
+from canonlog.compiler.rules.operands import Path, Subject
 from canonlog.compiler.rules.steps import StepCheck
+from canonlog.compiler.rules.tree import Check
 from canonlog.compiler.rules.watches import ANY_FIELD, Everyone, Watch
-from canonlog.compiler.spec import CheckSpec, ConstraintSpec, many
+from canonlog.compiler.schema import Glob, is_name
+from canonlog.compiler.spec import CheckSpec, ClaimSpec, ConstraintSpec, many
 from canonlog.compiler.values import Value, show
 
-Placed: TypeAlias = tuple[str | CheckSpec, Location]
+_Placed: TypeAlias = tuple[str | CheckSpec, Location]
 
 _TIMED = ("changed", "unchanged", "transition", "monotonic", "before")
 
@@ -49,7 +57,7 @@ def bind_rule(binder: CheckBinder, spec: ConstraintSpec, at: Location, check_at:
         check = all_of(binder.conditions(whole, frame, check_at))
     if any(map(_holds_of_what_did_not_exist, guards)):
         guards.insert(0, Exists(Path((ID,), before=True)))
-    return assembled(binder, spec, subject, guards, check)
+    return build_rule(binder, spec, subject, guards, check)
 
 
 def stated_subject(binder: CheckBinder, written: str | None, at: Location) -> Glob | None:
@@ -64,7 +72,7 @@ def stated_subject(binder: CheckBinder, written: str | None, at: Location) -> Gl
         return binder.glob(f"{written}:*" if is_type else written)
 
 
-def assembled(
+def build_rule(
     binder: CheckBinder,
     spec: ConstraintSpec,
     subject: Glob | None,
@@ -72,7 +80,7 @@ def assembled(
     check: Check,
 ) -> Rule:
     reads = tuple(watch for part in (*guards, check) for watch in part.watches())
-    triggers = _movement(guards, check)
+    triggers = _required_change(guards, check)
     if subject and any(Everyone() not in watch.route for watch in reads):
         reads += (Watch(ID),)
     elif subject and binder.reads_caller and not triggers:
@@ -101,7 +109,7 @@ def assembled(
     )
 
 
-def subject_of(binder: CheckBinder, checks: Sequence[Placed]) -> Glob | None:
+def subject_of(binder: CheckBinder, checks: Sequence[_Placed]) -> Glob | None:
     """The rule's one glob, wherever that stands; or else the first entity that a check names."""
     targets = []
     for check, at in checks:
@@ -122,15 +130,15 @@ def _objects(spec: str | CheckSpec, at: Location) -> Iterator[tuple[str, Locatio
 
 
 def _narrow_count(
-    binder: CheckBinder, count: CheckSpec, when: list[Placed], subject: Glob | None, at: Location
-) -> tuple[CheckSpec, list[Placed], Glob | None]:
+    binder: CheckBinder, count: CheckSpec, when: list[_Placed], subject: Glob | None, at: Location
+) -> tuple[CheckSpec, list[_Placed], Glob | None]:
     """A count's guards on the entities that it counts say which of them it counts."""
     require_keys(count, at)
     with located((*at, "object")):
         counted = binder.glob(count.object or "")
     if subject and not subject.is_one_id and subject != counted:
         return count, when, subject
-    where, guards, about = [], list[Placed](), []
+    where, guards, about = [], list[_Placed](), []
     for guard, place in when:
         if isinstance(guard, str):
             help = 'write the check as one too, as in "len([x for x in TYPE if ...]) <= 3"'
@@ -175,9 +183,67 @@ def _holds_of_what_did_not_exist(guard: Check) -> bool:
     return isinstance(path, Path) and path.before and path.anchor is None
 
 
-def _movement(guards: Sequence[Check], check: Check) -> tuple[Watch, ...]:
+def _required_change(guards: Sequence[Check], check: Check) -> tuple[Watch, ...]:
     """The reads of a part without whose moving the rule cannot fail, if it has such a part."""
     for part in (*(guard.check for guard in guards if isinstance(guard, Not)), check):
         if isinstance(part, StepCheck):
             return tuple(part.watches())
     return ()
+
+
+# What should never happen. It has happened once some instance of each part passes its check.
+Claim: TypeAlias = tuple[Rule, ...]
+WrittenClaim: TypeAlias = ClaimSpec | str | CheckSpec | list[str | CheckSpec]
+
+
+def bind_claim(new_binder: Callable[[], CheckBinder], spec: WrittenClaim, at: Location) -> Claim:
+    checks = placed(spec.claim, (*at, "claim")) if isinstance(spec, ClaimSpec) else placed(spec, at)
+    if not checks:
+        raise mistake(at, "a claim needs at least one check")
+    heading = ConstraintSpec.model_construct(id=path_of(at))
+    structured = [(check, place) for check, place in checks if isinstance(check, CheckSpec)]
+    parts: list[Rule] = []
+    for text, place in checks:
+        if isinstance(text, str):
+            parts += _of_expression(new_binder, heading, text, place)
+    for subject, group in _by_subject(new_binder(), structured).items():
+        binder, frame = new_binder(), Frame(subject, is_sought=True)
+        bound = tuple(binder.check(check, frame, place) for check, place in group)
+        parts.append(build_rule(binder, heading, subject, (), Combination(bound, needs_all=True)))
+    return tuple(parts)
+
+
+def _of_expression(
+    new_binder: Callable[[], CheckBinder], heading: ConstraintSpec, text: str, at: Location
+) -> Iterator[Rule]:
+    """`any(... for x in TYPE)` is a part about some entity, at which a search can aim."""
+    source, whole = Source.expression(text, at)
+    for node in conjuncts(whole):
+        binder = ExpressionBinder(rule := new_binder(), source, IN_A_RULE)
+        subject, names, tests = None, Namespace(), [node]
+        match node:
+            case ast.Call(
+                ast.Name("any"),
+                [ast.GeneratorExp(test, [ast.comprehension(ast.Name(name), over, ifs, 0)])],
+                [],
+            ) if (type_name := binder.type_named(over, names)) and name not in RESERVED:
+                subject, tests = Glob(f"{type_name}:*"), [*ifs, test]
+                names = Namespace(locals={name: Typed(Subject(name), kinds.entity(type_name))})
+                rule.reads_self = True
+        checks = [binder.check(part, names) for test in tests for part in conjuncts(test)]
+        yield build_rule(rule, heading, subject, (), Combination(tuple(checks), needs_all=True))
+
+
+def _by_subject(
+    binder: CheckBinder, checks: list[tuple[CheckSpec, Location]]
+) -> dict[Glob | None, list[tuple[CheckSpec, Location]]]:
+    """One glob is one entity throughout. A check that names none goes with the one before it."""
+    current = subject_of(binder, checks)
+    has_glob = current is not None and not current.is_one_id
+    groups: dict[Glob | None, list[tuple[CheckSpec, Location]]] = {}
+    for check in checks:
+        own = subject_of(binder, [check])
+        if own and not (own.is_one_id and has_glob):
+            current = own
+        groups.setdefault(current, []).append(check)
+    return groups

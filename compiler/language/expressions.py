@@ -6,27 +6,26 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal, InvalidOperation
 from typing import Any, NamedTuple
 
-from canonlog.compiler.arithmetic import bounded
-from canonlog.compiler.binding import paths
 from canonlog.compiler.binding.operands import OperandBinder, Typed
+from canonlog.compiler.binding.types import bind_literal, types_matching
 from canonlog.compiler.diagnostics import Fault, Invalid, suggest
 from canonlog.compiler.documents import plain
-from canonlog.compiler.ids import Glob, type_of
 from canonlog.compiler.index import ID
-from canonlog.compiler.language import conditions, functions, kinds, loops, operators
+from canonlog.compiler.language import functions, kinds, loops, operators
+from canonlog.compiler.language.arithmetic import require_bounded
 from canonlog.compiler.language.source import Source, unsupported
-from canonlog.compiler.rules.checks import Check
-from canonlog.compiler.rules.expressions import Attribute, Formula, Subject
 from canonlog.compiler.rules.operands import (
+    Attribute,
     Caller,
     Constant,
-    Evaluator,
-    Operand,
+    Formula,
     Path,
+    Subject,
     field_value,
 )
-from canonlog.compiler.rules.scope import Scope
+from canonlog.compiler.rules.tree import Check, Evaluator, Operand, Scope
 from canonlog.compiler.rules.watches import Everyone, Only, Watch
+from canonlog.compiler.schema import Glob, type_of
 from canonlog.compiler.values import Ordered, Value, exact, in_order, is_number, nfc, show
 
 # YAML's spellings, which an author who is writing YAML will use.
@@ -36,7 +35,7 @@ NOT_OF_ONE_STATE = ("before", "at_start", "changed", "roll", *_CALLER)
 RESERVED = ("self", "by", "now", *_WORDS)
 
 
-class Names(NamedTuple):
+class Namespace(NamedTuple):
     """What names mean at one place in an expression."""
 
     subject: Glob | None = None
@@ -58,11 +57,11 @@ class ExpressionBinder:
     parts: dict[str, Operand] = field(default_factory=dict)
     names_read: set[str] = field(default_factory=set)
 
-    def check(self, node: ast.expr, names: Names) -> Check:
+    def check(self, node: ast.expr, names: Namespace) -> Check:
         with self.source.at(node):
-            return conditions.bind_check(self, node, names)
+            return operators.bind_check(self, node, names)
 
-    def value(self, node: ast.expr, names: Names, like: kinds.Type = None) -> Typed:
+    def value(self, node: ast.expr, names: Namespace, like: kinds.Type = None) -> Typed:
         """A literal is read as a value of the type `like`, and must be one."""
         with self.source.at(node):
             bound = self._bind(node, names)
@@ -79,10 +78,10 @@ class ExpressionBinder:
         if type.is_many != isinstance(value, list):
             return bound
         with self.source.at(node):
-            literal = paths.literal(value, type, self.rule.reference)
+            literal = bind_literal(value, type, self.rule.reference)
         return Typed(Constant(Ordered(literal) if type.is_many else literal), type)
 
-    def earlier(self, node: ast.expr, names: Names) -> Typed:
+    def earlier(self, node: ast.expr, names: Namespace) -> Typed:
         """What is inside `before()`."""
         self.rule.reads_before = True
         bound = self.value(node, names._replace(before=True))
@@ -91,7 +90,7 @@ class ExpressionBinder:
             return Typed(Path((ID,), before=True), bound.field)
         return bound
 
-    def link(self, node: ast.expr, names: Names) -> Typed:
+    def link(self, node: ast.expr, names: Namespace) -> Typed:
         """A value that is only followed to another entity."""
         bound = self.value(node, names)
         # What is in a `before()` of its own is read as it was.
@@ -117,7 +116,7 @@ class ExpressionBinder:
         if name in RESERVED:
             raise Fault("schema", f"{name} already has a meaning", "choose another name")
 
-    def type_named(self, node: ast.expr, names: Names) -> str | None:
+    def type_named(self, node: ast.expr, names: Namespace) -> str | None:
         """The type that a bare name ranges over, unless it is that of a set or a list."""
         if not isinstance(node, ast.Name) or node.id not in self.rule.type_names:
             return None
@@ -126,9 +125,9 @@ class ExpressionBinder:
         fields = self.own_fields(names)
         return None if node.id in fields and kinds.is_many(fields[node.id]) else node.id
 
-    def own_fields(self, names: Names) -> dict[str, kinds.Type]:
+    def own_fields(self, names: Namespace) -> dict[str, kinds.Type]:
         schema = self.rule.schema
-        types = paths.types_matching(schema, names.subject) if names.subject else []
+        types = types_matching(schema, names.subject) if names.subject else []
         return {name: f for each in types for name, f in schema.types[each].fields.items()}
 
     def field_of(self, holder: kinds.Type, name: str) -> kinds.Type:
@@ -139,32 +138,32 @@ class ExpressionBinder:
         types = holder.targets if holder and holder.targets else tuple(self.rule.schema.types)
         return self.rule.read_field(types, name)
 
-    def subject_type(self, names: Names) -> kinds.Type:
+    def subject_type(self, names: Namespace) -> kinds.Type:
         if names.subject is None:
             raise Fault("schema", "there is no self here", 'add "for": TYPE to a rule or a trigger')
-        return kinds.entity(*paths.types_matching(self.rule.schema, names.subject))
+        return kinds.entity(*types_matching(self.rule.schema, names.subject))
 
-    def _bind(self, node: ast.expr, names: Names) -> Typed:
-        if conditions.is_test(node):
-            check = conditions.bind_check(self, node, names)
+    def _bind(self, node: ast.expr, names: Namespace) -> Typed:
+        if operators.is_test(node):
+            check = operators.bind_check(self, node, names)
             return self.formula(node, kinds.BOOL, check.holds, check)
         if bind := _BINDERS.get(type(node)):
             return bind(self, node, names)
         raise unsupported(node)
 
-    def _constant(self, node: ast.Constant, names: Names) -> Typed:
+    def _constant(self, node: ast.Constant, names: Namespace) -> Typed:
         value: Value = node.value
         if isinstance(value, float):
             value = _decimal(self.source.written(node), value)
         if is_number(value):
-            bounded(exact(value))
+            require_bounded(exact(value))
         elif isinstance(value, str):
             value = _storable(value)
         elif value is not None and not isinstance(value, bool):
             raise unsupported(node)
         return Typed(Constant(value), kinds.of_value(value))
 
-    def _name(self, node: ast.Name, names: Names) -> Typed:
+    def _name(self, node: ast.Name, names: Namespace) -> Typed:
         name, fields = node.id, self.own_fields(names)
         self.names_read.add(name)
         if name in names.locals:
@@ -185,7 +184,7 @@ class ExpressionBinder:
             )
         raise self._unknown(name, names)
 
-    def _unknown(self, name: str, names: Names) -> Fault:
+    def _unknown(self, name: str, names: Namespace) -> Fault:
         if name in self.rule.type_names:
             usage = f'write {name}["ID"] for one, or [x for x in {name}] for all'
             return Fault("unknown-field", f"{name} is a type, not a value", usage)
@@ -196,10 +195,10 @@ class ExpressionBinder:
         help = help or 'a bare name is a field only where "for" says of which type'
         return Fault("unknown-field", f"there is nothing called {show(name)} here", help)
 
-    def _attribute(self, node: ast.Attribute, names: Names) -> Typed:
+    def _attribute(self, node: ast.Attribute, names: Namespace) -> Typed:
         return self._field(node, self.link(node.value, names), node.attr, names)
 
-    def _field(self, node: ast.expr, holder: Typed, name: str, names: Names) -> Typed:
+    def _field(self, node: ast.expr, holder: Typed, name: str, names: Namespace) -> Typed:
         """Where it can be, a path is the very node that a structured check would have."""
         name, start = ID if name == "id" else nfc(name), holder.operand
         type = self.field_of(holder.field, name)
@@ -212,7 +211,7 @@ class ExpressionBinder:
             return Typed(Path((*start.fields, name), start.anchor, has_single_links=True), type)
         return Typed(Attribute(self.source.written(node), start, name, names.before), type)
 
-    def _subscript(self, node: ast.Subscript, names: Names) -> Typed:
+    def _subscript(self, node: ast.Subscript, names: Namespace) -> Typed:
         key = node.slice
         if type_name := self.type_named(node.value, names):
             return self._entity(node, type_name, names)
@@ -226,7 +225,7 @@ class ExpressionBinder:
         member = kinds.member_of(collection)
         return self.formula(node, member, lambda s: _nth(members(s), index(s)), items, place)
 
-    def _entity(self, node: ast.Subscript, type_name: str, names: Names) -> Typed:
+    def _entity(self, node: ast.Subscript, type_name: str, names: Namespace) -> Typed:
         """`clock["story"]`, which is null while there is no such entity."""
         key, kind = self.value(node.slice, names)
         type, before = kinds.entity(type_name), names.before
@@ -245,7 +244,7 @@ class ExpressionBinder:
         return Typed(Formula(text, (key,), find, (Watch(ID, route),), (route,)), type)
 
 
-_BINDERS: dict[type[ast.expr], Callable[[ExpressionBinder, Any, Names], Typed]] = {
+_BINDERS: dict[type[ast.expr], Callable[[ExpressionBinder, Any, Namespace], Typed]] = {
     ast.Constant: ExpressionBinder._constant,
     ast.Name: ExpressionBinder._name,
     ast.Attribute: ExpressionBinder._attribute,

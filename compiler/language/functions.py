@@ -7,23 +7,22 @@ from fractions import Fraction
 from functools import cmp_to_key, partial, reduce
 from typing import TYPE_CHECKING, TypeAlias
 
-from canonlog.compiler.arithmetic import MAX_DIGITS, calculate, duration_of, settled
 from canonlog.compiler.binding.operands import Typed
 from canonlog.compiler.diagnostics import Fault, suggest
 from canonlog.compiler.dice import parse_dice
 from canonlog.compiler.fields import Field
 from canonlog.compiler.language import kinds, loops
-from canonlog.compiler.language.conditions import TESTS
+from canonlog.compiler.language.arithmetic import MAX_DIGITS, as_decimal, calculate, duration_of
+from canonlog.compiler.language.operators import TESTS
 from canonlog.compiler.language.source import called, sole_argument
-from canonlog.compiler.rules.operands import Constant, Path, Size
-from canonlog.compiler.rules.scope import Scope
-from canonlog.compiler.times import as_datetime
-from canonlog.compiler.values import Value, exact, is_number, members, order, show
+from canonlog.compiler.rules.operands import Constant, Path, SetSize
+from canonlog.compiler.rules.tree import Scope
+from canonlog.compiler.values import Value, as_datetime, exact, is_number, members, order, show
 
 if TYPE_CHECKING:
-    from canonlog.compiler.language.expressions import ExpressionBinder, Names
+    from canonlog.compiler.language.expressions import ExpressionBinder, Namespace
 
-_Binder: TypeAlias = Callable[["ExpressionBinder", ast.Call, "Names"], Typed]
+_Binder: TypeAlias = Callable[["ExpressionBinder", ast.Call, "Namespace"], Typed]
 
 _ONLY_THERE = {
     "zip": "write for a, b in zip(first, second)",
@@ -32,7 +31,7 @@ _ONLY_THERE = {
 }
 
 
-def bind_call(binder: "ExpressionBinder", node: ast.Call, names: "Names") -> Typed:
+def bind_call(binder: "ExpressionBinder", node: ast.Call, names: "Namespace") -> Typed:
     name = called(node)
     if name is None:
         help = "there are no methods: add to a set with +=, and take from it with -="
@@ -47,12 +46,12 @@ def bind_call(binder: "ExpressionBinder", node: ast.Call, names: "Names") -> Typ
     return _FUNCTIONS[name](binder, node, names)
 
 
-def _before(binder: "ExpressionBinder", node: ast.Call, names: "Names") -> Typed:
+def _before(binder: "ExpressionBinder", node: ast.Call, names: "Namespace") -> Typed:
     binder.allow("before")
     return binder.earlier(sole_argument(node), names)
 
 
-def _at_start(binder: "ExpressionBinder", node: ast.Call, names: "Names") -> Typed:
+def _at_start(binder: "ExpressionBinder", node: ast.Call, names: "Namespace") -> Typed:
     """Where `before` is one step or one round ago, this is before the whole transaction."""
     binder.allow("at_start")
     operand, type = binder.earlier(sole_argument(node), names)
@@ -62,7 +61,7 @@ def _at_start(binder: "ExpressionBinder", node: ast.Call, names: "Names") -> Typ
     )
 
 
-def _len(binder: "ExpressionBinder", node: ast.Call, names: "Names") -> Typed:
+def _len(binder: "ExpressionBinder", node: ast.Call, names: "Namespace") -> Typed:
     argument = sole_argument(node)
     if tally := loops.as_tally(binder, argument, names, is_count=True):
         return Typed(tally, kinds.NUMBER)
@@ -70,11 +69,11 @@ def _len(binder: "ExpressionBinder", node: ast.Call, names: "Names") -> Typed:
     if kinds.family(type) != "text":
         kinds.require_many(type)
     if isinstance(operand, Path) and len(operand.fields) == 1 and kinds.is_many(type):
-        return Typed(Size(operand), kinds.NUMBER)
+        return Typed(SetSize(operand), kinds.NUMBER)
     return _applied(binder, node, kinds.NUMBER, _length, Typed(operand, type))
 
 
-def _sum(binder: "ExpressionBinder", node: ast.Call, names: "Names") -> Typed:
+def _sum(binder: "ExpressionBinder", node: ast.Call, names: "Namespace") -> Typed:
     argument = sole_argument(node)
     if tally := loops.as_tally(binder, argument, names, is_count=False):
         return Typed(tally, kinds.NUMBER)
@@ -84,7 +83,7 @@ def _sum(binder: "ExpressionBinder", node: ast.Call, names: "Names") -> Typed:
 
 
 def _extreme(
-    pick: Callable[..., Value], binder: "ExpressionBinder", node: ast.Call, names: "Names"
+    pick: Callable[..., Value], binder: "ExpressionBinder", node: ast.Call, names: "Namespace"
 ) -> Typed:
     if not node.args:
         raise Fault("syntax", f"{called(node)} takes a collection, or several values")
@@ -111,30 +110,32 @@ def _extreme(
     return _applied(binder, node, reduce(kinds.either, types), extreme, default, *arguments)
 
 
-def _abs(binder: "ExpressionBinder", node: ast.Call, names: "Names") -> Typed:
+def _abs(binder: "ExpressionBinder", node: ast.Call, names: "Namespace") -> Typed:
     argument = _typed(binder, sole_argument(node), names, kinds.NUMBER, kinds.DURATION)
     is_duration = argument.field is not None and argument.field.kind == "duration"
     return _applied(binder, node, argument.field if is_duration else kinds.NUMBER, _size, argument)
 
 
-def _round(binder: "ExpressionBinder", node: ast.Call, names: "Names") -> Typed:
+def _round(binder: "ExpressionBinder", node: ast.Call, names: "Namespace") -> Typed:
     if len(node.args) not in (1, 2):
         raise Fault("syntax", "round takes a number, and perhaps how many places to keep")
     arguments = [_typed(binder, argument, names, kinds.NUMBER) for argument in node.args]
     return _applied(binder, node, kinds.NUMBER, _rounded, *arguments)
 
 
-def _duration(unit: timedelta, binder: "ExpressionBinder", node: ast.Call, names: "Names") -> Typed:
+def _duration(
+    unit: timedelta, binder: "ExpressionBinder", node: ast.Call, names: "Namespace"
+) -> Typed:
     amount = _typed(binder, sole_argument(node), names, kinds.NUMBER)
     return _applied(binder, node, kinds.DURATION, partial(duration_of, unit=unit), amount)
 
 
-def _date(binder: "ExpressionBinder", node: ast.Call, names: "Names") -> Typed:
-    time = _typed(binder, sole_argument(node), names, kinds.DATETIME, kinds.DATE, kinds.TEXT)
-    return _applied(binder, node, kinds.DATE, _day, time)
+def _date(binder: "ExpressionBinder", node: ast.Call, names: "Namespace") -> Typed:
+    time = _typed(binder, sole_argument(node), names, kinds.DATETIME, kinds.DATE_ONLY, kinds.TEXT)
+    return _applied(binder, node, kinds.DATE_ONLY, _day, time)
 
 
-def _roll(binder: "ExpressionBinder", node: ast.Call, names: "Names") -> Typed:
+def _roll(binder: "ExpressionBinder", node: ast.Call, names: "Namespace") -> Typed:
     binder.allow("roll")
     binder.rule.rolls = True
     notation, _ = _typed(binder, sole_argument(node), names, kinds.TEXT)
@@ -168,7 +169,7 @@ _FUNCTIONS: dict[str, _Binder] = {
 FUNCTIONS = (*_FUNCTIONS, *TESTS, *_ONLY_THERE)
 
 
-def _typed(binder: "ExpressionBinder", node: ast.expr, names: "Names", *wanted: Field) -> Typed:
+def _typed(binder: "ExpressionBinder", node: ast.expr, names: "Namespace", *wanted: Field) -> Typed:
     bound = binder.value(node, names)
     with binder.source.at(node):
         kinds.require(bound.field, *wanted)
@@ -207,7 +208,7 @@ def _rounded(number: Value, places: Value = 0) -> Value:
     """As in Python, a half goes to the even neighbour."""
     if not (is_number(number) and is_number(places)) or abs(int(places)) > MAX_DIGITS:
         return None
-    return settled(round(Fraction(exact(number)), int(places)))
+    return as_decimal(round(Fraction(exact(number)), int(places)))
 
 
 def _day(time: Value) -> str | None:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import TypeAlias
 
 from canonlog.compiler.diagnostics import Fault
-from canonlog.compiler.fields import NUMERIC, TIMES, Field, Kind
+from canonlog.compiler.fields import KINDS, NUMERIC, TIMES, Field
 from canonlog.compiler.values import Value, is_number
 
 Type: TypeAlias = Field | None
@@ -12,20 +12,11 @@ Type: TypeAlias = Field | None
 NUMBER = Field("a number", "decimal")
 TEXT = Field("a text", "text")
 BOOL = Field("a test", "bool")
-DATE = Field("a date", "date")
+DATE_ONLY = Field("a date", "date")
 DATETIME = Field("a time", "datetime")
 DURATION = Field("a duration", "duration")
 
-_FAMILIES: dict[Kind, str] = {
-    **dict.fromkeys(("int", "float", "decimal"), "a number"),
-    "text": "text",
-    "bool": "true or false",
-    "date": "a date",
-    "datetime": "a datetime",
-    "duration": "a duration",
-    "ref": "an entity",
-}
-_ORDERED = {_FAMILIES[kind] for kind in ("int", "date", "datetime", "duration")}
+_ORDERED = {KINDS[kind].family for kind in KINDS if kind in (*NUMERIC, *TIMES, "duration")}
 
 
 def of_value(value: Value) -> Type:
@@ -62,7 +53,7 @@ def family(type: Type) -> str | None:
     if type.kind == "enum":
         families = {family(of_value(value)) for value in type.values}
         return families.pop() if len(families) == 1 else None
-    return _FAMILIES.get(type.kind)
+    return KINDS[type.kind].family
 
 
 def require(type: Type, *wanted: Field) -> None:

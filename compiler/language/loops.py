@@ -7,17 +7,24 @@ from typing import TYPE_CHECKING
 
 from canonlog.compiler.binding.operands import Typed
 from canonlog.compiler.diagnostics import Fault
-from canonlog.compiler.ids import Glob
 from canonlog.compiler.language import kinds
 from canonlog.compiler.language.source import called, conjuncts, names_in, sole_argument
-from canonlog.compiler.rules.checks import Check, Truthy
-from canonlog.compiler.rules.expressions import Attribute, Local, Subject
-from canonlog.compiler.rules.loops import Comprehension, Entities, Link, Loop, Quantifier
-from canonlog.compiler.rules.operands import Caller, Constant, Operand, Path, Total
+from canonlog.compiler.rules.aggregates import (
+    Comprehension,
+    Entities,
+    Link,
+    Loop,
+    Quantifier,
+    Total,
+)
+from canonlog.compiler.rules.checks import Truthy
+from canonlog.compiler.rules.operands import Attribute, Caller, Constant, Local, Path, Subject
+from canonlog.compiler.rules.tree import Check, Operand
 from canonlog.compiler.rules.watches import Everyone
+from canonlog.compiler.schema import Glob
 
 if TYPE_CHECKING:
-    from canonlog.compiler.language.expressions import ExpressionBinder, Names
+    from canonlog.compiler.language.expressions import ExpressionBinder, Namespace
 
 MAX_LOOPS = 8
 
@@ -27,7 +34,7 @@ _PURE = frozenset({"abs", "round", "len", "min", "max", "days", "hours", "true",
 
 
 def bind_comprehension(
-    binder: "ExpressionBinder", node: ast.ListComp | ast.GeneratorExp, names: "Names"
+    binder: "ExpressionBinder", node: ast.ListComp | ast.GeneratorExp, names: "Namespace"
 ) -> Typed:
     loops, inner = _clauses(binder, node.generators, names)
     element, type = binder.value(node.elt, inner)
@@ -36,7 +43,7 @@ def bind_comprehension(
     return Typed(Comprehension(binder.source.written(node), loops, element), kinds.list_of(type))
 
 
-def bind_quantifier(binder: "ExpressionBinder", node: ast.Call, names: "Names") -> Check:
+def bind_quantifier(binder: "ExpressionBinder", node: ast.Call, names: "Namespace") -> Check:
     argument, text = sole_argument(node), binder.source.written(node)
     if isinstance(argument, ast.ListComp | ast.GeneratorExp):
         loops, inner = _clauses(binder, argument.generators, names)
@@ -47,7 +54,7 @@ def bind_quantifier(binder: "ExpressionBinder", node: ast.Call, names: "Names") 
     return Quantifier(text, loops, check, needs_all=called(node) == "all")
 
 
-def bind_source(binder: "ExpressionBinder", node: ast.expr, names: "Names") -> Typed:
+def bind_source(binder: "ExpressionBinder", node: ast.expr, names: "Namespace") -> Typed:
     """What a loop or a function goes through: a set, a list, or the entities of a type."""
     if type_name := binder.type_named(node, names):
         entities = Entities(type_name, type_name, names.before)
@@ -63,8 +70,8 @@ def bind_loop(
     target: ast.expr,
     source: ast.expr,
     tests: Sequence[ast.expr],
-    names: "Names",
-) -> tuple[Loop, "Names"]:
+    names: "Namespace",
+) -> tuple[Loop, "Namespace"]:
     """The loop, and the names inside it. `tests` only narrow it: the caller must still try them."""
     if names.loops == MAX_LOOPS:
         raise Fault("too-large", f"more than {MAX_LOOPS} loops are inside each other")
@@ -84,7 +91,7 @@ def bind_loop(
 
 
 def as_tally(
-    binder: "ExpressionBinder", node: ast.expr, names: "Names", *, is_count: bool
+    binder: "ExpressionBinder", node: ast.expr, names: "Namespace", *, is_count: bool
 ) -> Total | None:
     """A sum or a count over a type that is the same for every reader, and so is kept running."""
     amount, variable, source, tests = None, "", node, []
@@ -116,8 +123,8 @@ def as_tally(
 
 
 def _clauses(
-    binder: "ExpressionBinder", clauses: list[ast.comprehension], names: "Names"
-) -> tuple[tuple[Loop, ...], "Names"]:
+    binder: "ExpressionBinder", clauses: list[ast.comprehension], names: "Namespace"
+) -> tuple[tuple[Loop, ...], "Namespace"]:
     loops = []
     for clause in clauses:
         if clause.is_async:
@@ -146,7 +153,7 @@ def _side_by_side(
 
 
 def _link(
-    binder: "ExpressionBinder", variable: str, type_name: str, test: ast.expr, names: "Names"
+    binder: "ExpressionBinder", variable: str, type_name: str, test: ast.expr, names: "Namespace"
 ) -> Link | None:
     """`x.ref == y`, `x.ref in ys` or `y in x.refs`, where `y` has nothing to do with `x`."""
     if not isinstance(test, ast.Compare) or len(test.ops) > 1:

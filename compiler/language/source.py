@@ -9,10 +9,10 @@ from typing import Self, TypeAlias
 
 from canonlog.compiler.diagnostics import Diagnostic, Fault, Invalid, Location, mistake, path_of
 
-Node: TypeAlias = ast.expr | ast.stmt | ast.keyword
+_Located: TypeAlias = ast.expr | ast.stmt | ast.keyword
 
 MAX_LENGTH = 20_000
-MAX_DEPTH = 50
+MAX_NESTING = 50
 
 # Where `ast` has another name for it than the author would.
 _SYNTAX = {
@@ -58,7 +58,7 @@ class Source:
                 return source, [*body, *rest]
         return source, tree.body
 
-    def written(self, node: Node) -> str:
+    def written(self, node: _Located) -> str:
         """A node's own text, on one line."""
         lines = [line.encode() for line in self._lines[node.lineno - 1 : node.end_lineno]] or [b""]
         lines[-1] = lines[-1][: node.end_col_offset]
@@ -66,14 +66,14 @@ class Source:
         return " ".join(line.decode(errors="ignore").strip() for line in lines)
 
     @contextmanager
-    def at(self, node: Node) -> Iterator[None]:
+    def at(self, node: _Located) -> Iterator[None]:
         """Turns a Fault into a mistake at a node."""
         try:
             yield
         except Fault as fault:
             raise self.mistake(node, fault) from None
 
-    def mistake(self, node: Node, fault: Fault) -> Invalid:
+    def mistake(self, node: _Located, fault: Fault) -> Invalid:
         line = self._lines[min(node.lineno, len(self._lines)) - 1]
         # `ast` counts a line in bytes.
         column = len(line.encode()[: node.col_offset].decode(errors="ignore")) + 1
@@ -104,12 +104,12 @@ class Source:
         level: list[ast.AST] = [tree]
         while level := [child for node in level for child in ast.iter_child_nodes(node)]:
             self.depth += 1
-            if self.depth > MAX_DEPTH:
+            if self.depth > MAX_NESTING:
                 raise self._too_deep()
         return tree
 
     def _too_deep(self) -> Invalid:
-        message = f"it is nested deeper than {MAX_DEPTH} levels"
+        message = f"it is nested deeper than {MAX_NESTING} levels"
         return Invalid([Diagnostic("too-large", message, path_of(self._at), line=1, column=1)])
 
 

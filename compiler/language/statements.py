@@ -7,12 +7,12 @@ from copy import copy
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from canonlog.compiler.arithmetic import calculate, settled
 from canonlog.compiler.binding.operands import Typed
 from canonlog.compiler.diagnostics import Fault, Invalid, suggest
 from canonlog.compiler.fields import Field
 from canonlog.compiler.language import kinds
-from canonlog.compiler.language.expressions import ExpressionBinder, Names
+from canonlog.compiler.language.arithmetic import as_decimal, calculate
+from canonlog.compiler.language.expressions import ExpressionBinder, Namespace
 from canonlog.compiler.language.loops import bind_loop
 from canonlog.compiler.language.operators import SIGNS
 from canonlog.compiler.language.source import (
@@ -22,20 +22,19 @@ from canonlog.compiler.language.source import (
     sole_argument,
     unsupported,
 )
-from canonlog.compiler.rules.actions import (
+from canonlog.compiler.rules.declarations import (
     Action,
-    Editor,
     Requirement,
+    RequirementFailed,
+    StateEditor,
     Statement,
-    Unmet,
     as_value_of,
 )
-from canonlog.compiler.rules.expressions import Local, Subject
-from canonlog.compiler.rules.operands import Constant, Evaluator, Operand, field_value
-from canonlog.compiler.rules.scope import Scope
+from canonlog.compiler.rules.operands import Constant, Local, Subject, field_value
+from canonlog.compiler.rules.tree import Evaluator, Operand, Scope
 from canonlog.compiler.values import Value, in_order, members, nfc, show
 
-STEPS_PER_STATEMENT = 10
+_STEPS_PER_STATEMENT = 10
 
 _Values = dict[str, Value]
 # A name that no author can write.
@@ -48,7 +47,7 @@ class StatementBinder:
     """`find_action` gives an action by its name, or raises a Fault."""
 
     expressions: ExpressionBinder
-    names: Names
+    names: Namespace
     find_action: Callable[[str], Action]
     writes: set[tuple[str, str]] = field(default_factory=set)
     creates: set[str] = field(default_factory=set)
@@ -78,9 +77,9 @@ class StatementBinder:
     def _block(self, nodes: list[ast.stmt]) -> Statement:
         statements = [self._statement(part) for node in nodes for part in _creation_first(node)]
 
-        def run(editor: Editor, values: _Values, scope: Scope) -> None:
+        def run(editor: StateEditor, values: _Values, scope: Scope) -> None:
             assert scope.work
-            scope.work.spend(STEPS_PER_STATEMENT * len(statements))
+            scope.work.spend(_STEPS_PER_STATEMENT * len(statements))
             for statement in statements:
                 statement(editor, values, scope)
 
@@ -96,7 +95,7 @@ class StatementBinder:
         if len(rule.derived_read) == read_before:
             return statement
 
-        def run_on_fresh_values(editor: Editor, values: _Values, scope: Scope) -> None:
+        def run_on_fresh_values(editor: StateEditor, values: _Values, scope: Scope) -> None:
             editor.refresh()
             statement(editor, values, scope)
 
@@ -123,9 +122,9 @@ class StatementBinder:
         check = expressions.check(node.test, self.names._replace(loops=0))
         requirement, holds = Requirement(check, message, dict(expressions.parts)), check.holds
 
-        def run(editor: Editor, values: _Values, scope: Scope) -> None:
+        def run(editor: StateEditor, values: _Values, scope: Scope) -> None:
             if not holds(scope):
-                raise Unmet(requirement, scope)
+                raise RequirementFailed(requirement, scope)
 
         return run
 
@@ -145,7 +144,7 @@ class StatementBinder:
         if tests := self._narrowing(node):
             loop, _ = bind_loop(self.expressions, node.target, node.iter, tests, outer)
 
-        def run(editor: Editor, values: _Values, scope: Scope) -> None:
+        def run(editor: StateEditor, values: _Values, scope: Scope) -> None:
             for row in loop.rows(scope):
                 values.update(row)
                 body(editor, values, scope)
@@ -209,14 +208,14 @@ class StatementBinder:
         kinds.require_alike(written, kinds.of_arithmetic(sign, written, bound.field))
         value = bound.operand.evaluate
 
-        def run(editor: Editor, values: _Values, scope: Scope) -> None:
+        def run(editor: StateEditor, values: _Values, scope: Scope) -> None:
             entity_id, amount = holder(scope), value(scope)
             old = scope.paid(field_value(scope.schema, scope.after, entity_id, name))
             is_many = written.is_many or isinstance(amount if old is None else old, list)
             if is_many and sign in ("+", "-"):
                 op = "append" if sign == "+" else "remove"
                 return editor.change(entity_id, name, op, in_order(amount))
-            if (new := settled(calculate(sign, old, amount))) is None:
+            if (new := as_decimal(calculate(sign, old, amount))) is None:
                 message = f"{entity_id}.{name} is {show(old)}, and cannot {sign}= {show(amount)}"
                 raise Fault("wrong-type", message, "give it a default" if old is None else None)
             return editor.change(entity_id, name, "set", new)
@@ -246,7 +245,7 @@ class StatementBinder:
             action.argument(name, None, self.expressions.rule.reference)
         self.calls.append(action)
 
-        def run(editor: Editor, values: _Values, scope: Scope) -> None:
+        def run(editor: StateEditor, values: _Values, scope: Scope) -> None:
             passed = {name: value(scope) for name, value in given.items()}
             arguments = {
                 name: action.argument(name, passed.get(name), editor.resolve)
@@ -275,7 +274,7 @@ class StatementBinder:
 
         self._give_name(_CREATED, kinds.entity(type_name))
 
-        def run(editor: Editor, values: _Values, scope: Scope) -> None:
+        def run(editor: StateEditor, values: _Values, scope: Scope) -> None:
             fields = {name: value(scope) for name, value in given.items()}
             values[_CREATED] = editor.create(type_name, fields)
 

@@ -1,26 +1,22 @@
-"""Operands: the values that a check reads, and what must be watched for them to change."""
+"""Operands that read one entity at a time: constants, paths, and what expressions add."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from functools import cached_property, reduce
-from typing import NamedTuple, Protocol, TypeAlias
+from abc import abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import reduce
+from itertools import chain
 
-from canonlog.compiler.ids import Glob, is_id
-from canonlog.compiler.index import ID, reference_key
-from canonlog.compiler.rules.scope import Scope
+from canonlog.compiler.index import ID
+from canonlog.compiler.rules.tree import Check, Evaluator, FieldValue, Operand, RuleNode, Scope
 from canonlog.compiler.rules.watches import (
     ANY_FIELD,
     Back,
-    Everyone,
-    Forward,
-    Only,
     Route,
     Watch,
     from_entity,
 )
-from canonlog.compiler.schema import Schema
-from canonlog.compiler.state import State, matching
+from canonlog.compiler.schema import Schema, is_id
+from canonlog.compiler.state import State
 from canonlog.compiler.values import (
     Number,
     Value,
@@ -33,71 +29,21 @@ from canonlog.compiler.values import (
     show,
 )
 
-Evaluator: TypeAlias = Callable[[Scope], Value]
-
-
-class Reading(NamedTuple):
-    """A value, and the entity and field that hold it, if any do."""
-
-    value: Value
-    entity: str | None = None
-    field: str | None = None
-    # The path ended early, and `field` is the link that was null.
-    is_cut: bool = False
-    # The value is one of several in the field.
-    is_member: bool = False
-
-
-class Operand(ABC):
-    @abstractmethod
-    def read(self, scope: Scope) -> list[Reading]:
-        """One reading, or one for each member where a path goes through a set."""
-
-    @property
-    def is_single(self) -> bool:
-        """Whether there is always exactly one reading."""
-        return True
-
-    @cached_property
-    def evaluate(self) -> Evaluator:
-        """Gives the value of a single operand. A check that holds needs no more, and most do."""
-        return self.build()
-
-    def build(self) -> Evaluator:
-        return lambda scope: self.read(scope)[0].value
-
-    @abstractmethod
-    def watches(self) -> Iterable[Watch]: ...
-
-    def routes(self) -> Iterable[Route]:
-        """The ways from an entity that this may yield back to the instances for which it does."""
-        return ()
-
-    @abstractmethod
-    def describe(self, subject: str | None) -> str: ...
-
-    def label(self, scope: Scope) -> str:
-        """How a diagnostic names it."""
-        return self.describe(scope.subject)
-
-    def origin(self, scope: Scope) -> str | None:
-        """Where its value came from, for a diagnostic that holds another value against it."""
-        return None
-
 
 @dataclass(frozen=True)
 class Constant(Operand):
     value: Value
 
-    def read(self, scope: Scope) -> list[Reading]:
-        return [Reading(self.value)]
+    def read(self, scope: Scope) -> list[FieldValue]:
+        return [FieldValue(self.value)]
 
     def build(self) -> Evaluator:
         value = self.value
         return lambda scope: value
 
-    def watches(self) -> Iterable[Watch]:
-        return ()
+    @property
+    def literals(self) -> Sequence[Value]:
+        return members(self.value)
 
     def routes(self) -> Iterable[Route]:
         return [from_entity(value) for value in members(self.value) if is_id(value)]
@@ -112,11 +58,15 @@ class Caller(Operand):
 
     name: str
 
-    def read(self, scope: Scope) -> list[Reading]:
-        return [Reading(scope.caller.get(self.name))]
+    def read(self, scope: Scope) -> list[FieldValue]:
+        return [FieldValue(scope.caller.get(self.name))]
 
-    def watches(self) -> Iterable[Watch]:
-        return ()
+    @property
+    def field_names(self) -> Sequence[str]:
+        return [self.name]
+
+    def place(self, scope: Scope) -> tuple[str | None, str | None]:
+        return scope.subject, self.name
 
     def describe(self, subject: str | None) -> str:
         return self.name
@@ -140,7 +90,11 @@ class Path(Operand):
     def dotted(self) -> str:
         return ".".join(self.fields)
 
-    def read(self, scope: Scope) -> list[Reading]:
+    @property
+    def field_names(self) -> Sequence[str]:
+        return self.fields
+
+    def read(self, scope: Scope) -> list[FieldValue]:
         return self.read_in(scope.before if self.before else scope.after, scope)
 
     def build(self) -> Evaluator:
@@ -155,8 +109,8 @@ class Path(Operand):
 
         return walk
 
-    def read_in(self, state: State, scope: Scope) -> list[Reading]:
-        readings = [Reading(self.anchor or scope.subject)]
+    def read_in(self, state: State, scope: Scope) -> list[FieldValue]:
+        readings = [FieldValue(self.anchor or scope.subject)]
         for name in self.fields:
             readings = [
                 _read_field(scope.schema, state, target, name, via)
@@ -164,6 +118,10 @@ class Path(Operand):
                 for target in _targets(scope.schema, via)
             ]
         return readings
+
+    def fields_read(self, scope: Scope) -> Iterable[list[FieldValue]]:
+        ends = range(1, len(self.fields) + 1)
+        return (replace(self, fields=self.fields[:end]).read(scope) for end in ends)
 
     def watches(self) -> Iterable[Watch]:
         return [Watch(name, self._back(depth)) for depth, name in enumerate(self.fields)]
@@ -182,6 +140,9 @@ class Path(Operand):
     def origin(self, scope: Scope) -> str | None:
         return self.label(scope) + (" before" if self.before else "")
 
+    def place(self, scope: Scope) -> tuple[str | None, str | None]:
+        return self.anchor or scope.subject, self.dotted
+
 
 def field_value(schema: Schema, state: State, holder: Value, name: str) -> Value:
     """A field as checks see it. It is null if `holder` is no entity."""
@@ -194,36 +155,47 @@ def field_value(schema: Schema, state: State, holder: Value, name: str) -> Value
     return field.load(entity.get(name)) if field else entity.get(name)
 
 
-def _targets(schema: Schema, via: Reading) -> list[Value]:
+def _targets(schema: Schema, via: FieldValue) -> list[Value]:
     if via.value is None and via.entity and via.field:
         field = schema.field(via.entity, via.field)
         return [] if field and field.is_many else [None]
     return via.value if isinstance(via.value, list) else [via.value]
 
 
-def _read_field(schema: Schema, state: State, target: Value, name: str, via: Reading) -> Reading:
+def _read_field(
+    schema: Schema, state: State, target: Value, name: str, via: FieldValue
+) -> FieldValue:
     if not isinstance(target, str):
-        return Reading(None, via.entity, via.field, is_cut=True)
+        return FieldValue(None, via.entity, via.field, is_cut=True)
     target = nfc(target)
-    return Reading(field_value(schema, state, target, name), target, name)
+    return FieldValue(field_value(schema, state, target, name), target, name)
 
 
 @dataclass(frozen=True)
-class Size(Operand):
+class SetSize(Operand):
     path: Path
+    is_count = True
 
     @property
     def is_single(self) -> bool:
         return self.path.is_single
 
-    def read(self, scope: Scope) -> list[Reading]:
+    def read(self, scope: Scope) -> list[FieldValue]:
         return [
             each if each.is_cut else each._replace(value=len(members(scope.paid(each.value))))
             for each in self.path.read(scope)
         ]
 
-    def watches(self) -> Iterable[Watch]:
-        return self.path.watches()
+    @property
+    def parts(self) -> Sequence[RuleNode]:
+        return [self.path]
+
+    @property
+    def collection(self) -> RuleNode:
+        return self.path
+
+    def place(self, scope: Scope) -> tuple[str | None, str | None]:
+        return self.path.place(scope)
 
     def describe(self, subject: str | None) -> str:
         return f"the size of {self.path.describe(subject)}"
@@ -231,86 +203,147 @@ class Size(Operand):
 
 @dataclass(frozen=True)
 class Arithmetic(Operand):
-    operands: tuple[Operand, ...]
+    terms: tuple[Operand, ...]
     is_product: bool
 
-    def read(self, scope: Scope) -> list[Reading]:
-        values = [reading.value for operand in self.operands for reading in operand.read(scope)]
+    def read(self, scope: Scope) -> list[FieldValue]:
+        values = [reading.value for operand in self.terms for reading in operand.read(scope)]
         if not all(map(is_number, values)):
-            return [Reading(None)]
+            return [FieldValue(None)]
         combine, start = (multiply, 1) if self.is_product else (add, 0)
         numbers: list[Number] = [start, *map(exact, values)]
-        return [Reading(reduce(combine, numbers))]
+        return [FieldValue(reduce(combine, numbers))]
 
-    def watches(self) -> Iterable[Watch]:
-        return [watch for operand in self.operands for watch in operand.watches()]
+    @property
+    def parts(self) -> Sequence[RuleNode]:
+        return self.terms
 
     def describe(self, subject: str | None) -> str:
         sign = " × " if self.is_product else " + "
-        return "(" + sign.join(operand.describe(subject) for operand in self.operands) + ")"
-
-
-class Condition(Protocol):
-    @property
-    def holds(self) -> Callable[[Scope], bool]: ...
-
-    def watches(self) -> Iterable[Watch]: ...
+        return "(" + sign.join(operand.describe(subject) for operand in self.terms) + ")"
 
 
 @dataclass(frozen=True)
-class Total(Operand):
-    """A sum over entities; with no `amount`, a count of them.
+class Expression(Operand):
+    """`text` is the expression as it was written."""
 
-    Without `by` it spans the world, so its value is kept as a running tally under `key`.
-    """
+    text: str
 
-    key: str
-    over: Glob
-    amount: Operand | None
-    where: tuple[Condition, ...]
-    by: str | None
-    anchor: str | None
-    before: bool
+    @abstractmethod
+    def build(self) -> Evaluator: ...
 
-    def read(self, scope: Scope) -> list[Reading]:
-        state = scope.before if self.before else scope.after
-        if self.by is None:
-            return [Reading(state.tally(self.key))]
-        group = state.find(reference_key(self.anchor or scope.subject or ""), self.by)
-        return [Reading(self.sum(scope.schema, state, group))]
-
-    def recount(self, schema: Schema, state: State) -> Number:
-        return self.sum(schema, state, matching(state, self.over))
-
-    def sum(self, schema: Schema, state: State, entity_ids: Iterable[str]) -> Number:
-        total: Number = 0
-        for entity_id in filter(self.over.matches, entity_ids):
-            scope = Scope.of(schema, state, entity_id)
-            if state.entity(entity_id) is None or not all(c.holds(scope) for c in self.where):
-                continue
-            for reading in self.amount.read(scope) if self.amount else [Reading(1)]:
-                if is_number(reading.value):
-                    total = add(total, exact(reading.value))
-        return total
-
-    def member_watches(self) -> list[Watch]:
-        """These lead to the entities whose share of the sum may have changed."""
-        watches = [Watch(ID), *(watch for check in self.where for watch in check.watches())]
-        watches += self.amount.watches() if self.amount else ()
-        return [watch.then(Only(self.over)) for watch in watches]
-
-    def watches(self) -> Iterable[Watch]:
-        if self.by is None:
-            return [watch.then(Everyone()) for watch in self.member_watches()]
-        start = from_entity(self.anchor) if self.anchor else ()
-        watches = [*self.member_watches(), Watch(self.by, (Only(self.over),))]
-        return [watch.then(Forward(self.by), *start) for watch in watches]
+    def read(self, scope: Scope) -> list[FieldValue]:
+        return [FieldValue(self.evaluate(scope))]
 
     def describe(self, subject: str | None) -> str:
-        what = f"the total of {self.amount.describe(None)} over" if self.amount else "the number of"
-        group = f" whose {self.by} is {self.anchor or subject}" if self.by else ""
-        return f"{what} {'matching ' if self.where else ''}{self.over.pattern}{group}"
+        return self.text
+
+    def origin(self, scope: Scope) -> str | None:
+        return self.text
 
 
-def is_count(operand: Operand) -> bool:
-    return isinstance(operand, Size) or (isinstance(operand, Total) and operand.amount is None)
+class Subject(Expression):
+    """`self`."""
+
+    def build(self) -> Evaluator:
+        return lambda scope: scope.subject
+
+    def routes(self) -> Iterable[Route]:
+        return [()]
+
+
+@dataclass(frozen=True)
+class Local(Expression):
+    """A parameter, or a name that a loop or an assignment has given."""
+
+    ways_back: tuple[Route, ...] = ()
+
+    def build(self) -> Evaluator:
+        name = self.text
+        return lambda scope: scope.paid(scope.names.get(name))
+
+    def routes(self) -> Iterable[Route]:
+        return self.ways_back
+
+
+@dataclass(frozen=True)
+class Attribute(Expression):
+    """A field of whichever entity `holder` yields."""
+
+    holder: Operand
+    name: str
+    before: bool = False
+    # It is only followed, and an entity that is new has no earlier reference to follow.
+    is_link: bool = False
+
+    @property
+    def parts(self) -> Sequence[RuleNode]:
+        return [self.holder]
+
+    @property
+    def field_names(self) -> Sequence[str]:
+        return [self.name]
+
+    def build(self) -> Evaluator:
+        holder, value_in = self.holder.evaluate, self._value_in
+        return lambda scope: value_in(holder(scope), scope)
+
+    def read(self, scope: Scope) -> list[FieldValue]:
+        [via] = self.holder.read(scope)
+        if not isinstance(via.value, str):
+            return [FieldValue(None, via.entity, via.field, is_cut=True)]
+        return [FieldValue(self._value_in(via.value, scope), nfc(via.value), self.name)]
+
+    def fields_read(self, scope: Scope) -> Iterable[list[FieldValue]]:
+        return [self.read(scope)]
+
+    def watches(self) -> Iterable[Watch]:
+        return [*super().watches(), *(Watch(self.name, route) for route in self.holder.routes())]
+
+    def routes(self) -> Iterable[Route]:
+        hop = () if self.name == ID else (Back(self.name),)
+        return [(*hop, *route) for route in self.holder.routes()]
+
+    def label(self, scope: Scope) -> str:
+        [reading] = self.read(scope)
+        return self.text if reading.is_cut or self.before else f"{reading.entity}.{self.name}"
+
+    def origin(self, scope: Scope) -> str | None:
+        return self.label(scope)
+
+    def _value_in(self, holder: Value, scope: Scope) -> Value:
+        if not isinstance(holder, str):
+            return None
+        holder = nfc(holder)
+        state: State = scope.after
+        if self.before and not (self.is_link and scope.before.entity(holder) is None):
+            state = scope.before
+        return scope.paid(field_value(scope.schema, state, holder, self.name))
+
+
+@dataclass(frozen=True)
+class Formula(Expression):
+    """Anything that is worked out from other values: arithmetic, a function, a choice."""
+
+    inputs: tuple[Operand | Check, ...]
+    closure: Evaluator = field(repr=False)
+    # What it reads by itself, and the ways back from the entities that it finds by itself.
+    own_watches: tuple[Watch, ...] = ()
+    own_routes: tuple[Route, ...] = ()
+
+    @property
+    def parts(self) -> Sequence[RuleNode]:
+        return self.inputs
+
+    def build(self) -> Evaluator:
+        return self.closure
+
+    def watches(self) -> Iterable[Watch]:
+        return [*super().watches(), *self.own_watches]
+
+    def routes(self) -> Iterable[Route]:
+        inherited = (part.routes() for part in self.inputs if isinstance(part, Operand))
+        return list(dict.fromkeys(chain(self.own_routes, *inherited)))
+
+    def label(self, scope: Scope) -> str:
+        return f"{self.text}, for {scope.subject}," if scope.subject else self.text

@@ -1,15 +1,23 @@
 """Checks on a step: they hold a field's earlier value against its later one."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from canonlog.compiler.diagnostics import ABSENT
 from canonlog.compiler.index import ID
-from canonlog.compiler.rules.checks import Check, Finding, Test, place
-from canonlog.compiler.rules.operands import Operand, Path, Reading
-from canonlog.compiler.rules.scope import Scope
-from canonlog.compiler.rules.watches import ANY_FIELD, Watch
+from canonlog.compiler.rules.checks import Combination, Equals, Not
+from canonlog.compiler.rules.operands import Constant, Path
+from canonlog.compiler.rules.tree import (
+    Check,
+    CheckFailure,
+    FieldValue,
+    Operand,
+    RuleNode,
+    Scope,
+    Test,
+)
+from canonlog.compiler.rules.watches import ANY_FIELD
 from canonlog.compiler.values import (
     Value,
     has_member,
@@ -27,41 +35,48 @@ class StepCheck(Check):
     """Holds wherever nothing moved."""
 
     operand: Operand
+    before = True
 
     @abstractmethod
-    def allows(self, old: Value, new: Value) -> bool: ...
+    def _allows(self, old: Value, new: Value) -> bool: ...
 
     @abstractmethod
-    def demand(self, old: Value) -> str: ...
+    def _demand(self, old: Value) -> str: ...
 
-    def expected(self, old: Value) -> Value:
+    def _expected(self, old: Value) -> Value:
         return to_json(old)
 
-    def help(self, old: Value, new: Value) -> str | None:
+    def _help(self, old: Value, new: Value) -> str | None:
         return None
 
     def build(self) -> Test:
-        return lambda scope: all(self.allows(old, new.value) for old, new in self.moves(scope))
+        return lambda scope: all(self._allows(old, new.value) for old, new in self.moves(scope))
 
-    def findings(self, scope: Scope, wanted: bool = True) -> list[Finding]:
+    def failures(self, scope: Scope, wanted: bool = True) -> list[CheckFailure]:
         moves = list(self.moves(scope))
         if not moves and not wanted:
             message = f"{self.operand.describe(scope.subject)} must change"
-            return [Finding(message, *place(self.operand, scope), Reading(None))]
+            return [CheckFailure(message, *self.operand.place(scope), FieldValue(None))]
         return [
-            self._finding(scope, old, new, wanted)
+            self._failure(scope, old, new, wanted)
             for old, new in moves
-            if self.allows(old, new.value) != wanted
+            if self._allows(old, new.value) != wanted
         ]
 
-    def watches(self) -> Iterable[Watch]:
-        return self.operand.watches()
+    @property
+    def parts(self) -> Sequence[RuleNode]:
+        return [self.operand]
+
+    def misses(self, scope: Scope, wanted: bool) -> Iterable[tuple[FieldValue, list[Value]]]:
+        for old, new in self.moves(scope):
+            if self._allows(old, new.value) != wanted:
+                yield new, [] if isinstance(old, list) or isinstance(self, Transition) else [old]
 
     @property
     def _is_whole_entity(self) -> bool:
         return isinstance(self.operand, Path) and self.operand.fields[-1] == ANY_FIELD
 
-    def moves(self, scope: Scope) -> Iterator[tuple[Value, Reading]]:
+    def moves(self, scope: Scope) -> Iterator[tuple[Value, FieldValue]]:
         olds = self.operand.read(scope.earlier)
         news = self.operand.read(scope)
         for old, new in _paired(olds, news):
@@ -70,26 +85,28 @@ class StepCheck(Check):
             elif not same(old.value, new.value):
                 yield old.value, new
 
-    def _finding(self, scope: Scope, old: Value, new: Reading, wanted: bool) -> Finding:
-        entity, field = place(self.operand, scope)
+    def _failure(self, scope: Scope, old: Value, new: FieldValue, wanted: bool) -> CheckFailure:
+        entity, field = self.operand.place(scope)
         what = self.operand.describe(scope.subject)
         if self._is_whole_entity:
             entity, field, what = new.entity, new.field, f"{new.entity}.{new.field}"
         move = f"{what} would go from {show(old)} to {show(new.value)}"
-        help = self.help(old, new.value)
+        help = self._help(old, new.value)
         if entity and scope.after.entity(entity) is None:
             clearing = "" if field == ID else f", clearing its {field} of {show(old)}"
             move = f"{entity} would be deleted{clearing}"
         elif entity and scope.before.entity(entity) is None and isinstance(self, Unchanged):
             help = "to exempt new entities, add the guard {type: exists, field: $id, at: before}"
-        demand = self.demand(old) if wanted else "must not"
-        expected = self.expected(old) if wanted else ABSENT
-        return Finding(
+        demand = self._demand(old) if wanted else "must not"
+        expected = self._expected(old) if wanted else ABSENT
+        return CheckFailure(
             f"{move}, but {demand}", entity, field, new, expected, to_json(new.value), help
         )
 
 
-def _paired(olds: list[Reading], news: list[Reading]) -> Iterator[tuple[Reading, Reading]]:
+def _paired(
+    olds: list[FieldValue], news: list[FieldValue]
+) -> Iterator[tuple[FieldValue, FieldValue]]:
     """Through a set, each member is held against itself; one that joins or leaves, against null."""
     if len(olds) == len(news) == 1:
         yield olds[0], news[0]
@@ -100,17 +117,19 @@ def _paired(olds: list[Reading], news: list[Reading]) -> Iterator[tuple[Reading,
         yield old_of.get(entity, null), new_of.get(entity, null)
 
 
-def _field_moves(scope: Scope, old: Reading, new: Reading) -> Iterator[tuple[Value, Reading]]:
+def _field_moves(
+    scope: Scope, old: FieldValue, new: FieldValue
+) -> Iterator[tuple[Value, FieldValue]]:
     entity_id = new.entity or ""
     if (old.value is None) != (new.value is None):
         was, now = (None, entity_id) if old.value is None else (entity_id, None)
-        yield was, Reading(now, entity_id, ID)
+        yield was, FieldValue(now, entity_id, ID)
         return
     earlier, later = old.value or {}, new.value or {}
     for name in sorted(earlier.keys() | later.keys()):
         field = scope.schema.field(entity_id, name)
         if not (field.same if field else same)(earlier.get(name), later.get(name)):
-            yield earlier.get(name), Reading(later.get(name), entity_id, name)
+            yield earlier.get(name), FieldValue(later.get(name), entity_id, name)
 
 
 class Unchanged(StepCheck):
@@ -120,10 +139,10 @@ class Unchanged(StepCheck):
         evaluate = self.operand.evaluate
         return lambda scope: same(evaluate(scope.earlier), evaluate(scope))
 
-    def allows(self, old: Value, new: Value) -> bool:
+    def _allows(self, old: Value, new: Value) -> bool:
         return False
 
-    def demand(self, old: Value) -> str:
+    def _demand(self, old: Value) -> str:
         return "must stay as it is"
 
 
@@ -131,14 +150,14 @@ class Unchanged(StepCheck):
 class Monotonic(StepCheck):
     grows: bool
 
-    def moves(self, scope: Scope) -> Iterator[tuple[Value, Reading]]:
+    def moves(self, scope: Scope) -> Iterator[tuple[Value, FieldValue]]:
         """An unset set is an empty one, but a new entity's may start with any members."""
         for old, new in super().moves(scope):
             is_unset_set = old is None and isinstance(new.value, list)
             existed = is_unset_set and scope.before.entity(new.entity or "") is not None
             yield [] if existed else old, new
 
-    def allows(self, old: Value, new: Value) -> bool:
+    def _allows(self, old: Value, new: Value) -> bool:
         if old is None:
             return True
         if isinstance(old, list):
@@ -146,7 +165,7 @@ class Monotonic(StepCheck):
             return set(map(identity, smaller)) <= set(map(identity, larger))
         return order(new, old) == (1 if self.grows else -1)
 
-    def demand(self, old: Value) -> str:
+    def _demand(self, old: Value) -> str:
         return f"may only {'grow' if self.grows else 'shrink'}"
 
 
@@ -158,20 +177,32 @@ class Transition(StepCheck):
     # Every state that is named, but null, in the order written.
     states: tuple[Value, ...]
 
-    def allows(self, old: Value, new: Value) -> bool:
+    @property
+    def literals(self) -> Sequence[Value]:
+        return self.states
+
+    def step(self, old: Value, new: Value) -> Check:
+        """Make the check that its field, which must be a path, goes from `old` to `new`."""
+        path = self.operand
+        assert isinstance(path, Path)
+        was = Equals(replace(path, before=True), Constant(old), True)
+        checks = Not(Unchanged(path)), was, Equals(path, Constant(new), True)
+        return Combination(checks, needs_all=True)
+
+    def _allows(self, old: Value, new: Value) -> bool:
         if old is None and identity(None) not in self.allowed:
             return True
         return has_member(self._next(old), new)
 
-    def demand(self, old: Value) -> str:
+    def _demand(self, old: Value) -> str:
         if not self._next(old):
             return f"{show(old)} is final"
         return f"may only {'start as' if old is None else 'go to'} {show(self._next(old))}"
 
-    def expected(self, old: Value) -> Value:
+    def _expected(self, old: Value) -> Value:
         return to_json(self._next(old))
 
-    def help(self, old: Value, new: Value) -> str | None:
+    def _help(self, old: Value, new: Value) -> str | None:
         if new is None:
             return f"clearing or deleting is a step to null, which {show(old)} does not list"
         return None

@@ -1,11 +1,13 @@
 """From a field that changed to the entities whose checks read it."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Generic, TypeAlias, TypeVar
 
-from canonlog.compiler.ids import Glob
+from canonlog.compiler.diagnostics import Location
 from canonlog.compiler.index import reference_key
+from canonlog.compiler.schema import Glob
 from canonlog.compiler.state import State
 from canonlog.compiler.values import Value, members, nfc
 
@@ -80,3 +82,34 @@ def from_entity(entity_id: str) -> Route:
 def _links(entity_id: str, field: str, *states: State) -> list[list[Value]]:
     entities = (state.entity(entity_id) for state in states)
     return [members(entity.get(field)) for entity in entities if entity is not None]
+
+
+# Each entity and field that changed, and the part of the transaction that last changed it.
+Touches: TypeAlias = Mapping[tuple[str, str], Location]
+_T = TypeVar("_T")
+
+
+class Watchlist(Generic[_T]):
+    """Finds who reads what a change touched, at a cost that follows the change."""
+
+    def __init__(self, watchers: Iterable[tuple[_T, Iterable[Watch]]]) -> None:
+        self._by_field: defaultdict[str, list[tuple[_T, Watch]]] = defaultdict(list)
+        for watcher, watches in watchers:
+            for watch in dict.fromkeys(watches):
+                self._by_field[watch.field].append((watcher, watch))
+
+    def _on(self, name: str) -> Iterator[tuple[_T, Watch]]:
+        yield from self._by_field.get(name, ())
+        yield from self._by_field.get(ANY_FIELD, ())
+
+    def readers(
+        self, touches: Touches, before: State, after: State
+    ) -> dict[_T, dict[str | None, Location]]:
+        """For each watcher, the entities to look at again (None: all), and the touch to blame."""
+        found: defaultdict[_T, dict[str | None, Location]] = defaultdict(dict)
+        for (entity_id, name), location in touches.items():
+            for watcher, watch in self._on(name):
+                readers = watch.readers(entity_id, before, after)
+                for reader in [None] if readers is None else readers:
+                    found[watcher][reader] = location
+        return found

@@ -5,26 +5,21 @@ from dataclasses import replace
 
 from canonlog.compiler import (
     Check,
-    Combination,
-    Constant,
     Diagnostic,
-    Equals,
     Glob,
-    Not,
     Path,
     Rule,
     Scope,
+    Total,
     Transition,
-    Unchanged,
     Value,
     has_member,
     identity,
     matching,
     show,
 )
-from canonlog.engine.fuzz import anatomy
 from canonlog.engine.fuzz.goals import Goal
-from canonlog.engine.fuzz.sandbox import Sandbox, Trial
+from canonlog.engine.fuzz.sandbox import Sandbox, TriedMove
 
 
 class Coverage:
@@ -32,13 +27,13 @@ class Coverage:
         self._sandbox, self._claims = sandbox, claims
         self._unfired = {rule.id: rule for rule in sandbox.domain.rules if rule.check}
         self._machines = [
-            _Machine(sandbox, rule, test, test.operand)
+            _TransitionCoverage(sandbox, rule, test, test.operand)
             for rule in self._unfired.values()
-            for test in anatomy.tests_in(rule.check or Combination((), True))
+            for test in replace(rule, guards=()).tests()
             if isinstance(test, Transition) and isinstance(test.operand, Path)
         ]
 
-    def note(self, trial: Trial) -> None:
+    def note(self, trial: TriedMove) -> None:
         for diagnostic in trial.verdict.diagnostics:
             self._unfired.pop(diagnostic.constraint or "", None)
         if trial.verdict.ok:
@@ -47,10 +42,10 @@ class Coverage:
 
     def goals(self) -> list[Goal]:
         """What would add to the coverage."""
-        broken = [_goal(r, *r.guards, Not(r.check)) for r in self._unfired.values() if r.check]
+        broken = [_goal(rule, rule.violation) for rule in self._unfired.values()]
         return broken + [goal for machine in self._machines for goal in machine.goals()]
 
-    def findings(self, tries: int) -> Iterator[Diagnostic]:
+    def warnings(self, tries: int) -> Iterator[Diagnostic]:
         for index, rule in enumerate(self._sandbox.domain.rules):
             for code, message, help in self._of_rule(rule, tries):
                 at = f"constraints[{index}]"
@@ -60,7 +55,7 @@ class Coverage:
             if next(matching(self._sandbox.start.state, glob), None) is None:
                 message = f"{glob.pattern} matches no entity, and is used by {', '.join(users)}"
                 yield Diagnostic("matches-nothing", message, "", "warning", glob.pattern)
-        named = self._sandbox.stock.named("$by")
+        named = self._sandbox.pool.named("$by")
         if untried := [name for name in named if name not in self._sandbox.callers]:
             message = f"nothing was tried as {show(untried)}, whom the rules name"
             yield Diagnostic("untried-caller", message, "", "warning", help="add --by for each")
@@ -77,7 +72,7 @@ class Coverage:
                 yield "unreached-state", f"{rule.id}: {message}", None
 
 
-class _Machine:
+class _TransitionCoverage:
     """With no `initial` an entity may be created in any state, which does not count as reaching it.
 
     Only the states at the start of the search, the default, or else the first one written, do.
@@ -94,7 +89,7 @@ class _Machine:
         usual = list(transition.states[:1]) if default is None else [default]
         self._next = {identity(None): usual, **transition.allowed}
 
-    def note(self, trial: Trial) -> None:
+    def note(self, trial: TriedMove) -> None:
         for moment in trial.steps if self.unreached() else ():
             for subject in moment.subjects(self.rule):
                 for old, new in self._transition.moves(moment.scope.about(subject)):
@@ -107,28 +102,22 @@ class _Machine:
 
     def goals(self) -> Iterator[Goal]:
         """Each step from a state that was reached to one that was not."""
-        earlier, unreached = replace(self.path, before=True), self.unreached()
+        unreached = self.unreached()
         for old in (None, *self._transition.states):
             following = self._next.get(identity(old), []) if identity(old) in self._reached else []
             for new in (state for state in following if has_member(unreached, state)):
-                yield _goal(
-                    self.rule,
-                    Not(Unchanged(self.path)),
-                    Equals(earlier, Constant(old), True),
-                    Equals(self.path, Constant(new), True),
-                )
+                yield _goal(self.rule, self._transition.step(old, new))
 
 
-def _goal(rule: Rule, *checks: Check) -> Goal:
-    return Goal((replace(rule, guards=(), check=Combination(checks, needs_all=True)),))
+def _goal(rule: Rule, check: Check) -> Goal:
+    return Goal((replace(rule, guards=(), check=check),))
 
 
 def _globs(rules: Sequence[Rule]) -> dict[Glob, dict[str, None]]:
     """Each glob, and the rules that use it."""
     users: dict[Glob, dict[str, None]] = {}
     for rule in rules:
-        tests = (test for check in anatomy.checks_of(rule) for test in anatomy.tests_in(check))
-        counted = (total.over for test in tests for total in anatomy.totals_of(test))
+        counted = (total.over for test in rule.tests() for total in test.find(Total))
         for glob in filter(None, (rule.subject, *counted)):
             users.setdefault(glob, {})[rule.id] = None
     return users

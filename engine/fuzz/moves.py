@@ -1,17 +1,36 @@
-"""A transaction as the search handles it: a flat run of edits, easy to add to and take from."""
+"""A transaction as the search handles it, a flat run of edits, and the making of such edits."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from datetime import date, timedelta
+from itertools import islice
+from random import Random
+from typing import Any, Literal, NamedTuple, TypeAlias
 
-from canonlog.compiler import ID, Value
+from canonlog.compiler import (
+    ID,
+    Field,
+    Glob,
+    Number,
+    State,
+    Value,
+    add,
+    exact,
+    has_member,
+    is_number,
+    members,
+    order,
+    reference_key,
+)
+from canonlog.engine.fuzz.value_pool import ValuePool
 
 # What a domain with `require_quotes` gets for a text, and for every quote.
 _TEXT = "Made by canonlog fuzz."
 _ORDER = {"caller": 0, "create": 1, "start": 1, "set": 2, "append": 2, "remove": 2, "delete": 3}
 
 
-class Edit(NamedTuple):
+class MoveEdit(NamedTuple):
     """`start` gives a new entity a first value, and `caller` sets `$by` or `$operation`."""
 
     op: Literal["caller", "create", "start", "set", "append", "remove", "delete"]
@@ -23,7 +42,7 @@ class Edit(NamedTuple):
     def is_change(self) -> bool:
         return self.op in ("set", "append", "remove")
 
-    def replaces(self, other: "Edit") -> bool:
+    def replaces(self, other: "MoveEdit") -> bool:
         return self.op in ("caller", "start", "set") and self[:3] == other[:3]
 
 
@@ -31,24 +50,24 @@ class Edit(NamedTuple):
 class Move:
     """Its edits stand in the order in which the compiler takes them."""
 
-    edits: tuple[Edit, ...] = ()
+    edits: tuple[MoveEdit, ...] = ()
 
     @classmethod
-    def of(cls, edits: Iterable[Edit]) -> "Move":
+    def of(cls, edits: Iterable[MoveEdit]) -> "Move":
         return cls(tuple(sorted(edits, key=lambda edit: _ORDER[edit.op])))
 
     @property
-    def deeds(self) -> tuple[Edit, ...]:
+    def state_edits(self) -> tuple[MoveEdit, ...]:
         """The edits that change state."""
         return tuple(edit for edit in self.edits if edit.op != "caller")
 
     def creates(self, entity_id: str) -> bool:
-        return Edit("create", entity_id) in self.edits
+        return MoveEdit("create", entity_id) in self.edits
 
-    def preceded_by(self, edits: tuple[Edit, ...]) -> "Move":
+    def preceded_by(self, edits: tuple[MoveEdit, ...]) -> "Move":
         return Move.of((*edits, *self.edits))
 
-    def amended(self, edits: tuple[Edit, ...]) -> "Move":
+    def amended(self, edits: tuple[MoveEdit, ...]) -> "Move":
         """Each edit takes the place of one that sets the same field, or else comes last."""
         result = list(self.edits)
         for edit in edits:
@@ -67,7 +86,7 @@ class Move:
         new_ids = (edit.object for edit in self.edits if edit.op == "create")
         creates: dict[str, dict[str, Value]] = {i: {"id": i} for i in new_ids}
         changes = []
-        for op, entity_id, field, value in self.deeds:
+        for op, entity_id, field, value in self.state_edits:
             if op == "start" and entity_id in creates:
                 creates[entity_id][field] = list(value) if isinstance(value, tuple) else value
             elif op in ("set", "append", "remove"):
@@ -85,7 +104,126 @@ class Move:
         return {key: part for key, part in parts.items() if part}
 
 
-def as_first_value(edit: Edit) -> Edit:
+def as_first_value(edit: MoveEdit) -> MoveEdit:
     """The same edit as part of its entity's creation. A tuple stands for a list, to be hashable."""
     value = {"append": (edit.value,), "remove": ()}.get(edit.op, edit.value)
-    return Edit("start", edit.object, edit.field, value)
+    return MoveEdit("start", edit.object, edit.field, value)
+
+
+# An edit, after those that it cannot do without: a new entity to refer to, a reference let go.
+Edits: TypeAlias = tuple[MoveEdit, ...]
+
+_MAX_REFERRERS = 8
+
+
+@dataclass(frozen=True)
+class EditGenerator:
+    pool: ValuePool
+    state: State
+    random: Random
+
+    def of_field(
+        self, entity_id: str, field: Field, hints: Sequence[Value] = (), gaps: Sequence[Number] = ()
+    ) -> list[Edits]:
+        """`hints` are values worth trying, and `gaps` amounts worth adding or taking away."""
+        pool, state = self.pool, self.state
+        current = (state.entity(entity_id) or {}).get(field.name)
+        values = [*hints, *pool.values(field, state, self.random)]
+        if field.kind not in ("ref", "enum", "bool"):
+            values += [near for value in values for near in _shifted(value, [1])]
+            for member in members(field.load(current))[-1:]:
+                values += _shifted(member, [1, *gaps, *(add(gap, 1) for gap in gaps)])
+        if pool.is_many(field, current):
+            had = members(current)
+            fresh = [f"x{len(had)}"] if field.kind in ("text", "any") else []
+            fitting = pool.fitted(field, values + fresh, state)
+            edits = [MoveEdit("append", entity_id, field.name, v) for v in fitting if v not in had]
+            edits += (MoveEdit("remove", entity_id, field.name, v) for v in had[-_MAX_REFERRERS:])
+        else:
+            fitting = pool.fitted(field, values, state) + ([None] if field.nullable else [])
+            edits = [MoveEdit("set", entity_id, field.name, v) for v in fitting]
+            edits = [edit for edit in edits if not field.same(edit.value, current)]
+        return [self._with_new_entities(edit) for edit in edits]
+
+    def of_existence(self, entity_id: str) -> list[Edits]:
+        """Its creation, or else its deletion."""
+        if self.state.entity(entity_id) is None:
+            can_create = self.pool.can_create(entity_id, self.state)
+            return [(MoveEdit("create", entity_id),)] if can_create else []
+        referrers = list(islice(self.state.find(reference_key(entity_id)), _MAX_REFERRERS + 1))
+        if len(referrers) > _MAX_REFERRERS:
+            return []
+        others = (referrer for referrer in referrers if referrer != entity_id)
+        unlinking = (edit for other in others for edit in self._unlinking(other, entity_id))
+        return [(*unlinking, MoveEdit("delete", entity_id))]
+
+    def any_move(self) -> Move:
+        """Mostly a change to a field that some rule reads. It may well be rejected."""
+        pool, random = self.pool, self.random
+        if not pool.types:
+            return Move()
+        glob = Glob(f"{random.choice(pool.types)}:*")
+        existing, unused = pool.existing(glob, self.state, random), pool.unused(glob, self.state)
+        luck = random.randrange(12)
+        if existing and luck == 11:
+            edits = self._one_of(self.of_existence(random.choice(existing)))
+        elif existing and (luck < 10 or not unused):
+            edits = self._any_change(random.choice(existing))
+        else:
+            edits = tuple(edit for new in unused for edit in self._any_creation(new))
+        operations = pool.named("$operation")
+        if operations and random.randrange(4) == 3:
+            edits += (MoveEdit("caller", "", "$operation", random.choice(operations)),)
+        return Move().amended(edits)
+
+    def _any_change(self, entity_id: str) -> Edits:
+        fields = self.pool.fields(entity_id)
+        read = [field for field in fields if field.name in self.pool.read_fields]
+        return self._one_of(self.of_field(entity_id, self.random.choice(fields + read)))
+
+    def _any_creation(self, entity_id: str) -> Iterator[MoveEdit]:
+        yield MoveEdit("create", entity_id)
+        for field in self.pool.fields(entity_id):
+            if self.random.randrange(3) == 2:
+                yield from self._one_of(self.of_field(entity_id, field))
+
+    def _one_of(self, options: list[Edits]) -> Edits:
+        return self.random.choice(options) if options else ()
+
+    def _with_new_entities(self, edit: MoveEdit) -> Edits:
+        named = dict.fromkeys((edit.object, edit.value))
+        new = [MoveEdit("create", i) for i in named if self.pool.can_create(i, self.state)]
+        return (*new, as_first_value(edit) if MoveEdit("create", edit.object) in new else edit)
+
+    def _unlinking(self, holder: str, target: str) -> Iterator[MoveEdit]:
+        entity = self.state.entity(holder) or {}
+        for field in self.pool.fields(holder):
+            value = entity.get(field.name)
+            if field.kind not in ("ref", "any") or not has_member(members(value), target):
+                continue
+            if isinstance(value, list):
+                yield MoveEdit("remove", holder, field.name, target)
+            elif field.nullable:
+                yield MoveEdit("set", holder, field.name, None)
+            else:
+                yield from self._one_of(self.of_field(holder, field))
+
+
+def _shifted(value: Value, amounts: Iterable[Number]) -> list[Value]:
+    """A number, or a date in days, moved each way by each amount."""
+    signed = [change for amount in amounts for change in (amount, -amount)]
+    if is_number(value):
+        return [add(exact(value), change) for change in signed]
+    shifted = []
+    if day := as_date(value):
+        for change in signed:
+            with suppress(OverflowError):
+                shifted.append((day + timedelta(days=int(change))).isoformat())
+    return shifted
+
+
+def as_date(value: Value) -> date | None:
+    try:
+        return date.fromisoformat(value) if order(value, value) is not None else None
+    except (TypeError, ValueError):
+        return None

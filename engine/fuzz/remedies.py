@@ -6,26 +6,19 @@ the rules allow it is the next thing to find out.
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from random import Random
 from typing import NamedTuple
 
 from canonlog.compiler import (
     ANY_FIELD,
     ID,
-    Attribute,
     Caller,
     Check,
-    Combination,
-    Constant,
-    Contains,
     Entities,
-    Equals,
     Field,
     Glob,
     Operand,
-    Path,
-    Predicate,
     Scope,
     State,
     Total,
@@ -33,11 +26,9 @@ from canonlog.compiler import (
     Value,
     members,
 )
-from canonlog.engine.fuzz import anatomy
-from canonlog.engine.fuzz.distance import Want
-from canonlog.engine.fuzz.edits import Editor, Edits
-from canonlog.engine.fuzz.moves import Edit
-from canonlog.engine.fuzz.sandbox import Moment, Sandbox
+from canonlog.engine.fuzz.goals import Subgoal
+from canonlog.engine.fuzz.moves import EditGenerator, Edits, MoveEdit
+from canonlog.engine.fuzz.sandbox import Sandbox, StatePair
 
 NO_HELP = math.inf
 
@@ -51,30 +42,31 @@ class Remedy(NamedTuple):
     edits: Edits
     # Made before the moment in question, rather than as part of it.
     is_earlier: bool
-    # What would then remain of the whole want.
+    # What would then remain of the whole subgoal.
     distance: float
 
 
 @dataclass(frozen=True)
-class Remedies:
+class RemedyFinder:
     sandbox: Sandbox
-    moment: Moment
+    moment: StatePair
     random: Random
 
-    def towards(self, want: Want, test: Want) -> list[Remedy]:
-        """For one of the want's unmet tests."""
+    def towards(self, subgoal: Subgoal, test: Subgoal) -> list[Remedy]:
+        """For one of the subgoal's unmet tests."""
         options = list(dict.fromkeys(self._options(test)))
         self.random.shuffle(options)
-        now, is_dated = test.distance(self.moment.scope), anatomy.reads_before(test.check)
+        now = test.distance(self.moment.scope)
+        reads_before = any(node.before for node in test.check.walk())
         remedies: list[Remedy] = []
         for edits in options[:_MAX_OPTIONS]:
             within = self._within(edits)
             helps = test.distance(within) < now
-            remedies.append(Remedy(edits, False, want.distance(within) if helps else NO_HELP))
-            if edits[-1].op != "caller" and (helps or is_dated):
+            remedies.append(Remedy(edits, False, subgoal.distance(within) if helps else NO_HELP))
+            if edits[-1].op != "caller" and (helps or reads_before):
                 earlier = self._earlier(edits)
                 if test.distance(earlier) < now:
-                    remedies.append(Remedy(edits, True, want.distance(earlier)))
+                    remedies.append(Remedy(edits, True, subgoal.distance(earlier)))
             if sum(remedy.distance == 0 for remedy in remedies) >= _ENOUGH:
                 break
         return remedies
@@ -97,107 +89,100 @@ class Remedies:
             state = self.sandbox.supposing(state, edit)
         return state
 
-    def _options(self, test: Want) -> Iterator[Edits]:
+    def _options(self, test: Subgoal) -> Iterator[Edits]:
         scope = self.moment.scope.about(test.subject)
         hints = self._hints(test.check, scope)
-        for operand, inner in anatomy.readers_in(test.check, scope):
+        for operand, inner in test.check.operands(scope):
             yield from self._of_operand(operand, inner, test, hints)
 
     def _hints(self, test: Check, scope: Scope) -> list[Value]:
         """The values that the test meets on its way."""
-        operands = list(anatomy.readers_in(test, scope))
-        if isinstance(test, Predicate):
-            operands += [(test.operand, scope), (test.against, scope)]
-        readings = [reading for operand, inner in operands for reading in operand.read(inner)]
+        readings = [r for operand, inner in test.operands(scope) for r in operand.read(inner)]
         if isinstance(test, Unique):
-            peers = self.sandbox.stock.existing(test.among, scope.after, self.random)
+            peers = self.sandbox.pool.existing(test.among, scope.after, self.random)
             readings += (r for peer in peers for r in test.path.read(scope.about(peer)))
         return [value for r in readings if r.field != ANY_FIELD for value in members(r.value)]
 
     def _of_operand(
-        self, operand: Operand, scope: Scope, test: Want, hints: list[Value]
+        self, operand: Operand, scope: Scope, test: Subgoal, hints: list[Value]
     ) -> Iterator[Edits]:
-        if isinstance(operand, Path):
-            for depth in range(1, len(operand.fields) + 1):
-                link = replace(operand, fields=operand.fields[:depth])
-                for reading in link.read(scope)[:_MEMBERS_TRIED]:
-                    if reading.entity and reading.field and not reading.is_cut:
-                        yield from self._at(reading.entity, reading.field, test, hints)
-        elif isinstance(operand, Attribute):
-            [reading] = operand.read(scope)
-            if reading.entity and not reading.is_cut:
-                yield from self._at(reading.entity, operand.name, test, hints)
-        elif isinstance(operand, Entities):
+        for places in operand.fields_read(scope):
+            for place in places[:_MEMBERS_TRIED]:
+                if place.entity and place.field and not place.is_cut:
+                    yield from self._at(place.entity, place.field, test, hints)
+        if isinstance(operand, Entities):
             yield from self._of_type(operand, scope, test, hints)
         elif isinstance(operand, Total):
             yield from self._of_total(operand, scope, test)
         elif isinstance(operand, Caller) and operand.name != "$now":
             texts = [hint for hint in hints if isinstance(hint, str)]
             values = self.sandbox.callers if operand.name == "$by" else [*texts, None, "other"]
-            yield from ((Edit("caller", "", operand.name, value),) for value in values)
+            yield from ((MoveEdit("caller", "", operand.name, value),) for value in values)
 
-    def _at(self, entity_id: str, name: str, test: Want, hints: list[Value]) -> Iterator[Edits]:
-        scope, stock = self.moment.scope, self.sandbox.stock
+    def _at(self, entity_id: str, name: str, test: Subgoal, hints: list[Value]) -> Iterator[Edits]:
+        scope, pool = self.moment.scope, self.sandbox.pool
         field = scope.schema.field(entity_id, name)
-        fields = stock.fields(entity_id) if name == ANY_FIELD else [field] if field else []
+        fields = pool.fields(entity_id) if name == ANY_FIELD else [field] if field else []
         if field and field.derived:
-            yield from self._behind(entity_id, field, test, hints)
+            yield from self._of_derived(entity_id, field, test, hints)
             return
         gaps = test.gaps(scope)
         # Where the moment changes the field, values near either side of that are worth trying.
         is_changed = any((entity_id, each.name) in self.moment.touches for each in fields)
         for state in (scope.after, scope.before) if is_changed else (scope.after,):
-            editor = Editor(stock, state, self.random)
+            generator = EditGenerator(pool, state, self.random)
             for each in fields:
-                yield from editor.of_field(entity_id, each, hints, gaps)
+                yield from generator.of_field(entity_id, each, hints, gaps)
         if name == ID or self.random.randrange(4) == 0:
-            yield from Editor(stock, scope.after, self.random).of_existence(entity_id)
+            yield from EditGenerator(pool, scope.after, self.random).of_existence(entity_id)
 
-    def _behind(
-        self, entity_id: str, derived: Field, test: Want, hints: list[Value]
+    def _of_derived(
+        self, entity_id: str, derived: Field, test: Subgoal, hints: list[Value]
     ) -> Iterator[Edits]:
         """A derived field moves only with what it follows from."""
         scope = self.moment.scope.about(entity_id)
         for derivation in self.sandbox.domain.derivations:
             if derivation.field is derived:
-                for operand, inner in anatomy.readers_in(derivation.operand, scope):
+                for operand, inner in derivation.operand.operands(scope):
                     yield from self._of_operand(operand, inner, test, hints)
 
     def _of_type(
-        self, entities: Entities, scope: Scope, test: Want, hints: list[Value]
+        self, entities: Entities, scope: Scope, test: Subgoal, hints: list[Value]
     ) -> Iterator[Edits]:
         """Have an entity come into being, go, or join those that a loop finds by a reference."""
-        stock, glob, state = self.sandbox.stock, Glob(f"{entities.type}:*"), scope.after
-        existing = stock.existing(glob, state, self.random)
+        pool, glob, state = self.sandbox.pool, Glob(f"{entities.type}:*"), scope.after
+        existing = pool.existing(glob, state, self.random)
         chosen = self.random.sample(existing, min(len(existing), _MEMBERS_TRIED))
-        for entity_id in (*chosen, *stock.unused(glob, state)):
-            yield from Editor(stock, state, self.random).of_existence(entity_id)
+        for entity_id in (*chosen, *pool.unused(glob, state)):
+            yield from EditGenerator(pool, state, self.random).of_existence(entity_id)
             if link := entities.link:
                 targets = members(link.targets.evaluate(scope))
                 yield from self._at(entity_id, link.fields[0], test, targets)
 
-    def _of_total(self, total: Total, scope: Scope, test: Want) -> Iterator[Edits]:
+    def _of_total(self, total: Total, scope: Scope, test: Subgoal) -> Iterator[Edits]:
         """Change a member's amount, or have an entity join the members or leave them."""
-        stock, state = self.sandbox.stock, scope.before if total.before else scope.after
-        entities = stock.existing(total.over, state, self.random)
+        pool, state = self.sandbox.pool, scope.before if total.before else scope.after
+        entities = pool.existing(total.over, state, self.random)
         chosen = self.random.sample(entities, min(len(entities), _MEMBERS_TRIED))
-        membership = _membership(total, scope)
-        for entity_id in (*chosen, *stock.unused(total.over, state)):
-            yield from Editor(stock, state, self.random).of_existence(entity_id)
+        membership = total.membership(scope)
+        for entity_id in (*chosen, *pool.unused(total.over, state)):
+            yield from EditGenerator(pool, state, self.random).of_existence(entity_id)
             about = scope.about(entity_id)
-            for term, inner in anatomy.readers_in(total.amount, about) if total.amount else ():
+            for term, inner in total.amount.operands(about) if total.amount else ():
                 yield from self._of_operand(term, inner, test, [])
             if membership.checks:
                 still = Scope.of(scope.schema, state, entity_id)
                 is_member = state.entity(entity_id) is not None and membership.holds(still)
-                yield from self._meeting(Want(membership, entity_id, not is_member), still)
+                yield from self._meeting(Subgoal(membership, entity_id, not is_member), still)
 
-    def _meeting(self, want: Want, scope: Scope) -> Iterator[Edits]:
-        """A few edits that together meet the want, if such are found."""
+    def _meeting(self, subgoal: Subgoal, scope: Scope) -> Iterator[Edits]:
+        """A few edits that together meet the subgoal, if such are found."""
         edits: Edits = ()
         for _ in range(_EDITS_PER_MEMBER):
-            test = self.random.choice(want.unmet_tests(scope) or [want])
-            found = Remedies(self.sandbox, Moment(scope, {}), self.random).towards(want, test)
+            test = self.random.choice(subgoal.unmet_tests(scope) or [subgoal])
+            found = RemedyFinder(self.sandbox, StatePair(scope, {}), self.random).towards(
+                subgoal, test
+            )
             if not found:
                 return
             best = min(found, key=lambda remedy: (remedy.distance, self.random.random()))
@@ -206,12 +191,3 @@ class Remedies:
                 yield edits
                 return
             scope = Scope.of(scope.schema, self._supposing(scope.after, best.edits))
-
-
-def _membership(total: Total, scope: Scope) -> Combination:
-    checks = anatomy.conditions_of(total)
-    if total.by:
-        link, group = Path((total.by,)), Constant(total.anchor or scope.subject)
-        either = Equals(link, group, True), Contains(link, group, True)
-        checks.append(Combination(either, needs_all=False))
-    return Combination(tuple(checks), needs_all=True)

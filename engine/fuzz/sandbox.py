@@ -8,53 +8,48 @@ from typing import Any, NamedTuple
 
 from canonlog.compiler import (
     ID,
+    Change,
     Counted,
     Domain,
     Draft,
     Effect,
-    Empty,
     Entity,
     Fault,
-    Layer,
     Occasion,
     Rule,
     Scope,
     State,
+    Timeline,
     Touches,
     Transaction,
     Value,
     Verdict,
-    Watchlist,
     all_entities,
-    compile_transaction,
     members,
     same,
     stepped,
-    subjects_due,
 )
-from canonlog.engine.fuzz.moves import Edit, Move
-from canonlog.engine.fuzz.stock import Stock
+from canonlog.engine.fuzz.moves import Move, MoveEdit
+from canonlog.engine.fuzz.value_pool import ValuePool
 from canonlog.engine.store import checked_time
 
 
 class Position(NamedTuple):
     """A state, and the accepted moves that led to it."""
 
-    state: Layer
+    state: Timeline
     trail: tuple[Move, ...] = ()
 
 
-class Moment(NamedTuple):
+class StatePair(NamedTuple):
     """What a rule is judged on: one step of a transaction, or the whole of it."""
 
     scope: Scope
     touches: Touches
 
     def subjects(self, rule: Rule) -> Iterable[str | None]:
-        """The instances of the rule that it concerns."""
-        readers = Watchlist([(rule, rule.reads)]).readers
-        due = readers(self.touches, self.scope.before, self.scope.after)
-        return subjects_due(rule, due.get(rule, {}), self.scope)
+        """List the instances of a rule that it concerns."""
+        return rule.subjects_touched(self.touches, self.scope)
 
 
 class Sandbox:
@@ -65,44 +60,42 @@ class Sandbox:
         self.domain, self.callers = domain, callers
         self._occasion = Occasion(checked_time())
         rules = (*domain.rules, *claims)
-        self.stock = Stock(domain, rules, state)
+        self.pool = ValuePool(domain, rules, state)
         gone = {i: None for rule in rules for i in rule.named_ids if state.was_deleted(i)}
-        copy = Layer(Empty(), domain.index, dict(all_entities(state)) | gone)
-        self.start = Position(Layer(Counted(copy, domain), domain.index))
+        copy = Timeline(domain, dict(all_entities(state)) | gone)
+        self.start = Position(Timeline(domain, base=Counted(copy, domain)))
 
     def document(self, move: Move) -> dict[str, Any]:
         return move.transaction(with_quotes=self.domain.spec.require_quotes)
 
-    def attempt(self, position: Position, move: Move) -> "Trial":
+    def attempt(self, position: Position, move: Move) -> "TriedMove":
         caller = move.caller(self.callers[0])
         transaction = Transaction.model_validate(self.document(move))
-        verdict = compile_transaction(
-            self.domain, position.state, transaction, by=caller["$by"], occasion=self._occasion
-        )
-        return Trial(self.domain, position, move, caller | {"$now": self._occasion.now}, verdict)
+        verdict = position.state.compile(transaction, by=caller["$by"], occasion=self._occasion)
+        return TriedMove(position, move, caller | {"$now": self._occasion.now}, verdict)
 
-    def supposing(self, state: State, edit: Edit) -> State:
+    def supposing(self, state: State, edit: MoveEdit) -> State:
         """The state with an edit made, whatever the rules say."""
         entity = state.entity(edit.object)
         if edit.op == "caller" or (entity is None) != (edit.op == "create"):
             return state
-        result: Entity | None
-        if entity is None or edit.op == "delete":
-            whole = self.domain.schema.defaults(edit.object) if entity is None else entity
-            result, names = whole if entity is None else None, [ID, *whole]
+        if entity is None:
+            effect = Effect(creates={edit.object: self.domain.schema.defaults(edit.object)})
+        elif edit.op == "delete":
+            effect = Effect(deletes={edit.object: entity})
         else:
-            result = {**entity, edit.field: _value_after(edit, entity.get(edit.field))}
-            names = [edit.field]
+            old = entity.get(edit.field)
+            effect = Effect(
+                changes=(Change(edit.object, edit.field, old, _value_after(edit, old)),)
+            )
         draft = Draft(self.domain, state)
         with suppress(Fault):
-            draft.accept(
-                draft.propose({edit.object: result}, {(edit.object, n): () for n in names})
-            )
+            draft.accept(draft.propose(effect.fold(state.entity), _touches(effect)))
             draft.refresh()
         return draft.now
 
 
-def _value_after(edit: Edit, old: Value) -> Value:
+def _value_after(edit: MoveEdit, old: Value) -> Value:
     if edit.op in ("set", "start"):
         return list(edit.value) if isinstance(edit.value, tuple) else edit.value
     others = [member for member in members(old) if not same(member, edit.value)]
@@ -110,10 +103,9 @@ def _value_after(edit: Edit, old: Value) -> Value:
 
 
 @dataclass
-class Trial:
+class TriedMove:
     """A move and its verdict. If only constraints refused it, its moments show what it would do."""
 
-    domain: Domain
     origin: Position
     move: Move
     caller: Mapping[str, Value]
@@ -121,31 +113,30 @@ class Trial:
 
     @cached_property
     def result(self) -> Position:
-        before = self.origin.state
-        state = Layer(before.base, self.domain.index)
-        state.update(before.entities, before.tallies)
-        state.update(self.verdict.effect.fold(before.entity), self.verdict.tallies)
-        return Position(state, (*self.origin.trail, self.move))
+        """The position that the move leads to."""
+        return Position(self.origin.state.after(self.verdict), (*self.origin.trail, self.move))
 
     @cached_property
-    def whole(self) -> Moment:
+    def whole(self) -> StatePair:
         touches = {place: () for step in self._parts() for place in _touches(step)}
         return self._moment(self.origin.state, self.result.state, touches)
 
     @cached_property
-    def steps(self) -> list[Moment]:
+    def steps(self) -> list[StatePair]:
         parts = list(self._parts())
         if len(parts) < 2:
             return [self.whole]
         moments = []
         state: State = self.origin.state
         for part in parts:
-            after = stepped(self.domain, state, part.fold(state.entity), _touches(part))
+            after = stepped(
+                self.origin.state.domain, state, part.fold(state.entity), _touches(part)
+            )
             moments.append(self._moment(state, after, _touches(part)))
             state = after
         return moments
 
-    def moments(self, *, each_change: bool) -> list[Moment]:
+    def moments(self, *, each_change: bool) -> list[StatePair]:
         return self.steps if each_change else [self.whole]
 
     def _parts(self) -> Iterator[Effect]:
@@ -154,9 +145,10 @@ class Trial:
         yield from (Effect(changes=(change,)) for change in effect.changes)
         yield from [Effect(deletes=effect.deletes)] if effect.deletes else []
 
-    def _moment(self, before: State, after: State, touches: Touches) -> Moment:
-        scope = Scope(self.domain.schema, before, after, None, self.caller, start=self.origin.state)
-        return Moment(scope, touches)
+    def _moment(self, before: State, after: State, touches: Touches) -> StatePair:
+        start = self.origin.state
+        scope = Scope(start.domain.schema, before, after, None, self.caller, start=start)
+        return StatePair(scope, touches)
 
 
 def _touches(effect: Effect) -> Touches:

@@ -1,24 +1,75 @@
-"""Share the tries between the claims, the coverage and plain wandering, and report."""
+"""The search: share the tries between the claims, the coverage and wandering, and report."""
 
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
 from random import Random
 from typing import Any
 
-from canonlog.compiler import Fault, Rule, Scope
+from canonlog.compiler import Diagnostic, Effect, Fault, Rule, Scope
 from canonlog.engine.errors import InputError
-from canonlog.engine.fuzz.claims import sandbox_of
 from canonlog.engine.fuzz.coverage import Coverage
-from canonlog.engine.fuzz.distance import Want
-from canonlog.engine.fuzz.edits import Editor
-from canonlog.engine.fuzz.goals import Goal
-from canonlog.engine.fuzz.pursuit import Experience, Pursuit
-from canonlog.engine.fuzz.report import DEFAULT_SECONDS, DEFAULT_TRIES, FuzzReport, Hole
-from canonlog.engine.fuzz.sandbox import Position, Sandbox, Trial
-from canonlog.engine.fuzz.shrink import shrink, size
+from canonlog.engine.fuzz.directed_walk import DirectedWalk, EditSuccessRates
+from canonlog.engine.fuzz.goals import Goal, Subgoal, sandbox_of
+from canonlog.engine.fuzz.moves import EditGenerator
+from canonlog.engine.fuzz.sandbox import Position, Sandbox, TriedMove
+from canonlog.engine.fuzz.shrink import shrink, trail_size
 from canonlog.engine.store import Ledger
+
+DEFAULT_TRIES = 3_000
+DEFAULT_SECONDS = 60.0
+
+
+@dataclass(frozen=True)
+class Hole:
+    """A claim that the rules do not uphold. With no transactions, it is broken already."""
+
+    claim: Any
+    transactions: tuple[dict[str, Any], ...]
+    # For each transaction, who must submit it and what it does.
+    by: tuple[str, ...]
+    effects: tuple[Effect, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        return {"claim": self.claim, "counterexample": list(self.transactions), "by": list(self.by)}
+
+
+@dataclass(frozen=True)
+class FuzzReport:
+    """`ok` means that no hole was found in `tries` tries. It is never a proof."""
+
+    holes: tuple[Hole, ...]
+    diagnostics: tuple[Diagnostic, ...]
+    claims: int
+    seed: int
+    tries: int
+    accepted: int
+    is_out_of_time: bool
+
+    @property
+    def ok(self) -> bool:
+        return not self.holes
+
+    @property
+    def counterexample(self) -> list[dict[str, Any]]:
+        """The transactions of the first hole."""
+        return list(self.holes[0].transactions) if self.holes else []
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "ok": self.ok,
+            "counterexample": self.counterexample,
+            "holes": [hole.to_json() for hole in self.holes],
+            "diagnostics": [diagnostic.to_json() for diagnostic in self.diagnostics],
+            "claims": self.claims,
+            "seed": self.seed,
+            "tries": self.tries,
+            "accepted": self.accepted,
+            "out_of_time": self.is_out_of_time,
+        }
+
 
 # Most walks are short, since a fresh start is the cure for a bad choice. Some must be long.
 _WALK_TRIES = (30, 60, 30, 120, 30, 60, 400)
@@ -26,10 +77,10 @@ _WANDER_TRIES = 25
 _GAPS_PER_TURN = 10
 _TRIES_FOR_SHORTER = 500
 _MAX_TRAIL = 200
-_MAX_LANDMARKS = 2_000
+_MAX_CHECKPOINTS = 2_000
 
 
-def fuzz(
+def fuzz_world(
     ledger: Ledger,
     never: Sequence[Any] = (),
     *,
@@ -57,7 +108,7 @@ def fuzz(
     )
     return FuzzReport(
         tuple(holes),
-        tuple(search.coverage.findings(search.tries)),
+        tuple(search.coverage.warnings(search.tries)),
         claims=len(claims),
         seed=seed,
         tries=search.tries,
@@ -66,7 +117,7 @@ def fuzz(
     )
 
 
-def _hole(sandbox: Sandbox, claim: Any, trials: list[Trial]) -> Hole:
+def _hole(sandbox: Sandbox, claim: Any, trials: list[TriedMove]) -> Hole:
     return Hole(
         claim,
         tuple(sandbox.document(trial.move) for trial in trials),
@@ -83,13 +134,13 @@ class _Search:
         self.limit, self._deadline = limit, deadline
         self.tries = self.accepted = 0
         self.coverage = Coverage(sandbox, [part for claim in claims for part in claim.parts])
-        self.found: dict[Goal, list[Trial]] = {}
-        self._experience = Experience()
+        self.found: dict[Goal, list[TriedMove]] = {}
+        self._success = EditSuccessRates()
         self._picked: Counter[object] = Counter()
         # Positions at which something was done for the first time: later walks may start there.
-        self._landmarks = [sandbox.start]
+        self._checkpoints = [sandbox.start]
         self._seen: set[object] = set()
-        self._walk = Pursuit(sandbox, sandbox.start, random, 0)
+        self._walk = DirectedWalk(sandbox, sandbox.start, random, 0)
         at_start = Scope.of(sandbox.domain.schema, sandbox.start.state)
         for claim in claims:
             if all(part.reads_state_alone for part in claim.parts) and claim.is_met_in(at_start):
@@ -111,12 +162,12 @@ class _Search:
                 yield partial(self._pursue, gap, tries // 4)
             yield self._wander
 
-    def _begin(self, tries: int, *, is_fresh: bool) -> Pursuit:
-        # Of two landmarks the later, which tends to lie deeper.
-        place = 0 if is_fresh else max(self._random.choices(range(len(self._landmarks)), k=2))
-        start, tries = self._landmarks[place], min(tries, self.limit - self.tries)
-        self._walk = Pursuit(
-            self._sandbox, start, self._random, tries, self._experience, self._note
+    def _begin(self, tries: int, *, is_fresh: bool) -> DirectedWalk:
+        # Of two checkpoints the later, which tends to lie deeper.
+        place = 0 if is_fresh else max(self._random.choices(range(len(self._checkpoints)), k=2))
+        start, tries = self._checkpoints[place], min(tries, self.limit - self.tries)
+        self._walk = DirectedWalk(
+            self._sandbox, start, self._random, tries, self._success, self._note
         )
         return self._walk
 
@@ -128,14 +179,14 @@ class _Search:
         """One that is near to passing, and has not been tried much."""
         if part.subject is None:
             return None
-        stock, state, glob = self._sandbox.stock, position.state, part.subject
+        pool, state, glob = self._sandbox.pool, position.state, part.subject
         scope = Scope.of(self._sandbox.domain.schema, state)
 
         def cost(subject: str) -> float:
-            distance = Want(goal.demands(part), subject).distance(scope)
+            distance = Subgoal(goal.demands(part), subject).distance(scope)
             return (1 + distance) * (self._picked[part.id, subject] + self._random.random() + 0.5)
 
-        options = [*stock.existing(glob, state, self._random), *stock.unused(glob, state)]
+        options = [*pool.existing(glob, state, self._random), *pool.unused(glob, state)]
         subject = min(options, key=cost, default=glob.pattern)
         self._picked[part.id, subject] += 1
         return subject
@@ -143,10 +194,10 @@ class _Search:
     def _wander(self) -> None:
         walk = self._begin(_WANDER_TRIES, is_fresh=self._random.random() < 0.25)
         while walk.tries > 0:
-            editor = Editor(self._sandbox.stock, walk.position.state, self._random)
-            walk.make(editor.any_move(), depth=1)
+            generator = EditGenerator(self._sandbox.pool, walk.position.state, self._random)
+            walk.make(generator.any_move(), depth=1)
 
-    def _note(self, trial: Trial) -> None:
+    def _note(self, trial: TriedMove) -> None:
         self.tries += 1
         self.coverage.note(trial)
         if trial.verdict.ok:
@@ -155,27 +206,30 @@ class _Search:
         if self.is_over or len(trial.origin.trail) >= _MAX_TRAIL:
             self._walk.tries = 0
 
-    def _note_progress(self, trial: Trial) -> None:
+    def _note_progress(self, trial: TriedMove) -> None:
         met = [c for c in self._claims if self.found.get(c) != [] and c.is_met_by(trial)]
         for claim in met:
             if claim not in self.found or self._may_be_shorter(claim, trial):
                 self._record(claim, shrink(self._sandbox, claim, trial.result.trail))
         if met:
             self._walk.tries = 0
-        elif not self._seen.issuperset(trial.move.deeds) and len(self._landmarks) < _MAX_LANDMARKS:
-            self._seen.update(trial.move.deeds)
-            self._landmarks.append(trial.result)
+        elif (
+            not self._seen.issuperset(trial.move.state_edits)
+            and len(self._checkpoints) < _MAX_CHECKPOINTS
+        ):
+            self._seen.update(trial.move.state_edits)
+            self._checkpoints.append(trial.result)
 
-    def _may_be_shorter(self, claim: Goal, trial: Trial) -> bool:
+    def _may_be_shorter(self, claim: Goal, trial: TriedMove) -> bool:
         """Shrinking is dear, so a sequence far longer than the best is not worth it."""
-        return size(trial.result.trail)[0] <= 2 * _size(self.found[claim])[0]
+        return trail_size(trial.result.trail)[0] <= 2 * _size(self.found[claim])[0]
 
-    def _record(self, claim: Goal, trials: list[Trial]) -> None:
+    def _record(self, claim: Goal, trials: list[TriedMove]) -> None:
         if claim not in self.found or _size(trials) < _size(self.found[claim]):
             self.found[claim] = trials
         if len(self.found) == len(self._claims):
             self.limit = min(self.limit, self.tries + _TRIES_FOR_SHORTER)
 
 
-def _size(trials: list[Trial]) -> tuple[int, int, int]:
-    return size([trial.move for trial in trials])
+def _size(trials: list[TriedMove]) -> tuple[int, int, int]:
+    return trail_size([trial.move for trial in trials])

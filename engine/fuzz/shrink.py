@@ -5,29 +5,31 @@ from itertools import combinations
 from typing import TypeAlias
 
 from canonlog.engine.fuzz.goals import Goal
-from canonlog.engine.fuzz.moves import Edit, Move
-from canonlog.engine.fuzz.sandbox import Position, Sandbox, Trial
+from canonlog.engine.fuzz.moves import Move, MoveEdit
+from canonlog.engine.fuzz.sandbox import Position, Sandbox, TriedMove
 
-Trail: TypeAlias = tuple[Move, ...]
+_Trail: TypeAlias = tuple[Move, ...]
 
-MAX_ATTEMPTS = 20_000
+_MAX_ATTEMPTS = 20_000
 
 
-def size(trail: Sequence[Move]) -> tuple[int, int, int]:
+def trail_size(trail: Sequence[Move]) -> tuple[int, int, int]:
     """Fewer edits; then fewer that share a move; then fewer callers and operations."""
-    deeds = sum(len(move.deeds) for move in trail)
-    shared = sum(abs(len(move.deeds) - 1) for move in trail)
-    return deeds, shared, sum(len(move.edits) for move in trail)
+    state_edits = sum(len(move.state_edits) for move in trail)
+    shared = sum(abs(len(move.state_edits) - 1) for move in trail)
+    return state_edits, shared, sum(len(move.edits) for move in trail)
 
 
-def shrink(sandbox: Sandbox, goal: Goal, trail: Trail) -> list[Trial]:
+def shrink(sandbox: Sandbox, goal: Goal, trail: _Trail) -> list[TriedMove]:
     """The trials of the smallest sequence found."""
     replayer = _Replayer(sandbox, goal)
     best = replayer.run(trail)
-    while replayer.attempts < MAX_ATTEMPTS:
+    while replayer.attempts < _MAX_ATTEMPTS:
         moves = tuple(trial.move for trial in best)
         runs = map(replayer.run, _simpler(moves))
-        better = next((r for r in runs if r and size(r[-1].result.trail) < size(moves)), None)
+        better = next(
+            (r for r in runs if r and trail_size(r[-1].result.trail) < trail_size(moves)), None
+        )
         if better is None:
             break
         best = better
@@ -37,15 +39,15 @@ def shrink(sandbox: Sandbox, goal: Goal, trail: Trail) -> list[Trial]:
 class _Replayer:
     def __init__(self, sandbox: Sandbox, goal: Goal) -> None:
         self._sandbox, self._goal = sandbox, goal
-        self._known: dict[tuple[int, Move], tuple[Trial, bool]] = {}
+        self._known: dict[tuple[int, Move], tuple[TriedMove, bool]] = {}
         self.attempts = 0
 
-    def run(self, trail: Trail) -> list[Trial]:
+    def run(self, trail: _Trail) -> list[TriedMove]:
         """Up to where the goal is met, if it is. One move that is now rejected is passed over."""
         position, rejections = self._sandbox.start, 0
-        trials: list[Trial] = []
+        trials: list[TriedMove] = []
         for move in trail:
-            if rejections > 1 or (trials and self.attempts >= MAX_ATTEMPTS):
+            if rejections > 1 or (trials and self.attempts >= _MAX_ATTEMPTS):
                 break
             trial, is_met = self._attempt(position, move)
             if not trial.verdict.ok:
@@ -57,7 +59,7 @@ class _Replayer:
                 return trials
         return []
 
-    def _attempt(self, position: Position, move: Move) -> tuple[Trial, bool]:
+    def _attempt(self, position: Position, move: Move) -> tuple[TriedMove, bool]:
         # A known trial keeps its position alive, so the position's `id` cannot be reused.
         if (key := (id(position), move)) not in self._known:
             self.attempts += 1
@@ -66,7 +68,7 @@ class _Replayer:
         return self._known[key]
 
 
-def _simpler(trail: Trail) -> Iterator[Trail]:
+def _simpler(trail: _Trail) -> Iterator[_Trail]:
     for length in (*range(len(trail) - 1, 1, -1), 1):
         for start in range(len(trail) - length + 1):
             yield trail[:start] + trail[start + length :]
@@ -78,14 +80,14 @@ def _simpler(trail: Trail) -> Iterator[Trail]:
         yield trail[:first] + trail[first + 1 : second] + trail[second + 1 :]
     for first, second in combinations(range(len(trail)), 2):
         merged, between = trail[first].amended(trail[second].edits), trail[first + 1 : second]
-        if len(merged.deeds) < len(trail[first].deeds) + len(trail[second].deeds):
+        if len(merged.state_edits) < len(trail[first].state_edits) + len(trail[second].state_edits):
             yield (*trail[:first], *between, merged, *trail[second + 1 :])
             yield (*trail[:first], merged, *between, *trail[second + 1 :])
 
 
-def _without_one_thing(trail: Trail) -> Iterator[Trail]:
+def _without_one_thing(trail: _Trail) -> Iterator[_Trail]:
     """With all that concerns one entity, or one field of it, taken out."""
-    edits = [edit for move in trail for edit in move.deeds]
+    edits = [edit for move in trail for edit in move.state_edits]
     groups = [{e for e in edits if edit.object in (e.object, e.value)} for edit in edits]
     groups += [{e for e in edits if e[1:3] == edit[1:3]} for edit in edits]
     for group in dict.fromkeys(map(frozenset, groups)):
@@ -93,14 +95,14 @@ def _without_one_thing(trail: Trail) -> Iterator[Trail]:
         yield tuple(Move(edits) for edits in kept if edits)
 
 
-def _variants(move: Move) -> Iterator[Trail]:
+def _variants(move: Move) -> Iterator[_Trail]:
     """With one edit fewer, or split in two."""
-    edits, deeds = move.edits, move.deeds
+    edits, state_edits = move.edits, move.state_edits
     for index in range(len(edits)):
         yield (Move(edits[:index] + edits[index + 1 :]),)
-    caller = edits[: len(edits) - len(deeds)]
-    parts: list[tuple[Edit, ...]] = [deeds[:cut] for cut in range(1, len(deeds))]
-    parts += [(edit,) for edit in deeds[1:]]
+    caller = edits[: len(edits) - len(state_edits)]
+    parts: list[tuple[MoveEdit, ...]] = [state_edits[:cut] for cut in range(1, len(state_edits))]
+    parts += [(edit,) for edit in state_edits[1:]]
     for first in parts:
-        rest = tuple(edit for edit in deeds if edit not in first)
+        rest = tuple(edit for edit in state_edits if edit not in first)
         yield Move(caller + first), Move(caller + rest)

@@ -2,25 +2,63 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import lru_cache
+from typing import Annotated, Any, TypeAlias
+
+from pydantic import BeforeValidator, Discriminator, Tag
+from pydantic import Field as Key
 
 from canonlog.compiler import (
     COMMON_FIELDS,
     NUMERIC,
+    Diagnostic,
     Domain,
     Entity,
     Field,
-    ReadingSpec,
+    Invalid,
+    Shape,
     Value,
     is_number,
+    mistake,
     nfc,
+    shaped,
     show,
+    suggest,
     type_of,
 )
+from canonlog.engine.errors import InputError
 
 _BLANK = re.compile(r"\{(subject|value)\}")
 _LISTABLE = ("ref", "enum", "bool")
+
+_OneOrEach: TypeAlias = Annotated[
+    Annotated[str, Tag("<one>")] | Annotated[dict[str, str], Tag("<each>")],
+    Discriminator(lambda value: "<each>" if isinstance(value, dict) else "<one>"),
+]
+# A file's fractions arrive exact.
+_Fraction: TypeAlias = Annotated[
+    float, BeforeValidator(lambda v: float(v) if isinstance(v, Decimal) else v)
+]
+
+
+class ReadingSpec(Shape):
+    """Yes-or-no questions by which a field is read from prose, with {subject} and {value}."""
+
+    happens: _OneOrEach | None = Key(
+        None, description="Does it take this value, or leave its default? Or one for each value."
+    )
+    rises: str | None = Key(None, description="Does a number go up by this much?")
+    falls: str | None = Key(None, description="Does a number go down by this much?")
+    passes: bool = Key(False, description="Between two, what one gains the other loses.")
+    ends: str | None = Key(None, description="Does it lose its value, or return to its default?")
+    holds: str | None = Key(None, description="Has it this value, however that came about?")
+    offstage: bool = Key(False, description="It may change without the text telling of it.")
+    among: dict[str, Any] = Key({}, description="Only entities with these values are asked of.")
+    sure: _Fraction = Key(
+        0.7, gt=0, lt=1, description="The odds of a yes at which `happens` is believed."
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,15 +131,47 @@ def wording_of(domain: Domain, entity_id: str, name: str, current: Value = None)
     field = domain.schema.require_field(entity_id, name)
     if field.kind == "any":
         field = _as_it_looks(field, current)
-    declared = {
-        (nfc(type_name), nfc(field_name)): spec.reading
-        for type_name, type_spec in domain.spec.types.items()
-        for field_name, spec in type_spec.fields.items()
-    }.get((type_of(entity_id), field.name), True)
+    declared = reading_settings(domain).get((type_of(entity_id), field.name), True)
     spec = declared if isinstance(declared, ReadingSpec) else ReadingSpec.model_validate({})
     has_an_answer = field.kind in (*_LISTABLE, *NUMERIC) or bool(field.ask or spec.happens)
     is_read = declared is not False and has_an_answer and not (field.hidden or field.derived)
     return Wording(field, spec, is_read and field.name not in COMMON_FIELDS)
+
+
+@lru_cache(maxsize=8)
+def reading_settings(domain: Domain) -> dict[tuple[str, str], ReadingSpec | bool]:
+    """Validate each field's `reading`, and give it by type and field. Raises InputError."""
+    settings: dict[tuple[str, str], ReadingSpec | bool] = {}
+    faults: list[Diagnostic] = []
+    for type_name, type_spec in domain.spec.types.items():
+        for name, spec in type_spec.fields.items():
+            field = domain.schema.require_field(f"{nfc(type_name)}:", name)
+            try:
+                settings[nfc(type_name), field.name] = _validated(spec.reading, field)
+            except Invalid as invalid:
+                at = f"types.{type_name}.fields.{name}.reading"
+                faults += (
+                    replace(d, path=f"{at}.{d.path}".rstrip(".")) for d in invalid.diagnostics
+                )
+    if faults:
+        raise InputError("the domain's `reading` settings cannot be used", faults)
+    return settings
+
+
+def _validated(written: Any, field: Field) -> ReadingSpec | bool:
+    if isinstance(written, bool):
+        return written
+    if not isinstance(written, dict):
+        raise mistake((), f"reading must be true or false, not {show(written)}")
+    spec, known = shaped(ReadingSpec, written), list(map(str, field.values))
+    if isinstance(spec.happens, dict):
+        if not known:
+            raise mistake(("happens",), "only an enum can have a question for each value")
+        for value in spec.happens:
+            if value not in known:
+                message = f"{show(value)} is not one of its values"
+                raise mistake(("happens", value), message, suggest(value, known))
+    return spec
 
 
 def readable(domain: Domain, entity_id: str, entity: Entity) -> Iterator[Wording]:

@@ -15,11 +15,11 @@ from canonlog.compiler import (
     State,
     Value,
     all_entities,
+    audit_state,
     nfc,
     passes,
     same,
 )
-from canonlog.compiler.audit import audit
 from canonlog.engine.errors import InputError
 from canonlog.engine.store.ledger import Ledger, checked_text
 from canonlog.engine.store.states import domains_until, read_events
@@ -132,7 +132,7 @@ def known_id(state: State, text: str) -> str:
 
 def find_violations(ledger: Ledger, at: int | None = None) -> Findings:
     with ledger.view(at) as view:
-        return Findings(tuple(audit(view.domain, view.state)))
+        return Findings(tuple(audit_state(view.domain, view.state)))
 
 
 @contextmanager

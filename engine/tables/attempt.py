@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import PurePath
 from typing import TypeAlias
 
-from canonlog.compiler import Diagnostic, Effect, Entity, Invalid, members, reads_other_rows
+from canonlog.compiler import Diagnostic, Effect, Entity, Invalid, members
 from canonlog.engine.errors import InputError
 from canonlog.engine.store import Loader
 from canonlog.engine.tables.directory import Directory
@@ -78,7 +78,9 @@ class Attempt:
     def settle(self, *, sets_aside: bool) -> dict[Place, Diagnostic]:
         """Gives the rows to bar from another attempt. What no row answers for is just reported."""
         is_partial = bool(self.reasons) and not sets_aside
-        far = {rule.id for rule in self._loader.writer.view.domain.rules if reads_other_rows(rule)}
+        far = {
+            rule.id for rule in self._loader.writer.view.domain.rules if rule.reads_other_entities
+        }
         barred: dict[Place, Diagnostic] = {}
         for found in self._loader.settle():
             is_dangling = found.constraint is None

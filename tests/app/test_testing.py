@@ -1,6 +1,5 @@
 import pytest
 from hypothesis import given, settings
-from hypothesis import strategies as st
 from hypothesis.stateful import invariant, run_state_machine_as_test
 
 from canonlog.testing import WorldMachine, assert_never, histories, scratch, transactions
@@ -26,12 +25,18 @@ def test_most_transactions_are_legal_and_not_all():
     assert 0.6 < sum(verdicts) / len(verdicts) < 1
 
 
-@settings(max_examples=10)
-@given(st.data())
-def test_every_transaction_of_a_history_is_accepted(data):
-    with scratch(LAMP | {"constraints": [{"id": "dark", "check": {"not": LIT}}]}) as world:
-        history = data.draw(histories(world, max_size=8))
-        assert all(receipt.ok for receipt in world.apply_many(history))
+def test_every_transaction_of_a_history_is_accepted():
+    dark, lengths = LAMP | {"constraints": [{"id": "dark", "check": {"not": LIT}}]}, []
+
+    @settings(max_examples=10)
+    @given(histories(dark, max_size=8))
+    def replay(history):
+        with scratch(dark) as world:
+            assert all(receipt.ok for receipt in world.apply_many(history))
+        lengths.append(len(history))
+
+    replay()
+    assert 1 < max(lengths) <= 8
 
 
 def test_assert_never_shows_the_way():

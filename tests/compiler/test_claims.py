@@ -16,7 +16,7 @@ def witnesses(written):
     scope = Scope.of(domain.schema, Counted(world.state, domain))
     return [
         [one for one in part.instances(scope.after) if part.check.holds(scope.about(one))]
-        for part in claim.parts
+        for part in claim
     ]
 
 

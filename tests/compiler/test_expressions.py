@@ -190,5 +190,5 @@ def test_an_open_domain_takes_expressions_too():
 
 def test_a_rule_that_takes_too_many_steps_has_failed(monkeypatch):
     world = ruled("all(a + b >= 0 for a in scores for b in scores)", of="customer")
-    monkeypatch.setattr("canonlog.compiler.rules.scope.MAX_WORK", 100)
+    monkeypatch.setattr("canonlog.compiler.rules.tree.MAX_WORK", 100)
     assert "more than 100 steps" in world.rejects(to("Bo.scores", [1] * 10)).message

@@ -3,7 +3,7 @@ from decimal import Decimal
 
 import pytest
 
-from tests.support.given import Given, to, town
+from tests.support.given import Given, to, town, yaml
 
 
 @pytest.mark.parametrize(
@@ -110,7 +110,7 @@ def test_what_a_field_says_for_prompts_is_kept():
     kind = world.domain.schema.types["a"]
     field = kind.fields["sees"]
     assert (kind.description, kind.known_through) == ("A thing.", ("sees",))
-    assert world.domain.spec.types["a"].fields["sees"].reading.sure == 0.85
+    assert world.domain.spec.types["a"].fields["sees"].reading == yaml("{sure: 0.85}")
     assert (field.hidden, field.ask, field.says) == (True, "What?", "This.")
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from canonlog.compiler import Change, Diagnostic, Effect, Load, SetBy, loading
+from canonlog.compiler import Change, Diagnostic, Effect, Load, SetBy, bulk_load
 from tests.support.given import to, town
 
 
@@ -125,7 +125,7 @@ def test_the_parts_are_one_step():
     ],
 )
 def test_rules_are_judged_at_the_end(check, rows, blamed, monkeypatch):
-    monkeypatch.setattr(loading, "_JUDGED_AT_ONCE", 1)
+    monkeypatch.setattr(bulk_load, "_JUDGED_AT_ONCE", 1)
     one_by_one = [{entity_id: row} for entity_id, row in rows.items()]
     for parts in ([rows], one_by_one):
         assert [d.path for d in Loaded(town(check), *parts).violations] == blamed

@@ -3,7 +3,7 @@
 import pytest
 
 from canonlog.compiler import many
-from canonlog.engine.fuzz import search
+from canonlog.engine.fuzz import fuzz_world, search
 from canonlog.engine.store import scratch_world
 from canonlog.engine.text import shipped_domains as shipped_files
 from tests.support.given import shipped
@@ -13,7 +13,7 @@ EXAMPLES = ["manual-example", "narrative-example", "sales-example"]
 
 def fuzzed(domain, **options):
     with scratch_world(domain) as ledger:
-        return search.fuzz(ledger, seconds=1e9, **options)
+        return fuzz_world(ledger, seconds=1e9, **options)
 
 
 @pytest.mark.parametrize("name", EXAMPLES)

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from canonlog import InputError, RejectedError
 from canonlog.compiler import CheckSpec, DomainSpec, Transaction
 from canonlog.compiler.spec import CheckType, FieldSpec, OperandSpec
-from canonlog.engine.fuzz import fuzz
+from canonlog.engine.fuzz import fuzz_world
 from canonlog.engine.llm import Capabilities, Reply
 from canonlog.engine.play import Task, carry_out
 from canonlog.engine.store import create_world, scratch_world
@@ -116,7 +116,7 @@ def test_any_bytes_as_a_transaction(cli, data):
 @given(document=domains | any_json.filter(lambda value: isinstance(value, dict)))
 def test_any_json_as_a_domain(document):
     with suppress(InputError, RejectedError), scratch_world(document) as ledger:
-        assert fuzz(ledger, tries=3, seconds=1e9).tries == 3
+        assert fuzz_world(ledger, tries=3, seconds=1e9).tries == 3
 
 
 @settings(max_examples=30)

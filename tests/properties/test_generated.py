@@ -11,7 +11,7 @@ from random import Random
 
 import pytest
 
-from canonlog.engine.fuzz import fuzz
+from canonlog.engine.fuzz import fuzz_world
 from canonlog.testing import scratch
 from tests.properties.agreement import any_domain, drawn, meant, outcome
 from tests.support.reference import Model
@@ -64,7 +64,9 @@ def digest():
     answers = [(receipt.to_json(), receipt.effect.to_json()) for receipt in receipts]
     with scratch("narrative-example") as world:
         answers.append(
-            fuzz(world._ledger, [{"type": "count", "object": "*", "max": 8}], tries=150).to_json()
+            fuzz_world(
+                world._ledger, [{"type": "count", "object": "*", "max": 8}], tries=150
+            ).to_json()
         )
     return hashlib.sha256(json.dumps(answers).encode()).hexdigest()
 

@@ -14,13 +14,13 @@ from canonlog.compiler import (
     SetBy,
     Transaction,
     Verdict,
+    audit_state,
     bind_domain,
     compile_evolution,
     compile_transaction,
     plain,
     shaped,
 )
-from canonlog.compiler.audit import audit
 from canonlog.engine.text import load_domain, parse_yaml
 
 NOON = Occasion("2026-03-01T12:00:00Z", "a seed")
@@ -136,7 +136,7 @@ class Given:
         return verdict.diagnostics[0]
 
     def audit(self):
-        return audit(self.domain, self.state)
+        return audit_state(self.domain, self.state)
 
     def _take(self, verdict, by):
         self.seq += 1

@@ -43,11 +43,11 @@ def fuzz(
     branch: options.Branch = None,
 ) -> bool:
     """Search for a way to do what should be impossible. The world is not changed."""
-    from canonlog.engine.fuzz import search
+    from canonlog.engine.fuzz import fuzz_world
 
     claims = [_claim(text) for text in never or ()]
     with _opened(world, branch) as ledger, out.progress("searching") as progress:
-        report = search.fuzz(
+        report = fuzz_world(
             ledger,
             claims,
             seed=seed,

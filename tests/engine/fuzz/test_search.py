@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from canonlog import InputError
-from canonlog.engine.fuzz import fuzz, search
+from canonlog.engine.fuzz import fuzz_world, search
 from canonlog.engine.store import scratch_world
 from tests.support.given import ruled, yaml
 
@@ -21,7 +21,7 @@ def hasty(monkeypatch):
 def searched(domain, *never, **options):
     """The report, once its counterexample has been applied for real."""
     with scratch_world(domain) as ledger:
-        report = fuzz(ledger, [yaml(claim) for claim in never], **{"seconds": 1e9} | options)
+        report = fuzz_world(ledger, [yaml(claim) for claim in never], **{"seconds": 1e9} | options)
         assert ledger.head().seq == 1
         for hole in report.holes[:1]:
             for transaction, by in zip(hole.transactions, hole.by, strict=True):

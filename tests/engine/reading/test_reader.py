@@ -3,6 +3,8 @@
 import pytest
 
 from canonlog.compiler import Invalid, bind_domain
+from canonlog.engine.errors import InputError
+from canonlog.engine.reading import wording_of
 from canonlog.engine.reading.reading import Seen
 from tests.support.endpoint import completion, error
 from tests.support.reader import CAPABLE, SMALL, answering, asked, questions_in
@@ -138,8 +140,8 @@ def test_each_value_of_an_enum_may_have_its_own_question(read, endpoint):
 )
 def test_a_question_for_a_value_that_cannot_be_is_refused(field, fault):
     fields = {"stage": field | {"reading": {"happens": {"wonn": "Signed?"}}}}
-    with pytest.raises(Invalid) as raised:
-        bind_domain({"types": {"deal": {"fields": fields}}})
+    with pytest.raises(InputError) as raised:
+        wording_of(bind_domain({"types": {"deal": {"fields": fields}}}), "deal:1", "stage")
     assert fault in raised.value.diagnostics[0].message
 
 

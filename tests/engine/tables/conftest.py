@@ -63,4 +63,4 @@ def small_pages(monkeypatch):
     """So that a few rows make several events."""
     for module in ("table", "attempt"):
         monkeypatch.setattr(f"canonlog.engine.tables.{module}.CELLS_PER_PAGE", 4)
-    monkeypatch.setattr("canonlog.compiler.loading._JUDGED_AT_ONCE", 2)
+    monkeypatch.setattr("canonlog.compiler.bulk_load._JUDGED_AT_ONCE", 2)

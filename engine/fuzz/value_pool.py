@@ -8,21 +8,15 @@ from random import Random
 
 from canonlog.compiler import (
     COMMON_FIELDS,
-    Attribute,
-    Caller,
     Check,
-    Constant,
-    Contains,
     Domain,
     Fault,
     Field,
     Glob,
     Path,
-    Predicate,
     Rule,
-    Size,
     State,
-    Transition,
+    Total,
     Value,
     all_entities,
     identity,
@@ -30,24 +24,13 @@ from canonlog.compiler import (
     members,
     type_of,
 )
-from canonlog.engine.fuzz import anatomy
 
-NEW_PER_TYPE = 12
+_NEW_PER_TYPE = 12
 _SEEN_PER_FIELD = 8
 _ENTITIES_OFFERED = 24
-_PLAIN: dict[str, list[Value]] = {
-    "text": ["x", "y"],
-    "int": [0, 1],
-    "float": [0, 1],
-    "decimal": [0, 1],
-    "bool": [True, False],
-    "date": ["2030-01-01"],
-    "datetime": ["2030-01-01T00:00:00Z"],
-    "any": [True, False, 0, 1, "x"],
-}
 
 
-class Stock:
+class ValuePool:
     """Values are pooled by the name of their field; each field takes those that fit it."""
 
     def __init__(self, domain: Domain, rules: Sequence[Rule], state: State) -> None:
@@ -77,7 +60,7 @@ class Stock:
 
     def unused(self, glob: Glob, state: State) -> list[str]:
         """One ID that could be created, if any is left."""
-        free = (i for i in self._matching(glob)[1] if is_free(i, state))
+        free = (i for i in self._matching(glob)[1] if _is_free(i, state))
         return list(islice(free, 1))
 
     def fields(self, entity_id: str) -> list[Field]:
@@ -101,7 +84,7 @@ class Stock:
         if field.kind == "enum":
             return list(field.values)
         if field.kind != "ref" and not (field.kind == "any" and field.name in self._links):
-            return named if field.kind == "any" and len(named) > 1 else named + _PLAIN[field.kind]
+            return named if field.kind == "any" and len(named) > 1 else [*named, *field.samples]
         types = field.targets or dict.fromkeys(map(type_of, filter(is_id, named))) or self.types
         globs = [Glob(f"{name}:*") for name in types]
         return [
@@ -125,7 +108,7 @@ class Stock:
         return list(stored.values())
 
     def can_create(self, entity_id: Value, state: State) -> bool:
-        return entity_id in self._new_ids and is_free(entity_id, state)
+        return entity_id in self._new_ids and _is_free(entity_id, state)
 
     def _matching(self, glob: Glob) -> tuple[list[str], list[str]]:
         if glob not in self._matches:
@@ -152,39 +135,34 @@ class Stock:
         """Gives the globs and IDs that it names."""
         yield from map(Glob, sorted(rule.named_ids))
         yield from [rule.subject] if rule.subject else []
-        for test in (test for check in anatomy.checks_of(rule) for test in anatomy.tests_in(check)):
+        for test in rule.tests():
             self._note_test(test)
-            for total in anatomy.totals_of(test):
+            for total in test.find(Total):
                 self._links.update([total.by] if total.by else [])
                 yield total.over
-            for path in anatomy.paths_of(test):
+            for path in test.find(Path):
                 if start := path.anchor or (rule.subject and rule.subject.prefix):
                     self._fields[type_of(start)][path.fields[0]] = None
 
     def _note_test(self, test: Check) -> None:
-        operands = anatomy.operands_of(test)
-        literals = [v for o in operands if isinstance(o, Constant) for v in members(o.value)]
-        literals += test.states if isinstance(test, Transition) else ()
-        for operand in operands:
-            if isinstance(operand, Caller | Attribute):
-                self._note_values(operand.name, literals)
-            elif isinstance(operand, Path):
-                self._note_values(operand.fields[-1], literals)
-                self._links.update(operand.fields[:-1])
-        if isinstance(test, Predicate):
-            path = test.operand.path if isinstance(test.operand, Size) else test.operand
-            if isinstance(path, Path) and (path is not test.operand or isinstance(test, Contains)):
-                self._sets.add(path.fields[-1])
+        """Every literal of a test is worth trying in every field that the test reads."""
+        literals = [value for node in test.walk() for value in node.literals]
+        for node in test.walk():
+            if names := node.field_names:
+                self._note_values(names[-1], literals)
+                self._links.update(names[:-1])
+            if node.collection:
+                self._sets.update(node.collection.field_names[-1:])
 
     def _unused_ids(self, glob: Glob, state: State) -> Iterator[str]:
         pattern = glob.pattern.replace("?", "x")
         head, star, tail = pattern.rpartition("*")
         stem = f"{head}new-{{}}{tail}".replace("*", "")
         spellings = (stem.replace("{}", str(n)) for n in count(1)) if star else [pattern]
-        for entity_id in islice((i for i in spellings if is_free(i, state)), NEW_PER_TYPE):
+        for entity_id in islice((i for i in spellings if _is_free(i, state)), _NEW_PER_TYPE):
             with suppress(Fault):
                 yield self._schema.require_id(entity_id)
 
 
-def is_free(entity_id: str, state: State) -> bool:
+def _is_free(entity_id: str, state: State) -> bool:
     return state.entity(entity_id) is None and not state.was_deleted(entity_id)

@@ -6,23 +6,21 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import NamedTuple
 
-from canonlog.compiler import Combination, Not, is_number, type_of
-from canonlog.engine.fuzz.distance import Want
-from canonlog.engine.fuzz.edits import Edits
-from canonlog.engine.fuzz.goals import Goal
-from canonlog.engine.fuzz.moves import Edit, Move, as_first_value
-from canonlog.engine.fuzz.remedies import NO_HELP, Remedies, Remedy
-from canonlog.engine.fuzz.sandbox import Moment, Position, Sandbox, Trial
+from canonlog.compiler import is_number, type_of
+from canonlog.engine.fuzz.goals import Goal, Subgoal
+from canonlog.engine.fuzz.moves import Edits, Move, MoveEdit, as_first_value
+from canonlog.engine.fuzz.remedies import NO_HELP, Remedy, RemedyFinder
+from canonlog.engine.fuzz.sandbox import Position, Sandbox, StatePair, TriedMove
 
-MAX_DEPTH = 100
+_MAX_DEPTH = 100
 _ROUNDS_PER_MOVE = 20
 _FAILURES_PER_MOVE = 3
 _PROBES = 2
 
 
-class Obstacle(NamedTuple):
-    want: Want
-    moment: Moment
+class _Obstacle(NamedTuple):
+    subgoal: Subgoal
+    moment: StatePair
     # Whether a further edit would fall within the moment, as it does unless that is a single step.
     is_open: bool
     is_goal: bool = False
@@ -35,63 +33,65 @@ class _Plan:
     move: Move
     purpose: Edits
     # A value is changed only once, or two rules could pull it back and forth for ever.
-    second_thoughts: list[Edit] = field(default_factory=list)
+    revised: list[MoveEdit] = field(default_factory=list)
 
     def amend(self, edits: Edits, *, is_purpose: bool) -> None:
         creates = self.move.creates
         edits = tuple(as_first_value(e) if e.is_change and creates(e.object) else e for e in edits)
-        self.second_thoughts += (e for e in edits if any(map(e.replaces, self.move.edits)))
+        self.revised += (e for e in edits if any(map(e.replaces, self.move.edits)))
         self.move = self.move.amended(edits)
         if is_purpose:
             self.purpose = Move(self.purpose).amended(edits).edits
 
 
 @dataclass
-class Experience:
+class EditSuccessRates:
     """Which edits have come off, so that a field that the rules freeze is soon left alone."""
 
     _tried: Counter[object] = field(default_factory=Counter)
     _made: Counter[object] = field(default_factory=Counter)
 
-    def note(self, edit: Edit, *, was_made: bool) -> None:
+    def note(self, edit: MoveEdit, *, was_made: bool) -> None:
         for key in _keys(edit):
             self._tried[key] += 1
             self._made[key] += was_made
 
-    def promise(self, edit: Edit) -> float:
+    def rate(self, edit: MoveEdit) -> float:
         this, kind = ((self._made[key] + 1) / (self._tried[key] + 1) for key in _keys(edit))
         return this * kind
 
 
-def _keys(edit: Edit) -> tuple[object, object]:
+def _keys(edit: MoveEdit) -> tuple[object, object]:
     return edit, (edit.op, type_of(edit.object), edit.field)
 
 
 @dataclass
-class Pursuit:
+class DirectedWalk:
     """One walk through the sandbox, which ends when it has no `tries` left."""
 
     sandbox: Sandbox
     position: Position
     random: Random
     tries: int
-    experience: Experience = field(default_factory=Experience)
-    on_trial: Callable[[Trial], None] = lambda trial: None
+    success: EditSuccessRates = field(default_factory=EditSuccessRates)
+    on_trial: Callable[[TriedMove], None] = lambda trial: None
     # The edits that are waiting on others. None of them can be its own precondition.
-    _pending: list[Edit] = field(default_factory=list)
+    _pending: list[MoveEdit] = field(default_factory=list)
 
     def reach(self, goal: Goal, subjects: Sequence[str | None]) -> None:
         """Try to make a goal happen, with one entity for each of its parts."""
-        wants = [Want(goal.demands(p), s) for p, s in zip(goal.parts, subjects, strict=True)]
+        subgoals = [Subgoal(goal.demands(p), s) for p, s in zip(goal.parts, subjects, strict=True)]
 
-        def unmet(trial: Trial) -> Obstacle | None:
+        def unmet(trial: TriedMove) -> _Obstacle | None:
             moments = trial.moments(each_change=goal.each_change)
-            moment = min(moments, key=lambda m: sum(want.distance(m.scope) for want in wants))
-            left = [want for want in wants if want.distance(moment.scope)]
+            moment = min(
+                moments, key=lambda m: sum(subgoal.distance(m.scope) for subgoal in subgoals)
+            )
+            left = [subgoal for subgoal in subgoals if subgoal.distance(moment.scope)]
             is_open = not goal.each_change or not moment.touches
-            return Obstacle(self.random.choice(left), moment, is_open, True) if left else None
+            return _Obstacle(self.random.choice(left), moment, is_open, True) if left else None
 
-        self._make(Move(), MAX_DEPTH, unmet, rounds=self.tries)
+        self._make(Move(), _MAX_DEPTH, unmet, rounds=self.tries)
 
     def make(self, move: Move, depth: int) -> bool:
         """Get a move accepted, after others to a `depth`. It may be added to or altered."""
@@ -104,7 +104,7 @@ class Pursuit:
         return was_made
 
     def _make(
-        self, move: Move, depth: int, unmet: Callable[[Trial], Obstacle | None], rounds: int
+        self, move: Move, depth: int, unmet: Callable[[TriedMove], _Obstacle | None], rounds: int
     ) -> bool:
         plan, failures = _Plan(move, move.edits), 0
         # Some holes open only to several changes in one transaction.
@@ -135,7 +135,7 @@ class Pursuit:
                     plan.move = plan.move.preceded_by(edits)
         return False
 
-    def _attempt(self, move: Move) -> Trial:
+    def _attempt(self, move: Move) -> TriedMove:
         self.tries -= 1
         trial = self.sandbox.attempt(self.position, move)
         self.on_trial(trial)
@@ -150,39 +150,38 @@ class Pursuit:
         for remedy in [first, *rivals[:_PROBES]] if rivals else []:
             if self.tries <= 0:
                 return False
-            if (trial := self._attempt(_opening(remedy.edits))).verdict.ok:
+            if (trial := self._attempt(_first_step(remedy.edits))).verdict.ok:
                 self.position = trial.result
-                self.experience.note(remedy.edits[-1], was_made=True)
+                self.success.note(remedy.edits[-1], was_made=True)
                 return True
-        was_made = self.make(_opening(first.edits), depth - 1)
+        was_made = self.make(_first_step(first.edits), depth - 1)
         if was_made or self.tries > 0:
-            self.experience.note(first.edits[-1], was_made=was_made)
+            self.success.note(first.edits[-1], was_made=was_made)
         return was_made
 
-    def _objection(self, trial: Trial) -> Obstacle | None:
+    def _objection(self, trial: TriedMove) -> _Obstacle | None:
         """One of the rules that refused the move. For any other fault there is no remedy."""
         errors = [d for d in trial.verdict.diagnostics if d.severity == "error"]
         if any(error.code != "constraint" for error in errors):
             return None
         name = self.random.choice(errors).constraint
         rule = next(rule for rule in self.sandbox.domain.rules if rule.id == name)
-        ways_out = (*map(Not, rule.guards), *filter(None, [rule.check]))
         for moment in trial.moments(each_change=rule.judged_each_change):
             for subject in moment.subjects(rule):
-                want = Want(Combination(ways_out, needs_all=False), subject)
-                if want.distance(moment.scope):
-                    return Obstacle(want, moment, not rule.judged_each_change)
+                subgoal = Subgoal(rule.violation, subject, holds=False)
+                if subgoal.distance(moment.scope):
+                    return _Obstacle(subgoal, moment, not rule.judged_each_change)
         return None
 
-    def _ranked(self, obstacle: Obstacle, plan: _Plan) -> list[Remedy]:
+    def _ranked(self, obstacle: _Obstacle, plan: _Plan) -> list[Remedy]:
         """In a random order that favours the promising."""
-        finder = Remedies(self.sandbox, obstacle.moment, self.random)
-        tests = obstacle.want.unmet_tests(obstacle.moment.scope)
+        finder = RemedyFinder(self.sandbox, obstacle.moment, self.random)
+        tests = obstacle.subgoal.unmet_tests(obstacle.moment.scope)
         found: list[Remedy] = []
         self.random.shuffle(tests)
         for test in tests[:_FAILURES_PER_MOVE]:
             found += (
-                r for r in finder.towards(obstacle.want, test) if self._suits(r, obstacle, plan)
+                r for r in finder.towards(obstacle.subgoal, test) if self._suits(r, obstacle, plan)
             )
             if any(remedy.distance < NO_HELP for remedy in found):
                 break
@@ -190,7 +189,7 @@ class Pursuit:
         # An edit that does as well beforehand reads better that way.
         can_be_earlier = {(r.edits, r.distance) for r in found if r.is_earlier}
 
-        def lot(remedy: Remedy) -> float:
+        def draw(remedy: Remedy) -> float:
             weight = self._weight(remedy, plan)
             if remedy.distance > best:
                 weight *= 0.1 if remedy.distance < NO_HELP else 0.0005
@@ -198,9 +197,9 @@ class Pursuit:
                 weight *= 0.2
             return self.random.expovariate(weight)
 
-        return sorted(found, key=lot)
+        return sorted(found, key=draw)
 
-    def _suits(self, remedy: Remedy, obstacle: Obstacle, plan: _Plan) -> bool:
+    def _suits(self, remedy: Remedy, obstacle: _Obstacle, plan: _Plan) -> bool:
         edit, move = remedy.edits[-1], plan.move
         if edit in self._pending or edit in move.edits:
             return False
@@ -211,12 +210,12 @@ class Pursuit:
             return obstacle.is_goal or not is_set_already or any(map(edit.replaces, plan.purpose))
         if is_set_already:
             was = (self.position.state.entity(edit.object) or {}).get(edit.field)
-            return edit.value != was and not any(map(edit.replaces, plan.second_thoughts))
+            return edit.value != was and not any(map(edit.replaces, plan.revised))
         return obstacle.is_open or edit.op == "caller" or move.creates(edit.object)
 
     def _weight(self, remedy: Remedy, plan: _Plan) -> float:
         edit = remedy.edits[-1]
-        weight = self.experience.promise(edit) / len(remedy.edits) ** 2
+        weight = self.success.rate(edit) / len(remedy.edits) ** 2
         if edit.op == "delete":
             return weight * 0.3
         if not any(map(edit.replaces, plan.purpose)):
@@ -224,7 +223,7 @@ class Pursuit:
         is_astray = not remedy.is_earlier or self._overshoots(edit, plan.purpose)
         return weight * 0.01 if is_astray else weight
 
-    def _overshoots(self, edit: Edit, purpose: Edits) -> bool:
+    def _overshoots(self, edit: MoveEdit, purpose: Edits) -> bool:
         """Whether a step on the way to a number lies farther off than the number itself."""
         field = self.sandbox.domain.schema.field(edit.object, edit.field)
         target = next((aim.value for aim in purpose if edit.replaces(aim)), None)
@@ -241,7 +240,7 @@ def _needs(move: Move, edits: Edits) -> bool:
     return any(move.creates(named) for edit in edits for named in (edit.object, edit.value))
 
 
-def _opening(edits: Edits) -> Move:
+def _first_step(edits: Edits) -> Move:
     """Of several changes only the first, since the next may depend on its being made."""
     move = Move().amended(edits)
     changes = [edit for edit in move.edits if edit.is_change]

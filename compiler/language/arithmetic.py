@@ -8,23 +8,24 @@ from fractions import Fraction
 
 from canonlog.compiler.diagnostics import Fault
 from canonlog.compiler.documents import MAX_TEXT, MAX_VALUES
-from canonlog.compiler.times import as_datetime, shifted
 from canonlog.compiler.values import (
     Number,
     Ordered,
     Value,
     add,
+    as_datetime,
     exact,
     in_order,
     is_number,
     multiply,
+    shifted,
     subtract,
     without,
 )
 
 MAX_DIGITS = 400
 # Of a result, such as a third, that no decimal holds.
-ROUNDED_DIGITS = 28
+_ROUNDED_DIGITS = 28
 
 _LARGEST = 10**MAX_DIGITS
 _MICROSECOND = timedelta(microseconds=1)
@@ -44,11 +45,11 @@ _ON_FRACTIONS: dict[str, Callable[[Fraction, Fraction], Fraction | int]] = {
 
 
 def calculate(sign: str, a: Value, b: Value) -> Value:
-    """A quotient stays a fraction, so that `10 / 3 * 3` is 10. `settled` makes a value of it."""
+    """A quotient stays a fraction, so that `10 / 3 * 3` is 10. `as_decimal` makes a value of it."""
     if is_number(a) and is_number(b) and sign in _WITHOUT_LOSS:
-        return bounded(_WITHOUT_LOSS[sign](exact(a), exact(b)))
+        return require_bounded(_WITHOUT_LOSS[sign](exact(a), exact(b)))
     if (x := _fraction(a)) is not None and (y := _fraction(b)) is not None:
-        return bounded(_ON_FRACTIONS[sign](x, y)) if y or sign in _WITHOUT_LOSS else None
+        return require_bounded(_ON_FRACTIONS[sign](x, y)) if y or sign in _WITHOUT_LOSS else None
     if isinstance(a, list) or (a is None and isinstance(b, list)):
         return _of_collections(sign, in_order(a), in_order(b))
     if isinstance(a, timedelta) or isinstance(b, timedelta):
@@ -58,18 +59,18 @@ def calculate(sign: str, a: Value, b: Value) -> Value:
     return None
 
 
-def settled(value: Value) -> Value:
+def as_decimal(value: Value) -> Value:
     """A fraction as a decimal: exact if one can hold it, and otherwise rounded."""
     if not isinstance(value, Fraction):
         return value
     if value.denominator == 1:
         return value.numerator
     is_finite = pow(10, value.denominator.bit_length(), value.denominator) == 0
-    digits = 5 * MAX_DIGITS if is_finite else ROUNDED_DIGITS
+    digits = 5 * MAX_DIGITS if is_finite else _ROUNDED_DIGITS
     return Context(prec=digits).divide(value.numerator, value.denominator)
 
 
-def bounded(number: Number | Fraction) -> Number | Fraction:
+def require_bounded(number: Number | Fraction) -> Number | Fraction:
     """Raises a Fault for a number so long that arithmetic on it would crawl."""
     if isinstance(number, Decimal):
         _, digits, exponent = number.as_tuple()
@@ -90,7 +91,7 @@ def duration_of(amount: Value, unit: timedelta) -> timedelta | None:
         return None
 
 
-def joined(texts: list[str]) -> str:
+def join_texts(texts: list[str]) -> str:
     if sum(map(len, texts)) > MAX_TEXT:
         raise Fault("too-large", f"a text is longer than {MAX_TEXT:,} characters")
     return "".join(texts)
@@ -112,7 +113,7 @@ def _of_collections(sign: str, a: list[Value], b: list[Value]) -> Ordered | None
 
 def _of_texts(sign: str, a: str, b: str) -> str | timedelta | None:
     if sign == "+":
-        return joined([a, b])
+        return join_texts([a, b])
     later, earlier = as_datetime(a), as_datetime(b)
     return later - earlier if sign == "-" and later and earlier else None
 

@@ -5,32 +5,34 @@ So neither the order of the rows nor the size of the parts has a bearing on the 
 Rows say how things stand, and not what happens, so they fire no trigger.
 """
 
+import heapq
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from functools import cached_property
 from itertools import islice
 from typing import TypeAlias
 
-from canonlog.compiler.creation import Newcomer, create
+from canonlog.compiler.creation import EntityRequest, create
 from canonlog.compiler.diagnostics import Diagnostic, Fault, Location, SetBy, located
 from canonlog.compiler.domain import Domain
 from canonlog.compiler.draft import Counted, Draft, Stale, stepped
-from canonlog.compiler.effect import Change, Effect
+from canonlog.compiler.effect import Change, Effect, Verdict
 from canonlog.compiler.fields import Resolve
-from canonlog.compiler.ids import is_id, type_of
-from canonlog.compiler.index import ID, reference_key
-from canonlog.compiler.judge import Judge
+from canonlog.compiler.index import ID, Index, reference_key
+from canonlog.compiler.judge import RuleJudge
 from canonlog.compiler.names import Resolver
-from canonlog.compiler.rules.rule import Rule, Touches, Watchlist
-from canonlog.compiler.rules.scope import Scope
-from canonlog.compiler.rules.unique import Unique
-from canonlog.compiler.rules.watches import ANY_FIELD, Watch
+from canonlog.compiler.rules.declarations import Rule
+from canonlog.compiler.rules.tree import Scope
+from canonlog.compiler.rules.watches import ANY_FIELD, Touches, Watch, Watchlist
+from canonlog.compiler.schema import is_id, type_of
 from canonlog.compiler.state import Layer, State
-from canonlog.compiler.undone import Earlier, Undone
 from canonlog.compiler.values import Entity, Number, members, nfc
-from canonlog.compiler.verdict import Verdict
 
 OPERATION = "import"
 
-Due: TypeAlias = dict[Rule, dict[str | None, Location]]
+# For each entity that was touched, what its changed fields held, or None if it was created.
+_OldValues: TypeAlias = Mapping[str, Entity | None]
+_Due: TypeAlias = dict[Rule, dict[str | None, Location]]
 
 _JUDGED_AT_ONCE = 5000
 _MAX_REMEMBERED = 50_000
@@ -49,13 +51,15 @@ class Load:
     ) -> None:
         """`set_by` must go on answering for the present state once the parts are written."""
         self._domain = domain
-        self._judge = Judge(domain, {"$by": by, "$operation": OPERATION, "$now": now})
+        self._judge = RuleJudge(domain, {"$by": by, "$operation": OPERATION, "$now": now})
         self._set_by = set_by
         self._tallies = {key: state.tally(key) for key in domain.totals}
         self._earlier: dict[str, Entity | None] = {}
         self._stale: Stale = {}
         self._awaited: set[str] = set()
-        self._sieves = {rule: _Sieve(rule) for rule in domain.rules if _Sieve.suits(rule)}
+        self._early_checks = {
+            rule: _EarlyCheck(rule) for rule in domain.rules if _EarlyCheck.suits(rule)
+        }
 
     def part(self, state: State, rows: Mapping[str, Entity]) -> Verdict:
         """Each row creates an entity, or sets fields of one. The effect leaves faulty rows out."""
@@ -64,8 +68,8 @@ class Load:
             rows = {i: self._domain.schema.without_derived(i, fields) for i, fields in rows.items()}
         new = {i: fields for i, fields in rows.items() if state.entity(i) is None}
         resolve = self._resolver(Layer(state, self._domain.index, new))
-        newcomers = (Newcomer(i, fields, (i,)) for i, fields in new.items())
-        creation = create(self._domain, state, newcomers, resolve)
+        requests = (EntityRequest(i, fields, (i,)) for i, fields in new.items())
+        creation = create(self._domain, state, requests, resolve)
         for entity_id, _ in creation.refused_fields:
             creation.entities.pop(entity_id, None)
         faults, changes = creation.diagnostics, []
@@ -77,13 +81,13 @@ class Load:
         effect = self._with_derived(state, Effect(creation.entities, tuple(changes)), only=rows)
         self._awaited -= effect.creates.keys()
         self._awaited |= new.keys() - effect.creates.keys()
-        self._sift(state, effect)
+        self._check_early(state, effect)
         return Verdict(tuple(faults), effect, self._take(state, effect))
 
     def last_part(self, state: State) -> Verdict:
         """What is derived from the rows in other entities. A sum over many parts is done once."""
         effect = self._with_derived(state, Effect(), only=None)
-        self._sift(state, effect)
+        self._check_early(state, effect)
         return Verdict((), effect, self._take(state, effect))
 
     def has_touched(self, entity_id: str) -> bool:
@@ -107,19 +111,19 @@ class Load:
         """`state` is the one that `last_part` left."""
         assert not any(self._stale.values())
         domain = self._domain
-        undone = Undone(state, self._earlier, domain.index, self._tallies, self._set_by)
+        undone = _StateBefore(state, self._earlier, domain.index, self._tallies, self._set_by)
         before, after = Counted(undone, domain), Counted(state, domain)
         scope = Scope(domain.schema, before, after, None, self._judge.caller)
         rules = [rule for rule in domain.rules if rule.triggers]
-        unsifted = [rule for rule in rules if rule not in self._sieves]
+        unchecked = [rule for rule in rules if rule not in self._early_checks]
         # Many rows may lead to one instance of these, so they wait until all rows have been seen.
-        far: Due = {rule: {} for rule in rules if reads_other_rows(rule)}
+        far: _Due = {rule: {} for rule in rules if rule.reads_other_entities}
         touched = iter(self._earlier.items() if rules else ())
         while page := dict(islice(touched, _JUDGED_AT_ONCE)):
             changed = {i: fields for i, fields in page.items() if fields}
-            due = _due(unsifted, page, scope) | _due(list(self._sieves), changed, scope)
-            for rule, sieve in self._sieves.items():
-                due.setdefault(rule, {}).update((i, (i,)) for i in page if i in sieve.suspects)
+            due = _due(unchecked, page, scope) | _due(list(self._early_checks), changed, scope)
+            for rule, early in self._early_checks.items():
+                due.setdefault(rule, {}).update((i, (i,)) for i in page if i in early.suspects)
             for rule, subjects in far.items():
                 subjects |= due.pop(rule, {})
             yield from self._judge.instances(due, before, after, {})
@@ -160,13 +164,13 @@ class Load:
                 changes.append(Change(entity_id, field.name, old, new))
         return changes
 
-    def _sift(self, state: State, effect: Effect) -> None:
+    def _check_early(self, state: State, effect: Effect) -> None:
         after = Layer(state, self._domain.index, effect.creates)
         scope = Scope(self._domain.schema, state, after, None, self._judge.caller)
         changed_again = [c.object for c in effect.changes if c.object in self._earlier]
-        for sieve in self._sieves.values():
-            sieve.take(effect.creates, scope)
-            sieve.suspects.update(changed_again)
+        for early in self._early_checks.values():
+            early.take(effect.creates, scope)
+            early.suspects.update(changed_again)
 
     def _take(self, state: State, effect: Effect) -> Mapping[str, Number]:
         """Notes how to undo the effect, and gives the tallies that follow from it."""
@@ -189,18 +193,14 @@ class Load:
         return start.tallies | after.tallies
 
 
-def reads_other_rows(rule: Rule) -> bool:
-    return isinstance(rule.check, Unique) or any(watch.route for watch in rule.reads)
-
-
-def _due(rules: list[Rule], touched: Earlier, scope: Scope) -> Due:
+def _due(rules: list[Rule], touched: _OldValues, scope: Scope) -> _Due:
     watches = [watch for rule in rules for watch in rule.triggers]
     touches = _touches(touched, scope.after, watches) if watches else {}
     watchlist = Watchlist((rule, rule.triggers) for rule in rules)
     return watchlist.readers(touches, scope.before, scope.after)
 
 
-def _touches(touched: Earlier, state: State, watches: Iterable[Watch]) -> Touches:
+def _touches(touched: _OldValues, state: State, watches: Iterable[Watch]) -> Touches:
     """Of a new entity, only the fields that are watched, which is most often a few of many."""
     watched = dict.fromkeys(watch.field for watch in watches)
     touches: dict[tuple[str, str], Location] = {}
@@ -211,7 +211,7 @@ def _touches(touched: Earlier, state: State, watches: Iterable[Watch]) -> Touche
     return touches
 
 
-class _Sieve:
+class _EarlyCheck:
     """Tries a rule on new entities while they are at hand, and once for all with equal values."""
 
     def __init__(self, rule: Rule) -> None:
@@ -225,7 +225,7 @@ class _Sieve:
     def suits(rule: Rule) -> bool:
         """One watch on the ID is there to notice new entities. A second means that it is read."""
         names = [watch.field for watch in rule.reads]
-        is_by_values = not (reads_other_rows(rule) or rule.reads_self)
+        is_by_values = not (rule.reads_other_entities or rule.reads_self)
         return is_by_values and names.count(ID) == 1 and ANY_FIELD not in names
 
     def take(self, new: Mapping[str, Entity], scope: Scope) -> None:
@@ -234,7 +234,54 @@ class _Sieve:
         for entity_id, entity in new.items():
             values = repr([type_of(entity_id), *map(entity.get, self._names)])
             if values not in self._sound and self._rule.applies_to(entity_id, scope.after):
-                if self._rule.findings(scope.about(entity_id)):
+                if self._rule.failures(scope.about(entity_id)):
                     self.suspects.add(entity_id)
                 else:
                     self._sound.add(values)
+
+
+class _StateBefore:
+    def __init__(
+        self,
+        after: State,
+        earlier: _OldValues,
+        index: Index,
+        tallies: Mapping[str, Number | None],
+        set_by: Callable[[str, str], SetBy | None],
+    ) -> None:
+        self._after = after
+        self._earlier = earlier
+        self._index = index
+        self._tallies = tallies
+        self._set_by = set_by
+
+    def entity(self, entity_id: str) -> Entity | None:
+        if entity_id not in self._earlier:
+            return self._after.entity(entity_id)
+        fields = self._earlier[entity_id]
+        return fields and {**(self._after.entity(entity_id) or {}), **fields}
+
+    def was_deleted(self, entity_id: str) -> bool:
+        return self._after.was_deleted(entity_id)
+
+    def ids(self, prefix: str = "") -> Iterable[str]:
+        return (i for i in self._after.ids(prefix) if self._earlier.get(i, True))
+
+    def find(self, key: str, field: str | None = None) -> Iterable[str]:
+        untouched = (i for i in self._after.find(key, field) if i not in self._earlier)
+        changed = {i for i, name in self._holders.get(key, ()) if field in (None, name)}
+        return heapq.merge(untouched, sorted(changed))
+
+    def tally(self, key: str) -> Number | None:
+        return self._tallies.get(key)
+
+    def set_by(self, entity_id: str, field: str) -> SetBy | None:
+        return self._set_by(entity_id, field) if self._earlier.get(entity_id, True) else None
+
+    @cached_property
+    def _holders(self) -> Mapping[str, list[tuple[str, str]]]:
+        holders = defaultdict(list)
+        for entity_id in filter(self._earlier.get, self._earlier):
+            for key, name in self._index.entries(entity_id, self.entity(entity_id)):
+                holders[key].append((entity_id, name))
+        return holders

@@ -1,0 +1,270 @@
+"""What a domain declares, ready to run: rules, actions, triggers and derived fields."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple, Protocol, TypeAlias
+
+from canonlog.compiler.diagnostics import Fault, Severity, suggest
+from canonlog.compiler.fields import Field, Resolve
+from canonlog.compiler.index import ID
+from canonlog.compiler.rules.aggregates import Total, Unique
+from canonlog.compiler.rules.checks import Combination, Not
+from canonlog.compiler.rules.operands import Constant
+from canonlog.compiler.rules.tree import (
+    Check,
+    CheckFailure,
+    Evaluator,
+    FieldValue,
+    Operand,
+    Scope,
+    Test,
+)
+from canonlog.compiler.rules.watches import Only, Touches, Watch, Watchlist
+from canonlog.compiler.schema import Glob, is_id, type_of
+from canonlog.compiler.state import State, matching
+from canonlog.compiler.values import Entity, Value, in_order, show
+
+# Whether a guard held, by its spelling and its subject.
+GuardResults: TypeAlias = dict[tuple[str, str | None], bool]
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    """It has an instance for each entity that `subject` matches, or just one without a subject."""
+
+    id: str
+    words: str | None
+    severity: Severity = "error"
+    subject: Glob | None = None
+    guards: tuple[Check, ...] = ()
+    check: Check | None = None
+    reads: tuple[Watch, ...] = ()
+    # The reads that can make it fail: with a `changed` guard, that guard's alone.
+    triggers: tuple[Watch, ...] = ()
+    named_ids: frozenset[str] = frozenset()
+    reads_before: bool = False
+    reads_caller: bool = False
+    reads_now: bool = False
+    reads_self: bool = False
+    judged_each_change: bool = False
+    # Each guard's closure, by its spelling. Equality would take a guard on `true` for one on `1`.
+    _guards: dict[str, Test] = field(init=False, repr=False)
+    _passes: Test = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "_guards", {repr(guard): guard.holds for guard in self.guards})
+        object.__setattr__(self, "_passes", self.check.holds if self.check else lambda scope: True)
+
+    @property
+    def reads_state_alone(self) -> bool:
+        return not (self.reads_before or self.reads_caller)
+
+    @property
+    def reads_other_entities(self) -> bool:
+        """Whether an instance depends on more than its own subject."""
+        return isinstance(self.check, Unique) or any(watch.route for watch in self.reads)
+
+    @cached_property
+    def violation(self) -> Check:
+        """The check that holds exactly where the rule, which must have a check, is broken."""
+        assert self.check
+        return Combination((*self.guards, Not(self.check)), needs_all=True)
+
+    def instances(self, state: State) -> Iterable[str | None]:
+        if self.subject is None:
+            return [None]
+        if self.subject.is_one_id:
+            return filter(lambda named: self.applies_to(named, state), [self.subject.pattern])
+        return matching(state, self.subject)
+
+    def applies_to(self, entity_id: str, state: State) -> bool:
+        """A rule about one named entity cannot be escaped by deleting it."""
+        if self.subject is None or not self.subject.matches(entity_id):
+            return False
+        return state.entity(entity_id) is not None or (
+            self.subject.is_one_id and state.was_deleted(entity_id)
+        )
+
+    def tests(self) -> Iterator[Check]:
+        """Yield the checks in it that combine no others, with those in its counts and totals."""
+        return _tests_in((*self.guards, self.check) if self.check else ())
+
+    def subjects_due(self, blamed: Collection[str | None], scope: Scope) -> Iterable[str | None]:
+        """List the instances to judge again, of the entities `blamed` (None: all)."""
+        if self.subject is None:
+            return [None]
+        # A rule about what happens also has a say on an entity that is being deleted.
+        states = [scope.after] if self.reads_state_alone else [scope.after, scope.before]
+        if None in blamed:
+            return sorted({subject or "" for state in states for subject in self.instances(state)})
+        touched = sorted(subject or "" for subject in blamed)
+        return [one for one in touched if any(self.applies_to(one, state) for state in states)]
+
+    def subjects_touched(self, touches: Touches, scope: Scope) -> Iterable[str | None]:
+        """List the instances that read something which changed."""
+        due = Watchlist([(self, self.reads)]).readers(touches, scope.before, scope.after)
+        return self.subjects_due(due.get(self, {}), scope)
+
+    def failures(self, scope: Scope, tried: GuardResults | None = None) -> list[CheckFailure]:
+        """Rules that are judged on the same states may share `tried`."""
+        tried = {} if tried is None else tried
+        try:
+            for spelling, guard in self._guards.items():
+                if (holds := tried.get(key := (spelling, scope.subject))) is None:
+                    holds = tried[key] = guard(scope)
+                if not holds:
+                    return []
+            return [] if self._passes(scope) or not self.check else self.check.failures(scope)
+        except Fault as fault:
+            # A rule that cannot be worked out has failed, and no earlier failure excuses that.
+            return [
+                CheckFailure(fault.message, scope.subject, None, FieldValue(None), cause=object())
+            ]
+
+
+def _tests_in(checks: Iterable[Check]) -> Iterator[Check]:
+    for check in checks:
+        if combined := check.split(True)[0]:
+            yield from _tests_in(part for part, _ in combined)
+        else:
+            yield check
+            yield from _tests_in(c for total in check.find(Total) for c in total.where)
+
+
+class Requirement(NamedTuple):
+    """An `assert`: its test, its message, and the parts of the test by their text."""
+
+    check: Check
+    message: Operand
+    parts: Mapping[str, Operand]
+
+
+class RequirementFailed(Exception):
+    """Raised where a requirement fails, to end the transaction."""
+
+    def __init__(self, requirement: Requirement, scope: Scope) -> None:
+        self.requirement, self.scope = requirement, scope
+
+
+class StateEditor(Protocol):
+    """The transaction under way. Each method raises a Fault if what is asked cannot be done."""
+
+    @property
+    def resolve(self) -> Resolve: ...
+
+    def change(self, entity_id: str, name: str, op: str, value: Value) -> None: ...
+
+    def create(self, type_name: str, fields: dict[str, Value]) -> str: ...
+
+    def delete(self, entity_ids: Sequence[str]) -> None: ...
+
+    def refresh(self) -> None:
+        """Bring derived fields up to date."""
+
+
+# `Scope.names` is the second argument, which a statement may write to.
+Statement: TypeAlias = Callable[[StateEditor, dict[str, Value], Scope], None]
+
+
+@dataclass(frozen=True, eq=False)
+class Procedure:
+    """A `do`, and what it may touch, with all that the actions which it calls may."""
+
+    body: Statement
+    reads: frozenset[str]
+    # Each is a type and one of its fields.
+    writes: frozenset[tuple[str, str]]
+    creates: frozenset[str]
+    deletes: frozenset[str]
+    named_ids: frozenset[str]
+    rolls: bool
+    reads_now: bool
+    depth: int
+
+    def run(self, editor: StateEditor, scope: Scope, names: dict[str, Value]) -> None:
+        self.body(editor, names, scope._replace(names=names))
+
+
+@dataclass(frozen=True, eq=False)
+class Action(Procedure):
+    name: str
+    description: str | None
+    params: Mapping[str, Field]
+
+    def require_param(self, name: str) -> Field:
+        if name not in self.params:
+            help = suggest(name, self.params) or "it takes none"
+            raise Fault("bad-argument", f"{self.name} has no parameter {show(name)}", help)
+        return self.params[name]
+
+    def argument(self, name: str, given: Value, resolve: Resolve) -> Value:
+        """The value of a parameter as statements see it. Null counts as not given."""
+        param = self.require_param(name)
+        if given is None:
+            given = param.default
+        if given is None and not param.nullable:
+            raise Fault("bad-argument", f"{self.name} needs {show(name)}", f"call it as {self}")
+        if param.kind == "ref" and type(given) is int:
+            given = str(given)  # Order 1001 is order:1001.
+        return param.load(param.store(given, resolve))
+
+    def __str__(self) -> str:
+        params = (f"{name}: {param.in_words}" for name, param in self.params.items())
+        return f"{self.name}({', '.join(params)})"
+
+
+@dataclass(frozen=True, eq=False)
+class Trigger(Procedure):
+    """`condition` is a rule whose check is the `when`."""
+
+    condition: Rule
+
+    @property
+    def id(self) -> str:
+        return self.condition.id
+
+
+@dataclass(frozen=True, eq=False)
+class Derivation:
+    """How one field of one type gets its value."""
+
+    entities: Glob
+    field: Field
+    operand: Operand
+
+    @property
+    def watches(self) -> list[Watch]:
+        return [Watch(ID, (Only(self.entities),)), *self.operand.watches()]
+
+    def updates(self, scope: Scope, stale: Collection[str | None]) -> dict[str, Entity]:
+        """Those of the entities whose value is not what it should be, put right. None is all."""
+        field, updated = self.field, dict[str, Entity]()
+        evaluate = as_value_of(field, self.operand)
+        named = (i for i in stale if i and self.entities.matches(i))
+        for entity_id in matching(scope.after, self.entities) if None in stale else sorted(named):
+            if (entity := scope.after.entity(entity_id)) is None:
+                continue
+            try:
+                value = field.store(evaluate(scope.about(entity_id)), _of_type)
+            except Fault as fault:
+                message = f"{entity_id}.{field.name} cannot be derived: {fault.message}"
+                raise Fault(fault.code, message) from None
+            if not field.same(entity.get(field.name), value):
+                updated[entity_id] = {**entity, field.name: value}
+        return updated
+
+
+def _of_type(reference: str, types: tuple[str, ...]) -> str:
+    """In an import it may name a row that is yet to come, so only its form is checked."""
+    if not is_id(reference) or (types and type_of(reference) not in types):
+        raise Fault("wrong-type", f"{show(reference)} is no {' or '.join(types) or 'entity'}")
+    return reference
+
+
+def as_value_of(field: Field, operand: Operand) -> Evaluator:
+    """For a set or a list it gives the members in order, and of an unset one none."""
+    value = operand.evaluate
+    if not field.is_many or isinstance(operand, Constant):
+        return value
+    return lambda scope: in_order(value(scope))
