@@ -337,7 +337,7 @@ class World:
     def state(
         self, selector: str | None = None, *, where: Sequence[str] = (), at: int | None = None
     ) -> Snapshot:
-        from canonlog.engine.tables import snapshot_where
+        from canonlog.engine.store import snapshot_where
 
         return snapshot_where(self._ledger, selector, where, at)[0]
 

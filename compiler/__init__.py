@@ -1,9 +1,9 @@
 """The pure core: a domain, a state and a transaction go in; an effect or diagnostics come out."""
 
-from canonlog.compiler.binding.checks import CheckBinder
-from canonlog.compiler.binding.operands import Frame, placed
-from canonlog.compiler.binding.types import field_at, types_matching
+from canonlog.compiler.binding.operands import placed
+from canonlog.compiler.binding.types import field_at
 from canonlog.compiler.bulk_load import OPERATION, Load
+from canonlog.compiler.causes import Cause, Causes
 from canonlog.compiler.compile import compile_transaction
 from canonlog.compiler.diagnostics import (
     Diagnostic,
@@ -57,6 +57,7 @@ from canonlog.compiler.schema import (
     is_name,
     type_of,
 )
+from canonlog.compiler.selection import OPERATORS, Filter, ValueNotation, parse_filters, select
 from canonlog.compiler.spec import CheckSpec, DomainSpec, ListOrBlank, MappingOrBlank, many
 from canonlog.compiler.state import Empty, Layer, State, all_entities, matching
 from canonlog.compiler.timeline import Timeline

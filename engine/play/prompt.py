@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
-from canonlog.compiler import Domain, Resolver, State, fold, type_of
+from canonlog.compiler import OPERATORS, Domain, Resolver, State, fold, type_of
 from canonlog.engine.errors import InputError
 from canonlog.engine.llm import (
     Context,
@@ -23,7 +23,6 @@ from canonlog.engine.play.selectors import MULTIPLY
 from canonlog.engine.play.wire import NO_CLAIM, Form
 from canonlog.engine.reading import Strictness
 from canonlog.engine.store import Ledger, as_input_error, checked_text
-from canonlog.engine.tables import OPERATORS
 from canonlog.engine.text import EVERY, hinted_at, named_in, words
 
 DEFAULT_BUDGET = 3000

@@ -6,7 +6,7 @@ It gives the reply's shape and little more. The prompt has the names, and the co
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
-from canonlog.compiler import NUMERIC, Action, Field, type_of
+from canonlog.compiler import NUMERIC, OPERATORS, Action, Field, type_of
 from canonlog.engine.llm import (
     NULL,
     STRING,
@@ -21,7 +21,6 @@ from canonlog.engine.llm import (
 )
 from canonlog.engine.play.selectors import MULTIPLY
 from canonlog.engine.play.wire import Form, placeholders
-from canonlog.engine.tables import OPERATORS
 
 _MAX_ENUM_VALUES = 1000
 _MOST_CHANGES = 30

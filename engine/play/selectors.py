@@ -13,9 +13,11 @@ from typing import Any, Literal
 from canonlog.compiler import (
     MAX_VALUES,
     NUMERIC,
+    Causes,
     Diagnostic,
     Fault,
     Field,
+    Filter,
     Glob,
     Invalid,
     Number,
@@ -31,7 +33,8 @@ from canonlog.compiler import (
     shaped,
     show,
 )
-from canonlog.engine.tables import Causes, Comparison, select, spelled
+from canonlog.engine.store import ids_where
+from canonlog.engine.text import spell_value
 
 MULTIPLY = "multiply"
 # A change is up to six of the values that a transaction may hold.
@@ -56,7 +59,7 @@ class _Selector(Shape):
 @dataclass(frozen=True)
 class Selection:
     type: str
-    where: tuple[Comparison, ...]
+    where: tuple[Filter, ...]
     ids: tuple[str, ...]
 
     def __str__(self) -> str:
@@ -159,13 +162,13 @@ def _select(written: object, schema: Schema, state: State, at: tuple[str, int]) 
         raise Invalid(replace(found, path=path_of(at)) for found in invalid.diagnostics) from None
     with located(at):
         prefix = schema.require_id(f"{selector.type}:x").partition(":")[0]
-        where = tuple(Comparison(c.field, c.op, spelled(c.value)) for c in selector.where)
-        return Selection(prefix, where, tuple(select(schema, state, Glob(f"{prefix}:*"), where)))
+        where = tuple(Filter(c.field, c.op, spell_value(c.value)) for c in selector.where)
+        return Selection(prefix, where, tuple(ids_where(schema, state, Glob(f"{prefix}:*"), where)))
 
 
 def _outlined(item: Any) -> Any:
     if isinstance(item, dict) and item.get("op") == MULTIPLY:
-        return item | {"op": "set", "to": f"× {spelled(item.get('to'))}"}
+        return item | {"op": "set", "to": f"× {spell_value(item.get('to'))}"}
     return item
 
 

@@ -43,6 +43,7 @@ from canonlog.engine.store.revision.revision import (
     unfinished_revisions,
 )
 from canonlog.engine.store.revision.steps import Edit, Step, calls_in, remarks_among
+from canonlog.engine.store.selecting import ids_where, snapshot_where, totals_where
 from canonlog.engine.store.states import View, read_events
 from canonlog.engine.store.store import LAST, WHOLE, Store
 from canonlog.engine.store.worlds import (

@@ -8,7 +8,4 @@ from canonlog.engine.tables.importing import (
     infer,
 )
 from canonlog.engine.tables.options import TableOptions
-from canonlog.engine.tables.queries import snapshot_where
-from canonlog.engine.tables.report import Cause, Causes, ImportReport
-from canonlog.engine.tables.selection import OPERATORS, Comparison, select
-from canonlog.engine.tables.spelling import spelled
+from canonlog.engine.tables.report import ImportReport

@@ -7,14 +7,13 @@ from itertools import islice
 from pathlib import PurePath
 from typing import TypeAlias
 
-from canonlog.compiler import Diagnostic, Effect, Entity, Invalid, members
+from canonlog.compiler import Causes, Diagnostic, Effect, Entity, Invalid, members
 from canonlog.engine.errors import InputError
 from canonlog.engine.store import Loader
 from canonlog.engine.tables.directory import Directory
 from canonlog.engine.tables.past import Past
 from canonlog.engine.tables.plan import Plan
 from canonlog.engine.tables.reading import Progress
-from canonlog.engine.tables.report import Causes
 from canonlog.engine.tables.rows import Request, Rows
 from canonlog.engine.tables.table import CELLS_PER_PAGE
 from canonlog.engine.tables.updates import CLASH

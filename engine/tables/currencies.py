@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from canonlog.compiler import NUMERIC, Diagnostic, State, show
 from canonlog.engine.tables.plan import Plan
-from canonlog.engine.tables.values.numbers import currency_in
+from canonlog.engine.text import currency_in
 
 # The codes that each sign may stand for.
 _CODES = {

@@ -7,16 +7,13 @@ from itertools import chain, islice
 
 from canonlog.compiler import Fault, State, bare, fold, name_key, names_of, nearest, show, type_of
 from canonlog.engine.errors import InputError
-from canonlog.engine.tables.cells import Cell, text_of
+from canonlog.engine.tables.cells import Cell, Loss, damage, members_of, text_of
 from canonlog.engine.tables.headers import squashed
 from canonlog.engine.tables.plan import Plan
 from canonlog.engine.tables.table import Page
 from canonlog.engine.tables.targets import id_of
 from canonlog.engine.tables.twins import Twins
-from canonlog.engine.tables.values.dates import read_date
-from canonlog.engine.tables.values.lists import members_of
-from canonlog.engine.tables.values.losses import Loss, damage
-from canonlog.engine.tables.values.readers import OfValue, null_help
+from canonlog.engine.text import UnknownValue, null_help, read_date
 
 _MAX_SUGGESTIONS = 50
 _MAX_CANDIDATES = 2000
@@ -73,9 +70,11 @@ class Directory:
             return found[0]
         if found:
             message = f"{show(text)} could mean {len(found):,} entities"
-            raise OfValue("ambiguous-object", message, f"write one of {show(found)}")
+            raise UnknownValue("ambiguous-object", message, f"write one of {show(found)}")
         message = f"there is no {' or '.join(types) or 'entity'} {show(text)}"
-        raise OfValue("unknown-object", message, null_help(text) or self._help(text, types, state))
+        raise UnknownValue(
+            "unknown-object", message, null_help(text) or self._help(text, types, state)
+        )
 
     def _enter(self, position: int, plan: Plan, state: State) -> None:
         target = plan.target
@@ -210,7 +209,7 @@ def _of_types(ids: Iterable[str], types: tuple[str, ...]) -> list[str]:
 
 
 def _key_parts(plan: Plan, column: int, cells: Sequence[Cell]) -> list[str]:
-    """A date gives one ID however it is spelled, and so does 7 when it is saved as 7.0."""
+    """A date gives one ID however it is spell_value, and so does 7 when it is saved as 7.0."""
     texts, field = list(map(text_of, cells)), plan.fields.get(column)
     if field and field.kind == "date":
         return [read_date(text, plan.notations[column].date_format) or text for text in texts]

@@ -1,13 +1,19 @@
 """Write entities out as tables, from which an import reads the same entities."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import date
 from pathlib import Path
 
 from canonlog.compiler import (
     COMMON_FIELDS,
+    DATE,
+    Field,
     Glob,
     Schema,
     State,
+    Value,
+    bare,
     members,
     nfc,
     show,
@@ -15,9 +21,7 @@ from canonlog.compiler import (
     type_of,
 )
 from canonlog.engine.errors import InputError
-from canonlog.engine.store import Head, Ledger, as_input_error, checked_texts
-from canonlog.engine.tables.selection import parse_conditions, select
-from canonlog.engine.tables.spelling import exported, short_id
+from canonlog.engine.store import Head, Ledger, as_input_error, checked_texts, ids_where
 from canonlog.engine.tables.stamps import STAMP_HEADER, stamp_of
 from canonlog.engine.tables.writing import FORMATS_OF_MANY_TABLES, Output, format_of, write_tables
 from canonlog.engine.text import new_file
@@ -37,11 +41,11 @@ def export(
     file_format = format_of(path, file_format)
     with ledger.view(at) as (seq, domain, state), as_input_error():
         schema = domain.schema
-        conditions = parse_conditions(checked_texts(where, "a condition"))
+        conditions = checked_texts(where, "a condition")
         names = checked_texts(types, "a type")
         ids: dict[str, list[str]] = {_known(name, schema, state): [] for name in names}
         for glob in [f"{name}:*" for name in ids] or ["*"]:
-            for entity_id in select(schema, state, Glob(glob), conditions):
+            for entity_id in ids_where(schema, state, Glob(glob), conditions):
                 ids.setdefault(type_of(entity_id), []).append(entity_id)
         if not ids:
             raise InputError("there are no entities to export: --type writes just the header")
@@ -83,3 +87,23 @@ def _table(
             yield [short_id(entity_id), *values, *stamp.values()]
 
     return Output(["id", *(field.name for field in fields), *stamp], rows())
+
+
+def exported(field: Field, stored: Value) -> object:
+    """What an export has for a stored value, before a format spells it."""
+    if isinstance(stored, list):
+        return [exported(field, m) if field.kind == "ref" else m for m in stored]
+    if not isinstance(stored, str):
+        return stored
+    if field.kind == "ref" and field.targets == (type_of(stored),):
+        return short_id(stored)
+    if field.kind == "date" and DATE.fullmatch(stored):
+        with suppress(ValueError):
+            return date.fromisoformat(stored)
+    return field.load(stored)
+
+
+def short_id(entity_id: str) -> str:
+    """Without its prefix, unless an import would then take it for another."""
+    key = bare(entity_id)
+    return entity_id if key.startswith(f"{type_of(entity_id)}:") or key.endswith(".0") else key

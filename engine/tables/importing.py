@@ -13,7 +13,6 @@ from canonlog.engine.errors import InputError
 from canonlog.engine.store import Ledger, WorldLocation, new_store
 from canonlog.engine.tables import inference
 from canonlog.engine.tables.attempt import Attempt, Place
-from canonlog.engine.tables.cells import clean
 from canonlog.engine.tables.currencies import mixed_currencies
 from canonlog.engine.tables.domain_text import domain_text
 from canonlog.engine.tables.options import TableOptions
@@ -25,7 +24,7 @@ from canonlog.engine.tables.rejects import write_rejects
 from canonlog.engine.tables.report import ImportReport, TableSummary
 from canonlog.engine.tables.table import CELLS_PER_PAGE, Table
 from canonlog.engine.tables.targets import Target, targets_of
-from canonlog.engine.text import load_domain
+from canonlog.engine.text import clean_text, load_domain
 
 # Setting a row aside can break a rule for others, which are then set aside in their turn.
 _MAX_ATTEMPTS = 20
@@ -138,7 +137,7 @@ class _Import:
             if not passes(found):
                 loader.abandon()
                 return self._report(found)
-            aliases = {clean(old): clean(new) for old, new in options.aliases.items()}
+            aliases = {clean_text(old): clean_text(new) for old, new in options.aliases.items()}
             attempt = Attempt(
                 loader, plans, aliases, Past(self.ledger), overwrite=options.overwrite
             )

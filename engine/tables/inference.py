@@ -16,9 +16,9 @@ from canonlog.engine.tables.kinds import (
 )
 from canonlog.engine.tables.notation import ColumnNotation
 from canonlog.engine.tables.plan import declared_field
+from canonlog.engine.tables.profile import Profile
 from canonlog.engine.tables.targets import Target, id_of
-from canonlog.engine.tables.values.profile import Profile
-from canonlog.engine.tables.values.readers import NULL_HELP
+from canonlog.engine.text import NULL_HELP
 
 # The share of a column's values that must be keys of a type, with and without a telling header.
 _WITH_HEADER, _WITHOUT = 0.5, 0.9

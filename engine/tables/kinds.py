@@ -3,13 +3,12 @@
 import re
 
 from canonlog.compiler import Field, Kind, fold, is_name
-from canonlog.engine.tables.cells import means_no_value
+from canonlog.engine.tables.cells import json_list
 from canonlog.engine.tables.headers import snake_case, squashed
 from canonlog.engine.tables.notation import ColumnNotation
+from canonlog.engine.tables.profile import Profile
 from canonlog.engine.tables.targets import Target
-from canonlog.engine.tables.values.dates import has_time, read_date
-from canonlog.engine.tables.values.lists import json_list
-from canonlog.engine.tables.values.profile import Profile
+from canonlog.engine.text import has_time, means_no_value, read_date
 
 MAX_ENUM_VALUES = 12
 

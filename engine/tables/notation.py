@@ -5,13 +5,12 @@ from dataclasses import replace
 
 from canonlog.compiler import NUMERIC, TIMES, Diagnostic, Field, Severity, show
 from canonlog.engine.errors import InputError
+from canonlog.engine.tables.cells import Notation
 from canonlog.engine.tables.headers import squashed
 from canonlog.engine.tables.options import TableOptions
 from canonlog.engine.tables.stamps import STAMP_HEADER
 from canonlog.engine.tables.table import Table
-from canonlog.engine.tables.values.dates import checked_format, readings
-from canonlog.engine.tables.values.numbers import COMMA, PERCENT, POINT
-from canonlog.engine.tables.values.readers import Notation
+from canonlog.engine.text import COMMA, PERCENT, POINT, checked_date_format, date_readings
 
 _MARKS = {".": POINT, "point": POINT, ",": COMMA, "comma": COMMA}
 
@@ -54,7 +53,7 @@ class ColumnNotation:
         given = {}
         for written in self._options.date_formats:
             header, _, date_format = written.rpartition("=")
-            given[squashed(header)] = checked_format(date_format)
+            given[squashed(header)] = checked_date_format(date_format)
         return given.get(squashed(self._header)) or given.get("")
 
     def _evident_mark(self) -> str | None:
@@ -106,7 +105,7 @@ class ColumnNotation:
         scope = show(f"{self._header}=dmy")
         help = f"say which with --date-format dmy, mdy or ymd, or for this column alone {scope}"
         if not is_given and len(dates.orders) > 1 and (cell := dates.ambiguous):
-            meanings = " or ".join(readings(cell).by_order[order] for order in dates.orders)
+            meanings = " or ".join(date_readings(cell).by_order[order] for order in dates.orders)
             yield self.remark("ambiguous-date", cell, f"may be {meanings}", help, "error")
         if not is_given and not dates.orders:
             problem = f"and {show(dates.against['mdy'])} have day and month in different orders"

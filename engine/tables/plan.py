@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from canonlog.compiler import COMMON_FIELDS, Diagnostic, Field, Schema, show, suggest
+from canonlog.engine.tables.cells import Notation
 from canonlog.engine.tables.headers import snake_case, squashed
 from canonlog.engine.tables.kinds import field_name, plain_field
 from canonlog.engine.tables.notation import ColumnNotation
 from canonlog.engine.tables.targets import Target
-from canonlog.engine.tables.values.readers import Notation
 
 
 @dataclass

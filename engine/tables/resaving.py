@@ -4,8 +4,8 @@ import math
 import re
 from decimal import Decimal
 
-from canonlog.engine.tables.values.dates import has_time, readings
-from canonlog.engine.tables.values.numbers import PLAIN_FRACTION, ROUNDED
+from canonlog.engine.tables.cells import ROUNDED
+from canonlog.engine.text import PLAIN_FRACTION, date_readings, has_time
 
 _NUMBER = re.compile(r"[-+]?\d{1,60}([.,]\d{1,60})?([eE][-+]?\d\d?)?", re.ASCII)
 _PAIR = re.compile(r"\d\d?[-/.]\d{1,4}", re.ASCII)
@@ -18,7 +18,7 @@ def is_resaved(text: str, written: str, *, is_text: bool) -> bool:
     if _NUMBER.fullmatch(text) and _NUMBER.fullmatch(written):
         return _is_same_number(text, written, is_text=is_text)
     if not is_text:
-        found = readings(text)
+        found = date_readings(text)
         return found.has_short_year and any(d[2:] == written[2:] for d in found.by_order.values())
     return (
         bool(_PAIR.fullmatch(written) and _PAIR_AS_DATE.fullmatch(text))
@@ -34,7 +34,7 @@ def plain_forms(key: str) -> set[str]:
 
 
 def _days(text: str) -> set[str]:
-    return set() if has_time(text, None) else set(readings(text).by_order.values())
+    return set() if has_time(text, None) else set(date_readings(text).by_order.values())
 
 
 def _is_same_number(text: str, written: str, *, is_text: bool) -> bool:

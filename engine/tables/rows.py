@@ -5,7 +5,7 @@ from itertools import starmap
 from typing import NamedTuple
 
 from canonlog.compiler import Entity, Fault, State, Value, bare, show
-from canonlog.engine.tables.cells import Cell, text_of
+from canonlog.engine.tables.cells import Cell, Loss, reader_for, text_of
 from canonlog.engine.tables.directory import Directory
 from canonlog.engine.tables.past import Export, Past
 from canonlog.engine.tables.plan import Plan
@@ -14,8 +14,7 @@ from canonlog.engine.tables.table import Page
 from canonlog.engine.tables.targets import id_of
 from canonlog.engine.tables.totals import IS_TOTAL
 from canonlog.engine.tables.updates import Entry, Updater
-from canonlog.engine.tables.values.losses import Loss
-from canonlog.engine.tables.values.readers import OfValue, reader_for
+from canonlog.engine.text import UnknownValue
 
 _KEY_HELP = "if another column, or several, tell the rows apart, name them with --key"
 
@@ -99,7 +98,7 @@ class Rows:
         read = reader_for(
             field,
             plan.notations[column],
-            lambda cell: self._directory.resolve(text_of(cell), field.targets, state),
+            lambda text: self._directory.resolve(text, field.targets, state),
         )
         meanings: dict[Cell, Value] = {}
         faulty: dict[Cell, Fault] = {}
@@ -130,7 +129,7 @@ class Rows:
     def _flaw(self, name: str, fault: Fault) -> Flaw:
         [column] = (column for column, field in self._plan.fields.items() if field.name == name)
         placed = _in_column(fault, self._plan.target.table.headers[column])
-        return Flaw(placed, name, fault.message if isinstance(fault, OfValue) else None)
+        return Flaw(placed, name, fault.message if isinstance(fault, UnknownValue) else None)
 
     def _key_fault(self, page: Page, row: int, entity_id: str) -> Fault | None:
         plan, first = self._plan, self._directory.place(entity_id)

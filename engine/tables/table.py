@@ -10,7 +10,7 @@ from typing import IO, Literal, NamedTuple, TypeAlias
 from canonlog.compiler import Diagnostic
 from canonlog.engine.errors import InputError
 from canonlog.engine.tables.cells import Cell, as_shown
-from canonlog.engine.tables.values.profile import Profile
+from canonlog.engine.tables.profile import Profile
 
 MAX_COLUMNS = 2000
 CELLS_PER_PAGE = 100_000

@@ -12,12 +12,18 @@ from dataclasses import dataclass
 from operator import add, sub
 from typing import NamedTuple
 
-from canonlog.engine.tables.cells import Cell, Figure, means_no_value, text_of
+from canonlog.engine.tables.cells import Cell, Figure, text_of
 from canonlog.engine.tables.notation import ColumnNotation
 from canonlog.engine.tables.options import TableOptions
 from canonlog.engine.tables.table import Table
-from canonlog.engine.tables.values.dates import readings
-from canonlog.engine.tables.values.numbers import PLAIN_FRACTION, POINT, WHOLE, read_number
+from canonlog.engine.text import (
+    PLAIN_FRACTION,
+    PLAIN_WHOLE,
+    POINT,
+    date_readings,
+    means_no_value,
+    read_number,
+)
 
 IS_TOTAL = "it is a row of totals"
 
@@ -147,7 +153,7 @@ class _Search:
     def _is_numbered(self, line: _Line) -> bool:
         """A row that begins with a whole number or a date has a key there, and no caption."""
         first = text_of(line.cells[0])
-        return bool(first.isdigit() or readings(first).by_order)
+        return bool(first.isdigit() or date_readings(first).by_order)
 
     def _has_gap(self, line: _Line) -> bool:
         """Whether it leaves a column of text blank that most rows fill."""
@@ -175,7 +181,7 @@ def _amounts(cells: Sequence[Cell], mark: str) -> Iterator[float]:
 
 def _amount(cell: Cell, mark: str) -> float:
     text = text_of(cell)
-    is_plain = WHOLE.fullmatch(text) or (mark == POINT and PLAIN_FRACTION.fullmatch(text))
+    is_plain = PLAIN_WHOLE.fullmatch(text) or (mark == POINT and PLAIN_FRACTION.fullmatch(text))
     if is_plain or isinstance(cell, Figure):
         return float(text)
     return float(found.digits) if (found := read_number(text, mark)) else 0.0

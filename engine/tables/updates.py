@@ -4,12 +4,13 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from canonlog.compiler import Diagnostic, Entity, Fault, Field, Value, members, show
-from canonlog.engine.tables.cells import Cell, clean, text_of
+from canonlog.engine.tables.cells import Cell, text_of
+from canonlog.engine.tables.exporting import exported
 from canonlog.engine.tables.past import Export, Past
 from canonlog.engine.tables.plan import Plan
 from canonlog.engine.tables.resaving import is_resaved
-from canonlog.engine.tables.spelling import exported, spelled
 from canonlog.engine.tables.stamps import STAMP_HEADER
+from canonlog.engine.text import clean_text, spell_value
 
 CLASH = "clash"
 
@@ -152,7 +153,7 @@ def _clash(message: str, help: str) -> Fault:
 
 
 def _written(field: Field, stored: Value) -> str:
-    return clean(spelled(exported(field, stored)))
+    return clean_text(spell_value(exported(field, stored)))
 
 
 def _cleared(field: Field) -> Value:

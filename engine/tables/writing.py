@@ -8,7 +8,7 @@ from typing import IO, Any, NamedTuple, TypeVar
 from canonlog.compiler import show
 from canonlog.engine.errors import InputError
 from canonlog.engine.tables.formats import delimited, records
-from canonlog.engine.tables.spelling import spelled
+from canonlog.engine.text import spell_value
 
 FORMATS = ("csv", "tsv", "xlsx", "json", "jsonl")
 FORMATS_OF_MANY_TABLES = ("xlsx", "json")
@@ -41,7 +41,9 @@ def write_tables(
         records.write_lines(stream, chain.from_iterable(map(_records, tables.values())))
     else:
         [table] = tables.values()
-        delimited.write(stream, _grid(table, spelled), "\t" if file_format == "tsv" else delimiter)
+        delimited.write(
+            stream, _grid(table, spell_value), "\t" if file_format == "tsv" else delimiter
+        )
 
 
 def _grid(table: Output, convert: Callable[[object], T]) -> Iterator[list[T]]:
@@ -55,4 +57,4 @@ def _records(table: Output) -> Iterator[dict[str, Any]]:
 
 
 def _for_sheet(value: object) -> object:
-    return spelled(value) if isinstance(value, list) else value
+    return spell_value(value) if isinstance(value, list) else value

@@ -1,5 +1,12 @@
 """Reading the files that users hand us, as they really save them."""
 
+from canonlog.engine.text.dates import (
+    DATE_ORDERS,
+    checked_date_format,
+    date_readings,
+    has_time,
+    read_date,
+)
 from canonlog.engine.text.decoding import WESTERN, decoded
 from canonlog.engine.text.domains import DomainLike, Origin, load_domain, shipped_domains
 from canonlog.engine.text.english import (
@@ -60,9 +67,27 @@ from canonlog.engine.text.names import (
     stems,
     words,
 )
+from canonlog.engine.text.numbers import (
+    COMMA,
+    PERCENT,
+    PLAIN_FRACTION,
+    PLAIN_WHOLE,
+    POINT,
+    currency_in,
+    read_number,
+)
 from canonlog.engine.text.output import STDOUT, new_file
 from canonlog.engine.text.sentences import count_words, ends_sentence, sentence_spans
 from canonlog.engine.text.terminal import OBEYED, inert
 from canonlog.engine.text.transactions import read_transactions
-from canonlog.engine.text.typed import typed_value
+from canonlog.engine.text.values import (
+    NULL_HELP,
+    UnknownValue,
+    clean_text,
+    means_no_value,
+    null_help,
+    spell_value,
+    typed_value,
+    value_reader,
+)
 from canonlog.engine.text.yaml_text import dump_yaml, parse_yaml

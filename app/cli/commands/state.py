@@ -32,12 +32,11 @@ def state(
     branch: options.Branch = None,
 ) -> None:
     """Show entities as they are, or as they were."""
-    from canonlog.engine.tables import snapshot_where
-    from canonlog.engine.tables.queries import totals
+    from canonlog.engine.store import snapshot_where, totals_where
 
     with open_world(world, branch) as ledger:
         if count or sums:
-            _show_totals(out, *totals(ledger, selector, where or (), sums or (), at))
+            _show_totals(out, *totals_where(ledger, selector, where or (), sums or (), at))
             return
         limit = limit or (None if out.as_json else _SHOWN)
         snapshot, left_out = snapshot_where(ledger, selector, where or (), at, limit)

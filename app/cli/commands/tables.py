@@ -8,10 +8,10 @@ from typer import Argument, Option
 
 from canonlog.cli import display, options
 from canonlog.cli.output import Output
-from canonlog.compiler import Diagnostic, show
+from canonlog.compiler import Cause, Diagnostic, show
 from canonlog.engine.errors import InputError
 from canonlog.engine.store import open_world, world_exists, world_label
-from canonlog.engine.tables import Cause, ImportReport
+from canonlog.engine.tables import ImportReport
 
 _READING = "If a file is not read as it should be"
 _SAMPLE_LINES = 10

@@ -12,11 +12,11 @@ from typing import IO
 
 from canonlog.compiler import MAX_TEXT, show
 from canonlog.engine.errors import InputError
-from canonlog.engine.tables.cells import clean
 from canonlog.engine.tables.formats.layout import SAMPLED_ROWS, rows_of
 from canonlog.engine.tables.formats.quoting import quotes_cells
 from canonlog.engine.tables.options import TableOptions
 from canonlog.engine.tables.table import Row, Sheet
+from canonlog.engine.text import clean_text
 
 _DELIMITERS = "\t;,|"
 # Files with these often quote nothing.
@@ -92,7 +92,7 @@ def _grid(lines: Iterable[str], sheet: Sheet, *, is_quoted: bool) -> Iterator[Ro
         for written in reader:
             whole = "".join(written)
             is_simple = whole.isascii() and whole.isprintable()
-            cells = list(map(str.strip if is_simple else clean, written))
+            cells = list(map(str.strip if is_simple else clean_text, written))
             if "'" in whole or '="' in whole:
                 cells = list(map(_unguarded, cells))
             if any(cells):
@@ -107,5 +107,5 @@ def _grid(lines: Iterable[str], sheet: Sheet, *, is_quoted: bool) -> Iterator[Ro
 
 def _unguarded(cell: str) -> str:
     if cell.startswith("'") and _FORMULA.match(cell, 1):
-        return clean(cell[1:])
+        return clean_text(cell[1:])
     return found[1] if (found := _QUOTED_AS_TEXT.fullmatch(cell)) else cell

@@ -8,7 +8,7 @@ import csv
 import re
 from collections.abc import Iterable, Iterator
 
-from canonlog.engine.tables.cells import means_no_value
+from canonlog.engine.text import means_no_value
 
 _QUOTED = re.compile(r'"(?:[^"]|"")*"')
 # Only a program that quotes all text would wrap this.

@@ -11,9 +11,9 @@ from typing import IO, Any
 
 from canonlog.compiler import MAX_DEPTH, MAX_TEXT, Invalid, mistake, plain, show
 from canonlog.engine.errors import InputError
-from canonlog.engine.tables.cells import Array, Cell, clean, number_cell
+from canonlog.engine.tables.cells import Array, Cell, number_cell
 from canonlog.engine.tables.table import MAX_COLUMNS, Row, Sheet
-from canonlog.engine.text import dump_json, parse_fraction
+from canonlog.engine.text import clean_text, dump_json, parse_fraction
 
 # One document is parsed whole, unlike JSON Lines.
 MAX_DOCUMENT = 128 * 2**20
@@ -122,7 +122,7 @@ def _rows(sheet: Sheet, records: Iterable[tuple[int, Any]]) -> Iterator[Row]:
             cells = _record(list(_flattened(record, "", 0)))
             for header in (h for h in cells if h not in places):
                 places[header] = len(places)
-                sheet.headers.append(clean(plain(header)))
+                sheet.headers.append(clean_text(plain(header)))
         except Invalid as invalid:
             raise InputError(f"{where} is unusable: {invalid}") from None
         if len(places) > MAX_COLUMNS:
@@ -141,7 +141,7 @@ def _flattened(record: dict[str, Any], prefix: str, depth: int) -> Iterator[tupl
 
 def _cell(value: Any) -> Cell:
     if isinstance(value, str):
-        return clean(value if value.isascii() and len(value) < MAX_TEXT else plain(value))
+        return clean_text(value if value.isascii() and len(value) < MAX_TEXT else plain(value))
     if isinstance(value, Decimal):
         return number_cell(f"{value:f}" if abs(value.adjusted()) < 100 else str(value))
     if isinstance(value, float):  # NaN or infinity, as Python writes them.

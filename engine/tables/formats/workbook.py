@@ -21,12 +21,12 @@ from openpyxl.cell.read_only import EMPTY_CELL
 from openpyxl.utils.cell import range_boundaries
 
 from canonlog.engine.errors import InputError
-from canonlog.engine.tables.cells import Cell, clean, number_cell
+from canonlog.engine.tables.cells import Cell, number_cell
 from canonlog.engine.tables.formats.layout import rows_of
 from canonlog.engine.tables.formats.strict import transitional
 from canonlog.engine.tables.options import TableOptions
 from canonlog.engine.tables.table import Row, Sheet
-from canonlog.engine.tables.values.numbers import currency_in
+from canonlog.engine.text import clean_text, currency_in
 
 MAX_ROWS = 1_048_576
 MAX_CELL_LENGTH = 32_767
@@ -183,7 +183,7 @@ def _require_calculated(sheet: Sheet, row: Sequence[Any], formulas: Sequence[Any
 def _cell(cell: Any) -> Cell:
     value = cell.value
     if isinstance(value, str):
-        return clean(_ESCAPED.sub(lambda found: chr(int(found[1], 16)), value))
+        return clean_text(_ESCAPED.sub(lambda found: chr(int(found[1], 16)), value))
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, int | float):

@@ -1,8 +1,8 @@
 import pytest
 
 from canonlog.engine.tables.headers import snake_case, type_name
-from canonlog.engine.tables.values.dates import DateSurvey, read_date
-from canonlog.engine.tables.values.numbers import read_number
+from canonlog.engine.tables.profile import DateSurvey
+from canonlog.engine.text import read_date, read_number
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,7 @@
-"""Dates as they are written in any country. Which of day and month comes first is never guessed."""
+"""Read dates as any country writes them. Which of day and month comes first is never guessed."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from functools import lru_cache
 from typing import NamedTuple
@@ -12,8 +9,8 @@ from typing import NamedTuple
 from canonlog.compiler import as_datetime, show, stored_datetime
 from canonlog.engine.errors import InputError
 
-ORDERS = ("dmy", "mdy", "ymd")
-SERIAL = "excel"
+DATE_ORDERS = ("dmy", "mdy", "ymd")
+_EXCEL = "excel"
 
 _MAX_LENGTH = 60
 _MIDNIGHT = "00:00"
@@ -42,41 +39,46 @@ _SPELLED = [
 ]
 
 
-class Readings(NamedTuple):
-    """What a cell means in each order in which it can be read; under "" if order plays no part."""
+class DateReadings(NamedTuple):
+    """The date that a text means in each order that fits it, or under "" if order plays no part."""
 
     by_order: dict[str, str]
     # As in ISO 8601. None for a time that names no one instant, such as 25:00 or 9:00 IST.
     time: str | None = _MIDNIGHT
     has_short_year: bool = False
 
+    @property
+    def has_time(self) -> bool:
+        return _is_time_of_day(self.time)
+
 
 @lru_cache(maxsize=20_000)
-def readings(text: str) -> Readings:
+def date_readings(text: str) -> DateReadings:
+    """Read a text as a date in every order that fits it."""
     if len(text) > _MAX_LENGTH:
-        return Readings({})
+        return DateReadings({})
     text = _WEEKDAY.sub("", " ".join(text.lower().split()))
     time = _TIME.search(text)
     options = _options(text[: time.start()] if time else text)
     found = {order: day for order, parts in options.items() if (day := _date(*parts))}
     has_short_year = any(len(options[order][0]) == 2 for order in found)
-    return Readings(found, _time(time) if time else _MIDNIGHT, has_short_year)
+    return DateReadings(found, _time(time) if time else _MIDNIGHT, has_short_year)
 
 
 def read_date(text: str, date_format: str | None) -> str | None:
-    """The date that is written, whatever its time and zone."""
+    """Give the date that is written, in ISO 8601, whatever its time and zone."""
     return _day_and_time(text, date_format)[0]
 
 
 def read_datetime(text: str, date_format: str | None) -> str | None:
-    """The instant, in its stored form. No time is midnight, and no zone is UTC."""
+    """Give the instant, in its stored form. No time is midnight, and no zone is UTC."""
     day, time = _day_and_time(text, date_format)
     instant = as_datetime(f"{day}T{time}")
     return stored_datetime(instant) if instant else None
 
 
 def has_time(text: str, date_format: str | None) -> bool:
-    """Whether a date has a time other than midnight."""
+    """Tell whether a date has a time other than midnight."""
     return _is_time_of_day(_day_and_time(text, date_format)[1])
 
 
@@ -89,7 +91,7 @@ def _day_and_time(text: str, date_format: str | None) -> tuple[str | None, str |
     if date_format and "%" in date_format:
         with suppress(ValueError, re.error):
             moment = datetime.strptime(text, date_format)
-    elif date_format == SERIAL and _SERIAL.fullmatch(text):
+    elif date_format == _EXCEL and _SERIAL.fullmatch(text):
         days = float(text.replace(",", "."))
         if days >= 61:  # Spreadsheets disagree on the days before March 1900.
             moment = datetime(1899, 12, 30) + timedelta(seconds=round(days * 86_400))
@@ -97,7 +99,7 @@ def _day_and_time(text: str, date_format: str | None) -> tuple[str | None, str |
         return _date(text[:4], text[4:6], text[6:]), _MIDNIGHT
     if moment:
         return moment.date().isoformat(), moment.timetz().isoformat()
-    found, time, _ = readings(text)
+    found, time, _ = date_readings(text)
     return found.get("") or found.get(date_format or ""), time
 
 
@@ -113,19 +115,19 @@ def _time(found: re.Match[str]) -> str | None:
     return time if as_datetime(f"2000-01-01T{time}") else None
 
 
-def checked_format(written: str) -> str:
-    """An order, also spelled like DD/MM/YYYY; `excel`; or a pattern for strptime."""
+def checked_date_format(written: str) -> str:
+    """Check a user's date format: an order such as DD/MM/YYYY, `excel`, or a strptime pattern."""
     if "%" in written:
         if all(re.search(part, written) for part in ("%[Yy]", "%[mbBj]", "%[dj]")):
             return written
-    elif (order := re.sub(r"(.)\1+|\W", r"\1", written.lower())) in (*ORDERS, SERIAL):
+    elif (order := re.sub(r"(.)\1+|\W", r"\1", written.lower())) in (*DATE_ORDERS, _EXCEL):
         return order
     help = "use dmy, mdy, ymd, excel, or a pattern such as %d.%m.%Y"
     raise InputError(f"{show(written)} is not a date format: {help}")
 
 
 def _options(text: str) -> dict[str, tuple[str, str, str]]:
-    """Year, month and day."""
+    """Give the year, month and day in each order."""
     if numeric := _NUMERIC.fullmatch(text):
         a, _, b, c = numeric.groups()
         return (
@@ -150,62 +152,3 @@ def _date(year: str, month: str, day: str) -> str | None:
         return date(century + int(year), int(month), int(day)).isoformat()
     except ValueError:
         return None
-
-
-@dataclass
-class DateSurvey:
-    """What the cells of one column, taken together, say of how its dates are written."""
-
-    # For each order that is ruled out, a cell that rules it out.
-    against: dict[str, str] = field(default_factory=dict)
-    # A cell that is another date in another order.
-    ambiguous: str | None = None
-    has_times: bool = False
-    has_unclear_times: bool = False
-    # A cell whose two-digit year may well be of the last century.
-    far_ahead: str | None = None
-    _years: defaultdict[str, set[int]] = field(default_factory=lambda: defaultdict(set))
-    _day_or_month_matters: bool = False
-
-    @property
-    def orders(self) -> list[str]:
-        """Those that fit every cell. More than one means that the column does not settle it."""
-        fitting = [order for order in ORDERS if order not in self.against]
-        if not self.ambiguous:
-            return fitting[:1]
-        if "mdy" in fitting and "dmy" in fitting and not self._day_or_month_matters:
-            fitting.remove("mdy")
-        # Nearly any 25-10-16 can be read year first, but days taken for years lie far apart.
-        spans = {order: max(self._years[order]) - min(self._years[order]) for order in fitting}
-        tie = 0 if "-" in self.ambiguous else 1
-        if "ymd" in spans and any(o != "ymd" and s < spans["ymd"] + tie for o, s in spans.items()):
-            fitting.remove("ymd")
-        return fitting
-
-    def take(self, texts: Iterable[str]) -> list[str]:
-        """Gives back those that are not dates."""
-        others = []
-        for text in texts:
-            found, time, has_short_year = readings(text)
-            if not found:
-                others.append(text)
-                continue
-            self.has_times |= _is_time_of_day(time)
-            self.has_unclear_times |= time is None
-            if has_short_year and "2040" <= next(iter(found.values())) < "2070":
-                self.far_ahead = self.far_ahead or text
-            if "" not in found:
-                self._weigh(text, found)
-        return others
-
-    def _weigh(self, text: str, found: dict[str, str]) -> None:
-        for order in ORDERS:
-            if order in found:
-                self._years[order].add(int(found[order][:4]))
-            else:
-                self.against.setdefault(order, text)
-        if found.get("dmy") != found.get("mdy") and "dmy" in found and "mdy" in found:
-            self.ambiguous = self.ambiguous if self._day_or_month_matters else text
-            self._day_or_month_matters = True
-        elif len(set(found.values())) > 1:
-            self.ambiguous = self.ambiguous or text

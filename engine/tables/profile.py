@@ -1,0 +1,255 @@
+"""What one pass over a column learns of its cells: how its numbers, dates and lists are written."""
+
+import json
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+from itertools import filterfalse, islice
+
+from canonlog.compiler import INTEGERS, Kind
+from canonlog.engine.tables.cells import (
+    SPREADSHEET_ERRORS,
+    Array,
+    Cell,
+    Figure,
+    as_shown,
+    json_list,
+    text_of,
+)
+from canonlog.engine.text import (
+    COMMA,
+    DATE_ORDERS,
+    PERCENT,
+    PLAIN_FRACTION,
+    PLAIN_WHOLE,
+    POINT,
+    date_readings,
+    means_no_value,
+    read_number,
+)
+
+SAMPLED_VALUES = 1000
+
+_MISSES_BEFORE_GIVING_UP = 200
+
+
+@dataclass
+class NumberSurvey:
+    """What the cells of one column, taken together, say of how its numbers are written."""
+
+    # How many cells can be read with one decimal mark only.
+    votes: Counter[str] = field(default_factory=Counter)
+    # A cell such as 1,234, which the two marks read differently.
+    ambiguous: str | None = None
+    # One of those ends in a zero, which a fraction has only where all cells have equal places.
+    has_round_group: bool = False
+    has_wholes: bool = False
+    # A cell for each unit, "" being none.
+    units: dict[str, str] = field(default_factory=dict)
+    has_fractions: bool = False
+    has_negatives: bool = False
+    # Leading zeros, a plus or very many digits: more likely a code than a quantity.
+    has_codes: bool = False
+
+    @property
+    def mark(self) -> str | None:
+        (first, most), (_, fewest) = Counter({POINT: 0, COMMA: 0, **self.votes}).most_common()
+        return first if most > fewest else None
+
+    @property
+    def currencies(self) -> list[str]:
+        return [unit for unit in self.units if unit not in ("", PERCENT)]
+
+    @property
+    def looks_grouped(self) -> bool:
+        """As 3.400 does beside 980."""
+        return self.has_round_group and self.has_wholes
+
+    def take(self, texts: Iterable[str]) -> list[str]:
+        """Gives back those that are not numbers."""
+        texts = list(texts)
+        self.has_negatives = self.has_negatives or bool(re.search("[-(−]", "".join(texts)))
+        fractional = list(filterfalse(PLAIN_WHOLE.fullmatch, texts))
+        self.has_wholes |= len(fractional) + texts.count("0") < len(texts)
+        unusual = list(filterfalse(PLAIN_FRACTION.fullmatch, fractional))
+        if len(unusual) < len(fractional):
+            self.votes[POINT] += len(fractional) - len(unusual)
+            plain = filter(PLAIN_FRACTION.fullmatch, fractional)
+            self.has_fractions = self.has_fractions or any(t[-2:] != ".0" for t in plain)
+        if "" not in self.units and (bare := set(texts).difference(unusual, ["0"])):
+            self.units[""] = min(bare)
+        return list(filterfalse(self._take_unusual, unusual))
+
+    def _take_unusual(self, text: str) -> bool:
+        readings = {mark: a for mark in (POINT, COMMA) if (a := read_number(text, mark))}
+        if not readings:
+            return False
+        amounts = set(readings.values())
+        if len(amounts) > 1:
+            self.ambiguous = self.ambiguous or text
+            self.has_round_group |= bool(re.search(r"0\D*$", text))
+        else:
+            self.votes.update(list(readings) if len(readings) == 1 else [])
+            self.has_fractions |= bool(re.search(r"\.(?!0$)", min(amounts).digits))
+        self.units.setdefault(min(amounts).unit, text)
+        self.has_codes |= bool(re.match(r"\+|0\d|\d{16,}$|\d+[eE]\d+$", text))
+        return True
+
+
+@dataclass
+class DateSurvey:
+    """What the cells of one column, taken together, say of how its dates are written."""
+
+    # For each order that is ruled out, a cell that rules it out.
+    against: dict[str, str] = field(default_factory=dict)
+    # A cell that is another date in another order.
+    ambiguous: str | None = None
+    has_times: bool = False
+    has_unclear_times: bool = False
+    # A cell whose two-digit year may well be of the last century.
+    far_ahead: str | None = None
+    _years: defaultdict[str, set[int]] = field(default_factory=lambda: defaultdict(set))
+    _day_or_month_matters: bool = False
+
+    @property
+    def orders(self) -> list[str]:
+        """Those that fit every cell. More than one means that the column does not settle it."""
+        fitting = [order for order in DATE_ORDERS if order not in self.against]
+        if not self.ambiguous:
+            return fitting[:1]
+        if "mdy" in fitting and "dmy" in fitting and not self._day_or_month_matters:
+            fitting.remove("mdy")
+        # Nearly any 25-10-16 can be read year first, but days taken for years lie far apart.
+        spans = {order: max(self._years[order]) - min(self._years[order]) for order in fitting}
+        tie = 0 if "-" in self.ambiguous else 1
+        if "ymd" in spans and any(o != "ymd" and s < spans["ymd"] + tie for o, s in spans.items()):
+            fitting.remove("ymd")
+        return fitting
+
+    def take(self, texts: Iterable[str]) -> list[str]:
+        """Gives back those that are not dates."""
+        others = []
+        for text in texts:
+            found, time, has_short_year = readings = date_readings(text)
+            if not found:
+                others.append(text)
+                continue
+            self.has_times |= readings.has_time
+            self.has_unclear_times |= time is None
+            if has_short_year and "2040" <= next(iter(found.values())) < "2070":
+                self.far_ahead = self.far_ahead or text
+            if "" not in found:
+                self._weigh(text, found)
+        return others
+
+    def _weigh(self, text: str, found: dict[str, str]) -> None:
+        for order in DATE_ORDERS:
+            if order in found:
+                self._years[order].add(int(found[order][:4]))
+            else:
+                self.against.setdefault(order, text)
+        if found.get("dmy") != found.get("mdy") and "dmy" in found and "mdy" in found:
+            self.ambiguous = self.ambiguous if self._day_or_month_matters else text
+            self._day_or_month_matters = True
+        elif len(set(found.values())) > 1:
+            self.ambiguous = self.ambiguous or text
+
+
+@dataclass
+class ListSurvey:
+    """What the JSON lists of one column hold."""
+
+    _kinds: set[Kind] = field(default_factory=set)
+
+    @property
+    def kind(self) -> Kind:
+        """The one that holds every member."""
+        kinds: set[Kind] = {"decimal"} if self._kinds == {"int", "decimal"} else self._kinds
+        return min(kinds) if len(kinds) == 1 else "text"
+
+    def take(self, texts: Iterable[str]) -> None:
+        for text in texts:
+            members = [text] if json_list(text) is None else json.loads(text, parse_int=Decimal)
+            self._kinds.update(map(_kind_of, members))
+
+
+def _kind_of(member: object) -> Kind:
+    if isinstance(member, bool):
+        return "bool"
+    if isinstance(member, Decimal) and int(member) in INTEGERS:
+        return "int"
+    return "decimal" if isinstance(member, Decimal | float) else "text"
+
+
+@dataclass
+class Fit:
+    """How many of a column's values are of one kind. Marks such as N/A count for neither side."""
+
+    hits: int = 0
+    misses: int = 0
+    first_miss: str | None = None
+    mark: str | None = None
+
+    @property
+    def is_perfect(self) -> bool:
+        return self.hits > 0 and not self.misses
+
+    def take(self, texts: list[str], survey: Callable[[Iterable[str]], list[str]]) -> None:
+        for part in (texts[:_MISSES_BEFORE_GIVING_UP], texts[_MISSES_BEFORE_GIVING_UP:]):
+            if self.hits or self.misses < _MISSES_BEFORE_GIVING_UP:
+                others = survey(part)
+                self.hits += len(part) - len(others)
+                missed = [
+                    t for t in others if not means_no_value(t) and t not in SPREADSHEET_ERRORS
+                ]
+                self.misses += len(missed)
+                self.mark = self.mark or next(filter(means_no_value, others), None)
+                self.first_miss = self.first_miss or next(iter(missed), None)
+
+
+@dataclass
+class Profile:
+    filled: int = 0
+    # The first distinct values: all of them, unless there are SAMPLED_VALUES.
+    sample: dict[str, None] = field(default_factory=dict)
+    has_arrays: bool = False
+    # Without this, no cell is a spreadsheet's error or a code that it has rounded.
+    may_be_damaged: bool = False
+    lists: ListSurvey = field(default_factory=ListSurvey)
+    numbers: NumberSurvey = field(default_factory=NumberSurvey)
+    dates: DateSurvey = field(default_factory=DateSurvey)
+    as_numbers: Fit = field(default_factory=Fit)
+    as_dates: Fit = field(default_factory=Fit)
+
+    @property
+    def is_fully_sampled(self) -> bool:
+        return len(self.sample) < SAMPLED_VALUES
+
+    @property
+    def no_value_mark(self) -> str | None:
+        return self.as_numbers.mark or self.as_dates.mark
+
+    def take(self, cells: Sequence[Cell]) -> None:
+        self.filled += len(filled := list(filter(None, cells)))
+        distinct = dict.fromkeys(filled)
+        fresh = (text for text in map(text_of, distinct) if text not in self.sample)
+        self.sample |= dict.fromkeys(islice(fresh, SAMPLED_VALUES - len(self.sample)))
+        texts = [cell for cell in distinct if type(cell) is str]
+        if len(texts) < len(distinct):
+            self._take_figures([cell for cell in distinct if isinstance(cell, Figure)])
+            self.has_arrays |= any(isinstance(cell, Array) for cell in distinct)
+        if self.has_arrays or next(iter(self.sample), "").startswith("["):
+            self.lists.take(map(text_of, distinct))
+        self.may_be_damaged |= any(mark in "".join(texts) for mark in ("#", "E+"))
+        self.as_numbers.take(texts, self.numbers.take)
+        self.as_dates.take(texts, self.dates.take)
+
+    def _take_figures(self, figures: list[Figure]) -> None:
+        self.as_numbers.hits += len(figures)
+        self.as_dates.misses += len(figures)
+        self.numbers.has_fractions |= any(not f.text.endswith(".0") for f in figures)
+        self.numbers.has_negatives |= any(f.text.startswith("-") for f in figures)
+        for figure in (figure for figure in figures if figure.unit):
+            self.numbers.units.setdefault(figure.unit, as_shown(figure))

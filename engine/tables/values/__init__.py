@@ -1,1 +1,0 @@
-"""From what people type into a cell to what a field stores."""
