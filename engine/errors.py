@@ -1,4 +1,4 @@
-"""The failures that are nobody's bug. Each says what happened in words meant for the user."""
+"""The errors that are nobody's bug. Each says what happened, in words meant for the user."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -7,6 +7,8 @@ from canonlog.compiler import Diagnostic
 
 
 class CanonlogError(Exception):
+    """The base of them all: a message, and any diagnostics behind it."""
+
     def __init__(self, message: str, diagnostics: Iterable[Diagnostic] = ()) -> None:
         super().__init__(message)
         self.message = message
@@ -34,7 +36,7 @@ class ModelError(CanonlogError):
 
 @contextmanager
 def needing(extra: str) -> Iterator[None]:
-    """Around an import that only an extra of the package makes possible."""
+    """Turns an ImportError within it into advice to install one of the package's extras."""
     try:
         yield
     except ImportError as error:

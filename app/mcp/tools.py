@@ -10,8 +10,7 @@ from pydantic import Field, SkipValidation
 
 from canonlog.compiler import Shape, Transaction
 from canonlog.engine.book import with_beats
-from canonlog.engine.llm import Offer, Terms, Viewpoint, compile_context, populous_types
-from canonlog.engine.play import DEFAULT_BUDGET, MIN_CONTEXT_TOKENS, Task
+from canonlog.engine.play import DEFAULT_BUDGET, Task, context_for
 from canonlog.engine.store import (
     LAST,
     Event,
@@ -45,15 +44,7 @@ class Context(Tool):
     def answer(self, ledger: Ledger, by: str) -> Reply:
         # Read first: should a writer come between, `expect_seq` then errs towards a conflict.
         seq = ledger.head().seq
-        with ledger.view() as (_, domain, state):
-            task = Task(self.task, self.viewpoint, self.budget).settled(domain, state)
-            task.require_room(MIN_CONTEXT_TOKENS)
-            viewpoint = Viewpoint(domain.schema, state, task.viewpoint)
-            terms = Terms(domain, viewpoint, Offer.BOTH)
-            populous = populous_types(domain.schema, state)
-            context = compile_context(
-                task.instruction, ledger, viewpoint, terms, budget=self.budget, populous=populous
-            )
+        context = context_for(ledger, Task(self.task, self.viewpoint, self.budget))
         return {"seq": seq, "rules": context.describe_rules(), "state": context.describe_state()}
 
 

@@ -1,14 +1,27 @@
-"""Talking to a model: which one, over what, and how failures are borne."""
+"""Talking to language models: choosing one, prompting it, and recovering when it fails.
 
-from canonlog.engine.llm.capabilities import Capabilities
-from canonlog.engine.llm.checkup import Checkup, check_model
-from canonlog.engine.llm.connecting import capabilities_of, connect, connect_tiers
-from canonlog.engine.llm.context.context import Context, compile_context, entity_line
-from canonlog.engine.llm.context.search import described_in, populous_types
-from canonlog.engine.llm.context.terms import Offer, Terms
-from canonlog.engine.llm.context.viewpoint import Viewpoint
+Start at `model.py`, which is all that callers know of a model, and `retry.py`, the one loop that
+asks, checks and asks again. `connecting.py` turns `settings.py` into a model, which `client.py`
+implements. `context.py` cuts a world down to fit a prompt, and `usage.py` counts and limits calls.
+"""
+
+from canonlog.engine.llm.connecting import (
+    Checkup,
+    capabilities_of,
+    check_model,
+    connect,
+    connect_tiers,
+)
+from canonlog.engine.llm.context import (
+    ChangeMode,
+    DomainSummary,
+    PromptContext,
+    compile_context,
+    entity_line,
+)
 from canonlog.engine.llm.model import (
     Ask,
+    Capabilities,
     JsonSchema,
     Message,
     Model,
@@ -18,17 +31,13 @@ from canonlog.engine.llm.model import (
     RetryBudget,
 )
 from canonlog.engine.llm.prompting import clip, estimate_tokens, one_line, request_size, size_of
-from canonlog.engine.llm.replies import json_in, unusable
-from canonlog.engine.llm.retry import Checked, ModelAttempt, ask_and_check, describe_faults
-from canonlog.engine.llm.schemas import (
-    NULL,
-    STRING,
-    array_of,
-    none_or_some,
-    object_of,
-    one_of,
-    scalar_of,
-    text_of,
+from canonlog.engine.llm.relevance import described_in, populous_types
+from canonlog.engine.llm.retry import (
+    Checked,
+    ModelAttempt,
+    ask_and_check,
+    describe_fault,
+    describe_faults,
 )
 from canonlog.engine.llm.settings import (
     TIERS,
@@ -43,4 +52,17 @@ from canonlog.engine.llm.settings import (
     model_name,
     read_config,
 )
+from canonlog.engine.llm.structured import (
+    NULL,
+    STRING,
+    array_of,
+    json_in,
+    none_or_some,
+    object_of,
+    one_of,
+    scalar_of,
+    text_of,
+    unusable,
+)
 from canonlog.engine.llm.usage import RecordingModel, RunStopped, UsageMeter, run_all
+from canonlog.engine.llm.viewpoint import Viewpoint

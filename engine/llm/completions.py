@@ -5,26 +5,49 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any
 
-from canonlog.engine.llm.failures import Failure, Kind, error_within
+from canonlog.engine.llm.failures import Failure, FailureKind, error_within
 from canonlog.engine.llm.model import Reply, Request
 from canonlog.engine.llm.prompting import estimate_tokens
-from canonlog.engine.llm.reasoning import without_thinking
 
 _WHOLE = re.compile(r"stop(_sequence)?|end_turn|eos(_token)?|complete", re.I)
 _CUT_OFF = re.compile(r"(model_)?length|max_(output_)?tokens|model_context_window_exceeded", re.I)
 _FILTERED = re.compile(r"filter|safety|recitation|prohibited|blocklist|refusal|sensitive", re.I)
 _ONE_OBJECT = re.compile(r"\s*\{.*}\s*", re.S)
 
+# How each family of models opens its reasoning, and closes it.
+_MARKERS = {
+    r"<(?:\w+:)?(?:think|thinking|thought|reasoning)>": (
+        r"</(?:\w+:)?(?:think|thinking|thought|reasoning)>"
+    ),
+    r"<\|channel>": r"<channel\|>",
+    r"<\|channel\|>(?!final)": r"<\|channel\|>final[^\n]{0,40}?<\|message\|>",
+    r"\[THINK]": r"\[/THINK]",
+    "◁think▷": "◁/think▷",
+    r"<\|begin_of_thought\|>": r"<\|end_of_thought\|>",
+    r"<\|START_THINKING\|>": r"<\|END_THINKING\|>",
+}
+_OPENS, _CLOSES = (f"(?:{'|'.join(side)})" for side in (_MARKERS, _MARKERS.values()))
+_OPENING = re.compile(_OPENS, re.I)
+_CLOSING = re.compile(_CLOSES, re.I)
+# One that is never closed was cut off.
+_BLOCK = re.compile(rf"{_OPENS}.*?(?:{_CLOSES}|\Z)", re.I | re.S)
+_AROUND_THE_ANSWER = re.compile(
+    r"<\|(?:start\|>assistant|return\|>|end\|>|(?:begin|end)_of_solution\|>|(?:START|END)_RESPONSE\|>)"
+)
+_MOST_BLOCKS_BEFORE_JSON = 20
+
 
 @dataclass(frozen=True)
 class Completion:
+    """A reply as the endpoint gave it, whole or not."""
+
     reply: Reply
     # Why the reply is not whole, where neither its limit nor a filter stopped it.
     failure: Failure | None = None
 
 
 def read_completion(body: Any, request: Request, seconds: float) -> Completion:
-    """Raises Failure if the body is no chat completion."""
+    """Reads a response's body. Raises Failure if it is no chat completion."""
     if isinstance(body, dict) and body.get("error"):
         raise error_within(body["error"])
     try:
@@ -33,7 +56,9 @@ def read_completion(body: Any, request: Request, seconds: float) -> Completion:
         text, reasoning = _answer_and_reasoning(message)
         finish = str(choice.get("finish_reason") or "")
     except (KeyError, IndexError, TypeError, AttributeError):
-        raise Failure(Kind.PASSING, f"its answer is not a chat completion: {body!a}") from None
+        raise Failure(
+            FailureKind.TRANSIENT, f"its answer is not a chat completion: {body!a}"
+        ) from None
     is_cut_off = bool(_CUT_OFF.fullmatch(finish))
     if request.schema and not (text.strip() or is_cut_off) and _ONE_OBJECT.fullmatch(reasoning):
         # LM Studio can hold the reasoning to the schema, and then leaves the answer empty.
@@ -57,8 +82,10 @@ def read_completion(body: Any, request: Request, seconds: float) -> Completion:
 
 
 def with_hidden_reasoning(reply: Reply, limit: int) -> Reply:
-    """Takes for reasoning what was charged beyond all that the text could have cost. Anthropic
-    neither shows it nor counts it apart."""
+    """Counts as reasoning what was charged beyond all that the text could have cost.
+
+    Anthropic neither shows its reasoning nor counts it apart.
+    """
     shown = estimate_tokens(reply.text) + reply.text.count("  ")
     rest = min(reply.completion_tokens or 0, limit) - shown
     is_hidden = not reply.reasoning_tokens and rest > 50 + shown // 3
@@ -72,7 +99,7 @@ def _answer_and_reasoning(message: dict[str, Any]) -> tuple[str, str]:
         said = [p for p in content if p.get("type", "text") == "text" and not p.get("thought")]
         reasoning += "".join(str(part) for part in content if part not in said)
         content = "".join(part.get("text") or "" for part in said)
-    answer = without_thinking(content)
+    answer = _without_thinking(content)
     if answer == content.strip():
         return content, reasoning
     return answer, reasoning + content.replace(answer, "")
@@ -94,7 +121,9 @@ def _failure(choice: dict[str, Any], finish: str, reply: Reply, request: Request
     if _WHOLE.fullmatch(finish) or reply.is_cut_off or reply.refusal or is_evident:
         return None
     reason = choice.get("native_finish_reason") or finish or "none"
-    return Failure(Kind.PASSING, f"it broke off its reply, with the finish reason {reason!a}")
+    return Failure(
+        FailureKind.TRANSIENT, f"it broke off its reply, with the finish reason {reason!a}"
+    )
 
 
 def _usage(usage: Any) -> tuple[int | None, int | None, int]:
@@ -125,3 +154,17 @@ def _odds(choice: Any) -> dict[str, float]:
 def _storable(text: str) -> str:
     """JSON can carry half of a surrogate pair, and UTF-8 cannot."""
     return text.encode("utf-8", "backslashreplace").decode()
+
+
+def _without_thinking(text: str) -> str:
+    """The answer alone. Inside JSON, a marker is only text."""
+    for _ in range(_MOST_BLOCKS_BEFORE_JSON):
+        text = text.strip()
+        if text.startswith(("{", "```")):
+            return text
+        # Some chat templates open the block themselves, so that a reply holds only its end.
+        opening, closing = _OPENING.search(text), _CLOSING.search(text)
+        if not closing or (opening and 0 < opening.start() < closing.start()):
+            break
+        text = text[closing.end() :]
+    return _AROUND_THE_ANSWER.sub("", _BLOCK.sub("", text)).strip()

@@ -1,9 +1,12 @@
-"""What an endpoint's failure means, and whether trying again can help."""
+"""What an endpoint's failure means, and how threads that share a rate limit slow down together."""
 
 import json
 import math
 import re
+import threading
 import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from enum import Enum, auto
@@ -22,10 +25,16 @@ _STATED_WAIT = re.compile(r"(?:retry|try again) in (\d+(?:\.\d+)?) ?s|retryDelay
 
 _MOST_NESTED_ERRORS = 3
 
+FIRST_PAUSE_SECONDS = 0.5
+LONGEST_PAUSE_SECONDS = 60
+GIVE_UP_SECONDS = 900
 
-class Kind(Enum):
-    FINAL = auto()
-    PASSING = auto()
+
+class FailureKind(Enum):
+    """What a failure means for trying again."""
+
+    FATAL = auto()
+    TRANSIENT = auto()
     RATE_LIMIT = auto()
     FILTERED = auto()
     OVERFLOW = auto()
@@ -35,7 +44,9 @@ class Kind(Enum):
 
 @dataclass
 class Failure(Exception):
-    kind: Kind
+    """One failed call to an endpoint."""
+
+    kind: FailureKind
     message: str
     retry_after: float | None = None
     status: int | None = None
@@ -43,7 +54,7 @@ class Failure(Exception):
     complaint: str = ""
 
 
-def interpret(status: int, body: str, retry_after: str | None = None) -> Failure:
+def http_failure(status: int, body: str, retry_after: str | None = None) -> Failure:
     """Reads an HTTP error. The message ends with the provider's own reason."""
     wait = _seconds(retry_after)
     if wait is None and (stated := _STATED_WAIT.search(body)):
@@ -56,30 +67,30 @@ def interpret(status: int, body: str, retry_after: str | None = None) -> Failure
 def error_within(error: Any) -> Failure:
     """Reads an error that a gateway has put in the body of an HTTP 200."""
     code = str(error.get("code")) if isinstance(error, dict) else ""
-    return interpret(int(code) if re.fullmatch(r"[45]\d\d", code) else 502, json.dumps(error))
+    return http_failure(int(code) if re.fullmatch(r"[45]\d\d", code) else 502, json.dumps(error))
 
 
-def _meaning(status: int, body: str, *, has_wait: bool) -> tuple[Kind, str]:
+def _meaning(status: int, body: str, *, has_wait: bool) -> tuple[FailureKind, str]:
     if status in (400, 403) and _FILTERED.search(body):
-        return Kind.FILTERED, "the endpoint's content filter stopped it"
+        return FailureKind.FILTERED, "the endpoint's content filter stopped it"
     if status == 401 or (status in (400, 403) and _BAD_KEY.search(body)):
-        return Kind.FINAL, "authentication failed, so check the API key"
+        return FailureKind.FATAL, "authentication failed, so check the API key"
     if _SPENT.search(body) or (not has_wait and (status == 402 or _QUOTA.search(body))):
-        return Kind.FINAL, "the account's quota is exhausted"
+        return FailureKind.FATAL, "the account's quota is exhausted"
     if status == 429 and _DAILY.search(body):
-        return Kind.FINAL, "the account's quota for the day is exhausted"
+        return FailureKind.FATAL, "the account's quota for the day is exhausted"
     if status in (402, 429):
-        return Kind.RATE_LIMIT, "it is rate limited"
+        return FailureKind.RATE_LIMIT, "it is rate limited"
     if status == 403:
-        return Kind.FINAL, "access was refused"
+        return FailureKind.FATAL, "access was refused"
     if status == 404:
         hint = "check the model's name, and that the URL ends as the API does, often in /v1"
-        return Kind.FINAL, f"nothing was found: {hint}"
+        return FailureKind.FATAL, f"nothing was found: {hint}"
     if _OVERFLOW.search(body):
-        return Kind.OVERFLOW, "the request does not fit its context window"
+        return FailureKind.OVERFLOW, "the request does not fit its context window"
     if status in (408, 409) or (status >= 500 and status != 501):
-        return Kind.PASSING, ""
-    return Kind.INVALID if status in (400, 422) else Kind.FINAL, ""
+        return FailureKind.TRANSIENT, ""
+    return FailureKind.INVALID if status in (400, 422) else FailureKind.FATAL, ""
 
 
 def _reason(body: str, depth: int = _MOST_NESTED_ERRORS) -> str:
@@ -111,3 +122,77 @@ def _seconds(retry_after: str | None) -> float | None:
         except ValueError:
             return None
     return None if math.isnan(seconds) else max(seconds, 0)
+
+
+class Throttle:
+    """One rate limit for all the threads that call a model.
+
+    A refusal pauses them all, and halves the calls allowed at once. Each round of successes gives
+    one back.
+    """
+
+    def __init__(self, report: Callable[[str], None] = lambda message: None) -> None:
+        self._report = report
+        self._changed = threading.Condition()
+        self._allowed = float("inf")
+        self._calling = 0
+        self._resume_at = 0.0
+        self._slowdowns = 0
+        self._next_pause = FIRST_PAUSE_SECONDS
+        self._refused_since: float | None = None
+
+    @property
+    def is_hopeless(self) -> bool:
+        since = self._refused_since
+        return since is not None and time.monotonic() - since >= GIVE_UP_SECONDS
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        """Waits until a call may be made, and adjusts the pace by how it ends."""
+        slowdowns = self._enter()
+        try:
+            yield
+        except Failure as failure:
+            if (
+                failure.kind is FailureKind.RATE_LIMIT
+                and (failure.retry_after or 0) <= GIVE_UP_SECONDS
+            ):
+                self._slow_down(failure.retry_after, slowdowns)
+            raise
+        else:
+            self._speed_up()
+        finally:
+            with self._changed:
+                self._calling -= 1
+                self._changed.notify_all()
+
+    def _enter(self) -> int:
+        with self._changed:
+            while (pause := self._resume_at - time.monotonic()) > 0 or self._is_full():
+                self._changed.wait(pause if pause > 0 else None)
+            self._calling += 1
+            return self._slowdowns
+
+    def _is_full(self) -> bool:
+        return self._calling + 1 > self._allowed
+
+    def _slow_down(self, retry_after: float | None, slowdowns_at_start: int) -> None:
+        with self._changed:
+            now = time.monotonic()
+            self._resume_at = max(self._resume_at, now + (retry_after or 0))
+            # Calls that set out together are refused together, and that is one signal.
+            if slowdowns_at_start != self._slowdowns:
+                return
+            if not retry_after:
+                self._resume_at = max(self._resume_at, now + self._next_pause)
+            self._slowdowns += 1
+            self._allowed = max(min(self._allowed, self._calling) / 2, 1)
+            self._next_pause = min(self._next_pause * 2, LONGEST_PAUSE_SECONDS)
+            self._refused_since = self._refused_since or now
+            pause, allowed = self._resume_at - now, int(self._allowed)
+        self._report(f"rate limited: pausing for {pause:.1f} s, then {allowed} at a time")
+
+    def _speed_up(self) -> None:
+        with self._changed:
+            self._allowed += 1 / self._allowed
+            self._next_pause, self._refused_since = FIRST_PAUSE_SECONDS, None

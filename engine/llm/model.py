@@ -1,24 +1,84 @@
-"""What the rest of the engine knows of a model."""
+"""What the rest of the engine knows of a model: requests, replies and capabilities."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import Any, Literal, Protocol, TypeAlias, TypedDict
 
-from canonlog.engine.llm.capabilities import Capabilities
+_SIZE = re.compile(r"(?<![a-z\d.])(\d+(?:\.\d+)?)([bm])(?![a-z\d])")
+_SMALL_BELOW_PARAMETERS = 7e9
 
 JsonSchema: TypeAlias = dict[str, Any]
 
 RETRIES_PER_TASK = 4
 
 
+class Structured(StrEnum):
+    """The ways to ask for JSON. All but the first also state the schema in the prompt."""
+
+    SCHEMA = "schema"
+    SCHEMA_AND_WORDS = "schema-and-words"
+    JSON = "json"
+    WORDS = "words"
+
+    @property
+    def sends_schema(self) -> bool:
+        return self in (Structured.SCHEMA, Structured.SCHEMA_AND_WORDS)
+
+
+class Server(StrEnum):
+    """The programs that people run a model with themselves."""
+
+    OLLAMA = "Ollama"
+    LLAMA_CPP = "llama.cpp"
+    LM_STUDIO = "LM Studio"
+
+
+@dataclass(frozen=True)
+class Capabilities:
+    """What one model at one endpoint can do.
+
+    It starts hopeful, and is corrected by what the endpoint tells, refuses and replies.
+    """
+
+    # A small model gets its work in smaller pieces.
+    is_small: bool = False
+    server: Server | None = None
+    structured: Structured = Structured.SCHEMA
+    has_logprobs: bool = True
+    has_temperature: bool = True
+    # In tokens: a request with its reply, the most that can be asked for instead, and a reply.
+    window: int | None = None
+    widest_window: int | None = None
+    longest_reply: int | None = None
+    limit_key: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"
+    # Added to each reply's limit, for reasoning.
+    thinking_tokens: int = 0
+    # Whether the model is asked not to reason. False once the endpoint has refused that.
+    skips_reasoning: bool | None = None
+
+
+def is_small_size(size: str | float) -> bool | None:
+    """Whether a count of parameters, or a text like `3.2B`, is small. None if it states no size."""
+    if isinstance(size, str):
+        stated = _SIZE.findall(size.lower())
+        size = max((float(n) * (1e9 if unit == "b" else 1e6) for n, unit in stated), default=0)
+    return size < _SMALL_BELOW_PARAMETERS if size else None
+
+
 class Message(TypedDict):
+    """One turn of a conversation."""
+
     role: Literal["system", "user", "assistant"]
     content: str
 
 
 @dataclass(frozen=True)
 class Request:
+    """One call to a model. With a `schema`, the reply is asked for as JSON."""
+
     messages: list[Message]
     schema: JsonSchema | None = None
     max_tokens: int | None = None
@@ -28,7 +88,7 @@ class Request:
 
 @dataclass(frozen=True)
 class Reply:
-    """An answer without its reasoning. `completion_tokens` counts both."""
+    """A model's answer, without its reasoning. `completion_tokens` counts both."""
 
     text: str
     is_cut_off: bool = False
@@ -46,8 +106,10 @@ Ask: TypeAlias = Callable[[Request], Reply]
 
 @dataclass
 class RetryBudget:
-    """The endpoint failures that one task may still retry. All its calls share it, so that
-    retries of the transport never multiply with retries of the task."""
+    """The endpoint failures that one task may still retry.
+
+    All of a task's calls share it, so that transport retries never multiply with the task's own.
+    """
 
     used: int = 0
     _listeners: list[Callable[[Reply], None]] = field(default_factory=list)
@@ -66,11 +128,14 @@ class RetryBudget:
             self._listeners.remove(listener)
 
     def discard(self, reply: Reply) -> None:
+        """Reports a reply that was paid for and is not used."""
         for listener in self._listeners:
             listener(reply)
 
 
 class Model(Protocol):
+    """A model that can be called. Callers go by its `capabilities`, and never by its name."""
+
     @property
     def name(self) -> str: ...
 
@@ -78,7 +143,7 @@ class Model(Protocol):
     def capabilities(self) -> Capabilities: ...
 
     def complete(self, request: Request, retries: RetryBudget) -> Reply:
-        """Raises ModelError if the endpoint fails for good."""
+        """Answers a request. Raises ModelError if the endpoint fails for good."""
 
 
 @dataclass

@@ -12,12 +12,12 @@ from pydantic import Field
 
 from canonlog.compiler import Invalid, Shape, shaped
 from canonlog.engine.errors import InputError
-from canonlog.engine.llm.capabilities import Capabilities, Structured, is_small_size
+from canonlog.engine.llm.model import Capabilities, Structured, is_small_size
 from canonlog.engine.text import read_text
 
-CONFIG_FILE = Path("canonlog.toml")
+_CONFIG_FILE = Path("canonlog.toml")
 OPENAI_URL = "https://api.openai.com/v1"
-OPENAI_KEY = "OPENAI_API_KEY"
+_OPENAI_KEY = "OPENAI_API_KEY"
 
 Tier: TypeAlias = Literal["frontier", "mid", "fast"]
 TIERS: tuple[Tier, ...] = get_args(Tier)
@@ -30,30 +30,31 @@ no model is configured. Choose one with --model, CANONLOG_MODEL or canonlog.toml
 Then `canonlog models check` says whether it works."""
 
 
-class TierConfig(Shape):
+class _TierConfig(Shape):
     model: str = Field(min_length=1)
     base_url: str | None = None
     api_key_env: str | None = None
     thinking_tokens: int | None = Field(default=None, ge=0, le=10**6)
 
 
-class Tiers(Shape):
-    frontier: TierConfig | None = None
-    mid: TierConfig | None = None
-    fast: TierConfig | None = None
+class _TiersConfig(Shape):
+    frontier: _TierConfig | None = None
+    mid: _TierConfig | None = None
+    fast: _TierConfig | None = None
 
 
 class Price(Shape):
-    """For a million tokens, in the user's currency."""
+    """What a million tokens cost, in the user's currency."""
 
     input: float = Field(ge=0, allow_inf_nan=False)
     output: float = Field(ge=0, allow_inf_nan=False)
 
     def of(self, prompt_tokens: int, completion_tokens: int) -> float:
+        """Gives the cost of one call."""
         return (prompt_tokens * self.input + completion_tokens * self.output) / 1_000_000
 
 
-class Overrides(Shape):
+class _Overrides(Shape):
     """What the user says of a model, which outranks what its endpoint says."""
 
     small: bool | None = None
@@ -73,49 +74,53 @@ class Overrides(Shape):
 
 
 class Config(Shape):
-    """`canonlog.toml`. It names the variable that holds a key, and never holds one itself."""
+    """The contents of `canonlog.toml`. It names the variable that holds a key, never a key."""
 
     model: str | None = None
     base_url: str | None = None
-    api_key_env: str = OPENAI_KEY
+    api_key_env: str = _OPENAI_KEY
     timeout: float = Field(default=300, gt=0, le=86_400)
     max_tokens: int = Field(default=2000, gt=0)
     # The room for reasoning that every reply starts with. It grows by itself.
     thinking_tokens: int = Field(default=0, ge=0, le=10**6)
     # "singly" takes every model for a small one, and "together" for a capable one.
     questions: Literal["singly", "together"] | None = None
-    tiers: Tiers = Field(default_factory=Tiers)
+    tiers: _TiersConfig = Field(default_factory=_TiersConfig)
     prices: dict[str, Price] = Field(default_factory=dict)
-    models: dict[str, Overrides] = Field(default_factory=dict)
+    models: dict[str, _Overrides] = Field(default_factory=dict)
 
-    def overrides_for(self, model: str) -> Overrides:
-        own = self.models.get(model, Overrides())
+    def overrides_for(self, model: str) -> _Overrides:
+        """Gives what the user says of a model."""
+        own = self.models.get(model, _Overrides())
         if own.small is None and self.questions:
             return own.model_copy(update={"small": self.questions == "singly"})
         return own
 
     def thinking_tokens_for(self, tier: Tier | None, model: str) -> int:
-        own = _own(self, tier)
+        """Gives the room for reasoning that a model's replies start with."""
+        own = _tier_config(self, tier)
         stated = own.thinking_tokens if own and own.model == model else None
         return self.thinking_tokens if stated is None else stated
 
 
 @dataclass(frozen=True)
 class Settings:
+    """All that is needed to reach one model."""
+
     model: str
     base_url: str = OPENAI_URL
     api_key: str | None = field(default=None, repr=False)
     timeout: float = 300
     max_tokens: int = 2000
     thinking_tokens: int = 0
-    overrides: Overrides = field(default_factory=Overrides)
+    overrides: _Overrides = field(default_factory=_Overrides)
 
     @property
     def is_local(self) -> bool:
         return self.model == "local" or self.model.startswith("local:")
 
     def capabilities(self, **told: Any) -> Capabilities:
-        """What the user says, else what the endpoint has `told`, else a size in the name."""
+        """Gives what the user says, else what the endpoint has `told`, else a size in the name."""
         named = is_small_size(self.model)
         assumed = Capabilities(
             is_small=self.is_local if named is None else named, thinking_tokens=self.thinking_tokens
@@ -133,34 +138,40 @@ def assumed_capabilities(model: str) -> Capabilities:
 def choose_model(
     model: str | None = None, base_url: str | None = None, timeout: float | None = None
 ) -> Settings:
-    return _chosen(read_config(), None, model, base_url, timeout)
+    """Finds the settings for the usual model. Raises InputError if there are none."""
+    return _settings_for(read_config(), None, model, base_url, timeout)
 
 
 def choose_tiers(
     models: Mapping[Tier, str | None], base_url: str | None = None, timeout: float | None = None
 ) -> dict[Tier, Settings]:
-    """`models` are the arguments for the tiers that are needed. None leaves one to be found."""
+    """Finds the settings for each tier in `models`. A name of None is looked up."""
     config = read_config()
-    return {tier: _chosen(config, tier, name, base_url, timeout) for tier, name in models.items()}
+    return {
+        tier: _settings_for(config, tier, name, base_url, timeout) for tier, name in models.items()
+    }
 
 
 def choose_all(model: str | None, base_url: str | None, timeout: float | None) -> list[Settings]:
     """Gives each model that is set, once: the usual one, and those of the tiers."""
     config = read_config()
     named = [tier for tier in (None, *TIERS) if model_name(config, tier, model)] or [None]
-    return list(dict.fromkeys(_chosen(config, tier, model, base_url, timeout) for tier in named))
+    return list(
+        dict.fromkeys(_settings_for(config, tier, model, base_url, timeout) for tier in named)
+    )
 
 
 def model_name(config: Config, tier: Tier | None, model: str | None) -> str | None:
-    own = _own(config, tier)
+    """Gives the model named by the argument, else the environment, else the config."""
+    own = _tier_config(config, tier)
     return model or os.environ.get("CANONLOG_MODEL") or (own.model if own else config.model)
 
 
-def _own(config: Config, tier: Tier | None) -> TierConfig | None:
+def _tier_config(config: Config, tier: Tier | None) -> _TierConfig | None:
     return getattr(config.tiers, tier) if tier else None
 
 
-def _chosen(
+def _settings_for(
     config: Config,
     tier: Tier | None,
     model: str | None,
@@ -170,10 +181,10 @@ def _chosen(
     if not (model := model_name(config, tier, model)):
         raise InputError(f"for the {tier} tier, {_HOW_TO_CHOOSE}" if tier else _HOW_TO_CHOOSE)
     key_variable = config.api_key_env
-    if (own := _own(config, tier)) and own.model == model:
+    if (own := _tier_config(config, tier)) and own.model == model:
         if own.base_url and not base_url:
             # One provider's key is never sent to another.
-            base_url, key_variable = own.base_url, OPENAI_KEY if own.base_url == OPENAI_URL else ""
+            base_url, key_variable = own.base_url, _OPENAI_KEY if own.base_url == OPENAI_URL else ""
         key_variable = own.api_key_env or key_variable
     settings = Settings(
         model,
@@ -190,14 +201,15 @@ def _chosen(
 
 
 def read_config() -> Config:
-    if not CONFIG_FILE.is_file():
+    """Reads `canonlog.toml` in the current folder, or gives the defaults."""
+    if not _CONFIG_FILE.is_file():
         return Config()
     try:
-        return shaped(Config, tomllib.loads(read_text(CONFIG_FILE, 2**20)))
+        return shaped(Config, tomllib.loads(read_text(_CONFIG_FILE, 2**20)))
     except (tomllib.TOMLDecodeError, RecursionError, ValueError) as error:
-        raise InputError(f"{CONFIG_FILE} is not valid TOML: {error}") from None
+        raise InputError(f"{_CONFIG_FILE} is not valid TOML: {error}") from None
     except Invalid as invalid:
-        raise InputError(f"{CONFIG_FILE} cannot be used", invalid.diagnostics) from None
+        raise InputError(f"{_CONFIG_FILE} cannot be used", invalid.diagnostics) from None
 
 
 def _check(settings: Settings, key_variable: str) -> None:

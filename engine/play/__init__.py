@@ -1,7 +1,11 @@
-"""The model loop: ask for a transaction, compile it, and send a rejection back."""
+"""Drive a world by instructions in plain words: `do`, `play`, and repairs by a model.
+
+Start at `carry_out` in `loop.py`. A capable model gets one request, from `prompt.py`; a small one
+is led through `steps/`. `replies.py` reads what comes back, and `scene.py`, `drift.py` and
+`new_entities.py` check what the compiler cannot.
+"""
 
 from canonlog.engine.play.loop import DEFAULT_ATTEMPTS, MAX_ATTEMPTS, Outcome, carry_out
-from canonlog.engine.play.prompt import DEFAULT_BUDGET, MIN_CONTEXT_TOKENS, Task
-from canonlog.engine.play.proposal import Proposer
-from canonlog.engine.play.proposers import proposer_for
+from canonlog.engine.play.prompt import DEFAULT_BUDGET, Task, context_for
+from canonlog.engine.play.proposers import Proposer, proposer_for
 from canonlog.engine.play.retelling import can_be_retold, retell

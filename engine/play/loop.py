@@ -1,4 +1,4 @@
-"""Ask, compile, and ask again with the evidence, a bounded number of times."""
+"""Carry out an instruction: ask for a transaction, compile it, and send its faults back."""
 
 import re
 from collections.abc import Callable
@@ -16,14 +16,13 @@ from canonlog.engine.llm import (
     Viewpoint,
     ask_and_check,
 )
-from canonlog.engine.play.drift import Deed, Intent, deeds_in
-from canonlog.engine.play.newcomers import settle_newcomers
+from canonlog.engine.play.drift import Intent, TransactionItem, items_in
+from canonlog.engine.play.new_entities import resolve_new_entities, restated_secrets
 from canonlog.engine.play.prompt import Task, selectable_types
-from canonlog.engine.play.proposal import Proposal
 from canonlog.engine.play.proposers import proposer_for
-from canonlog.engine.play.secrets import twins_of_secrets
+from canonlog.engine.play.replies import Proposal, transaction_from
+from canonlog.engine.play.scene import read_scene
 from canonlog.engine.play.selectors import Expansion, Selection, expand
-from canonlog.engine.play.wire import transaction_from
 from canonlog.engine.reading import Strictness
 from canonlog.engine.store import Ledger, Receipt
 
@@ -56,6 +55,7 @@ class Outcome(Receipt):
         return self.ok and not self.transaction
 
     def to_json(self) -> dict[str, Any]:
+        """Gives the form that `--json` prints."""
         result: dict[str, Any] = {"attempts": self.attempts, "transaction": self.transaction}
         if self.selections:
             result["selections"] = [selection.to_json() for selection in self.selections]
@@ -72,19 +72,23 @@ def carry_out(
     dry_run: bool = False,
     on_bounce: Callable[[Outcome], None] = lambda outcome: None,
 ) -> Outcome:
-    """No lock is held while the model thinks: each attempt meets the state as it then is."""
+    """Has a model turn a task into a transaction, and commits it if it passes.
+
+    `on_bounce` is told of each rejection that is sent back. No lock is held while the model thinks,
+    so each attempt meets the state as it then is.
+    """
     if not 1 <= attempts <= MAX_ATTEMPTS:
         raise InputError(f"attempts must be from 1 to {MAX_ATTEMPTS}")
     by = by or f"model:{model.name}"
     proposer = proposer_for(ledger, task, model.capabilities, by)
-    exchange = _Exchange(ledger, model, proposer.task, by, dry_run)
+    judge = _Judge(ledger, model, proposer.task, by, dry_run)
     recording = RecordingModel(model, "do")
 
     def attempt(ask: Ask, last: ModelAttempt[Outcome]) -> Checked[Outcome]:
         try:
-            outcome = exchange.judge(proposer.propose(ask, last))
+            outcome = judge.decide(proposer.propose(ask, last))
         except Invalid as invalid:
-            outcome = exchange.turn_down(invalid.diagnostics)
+            outcome = judge.reject(invalid.diagnostics)
         finally:
             if not dry_run:
                 recording.write_to(ledger, last.number + 1)
@@ -110,35 +114,37 @@ def carry_out(
     )
 
 
-class _Meant(NamedTuple):
+class _FirstAttempt(NamedTuple):
     outline: Transaction
     expansion: Expansion
     faults: tuple[Diagnostic, ...]
 
 
 @dataclass
-class _Exchange:
+class _Judge:
+    """Decides each attempt at one task, and commits the one that passes."""
+
     ledger: Ledger
     model: Model
     task: Task
     by: str
     dry_run: bool
     # The first attempt that was well formed: what the model meant.
-    first: _Meant | None = None
+    first: _FirstAttempt | None = None
     latest_faults: tuple[Diagnostic, ...] = ()
 
-    def judge(self, proposal: Proposal) -> Outcome:
-        """Raises Invalid for a proposal that cannot be made into a transaction."""
+    def decide(self, proposal: Proposal) -> Outcome:
+        """Submits a proposal. Raises Invalid if it cannot be made into a transaction."""
         if proposal.declined:
             return self._decline(proposal.declined)
         with self.ledger.view() as (seq, domain, state):
             written = transaction_from(proposal.answer, domain.actions)
-            written, twins = settle_newcomers(written, state)
+            written, twins = resolve_new_entities(written, state)
             expansion = Expansion(written, written)
             if selectable_types(self.task, domain, state):
                 expansion = expand(written, domain.schema, state)
         outline, remarks = _well_formed(expansion.outline), proposal.remarks + twins
-        if reason := outline and self._why_hollow(outline, expansion):
+        if reason := outline and self._reason_to_decline(outline, expansion):
             outcome = replace(self._decline(reason), transaction=expansion.outline)
         elif not outline or outline.changes_state or outline.text or outline.assertions:
             outcome = self._submit(expansion, outline, seq, remarks)
@@ -148,24 +154,24 @@ class _Exchange:
             outcome = self._decline("the model proposed no change")
         return replace(outcome, selections=expansion.selections)
 
-    def turn_down(self, diagnostics: tuple[Diagnostic, ...]) -> Outcome:
+    def reject(self, diagnostics: tuple[Diagnostic, ...]) -> Outcome:
         with self.ledger.writer(dry_run=self.dry_run) as writer:
             writer.reject(None, self.by, diagnostics)
             if not self.dry_run:
                 writer.flush_rejections()
         return Outcome(False, None, diagnostics)
 
-    def _why_hollow(self, outline: Transaction, expansion: Expansion) -> str | None:
+    def _reason_to_decline(self, outline: Transaction, expansion: Expansion) -> str | None:
         # Asked again, a model would loosen its conditions until they fit something.
         if empty := next((found for found in expansion.selections if not found.ids), None):
             return f"nothing fits {empty}"
         # After a bounce, an event with its changes taken out would tell what never happened.
         had_changes = self.first and self.first.outline.changes_state
-        if had_changes and (not outline.changes_state or self._is_void(expansion)):
+        if had_changes and (not outline.changes_state or self._changes_nothing(expansion)):
             return "the model withdrew every change"
         return None
 
-    def _is_void(self, expansion: Expansion) -> bool:
+    def _changes_nothing(self, expansion: Expansion) -> bool:
         """To set a field to the value that it has is one way to get past any rule."""
         rehearsal = self._rehearse(expansion.document)
         return rehearsal.ok and rehearsal.effect == Effect()
@@ -183,7 +189,7 @@ class _Exchange:
         document, selections = expansion.document, expansion.selections
         strayed: tuple[Diagnostic, ...] = ()
         if outline and self.task.viewpoint:
-            remarks += self._twins_of_secrets(document)
+            remarks += self._restated_secrets(document)
         if outline and not selections and passes(remarks):
             document, misread = self._read_scene(document, outline)
             outline, remarks = shaped(Transaction, document), remarks + misread
@@ -209,14 +215,14 @@ class _Exchange:
         outcome = Outcome(receipt.ok, receipt.seq, found, receipt.effect, transaction=document)
         self.latest_faults = _errors(outcome)
         if outline and not self.first:
-            self.first = _Meant(outline, expansion, self.latest_faults)
+            self.first = _FirstAttempt(outline, expansion, self.latest_faults)
         return outcome
 
-    def _twins_of_secrets(self, document: dict[str, Any]) -> tuple[Diagnostic, ...]:
+    def _restated_secrets(self, document: dict[str, Any]) -> tuple[Diagnostic, ...]:
         effect = self._rehearse(document).effect
         with self.ledger.view() as (_, domain, state):
             viewpoint = Viewpoint(domain.schema, state, self.task.viewpoint)
-            return tuple(twins_of_secrets(effect, viewpoint, domain))
+            return tuple(restated_secrets(effect, viewpoint, domain))
 
     def _read_scene(
         self, document: dict[str, Any], transaction: Transaction
@@ -224,8 +230,6 @@ class _Exchange:
         """The compiler cannot know whether the text agrees with the changes."""
         if not transaction.text or self.task.prose_check is Strictness.OFF:
             return document, ()
-        from canonlog.engine.play.scene import read_scene
-
         reader = RecordingModel(self.model, "read")
         try:
             return read_scene(self.ledger, reader, document, self.task, self.by)
@@ -234,28 +238,30 @@ class _Exchange:
                 reader.write_to(self.ledger)
 
     def _drift(
-        self, first: _Meant, expansion: Expansion, retry: Transaction
+        self, first: _FirstAttempt, expansion: Expansion, retry: Transaction
     ) -> tuple[Diagnostic, ...]:
-        from canonlog.engine.play.steps.cast import Cast
+        from canonlog.engine.play.steps.cast import InstructionCast
 
-        def is_demanded(deed: Deed) -> bool:
+        def is_demanded(item: TransactionItem) -> bool:
             """Whether the retry would be rejected without it."""
             if expansion.selections:
                 return False
-            rest = [item for n, item in enumerate(document[deed.key]) if n != deed.number]
-            return not self._rehearse(document | {deed.key: rest}).ok
+            rest = [each for n, each in enumerate(document[item.key]) if n != item.number]
+            return not self._rehearse(document | {item.key: rest}).ok
 
         document, said = expansion.document, "" if self.task.is_rewrite else self.task.instruction
         with self.ledger.view() as (_, domain, state):
-            before, now = (deeds_in(t, domain.actions, state) for t in (first.outline, retry))
-            cast = Cast(said, domain, Viewpoint(domain.schema, state, self.task.viewpoint))
+            before, now = (items_in(t, domain.actions, state) for t in (first.outline, retry))
+            cast = InstructionCast(
+                said, domain, Viewpoint(domain.schema, state, self.task.viewpoint)
+            )
         intent = Intent(before, first.faults, [*cast.named, *_NUMBER.findall(said)])
         found = intent.drift(now, is_demanded, has_text=bool(retry.text or first.outline.text))
         return (*expansion.widening_of(first.expansion), *found)
 
     def _decline(self, message: str) -> Outcome:
         """With the faults that led to it, which are the real answer."""
-        return self.turn_down((Diagnostic("declined", message), *self.latest_faults))
+        return self.reject((Diagnostic("declined", message), *self.latest_faults))
 
 
 def _well_formed(document: dict[str, Any]) -> Transaction | None:

@@ -7,26 +7,26 @@ from dataclasses import dataclass, replace
 from canonlog.compiler import OPERATORS, Domain, Resolver, State, fold, type_of
 from canonlog.engine.errors import InputError
 from canonlog.engine.llm import (
-    Context,
+    ChangeMode,
+    DomainSummary,
     JsonSchema,
     Message,
-    Offer,
+    PromptContext,
     Request,
-    Terms,
     Viewpoint,
     compile_context,
     populous_types,
     request_size,
 )
+from canonlog.engine.play.replies import NO_CLAIM, ReplyForm
 from canonlog.engine.play.response_schema import calls_schema, edits_schema, narrow_schema
 from canonlog.engine.play.selectors import MULTIPLY
-from canonlog.engine.play.wire import NO_CLAIM, Form
 from canonlog.engine.reading import Strictness
 from canonlog.engine.store import Ledger, as_input_error, checked_text
 from canonlog.engine.text import EVERY, hinted_at, named_in, words
 
 DEFAULT_BUDGET = 3000
-MIN_CONTEXT_TOKENS = 100
+_MIN_CONTEXT_TOKENS = 100
 
 _CALLS = """\
 Turn the instruction into actions, in order. Reply in JSON: \
@@ -92,6 +92,8 @@ _SELECTOR_CHANGE = {
 
 @dataclass(frozen=True)
 class Task:
+    """An instruction for a model, and how it is to be carried out."""
+
     instruction: str
     viewpoint: str | None = None
     budget: int = DEFAULT_BUDGET
@@ -102,8 +104,8 @@ class Task:
     # It quotes an event to be mended, and is no account of what happens.
     is_rewrite: bool = False
 
-    def settled(self, domain: Domain, state: State) -> "Task":
-        """The task with its instruction checked, its viewpoint as an ID and its prose decided."""
+    def resolved(self, domain: Domain, state: State) -> "Task":
+        """Gives it with its instruction checked, its viewpoint as an ID and its prose decided."""
         instruction = checked_text(self.instruction, "the instruction").strip()
         if not instruction:
             raise InputError("the instruction is empty")
@@ -113,58 +115,70 @@ class Task:
         return replace(self, instruction=instruction, viewpoint=viewer, with_text=with_text)
 
     def require_room(self, needed: int) -> None:
+        """Raises InputError if the budget is under `needed` tokens."""
         if needed > self.budget:
             raise InputError(f"a budget of {self.budget} tokens is too small: this needs {needed}")
 
 
-@dataclass(frozen=True)
-class Prompt:
-    request: Request
-    context: Context
-
-
-def build_prompt(ledger: Ledger, task: Task, *, is_small: bool = False) -> Prompt:
-    """Fits the whole request to the budget of a settled task.
+def build_prompt(
+    ledger: Ledger, task: Task, *, is_small: bool = False
+) -> tuple[Request, PromptContext]:
+    """Builds the request for a resolved task within its budget, and gives the context in it.
 
     Actions find their own consequences, so with them bystanders fill only half of the budget.
     """
     with ledger.view() as (_, domain, state):
-        wording = _Wording(task, domain, state, is_small)
+        template = _Template(task, domain, state, is_small)
         viewpoint = Viewpoint(domain.schema, state, task.viewpoint)
-        terms = Terms(domain, viewpoint, wording.offer)
-        fixed = request_size(wording.request(terms, Context({}, {}, (), 0, 0)))
-        task.require_room(fixed + MIN_CONTEXT_TOKENS)
+        summary = DomainSummary(domain, viewpoint, template.mode)
+        fixed = request_size(template.request(summary, PromptContext({}, {}, (), 0, 0)))
+        task.require_room(fixed + _MIN_CONTEXT_TOKENS)
         room = task.budget - fixed
         while True:  # The schema grows with the context, so the room is found by trying.
             context = compile_context(
-                wording.instruction,
+                template.instruction,
                 ledger,
-                viewpoint,
-                terms,
+                summary,
                 budget=room,
-                reserve=task.budget // 2 if wording.offer is Offer.ACTIONS else 0,
-                populous=wording.populous,
+                reserve=task.budget // 2 if template.mode is ChangeMode.ACTIONS else 0,
+                populous=template.populous,
             )
-            request = wording.request(terms, context)
+            request = template.request(summary, context)
             if (excess := request_size(request) - task.budget) <= 0 or room <= 0:
-                return Prompt(request, context)
-            room -= min(excess, max(room // 4, MIN_CONTEXT_TOKENS))
+                return request, context
+            room -= min(excess, max(room // 4, _MIN_CONTEXT_TOKENS))
+
+
+def context_for(ledger: Ledger, task: Task) -> PromptContext:
+    """Chooses the rules and entities that bear on a task, for an agent with its own prompt."""
+    with ledger.view() as (_, domain, state):
+        task = task.resolved(domain, state)
+        task.require_room(_MIN_CONTEXT_TOKENS)
+        viewpoint = Viewpoint(domain.schema, state, task.viewpoint)
+        summary = DomainSummary(domain, viewpoint, ChangeMode.BOTH)
+        populous = populous_types(domain.schema, state)
+        return compile_context(
+            task.instruction, ledger, summary, budget=task.budget, populous=populous
+        )
 
 
 def selectable_types(task: Task, domain: Domain, state: State) -> tuple[str, ...]:
-    """A selector would reach what a viewpoint cannot see, and what no scene could tell."""
+    """Lists the types to which a task may apply a selector.
+
+    None with a viewpoint or a scene: a selector reaches what neither could see or tell.
+    """
     is_open = not (task.with_text or task.viewpoint or domain.spec.require_quotes)
     return populous_types(domain.schema, state) if is_open else ()
 
 
 def tables_meant(instruction: str, populous: Collection[str], state: State) -> list[str]:
-    """The large tables that it speaks of, as "deals" and "every deal" do, and names no row of."""
+    """Lists the large types that it speaks of, as "every deal" does, and names no row of."""
     named, said = set(map(type_of, named_in(instruction, state))), set(words(instruction))
     plural = said if said & EVERY else said - set(map(fold, populous))
     return [t for t in populous if t not in named and any(w.startswith(fold(t)) for w in plural)]
 
 
-class _Wording:
+class _Template:
     """All of a request that does not depend on how much of the world fits."""
 
     def __init__(self, task: Task, domain: Domain, state: State, is_small: bool) -> None:
@@ -175,44 +189,44 @@ class _Wording:
         self._of_many = tables_meant(task.instruction, self.populous, state)
         # A small model writes a selector only by copying the example, which is of an edit.
         speaks_actions = domain.actions and not (is_small and self._of_many)
-        self.offer = Offer.ACTIONS if speaks_actions else Offer.EDITS
-        told = Form.TOLD if task.with_text else Form.BARE
-        self._form = Form.QUOTED if domain.spec.require_quotes else told
+        self.mode = ChangeMode.ACTIONS if speaks_actions else ChangeMode.EDITS
+        told = ReplyForm.TOLD if task.with_text else ReplyForm.BARE
+        self._form = ReplyForm.QUOTED if domain.spec.require_quotes else told
         self._style = domain.spec.prose or "A few sentences."
         self._named = named_in(task.instruction, state) if is_small else None
 
-    def request(self, terms: Terms, context: Context) -> Request:
+    def request(self, summary: DomainSummary, context: PromptContext) -> Request:
         system = "\n".join([*self._directions(), "", context.describe_rules()]).strip()
         task = f"{context.describe_state()}\n\nInstruction: {self.instruction}"
         messages: list[Message] = [
             {"role": "system", "content": system},
-            *(self._examples() if self.offer is Offer.EDITS else ()),
+            *(self._examples() if self.mode is ChangeMode.EDITS else ()),
             {"role": "user", "content": task},
         ]
-        return Request(messages, self._schema(terms, context))
+        return Request(messages, self._schema(summary, context))
 
-    def _schema(self, terms: Terms, context: Context) -> JsonSchema:
-        if self.offer is Offer.ACTIONS:
-            return calls_schema(terms.actions, self._form, bool(self.populous))
+    def _schema(self, summary: DomainSummary, context: PromptContext) -> JsonSchema:
+        if self.mode is ChangeMode.ACTIONS:
+            return calls_schema(summary.actions, self._form, bool(self.populous))
         narrow = None if self._named is None else self._narrow_schema(context, self._named)
         return narrow or edits_schema(context, self._form, self.populous)
 
-    def _narrow_schema(self, context: Context, named: list[str]) -> JsonSchema | None:
+    def _narrow_schema(self, context: PromptContext, named: list[str]) -> JsonSchema | None:
         if self._of_many:
             return narrow_schema(context, self._form, (), self._of_many)
         meant = {*named, *hinted_at(self.instruction, context.entities)}
         return narrow_schema(context, self._form, [i for i in context.entities if i in meant], ())
 
     def _directions(self) -> list[str]:
-        lines = [_CALLS if self.offer is Offer.ACTIONS else _EDITS]
-        if self._form is not Form.BARE:
+        lines = [_CALLS if self.mode is ChangeMode.ACTIONS else _EDITS]
+        if self._form is not ReplyForm.BARE:
             lines.append(f'"text" tells what happens. {self._style}')
-        if self._form is Form.QUOTED:
+        if self._form is ReplyForm.QUOTED:
             lines.append('"quote" copies the words of "text" that show the change.')
         return [*lines, _SELECTORS] if self.populous else lines
 
     def _examples(self) -> list[Message]:
-        quote = {"quote": _EXAMPLE_QUOTE} if self._form is Form.QUOTED else {}
+        quote = {"quote": _EXAMPLE_QUOTE} if self._form is ReplyForm.QUOTED else {}
         of_one = self._example(_EXAMPLE, _EXAMPLE_CHANGE | quote)
         of_many = self._example(_SELECTOR_EXAMPLE, _SELECTOR_CHANGE) if self.populous else []
         # A small model follows the last example, whether one row is meant or many.

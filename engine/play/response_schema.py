@@ -10,8 +10,8 @@ from canonlog.compiler import NUMERIC, OPERATORS, Action, Field, type_of
 from canonlog.engine.llm import (
     NULL,
     STRING,
-    Context,
     JsonSchema,
+    PromptContext,
     array_of,
     none_or_some,
     object_of,
@@ -19,8 +19,8 @@ from canonlog.engine.llm import (
     scalar_of,
     text_of,
 )
+from canonlog.engine.play.replies import ReplyForm, placeholders
 from canonlog.engine.play.selectors import MULTIPLY
-from canonlog.engine.play.wire import Form, placeholders
 
 _MAX_ENUM_VALUES = 1000
 _MOST_CHANGES = 30
@@ -33,8 +33,8 @@ _SCALAR: JsonSchema = {"type": ["string", "number", "boolean", "null"]}
 _SELECTOR: JsonSchema = {"$ref": "#/$defs/selector"}
 
 
-def calls_schema(actions: Iterable[Action], form: Form, with_selectors: bool) -> JsonSchema:
-    """For a domain with actions: one list of calls, whose arguments go by position."""
+def calls_schema(actions: Iterable[Action], form: ReplyForm, with_selectors: bool) -> JsonSchema:
+    """Builds the schema for a domain with actions: one list of calls, with positional arguments."""
     values = [_SCALAR]
     if any(param.is_many for action in actions for param in action.params.values()):
         values.append(array_of(_SCALAR, _MOST_CHANGES))
@@ -45,8 +45,8 @@ def calls_schema(actions: Iterable[Action], form: Form, with_selectors: bool) ->
     return root | {"$defs": {"selector": _selector(STRING, STRING)}} if with_selectors else root
 
 
-def edits_schema(context: Context, form: Form, populous: Sequence[str]) -> JsonSchema:
-    """For a domain without actions: any change to any of the fields shown."""
+def edits_schema(context: PromptContext, form: ReplyForm, populous: Sequence[str]) -> JsonSchema:
+    """Builds the schema for a domain without actions: any change to any of the fields shown."""
     fields = {field.name: None for own in context.types.values() for field in own}
     entity = {"anyOf": [STRING, _SELECTOR]} if populous else STRING
     ops = (*_OPS, MULTIPLY) if populous else _OPS
@@ -56,12 +56,12 @@ def edits_schema(context: Context, form: Form, populous: Sequence[str]) -> JsonS
 
 
 def narrow_schema(
-    context: Context, form: Form, subjects: Collection[str], selectable: Sequence[str]
+    context: PromptContext, form: ReplyForm, subjects: Collection[str], selectable: Sequence[str]
 ) -> JsonSchema | None:
-    """For a small model: only `subjects` and selections can change, and only to fitting values.
+    """Builds a small model's schema: only `subjects` and selections change, to fitting values.
 
-    Left free, it changes whoever is listed first, and then everyone else until it is cut off.
-    None if there is nothing to narrow it to, or too much to list.
+    Left free, it changes whoever is listed first, and then everyone else until it is cut off. None
+    if there is nothing to narrow it to, or too much to list.
     """
     changes = list(_fitting_changes(context, form, subjects, selectable))
     if not changes:
@@ -75,7 +75,9 @@ def narrow_schema(
     return root if _enum_values(root) <= _MAX_ENUM_VALUES else None
 
 
-def _edits(form: Form, changes: JsonSchema, new_id: JsonSchema, doomed: JsonSchema) -> JsonSchema:
+def _edits(
+    form: ReplyForm, changes: JsonSchema, new_id: JsonSchema, doomed: JsonSchema
+) -> JsonSchema:
     new = object_of({"id": new_id, "name": text_of(_LONGEST_VALUE)})
     parts = {
         "state_changes": changes,
@@ -86,7 +88,7 @@ def _edits(form: Form, changes: JsonSchema, new_id: JsonSchema, doomed: JsonSche
 
 
 def _fitting_changes(
-    context: Context, form: Form, subjects: Collection[str], selectable: Sequence[str]
+    context: PromptContext, form: ReplyForm, subjects: Collection[str], selectable: Sequence[str]
 ) -> Iterator[JsonSchema]:
     """The fields of a type that take the same values share a form of change."""
     for type_name, fields in context.types.items():
@@ -115,7 +117,7 @@ def _ops(field: Field, is_selectable: bool) -> Sequence[str]:
     return ("set",)
 
 
-def _value(field: Field, context: Context) -> JsonSchema:
+def _value(field: Field, context: PromptContext) -> JsonSchema:
     value = scalar_of(field, _LONGEST_VALUE)
     if field.kind in NUMERIC:  # A factor need not be of the field's kind.
         value = {"type": "number"}
@@ -126,7 +128,7 @@ def _value(field: Field, context: Context) -> JsonSchema:
     return {"anyOf": [value, NULL]} if field.nullable and not field.is_many else value
 
 
-def _paths(context: Context, populous: Sequence[str]) -> dict[str, None]:
+def _paths(context: PromptContext, populous: Sequence[str]) -> dict[str, None]:
     """A condition is on one of a type's own fields, or on one a reference away."""
     own = [field for name in populous for field in context.types.get(name, ())]
     further = (
@@ -140,7 +142,7 @@ def _change(
     entity: JsonSchema,
     ops: Sequence[str],
     value: JsonSchema,
-    form: Form,
+    form: ReplyForm,
     *,
     claims: bool,
 ) -> JsonSchema:
@@ -153,11 +155,11 @@ def _selector(type_name: JsonSchema, path: JsonSchema) -> JsonSchema:
     return object_of({"type": type_name, "where": array_of(condition, _MOST_CONDITIONS)})
 
 
-def _item(keys: dict[str, JsonSchema], form: Form) -> JsonSchema:
-    return object_of(keys | {"quote": STRING} if form is Form.QUOTED else keys)
+def _item(keys: dict[str, JsonSchema], form: ReplyForm) -> JsonSchema:
+    return object_of(keys | {"quote": STRING} if form is ReplyForm.QUOTED else keys)
 
 
-def _reply(form: Form, main: str, parts: dict[str, JsonSchema]) -> JsonSchema:
+def _reply(form: ReplyForm, main: str, parts: dict[str, JsonSchema]) -> JsonSchema:
     parts |= {"text": text_of(_LONGEST_TEXT), "decline": {"anyOf": [NULL, text_of(_LONGEST_VALUE)]}}
     return object_of({key: parts[key] for key in form.keys(main) if key in parts})
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from canonlog.compiler import Diagnostic
 from canonlog.engine.errors import InputError
-from canonlog.engine.llm import Model, estimate_tokens
+from canonlog.engine.llm import Model, describe_fault, estimate_tokens
 from canonlog.engine.play.loop import DEFAULT_ATTEMPTS, Outcome, carry_out
 from canonlog.engine.play.prompt import DEFAULT_BUDGET, Task
 from canonlog.engine.store import (
@@ -39,9 +39,10 @@ def retell(
     by: str | None = None,
     on_answer: Callable[[int, Outcome], None] = lambda seq, outcome: None,
 ) -> RevisionReport:
-    """Event `seq`, or each broken one in turn. One that an earlier repair mends costs no call.
+    """Has a model mend event `seq`, or each broken event in turn.
 
-    Each repair is kept as it is made, so a failure of the endpoint loses none.
+    One that an earlier repair mends costs no call. Each repair is kept as it is made, so a failure
+    of the endpoint loses none.
     """
     report, by, asked = revision.report(), by or f"model:{model.name}", 0
     if seq is not None and not any(map(can_be_retold, due_for_repair(report, seq))):
@@ -58,6 +59,7 @@ def retell(
 
 
 def can_be_retold(finding: StepFinding) -> bool:
+    """Whether a model may mend the event: it is no flashback, import or change of domain."""
     step = finding.step
     return not step.is_domain and not step.parts and step.as_of is None
 
@@ -68,9 +70,9 @@ def _retell_one(
     revision, step = report.revision, finding.step
     with _world_before(report, step) as scratch:
         # Made beforehand, because a model would choose IDs that later events do not know.
-        newcomers = step.document.get("creates", [])
-        if newcomers and not _create(newcomers, scratch, step, by):
-            newcomers = []
+        created = step.document.get("creates", [])
+        if created and not _create(created, scratch, step, by):
+            created = []
         occasion = replace(step.occasion, seed="") if revision.dry_run else step.occasion
         then = replace(scratch, occasion=occasion)
         outcome = carry_out(then, model, _task(finding), attempts=attempts, by=by)
@@ -78,7 +80,7 @@ def _retell_one(
             remarks = remarks_among(outcome.diagnostics, view.domain)
     if not outcome.ok:
         return report, outcome
-    document = _merged(finding, newcomers, outcome.transaction or {})
+    document = _merged(finding, created, outcome.transaction or {})
     edit = Edit(step.seq, revision.documents_with(step, document), by=by, remarks=remarks)
     amended = revision.amend([edit])
     if amended.is_refused:
@@ -87,8 +89,8 @@ def _retell_one(
     return amended, replace(outcome, seq=None, transaction=document)
 
 
-def _create(newcomers: list[Any], scratch: Ledger, step: Step, by: str) -> bool:
-    transaction = {"creates": newcomers}
+def _create(created: list[Any], scratch: Ledger, step: Step, by: str) -> bool:
+    transaction = {"creates": created}
     return scratch.apply([transaction], by, allow_violations=True, now=step.occasion.now)[0].ok
 
 
@@ -118,7 +120,7 @@ def _task(finding: StepFinding) -> Task:
         [
             "The past was revised, and this event no longer fits the state:",
             dump_json(told).decode(),
-            *(f"- {fault.message}" for fault in finding.diagnostics[:_FAULTS_SENT]),
+            *(f"- {describe_fault(fault)}" for fault in finding.diagnostics[:_FAULTS_SENT]),
             "Give the event again, whole. Change as little as will make it fit.",
         ]
     )
@@ -126,13 +128,13 @@ def _task(finding: StepFinding) -> Task:
     return Task(instruction, budget=budget, with_text=bool(document.get("text")), is_rewrite=True)
 
 
-def _merged(finding: StepFinding, newcomers: list[Any], answer: dict[str, Any]) -> dict[str, Any]:
+def _merged(finding: StepFinding, created: list[Any], answer: dict[str, Any]) -> dict[str, Any]:
     """The model's text and changes, with the parts of the event that it was not asked about."""
     original = finding.step.document
     kept = {
         "id": original.get("id"),
         "operation": original.get("operation"),
-        "creates": newcomers + answer.get("creates", []),
+        "creates": created + answer.get("creates", []),
         "assertions": _unfaulted(original.get("assertions", []), finding.diagnostics),
     }
     return answer | {key: value for key, value in kept.items() if value}

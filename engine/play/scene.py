@@ -21,8 +21,10 @@ _READINGS = 3
 def read_scene(
     ledger: Ledger, model: Model, document: dict[str, Any], task: Task, by: str
 ) -> tuple[dict[str, Any], tuple[Diagnostic, ...]]:
-    """The transaction with a quote for each call and change that it shows, and what is amiss.
-    One that the compiler would reject is not worth the reading. The viewpoint is an ID."""
+    """Gives the transaction with a quote for each change that its text shows, and what is amiss.
+
+    One that the compiler would reject is not worth reading. The task must be resolved.
+    """
     [rehearsal] = ledger.apply([document], by, dry_run=True)
     if not rehearsal.ok or rehearsal.seq is not None:
         return document, ()
@@ -37,7 +39,7 @@ def read_scene(
         check = check_prose(model, text, stage, effect.changes, _READINGS)
     except (Invalid, ModelError) as error:
         unread = Diagnostic("not-read", f"the scene could not be read: {error}")
-        unread = _weighed(unread, task, model)
+        unread = _with_severity(unread, task, model)
         if isinstance(error, ModelError) and unread.severity == "error":
             raise
         return document, (unread,)
@@ -48,7 +50,7 @@ def read_scene(
     rolled = {(c.object, c.field) for c in effect.changes if c.cause and effect.rolls}
     excused = _excused(shown)
     remarks = tuple(
-        _weighed(found, task, model)
+        _with_severity(found, task, model)
         for found in check.diagnostics
         if (found.object, found.field) not in (excused if found.code in _UNSHOWN else ())
         and (found.object, found.field) not in rolled
@@ -93,7 +95,7 @@ def _quoted(
     return changes
 
 
-def _weighed(found: Diagnostic, task: Task, model: Model) -> Diagnostic:
+def _with_severity(found: Diagnostic, task: Task, model: Model) -> Diagnostic:
     """By default a reader's silence only warns where it proves little: a small reader misses a
     third of what a text shows, and a repair starts from a text that was accepted."""
     is_weak = (model.capabilities.is_small and found.code == "change-not-shown") or (

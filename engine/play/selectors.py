@@ -38,7 +38,7 @@ from canonlog.engine.text import spell_value
 
 MULTIPLY = "multiply"
 # A change is up to six of the values that a transaction may hold.
-MAX_CHANGES = MAX_VALUES // 8
+_MAX_CHANGES = MAX_VALUES // 8
 
 _SAMPLE = 5
 _ROUNDING = Context(prec=1000, rounding=ROUND_HALF_UP)
@@ -58,6 +58,8 @@ class _Selector(Shape):
 
 @dataclass(frozen=True)
 class Selection:
+    """A selector's conditions, and the entities that met them."""
+
     type: str
     where: tuple[Filter, ...]
     ids: tuple[str, ...]
@@ -71,6 +73,7 @@ class Selection:
         return f"{self} selects {len(self.ids):,}: {sample or 'nothing'}"
 
     def to_json(self) -> dict[str, Any]:
+        """Gives the conditions, the count and a sample."""
         where = [{"field": c.path, "op": c.operator, "value": c.value} for c in self.where]
         sample = list(self.ids[:_SAMPLE])
         return {"type": self.type, "where": where, "count": len(self.ids), "sample": sample}
@@ -78,7 +81,10 @@ class Selection:
 
 @dataclass
 class Expansion:
-    """`document` is for the compiler. `outline` is as written, with each selector in words."""
+    """A transaction with its selectors replaced by the entities that they select.
+
+    `document` is for the compiler. `outline` is as written, with each selector in words.
+    """
 
     document: dict[str, Any]
     outline: dict[str, Any]
@@ -91,7 +97,7 @@ class Expansion:
         return {entity_id for selection in self.selections for entity_id in selection.ids}
 
     def as_written(self, found: Sequence[Diagnostic]) -> tuple[Diagnostic, ...]:
-        """The compiler's diagnostics, one for each cause, with paths into what the model wrote."""
+        """Gives one diagnostic for each cause, with paths into what the model wrote."""
         if not self.selections:
             return tuple(found)
         causes, selected = Causes(), self.ids
@@ -101,7 +107,7 @@ class Expansion:
         return tuple(causes.commonest_first())
 
     def widening_of(self, first: "Expansion") -> Iterator[Diagnostic]:
-        """A bounced model may narrow what it selects. It may not turn to other entities."""
+        """Yields a fault if this retry selects any entity that the first attempt did not."""
         listed = {change["object"] for change in first.document.get("state_changes", ())}
         calls = first.document.get("actions", ())
         listed |= {str(value) for call in calls for value in call.get("args", {}).values()}
@@ -111,7 +117,7 @@ class Expansion:
 
 
 def expand(written: dict[str, Any], schema: Schema, state: State) -> Expansion:
-    """Every selector reads the state before the transaction. Raises Invalid."""
+    """Expands a transaction's selectors, each against the state before it. Raises Invalid."""
     expansion = Expansion(dict(written), dict(written))
     selections: dict[str, Selection] = {}
     for key in ("actions", "state_changes", "deletes"):
@@ -128,8 +134,8 @@ def expand(written: dict[str, Any], schema: Schema, state: State) -> Expansion:
                     selections[repr(selector)] = _select(selector, schema, state, (key, index))
                 found = selections[repr(selector)]
                 with located((key, index)):
-                    if len(items) + len(found.ids) > MAX_CHANGES:
-                        raise Fault("too-large", f"it would make over {MAX_CHANGES:,} changes")
+                    if len(items) + len(found.ids) > _MAX_CHANGES:
+                        raise Fault("too-large", f"it would make over {_MAX_CHANGES:,} changes")
                     if key == "state_changes":
                         items += _changes(item, found, schema, state)
                     else:

@@ -19,8 +19,8 @@ from canonlog.engine.llm import (
     scalar_of,
 )
 from canonlog.engine.play.steps.cast import Mention
-from canonlog.engine.play.steps.chat import primed
-from canonlog.engine.play.steps.step import Step, is_required
+from canonlog.engine.play.steps.prompts import few_shot
+from canonlog.engine.play.steps.step import InstructionStep, is_required
 from canonlog.engine.play.steps.verbs import Verb
 from canonlog.engine.text import CALENDAR, ISO_DATE, is_form_of, words
 
@@ -37,7 +37,7 @@ _MOST_MEMBERS = 10
 _REPLY_TOKENS = 120
 
 
-class Untracked(Exception):
+class NoSuchEntity(Exception):
     """A step is about something that the world does not hold."""
 
     def __init__(self, param: Field) -> None:
@@ -45,21 +45,21 @@ class Untracked(Exception):
 
 
 @dataclass
-class Arguments:
-    """The arguments of one step. `evidence` is why they were last rejected, if they were."""
+class ArgumentFiller:
+    """Finds the arguments of one step. `evidence` is why they were last rejected, if they were."""
 
     ask: Ask
-    step: Step
+    step: InstructionStep
     verb: Verb
     evidence: str = ""
     # The name of each entity to be created, and its type.
-    newcomers: dict[str, str] = field(default_factory=dict)
+    created: dict[str, str] = field(default_factory=dict)
     was_asked: bool = False
 
     def fill(self) -> list[dict[str, Value]]:
         """Gives the arguments of each call: "Ada and Ben leave" makes two.
 
-        Raises Untracked, or Invalid where a name fits several entities.
+        Raises NoSuchEntity, or Invalid where a name fits several entities.
         """
         choices = self._references()
         for param in self.verb.params.values():
@@ -132,13 +132,13 @@ class Arguments:
         return _only(list(mention.ids), mention.label)
 
     def _unnamed(self, param: Field, given: list[str]) -> str:
-        strangers = [name for name in self.step.strangers if name not in self.newcomers]
+        strangers = [name for name in self.step.strangers if name not in self.created]
         if strangers and len(param.targets) == 1:
-            self.newcomers[strangers[0]] = param.targets[0]
+            self.created[strangers[0]] = param.targets[0]
             return strangers[0]
         if implied := self.step.implied_for(param, self.verb, given):
             return _only(implied, param.name)
-        raise Untracked(param)
+        raise NoSuchEntity(param)
 
     def _value(self, param: Field) -> Value:
         """None where the step does not give it, since a model would make one up."""
@@ -174,7 +174,7 @@ class Arguments:
         meaning = self.verb.param_descriptions.get(param.name)
         question = f"{self.verb.name}: {self.verb.description} What is {json.dumps(param.name)}?"
         lines = [self.step.text, self.evidence, " ".join(filter(None, [question, meaning, note]))]
-        messages = primed(_DIRECTIONS, _EXAMPLES, "\n".join(filter(None, lines)))
+        messages = few_shot(_DIRECTIONS, _EXAMPLES, "\n".join(filter(None, lines)))
         reply = self.ask(Request(messages, object_of({param.name: schema}), _REPLY_TOKENS))
         answer = json_in(reply, frozenset({param.name})).get(param.name)
         return answer if param.is_many or not isinstance(answer, list | dict) else None

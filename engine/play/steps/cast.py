@@ -14,6 +14,7 @@ from canonlog.engine.text import (
     DETERMINERS,
     FUNCTION_WORDS,
     PARTICLES,
+    NameFinder,
     is_description,
     known_names,
     name_of,
@@ -58,8 +59,11 @@ class Mention:
         return self.after in ("to", "into")
 
 
-class Cast:
-    """A copy of what a viewpoint sees, so that no store stays open while a model thinks."""
+class InstructionCast:
+    """The entities that an instruction may speak of, as a viewpoint sees them.
+
+    It is a copy, so that no store stays open while a model thinks.
+    """
 
     def __init__(self, instruction: str, domain: Domain, viewpoint: Viewpoint) -> None:
         state = viewpoint.state
@@ -71,16 +75,16 @@ class Cast:
         self.viewer = viewpoint.viewer
         self._instruction = instruction
         self._stage = Stage(domain, self.entities)
-        self._phrases: defaultdict[tuple[str, ...], set[str]] = defaultdict(set)
+        self._whole_names = NameFinder({})
         self._parts: defaultdict[str, set[str]] = defaultdict(set)
         self._heads: defaultdict[str, set[str]] = defaultdict(set)
         self._descriptions: dict[str, set[str]] = {}
         for entity_id in self.entities:
             self._learn_names(entity_id)
-        self._longest = max(map(len, self._phrases), default=0)
         self.named = [i for mention in self._found(instruction) for i in mention.ids]
 
     def name(self, entity_id: str) -> str:
+        """Gives what to call an entity in prose."""
         return name_of(entity_id, self.entities[entity_id])
 
     def mentions(self, step: str, earlier: Sequence[str] = ()) -> list[Mention]:
@@ -96,7 +100,7 @@ class Cast:
         return _joined(narrowed, words(step))
 
     def strangers(self, step: str) -> list[str]:
-        """The proper names that fit no entity. A sentence's first word may be anything."""
+        """Lists the proper names that fit no entity. A sentence's first word may be anything."""
         titled = (name for name in _TITLED.findall(self._instruction) if name in step)
         return [
             name
@@ -105,14 +109,16 @@ class Cast:
         ]
 
     def of_type(self, types: Collection[str]) -> list[str]:
+        """Lists the entities of these types, or all if there are none."""
         return [i for i in self.entities if not types or type_of(i) in types]
 
     def targets(self, entity_id: str) -> list[str]:
+        """Lists the entities that one refers to."""
         values = chain.from_iterable(map(members, self.entities[entity_id].values()))
         return [value for value in values if isinstance(value, str) and value in self.entities]
 
     def likeliest(self, ids: Sequence[str], others: Collection[str]) -> tuple[str, ...]:
-        """Those of `ids` that refer to the most of `others`: "Ada's key" is the one she holds."""
+        """Keeps the `ids` that refer to the most of `others`: "Ada's key" is the one she holds."""
         links = {i: sum(target in others for target in self.targets(i)) for i in ids}
         return tuple(i for i in ids if links[i] == max(links.values()))
 
@@ -120,10 +126,10 @@ class Cast:
         entity = self.entities[entity_id]
         entity_type = self._stage.domain.schema.types.get(type_of(entity_id))
         is_secret = bool(entity_type and entity_type.known_through)
-        self._phrases[tuple(words(entity_id))].add(entity_id)
+        self._whole_names.add(entity_id, entity_id)
         for name in known_names(entity_id, entity):
             said = words(without_article(name))
-            self._phrases[tuple(said)].add(entity_id)
+            self._whole_names.add(without_article(name), entity_id)
             if is_secret or is_description(name):
                 self._descriptions.setdefault(entity_id, set()).update(stems(name))
             elif telling := [word for word in said if word not in FUNCTION_WORDS]:
@@ -134,14 +140,16 @@ class Cast:
         if entity_id not in self._descriptions and not (
             names_of(entity) and bare(entity_id).isalpha()
         ):
-            self._phrases[tuple(words(bare(entity_id)))].add(entity_id)
+            self._whole_names.add(bare(entity_id), entity_id)
 
     def _found(self, text: str) -> list[Mention]:
         said = self._respelled(text)
         proper = {fold(word) for word in re.findall(r"\w+", text) if not word.islower()}
+        matches = list(self._whole_names.matches(" ".join(said), overlapping=True))
+        longest = {match.start: (set(match.ids), match.end) for match in reversed(matches)}
         found, start = list[Mention](), 0
         while start < len(said):
-            ids, end = self._at(said, start, said[start] in proper)
+            ids, end = longest.get(start) or self._partial(said, start, said[start] in proper)
             for type_name in sorted({type_of(i) for i in ids}):
                 meant = tuple(sorted(i for i in ids if type_of(i) == type_name))
                 label = self._label(meant, said[start:end], text)
@@ -158,11 +166,8 @@ class Cast:
         mended = {w: n for w, n in near.items() if n and len(set(w) ^ set(n)) <= 2 < len(w) - 2}
         return [mended.get(word, word) for word in words(text)]
 
-    def _at(self, said: list[str], start: int, is_proper: bool) -> tuple[set[str], int]:
-        """The entities named from one word on, and where the name ends. The longest name wins."""
-        for end in range(min(start + self._longest, len(said)), start, -1):
-            if whole := self._phrases.get(tuple(said[start:end])):
-                return whole, end
+    def _partial(self, said: list[str], start: int, is_proper: bool) -> tuple[set[str], int]:
+        """The entities with part of a name from one word on, and where that part ends."""
         ids, end = self._parts.get(said[start], set()), start + 1
         while end < len(said) and ids & self._parts.get(said[end], set()):
             ids, end = ids & self._parts[said[end]], end + 1

@@ -10,35 +10,37 @@ from typing import Any
 from canonlog.compiler import NUMERIC, Diagnostic, show
 from canonlog.engine.llm import (
     Ask,
+    ChangeMode,
+    DomainSummary,
     ModelAttempt,
-    Offer,
-    Terms,
     Viewpoint,
     describe_faults,
     one_line,
     request_size,
 )
-from canonlog.engine.play.newcomers import settle_newcomers
+from canonlog.engine.play.new_entities import resolve_new_entities
 from canonlog.engine.play.prompt import Task
-from canonlog.engine.play.proposal import Proposal
-from canonlog.engine.play.steps.arguments import Arguments, Untracked
-from canonlog.engine.play.steps.cast import Cast
-from canonlog.engine.play.steps.choosing import Chooser
-from canonlog.engine.play.steps.splitting import splitting_request, steps_in
-from canonlog.engine.play.steps.step import Step
-from canonlog.engine.play.steps.telling import scene_in, telling_request
+from canonlog.engine.play.replies import CREATE, Proposal, transaction_from
+from canonlog.engine.play.steps.arguments import ArgumentFiller, NoSuchEntity
+from canonlog.engine.play.steps.cast import InstructionCast
+from canonlog.engine.play.steps.prompts import (
+    scene_in,
+    splitting_request,
+    steps_in,
+    telling_request,
+)
+from canonlog.engine.play.steps.step import InstructionStep, VerbChooser
 from canonlog.engine.play.steps.verbs import Verb, verbs_of
-from canonlog.engine.play.wire import CREATE, transaction_from
 from canonlog.engine.store import Ledger
 
 _OF_THE_SCENE = ("change-not-shown", "undeclared-change", "contradiction")
 
 
 @dataclass
-class _Reading:
+class _ParsedStep:
     """What one step was taken to be."""
 
-    step: Step
+    step: InstructionStep
     verb: Verb
     calls: list[dict[str, Any]] = field(default_factory=list)
     remark: Diagnostic | None = None
@@ -46,19 +48,23 @@ class _Reading:
     is_open: bool = False
 
 
-class Stepwise:
+class StepwiseProposer:
+    """The Proposer for a small model. A retry asks again only for the arguments at fault."""
+
     def __init__(self, ledger: Ledger, task: Task, by: str) -> None:
         self.task, self._ledger, self._by = task, ledger, by
         with ledger.view() as (_, self._domain, state):
             viewpoint = Viewpoint(self._domain.schema, state, task.viewpoint)
-            self._chooser = Chooser(verbs_of(Terms(self._domain, viewpoint, Offer.ACTIONS)))
-            self._cast = Cast(task.instruction, self._domain, viewpoint)
+            self._chooser = VerbChooser(
+                verbs_of(DomainSummary(self._domain, viewpoint, ChangeMode.ACTIONS))
+            )
+            self._cast = InstructionCast(task.instruction, self._domain, viewpoint)
             self.left_out = ledger.store.projections(ledger.branch).count(), len(self._domain.rules)
         whole = self._chooser.request(one_line(task.instruction))
         self._splitting = splitting_request(task.instruction)
         self.opening = self._splitting or whole
         task.require_room(max(map(request_size, (self.opening, whole))))
-        self._readings: list[_Reading] = []
+        self._readings: list[_ParsedStep] = []
 
     def propose(self, ask: Ask, last: ModelAttempt[Any]) -> Proposal:
         faults = last.faults
@@ -75,32 +81,32 @@ class Stepwise:
         is_of_words = all(fault.code in (*_OF_THE_SCENE, "bad-reply") for fault in faults)
         return is_of_words or bool(self._to_mend(faults))
 
-    def _read(self, ask: Ask) -> Iterator[_Reading]:
+    def _read(self, ask: Ask) -> Iterator[_ParsedStep]:
         texts, earlier = [one_line(self.task.instruction)], list[str]()
         if self._splitting:
             texts = steps_in(ask(self._splitting), self.task.instruction)
         for text in texts:
-            step = Step(text, self._cast, tuple(earlier))
+            step = InstructionStep(text, self._cast, tuple(earlier))
             # A pronoun is likelier to mean a step's subject than its object.
             earlier += (mention.ids[0] for mention in reversed(step.mentions))
             if verb := self._chooser.choose(ask, step):
-                yield self._fill(_Reading(step, verb.as_said(step.plain_words)), ask)
+                yield self._fill(_ParsedStep(step, verb.as_said(step.plain_words)), ask)
 
-    def _fill(self, reading: _Reading, ask: Ask, evidence: str = "") -> _Reading:
-        arguments = Arguments(ask, reading.step, reading.verb, evidence)
+    def _fill(self, reading: _ParsedStep, ask: Ask, evidence: str = "") -> _ParsedStep:
+        arguments = ArgumentFiller(ask, reading.step, reading.verb, evidence)
         try:
             calls = list(map(reading.verb.call, arguments.fill()))
-        except Untracked as untracked:
-            kind = " or ".join(untracked.param.targets) or "entity"
+        except NoSuchEntity as missing:
+            kind = " or ".join(missing.param.targets) or "entity"
             message = f"{show(reading.step.text)} names no {kind} that exists, and is passed over"
             help = f'to add one, say "Add a new {kind} called …"'
             reading.remark = Diagnostic("unknown-object", message, severity="warning", help=help)
             return reading
-        new = ({"name": CREATE, "args": [t, name]} for name, t in arguments.newcomers.items())
+        new = ({"name": CREATE, "args": [t, name]} for name, t in arguments.created.items())
         reading.calls, reading.is_open = [*new, *calls], arguments.was_asked
         return reading
 
-    def _to_mend(self, faults: Sequence[Diagnostic]) -> list[_Reading]:
+    def _to_mend(self, faults: Sequence[Diagnostic]) -> list[_ParsedStep]:
         """Only arguments are asked for again: of other verbs, a model finds one that passes."""
         if any(fault.code.endswith("-on-retry") for fault in faults):
             return []
@@ -108,7 +114,7 @@ class Stepwise:
         actions = (r for r, call in self._distinct() if call["name"] in self._domain.actions)
         return [r for n, r in enumerate(actions) if r.is_open and f"actions[{n}]" in blamed]
 
-    def _distinct(self) -> Iterator[tuple[_Reading, dict[str, Any]]]:
+    def _distinct(self) -> Iterator[tuple[_ParsedStep, dict[str, Any]]]:
         """Two steps may tell of one deed, as in "Ada shoots Ben, and he dies". Amounts add up."""
         last = None
         for reading in self._readings:
@@ -140,5 +146,5 @@ class Stepwise:
     def _would_pass(self, answer: dict[str, Any]) -> bool:
         """A rehearsal meets other dice than the commit, and then tells nothing."""
         with self._ledger.view() as (_, domain, state):
-            document, _ = settle_newcomers(transaction_from(answer, domain.actions), state)
+            document, _ = resolve_new_entities(transaction_from(answer, domain.actions), state)
         return domain.rolls or self._ledger.apply([document], self._by, dry_run=True)[0].ok

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from canonlog.compiler import NUMERIC, Action, Field, Value
-from canonlog.engine.llm import Terms, one_line
-from canonlog.engine.play.wire import CREATE, DELETE, EDIT
+from canonlog.engine.llm import DomainSummary, one_line
+from canonlog.engine.play.replies import CREATE, DELETE, EDIT
 from canonlog.engine.text import FUNCTION_WORDS, PARTICLES, words
 
 _OPS = {"set to": "set", "raise by": "add", "lower by": "add", "add": "append", "remove": "remove"}
@@ -15,6 +15,8 @@ _OPS = {"set to": "set", "raise by": "add", "lower by": "add", "add": "append", 
 
 @dataclass(frozen=True, eq=False)
 class Verb:
+    """An action or an edit, with the words by which a step says it."""
+
     name: str
     description: str
     params: Mapping[str, Field]
@@ -33,6 +35,7 @@ class Verb:
         return [param for param in self.params.values() if param.kind == "ref"]
 
     def kinds_in(self, said: Collection[str]) -> list[str]:
+        """Lists the types that it could create which these words name."""
         return [kind for kind in self.kinds if any(word.startswith(kind) for word in said)]
 
     def as_said(self, said: Collection[str]) -> "Verb":
@@ -46,7 +49,7 @@ class Verb:
         return self
 
     def call(self, args: Mapping[str, Value]) -> dict[str, Any]:
-        """The call as a capable model would write it."""
+        """Writes the call as a capable model would."""
         if self.kinds:
             return {
                 "name": CREATE,
@@ -60,44 +63,45 @@ class Verb:
         return {"name": EDIT, "args": [args.get("whose"), self.edits, _OPS[how], value]}
 
 
-def verbs_of(terms: Terms) -> list[Verb]:
-    used = Counter(word for action in terms.actions for word in _content(action.description))
-    common = {word for word, count in used.items() if count > 1} | terms.fields.keys()
-    actions = [_action(action, terms, common) for action in terms.actions]
-    others = (verb for verb in _edits(terms) if verb.name not in terms.domain.actions)
+def verbs_of(summary: DomainSummary) -> list[Verb]:
+    """Lists a verb for each action, and for each edit that no action serves."""
+    used = Counter(word for action in summary.actions for word in _content(action.description))
+    common = {word for word, count in used.items() if count > 1} | summary.fields.keys()
+    actions = [_action(action, summary, common) for action in summary.actions]
+    others = (verb for verb in _edits(summary) if verb.name not in summary.domain.actions)
     return [*actions, *others]
 
 
-def _action(action: Action, terms: Terms, common: set[str]) -> Verb:
-    spec = terms.domain.spec.actions[action.name]
+def _action(action: Action, summary: DomainSummary, common: set[str]) -> Verb:
+    spec = summary.domain.spec.actions[action.name]
     of_names = _content(action.name.replace("_", " "))
     return Verb(
         action.name,
         one_line(action.description or action.name.replace("_", " ")),
         action.params,
-        frozenset((of_names - terms.fields.keys() or of_names) | _content(" ".join(spec.words))),
+        frozenset((of_names - summary.fields.keys() or of_names) | _content(" ".join(spec.words))),
         frozenset(_content(action.description) - common),
         {name: param.description for name, param in spec.params.items()},
         spec.example,
     )
 
 
-def _edits(terms: Terms) -> Iterator[Verb]:
-    made = {name for action in terms.actions for name in action.creates}
-    if kinds := dict(_nouns([name for name in terms.fields if name not in made], terms)):
+def _edits(summary: DomainSummary) -> Iterator[Verb]:
+    made = {name for action in summary.actions for name in action.creates}
+    if kinds := dict(_nouns([name for name in summary.fields if name not in made], summary)):
         params = {"name": Field("name", "text"), "kind": Field("kind", "enum", values=(*kinds,))}
         said = frozenset({"create", "add", "new", "introduce", "named", "called"})
         yield Verb(CREATE, "Something new is added.", params, said, is_action=False, kinds=kinds)
     params = {"entity": Field("entity", "ref")}
     yield Verb(DELETE, "A record is deleted.", params, frozenset({DELETE}), is_action=False)
-    for type_name, fields in terms.fields.items():
+    for type_name, fields in summary.fields.items():
         yield from (_edit(type_name, each) for each in fields)
 
 
-def _nouns(type_names: list[str], terms: Terms) -> Iterator[tuple[str, str]]:
+def _nouns(type_names: list[str], summary: DomainSummary) -> Iterator[tuple[str, str]]:
     """Each type under its name, and under the first noun of its description: "A place" is `loc`."""
     for name in type_names:
-        described = words(terms.domain.schema.types[name].description or "")
+        described = words(summary.domain.schema.types[name].description or "")
         if described[:1] in (["a"], ["an"]) and described[1:]:
             yield described[1], name
         yield name, name

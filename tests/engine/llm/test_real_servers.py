@@ -40,7 +40,7 @@ def serving(command, environment, url):
 def flags(request, tmp_path_factory):
     if not (program := shutil.which(request.param)):
         pytest.skip(f"{request.param} is not on PATH")
-    from canonlog.engine.llm.local.weights import weights_for
+    from canonlog.engine.llm.embedded import weights_for
 
     weights, home = weights_for(MODEL, print), tmp_path_factory.mktemp("server")
     with socket.socket() as ours:

@@ -4,7 +4,7 @@ import pytest
 
 from canonlog.engine.errors import ModelError
 from canonlog.engine.llm import STRING, object_of
-from canonlog.engine.llm.lessons import MOST_THINKING_TOKENS
+from canonlog.engine.llm.negotiation import MOST_THINKING_TOKENS
 from canonlog.engine.store import open_world
 from tests.support.endpoint import ask, completion, error
 from tests.support.services import SCENE, Anthropic, Gemini, OpenAI

@@ -13,10 +13,10 @@ from canonlog.engine.llm import (
     Settings,
     choose_tiers,
     connect_tiers,
+    failures,
     read_config,
-    throttle,
 )
-from canonlog.engine.llm.failures import Failure, Kind
+from canonlog.engine.llm.failures import Failure, FailureKind
 from tests.support.endpoint import Hang, error
 
 CONFIG = """
@@ -78,7 +78,7 @@ def test_room_to_think_is_added_to_a_replys_limit(endpoint):
 
 
 def test_a_rate_limit_that_never_lifts_ends_in_an_error(endpoint, monkeypatch):
-    monkeypatch.setattr(throttle, "GIVE_UP_SECONDS", 0.05)
+    monkeypatch.setattr(failures, "GIVE_UP_SECONDS", 0.05)
     endpoint.script(error(429, "slow down", {"Retry-After": "0.01"}))
     with (
         connect_tiers({"fast": Settings(**endpoint.settings)}) as models,
@@ -100,12 +100,12 @@ def test_closing_a_client_ends_the_calls_under_way(endpoint):
 
 def test_calls_refused_together_halve_the_pool_once():
     reports, together = [], threading.Barrier(8, timeout=60)
-    shared = throttle.Throttle(reports.append)
+    shared = failures.Throttle(reports.append)
 
     def call():
         with suppress(Failure), shared.turn():
             together.wait()
-            raise Failure(Kind.RATE_LIMIT, "slow down", 0.01)
+            raise Failure(FailureKind.RATE_LIMIT, "slow down", 0.01)
 
     threads = [threading.Thread(target=call) for _ in range(8)]
     for thread in threads:

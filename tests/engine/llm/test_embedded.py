@@ -31,7 +31,7 @@ def test_a_real_model_gives_a_well_formed_transaction_that_the_compiler_judges(c
 
 
 def test_an_interrupted_conversion_leaves_nothing_that_looks_finished(monkeypatch, tmp_path):
-    from canonlog.engine.llm.local import weights
+    from canonlog.engine.llm import embedded
 
     def interrupted(files, target, progress):
         target.write_bytes(b"GGUF, in part")
@@ -39,10 +39,10 @@ def test_an_interrupted_conversion_leaves_nothing_that_looks_finished(monkeypatc
 
     monkeypatch.setenv("CANONLOG_CACHE", str(tmp_path))
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(weights, "convert", interrupted)
-        weights.weights_for(SMALL, print)
+        patch.setattr(embedded, "convert", interrupted)
+        embedded.weights_for(SMALL, print)
     assert list(tmp_path.glob("*.gguf")) == []
-    assert weights.weights_for(SMALL, print).stat().st_size > 50_000_000
+    assert embedded.weights_for(SMALL, print).stat().st_size > 50_000_000
 
 
 @pytest.mark.parametrize(("name", "status"), [("absent.gguf", 2), ("broken.gguf", 3)])

@@ -10,9 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from canonlog.engine.errors import ModelError
-from canonlog.engine.llm.local import q4k
 
-Tensor = NDArray[np.float32]
 # Gives the path of one of a checkpoint's files, by its name.
 Checkpoint: TypeAlias = Callable[[str], Path]
 
@@ -24,6 +22,11 @@ _WITHOUT_REASONING = (
     "{{ message.content }}<|im_end|>\n{% endfor %}"
     "{% if add_generation_prompt %}<|im_start|>assistant\n<think>\n\n</think>\n{% endif %}"
 )
+
+_BLOCK = 256
+
+_Floats = NDArray[np.float32]
+_Bytes = NDArray[np.uint8]
 
 
 class _Family(NamedTuple):
@@ -41,7 +44,7 @@ _FAMILIES = {
 
 
 def convert(checkpoint: Checkpoint, target: Path, progress: Callable[[int, int], None]) -> None:
-    """Write `target`, calling `progress(done, total)` after each tensor."""
+    """Converts a checkpoint into `target`, calling `progress(done, total)` after each tensor."""
     config = _read_json(checkpoint("config.json"))
     family = _FAMILIES[config["model_type"]]
     writer = gguf.GGUFWriter(target, gguf.MODEL_ARCH_NAMES[family.architecture])
@@ -69,15 +72,15 @@ def convert(checkpoint: Checkpoint, target: Path, progress: Callable[[int, int],
     writer.close()
 
 
-def _add_tensor(writer: gguf.GGUFWriter, name: str, tensor: Tensor) -> None:
+def _add_tensor(writer: gguf.GGUFWriter, name: str, tensor: _Floats) -> None:
     """Q4_K is the fastest to run. Small models and the layers that rounding hurts most get Q8_0."""
     kinds = gguf.GGMLQuantizationType
     if tensor.ndim == 1:
         writer.add_tensor(name, tensor)
-    elif any(size % q4k.BLOCK for size in tensor.shape) or "token_embd" in name or "attn_v" in name:
+    elif any(size % _BLOCK for size in tensor.shape) or "token_embd" in name or "attn_v" in name:
         writer.add_tensor(name, gguf.quantize(tensor, kinds.Q8_0), raw_dtype=kinds.Q8_0)
     else:
-        writer.add_tensor(name, q4k.quantize(tensor), raw_dtype=kinds.Q4_K)
+        writer.add_tensor(name, quantize_q4k(tensor), raw_dtype=kinds.Q4_K)
 
 
 def _read_json(path: Path) -> Any:
@@ -140,7 +143,67 @@ def _tensors(path: Path) -> Iterator[tuple[str, NDArray[np.uint16]]]:
         yield name, data[body + start : body + end].view("<u2").reshape(entry["shape"])
 
 
-def _interleave_rotary(weights: Tensor, heads: int) -> Tensor:
+def _interleave_rotary(weights: _Floats, heads: int) -> _Floats:
     """Hugging Face keeps each head's rotary pairs in two halves; llama.cpp wants them adjacent."""
     halves = weights.reshape(heads, 2, -1, weights.shape[1])
     return halves.swapaxes(1, 2).reshape(weights.shape)
+
+
+def quantize_q4k(weights: _Floats) -> _Bytes:
+    """Quantizes to llama.cpp's Q4_K, which the gguf package can read but not write.
+
+    A block holds 256 weights in 8 groups. A weight is `d * scale * q - dmin * offset`, with `q` in
+    4 bits, each group's `scale` and `offset` in 6, and the block's `d` and `dmin` as float16.
+    """
+    groups = weights.reshape(-1, 8, 32)
+    # In slices that fit the processor's cache, which is several times faster.
+    blocks = [_pack(groups[start : start + 512]) for start in range(0, len(groups), 512)]
+    return np.concatenate(blocks).reshape(weights.shape[0], -1)
+
+
+def _pack(groups: _Floats) -> _Bytes:
+    step, floor = _fit(groups)
+    d, scales = _six_bits(step)
+    dmin, offsets = _six_bits(floor)
+    q = _levels(groups, d.astype(np.float32) * scales, dmin.astype(np.float32) * offsets)
+    pairs = q.astype(np.uint8).reshape(-1, 4, 2, 32)
+    parts = [
+        d.view(np.uint8),
+        dmin.view(np.uint8),
+        scales[:, :4] | scales[:, 4:] >> 4 << 6,
+        offsets[:, :4] | offsets[:, 4:] >> 4 << 6,
+        scales[:, 4:] & 15 | offsets[:, 4:] << 4,
+        pairs[:, :, 0] | pairs[:, :, 1] << 4,
+    ]
+    return np.concatenate([part.reshape(len(groups), -1) for part in parts], axis=1)
+
+
+def _fit(groups: _Floats) -> tuple[_Floats, _Floats]:
+    """Each group's step and floor: first from its extremes, then refined by least squares."""
+    floor = np.maximum(-groups.min(axis=2, keepdims=True), 0)
+    step = (groups.max(axis=2, keepdims=True) + floor) / 15
+    mean = groups.mean(axis=2, keepdims=True)
+    for _ in range(2):
+        q = _levels(groups, step, floor)
+        q_mean = q.mean(axis=2, keepdims=True)
+        q -= q_mean
+        spread = np.einsum("bgw,bgw->bg", q, q)[..., None]
+        slope = _divide(np.einsum("bgw,bgw->bg", q, groups)[..., None], spread)
+        fits = (spread > 0) & (slope * q_mean >= mean)
+        step, floor = np.where(fits, slope, step), np.where(fits, slope * q_mean - mean, floor)
+    return step, floor
+
+
+def _levels(groups: _Floats, step: _Floats, floor: _Floats) -> _Floats:
+    levels: _Floats = np.rint((groups + floor) * _divide(np.ones_like(step), step)).clip(0, 15)
+    return levels
+
+
+def _six_bits(values: _Floats) -> tuple[NDArray[np.float16], _Bytes]:
+    unit = (values.max(axis=1, keepdims=True) / 63).astype(np.float16)
+    return unit, np.rint(_divide(values, unit.astype(np.float32))).clip(0, 63).astype(np.uint8)
+
+
+def _divide(a: _Floats, b: _Floats) -> _Floats:
+    quotient: _Floats = np.divide(a, b, out=np.zeros_like(a), where=b > 0)
+    return quotient

@@ -7,8 +7,7 @@ import gguf
 import numpy as np
 import pytest
 
-from canonlog.engine.llm.local import q4k
-from canonlog.engine.llm.local.convert import convert
+from canonlog.engine.llm.conversion import convert, quantize_q4k
 
 Q4_K = gguf.GGMLQuantizationType.Q4_K
 WIDTH = 256
@@ -27,13 +26,13 @@ def test_q4_k_loses_less_than_the_librarys_own_four_bits():
     given = weights(600, 512) * np.repeat(np.linspace(0.2, 1, 16, dtype=np.float32), 32)
     q4_0 = gguf.GGMLQuantizationType.Q4_0
     theirs = error_of(given, gguf.dequantize(gguf.quantize(given, q4_0), q4_0))
-    assert error_of(given, gguf.dequantize(q4k.quantize(given), Q4_K)) < theirs < 0.1
+    assert error_of(given, gguf.dequantize(quantize_q4k(given), Q4_K)) < theirs < 0.1
 
 
 @pytest.mark.parametrize("value", [0, 0.5, -0.5])
 def test_q4_k_keeps_a_block_of_equal_weights(value):
     given = np.full((1, 256), value, np.float32)
-    assert gguf.dequantize(q4k.quantize(given), Q4_K) == pytest.approx(given, abs=0.001)
+    assert gguf.dequantize(quantize_q4k(given), Q4_K) == pytest.approx(given, abs=0.001)
 
 
 def save_bfloat16(name, tensors):

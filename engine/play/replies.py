@@ -1,4 +1,4 @@
-"""The form in which a model is asked for a transaction, and the way back from it.
+"""A transaction as a model writes it, and the way from that to what the compiler takes.
 
 OpenAI's strict mode has no optional or dynamic keys. So arguments go by position, "no claim" is a
 word, and a new entity is asked for under a placeholder ID. Beside a domain's actions stand three
@@ -8,9 +8,10 @@ calls for what none of them does: `create`, `edit` and `delete`.
 import re
 from collections.abc import Mapping
 from enum import Enum, auto
-from typing import Any
+from typing import Any, NamedTuple
 
-from canonlog.compiler import Action, Transaction, mistake
+from canonlog.compiler import Action, Diagnostic, Transaction, mistake
+from canonlog.engine.llm import Reply, json_in
 
 NO_CLAIM = "unstated"
 KEYS = frozenset({*Transaction.model_fields, "decline"})
@@ -20,7 +21,7 @@ _PLACEHOLDER = re.compile(r"[^:]+:new\d+")
 _PARAMS = {CREATE: ("type", "name"), EDIT: ("entity", "field", "op", "value"), DELETE: ("entity",)}
 
 
-class Form(Enum):
+class ReplyForm(Enum):
     """Whether a reply has a text, and quotes from it."""
 
     BARE = auto()
@@ -30,15 +31,21 @@ class Form(Enum):
     def keys(self, main: str) -> tuple[str, ...]:
         """The keys of a reply in the order in which they are written, `main` being its changes."""
         # A model tells a change well once it has chosen it, and lists a scene's changes badly.
-        first = {Form.BARE: [main], Form.TOLD: [main, "text"], Form.QUOTED: ["text", main]}[self]
+        first = {
+            ReplyForm.BARE: [main],
+            ReplyForm.TOLD: [main, "text"],
+            ReplyForm.QUOTED: ["text", main],
+        }[self]
         return (*first, "creates", "deletes", "decline")
 
 
 def placeholders(type_name: str) -> list[str]:
+    """Lists the IDs under which a model may ask for new entities of a type."""
     return [f"{type_name}:new{number}" for number in (1, 2, 3)]
 
 
 def is_placeholder(entity_id: str) -> bool:
+    """Whether an ID stands for one that is yet to be made from a name."""
     return bool(_PLACEHOLDER.fullmatch(entity_id))
 
 
@@ -51,7 +58,7 @@ def transaction_from(reply: dict[str, Any], actions: Mapping[str, Action]) -> di
     if isinstance(calls := document.get("actions"), list):
         document["actions"] = []
         for index, call in enumerate(calls):
-            key, item = _sorted(call, index, actions)
+            key, item = _classified(call, index, actions)
             if isinstance(listed := document.get(key, []), list):
                 document[key] = [*listed, item]
     for key in ("actions", "state_changes"):
@@ -60,7 +67,7 @@ def transaction_from(reply: dict[str, Any], actions: Mapping[str, Action]) -> di
     return {key: value for key, value in document.items() if key not in KEYS or value != []}
 
 
-def _sorted(call: Any, index: int, actions: Mapping[str, Action]) -> tuple[str, Any]:
+def _classified(call: Any, index: int, actions: Mapping[str, Action]) -> tuple[str, Any]:
     """The list of a transaction in which a call belongs, and what stands there for it."""
     if not isinstance(call, dict) or not isinstance(name := call.get("name"), str):
         return "actions", call
@@ -101,3 +108,26 @@ def _says_nothing(key: str, value: Any, item: dict[str, Any]) -> bool:
     if key == "from":
         return value == NO_CLAIM or item.get("op") not in (None, "", "set")
     return key in ("quote", "op") and not value
+
+
+class Proposal(NamedTuple):
+    """What a model puts forward in one attempt."""
+
+    answer: dict[str, Any]
+    remarks: tuple[Diagnostic, ...] = ()
+    # Why the model will not do it.
+    declined: str | None = None
+
+    @property
+    def lists_its_changes(self) -> bool:
+        """Whether it has a list of changes. An empty one says that nothing changes."""
+        return any(isinstance(self.answer.get(key), list) for key in ("actions", "state_changes"))
+
+
+def proposal_in(reply: Reply) -> Proposal:
+    """Reads a reply as a whole transaction. Raises Invalid."""
+    if reply.refusal:
+        return Proposal({}, declined=f"the model refused: {reply.refusal}")
+    answer = json_in(reply, KEYS)
+    reason = answer.get("decline")
+    return Proposal(answer, declined=f"the model declined: {reason}" if reason else None)

@@ -1,12 +1,17 @@
-"""From `local`, `local:PATH` or `local:OWNER/REPO[:FILE]` to a GGUF file on disk."""
+"""The embedded model: fetched once, converted, and served on loopback from this process."""
 
 import os
 import re
-from collections.abc import Callable
+import secrets
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import huggingface_hub as hub
+import xllamacpp
 from filelock import FileLock
 from huggingface_hub.errors import LocalEntryNotFoundError
 from platformdirs import user_cache_path
@@ -14,16 +19,53 @@ from rich.console import Console
 from rich.progress import Progress
 
 from canonlog.engine.errors import CanonlogError, InputError, ModelError
-from canonlog.engine.llm.local.convert import Checkpoint, convert
+from canonlog.engine.llm.conversion import Checkpoint, convert
+from canonlog.engine.llm.settings import Settings
 
-DEFAULT_REPO = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+_CONTEXT_TOKENS = 8192
+# A slow processor reads a full context in about a quarter of an hour.
+_TIMEOUT_SECONDS = 3600
+
+_DEFAULT_REPO = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 
 _CONVERTIBLE = re.compile(r"HuggingFaceTB/(SmolLM2-[\w.]+-Instruct|SmolLM3-3B)")
 _REPO = re.compile(r"(?P<repo>\w[\w.-]*/[\w.-]+)(?::(?P<file>.+))?")
 
 
+@contextmanager
+def serve(settings: Settings, report: Callable[[str], None]) -> Iterator[Settings]:
+    """Runs llama.cpp's server in this process, and gives the settings by which to reach it."""
+    weights = weights_for(settings.model, report)
+    # Other users of this machine, and pages in a browser, can reach loopback too.
+    key = secrets.token_urlsafe()
+    params = xllamacpp.CommonParams()
+    params.model.path = str(weights)
+    params.hostnames, params.port, params.api_keys = ["127.0.0.1"], 0, [key]
+    params.n_ctx, params.n_parallel, params.cache_ram_mib = _CONTEXT_TOKENS, 1, 1024
+    params.ui, params.warmup, params.verbosity = False, False, -1
+    params.cpuparams.n_threads = params.cpuparams_batch.n_threads = _threads()
+    if sys.platform != "darwin":  # On a processor alone, it slows generation by a third.
+        params.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED
+    try:
+        server = xllamacpp.Server(params)
+    except RuntimeError as error:
+        raise ModelError(f"cannot load {weights}: is it a whole GGUF file? ({error})") from None
+    try:
+        url = f"{server.listening_address}/v1"
+        yield replace(settings, base_url=url, api_key=key, timeout=_TIMEOUT_SECONDS)
+    finally:
+        del server  # It has no close: it stops when the last reference goes.
+
+
+def _threads() -> int:
+    """Past eight, memory is the limit, and more threads only get in each other's way."""
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(usable or 1, 8)
+
+
 def weights_for(model: str, report: Callable[[str], None]) -> Path:
-    source = model.partition(":")[2] or DEFAULT_REPO
+    """Finds or fetches the GGUF file for `local`, `local:PATH` or `local:OWNER/REPO[:FILE]`."""
+    source = model.partition(":")[2] or _DEFAULT_REPO
     if (path := Path(os.path.expanduser(source))).is_file():  # noqa: PTH111 - Path's may raise.
         return path
     named = _REPO.fullmatch(source)

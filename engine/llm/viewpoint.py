@@ -26,13 +26,14 @@ _START_OF_AN_ID = re.compile(r"[^\s\"\[(,]+:[^\s\"\]),;.?:…\\]+")
 
 @dataclass(frozen=True)
 class Viewpoint:
-    """With no viewer, everything is seen."""
+    """A state as one viewer may see it. With no viewer, everything is seen."""
 
     schema: Schema
     state: State
     viewer: str | None = None
 
     def sees(self, value: Value) -> bool:
+        """Whether a value is anything but a secret that the viewer lacks."""
         entity_type = self.schema.types.get(type_of(value)) if is_id(value) else None
         if self.viewer in (None, value) or not entity_type or not entity_type.known_through:
             return True
@@ -40,17 +41,20 @@ class Viewpoint:
         return any(value in members(own.get(name)) for name in entity_type.known_through)
 
     def sees_field(self, entity_id: str, name: str) -> bool:
+        """Whether a field is shown to the viewer."""
         field = self.schema.field(entity_id, name)
         return self.viewer is None or not (field and field.hidden)
 
     def sees_rule(self, rule: Rule) -> bool:
-        """A rule that names a secret, in its check or in its words, would give it away."""
+        """Whether a rule can be shown without naming a secret, in its check or its words."""
         return self._sees_all(rule.named_ids, rule.words)
 
     def sees_action(self, action: Action) -> bool:
+        """Whether an action can be shown without naming a secret."""
         return self._sees_all(action.named_ids, action.description)
 
     def entity(self, entity_id: str) -> Entity:
+        """Gives an entity without what the viewer may not see."""
         return {
             name: list(filter(self.sees, value)) if isinstance(value, list) else value
             for name, value in (self.state.entity(entity_id) or {}).items()
@@ -58,7 +62,7 @@ class Viewpoint:
         }
 
     def evidence(self, diagnostic: Diagnostic, domain: Domain) -> Diagnostic:
-        """The diagnostic, or a blank one if it would tell the viewer too much."""
+        """Gives a diagnostic, or a blank one if it would tell the viewer too much."""
         if self.viewer is None:
             return diagnostic
         said = f"{diagnostic.message} {diagnostic.help}"
