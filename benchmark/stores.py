@@ -16,7 +16,7 @@ from typing import Any
 from canonlog.benchmark.engine.rounds import machine, ratio, turns
 from canonlog.benchmark.engine.workload import Handover, Story, commit
 from canonlog.engine.store import create_world, open_world, verify_world
-from canonlog.engine.store.postgres.address import parse
+from canonlog.engine.store.postgres.address import parse_address
 from canonlog.engine.store.postgres.connection import connect
 
 _ENTITIES = 100
@@ -32,7 +32,7 @@ def run(
     folder: Path = Path(),
 ) -> dict[str, Any]:
     """`url` names a database and no world. Each writer is a process, and makes `commits`."""
-    with connect(parse(url)) as connection:
+    with connect(parse_address(url)) as connection:
         server = {name: next(connection.execute(f"SHOW {name}"))[0] for name in _SETTINGS}
     results = [_compare(url, folder, count, commits, rounds) for count in writers]
     sizes = {"commits": commits, "rounds": rounds}
@@ -89,7 +89,7 @@ def _new_file(folder: Path) -> Iterator[str]:
 @contextmanager
 def _new_schema(url: str) -> Iterator[str]:
     place = f"{url}{'&' if '?' in url else '?'}world=bench-{secrets.token_hex(8)}"
-    address = parse(place)
+    address = parse_address(place)
     try:
         yield place
     finally:

@@ -16,7 +16,7 @@ from canonlog.engine.store import (
     Ledger,
     Revision,
     RevisionReport,
-    Step,
+    RevisionStep,
     StepFinding,
     due_for_repair,
     recorded_steps,
@@ -89,13 +89,13 @@ def _retell_one(
     return amended, replace(outcome, seq=None, transaction=document)
 
 
-def _create(created: list[Any], scratch: Ledger, step: Step, by: str) -> bool:
+def _create(created: list[Any], scratch: Ledger, step: RevisionStep, by: str) -> bool:
     transaction = {"creates": created}
     return scratch.apply([transaction], by, allow_violations=True, now=step.occasion.now)[0].ok
 
 
 @contextmanager
-def _world_before(report: RevisionReport, step: Step) -> Iterator[Ledger]:
+def _world_before(report: RevisionReport, step: RevisionStep) -> Iterator[Ledger]:
     """The revised history up to `step`, in memory. Model calls made on it go on the real record."""
     revision = report.revision
     shared = recorded_steps(revision.ledger, revision.first - 1)

@@ -12,11 +12,19 @@ from canonlog.engine.store.branches import (
     undo_steps,
     unused_branch_name,
 )
-from canonlog.engine.store.difference import Difference, diff_points
-from canonlog.engine.store.events import DOMAIN_KINDS, Event, Head, checked_time
+from canonlog.engine.store.diff import Difference, diff_points
+from canonlog.engine.store.events import LAST, Event, Head, checked_time
 from canonlog.engine.store.integrity import Verification, rebuild_projections, verify_world
-from canonlog.engine.store.ledger import Ledger, checked_text, checked_texts
+from canonlog.engine.store.ledger import (
+    Ledger,
+    already_applied,
+    checked_text,
+    checked_texts,
+    merge_receipts,
+    note_progress,
+)
 from canonlog.engine.store.loader import Loader
+from canonlog.engine.store.projections import WHOLE
 from canonlog.engine.store.queries import (
     FieldChange,
     Findings,
@@ -28,24 +36,28 @@ from canonlog.engine.store.queries import (
     split_target,
     take_snapshot,
 )
-from canonlog.engine.store.recall import past_view
-from canonlog.engine.store.receipt import Evolution, Receipt
-from canonlog.engine.store.replay import replay_log
-from canonlog.engine.store.resuming import already_applied, merge_receipts, note_progress
-from canonlog.engine.store.revision.renaming import Renamed, Renaming, rename_entity
-from canonlog.engine.store.revision.repairs import drop_broken, due_for_repair, keep_broken
-from canonlog.engine.store.revision.replay import StepFinding, recorded_steps, write_steps
-from canonlog.engine.store.revision.respelling import Respelling
+from canonlog.engine.store.renaming import Renamed, Renaming, Respelling, rename_entity
+from canonlog.engine.store.revision.replay import StepFinding
 from canonlog.engine.store.revision.revision import (
     Revision,
     RevisionReport,
+    drop_broken,
+    due_for_repair,
+    keep_broken,
     sets_domain,
     unfinished_revisions,
 )
-from canonlog.engine.store.revision.steps import Edit, Step, calls_in, remarks_among
+from canonlog.engine.store.revision.steps import (
+    Edit,
+    RevisionStep,
+    calls_in,
+    recorded_steps,
+    remarks_among,
+    write_steps,
+)
 from canonlog.engine.store.selecting import ids_where, snapshot_where, totals_where
-from canonlog.engine.store.states import View, read_events
-from canonlog.engine.store.store import LAST, WHOLE, Store
+from canonlog.engine.store.states import View, past_view, read_events, replay_log
+from canonlog.engine.store.store import Store
 from canonlog.engine.store.worlds import (
     WorldLocation,
     create_world,
@@ -58,4 +70,4 @@ from canonlog.engine.store.worlds import (
     world_exists,
     world_label,
 )
-from canonlog.engine.store.writer import Writer
+from canonlog.engine.store.writer import Evolution, Receipt, Writer

@@ -7,20 +7,29 @@ from pydantic import Field
 
 from canonlog.compiler import Invalid, Shape, shaped, show
 from canonlog.engine.errors import InputError, StoreError
-from canonlog.engine.store import chain
-from canonlog.engine.store.branches import project
-from canonlog.engine.store.events import FORMAT, MAIN, Event, Kind, Record
+from canonlog.engine.store.events import (
+    FORMAT,
+    LAST,
+    MAIN,
+    Event,
+    EventKind,
+    EventRow,
+    require_known_format,
+)
+from canonlog.engine.store.integrity import chain_faults
+from canonlog.engine.store.log import NOTE_KINDS, Branch
+from canonlog.engine.store.projector import project_branch
 from canonlog.engine.store.states import domain_of
-from canonlog.engine.store.store import LAST, NOTE_KINDS, Branch, Store, require_known_format
+from canonlog.engine.store.store import Store
 from canonlog.engine.text import dump_json, load_stored_json
 
 _EVENTS_PER_WRITE = 1000
 
 
-def dump(store: Store) -> Generator[bytes, None, None]:
+def dump_lines(store: Store) -> Generator[bytes, None, None]:
     """It holds a read of the store until it is exhausted or closed."""
     with store.reading():
-        if broken := chain.faults(store):
+        if broken := chain_faults(store):
             raise StoreError("the log is damaged, and a dump of it could not be restored", broken)
         count = 0
         for line in _lines(store):
@@ -41,7 +50,7 @@ def _lines(store: Store) -> Iterator[dict[str, Any]]:
             yield {"type": kind, "note": note}
 
 
-def restore(store: Store, lines: Iterable[str], name: str) -> None:
+def restore_lines(store: Store, lines: Iterable[str], name: str) -> None:
     """Fill an empty store. Nothing is written unless the dump is whole and its chain holds."""
     with store.writing():
         numbered = ((number, line) for number, line in enumerate(lines, start=1) if line.strip())
@@ -55,10 +64,10 @@ def restore(store: Store, lines: Iterable[str], name: str) -> None:
                 raise InputError(f"line {number} of {name} cannot be restored: {reason}") from None
         if not restorer.is_ended:
             raise InputError(f"{name} is cut short: the last line of a dump is missing")
-        if broken := chain.faults(store):
+        if broken := chain_faults(store):
             raise InputError(f"the log in {name} is damaged", broken)
         for branch in store.log.branches():
-            project(store, branch.name)
+            project_branch(store, branch.name)
 
 
 def _require_header(line: str, name: str) -> None:
@@ -79,7 +88,7 @@ class _Restorer:
         self._taken = 1
         self._last_seqs: dict[str, int] = {}
         self._ids: set[tuple[str, str]] = set()
-        self._unwritten: list[Record] = []
+        self._unwritten: list[EventRow] = []
         self.is_ended = False
 
     def take(self, line: Any) -> None:
@@ -187,6 +196,6 @@ class _Body(Shape, extra="allow"):
     branch: str
     time: str
     by: str
-    kind: Kind
+    kind: EventKind
     transaction: _Transaction | None = None
     effect: _Effect

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from canonlog.compiler import nfc, show
 from canonlog.engine.errors import InputError
-from canonlog.engine.store.events import MAIN, Event, now
+from canonlog.engine.store.events import MAIN, Event, timestamp
 from canonlog.engine.store.ledger import Ledger, checked_text
-from canonlog.engine.store.projector import Projector
-from canonlog.engine.store.states import domain_at, read_events
-from canonlog.engine.store.store import Branch, Store
+from canonlog.engine.store.log import Branch
+from canonlog.engine.store.projector import project_branch
+from canonlog.engine.store.store import Store
 
-PREVIOUS = "-"
+_PREVIOUS = "-"
 
 _NAME = re.compile(r"\w[\w./ -]{0,99}(?<! )")
 _SEQ = re.compile(r"[0-9]{1,18}")
@@ -28,7 +28,7 @@ class BranchSummary(NamedTuple):
     current: bool
 
 
-class Undone(NamedTuple):
+class UndoResult(NamedTuple):
     """`deeds` names the steps that took several events, which are not among `events`."""
 
     ledger: Ledger
@@ -55,7 +55,7 @@ def fork_branch(ledger: Ledger, name: str, at: int | None = None) -> Ledger:
 def switch_branch(store: Store, name: str) -> Ledger:
     """Make a branch the current one. `PREVIOUS` names the one that was current before."""
     with store.writing():
-        if name == PREVIOUS:
+        if name == _PREVIOUS:
             visited = [MAIN, *(note["branch"] for note in store.notes.read("switches"))]
             if len(visited) == 1:
                 raise InputError(f"there is no branch to go back to: {MAIN} was always current")
@@ -65,14 +65,14 @@ def switch_branch(store: Store, name: str) -> Ledger:
     return ledger
 
 
-def undo_steps(ledger: Ledger, steps: int = 1) -> Undone:
+def undo_steps(ledger: Ledger, steps: int = 1) -> UndoResult:
     """Go on from an earlier event, on a new current branch. The old one keeps all its events.
 
     A step is an event, a whole import, or all that `note_step` was told of.
     """
     store = ledger.store
     with store.writing():
-        kept = event_at(ledger, ledger.head().seq)
+        kept = ledger.event(ledger.head().seq)
         if kept.seq == 1:
             raise InputError("there is nothing to undo: the world is at its first event")
         if steps < 1:
@@ -84,27 +84,17 @@ def undo_steps(ledger: Ledger, steps: int = 1) -> Undone:
                 raise InputError(f"from 1 to {taken:,} steps can be undone, not {steps:,}")
             if step := noted.get(kept.hash):
                 ledger = Ledger(store, step["began_on"])
-                kept = event_at(ledger, step["began_at"])
+                kept = ledger.event(step["began_at"])
                 deeds.append(step["deed"])
             else:
-                undone[:0] = ledger.events(start_of(kept), kept.seq)
-                kept = event_at(ledger, start_of(kept) - 1)
+                undone[:0] = ledger.events(kept.group_start, kept.seq)
+                kept = ledger.event(kept.group_start - 1)
         # From the branch that holds the event, so that undo after undo builds no long ancestry.
         earlier = add_branch(
             Ledger(store, kept.branch), unused_branch_name(store, "undo"), kept.seq
         )
         make_current(earlier)
-    return Undone(earlier, undone, deeds)
-
-
-def event_at(ledger: Ledger, seq: int) -> Event:
-    [event] = ledger.events(ledger.require_event(seq), seq)
-    return event
-
-
-def start_of(event: Event) -> int:
-    """The number of the first event of its import, or else its own."""
-    return int(event.load["first"]) if event.load else event.seq
+    return UndoResult(earlier, undone, deeds)
 
 
 def locate_point(ledger: Ledger, point: str) -> tuple[Ledger, int | None]:
@@ -144,8 +134,8 @@ def unused_branch_name(store: Store, stem: str, reserved: Container[str] = ()) -
 
 
 def add_branch(parent: Ledger, name: str, seq: int) -> Ledger:
-    parent.store.log.add_branch(Branch(name, parent.branch, seq, now()))
-    project(parent.store, name)
+    parent.store.log.add_branch(Branch(name, parent.branch, seq, timestamp()))
+    project_branch(parent.store, name)
     return Ledger(parent.store, name)
 
 
@@ -158,15 +148,4 @@ def note_step(start: Ledger, seq: int, end: Ledger, deed: str) -> None:
 
 def make_current(ledger: Ledger) -> None:
     if Ledger.open(ledger.store).branch != ledger.branch:
-        ledger.store.notes.add("switches", {"branch": ledger.branch, "time": now()})
-
-
-def project(store: Store, branch: str) -> None:
-    """Replay folds recorded effects: it calls no check and no model."""
-    store.projections(branch).clear()
-    projector = Projector(store, branch, domain_at(store, branch, 0))
-    for event in read_events(store, branch):
-        projector.take(event, {})
-        if projector.is_full:
-            projector.flush()
-    projector.flush()
+        ledger.store.notes.add("switches", {"branch": ledger.branch, "time": timestamp()})

@@ -23,14 +23,15 @@ from canonlog.engine.text import dump_json, load_stored_json
 
 FORMAT = 1
 MAIN = "main"
+# As the end of a range of events: however many there are.
+LAST = 2**62
 
-Kind: TypeAlias = Literal["init", "evolve", "transaction"]
+EventKind: TypeAlias = Literal["init", "evolve", "transaction"]
 # Where imported entities came from: {"deals.csv, line": {"deal:d1": 2}}.
 Sources: TypeAlias = Mapping[str, Mapping[str, int]]
-DOMAIN_KINDS = ("init", "evolve")
 
 
-class Record(NamedTuple):
+class EventRow(NamedTuple):
     """An event as a store keeps it. The body is the truth; the rest is there to look it up by."""
 
     branch: str
@@ -53,13 +54,13 @@ def digest(body: bytes) -> str:
     return hashlib.sha256(body).hexdigest()
 
 
-def now() -> str:
+def timestamp() -> str:
     return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
 def checked_time(time: str | date | None = None) -> str:
     """What rules read as `now`, in its stored form: a given time, or else the present."""
-    time = now() if time is None else time
+    time = timestamp() if time is None else time
     if instant := as_datetime(time.isoformat() if isinstance(time, date) else time):
         return stored_datetime(instant)
     raise InputError(f"{show(time)} is not a time: write one such as 2026-03-01T09:30:00Z")
@@ -73,7 +74,7 @@ class Event:
     prev: str
     time: str
     by: str
-    kind: Kind
+    kind: EventKind
     id: str | None
     effect: Effect
     body: bytes
@@ -81,9 +82,15 @@ class Event:
 
     @classmethod
     def seal(
-        cls, branch: str, after: Head, by: str, kind: Kind, effect: Effect, content: dict[str, Any]
+        cls,
+        branch: str,
+        after: Head,
+        by: str,
+        kind: EventKind,
+        effect: Effect,
+        content: dict[str, Any],
     ) -> Self:
-        seq, time = after.seq + 1, now()
+        seq, time = after.seq + 1, timestamp()
         header = {"seq": seq, "branch": branch, "prev": after.hash, "time": time, "by": by}
         body = dump_json({**header, "kind": kind, **content, "effect": effect.to_json()})
         rest = (_id(content), effect, body, content.get("sources", {}))
@@ -103,6 +110,15 @@ class Event:
     @property
     def head(self) -> Head:
         return Head(self.seq, self.hash)
+
+    @property
+    def sets_domain(self) -> bool:
+        return self.kind != "transaction"
+
+    @property
+    def group_start(self) -> int:
+        """The number of the first event of its import, or else its own."""
+        return int(self.load["first"]) if self.load else self.seq
 
     @property
     def transaction(self) -> dict[str, Any] | None:
@@ -140,8 +156,8 @@ class Event:
         return tuple(map(Diagnostic.from_json, self._exact.get("diagnostics", ())))
 
     @property
-    def record(self) -> Record:
-        return Record(self.branch, self.seq, self.kind, self.id, self.hash, self.body)
+    def record(self) -> EventRow:
+        return EventRow(self.branch, self.seq, self.kind, self.id, self.hash, self.body)
 
     def to_json(self) -> dict[str, Any]:
         return {**self._exact, "hash": self.hash}
@@ -153,3 +169,11 @@ class Event:
 
 def _id(content: dict[str, Any]) -> str | None:
     return content["transaction"].get("id") if "transaction" in content else None
+
+
+def require_known_format(found: object, name: str) -> None:
+    if found != FORMAT:
+        advice = (
+            "upgrade canonlog" if isinstance(found, int) and found > FORMAT else "it is damaged"
+        )
+        raise InputError(f"{name} has format {show(found)}, and {FORMAT} is known here: {advice}")

@@ -1,20 +1,23 @@
-"""Do the projections follow from the log? If not, make them again."""
+"""Check a world's hash chain and its projections, and make the projections again."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import groupby, islice
+from operator import attrgetter
 from typing import Any
 
 from canonlog.compiler import Counted, Diagnostic, Empty, Entity, Layer
 from canonlog.engine.errors import StoreError
-from canonlog.engine.store import chain
-from canonlog.engine.store.branches import project
-from canonlog.engine.store.events import BEFORE_THE_FIRST
+from canonlog.engine.store.events import BEFORE_THE_FIRST, MAIN, Event, EventRow, Head
 from canonlog.engine.store.ledger import Ledger
-from canonlog.engine.store.projector import history_rows
+from canonlog.engine.store.log import Branch
+from canonlog.engine.store.projections import DAMAGED_PROJECTION
+from canonlog.engine.store.projector import history_rows, project_branch
 from canonlog.engine.store.states import domain_at, read_events
-from canonlog.engine.store.store import DAMAGED_PROJECTION, Store
+from canonlog.engine.store.store import Store
 from canonlog.engine.text import dump_json
+
+_MAX_REPORTED = 20
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,7 @@ def verify_world(ledger: Ledger, known_head: str | None = None) -> Verification:
     """Checks every branch. `known_head` shows a tail that was cut off or rewritten."""
     store, head = ledger.store, BEFORE_THE_FIRST
     with store.reading():
-        found = chain.faults(store)
+        found = chain_faults(store)
         if not found:
             found = [d for branch in store.log.branches() for d in _drift(store, branch.name)]
         try:
@@ -48,10 +51,10 @@ def verify_world(ledger: Ledger, known_head: str | None = None) -> Verification:
 
 def rebuild_projections(store: Store) -> None:
     with store.writing():
-        if broken := chain.faults(store):
+        if broken := chain_faults(store):
             raise StoreError("nothing was rebuilt, because the log itself is damaged", broken)
         for branch in store.log.branches():
-            project(store, branch.name)
+            project_branch(store, branch.name)
 
 
 def _absence(ledger: Ledger, known_head: str) -> Iterator[Diagnostic]:
@@ -64,7 +67,7 @@ def _absence(ledger: Ledger, known_head: str) -> Iterator[Diagnostic]:
 
 def _drift(store: Store, branch: str) -> list[Diagnostic]:
     try:
-        differences = list(islice(_differences(store, branch), chain.MAX_REPORTED))
+        differences = list(islice(_differences(store, branch), _MAX_REPORTED))
         if differences and (cut := _cut_tail(store, branch)):
             return [cut]
     except StoreError as error:
@@ -121,3 +124,61 @@ def _bytes(data: object) -> bytes:
         return dump_json(data, sort_keys=True)
     except TypeError as error:
         raise StoreError(DAMAGED_PROJECTION) from error
+
+
+def chain_faults(store: Store) -> list[Diagnostic]:
+    """The first few, of every branch. A chain cannot show that its own tail is gone."""
+    return [Diagnostic("broken-log", fault) for fault in islice(_faults(store), _MAX_REPORTED)]
+
+
+def _faults(store: Store) -> Iterator[str]:
+    starts = {branch.name: _start(store, branch) for branch in store.log.branches()}
+    for name, start in starts.items():
+        if start is None:
+            yield f"the event from which {name} was forked is missing"
+    has_root = False
+    for name, records in groupby(store.log.all_records(), attrgetter("branch")):
+        has_root |= name == MAIN
+        if name not in starts:
+            yield f"the branch {name} has events, but is itself missing"
+        elif start := starts[name]:
+            yield from _broken_links(records, start)
+    if not has_root:
+        yield f"event 1 of {MAIN} is missing"
+
+
+def _start(store: Store, branch: Branch) -> Head | None:
+    """What the branch's own first event must follow."""
+    if (branch.name == MAIN) != (branch.parent is None):
+        return None
+    try:
+        shared = next(store.log.records(branch.name, branch.forked_at, branch.forked_at), None)
+    except StoreError:
+        return None
+    if branch.forked_at == 0:
+        return BEFORE_THE_FIRST
+    return Head(shared.seq, shared.hash) if shared and shared.branch != branch.name else None
+
+
+def _broken_links(records: Iterable[EventRow], previous: Head) -> Iterator[str]:
+    for record in records:
+        if fault := _fault(record, previous):
+            yield f"event {record.seq} of {record.branch} {fault}"
+        if isinstance(record.seq, int):  # SQLite lets any column hold anything.
+            previous = Head(record.seq, record.hash)
+
+
+def _fault(record: EventRow, previous: Head) -> str | None:
+    try:
+        event = Event.decode(record.body)
+    except StoreError:
+        return "cannot be read"
+    if event.hash != record.hash:
+        return "was edited: its bytes do not match its hash"
+    if event.record != record:
+        return f"is out of place or mislabelled: it was written as event {event.seq}"
+    if record.seq != previous.seq + 1:
+        return f"stands where event {previous.seq + 1} should be: events were removed or moved"
+    if event.prev != previous.hash:
+        return "does not follow from the event before it, which was rewritten"
+    return None

@@ -1,6 +1,7 @@
-"""One branch of a world: submit transactions to it, and read it at any event."""
+"""`Ledger`, one branch of a world: submit transactions to it, and read it at any event."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -17,15 +18,14 @@ from canonlog.compiler import (
     suggest,
 )
 from canonlog.engine.errors import InputError, RejectedError
-from canonlog.engine.store.events import MAIN, Event, Head, checked_time
-from canonlog.engine.store.events import now as present_time
+from canonlog.engine.store.database import retry_if_disconnected
+from canonlog.engine.store.events import LAST, MAIN, Event, Head, checked_time, timestamp
 from canonlog.engine.store.loader import Loader
-from canonlog.engine.store.recall import past_view
-from canonlog.engine.store.receipt import Evolution, Receipt
-from canonlog.engine.store.states import Present, View, domain_at, read_events
-from canonlog.engine.store.store import LAST, Branch, NoteKind, Store, persisting
-from canonlog.engine.store.writer import Writer
-from canonlog.engine.text import DomainLike, load_domain
+from canonlog.engine.store.log import Branch, NoteKind
+from canonlog.engine.store.states import StoredState, View, domain_at, past_view, read_events
+from canonlog.engine.store.store import Store
+from canonlog.engine.store.writer import Evolution, Receipt, Writer
+from canonlog.engine.text import DomainLike, dump_json, load_domain
 
 _EVENTS_PER_READ = 1000
 
@@ -54,7 +54,7 @@ class Ledger:
     def start(self, domain: DomainLike, by: str, *, allow_violations: bool = False) -> Receipt:
         """Give an empty store its first branch and its first event."""
         with self.store.writing():
-            self.store.log.add_branch(Branch(self.branch, None, 0, present_time()))
+            self.store.log.add_branch(Branch(self.branch, None, 0, timestamp()))
         receipt = self.evolve(domain, by, allow_violations=allow_violations)
         if not receipt.ok:
             message = "the world was not created: its starting entities break its rules"
@@ -129,7 +129,7 @@ class Ledger:
                 return _aborted(receipts, len(transactions), start.seq)
             return [_unnumbered(r, start.seq) for r in receipts] if dry_run else receipts
 
-        return persisting(attempt)
+        return retry_if_disconnected(attempt)
 
     def evolve(
         self, source: DomainLike, by: str, *, allow_violations: bool = False, dry_run: bool = False
@@ -160,7 +160,7 @@ class Ledger:
         with store.reading():
             seq = store.log.head(branch).seq
             if at is None or at == seq:
-                yield View(seq, domain_at(store, branch), Present(store.projections(branch)))
+                yield View(seq, domain_at(store, branch), StoredState(store.projections(branch)))
             else:
                 self._require_whole_import(self.require_event(at))
                 yield past_view(store, branch, at)
@@ -180,6 +180,11 @@ class Ledger:
             raise InputError(f"there is no event {seq}: {self.branch} runs from 1 to {last}")
         return seq
 
+    def event(self, seq: int) -> Event:
+        """Read one event, or raise InputError if there is none of that number."""
+        [event] = self.events(self.require_event(seq), seq)
+        return event
+
     def events(self, first: int = 1, last: int = LAST) -> Iterator[Event]:
         """Read in pages, so that the caller may write between two of them."""
         last = min(last, self.head().seq)
@@ -191,7 +196,7 @@ class Ledger:
 
     def note(self, kind: NoteKind, note: dict[str, Any]) -> None:
         with self.store.writing():
-            self.store.notes.add(kind, {"branch": self.branch, "time": present_time(), **note})
+            self.store.notes.add(kind, {"branch": self.branch, "time": timestamp(), **note})
 
     def notes(self, kind: NoteKind) -> list[dict[str, Any]]:
         with self.store.reading():
@@ -223,3 +228,55 @@ def _aborted(receipts: list[Receipt], count: int, last_written: int) -> list[Rec
     aborted = Receipt(False, None, (Diagnostic("aborted", message),))
     judged = [aborted if (receipt.seq or 0) > last_written else receipt for receipt in receipts]
     return judged + [aborted] * (count - len(receipts))
+
+
+def already_applied(ledger: Ledger, transactions: Sequence[Any]) -> dict[int, int]:
+    """Where these have all that the last unfinished file put in the log: its events, by place.
+
+    A transaction with an `id` needs no such care, and is left out.
+    """
+    notes = ledger.notes("unfinished")
+    places = iter(enumerate(transactions))
+    found = {}
+    for seq, applied in _applied(ledger, notes[-1]["events"] if notes else []):
+        place = next((n for n, each in places if _spelling(each) == applied), None)
+        if place is None:
+            return {}
+        found[place] = seq
+    return found
+
+
+def merge_receipts(done: Mapping[int, int], fresh: Sequence[Receipt]) -> list[Receipt]:
+    """A receipt for each place of the file, as far as this run got."""
+    receipts, waiting = list[Receipt](), deque(fresh)
+    while waiting or len(receipts) in done:
+        seq = done.get(len(receipts))
+        receipts.append(Receipt(True, seq) if seq else waiting.popleft())
+    return receipts
+
+
+def note_progress(
+    ledger: Ledger, receipts: Sequence[Receipt], done: Mapping[int, int], *, continues: bool
+) -> None:
+    """Remember which events the file has written, unless it is now finished."""
+    seqs = {place: receipt.seq for place, receipt in enumerate(receipts) if receipt.seq} | {**done}
+    written = [seqs[place] for place in sorted(seqs)]
+    is_finished = all(receipt.ok for receipt in receipts)
+    if is_finished and continues:
+        ledger.note("unfinished", {"events": []})
+    elif written and not is_finished:
+        ledger.note("unfinished", {"events": written})
+
+
+def _applied(ledger: Ledger, seqs: Sequence[int]) -> Iterator[tuple[int, bytes]]:
+    events = ledger.events(min(seqs), max(seqs)) if seqs else ()
+    wanted = set(seqs)
+    spellings = {e.seq: _spelling(e.transaction) for e in events if e.seq in wanted and not e.id}
+    return ((seq, spellings[seq]) for seq in seqs if seq in spellings)
+
+
+def _spelling(transaction: Any) -> bytes:
+    try:
+        return dump_json(plain(transaction), sort_keys=True)
+    except Invalid:
+        return b""

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Mapping
 from operator import itemgetter
 
 from canonlog.compiler import Domain, Layer, Number, SetBy
-from canonlog.engine.store.events import DOMAIN_KINDS, Event
-from canonlog.engine.store.states import Present, domain_of
-from canonlog.engine.store.store import WHOLE, Batch, HistoryRow, LookupRow, Store
+from canonlog.engine.store.events import Event
+from canonlog.engine.store.projections import WHOLE, HistoryRow, LookupRow, ProjectionBatch
+from canonlog.engine.store.states import StoredState, domain_at, domain_of, read_events
+from canonlog.engine.store.store import Store
 
 _ROWS_PER_WRITE = 20_000
 # A database takes rows faster in the order of its keys.
@@ -27,10 +28,10 @@ def history_rows(event: Event) -> Iterator[HistoryRow]:
         yield HistoryRow(entity_id, WHOLE, seq, len(effect.changes) + 1, entity, None, by)
 
 
-class Pending(Layer):
+class _PendingState(Layer):
     """The stored state, under the events that are not yet written."""
 
-    def __init__(self, stored: Present, domain: Domain) -> None:
+    def __init__(self, stored: StoredState, domain: Domain) -> None:
         super().__init__(stored, domain.index)
         self.stored = stored
         self.history: list[HistoryRow] = []
@@ -52,7 +53,7 @@ class Projector:
         self._projections = store.projections(branch)
         self._branch = branch
         self.domain = domain
-        self.state = Pending(Present(self._projections), domain)
+        self.state = _PendingState(StoredState(self._projections), domain)
 
     @property
     def is_full(self) -> bool:
@@ -63,12 +64,12 @@ class Projector:
         self.state.update(event.effect.fold(self.state.entity), tallies)
         if event.branch == self._branch:
             self.state.history += history_rows(event)
-        if event.kind in DOMAIN_KINDS:
+        if event.sets_domain:
             self._reindex(domain_of(event.body))
 
     def flush(self) -> None:
         pending = self.state
-        batch = Batch(pending.entities, pending.history, tallies=pending.tallies)
+        batch = ProjectionBatch(pending.entities, pending.history, tallies=pending.tallies)
         for entity_id, entity in pending.entities.items():
             lost, won = self.domain.index.difference(
                 entity_id, pending.base.entity(entity_id), entity
@@ -80,19 +81,30 @@ class Projector:
             batch.history.sort(key=itemgetter(0))
             batch.index.sort(key=itemgetter(0))
         self._projections.write(batch)
-        self.state = Pending(Present(self._projections), self.domain)
+        self.state = _PendingState(StoredState(self._projections), self.domain)
 
     def _reindex(self, domain: Domain) -> None:
-        self._projections.write(Batch(self.state.entities, self.state.history))
+        self._projections.write(ProjectionBatch(self.state.entities, self.state.history))
         self._projections.clear_indexes()
-        batch = Batch()
+        batch = ProjectionBatch()
         for entity_id, entity in self._projections.entities():
             batch.index += (
                 LookupRow(*e, entity_id) for e in domain.index.entries(entity_id, entity)
             )
             if len(batch.index) > _ROWS_PER_WRITE:
                 self._projections.write(batch)
-                batch = Batch()
+                batch = ProjectionBatch()
         self._projections.write(batch)
         self.domain = domain
-        self.state = Pending(Present(self._projections), domain)
+        self.state = _PendingState(StoredState(self._projections), domain)
+
+
+def project_branch(store: Store, branch: str) -> None:
+    """Replay folds recorded effects: it calls no check and no model."""
+    store.projections(branch).clear()
+    projector = Projector(store, branch, domain_at(store, branch, 0))
+    for event in read_events(store, branch):
+        projector.take(event, {})
+        if projector.is_full:
+            projector.flush()
+    projector.flush()

@@ -22,8 +22,8 @@ from canonlog.compiler import (
 )
 from canonlog.engine.errors import InputError
 from canonlog.engine.store.ledger import Ledger, checked_text
+from canonlog.engine.store.projections import WHOLE, HistoryRow
 from canonlog.engine.store.states import domains_until, read_events
-from canonlog.engine.store.store import WHOLE, HistoryRow
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,13 +1,27 @@
-"""State for the compiler to read: a branch's domain, and its present from its projections."""
+"""A branch's domain and state, now or at any earlier event, as the compiler reads them."""
 
-from collections.abc import Container, Iterable, Iterator
-from functools import lru_cache
-from typing import NamedTuple
+from collections.abc import Callable, Container, Iterable, Iterator
+from functools import cache, cached_property, lru_cache
+from hashlib import sha256
+from typing import Any, NamedTuple
 
-from canonlog.compiler import Domain, Empty, Entity, Invalid, Number, SetBy, State, bind_domain
+from canonlog.compiler import (
+    Domain,
+    Empty,
+    Entity,
+    Invalid,
+    Layer,
+    Number,
+    SetBy,
+    State,
+    Value,
+    bind_domain,
+)
 from canonlog.engine.errors import StoreError
-from canonlog.engine.store.events import Event
-from canonlog.engine.store.store import LAST, WHOLE, Projections, Store
+from canonlog.engine.store.events import BEFORE_THE_FIRST, LAST, Event
+from canonlog.engine.store.log import EventLog
+from canonlog.engine.store.projections import WHOLE, HistoryRow, Projections
+from canonlog.engine.store.store import Store
 
 _MAX_REMEMBERED = 50_000
 
@@ -46,7 +60,7 @@ def read_events(store: Store, branch: str, first: int = 1, last: int = LAST) -> 
     return (Event.decode(record.body) for record in store.log.records(branch, first, last))
 
 
-class Present:
+class StoredState:
     """Remembers the entities that it reads, so it must not outlive a write to them."""
 
     def __init__(self, projections: Projections) -> None:
@@ -86,7 +100,7 @@ class Present:
         return _set_by(self._projections, entity_id, field, LAST)
 
 
-class HistoryAlone(Empty):
+class HistoryOnly(Empty):
     """Who had set what by one event, and nothing else."""
 
     def __init__(self, projections: Projections, seq: int) -> None:
@@ -102,3 +116,116 @@ def _set_by(projections: Projections, entity_id: str, field: str, last: int) -> 
     if row is None or (row.field == WHOLE and row.new is not None and field not in row.new):
         return None
     return SetBy(row.seq, row.by, row.quote)
+
+
+def past_view(store: Store, branch: str, seq: int) -> View:
+    domain = domain_at(store, branch, seq)
+    return View(seq, domain, _PastState(store, branch, seq, domain))
+
+
+class _PastState:
+    """Single entities come from their history. The first search replays the log instead."""
+
+    def __init__(self, store: Store, branch: str, seq: int, domain: Domain) -> None:
+        self._store, self._branch, self._seq, self._domain = store, branch, seq, domain
+        self._projections = store.projections(branch)
+        self._history = HistoryOnly(self._projections, seq)
+        self._read: dict[str, Entity | None] = {}
+
+    def entity(self, entity_id: str) -> Entity | None:
+        if "_replayed" in vars(self):
+            return self._replayed.entity(entity_id)
+        if entity_id not in self._read:
+            self._read[entity_id] = self._from_history(entity_id)
+        return self._read[entity_id]
+
+    def was_deleted(self, entity_id: str) -> bool:
+        row = self._latest(entity_id, WHOLE, self._seq)
+        return row is not None and row.new is None
+
+    def ids(self, prefix: str = "") -> Iterable[str]:
+        return self._replayed.ids(prefix)
+
+    def find(self, key: str, field: str | None = None) -> Iterable[str]:
+        return self._replayed.find(key, field)
+
+    def tally(self, key: str) -> None:
+        return None
+
+    def set_by(self, entity_id: str, field: str) -> SetBy | None:
+        return self._history.set_by(entity_id, field)
+
+    @cached_property
+    def _replayed(self) -> State:
+        entities = replay_log(self._store.log, self._branch, self._seq)
+        return Layer(self._history, self._domain.index, entities)
+
+    def _from_history(self, entity_id: str) -> Entity | None:
+        creation = self._latest(entity_id, WHOLE, self._seq)
+        if creation is None or creation.new is None:
+            return None
+        changes = (self._latest(entity_id, name, self._seq) for name in self._last(entity_id))
+        return dict(creation.new) | {c.field: c.new for c in changes if c and c.field != WHOLE}
+
+    def _last(self, entity_id: str) -> Entity:
+        """A field is never dropped, so these are all the fields that the entity has had."""
+        if (present := self._projections.entity(entity_id)) is not None:
+            return present
+        deletion = self._latest(entity_id, WHOLE, LAST)
+        return (deletion and deletion.old) or {}
+
+    def _latest(self, entity_id: str, field: str, last: int) -> HistoryRow | None:
+        return next(self._projections.history(entity_id, field, last), None)
+
+
+def replay_log(log: EventLog, branch: str, last: int = LAST) -> dict[str, Entity | None]:
+    """Every entity that the events ever created, None for those they deleted.
+
+    It folds as `Effect.fold` does, but in place, which is several times as fast.
+    """
+    from msgspec import DecodeError
+
+    present: dict[str, dict[str, Value]] = {}
+    deleted: dict[str, None] = {}
+    previous, decode = BEFORE_THE_FIRST.hash, _lean_decoder()
+    for seq, (stored_hash, body) in enumerate(log.bodies(branch, last), start=1):
+        try:
+            event = decode(body)
+        except (DecodeError, UnicodeDecodeError, RecursionError):
+            raise _damaged(seq) from None
+        if event.prev != previous or sha256(body).hexdigest() != stored_hash:
+            raise _damaged(seq)
+        previous, effect = stored_hash, event.effect
+        present |= effect.creates
+        for change in effect.changes:
+            present[change.object][change.field] = change.to
+        for entity_id in effect.deletes:
+            del present[entity_id]
+            deleted[entity_id] = None
+    return {**present, **deleted}
+
+
+def _damaged(seq: int) -> StoreError:
+    return StoreError(f"the log is damaged at event {seq}: `canonlog verify` says how")
+
+
+@cache
+def _lean_decoder() -> Callable[[bytes], Any]:
+    """It passes over all of an event that a fold does not need, its prose above all."""
+    from msgspec import Struct, json
+
+    class LeanChange(Struct, gc=False):
+        object: str
+        field: str
+        to: Value
+
+    class LeanEffect(Struct, gc=False):
+        creates: dict[str, dict[str, Value]]
+        changes: list[LeanChange]
+        deletes: dict[str, Value]
+
+    class LeanEvent(Struct, gc=False):
+        prev: str
+        effect: LeanEffect
+
+    return json.Decoder(LeanEvent).decode

@@ -1,29 +1,33 @@
 """From the name of a world, a path or a URL, to its store."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 
 from canonlog.engine.errors import InputError, needing
-from canonlog.engine.store import archive
+from canonlog.engine.store.archive import dump_lines, restore_lines
 from canonlog.engine.store.ledger import Ledger
-from canonlog.engine.store.postgres import address
-from canonlog.engine.store.receipt import Receipt
-from canonlog.engine.store.sqlite import files
+from canonlog.engine.store.postgres.address import parse_address
+from canonlog.engine.store.sqlite import memory_store, new_file_store, open_file_store
 from canonlog.engine.store.store import Store
+from canonlog.engine.store.writer import Receipt
 from canonlog.engine.text import DomainLike, file_label, new_file, read_lines
 
 WorldLocation = str | os.PathLike[str]
 
+# A URL that has been through `pathlib` has lost a slash.
+_ANY_URL = re.compile(r"[a-z][\w+.-]+://|postgres(ql)?(\+\w+)?:/", re.IGNORECASE)
+
 
 def is_url(place: WorldLocation) -> bool:
-    return address.is_url(os.fspath(place))
+    return _ANY_URL.match(os.fspath(place)) is not None
 
 
 def world_label(place: WorldLocation) -> str:
     """The name as it may be printed: a URL has lost its password and its settings."""
-    return address.parse(os.fspath(place)).label if is_url(place) else os.fspath(place)
+    return parse_address(os.fspath(place)).label if is_url(place) else os.fspath(place)
 
 
 def world_exists(place: WorldLocation) -> bool:
@@ -31,8 +35,8 @@ def world_exists(place: WorldLocation) -> bool:
     if not is_url(place):
         return os.path.lexists(place)
     with needing("postgres"):
-        from canonlog.engine.store.postgres import schemas
-    return schemas.exists(address.parse(os.fspath(place)))
+        from canonlog.engine.store.postgres.database import schema_exists
+    return schema_exists(parse_address(os.fspath(place)))
 
 
 def create_world(
@@ -45,18 +49,18 @@ def create_world(
 def new_store(place: WorldLocation) -> AbstractContextManager[Store]:
     """An empty store, which is a world once the block has filled it, and nothing if it fails."""
     if not is_url(place):
-        return files.creating(Path(place))
+        return new_file_store(Path(place))
     with needing("postgres"):
-        from canonlog.engine.store.postgres import schemas
-    return schemas.creating(address.parse(os.fspath(place)))
+        from canonlog.engine.store.postgres.database import new_schema
+    return new_schema(parse_address(os.fspath(place)))
 
 
 def open_store(place: WorldLocation) -> Store:
     if not is_url(place):
-        return files.open_file(Path(place))
+        return open_file_store(Path(place))
     with needing("postgres"):
-        from canonlog.engine.store.postgres import schemas
-    return schemas.open_schema(address.parse(os.fspath(place)))
+        from canonlog.engine.store.postgres.database import open_schema
+    return open_schema(parse_address(os.fspath(place)))
 
 
 @contextmanager
@@ -68,7 +72,7 @@ def open_world(place: WorldLocation, branch: str | None = None) -> Iterator[Ledg
 @contextmanager
 def scratch_world(domain: DomainLike) -> Iterator[Ledger]:
     """A world in memory."""
-    with closing(files.in_memory()) as store:
+    with closing(memory_store()) as store:
         ledger = Ledger(store)
         ledger.start(domain, "user")
         yield ledger
@@ -77,12 +81,12 @@ def scratch_world(domain: DomainLike) -> Iterator[Ledger]:
 def restore_world(place: WorldLocation, dump: Path) -> None:
     _require_file(dump)
     with new_store(place) as store:
-        archive.restore(store, read_lines(dump), file_label(dump))
+        restore_lines(store, read_lines(dump), file_label(dump))
 
 
 def dump_world(store: Store, path: Path, *, force: bool = False) -> None:
     _require_file(path)
-    with new_file(path, force=force) as stream, closing(archive.dump(store)) as lines:
+    with new_file(path, force=force) as stream, closing(dump_lines(store)) as lines:
         stream.writelines(lines)
 
 

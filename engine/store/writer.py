@@ -1,12 +1,13 @@
-"""The one path to the log: compile, and append what passes."""
+"""The one path to the log: compile a transaction, and append it if it passes."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from canonlog.compiler import (
     Diagnostic,
     Domain,
+    Effect,
     Invalid,
     Layer,
     Occasion,
@@ -19,15 +20,45 @@ from canonlog.compiler import (
     shaped,
     show,
 )
-from canonlog.engine.store.events import Event, Kind, Record, Sources, checked_time, digest, now
+from canonlog.engine.store.events import (
+    Event,
+    EventKind,
+    EventRow,
+    Sources,
+    checked_time,
+    digest,
+    timestamp,
+)
 from canonlog.engine.store.projector import Projector
-from canonlog.engine.store.recall import past_view
-from canonlog.engine.store.receipt import Receipt
-from canonlog.engine.store.states import HistoryAlone, Present, View, domain_at
+from canonlog.engine.store.states import HistoryOnly, StoredState, View, domain_at, past_view
 from canonlog.engine.store.store import Store
 from canonlog.engine.text import dump_json, load_stored_json
 
 _SEED_LENGTH = 32
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """`seq` is None unless the transaction is in the log. `effect` is what it did, or would do."""
+
+    ok: bool
+    seq: int | None
+    diagnostics: tuple[Diagnostic, ...] = ()
+    effect: Effect = field(default_factory=Effect)
+
+    def to_json(self) -> dict[str, Any]:
+        diagnostics = [diagnostic.to_json() for diagnostic in self.diagnostics]
+        return {"ok": self.ok, "seq": self.seq, "diagnostics": diagnostics}
+
+
+@dataclass(frozen=True)
+class Evolution(Receipt):
+    """The answer to a new domain. `rules` names those that it `adds`, `changes` and `removes`."""
+
+    rules: dict[str, list[str]] = field(default_factory=dict)
+
+    def to_json(self) -> dict[str, Any]:
+        return super().to_json() | {"rules": self.rules}
 
 
 class Writer:
@@ -39,8 +70,8 @@ class Writer:
         self._branch = branch
         self.head = store.log.head(branch)
         self._projector = Projector(store, branch, domain_at(store, branch))
-        self._records: list[Record] = []
-        self._records_by_id: dict[str, Record] = {}
+        self._records: list[EventRow] = []
+        self._records_by_id: dict[str, EventRow] = {}
         self._rejections: list[dict[str, Any]] = []
 
     @property
@@ -48,7 +79,7 @@ class Writer:
         return View(self.head.seq, self._projector.domain, self._projector.state)
 
     @property
-    def stored(self) -> Present:
+    def stored(self) -> StoredState:
         """The state as of the last `flush`."""
         return self._projector.state.stored
 
@@ -76,7 +107,7 @@ class Writer:
             if earlier := self._earlier(transaction):
                 return _same_again(earlier, transaction)
             if expect_seq is not None and expect_seq != self.head.seq:
-                raise Invalid([conflict(expect_seq, self.head.seq)])
+                raise Invalid([_conflict(expect_seq, self.head.seq)])
             _, domain, state = self._view_for(transaction)
         except Invalid as invalid:
             return self.reject(document, by, invalid.diagnostics)
@@ -107,13 +138,13 @@ class Writer:
             return Receipt(False, None, verdict.diagnostics)
         if dry_run:
             return Receipt(True, None, verdict.diagnostics, verdict.effect)
-        kind: Kind = "evolve" if self.head.seq else "init"
+        kind: EventKind = "evolve" if self.head.seq else "init"
         return self.append(verdict, by, {"domain": domain.document}, kind)
 
     def history_so_far(self) -> State:
         """Its `set_by` is blind to later events."""
         self.flush()
-        return HistoryAlone(self._store.projections(self._branch), self.head.seq)
+        return HistoryOnly(self._store.projections(self._branch), self.head.seq)
 
     def flush(self) -> None:
         self._store.log.append(self._records)
@@ -143,13 +174,13 @@ class Writer:
         asked = digest(_canonical(last.transaction))
         return f"{first.hash} {last.seq + 1} {asked} {last.occasion.seed}"
 
-    def _record(self, seq: int) -> Record:
+    def _record(self, seq: int) -> EventRow:
         if self._records and seq >= self._records[0].seq:
             return self._records[seq - self._records[0].seq]
         [record] = self._store.log.records(self._branch, seq, seq)
         return record
 
-    def _earlier(self, transaction: Transaction) -> Record | None:
+    def _earlier(self, transaction: Transaction) -> EventRow | None:
         if transaction.id is None:
             return None
         pending = self._records_by_id.get(transaction.id)
@@ -171,7 +202,7 @@ class Writer:
         return View(seq, domain, state)
 
     def append(
-        self, verdict: Verdict, by: str, content: dict[str, Any], kind: Kind = "transaction"
+        self, verdict: Verdict, by: str, content: dict[str, Any], kind: EventKind = "transaction"
     ) -> Receipt:
         """`verdict` is the compiler's, on the present `view`."""
         if verdict.diagnostics:
@@ -188,7 +219,7 @@ class Writer:
         self._rejections.append(
             {
                 "branch": self._branch,
-                "time": now(),
+                "time": timestamp(),
                 "by": by,
                 "after_seq": self.head.seq,
                 "transaction": document,
@@ -203,13 +234,13 @@ def seed_at(place: str, *, hides_dice: bool) -> str:
     return digest(f"{place} {'dry' if hides_dice else 'real'}".encode())[:_SEED_LENGTH]
 
 
-def conflict(expected: int, actual: int) -> Diagnostic:
+def _conflict(expected: int, actual: int) -> Diagnostic:
     message = f"the log was expected to be at event {expected}, and is at event {actual}"
     help = "read the state again, and resubmit"
     return Diagnostic("conflict", message, expected=expected, actual=actual, help=help)
 
 
-def _same_again(record: Record, transaction: Transaction) -> Receipt:
+def _same_again(record: EventRow, transaction: Transaction) -> Receipt:
     event = Event.decode(record.body)
     if _content(shaped(Transaction, event.transaction)) != _content(transaction):
         message = f"event {event.seq} has the id {show(transaction.id)}, and other content"

@@ -3,7 +3,7 @@
 import sqlite3
 from contextlib import closing
 
-from canonlog.engine.store.postgres.address import parse
+from canonlog.engine.store.postgres.address import parse_address
 from canonlog.engine.store.worlds import is_url
 
 
@@ -11,7 +11,7 @@ def run_sql(place, script, *, past_guards=True):
     if is_url(place):
         import psycopg
 
-        address = parse(place)
+        address = parse_address(place)
         with psycopg.connect(address.conninfo) as connection:
             connection.execute(f'SET search_path = "{address.schema}"')
             if past_guards:

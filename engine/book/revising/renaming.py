@@ -20,7 +20,6 @@ from canonlog.engine.book.state import BookState
 from canonlog.engine.book.writing.assignment import assignment, suits
 from canonlog.engine.errors import InputError
 from canonlog.engine.store import (
-    DOMAIN_KINDS,
     Edit,
     Event,
     Ledger,
@@ -90,7 +89,7 @@ def _edits(book: BookState, change: Renaming, reword: Rewording, by: str) -> Ite
     if earlier["state_changes"]:
         yield Edit(book.first, (earlier,), is_insert=True, by=by)
     for event in book.ledger.events(book.first):
-        if event.kind not in DOMAIN_KINDS and not event.load:
+        if not event.sets_domain and not event.load:
             transaction, about = _renamed(event, change, reword), reword(event.about)
             if (transaction, about) != (event.transaction, event.about):
                 yield Edit(event.seq, (transaction,), by=event.by, about=about)

@@ -8,15 +8,13 @@ from urllib.parse import unquote
 from canonlog.compiler import nfc
 from canonlog.engine.errors import InputError
 
-DEFAULT_WORLD = "default"
-FORM = "postgresql://USER:PASSWORD@HOST:PORT/DATABASE?world=NAME"
+_DEFAULT_WORLD = "default"
+_FORM = "postgresql://USER:PASSWORD@HOST:PORT/DATABASE?world=NAME"
 
 SCHEMA_PREFIX = "canonlog_"
 # PostgreSQL would cut a longer name short, and so mistake one world for another.
 _MAX_NAME_BYTES = 63 - len(SCHEMA_PREFIX)
 _NAME = re.compile(r"[\w.-]+")
-# A URL that has been through `pathlib` has lost a slash.
-_ANY_URL = re.compile(r"[a-z][\w+.-]+://|postgres(ql)?(\+\w+)?:/", re.IGNORECASE)
 _HOST = r"(\[[\w:.%]+\]|[^\[\]@/?:,&=\s]*)(:[0-9]*)?"
 # Stricter than libpq, which would take the end of a password with a bare @ or / for the host.
 _URL = re.compile(
@@ -41,16 +39,12 @@ class Address:
         return int.from_bytes(digest[:8]) >> 1
 
 
-def is_url(place: str) -> bool:
-    return _ANY_URL.match(place) is not None
-
-
-def parse(url: str) -> Address:
+def parse_address(url: str) -> Address:
     if not url.isprintable() or not (parts := _URL.fullmatch(url)):
-        raise unreadable()
+        raise unreadable_url()
     settings = parts["query"].split("&") if parts["query"] else []
     names = [nfc(unquote(s.removeprefix("world="))) for s in settings if s.startswith("world=")]
-    world = names[0] if names else DEFAULT_WORLD
+    world = names[0] if names else _DEFAULT_WORLD
     if len(names) > 1 or not _NAME.fullmatch(world) or len(world.encode()) > _MAX_NAME_BYTES:
         raise InputError(
             f"a URL names one world, in letters, digits and . - _ of up to {_MAX_NAME_BYTES} bytes"
@@ -61,8 +55,8 @@ def parse(url: str) -> Address:
     return Address(world, label, url[: parts.end("place")] + (f"?{query}" if query else ""))
 
 
-def unreadable() -> InputError:
+def unreadable_url() -> InputError:
     return InputError(
-        f"the world's URL cannot be read: write {FORM}, with any @ / ? & or % in a part "
+        f"the world's URL cannot be read: write {_FORM}, with any @ / ? & or % in a part "
         "percent-encoded, and no setting that libpq does not know"
     )

@@ -1,9 +1,11 @@
-"""Connect to the server, and carry any text to it and back."""
+"""Connections to the server: opening them, carrying any text over them, and job locks."""
 
 import logging
 import os
 import re
+import threading
 import time
+from contextlib import suppress
 from typing import Any, TypeAlias
 
 import psycopg
@@ -13,9 +15,9 @@ from psycopg.conninfo import conninfo_to_dict
 from psycopg.pq import Format
 
 from canonlog.engine.errors import StoreError
-from canonlog.engine.store.postgres.address import Address, unreadable
+from canonlog.engine.store.postgres.address import Address, unreadable_url
 
-Connection: TypeAlias = psycopg.Connection[tuple[Any, ...]]
+_Connection: TypeAlias = psycopg.Connection[tuple[Any, ...]]
 
 RECONNECT_SECONDS = 30
 # With these, either end notices within a minute that the other has vanished.
@@ -25,16 +27,24 @@ _ESCAPED = re.compile("\x01([\x01\x02])")
 
 # It would print a warning about each lost connection, which we recover from or report.
 logging.getLogger("psycopg").addHandler(logging.NullHandler())
+_BEGIN = "; ".join(
+    [
+        # At this level an idle transaction keeps no snapshot, and so holds back no vacuum.
+        "BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY",
+        *(f"SET LOCAL tcp_{name} = {value}" for name, value in KEEPALIVES.items()),
+        "SET LOCAL idle_in_transaction_session_timeout = 0",
+    ]
+)
 
 
-def connect(address: Address) -> Connection:
+def connect(address: Address) -> _Connection:
     try:
         return _connect(address)
     except psycopg.Error as error:
-        raise StoreError(f"cannot connect to {address.label}: {reason(error)}") from None
+        raise StoreError(f"cannot connect to {address.label}: {error_reason(error)}") from None
 
 
-def reconnect(address: Address) -> Connection:
+def reconnect(address: Address) -> _Connection:
     """A server that has answered before is given time to restart."""
     deadline = time.monotonic() + RECONNECT_SECONDS
     while time.monotonic() < deadline:
@@ -45,11 +55,11 @@ def reconnect(address: Address) -> Connection:
     return connect(address)
 
 
-def reason(error: psycopg.Error) -> str:
+def error_reason(error: psycopg.Error) -> str:
     return " ".join((error.diag.message_primary or str(error)).split())
 
 
-def _connect(address: Address) -> Connection:
+def _connect(address: Address) -> _Connection:
     settings: dict[str, Any] = {
         "connect_timeout": os.environ.get("PGCONNECT_TIMEOUT", 10),
         "fallback_application_name": "canonlog",
@@ -66,7 +76,7 @@ def _connect(address: Address) -> Connection:
     return connection
 
 
-def _is_pooled(connection: Connection) -> bool:
+def _is_pooled(connection: _Connection) -> bool:
     """A pooler greets its client with a process ID of its own making."""
     [[serving]] = connection.execute("SELECT pg_backend_pid()")
     return bool(serving != connection.info.backend_pid)
@@ -77,7 +87,7 @@ def _settings(address: Address) -> dict[str, Any]:
         return conninfo_to_dict(address.conninfo)
     except (psycopg.Error, UnicodeError):
         pass  # Not even as the context of another error, for libpq quotes what it cannot read.
-    raise unreadable()
+    raise unreadable_url()
 
 
 class _TextDumper(Dumper):
@@ -96,3 +106,48 @@ class _TextLoader(Loader):
     def load(self, data: Buffer) -> str:
         text = str(data, "utf-8")
         return _ESCAPED.sub(lambda found: chr(ord(found[1]) - 1), text) if "\x01" in text else text
+
+
+class JobLock:
+    """It is held by a transaction, since a pooler would lend a session's lock to other clients.
+
+    It has a connection of its own, because a session is granted a lock that it already holds.
+    """
+
+    def __init__(self, address: Address, job: str) -> None:
+        self.job = job
+        self._address = address
+        self._holder = connect(address)
+        self._guard = threading.Lock()
+        self._is_released = False
+
+    def take(self) -> bool:
+        self._holder.execute(_BEGIN)
+        return self._try_lock()
+
+    def is_lost(self) -> bool:
+        """Say whether another has it. If only its connection was lost, it is taken again."""
+        with self._guard:
+            if self._is_released:
+                return False
+            try:
+                return not self._try_lock()
+            except psycopg.Error:
+                self._holder.close()
+                self._holder = reconnect(self._address)
+                return not self.take()
+
+    def release(self) -> None:
+        with self._guard:
+            self._is_released = True
+            # Closing frees it too, but only some time after `close` has returned.
+            with suppress(psycopg.Error):
+                self._holder.rollback()
+            self._holder.close()
+
+    def _try_lock(self) -> bool:
+        key = self._address.lock_key(f"job/{self.job}")
+        [[is_ours]] = self._holder.execute(
+            f"SELECT pg_try_advisory_xact_lock({key})", prepare=False
+        )
+        return bool(is_ours)

@@ -1,20 +1,28 @@
-"""One PostgreSQL connection, the transactions on it, and what becomes of them when it is lost."""
+"""Create and open a world's schema, run transactions on it, and survive a lost connection."""
 
 import itertools
 import secrets
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from typing import Any
 
 import psycopg
 from psycopg.pq import TransactionStatus
 
-from canonlog.engine.errors import StoreError
-from canonlog.engine.store.postgres.address import Address
-from canonlog.engine.store.postgres.claims import Claim
-from canonlog.engine.store.postgres.connection import KEEPALIVES, connect, reason, reconnect
-from canonlog.engine.store.sql.database import WAIT_SECONDS
-from canonlog.engine.store.store import ConnectionLostError
+from canonlog.compiler import suggest
+from canonlog.engine.errors import InputError, StoreError
+from canonlog.engine.store.database import WAIT_SECONDS, ConnectionLostError
+from canonlog.engine.store.events import require_known_format
+from canonlog.engine.store.postgres.address import SCHEMA_PREFIX, Address
+from canonlog.engine.store.postgres.connection import (
+    KEEPALIVES,
+    JobLock,
+    connect,
+    error_reason,
+    reconnect,
+)
+from canonlog.engine.store.schema import POSTGRES_SCHEMA
+from canonlog.engine.store.store import Store
 
 _FIRST_ROWS, _LATER_ROWS = 100, 2000
 
@@ -35,14 +43,60 @@ _DURABLY = (
 )
 
 
-class PostgresDatabase:
+@contextmanager
+def new_schema(address: Address) -> Iterator[Store]:
+    """An empty store, which others see only once the block has filled it."""
+    database = _PostgresDatabase(address)
+    # Under the write lock, so that of two that create one world, the second finds it there.
+    with closing(Store(database)) as store, store.writing():
+        [encoding] = database.row("SELECT current_setting('server_encoding')")
+        if encoding != "UTF8":
+            raise InputError(f"the database of {address.label} is in {encoding}, not in UTF8")
+        if _is_taken(database, address):
+            raise InputError(f"{address.label} already exists, and is never overwritten")
+        database.script(f'CREATE SCHEMA "{address.schema}"; {POSTGRES_SCHEMA}')
+        yield store
+
+
+def open_schema(address: Address) -> Store:
+    with ExitStack() as on_failure:
+        database = on_failure.enter_context(closing(_PostgresDatabase(address)))
+        with database.snapshot():
+            if address.world not in (worlds := _worlds(database)):
+                help = suggest(address.world, worlds) if worlds else "`canonlog init` creates one"
+                raise InputError(f"there is no world at {address.label}: {help}")
+            # Named in full, so that a lack of permission is reported as that.
+            [found] = database.row(f'SELECT max(format) FROM "{address.schema}".world')
+        require_known_format(found, address.label)
+        on_failure.pop_all()
+    return Store(database)
+
+
+def schema_exists(address: Address) -> bool:
+    with closing(_PostgresDatabase(address)) as database, database.snapshot():
+        return _is_taken(database, address)
+
+
+def _is_taken(database: "_PostgresDatabase", address: Address) -> bool:
+    return bool(database.row("SELECT 1 FROM pg_namespace WHERE nspname = ?", address.schema))
+
+
+def _worlds(database: "_PostgresDatabase") -> list[str]:
+    sql = (
+        "SELECT schemaname::text FROM pg_tables "
+        "WHERE tablename = 'world' AND starts_with(schemaname, ?) ORDER BY schemaname"
+    )
+    return [schema.removeprefix(SCHEMA_PREFIX) for (schema,) in database.rows(sql, SCHEMA_PREFIX)]
+
+
+class _PostgresDatabase:
     def __init__(self, address: Address) -> None:
         self._address = address
         self._connection = connect(address)
         self._cursor_numbers = itertools.count()
         self._session = secrets.token_hex(16)
         self._commits = 0
-        self._claims: list[Claim] = []
+        self._claims: list[JobLock] = []
         self._is_closed = False
         # Local to each transaction, so that no pooler can lend us another world's settings.
         settings = {"search_path": address.schema, **_SETTINGS}
@@ -114,7 +168,7 @@ class PostgresDatabase:
     @contextmanager
     def claim(self, job: str) -> Iterator[bool]:
         with ExitStack() as on_exit:
-            claim = Claim(self._address, job)
+            claim = JobLock(self._address, job)
             on_exit.callback(claim.release)
             try:
                 is_ours = claim.take()
@@ -162,8 +216,8 @@ class PostgresDatabase:
                 self.script(begin)
             except psycopg.errors.ProtocolViolation as refusal:  # As a pooler words its own errors.
                 raise StoreError(
-                    f"cannot use {self._address.label}: {reason(refusal)}. A pooler must be in "
-                    "session or transaction mode, and have a connection to spare"
+                    f"cannot use {self._address.label}: {error_reason(refusal)}. A pooler must be "
+                    "in session or transaction mode, and have a connection to spare"
                 ) from refusal
 
     def _roll_back(self) -> None:
@@ -206,7 +260,7 @@ class PostgresDatabase:
     def _failure(self, verb: str, error: psycopg.Error) -> StoreError:
         if self._connection.closed and not self._is_closed:
             return self._lost(verb)
-        return StoreError(f"cannot {verb} {self._address.label}: {reason(error)}")
+        return StoreError(f"cannot {verb} {self._address.label}: {error_reason(error)}")
 
     def _lost(self, verb: str) -> ConnectionLostError:
         what = "the connection was lost, and nothing was written"

@@ -1,29 +1,33 @@
-"""A revision from its first edit to its branch.
+"""A revision, from its first edit through its repairs to its new branch.
 
 Until it is whole it is only its edits, kept as notes. So they can be made and remade in any
 order, the old branch may go on growing, and no half-revised branch exists to be used by mistake.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from canonlog.compiler import Invalid, nfc, plain, show, suggest
+from canonlog.compiler import Invalid, nfc, path_of, plain, show, suggest
 from canonlog.engine.errors import InputError
 from canonlog.engine.store.branches import (
     add_branch,
     branch_names,
     checked_branch_name,
-    event_at,
     make_current,
-    start_of,
     unused_branch_name,
 )
-from canonlog.engine.store.events import DOMAIN_KINDS, now
+from canonlog.engine.store.events import timestamp
 from canonlog.engine.store.ledger import Ledger, checked_text
-from canonlog.engine.store.revision.imports import acts
-from canonlog.engine.store.revision.replay import StepFinding, replay, write_steps
-from canonlog.engine.store.revision.steps import Edit, Step, document_of
+from canonlog.engine.store.revision.replay import StepFinding, replay_with_edits
+from canonlog.engine.store.revision.steps import (
+    Edit,
+    RevisionStep,
+    document_of,
+    event_groups,
+    is_same_document,
+    write_steps,
+)
 from canonlog.engine.store.store import Store
 from canonlog.engine.store.writer import Writer
 
@@ -35,7 +39,7 @@ class RevisionReport:
     revision: "Revision"
     broken: Sequence[StepFinding]
     warnings: Sequence[StepFinding] = ()
-    steps: Sequence[Step] = ()
+    steps: Sequence[RevisionStep] = ()
     branch: str | None = None
     is_refused: bool = False
 
@@ -126,9 +130,9 @@ class Revision:
             if edit.seq == seq and not edit.is_insert:
                 return edit.documents
         _require_start(self.ledger, seq)
-        return (document_of(next(acts(self.ledger.events(seq)))),)
+        return (document_of(next(event_groups(self.ledger.events(seq)))),)
 
-    def documents_with(self, step: Step, document: Any) -> tuple[Any, ...]:
+    def documents_with(self, step: RevisionStep, document: Any) -> tuple[Any, ...]:
         """What stands for a step's event, with `document` in that step's place."""
         documents, position = self.documents_at(step.seq), step.position or 0
         return (*documents[:position], document, *documents[position + 1 :])
@@ -139,7 +143,7 @@ class Revision:
                 self._note(closed="abandoned")
 
     def _replay(self) -> RevisionReport:
-        result = replay(self.ledger, self.edits)
+        result = replay_with_edits(self.ledger, self.edits)
         return RevisionReport(self, result.broken, result.warnings, result.steps)
 
     def _checked(self, edit: Edit) -> Edit:
@@ -162,7 +166,7 @@ class Revision:
         if len(stored.edits if stored else ()) != len(self.edits):
             raise InputError(f"somebody else has just changed {self.name}: run the command again")
 
-    def _publish(self, steps: Iterable[Step]) -> str:
+    def _publish(self, steps: Iterable[RevisionStep]) -> str:
         store, name = self.ledger.store, self.name
         if name in branch_names(store):
             name = unused_branch_name(store, name)
@@ -175,7 +179,7 @@ class Revision:
         return name
 
     def _note(self, **content: object) -> None:
-        note = {"branch": self.ledger.branch, "time": now(), "name": self.name}
+        note = {"branch": self.ledger.branch, "time": timestamp(), "name": self.name}
         self.ledger.store.notes.add("revisions", note | content)
 
 
@@ -194,14 +198,66 @@ def unfinished_revisions(store: Store) -> dict[str, Revision]:
 
 
 def sets_domain(ledger: Ledger, seq: int) -> bool:
-    return event_at(ledger, seq).kind in DOMAIN_KINDS
+    return ledger.event(seq).sets_domain
 
 
 def _require_start(ledger: Ledger, seq: int) -> None:
-    if (start := start_of(event_at(ledger, seq))) != seq:
+    if (start := ledger.event(seq).group_start) != seq:
         raise InputError(f"event {seq} is part of an import, which is revised whole, as {start}")
 
 
 def _faulty(broken: Iterable[StepFinding], edits: Iterable[Edit]) -> list[StepFinding]:
     seqs = {edit.seq for edit in edits}
     return [f for f in broken if f.seq in seqs and f.step.position is not None and not f.because]
+
+
+def drop_broken(revision: Revision, seq: int | None = None) -> RevisionReport:
+    """Event `seq`, or every event that is broken."""
+    seqs = {finding.seq for finding in revision.report().broken} if seq is None else {seq}
+    return revision.amend(map(Edit, sorted(seqs)))
+
+
+def keep_broken(
+    revision: Revision, seq: int | None = None, *, allow_violations: bool = False
+) -> RevisionReport:
+    """Keep what a broken event does, or what each does, and bring its `from` claims up to date."""
+    report = revision.report()
+    # Each round settles the earliest step that it touches, so the rounds come to an end.
+    while edits := {edit.seq: edit for edit in _keeping(report, seq, allow_violations)}:
+        report = report.revision.amend(edits.values(), must_hold=False)
+        if seq is not None:
+            break
+    return report
+
+
+def due_for_repair(report: RevisionReport, seq: int | None) -> list[StepFinding]:
+    """What is broken at `seq`, or else all that have a fault of their own."""
+    if seq is None:
+        return [finding for finding in report.broken if not finding.because]
+    if found := [finding for finding in report.broken if finding.seq == seq]:
+        return found
+    raise InputError(f"event {seq} is not broken in {report.revision.name}")
+
+
+def _keeping(report: RevisionReport, seq: int | None, allow_violations: bool) -> Iterator[Edit]:
+    for finding in due_for_repair(report, seq):
+        step, document = finding.step, _with_true_claims(finding)
+        admits = allow_violations or step.allow_violations
+        if admits != step.allow_violations or not is_same_document(document, step.document):
+            documents = report.revision.documents_with(step, document)
+            yield Edit(
+                step.seq, documents, by=step.by, allow_violations=admits, remarks=step.remarks
+            )
+
+
+def _with_true_claims(finding: StepFinding) -> Any:
+    actual = {d.path: d.actual for d in finding.diagnostics if d.code == "stale-from"}
+    document = finding.step.document
+    if not actual:
+        return document
+    changes = [
+        change | {"from": actual[path]} if path in actual else change
+        for index, change in enumerate(document["state_changes"])
+        for path in [path_of(("state_changes", index, "from"))]
+    ]
+    return document | {"state_changes": changes}

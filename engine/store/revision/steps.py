@@ -1,24 +1,92 @@
-"""What an author asks to have changed, and the steps of the history that results."""
+"""Steps, which are events to be: made from the log or from an edit, and written to a branch.
 
+This is the only code that applies recorded events again. An import is stored as several events,
+and is one step.
+"""
+
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Self, TypeAlias
+from itertools import groupby
+from operator import attrgetter, itemgetter
+from typing import Any, NamedTuple, Self, TypeAlias
 
 from canonlog.compiler import (
+    DERIVED,
+    MAX_FAULTS,
     ActionCall,
     Diagnostic,
     Domain,
     Effect,
+    Entity,
     Invalid,
     Occasion,
+    Schema,
+    State,
     Transaction,
+    Value,
+    bind_domain,
     shaped,
 )
-from canonlog.engine.store.events import DOMAIN_KINDS, Event
-from canonlog.engine.store.revision.imports import Part, whole_transaction
+from canonlog.engine.errors import StoreError
+from canonlog.engine.store.events import Event, Sources
+from canonlog.engine.store.ledger import Ledger
+from canonlog.engine.store.loader import Loader
+from canonlog.engine.store.states import domain_of
+from canonlog.engine.store.writer import Receipt, Writer
 from canonlog.engine.text import dump_json
 
-Breach: TypeAlias = tuple[str, str | None, str | None]
+ViolationKey: TypeAlias = tuple[str, str | None, str | None]
+
+
+class ImportPart(NamedTuple):
+    """What the rows of one event wrote, without what was derived from that."""
+
+    effect: Effect
+    sources: Sources
+
+    @classmethod
+    def of(cls, event: Event, schema: Schema) -> Self:
+        return cls(without_derived(event.effect, schema), event.sources)
+
+    @property
+    def rows(self) -> Mapping[str, Entity]:
+        rows: dict[str, dict[str, Value]] = {i: dict(e) for i, e in self.effect.creates.items()}
+        for change in self.effect.changes:
+            rows.setdefault(change.object, {})[change.field] = change.new
+        return rows
+
+
+def event_groups(events: Iterable[Event]) -> Iterator[list[Event]]:
+    """Each event alone, but those of one import together."""
+    return (list(group) for _, group in groupby(events, attrgetter("group_start")))
+
+
+def _whole_transaction(events: Sequence[Event]) -> dict[str, Any]:
+    parts = [event.transaction or {} for event in events]
+    keys = ("creates", "state_changes")
+    return parts[0] | {key: [item for part in parts for item in part[key]] for key in keys}
+
+
+def whole_effect(effects: Sequence[Effect]) -> Effect:
+    creates = {i: entity for effect in effects for i, entity in effect.creates.items()}
+    return Effect(creates, tuple(change for effect in effects for change in effect.changes))
+
+
+def vanished_entities(part: ImportPart, state: State) -> Iterator[Diagnostic]:
+    """The log has only the cells that such a row changed, which cannot make the entity anew."""
+    for entity_id in dict.fromkeys(change.object for change in part.effect.changes):
+        if state.entity(entity_id) is None:
+            message = f"the import updated {entity_id}, which now does not exist"
+            yield Diagnostic("unknown-object", message, entity_id, object=entity_id)
+
+
+def without_derived(effect: Effect, schema: Schema) -> Effect:
+    if not schema.derived_names:
+        return effect
+    creates = {i: schema.without_derived(i, new) for i, new in effect.creates.items()}
+    changes = tuple(change for change in effect.changes if change.cause != DERIVED)
+    return replace(effect, creates=creates, changes=changes)
 
 
 @dataclass(frozen=True)
@@ -51,7 +119,7 @@ class Edit:
 
 
 @dataclass(frozen=True)
-class Step:
+class RevisionStep:
     """An event to be. It has the number of the event that it repeats, replaces or goes before."""
 
     seq: int
@@ -62,10 +130,10 @@ class Step:
     # Warnings that the compiler did not make, and so would not make again.
     remarks: tuple[Diagnostic, ...] = ()
     # The violations that were let through the first time.
-    admitted: frozenset[Breach] = frozenset()
+    admitted: frozenset[ViolationKey] = frozenset()
     allow_violations: bool = False
     # The rows of an import, which are compiled in place of the document.
-    parts: tuple[Part, ...] = ()
+    parts: tuple[ImportPart, ...] = ()
     # Its place among an edit's documents, if it comes from one.
     position: int | None = None
     occasion: Occasion = field(default_factory=Occasion)
@@ -73,10 +141,10 @@ class Step:
     recorded: Effect | None = None
 
     @classmethod
-    def repeating(cls, act: Sequence[Event], domain: Domain) -> Self:
+    def repeating(cls, group: Sequence[Event], domain: Domain) -> Self:
         """`domain` is the one under which the event, or the import's events, were accepted."""
-        event, document = act[0], document_of(act)
-        if event.kind in DOMAIN_KINDS:
+        event, document = group[0], document_of(group)
+        if event.sets_domain:
             return cls(event.seq, document, event.by, is_domain=True, occasion=event.occasion)
         return cls(
             event.seq,
@@ -84,7 +152,7 @@ class Step:
             event.by,
             about=event.about,
             remarks=remarks_among(event.diagnostics, domain),
-            parts=tuple(Part.of(each, domain.schema) for each in act if each.load),
+            parts=tuple(ImportPart.of(each, domain.schema) for each in group if each.load),
             occasion=event.occasion,
             recorded=event.effect,
         )
@@ -100,10 +168,10 @@ class Step:
         return given if isinstance(given, int) else None
 
 
-def document_of(act: Sequence[Event]) -> Any:
-    if act[0].kind in DOMAIN_KINDS:
-        return act[0].domain
-    return whole_transaction(act) if act[0].load else act[0].transaction
+def document_of(group: Sequence[Event]) -> Any:
+    if group[0].sets_domain:
+        return group[0].domain
+    return _whole_transaction(group) if group[0].load else group[0].transaction
 
 
 def calls_in(document: Any) -> list[ActionCall]:
@@ -114,7 +182,7 @@ def calls_in(document: Any) -> list[ActionCall]:
         return []
 
 
-def breach(found: Diagnostic) -> Breach:
+def violation_key(found: Diagnostic) -> ViolationKey:
     return found.code, found.constraint, found.object
 
 
@@ -130,14 +198,14 @@ def is_same_document(a: Any, b: Any) -> bool:
     return dump_json(a, sort_keys=True) == dump_json(b, sort_keys=True)
 
 
-def steps_of(edit: Edit, original: Step, branch: str) -> Iterator[Step]:
+def steps_of(edit: Edit, original: RevisionStep, branch: str) -> Iterator[RevisionStep]:
     """All happen at the original's time, and replacements create under the IDs that it gave.
 
     The first replacement is its heir, with its `id`, its `about` and its dice.
     """
     earlier_ids = () if edit.is_insert else original.occasion.earlier_ids
     for position, document in enumerate(edit.documents):
-        step = Step(
+        step = RevisionStep(
             edit.seq,
             document,
             edit.by or "user",
@@ -147,10 +215,10 @@ def steps_of(edit: Edit, original: Step, branch: str) -> Iterator[Step]:
             position=position,
             occasion=Occasion(original.occasion.now, earlier_ids=earlier_ids),
         )
-        yield step if edit.is_insert or position else _heir(step, original, edit, branch)
+        yield step if edit.is_insert or position else _successor(step, original, edit, branch)
 
 
-def _heir(step: Step, original: Step, edit: Edit, branch: str) -> Step:
+def _successor(step: RevisionStep, original: RevisionStep, edit: Edit, branch: str) -> RevisionStep:
     document, about = step.document, {**original.about, **step.about}
     if original.id and isinstance(document, dict) and document.get("id") is None:
         document = document | {"id": original.id}
@@ -165,3 +233,67 @@ def _heir(step: Step, original: Step, edit: Edit, branch: str) -> Step:
         heir = replace(heir, remarks=original.remarks, parts=original.parts)
         return replace(heir, by=edit.by or original.by, about=about)
     return replace(heir, about=about | {"revision": {"branch": branch, "seq": original.seq}})
+
+
+def recorded_steps(ledger: Ledger, last: int) -> Iterator[RevisionStep]:
+    """Give the steps that make a branch's first events again, just as they are."""
+    domain = bind_domain({})
+    for group in event_groups(ledger.events(1, last)):
+        domain = domain_of(group[0].body) if group[0].sets_domain else domain
+        yield replace(RevisionStep.repeating(group, domain), allow_violations=True)
+
+
+def write_steps(writer: Writer, steps: Iterable[RevisionStep]) -> None:
+    """Append steps that are known to hold, renumbering their flashbacks. The caller flushes."""
+    # For each step, its number and that of the event that it became.
+    written: list[tuple[int, int]] = []
+    start = writer.head.seq
+    for step in steps:
+        earlier = bisect_right(written, step.as_of or 0, key=itemgetter(0))
+        as_of = written[earlier - 1][1] if earlier else min(step.as_of or 0, start)
+        if not (receipt := _write(writer, step, as_of)).ok:
+            raise StoreError(f"event {step.seq} could not be written again", receipt.diagnostics)
+        written.append((step.seq, writer.head.seq))
+
+
+def repeat_events(writer: Writer, group: Sequence[Event]) -> Receipt:
+    """Append one of `event_groups` to another branch, with all that was recorded about it.
+
+    Violations are admitted only if they were the first time. A refused import is left half
+    written, so the caller must then undo the store's transaction.
+    """
+    event, step = group[0], RevisionStep.repeating(group, writer.view.domain)
+    admits = any(step.is_domain or found.code == "constraint" for found in event.diagnostics)
+    step = replace(step, allow_violations=event.load["allow_violations"] if event.load else admits)
+    receipt = _write(writer, step, min(step.as_of or 0, writer.head.seq))
+    writer.flush()
+    return receipt
+
+
+def _write(writer: Writer, step: RevisionStep, as_of: int) -> Receipt:
+    """`as_of` is where the step looks back to on the writer's branch, if it is a flashback."""
+    if step.parts:
+        return _write_import(writer, step)
+    if step.is_domain:
+        domain = bind_domain(step.document)
+        receipt = writer.evolve(domain, step.by, allow_violations=step.allow_violations)
+        writer.flush()  # A flashback finds its domain in the store.
+        return receipt
+    return writer.submit(
+        step.document if step.as_of is None else step.document | {"as_of": as_of},
+        step.by,
+        allow_violations=step.allow_violations,
+        remarks=step.remarks,
+        about=step.about,
+        occasion=step.occasion,
+    )
+
+
+def _write_import(writer: Writer, step: RevisionStep) -> Receipt:
+    loader = Loader(writer, step.by, allow_violations=step.allow_violations, now=step.occasion.now)
+    faults: list[Diagnostic] = []
+    for part in step.parts:
+        faults += vanished_entities(part, writer.view.state)
+        faults += loader.add(part.rows, part.sources).diagnostics
+    errors = [*faults, *(found for found in loader.settle() if found.severity == "error")]
+    return Receipt(loader.is_sound and not faults, writer.head.seq, tuple(errors[:MAX_FAULTS]))

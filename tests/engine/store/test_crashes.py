@@ -12,7 +12,6 @@ import pytest
 from canonlog import World
 from canonlog.engine.store import (
     Ledger,
-    archive,
     create_world,
     fork_branch,
     new_store,
@@ -22,6 +21,7 @@ from canonlog.engine.store import (
     verify_world,
     world_exists,
 )
+from canonlog.engine.store.archive import dump_lines, restore_lines
 from tests.support.bank import BANK, paid, payment
 from tests.support.processes import Child, needs_fork
 from tests.support.stores import postgres_in_soak
@@ -125,7 +125,7 @@ def test_a_failure_at_any_call_leaves_the_world_as_it_was(place, work):
     create_world(place, BANK, "user")
     with open_world(place) as ledger:
         ledger.apply([payment("a")], "user")
-        before = list(archive.dump(ledger.store))
+        before = list(dump_lines(ledger.store))
         for doomed in itertools.count():
             failure = KeyboardInterrupt() if doomed % 2 else MemoryError()
             try:
@@ -134,7 +134,7 @@ def test_a_failure_at_any_call_leaves_the_world_as_it_was(place, work):
                 break
             except (MemoryError, KeyboardInterrupt) as error:
                 assert error is failure
-            assert list(archive.dump(ledger.store)) == before
+            assert list(dump_lines(ledger.store)) == before
             assert verify_world(ledger).ok
         assert doomed > 10
         assert verify_world(ledger).ok
@@ -143,11 +143,11 @@ def test_a_failure_at_any_call_leaves_the_world_as_it_was(place, work):
 @postgres_in_soak
 def test_a_failure_at_any_call_of_a_restore_creates_nothing(place):
     with scratch_world(BANK) as ledger:
-        lines = [line.decode() for line in archive.dump(ledger.store)]
+        lines = [line.decode() for line in dump_lines(ledger.store)]
     for doomed in itertools.count():
         try:
             with new_store(place) as store, failing(store.database, doomed, MemoryError()):
-                archive.restore(store, lines, "the dump")
+                restore_lines(store, lines, "the dump")
             break
         except MemoryError:
             assert not world_exists(place)

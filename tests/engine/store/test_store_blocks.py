@@ -7,7 +7,7 @@ import pytest
 
 from canonlog.engine.errors import StoreError
 from canonlog.engine.store import new_store, open_store
-from canonlog.engine.store.store import Batch
+from canonlog.engine.store.projections import ProjectionBatch
 
 
 @pytest.fixture
@@ -18,7 +18,7 @@ def other(store, place):
 
 def put(store, *ids):
     with store.writing():
-        store.projections("main").write(Batch({i: {} for i in ids}))
+        store.projections("main").write(ProjectionBatch({i: {} for i in ids}))
 
 
 def ids(store):
@@ -30,7 +30,7 @@ def count_up(store):
     for _ in range(15):
         with store.writing():
             main = store.projections("main")
-            main.write(Batch(tallies={"n": (main.tally("n") or 0) + 1}))
+            main.write(ProjectionBatch(tallies={"n": (main.tally("n") or 0) + 1}))
 
 
 def test_a_write_is_seen_by_others_only_when_it_ends(store, other):

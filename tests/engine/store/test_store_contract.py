@@ -7,15 +7,16 @@ import pytest
 
 from canonlog.engine.errors import StoreError
 from canonlog.engine.store import WHOLE, Head
-from canonlog.engine.store.events import BEFORE_THE_FIRST, Record
-from canonlog.engine.store.store import NOTE_KINDS, Batch, Branch, HistoryRow, LookupRow
+from canonlog.engine.store.events import BEFORE_THE_FIRST, EventRow
+from canonlog.engine.store.log import NOTE_KINDS, Branch
+from canonlog.engine.store.projections import HistoryRow, LookupRow, ProjectionBatch
 
 AWKWARD = ["", "\0", "\0\0", "\x01", "\x01\x01", "\x02", " ", "%s", "'", "?", "B", "\\u0000", "_"]
 AWKWARD += ["a", "a\0b", "ab", "e\u0301", "é", "林", "\uffff", "😀"]
 
 
 def record(branch, seq, kind="transaction", id=None, body=b"{}"):
-    return Record(branch, seq, kind, id, f"{branch}-{seq}", body)
+    return EventRow(branch, seq, kind, id, f"{branch}-{seq}", body)
 
 
 def step(entity, field, seq, position=1):
@@ -99,7 +100,7 @@ def test_a_long_log_is_read_whole_while_other_rows_are_written(log, main):
     for found in log.records("main"):
         seqs.append(found.seq)
         if found.seq % 100 == 0:
-            main.write(Batch({"a:1": {"seq": found.seq}}))
+            main.write(ProjectionBatch({"a:1": {"seq": found.seq}}))
     assert seqs == list(range(1, 2301))
     assert [len(list(log.records("main", 1, n))) for n in (99, 100, 101)] == [99, 100, 101]
 
@@ -117,8 +118,8 @@ def test_a_number_or_an_id_is_used_once(store, again):
 
 def test_entities_are_present_deleted_or_unknown(store, main):
     entity = {"z": 2**63 - 1, "a": [0.1, True, None, "1"]}
-    main.write(Batch({"a:1": entity, "a:2": {"n": 1}, "ab:1": {}}))
-    main.write(Batch({"a:2": None}))
+    main.write(ProjectionBatch({"a:1": entity, "a:2": {"n": 1}, "ab:1": {}}))
+    main.write(ProjectionBatch({"a:2": None}))
     assert [main.entity(i) for i in ("a:1", "a:2", "a:3", "ab:1")] == [entity, None, None, {}]
     assert list(main.entity("a:1")) == ["z", "a"]
     assert [main.was_deleted(i) for i in ("a:1", "a:2", "a:3")] == [False, True, False]
@@ -128,8 +129,8 @@ def test_entities_are_present_deleted_or_unknown(store, main):
 
 
 def test_any_text_is_kept_and_ordered_by_code_point(log, main):
-    main.write(Batch({text: {text: text} for text in reversed(AWKWARD)}))
-    main.write(Batch(index=[LookupRow(text, text, text) for text in AWKWARD]))
+    main.write(ProjectionBatch({text: {text: text} for text in reversed(AWKWARD)}))
+    main.write(ProjectionBatch(index=[LookupRow(text, text, text) for text in AWKWARD]))
     log.append(record("main", seq, id=text) for seq, text in enumerate(AWKWARD, start=5))
     assert list(main.entities()) == [(text, {text: text}) for text in sorted(AWKWARD)]
     for text in AWKWARD:
@@ -144,8 +145,8 @@ def test_keys_may_be_of_any_length(store, log):
     branch = incompressible(100)
     rows = [LookupRow(long + "a", name, name), LookupRow(long + "b", name, "b:1")]
     longest = store.projections(branch)
-    longest.write(Batch(history=[step(name, name, 1)], index=rows))
-    longest.write(Batch(tallies={long + "a": 1, long + "b": 2}))
+    longest.write(ProjectionBatch(history=[step(name, name, 1)], index=rows))
+    longest.write(ProjectionBatch(tallies={long + "a": 1, long + "b": 2}))
     log.append([record(branch, 1, id=incompressible(500))])
     assert list(longest.find(long + "a")) == [name]
     assert list(longest.lookup(long)) == rows
@@ -154,25 +155,27 @@ def test_keys_may_be_of_any_length(store, log):
 
 def test_index_entries_are_found_and_removed(main):
     rows = [LookupRow("k", "f", "a:2"), LookupRow("k", "g", "a:2"), LookupRow("k", "g", "a:1")]
-    main.write(Batch(index=[*rows, LookupRow("kk", "f", "a:3")]))
+    main.write(ProjectionBatch(index=[*rows, LookupRow("kk", "f", "a:3")]))
     assert (list(main.find("k")), list(main.find("k", "f"))) == (["a:1", "a:2"], ["a:2"])
-    main.write(Batch(unindex=rows[:2]))
+    main.write(ProjectionBatch(unindex=rows[:2]))
     assert list(main.lookup("k")) == [rows[2], LookupRow("kk", "f", "a:3")]
 
 
 @pytest.mark.parametrize("value", [0, -(10**30), Decimal("1.10"), Decimal("-1E-400")])
 def test_a_tally_is_exact(main, value):
-    main.write(Batch(tallies={"gold": 7}))
-    main.write(Batch(tallies={"gold": value}))
+    main.write(ProjectionBatch(tallies={"gold": 7}))
+    main.write(ProjectionBatch(tallies={"gold": value}))
     assert repr(main.tally("gold")) == repr(value)
 
 
 def test_history_is_newest_first_through_the_ancestry(store, main):
     born, moved, named = step("a:1", WHOLE, 1, 0), step("a:1", "at", 2), step("a:1", "name", 2, 2)
     quoted = HistoryRow("a:1", "at", 3, 1, "x\0", [1.5], "a\0b", "said\0", 0, 5)
-    main.write(Batch(history=[born, moved, named, step("a:1", "at", 3), step("a:2", "at", 2)]))
+    main.write(
+        ProjectionBatch(history=[born, moved, named, step("a:1", "at", 3), step("a:2", "at", 2)])
+    )
     draft = store.projections("draft")
-    draft.write(Batch(history=[quoted]))
+    draft.write(ProjectionBatch(history=[quoted]))
     assert list(draft.history("a:1")) == [quoted, named, moved, born]
     assert list(draft.history("a:1", "at")) == [quoted, moved, born]
     assert list(draft.history("a:1", "at", 1)) == [born]
@@ -180,7 +183,9 @@ def test_history_is_newest_first_through_the_ancestry(store, main):
 
 
 def test_clearing_touches_one_branch(store, main):
-    batch = Batch({"a:1": {}}, [step("a:1", "f", 3)], [], [LookupRow("k", "f", "a:1")], {"t": 1})
+    batch = ProjectionBatch(
+        {"a:1": {}}, [step("a:1", "f", 3)], [], [LookupRow("k", "f", "a:1")], {"t": 1}
+    )
     draft = store.projections("draft")
 
     def sizes(branch):

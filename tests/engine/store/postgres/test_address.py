@@ -8,7 +8,7 @@ import pytest
 
 from canonlog.engine.errors import CanonlogError, InputError
 from canonlog.engine.store import create_world, open_store, world_exists
-from canonlog.engine.store.postgres.address import parse
+from canonlog.engine.store.postgres.address import parse_address
 
 
 @pytest.mark.parametrize(
@@ -30,7 +30,7 @@ from canonlog.engine.store.postgres.address import parse
     ],
 )
 def test_a_url_names_a_world_and_the_rest_is_libpqs(url, world, label, conninfo):
-    address = parse(url)
+    address = parse_address(url)
     assert (address.world, address.label, address.conninfo) == (world, label, conninfo)
     assert "pw" not in repr(address)
 
@@ -38,7 +38,7 @@ def test_a_url_names_a_world_and_the_rest_is_libpqs(url, world, label, conninfo)
 @pytest.mark.parametrize("query", ["", "a%22b", "a'b", "x" * 55, "林" * 19, "a&world=b"])
 def test_a_name_that_postgres_would_misread_or_cut_short_is_refused(query):
     with pytest.raises(InputError, match="names one world"):
-        parse(f"postgresql:///db?world={query}")
+        parse_address(f"postgresql:///db?world={query}")
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ import sqlite_utils
 
 from canonlog import World
 from canonlog.engine.errors import StoreError
-from canonlog.engine.store.sqlite import lock
+from canonlog.engine.store import sqlite
 from tests.support.bank import BANK, paid, payment
 from tests.support.tampering import run_sql
 from tests.support.transactions import KEY, LIN, MEI, SHEN, handover
@@ -105,9 +105,9 @@ def test_a_file_that_was_cut_short_is_a_failure_of_the_store(cli):
 
 def test_a_link_to_a_world_shares_its_lock(world, monkeypatch):
     Path("link.db").symlink_to("tale.db")
-    monkeypatch.setattr(lock, "WAIT_SECONDS", 0)
+    monkeypatch.setattr(sqlite, "WAIT_SECONDS", 0)
     with World.open("link.db") as linked:
-        with lock.sole_writer("tale.db-wal"), pytest.raises(StoreError, match="another writer"):
+        with sqlite._sole_writer("tale.db-wal"), pytest.raises(StoreError, match="another writer"):
             linked.apply(handover(LIN, SHEN))
         assert linked.apply(handover(LIN, SHEN)).seq == world.seq == 2
 

@@ -1,26 +1,24 @@
-"""One branch's entities, index entries, tallies and history."""
+"""A branch's projections: its entities, their history, index entries and tallies, as rows."""
 
 import hashlib
 import heapq
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 import orjson
 
 from canonlog.compiler import Entity, Number, Value
 from canonlog.engine.errors import StoreError
-from canonlog.engine.store.sql.database import Database, prefix_bounds
-from canonlog.engine.store.sql.log import SqlLog
-from canonlog.engine.store.store import (
-    DAMAGED_PROJECTION,
-    LAST,
-    WHOLE,
-    Batch,
-    HistoryRow,
-    LookupRow,
-)
+from canonlog.engine.store.database import Database
+from canonlog.engine.store.events import LAST
+from canonlog.engine.store.log import EventLog
+
+# In history, the field of a row that creates or deletes a whole entity.
+WHOLE = "*"
+DAMAGED_PROJECTION = "a projection is damaged: `canonlog rebuild` makes it again"
 
 _HISTORY = (
     'SELECT object, field, seq, position, old, new, "by", quote, span_start, span_end '
@@ -35,7 +33,37 @@ _INTEGER = re.compile(r"-?[0-9]{1,4000}")
 _DECIMAL = re.compile(r"-?[0-9]+(\.[0-9]+)?(E[+-][0-9]{1,9})?")
 
 
-class SqlProjections:
+class HistoryRow(NamedTuple):
+    object: str
+    field: str
+    seq: int
+    position: int
+    old: Value
+    new: Value
+    by: str
+    quote: str | None = None
+    span_start: int | None = None
+    span_end: int | None = None
+
+
+class LookupRow(NamedTuple):
+    key: str
+    field: str
+    entity: str
+
+
+@dataclass
+class ProjectionBatch:
+    """Changes to one branch's projections."""
+
+    entities: dict[str, Entity | None] = field(default_factory=dict)
+    history: list[HistoryRow] = field(default_factory=list)
+    unindex: list[LookupRow] = field(default_factory=list)
+    index: list[LookupRow] = field(default_factory=list)
+    tallies: dict[str, Number] = field(default_factory=dict)
+
+
+class Projections:
     def __init__(self, database: Database, branch: str) -> None:
         self._db = database
         self._branch = branch
@@ -50,7 +78,7 @@ class SqlProjections:
 
     def ids(self, prefix: str = "") -> Iterable[str]:
         sql = f"SELECT id {_ENTITIES} AND fields IS NOT NULL ORDER BY id"
-        return (row[0] for row in self._db.rows(sql, self._branch, *prefix_bounds(prefix)))
+        return (row[0] for row in self._db.rows(sql, self._branch, *_prefix_bounds(prefix)))
 
     def count(self) -> int:
         sql = "SELECT count(fields) FROM entities WHERE branch = ?"
@@ -58,7 +86,7 @@ class SqlProjections:
 
     def entities(self, prefix: str = "") -> Iterator[tuple[str, Entity | None]]:
         sql = f"SELECT id, fields {_ENTITIES} ORDER BY id"
-        for entity_id, fields in self._db.rows(sql, self._branch, *prefix_bounds(prefix)):
+        for entity_id, fields in self._db.rows(sql, self._branch, *_prefix_bounds(prefix)):
             yield entity_id, _decode_entity(fields)
 
     def find(self, key: str, field: str | None = None) -> Iterable[str]:
@@ -74,7 +102,7 @@ class SqlProjections:
             "SELECT key, field, entity FROM lookup WHERE branch = ? AND key >= ? AND key < ? "
             f"AND {KEY_START} BETWEEN {_GIVEN_START} AND {_GIVEN_START} ORDER BY key, field, entity"
         )
-        bounds = prefix_bounds(prefix)
+        bounds = _prefix_bounds(prefix)
         return map(LookupRow._make, self._db.rows(sql, self._branch, *bounds, *bounds))
 
     def tally(self, key: str) -> Number | None:
@@ -91,7 +119,7 @@ class SqlProjections:
     ) -> Iterator[HistoryRow]:
         sql = f"{_HISTORY} AND seq <= ? AND object = ?"
         newest_first = "ORDER BY seq DESC, position DESC"
-        for stretch in SqlLog(self._db).ancestry(self._branch, last):
+        for stretch in EventLog(self._db).ancestry(self._branch, last):
             if field is None:
                 rows = self._db.rows(f"{sql} {newest_first}", *stretch, entity_id)
                 yield from map(_history_row, rows)
@@ -107,7 +135,7 @@ class SqlProjections:
         sql = f"{_HISTORY} ORDER BY object, field, seq, position"
         return map(_history_row, self._db.rows(sql, self._branch))
 
-    def write(self, batch: Batch) -> None:
+    def write(self, batch: ProjectionBatch) -> None:
         branch, run = self._branch, self._db.run
         run(
             "INSERT INTO entities VALUES (?, ?, ?) "
@@ -171,3 +199,8 @@ def _decode_entity(stored: str | None) -> Entity | None:
 def _history_row(row: Any) -> HistoryRow:
     decode = _decode_entity if row[1] == WHOLE else _decode
     return HistoryRow._make((*row[:4], decode(row[4]), decode(row[5]), *row[6:]))
+
+
+def _prefix_bounds(prefix: str) -> tuple[str, str]:
+    """Unlike LIKE, a range uses the index and has no characters to escape."""
+    return prefix, prefix + "\U0010ffff" * 2

@@ -1,11 +1,16 @@
-"""The little that the SQL parts need of a database."""
+"""What a store needs of a database. SQLite and PostgreSQL each provide it."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager
-from typing import Any, Protocol
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, suppress
+from typing import Any, Protocol, TypeVar
+
+from canonlog.engine.errors import StoreError
 
 # How long a writer waits for its turn.
 WAIT_SECONDS = 120
+_RETRIES = 2
+
+_T = TypeVar("_T")
 
 
 class Database(Protocol):
@@ -38,6 +43,13 @@ class Database(Protocol):
     def close(self) -> None: ...
 
 
-def prefix_bounds(prefix: str) -> tuple[str, str]:
-    """Unlike LIKE, a range uses the index and has no characters to escape."""
-    return prefix, prefix + "\U0010ffff" * 2
+class ConnectionLostError(StoreError):
+    """The block wrote nothing, so it is safe to run it again."""
+
+
+def retry_if_disconnected(work: Callable[[], _T]) -> _T:
+    """Run `work`, which is one block of a store, again if it is cut off."""
+    for _ in range(_RETRIES):
+        with suppress(ConnectionLostError):
+            return work()
+    return work()

@@ -18,7 +18,7 @@ from canonlog.compiler import (
     all_entities,
     same,
 )
-from canonlog.engine.store.branches import event_at, locate_point
+from canonlog.engine.store.branches import locate_point
 from canonlog.engine.store.ledger import Ledger
 from canonlog.engine.store.states import domains_until
 from canonlog.engine.text import dump_json
@@ -113,7 +113,7 @@ def _last_shared(a: _Point, b: _Point) -> int:
     """A hash covers all that came before it, so histories that have parted never agree again."""
 
     def have_parted(seq: int) -> bool:
-        return event_at(a.ledger, seq).hash != event_at(b.ledger, seq).hash
+        return a.ledger.event(seq).hash != b.ledger.event(seq).hash
 
     return bisect_left(range(1, min(a.seq, b.seq) + 1), True, key=have_parted)
 

@@ -1,31 +1,52 @@
-"""Events and branches."""
+"""The append-only tables: events and branches, and the notes that are kept beside them."""
 
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 from canonlog.engine.errors import StoreError
-from canonlog.engine.store.events import BEFORE_THE_FIRST, Head, Record
-from canonlog.engine.store.sql.database import Database
-from canonlog.engine.store.store import LAST, Branch
+from canonlog.engine.store.database import Database
+from canonlog.engine.store.events import BEFORE_THE_FIRST, LAST, EventRow, Head
+from canonlog.engine.text import dump_json, load_stored_json
+
+NoteKind: TypeAlias = Literal[
+    "rejections",
+    "model_calls",
+    "switches",
+    "progress",
+    "revisions",
+    "unfinished",
+    "steps",
+    "imports",
+]
+NOTE_KINDS: tuple[NoteKind, ...] = get_args(NoteKind)
 
 _UP_TO = "WHERE branch = ? AND seq <= ?"
 _NEWEST = "ORDER BY seq DESC LIMIT 1"
 
 
-class Stretch(NamedTuple):
+class Branch(NamedTuple):
+    """It shares its parent's events up to `forked_at`, which may be 0, and holds the later ones."""
+
+    name: str
+    parent: str | None
+    forked_at: int
+    created: str
+
+
+class _Segment(NamedTuple):
     """The events that one branch of an ancestry gives."""
 
     branch: str
     last: int
 
 
-class SqlLog:
+class EventLog:
     def __init__(self, database: Database) -> None:
         self._db = database
         body = database.bytes_of("body")
         self._select = f"SELECT branch, seq, kind, id, hash, {body} FROM events"
-        self._domain: Record | None = None
+        self._domain: EventRow | None = None
 
     def branches(self) -> list[Branch]:
         sql = "SELECT name, parent, forked_at, created FROM branches ORDER BY position, name"
@@ -35,19 +56,19 @@ class SqlLog:
         sql = "INSERT INTO branches VALUES (?, ?, ?, ?, (SELECT count(*) FROM branches))"
         self._db.run(sql, [branch])
 
-    def ancestry(self, branch: str, last: int = LAST) -> Iterator[Stretch]:
+    def ancestry(self, branch: str, last: int = LAST) -> Iterator[_Segment]:
         """Newest first."""
         seen = set()
         name: str | None = branch
         while name is not None:
-            yield Stretch(name, last)
+            yield _Segment(name, last)
             row = self._db.row("SELECT parent, forked_at FROM branches WHERE name = ?", name)
             if row is None or name in seen or not isinstance(row[1], int):
                 raise StoreError(f"the ancestry of the branch {branch} is damaged")
             seen.add(name)
             name, last = row[0], min(last, row[1])
 
-    def append(self, records: Iterable[Record]) -> None:
+    def append(self, records: Iterable[EventRow]) -> None:
         rows = [(*record[:-1], record.body.decode()) for record in records]
         self._db.run("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?)", rows)
 
@@ -55,33 +76,50 @@ class SqlLog:
         row = self._newest(f"SELECT seq, hash FROM events {_UP_TO} {_NEWEST}", branch, LAST)
         return Head(*row) if row else BEFORE_THE_FIRST
 
-    def records(self, branch: str, first: int = 1, last: int = LAST) -> Iterator[Record]:
+    def records(self, branch: str, first: int = 1, last: int = LAST) -> Iterator[EventRow]:
         sql = f"{self._select} {_UP_TO} AND seq >= ? ORDER BY seq"
         for stretch in reversed(list(self.ancestry(branch, last))):
-            yield from map(Record._make, self._db.rows(sql, *stretch, first))
+            yield from map(EventRow._make, self._db.rows(sql, *stretch, first))
 
     def bodies(self, branch: str, last: int = LAST) -> Iterator[tuple[str, bytes]]:
         sql = f"SELECT hash, {self._db.bytes_of('body')} FROM events {_UP_TO} ORDER BY seq"
         stretches = reversed(list(self.ancestry(branch, last)))
         return chain.from_iterable(self._db.rows(sql, *stretch) for stretch in stretches)
 
-    def all_records(self) -> Iterator[Record]:
-        return map(Record._make, self._db.rows(f"{self._select} ORDER BY branch, seq"))
+    def all_records(self) -> Iterator[EventRow]:
+        return map(EventRow._make, self._db.rows(f"{self._select} ORDER BY branch, seq"))
 
-    def record_with_id(self, branch: str, transaction_id: str) -> Record | None:
+    def record_with_id(self, branch: str, transaction_id: str) -> EventRow | None:
         row = self._newest(f"{self._select} {_UP_TO} AND id = ?", branch, LAST, transaction_id)
-        return Record._make(row) if row else None
+        return EventRow._make(row) if row else None
 
-    def domain_record(self, branch: str, last: int = LAST) -> Record | None:
+    def domain_record(self, branch: str, last: int = LAST) -> EventRow | None:
         sql = f"SELECT branch, seq, hash FROM events {_UP_TO} AND kind <> 'transaction' {_NEWEST}"
         if (row := self._newest(sql, branch, last)) is None:
             return None
         # Every commit asks for it, and its body may hold a cast of any size.
         if self._domain is None or self._domain.hash != row[2]:
             sql = f"{self._select} WHERE branch = ? AND seq = ?"
-            self._domain = Record._make(self._db.row(sql, *row[:2]))
+            self._domain = EventRow._make(self._db.row(sql, *row[:2]))
         return self._domain
 
     def _newest(self, sql: str, branch: str, last: int, *parameters: object) -> Any:
         rows = (self._db.row(sql, *stretch, *parameters) for stretch in self.ancestry(branch, last))
         return next(filter(None, rows), None)
+
+
+class NoteLog:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def add(self, kind: NoteKind, note: dict[str, Any]) -> None:
+        row = (kind, note["branch"], dump_json(note).decode())
+        self._db.run("INSERT INTO notes (kind, branch, note) VALUES (?, ?, ?)", [row])
+
+    def read(self, kind: NoteKind, branch: str | None = None) -> Iterator[dict[str, Any]]:
+        sql = "SELECT note FROM notes WHERE kind = ? AND branch = coalesce(?, branch) ORDER BY id"
+        return (load_stored_json(row[0]) for row in self._db.rows(sql, kind, branch))
+
+    def latest(self, kind: NoteKind) -> dict[str, Any] | None:
+        row = self._db.row("SELECT note FROM notes WHERE kind = ? ORDER BY id DESC LIMIT 1", kind)
+        return dict(load_stored_json(row[0])) if row else None

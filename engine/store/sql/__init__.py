@@ -1,1 +1,0 @@
-"""The parts of a store, in SQL that any relational database runs."""

@@ -1,1 +1,0 @@
-"""A world as one SQLite file."""
