@@ -1,4 +1,12 @@
-"""The pure core: a domain, a state and a transaction go in; an effect or diagnostics come out."""
+"""The pure core: a domain, a state and a transaction go in; an effect or diagnostics come out.
+
+It has no I/O, clock, chance or model. Start at `compile.py`, which takes one transaction through
+`execution.py` and `judge.py`. `domain.py` reads a domain file: `spec.py` gives its shape, and
+`binding/` and `language/` turn its rules into the tree of `rules/`.
+
+To add a field type, name it in `ScalarType` and give it a row of `KINDS`, both in `fields.py`.
+Imported cells need a reader for it in `engine/tables`, and models a JSON Schema in `engine/llm`.
+"""
 
 from canonlog.compiler.binding.operands import placed
 from canonlog.compiler.binding.types import field_at

@@ -39,7 +39,10 @@ _MAX_REMEMBERED = 50_000
 
 
 class Load:
-    """A diagnostic's `path` starts with the ID of the row that is to blame, if one is."""
+    """An import under way, compiled part by part.
+
+    A diagnostic's `path` starts with the ID of the row that is to blame, if one is.
+    """
 
     def __init__(
         self,
@@ -62,7 +65,7 @@ class Load:
         }
 
     def part(self, state: State, rows: Mapping[str, Entity]) -> Verdict:
-        """Each row creates an entity, or sets fields of one. The effect leaves faulty rows out."""
+        """Compile rows that each create or update an entity. The effect omits faulty ones."""
         if self._domain.derivations:
             # An exported table has these columns. Like a formula's, they are worked out afresh.
             rows = {i: self._domain.schema.without_derived(i, fields) for i, fields in rows.items()}
@@ -85,16 +88,17 @@ class Load:
         return Verdict(tuple(faults), effect, self._take(state, effect))
 
     def last_part(self, state: State) -> Verdict:
-        """What is derived from the rows in other entities. A sum over many parts is done once."""
+        """Compile what is derived from the rows in other entities, once for all parts."""
         effect = self._with_derived(state, Effect(), only=None)
         self._check_early(state, effect)
         return Verdict((), effect, self._take(state, effect))
 
     def has_touched(self, entity_id: str) -> bool:
+        """Whether a part has created or changed an entity."""
         return entity_id in self._earlier
 
     def dangling(self, state: State) -> Iterator[Diagnostic]:
-        """References to entities that no part created, and to new ones that have such."""
+        """Report references to entities that no part created, and to new ones that have such."""
         missing = sorted(i for i in self._awaited if state.entity(i) is None)
         reported = set()
         for target in missing:
@@ -108,7 +112,7 @@ class Load:
                     yield fault.at((referrer,), object=referrer, field=name, actual=target)
 
     def violations(self, state: State) -> Iterator[Diagnostic]:
-        """`state` is the one that `last_part` left."""
+        """Judge the whole load by the rules. `state` is the one that `last_part` left."""
         assert not any(self._stale.values())
         domain = self._domain
         undone = _StateBefore(state, self._earlier, domain.index, self._tallies, self._set_by)
@@ -241,6 +245,8 @@ class _EarlyCheck:
 
 
 class _StateBefore:
+    """The state before a load, read from the state after it and from what the load replaced."""
+
     def __init__(
         self,
         after: State,

@@ -22,7 +22,10 @@ def compile_transaction(
     occasion: Occasion = Occasion(),  # noqa: B008 - It is frozen.
     allow_violations: bool = False,
 ) -> Verdict:
-    """For a flashback, `state` is the state at `as_of`."""
+    """Judge a transaction against a state, and give its effect or what is wrong with it.
+
+    For a flashback, `state` is the state at `as_of`.
+    """
     if transaction.as_of is not None and transaction.changes_state:
         message = "a flashback (as_of) changes nothing, but this one has changes"
         return Verdict((Diagnostic("schema", message, "as_of"),))

@@ -16,6 +16,8 @@ from canonlog.compiler.values import Entity, Value, nfc
 
 
 class EntityRequest(NamedTuple):
+    """An entity to create, as it was written, and where."""
+
     id: str
     fields: Mapping[str, Value]
     at: Location
@@ -23,6 +25,8 @@ class EntityRequest(NamedTuple):
 
 @dataclass
 class Creation:
+    """The new entities in their stored form, and the IDs and fields that were refused."""
+
     entities: dict[str, Entity] = field(default_factory=dict)
     places: dict[str, Location] = field(default_factory=dict)
     diagnostics: list[Diagnostic] = field(default_factory=list)
@@ -33,7 +37,7 @@ class Creation:
 def create(
     domain: Domain, state: State, requests: Iterable[EntityRequest], resolve: Resolve | None = None
 ) -> Creation:
-    """IDs are settled first, so that the requests may refer to each other in any order."""
+    """Check and store new entities, which may refer to each other in any order."""
     creation = Creation()
     written: dict[str, Entity] = {}
     for request in requests:
@@ -55,7 +59,7 @@ def create(
 
 
 def fresh_id(type_name: str, fields: Entity, state: State, occasion: Occasion) -> str:
-    """The ID for an entity that an action creates: the one given, its name, or the next number."""
+    """Choose the ID of an entity that an action creates: as given, by its name, or by number."""
 
     def is_free(entity_id: str) -> bool:
         return state.entity(entity_id) is None and not state.was_deleted(entity_id)

@@ -35,6 +35,8 @@ class SetBy:
 
 @dataclass(frozen=True, slots=True)
 class Diagnostic:
+    """One error or warning, with its place, its evidence and advice on mending it."""
+
     code: str
     message: str
     path: str = ""
@@ -56,6 +58,7 @@ class Diagnostic:
     values: Mapping[str, Value] | None = None
 
     def to_json(self) -> dict[str, Any]:
+        """Give it as JSON, without the keys that do not apply."""
         data = {
             spec.name: value
             for spec in fields(self)
@@ -67,19 +70,21 @@ class Diagnostic:
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
+        """Read what `to_json` gave."""
         if "set_by" in data:
             data = data | {"set_by": SetBy(**data["set_by"])}
         return cls(**data)
 
 
 class Fault(Exception):
-    """Raised by a helper that knows what is wrong, for a caller that knows where."""
+    """An error that has no location yet. The caller that knows where it is adds that."""
 
     def __init__(self, code: str, message: str, help: str | None = None) -> None:
         super().__init__(message)
         self.code, self.message, self.help = code, message, help
 
     def at(self, location: Location, **evidence: Any) -> Diagnostic:
+        """Make a diagnostic of it."""
         return Diagnostic(self.code, self.message, path_of(location), help=self.help, **evidence)
 
 
@@ -92,12 +97,13 @@ class Invalid(Exception):
 
 
 def mistake(at: Location, message: str, help: str | None = None, code: str = "schema") -> Invalid:
+    """Make an Invalid with one diagnostic."""
     return Invalid([Diagnostic(code, message, path_of(at), help=help)])
 
 
 @contextmanager
 def located(at: Location) -> Iterator[None]:
-    """Turns a Fault into a mistake at a place in a document."""
+    """Turn a Fault into an Invalid at a place in a document."""
     try:
         yield
     except Fault as fault:
@@ -112,6 +118,7 @@ class Mistakes:
 
     @contextmanager
     def at(self, location: Location) -> Iterator[None]:
+        """Run a block, and keep any Fault or Invalid from it for later."""
         try:
             with located(location):
                 yield
@@ -119,28 +126,31 @@ class Mistakes:
             self._found += invalid.diagnostics
 
     def raise_any(self) -> None:
+        """Raise Invalid if there was any mistake."""
         if self._found:
             raise Invalid(self._found)
 
 
 def passes(diagnostics: Iterable[Diagnostic]) -> bool:
+    """Whether none of the diagnostics is an error."""
     return all(diagnostic.severity != "error" for diagnostic in diagnostics)
 
 
 def path_of(location: Location) -> str:
-    """`("state_changes", 0, "to")` is written `state_changes[0].to`."""
+    """Write a location as text: `("state_changes", 0, "to")` is `state_changes[0].to`."""
     parts = (f"[{part}]" if isinstance(part, int) else f".{part}" for part in location)
     return "".join(parts).removeprefix(".")
 
 
 def nearest(word: str, options: Iterable[str]) -> str | None:
+    """Find the option that is spelt most like `word`, if any is close."""
     by_folded = {option.casefold(): option for option in options}
     matches = difflib.get_close_matches(word[:200].casefold(), by_folded, n=1)
     return by_folded[matches[0]] if matches else None
 
 
 def suggest(word: str, options: Iterable[str]) -> str | None:
-    """Help for a word that is not among `options`: the nearest, or else all of them."""
+    """Give help for a word that is not among `options`: the nearest, or else all of them."""
     options = list(options)
     if near := nearest(word, options):
         return f"did you mean {show(near)}?"

@@ -28,10 +28,12 @@ class Roll:
         return f"{self.dice} = {self.total} ({', '.join(map(str, self.faces))})"
 
     def to_json(self) -> dict[str, Any]:
+        """Give it as the log stores it."""
         return {"dice": self.dice, "faces": list(self.faces), "total": self.total}
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
+        """Read what `to_json` gave."""
         return cls(data["dice"], tuple(data["faces"]), data["total"])
 
 
@@ -43,6 +45,7 @@ class _Throw(NamedTuple):
 
 
 def parse_dice(notation: Value) -> _Throw:
+    """Read notation such as `2d6+1`. Raises a Fault."""
     text = "".join(notation.lower().split()) if isinstance(notation, str) else ""
     if "d" not in text or not _NOTATION.fullmatch(text):
         raise Fault("wrong-type", f"{show(notation)} is not a throw", 'write "d20" or "2d6+1"')
@@ -70,7 +73,7 @@ class Dice:
         self._is_stopped = False
 
     def roll(self, notation: Value, thrower: object) -> int | None:
-        """`thrower` stands for the place in an action that asks."""
+        """Roll dice and give their total. `thrower` stands for the place that asks."""
         if self._is_stopped:
             return self._latest.get(thrower)
         dice, bonus = parse_dice(notation)
@@ -80,7 +83,7 @@ class Dice:
         return self.rolls[-1].total
 
     def stop(self) -> None:
-        """From now on each place meets its last result, as the evidence for a failure must."""
+        """Make each place repeat its last result, as the evidence for a failure needs."""
         self._is_stopped = True
 
     def _face(self, sides: int) -> int:

@@ -25,6 +25,8 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Shape(BaseModel):
+    """The base of every document's model: strict, frozen, and with no unknown keys."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True, defer_build=True)
 
 
@@ -32,11 +34,12 @@ S = TypeVar("S", bound=Shape)
 
 
 def plain(data: object) -> Any:
-    """A copy of `data` that can be stored as JSON and read back unchanged."""
+    """Copy `data` as values that JSON stores and reads back unchanged. Raises Invalid."""
     return _Copier().copy(data, ())
 
 
 def shaped(shape: type[S], data: Any) -> S:
+    """Validate `data` as a model. Raises Invalid, with each mistake in plain words."""
     try:
         return shape.model_validate(data)
     except ValidationError as error:

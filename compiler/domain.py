@@ -30,6 +30,8 @@ _LOWERABLE = ("stale-from", "unknown-assertion", "assertion-failed", "quote-not-
 
 @dataclass(frozen=True, eq=False)
 class Domain:
+    """A bound domain, with indexes from each field to the rules that read it."""
+
     document: dict[str, Any]
     spec: DomainSpec
     schema: Schema
@@ -43,6 +45,7 @@ class Domain:
     derivations: tuple[Derivation, ...]
 
     def severity(self, code: str) -> Severity:
+        """Give the severity that the domain sets for a diagnostic code."""
         return self.spec.severity.get(code, "error")
 
     @cached_property
@@ -60,7 +63,7 @@ class Domain:
 
     @cached_property
     def caller_rules(self) -> list[Rule]:
-        """These speak of the transaction itself, so every transaction concerns them."""
+        """The rules about the transaction itself, which every transaction concerns."""
         return [
             rule
             for rule in self.rules
@@ -81,7 +84,7 @@ class Domain:
 
     @cached_property
     def derives_each_step(self) -> bool:
-        """Otherwise no rule can tell if derived fields wait until they are read."""
+        """Whether a rule could tell if derived fields waited until they were read."""
         read = {w.field for rule in self.rules if rule.judged_each_change for w in rule.reads}
         return bool(self.derivations) and bool(read & {ANY_FIELD, *self.schema.derived_names})
 
@@ -131,7 +134,10 @@ class _Binding:
 
 
 def bind_domain(data: object) -> Domain:
-    """Raises Invalid with every mistake. Starting entities are checked when a world takes them."""
+    """Check a domain document, and make it ready to judge with.
+
+    Raises Invalid with every mistake. Starting entities are checked when a world takes them.
+    """
     document = plain(data)
     spec = shaped(DomainSpec, document)
     schema = bind_schema(spec.types)
@@ -178,7 +184,7 @@ def bind_domain(data: object) -> Domain:
 def with_claims(
     domain: Domain, specs: Iterable[_PlacedClaim], state: State
 ) -> tuple[Domain, list[Claim]]:
-    """The claims, and the domain with the tallies and the index that they need. Raises Invalid."""
+    """Bind claims, and give a domain with the tallies and index they need. Raises Invalid."""
     mistakes = Mistakes()
     kept = dict(domain.totals), set(domain.unique_fields)
     binding = _Binding(domain.schema, Resolver(state), domain.spec, *kept)

@@ -38,7 +38,7 @@ class Counted(Layer):
 def stepped(
     domain: Domain, state: State, entities: Mapping[str, Entity | None], touches: Touches
 ) -> Layer:
-    """`state`, which must have every tally, with some entities replaced and its tallies moved."""
+    """Give `state`, which must have every tally, with entities replaced and tallies moved."""
     after = Layer(state, domain.index, entities)
     moved = domain.total_members.readers(touches, state, after)
     for key, total in domain.totals.items():
@@ -51,11 +51,15 @@ def stepped(
 
 
 class ProposedStep(NamedTuple):
+    """The state after one step, and the fields that it touched."""
+
     after: Layer
     touches: Touches
 
 
 class Draft:
+    """The state that a transaction is building, with tallies and derived fields kept in step."""
+
     def __init__(self, domain: Domain, state: State, stale: Stale | None = None) -> None:
         self._domain = domain
         self.start = Counted(state, domain)
@@ -71,6 +75,7 @@ class Draft:
         return ProposedStep(after, touches)
 
     def accept(self, step: ProposedStep) -> None:
+        """Make a proposed step part of `now`."""
         self.now.update(step.after.entities, step.after.tallies)
         self.touches.update(step.touches)
 
@@ -80,7 +85,7 @@ class Draft:
             self.touches.update(self._derive(self.now))
 
     def take(self, effect: Effect, only: Collection[str] | None = None) -> Effect:
-        """Make an effect that creates and changes entities, and give it with what is derived.
+        """Apply an effect's creates and changes, and give it with what is derived from them.
 
         With `only`, the derived fields of all other entities are left stale.
         """
@@ -93,13 +98,13 @@ class Draft:
         return self.with_derived(effect)
 
     def snapshot(self) -> Layer:
-        """`now`, as it will stay."""
+        """Give a copy of `now` that later steps leave alone."""
         copy = Layer(self.start, self._domain.index, self.now.entities)
         copy.tallies.update(self.now.tallies)
         return copy
 
     def with_derived(self, effect: Effect) -> Effect:
-        """The effect, with the one net change of each derived field, or its first value."""
+        """Add to an effect the net change, or the first value, of each derived field."""
         if not self._domain.derivations:
             return effect
         creates, changes = dict(effect.creates), list(effect.changes)
@@ -118,7 +123,7 @@ class Draft:
         return replace(effect, creates=creates, changes=tuple(changes))
 
     def net_touches(self, since: State | None = None) -> Touches:
-        """Without the fields that are as they were at the start, or in the state `since`."""
+        """Give the touched fields that differ from the start, or from the state `since`."""
         since = since or self.start
         return {place: at for place, at in self.touches.items() if self._differs(since, *place)}
 
@@ -167,5 +172,5 @@ class Draft:
 
 
 def touches_of(entities: Mapping[str, Entity], places: Mapping[str, Location]) -> Touches:
-    """For entities that come or go whole."""
+    """Give the touches for entities that are created or deleted."""
     return {(i, name): places[i] for i, entity in entities.items() for name in (ID, *entity)}

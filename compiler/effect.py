@@ -13,8 +13,11 @@ DERIVED = "derived"
 
 @dataclass(frozen=True, slots=True)
 class Change:
-    """`cause` is "action NAME", "trigger NAME" or "derived", and None for a change that was asked
-    for as it stands. `call` is the place, among the transaction's actions, of one that made it."""
+    """One field's move from an old value to a new one.
+
+    `cause` is "action NAME", "trigger NAME" or "derived", and None for a change that was asked for
+    as it stands. `call` is the place, among the transaction's actions, of one that made it.
+    """
 
     object: str
     field: str
@@ -31,6 +34,7 @@ class Change:
         return self.cause is not None and self.call is None
 
     def to_json(self) -> dict[str, Any]:
+        """Give it as the log stores it."""
         data = {"object": self.object, "field": self.field, "from": self.old, "to": self.new}
         if self.span:
             data |= {"quote": self.quote, "span": list(self.span)}
@@ -40,6 +44,7 @@ class Change:
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
+        """Read what `to_json` gave."""
         span = tuple(data["span"]) if "span" in data else None
         provenance = data.get("quote"), span, data.get("cause"), data.get("call")
         return cls(data["object"], data["field"], data["from"], data["to"], *provenance)
@@ -47,7 +52,10 @@ class Change:
 
 @dataclass(frozen=True, slots=True)
 class Effect:
-    """Creates come first, with their first values; then changes; then deletes, with their last."""
+    """What a transaction does, with nothing left to resolve.
+
+    Creates come first, with their first values; then changes; then deletes, with their last.
+    """
 
     creates: Mapping[str, Entity] = field(default_factory=dict)
     changes: tuple[Change, ...] = ()
@@ -58,7 +66,7 @@ class Effect:
     rolls: tuple[Roll, ...] = ()
 
     def fold(self, read: Callable[[str], Entity | None]) -> dict[str, Entity | None]:
-        """The entities that this effect touches, as it leaves them."""
+        """Give the entities that it touches as it leaves them, with None for a deleted one."""
         touched = {entity_id: dict(entity) for entity_id, entity in self.creates.items()}
         for change in self.changes:
             if change.object not in touched:
@@ -67,6 +75,7 @@ class Effect:
         return {**touched, **dict.fromkeys(self.deletes)}
 
     def to_json(self) -> dict[str, Any]:
+        """Give it as the log stores it."""
         changes = [change.to_json() for change in self.changes]
         data = {"creates": self.creates, "changes": changes, "deletes": self.deletes}
         rolls = [roll.to_json() for roll in self.rolls]
@@ -75,6 +84,7 @@ class Effect:
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
+        """Read what `to_json` gave."""
         return cls(
             data["creates"],
             tuple(map(Change.from_json, data["changes"])),
@@ -87,7 +97,7 @@ class Effect:
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
-    """The effect and the tallies mean something only when the verdict is `ok`."""
+    """The compiler's answer. Its effect and tallies mean something only when it is `ok`."""
 
     diagnostics: tuple[Diagnostic, ...]
     effect: Effect = field(default_factory=Effect)
@@ -99,5 +109,5 @@ class Verdict:
 
 
 def admitted(diagnostics: Iterable[Diagnostic], codes: tuple[str, ...]) -> list[Diagnostic]:
-    """With the errors of the given codes lowered to warnings."""
+    """Lower the errors of the given codes to warnings."""
     return [replace(d, severity="warning") if d.code in codes else d for d in diagnostics]

@@ -30,7 +30,7 @@ from canonlog.compiler.values import Value, is_number, nfc, same, show
 def compile_evolution(
     old: Domain, new: Domain, state: State, *, allow_violations: bool = False
 ) -> Verdict:
-    """Raises Invalid if the new domain's starting entities are faulty."""
+    """Judge a change of domain. Raises Invalid if the new starting entities are faulty."""
     after = _Reindexed(state, new)
     requests = [
         EntityRequest(entity_id, fields, ("entities", entity_id))
@@ -162,7 +162,7 @@ def _unknown_ids(domain: Domain, state: State) -> Iterator[Diagnostic]:
 
 
 def rule_changes(old: DomainSpec, new: DomainSpec) -> dict[str, list[str]]:
-    """Each is named by its kind and its ID, as in "constraint no-debt"."""
+    """List the rules that `new` adds, changes and removes, as in "constraint no-debt"."""
     had, has = _rules(old), _rules(new)
     return {
         "adds": [name for name in has if name not in had],

@@ -48,7 +48,7 @@ class Provenance(NamedTuple):
 
 
 class Execution:
-    """It is also the `Editor` through which actions and triggers work."""
+    """One transaction's draft, edits and diagnostics. Statements use it as their `StateEditor`."""
 
     def __init__(
         self, domain: Domain, state: State, caller: Mapping[str, Value], occasion: Occasion
@@ -71,16 +71,18 @@ class Execution:
         self._values_recorded = 0
 
     def effect(self) -> Effect:
+        """Give all that has been done so far."""
         made = self._creates, tuple(self._changes), self._deletes
         effect = Effect(*made, self._created_by, self._deleted_by, tuple(self.dice.rolls))
         return self.draft.with_derived(effect)
 
     def scope(self, before: State, subject: str | None = None) -> Scope:
-        """What a statement reads: the draft as it is at each moment."""
+        """Give what a statement reads: the draft as it is at each moment."""
         scope = Scope(self.domain.schema, before, self.draft.now, subject, self.judge.caller)
         return scope._replace(work=self._work, dice=self.dice, start=self.draft.start)
 
     def report(self, fault: Fault, at: Location, **evidence: Value) -> None:
+        """Record a fault, at the severity that the domain gives it."""
         if not isinstance(fault, AlreadyReported):
             severity = self.domain.severity(fault.code)
             self.diagnostics.append(fault.at(at, severity=severity, **evidence))
@@ -144,7 +146,7 @@ class Execution:
         return entity_id
 
     def delete(self, entity_ids: Sequence[str]) -> None:
-        """One that is gone already is passed over, as a loop may meet it twice."""
+        """Delete entities. One that is gone is passed over, as a loop may meet it twice."""
         existing = [
             i for i in entity_ids if type(i) is str and self.draft.now.entity(i) is not None
         ]
@@ -183,7 +185,7 @@ class Execution:
 
 
 def call_action(run: Execution, call: ActionCall) -> None:
-    """Raises Stopped if it fails."""
+    """Run one of a transaction's actions. Raises Aborted if it fails."""
     action = run.domain.actions.get(call.name)
     if action is None:
         help = suggest(call.name, run.domain.actions) or "this domain has no actions"
@@ -197,7 +199,7 @@ def call_action(run: Execution, call: ActionCall) -> None:
 def _perform(
     run: Execution, procedure: Procedure, scope: Scope, names: dict[str, Value], action: str | None
 ) -> None:
-    """Raises Stopped if it fails."""
+    """Raises Aborted if it fails."""
     try:
         procedure.run(run, scope, names)
         return
@@ -252,7 +254,12 @@ _MAX_ROUNDS = 100
 
 
 def fire_triggers(run: Execution) -> None:
-    """Raises a Fault if they do not settle, and Stopped if one fails."""
+    """Fire triggers in rounds, until none is due.
+
+    A round answers what the round before it changed, and the first answers the transaction. So
+    `changed(x)` is true once for each change. Raises a Fault if they do not settle, and Aborted if
+    one fails.
+    """
     if not run.domain.triggers:
         return
     before: State = run.draft.start

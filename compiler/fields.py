@@ -42,7 +42,7 @@ _STORED_DECIMAL = re.compile(r"(?:0|-?[1-9]\d{0,29})(?:\.\d{1,30})?", re.ASCII)
 
 
 def as_written(reference: str, types: tuple[str, ...]) -> str:
-    """For a caller that deals in IDs, or leaves a reference to be resolved later."""
+    """Resolve a reference to itself, for a caller that deals in IDs or resolves them later."""
     return reference
 
 
@@ -92,13 +92,14 @@ class Field:
         return None if self.is_many else {"text": str, "bool": bool}.get(self.kind)
 
     def require_writable(self) -> "Field":
+        """Give the field, or raise a Fault if it is derived."""
         if self.derived:
             message = f"{self.name} is derived, and cannot be written"
             raise Fault("derived-field", message, "change the fields that it follows from")
         return self
 
     def store(self, value: Value, resolve: Resolve) -> Value:
-        """The stored form of `value`. Raises a Fault if the field cannot hold it."""
+        """Give the stored form of `value`. Raises a Fault if the field cannot hold it."""
         if value is None:
             if self.nullable:
                 return None
@@ -117,6 +118,7 @@ class Field:
         return self.store_member(value, resolve)
 
     def store_member(self, value: Value, resolve: Resolve) -> Value:
+        """Give the stored form of a single value, or of one member of a set or a list."""
         if self.kind == "ref" and isinstance(value, str):
             return resolve(value, self.targets)
         stored = self._store_scalar(value)
@@ -126,7 +128,7 @@ class Field:
         return stored
 
     def load(self, stored: Value) -> Value:
-        """The value as checks see it. One that no longer fits its type is passed as it is."""
+        """Give a stored value as checks see it. One that no longer fits is passed as it is."""
         if self.is_ordered and isinstance(stored, list):
             return Ordered(map(self.member.load, stored))
         if self.kind != "decimal":
@@ -136,6 +138,7 @@ class Field:
         return Decimal(stored) if isinstance(stored, str) and _DECIMAL.fullmatch(stored) else stored
 
     def same(self, a: Value, b: Value) -> bool:
+        """Whether two stored values are equal."""
         return same(self.load(a), self.load(b))
 
     def _store_scalar(self, value: Value) -> Value:
@@ -231,7 +234,7 @@ KINDS: dict[Kind, _KindTraits] = {
 
 
 def operate(op: str, field: Field, old: Value, operand: Value, resolve: Resolve) -> Value:
-    """The field's next stored value."""
+    """Give a field's stored value after `set`, `append`, `remove` or `add`. Raises a Fault."""
     if op == "set":
         return field.store(operand, resolve)
     if op == "add":

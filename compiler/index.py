@@ -17,29 +17,34 @@ _MAX_KEY_LENGTH = 300
 
 
 def fold(name: str) -> str:
-    """Names match whatever their letter case, spacing, width or style of apostrophe."""
+    """Normalise a name's letter case, spacing, width and apostrophes, for matching."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("’", "'").split())
 
 
 def name_key(name: str) -> str:
+    """Give the key of the entities that have a name."""
     return "~" + fold(name)
 
 
 def reference_key(entity_id: str) -> str:
+    """Give the key of the entities that refer to one."""
     return "@" + nfc(entity_id)
 
 
 def value_key(value: Value) -> str:
-    """Cut short for a long text, so a match is a candidate, to be compared in full."""
+    """Give the key of a unique field's value. It is cut short, so compare each match in full."""
     return "=" + identity(value)[:_MAX_KEY_LENGTH]
 
 
 @dataclass(frozen=True)
 class Index:
+    """Works out an entity's index entries: its names, references and unique values."""
+
     schema: Schema
     unique_fields: frozenset[str]
 
     def entries(self, entity_id: str, entity: Entity | None) -> set[Entry]:
+        """Give all the entries of an entity."""
         if entity is None:
             return set()
         entries = {(name_key(bare(entity_id)), ID)}
@@ -51,7 +56,7 @@ class Index:
     def difference(
         self, entity_id: str, old: Entity | None, new: Entity | None
     ) -> tuple[set[Entry], set[Entry]]:
-        """The entries to remove and to add when an entity goes from `old` to `new`."""
+        """Give the entries to remove and to add when an entity goes from `old` to `new`."""
         if old is None or new is None:
             return self.entries(entity_id, old), self.entries(entity_id, new)
         had: set[Entry] = set()

@@ -19,7 +19,10 @@ _OF_THE_TYPE = ("of", "to", "values", "default", "derived")
 
 
 def extend(base: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
-    """Own list items come first, so that a mistake's path still points into the user's file."""
+    """Merge a domain document into the one that it extends.
+
+    Own list items come first, so that a mistake's path still points into the user's file.
+    """
     without, actions = own.get("without") or [], base.get("actions") or {}
     rules = {rule["id"]: rule for key in LISTED_BY_ID for rule in base.get(key) or []}
     for index, name in enumerate(without):

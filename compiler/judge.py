@@ -22,6 +22,8 @@ _FAILURES_SHOWN = 3
 
 @dataclass
 class RuleJudge:
+    """Judges the rules that one transaction's changes concern."""
+
     domain: Domain
     caller: Mapping[str, Value]
     start: State | None = None
@@ -31,6 +33,7 @@ class RuleJudge:
     _unplaced_fields: set[str] = field(default_factory=set)
 
     def skip(self, entity_id: str | None, field_name: str) -> None:
+        """Note a change that could not be made, so that rules which read it are not judged."""
         self.skipped += 1
         if entity_id is None:
             self._unplaced_fields.add(field_name)
@@ -38,19 +41,23 @@ class RuleJudge:
             self._unsettled[entity_id, field_name] = ()
 
     def is_unsettled(self, entity_id: str, field_name: str) -> bool:
+        """Whether a change to this field was skipped."""
         return (entity_id, field_name) in self._unsettled
 
     def step(self, before: State, after: State, touches: Touches) -> list[Diagnostic]:
+        """Judge the rules that hold of each single change."""
         due = self.domain.step_rules.readers(touches, before, after)
         return self.instances(due, before, after, touches)
 
     def result(self, before: State, after: State, touches: Touches) -> list[Diagnostic]:
+        """Judge the rules that hold of the transaction as a whole."""
         due = self.domain.result_rules.readers(touches, before, after)
         for rule in self.domain.caller_rules:
             due.setdefault(rule, {None: ()})
         return self.instances(due, before, after, touches)
 
     def assertion(self, rule: Rule, before: State, after: State, at: Location) -> list[Diagnostic]:
+        """Judge a named assertion that the transaction claims."""
         scope = Scope(self.domain.schema, before, after, None, self.caller)
         # A claim about an entity that does not exist is held against nulls, not passed over.
         named = rule.subject and rule.subject.is_one_id and [rule.subject.pattern]
@@ -70,6 +77,7 @@ class RuleJudge:
         after: State,
         touches: Touches,
     ) -> list[Diagnostic]:
+        """Judge rules for the subjects that are `due`, and report what is new or worse."""
         if not due:
             return []
         scope = Scope(self.domain.schema, before, after, None, self.caller, start=self.start)
@@ -114,6 +122,7 @@ def _failing_instances(
 
 
 def summarize(failures: list[CheckFailure]) -> str:
+    """Join the first few failures' messages into one."""
     messages = list(dict.fromkeys(failure.message for failure in failures))
     if len(messages) > _FAILURES_SHOWN:
         messages[_FAILURES_SHOWN:] = [f"and {len(messages) - _FAILURES_SHOWN} more"]
@@ -176,6 +185,7 @@ def _rules_out_nothing(guard: Predicate, scope: Scope) -> bool:
 
 
 def audit_state(domain: Domain, state: State) -> list[Diagnostic]:
+    """Check a whole state: each value against its type, and each rule that needs no "before"."""
     scope = Scope.of(domain.schema, Counted(state, domain, trust_kept=False))
     violations = [
         _diagnose(rule, failures, about, ())

@@ -1,4 +1,4 @@
-"""From what an author wrote (an ID, one without its prefix, a name, an alias) to one entity."""
+"""Resolve what an author wrote (an ID, one without its prefix, a name, an alias) to one entity."""
 
 import re
 from collections.abc import Container, Iterator, Mapping
@@ -16,11 +16,13 @@ _MAX_CANDIDATES = 1000
 
 
 def names_of(entity: Entity) -> list[str]:
+    """List an entity's name and aliases."""
     names = members(entity.get("name")) + members(entity.get("aliases"))
     return [name for name in names if isinstance(name, str)]
 
 
 def slug_of(name: str) -> str:
+    """Turn a name into the second part of an ID."""
     return "-".join(re.findall(r"\w+", fold(name)))[:60].rstrip("-")
 
 
@@ -29,6 +31,8 @@ class AlreadyReported(Fault):
 
 
 class Resolver:
+    """Finds the one entity that an ID, a name or an alias means. Raises a Fault with advice."""
+
     def __init__(
         self,
         state: State,
@@ -85,6 +89,6 @@ def _name_with(word: str, spellings: Mapping[str, str]) -> str | None:
 
 
 def ids_for(type_name: str, name: str) -> Iterator[str]:
-    """The IDs that a new entity may take, best first."""
+    """Yield the IDs that a new entity may take, best first."""
     stem = f"{type_name}:{slug_of(name) or 'unnamed'}"
     return (stem if n == 1 else f"{stem}-{n}" for n in count(1))

@@ -18,6 +18,7 @@ _ID = re.compile(rf"{_NAME}:(?!\s)[^*?{_CONTROL}]+(?<!\s)")
 
 
 def is_id(text: object) -> bool:
+    """Whether `text` has the form `type:name`."""
     return isinstance(text, str) and len(text) <= MAX_ID_LENGTH and bool(_ID.fullmatch(text))
 
 
@@ -37,10 +38,12 @@ def _checked_id(text: str) -> str:
 
 
 def type_of(entity_id: str) -> str:
+    """Give the part of an ID before the colon."""
     return entity_id.partition(":")[0]
 
 
 def bare(entity_id: str) -> str:
+    """Give the part of an ID after the colon."""
     return entity_id.partition(":")[2]
 
 
@@ -60,9 +63,11 @@ class Glob:
         return self.prefix == self.pattern
 
     def matches(self, entity_id: str) -> bool:
+        """Whether an ID matches."""
         return self._regex.match(entity_id) is not None
 
     def may_match_type(self, name: str) -> bool:
+        """Whether some ID of a type could match."""
         if ":" in self.pattern:
             return Glob(type_of(self.pattern)).matches(name)
         return f"{name}:".startswith(self.prefix)
@@ -81,6 +86,8 @@ COMMON_FIELDS = {
 
 @dataclass(frozen=True)
 class EntityType:
+    """One declared type and its fields."""
+
     fields: Mapping[str, Field]
     # A secret type's entities are hidden from a viewpoint that has them in none of these fields.
     known_through: tuple[str, ...] = ()
@@ -89,13 +96,13 @@ class EntityType:
 
 @dataclass(frozen=True)
 class Schema:
-    """With no types it is open: any prefix, any field, any scalar or list of scalars."""
+    """A domain's types. With none it is open: any prefix, field, scalar or list of scalars."""
 
     types: Mapping[str, EntityType]
 
     @cached_property
     def loaded_names(self) -> frozenset[str]:
-        """Of the fields whose stored form is not the value that checks see."""
+        """The names of the fields whose stored form is not the value that checks see."""
         fields = (field for each in self.types.values() for field in each.fields.values())
         return frozenset(
             field.name for field in fields if field.kind == "decimal" or field.is_ordered
@@ -107,21 +114,25 @@ class Schema:
         return frozenset(field.name for field in fields if field.derived)
 
     def is_derived(self, entity_id: str, name: str) -> bool:
+        """Whether an entity's field is derived."""
         field = self.field(entity_id, name) if name in self.derived_names else None
         return field is not None and field.derived
 
     def without_derived(self, entity_id: str, entity: Entity) -> Entity:
+        """Give an entity without its derived fields."""
         if self.derived_names.isdisjoint(entity):
             return entity
         return {name: v for name, v in entity.items() if not self.is_derived(entity_id, name)}
 
     def field(self, entity_id: str, name: str) -> Field | None:
+        """Give an entity's field, or None if its type has no such field."""
         if not self.types:
             return COMMON_FIELDS.get(name) or _open_field(name)
         entity_type = self.types.get(type_of(entity_id))
         return entity_type.fields.get(name) if entity_type else None
 
     def require_field(self, entity_id: str, name: str) -> Field:
+        """Give an entity's field, or raise a Fault with advice."""
         if field := self.field(entity_id, nfc(name)):
             return field
         entity_type = self.types.get(type_of(entity_id))
@@ -131,7 +142,7 @@ class Schema:
         raise Fault("unknown-field", f"{entity_id} has no field {show(name)}", help)
 
     def require_id(self, text: str) -> str:
-        """`text` as an ID of a known type, whether or not the entity exists."""
+        """Give `text` as an ID of a known type, which need not exist, or raise a Fault."""
         entity_id = _checked_id(text)
         name = type_of(entity_id)
         if self.types and name not in self.types:
@@ -139,6 +150,7 @@ class Schema:
         return entity_id
 
     def defaults(self, entity_id: str) -> dict[str, Value]:
+        """Give the values with which a new entity starts."""
         entity_type = self.types.get(type_of(entity_id))
         fields = entity_type.fields.values() if entity_type else ()
         return {field.name: field.default for field in fields if field.default is not None}

@@ -80,6 +80,8 @@ _FOR = "A type, a glob or an ID. Bare names in expressions are that entity's fie
 
 
 class ConstraintSpec(Shape):
+    """A rule that transactions must keep."""
+
     id: str = Field(min_length=1)
     rule: str | None = Field(None, description="The rule in words, for people and models.")
     for_: str | None = Field(None, alias="for", description=_FOR)
@@ -110,6 +112,8 @@ class ValueSpec(Shape):
 
 
 class FieldSpec(ValueSpec):
+    """One field of a type."""
+
     derived: str | None = Field(None, description="An expression that gives it its value.")
     hidden: bool = Field(False, description="Never shown to a viewpoint.")
     ask: str | None = Field(None, description="A question for the value, with {subject}.")
@@ -119,7 +123,7 @@ class FieldSpec(ValueSpec):
 
 
 class ParamSpec(ValueSpec):
-    """It must be given, unless it is nullable or has a default."""
+    """An action's parameter. It must be given, unless it is nullable or has a default."""
 
     description: str | None = None
 
@@ -135,10 +139,14 @@ class ActionSpec(Shape):
 
 
 class SecretSpec(Shape):
+    """The reference fields through which a viewpoint knows a secret type's entities."""
+
     known_through: OneOrMany[str]
 
 
 class TypeSpec(Shape):
+    """One type of entity."""
+
     description: str | None = None
     fields: MappingOrBlank[dict[str, FieldSpec]] = {}
     secret: SecretSpec | None = None

@@ -101,7 +101,10 @@ class Transaction(Shape):
 
 @dataclass(frozen=True)
 class Occasion:
-    """The same transaction, on the same state and the same occasion, has the same effect."""
+    """The clock and the chance that a transaction is compiled with.
+
+    The same transaction, on the same state and the same occasion, has the same effect.
+    """
 
     now: str | None = None
     seed: str = ""
@@ -115,11 +118,13 @@ _QUOTATION_MARKS = frozenset("\"'`‘’‚‛“”„‟«»‹›「」『』
 
 
 class QuotedText:
+    """A text in which quotes are looked for, white space and quotation marks aside."""
+
     def __init__(self, text: str) -> None:
         self._text = text
 
     def span(self, quote: str) -> tuple[int, int] | None:
-        """Where the quote first occurs, counted in code points."""
+        """Find where a quote first occurs, counted in code points."""
         wanted, _ = _significant(quote)
         if not wanted:
             return None

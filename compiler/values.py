@@ -24,27 +24,32 @@ class Ordered(list[Value]):
 
 
 def nfc(text: str) -> str:
+    """Put text in Unicode's composed form, in which all IDs and names are compared."""
     return text if text.isascii() else unicodedata.normalize("NFC", text)
 
 
 def is_number(value: Value) -> TypeGuard[int | float | Decimal]:
+    """Whether a value is a number. True and false are not."""
     return type(value) in (int, float, Decimal)
 
 
 def exact(number: int | float | Decimal) -> Number:
-    """A float counts as the decimal that it prints as, so that 0.1 + 0.2 is 0.3."""
+    """Turn a float into the decimal that it prints as, so that 0.1 + 0.2 is 0.3."""
     return Decimal(repr(number)) if isinstance(number, float) else number
 
 
 def add(a: Number, b: Number) -> Number:
+    """Add, with no rounding."""
     return a + b if isinstance(a, int) and isinstance(b, int) else _EXACT.add(a, b)
 
 
 def subtract(a: Number, b: Number) -> Number:
+    """Subtract, with no rounding."""
     return a - b if isinstance(a, int) and isinstance(b, int) else _EXACT.subtract(a, b)
 
 
 def multiply(a: Number, b: Number) -> Number:
+    """Multiply, with no rounding."""
     return a * b if isinstance(a, int) and isinstance(b, int) else _EXACT.multiply(a, b)
 
 
@@ -54,7 +59,7 @@ def distance(a: int | float | Decimal, b: int | float | Decimal) -> Number:
 
 
 def identity(value: Value) -> str:
-    """A string that two values share exactly when they are the same."""
+    """Give a string that two values share exactly when they are the same."""
     if isinstance(value, str):
         return '"' + nfc(value)
     if is_number(value):
@@ -65,7 +70,7 @@ def identity(value: Value) -> str:
 
 
 def same(a: Value, b: Value) -> bool:
-    """`true` is not `1` and `"7"` is not `7`; `1` is `1.0`; sets have no order."""
+    """Whether two values are equal: `true` is not `1`, `1` is `1.0`, and sets have no order."""
     if type(a) is type(b):
         if isinstance(a, str):
             return a == b or nfc(a) == nfc(b)
@@ -77,7 +82,7 @@ def same(a: Value, b: Value) -> bool:
 
 
 def order(a: Value, b: Value) -> int | None:
-    """-1, 0 or 1 for two numbers, times or durations; None for values that have no order."""
+    """Compare two numbers, times or durations as -1, 0 or 1. Other values give None."""
     if is_number(a) and is_number(b):
         a, b = exact(a), exact(b)
     elif not (isinstance(a, timedelta) and isinstance(b, timedelta)):
@@ -88,25 +93,26 @@ def order(a: Value, b: Value) -> int | None:
 
 
 def members(value: Value) -> list[Value]:
-    """A set's members; a single value is one member, and null is none."""
+    """List a set's members. A single value is one member, and null is none."""
     if isinstance(value, list):
         return value
     return [] if value is None else [value]
 
 
 def in_order(value: Value) -> list[Value]:
-    """A list's members, or a set's sorted: equal sets must not differ by how they were filled."""
+    """List a list's members, or a set's sorted, so that equal sets give equal results."""
     if isinstance(value, Ordered):
         return value
     return sorted(members(value), key=lambda m: (0, exact(m)) if is_number(m) else (1, str(m)))
 
 
 def has_member(values: Iterable[Value], member: Value) -> bool:
+    """Whether one of `values` is the same as `member`."""
     return any(same(value, member) for value in values)
 
 
 def without(values: Iterable[Value], unwanted: Iterable[Value]) -> list[Value]:
-    """Each of `unwanted` takes away one member, the first that is the same."""
+    """Take away, for each of `unwanted`, the first member that is the same."""
     left, kept = Counter(map(identity, unwanted)), []
     for value in values:
         if left[key := identity(value)]:
@@ -117,6 +123,7 @@ def without(values: Iterable[Value], unwanted: Iterable[Value]) -> list[Value]:
 
 
 def to_json(value: Value) -> Value:
+    """Turn the decimals and durations in a value into text."""
     if isinstance(value, timedelta):
         return _duration_in_words(value)
     if isinstance(value, Decimal):
@@ -127,7 +134,7 @@ def to_json(value: Value) -> Value:
 
 
 def show(value: Value, limit: int = 200) -> str:
-    """A value on one line of a message: IDs bare, other text quoted."""
+    """Write a value on one line of a message: IDs bare, other text quoted."""
     if isinstance(value, list):
         text = "[" + ", ".join(show(member, limit) for member in value[:limit]) + "]"
     elif isinstance(value, Decimal | timedelta):
@@ -147,7 +154,7 @@ _TIME = re.compile(
 
 
 def as_datetime(value: object) -> datetime | None:
-    """The instant that a text names, if any. A date is its midnight, and no zone is UTC."""
+    """Read the instant that a text names, if any. A date is its midnight; no zone is UTC."""
     if not isinstance(value, str) or not _TIME.fullmatch(value):
         return None
     try:
@@ -158,13 +165,13 @@ def as_datetime(value: object) -> datetime | None:
 
 
 def stored_datetime(instant: datetime) -> str:
-    """One spelling for each instant, so that equal ones are equal as text."""
+    """Write an instant in its one stored spelling, so that equal ones are equal as text."""
     text = instant.astimezone(UTC).replace(tzinfo=None).isoformat(timespec="microseconds")
     return text.rstrip("0").removesuffix(".") + "Z"
 
 
 def shifted(time: str, duration: timedelta) -> str | None:
-    """A date stays a date if it moves by whole days. Past the year 9999 there is no time."""
+    """Move a time by a duration. A date stays one over whole days; past 9999 there is None."""
     try:
         instant = (start := as_datetime(time)) and start + duration
     except OverflowError:

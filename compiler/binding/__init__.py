@@ -1,1 +1,1 @@
-"""From a domain file's shapes to types and rules that are ready to judge."""
+"""Binding: check what a domain file says against its types, and make rules that can be judged."""

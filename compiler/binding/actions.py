@@ -35,7 +35,7 @@ _NOT_FOR_PARAMS = (*RESERVED, "dry_run")
 def bind_actions(
     new_binder: Callable[[], CheckBinder], specs: Mapping[str, ActionSpec], mistakes: Mistakes
 ) -> dict[str, Action]:
-    """Those that have no mistake, in the order written."""
+    """Bind a domain's actions, and give those that have no mistake, in the order written."""
     catalogue = _ActionBinder(new_binder, specs, mistakes)
     return {name: action for name in specs if (action := catalogue.bound(name))}
 
@@ -46,6 +46,8 @@ def bind_triggers(
     actions: Mapping[str, Action],
     mistakes: Mistakes,
 ) -> tuple[Trigger, ...]:
+    """Bind a domain's triggers, which may call its actions."""
+
     def find(name: str) -> Action:
         return _found(name, spec.actions, actions.get)
 
@@ -157,6 +159,7 @@ _BARRED = dict.fromkeys(NOT_OF_ONE_STATE, "a derived field follows from the pres
 def bind_derivations(
     new_binder: Callable[[], CheckBinder], types: Mapping[str, TypeSpec], mistakes: Mistakes
 ) -> tuple[Derivation, ...]:
+    """Bind derived fields, in an order that puts each after those which it reads."""
     derivations: dict[tuple[str, str], Derivation] = {}
     reads: dict[tuple[str, str], list[tuple[str, str]]] = {}
     for type_name, type_spec in types.items():

@@ -52,8 +52,10 @@ class _Part(NamedTuple):
 
 
 class CheckBinder(OperandBinder):
+    """Turns the written checks of one rule into nodes of the rule tree."""
+
     def conditions(self, spec: str | CheckSpec, frame: Frame, at: Location) -> list[Check]:
-        """A check in either form. Of an expression, each part that `and` joins."""
+        """Bind a structured check, or each part of an expression that `and` joins."""
         if isinstance(spec, CheckSpec):
             return [self.check(spec, frame, at)]
         source, node = Source.expression(spec, at)
@@ -84,7 +86,7 @@ class CheckBinder(OperandBinder):
     def unique(
         self, spec: CheckSpec, frame: Frame, at: Location, guards: tuple[Check, ...] | None
     ) -> Unique:
-        """`guards` is None unless this is the whole check of a constraint."""
+        """Bind a `unique` check. `guards` is None unless it is a constraint's whole check."""
         if not frame.subject or frame.subject.is_one_id or frame.anchor:
             raise mistake(at, 'unique needs a glob as its "object"')
         if not isinstance(spec.field, str) or spec.field.endswith(ID) or frame.before:
@@ -190,10 +192,12 @@ class CheckBinder(OperandBinder):
 
 
 def all_of(checks: Sequence[Check]) -> Check:
+    """Combine checks into one that needs them all."""
     return checks[0] if len(checks) == 1 else Combination(tuple(checks), needs_all=True)
 
 
 def require_keys(spec: CheckSpec, at: Location) -> None:
+    """Raise Invalid if a check lacks a key that its type needs, or has one that it may not."""
     needed, optional = _KEYS[spec.type or ""]
     own = "object" if spec.type == "count" else "field"
     if spec.type == "count" and spec.field is not None:

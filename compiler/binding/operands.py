@@ -49,12 +49,16 @@ class Frame(NamedTuple):
 
 
 class Typed(NamedTuple):
+    """An operand and its type, which is None where it cannot be known."""
+
     operand: Operand
     field: Field | None
 
 
 @dataclass
 class OperandBinder(ABC):
+    """Turns the written operands of one rule into nodes, and notes what they read."""
+
     schema: Schema
     resolve_name: Resolve
     # Inner totals come before those that read them.
@@ -74,15 +78,17 @@ class OperandBinder(ABC):
     derived_read: list[tuple[str, str]] = field(default_factory=list)
 
     @abstractmethod
-    def check(self, spec: CheckSpec, frame: Frame, at: Location) -> Check: ...
+    def check(self, spec: CheckSpec, frame: Frame, at: Location) -> Check:
+        """Bind a structured check."""
 
     def checks(
         self, specs: CheckSpec | list[CheckSpec] | None, frame: Frame, at: Location
     ) -> tuple[Check, ...]:
+        """Bind none, one or a list of structured checks."""
         return tuple(self.check(spec, frame, place) for spec, place in placed(specs, at))
 
     def enter(self, spec: CheckSpec | OperandSpec, frame: Frame, at: Location) -> Frame:
-        """The frame inside a check or an operand, which may have its own `at` and `object`."""
+        """Give the frame inside a check or an operand, by its own `at` and `object`."""
         if spec.at:
             frame = frame._replace(before=spec.at == "before")
         if frame.before:
@@ -97,12 +103,14 @@ class OperandBinder(ABC):
         return frame._replace(anchor=None if target == frame.subject else target.pattern)
 
     def read_before(self, frame: Frame, at: Location) -> None:
+        """Note that the earlier state is read. Raises Invalid inside a total."""
         if frame.in_total:
             help = "put at: before on the count or total itself"
             raise mistake(at, "the inside of a count or total reads one state alone", help)
         self.reads_before = True
 
     def glob(self, text: str) -> Glob:
+        """Bind a glob that fits some type, or an entity's ID or name."""
         glob = Glob(nfc(text))
         if glob.is_one_id:
             return Glob(self.reference(text, ()))
@@ -110,7 +118,7 @@ class OperandBinder(ABC):
         return glob
 
     def reference(self, text: str, types: tuple[str, ...]) -> str:
-        """A full ID may be of an entity that is yet to be created."""
+        """Resolve a name to an ID. A full ID may be of an entity that is yet to be created."""
         if not is_id(text) and text in self.schema.types:
             raise Fault("unknown-object", f"{text} is a type", f'write "{text}:*" for all of them')
         entity_id = self.schema.require_id(text) if is_id(text) else self.resolve_name(text, types)
@@ -120,13 +128,13 @@ class OperandBinder(ABC):
         return entity_id
 
     def read_field(self, types: Sequence[str], name: str) -> Field | None:
-        """Notes that a field of one of `types` is read, and gives its type."""
+        """Note that a field of one of `types` is read, and give its type."""
         self.fields_read.add(name)
         self.derived_read += ((t, name) for t in types if self.schema.is_derived(f"{t}:", name))
         return common_field(self.schema, types, name)
 
     def source(self, spec: str | OperandSpec, frame: Frame, at: Location) -> Typed:
-        """Where a bare string is a path."""
+        """Bind what a check reads, where a bare string is a path."""
         if isinstance(spec, OperandSpec):
             return self._operand(spec, frame, at)
         if spec in CALLER_FIELDS and not frame.in_total:
@@ -135,7 +143,7 @@ class OperandBinder(ABC):
         return Typed(*self.path(spec, frame, at))
 
     def value(self, spec: Value, like: Field | None, frame: Frame, at: Location) -> Operand:
-        """Where a bare string is a literal, of the type of the field it is held against."""
+        """Bind what a check compares with, where a bare string is a literal of type `like`."""
         if not isinstance(spec, OperandSpec):
             return Constant(self.literal(spec, like, at))
         if frame.subject and not frame.subject.is_one_id:
@@ -143,16 +151,19 @@ class OperandBinder(ABC):
         return self._operand(spec, frame, at).operand
 
     def literal(self, value: Value, like: Field | None, at: Location) -> Value:
+        """Read a literal as a value of the type `like`."""
         with located(at):
             return bind_literal(value, like, self.reference)
 
     def path(self, text: str, frame: Frame, at: Location) -> tuple[Path, Field | None]:
+        """Bind a dotted path, and give the type at its end."""
         path, field = self.path_or_whole(text, frame, at)
         if path.fields[-1] == ANY_FIELD:
             raise mistake(at, '"*" goes only with changed and unchanged')
         return path, field
 
     def path_or_whole(self, text: str, frame: Frame, at: Location) -> tuple[Path, Field | None]:
+        """Bind a dotted path that may end in `*`, for a whole entity."""
         names = tuple(nfc(text).split("."))
         with located(at):
             field = field_at(self.schema, self._start(frame), names)
@@ -160,6 +171,7 @@ class OperandBinder(ABC):
         return Path(names, frame.anchor, frame.before, is_single), field
 
     def total(self, spec: OperandSpec, frame: Frame, at: Location) -> Total:
+        """Bind a count or a total. One that spans the world is noted, to be kept as a tally."""
         key = "count" if spec.count else "over"
         with located((*at, key)):
             if not (pattern := spec.count or spec.over):
@@ -223,13 +235,14 @@ class OperandBinder(ABC):
 
 
 def placed(specs: Value, at: Location) -> list[tuple[Value, Location]]:
-    """Each of one or many specs, with its place in the file."""
+    """Pair each of none, one or many specs with its place in the file."""
     if isinstance(specs, list):
         return [(spec, (*at, index)) for index, spec in enumerate(specs)]
     return [(spec, at) for spec in many(specs)]
 
 
 def allow_only(spec: Shape, keys: list[str], what: str, at: Location) -> None:
+    """Raise Invalid if `spec` has a key that is not among `keys`."""
     for key in sorted(name.rstrip("_") for name in spec.model_fields_set):
         if key not in keys:
             raise mistake((*at, key), f"{what} takes no {show(key)}", suggest(key, keys))

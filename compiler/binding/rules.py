@@ -33,6 +33,7 @@ _TIMED = ("changed", "unchanged", "transition", "monotonic", "before")
 
 
 def bind_rule(binder: CheckBinder, spec: ConstraintSpec, at: Location, check_at: Location) -> Rule:
+    """Bind a constraint or a named assertion."""
     if spec.check is None:
         if spec.when:
             raise mistake((*at, "when"), 'a constraint with "when" needs a "check"')
@@ -61,7 +62,7 @@ def bind_rule(binder: CheckBinder, spec: ConstraintSpec, at: Location, check_at:
 
 
 def stated_subject(binder: CheckBinder, written: str | None, at: Location) -> Glob | None:
-    """What a `for` says: a type, a glob or an ID."""
+    """Bind a `for`, which is a type, a glob or an ID."""
     if written is None:
         return None
     with located((*at, "for")):
@@ -79,6 +80,7 @@ def build_rule(
     guards: Sequence[Check],
     check: Check,
 ) -> Rule:
+    """Make a rule of bound checks, and work out which changes can concern it."""
     reads = tuple(watch for part in (*guards, check) for watch in part.watches())
     triggers = _required_change(guards, check)
     if subject and any(Everyone() not in watch.route for watch in reads):
@@ -110,7 +112,7 @@ def build_rule(
 
 
 def subject_of(binder: CheckBinder, checks: Sequence[_Placed]) -> Glob | None:
-    """The rule's one glob, wherever that stands; or else the first entity that a check names."""
+    """Find the rule's one glob, wherever that stands, or else the first entity that it names."""
     targets = []
     for check, at in checks:
         for text, place in _objects(check, at):
@@ -197,6 +199,7 @@ WrittenClaim: TypeAlias = ClaimSpec | str | CheckSpec | list[str | CheckSpec]
 
 
 def bind_claim(new_binder: Callable[[], CheckBinder], spec: WrittenClaim, at: Location) -> Claim:
+    """Bind a `never` claim: checks that hold at once, in which each glob means some entity."""
     checks = placed(spec.claim, (*at, "claim")) if isinstance(spec, ClaimSpec) else placed(spec, at)
     if not checks:
         raise mistake(at, "a claim needs at least one check")

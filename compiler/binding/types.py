@@ -13,6 +13,7 @@ from canonlog.compiler.values import Ordered, Value, is_number, nfc, show
 
 
 def bind_schema(specs: dict[str, TypeSpec]) -> Schema:
+    """Bind a domain's `types`. Raises Invalid with every mistake."""
     mistakes = Mistakes()
     names = [nfc(name) for name in specs]
     types = {}
@@ -57,7 +58,7 @@ def _bind_field(name: str, spec: FieldSpec, type_names: list[str], at: Location)
 
 
 def bind_value_type(name: str, spec: ValueSpec, type_names: list[str], at: Location) -> Field:
-    """The type of a field or of a parameter."""
+    """Bind the type of a field or of a parameter."""
     is_many = spec.type in ("set", "list")
     if spec.of and not is_many:
         raise mistake((*at, "of"), '"of" goes only with type: set or list')
@@ -92,6 +93,7 @@ NUMBER = Field("a sum or a count", "decimal")
 
 
 def types_matching(schema: Schema, glob: Glob) -> list[str]:
+    """List the types that a glob may match. Raises a Fault if there are types and none fits."""
     types = [name for name in schema.types if glob.may_match_type(name)]
     if schema.types and not types:
         help = suggest(glob.pattern, [f"{name}:*" for name in schema.types])
@@ -100,7 +102,7 @@ def types_matching(schema: Schema, glob: Glob) -> list[str]:
 
 
 def field_at(schema: Schema, start: Glob, names: tuple[str, ...]) -> Field | None:
-    """The field at the end of a path, or None where its type cannot be known."""
+    """Give the field at the end of a path, or None where its type cannot be known."""
     *links, last = names
     for name in links:
         _require_name(name)
@@ -114,7 +116,7 @@ def field_at(schema: Schema, start: Glob, names: tuple[str, ...]) -> Field | Non
 
 
 def common_field(schema: Schema, types: Sequence[str], name: str) -> Field | None:
-    """The field of an entity that is of one of `types`, or None where its type cannot be known."""
+    """Give the field `name` of any of `types`, or None where its type cannot be known."""
     if name != ID:
         _require_name(name)
     if not schema.types:
@@ -133,7 +135,7 @@ def has_single_links(schema: Schema, names: tuple[str, ...]) -> bool:
 
 
 def bind_literal(value: Value, field: Field | None, resolve: Resolve) -> Value:
-    """A rule's literal in the form in which `field` is read."""
+    """Give a rule's literal in the form in which `field` is read."""
     if isinstance(value, list):
         if field and not field.is_many:
             help = "to allow several values, use type: in"

@@ -1,4 +1,4 @@
-"""What the signs of an expression make of two values. Where a sign has no meaning, null."""
+"""Arithmetic on numbers, texts, times and lists. Where a sign has no meaning, it gives null."""
 
 import operator
 from collections.abc import Callable
@@ -45,7 +45,7 @@ _ON_FRACTIONS: dict[str, Callable[[Fraction, Fraction], Fraction | int]] = {
 
 
 def calculate(sign: str, a: Value, b: Value) -> Value:
-    """A quotient stays a fraction, so that `10 / 3 * 3` is 10. `as_decimal` makes a value of it."""
+    """Apply a sign to two values. A quotient stays a fraction, so that `10 / 3 * 3` is 10."""
     if is_number(a) and is_number(b) and sign in _WITHOUT_LOSS:
         return require_bounded(_WITHOUT_LOSS[sign](exact(a), exact(b)))
     if (x := _fraction(a)) is not None and (y := _fraction(b)) is not None:
@@ -60,7 +60,7 @@ def calculate(sign: str, a: Value, b: Value) -> Value:
 
 
 def as_decimal(value: Value) -> Value:
-    """A fraction as a decimal: exact if one can hold it, and otherwise rounded."""
+    """Turn a fraction into a decimal: exact if one can hold it, and otherwise rounded."""
     if not isinstance(value, Fraction):
         return value
     if value.denominator == 1:
@@ -71,7 +71,7 @@ def as_decimal(value: Value) -> Value:
 
 
 def require_bounded(number: Number | Fraction) -> Number | Fraction:
-    """Raises a Fault for a number so long that arithmetic on it would crawl."""
+    """Give the number, or raise a Fault if it is so long that arithmetic would crawl."""
     if isinstance(number, Decimal):
         _, digits, exponent = number.as_tuple()
         fits = isinstance(exponent, int) and max(len(digits), abs(exponent)) <= MAX_DIGITS
@@ -83,6 +83,7 @@ def require_bounded(number: Number | Fraction) -> Number | Fraction:
 
 
 def duration_of(amount: Value, unit: timedelta) -> timedelta | None:
+    """Multiply a unit of time by a number, or give None."""
     if (times := _fraction(amount)) is None:
         return None
     try:
@@ -92,6 +93,7 @@ def duration_of(amount: Value, unit: timedelta) -> timedelta | None:
 
 
 def join_texts(texts: list[str]) -> str:
+    """Join texts. Raises a Fault if the result would be too long."""
     if sum(map(len, texts)) > MAX_TEXT:
         raise Fault("too-large", f"a text is longer than {MAX_TEXT:,} characters")
     return "".join(texts)

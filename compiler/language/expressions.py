@@ -47,7 +47,7 @@ class Namespace(NamedTuple):
 
 @dataclass
 class ExpressionBinder:
-    """What an expression reads is noted in `rule`, as it is for a structured check."""
+    """Turns one source's expressions into nodes, and notes in `rule` what they read."""
 
     rule: OperandBinder
     source: Source
@@ -58,11 +58,12 @@ class ExpressionBinder:
     names_read: set[str] = field(default_factory=set)
 
     def check(self, node: ast.expr, names: Namespace) -> Check:
+        """Bind an expression as a check."""
         with self.source.at(node):
             return operators.bind_check(self, node, names)
 
     def value(self, node: ast.expr, names: Namespace, like: kinds.Type = None) -> Typed:
-        """A literal is read as a value of the type `like`, and must be one."""
+        """Bind an expression as a value. A literal must be of the type `like`."""
         with self.source.at(node):
             bound = self._bind(node, names)
         if not (names.loops or names.before or isinstance(bound.operand, Constant)):
@@ -70,7 +71,7 @@ class ExpressionBinder:
         return self.like(node, bound, like)
 
     def like(self, node: ast.expr, bound: Typed, type: kinds.Type) -> Typed:
-        """A literal as a value of a type. Anything else stays as it is."""
+        """Read a literal as a value of a type. Anything else stays as it is."""
         if not isinstance(bound.operand, Constant) or (value := bound.operand.value) is None:
             return bound
         if type is None or type.kind in ("any", "duration"):
@@ -82,7 +83,7 @@ class ExpressionBinder:
         return Typed(Constant(Ordered(literal) if type.is_many else literal), type)
 
     def earlier(self, node: ast.expr, names: Namespace) -> Typed:
-        """What is inside `before()`."""
+        """Bind what is inside `before()`."""
         self.rule.reads_before = True
         bound = self.value(node, names._replace(before=True))
         # Only by itself is a new `self` null. In `l.order == self` that would match every orphan.
@@ -91,7 +92,7 @@ class ExpressionBinder:
         return bound
 
     def link(self, node: ast.expr, names: Namespace) -> Typed:
-        """A value that is only followed to another entity."""
+        """Bind a value that is only followed to another entity."""
         bound = self.value(node, names)
         # What is in a `before()` of its own is read as it was.
         if not names.before or isinstance(node, ast.Call):
@@ -106,18 +107,21 @@ class ExpressionBinder:
     def formula(
         self, node: ast.expr, type: kinds.Type, closure: Evaluator, *inputs: Operand | Check
     ) -> Typed:
+        """Make an operand of a closure and the nodes that it reads."""
         return Typed(Formula(self.source.written(node), inputs, closure), type)
 
     def allow(self, word: str) -> None:
+        """Raise a Fault if `word` is barred here."""
         if word in self.barred:
             raise Fault("schema", f"{word} cannot be used here: {self.barred[word]}")
 
     def require_free(self, name: str) -> None:
+        """Raise a Fault if `name` is reserved."""
         if name in RESERVED:
             raise Fault("schema", f"{name} already has a meaning", "choose another name")
 
     def type_named(self, node: ast.expr, names: Namespace) -> str | None:
-        """The type that a bare name ranges over, unless it is that of a set or a list."""
+        """Give the type that a bare name ranges over, unless it names a set or a list."""
         if not isinstance(node, ast.Name) or node.id not in self.rule.type_names:
             return None
         if node.id in names.locals:
@@ -126,11 +130,13 @@ class ExpressionBinder:
         return None if node.id in fields and kinds.is_many(fields[node.id]) else node.id
 
     def own_fields(self, names: Namespace) -> dict[str, kinds.Type]:
+        """Give the subject's fields, which bare names stand for."""
         schema = self.rule.schema
         types = types_matching(schema, names.subject) if names.subject else []
         return {name: f for each in types for name, f in schema.types[each].fields.items()}
 
     def field_of(self, holder: kinds.Type, name: str) -> kinds.Type:
+        """Note that a field of a reference is read, and give its type."""
         if kinds.is_many(holder):
             help = f"go through its members, as in all(x.{name} for x in ...)"
             raise Fault("wrong-type", f"a set or a list has no field {show(name)}", help)
@@ -139,6 +145,7 @@ class ExpressionBinder:
         return self.rule.read_field(types, name)
 
     def subject_type(self, names: Namespace) -> kinds.Type:
+        """Give the type of `self`. Raises a Fault where there is none."""
         if names.subject is None:
             raise Fault("schema", "there is no self here", 'add "for": TYPE to a rule or a trigger')
         return kinds.entity(*types_matching(self.rule.schema, names.subject))

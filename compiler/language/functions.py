@@ -32,6 +32,7 @@ _ONLY_THERE = {
 
 
 def bind_call(binder: "ExpressionBinder", node: ast.Call, names: "Namespace") -> Typed:
+    """Bind a call of one of the language's functions."""
     name = called(node)
     if name is None:
         help = "there are no methods: add to a set with +=, and take from it with -="

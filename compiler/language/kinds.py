@@ -20,34 +20,39 @@ _ORDERED = {KINDS[kind].family for kind in KINDS if kind in (*NUMERIC, *TIMES, "
 
 
 def of_value(value: Value) -> Type:
+    """Give the type of a literal."""
     if isinstance(value, bool):
         return BOOL
     return NUMBER if is_number(value) else TEXT if isinstance(value, str) else None
 
 
 def entity(*type_names: str) -> Field:
+    """Give the type of a reference to one of these types, or to any."""
     return Field("a reference", "ref", targets=type_names)
 
 
 def list_of(member: Type) -> Field:
+    """Give the type of a list with such members."""
     return replace(member or Field("a list", "any"), is_many=True, is_ordered=True)
 
 
 def member_of(collection: Type) -> Type:
+    """Give the type of a collection's members."""
     return collection.member if collection and collection.kind != "any" else None
 
 
 def untargeted(type: Type) -> Type:
-    """For a reference, one to any entity."""
+    """Widen a reference to one that may point to any entity."""
     return type and replace(type, targets=())
 
 
 def is_many(type: Type) -> bool:
+    """Whether it is a set or a list."""
     return type is not None and type.is_many
 
 
 def family(type: Type) -> str | None:
-    """What a value is, in words. Values of different families are never equal."""
+    """Say in words what a value is. Values of different families are never equal."""
     if type is None or type.is_many:
         return f"a {type.collection}" if type else None
     if type.kind == "enum":
@@ -57,17 +62,20 @@ def family(type: Type) -> str | None:
 
 
 def require(type: Type, *wanted: Field) -> None:
+    """Raise a Fault unless `type` may be of the family of one of `wanted`."""
     if (found := family(type)) and found not in (families := list(map(family, wanted))):
         raise Fault("wrong-type", f"this is {found}, not {' or '.join(map(str, families))}")
 
 
 def require_many(type: Type) -> None:
+    """Raise a Fault unless `type` may be a set or a list."""
     if (found := family(type)) and not is_many(type):
         help = "text is never searched" if found == "text" else None
         raise Fault("wrong-type", f"this is {found}, not a set or a list", help)
 
 
 def require_order(a: Type, b: Type) -> None:
+    """Raise a Fault unless values of the two types can be put in order."""
     for found in filter(None, map(family, (a, b))):
         if found not in _ORDERED:
             message = f"{found} has no order: only numbers, times and durations have"
@@ -77,7 +85,7 @@ def require_order(a: Type, b: Type) -> None:
 
 
 def require_alike(a: Type, b: Type) -> None:
-    """Raises a Fault unless one value could be of both types."""
+    """Raise a Fault unless one value could be of both types."""
     if a is None or b is None:
         return
     if a.is_many and b.is_many:
@@ -95,7 +103,7 @@ def require_alike(a: Type, b: Type) -> None:
 
 
 def either(a: Type, b: Type) -> Type:
-    """The type of what is one or the other."""
+    """Give the type of what is one or the other."""
     if a is None or b is None or family(a) != family(b):
         return None
     if a.is_many:
@@ -109,7 +117,7 @@ def either(a: Type, b: Type) -> Type:
 
 
 def of_arithmetic(sign: str, a: Type, b: Type) -> Type:
-    """Raises a Fault if the sign has no meaning between the two."""
+    """Give the type of a result. Raises a Fault if the sign has no meaning between the two."""
     if is_many(a) and sign in ("+", "-"):
         # Entities of several types may share a list.
         require_alike(untargeted(member_of(a)), member_of(b) if is_many(b) else b)

@@ -36,6 +36,7 @@ _PURE = frozenset({"abs", "round", "len", "min", "max", "days", "hours", "true",
 def bind_comprehension(
     binder: "ExpressionBinder", node: ast.ListComp | ast.GeneratorExp, names: "Namespace"
 ) -> Typed:
+    """Bind `[x for ...]`, or the same as a generator."""
     loops, inner = _clauses(binder, node.generators, names)
     element, type = binder.value(node.elt, inner)
     if kinds.is_many(type):
@@ -44,6 +45,7 @@ def bind_comprehension(
 
 
 def bind_quantifier(binder: "ExpressionBinder", node: ast.Call, names: "Namespace") -> Check:
+    """Bind `all(...)` or `any(...)`."""
     argument, text = sole_argument(node), binder.source.written(node)
     if isinstance(argument, ast.ListComp | ast.GeneratorExp):
         loops, inner = _clauses(binder, argument.generators, names)
@@ -55,7 +57,7 @@ def bind_quantifier(binder: "ExpressionBinder", node: ast.Call, names: "Namespac
 
 
 def bind_source(binder: "ExpressionBinder", node: ast.expr, names: "Namespace") -> Typed:
-    """What a loop or a function goes through: a set, a list, or the entities of a type."""
+    """Bind what a loop or a function goes through: a set, a list, or a type's entities."""
     if type_name := binder.type_named(node, names):
         entities = Entities(type_name, type_name, names.before)
         return Typed(entities, kinds.list_of(kinds.entity(type_name)))
@@ -72,7 +74,7 @@ def bind_loop(
     tests: Sequence[ast.expr],
     names: "Namespace",
 ) -> tuple[Loop, "Namespace"]:
-    """The loop, and the names inside it. `tests` only narrow it: the caller must still try them."""
+    """Bind a `for`, and give the names inside it. `tests` narrow it, but must still be tried."""
     if names.loops == MAX_LOOPS:
         raise Fault("too-large", f"more than {MAX_LOOPS} loops are inside each other")
     own: dict[str, Typed] = {}
@@ -93,7 +95,7 @@ def bind_loop(
 def as_tally(
     binder: "ExpressionBinder", node: ast.expr, names: "Namespace", *, is_count: bool
 ) -> Total | None:
-    """A sum or a count over a type that is the same for every reader, and so is kept running."""
+    """Bind a sum or a count as a running tally, if it is the same for every reader."""
     amount, variable, source, tests = None, "", node, []
     if isinstance(node, ast.ListComp | ast.GeneratorExp):
         clause, *others = node.generators

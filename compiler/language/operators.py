@@ -40,13 +40,14 @@ TESTS = ("changed", "all", "any")
 
 
 def is_test(node: ast.expr) -> bool:
-    """Whether its value is always true or false."""
+    """Whether an expression's value is always true or false."""
     if isinstance(node, ast.UnaryOp):
         return isinstance(node.op, ast.Not)
     return isinstance(node, ast.Compare) or called(node) in TESTS
 
 
 def bind_check(binder: "ExpressionBinder", node: ast.expr, names: "Namespace") -> Check:
+    """Bind a comparison, `and`, `or`, `not`, or the truth of a value."""
     match node:
         case ast.UnaryOp(ast.Not(), negated):
             return Not(binder.check(negated, names))
@@ -130,6 +131,7 @@ SIGNS: dict[type[ast.operator], str] = {
 
 
 def bind_arithmetic(binder: "ExpressionBinder", node: ast.BinOp, names: "Namespace") -> Typed:
+    """Bind `a + b` and the like."""
     exactly, inputs, type = _term(binder, node, names)
     return binder.formula(node, type, lambda scope: as_decimal(exactly(scope)), *inputs)
 
@@ -151,6 +153,7 @@ def _term(
 
 
 def bind_signed(binder: "ExpressionBinder", node: ast.UnaryOp, names: "Namespace") -> Typed:
+    """Bind `-a` or `+a`."""
     if isinstance(node.op, ast.Invert):
         raise unsupported(node.op)
     operand, type = binder.value(node.operand, names)
@@ -163,7 +166,7 @@ def bind_signed(binder: "ExpressionBinder", node: ast.UnaryOp, names: "Namespace
 
 
 def bind_and_or(binder: "ExpressionBinder", node: ast.BoolOp, names: "Namespace") -> Typed:
-    """`a or b` and `a and b` as values, which are one of their parts."""
+    """Bind `a or b` or `a and b` as a value, which is one of its parts."""
     parts = [binder.value(part, names) for part in node.values]
     *leading, last = [part.operand.evaluate for part in parts]
     decisive = isinstance(node.op, ast.Or)
@@ -178,6 +181,7 @@ def bind_and_or(binder: "ExpressionBinder", node: ast.BoolOp, names: "Namespace"
 
 
 def bind_choice(binder: "ExpressionBinder", node: ast.IfExp, names: "Namespace") -> Typed:
+    """Bind `a if test else b`."""
     test = binder.check(node.test, names)
     parts = [binder.value(part, names) for part in (node.body, node.orelse)]
     holds, (yes, no) = test.holds, [part.operand.evaluate for part in parts]
@@ -190,6 +194,7 @@ def bind_choice(binder: "ExpressionBinder", node: ast.IfExp, names: "Namespace")
 def bind_list(
     binder: "ExpressionBinder", node: ast.List | ast.Tuple | ast.Set, names: "Namespace"
 ) -> Typed:
+    """Bind `[a, b]`, in any kind of brackets."""
     parts = [binder.value(member, names) for member in node.elts]
     if any(kinds.is_many(part.field) for part in parts):
         raise Fault("wrong-type", "a list cannot hold another", "join two with +")
@@ -202,6 +207,7 @@ def bind_list(
 
 
 def bind_template(binder: "ExpressionBinder", node: ast.JoinedStr, names: "Namespace") -> Typed:
+    """Bind an f-string."""
     operands = []
     for part in node.values:
         if isinstance(part, ast.FormattedValue):

@@ -25,7 +25,7 @@ _SYNTAX = {
 
 
 class Source:
-    """A mistake's line and column count from the start of the text."""
+    """The text of an expression or of statements, which can point at a line and a column."""
 
     def __init__(self, text: str, at: Location, *, lines_before: int = 0) -> None:
         if len(text) > MAX_LENGTH:
@@ -37,7 +37,7 @@ class Source:
 
     @classmethod
     def expression(cls, text: str, at: Location) -> tuple[Self, ast.expr]:
-        """It is read in brackets, so that it may run over several lines."""
+        """Parse an expression. It is read in brackets, so that it may run over several lines."""
         source = cls(text, at, lines_before=1)
         tree = source._parse(f"(\n{text}\n)", "eval")
         assert isinstance(tree, ast.Expression)
@@ -48,7 +48,7 @@ class Source:
 
     @classmethod
     def statements(cls, text: str, at: Location) -> tuple[Self, list[ast.stmt]]:
-        """They may all be indented, as they are in a Python program's own string."""
+        """Parse statements. They may all be indented, as in a Python program's own string."""
         is_indented = re.match(r"(?:[ \t]*(?:#.*)?\r?\n)*[ \t]+[^\s#]", text[:MAX_LENGTH])
         source = cls(text, at, lines_before=1 if is_indented else 0)
         tree = source._parse(f"if 1:\n{text}" if is_indented else text, "exec")
@@ -59,7 +59,7 @@ class Source:
         return source, tree.body
 
     def written(self, node: _Located) -> str:
-        """A node's own text, on one line."""
+        """Give a node's own text, on one line."""
         lines = [line.encode() for line in self._lines[node.lineno - 1 : node.end_lineno]] or [b""]
         lines[-1] = lines[-1][: node.end_col_offset]
         lines[0] = lines[0][node.col_offset :]
@@ -67,13 +67,14 @@ class Source:
 
     @contextmanager
     def at(self, node: _Located) -> Iterator[None]:
-        """Turns a Fault into a mistake at a node."""
+        """Turn a Fault into an Invalid at a node."""
         try:
             yield
         except Fault as fault:
             raise self.mistake(node, fault) from None
 
     def mistake(self, node: _Located, fault: Fault) -> Invalid:
+        """Make an Invalid that points at a node."""
         line = self._lines[min(node.lineno, len(self._lines)) - 1]
         # `ast` counts a line in bytes.
         column = len(line.encode()[: node.col_offset].decode(errors="ignore")) + 1
@@ -114,27 +115,30 @@ class Source:
 
 
 def unsupported(node: ast.AST) -> Fault:
+    """Make the Fault for Python syntax that the language lacks."""
     name = type(node).__name__
     return Fault("syntax", f"{_SYNTAX.get(name, name.lower())} is not part of this language")
 
 
 def called(node: ast.expr) -> str | None:
-    """The name of the function, if this is a call of one."""
+    """Give the name of the function, if this is a call of one."""
     return node.func.id if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) else None
 
 
 def sole_argument(node: ast.Call) -> ast.expr:
+    """Give a call's argument. Raises a Fault unless there is exactly one."""
     if len(node.args) != 1 or node.keywords:
         raise Fault("syntax", f"{called(node)} takes one argument")
     return node.args[0]
 
 
 def names_in(node: ast.AST) -> set[str]:
+    """Give every bare name in a syntax tree."""
     return {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
 
 
 def conjuncts(node: ast.expr) -> list[ast.expr]:
-    """The parts of `a and b and c`."""
+    """Split `a and b and c` into its parts."""
     if isinstance(node, ast.BoolOp) and isinstance(node.op, ast.And):
         return [part for value in node.values for part in conjuncts(value)]
     return [node]

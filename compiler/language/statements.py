@@ -44,10 +44,11 @@ _LOOPS = (ast.ListComp, ast.GeneratorExp)
 
 @dataclass
 class StatementBinder:
-    """`find_action` gives an action by its name, or raises a Fault."""
+    """Binds one `do`, and notes what it writes, creates, deletes and calls."""
 
     expressions: ExpressionBinder
     names: Namespace
+    # Gives an action by its name, or raises a Fault.
     find_action: Callable[[str], Action]
     writes: set[tuple[str, str]] = field(default_factory=set)
     creates: set[str] = field(default_factory=set)
@@ -56,6 +57,7 @@ class StatementBinder:
     _assigned: dict[str, ast.Name] = field(default_factory=dict)
 
     def whole(self, nodes: list[ast.stmt]) -> Statement:
+        """Bind all the statements as one."""
         self._bind_callees(nodes)
         body = self._block(nodes)
         # A misspelt field would otherwise be a local name, and the action would quietly do nothing.

@@ -1,1 +1,1 @@
-"""Constraints: bound from their specs, indexed by what they read, and judged against state."""
+"""The rule tree: bound checks and operands, and what they read. Start at `tree.py`."""

@@ -99,11 +99,12 @@ class Loop:
     conditions: tuple[Check, ...] = ()
 
     def rows(self, scope: Scope) -> Iterator[dict[str, Value]]:
-        """What the names stand for, each time round."""
+        """Yield what the names stand for, each time round."""
         columns = [in_order(source.evaluate(scope)) for source in self.sources]
         return (dict(zip(self.names, row, strict=True)) for row in zip(*columns, strict=False))
 
     def scopes(self, outer: Iterable[Scope]) -> Iterator[Scope]:
+        """Yield a scope for each time round that passes the conditions."""
         for scope in outer:
             work = scope.work or WorkBudget()
             for row in self.rows(scope):
@@ -136,7 +137,7 @@ def _looped_operands(
 
 
 def flat_list(values: Iterable[Value]) -> Ordered:
-    """Raises a Fault for a list within the list, which could hold itself over and over."""
+    """Make a list. Raises a Fault for a list within it, which could hold itself over and over."""
     result = Ordered(values)
     if any(isinstance(value, list) for value in result):
         raise Fault("wrong-type", "a list cannot hold another")
@@ -145,6 +146,8 @@ def flat_list(values: Iterable[Value]) -> Ordered:
 
 @dataclass(frozen=True)
 class Comprehension(Expression):
+    """`[element for ...]`."""
+
     loops: tuple[Loop, ...]
     element: Operand
 
@@ -223,9 +226,11 @@ class Total(Operand):
         return [FieldValue(self.sum(scope.schema, state, group))]
 
     def recount(self, schema: Schema, state: State) -> Number:
+        """Work the sum out from every entity."""
         return self.sum(schema, state, matching(state, self.over))
 
     def sum(self, schema: Schema, state: State, entity_ids: Iterable[str]) -> Number:
+        """Add up the shares of some entities."""
         total: Number = 0
         for entity_id in filter(self.over.matches, entity_ids):
             scope = Scope.of(schema, state, entity_id)
@@ -246,7 +251,7 @@ class Total(Operand):
         return Combination(tuple(checks), needs_all=True)
 
     def member_watches(self) -> list[Watch]:
-        """These lead to the entities whose share of the sum may have changed."""
+        """List the watches that lead to entities whose share of the sum may have changed."""
         watches = [Watch(ID), *(watch for check in self.where for watch in check.watches())]
         watches += self.amount.watches() if self.amount else ()
         return [watch.then(Only(self.over)) for watch in watches]
@@ -266,7 +271,10 @@ class Total(Operand):
 
 @dataclass(frozen=True)
 class Unique(Check):
-    """Peers match the glob and pass the guards. Null clashes with nothing."""
+    """Holds if no peer, which matches `among` and passes the guards, has the same value.
+
+    Null clashes with nothing.
+    """
 
     path: Path
     among: Glob

@@ -1,4 +1,4 @@
-"""Checks on a state. Each says whether it holds and, only when asked, on what evidence."""
+"""Checks on one state: comparisons of operands, and `not`, `all` and `any`."""
 
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
@@ -34,6 +34,8 @@ from canonlog.compiler.values import (
 
 @dataclass(frozen=True)
 class Not(Check):
+    """Holds where its check fails."""
+
     check: Check
 
     def build(self) -> Test:
@@ -55,6 +57,8 @@ class Not(Check):
 
 @dataclass(frozen=True)
 class Combination(Check):
+    """Holds if all of its checks do, or if any does."""
+
     checks: tuple[Check, ...]
     needs_all: bool
 
@@ -179,6 +183,8 @@ class _Negatable(Predicate):
 
 
 class Equals(_Negatable):
+    """Holds if two values are the same."""
+
     def _test(self, actual: Value, against: Value) -> bool:
         return same(actual, against) == self.positive
 
@@ -195,6 +201,8 @@ class Equals(_Negatable):
 
 
 class Contains(_Negatable):
+    """Holds if a set or a list has a member."""
+
     _value_is_cause = False  # The set's other members have no part in the fault.
 
     def _test(self, actual: Value, against: Value) -> bool:
@@ -226,6 +234,8 @@ def _spread(reading: FieldValue) -> list[FieldValue]:
 
 
 class In(_OfEachMember):
+    """Holds if a value is among those listed."""
+
     def _test(self, actual: Value, against: Value) -> bool:
         return actual is None or has_member(against, actual)
 
@@ -235,6 +245,8 @@ class In(_OfEachMember):
 
 @dataclass(frozen=True)
 class Exists(Predicate):
+    """Holds if a value is neither null nor empty."""
+
     against: Operand = Constant(None)  # noqa: RUF009
 
     def _test(self, actual: Value, against: Value) -> bool:
@@ -249,7 +261,7 @@ class Exists(Predicate):
 
 @dataclass(frozen=True)
 class Range(_OfEachMember):
-    """`against` is the lower bound. A bound that is null does not bind."""
+    """Holds if a value is from `against` to `upper`. A bound that is null does not bind."""
 
     upper: Operand
 
@@ -284,7 +296,7 @@ class Range(_OfEachMember):
 
 
 class Truthy(Exists):
-    """As in Python: null, false, zero, and an empty text or collection are not true."""
+    """Holds as in Python: not of null, false, zero, or an empty text or collection."""
 
     def _test(self, actual: Value, against: Value) -> bool:
         return bool(actual)
@@ -294,7 +306,7 @@ class Truthy(Exists):
 
 
 class Among(_Negatable):
-    """Unlike `In`, it takes null for a value like any other."""
+    """Holds if a value is in a collection. Unlike `In`, it treats null as any other value."""
 
     def _test(self, actual: Value, against: Value) -> bool:
         return (isinstance(against, list) and has_member(against, actual)) == self.positive
@@ -314,7 +326,7 @@ _COMPARISONS = {
 
 @dataclass(frozen=True)
 class Inequality(Predicate):
-    """Unlike `Range`, it fails on null."""
+    """`<`, `<=`, `>` or `>=`. Unlike `Range`, it fails on null."""
 
     sign: str
 

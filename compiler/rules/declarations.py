@@ -31,7 +31,7 @@ GuardResults: TypeAlias = dict[tuple[str, str | None], bool]
 
 @dataclass(frozen=True, eq=False)
 class Rule:
-    """It has an instance for each entity that `subject` matches, or just one without a subject."""
+    """A bound constraint, with an instance for each entity that `subject` matches, or just one."""
 
     id: str
     words: str | None
@@ -72,6 +72,7 @@ class Rule:
         return Combination((*self.guards, Not(self.check)), needs_all=True)
 
     def instances(self, state: State) -> Iterable[str | None]:
+        """List the subject of each instance, which is None for a rule that has no subject."""
         if self.subject is None:
             return [None]
         if self.subject.is_one_id:
@@ -79,7 +80,7 @@ class Rule:
         return matching(state, self.subject)
 
     def applies_to(self, entity_id: str, state: State) -> bool:
-        """A rule about one named entity cannot be escaped by deleting it."""
+        """Whether it has an instance for an entity. Deleting a named one is no escape."""
         if self.subject is None or not self.subject.matches(entity_id):
             return False
         return state.entity(entity_id) is not None or (
@@ -107,7 +108,7 @@ class Rule:
         return self.subjects_due(due.get(self, {}), scope)
 
     def failures(self, scope: Scope, tried: GuardResults | None = None) -> list[CheckFailure]:
-        """Rules that are judged on the same states may share `tried`."""
+        """Judge one instance. Rules that are judged on the same states may share `tried`."""
         tried = {} if tried is None else tried
         try:
             for spelling, guard in self._guards.items():
@@ -153,11 +154,14 @@ class StateEditor(Protocol):
     @property
     def resolve(self) -> Resolve: ...
 
-    def change(self, entity_id: str, name: str, op: str, value: Value) -> None: ...
+    def change(self, entity_id: str, name: str, op: str, value: Value) -> None:
+        """Apply `set`, `append`, `remove` or `add` to a field."""
 
-    def create(self, type_name: str, fields: dict[str, Value]) -> str: ...
+    def create(self, type_name: str, fields: dict[str, Value]) -> str:
+        """Create an entity, and give its ID."""
 
-    def delete(self, entity_ids: Sequence[str]) -> None: ...
+    def delete(self, entity_ids: Sequence[str]) -> None:
+        """Delete entities."""
 
     def refresh(self) -> None:
         """Bring derived fields up to date."""
@@ -183,23 +187,27 @@ class Procedure:
     depth: int
 
     def run(self, editor: StateEditor, scope: Scope, names: dict[str, Value]) -> None:
+        """Run its statements, with `names` as their local names."""
         self.body(editor, names, scope._replace(names=names))
 
 
 @dataclass(frozen=True, eq=False)
 class Action(Procedure):
+    """A named procedure with parameters, which a transaction may call."""
+
     name: str
     description: str | None
     params: Mapping[str, Field]
 
     def require_param(self, name: str) -> Field:
+        """Give a parameter's type. Raises a Fault if there is no such parameter."""
         if name not in self.params:
             help = suggest(name, self.params) or "it takes none"
             raise Fault("bad-argument", f"{self.name} has no parameter {show(name)}", help)
         return self.params[name]
 
     def argument(self, name: str, given: Value, resolve: Resolve) -> Value:
-        """The value of a parameter as statements see it. Null counts as not given."""
+        """Give an argument as statements see it. Null counts as not given."""
         param = self.require_param(name)
         if given is None:
             given = param.default
@@ -216,7 +224,7 @@ class Action(Procedure):
 
 @dataclass(frozen=True, eq=False)
 class Trigger(Procedure):
-    """`condition` is a rule whose check is the `when`."""
+    """A procedure that runs by itself once the check of `condition`, its `when`, holds."""
 
     condition: Rule
 
@@ -238,7 +246,7 @@ class Derivation:
         return [Watch(ID, (Only(self.entities),)), *self.operand.watches()]
 
     def updates(self, scope: Scope, stale: Collection[str | None]) -> dict[str, Entity]:
-        """Those of the entities whose value is not what it should be, put right. None is all."""
+        """Give those `stale` entities (None: all) whose value was wrong, put right."""
         field, updated = self.field, dict[str, Entity]()
         evaluate = as_value_of(field, self.operand)
         named = (i for i in stale if i and self.entities.matches(i))
@@ -263,7 +271,7 @@ def _of_type(reference: str, types: tuple[str, ...]) -> str:
 
 
 def as_value_of(field: Field, operand: Operand) -> Evaluator:
-    """For a set or a list it gives the members in order, and of an unset one none."""
+    """Make the closure for a value that goes in a field. A collection's members are in order."""
     value = operand.evaluate
     if not field.is_many or isinstance(operand, Constant):
         return value

@@ -32,6 +32,8 @@ from canonlog.compiler.values import (
 
 @dataclass(frozen=True)
 class Constant(Operand):
+    """A literal."""
+
     value: Value
 
     def read(self, scope: Scope) -> list[FieldValue]:
@@ -110,6 +112,7 @@ class Path(Operand):
         return walk
 
     def read_in(self, state: State, scope: Scope) -> list[FieldValue]:
+        """Read it in a given state."""
         readings = [FieldValue(self.anchor or scope.subject)]
         for name in self.fields:
             readings = [
@@ -145,7 +148,7 @@ class Path(Operand):
 
 
 def field_value(schema: Schema, state: State, holder: Value, name: str) -> Value:
-    """A field as checks see it. It is null if `holder` is no entity."""
+    """Give a field as checks see it, or null if `holder` is no entity."""
     entity = state.entity(holder) if type(holder) is str else None
     if entity is None:
         return None
@@ -173,6 +176,8 @@ def _read_field(
 
 @dataclass(frozen=True)
 class SetSize(Operand):
+    """The number of members of a set or a list."""
+
     path: Path
     is_count = True
 
@@ -203,6 +208,8 @@ class SetSize(Operand):
 
 @dataclass(frozen=True)
 class Arithmetic(Operand):
+    """The sum or the product of a structured check's terms."""
+
     terms: tuple[Operand, ...]
     is_product: bool
 
@@ -225,7 +232,7 @@ class Arithmetic(Operand):
 
 @dataclass(frozen=True)
 class Expression(Operand):
-    """`text` is the expression as it was written."""
+    """An operand that only an expression can have, with its `text`. It has exactly one value."""
 
     text: str
 

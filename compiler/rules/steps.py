@@ -32,7 +32,7 @@ from canonlog.compiler.values import (
 
 @dataclass(frozen=True)
 class StepCheck(Check):
-    """Holds wherever nothing moved."""
+    """A check on how a value changes. It holds wherever nothing moved."""
 
     operand: Operand
     before = True
@@ -77,6 +77,7 @@ class StepCheck(Check):
         return isinstance(self.operand, Path) and self.operand.fields[-1] == ANY_FIELD
 
     def moves(self, scope: Scope) -> Iterator[tuple[Value, FieldValue]]:
+        """Yield each value that changed, as it was and as it is."""
         olds = self.operand.read(scope.earlier)
         news = self.operand.read(scope)
         for old, new in _paired(olds, news):
@@ -133,6 +134,8 @@ def _field_moves(
 
 
 class Unchanged(StepCheck):
+    """Holds if nothing moved."""
+
     def build(self) -> Test:
         if self._is_whole_entity or not self.operand.is_single:
             return super().build()
@@ -148,6 +151,8 @@ class Unchanged(StepCheck):
 
 @dataclass(frozen=True)
 class Monotonic(StepCheck):
+    """Holds if a number, a time or a set only grows, or only shrinks."""
+
     grows: bool
 
     def moves(self, scope: Scope) -> Iterator[tuple[Value, FieldValue]]:
@@ -171,7 +176,10 @@ class Monotonic(StepCheck):
 
 @dataclass(frozen=True)
 class Transition(StepCheck):
-    """`allowed` is keyed by a state's identity. A first value is a step from null."""
+    """Holds if a value takes only allowed steps.
+
+    `allowed` is keyed by a state's identity. A first value is a step from null.
+    """
 
     allowed: Mapping[str, list[Value]]
     # Every state that is named, but null, in the order written.

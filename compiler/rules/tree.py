@@ -26,12 +26,13 @@ class WorkBudget:
         self._left = MAX_WORK
 
     def spend(self, steps: int = 1) -> None:
+        """Count steps. Raises a Fault once there have been too many."""
         self._left -= steps
         if self._left < 0:
             raise Fault("too-large", f"it takes more than {MAX_WORK:,} steps to work out")
 
     def paid(self, value: Value) -> Value:
-        """Gives a value that is read, at the cost of its size. A loop could double it each time."""
+        """Give a value back, at the cost of its size. A loop could double it each time."""
         if isinstance(value, list):
             self.spend(len(value) // _MEMBERS_PER_STEP)
         elif isinstance(value, str):
@@ -56,7 +57,7 @@ class Scope(NamedTuple):
 
     @classmethod
     def of(cls, schema: Schema, state: State, subject: str | None = None) -> "Scope":
-        """One state, with no transaction."""
+        """Make a scope of one state, with no transaction."""
         return cls(schema, state, state, subject, {})
 
     @property
@@ -64,9 +65,11 @@ class Scope(NamedTuple):
         return Scope(self.schema, self.before, self.before, *self[3:])
 
     def paid(self, value: Value) -> Value:
+        """Give a value back, after charging the work budget for it if there is one."""
         return self.work.paid(value) if self.work else value
 
     def about(self, subject: str | None) -> "Scope":
+        """Give the same scope with another subject."""
         return Scope(self.schema, self.before, self.after, subject, *self[4:])
 
 

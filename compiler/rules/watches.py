@@ -1,4 +1,4 @@
-"""From a field that changed to the entities whose checks read it."""
+"""Find, from a field that changed, the entities whose checks read it."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -32,6 +32,8 @@ class Forward:
 
 @dataclass(frozen=True)
 class Only:
+    """On to those of these that match a glob."""
+
     glob: Glob
 
 
@@ -52,10 +54,11 @@ class Watch:
     route: Route = ()
 
     def then(self, *hops: Hop) -> "Watch":
+        """Give the watch with a longer route."""
         return Watch(self.field, (*self.route, *hops))
 
     def readers(self, changed: str, before: State, after: State) -> Iterable[str] | None:
-        """The entities whose checks read the change, or None for all of them."""
+        """Give the entities whose checks read the change, or None for all of them."""
         reached: Iterable[str] = (changed,)
         for hop in self.route:
             match hop:
@@ -75,7 +78,7 @@ class Watch:
 
 
 def from_entity(entity_id: str) -> Route:
-    """The route from an entity that every instance reads by its name."""
+    """Give the route from an entity that every instance reads by its name."""
     return Only(Glob(entity_id)), Everyone()
 
 
@@ -105,7 +108,7 @@ class Watchlist(Generic[_T]):
     def readers(
         self, touches: Touches, before: State, after: State
     ) -> dict[_T, dict[str | None, Location]]:
-        """For each watcher, the entities to look at again (None: all), and the touch to blame."""
+        """Give each watcher's entities to look at again (None: all), and the touch to blame."""
         found: defaultdict[_T, dict[str | None, Location]] = defaultdict(dict)
         for (entity_id, name), location in touches.items():
             for watcher, watch in self._on(name):

@@ -23,6 +23,8 @@ from canonlog.engine.fuzz.sandbox import Sandbox, TriedMove
 
 
 class Coverage:
+    """Tracks which rules have fired, and which states of a `transition` were reached."""
+
     def __init__(self, sandbox: Sandbox, claims: Sequence[Rule]) -> None:
         self._sandbox, self._claims = sandbox, claims
         self._unfired = {rule.id: rule for rule in sandbox.domain.rules if rule.check}
@@ -34,6 +36,7 @@ class Coverage:
         ]
 
     def note(self, trial: TriedMove) -> None:
+        """Record what a tried move showed."""
         for diagnostic in trial.verdict.diagnostics:
             self._unfired.pop(diagnostic.constraint or "", None)
         if trial.verdict.ok:
@@ -41,11 +44,12 @@ class Coverage:
                 machine.note(trial)
 
     def goals(self) -> list[Goal]:
-        """What would add to the coverage."""
+        """List the goals that would add to the coverage."""
         broken = [_goal(rule, rule.violation) for rule in self._unfired.values()]
         return broken + [goal for machine in self._machines for goal in machine.goals()]
 
     def warnings(self, tries: int) -> Iterator[Diagnostic]:
+        """Report what was never seen."""
         for index, rule in enumerate(self._sandbox.domain.rules):
             for code, message, help in self._of_rule(rule, tries):
                 at = f"constraints[{index}]"

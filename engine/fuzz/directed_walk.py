@@ -46,17 +46,19 @@ class _Plan:
 
 @dataclass
 class EditSuccessRates:
-    """Which edits have come off, so that a field that the rules freeze is soon left alone."""
+    """How often edits were accepted, so that a field which rules freeze is soon left alone."""
 
     _tried: Counter[object] = field(default_factory=Counter)
     _made: Counter[object] = field(default_factory=Counter)
 
     def note(self, edit: MoveEdit, *, was_made: bool) -> None:
+        """Record one attempt at an edit."""
         for key in _keys(edit):
             self._tried[key] += 1
             self._made[key] += was_made
 
     def rate(self, edit: MoveEdit) -> float:
+        """Estimate the chance that an edit can be made."""
         this, kind = ((self._made[key] + 1) / (self._tried[key] + 1) for key in _keys(edit))
         return this * kind
 

@@ -39,7 +39,7 @@ _IS_THERE = Combination((Exists(Path((ID,))), Exists(Path((ID,), before=True))),
 
 @dataclass(frozen=True, eq=False)
 class Goal:
-    """It has happened once some instance of every part passes that part's check."""
+    """Something to make happen. It has, once some instance of every part passes its check."""
 
     parts: tuple[Rule, ...]
 
@@ -48,14 +48,16 @@ class Goal:
         return any(part.judged_each_change for part in self.parts)
 
     def demands(self, part: Rule) -> Check:
-        """The part's check, of an entity that may be yet to be created."""
+        """Give the part's check, of an entity that may be yet to be created."""
         checks = [_IS_THERE] if part.subject else []
         return Combination((*checks, *filter(None, [part.check])), needs_all=True)
 
     def is_met_by(self, trial: TriedMove) -> bool:
+        """Whether a move makes it happen."""
         return any(map(self._is_met_at, trial.moments(each_change=self.each_change)))
 
     def is_met_in(self, scope: Scope) -> bool:
+        """Whether it has happened in a scope."""
         return all(_some_instance_passes(part, scope) for part in self.parts)
 
     def _is_met_at(self, moment: StatePair) -> bool:
@@ -86,7 +88,7 @@ class Subgoal(NamedTuple):
     holds: bool = True
 
     def distance(self, scope: Scope) -> float:
-        """0 once it is met. A test that is not met counts about 1, and less as its numbers near."""
+        """Give 0 once it is met. An unmet test counts about 1, and less as its numbers near."""
         parts, needs_all = self._split()
         if parts:
             distances = (part.distance(scope) for part in parts)
@@ -98,14 +100,14 @@ class Subgoal(NamedTuple):
         return sum(misses) if self.holds else min(misses)
 
     def unmet_tests(self, scope: Scope) -> list["Subgoal"]:
-        """The single tests that stand in the way."""
+        """List the single tests that stand in the way."""
         if not self.distance(scope):
             return []
         parts, _ = self._split()
         return [test for part in parts for test in part.unmet_tests(scope)] if parts else [self]
 
     def gaps(self, scope: Scope) -> list[Number]:
-        """By how much a single test's numbers, or its dates in days, are apart."""
+        """List by how much a single test's numbers, or its dates in days, are apart."""
         return [gap for _, gaps in self._misses(scope.about(self.subject)) for gap in gaps]
 
     def _split(self) -> tuple[list["Subgoal"], bool]:
@@ -136,7 +138,10 @@ def _miss(reading: FieldValue, gaps: list[Number]) -> float:
 def sandbox_of(
     ledger: Ledger, never: Sequence[Any] = (), by: Sequence[str] = ("user",)
 ) -> tuple[Sandbox, dict[Goal, Any]]:
-    """Each goal comes with its claim as written. Those of `never` are first."""
+    """Copy a world to a sandbox, with a goal for each of `never` and of the domain's claims.
+
+    Each goal comes with its claim as written.
+    """
     callers = [checked_text(name, "by") for name in by or ["user"]]
     with ledger.view() as (_, domain, state):
         try:

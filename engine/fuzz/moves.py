@@ -31,7 +31,7 @@ _ORDER = {"caller": 0, "create": 1, "start": 1, "set": 2, "append": 2, "remove":
 
 
 class MoveEdit(NamedTuple):
-    """`start` gives a new entity a first value, and `caller` sets `$by` or `$operation`."""
+    """One edit. `start` gives a new entity a first value; `caller` sets `$by` or `$operation`."""
 
     op: Literal["caller", "create", "start", "set", "append", "remove", "delete"]
     object: str
@@ -43,17 +43,19 @@ class MoveEdit(NamedTuple):
         return self.op in ("set", "append", "remove")
 
     def replaces(self, other: "MoveEdit") -> bool:
+        """Whether it sets the same thing as another edit."""
         return self.op in ("caller", "start", "set") and self[:3] == other[:3]
 
 
 @dataclass(frozen=True)
 class Move:
-    """Its edits stand in the order in which the compiler takes them."""
+    """A transaction as edits, in the order in which the compiler takes them."""
 
     edits: tuple[MoveEdit, ...] = ()
 
     @classmethod
     def of(cls, edits: Iterable[MoveEdit]) -> "Move":
+        """Make a move of edits in any order."""
         return cls(tuple(sorted(edits, key=lambda edit: _ORDER[edit.op])))
 
     @property
@@ -62,13 +64,15 @@ class Move:
         return tuple(edit for edit in self.edits if edit.op != "caller")
 
     def creates(self, entity_id: str) -> bool:
+        """Whether it creates an entity."""
         return MoveEdit("create", entity_id) in self.edits
 
     def preceded_by(self, edits: tuple[MoveEdit, ...]) -> "Move":
+        """Give the move with some edits before its own."""
         return Move.of((*edits, *self.edits))
 
     def amended(self, edits: tuple[MoveEdit, ...]) -> "Move":
-        """Each edit takes the place of one that sets the same field, or else comes last."""
+        """Add edits. Each takes the place of one that sets the same field, or else comes last."""
         result = list(self.edits)
         for edit in edits:
             places = [index for index, old in enumerate(result) if edit.replaces(old)]
@@ -79,10 +83,12 @@ class Move:
         return Move.of(result)
 
     def caller(self, usual_by: str) -> dict[str, Value]:
+        """Give its `$by` and `$operation`."""
         given = {edit.field: edit.value for edit in self.edits if edit.op == "caller"}
         return {"$by": usual_by, "$operation": None} | given
 
     def transaction(self, *, with_quotes: bool) -> dict[str, Any]:
+        """Write it as a transaction document."""
         new_ids = (edit.object for edit in self.edits if edit.op == "create")
         creates: dict[str, dict[str, Value]] = {i: {"id": i} for i in new_ids}
         changes = []
@@ -105,7 +111,7 @@ class Move:
 
 
 def as_first_value(edit: MoveEdit) -> MoveEdit:
-    """The same edit as part of its entity's creation. A tuple stands for a list, to be hashable."""
+    """Make an edit part of its entity's creation. A tuple stands for a list, to be hashable."""
     value = {"append": (edit.value,), "remove": ()}.get(edit.op, edit.value)
     return MoveEdit("start", edit.object, edit.field, value)
 
@@ -118,6 +124,8 @@ _MAX_REFERRERS = 8
 
 @dataclass(frozen=True)
 class EditGenerator:
+    """Proposes edits to a state, from a pool of values."""
+
     pool: ValuePool
     state: State
     random: Random
@@ -125,7 +133,7 @@ class EditGenerator:
     def of_field(
         self, entity_id: str, field: Field, hints: Sequence[Value] = (), gaps: Sequence[Number] = ()
     ) -> list[Edits]:
-        """`hints` are values worth trying, and `gaps` amounts worth adding or taking away."""
+        """List edits of a field. `hints` are values to try, and `gaps` amounts to move by."""
         pool, state = self.pool, self.state
         current = (state.entity(entity_id) or {}).get(field.name)
         values = [*hints, *pool.values(field, state, self.random)]
@@ -146,7 +154,7 @@ class EditGenerator:
         return [self._with_new_entities(edit) for edit in edits]
 
     def of_existence(self, entity_id: str) -> list[Edits]:
-        """Its creation, or else its deletion."""
+        """List the edits that create an entity, or else delete it."""
         if self.state.entity(entity_id) is None:
             can_create = self.pool.can_create(entity_id, self.state)
             return [(MoveEdit("create", entity_id),)] if can_create else []
@@ -158,7 +166,7 @@ class EditGenerator:
         return [(*unlinking, MoveEdit("delete", entity_id))]
 
     def any_move(self) -> Move:
-        """Mostly a change to a field that some rule reads. It may well be rejected."""
+        """Make a random move, mostly of a field that some rule reads. It may be rejected."""
         pool, random = self.pool, self.random
         if not pool.types:
             return Move()
@@ -223,6 +231,7 @@ def _shifted(value: Value, amounts: Iterable[Number]) -> list[Value]:
 
 
 def as_date(value: Value) -> date | None:
+    """Read a value as a date, if it is one."""
     try:
         return date.fromisoformat(value) if order(value, value) is not None else None
     except (TypeError, ValueError):

@@ -1,4 +1,4 @@
-"""From a check that stands in the way to the edits that would bring it nearer to passing.
+"""Find the edits that would bring a failing check nearer to passing.
 
 The places to edit are those that the check reads. Each edit is only supposed, not compiled: whether
 the rules allow it is the next thing to find out.
@@ -39,6 +39,8 @@ _EDITS_PER_MEMBER = 3
 
 
 class Remedy(NamedTuple):
+    """Edits that may bring a subgoal nearer, and when to make them."""
+
     edits: Edits
     # Made before the moment in question, rather than as part of it.
     is_earlier: bool
@@ -48,12 +50,14 @@ class Remedy(NamedTuple):
 
 @dataclass(frozen=True)
 class RemedyFinder:
+    """Finds remedies among the places that a check reads."""
+
     sandbox: Sandbox
     moment: StatePair
     random: Random
 
     def towards(self, subgoal: Subgoal, test: Subgoal) -> list[Remedy]:
-        """For one of the subgoal's unmet tests."""
+        """List remedies for one of a subgoal's unmet tests."""
         options = list(dict.fromkeys(self._options(test)))
         self.random.shuffle(options)
         now = test.distance(self.moment.scope)

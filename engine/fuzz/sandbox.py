@@ -53,6 +53,8 @@ class StatePair(NamedTuple):
 
 
 class Sandbox:
+    """A copy of a world in memory, on which moves are tried."""
+
     def __init__(
         self, domain: Domain, state: State, callers: Sequence[str], claims: Sequence[Rule] = ()
     ) -> None:
@@ -66,16 +68,18 @@ class Sandbox:
         self.start = Position(Timeline(domain, base=Counted(copy, domain)))
 
     def document(self, move: Move) -> dict[str, Any]:
+        """Write a move as a transaction for this domain."""
         return move.transaction(with_quotes=self.domain.spec.require_quotes)
 
     def attempt(self, position: Position, move: Move) -> "TriedMove":
+        """Compile a move at a position."""
         caller = move.caller(self.callers[0])
         transaction = Transaction.model_validate(self.document(move))
         verdict = position.state.compile(transaction, by=caller["$by"], occasion=self._occasion)
         return TriedMove(position, move, caller | {"$now": self._occasion.now}, verdict)
 
     def supposing(self, state: State, edit: MoveEdit) -> State:
-        """The state with an edit made, whatever the rules say."""
+        """Give the state with an edit made, whatever the rules say."""
         entity = state.entity(edit.object)
         if edit.op == "caller" or (entity is None) != (edit.op == "create"):
             return state
@@ -137,6 +141,7 @@ class TriedMove:
         return moments
 
     def moments(self, *, each_change: bool) -> list[StatePair]:
+        """Give the move's single steps, or the whole of it, as rules are judged on them."""
         return self.steps if each_change else [self.whole]
 
     def _parts(self) -> Iterator[Effect]:

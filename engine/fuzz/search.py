@@ -33,12 +33,13 @@ class Hole:
     effects: tuple[Effect, ...]
 
     def to_json(self) -> dict[str, Any]:
+        """Give it as `--json` prints it."""
         return {"claim": self.claim, "counterexample": list(self.transactions), "by": list(self.by)}
 
 
 @dataclass(frozen=True)
 class FuzzReport:
-    """`ok` means that no hole was found in `tries` tries. It is never a proof."""
+    """What a search found. `ok` means no hole in `tries` tries, and is never a proof."""
 
     holes: tuple[Hole, ...]
     diagnostics: tuple[Diagnostic, ...]
@@ -58,6 +59,7 @@ class FuzzReport:
         return list(self.holes[0].transactions) if self.holes else []
 
     def to_json(self) -> dict[str, Any]:
+        """Give it as `--json` prints it."""
         return {
             "ok": self.ok,
             "counterexample": self.counterexample,
@@ -90,7 +92,10 @@ def fuzz_world(
     by: Sequence[str] = ("user",),
     on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> FuzzReport:
-    """The world is only read. The same seed gives the same report, unless time runs out."""
+    """Search a copy of a world for ways to break `never`, and the domain's own claims.
+
+    The same seed gives the same report, unless time runs out.
+    """
     if tries < 1 or not seconds > 0:
         raise InputError("tries and seconds must be more than 0")
     sandbox, claims = sandbox_of(ledger, never, by)

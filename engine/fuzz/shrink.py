@@ -14,14 +14,14 @@ _MAX_ATTEMPTS = 20_000
 
 
 def trail_size(trail: Sequence[Move]) -> tuple[int, int, int]:
-    """Fewer edits; then fewer that share a move; then fewer callers and operations."""
+    """Rank moves by their edits, then edits that share a move, then callers and operations."""
     state_edits = sum(len(move.state_edits) for move in trail)
     shared = sum(abs(len(move.state_edits) - 1) for move in trail)
     return state_edits, shared, sum(len(move.edits) for move in trail)
 
 
 def shrink(sandbox: Sandbox, goal: Goal, trail: _Trail) -> list[TriedMove]:
-    """The trials of the smallest sequence found."""
+    """Give the smallest sequence found that still meets the goal."""
     replayer = _Replayer(sandbox, goal)
     best = replayer.run(trail)
     while replayer.attempts < _MAX_ATTEMPTS:

@@ -1,4 +1,4 @@
-"""What the search has to choose from: the entities, fields and values that a domain suggests."""
+"""The entities, fields and values that a domain suggests for the search to choose from."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -31,7 +31,7 @@ _ENTITIES_OFFERED = 24
 
 
 class ValuePool:
-    """Values are pooled by the name of their field; each field takes those that fit it."""
+    """The IDs and values worth trying. Values are pooled by the name of their field."""
 
     def __init__(self, domain: Domain, rules: Sequence[Rule], state: State) -> None:
         self._schema = domain.schema
@@ -52,19 +52,19 @@ class ValuePool:
         self._matches: dict[Glob, tuple[list[str], list[str]]] = {}
 
     def existing(self, glob: Glob, state: State, random: Random) -> list[str]:
-        """All that match, or a sample where there are many."""
+        """List the entities that match, or a sample where there are many."""
         old, new = self._matching(glob)
         if len(old) > _ENTITIES_OFFERED:
             old = [random.choice(old) for _ in range(_ENTITIES_OFFERED)]
         return [entity_id for entity_id in (*old, *new) if state.entity(entity_id) is not None]
 
     def unused(self, glob: Glob, state: State) -> list[str]:
-        """One ID that could be created, if any is left."""
+        """Give one ID that could be created, if any is left."""
         free = (i for i in self._matching(glob)[1] if _is_free(i, state))
         return list(islice(free, 1))
 
     def fields(self, entity_id: str) -> list[Field]:
-        """Without the names and the definition, unless a rule reads them or there is no other."""
+        """List the fields worth editing: names only if a rule reads them, or there is no other."""
         kind = self._schema.types.get(type_of(entity_id))
         names = kind.fields if kind else self._fields[type_of(entity_id)]
         names = {name: None for name in names if not self._schema.is_derived(entity_id, name)}
@@ -72,14 +72,16 @@ class ValuePool:
         return [f for name in useful or ["name"] if (f := self._schema.field(entity_id, name))]
 
     def is_many(self, field: Field, current: Value) -> bool:
+        """Whether a field is a set or a list, or in an open domain is used as one."""
         is_used_as_one = field.name in self._sets if current is None else isinstance(current, list)
         return field.is_many or (field.kind == "any" and is_used_as_one)
 
     def named(self, field_name: str) -> list[Value]:
+        """List the values that the rules and the state name for a field."""
         return list(self._values[field_name].values())
 
     def values(self, field: Field, state: State, random: Random) -> list[Value]:
-        """For a set, its possible members. They are yet to be `fitted`."""
+        """List values for a field, or members for a set. They are yet to be `fitted`."""
         named = self.named(field.name)
         if field.kind == "enum":
             return list(field.values)
@@ -92,7 +94,7 @@ class ValuePool:
         ]
 
     def fitted(self, field: Field, values: Iterable[Value], state: State) -> list[Value]:
-        """Those that the field can hold, once each and in their stored form."""
+        """Keep the values that the field can hold, once each and in their stored form."""
 
         def resolve(text: str, types: tuple[str, ...]) -> str:
             is_usable = state.entity(text) is not None or self.can_create(text, state)
@@ -108,6 +110,7 @@ class ValuePool:
         return list(stored.values())
 
     def can_create(self, entity_id: Value, state: State) -> bool:
+        """Whether an ID is one of the pool's new ones, and is still free."""
         return entity_id in self._new_ids and _is_free(entity_id, state)
 
     def _matching(self, glob: Glob) -> tuple[list[str], list[str]]:
