@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from canonlog.engine.store import Ledger
 
 if TYPE_CHECKING:
-    from canonlog.engine.book import Audit, Edited, Loaded, RunListener, RunResult, Tree
+    from canonlog.engine.book import Audit, EditResult, LoadResult, RunListener, RunResult, Tree
 
 
 class Book:
@@ -41,7 +41,7 @@ class Book:
 
     def edit(
         self, path: str, text: str | None = None, *, by: str = "user", **options: Any
-    ) -> "Edited":
+    ) -> "EditResult":
         from canonlog.engine.book import RunOptions, edit_beat
 
         return edit_beat(self._ledger(), path, text, by, RunOptions(**options))
@@ -59,7 +59,7 @@ class Book:
         by: str = "user",
         dry_run: bool = False,
         drop_own_text: bool = False,
-    ) -> "Loaded":
+    ) -> "LoadResult":
         from canonlog.engine.book import load_plan
 
         source = plan if isinstance(plan, Mapping) else Path(plan)

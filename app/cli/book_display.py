@@ -14,15 +14,15 @@ from canonlog.engine.book import (
     Audit,
     Beat,
     Bill,
+    BookRevision,
     BookSize,
     Costs,
-    Edited,
     Edition,
-    Loaded,
+    EditResult,
+    LoadResult,
     Node,
     NodeDetails,
     NodeProgress,
-    Revised,
     RunResult,
     Tree,
     Until,
@@ -58,7 +58,7 @@ def extended(extent: BookSize) -> Text:
     return _begun("the book will have", extent)
 
 
-def revised(result: Revised, due: Costs) -> Text:
+def revised(result: BookRevision, due: Costs) -> Text:
     book, parts = result.book, list[Text | str]()
     for path in result.replanned:
         old, new = result.was.scenes[path].beat, book.scenes[path].beat
@@ -77,7 +77,7 @@ def revised(result: Revised, due: Costs) -> Text:
     return lines(parts)
 
 
-def edited(world: str, result: Edited) -> Text:
+def edited(world: str, result: EditResult) -> Text:
     parts: list[Text | str] = [f"{result.path} has your text of {counted(result.words, 'word')}"]
     parts += map(display.diagnostic, result.diagnostics)
     if result.implied:
@@ -156,7 +156,7 @@ def node(found: NodeDetails) -> RenderableType:
     return lines([*parts, *map(display.diagnostic, found.flags)])
 
 
-def loaded(result: Loaded, *, dry_run: bool) -> Text:
+def loaded(result: LoadResult, *, dry_run: bool) -> Text:
     verb, branch = "would be loaded" if dry_run else "is loaded", result.ledger.branch
     parts: list[Text | str] = [
         f"the plan {verb} on " + (f"the new branch {branch}" if result.is_new_branch else branch)

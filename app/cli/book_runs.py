@@ -12,8 +12,8 @@ from rich.text import Text
 from canonlog.cli import book_display
 from canonlog.cli.output import Output
 from canonlog.engine.book import (
+    BookRevision,
     NodeProgress,
-    Revised,
     RunListener,
     RunOptions,
     RunResult,
@@ -56,7 +56,7 @@ def watch(
                 line.append(f"  about {timedelta(seconds=round(left))} to go", "dim")
             out.note(Text("\n").join([line, *book_display.reasons(news)]))
 
-        def show(revised: Revised) -> None:
+        def show(revised: BookRevision) -> None:
             rest = replace(options, until=Until.PROSE)
             due = estimate_costs(revised.book.ledger, rest)
             out.note(book_display.revised(revised, due))

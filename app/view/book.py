@@ -12,8 +12,8 @@ from canonlog.engine.book import (
     Node,
     Tree,
     audit_book,
+    planned_changes,
     read_tree,
-    standings,
 )
 from canonlog.engine.store import Ledger
 
@@ -54,5 +54,5 @@ def _about(node: Node) -> str | None:
 def _readings(book: BookState, node: Node) -> Iterator[dict[str, Any]]:
     """One for each change of the beat's event: whether the prose shows it, and where."""
     prose = QuotedText(node.text or "")
-    for _, standing, quote in standings(book, node.path):
+    for _, standing, quote in planned_changes(book, node.path):
         yield {"standing": standing, "span": prose.span(quote) if quote else None}

@@ -1,13 +1,14 @@
 """A long book from a tree of short calls. No call sees earlier prose, only state."""
 
 from canonlog.engine.book.audit import Audit, audit_book, style_of
+from canonlog.engine.book.change_status import planned_changes, with_beats
 from canonlog.engine.book.changes import describe_step, explicit_fields
 from canonlog.engine.book.costs import Bill, Costs, ModelCall, estimate_costs
 from canonlog.engine.book.details import NodeDetails, node_details
 from canonlog.engine.book.export.edition import Edition
 from canonlog.engine.book.export.formats import export_book
 from canonlog.engine.book.layout import ROOT, word_budgets
-from canonlog.engine.book.loading import Loaded
+from canonlog.engine.book.loading import LoadResult
 from canonlog.engine.book.operations import (
     BookSize,
     abandon_revision,
@@ -25,13 +26,11 @@ from canonlog.engine.book.options import DEFAULT_ATTEMPTS, PlanCheck, RunOptions
 from canonlog.engine.book.plan import Arc, Beat, Brief, Chapter
 from canonlog.engine.book.plan_file import bible_document, plan_document
 from canonlog.engine.book.planning.slots import require_outlines
-from canonlog.engine.book.presence import has_book
-from canonlog.engine.book.records import record_of
-from canonlog.engine.book.revising.own_text import Edited, text_in
-from canonlog.engine.book.revising.publishing import Revised
+from canonlog.engine.book.records import has_book, record_of
+from canonlog.engine.book.revising.own_text import EditResult, read_text_file
 from canonlog.engine.book.revising.renaming import rename_with_book
+from canonlog.engine.book.revising.revision import BookRevision
 from canonlog.engine.book.running.run import NodeProgress, RunListener, RunResult
-from canonlog.engine.book.standing import standings, with_beats
 from canonlog.engine.book.state import BookState
 from canonlog.engine.book.tree import Node, Tree, read_tree
 from canonlog.engine.book.wording import conversation, joined, listed

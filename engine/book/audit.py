@@ -9,11 +9,11 @@ from typing import Any
 import regex
 
 from canonlog.compiler import Diagnostic, names_of, passes, show
+from canonlog.engine.book.change_status import planned_changes
 from canonlog.engine.book.changes import as_state_changes, describe_step
 from canonlog.engine.book.costs import Costs, spent_costs
 from canonlog.engine.book.layout import ROOT
 from canonlog.engine.book.planning.slots import open_slots
-from canonlog.engine.book.standing import standings
 from canonlog.engine.book.text import sentences
 from canonlog.engine.book.tree import Tree
 from canonlog.engine.book.writing.blemishes import LENGTH_TOLERANCE
@@ -70,7 +70,7 @@ def audit_book(tree: Tree) -> Audit:
     found = [flag for flags in tree.flags.values() for flag in flags]
     counts = dict.fromkeys(("planned", "confirmed", "unconfirmed"), 0)
     for path in book.scenes:
-        for change, standing, _ in standings(book, path):
+        for change, standing, _ in planned_changes(book, path):
             if standing in counts:
                 counts[standing] += 1
             if standing == "unconfirmed":

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from canonlog.compiler import Diagnostic
+from canonlog.engine.book.change_status import PlannedChange, planned_changes
 from canonlog.engine.book.plan import Beat, document
-from canonlog.engine.book.standing import Planned, standings
 from canonlog.engine.book.tree import Node, Tree
 from canonlog.engine.book.writing.assignment import assignment
 from canonlog.engine.book.writing.prompt import prose_request
@@ -19,7 +19,7 @@ class NodeDetails:
 
     node: Node
     plan: dict[str, Any]
-    changes: list[Planned]
+    changes: list[PlannedChange]
     text: str | None
     flags: list[Diagnostic]
     prompt: list[Message]
@@ -52,5 +52,5 @@ def node_details(tree: Tree, path: str, *, with_prompt: bool = False) -> NodeDet
             raise InputError("only a beat whose outline is compiled has a prompt to show")
         task, wish = assignment(book, node.path), book.wishes.get(node.path, "")
         prompt = prose_request(task, book.conventions.domain.schema, wish).messages
-    changes = standings(book, node.path)
+    changes = planned_changes(book, node.path)
     return NodeDetails(node, plan, changes, text, tree.flags.get(node.path, []), prompt)

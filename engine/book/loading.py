@@ -5,14 +5,15 @@ counts for as long as its beat's inputs are the same.
 """
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from canonlog.compiler import Diagnostic, Location, bind_domain, path_of
+from canonlog.compiler import Diagnostic, Location, path_of
 from canonlog.engine.book import layout, records
 from canonlog.engine.book.layout import ROOT
-from canonlog.engine.book.placing import places
 from canonlog.engine.book.plan import (
     Arc,
     Part,
@@ -38,25 +39,30 @@ from canonlog.engine.store import (
     add_branch,
     checked_branch_name,
     checked_text,
+    event_groups,
     make_current,
+    repeat_events,
     unused_branch_name,
 )
 from canonlog.engine.text import Origin
 
 
 class _Node(NamedTuple):
-    """`part` reaches one level down. `gist` is the same for two nodes that plan the same."""
+    """`part` reaches one level down. `digest` is the same for two nodes that plan the same."""
 
     path: str
     part: Part
     key: str
     at: Location
-    gist: str
+    digest: str
 
 
 @dataclass
-class Loaded:
-    """`broken` is a node that the author left alone and that no longer fits: a run mends it."""
+class LoadResult:
+    """What loading a plan did to a book: the beats whose prose was kept, and those to write.
+
+    `broken` is a node that the author left alone and that no longer fits: a run mends it.
+    """
 
     ledger: Ledger
     is_new_branch: bool
@@ -77,7 +83,7 @@ class _DryRun(Exception):
     """Leaves the store's transaction, which is thereby rolled back."""
 
 
-def load(
+def replace_plan(
     old: BookState,
     plan: Plan | None,
     by: str,
@@ -86,55 +92,53 @@ def load(
     name: str | None = None,
     dry_run: bool = False,
     drops_own_text: bool = False,
-) -> Loaded:
-    """All or nothing. `plan` is complete, as `plan_file.completed` makes it. None clears it."""
-    store = old.ledger.store
-    try:
-        with store.writing():
-            old.refresh()
-            require_no_revision(old.ledger)
-            loading = _Loading(old, plan, by, origin or Origin())
-            if not drops_own_text:
-                loading.require_places()
-            loaded = loading.run(name)
-            if dry_run:
-                raise _DryRun
-    except _DryRun:
-        pass
+) -> LoadResult:
+    """Put a complete plan in place of the book's, all or nothing. None clears the plan."""
+    with suppress(_DryRun), old.ledger.store.writing():
+        old.refresh()
+        require_no_revision(old.ledger)
+        loader = _PlanLoader(old, plan, by, origin or Origin())
+        if not drops_own_text:
+            loader.require_own_texts_kept()
+        loaded = loader.run(name)
+        if dry_run:
+            raise _DryRun
     return loaded
 
 
-def load_file(book: BookState, source: Path | Mapping[str, Any], by: str, **options: Any) -> Loaded:
-    """It takes the options of `load`."""
+def replace_plan_from(
+    book: BookState, source: Path | Mapping[str, Any], by: str, **options: Any
+) -> LoadResult:
+    """Complete a plan file or document from the book's plan, and pass it to `replace_plan`."""
     given, origin = read_plan(source)
     present = whole_plan(book)
     with origin.reporting():
         plan = completed(given, present, book.brief)
-    return load(book, plan, checked_text(by, "by"), origin=origin, **options)
+    return replace_plan(book, plan, checked_text(by, "by"), origin=origin, **options)
 
 
-class _Loading:
+class _PlanLoader:
     def __init__(self, old: BookState, plan: Plan | None, by: str, origin: Origin) -> None:
         self._old, self._by, self._origin = old, by, origin
         self._nodes = list(_nodes(old, plan)) if plan else []
         present = whole_plan(old)
         self._present = list(_nodes(old, present)) if present else []
-        made = {n.gist: old.compiled.get(n.path) or old.drafts.get(n.key) for n in self._present}
-        self._authors = {gist: found.by for gist, found in made.items() if found}
-        self._places = places(old, plan)
+        made = {n.digest: old.compiled.get(n.path) or old.drafts.get(n.key) for n in self._present}
+        self._authors = {digest: found.by for digest, found in made.items() if found}
+        self._own_text_moves = _own_text_moves(old, plan)
 
-    def require_places(self) -> None:
-        if lost := [path for path, place in self._places.items() if place is None]:
+    def require_own_texts_kept(self) -> None:
+        if lost := [path for path, place in self._own_text_moves.items() if place is None]:
             raise InputError(
                 f"{lost[0]} has your own text, which would be left without a beat: keep that "
                 "beat's instruction, or give the text up with `book load --drop-own-text`"
             )
 
-    def run(self, name: str | None) -> Loaded:
+    def run(self, name: str | None) -> LoadResult:
         old, ledger = self._old, self._old.ledger
-        gists = {node.path: node.gist for node in self._nodes}
+        digests = {node.path: node.digest for node in self._nodes}
         compiled = (node for node in self._present if node.path in old.compiled)
-        changed = [old.compiled[n.path].seq for n in compiled if gists.get(n.path) != n.gist]
+        changed = [old.compiled[n.path].seq for n in compiled if digests.get(n.path) != n.digest]
         last_shared = min(changed, default=old.seq + 1) - 1
         if is_new_branch := bool(changed or name):
             store = ledger.store
@@ -143,8 +147,8 @@ class _Loading:
             make_current(ledger)
         self._book, self._writer = BookState(ledger), Writer(ledger.store, ledger.branch)
         # A root that is compiled again has its sequels' arcs in it.
-        self._others = _others(old, last_shared, with_sequels=ROOT in self._book.compiled)
-        loaded = Loaded(ledger, is_new_branch)
+        self._others = _other_events(old, last_shared, with_sequels=ROOT in self._book.compiled)
+        loaded = LoadResult(ledger, is_new_branch)
         self._forget_cleared()
         self._compile(loaded)
         self._repeat_others(until=old.seq)
@@ -159,7 +163,7 @@ class _Loading:
         cleared = [records.redo_entry(node.path, "") for node in self._present if node.key in keys]
         self._submit(cleared, self._by)
 
-    def _compile(self, loaded: Loaded) -> None:
+    def _compile(self, loaded: LoadResult) -> None:
         """In order, while the plan has the next node that the book lacks. The rest are drafts."""
         book, faults = self._book, dict[str, tuple[Diagnostic, ...]]()
         waiting = {node.path: node for node in self._nodes if node.path not in book.compiled}
@@ -168,19 +172,19 @@ class _Loading:
             entries, found = compile_plan(book, open_slots(book), node.part, self._author(node))
             if not found:
                 self._submit(entries, self._author(waiting.pop(node.path)))
-            elif node.gist in self._authors:
+            elif node.digest in self._authors:
                 faults[node.path], loaded.broken[node.path] = found, self._placed(node, found)
             else:
                 raise RejectedError("the plan was not loaded", self._placed(node, found))
         for node in waiting.values():
             known = book.drafts.get(node.key)
-            if known is None or _gist(known.part) != node.gist:
+            if known is None or _digest(known.part) != node.digest:
                 draft = PlanDraft(node.part, self._author(node), faults.get(node.path, ()))
                 self._submit([draft.entry(node.path, node.key)], draft.by)
 
     def _next_path(self) -> str:
         """A sequel's arcs come in only when all before them is outlined."""
-        sequel = next(filter(_is_sequel, self._others), None)
+        sequel = next((first for first, *_ in self._others if _is_sequel(first)), None)
         if sequel and not open_slots(self._book):
             self._repeat_others(until=sequel.seq)
         return next((slot.path for slot in open_slots(self._book)), "")
@@ -193,9 +197,9 @@ class _Loading:
         return was.seq if layout.level_of(path) == 2 else min(was.seq, opening)
 
     def _author(self, node: _Node) -> str:
-        return self._authors.get(node.gist, self._by)
+        return self._authors.get(node.digest, self._by)
 
-    def _carry_prose(self, loaded: Loaded) -> None:
+    def _carry_prose(self, loaded: LoadResult) -> None:
         """A model's text is known by its fingerprint, wherever its beat has moved."""
         book = self._book
         made = {path: prose for path, prose in self._old.prose.items() if prose.status != "own"}
@@ -206,7 +210,7 @@ class _Loading:
             key, prose = assignment(book, path).fingerprint, made.get(path)
             if prose := (prose if prose and prose.fingerprint == key else by_fingerprint.get(key)):
                 carried[path] = prose
-        carried |= {new: self._old.prose[old] for old, new in self._places.items() if new}
+        carried |= {new: self._old.prose[old] for old, new in self._own_text_moves.items() if new}
         for path, prose in carried.items():
             if book.prose.get(path) != prose:
                 records.submit(self._writer, [prose.entry(path)], prose.by)
@@ -215,8 +219,11 @@ class _Loading:
             (loaded.kept if current_prose(book, path) else loaded.to_write).append(path)
 
     def _repeat_others(self, until: int) -> None:
-        while self._others and self._others[0].seq <= until:
-            _repeat(self._writer, self._others.pop(0))
+        while self._others and self._others[0][0].seq <= until:
+            receipt = repeat_events(self._writer, group := self._others.pop(0))
+            if not receipt.ok:
+                message = f"the plan was not loaded: event {group[0].seq} would no longer hold"
+                raise RejectedError(message, receipt.diagnostics)
             self._book.refresh()
 
     def _submit(self, entries: list[BookRecord], by: str) -> None:
@@ -232,7 +239,7 @@ def _nodes(book: BookState, plan: Plan) -> Iterator[_Node]:
     """Those that are planned, in the order in which they are compiled."""
 
     def node(path: str, part: Part, key: str, at: Location) -> _Node:
-        return _Node(path, part, key, at, _gist(part))
+        return _Node(path, part, key, at, _digest(part))
 
     yield node(ROOT, plan, root_key(book), ())
     outlines, number = [], book.brief.follows
@@ -248,7 +255,7 @@ def _nodes(book: BookState, plan: Plan) -> Iterator[_Node]:
     yield from outlines
 
 
-def _gist(part: Part) -> str:
+def _digest(part: Part) -> str:
     """Of its children, a node decides only the headings and lengths."""
     if isinstance(part, Plan | Arc):
         headings = (with_children(c, []).but(words=total_words(c)) for c in children(part))
@@ -257,31 +264,46 @@ def _gist(part: Part) -> str:
     return fingerprint(document(part) | {"words": None})
 
 
-def _others(book: BookState, after: int, *, with_sequels: bool) -> list[Event]:
+def _other_events(book: BookState, after: int, *, with_sequels: bool) -> list[list[Event]]:
     """The events that no node of the plan makes again, such as an `apply` between two runs."""
-    return [
-        event
-        for event in book.ledger.events(after + 1)
-        if not records.record_of(event) or (with_sequels and _is_sequel(event))
-    ]
+    events = book.ledger.events(after + 1)
+    others = (e for e in events if not records.record_of(e) or (with_sequels and _is_sequel(e)))
+    return list(event_groups(others))
 
 
 def _is_sequel(event: Event) -> bool:
     return (records.record_of(event) or {}).get("record") == "sequel"
 
 
-def _repeat(writer: Writer, event: Event) -> None:
-    admits = any(found.code == "constraint" for found in event.diagnostics)
-    if event.domain is not None:
-        receipt = writer.evolve(bind_domain(event.domain), event.by, allow_violations=admits)
-    else:
-        data = event.transaction or {}
-        if data.get("as_of"):
-            data = data | {"as_of": min(data["as_of"], writer.head.seq)}
-        receipt = writer.submit(
-            data, event.by, allow_violations=admits, about=event.about, occasion=event.occasion
-        )
-    if not receipt.ok:
-        message = f"the plan was not loaded: event {event.seq} would no longer hold"
-        raise RejectedError(message, receipt.diagnostics)
-    writer.flush()
+def _own_text_moves(book: BookState, plan: Plan | None) -> dict[str, str | None]:
+    """For each of the author's own texts, the path of its beat in another plan.
+
+    A beat is known by its instruction, or by its path if it was only reworded. None if it is lost.
+    """
+    if not book.own_texts:
+        return {}
+    old, new = (dict(_instructions(book, each)) for each in (whole_plan(book), plan))
+    return {path: _new_path(path, old, new) for path in book.own_texts}
+
+
+def _new_path(path: str, old: dict[str, str], new: dict[str, str]) -> str | None:
+    if path not in old:
+        return None
+    was_at, now_at = ([p for p in side if side[p] == old[path]] for side in (old, new))
+    if len(was_at) == len(now_at):
+        return now_at[was_at.index(path)]
+    chapter = layout.parent_of(path)
+    before, after = ([p for p in side if layout.is_within(p, chapter)] for side in (old, new))
+    is_reworded = before == after and (new[path] == old[path] or new[path] not in old.values())
+    return path if is_reworded else None
+
+
+def _instructions(book: BookState, plan: Plan | None) -> Iterator[tuple[str, str]]:
+    """Past an arc that is still to be planned, no chapter has a number yet."""
+    number = book.brief.follows
+    arcs = takewhile(lambda arc: arc.chapters, plan.macro_arc if plan else ())
+    for index, arc in enumerate(arcs, start=1):
+        for chapter in arc.chapters:
+            path = layout.chapter_path(layout.arc_path(index), number := number + 1)
+            for place, beat in enumerate(chapter.beats, start=1):
+                yield layout.beat_path(path, place), beat.instruction

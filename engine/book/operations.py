@@ -11,24 +11,33 @@ from canonlog.engine.book import layout, records
 from canonlog.engine.book.conventions import Conventions
 from canonlog.engine.book.costs import READING
 from canonlog.engine.book.layout import ROOT
-from canonlog.engine.book.loading import Loaded, load, load_file
+from canonlog.engine.book.loading import (
+    LoadResult,
+    _own_text_moves,
+    replace_plan,
+    replace_plan_from,
+)
 from canonlog.engine.book.options import TIER_OF_LEVEL, RunOptions, Until
-from canonlog.engine.book.placing import places
 from canonlog.engine.book.plan import MAX_ARCS_IN_ALL, Brief, Plan, total_words
 from canonlog.engine.book.plan_file import whole_plan
 from canonlog.engine.book.planning.briefing import PREMISE_TOKENS
 from canonlog.engine.book.planning.compiling import compile_plan
 from canonlog.engine.book.planning.slots import open_slots, require_outlines
-from canonlog.engine.book.presence import has_book
-from canonlog.engine.book.revising import own_text
-from canonlog.engine.book.revising.own_text import Edited
+from canonlog.engine.book.records import has_book
+from canonlog.engine.book.revising.own_text import (
+    EditResult,
+    check_own_text,
+    needs_check,
+    own_text_report,
+    set_own_text,
+)
 from canonlog.engine.book.revising.pending_revision import (
     begin_revision,
     close_revision,
     pending_request,
     require_no_revision,
 )
-from canonlog.engine.book.revising.revision import order_for
+from canonlog.engine.book.revising.revision import revision_request
 from canonlog.engine.book.running.claim import claimed
 from canonlog.engine.book.running.run import Run, RunListener, RunResult, tiers_needed
 from canonlog.engine.book.state import BookState
@@ -121,10 +130,12 @@ def load_plan(
     name: str | None = None,
     dry_run: bool = False,
     drop_own_text: bool = False,
-) -> Loaded:
+) -> LoadResult:
     """Compile the author's plan. One that alters what was compiled goes on a new branch, `name`."""
     with _claimed_book(ledger) as book:
-        return load_file(book, source, by, name=name, dry_run=dry_run, drops_own_text=drop_own_text)
+        return replace_plan_from(
+            book, source, by, name=name, dry_run=dry_run, drops_own_text=drop_own_text
+        )
 
 
 def run_book(
@@ -153,7 +164,7 @@ def revise_book(
     With no `wish`, the plan is made to follow the text that `edit_beat` took.
     """
     with _claimed_book(ledger) as book:
-        order = order_for(Tree(book, is_claimed=True), path, wish)
+        order = revision_request(Tree(book, is_claimed=True), path, wish)
         options.settings(["mid"])  # Nothing is ordered if there is no model to carry it out.
         begin_revision(ledger, order)
         return _run(book, options, listener)
@@ -175,22 +186,22 @@ def edit_beat(
     by: str,
     options: RunOptions,
     listener: RunListener = _SILENT,
-) -> Edited:
+) -> EditResult:
     """Store the author's own text of a beat, and then read it against the plan."""
     with _claimed_book(ledger) as book:
         path = Tree(book, is_claimed=True).locate(path).path
-        is_due = text is not None or own_text.needs_reading(book, path)
+        is_due = text is not None or needs_check(book, path)
         is_read = is_due and options.prose_check != Strictness.OFF
         settings = options.settings(["fast"] if is_read else [])
-        own_text.take(book, path, text, by)
+        set_own_text(book, path, text, by)
         with connect_tiers(settings, listener.on_note) as models:
             for model in models.values():
                 reader = UsageMeter(ledger, [model], {}).metered(model, READING, path=path)
                 try:
-                    own_text.read(book, path, reader, options.attempts)
+                    check_own_text(book, path, reader, options.attempts)
                 except Invalid as invalid:
                     raise ModelError(f"your text is in the book, unread: {invalid}") from None
-        return own_text.report(book, path)
+        return own_text_report(book, path)
 
 
 def accept_drafts(ledger: Ledger, path: str, by: str) -> list[str]:
@@ -245,10 +256,10 @@ def mark_for_redo(tree: Tree, path: str, note: str, *, only_failed: bool = False
             raise InputError(f"no beat of {path} has failed")
     elif path in book.compiled:
         plan = _plan_without(tree, path)
-        if lost := [own for own, place in places(book, plan).items() if place is None]:
+        if lost := [own for own, place in _own_text_moves(book, plan).items() if place is None]:
             advice = "`book revise` keeps it, and `book redo` of that beat gives it up"
             raise InputError(f"{lost[0]} has your own text, which this could displace: {advice}")
-        book = BookState(load(book, plan, _BY).ledger)
+        book = BookState(replace_plan(book, plan, _BY).ledger)
     records.append(book.ledger, [records.redo_entry(each, note) for each in paths], _BY)
     book.refresh()
     return book

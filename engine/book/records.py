@@ -18,12 +18,12 @@ from typing import Any, Literal, NamedTuple, Self, TypeAlias
 from canonlog.compiler import Diagnostic, shaped
 from canonlog.engine.book.layout import ROOT
 from canonlog.engine.book.plan import Arc, Beat, Brief, Chapter, Part, Step, by_kind, document
-from canonlog.engine.book.presence import BRIEF_ID
 from canonlog.engine.errors import RejectedError
 from canonlog.engine.store import Event, Ledger, Writer
 
 KEY = "book"
 OPERATION = "book"
+BRIEF_ID = "book:brief"
 
 Kind: TypeAlias = Literal[
     "brief", "root", "arc", "outline", "extend", "sequel", "beat", "draft", "prose", "redo"
@@ -153,3 +153,8 @@ def append(ledger: Ledger, entries: Iterable[BookRecord], by: str) -> None:
     """All of them or none."""
     with ledger.writer() as writer:
         submit(writer, entries, by)
+
+
+def has_book(ledger: Ledger) -> bool:
+    """Whether a book was begun on the branch."""
+    return ledger.has_transaction(BRIEF_ID)

@@ -10,8 +10,7 @@ from canonlog.engine.book.changes import as_steps, explicit_fields
 from canonlog.engine.book.conventions import Conventions
 from canonlog.engine.book.layout import ROOT
 from canonlog.engine.book.plan import Arc, Beat, Brief, Chapter, Metadata, Part, Plan
-from canonlog.engine.book.presence import has_book
-from canonlog.engine.book.records import PlanDraft, Prose
+from canonlog.engine.book.records import PlanDraft, Prose, has_book
 from canonlog.engine.errors import InputError
 from canonlog.engine.store import LAST, Event, Ledger
 

@@ -51,8 +51,10 @@ from canonlog.engine.store.revision.steps import (
     Edit,
     RevisionStep,
     calls_in,
+    event_groups,
     recorded_steps,
     remarks_among,
+    repeat_events,
     write_steps,
 )
 from canonlog.engine.store.selecting import ids_where, snapshot_where, totals_where

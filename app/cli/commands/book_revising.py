@@ -78,12 +78,12 @@ def edit(
     """Put your own text in a beat, read it against the plan, and see the revision it implies."""
     from canonlog.cli import book_display
     from canonlog.cli.book_runs import watch
-    from canonlog.engine.book import RunListener, edit_beat, revise_book, text_in
+    from canonlog.engine.book import RunListener, edit_beat, read_text_file, revise_book
 
     until = Until.OUTLINES if plan_only else Until.PROSE
     how = RunOptions(workers, attempts, until, plan_check, prose_check, max_tokens, max_cost)
     how = replace(how, model=model, base_url=base_url, timeout=timeout)
-    text = text_in(file, encoding) if file else None
+    text = read_text_file(file, encoding) if file else None
     with open_world(world, branch) as ledger:
         edited = edit_beat(ledger, path, text, by, how, RunListener(on_note=out.note))
         if not (revise and edited.implied):

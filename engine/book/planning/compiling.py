@@ -26,7 +26,7 @@ from canonlog.engine.book.plan import (
     Plan,
     document,
 )
-from canonlog.engine.book.planning.rehearsal import Performance, Rehearsal
+from canonlog.engine.book.planning.rehearsal import AcceptedSteps, Rehearsal
 from canonlog.engine.book.planning.slots import Slot
 from canonlog.engine.book.records import BookRecord
 from canonlog.engine.book.state import BookState
@@ -136,7 +136,7 @@ def _perform(
     at: Location,
     goals: Sequence[StateChange],
     used: Sequence[str] = (),
-) -> Performance:
+) -> AcceptedSteps:
     """`keys` are those under which the part has its calls and its changes."""
     calls, changes = (getattr(part, key) for key in keys)
     calls = list(map(rehearsal.identified, calls))

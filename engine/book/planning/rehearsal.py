@@ -12,17 +12,14 @@ from canonlog.compiler import (
     Change,
     Diagnostic,
     Effect,
-    Empty,
     Fault,
-    Layer,
     Location,
     Occasion,
     Resolver,
-    State,
     StateChange,
+    Timeline,
     Transaction,
     Verdict,
-    compile_transaction,
     path_of,
     shaped,
     show,
@@ -42,7 +39,7 @@ from canonlog.engine.book.planning.slots import Entities, Slot
 from canonlog.engine.store import checked_time
 
 
-class Performance(NamedTuple):
+class AcceptedSteps(NamedTuple):
     """The steps that the compiler took, as one transaction, and what came of them."""
 
     steps: list[Step]
@@ -54,6 +51,11 @@ class Performance(NamedTuple):
 
 
 class Rehearsal:
+    """A dry run of one node's plan, from the state at its slot. `faults` gathers what failed.
+
+    `later` are the slots that follow, whose key changes the plan must leave possible.
+    """
+
     def __init__(
         self,
         conventions: Conventions,
@@ -63,7 +65,7 @@ class Rehearsal:
         occasion: Occasion | None = None,
     ) -> None:
         self.conventions, self.schema = conventions, conventions.domain.schema
-        self.state = self._state_of(slot.entities)
+        self.state = Timeline(conventions.domain, slot.entities)
         self.later = later
         self.faults: list[Diagnostic] = []
         self._slot, self._by = slot, by
@@ -71,20 +73,20 @@ class Rehearsal:
         self._goals = {(goal.object, goal.field) for goal in slot.goals}
 
     def register(self, cast: Cast, at: Location) -> Cast:
-        """Create those that do not exist. Gives them as they were stored."""
+        """Create those of a cast that do not exist, and give them as they were stored."""
         new = {i: fields for i, fields in cast.items() if self.state.entity(i) is None}
         verdict = self._compile(self.state, cast=new)
         if not verdict.ok:
             places = {f"creates[{n}]": path_of((*at, i)) for n, i in enumerate(new)}
             self.faults += (_moved(d, places, path_of(at)) for d in _errors(verdict))
             verdict = self._compile(self.state, cast=self._what_passes(new))
-        self._take(verdict.effect)
+        self.state.apply(verdict.effect)
         return {
             i: explicit_fields(self.schema, i, new) for i, new in verdict.effect.creates.items()
         }
 
     def amend(self, cast: Cast, at: Location) -> list[StateChange]:
-        """The changes by which those that exist become as `cast` has them."""
+        """Give the changes by which those that exist become as `cast` has them."""
         done: list[Change] = []
         for entity_id, fields in cast.items():
             if (entity := self.state.entity(entity_id)) is not None:
@@ -97,7 +99,7 @@ class Rehearsal:
         return as_state_changes(self.schema, done, claims=False)
 
     def identified(self, call: ActionCall) -> ActionCall:
-        """The call with full IDs. What fits no entity is left for the compiler to speak of."""
+        """Give the call with full IDs. What fits no entity is left for the compiler to refuse."""
         action, args = self.conventions.domain.actions.get(call.name), dict(call.args)
         for name, given in call.args.items():
             if action and (param := action.params.get(name)) and param.kind == "ref":
@@ -111,28 +113,28 @@ class Rehearsal:
         at: Location,
         places: Sequence[Location] = (),
         goals: Sequence[StateChange] = (),
-    ) -> Performance:
+    ) -> AcceptedSteps:
         """Take as many of the steps as pass together, and then of the `goals` that they miss.
 
         `at` is their part of the plan, and `places` are where it has the last of them, or all.
         """
         effect, faults = self._try(steps) if steps else (Effect(), [])
-        done = Performance(list(steps), effect)
+        done = AcceptedSteps(list(steps), effect)
         if faults:
             self.faults += _placed(faults, steps, at, places)
-            done = self._extended(Performance([], Effect()), steps)
+            done = self._extended(AcceptedSteps([], Effect()), steps)
         if missed := goals and unmet_goals(goals, self._entities_after(done.effect)):
             self.faults += map(_missed, missed)
             room = MAX_CHANGES - (len(done.steps) - len(done.calls))
             done = self._extended(done, missed[: max(room, 0)])
-        self._take(done.effect)
+        self.state.apply(done.effect)
         return done
 
-    def _extended(self, done: Performance, steps: Iterable[Step]) -> Performance:
+    def _extended(self, done: AcceptedSteps, steps: Iterable[Step]) -> AcceptedSteps:
         """Each step is added if it can be, and otherwise passed over in silence."""
         for step in steps:
             effect, faults = self._try(more := [*done.steps, step])
-            done = done if faults else Performance(more, effect)
+            done = done if faults else AcceptedSteps(more, effect)
         return done
 
     def _what_passes(self, cast: Cast) -> Cast:
@@ -149,39 +151,40 @@ class Rehearsal:
         return kept
 
     def _try(self, steps: Sequence[Step]) -> tuple[Effect, list[Diagnostic]]:
-        if barred := list(self._barred(steps)):
-            return Effect(), barred
+        if unplannable := list(self._unplannable(steps)):
+            return Effect(), unplannable
         verdict = self._compile(self.state, steps)
-        return verdict.effect, _errors(verdict) or list(self._foreclosures(verdict.effect))
+        return verdict.effect, _errors(verdict) or list(self._blocked_plans(verdict.effect))
 
-    def _barred(self, steps: Sequence[Step]) -> Iterator[Diagnostic]:
+    def _unplannable(self, steps: Sequence[Step]) -> Iterator[Diagnostic]:
         for index, call in enumerate(step for step in steps if isinstance(step, ActionCall)):
             action = self.conventions.domain.actions.get(call.name)
             if action and (reason := obstacle(action, self._slot)):
                 message, at = f"it cannot be planned here: {reason}", ("actions", index)
                 yield Diagnostic("cannot-be-planned", message, path_of(at), action=call.name)
 
-    def _foreclosures(self, effect: Effect) -> Iterator[Diagnostic]:
+    def _blocked_plans(self, effect: Effect) -> Iterator[Diagnostic]:
         """What cannot be undone must leave every later key change possible."""
         for change in effect.changes:
             is_goal = (change.object, change.field) in self._goals
             if is_goal or change.cause == DERIVED or isinstance(change.new, list):
                 continue
             concerned = [slot for slot in self.later if _concerns(slot, change.object)]
-            if concerned and self._is_final(change, effect):
-                yield from self._first_obstructed(change, concerned)
+            if concerned and self._is_irreversible(change, effect):
+                yield from self._first_blocked(change, concerned)
 
-    def _is_final(self, change: Change, effect: Effect) -> bool:
-        after = Layer(self.state, self.conventions.domain.index, effect.fold(self.state.entity))
+    def _is_irreversible(self, change: Change, effect: Effect) -> bool:
+        after = Timeline(self.conventions.domain, effect.fold(self.state.entity), self.state)
         undo = StateChange(object=change.object, field=change.field, to=change.old)
         return change.old is not None and not self._compile(after, [undo]).ok
 
-    def _first_obstructed(self, change: Change, slots: list[Slot]) -> Iterator[Diagnostic]:
+    def _first_blocked(self, change: Change, slots: list[Slot]) -> Iterator[Diagnostic]:
+        domain = self.conventions.domain
         for slot in slots:
             entity = {**(slot.entities.get(change.object) or {}), change.field: change.new}
-            state = self._state_of(slot.entities | {change.object: entity})
+            state = Timeline(domain, slot.entities | {change.object: entity})
             errors = _errors(self._compile(state, [*slot.tick, *slot.goals]))
-            if errors and self._compile(self._state_of(slot.entities), slot.tick + slot.goals).ok:
+            if errors and self._compile(Timeline(domain, slot.entities), slot.tick + slot.goals).ok:
                 place = f"{change.object}.{change.field}"
                 needed = "; ".join(map(describe_step, slot.goals))
                 message = f"{place} cannot go back from {show(change.new)}, and {slot.path} needs"
@@ -192,22 +195,14 @@ class Rehearsal:
                 return
 
     def _compile(
-        self, state: State, steps: Sequence[Step] = (), cast: Cast | None = None
+        self, state: Timeline, steps: Sequence[Step] = (), cast: Cast | None = None
     ) -> Verdict:
         data: dict[str, Any] = records.transaction(steps, cast)
         transaction = shaped(Transaction, data | {"operation": records.OPERATION})
-        return compile_transaction(
-            self.conventions.domain, state, transaction, by=self._by, occasion=self._occasion
-        )
+        return state.compile(transaction, by=self._by, occasion=self._occasion)
 
     def _entities_after(self, effect: Effect) -> Entities:
         return self.state.entities | effect.fold(self.state.entity)
-
-    def _take(self, effect: Effect) -> None:
-        self.state.update(effect.fold(self.state.entity), {})
-
-    def _state_of(self, entities: Entities) -> Layer:
-        return Layer(Empty(), self.conventions.domain.index, entities)
 
 
 def _concerns(slot: Slot, entity_id: str) -> bool:

@@ -22,15 +22,18 @@ from canonlog.engine.reading import ProseCheck
 from canonlog.engine.store import checked_text
 from canonlog.engine.text import count_words, read_draft
 
-MAX_WORDS = 3000
+_MAX_WORDS = 3000
 
 _WRAPPED = 55
 _AT_ODDS_WITH_THE_PLAN = ("change-not-shown", "undeclared-change")
 
 
 @dataclass(frozen=True)
-class Edited:
-    """`implied` is the plan that the text tells of, if that is another than `planned`."""
+class EditResult:
+    """An author's own text of a beat, and what a reading found in it.
+
+    `implied` is the plan that the text tells of, if that is another than `planned`.
+    """
 
     path: str
     words: int
@@ -53,7 +56,8 @@ class Edited:
         }
 
 
-def text_in(file: Path, encoding: str | None = None) -> str:
+def read_text_file(file: Path, encoding: str | None = None) -> str:
+    """Read a beat's text from a file of any manuscript format, and unwrap its lines."""
     chapters = read_draft(file, encoding).chapters
     return "\n\n".join(_unwrapped(p.text) for c in chapters for p in c.paragraphs)
 
@@ -64,8 +68,11 @@ def _unwrapped(paragraph: str) -> str:
     return " ".join(lines) if all(len(line) >= _WRAPPED for line in lines[:-1]) else paragraph
 
 
-def take(book: BookState, path: str, text: str | None, by: str) -> None:
-    """With no `text`, the author's word that their present one suits the plan as it now is."""
+def set_own_text(book: BookState, path: str, text: str | None, by: str) -> None:
+    """Store the author's own text for a beat.
+
+    With no `text`, record their word that the present one suits the plan as it now is.
+    """
     if path not in book.scenes:
         raise InputError(f"{path} is not a beat whose outline is compiled, such as 2.3")
     if text is None:
@@ -73,14 +80,17 @@ def take(book: BookState, path: str, text: str | None, by: str) -> None:
         if not is_outdated(book, path):
             return
     require_no_revision(book.ledger)
-    if not 0 < (words := count_words(text := checked_text(text, "the text").strip())) <= MAX_WORDS:
-        raise InputError(f"a beat's text has from 1 to {MAX_WORDS:,} words, not {words:,}")
+    if not 0 < (words := count_words(text := checked_text(text, "the text").strip())) <= _MAX_WORDS:
+        raise InputError(f"a beat's text has from 1 to {_MAX_WORDS:,} words, not {words:,}")
     fingerprint = assignment(book, path).fingerprint
     _store(book, path, Prose(text, fingerprint, checked_text(by, "by"), status="own"))
 
 
-def read(book: BookState, path: str, model: Model, attempts: int) -> None:
-    """Raises Invalid if the reader's replies cannot be used."""
+def check_own_text(book: BookState, path: str, model: Model, attempts: int) -> None:
+    """Have a model read the author's text against the plan, and store what it finds.
+
+    Raises Invalid if the reader's replies cannot be used.
+    """
     prose, task, checker = _own(book, path), assignment(book, path), BeatChecker(book)
     check = checker.read(model, task, prose.text, attempts)
     found = (*checker.too_early(task, prose.text), *check.diagnostics)
@@ -90,18 +100,23 @@ def read(book: BookState, path: str, model: Model, attempts: int) -> None:
     _store(book, path, replace(prose, quotes=check.quotes, faults=faults, implied=implied))
 
 
-def needs_reading(book: BookState, path: str) -> bool:
+def needs_check(book: BookState, path: str) -> bool:
+    """Whether the author's text is unread, or was read against another plan."""
     return _own(book, path).quotes is None or is_outdated(book, path)
 
 
-def report(book: BookState, path: str) -> Edited:
+def own_text_report(book: BookState, path: str) -> EditResult:
+    """Give what is stored about the author's text of a beat."""
     prose, planned = _own(book, path), book.scenes[path].beat
     words, is_read = count_words(prose.text), prose.quotes is not None
-    return Edited(path, words, is_read, prose.faults, planned, prose.implied)
+    return EditResult(path, words, is_read, prose.faults, planned, prose.implied)
 
 
-def settle(book: BookState, path: str) -> None:
-    """Now that the plan follows the text, each change has the sentence that it was read from."""
+def settle_own_text(book: BookState, path: str) -> None:
+    """Mark the author's text as fitting the plan that was revised to follow it.
+
+    Each change gets the sentence that it was read from.
+    """
     prose, task = _own(book, path), assignment(book, path)
     beat = prose.implied or book.scenes[path].beat
     quotes = tuple(_quote_for(change, beat) for change in task.changes)
@@ -154,9 +169,9 @@ def _quoting(step: Step, quote: str | None) -> Step:
 
 
 def _added_steps(check: ProseCheck) -> Iterator[StateChange]:
-    for sighting in check.undeclared:
-        [step] = without_claims([shaped(StateChange, sighting.to_change())])
-        yield step.model_copy(update={"quote": sighting.quote})
+    for observed in check.undeclared:
+        [step] = without_claims([shaped(StateChange, observed.to_change())])
+        yield step.model_copy(update={"quote": observed.quote})
 
 
 def _own(book: BookState, path: str) -> Prose:

@@ -15,49 +15,58 @@ from canonlog.engine.store import Ledger
 
 @dataclass(frozen=True)
 class RevisionRequest:
-    """With no `wish`, the plan is to follow the author's own text of the beat."""
+    """The author's request to revise a beat or a chapter.
+
+    With no `wish`, the plan is to follow the author's own text of the beat.
+    """
 
     path: str
     wish: str | None = None
 
 
-def begin_revision(ledger: Ledger, order: RevisionRequest) -> None:
-    """It takes the place of an unfinished one, unless that is the same, and so is resumed."""
-    if pending_request(ledger) != order:
-        ledger.note("progress", {"order": vars(order)})
+def begin_revision(ledger: Ledger, request: RevisionRequest) -> None:
+    """Record a request in place of any unfinished one. The same one again is resumed."""
+    if pending_request(ledger) != request:
+        ledger.note("progress", {"order": vars(request)})
 
 
 def close_revision(ledger: Ledger) -> None:
+    """Record that no revision is pending."""
     ledger.note("progress", {"order": None})
 
 
 def require_no_revision(ledger: Ledger) -> None:
-    """Another change of the book would leave it behind, or make nonsense of its replies."""
-    if order := pending_request(ledger):
+    """Raise InputError if a revision is pending, which another change would make nonsense of."""
+    if request := pending_request(ledger):
         advice = "`book run` finishes that, and `book abandon` gives it up"
-        raise InputError(f"{order.path} is being revised: {advice}")
+        raise InputError(f"{request.path} is being revised: {advice}")
 
 
 def pending_request(ledger: Ledger) -> RevisionRequest | None:
-    notes = _since_last_order(ledger)
+    """Give the request that is unfinished, if there is one."""
+    notes = _notes_of_last_request(ledger)
     return RevisionRequest(**notes[0]["order"]) if notes and notes[0]["order"] else None
 
 
 class ReplyJournal:
-    """The pending order's replies. The same replies lead to the same questions, so a revision
-    is resumed by making it again."""
+    """The model's replies for the pending revision, kept so that none is paid for twice.
+
+    The same replies lead to the same questions, so a revision is resumed by making it again.
+    """
 
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
         self._replies: defaultdict[str, deque[Reply]] = defaultdict(deque)
-        for note in _since_last_order(ledger):
+        for note in _notes_of_last_request(ledger):
             if "question" in note:
                 self._replies[note["question"]].append(Reply(**note["reply"]))
 
     def around(self, model: Model) -> Model:
-        return _Journalled(model, self)
+        """Wrap a model so that its replies go through the journal."""
+        return _JournalledModel(model, self)
 
     def reply(self, model: Model, request: Request, retries: RetryBudget) -> Reply:
+        """Give the recorded reply to a request, or else ask the model and record its reply."""
         question = fingerprint([model.name, request.messages])
         if self._replies[question]:
             return self._replies[question].popleft()
@@ -68,13 +77,13 @@ class ReplyJournal:
 
 
 @dataclass
-class _Journalled(ModelWrapper):
+class _JournalledModel(ModelWrapper):
     journal: ReplyJournal
 
     def complete(self, request: Request, retries: RetryBudget) -> Reply:
         return self.journal.reply(self.model, request, retries)
 
 
-def _since_last_order(ledger: Ledger) -> list[dict[str, Any]]:
+def _notes_of_last_request(ledger: Ledger) -> list[dict[str, Any]]:
     notes = ledger.notes("progress")
     return notes[max((n for n, note in enumerate(notes) if "order" in note), default=len(notes)) :]

@@ -1,4 +1,4 @@
-"""Rename an entity in a world that may have a book.
+"""Rename an entity throughout a book.
 
 A beat sees the world as it was at its own event, so a new name at the end of the log would reach
 none. The book is written again to a new branch, as if the name had always been so.
@@ -8,13 +8,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from canonlog.compiler import COMMON_FIELDS, shaped
+from canonlog.compiler import COMMON_FIELDS, Value, is_id, members, shaped
 from canonlog.engine.book import records
 from canonlog.engine.book.plan import Beat, document
-from canonlog.engine.book.presence import has_book
+from canonlog.engine.book.records import has_book
 from canonlog.engine.book.revising.pending_revision import require_no_revision
-from canonlog.engine.book.revising.publishing import publish
-from canonlog.engine.book.revising.rewording import Rewording
+from canonlog.engine.book.revising.revision import publish_edits
 from canonlog.engine.book.running.claim import claimed
 from canonlog.engine.book.state import BookState
 from canonlog.engine.book.writing.assignment import assignment, suits
@@ -29,6 +28,70 @@ from canonlog.engine.store import (
     note_step,
     rename_entity,
 )
+
+# The keys under which a record keeps words. Its other texts are IDs and settings.
+_WORDED = frozenset(
+    {"premise", "title", "summary", "purpose", "instruction", "opening", "closing", "note"}
+    | {"name", "definition", "quote"}
+)
+
+
+class _Rewording:
+    """Respells a name wherever a book's records and calls have words, and nowhere else."""
+
+    def __init__(self, book: BookState, respell: Respelling) -> None:
+        self._actions, self._respell = book.conventions.domain.actions, respell
+        # A change may claim, remove or aim at a text that an action wrote, and must still match it.
+        self._arguments = {
+            text
+            for event in book.ledger.events(book.first)
+            for call in event.actions
+            for name, value in call.args.items()
+            if self._kind(call.name, name) == "text"
+            for text in members(value)
+        }
+
+    def __call__(self, data: Any, key: str = "") -> Any:
+        """Reword a record, or the part of one that is under `key`."""
+        if isinstance(data, list):
+            return [self(item, key) for item in data]
+        if not isinstance(data, dict):
+            return self._respell(data) if key in _WORDED else data
+        if key in ("actions", "key_actions"):
+            return self.call(data) | {k: self(data[k], k) for k in data.keys() & {"quote"}}
+        if key in ("state_changes", "key_changes"):
+            data = self.change(data)
+        return {name: self(value, name) for name, value in data.items()}
+
+    def call(self, call: dict[str, Any]) -> dict[str, Any]:
+        """Respell its texts, and the entities that it gives by name."""
+        args = {
+            name: self._argument(value)
+            if self._kind(call["name"], name) in ("text", "ref")
+            else value
+            for name, value in call.get("args", {}).items()
+        }
+        return call | {"args": args} if args else call
+
+    def change(self, change: dict[str, Any]) -> dict[str, Any]:
+        """Respell those of its values that a call has as a text."""
+        return change | {key: self._echo(change[key]) for key in change.keys() & {"from", "to"}}
+
+    def _argument(self, value: Value) -> Value:
+        if isinstance(value, list):
+            return list(map(self._argument, value))
+        return value if is_id(value) else self._respell(value)
+
+    def _echo(self, value: Value) -> Value:
+        if isinstance(value, list):
+            return list(map(self._echo, value))
+        return (
+            self._argument(value) if isinstance(value, str) and value in self._arguments else value
+        )
+
+    def _kind(self, action: str, name: str) -> str | None:
+        param = self._actions[action].params.get(name) if action in self._actions else None
+        return param.kind if param else None
 
 
 def rename_with_book(
@@ -56,11 +119,11 @@ def rename_with_book(
 def _in_a_book(
     ledger: Ledger, entity: str, name: str, by: str, aliases: Sequence[str], *, dry_run: bool
 ) -> Renamed:
-    trial = rename_entity(ledger, entity, name, by, aliases=aliases, dry_run=True)
-    if not trial.ok:
-        return trial
+    dry = rename_entity(ledger, entity, name, by, aliases=aliases, dry_run=True)
+    if not dry.ok:
+        return dry
     require_no_revision(ledger)
-    if clash := next((d for d in trial.diagnostics if d.code == "ambiguous-object"), None):
+    if clash := next((d for d in dry.diagnostics if d.code == "ambiguous-object"), None):
         advice = "the prose could never tell them apart again. To swap names, use a third"
         raise InputError(f"{clash.message}, and {advice}")
     old = BookState(ledger)
@@ -69,21 +132,21 @@ def _in_a_book(
         change = Renaming(state, entity, name, aliases)
         in_plans, in_prose = change.in_prose(state, list(texts.values()))
     respelled = {path: in_prose(text) for path, text in texts.items()}
-    trial = replace(
-        trial,
+    dry = replace(
+        dry,
         beats=tuple(path for path in texts if respelled[path] != texts[path]),
         unsure=tuple(path for path in texts if change.lingers_in(respelled[path])),
     )
     if dry_run:
-        return trial
-    book = publish(old, list(_edits(old, change, Rewording(old, in_plans), by)))
+        return dry
+    book = publish_edits(old, list(_edits(old, change, _Rewording(old, in_plans), by)))
     change.carry_out(book.ledger, by)
     book.refresh()
     _carry_prose(old, book, in_prose)
-    return replace(trial, seq=book.ledger.head().seq, branch=book.ledger.branch)
+    return replace(dry, seq=book.ledger.head().seq, branch=book.ledger.branch)
 
 
-def _edits(book: BookState, change: Renaming, reword: Rewording, by: str) -> Iterator[Edit]:
+def _edits(book: BookState, change: Renaming, reword: _Rewording, by: str) -> Iterator[Edit]:
     with book.ledger.view(book.first - 1) as view:
         earlier = change.transaction(view.state)
     if earlier["state_changes"]:
@@ -95,7 +158,7 @@ def _edits(book: BookState, change: Renaming, reword: Rewording, by: str) -> Ite
                 yield Edit(event.seq, (transaction,), by=event.by, about=about)
 
 
-def _renamed(event: Event, change: Renaming, reword: Rewording) -> dict[str, Any]:
+def _renamed(event: Event, change: Renaming, reword: _Rewording) -> dict[str, Any]:
     transaction = dict(event.transaction or {})
     if "creates" in transaction:
         transaction["creates"] = [
@@ -116,7 +179,7 @@ def _renamed(event: Event, change: Renaming, reword: Rewording) -> dict[str, Any
 
 def _carry_prose(old: BookState, book: BookState, respell: Respelling) -> None:
     """A text that suited its beat still does. One that did not is respelled all the same."""
-    reword = Rewording(old, respell)
+    reword = _Rewording(old, respell)
     for path, prose in old.prose.items():
         suited = path in old.scenes and suits(old, path, prose)
         implied = prose.implied and shaped(Beat, reword(document(prose.implied)))

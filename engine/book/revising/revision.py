@@ -1,26 +1,64 @@
-"""From the author's order to a revised book."""
+"""Revise a book: plan a beat or chapter again, mend what that breaks, and write a new branch."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import dropwhile
+from typing import Any
 
 from canonlog.compiler import Diagnostic, Invalid
-from canonlog.engine.book import layout
-from canonlog.engine.book.plan import MAX_BEATS
-from canonlog.engine.book.planning.asking import Asker
+from canonlog.engine.book import layout, records
+from canonlog.engine.book.changes import without_claims
+from canonlog.engine.book.plan import MAX_BEATS, Arc, Beat, Chapter, Part, document
+from canonlog.engine.book.planning import answers
+from canonlog.engine.book.planning.asking import Answer, Asker
+from canonlog.engine.book.planning.prompts import PlanPrompts
+from canonlog.engine.book.planning.rereading import reread
 from canonlog.engine.book.planning.slots import require_outlines
-from canonlog.engine.book.revising import own_text
+from canonlog.engine.book.records import BookRecord
+from canonlog.engine.book.revising.own_text import own_text_report, settle_own_text
 from canonlog.engine.book.revising.pending_revision import RevisionRequest, close_revision
-from canonlog.engine.book.revising.publishing import Revised, edits_of, publish
-from canonlog.engine.book.revising.replanning import Replanner
-from canonlog.engine.book.revising.story import Story
+from canonlog.engine.book.revising.story import BeatAttempt, RevisedStory
 from canonlog.engine.book.state import BookState
 from canonlog.engine.book.tree import Tree
 from canonlog.engine.book.wording import checked_wish
-from canonlog.engine.book.writing.assignment import is_outdated
+from canonlog.engine.book.writing.assignment import current_prose, is_outdated
 from canonlog.engine.errors import InputError, ModelError, RejectedError
+from canonlog.engine.store import Edit, Ledger, Revision
+
+_AUTHOR = "user"
 
 
-def order_for(tree: Tree, where: str, wish: str | None) -> RevisionRequest:
-    """With no `wish`, for the revision that the author's text of a beat implies."""
+@dataclass(frozen=True)
+class BookRevision:
+    """A revised book, the one that it `was`, and the beats that differ.
+
+    `outdated` are beats of the author's own, whose text stays though their inputs changed.
+    """
+
+    book: BookState
+    was: BookState
+    replanned: list[str]
+    to_write: list[str]
+    outdated: list[str]
+
+    @classmethod
+    def of(cls, book: BookState, was: BookState) -> "BookRevision":
+        """Compare a revised book with what it was."""
+        replanned = [p for p in book.scenes if _bare_plan(book, p) != _bare_plan(was, p)]
+        to_write = [path for path in book.scenes if current_prose(book, path) is None]
+        outdated = [path for path in book.scenes if is_outdated(book, path)]
+        return cls(book, was, replanned, to_write, outdated)
+
+    def to_json(self) -> dict[str, Any]:
+        beats = {"replanned": self.replanned, "to_write": self.to_write, "outdated": self.outdated}
+        return {"branch": self.book.ledger.branch, **beats}
+
+
+def revision_request(tree: Tree, where: str, wish: str | None) -> RevisionRequest:
+    """Check that a beat or a chapter can be revised, and give the request for it.
+
+    With no `wish`, for the revision that the author's text of a beat implies.
+    """
     node, book = tree.locate(where), tree.book
     if node.level < 2:
         raise InputError(f"a beat or a chapter is revised; `book redo` plans {node.path} anew")
@@ -32,7 +70,7 @@ def order_for(tree: Tree, where: str, wish: str | None) -> RevisionRequest:
         chapter = layout.parent_of(beats[0].path)
         raise InputError(f"{beats[0].path} has lost its event: `book redo` plans {chapter} anew")
     if wish is None:
-        is_offered = own_text.report(book, node.path).implied and not is_outdated(book, node.path)
+        is_offered = own_text_report(book, node.path).implied and not is_outdated(book, node.path)
         if not is_offered:
             raise InputError(f"`book edit` has found no other plan in the text of {node.path}")
     elif not (wish := checked_wish(wish, "the wish").strip()):
@@ -40,21 +78,24 @@ def order_for(tree: Tree, where: str, wish: str | None) -> RevisionRequest:
     return RevisionRequest(node.path, wish)
 
 
-def revise(
+def carry_out_revision(
     book: BookState,
-    order: RevisionRequest,
+    request: RevisionRequest,
     asker: Callable[[str], Asker],
     on_plan: Callable[[str, Sequence[Diagnostic]], None],
-) -> Revised:
-    """The order stays pending only after a failure that another try could get past."""
-    story, ledger = Story(book), book.ledger
+) -> BookRevision:
+    """Plan again what a request names and all that this breaks, and write the new branch.
+
+    The request stays pending only after a failure that another try could get past.
+    """
+    story, ledger = RevisedStory(book), book.ledger
     try:
         require_outlines(book)
-        Replanner(story, asker, on_plan).carry_out(order)
+        _Replanner(story, asker, on_plan).carry_out(request)
         with ledger.store.writing():
-            revised = publish(book, edits_of(story))
-            if order.wish is None:
-                own_text.settle(revised, order.path)
+            revised = publish_edits(book, _edits_of(story))
+            if request.wish is None:
+                settle_own_text(revised, request.path)
             close_revision(ledger)
     except Invalid as invalid:
         close_revision(ledger)
@@ -63,4 +104,150 @@ def revise(
     except (InputError, RejectedError):
         close_revision(ledger)
         raise
-    return Revised.of(revised, book)
+    return BookRevision.of(revised, book)
+
+
+@dataclass
+class _Replanner:
+    """`asker` gives one for a path. `on_plan` is told of each beat that gets another plan."""
+
+    story: RevisedStory
+    asker: Callable[[str], Asker]
+    on_plan: Callable[[str, Sequence[Diagnostic]], None]
+
+    def carry_out(self, request: RevisionRequest) -> None:
+        """Raises RejectedError if a beat cannot be made to fit."""
+        story, scenes = self.story, self.story.book.scenes
+        later = list(dropwhile(lambda path: not layout.is_within(path, request.path), scenes))
+        own = [path for path in later if layout.is_within(path, request.path)]
+        wishes = self._wishes(own, request.wish) if request.wish else {}
+        for path in later:
+            if path not in own and not story.has_drifted:
+                break
+            if scenes[path].seq is None:
+                continue
+            story.enter(path)
+            if path in wishes:
+                attempt = self._replanned(path, wishes[path], ())
+            elif path in own and not request.wish:
+                attempt = _require_fit(path, story.attempt(path, _as_written(story, path), _AUTHOR))
+            elif (attempt := story.as_planned(path)).faults:
+                attempt = self._replanned(path, None, attempt.faults)
+            story.take(path, attempt)
+
+    def _wishes(self, paths: list[str], wish: str) -> dict[str, str]:
+        """For each beat that it concerns. A model shares a chapter's wish out among its beats."""
+        if len(paths) == 1:
+            return {paths[0]: wish}
+        beats = [self.story.book.scenes[path].beat for path in paths]
+        question = self._questions(paths[0]).wishes(beats, wish)
+        shares = self.asker(paths[0]).ask(
+            question, lambda a: (answers.wishes_in(a, len(paths)), ())
+        )
+        return {path: share for path, share in zip(paths, shares, strict=True) if share}
+
+    def _replanned(self, path: str, wish: str | None, faults: Sequence[Diagnostic]) -> BeatAttempt:
+        story, asker = self.story, self.asker(path)
+        old, conventions = story.book.scenes[path].beat, story.book.conventions
+
+        def read(answer: Answer) -> tuple[tuple[BeatAttempt, str], Sequence[Diagnostic]]:
+            beat, purpose = answers.revised_in(answer, old, conventions)
+            [beat] = reread(conventions, story.slot(path), [beat], asker.model)
+            attempt = story.attempt(path, beat, asker.by)
+            return (attempt, purpose), attempt.faults
+
+        # Shown the old plan, a small model gives it back.
+        shown = (
+            old.with_steps([]).but(instruction="")
+            if wish and asker.model.capabilities.is_small
+            else old
+        )
+        attempt, purpose = asker.ask(self._questions(path).revision(shown, wish, faults), read)
+        if asker.is_strict:
+            _require_fit(path, attempt)
+        if purpose and story.chapter(path).purpose:
+            story.purposes[layout.parent_of(path)] = purpose
+        self.on_plan(path, attempt.faults)
+        return attempt
+
+    def _questions(self, path: str) -> PlanPrompts:
+        return PlanPrompts(self.story.book, [self.story.slot(path)])
+
+
+def _as_written(story: RevisedStory, path: str) -> Beat:
+    """The plan that the author's text implies."""
+    implied = story.book.prose[path].implied
+    return implied or story.book.scenes[path].beat
+
+
+def _require_fit(path: str, attempt: BeatAttempt) -> BeatAttempt:
+    if attempt.faults:
+        raise RejectedError(f"the book is as it was, since {path} does not fit", attempt.faults)
+    return attempt
+
+
+def publish_edits(book: BookState, edits: Sequence[Edit]) -> BookState:
+    """Write the book with edits to a new, current branch. With no edits there is none."""
+    if not edits:
+        return book
+    report = Revision.begin(book.ledger).amend(edits)
+    if report.branch is None:
+        seqs = ", ".join(str(finding.seq) for finding in report.broken if not finding.because)
+        faults = [fault for finding in report.broken for fault in finding.diagnostics]
+        advice = "`canonlog revise` changes or drops an event that is not the book's own"
+        raise RejectedError(f"event {seqs} would no longer hold: {advice}", faults)
+    return BookState(Ledger(book.ledger.store, report.branch))
+
+
+def _edit_of(seq: int, entry: BookRecord, by: str) -> Edit:
+    return Edit(seq, (entry.document,), by=by, about=entry.about)
+
+
+def _edits_of(story: RevisedStory) -> list[Edit]:
+    """In the order of the log."""
+    book = story.book
+    chapters = {path: _chapter(story, path, was) for path, was in book.chapters().items()}
+    parts: dict[str, Part] = {**dict(_arcs(story, chapters)), **chapters}
+    edits = [
+        _part_edit(book, path, part)
+        for path, part in parts.items()
+        if part != book.compiled[path].part
+    ]
+    for path, (beat, by, faults, _) in story.changed.items():
+        if (seq := book.scenes[path].seq) is not None:
+            let_pass = records.flagged(replace(fault, severity="warning") for fault in faults)
+            changes = records.transaction(beat.steps)
+            edits.append(
+                _edit_of(seq, BookRecord("beat", path, {"flags": [], **let_pass}, changes), by)
+            )
+    return sorted(edits, key=lambda edit: edit.seq)
+
+
+def _bare_plan(book: BookState, path: str) -> Beat:
+    """A change that only starts from another value is the same plan."""
+    beat = book.scenes[path].beat
+    return beat.with_steps(without_claims(beat.steps))
+
+
+def _chapter(story: RevisedStory, path: str, was: Chapter) -> Chapter:
+    paths = [layout.beat_path(path, number) for number in range(1, len(was.beats) + 1)]
+    beats = [story.changed[p].beat if p in story.changed else None for p in paths]
+    return story.chapter(paths[0]).but(
+        key_changes=story.still_reached(was.key_changes, paths[-1]),
+        beats=[new or old for new, old in zip(beats, was.beats, strict=True)],
+    )
+
+
+def _arcs(story: RevisedStory, chapters: Mapping[str, Chapter]) -> Iterator[tuple[str, Arc]]:
+    last_beats = {path.partition("/")[0]: path for path in story.book.scenes}
+    for path, arc in story.book.arcs().items():
+        own = [each.but(beats=[]) for p, each in chapters.items() if layout.is_within(p, path)]
+        goals = story.still_reached(arc.key_changes, last_beats[path])
+        yield path, arc.but(key_changes=goals, chapters=own)
+
+
+def _part_edit(book: BookState, path: str, part: Part) -> Edit:
+    compiled = book.compiled[path]
+    entry = BookRecord.of(book.ledger.event(compiled.seq))
+    content = {**entry.content, "plan": document(records.as_recorded(part))}
+    return _edit_of(compiled.seq, entry._replace(content=content), compiled.by)

@@ -1,22 +1,79 @@
 """A book's beats compiled again in memory, in order, from one that has changed."""
 
 from collections.abc import Iterator
-from dataclasses import replace
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, Self
 
-from canonlog.compiler import Diagnostic, Field, StateChange, Value, has_member, members, same, show
+from canonlog.compiler import (
+    Diagnostic,
+    Field,
+    Schema,
+    StateChange,
+    Value,
+    has_member,
+    members,
+    same,
+    show,
+)
 from canonlog.engine.book import layout
-from canonlog.engine.book.changes import named_ids, unmet_goals, without_claims
+from canonlog.engine.book.changes import changed_fields, named_ids, unmet_goals, without_claims
 from canonlog.engine.book.plan import Beat, Chapter
 from canonlog.engine.book.planning.compiling import rehearsed
 from canonlog.engine.book.planning.rehearsal import Rehearsal
 from canonlog.engine.book.planning.slots import Entities, Slot
-from canonlog.engine.book.revising.drift import Drift
 from canonlog.engine.book.state import BookState
 
 
-class Trial(NamedTuple):
-    """`beat` is the plan less its `faults`, and `after` is the state that it leaves."""
+@dataclass(frozen=True)
+class _Drift:
+    """How the state of a revised story differs from the log's at the same point.
+
+    `whole` are the entities that only one of the two has, as the revised story has them.
+    """
+
+    values: dict[str, dict[str, Value]] = field(default_factory=dict)
+    whole: Entities = field(default_factory=dict)
+
+    @classmethod
+    def between(cls, schema: Schema, logged: Entities, revised: Entities) -> Self:
+        drift = cls()
+        for entity_id in sorted({*logged, *revised}):
+            was, now = logged.get(entity_id), revised.get(entity_id)
+            if was is now:
+                continue
+            if was is None or now is None:
+                drift.whole[entity_id] = now
+            elif names := sorted(changed_fields(schema, entity_id, was, now)):
+                drift.values[entity_id] = {name: now.get(name) for name in names}
+        return drift
+
+    def __bool__(self) -> bool:
+        return bool(self.values or self.whole)
+
+    def less(self, since: "_Drift") -> "_Drift":
+        """Without the values that the log has set `since`."""
+        values = {
+            i: {name: value for name, value in own.items() if name not in since.values.get(i, ())}
+            for i, own in self.values.items()
+        }
+        return _Drift({entity_id: own for entity_id, own in values.items() if own}, self.whole)
+
+    def over(self, logged: Entities) -> Entities:
+        """The revised state."""
+        entities = logged | self.whole
+        for entity_id, values in self.values.items():
+            if (entity := entities.get(entity_id)) is not None:
+                entities[entity_id] = {
+                    k: v for k, v in {**entity, **values}.items() if v is not None
+                }
+        return entities
+
+
+class BeatAttempt(NamedTuple):
+    """A plan for one beat, compiled.
+
+    `beat` is the plan less its `faults`, and `after` is the state that it leaves.
+    """
 
     beat: Beat
     by: str
@@ -24,65 +81,70 @@ class Trial(NamedTuple):
     after: Entities
 
 
-class Story:
-    """It keeps only how it differs from the log, so all that happens between beats still counts."""
+class RevisedStory:
+    """A book while it is being revised, beat by beat.
+
+    It keeps only how it differs from the log, so all that happens between beats still counts.
+    """
 
     def __init__(self, book: BookState) -> None:
         self.book = book
-        self.changed: dict[str, Trial] = {}
+        self.changed: dict[str, BeatAttempt] = {}
         self.purposes: dict[str, str] = {}
         self._seq = 0
         self._schema = book.conventions.domain.schema
-        self._drift = Drift()
-        self._drift_after: dict[str, Drift] = {}
+        self._drift = _Drift()
+        self._drift_after: dict[str, _Drift] = {}
 
     @property
     def has_drifted(self) -> bool:
         return bool(self._drift)
 
     def enter(self, path: str) -> None:
-        """What was set since the last beat, such as by an `apply`, no longer differs."""
+        """Move on to a beat. What was set since the last, as by an `apply`, no longer differs."""
         entity, entry = self.book.timeline.entity_at, self.book.scenes[path].entry
         was, now = ({i: entity(i, seq) for i in self._drift.values} for seq in (self._seq, entry))
-        self._drift = self._drift.less(Drift.between(self._schema, was, now))
+        self._drift = self._drift.less(_Drift.between(self._schema, was, now))
 
     def chapter(self, path: str) -> Chapter:
-        """That of a beat, as it now stands."""
+        """Give a beat's chapter, as it now stands."""
         chapter, place = self.book.scenes[path].chapter, layout.parent_of(path)
         return chapter.but(purpose=self.purposes.get(place, chapter.purpose))
 
     def slot(self, path: str) -> Slot:
-        """Where the next beat starts. Key changes do not bind it: the author has overruled them."""
+        """Give where a beat starts. Key changes do not bind it: the author has overruled them."""
         entities = self._drift.over(self.book.timeline.entities_at(self.book.scenes[path].entry))
         chapter = self.chapter(path).but(key_changes=[])
         return Slot(layout.parent_of(path), chapter, "", entities, [], is_first=False)
 
-    def trial(self, path: str, beat: Beat, by: str) -> Trial:
+    def attempt(self, path: str, beat: Beat, by: str) -> BeatAttempt:
+        """Compile a plan for a beat against the revised state, and change nothing."""
         slot = self.slot(path)
         occasion = replace(
             self.book.scenes[path].occasion, reserved_ids=set(self.book.timeline.entities)
         )
         rehearsal = Rehearsal(self.book.conventions, slot, (), by, occasion)
         [made] = rehearsed(rehearsal, slot, [beat.with_steps(without_claims(beat.steps))])
-        return Trial(made, by, tuple(rehearsal.faults), rehearsal.state.entities)
+        return BeatAttempt(made, by, tuple(rehearsal.faults), rehearsal.state.entities)
 
-    def as_planned(self, path: str) -> Trial:
-        """The beat that the log has, with whatever now speaks against it."""
+    def as_planned(self, path: str) -> BeatAttempt:
+        """Compile the beat that the log has, to find what now speaks against it."""
         scene = self.book.scenes[path]
-        trial = self.trial(path, scene.beat, scene.by)
-        beat = scene.beat.but(state_changes=trial.beat.state_changes)
-        return trial._replace(beat=beat, faults=(*self._lost_premises(path), *trial.faults))
+        attempt = self.attempt(path, scene.beat, scene.by)
+        beat = scene.beat.but(state_changes=attempt.beat.state_changes)
+        return attempt._replace(beat=beat, faults=(*self._lost_premises(path), *attempt.faults))
 
-    def take(self, path: str, trial: Trial) -> None:
+    def take(self, path: str, attempt: BeatAttempt) -> None:
+        """Make an attempt the beat's plan, and go on from the state that it leaves."""
         scene, timeline = self.book.scenes[path], self.book.timeline
-        if trial.beat != scene.beat:
-            self.changed[path] = trial
+        if attempt.beat != scene.beat:
+            self.changed[path] = attempt
         self._seq = scene.end
-        drift = Drift.between(self._schema, timeline.entities_at(scene.end), trial.after)
+        drift = _Drift.between(self._schema, timeline.entities_at(scene.end), attempt.after)
         self._drift = self._drift_after[path] = drift
 
     def still_reached(self, goals: list[StateChange], last_beat: str) -> list[StateChange]:
-        """The key changes of a part, less those that it no longer makes."""
+        """Give the key changes of a part, less those that it no longer makes."""
         if not (drift := self._drift_after.get(last_beat)):
             return goals
         missed = unmet_goals(

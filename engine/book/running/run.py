@@ -26,8 +26,7 @@ from canonlog.engine.book.revising.pending_revision import (
     RevisionRequest,
     pending_request,
 )
-from canonlog.engine.book.revising.publishing import Revised
-from canonlog.engine.book.revising.revision import revise
+from canonlog.engine.book.revising.revision import BookRevision, carry_out_revision
 from canonlog.engine.book.state import BookState
 from canonlog.engine.book.tree import Tree
 from canonlog.engine.book.writing.assignment import assignment, current_prose
@@ -63,7 +62,7 @@ class RunListener:
 
     on_progress: Callable[[NodeProgress], None] = lambda progress: None
     on_note: Callable[[str], None] = lambda message: None
-    on_revision: Callable[[Revised], None] = lambda revised: None
+    on_revision: Callable[[BookRevision], None] = lambda revised: None
     on_branch: Callable[[Ledger], None] = lambda ledger: None
 
 
@@ -79,7 +78,7 @@ class RunResult:
     calls: int
     tokens: int
     cost: float | None
-    revision: Revised | None
+    revision: BookRevision | None
     until: Until
 
     def to_json(self) -> dict[str, Any]:
@@ -118,7 +117,7 @@ class Run:
         )
         self._workers = options.workers or DEFAULT_WORKERS
         self._lock = threading.Lock()
-        self._revised: Revised | None = None
+        self._revised: BookRevision | None = None
         self._done = self._total = self._barren = 0
 
     def go(self) -> RunResult:
@@ -149,7 +148,7 @@ class Run:
         def asker(path: str) -> Asker:
             return self._asker(path, journal.around(self._model(layout.parent_of(path))))
 
-        self._revised = revise(
+        self._revised = carry_out_revision(
             self.book, order, asker, lambda path, faults: self._report(path, "replanned", faults)
         )
         self.book = self._revised.book

@@ -11,12 +11,12 @@ from canonlog.engine.book import (
     assignment,
     audit_book,
     plan_document,
+    planned_changes,
     rename_with_book,
-    standings,
 )
-from canonlog.engine.book.revising import own_text
+from canonlog.engine.book.revising.own_text import check_own_text, set_own_text
 from canonlog.engine.book.revising.pending_revision import begin_revision
-from canonlog.engine.book.revising.revision import order_for
+from canonlog.engine.book.revising.revision import revision_request
 from canonlog.engine.errors import RejectedError
 from canonlog.engine.llm import size_of
 from canonlog.engine.store import field_history, scratch_world, take_snapshot, verify_world
@@ -115,7 +115,7 @@ def now(ledger, entity_id):
 
 
 def revise(ledger, path, *beats, wish="Otherwise."):
-    begin_revision(current(ledger).ledger, order_for(tree(ledger), path, wish))
+    begin_revision(current(ledger).ledger, revision_request(tree(ledger), path, wish))
     model = replanning(*([each] for each in beats))
     return run(ledger, model).revision, model.prompts("planning")
 
@@ -230,7 +230,7 @@ def test_a_plan_is_printed_with_its_calls_and_not_what_they_did(written):
     assert (first["actions"], "state_changes" in first) == ([give(LIN, SHEN)], False)
     assert not load(written, plan).is_new_branch
     assert field_history(written, KEY, "holder")[1].cause == "action give"
-    assert [each.standing for each in standings(current(written), HANDOVER)] == ["confirmed"]
+    assert [each.status for each in planned_changes(current(written), HANDOVER)] == ["confirmed"]
 
 
 def test_a_list_keeps_its_order_and_its_repeats_in_a_plan(richer):
@@ -266,7 +266,7 @@ def test_what_follows_by_rule_is_neither_demanded_of_the_prose_nor_a_fault_in_it
     assert run(begin(richer, plan=plan_of([beat("Mei is hurt.", *wounds)])), Simulated(overrule)).ok
     book = current(richer)
     assert {change.field for change in assignment(book, HANDOVER).changes} == {"injuries"}
-    followed = {s.change.field for s in standings(book, HANDOVER) if s.standing == "follows"}
+    followed = {s.change.field for s in planned_changes(book, HANDOVER) if s.status == "follows"}
     assert (followed, sum(audit_book(tree(richer)).changes.values())) == ({"alive", "wounds"}, 2)
     assert "state_changes" not in beats_of(plan_document(book.ledger), 0)[0]
 
@@ -312,13 +312,13 @@ def test_an_own_text_keeps_the_calls_that_it_shows_and_replaces_the_others(ledge
     goes = call("go", who=ZHAO, to="loc:vault")
     run(begin(ledger, plan=plan_of([beat("Both happen.", goes, give(LIN, SHEN))])))
     shown = ["So Zhao Qi is at the vault.", "So Mei has the black key."]
-    own_text.take(book := current(ledger), HANDOVER, " ".join([FILLER, *shown]), "user")
-    own_text.read(book, HANDOVER, Simulated(), 1)
+    set_own_text(book := current(ledger), HANDOVER, " ".join([FILLER, *shown]), "user")
+    check_own_text(book, HANDOVER, Simulated(), 1)
     revise(ledger, "1.1", wish=None)
     [planned] = beats_of(plan_document(head(ledger)), 0)
     assert planned["actions"] == [goes]
     assert [(step["field"], step["to"]) for step in planned["state_changes"]] == [("holder", MEI)]
-    assert [each.quote for each in standings(current(ledger), HANDOVER)] == shown
+    assert [each.quote for each in planned_changes(current(ledger), HANDOVER)] == shown
 
 
 def test_a_rename_respells_a_calls_texts_and_the_changes_that_repeat_them(ledger):

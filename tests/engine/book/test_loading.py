@@ -109,6 +109,45 @@ def test_the_authors_own_events_go_along_to_the_new_branch(written):
     assert field_history(loaded.ledger, MEI, "pronouns")[-1].by == "gm"
 
 
+def reworded_after_an_import(ledger, *parts):
+    with ledger.loader("importer") as loader:
+        for name, rows in parts:
+            loader.add(rows, {f"{name}, line": dict.fromkeys(rows, 2)})
+        assert not list(loader.settle())
+    plan = plan_document(ledger)
+    beats_of(plan, 0)[0]["instruction"] = "Otherwise."
+    return load(ledger, plan).ledger
+
+
+def test_an_import_keeps_its_sources_on_the_new_branch(planned):
+    loaded = reworded_after_an_import(planned, ("obj.csv", {"obj:lamp": {"name": "the lamp"}}))
+    assert loaded.branch == "plan-1"
+    assert [c.quote for c in field_history(loaded, "obj:lamp", "name")] == ["obj.csv, line 2"]
+
+
+def test_an_import_that_refers_to_its_own_later_part_goes_along_whole(planned):
+    things = "obj.csv", {"obj:lamp": {"name": "the lamp", "holder": "char:porter"}}
+    people = "char.csv", {"char:porter": {"name": "the porter"}}
+    loaded = reworded_after_an_import(planned, things, people)
+    assert loaded.branch == "plan-1"
+    assert field_history(loaded, "obj:lamp", "holder")[-1].new == "char:porter"
+    assert verify_world(loaded).ok
+
+
+def test_an_import_that_updated_an_entity_which_the_plan_drops_is_refused(ledger):
+    plan = key_plan()
+    plan["global_entities"] = plan.get("global_entities", {}) | {"obj:lamp": {"name": "the lamp"}}
+    begin(ledger, plan=plan)
+    with ledger.loader("importer") as loader:
+        loader.add({"obj:lamp": {"definition": "Brass."}}, {})
+        assert not list(loader.settle())
+    plan = plan_document(ledger)
+    del plan["global_entities"]["obj:lamp"]
+    with pytest.raises(RejectedError, match="the import updated obj:lamp"):
+        load(ledger, plan)
+    assert len(list_branches(ledger.store)) == 1
+
+
 def test_lengths_that_a_file_leaves_out_are_shared_and_stated_ones_must_add_up(ledger):
     plan = key_plan()
     for each in beats_of(plan, 1):

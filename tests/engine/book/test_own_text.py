@@ -2,11 +2,11 @@ from pathlib import Path
 
 import pytest
 
-from canonlog.engine.book import plan_document, standings
+from canonlog.engine.book import plan_document, planned_changes, read_text_file
 from canonlog.engine.book.operations import mark_for_redo
-from canonlog.engine.book.revising import own_text
+from canonlog.engine.book.revising.own_text import check_own_text, own_text_report, set_own_text
 from canonlog.engine.book.revising.pending_revision import begin_revision
-from canonlog.engine.book.revising.revision import order_for
+from canonlog.engine.book.revising.revision import revision_request
 from canonlog.engine.errors import InputError
 from tests.support.books import (
     ASIDE,
@@ -34,9 +34,9 @@ TO_SHEN, TO_MEI = "So Shen Yan has the black key.", "So Mei has the black key."
 
 def edit(ledger, path, text):
     book = current(ledger)
-    own_text.take(book, path, text, "user")
-    own_text.read(book, path, Simulated(), 1)
-    return own_text.report(book, path)
+    set_own_text(book, path, text, "user")
+    check_own_text(book, path, Simulated(), 1)
+    return own_text_report(book, path)
 
 
 def codes(ledger, path):
@@ -46,7 +46,7 @@ def codes(ledger, path):
 def test_a_text_that_keeps_to_the_plan_is_in_the_book_and_confirms_it(written):
     edited = edit(written, HANDOVER, text := f"{FILLER} {TO_SHEN}")
     assert (edited.implied, edited.diagnostics, texts(written)[HANDOVER]) == (None, (), text)
-    assert [each.quote for each in standings(current(written), HANDOVER)] == [TO_SHEN]
+    assert [each.quote for each in planned_changes(current(written), HANDOVER)] == [TO_SHEN]
     assert run(written).calls == 0
 
 
@@ -60,17 +60,17 @@ def test_a_text_that_tells_another_story_offers_its_plan_and_changes_none(writte
 
 def test_the_offer_once_taken_rewrites_what_follows_and_not_the_text(written):
     edit(written, HANDOVER, text := f"{FILLER} {TO_MEI}")
-    begin_revision(written, order_for(tree(written), "1.1", None))
+    begin_revision(written, revision_request(tree(written), "1.1", None))
     revision = run(written).revision
     assert (revision.to_write, revision.outdated) == ([PASSING_ON], [])
     assert (texts(written)[HANDOVER], codes(written, HANDOVER)) == (text, [])
-    [(change, standing, quote)] = standings(current(written), HANDOVER)
+    [(change, standing, quote)] = planned_changes(current(written), HANDOVER)
     assert (change.new, standing, quote) == (MEI, "confirmed", TO_MEI)
 
 
 def test_a_later_revision_flags_the_text_and_leaves_it_until_the_author_has_looked(written):
     edit(written, PASSING_ON, text := f"{FILLER} {TO_MEI}")
-    begin_revision(written, order_for(tree(written), "1.1", "Lin keeps it."))
+    begin_revision(written, revision_request(tree(written), "1.1", "Lin keeps it."))
     revision = run(written, replanning([beat("Lin Zheng keeps it.")])).revision
     assert (revision.to_write, revision.outdated) == ([HANDOVER], [PASSING_ON])
     assert (texts(written)[PASSING_ON], codes(written, PASSING_ON)) == (text, ["outdated-text"])
@@ -119,7 +119,7 @@ def test_wrapped_lines_are_joined_and_verse_is_not():
         FILLER.replace("nobody in", "nobody\nin"),
     )
     Path("beat.txt").write_text(f"{wrapped}\n\n{verse}\n")
-    assert own_text.text_in(Path("beat.txt")) == f"{FILLER}\n\n{verse}"
+    assert read_text_file(Path("beat.txt")) == f"{FILLER}\n\n{verse}"
 
 
 def test_only_a_redo_of_the_beat_itself_gives_the_text_up(written):
@@ -142,4 +142,4 @@ def test_only_a_redo_of_the_beat_itself_gives_the_text_up(written):
 )
 def test_what_cannot_be_taken_is_refused_by_name(written, path, text, complaint):
     with pytest.raises(InputError, match=complaint):
-        own_text.take(current(written), path, text, "user")
+        set_own_text(current(written), path, text, "user")

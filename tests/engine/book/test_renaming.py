@@ -1,7 +1,7 @@
 import pytest
 
-from canonlog.engine.book import Until, plan_document, rename_with_book, standings
-from canonlog.engine.book.revising import own_text
+from canonlog.engine.book import Until, plan_document, planned_changes, rename_with_book
+from canonlog.engine.book.revising.own_text import check_own_text, own_text_report, set_own_text
 from canonlog.engine.errors import InputError
 from canonlog.engine.reading import Strictness
 from canonlog.engine.store import (
@@ -50,7 +50,7 @@ def test_prose_is_respelled_and_needs_no_model(planned):
     assert texts(planned) == {p: text.replace("Shen Yan", "Wei Lan") for p, text in before.items()}
     assert (renamed.beats, renamed.branch, planned.head()) == ((HANDOVER,), "revision-1", head)
     assert (run(planned).calls, renamed.rules) == (0, ("shen-yan-in-the-dark",))
-    assert standings(current(planned), HANDOVER)[0].quote == "So Wei Lan has the black key."
+    assert planned_changes(current(planned), HANDOVER)[0].quote == "So Wei Lan has the black key."
     assert verify_world(current(planned).ledger).ok
 
 
@@ -71,7 +71,7 @@ def test_one_word_of_a_name_is_replaced_where_it_can_mean_nothing_else(
 ):
     planned.apply([{"creates": [{"id": "loc:bridge", "name": "the Yan Bridge"}]}], "user")
     rename_with_book(planned, SHEN, old, "user")
-    own_text.take(book := current(planned), ASIDE, text, "user")
+    set_own_text(book := current(planned), ASIDE, text, "user")
     rename_with_book(book.ledger, SHEN, new, "user")
     assert (texts(planned)[ASIDE], tree(planned).nodes[ASIDE].faults) == (respelled, ())
 
@@ -86,7 +86,7 @@ def test_undo_takes_it_back_whole(planned):
 
 def test_what_may_still_be_the_old_name_is_listed(planned):
     rename_with_book(planned, SHEN, "Will", "user")
-    own_text.take(book := current(planned), ASIDE, "Will ran, as boys will.", "user")
+    set_own_text(book := current(planned), ASIDE, "Will ran, as boys will.", "user")
     assert rename_with_book(book.ledger, SHEN, "Tom", "user").unsure == (ASIDE,)
 
 
@@ -96,10 +96,10 @@ def test_a_name_that_is_taken_is_refused(planned):
 
 
 def test_the_plan_that_a_text_implies_is_renamed_with_it(planned):
-    own_text.take(book := current(planned), HANDOVER, "So Mei has the black key.", "user")
-    own_text.read(book, HANDOVER, Simulated(), 1)
+    set_own_text(book := current(planned), HANDOVER, "So Mei has the black key.", "user")
+    check_own_text(book, HANDOVER, Simulated(), 1)
     rename_with_book(planned, "Mei", "Anna", "user")
-    implied = own_text.report(current(planned), HANDOVER).implied
+    implied = own_text_report(current(planned), HANDOVER).implied
     assert implied.instruction == implied.state_changes[0].quote == "So Anna has the black key."
 
 

@@ -14,9 +14,9 @@ from canonlog.engine.book import (
     rename_with_book,
 )
 from canonlog.engine.book.operations import mark_for_redo
-from canonlog.engine.book.revising import own_text
+from canonlog.engine.book.revising.own_text import set_own_text
 from canonlog.engine.book.revising.pending_revision import begin_revision, pending_request
-from canonlog.engine.book.revising.revision import order_for
+from canonlog.engine.book.revising.revision import revision_request
 from canonlog.engine.errors import InputError, ModelError, RejectedError
 from canonlog.engine.llm import size_of
 from canonlog.engine.reading import Strictness
@@ -59,7 +59,7 @@ def written(ledger):
 
 
 def revise(ledger, path, model, wish="Lin keeps the key.", **options):
-    begin_revision(current(ledger).ledger, order_for(tree(ledger), path, wish))
+    begin_revision(current(ledger).ledger, revision_request(tree(ledger), path, wish))
     return run(ledger, model, **options)
 
 
@@ -150,12 +150,12 @@ def test_a_revision_that_is_cut_short_resumes_and_pays_for_no_reply_twice(writte
         lambda ledger: load(ledger, plan_document(head(ledger))),
         lambda ledger: extend_book(ledger, 600, None),
         lambda ledger: rename_with_book(ledger, SHEN, "Wei Lan", "user"),
-        lambda ledger: own_text.take(current(ledger), ASIDE, "Rain.", "user"),
+        lambda ledger: set_own_text(current(ledger), ASIDE, "Rain.", "user"),
         lambda ledger: mark_for_redo(tree(ledger), ASIDE, ""),
     ],
 )
 def test_no_other_change_can_leave_a_revision_behind(planned, other):
-    begin_revision(planned, order_for(tree(planned), "1.1", "Lin keeps it."))
+    begin_revision(planned, revision_request(tree(planned), "1.1", "Lin keeps it."))
     with pytest.raises(InputError, match="is being revised"):
         other(planned)
 
@@ -194,7 +194,7 @@ def test_an_event_of_the_authors_that_would_break_is_named(written):
 )
 def test_what_cannot_be_revised_is_refused_by_name(written, path, wish, complaint):
     with pytest.raises(InputError, match=complaint):
-        order_for(tree(written), path, wish)
+        revision_request(tree(written), path, wish)
 
 
 def test_one_handover_among_twenty_people_rewrites_just_the_beats_whose_inputs_changed():

@@ -1,26 +1,28 @@
-"""A plan is not yet a fact: a beat's change is planned until the beat's prose has been read."""
+"""The status of a book's changes: each is only planned until its beat's prose has been read."""
 
 from dataclasses import replace
 from typing import Literal, NamedTuple, TypeAlias
 
 from canonlog.compiler import Change, same
-from canonlog.engine.book.presence import has_book
+from canonlog.engine.book.records import has_book
 from canonlog.engine.book.state import BookState
 from canonlog.engine.book.writing.assignment import assignment, current_prose, is_outdated
 from canonlog.engine.book.writing.demands import follows, is_read
 from canonlog.engine.store import FieldChange, Ledger, known_id
 
-Standing: TypeAlias = Literal["planned", "confirmed", "unconfirmed", "follows"]
+ChangeStatus: TypeAlias = Literal["planned", "confirmed", "unconfirmed", "follows"]
 
 
-class Planned(NamedTuple):
+class PlannedChange(NamedTuple):
+    """A change of a beat, its status, and the quote from the prose that confirms it."""
+
     change: Change
-    standing: Standing
+    status: ChangeStatus
     quote: str | None
 
 
-def standings(book: BookState, path: str) -> list[Planned]:
-    """One for each change of the beat's event.
+def planned_changes(book: BookState, path: str) -> list[PlannedChange]:
+    """Give the status of each change of a beat.
 
     A change that the beat's writer was not told of, being secret, is never confirmed.
     """
@@ -30,13 +32,13 @@ def standings(book: BookState, path: str) -> list[Planned]:
     )
     quotes = _quotes(book, path) if changes else None
 
-    def planned(change: Change) -> Planned:
+    def planned(change: Change) -> PlannedChange:
         if follows(domain, change, changes):
-            return Planned(change, "follows", None)
+            return PlannedChange(change, "follows", None)
         if quotes and (quote := quotes.get(id(change))):
-            return Planned(change, "confirmed", quote)
+            return PlannedChange(change, "confirmed", quote)
         was_sought = quotes is not None and is_read(domain, change)
-        return Planned(change, "unconfirmed" if was_sought else "planned", None)
+        return PlannedChange(change, "unconfirmed" if was_sought else "planned", None)
 
     return list(map(planned, changes))
 
@@ -52,7 +54,7 @@ def with_beats(
     beats = {scene.seq: path for path, scene in book.scenes.items()}
 
     def with_beat(step: FieldChange, path: str) -> FieldChange:
-        planned = (p for p in standings(book, path) if _is_step(p.change, entity_id, step))
+        planned = (p for p in planned_changes(book, path) if _is_step(p.change, entity_id, step))
         _, status, quote = next(planned, (None, "planned", None))
         return replace(step, beat=path, status=status, quote=quote, span=None)
 
