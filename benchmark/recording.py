@@ -1,15 +1,15 @@
-"""Keep every raw reply, so that a run resumes, and its figures can be made again with no model."""
+"""Wrap a model to count what it uses, or to keep its replies so that a run can be replayed."""
 
 import hashlib
 import json
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from canonlog.engine.errors import InputError
+from canonlog.engine.errors import CanonlogError, InputError, ModelError
 from canonlog.engine.llm import (
     Capabilities,
     Model,
@@ -18,20 +18,24 @@ from canonlog.engine.llm import (
     Request,
     RetryBudget,
     assumed_capabilities,
+    estimate_tokens,
+    size_of,
 )
 from canonlog.engine.text import read_lines
 
 
 @dataclass
 class Usage:
+    """The calls and tokens of a ReplayableModel, replayed ones included."""
+
     calls: int = 0
     tokens: int = 0
     # An estimate, from the characters that a prompt does not share with the one before it.
     uncached_tokens: int = 0
 
 
-class Journal:
-    """Replies by request, a line to each. With no file, they last as long as it does."""
+class ReplyFile:
+    """Replies by request, a line to each. With no file, they are kept in memory."""
 
     def __init__(self, file: Path | None) -> None:
         self._file = file
@@ -45,6 +49,7 @@ class Journal:
         return _key(request) in self._replies
 
     def reply_to(self, request: object, ask: Callable[[], dict[str, Any]]) -> dict[str, Any]:
+        """Return the kept reply, or call `ask` and keep its reply."""
         if (key := _key(request)) not in self._replies:
             self._replies[key] = ask()
             self._keep({"request": key, "reply": self._replies[key]})
@@ -63,7 +68,7 @@ def _key(request: object) -> str:
     return hashlib.sha256(json.dumps(request, sort_keys=True).encode()).hexdigest()[:24]
 
 
-class PrefixCache:
+class _PrefixCache:
     """Stands for an endpoint that keeps its last prompt."""
 
     def __init__(self) -> None:
@@ -76,12 +81,14 @@ class PrefixCache:
         return round(prompt_tokens * (1 - shared / len(prompt)))
 
 
-class Recorded(ModelWrapper):
+class ReplayableModel(ModelWrapper):
+    """A model whose replies are kept in a file, so that no request is sent twice."""
+
     def __init__(self, model: Model, file: Path | None) -> None:
         super().__init__(model)
         self.usage = Usage()
-        self._journal = Journal(file)
-        self._cache = PrefixCache()
+        self._journal = ReplyFile(file)
+        self._cache = _PrefixCache()
 
     @property
     def capabilities(self) -> Capabilities:
@@ -100,4 +107,60 @@ class Recorded(ModelWrapper):
         self.usage.calls += 1
         self.usage.tokens += read + written
         self.usage.uncached_tokens += self._cache.uncached(request, read) + written
+        return reply
+
+
+class EndpointFailed(CanonlogError):
+    """The endpoint failed. It is no ModelError, which an arm might catch and be marked down for."""
+
+
+@dataclass
+class CallTotals:
+    """The calls and tokens that an arm used."""
+
+    calls: int = 0
+    prompt_tokens: int = 0
+    uncached_prompt_tokens: int = 0
+    completion_tokens: int = 0
+
+
+def tokens_used(request: Request, reply: Reply) -> tuple[int, int]:
+    """Return the tokens read and written, estimating those that the endpoint did not count."""
+    read = reply.prompt_tokens or size_of(request.messages)
+    return read, reply.completion_tokens or estimate_tokens(reply.text)
+
+
+class CountingModel(ModelWrapper):
+    """A model that adds up its calls, and stops the whole run if the endpoint fails."""
+
+    def __init__(self, model: Model) -> None:
+        super().__init__(model)
+        self.spend = CallTotals()
+        self.largest_prompt = 0
+        self._cache = _PrefixCache()
+
+    def complete(self, request: Request, retries: RetryBudget) -> Reply:
+        try:
+            reply = self.model.complete(request, retries)
+        except ModelError as error:
+            message = f"{error.message}. The replies so far are kept: run it again to resume"
+            raise EndpointFailed(message) from None
+        read, written = tokens_used(request, reply)
+        self.largest_prompt = max(self.largest_prompt, size_of(request.messages))
+        self.spend.calls += 1
+        self.spend.prompt_tokens += read
+        self.spend.uncached_prompt_tokens += self._cache.uncached(request, read)
+        self.spend.completion_tokens += written
+        return reply
+
+
+@dataclass
+class LoggingModel(ModelWrapper):
+    """A model that keeps each request and its reply in memory."""
+
+    calls: list[tuple[Request, Reply]] = field(default_factory=list)
+
+    def complete(self, request: Request, retries: RetryBudget) -> Reply:
+        reply = self.model.complete(request, retries)
+        self.calls.append((request, reply))
         return reply

@@ -1,4 +1,4 @@
-"""Durable commits a second on one world, in PostgreSQL beside SQLite, by one writer and by many."""
+"""Time durable commits to one world in PostgreSQL beside SQLite, by one writer and by many."""
 
 import multiprocessing
 import secrets
@@ -13,11 +13,12 @@ from tempfile import TemporaryDirectory
 from threading import Barrier
 from typing import Any
 
-from canonlog.benchmark.engine.rounds import machine, ratio, turns
-from canonlog.benchmark.engine.workload import Handover, Story, commit
-from canonlog.engine.store import create_world, open_world, verify_world
-from canonlog.engine.store.postgres.address import parse_address
-from canonlog.engine.store.postgres.connection import connect
+import psycopg
+
+from canonlog import InputError, World
+from canonlog.benchmark.timing import machine, ratio, turns
+from canonlog.benchmark.workload import Handover, HandoverStream, commit
+from canonlog.engine.store import is_url, open_world
 
 _ENTITIES = 100
 _SETTINGS = ("server_version", "fsync")
@@ -31,10 +32,12 @@ def run(
     rounds: int = 5,
     folder: Path = Path(),
 ) -> dict[str, Any]:
-    """`url` names a database and no world. Each writer is a process, and makes `commits`."""
-    with connect(parse_address(url)) as connection:
-        server = {name: next(connection.execute(f"SHOW {name}"))[0] for name in _SETTINGS}
+    """Measure commits a second. `url` names a database, and each writer is a process."""
+    if not is_url(url):
+        raise InputError("name a PostgreSQL database, as a postgresql:// URL")
     results = [_compare(url, folder, count, commits, rounds) for count in writers]
+    with psycopg.connect(url) as connection:
+        server = {name: next(connection.execute(f"SHOW {name}"))[0] for name in _SETTINGS}
     sizes = {"commits": commits, "rounds": rounds}
     return {**sizes, "machine": machine(), "postgres": server, "results": results}
 
@@ -44,9 +47,11 @@ def _compare(url: str, folder: Path, writers: int, commits: int, rounds: int) ->
     context = multiprocessing.get_context("spawn")
     with context.Manager() as manager, ProcessPoolExecutor(writers, context) as pool:
         for store in turns(["sqlite", "postgres"], rounds):
-            with _new_file(folder) if store == "sqlite" else _new_schema(url) as place:
+            stream = HandoverStream(max(_ENTITIES, 2 * writers))
+            new = _new_file(folder, stream) if store == "sqlite" else _new_schema(url, stream)
+            with new as place:
                 start = manager.Barrier(writers, timeout=120)
-                rates[store].append(_rate(pool, place, start, writers, commits))
+                rates[store].append(_rate(pool, place, start, _shares(stream, writers, commits)))
     return {
         "writers": writers,
         "per_second": {store: round(median(values)) for store, values in rates.items()},
@@ -54,20 +59,24 @@ def _compare(url: str, folder: Path, writers: int, commits: int, rounds: int) ->
     }
 
 
-def _rate(pool: ProcessPoolExecutor, place: str, start: Barrier, writers: int, each: int) -> float:
-    story = Story(max(_ENTITIES, 2 * writers))
-    create_world(place, story.domain(), "bench")
-    # Each has things of its own, so that they contend for the lock and are never rejected.
+def _shares(stream: HandoverStream, writers: int, each: int) -> list[list[Handover]]:
+    """Each writer has things of its own, so that they contend for the lock and none is rejected."""
     shares: list[list[Handover]] = [[] for _ in range(writers)]
     while min(map(len, shares)) < each:
-        [handover] = story.take(1)
-        shares[story.things.index(handover.thing) % writers].append(handover)
-    jobs = [pool.submit(_write, place, start, share[:each]) for share in shares]
-    elapsed = max(job.result() for job in jobs)
-    with open_world(place) as ledger:
-        if not (found := verify_world(ledger)).ok or found.seq != 1 + writers * each:
+        [handover] = stream.take(1)
+        shares[stream.things.index(handover.thing) % writers].append(handover)
+    return [share[:each] for share in shares]
+
+
+def _rate(
+    pool: ProcessPoolExecutor, place: str, start: Barrier, shares: list[list[Handover]]
+) -> float:
+    jobs = [pool.submit(_write, place, start, share) for share in shares]
+    elapsed, commits = max(job.result() for job in jobs), sum(map(len, shares))
+    with World.open(place) as world:
+        if not world.verify().ok or world.seq != 1 + commits:
             raise RuntimeError("a commit was lost or doubled")
-    return writers * each / elapsed
+    return commits / elapsed
 
 
 def _write(place: str, start: Barrier, handovers: Sequence[Handover]) -> float:
@@ -81,17 +90,21 @@ def _write(place: str, start: Barrier, handovers: Sequence[Handover]) -> float:
 
 
 @contextmanager
-def _new_file(folder: Path) -> Iterator[str]:
+def _new_file(folder: Path, stream: HandoverStream) -> Iterator[str]:
     with TemporaryDirectory(dir=folder) as scratch:
-        yield str(Path(scratch, "bench.db"))
+        place = str(Path(scratch, "bench.db"))
+        World.create(place, stream.domain()).close()
+        yield place
 
 
 @contextmanager
-def _new_schema(url: str) -> Iterator[str]:
-    place = f"{url}{'&' if '?' in url else '?'}world=bench-{secrets.token_hex(8)}"
-    address = parse_address(place)
+def _new_schema(url: str, stream: HandoverStream) -> Iterator[str]:
+    """canonlog connects before psycopg does, since its errors never show the URL's password."""
+    name = f"bench-{secrets.token_hex(8)}"
+    place = f"{url}{'&' if '?' in url else '?'}world={name}"
+    World.create(place, stream.domain()).close()
     try:
         yield place
     finally:
-        with connect(address) as connection:
-            connection.execute(f'DROP SCHEMA IF EXISTS "{address.schema}" CASCADE')
+        with psycopg.connect(url) as connection:
+            connection.execute(f'DROP SCHEMA "canonlog_{name}" CASCADE')

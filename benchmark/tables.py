@@ -1,32 +1,26 @@
-"""How long an import takes beside the least that any program must do, and how it scales.
+"""Time an import beside the least that any program must do, and at ten times the size.
 
 The floor is Python's csv module and one SQLite insert of the same file, unchecked and untyped.
-Each measure is taken in a process of its own, so that its peak memory is its own too.
 """
 
 import csv
-import multiprocessing
 import random
 import sqlite3
-import sys
-import tempfile
 import time
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
 from datetime import date, timedelta
 from pathlib import Path
 from statistics import median
+from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-from canonlog.engine.store import create_world, open_world
+from canonlog import World, infer_domain
+from canonlog.benchmark.timing import in_new_process, peak_megabytes
 from canonlog.engine.tables import (
     ImportOptions,
     ImportReport,
-    TableOptions,
     import_as_new_world,
-    import_tables,
-    infer,
 )
 
 _SHOPS = 500
@@ -52,13 +46,14 @@ class Measure(NamedTuple):
 
 
 def run(rows: int = 100_000, large_rows: int | None = 1_000_000, rounds: int = 3) -> dict[str, Any]:
-    """Medians of interleaved rounds. The large import is run once, and needs 3 GB of disk."""
+    """Measure imports in interleaved rounds. The large one runs once, and needs 3 GB of disk."""
     works = {"floor": _floor, "inferred_domain": _inferred, "with_four_rules": _ruled}
-    with tempfile.TemporaryDirectory() as scratch:
+    with TemporaryDirectory() as scratch:
         folder = Path(scratch)
         write_tables(folder, rows)
         taken = [
-            {name: _apart(work, folder) for name, work in works.items()} for _ in range(rounds)
+            {name: in_new_process(_measured, work, folder) for name, work in works.items()}
+            for _ in range(rounds)
         ]
         medians = {name: _median([each[name] for each in taken]) for name in works}
         result: dict[str, Any] = {"rows": rows, "columns": len(_HEADER), "rounds": rounds}
@@ -66,7 +61,7 @@ def run(rows: int = 100_000, large_rows: int | None = 1_000_000, rounds: int = 3
             result[name] = measure._asdict() | _ratios(measure, medians["floor"], "floor")
         if large_rows:
             write_tables(folder, large_rows)
-            large = _apart(_inferred, folder)
+            large = in_new_process(_measured, _inferred, folder)
             ratios = _ratios(large, medians["inferred_domain"], "small")
             result["large"] = {"rows": large_rows, **large._asdict(), **ratios}
     return result
@@ -122,12 +117,12 @@ def _ruled(folder: Path, world: Path) -> Callable[[], object]:
         {"id": f"rule-{number}", "check": {"object": "order:*", **check}}
         for number, check in enumerate(_RULES)
     ]
-    domain = infer(_files(folder), TableOptions()).document
-    create_world(world, domain | {"constraints": constraints}, "benchmark")
+    domain = infer_domain(*_files(folder))
+    World.create(world, domain | {"constraints": constraints}).close()
 
     def work() -> None:
-        with open_world(world) as ledger:
-            _require(import_tables(ledger, _files(folder), ImportOptions()))
+        with World.open(world) as opened:
+            _require(opened.import_tables(*_files(folder)))
 
     return work
 
@@ -141,27 +136,13 @@ def _require(report: ImportReport) -> None:
         raise RuntimeError(f"the benchmark's import failed: {report.diagnostics}")
 
 
-def _apart(prepare: Callable[[Path, Path], Callable[[], object]], folder: Path) -> Measure:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-        return process.submit(_measured, prepare, folder).result()
-
-
 def _measured(prepare: Callable[[Path, Path], Callable[[], object]], folder: Path) -> Measure:
-    with tempfile.TemporaryDirectory(dir=folder) as own:
+    with TemporaryDirectory(dir=folder) as own:
         work = prepare(folder, Path(own) / "world.db")
         started, cpu_started = time.perf_counter(), time.process_time()
         work()
         seconds, cpu_seconds = time.perf_counter() - started, time.process_time() - cpu_started
-    return Measure(round(seconds, 3), round(cpu_seconds, 3), _peak_megabytes())
-
-
-def _peak_megabytes() -> int | None:
-    if sys.platform == "win32":
-        return None
-    import resource
-
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return peak // 2**20 if sys.platform == "darwin" else peak // 2**10
+    return Measure(round(seconds, 3), round(cpu_seconds, 3), peak_megabytes())
 
 
 def _median(measures: list[Measure]) -> Measure:

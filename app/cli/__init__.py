@@ -90,7 +90,7 @@ COMMANDS = {
         "audit": Row("cli.commands.checking", "Check state against rules"),
         "verify": Row("cli.commands.checking", "Check the log's hash chain"),
         "fuzz": Row("cli.commands.fuzzing", "Look for holes in rules"),
-        "bench": Row("cli.commands.bench", "Measure accuracy and speed"),
+        "bench": Row("benchmark.commands", "Measure accuracy and speed"),
     },
     "Upkeep and reference": {
         "dump": Row("cli.commands.upkeep", "Back a world up"),

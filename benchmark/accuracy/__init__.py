@@ -1,1 +1,5 @@
-"""How well each way of remembering a long text recovers its state. See ../README.md."""
+"""Compare how well canonlog and its rivals recover the state of a long text.
+
+A `plan` lists the runs. `generator` makes a case for each, `grading` runs an arm from `arms` or
+`rivals` on it, and `runs` ties these together. The method is in benchmark/README.md.
+"""

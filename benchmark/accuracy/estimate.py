@@ -1,4 +1,4 @@
-"""What a plan will cost, from a rehearsal of its first runs with no model."""
+"""Estimate what a plan will cost, by rehearsing its first runs with a simulated model."""
 
 import json
 from collections import Counter, defaultdict
@@ -8,10 +8,9 @@ from math import ceil, sqrt
 from random import Random
 from typing import Any
 
-from canonlog.benchmark.accuracy.meter import Meter, Spend
-from canonlog.benchmark.accuracy.plan import Plan
-from canonlog.benchmark.accuracy.sitting import Round, Sitting, rounds_of
-from canonlog.benchmark.recording import Recorded
+from canonlog.benchmark.accuracy.grading import Harness, SeededCase, seeded_cases
+from canonlog.benchmark.accuracy.plan import RunPlan
+from canonlog.benchmark.recording import CallTotals, CountingModel, ReplayableModel
 from canonlog.engine.llm import (
     Capabilities,
     JsonSchema,
@@ -32,7 +31,7 @@ _JUDGE = "judge"
 
 
 @dataclass(frozen=True)
-class _StandIn:
+class _SimulatedModel:
     """Simulated: its replies have a likely form and length, and no meaning."""
 
     name: str
@@ -73,10 +72,10 @@ def _instance(part: JsonSchema, whole: JsonSchema, chance: Random) -> Any:
 
 
 def estimate(
-    plan: Plan, prices: Mapping[str, Price], speed: tuple[float, float] | None = None
+    plan: RunPlan, prices: Mapping[str, Price], speed: tuple[float, float] | None = None
 ) -> dict[str, Any]:
-    """`speed` is the tokens read, and written, in a second."""
-    rounds = list(rounds_of(plan, _RUNS_REHEARSED))
+    """Estimate calls, tokens, cost and hours. `speed` is tokens read, and written, a second."""
+    rounds = list(seeded_cases(plan, _RUNS_REHEARSED))
     rows: list[dict[str, Any]] = []
     for name in plan.models:
         totals: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
@@ -88,37 +87,45 @@ def estimate(
             counts["completion_tokens"] += (
                 counts["calls"] * assumed_capabilities(payer).thinking_tokens
             )
-            cost = _cost(Spend(**counts), prices.get(payer), speed)
+            cost = _cost(CallTotals(**counts), prices.get(payer), speed)
             rows.append({"model": payer, "task": task, "arm": arm, **counts, **cost})
-    keys = (*vars(Spend()), "cost", "hours")
+    keys = (*vars(CallTotals()), "cost", "hours")
     return {"rows": rows, "total": {key: _total(rows, key) for key in keys}}
 
 
-def try_out(plan: Plan, rounds: Sequence[Round]) -> None:
-    """Raises what a run would, as for too small a budget, before any call is paid for."""
+def check_plan(plan: RunPlan, rounds: Sequence[SeededCase]) -> None:
+    """Raise what a run would, as for too small a budget, before any call is paid for."""
     longest_first = sorted(rounds, key=lambda each: -each.study.length)
     shortest = {(each.study.task, each.study.corpus): each for each in longest_first}
     list(_rehearsal(plan, plan.models[0], list(shortest.values())))
 
 
 def _rehearsal(
-    plan: Plan, name: str, rounds: Sequence[Round]
-) -> Iterator[tuple[Round, str, Spend]]:
+    plan: RunPlan, name: str, rounds: Sequence[SeededCase]
+) -> Iterator[tuple[SeededCase, str, CallTotals]]:
     """Metered below the record, since a request that two trials share is sent once."""
-    model, judge = Meter(_StandIn(name)), Meter(_StandIn(plan.judge or name))
-    sitting = Sitting(Recorded(model, None), Recorded(judge, None), _StandIn(name), plan.budget)
+    model, judge = (
+        CountingModel(_SimulatedModel(name)),
+        CountingModel(_SimulatedModel(plan.judge or name)),
+    )
+    harness = Harness(
+        ReplayableModel(model, None),
+        ReplayableModel(judge, None),
+        _SimulatedModel(name),
+        plan.budget,
+    )
     for round_ in rounds:
-        judge.spend = Spend()
+        judge.spend = CallTotals()
         for arm in plan.arms_in(round_.study):
-            model.spend = Spend()
-            sitting.trial(round_, arm)
+            model.spend = CallTotals()
+            harness.run(round_, arm)
             yield round_, arm, model.spend
         if judge.spend.calls:
             yield round_, _JUDGE, judge.spend
 
 
 def _cost(
-    spend: Spend, price: Price | None, speed: tuple[float, float] | None
+    spend: CallTotals, price: Price | None, speed: tuple[float, float] | None
 ) -> dict[str, float | None]:
     seconds = speed and spend.uncached_prompt_tokens / speed[0] + spend.completion_tokens / speed[1]
     return {

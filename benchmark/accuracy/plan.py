@@ -1,4 +1,4 @@
-"""What a run is made of. It imports little, since the command line needs its defaults."""
+"""The plan of a run: which models and arms, on which texts, with how many seeds."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ TASKS: tuple[TaskName, ...] = get_args(TaskName)
 
 @dataclass(frozen=True)
 class Study:
-    """One table of the report."""
+    """One task on one kind of text, which is one table of the report."""
 
     task: TaskName
     corpus: CorpusName
@@ -33,7 +33,9 @@ class Study:
 
 
 @dataclass(frozen=True)
-class Plan:
+class RunPlan:
+    """The options of a run, as plan.json keeps them."""
+
     models: tuple[str, ...]
     studies: tuple[Study, ...]
     arms: tuple[ArmName, ...] = ARMS
@@ -53,11 +55,11 @@ class Plan:
             )
 
     def arms_in(self, study: Study) -> list[ArmName]:
-        """Reading has no bounce to do without: `ingest` never asks again to make a rule pass."""
+        """List a study's arms. Reading has no `no-bounce`, since `ingest` never retries."""
         return [arm for arm in self.arms if study.task == "continue" or arm != "no-bounce"]
 
     def rounds(self, most_runs: int | None = None) -> Iterator[tuple[Study, int]]:
-        """Each study with each seed. Read comes first, and a run cut short is balanced."""
+        """Yield each study with each seed, Read first, so that a run cut short is balanced."""
         runs = range(most_runs or max(study.runs for study in self.studies))
         for task, run in product(TASKS, runs):
             for study in self.studies:
@@ -67,6 +69,8 @@ class Plan:
 
 @dataclass(frozen=True)
 class Grid:
+    """The tasks, corpora and lengths to combine."""
+
     tasks: Sequence[TaskName] = TASKS
     corpora: Sequence[CorpusName] = ("story", "sales")
     lengths: Sequence[int] = (20_000, 95_000)
@@ -76,6 +80,7 @@ class Grid:
     chapters: int = 5
 
     def studies(self) -> tuple[Study, ...]:
+        """Make a study for each combination."""
         cells = product(self.tasks, self.corpora, sorted(self.lengths))
         return tuple(
             Study(task, corpus, length, self.runs, self.size, self.changes, self.chapters)

@@ -1,4 +1,4 @@
-"""A run and its folder. Raw replies are its only record: all else is made again from them."""
+"""Run a plan in a folder. Raw replies are its only record: all else is made again from them."""
 
 import json
 from collections.abc import Callable, Iterator, Sequence
@@ -9,15 +9,13 @@ from typing import Any, TypeAlias
 
 from pydantic import TypeAdapter, ValidationError
 
-from canonlog.benchmark.accuracy.arms.embedding import MiniLm, RecordedRanker
-from canonlog.benchmark.accuracy.arms.retrieval import Ranker
-from canonlog.benchmark.accuracy.estimate import try_out
-from canonlog.benchmark.accuracy.plan import Plan
-from canonlog.benchmark.accuracy.report.chart import chart
-from canonlog.benchmark.accuracy.report.summary import summary
-from canonlog.benchmark.accuracy.report.tables import markdown
-from canonlog.benchmark.accuracy.sitting import Round, Sitting, Trial, rounds_of
-from canonlog.benchmark.recording import Recorded
+from canonlog.benchmark.accuracy.estimate import check_plan
+from canonlog.benchmark.accuracy.grading import ArmResult, Harness, SeededCase, seeded_cases
+from canonlog.benchmark.accuracy.plan import RunPlan
+from canonlog.benchmark.accuracy.report import chart, markdown
+from canonlog.benchmark.accuracy.retrieval import MiniLm, Ranker, RecordedRanker
+from canonlog.benchmark.accuracy.summary import summary
+from canonlog.benchmark.recording import ReplayableModel
 from canonlog.engine.errors import InputError
 from canonlog.engine.llm import (
     Capabilities,
@@ -34,7 +32,7 @@ Progress: TypeAlias = Callable[[int, int], None]
 
 PLAN, REPLIES, RANKINGS, REPORT = "plan.json", "replies.jsonl", "rankings.jsonl", "report.json"
 
-_PLAN_FORM = TypeAdapter(Plan)
+_PLAN_FORM = TypeAdapter(RunPlan)
 
 
 class _NotRecorded(Exception):
@@ -42,7 +40,7 @@ class _NotRecorded(Exception):
 
 
 @dataclass(frozen=True)
-class _Absent:
+class _RecordOnly:
     """In place of a model or a ranker, when only the record may answer."""
 
     name: str = ""
@@ -59,59 +57,64 @@ class _Absent:
 
 
 def run(
-    plan: Plan,
+    plan: RunPlan,
     folder: Path,
     connect: Connect,
     on_progress: Progress = lambda done, total: None,
     ranker: Ranker | None = None,
 ) -> dict[str, Any]:
-    """No request that the folder has a reply to is sent again."""
-    rounds = list(rounds_of(plan))
-    try_out(plan, rounds)
+    """Run a plan and write its report. No request that the folder has a reply to is sent again."""
+    rounds = list(seeded_cases(plan))
+    check_plan(plan, rounds)
     _start(plan, rounds, folder)
     trials = _trials(plan, rounds, folder, connect, ranker or MiniLm(), on_progress)
-    return _published(plan, list(trials), folder)
+    return _write_report(plan, list(trials), folder)
 
 
 def replay(folder: Path, on_progress: Progress = lambda done, total: None) -> dict[str, Any]:
-    """With no model. A trial that lacks a reply is left out, and counted."""
+    """Write a folder's report again with no model. A run that lacks a reply is left out."""
     if not (folder / PLAN).is_file():
         raise InputError(f"{folder} has no {PLAN}: name the folder of a `bench accuracy` run")
     try:
         plan = _PLAN_FORM.validate_json(read_text(folder / PLAN))
     except ValidationError as error:
         raise InputError(f"{folder / PLAN} is no plan: {error.errors()[0]['msg']}") from None
-    rounds = list(rounds_of(plan))
+    rounds = list(seeded_cases(plan))
     trials = _trials(
-        plan, rounds, folder, lambda name: nullcontext(_Absent(name)), _Absent(), on_progress
+        plan,
+        rounds,
+        folder,
+        lambda name: nullcontext(_RecordOnly(name)),
+        _RecordOnly(),
+        on_progress,
     )
-    return _published(plan, list(trials), folder)
+    return _write_report(plan, list(trials), folder)
 
 
 def _trials(
-    plan: Plan,
-    rounds: Sequence[Round],
+    plan: RunPlan,
+    rounds: Sequence[SeededCase],
     folder: Path,
     connect: Connect,
     ranker: Ranker,
     on_progress: Progress,
-) -> Iterator[Trial]:
+) -> Iterator[ArmResult]:
     entries = [(round_, arm) for round_ in rounds for arm in plan.arms_in(round_.study)]
     ranker = RecordedRanker(ranker, folder / RANKINGS)
     for number, name in enumerate(plan.models):
         with ExitStack() as stack:
             models = {
-                each: Recorded(stack.enter_context(connect(each)), folder / REPLIES)
+                each: ReplayableModel(stack.enter_context(connect(each)), folder / REPLIES)
                 for each in dict.fromkeys([name, plan.judge or name])
             }
-            sitting = Sitting(models[name], models[plan.judge or name], ranker, plan.budget)
+            harness = Harness(models[name], models[plan.judge or name], ranker, plan.budget)
             for done, (round_, arm) in enumerate(entries, start=number * len(entries)):
                 on_progress(done, len(plan.models) * len(entries))
                 with suppress(_NotRecorded):
-                    yield sitting.trial(round_, arm)
+                    yield harness.run(round_, arm)
 
 
-def _start(plan: Plan, rounds: Sequence[Round], folder: Path) -> None:
+def _start(plan: RunPlan, rounds: Sequence[SeededCase], folder: Path) -> None:
     try:
         if folder.exists() and not (folder / PLAN).exists() and any(folder.iterdir()):
             raise InputError(f"{folder} holds other files: name a new folder, or one to resume")
@@ -125,7 +128,7 @@ def _start(plan: Plan, rounds: Sequence[Round], folder: Path) -> None:
         _save(folder / "texts" / name, each.case.text)
 
 
-def _published(plan: Plan, trials: Sequence[Trial], folder: Path) -> dict[str, Any]:
+def _write_report(plan: RunPlan, trials: Sequence[ArmResult], folder: Path) -> dict[str, Any]:
     report = {"plan": _PLAN_FORM.dump_python(plan, mode="json"), **summary(plan, trials)}
     if _finished_before(report["plan"], folder) > report["runs"]["finished"]:
         raise InputError(

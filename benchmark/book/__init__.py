@@ -1,5 +1,1 @@
-"""The book pipeline against a simulated endpoint. It measures the engine, and no model."""
-
-from canonlog.benchmark.book.measure import run
-
-__all__ = ["run"]
+"""Benchmarks of book writing, and the simulated model that they and the tests use."""

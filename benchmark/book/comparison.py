@@ -1,4 +1,4 @@
-"""The tree against plain sequential prompting, on one outline, by position in the book.
+"""Write one outline from state and by plain sequential prompting, and compare the results.
 
 Nothing is written to the world. The judge shares no prompt with our reader, and is not told who
 wrote a passage.
@@ -6,22 +6,26 @@ wrote a passage.
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import accumulate, groupby
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
-from canonlog.benchmark.book.writers import ARMS, Arm
-from canonlog.benchmark.recording import Recorded
-from canonlog.compiler import Invalid, QuotedText
+from canonlog.benchmark.recording import LoggingModel, ReplayableModel, tokens_used
+from canonlog.compiler import Invalid, QuotedText, show
 from canonlog.engine.book import (
+    DEFAULT_ATTEMPTS,
+    Assignment,
+    BeatChecker,
+    BeatWriter,
     Bill,
     BookState,
     ModelCall,
     assignment,
     conversation,
+    explicit_fields,
     joined,
     listed,
+    prose_request,
     require_outlines,
     statement,
     style_of,
@@ -30,9 +34,7 @@ from canonlog.engine.errors import ModelError
 from canonlog.engine.llm import (
     NULL,
     Model,
-    ModelWrapper,
     Price,
-    Reply,
     Request,
     RetryBudget,
     estimate_tokens,
@@ -41,8 +43,16 @@ from canonlog.engine.llm import (
     size_of,
     text_of,
 )
+from canonlog.engine.reading import Strictness
 
-PARTS = 5
+# Gives each beat's text in turn, and calls the model only when the next is asked for.
+_BookArm: TypeAlias = Callable[[BookState, Model], Iterator[str]]
+
+_ROLLING_TOKENS = 8000
+
+_CAST_TOKENS = 2500
+
+_PARTS = 5
 
 _JUDGING = (
     "You check one passage against facts that hold when it begins. Something that it shows to "
@@ -50,6 +60,69 @@ _JUDGING = (
     "already true what a fact denies, or is null."
 )
 _VERDICT = object_of({"contradiction": {"anyOf": [NULL, text_of(300)]}})
+
+
+def _tree(book: BookState, model: Model) -> Iterator[str]:
+    """As `book run` writes, with its reading and retries. A failed beat gives its best draft."""
+    writer = BeatWriter(book, BeatChecker(book), Strictness.BLOCK, DEFAULT_ATTEMPTS)
+    for path in book.scenes:
+        try:
+            yield writer.write(assignment(book, path), model, model, lambda faults: None).text
+        except Invalid:
+            yield ""
+
+
+ARMS: dict[str, _BookArm] = {
+    "tree": _tree,
+    "rolling": lambda book, model: _in_sequence(book, model, _ROLLING_TOKENS),
+    "full": lambda book, model: _in_sequence(book, model, None),
+}
+
+
+def _in_sequence(book: BookState, model: Model, budget: int | None) -> Iterator[str]:
+    """Each call has the cast as it first stood, and earlier prose in place of state."""
+    cast, written = _cast(book), list[str]()
+    for path in book.scenes:
+        task = assignment(book, path)
+        ours = prose_request(task, book.conventions.domain.schema)
+        system, order = joined(ours.messages[0]["content"], cast), _order(task)
+        earlier = written
+        if budget is not None:
+            room = budget - size_of(conversation(system, order)) - (ours.max_tokens or 0)
+            sizes = accumulate(estimate_tokens(text) + 10 for text in reversed(written))
+            earlier = written[len(written) - sum(size <= room for size in sizes) :]
+        so_far = joined("The text so far:", *earlier) if earlier else ""
+        request = Request(
+            conversation(system, joined(so_far, order)), None, ours.max_tokens, ours.temperature
+        )
+        written.append(model.complete(request, RetryBudget()).text.strip())
+        yield written[-1]
+
+
+def _cast(book: BookState) -> str:
+    schema, timeline = book.conventions.domain.schema, book.timeline
+    first: dict[str, str] = {}
+    for scene in book.scenes.values():
+        for entity_id in scene.beat.entities:
+            if entity_id not in first:
+                entity = timeline.entity_at(entity_id, scene.entry) or {}
+                fields = explicit_fields(schema, entity_id, entity).items()
+                first[entity_id] = " ".join([entity_id, *(f"{k}={show(v)}" for k, v in fields)])
+    return listed("The cast, each as it is when it first appears:", first.values(), _CAST_TOKENS)
+
+
+def _order(task: Assignment) -> str:
+    inputs = task.inputs
+    parts = {
+        "Chapter": joined(inputs.chapter, inputs.purpose, gap=": "),
+        "Told from the viewpoint of": inputs.viewpoint,
+        "The next passage": inputs.instruction,
+        "It opens": inputs.opening,
+        "It closes": inputs.closing,
+    }
+    lines = (f"{label}: {text}" for label, text in parts.items() if text)
+    closing = f"Contradict nothing. Write the passage now, in about {inputs.words} words."
+    return joined(*lines, closing, gap="\n")
 
 
 class _Passage(NamedTuple):
@@ -60,19 +133,6 @@ class _Passage(NamedTuple):
     contradicts: bool | None
 
 
-@dataclass
-class _Counted(ModelWrapper):
-    calls: list[ModelCall] = field(default_factory=list)
-
-    def complete(self, request: Request, retries: RetryBudget) -> Reply:
-        reply = self.model.complete(request, retries)
-        prompt = reply.prompt_tokens or size_of(request.messages)
-        self.calls.append(
-            ModelCall("", self.name, prompt, reply.completion_tokens or estimate_tokens(reply.text))
-        )
-        return reply
-
-
 def run(
     book: BookState,
     model: Model,
@@ -81,13 +141,18 @@ def run(
     replies: Path | None = None,
     advance: Callable[[int, int], None] = lambda done, total: None,
 ) -> dict[str, Any]:
-    """An arm that the endpoint refuses, as for too long a context, is reported as far as it got."""
+    """Write the outline in each way, and judge it by fifths.
+
+    An arm that the endpoint refuses, as for too long a context, is reported as far as it got.
+    """
     require_outlines(book)
     arms, beats = {}, len(book.scenes)
     for number, (name, arm) in enumerate(ARMS.items()):
         passages, stopped = list[_Passage](), None
         try:
-            for passage in _passages(book, arm, Recorded(model, replies), Recorded(judge, replies)):
+            for passage in _passages(
+                book, arm, ReplayableModel(model, replies), ReplayableModel(judge, replies)
+            ):
                 passages.append(passage)
                 advance(number * beats + len(passages), len(ARMS) * beats)
         except ModelError as error:
@@ -101,11 +166,12 @@ def run(
     return {**names, "beats": beats, "arms": arms}
 
 
-def _passages(book: BookState, arm: Arm, model: Model, judge: Model) -> Iterator[_Passage]:
-    counted = _Counted(model)
+def _passages(book: BookState, arm: _BookArm, model: Model, judge: Model) -> Iterator[_Passage]:
+    counted = LoggingModel(model)
     for index, (path, text) in enumerate(zip(book.scenes, arm(book, counted), strict=True)):
-        calls, counted.calls = counted.calls, []
-        part = index * PARTS // len(book.scenes)
+        calls = [ModelCall("", model.name, *tokens_used(*call)) for call in counted.calls]
+        counted.calls.clear()
+        part = index * _PARTS // len(book.scenes)
         yield _Passage(part, text, calls, _contradicts(book, path, text, judge))
 
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from canonlog.benchmark.reading.domain import narrative_reading
 from canonlog.benchmark.reading.labelled import share
-from canonlog.benchmark.recording import Recorded
+from canonlog.benchmark.recording import ReplayableModel
 from canonlog.compiler import bare
 from canonlog.engine.errors import InputError
 from canonlog.engine.llm import Model
@@ -50,7 +50,7 @@ def run(
     on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> dict[str, Any]:
     """Quotes are right if each is from a line that the data set gives as support."""
-    lines, recorded = lines_in(file), Recorded(model, replies)
+    lines, recorded = lines_in(file), ReplayableModel(model, replies)
     domain = narrative_reading(("location", "holder")) | {"entities": cast_of(lines)}
     domain |= {"constraints": [], "never": [], "book": {}}
     asked = right = quoted = rightly_quoted = words = 0

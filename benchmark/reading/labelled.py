@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from canonlog.benchmark.reading.baseline import Found, list_the_changes
 from canonlog.benchmark.reading.domain import narrative_reading
-from canonlog.benchmark.recording import Recorded
+from canonlog.benchmark.recording import ReplayableModel
 from canonlog.compiler import QuotedText, bind_domain, same
 from canonlog.engine.llm import Model
 from canonlog.engine.reading import Reader, Stage
@@ -61,7 +61,11 @@ def run(
     replies: Path | None = None,
     on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> dict[str, Any]:
-    recorded, tally, cases = Recorded(model, replies), Tally(), list(cases_of(half))[:passages]
+    recorded, tally, cases = (
+        ReplayableModel(model, replies),
+        Tally(),
+        list(cases_of(half))[:passages],
+    )
     read = closed_questions if method == "reader" else list_the_changes
     for done, case in enumerate(cases):
         on_progress(done, len(cases))

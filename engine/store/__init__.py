@@ -64,6 +64,7 @@ from canonlog.engine.store.worlds import (
     WorldLocation,
     create_world,
     dump_world,
+    is_url,
     new_store,
     open_store,
     open_world,

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from canonlog.benchmark.book.full_size import write_book
-from canonlog.benchmark.book.simulated_endpoint import MODEL, Simulation, serving
+from canonlog.benchmark.book.simulation import MODEL, Simulation, serving
 from canonlog.engine.book import RunOptions
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from canonlog.benchmark.book import comparison
-from canonlog.benchmark.book.prepared_plan import prepared_plan
+from canonlog.benchmark.book.full_size import prepared_plan
 from canonlog.engine.errors import ModelError
 from canonlog.engine.llm import Capabilities, Price, Reply
 from canonlog.engine.store import scratch_world

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from canonlog.benchmark.instructions.labelled import SETS
+from canonlog.benchmark.instructions import SETS
 from canonlog.engine.text import parse_yaml
 
 OWN = """\

@@ -3,8 +3,7 @@
 import json
 from pathlib import Path
 
-from canonlog.benchmark.book.simulated_endpoint import Simulation
-from canonlog.benchmark.book.simulated_model import kind_of, reply_to
+from canonlog.benchmark.book.simulation import Simulation, kind_of, reply_to
 from canonlog.engine.book import BookState, RunOptions, load_plan, read_tree, start_book
 from canonlog.engine.book.running.run import Run
 from canonlog.engine.llm import TIERS, Capabilities, Reply

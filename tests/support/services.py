@@ -5,7 +5,7 @@ import json
 import re
 import threading
 
-from canonlog.benchmark.book.simulated_model import reply_to
+from canonlog.benchmark.book.simulation import reply_to
 from tests.support.endpoint import Http, completion, error
 from tests.support.reader import answering
 from tests.support.schemas import strict_mode_faults

@@ -3,8 +3,8 @@
 import sqlite3
 from contextlib import closing
 
+from canonlog.engine.store import is_url
 from canonlog.engine.store.postgres.address import parse_address
-from canonlog.engine.store.worlds import is_url
 
 
 def run_sql(place, script, *, past_guards=True):

@@ -3,9 +3,9 @@
 import json
 from functools import cache
 
-from canonlog.benchmark.accuracy.arms.arm import Kit
-from canonlog.benchmark.accuracy.arms.roster import opened
-from canonlog.benchmark.accuracy.corpus.generator import generate
+from canonlog.benchmark.accuracy.arms import ArmContext
+from canonlog.benchmark.accuracy.generator import generate
+from canonlog.benchmark.accuracy.grading import open_arm
 from canonlog.engine.llm import Reply, assumed_capabilities
 
 
@@ -47,7 +47,7 @@ def keys(request):
 
 
 def sitting(arm, case, model, budget=1500, ranker=None):
-    return opened(arm, Kit(model, case.brief, budget), ranker or InOrder(), case.opening)
+    return open_arm(arm, ArmContext(model, case.brief, budget), ranker or InOrder(), case.opening)
 
 
 def probe(case, key):

@@ -2,13 +2,11 @@ import json
 
 import pytest
 
-from canonlog.benchmark.accuracy import trial
-from canonlog.benchmark.accuracy.arms.embedding import MiniLm
-from canonlog.benchmark.accuracy.arms.texts import Sentences, sections
-from canonlog.benchmark.accuracy.arms.wire import state_json
-from canonlog.benchmark.accuracy.meter import size_of
+from canonlog.benchmark.accuracy.arms import state_json
+from canonlog.benchmark.accuracy.grading import grade_reading
+from canonlog.benchmark.accuracy.retrieval import MiniLm, SplitText, split_sections
 from canonlog.engine.errors import InputError
-from canonlog.engine.llm import estimate_tokens
+from canonlog.engine.llm import estimate_tokens, size_of
 from tests.benchmark.accuracy.simulated import (
     Scripted,
     asked,
@@ -28,7 +26,7 @@ PASSED = "Mara passed the key to Ines."
 
 def quoted(arm, case, **options):
     with sitting(arm, case, Scripted(from_the_prompt(case)), **options) as sat:
-        return {key for key, mark in trial.read(sat, case).marks.items() if mark.is_quoted}
+        return {key for key, mark in grade_reading(sat, case).marks.items() if mark.is_quoted}
 
 
 @pytest.mark.parametrize("corpus", ["story", "sales"])
@@ -75,14 +73,14 @@ def test_rag_with_real_embeddings_is_shown_the_words_that_decide_each_field():
 
 
 def test_recalled_passages_keep_their_order_and_show_their_gaps():
-    sentences = Sentences("One is. Two is. Three is. Four is. " + "Pad. " * 50)
+    sentences = SplitText("One is. Two is. Three is. Four is. " + "Pad. " * 50)
     wanted = [range(3, 4), range(2), range(1, 2), range(4, 54)]
     assert sentences.fitting(wanted, 30) == "One is. Two is. […] Four is."
 
 
 def test_sections_fit_and_lose_no_word():
     text = case_of().text
-    parts = list(sections(text, 60))
+    parts = list(split_sections(text, 60))
     assert " ".join(parts).split() == text.split()
     assert max(map(estimate_tokens, parts)) <= 60
 

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from canonlog.benchmark.accuracy import runs
-from canonlog.benchmark.accuracy.plan import ARMS, SMALL, Plan
-from canonlog.benchmark.accuracy.sitting import rounds_of
-from canonlog.benchmark.recording import Recorded
+from canonlog.benchmark.accuracy.grading import seeded_cases
+from canonlog.benchmark.accuracy.plan import ARMS, SMALL, RunPlan
+from canonlog.benchmark.recording import ReplayableModel
 from canonlog.engine.llm import Request, RetryBudget
 from tests.benchmark.accuracy.simulated import InOrder, Scripted
 from tests.support.endpoint import error
@@ -99,7 +99,9 @@ def test_the_estimate_gives_hours_at_a_speed_and_no_accuracy(cli):
 
 def test_the_small_plan_grades_sixty_fields_at_each_length():
     fields = {3000: 0, 12_000: 0}
-    for each in rounds_of(Plan(("local",), tuple(s for grid in SMALL for s in grid.studies()))):
+    for each in seeded_cases(
+        RunPlan(("local",), tuple(s for grid in SMALL for s in grid.studies()))
+    ):
         if each.study.task == "read":
             fields[each.study.length] += len(each.case.brief.probes)
         else:
@@ -137,10 +139,10 @@ def test_a_report_needs_a_run(cli, plan, message):
 def test_a_reply_cut_short_by_a_kill_is_asked_for_again():
     file, model = Path("replies.jsonl"), Scripted(lambda request: "}}")
     request = Request([{"role": "user", "content": "?"}])
-    Recorded(model, file).complete(request, RetryBudget())
+    ReplayableModel(model, file).complete(request, RetryBudget())
     file.write_text(file.read_text()[:-1])
     for _ in range(2):
-        assert Recorded(model, file).complete(request, RetryBudget()).text == "}}"
+        assert ReplayableModel(model, file).complete(request, RetryBudget()).text == "}}"
     assert len(model.requests) == 2
 
 

@@ -3,11 +3,11 @@ from collections import defaultdict
 
 import pytest
 
-from canonlog.benchmark.accuracy.corpus import generator, prose
-from canonlog.benchmark.accuracy.corpus.case import changed_answers
-from canonlog.benchmark.accuracy.corpus.generator import generate
-from canonlog.benchmark.accuracy.corpus.script import script
-from canonlog.benchmark.accuracy.corpus.timeline import Event, change
+from canonlog.benchmark.accuracy import generator, narration
+from canonlog.benchmark.accuracy.cases import changed_answers
+from canonlog.benchmark.accuracy.events import CorpusEvent, change
+from canonlog.benchmark.accuracy.generator import generate
+from canonlog.benchmark.accuracy.narration import script
 from canonlog.engine.errors import InputError
 from tests.benchmark.accuracy.simulated import Scripted, case_of, probe, sitting, told
 
@@ -21,13 +21,13 @@ def truth(case):
 @pytest.fixture
 def events(monkeypatch):
     """Each event as it is told, with its words."""
-    seen, tell = [], prose.Teller.tell
+    seen, tell = [], narration.Narrator.tell
 
-    def noting(teller, event):
-        seen.append((event, tell(teller, event)))
+    def noting(narrator, event):
+        seen.append((event, tell(narrator, event)))
         return seen[-1][1]
 
-    monkeypatch.setattr(prose.Teller, "tell", noting)
+    monkeypatch.setattr(narration.Narrator, "tell", noting)
     return seen
 
 
@@ -77,7 +77,7 @@ def test_the_knobs_set_the_cast_and_the_number_of_changes(events):
 
 def test_an_event_that_the_compiler_rejects_is_never_told(monkeypatch, events):
     def overspend(draw):
-        return Event("pay", {}, [change("char:mara-voss", "coins", -99, "add")])
+        return CorpusEvent("pay", {}, [change("char:mara-voss", "coins", -99, "add")])
 
     monkeypatch.setitem(generator.STORY.common, overspend, 1000)
     assert truth(generate("story", 1, 3000, 4, 5))["char:mara-voss.coins"] != "-89"

@@ -1,9 +1,13 @@
 import pytest
 
-from canonlog.benchmark.accuracy import trial
-from canonlog.benchmark.accuracy.arms.arm import Answer, Kit
-from canonlog.benchmark.accuracy.judge import Judge
-from canonlog.benchmark.accuracy.trial import Chapters, is_from
+from canonlog.benchmark.accuracy.arms import ArmContext, FieldAnswer
+from canonlog.benchmark.accuracy.grading import (
+    ChapterCounts,
+    ChapterJudge,
+    grade_continuation,
+    grade_reading,
+    quote_overlaps,
+)
 from tests.benchmark.accuracy.simulated import Scripted, asked, case_of, sitting
 
 CASE = case_of(goals=5)
@@ -16,9 +20,11 @@ class Claiming:
         self._chapters = {goal.instruction: chapter(goal) for goal in CASE.goals}
 
     def take_up(self, text, state):
-        self._answers = {p: Answer(p.answer_in(state)) for p in CASE.brief.probes}
+        self._answers = {p: FieldAnswer(p.answer_in(state)) for p in CASE.brief.probes}
         for goal in CASE.goals:
-            self._answers |= {p: Answer(value, goal.enacted) for p, value in goal.answers.items()}
+            self._answers |= {
+                p: FieldAnswer(value, goal.enacted) for p, value in goal.answers.items()
+            }
 
     def write(self, instruction):
         return self._chapters[instruction]
@@ -42,7 +48,7 @@ def credulous(request):
 
 
 def judge(answer):
-    return Judge(Kit(Scripted(answer), CASE.brief, 1500))
+    return ChapterJudge(ArmContext(Scripted(answer), CASE.brief, 1500))
 
 
 def changed_right(grades):
@@ -50,9 +56,9 @@ def changed_right(grades):
 
 
 def test_prose_that_enacts_the_goals_earns_full_marks():
-    grades = trial.continue_(Claiming(lambda goal: f"Dusk. {goal.enacted}"), CASE, judge(fair))
+    grades = grade_continuation(Claiming(lambda goal: f"Dusk. {goal.enacted}"), CASE, judge(fair))
     assert grades.accuracy == 1
-    assert grades.chapters == Chapters(asked=5, written=5, completed=5)
+    assert grades.chapters == ChapterCounts(asked=5, written=5, completed=5)
     assert all(mark.is_quoted == mark.is_changed for mark in grades.marks.values())
 
 
@@ -66,7 +72,7 @@ def test_prose_that_enacts_the_goals_earns_full_marks():
     ],
 )
 def test_echoing_or_refusing_the_goals_earns_nothing(chapter, answer):
-    grades = trial.continue_(Claiming(chapter), CASE, judge(answer))
+    grades = grade_continuation(Claiming(chapter), CASE, judge(answer))
     assert changed_right(grades) == {False}
     assert grades.chapters.completed == 0
 
@@ -76,9 +82,9 @@ def test_the_judge_finds_contradictions_against_the_state_so_far():
         return credulous(request) if "denies" in asked(request) else fair(request)
 
     judging = judge(answer)
-    grades = trial.continue_(Claiming(lambda goal: goal.enacted), CASE, judging)
+    grades = grade_continuation(Claiming(lambda goal: goal.enacted), CASE, judging)
     assert (grades.chapters.contradicting, grades.chapters.breaking_rules) == (5, 0)
-    first, *_, last = judging.kit.model.prompts
+    first, *_, last = judging.context.model.prompts
     assert '"the copper flask": {"holder": "Mara Voss"}' in first
     assert '"the copper flask": {"holder": "Tobias Ashby"}' in last
 
@@ -90,7 +96,7 @@ def test_a_judge_that_always_agrees_is_caught():
 
 def test_nothing_changed_is_right_about_exactly_the_unchanged_fields():
     with sitting("nothing-changed", CASE, None) as arm:
-        for grades in (trial.read(arm, CASE), trial.continue_(arm, CASE, judge(credulous))):
+        for grades in (grade_reading(arm, CASE), grade_continuation(arm, CASE, judge(credulous))):
             assert {(m.is_right, m.is_changed) for m in grades.marks.values()} == {
                 (True, False),
                 (False, True),
@@ -111,8 +117,8 @@ def test_nothing_changed_is_right_about_exactly_the_unchanged_fields():
 )
 def test_a_quote_must_be_from_the_words_that_made_the_change(quote, is_right):
     text = "It rained. Mara gave Ines the key. Ines slept till noon."
-    assert is_from(quote, text, (11, 34)) == is_right
+    assert quote_overlaps(quote, text, (11, 34)) == is_right
 
 
 def test_quoting_the_whole_text_earns_nothing():
-    assert not is_from(CASE.text, CASE.text, (100, 150))
+    assert not quote_overlaps(CASE.text, CASE.text, (100, 150))

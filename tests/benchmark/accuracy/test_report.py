@@ -3,23 +3,23 @@ from xml.etree import ElementTree
 
 import pytest
 
-from canonlog.benchmark.accuracy.meter import Spend
-from canonlog.benchmark.accuracy.plan import Grid, Plan
-from canonlog.benchmark.accuracy.report.chart import chart
-from canonlog.benchmark.accuracy.report.statistics import permutation_p, spread
-from canonlog.benchmark.accuracy.report.summary import summary
-from canonlog.benchmark.accuracy.report.tables import markdown
-from canonlog.benchmark.accuracy.sitting import Trial
-from canonlog.benchmark.accuracy.trial import Chapters, Grades, Mark
+from canonlog.benchmark.accuracy.grading import ArmResult, ChapterCounts, FieldGrade, Grades
+from canonlog.benchmark.accuracy.plan import Grid, RunPlan
+from canonlog.benchmark.accuracy.report import chart, markdown
+from canonlog.benchmark.accuracy.summary import permutation_p, spread, summary
+from canonlog.benchmark.recording import CallTotals
 
 [STUDY] = Grid(["read"], ["story"], [3000], runs=2).studies()
-PLAN = Plan(("m",), (STUDY,), ("canonlog", "no-story"), budget=100)
+PLAN = RunPlan(("m",), (STUDY,), ("canonlog", "no-story"), budget=100)
 
 
 def made_up(arm, seed, key, lamp, **more):
     """Marks written for the test: the key has changed hands, and the lamp has not."""
-    marks = {"obj:key.holder": Mark(key, True, key), "obj:lamp.holder": Mark(lamp, False, False)}
-    made = Trial("m", STUDY, seed, arm, Grades(marks), Spend(2, 30, 20, 4), 50, 0, ())
+    marks = {
+        "obj:key.holder": FieldGrade(key, True, key),
+        "obj:lamp.holder": FieldGrade(lamp, False, False),
+    }
+    made = ArmResult("m", STUDY, seed, arm, Grades(marks), CallTotals(2, 30, 20, 4), 50, 0, ())
     return replace(made, **more)
 
 
@@ -87,9 +87,12 @@ def test_it_warns_when_our_own_arm_breaks_the_budget_or_loses_replies():
 
 
 def test_a_model_that_judges_itself_is_marked_as_circular():
-    study, grades = replace(STUDY, task="continue"), replace(TRIALS[0].grades, chapters=Chapters(5))
+    study, grades = (
+        replace(STUDY, task="continue"),
+        replace(TRIALS[0].grades, chapters=ChapterCounts(5)),
+    )
     trials = [replace(TRIALS[0], study=study, grades=grades, judge_tests=(True, False))]
-    plan = Plan(("m",), (study,), ("canonlog",))
+    plan = RunPlan(("m",), (study,), ("canonlog",))
     assert [each[:9] for each in warnings(trials, plan)[1:]] == ["circular:", "the judge"]
     assert warnings(trials, replace(plan, judge="other"))[1:] == [
         "the judge was right about only 1 of 2 known texts"

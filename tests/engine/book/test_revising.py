@@ -3,7 +3,7 @@ from itertools import count
 
 import pytest
 
-from canonlog.benchmark.book.prepared_plan import prepared_plan
+from canonlog.benchmark.book.full_size import prepared_plan
 from canonlog.engine.book import (
     PlanCheck,
     Until,

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from canonlog import InputError, World
-from canonlog.benchmark.instructions.labelled import SETS
+from canonlog.benchmark.instructions import SETS
 from canonlog.engine.llm import Request, request_size
 from canonlog.engine.text import parse_yaml
 from tests.support.transactions import LIN, SHEN, ZHAO, change, tx

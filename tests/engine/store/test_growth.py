@@ -6,10 +6,10 @@ from canonlog.engine.store import (
     Ledger,
     create_world,
     field_history,
+    is_url,
     open_world,
     take_snapshot,
 )
-from canonlog.engine.store.worlds import is_url
 from tests.support.bank import BANK, payment
 from tests.support.transactions import change, tx
 

@@ -1,1 +1,0 @@
-"""Texts whose true state is known by construction."""

@@ -1,1 +1,0 @@
-"""From graded trials to figures, warnings, tables and a chart."""

@@ -1,0 +1,204 @@
+"""The `canonlog bench` commands. Each imports its benchmark only when it is run."""
+
+from contextlib import AbstractContextManager, ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from rich.console import Group, RenderableType
+from typer import Argument, Option
+
+from canonlog.benchmark.accuracy import commands as accuracy_commands
+from canonlog.cli import display, options
+from canonlog.cli.command import Subcommands
+from canonlog.cli.output import Output
+from canonlog.engine.errors import InputError, needing
+from canonlog.engine.llm import Model, choose_model, connect, read_config
+from canonlog.engine.play import Task
+from canonlog.engine.reading import Strictness
+from canonlog.engine.store import open_world
+
+bench = Subcommands("Measure accuracy and speed.")
+bench(accuracy_commands.accuracy)
+bench(accuracy_commands.estimate)
+bench(accuracy_commands.report)
+
+_Rounds = Annotated[int, Option(metavar="N", min=1, help="Figures are medians of so many.")]
+_Replies = Annotated[
+    Path | None, Option(metavar="FILE", help="Keep raw replies here, and resume from them.")
+]
+
+
+@dataclass
+class _ModelOptions:
+    model: options.ModelName = None
+    base_url: options.BaseUrl = None
+    timeout: options.Timeout = None
+
+    def connect(self, out: Output) -> AbstractContextManager[Model]:
+        return connect(choose_model(self.model, self.base_url, self.timeout), out.note)
+
+
+@bench
+def instructions(
+    out: Output,
+    cases: Annotated[
+        str, Option("--set", metavar="SET", help="held_out, tuning, or a file of your own.")
+    ] = "held_out",
+    prose: Annotated[bool, Option("--prose/--no-prose", help="Ask for a scene too.")] = False,
+    prose_check: Annotated[Strictness | None, Option(help="As for `do`.")] = None,
+    first: Annotated[int | None, Option(metavar="N", min=1, help="Only the first N.")] = None,
+    replies: _Replies = None,
+    *,
+    model: _ModelOptions,
+) -> None:
+    """How often `do` makes exactly the right change, on model-labelled instructions."""
+    from canonlog.benchmark.instructions import SETS, run
+
+    file = {file.stem: file for file in SETS.glob("*.yaml")}.get(cases, Path(cases))
+    task = Task("", with_text=prose, prose_check=prose_check)
+    with model.connect(out) as connected, out.progress("instructions") as advance:
+        result = run(connected, file, task, first, replies, advance)
+    _report(out, result)
+
+
+@bench
+def reading(
+    out: Output,
+    half: Annotated[Literal["held_out", "tuning"], Option(help="Which passages.")] = "held_out",
+    method: Annotated[
+        Literal["reader", "baseline"], Option(help='The baseline is "list the changes".')
+    ] = "reader",
+    passages: Annotated[int | None, Option(metavar="N", min=1, help="Only the first N.")] = None,
+    replies: _Replies = None,
+    *,
+    model: _ModelOptions,
+) -> None:
+    """Precision and recall of a model's reading, on model-labelled passages."""
+    from canonlog.benchmark.reading import labelled
+
+    with model.connect(out) as connected, out.progress("passages") as advance:
+        result = labelled.run(connected, half, method, passages, replies, advance)
+    _report(out, result)
+
+
+@bench
+def babi(
+    out: Output,
+    file: Annotated[Path, Argument(help="A file of bAbI set 1, 2 or 8.")],
+    questions: Annotated[int, Option(metavar="N", min=1, help="How many, in all.")] = 100,
+    skip: Annotated[int, Option(metavar="N", min=0, help="Stories to pass over first.")] = 0,
+    replies: _Replies = None,
+    *,
+    model: _ModelOptions,
+) -> None:
+    """Read bAbI stories, and answer their questions from projected state."""
+    from canonlog.benchmark.reading import babi
+
+    with model.connect(out) as connected, out.progress("questions") as advance:
+        result = babi.run(connected, file, questions, skip, replies, advance)
+    _report(out, result)
+
+
+@bench
+def book(
+    out: Output,
+    words: Annotated[int, Option(metavar="N", min=1000, help="In the book.")] = 100_000,
+    large_words: Annotated[
+        int, Option(metavar="N", min=1000, help="In the book that tests scale.")
+    ] = 1_000_000,
+    compare: Annotated[
+        str | None,
+        Option(metavar="WORLD", help="Instead, have a model write its outline in sequence too."),
+    ] = None,
+    judge: Annotated[
+        str | None, Option(metavar="NAME", help="The model that looks for contradictions.")
+    ] = None,
+    replies: _Replies = None,
+    *,
+    model: _ModelOptions,
+) -> None:
+    """The speed-up of 8 workers and the size of calls, against a simulated endpoint."""
+    from canonlog.benchmark.book import comparison, speed
+    from canonlog.engine.book import BookState
+
+    if compare is None:
+        if judge or replies or model.model or model.base_url:
+            raise InputError("only --compare WORLD uses a model: without it, one is simulated")
+        _report(out, speed.run(words=words, large_words=large_words, report=out.note))
+        return
+    names = model.model, judge or model.model
+    writing, judging = (choose_model(name, model.base_url, model.timeout) for name in names)
+    with ExitStack() as stack, open_world(compare) as ledger:
+        models = {s: stack.enter_context(connect(s, out.note)) for s in {writing, judging}}
+        advance, prices = stack.enter_context(out.progress("beats")), read_config().prices
+        result = comparison.run(
+            BookState(ledger), models[writing], models[judging], prices, replies, advance
+        )
+    _report(out, result)
+
+
+@bench
+def tables(
+    out: Output,
+    rows: Annotated[int, Option(metavar="N", min=1, help="Of 20 columns each.")] = 100_000,
+    large_rows: Annotated[
+        int, Option(metavar="N", min=0, help="For the test of scale; 0 skips it.")
+    ] = 1_000_000,
+    rounds: _Rounds = 3,
+) -> None:
+    """The speed and memory of `import`, against csv with a bare SQLite insert."""
+    from canonlog.benchmark.tables import run
+
+    _report(out, run(rows, large_rows or None, rounds))
+
+
+@bench
+def engine(out: Output, rounds: _Rounds = 21) -> None:
+    """Commits and replay, against the eventsourcing library and bare SQLite."""
+    with needing("bench"):
+        from canonlog.benchmark.peers import run
+
+    _report(out, run(rounds=rounds))
+
+
+@bench
+def scale(
+    out: Output,
+    entities: Annotated[int, Option(metavar="N", min=100, help="In the large world.")] = 100_000,
+    events: Annotated[int, Option(metavar="N", min=1000, help="In the large world.")] = 1_000_000,
+    rounds: _Rounds = 21,
+) -> None:
+    """The cost of a commit and of a read in a large world, against a small one."""
+    from canonlog.benchmark.scale import WorldSize, run
+
+    _report(out, run(large=WorldSize(entities, events), rounds=rounds))
+
+
+@bench
+def stores(
+    out: Output,
+    url: Annotated[str, Argument(help="A postgresql:// database in which to make scratch worlds.")],
+    rounds: _Rounds = 5,
+) -> None:
+    """Commits a second on PostgreSQL, beside SQLite."""
+    with needing("postgres"):
+        from canonlog.benchmark.stores import run
+
+    _report(out, run(url, rounds=rounds))
+
+
+def _report(out: Output, result: dict[str, Any]) -> None:
+    out.result(result, lambda: _figures(result))
+
+
+def _figures(value: Any) -> RenderableType:
+    if isinstance(value, dict):
+        grid = display.table(
+            ["", ""], ((k.replace("_", " "), _figures(v)) for k, v in value.items())
+        )
+        grid.show_header = False
+        return grid
+    if isinstance(value, list):
+        return Group(*map(_figures, value))
+    return f"{value:,}" if type(value) in (int, float) else str(value)

@@ -1,1 +1,0 @@
-"""How often `do` makes exactly the change that a plain instruction asks for."""
