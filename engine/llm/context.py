@@ -8,7 +8,6 @@ from functools import cached_property
 from canonlog.compiler import (
     COMMON_FIELDS,
     Action,
-    Domain,
     Entity,
     Field,
     Glob,
@@ -24,7 +23,6 @@ from canonlog.engine.store import Ledger
 from canonlog.engine.text import hinted_at, named_in
 
 _VALUES_SHOWN = 30
-
 _VALUE_LENGTH = 400
 _HEADING_TOKENS = 40
 _MISSES_BEFORE_STOPPING = 10
@@ -42,7 +40,7 @@ class ChangeMode(Enum):
 
 
 @dataclass(frozen=True, eq=False)
-class _Line:
+class _DomainLine:
     heading: str
     text: str
     concerns: Callable[[str], bool]
@@ -50,13 +48,11 @@ class _Line:
     type: str | None = None
 
 
-@dataclass(frozen=True)
 class DomainSummary:
     """The actions, types and rules of a domain that a viewpoint is shown, a line for each."""
 
-    domain: Domain
-    viewpoint: Viewpoint
-    mode: ChangeMode
+    def __init__(self, viewpoint: Viewpoint, mode: ChangeMode) -> None:
+        self.viewpoint, self.domain, self.mode = viewpoint, viewpoint.domain, mode
 
     @cached_property
     def actions(self) -> tuple[Action, ...]:
@@ -80,7 +76,7 @@ class DomainSummary:
         }
 
     @cached_property
-    def lines(self) -> tuple[_Line, ...]:
+    def lines(self) -> tuple[_DomainLine, ...]:
         rules = filter(self.viewpoint.sees_rule, self.domain.rules)
         return (
             *map(self._action_line, self.actions),
@@ -89,34 +85,36 @@ class DomainSummary:
             *self._trigger_lines(),
         )
 
-    def _action_line(self, action: Action) -> _Line:
+    def _action_line(self, action: Action) -> _DomainLine:
         specs = self.domain.spec.actions[action.name].params
         params = (_param(field, specs[name].description) for name, field in action.params.items())
         line = one_line(f"{action.name}({', '.join(params)}) {action.description or ''}")
         types = {target for field in action.params.values() for target in field.targets}
-        return _Line("Actions:", line, lambda entity_id: not types or type_of(entity_id) in types)
+        return _DomainLine(
+            "Actions:", line, lambda entity_id: not types or type_of(entity_id) in types
+        )
 
-    def _type_line(self, name: str) -> _Line:
+    def _type_line(self, name: str) -> _DomainLine:
         which = (
             "the fields that no action sets" if self.mode is ChangeMode.ACTIONS else "their fields"
         )
         own = (f for f in self.fields[name] if COMMON_FIELDS.get(f.name) != f)
         line = f"{name}: {', '.join(f'{f.name} ({_kind(f)})' for f in own) or 'name'}"
-        return _Line(
+        return _DomainLine(
             f"Types and {which}:", line, lambda entity_id: type_of(entity_id) == name, name
         )
 
-    def _trigger_lines(self) -> Iterator[_Line]:
+    def _trigger_lines(self) -> Iterator[_DomainLine]:
         for trigger in self.domain.triggers:
             if trigger.condition.words and self.viewpoint.sees_rule(trigger.condition):
                 yield _rule_line(trigger.condition, "What follows by itself:")
 
 
-def _rule_line(rule: Rule, heading: str = "Rules:") -> _Line:
+def _rule_line(rule: Rule, heading: str = "Rules:") -> _DomainLine:
     def binds(entity_id: str) -> bool:
         return (rule.subject or Glob("*")).matches(entity_id) or entity_id in rule.named_ids
 
-    return _Line(heading, f"- {one_line(rule.words or rule.id)}", binds)
+    return _DomainLine(heading, f"- {one_line(rule.words or rule.id)}", binds)
 
 
 def _param(field: Field, description: str | None) -> str:
@@ -135,7 +133,7 @@ class PromptContext:
     entities: Mapping[str, Entity]
     # The fields that are shown of each type. An open domain has none.
     types: Mapping[str, tuple[Field, ...]]
-    lines: tuple[_Line, ...]
+    lines: tuple[_DomainLine, ...]
     entities_left_out: int
     # Actions count as rules.
     rules_left_out: int
@@ -173,7 +171,7 @@ def compile_context(
     """
     viewpoint = summary.viewpoint
     packer = _Packer(summary, budget - _HEADING_TOKENS)
-    concerned, bystanders = by_relevance(task, summary.domain, viewpoint, _recent(ledger), populous)
+    concerned, bystanders = by_relevance(task, viewpoint, _recent(ledger), populous)
     packer.add_entities(concerned)
     packer.add_lines(summary.lines)
     packer.add_entities(bystanders, reserve)
@@ -208,7 +206,7 @@ class _Packer:
         # However many rules there are, they leave room for state.
         self._left_for_lines = budget * 2 // 3
         self.entities: dict[str, Entity] = {}
-        self.lines: set[_Line] = set()
+        self.lines: set[_DomainLine] = set()
 
     def add_entities(self, entity_ids: Iterable[str], reserve: int = 0) -> None:
         misses = 0
@@ -221,7 +219,7 @@ class _Packer:
             elif (misses := misses + 1) == _MISSES_BEFORE_STOPPING:
                 break
 
-    def add_lines(self, lines: Iterable[_Line]) -> None:
+    def add_lines(self, lines: Iterable[_DomainLine]) -> None:
         for line in lines:
             if line in self.lines:
                 continue

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from itertools import chain, islice
 
-from canonlog.compiler import Domain, Schema, State, bare, fold, members, reference_key, type_of
+from canonlog.compiler import Schema, State, bare, fold, members, reference_key, type_of
 from canonlog.engine.llm.viewpoint import Viewpoint
 from canonlog.engine.text import hinted_at, named_in, words
 
@@ -22,17 +22,13 @@ _MAX_TERMS = 60
 
 
 def by_relevance(
-    task: str,
-    domain: Domain,
-    viewpoint: Viewpoint,
-    recent: Iterable[str] = (),
-    populous: Iterable[str] = (),
+    task: str, viewpoint: Viewpoint, recent: Iterable[str], populous: Iterable[str]
 ) -> tuple[Iterator[str], Iterator[str]]:
     """Ranks the entities concerned, and then the bystanders.
 
     Concerned are those named or described, what they refer to, and what refers to them.
     """
-    state = viewpoint.state
+    domain, state = viewpoint.domain, viewpoint.state
     prefixes = [f"{name}:" for name in domain.schema.types] or [""]
     by_type = [list(islice(state.ids(prefix), _SEARCHED_PER_TYPE)) for prefix in prefixes]
     searched = {i: state.entity(i) or {} for i in chain(*by_type) if viewpoint.sees(i)}
@@ -72,7 +68,8 @@ def _targets(entity_ids: list[str], viewpoint: Viewpoint) -> list[str]:
         target
         for entity_id in entity_ids
         for name, value in viewpoint.entity(entity_id).items()
-        if (field := viewpoint.schema.field(entity_id, name)) and field.kind in ("ref", "any")
+        if (field := viewpoint.domain.schema.field(entity_id, name))
+        and field.kind in ("ref", "any")
         for target in members(value)
         if isinstance(target, str) and viewpoint.state.entity(target) is not None
     ]

@@ -73,6 +73,7 @@ def ask_and_check(
     last: ModelAttempt[T] = ModelAttempt()
     faulty: list[Checked[T]] = []
     for number in range(1, attempts + 1):
+        reply = Reply("")
         try:
             result, faults = propose(ask, last)
         except Invalid as invalid:

@@ -17,6 +17,8 @@ from canonlog.engine.text import read_text
 
 _CONFIG_FILE = Path("canonlog.toml")
 OPENAI_URL = "https://api.openai.com/v1"
+DEFAULT_MAX_TOKENS = 2000
+_DEFAULT_TIMEOUT = 300
 _OPENAI_KEY = "OPENAI_API_KEY"
 
 Tier: TypeAlias = Literal["frontier", "mid", "fast"]
@@ -79,8 +81,8 @@ class Config(Shape):
     model: str | None = None
     base_url: str | None = None
     api_key_env: str = _OPENAI_KEY
-    timeout: float = Field(default=300, gt=0, le=86_400)
-    max_tokens: int = Field(default=2000, gt=0)
+    timeout: float = Field(default=_DEFAULT_TIMEOUT, gt=0, le=86_400)
+    max_tokens: int = Field(default=DEFAULT_MAX_TOKENS, gt=0)
     # The room for reasoning that every reply starts with. It grows by itself.
     thinking_tokens: int = Field(default=0, ge=0, le=10**6)
     # "singly" takes every model for a small one, and "together" for a capable one.
@@ -110,8 +112,8 @@ class Settings:
     model: str
     base_url: str = OPENAI_URL
     api_key: str | None = field(default=None, repr=False)
-    timeout: float = 300
-    max_tokens: int = 2000
+    timeout: float = _DEFAULT_TIMEOUT
+    max_tokens: int = DEFAULT_MAX_TOKENS
     thinking_tokens: int = 0
     overrides: _Overrides = field(default_factory=_Overrides)
 

@@ -10,10 +10,8 @@ from typing import Any, NamedTuple
 from canonlog.engine.errors import InputError
 from canonlog.engine.llm.model import Model, ModelWrapper, Reply, Request, RetryBudget
 from canonlog.engine.llm.prompting import estimate_tokens, request_size, size_of
-from canonlog.engine.llm.settings import Price
+from canonlog.engine.llm.settings import DEFAULT_MAX_TOKENS, Price
 from canonlog.engine.store import Ledger
-
-_USUAL_MAX_TOKENS = 2000
 
 
 @dataclass
@@ -113,7 +111,7 @@ class UsageMeter:
         return reply
 
     def _worst(self, model: Model, request: Request) -> _Amount:
-        limit = (request.max_tokens or _USUAL_MAX_TOKENS) + model.capabilities.thinking_tokens
+        limit = (request.max_tokens or DEFAULT_MAX_TOKENS) + model.capabilities.thinking_tokens
         return self._amount(model.name, request_size(request), limit)
 
     def _charge(self, caller: "_MeteredModel", request: Request, reply: Reply) -> None:

@@ -11,7 +11,6 @@ from canonlog.compiler import (
     Domain,
     Entity,
     Rule,
-    Schema,
     State,
     Value,
     is_id,
@@ -28,21 +27,20 @@ _START_OF_AN_ID = re.compile(r"[^\s\"\[(,]+:[^\s\"\]),;.?:…\\]+")
 class Viewpoint:
     """A state as one viewer may see it. With no viewer, everything is seen."""
 
-    schema: Schema
+    domain: Domain
     state: State
     viewer: str | None = None
 
     def sees(self, value: Value) -> bool:
         """Whether a value is anything but a secret that the viewer lacks."""
-        entity_type = self.schema.types.get(type_of(value)) if is_id(value) else None
-        if self.viewer in (None, value) or not entity_type or not entity_type.known_through:
+        if self.viewer in (None, value) or not is_id(value) or not self._known_through(value):
             return True
         own = self.state.entity(self.viewer or "") or {}
-        return any(value in members(own.get(name)) for name in entity_type.known_through)
+        return any(value in members(own.get(name)) for name in self._known_through(value))
 
     def sees_field(self, entity_id: str, name: str) -> bool:
         """Whether a field is shown to the viewer."""
-        field = self.schema.field(entity_id, name)
+        field = self.domain.schema.field(entity_id, name)
         return self.viewer is None or not (field and field.hidden)
 
     def sees_rule(self, rule: Rule) -> bool:
@@ -61,15 +59,17 @@ class Viewpoint:
             if self.sees_field(entity_id, name) and self.sees(value)
         }
 
-    def evidence(self, diagnostic: Diagnostic, domain: Domain) -> Diagnostic:
+    def evidence(self, diagnostic: Diagnostic) -> Diagnostic:
         """Gives a diagnostic, or a blank one if it would tell the viewer too much."""
         if self.viewer is None:
             return diagnostic
         said = f"{diagnostic.message} {diagnostic.help}"
         starts = _START_OF_AN_ID.findall(said) + members(diagnostic.object)
-        secrets = (i for start in filter(self._is_secret, starts) for i in self.state.ids(start))
-        grounds = _grounds(diagnostic, domain)
-        fields = (field for t in self.schema.types.values() for field in t.fields.values())
+        secrets = (
+            i for start in filter(self._known_through, starts) for i in self.state.ids(start)
+        )
+        grounds = _grounds(diagnostic, self.domain)
+        fields = (field for t in self.domain.schema.types.values() for field in t.fields.values())
         is_safe = self._sees_all([*secrets, *grounds.named_ids], said) and not any(
             field.hidden and field.name in grounds.reads for field in fields
         )
@@ -85,9 +85,10 @@ class Viewpoint:
         named = named_in(text or "", self.state, overlapping=True)  # No name may hide a secret's.
         return all(map(self.sees, [*entity_ids, *named]))
 
-    def _is_secret(self, text: str) -> bool:
-        entity_type = self.schema.types.get(type_of(text))
-        return bool(entity_type and entity_type.known_through)
+    def _known_through(self, text: str) -> Collection[str]:
+        """The viewer's fields that hold such an ID once known. Empty if it is no secret."""
+        entity_type = self.domain.schema.types.get(type_of(text))
+        return entity_type.known_through if entity_type else ()
 
 
 class _Grounds(NamedTuple):

@@ -13,7 +13,6 @@ from canonlog.engine.llm import (
     Model,
     ModelAttempt,
     RecordingModel,
-    Viewpoint,
     ask_and_check,
 )
 from canonlog.engine.play.drift import Intent, TransactionItem, items_in
@@ -189,7 +188,9 @@ class _Judge:
         document, selections = expansion.document, expansion.selections
         strayed: tuple[Diagnostic, ...] = ()
         if outline and self.task.viewpoint:
-            remarks += self._restated_secrets(document)
+            effect = self._rehearse(document).effect
+            with self.task.view(self.ledger) as viewpoint:
+                remarks += tuple(restated_secrets(effect, viewpoint))
         if outline and not selections and passes(remarks):
             document, misread = self._read_scene(document, outline)
             outline, remarks = shaped(Transaction, document), remarks + misread
@@ -218,16 +219,10 @@ class _Judge:
             self.first = _FirstAttempt(outline, expansion, self.latest_faults)
         return outcome
 
-    def _restated_secrets(self, document: dict[str, Any]) -> tuple[Diagnostic, ...]:
-        effect = self._rehearse(document).effect
-        with self.ledger.view() as (_, domain, state):
-            viewpoint = Viewpoint(domain.schema, state, self.task.viewpoint)
-            return tuple(restated_secrets(effect, viewpoint, domain))
-
     def _read_scene(
         self, document: dict[str, Any], transaction: Transaction
     ) -> tuple[dict[str, Any], tuple[Diagnostic, ...]]:
-        """The compiler cannot know whether the text agrees with the changes."""
+        """Checks that the text agrees with the changes, which the compiler cannot know."""
         if not transaction.text or self.task.prose_check is Strictness.OFF:
             return document, ()
         reader = RecordingModel(self.model, "read")
@@ -250,17 +245,16 @@ class _Judge:
             return not self._rehearse(document | {item.key: rest}).ok
 
         document, said = expansion.document, "" if self.task.is_rewrite else self.task.instruction
-        with self.ledger.view() as (_, domain, state):
-            before, now = (items_in(t, domain.actions, state) for t in (first.outline, retry))
-            cast = InstructionCast(
-                said, domain, Viewpoint(domain.schema, state, self.task.viewpoint)
-            )
+        with self.task.view(self.ledger) as viewpoint:
+            actions, state = viewpoint.domain.actions, viewpoint.state
+            before, now = (items_in(each, actions, state) for each in (first.outline, retry))
+            cast = InstructionCast(said, viewpoint)
         intent = Intent(before, first.faults, [*cast.named, *_NUMBER.findall(said)])
         found = intent.drift(now, is_demanded, has_text=bool(retry.text or first.outline.text))
         return (*expansion.widening_of(first.expansion), *found)
 
     def _decline(self, message: str) -> Outcome:
-        """With the faults that led to it, which are the real answer."""
+        """Rejects as declined, with the faults that led to it, which are the real answer."""
         return self.reject((Diagnostic("declined", message), *self.latest_faults))
 
 
@@ -278,6 +272,5 @@ def _errors(receipt: Receipt) -> tuple[Diagnostic, ...]:
 def _evidence(ledger: Ledger, task: Task, receipt: Receipt) -> list[Diagnostic]:
     """The errors as the model may be told them. A viewpoint vets only their message and help."""
     errors = (replace(error, quote=None, values=None) for error in _errors(receipt))
-    with ledger.view() as (_, domain, state):
-        viewpoint = Viewpoint(domain.schema, state, task.viewpoint)
-        return [viewpoint.evidence(error, domain) for error in errors]
+    with task.view(ledger) as viewpoint:
+        return list(map(viewpoint.evidence, errors))

@@ -6,7 +6,6 @@ from typing import Any
 from canonlog.compiler import (
     COMMON_FIELDS,
     Diagnostic,
-    Domain,
     Effect,
     State,
     bare,
@@ -99,12 +98,12 @@ def _renamed(value: Any, meant: dict[str, str]) -> Any:
     return meant.get(value, value) if isinstance(value, str) else value
 
 
-def restated_secrets(effect: Effect, viewpoint: Viewpoint, domain: Domain) -> Iterator[Diagnostic]:
+def restated_secrets(effect: Effect, viewpoint: Viewpoint) -> Iterator[Diagnostic]:
     """Yields a fault for each new name that is too like a secret which the viewer lacks.
 
     A model that is not shown a secret may make it again in other words, where no rule guards it.
     """
-    state = viewpoint.state
+    domain, state = viewpoint.domain, viewpoint.state
     guarded = {i for rule in domain.rules for i in rule.named_ids}
     guarded |= {i for action in domain.actions.values() for i in action.named_ids}
     guarded |= {i for trigger in domain.triggers for i in trigger.named_ids}

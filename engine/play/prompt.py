@@ -1,7 +1,8 @@
 """The request for a whole transaction. What seldom changes comes first, so that it is cached."""
 
 import json
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from canonlog.compiler import OPERATORS, Domain, Resolver, State, fold, type_of
@@ -114,6 +115,12 @@ class Task:
         with_text = domain.spec.prose is not None if self.with_text is None else self.with_text
         return replace(self, instruction=instruction, viewpoint=viewer, with_text=with_text)
 
+    @contextmanager
+    def view(self, ledger: Ledger) -> Iterator[Viewpoint]:
+        """Opens the world's latest state, as a resolved task's viewpoint sees it."""
+        with ledger.view() as (_, domain, state):
+            yield Viewpoint(domain, state, self.viewpoint)
+
     def require_room(self, needed: int) -> None:
         """Raises InputError if the budget is under `needed` tokens."""
         if needed > self.budget:
@@ -127,10 +134,9 @@ def build_prompt(
 
     Actions find their own consequences, so with them bystanders fill only half of the budget.
     """
-    with ledger.view() as (_, domain, state):
-        template = _Template(task, domain, state, is_small)
-        viewpoint = Viewpoint(domain.schema, state, task.viewpoint)
-        summary = DomainSummary(domain, viewpoint, template.mode)
+    with task.view(ledger) as viewpoint:
+        template = _Template(task, viewpoint.domain, viewpoint.state, is_small)
+        summary = DomainSummary(viewpoint, template.mode)
         fixed = request_size(template.request(summary, PromptContext({}, {}, (), 0, 0)))
         task.require_room(fixed + _MIN_CONTEXT_TOKENS)
         room = task.budget - fixed
@@ -154,8 +160,7 @@ def context_for(ledger: Ledger, task: Task) -> PromptContext:
     with ledger.view() as (_, domain, state):
         task = task.resolved(domain, state)
         task.require_room(_MIN_CONTEXT_TOKENS)
-        viewpoint = Viewpoint(domain.schema, state, task.viewpoint)
-        summary = DomainSummary(domain, viewpoint, ChangeMode.BOTH)
+        summary = DomainSummary(Viewpoint(domain, state, task.viewpoint), ChangeMode.BOTH)
         populous = populous_types(domain.schema, state)
         return compile_context(
             task.instruction, ledger, summary, budget=task.budget, populous=populous

@@ -47,9 +47,8 @@ def proposer_for(ledger: Ledger, task: Task, able: Capabilities, by: str = "mode
         return _OneRequestProposer(ledger, task, is_small)
     from canonlog.engine.play.steps.stepwise import StepwiseProposer
 
-    return _FallbackProposer(
-        StepwiseProposer(ledger, task, by), partial(_OneRequestProposer, ledger, task, is_small)
-    )
+    at_once = partial(_OneRequestProposer, ledger, task, is_small)
+    return _FallbackProposer(StepwiseProposer(ledger, task, by), at_once)
 
 
 class _OneRequestProposer:
@@ -91,6 +90,7 @@ class _FallbackProposer:
 
 
 def _watched(ask: Ask, request: Request) -> Reply:
+    """Asks, and raises _WholeReply for a refusal or a whole transaction."""
     reply, asked = ask(request), (request.schema or {}).get("properties", {})
     with suppress(Invalid):
         if reply.refusal or json_in(reply, KEYS).keys() & KEYS - asked.keys():

@@ -31,7 +31,7 @@ def read_scene(
     effect, text = rehearsal.effect, document["text"]
     with ledger.view(document.get("as_of")) as (_, domain, stored):
         state = Layer(stored, domain.index, effect.creates)
-        viewpoint = Viewpoint(domain.schema, state, task.viewpoint)
+        viewpoint = Viewpoint(domain, state, task.viewpoint)
         in_play = [*stage_for(text, domain, state).entities, *(c.object for c in effect.changes)]
         stage = Stage(domain, {i: viewpoint.entity(i) for i in in_play if viewpoint.sees(i)})
         written = [(_place(change, state), change) for change in document.get("state_changes", [])]

@@ -115,7 +115,7 @@ class _Gathering:
         self._before = book.timeline.lookup_at(scene.entry)
         self._after = book.timeline.lookup_at(scene.end)
         # A secret that the viewpoint learns in this beat has to be told.
-        self._view = Viewpoint(self._schema, self._after, scene.beat.viewpoint)
+        self._view = Viewpoint(book.conventions.domain, self._after, scene.beat.viewpoint)
 
     def assignment(self, path: str) -> Assignment:
         book, chapter, beat = self._book, self._scene.chapter, self._scene.beat

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 
-from canonlog.compiler import Domain, bare, fold, members, names_of, nearest, reference_key, type_of
+from canonlog.compiler import bare, fold, members, names_of, nearest, reference_key, type_of
 from canonlog.engine.llm import Viewpoint, described_in, populous_types
 from canonlog.engine.reading import Pronouns, Stage, stage_for
 from canonlog.engine.text import (
@@ -65,8 +65,8 @@ class InstructionCast:
     It is a copy, so that no store stays open while a model thinks.
     """
 
-    def __init__(self, instruction: str, domain: Domain, viewpoint: Viewpoint) -> None:
-        state = viewpoint.state
+    def __init__(self, instruction: str, viewpoint: Viewpoint) -> None:
+        domain, state = viewpoint.domain, viewpoint.state
         outright = named_in(instruction, state)
         referrers = (islice(state.find(reference_key(i)), _REFERRERS_PER_ENTITY) for i in outright)
         described = described_in(instruction, state, populous_types(domain.schema, state), outright)

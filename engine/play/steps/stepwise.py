@@ -13,7 +13,6 @@ from canonlog.engine.llm import (
     ChangeMode,
     DomainSummary,
     ModelAttempt,
-    Viewpoint,
     describe_faults,
     one_line,
     request_size,
@@ -53,28 +52,26 @@ class StepwiseProposer:
 
     def __init__(self, ledger: Ledger, task: Task, by: str) -> None:
         self.task, self._ledger, self._by = task, ledger, by
-        with ledger.view() as (_, self._domain, state):
-            viewpoint = Viewpoint(self._domain.schema, state, task.viewpoint)
-            self._chooser = VerbChooser(
-                verbs_of(DomainSummary(self._domain, viewpoint, ChangeMode.ACTIONS))
-            )
-            self._cast = InstructionCast(task.instruction, self._domain, viewpoint)
+        with task.view(ledger) as viewpoint:
+            self._domain = viewpoint.domain
+            self._chooser = VerbChooser(verbs_of(DomainSummary(viewpoint, ChangeMode.ACTIONS)))
+            self._cast = InstructionCast(task.instruction, viewpoint)
             self.left_out = ledger.store.projections(ledger.branch).count(), len(self._domain.rules)
         whole = self._chooser.request(one_line(task.instruction))
         self._splitting = splitting_request(task.instruction)
         self.opening = self._splitting or whole
         task.require_room(max(map(request_size, (self.opening, whole))))
-        self._readings: list[_ParsedStep] = []
+        self._steps: list[_ParsedStep] = []
 
     def propose(self, ask: Ask, last: ModelAttempt[Any]) -> Proposal:
         faults = last.faults
-        if not self._readings:
-            self._readings = list(self._read(ask))
-        for reading in self._to_mend(faults):
-            self._fill(reading, ask, describe_faults(faults))
-            reading.is_open = False
+        if not self._steps:
+            self._steps = list(self._read(ask))
+        for parsed in self._to_mend(faults):
+            self._fill(parsed, ask, describe_faults(faults))
+            parsed.is_open = False
         answer = {"actions": self._calls()}
-        remarks = tuple(reading.remark for reading in self._readings if reading.remark)
+        remarks = tuple(parsed.remark for parsed in self._steps if parsed.remark)
         return Proposal(answer | self._told(ask, answer, faults), remarks)
 
     def may_mend(self, faults: Sequence[Diagnostic]) -> bool:
@@ -92,19 +89,19 @@ class StepwiseProposer:
             if verb := self._chooser.choose(ask, step):
                 yield self._fill(_ParsedStep(step, verb.as_said(step.plain_words)), ask)
 
-    def _fill(self, reading: _ParsedStep, ask: Ask, evidence: str = "") -> _ParsedStep:
-        arguments = ArgumentFiller(ask, reading.step, reading.verb, evidence)
+    def _fill(self, parsed: _ParsedStep, ask: Ask, evidence: str = "") -> _ParsedStep:
+        arguments = ArgumentFiller(ask, parsed.step, parsed.verb, evidence)
         try:
-            calls = list(map(reading.verb.call, arguments.fill()))
+            calls = list(map(parsed.verb.call, arguments.fill()))
         except NoSuchEntity as missing:
             kind = " or ".join(missing.param.targets) or "entity"
-            message = f"{show(reading.step.text)} names no {kind} that exists, and is passed over"
+            message = f"{show(parsed.step.text)} names no {kind} that exists, and is passed over"
             help = f'to add one, say "Add a new {kind} called …"'
-            reading.remark = Diagnostic("unknown-object", message, severity="warning", help=help)
-            return reading
+            parsed.remark = Diagnostic("unknown-object", message, severity="warning", help=help)
+            return parsed
         new = ({"name": CREATE, "args": [t, name]} for name, t in arguments.created.items())
-        reading.calls, reading.is_open = [*new, *calls], arguments.was_asked
-        return reading
+        parsed.calls, parsed.is_open = [*new, *calls], arguments.was_asked
+        return parsed
 
     def _to_mend(self, faults: Sequence[Diagnostic]) -> list[_ParsedStep]:
         """Only arguments are asked for again: of other verbs, a model finds one that passes."""
@@ -117,11 +114,11 @@ class StepwiseProposer:
     def _distinct(self) -> Iterator[tuple[_ParsedStep, dict[str, Any]]]:
         """Two steps may tell of one deed, as in "Ada shoots Ben, and he dies". Amounts add up."""
         last = None
-        for reading in self._readings:
-            has_amount = any(param.kind in NUMERIC for param in reading.verb.params.values())
-            for call in reading.calls:
+        for parsed in self._steps:
+            has_amount = any(param.kind in NUMERIC for param in parsed.verb.params.values())
+            for call in parsed.calls:
                 if call != last or has_amount:
-                    yield reading, call
+                    yield parsed, call
                 last = call
 
     def _calls(self) -> list[dict[str, Any]]:
@@ -135,7 +132,7 @@ class StepwiseProposer:
     ) -> dict[str, str]:
         """A small model cannot quote its scene, so where quotes are due the steps come first."""
         spec = self._domain.spec
-        parts = [" ".join(r.step.text for r in self._readings)] if spec.require_quotes else []
+        parts = [" ".join(r.step.text for r in self._steps)] if spec.require_quotes else []
         if self.task.with_text and self._would_pass(answer | {"text": "".join(parts)}):
             misread = [fault for fault in faults if fault.code in _OF_THE_SCENE]
             evidence = describe_faults(misread) if misread else ""
