@@ -97,14 +97,14 @@ def ask_and_check(
 
 def describe_fault(fault: Diagnostic) -> str:
     """Writes a fault for a model: its place, its evidence, who set the value, and the remedy."""
-    line = f"{fault.code}{f' at {fault.path}' if fault.path else ''}: {fault.message}"
-    line += _quoted(fault.quote)
+    line = fault.message + _quoted(fault.quote)
     values = {part: show(value) for part, value in (fault.values or {}).items()}
     if unsaid := [f"{part} is {value}" for part, value in values.items() if value not in line]:
         line += f", where {', '.join(unsaid)}"
     if fault.set_by:
         line += f" (set by event {fault.set_by.seq}{_quoted(fault.set_by.quote)})"
-    return f"{line}; {fault.help}" if fault.help else line
+    place = f" at {fault.path}" if fault.path else ""
+    return f"{fault.code}{place}: {line}" + (f"; {fault.help}" if fault.help else "")
 
 
 def describe_faults(faults: Iterable[Diagnostic]) -> str:
