@@ -1,6 +1,10 @@
-"""The log: events, the stores that keep them, and what is projected from them."""
+"""A world's event log, in SQLite or PostgreSQL, and everything that is projected from it.
 
-from canonlog.engine.store.actions import describe_actions, parse_action_arguments
+Start at `worlds.py`, which opens a world as a `Ledger` (`ledger.py`). A commit goes through
+`writer.py`, which compiles and appends, and `projector.py`, which keeps the state. `store.py` holds
+the tables, over a `Database` (`database.py`). `revision/` changes the past on a new branch.
+"""
+
 from canonlog.engine.store.branches import (
     add_branch,
     checked_branch_name,
@@ -23,16 +27,17 @@ from canonlog.engine.store.ledger import (
     merge_receipts,
     note_progress,
 )
-from canonlog.engine.store.loader import Loader
 from canonlog.engine.store.projections import WHOLE
 from canonlog.engine.store.queries import (
     FieldChange,
     Findings,
     Snapshot,
     as_input_error,
+    describe_actions,
     field_history,
     find_violations,
     known_id,
+    parse_action_arguments,
     split_target,
     take_snapshot,
 )
@@ -73,4 +78,4 @@ from canonlog.engine.store.worlds import (
     world_exists,
     world_label,
 )
-from canonlog.engine.store.writer import Evolution, Receipt, Writer
+from canonlog.engine.store.writer import Evolution, Loader, Receipt, Writer

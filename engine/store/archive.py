@@ -27,7 +27,7 @@ _EVENTS_PER_WRITE = 1000
 
 
 def dump_lines(store: Store) -> Generator[bytes, None, None]:
-    """It holds a read of the store until it is exhausted or closed."""
+    """Yield a world as lines, holding a read of the store until it is exhausted or closed."""
     with store.reading():
         if broken := chain_faults(store):
             raise StoreError("the log is damaged, and a dump of it could not be restored", broken)

@@ -1,4 +1,4 @@
-"""Fork a branch, choose the current one, and make a branch's projections from its events."""
+"""List, fork and switch branches, and undo by going on from an earlier event."""
 
 import re
 from collections.abc import Container
@@ -20,6 +20,8 @@ _SEQ = re.compile(r"[0-9]{1,18}")
 
 
 class BranchSummary(NamedTuple):
+    """A branch, its latest event, and whether it is the current one."""
+
     name: str
     parent: str | None
     forked_at: int
@@ -29,7 +31,10 @@ class BranchSummary(NamedTuple):
 
 
 class UndoResult(NamedTuple):
-    """`deeds` names the steps that took several events, which are not among `events`."""
+    """The branch that `undo_steps` made, and the `events` that it left behind.
+
+    `deeds` names the steps that took several events, which are not among `events`.
+    """
 
     ledger: Ledger
     events: list[Event]
@@ -37,6 +42,7 @@ class UndoResult(NamedTuple):
 
 
 def list_branches(store: Store) -> list[BranchSummary]:
+    """Describe every branch, parents before their children."""
     with store.reading():
         current = Ledger.open(store).branch
         return [
@@ -46,7 +52,7 @@ def list_branches(store: Store) -> list[BranchSummary]:
 
 
 def fork_branch(ledger: Ledger, name: str, at: int | None = None) -> Ledger:
-    """The new branch shares the events up to `at`; only the state there is written again."""
+    """Make a branch that shares the events up to `at`. Only the state there is written again."""
     with ledger.store.writing():
         seq = ledger.head().seq if at is None else ledger.require_event(at)
         return add_branch(ledger, checked_branch_name(ledger.store, name), seq)
@@ -98,7 +104,7 @@ def undo_steps(ledger: Ledger, steps: int = 1) -> UndoResult:
 
 
 def locate_point(ledger: Ledger, point: str) -> tuple[Ledger, int | None]:
-    """`SEQ`, `BRANCH` or `BRANCH@SEQ`. A branch whose name is a number is written `NAME@`."""
+    """Resolve `SEQ`, `BRANCH` or `BRANCH@SEQ`. A branch named by a number is written `NAME@`."""
     name, _, seq = point.partition("@")
     if _SEQ.fullmatch(point):
         return ledger, int(point)
@@ -115,6 +121,7 @@ def _named(store: Store, name: str) -> Ledger:
 
 
 def checked_branch_name(store: Store, name: str) -> str:
+    """Give a name in its stored form, or raise InputError if no new branch can have it."""
     if not _NAME.fullmatch(name := nfc(checked_text(name, "the branch"))):
         help = "use up to 100 letters, digits, spaces and . / - _"
         raise InputError(f"{show(name)} cannot name a branch: {help}")
@@ -124,16 +131,19 @@ def checked_branch_name(store: Store, name: str) -> str:
 
 
 def branch_names(store: Store) -> set[str]:
+    """Give the name of every branch."""
     return {branch.name for branch in store.log.branches()}
 
 
 def unused_branch_name(store: Store, stem: str, reserved: Container[str] = ()) -> str:
+    """Give the first of `STEM-1`, `STEM-2`... that is free."""
     taken = branch_names(store)
     numbered = (f"{stem}-{number}" for number in count(1))
     return next(name for name in numbered if name not in taken and name not in reserved)
 
 
 def add_branch(parent: Ledger, name: str, seq: int) -> Ledger:
+    """Add a branch that forks at `seq`, with its projections."""
     parent.store.log.add_branch(Branch(name, parent.branch, seq, timestamp()))
     project_branch(parent.store, name)
     return Ledger(parent.store, name)
@@ -147,5 +157,6 @@ def note_step(start: Ledger, seq: int, end: Ledger, deed: str) -> None:
 
 
 def make_current(ledger: Ledger) -> None:
+    """Record a switch to a branch, unless it is current already."""
     if Ledger.open(ledger.store).branch != ledger.branch:
         ledger.store.notes.add("switches", {"branch": ledger.branch, "time": timestamp()})

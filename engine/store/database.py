@@ -14,37 +14,41 @@ _T = TypeVar("_T")
 
 
 class Database(Protocol):
-    """One connection. Parameters are written `?`. Text is ordered by code point.
+    """One connection to a SQL database. Parameters are written `?`. Text sorts by code point.
 
     Whatever fails inside `snapshot` or `transaction` leaves that block as a StoreError.
     """
 
     def rows(self, sql: str, *parameters: object) -> Iterator[Any]:
-        """The query has a total order and no LIMIT. Its rows are not written while it is read."""
+        """Read a query with a total order and no LIMIT, whose rows are not written meanwhile."""
 
     def row(self, sql: str, *parameters: object) -> Any:
-        """The first row, or None."""
+        """Read a query's first row, or None."""
 
     def run(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
-        """Once for each of `rows`."""
+        """Run a statement once for each of `rows`."""
 
     def bytes_of(self, column: str) -> str:
-        """SQL that reads a text column as the bytes in which it is stored."""
+        """Give SQL that reads a text column as the bytes in which it is stored."""
 
-    def snapshot(self) -> AbstractContextManager[None]: ...
+    def snapshot(self) -> AbstractContextManager[None]:
+        """Begin a block that reads one unchanging view."""
 
     def transaction(self) -> AbstractContextManager[None]:
-        """Under the world's write lock, and durable on leaving."""
+        """Begin a block under the world's write lock, which is durable on leaving."""
 
-    def savepoint(self) -> AbstractContextManager[None]: ...
+    def savepoint(self) -> AbstractContextManager[None]:
+        """Begin a block, inside a transaction, that can fail alone."""
 
-    def claim(self, job: str) -> AbstractContextManager[bool]: ...
+    def claim(self, job: str) -> AbstractContextManager[bool]:
+        """Try to take the lock of a long job, and say whether it is ours."""
 
-    def close(self) -> None: ...
+    def close(self) -> None:
+        """Close the connection."""
 
 
 class ConnectionLostError(StoreError):
-    """The block wrote nothing, so it is safe to run it again."""
+    """The connection was lost in a block that wrote nothing, and so is safe to run again."""
 
 
 def retry_if_disconnected(work: Callable[[], _T]) -> _T:

@@ -25,7 +25,7 @@ from canonlog.engine.text import dump_json
 
 
 class LoggedCall(NamedTuple):
-    """A call in the history of one point alone. It is `undone` if that is the first point."""
+    """An action call that only one of two points has. It is `undone` if that is the first."""
 
     seq: int
     by: str
@@ -34,7 +34,7 @@ class LoggedCall(NamedTuple):
     undone: bool
 
     @property
-    def gist(self) -> bytes:
+    def signature(self) -> bytes:
         """What two calls share if one only repeats the other."""
         call = self.call
         return dump_json([call.name, call.args, list(map(str, self.rolls))], sort_keys=True)
@@ -77,7 +77,7 @@ class _Point(NamedTuple):
 
 
 def diff_points(ledger: Ledger, since: str, until: str | None = None) -> Difference:
-    """Each point is `SEQ`, `BRANCH` or `BRANCH@SEQ`. With no `until`, it is the present."""
+    """Compare two points, each `SEQ`, `BRANCH` or `BRANCH@SEQ`. `until` defaults to the present."""
     with ledger.store.reading():
         start = locate_point(ledger, since)
         end = (ledger, None) if until is None else locate_point(ledger, until)
@@ -120,9 +120,9 @@ def _last_shared(a: _Point, b: _Point) -> int:
 
 def _unmatched(calls: Sequence[LoggedCall], others: Sequence[LoggedCall]) -> list[LoggedCall]:
     """They are paired off from the end, since a revision repeats the events after its edit."""
-    spare, alone = Counter(other.gist for other in others), []
+    spare, alone = Counter(other.signature for other in others), []
     for call in reversed(calls):
-        spare[gist := call.gist] -= 1
-        if spare[gist] < 0:
+        spare[signature := call.signature] -= 1
+        if spare[signature] < 0:
             alone.append(call)
     return alone[::-1]

@@ -32,7 +32,7 @@ Sources: TypeAlias = Mapping[str, Mapping[str, int]]
 
 
 class EventRow(NamedTuple):
-    """An event as a store keeps it. The body is the truth; the rest is there to look it up by."""
+    """An event as a table keeps it. The body is the truth; the rest is there to look it up by."""
 
     branch: str
     seq: int
@@ -43,6 +43,8 @@ class EventRow(NamedTuple):
 
 
 class Head(NamedTuple):
+    """The number and hash of a branch's latest event."""
+
     seq: int
     hash: str
 
@@ -51,15 +53,17 @@ BEFORE_THE_FIRST = Head(0, "0" * 64)
 
 
 def digest(body: bytes) -> str:
+    """Give the hash of an event's body."""
     return hashlib.sha256(body).hexdigest()
 
 
 def timestamp() -> str:
+    """Give the present time, as events and notes record it."""
     return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
 def checked_time(time: str | date | None = None) -> str:
-    """What rules read as `now`, in its stored form: a given time, or else the present."""
+    """Give what rules read as `now`, in its stored form: a given time, or else the present."""
     time = timestamp() if time is None else time
     if instant := as_datetime(time.isoformat() if isinstance(time, date) else time):
         return stored_datetime(instant)
@@ -68,6 +72,8 @@ def checked_time(time: str | date | None = None) -> str:
 
 @dataclass(frozen=True)
 class Event:
+    """One entry of the log: who did what and when, its effect, and its place in the hash chain."""
+
     branch: str
     seq: int
     hash: str
@@ -90,6 +96,7 @@ class Event:
         effect: Effect,
         content: dict[str, Any],
     ) -> Self:
+        """Make the event that follows `after`, with its body and hash."""
         seq, time = after.seq + 1, timestamp()
         header = {"seq": seq, "branch": branch, "prev": after.hash, "time": time, "by": by}
         body = dump_json({**header, "kind": kind, **content, "effect": effect.to_json()})
@@ -98,6 +105,7 @@ class Event:
 
     @classmethod
     def decode(cls, body: bytes) -> Self:
+        """Read an event from its body, or raise StoreError."""
         try:
             data = orjson.loads(body)
             prev, time, by, kind = data["prev"], data["time"], data["by"], data["kind"]
@@ -122,7 +130,7 @@ class Event:
 
     @property
     def transaction(self) -> dict[str, Any] | None:
-        """As it was submitted."""
+        """Its transaction, as it was submitted."""
         return self._exact.get("transaction")
 
     @property
@@ -143,7 +151,7 @@ class Event:
 
     @property
     def load(self) -> dict[str, Any] | None:
-        """Of an import: its `first` event, and whether it was to `allow_violations`."""
+        """If it is part of an import: the `first` event, and whether to `allow_violations`."""
         return self._exact.get("load")
 
     @property
@@ -172,6 +180,7 @@ def _id(content: dict[str, Any]) -> str | None:
 
 
 def require_known_format(found: object, name: str) -> None:
+    """Raise InputError unless a world or a dump has the format that is known here."""
     if found != FORMAT:
         advice = (
             "upgrade canonlog" if isinstance(found, int) and found > FORMAT else "it is damaged"

@@ -22,6 +22,8 @@ _MAX_REPORTED = 20
 
 @dataclass(frozen=True)
 class Verification:
+    """Whether a world is intact, the head of the branch that was asked, and any damage."""
+
     ok: bool
     seq: int
     head: str
@@ -33,7 +35,7 @@ class Verification:
 
 
 def verify_world(ledger: Ledger, known_head: str | None = None) -> Verification:
-    """Checks every branch. `known_head` shows a tail that was cut off or rewritten."""
+    """Check every branch's chain and projections. `known_head` shows a tail that was cut off."""
     store, head = ledger.store, BEFORE_THE_FIRST
     with store.reading():
         found = chain_faults(store)
@@ -50,6 +52,7 @@ def verify_world(ledger: Ledger, known_head: str | None = None) -> Verification:
 
 
 def rebuild_projections(store: Store) -> None:
+    """Make every branch's projections again from the log, unless that is damaged itself."""
     with store.writing():
         if broken := chain_faults(store):
             raise StoreError("nothing was rebuilt, because the log itself is damaged", broken)
@@ -127,7 +130,7 @@ def _bytes(data: object) -> bytes:
 
 
 def chain_faults(store: Store) -> list[Diagnostic]:
-    """The first few, of every branch. A chain cannot show that its own tail is gone."""
+    """Find the first few broken links of every branch. A chain cannot show a lost tail."""
     return [Diagnostic("broken-log", fault) for fault in islice(_faults(store), _MAX_REPORTED)]
 
 

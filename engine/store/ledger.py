@@ -20,11 +20,10 @@ from canonlog.compiler import (
 from canonlog.engine.errors import InputError, RejectedError
 from canonlog.engine.store.database import retry_if_disconnected
 from canonlog.engine.store.events import LAST, MAIN, Event, Head, checked_time, timestamp
-from canonlog.engine.store.loader import Loader
 from canonlog.engine.store.log import Branch, NoteKind
 from canonlog.engine.store.states import StoredState, View, domain_at, past_view, read_events
 from canonlog.engine.store.store import Store
-from canonlog.engine.store.writer import Evolution, Receipt, Writer
+from canonlog.engine.store.writer import Evolution, Loader, Receipt, Writer
 from canonlog.engine.text import DomainLike, dump_json, load_domain
 
 _EVENTS_PER_READ = 1000
@@ -36,6 +35,8 @@ class _Unsound(Exception):
 
 @dataclass(frozen=True)
 class Ledger:
+    """One branch of a store. It holds no state, so it is cheap to make and safe to share."""
+
     store: Store
     branch: str = MAIN
     # Given where the ledger stands in for a moment of the past, whose time and dice are settled.
@@ -43,7 +44,7 @@ class Ledger:
 
     @classmethod
     def open(cls, store: Store, branch: str | None = None) -> "Ledger":
-        """With no `branch`, the current one: that of the latest switch."""
+        """Open a branch by name, or else the current one: that of the latest switch."""
         with store.reading():
             names = [known.name for known in store.log.branches()]
             switch = store.notes.latest("switches")
@@ -63,7 +64,7 @@ class Ledger:
 
     @contextmanager
     def writer(self, *, dry_run: bool = False) -> Iterator[Writer]:
-        """Check and append happen under one lock, so no writer can come between them."""
+        """Hold a `Writer` under the write lock, so nothing comes between check and append."""
         with self.store.reading() if dry_run else self.store.writing():
             yield Writer(self.store, self.branch, hides_dice=dry_run)
 
@@ -71,7 +72,10 @@ class Ledger:
     def loader(
         self, by: str, *, allow_violations: bool = False, domain: Domain | None = None
     ) -> Iterator[Loader]:
-        """Nothing is kept unless the loader ends sound. `domain` is evolved to first."""
+        """Hold a `Loader` for one import, of which nothing is kept unless it ends sound.
+
+        `domain` is evolved to first.
+        """
         by = checked_text(by, "by")
         with suppress(_Unsound), self.writer() as writer:
             if domain and not (receipt := writer.evolve(domain, by)).ok:
@@ -95,7 +99,7 @@ class Ledger:
         about: Mapping[str, Any] | None = None,
         now: str | date | None = None,
     ) -> list[Receipt]:
-        """Each is checked against the result of those before it, and all share one commit.
+        """Check each transaction against the result of those before it, and commit them at once.
 
         A dry run meets other dice than the commit will.
         """
@@ -134,6 +138,7 @@ class Ledger:
     def evolve(
         self, source: DomainLike, by: str, *, allow_violations: bool = False, dry_run: bool = False
     ) -> Evolution:
+        """Change the domain, if the present state keeps the new rules."""
         domain, origin = load_domain(source)
         with origin.reporting(), self.writer(dry_run=dry_run) as writer:
             rules = rule_changes(writer.view.domain.spec, domain.spec)
@@ -146,6 +151,7 @@ class Ledger:
         return Evolution(receipt.ok, receipt.seq, diagnostics, receipt.effect, rules)
 
     def head(self) -> Head:
+        """Read the number and hash of the latest event."""
         with self.store.reading():
             return self.store.log.head(self.branch)
 
@@ -156,6 +162,7 @@ class Ledger:
 
     @contextmanager
     def view(self, at: int | None = None) -> Iterator[View]:
+        """Hold a read of the domain and the state, at an event or at the present."""
         store, branch = self.store, self.branch
         with store.reading():
             seq = store.log.head(branch).seq
@@ -175,6 +182,7 @@ class Ledger:
             )
 
     def require_event(self, seq: int) -> int:
+        """Give `seq` back, or raise InputError if the branch has no such event."""
         last = self.head().seq
         if not 1 <= seq <= last:
             raise InputError(f"there is no event {seq}: {self.branch} runs from 1 to {last}")
@@ -186,7 +194,7 @@ class Ledger:
         return event
 
     def events(self, first: int = 1, last: int = LAST) -> Iterator[Event]:
-        """Read in pages, so that the caller may write between two of them."""
+        """Read a range of events, in pages, so that the caller may write between two of them."""
         last = min(last, self.head().seq)
         for start in range(max(first, 1), last + 1, _EVENTS_PER_READ):
             with self.store.reading():
@@ -195,16 +203,18 @@ class Ledger:
             yield from page
 
     def note(self, kind: NoteKind, note: dict[str, Any]) -> None:
+        """Keep a note beside the log, with this branch and the present time."""
         with self.store.writing():
             self.store.notes.add(kind, {"branch": self.branch, "time": timestamp(), **note})
 
     def notes(self, kind: NoteKind) -> list[dict[str, Any]]:
+        """Read this branch's notes of one kind, oldest first."""
         with self.store.reading():
             return list(self.store.notes.read(kind, self.branch))
 
 
 def checked_text(text: str, what: str) -> str:
-    """For an argument, which the operating system may hand over with bytes that are not text."""
+    """Give an argument as valid text, or raise InputError: a system may hand over any bytes."""
     try:
         if isinstance(checked := plain(text), str):
             return checked
@@ -214,7 +224,7 @@ def checked_text(text: str, what: str) -> str:
 
 
 def checked_texts(texts: Iterable[str], what: str) -> list[str]:
-    """A lone string is one text, and not a text for each letter."""
+    """Check each of several texts. A lone string is one text, and not a text for each letter."""
     return [checked_text(text, what) for text in ([texts] if isinstance(texts, str) else texts)]
 
 
@@ -231,9 +241,10 @@ def _aborted(receipts: list[Receipt], count: int, last_written: int) -> list[Rec
 
 
 def already_applied(ledger: Ledger, transactions: Sequence[Any]) -> dict[int, int]:
-    """Where these have all that the last unfinished file put in the log: its events, by place.
+    """Find the events that an unfinished run of these transactions wrote, by their place.
 
-    A transaction with an `id` needs no such care, and is left out.
+    There are none unless these have all that it wrote. A transaction with an `id` needs no such
+    care, and is left out.
     """
     notes = ledger.notes("unfinished")
     places = iter(enumerate(transactions))
@@ -247,7 +258,7 @@ def already_applied(ledger: Ledger, transactions: Sequence[Any]) -> dict[int, in
 
 
 def merge_receipts(done: Mapping[int, int], fresh: Sequence[Receipt]) -> list[Receipt]:
-    """A receipt for each place of the file, as far as this run got."""
+    """Give a receipt for each place of the file, as far as this run got."""
     receipts, waiting = list[Receipt](), deque(fresh)
     while waiting or len(receipts) in done:
         seq = done.get(len(receipts))

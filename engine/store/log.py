@@ -26,7 +26,7 @@ _NEWEST = "ORDER BY seq DESC LIMIT 1"
 
 
 class Branch(NamedTuple):
-    """It shares its parent's events up to `forked_at`, which may be 0, and holds the later ones."""
+    """A branch: it shares its parent's events up to `forked_at`, maybe 0, and holds the rest."""
 
     name: str
     parent: str | None
@@ -42,6 +42,8 @@ class _Segment(NamedTuple):
 
 
 class EventLog:
+    """The events and branches of a world. Whatever reads a branch reads its ancestry too."""
+
     def __init__(self, database: Database) -> None:
         self._db = database
         body = database.bytes_of("body")
@@ -49,15 +51,17 @@ class EventLog:
         self._domain: EventRow | None = None
 
     def branches(self) -> list[Branch]:
+        """Read every branch, parents before their children."""
         sql = "SELECT name, parent, forked_at, created FROM branches ORDER BY position, name"
         return [Branch(*row) for row in self._db.rows(sql)]
 
     def add_branch(self, branch: Branch) -> None:
+        """Add a branch, without projections."""
         sql = "INSERT INTO branches VALUES (?, ?, ?, ?, (SELECT count(*) FROM branches))"
         self._db.run(sql, [branch])
 
     def ancestry(self, branch: str, last: int = LAST) -> Iterator[_Segment]:
-        """Newest first."""
+        """Yield the branch and its ancestors, newest first, each with its last shared event."""
         seen = set()
         name: str | None = branch
         while name is not None:
@@ -69,31 +73,38 @@ class EventLog:
             name, last = row[0], min(last, row[1])
 
     def append(self, records: Iterable[EventRow]) -> None:
+        """Add sealed events."""
         rows = [(*record[:-1], record.body.decode()) for record in records]
         self._db.run("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?)", rows)
 
     def head(self, branch: str) -> Head:
+        """Read the number and hash of a branch's latest event."""
         row = self._newest(f"SELECT seq, hash FROM events {_UP_TO} {_NEWEST}", branch, LAST)
         return Head(*row) if row else BEFORE_THE_FIRST
 
     def records(self, branch: str, first: int = 1, last: int = LAST) -> Iterator[EventRow]:
+        """Read a range of a branch's events, in order."""
         sql = f"{self._select} {_UP_TO} AND seq >= ? ORDER BY seq"
         for stretch in reversed(list(self.ancestry(branch, last))):
             yield from map(EventRow._make, self._db.rows(sql, *stretch, first))
 
     def bodies(self, branch: str, last: int = LAST) -> Iterator[tuple[str, bytes]]:
+        """Read each event's hash and body from the first on, which is all that a replay needs."""
         sql = f"SELECT hash, {self._db.bytes_of('body')} FROM events {_UP_TO} ORDER BY seq"
         stretches = reversed(list(self.ancestry(branch, last)))
         return chain.from_iterable(self._db.rows(sql, *stretch) for stretch in stretches)
 
     def all_records(self) -> Iterator[EventRow]:
+        """Read each event once, by branch and number, whether or not its branch is known."""
         return map(EventRow._make, self._db.rows(f"{self._select} ORDER BY branch, seq"))
 
     def record_with_id(self, branch: str, transaction_id: str) -> EventRow | None:
+        """Find the event of the transaction that has this `id`."""
         row = self._newest(f"{self._select} {_UP_TO} AND id = ?", branch, LAST, transaction_id)
         return EventRow._make(row) if row else None
 
     def domain_record(self, branch: str, last: int = LAST) -> EventRow | None:
+        """Find the latest event that set the domain."""
         sql = f"SELECT branch, seq, hash FROM events {_UP_TO} AND kind <> 'transaction' {_NEWEST}"
         if (row := self._newest(sql, branch, last)) is None:
             return None
@@ -109,17 +120,22 @@ class EventLog:
 
 
 class NoteLog:
+    """Notes, such as rejections and model calls: kept beside the log, with no bearing on state."""
+
     def __init__(self, database: Database) -> None:
         self._db = database
 
     def add(self, kind: NoteKind, note: dict[str, Any]) -> None:
+        """Add a note, which must name its `branch`."""
         row = (kind, note["branch"], dump_json(note).decode())
         self._db.run("INSERT INTO notes (kind, branch, note) VALUES (?, ?, ?)", [row])
 
     def read(self, kind: NoteKind, branch: str | None = None) -> Iterator[dict[str, Any]]:
+        """Read the notes of one kind, oldest first."""
         sql = "SELECT note FROM notes WHERE kind = ? AND branch = coalesce(?, branch) ORDER BY id"
         return (load_stored_json(row[0]) for row in self._db.rows(sql, kind, branch))
 
     def latest(self, kind: NoteKind) -> dict[str, Any] | None:
+        """Read the newest note of one kind, on any branch."""
         row = self._db.row("SELECT note FROM notes WHERE kind = ? ORDER BY id DESC LIMIT 1", kind)
         return dict(load_stored_json(row[0])) if row else None

@@ -34,6 +34,8 @@ _DECIMAL = re.compile(r"-?[0-9]+(\.[0-9]+)?(E[+-][0-9]{1,9})?")
 
 
 class HistoryRow(NamedTuple):
+    """One change of a field, or the creation or deletion of a `WHOLE` entity."""
+
     object: str
     field: str
     seq: int
@@ -47,6 +49,8 @@ class HistoryRow(NamedTuple):
 
 
 class LookupRow(NamedTuple):
+    """An index entry: the entity that has a key in a field."""
+
     key: str
     field: str
     entity: str
@@ -64,6 +68,11 @@ class ProjectionBatch:
 
 
 class Projections:
+    """One branch's present state, and the history that it added. All can be made again.
+
+    `entity`, `was_deleted`, `ids`, `find` and `tally` are those of the compiler's `State`.
+    """
+
     def __init__(self, database: Database, branch: str) -> None:
         self._db = database
         self._branch = branch
@@ -81,10 +90,12 @@ class Projections:
         return (row[0] for row in self._db.rows(sql, self._branch, *_prefix_bounds(prefix)))
 
     def count(self) -> int:
+        """Count the entities that exist."""
         sql = "SELECT count(fields) FROM entities WHERE branch = ?"
         return int(self._db.row(sql, self._branch)[0])
 
     def entities(self, prefix: str = "") -> Iterator[tuple[str, Entity | None]]:
+        """Read the entities whose IDs start with `prefix`, in order, deleted ones included."""
         sql = f"SELECT id, fields {_ENTITIES} ORDER BY id"
         for entity_id, fields in self._db.rows(sql, self._branch, *_prefix_bounds(prefix)):
             yield entity_id, _decode_entity(fields)
@@ -98,6 +109,7 @@ class Projections:
         return (row[0] for row in rows)
 
     def lookup(self, prefix: str = "") -> Iterator[LookupRow]:
+        """Read the index entries whose keys start with `prefix`, in order."""
         sql = (
             "SELECT key, field, entity FROM lookup WHERE branch = ? AND key >= ? AND key < ? "
             f"AND {KEY_START} BETWEEN {_GIVEN_START} AND {_GIVEN_START} ORDER BY key, field, entity"
@@ -117,6 +129,7 @@ class Projections:
     def history(
         self, entity_id: str, field: str | None = None, last: int = LAST
     ) -> Iterator[HistoryRow]:
+        """Read an entity's history through the ancestry, newest first, with its `WHOLE` rows."""
         sql = f"{_HISTORY} AND seq <= ? AND object = ?"
         newest_first = "ORDER BY seq DESC, position DESC"
         for stretch in EventLog(self._db).ancestry(self._branch, last):
@@ -132,10 +145,12 @@ class Projections:
             yield from map(_history_row, heapq.merge(*reads, key=lambda r: r[2:4], reverse=True))
 
     def own_history(self) -> Iterator[HistoryRow]:
+        """Read the history rows of this branch's own events."""
         sql = f"{_HISTORY} ORDER BY object, field, seq, position"
         return map(_history_row, self._db.rows(sql, self._branch))
 
     def write(self, batch: ProjectionBatch) -> None:
+        """Store a batch of changes."""
         branch, run = self._branch, self._db.run
         run(
             "INSERT INTO entities VALUES (?, ?, ?) "
@@ -158,9 +173,11 @@ class Projections:
         )
 
     def clear_indexes(self) -> None:
+        """Drop what depends on the domain: index entries and tallies."""
         self._empty("lookup", "tallies")
 
     def clear(self) -> None:
+        """Drop all of the branch's projections."""
         self._empty("entities", "history", "lookup", "tallies")
 
     def _empty(self, *tables: str) -> None:

@@ -15,6 +15,7 @@ _WORTH_SORTING = 1000
 
 
 def history_rows(event: Event) -> Iterator[HistoryRow]:
+    """Give the rows that an event adds to the history."""
     seq, by, effect = event.seq, event.by, event.effect
     # What a quote is to a scene, its file and row are to an import.
     source = {i: f"{file} {n}" for file, rows in event.sources.items() for i, n in rows.items()}
@@ -49,6 +50,8 @@ class _PendingState(Layer):
 
 
 class Projector:
+    """Folds events into a pending `state`, and writes that to a branch's projections in batches."""
+
     def __init__(self, store: Store, branch: str, domain: Domain) -> None:
         self._projections = store.projections(branch)
         self._branch = branch
@@ -60,7 +63,7 @@ class Projector:
         return len(self.state.history) + len(self.state.entities) > _ROWS_PER_WRITE
 
     def take(self, event: Event, tallies: Mapping[str, Number]) -> None:
-        """Only a change of domain is written at once."""
+        """Fold in an event. Only a change of domain is written at once."""
         self.state.update(event.effect.fold(self.state.entity), tallies)
         if event.branch == self._branch:
             self.state.history += history_rows(event)
@@ -68,6 +71,7 @@ class Projector:
             self._reindex(domain_of(event.body))
 
     def flush(self) -> None:
+        """Write all that is pending."""
         pending = self.state
         batch = ProjectionBatch(pending.entities, pending.history, tallies=pending.tallies)
         for entity_id, entity in pending.entities.items():
@@ -100,7 +104,7 @@ class Projector:
 
 
 def project_branch(store: Store, branch: str) -> None:
-    """Replay folds recorded effects: it calls no check and no model."""
+    """Make a branch's projections from its recorded effects, with no check and no model."""
     store.projections(branch).clear()
     projector = Projector(store, branch, domain_at(store, branch, 0))
     for event in read_events(store, branch):

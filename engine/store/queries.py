@@ -1,6 +1,6 @@
-"""Questions to a world: what is so, and why."""
+"""Questions to a world: what is so, why, and which actions it has."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -9,6 +9,7 @@ from canonlog.compiler import (
     DERIVED,
     Diagnostic,
     Fault,
+    Field,
     Glob,
     Resolver,
     Schema,
@@ -16,14 +17,17 @@ from canonlog.compiler import (
     Value,
     all_entities,
     audit_state,
+    members,
     nfc,
     passes,
     same,
+    show,
 )
 from canonlog.engine.errors import InputError
 from canonlog.engine.store.ledger import Ledger, checked_text
 from canonlog.engine.store.projections import WHOLE, HistoryRow
 from canonlog.engine.store.states import domains_until, read_events
+from canonlog.engine.text import typed_value
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +78,8 @@ class FieldChange:
 
 @dataclass(frozen=True)
 class Findings:
+    """The diagnostics of a check, which is `ok` if none is an error."""
+
     diagnostics: tuple[Diagnostic, ...]
 
     @property
@@ -85,7 +91,7 @@ class Findings:
 
 
 def take_snapshot(ledger: Ledger, selector: str | None = None, at: int | None = None) -> Snapshot:
-    """`selector` is a glob, or an ID, name or alias."""
+    """Copy the entities that `selector` picks: a glob, or an ID, name or alias."""
     glob = Glob(nfc(checked_text(selector or "*", "the selector")))
     with ledger.view(at) as (seq, _, state):
         if glob.is_one_id:
@@ -98,7 +104,7 @@ def take_snapshot(ledger: Ledger, selector: str | None = None, at: int | None = 
 def field_history(
     ledger: Ledger, entity: str, field: str | None = None, at: int | None = None
 ) -> list[FieldChange]:
-    """Oldest first, beginning with the value that the entity was created with, if any."""
+    """Give every change of an entity or of one field, oldest first, from its creation on."""
     with ledger.view(at) as (seq, domain, state), as_input_error():
         entity_id = known_id(state, checked_text(entity, "the entity"))
         name = None if field is None else nfc(checked_text(field, "the field"))
@@ -117,7 +123,7 @@ def field_history(
 
 
 def split_target(ledger: Ledger, target: str) -> tuple[str, str | None]:
-    """`ID.FIELD` or a bare `ID`. An ID may hold dots, and a field may not."""
+    """Split `ID.FIELD`, or take a bare `ID`. An ID may hold dots, and a field may not."""
     entity, dot, field = checked_text(target, "the entity").rpartition(".")
     with ledger.view() as view:
         try:
@@ -127,16 +133,19 @@ def split_target(ledger: Ledger, target: str) -> tuple[str, str | None]:
 
 
 def known_id(state: State, text: str) -> str:
+    """Resolve an ID, name or alias, or the ID of an entity that was deleted. Raises a Fault."""
     return nfc(text) if state.was_deleted(nfc(text)) else Resolver(state)(text)
 
 
 def find_violations(ledger: Ledger, at: int | None = None) -> Findings:
+    """Judge the whole state by every constraint."""
     with ledger.view(at) as view:
         return Findings(tuple(audit_state(view.domain, view.state)))
 
 
 @contextmanager
 def as_input_error() -> Iterator[None]:
+    """Turn a compiler's Fault into an InputError."""
     try:
         yield
     except Fault as fault:
@@ -164,3 +173,45 @@ def _steps(row: HistoryRow, cause: str | None, schema: Schema) -> Iterator[Field
             own = DERIVED if new and schema.is_derived(row.object, name) else cause
             values = old.get(name), new.get(name)
             yield FieldChange(row.seq, name, *values, row.by, row.quote, None, cause=own)
+
+
+def describe_actions(ledger: Ledger, at: int | None = None) -> list[dict[str, Any]]:
+    """Give each action's name, description and parameters, as the domain declares them."""
+    with ledger.view(at) as view:
+        specs = view.domain.spec.actions
+    return [
+        {
+            "name": name,
+            "description": spec.description,
+            "params": {key: p.model_dump(exclude_unset=True) for key, p in spec.params.items()},
+        }
+        for name, spec in specs.items()
+    ]
+
+
+def parse_action_arguments(ledger: Ledger, action: str, words: Iterable[str]) -> dict[str, Value]:
+    """Read `NAME=VALUE` words. A name that the action lacks is left for the compiler to refuse."""
+    with ledger.view() as view:
+        known = view.domain.actions.get(action)
+    arguments: dict[str, Value] = {}
+    for word in words:
+        name, equals, typed = checked_text(word, "an argument").partition("=")
+        if not equals:
+            help = f": call it as {known}" if known else ""
+            raise InputError(f"{show(word)} is not NAME=VALUE{help}")
+        param = (known and known.params.get(name)) or Field(name, "text")
+        if param.is_many:
+            arguments[name] = [*arguments.get(name, ()), *_members(typed, param)]
+        elif name in arguments:
+            raise InputError(f"{name} is given twice")
+        else:
+            arguments[name] = typed_value(typed, param)
+    return arguments
+
+
+def _members(typed: str, param: Field) -> list[Value]:
+    """A JSON list, or members between commas. A comma in a text is part of it."""
+    whole = typed_value(typed, param)
+    if not isinstance(whole, str) or param.kind == "text" or whole in param.values:
+        return members(whole)
+    return [typed_value(part.strip(), param.member) for part in typed.split(",") if part.strip()]

@@ -35,6 +35,8 @@ _ARTICLE = re.compile(r"\A[a-z]+ (?=[^\Wa-z])")
 
 
 class Respelling:
+    """Puts new names where old ones stand as whole words, unless they are part of another's."""
+
     def __init__(
         self, new_for: Mapping[str, str], others: Iterable[str] = (), common: Container[str] = ()
     ) -> None:
@@ -71,10 +73,11 @@ def _is_inside_a_word(text: str, index: int) -> bool:
 
 @dataclass(frozen=True)
 class Renamed(Receipt):
-    """`rules` are the constraints, triggers and actions that were reworded, by a second event.
+    """The receipt of a rename.
 
-    A book goes on from a new `branch`, and `beats` are those whose prose has the new name.
-    Those that are `unsure` still have a word of the old one.
+    `rules` are the constraints, triggers and actions that were reworded, by a second event. A book
+    goes on from a new `branch`, and `beats` are those whose prose has the new name. Those that are
+    `unsure` still have a word of the old one.
     """
 
     rules: tuple[str, ...] = ()
@@ -93,7 +96,7 @@ class Renamed(Receipt):
 
 
 class Renaming:
-    """It is worked out from one state, and can be carried out on an earlier one too."""
+    """A rename, worked out from one state. It can be carried out on an earlier one too."""
 
     def __init__(
         self,
@@ -122,7 +125,7 @@ class Renaming:
         self.respell = Respelling(self._new_for, self._others)
 
     def of(self, entity_id: str, entity: Mapping[str, Value]) -> dict[str, Value]:
-        """The fields of an entity that change."""
+        """Give the fields of an entity that change, with their new values."""
         new = {field: self.respell(entity.get(field)) for field in COMMON_FIELDS}
         if entity_id == self._id:
             had = members(entity.get("aliases"))
@@ -134,6 +137,7 @@ class Renaming:
         return {field: value for field, value in new.items() if value != entity.get(field)}
 
     def transaction(self, state: State) -> dict[str, Any]:
+        """Give the transaction that renames the entity and its mentions in a state."""
         entities = sorted(all_entities(state), key=lambda pair: pair[0] != self._id)
         changes = [
             {"object": entity_id, "field": field, "from": entity.get(field), "to": value}
@@ -143,7 +147,7 @@ class Renaming:
         return {"operation": "rename", "state_changes": changes}
 
     def in_prose(self, state: State, texts: Sequence[str]) -> tuple[Respelling, Respelling]:
-        """For plans, and for prose. Both also call people by one word of their name.
+        """Give a respelling for plans and one for prose, which also use one word of a name.
 
         Such a word is spared if a namesake has it, or the prose has it in lower case too.
         """
@@ -165,6 +169,7 @@ class Renaming:
         return not self._outworn_words.isdisjoint(re.findall(r"\w+", text))
 
     def carry_out(self, ledger: Ledger, by: str, *, dry_run: bool = False) -> Renamed:
+        """Commit the rename, and then the rules that it rewords."""
         with ledger.writer(dry_run=dry_run) as writer:
             seq, domain, state = writer.view
             transaction, receipt = self.transaction(state), Receipt(True, seq)

@@ -64,6 +64,7 @@ _SQLITE_VIEWS = {
 
 
 def create_sqlite_tables(connection: sqlite3.Connection) -> None:
+    """Create the tables, views and append-only triggers in an empty SQLite database."""
     import sqlite_utils
 
     database = sqlite_utils.Database(connection, execute_plugins=False)

@@ -38,6 +38,7 @@ _CAN_LOCK = sys.platform != "win32"
 
 
 def memory_store() -> Store:
+    """Make an empty store in memory."""
     connection = _connect(":memory:")
     create_sqlite_tables(connection)
     return Store(_SqliteDatabase(connection, "the scratch world"))
@@ -45,7 +46,7 @@ def memory_store() -> Store:
 
 @contextmanager
 def new_file_store(path: Path) -> Iterator[Store]:
-    """An empty store, which appears at `path` only once the block has filled it."""
+    """Hold an empty store, which appears at `path` only once the block has filled it."""
     _require_free(path)
     draft = path.with_name(f".canonlog-{secrets.token_hex(8)}.tmp")
     try:
@@ -70,6 +71,7 @@ def new_file_store(path: Path) -> Iterator[Store]:
 
 
 def open_file_store(path: Path) -> Store:
+    """Open a world's file, or raise an error that says why it cannot be."""
     try:
         is_file = stat.S_ISREG(path.stat().st_mode)
     except (FileNotFoundError, NotADirectoryError, ValueError):

@@ -35,12 +35,13 @@ class View(NamedTuple):
 
 
 def domain_at(store: Store, branch: str, seq: int = LAST) -> Domain:
+    """Give the domain that was in force at an event."""
     record = store.log.domain_record(branch, seq)
     return domain_of(record.body) if record else bind_domain({})
 
 
 def domains_until(store: Store, branch: str, seq: int) -> Iterator[Domain]:
-    """Every domain that the branch had up to an event, the latest first."""
+    """Yield every domain that the branch had up to an event, the latest first."""
     while record := store.log.domain_record(branch, seq):
         yield domain_of(record.body)
         seq = record.seq - 1
@@ -48,6 +49,7 @@ def domains_until(store: Store, branch: str, seq: int) -> Iterator[Domain]:
 
 @lru_cache(maxsize=16)
 def domain_of(body: bytes) -> Domain:
+    """Bind the domain in the body of an event that set one."""
     event = Event.decode(body)
     try:
         return bind_domain(event.domain)
@@ -57,11 +59,12 @@ def domain_of(body: bytes) -> Domain:
 
 
 def read_events(store: Store, branch: str, first: int = 1, last: int = LAST) -> Iterator[Event]:
+    """Read a range of a branch's events, inside the caller's transaction of the store."""
     return (Event.decode(record.body) for record in store.log.records(branch, first, last))
 
 
 class StoredState:
-    """Remembers the entities that it reads, so it must not outlive a write to them."""
+    """A branch's present `State`. It caches entities, so it must not outlive a write to them."""
 
     def __init__(self, projections: Projections) -> None:
         self._projections = projections
@@ -69,10 +72,11 @@ class StoredState:
         self._unused: Container[str] = ()
 
     def has_ever_had(self, prefix: str) -> bool:
+        """Whether any entity, deleted ones included, has an ID with this prefix."""
         return any(self._projections.entities(prefix))
 
     def note_unused(self, ids: Container[str]) -> None:
-        """Spares the store two questions about each of these, which no entity has ever had."""
+        """Take it that no entity has ever had these IDs, which spares two queries for each."""
         self._unused = ids
 
     def entity(self, entity_id: str) -> Entity | None:
@@ -101,7 +105,7 @@ class StoredState:
 
 
 class HistoryOnly(Empty):
-    """Who had set what by one event, and nothing else."""
+    """A `State` that knows who had set what by one event, and nothing else."""
 
     def __init__(self, projections: Projections, seq: int) -> None:
         self._projections = projections
@@ -119,6 +123,7 @@ def _set_by(projections: Projections, entity_id: str, field: str, last: int) -> 
 
 
 def past_view(store: Store, branch: str, seq: int) -> View:
+    """Give a past state, at a cost that follows what is asked and not the length of the log."""
     domain = domain_at(store, branch, seq)
     return View(seq, domain, _PastState(store, branch, seq, domain))
 
@@ -179,7 +184,7 @@ class _PastState:
 
 
 def replay_log(log: EventLog, branch: str, last: int = LAST) -> dict[str, Entity | None]:
-    """Every entity that the events ever created, None for those they deleted.
+    """Fold a log into its entities, None for deleted ones, checking the chain on the way.
 
     It folds as `Effect.fold` does, but in place, which is several times as fast.
     """

@@ -13,6 +13,11 @@ _Mode = Literal["reading", "writing"]
 
 
 class Store:
+    """A world's log, notes and projections. It keeps rows, and knows nothing of what they mean.
+
+    Every call on its parts is made inside `reading` or `writing`. Threads may share a store.
+    """
+
     def __init__(self, database: Database) -> None:
         self.database = database
         self.log = EventLog(database)
@@ -22,18 +27,29 @@ class Store:
         self._outermost: _Mode | None = None
 
     def projections(self, branch: str) -> Projections:
+        """Give one branch's projections."""
         return Projections(self.database, branch)
 
     def reading(self) -> AbstractContextManager[None]:
+        """Hold one unchanging view of the world, which holds no writer up."""
         return self._block("reading")
 
     def writing(self) -> AbstractContextManager[None]:
+        """Hold the world's one write lock. On leaving, all is durable, or nothing was written.
+
+        Inside another `writing` it fails alone, and is durable only with the outer one.
+        """
         return self._block("writing")
 
     def claim(self, job: str) -> AbstractContextManager[bool]:
+        """Try to take the lock of a long job, and say whether it is ours.
+
+        It holds up no reader or writer, and ends with the block or the process.
+        """
         return self.database.claim(job)
 
     def close(self) -> None:
+        """Close the connection, once no thread is in a block."""
         with self._one_thread:
             self.database.close()
 

@@ -1,4 +1,4 @@
-"""From the name of a world, a path or a URL, to its store."""
+"""Create, open, dump and restore a world, given its path or its URL."""
 
 import os
 import re
@@ -22,11 +22,12 @@ _ANY_URL = re.compile(r"[a-z][\w+.-]+://|postgres(ql)?(\+\w+)?:/", re.IGNORECASE
 
 
 def is_url(place: WorldLocation) -> bool:
+    """Whether a world's location is a URL and not a path."""
     return _ANY_URL.match(os.fspath(place)) is not None
 
 
 def world_label(place: WorldLocation) -> str:
-    """The name as it may be printed: a URL has lost its password and its settings."""
+    """Give a location as it may be printed: a URL loses its password and its settings."""
     return parse_address(os.fspath(place)).label if is_url(place) else os.fspath(place)
 
 
@@ -42,12 +43,13 @@ def world_exists(place: WorldLocation) -> bool:
 def create_world(
     place: WorldLocation, domain: DomainLike, by: str, *, allow_violations: bool = False
 ) -> Receipt:
+    """Create a world whose first event sets a domain."""
     with new_store(place) as store:
         return Ledger(store).start(domain, by, allow_violations=allow_violations)
 
 
 def new_store(place: WorldLocation) -> AbstractContextManager[Store]:
-    """An empty store, which is a world once the block has filled it, and nothing if it fails."""
+    """Hold an empty store: a world once the block has filled it, and nothing if that fails."""
     if not is_url(place):
         return new_file_store(Path(place))
     with needing("postgres"):
@@ -56,6 +58,7 @@ def new_store(place: WorldLocation) -> AbstractContextManager[Store]:
 
 
 def open_store(place: WorldLocation) -> Store:
+    """Open the store of an existing world. The caller closes it."""
     if not is_url(place):
         return open_file_store(Path(place))
     with needing("postgres"):
@@ -65,13 +68,14 @@ def open_store(place: WorldLocation) -> Store:
 
 @contextmanager
 def open_world(place: WorldLocation, branch: str | None = None) -> Iterator[Ledger]:
+    """Hold a world open on a branch, by default the current one."""
     with closing(open_store(place)) as store:
         yield Ledger.open(store, branch)
 
 
 @contextmanager
 def scratch_world(domain: DomainLike) -> Iterator[Ledger]:
-    """A world in memory."""
+    """Hold a new world in memory."""
     with closing(memory_store()) as store:
         ledger = Ledger(store)
         ledger.start(domain, "user")
@@ -79,12 +83,14 @@ def scratch_world(domain: DomainLike) -> Iterator[Ledger]:
 
 
 def restore_world(place: WorldLocation, dump: Path) -> None:
+    """Create a world from a dump."""
     _require_file(dump)
     with new_store(place) as store:
         restore_lines(store, read_lines(dump), file_label(dump))
 
 
 def dump_world(store: Store, path: Path, *, force: bool = False) -> None:
+    """Write a whole world to a file, as JSON Lines."""
     _require_file(path)
     with new_file(path, force=force) as stream, closing(dump_lines(store)) as lines:
         stream.writelines(lines)

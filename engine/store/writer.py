@@ -1,16 +1,20 @@
-"""The one path to the log: compile a transaction, and append it if it passes."""
+"""The one path to the log: compile a transaction or an import, and append it if it passes."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from canonlog.compiler import (
+    OPERATION,
     Diagnostic,
     Domain,
     Effect,
+    Entity,
     Invalid,
     Layer,
+    Load,
     Occasion,
+    Schema,
     State,
     Transaction,
     Verdict,
@@ -19,6 +23,7 @@ from canonlog.compiler import (
     plain,
     shaped,
     show,
+    type_of,
 )
 from canonlog.engine.store.events import (
     Event,
@@ -39,7 +44,10 @@ _SEED_LENGTH = 32
 
 @dataclass(frozen=True)
 class Receipt:
-    """`seq` is None unless the transaction is in the log. `effect` is what it did, or would do."""
+    """The answer to a transaction: its `effect` is what it did, or would do.
+
+    `seq` is None unless the transaction is in the log.
+    """
 
     ok: bool
     seq: int | None
@@ -62,7 +70,7 @@ class Evolution(Receipt):
 
 
 class Writer:
-    """Lives inside one transaction of the store. Submitting writes nothing until `flush`."""
+    """Appends events to a branch inside one transaction of the store. Only `flush` writes."""
 
     def __init__(self, store: Store, branch: str, *, hides_dice: bool = False) -> None:
         self._hides_dice = hides_dice
@@ -129,7 +137,7 @@ class Writer:
     def evolve(
         self, domain: Domain, by: str, *, allow_violations: bool = False, dry_run: bool = False
     ) -> Receipt:
-        """Raises Invalid if the domain's starting entities are faulty."""
+        """Append a change of domain. Raises Invalid if its starting entities are faulty."""
         _, old, state = self.view
         if self.head.seq and _canonical(old.document) == _canonical(domain.document):
             return Receipt(True, self.head.seq)
@@ -142,17 +150,19 @@ class Writer:
         return self.append(verdict, by, {"domain": domain.document}, kind)
 
     def history_so_far(self) -> State:
-        """Its `set_by` is blind to later events."""
+        """Flush, and give a state whose `set_by` is blind to later events."""
         self.flush()
         return HistoryOnly(self._store.projections(self._branch), self.head.seq)
 
     def flush(self) -> None:
+        """Write the events, projections and rejections that are pending."""
         self._store.log.append(self._records)
         self._projector.flush()
         self._records, self._records_by_id = [], {}
         self.flush_rejections()
 
     def flush_rejections(self) -> None:
+        """Write only the rejections that are pending."""
         for note in self._rejections:
             self._store.notes.add("rejections", note)
         self._rejections = []
@@ -204,7 +214,7 @@ class Writer:
     def append(
         self, verdict: Verdict, by: str, content: dict[str, Any], kind: EventKind = "transaction"
     ) -> Receipt:
-        """`verdict` is the compiler's, on the present `view`."""
+        """Append the event of a verdict that the compiler gave on the present `view`."""
         if verdict.diagnostics:
             content["diagnostics"] = _to_json(verdict.diagnostics)
         event = Event.seal(self._branch, self.head, by, kind, verdict.effect, content)
@@ -216,6 +226,7 @@ class Writer:
         return Receipt(True, event.seq, verdict.diagnostics, verdict.effect)
 
     def reject(self, document: Any, by: str, diagnostics: tuple[Diagnostic, ...]) -> Receipt:
+        """Note a transaction as rejected, and give its receipt."""
         self._rejections.append(
             {
                 "branch": self._branch,
@@ -230,7 +241,7 @@ class Writer:
 
 
 def seed_at(place: str, *, hides_dice: bool) -> str:
-    """The seed of the dice at a place in a world's history, or of those that a dry run meets."""
+    """Give the seed of the dice at a place in a history, or of those that a dry run meets."""
     return digest(f"{place} {'dry' if hides_dice else 'real'}".encode())[:_SEED_LENGTH]
 
 
@@ -260,3 +271,82 @@ def _canonical(data: object) -> bytes:
 
 def _to_json(diagnostics: Iterable[Diagnostic]) -> list[dict[str, Any]]:
     return [diagnostic.to_json() for diagnostic in diagnostics]
+
+
+class Loader:
+    """Writes an import's rows as several events that stand or fall together.
+
+    It writes before it has judged, so the store's transaction must be undone unless `is_sound`.
+    Each of its events has `load` set to the number of the first.
+    """
+
+    def __init__(
+        self, writer: Writer, by: str, *, allow_violations: bool = False, now: str | None = None
+    ) -> None:
+        self.writer = writer
+        self.is_sound = True
+        self._by = by
+        self._allow_violations = allow_violations
+        seq, domain, state = writer.view
+        self._first = seq + 1
+        self._was_empty: dict[str, bool] = {}
+        self._now = checked_time(now)
+        self._load = Load(domain, state, by, writer.history_so_far().set_by, self._now)
+
+    def add(self, rows: Mapping[str, Entity], sources: Sources) -> Verdict:
+        """Write the rows that have no fault as one event, if they change anything."""
+        self._note_unused(rows)
+        return self._write(self._load.part(self.writer.view.state, plain(rows)), sources)
+
+    def settle(self) -> Iterator[Diagnostic]:
+        """Judge references and constraints over all rows. It must be read to its end."""
+        try:
+            self._write(self._load.last_part(self.writer.view.state), {})
+        except Invalid as invalid:
+            self.is_sound = False
+            yield from invalid.diagnostics
+            return
+        state, is_sound = self.writer.view.state, True
+        for found in self._load.dangling(state):
+            is_sound = False
+            yield found
+        for found in self._load.violations(state):
+            is_sound &= self._allow_violations or found.severity != "error"
+            yield replace(found, severity="warning") if self._allow_violations else found
+        self.is_sound = is_sound
+
+    def abandon(self) -> None:
+        """Have nothing of the import kept."""
+        self.is_sound = False
+
+    def _write(self, verdict: Verdict, sources: Sources) -> Verdict:
+        effect = verdict.effect
+        if touched := {*effect.creates, *(change.object for change in effect.changes)}:
+            self.is_sound = False
+            content: dict[str, Any] = {
+                "transaction": _transaction(effect, self.writer.view.domain.schema),
+                "load": {"first": self._first, "allow_violations": self._allow_violations},
+                "sources": {
+                    source: {i: number for i, number in numbers.items() if i in touched}
+                    for source, numbers in sources.items()
+                },
+            }
+            content |= {"now": self._now} if self.writer.view.domain.reads_now else {}
+            self.writer.append(Verdict((), effect, verdict.tallies), self._by, content)
+        self.writer.flush()
+        return verdict
+
+    def _note_unused(self, ids: Collection[str]) -> None:
+        stored, load = self.writer.stored, self._load
+        for name in set(map(type_of, ids)) - self._was_empty.keys():
+            self._was_empty[name] = not stored.has_ever_had(f"{name}:")
+        stored.note_unused(
+            {i for i in ids if self._was_empty[type_of(i)] and not load.has_touched(i)}
+        )
+
+
+def _transaction(effect: Effect, schema: Schema) -> dict[str, Any]:
+    creates = [{"id": i, **schema.without_derived(i, new)} for i, new in effect.creates.items()]
+    written = (change for change in effect.changes if not change.cause)
+    changes = [{"object": c.object, "field": c.field, "to": c.new} for c in written]
+    return {"operation": OPERATION, "creates": creates, "state_changes": changes}

@@ -25,6 +25,8 @@ _URL = re.compile(
 
 @dataclass(frozen=True)
 class Address:
+    """A world's URL, taken apart. `label` may be printed, and `conninfo` holds the password."""
+
     world: str
     label: str
     conninfo: str = field(repr=False)
@@ -34,12 +36,13 @@ class Address:
         return SCHEMA_PREFIX + self.world
 
     def lock_key(self, purpose: str) -> int:
-        """Advisory locks are numbers, shared by the whole database."""
+        """Give the number of an advisory lock, which the whole database shares."""
         digest = hashlib.sha256(f"{self.schema}/{purpose}".encode()).digest()
         return int.from_bytes(digest[:8]) >> 1
 
 
 def parse_address(url: str) -> Address:
+    """Read a world's URL, or raise InputError."""
     if not url.isprintable() or not (parts := _URL.fullmatch(url)):
         raise unreadable_url()
     settings = parts["query"].split("&") if parts["query"] else []
@@ -56,6 +59,7 @@ def parse_address(url: str) -> Address:
 
 
 def unreadable_url() -> InputError:
+    """Give the error for a URL that cannot be read."""
     return InputError(
         f"the world's URL cannot be read: write {_FORM}, with any @ / ? & or % in a part "
         "percent-encoded, and no setting that libpq does not know"

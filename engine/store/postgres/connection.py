@@ -38,6 +38,7 @@ _BEGIN = "; ".join(
 
 
 def connect(address: Address) -> _Connection:
+    """Connect to the server, or raise StoreError."""
     try:
         return _connect(address)
     except psycopg.Error as error:
@@ -45,7 +46,7 @@ def connect(address: Address) -> _Connection:
 
 
 def reconnect(address: Address) -> _Connection:
-    """A server that has answered before is given time to restart."""
+    """Connect again, giving a server that has answered before time to restart."""
     deadline = time.monotonic() + RECONNECT_SECONDS
     while time.monotonic() < deadline:
         try:
@@ -56,6 +57,7 @@ def reconnect(address: Address) -> _Connection:
 
 
 def error_reason(error: psycopg.Error) -> str:
+    """Give the server's own words for an error, on one line."""
     return " ".join((error.diag.message_primary or str(error)).split())
 
 
@@ -109,9 +111,10 @@ class _TextLoader(Loader):
 
 
 class JobLock:
-    """It is held by a transaction, since a pooler would lend a session's lock to other clients.
+    """The lock that lets one long job at a time work on a world.
 
-    It has a connection of its own, because a session is granted a lock that it already holds.
+    It is held by a transaction, since a pooler would lend a session's lock to other clients. It has
+    a connection of its own, because a session is granted a lock that it already holds.
     """
 
     def __init__(self, address: Address, job: str) -> None:
@@ -122,6 +125,7 @@ class JobLock:
         self._is_released = False
 
     def take(self) -> bool:
+        """Try to take the lock, and say whether it is ours."""
         self._holder.execute(_BEGIN)
         return self._try_lock()
 
@@ -138,6 +142,7 @@ class JobLock:
                 return not self.take()
 
     def release(self) -> None:
+        """Free the lock, and close its connection."""
         with self._guard:
             self._is_released = True
             # Closing frees it too, but only some time after `close` has returned.

@@ -45,7 +45,7 @@ _DURABLY = (
 
 @contextmanager
 def new_schema(address: Address) -> Iterator[Store]:
-    """An empty store, which others see only once the block has filled it."""
+    """Hold an empty store, which others see only once the block has filled it."""
     database = _PostgresDatabase(address)
     # Under the write lock, so that of two that create one world, the second finds it there.
     with closing(Store(database)) as store, store.writing():
@@ -59,6 +59,7 @@ def new_schema(address: Address) -> Iterator[Store]:
 
 
 def open_schema(address: Address) -> Store:
+    """Open the store of an existing world."""
     with ExitStack() as on_failure:
         database = on_failure.enter_context(closing(_PostgresDatabase(address)))
         with database.snapshot():
@@ -73,6 +74,7 @@ def open_schema(address: Address) -> Store:
 
 
 def schema_exists(address: Address) -> bool:
+    """Whether a world's schema is taken, by a world or by anything else."""
     with closing(_PostgresDatabase(address)) as database, database.snapshot():
         return _is_taken(database, address)
 

@@ -1,1 +1,4 @@
-"""Change the past on a new branch, and find what the change breaks."""
+"""Change the past on a new branch, and find what the change breaks.
+
+`revision.py` keeps the edits, `replay.py` tries them in memory, and `steps.py` writes the result.
+"""

@@ -34,7 +34,10 @@ _ABSENT = object()
 
 @dataclass(frozen=True)
 class StepFinding:
-    """`because` is the earlier broken event without whose failure this one would hold."""
+    """A step that breaks or has warnings, and its diagnostics.
+
+    `because` is the earlier broken event without whose failure this one would hold.
+    """
 
     step: RevisionStep
     diagnostics: tuple[Diagnostic, ...]
@@ -55,7 +58,7 @@ class StepFinding:
 
 @dataclass
 class ReplayResult:
-    """`steps` are those that hold, from the first edit on."""
+    """What came of a replay. `steps` are those that hold, from the first edit on."""
 
     steps: list[RevisionStep] = field(default_factory=list)
     broken: list[StepFinding] = field(default_factory=list)
@@ -63,7 +66,7 @@ class ReplayResult:
 
 
 def replay_with_edits(ledger: Ledger, edits: Sequence[Edit]) -> ReplayResult:
-    """Of two edits that replace one event, the later counts."""
+    """Try a branch's history with edits. Of two that replace one event, the later counts."""
     first = min(edit.seq for edit in edits)
     original = Timeline()
     for group in event_groups(ledger.events(1, first - 1)):

@@ -34,7 +34,10 @@ from canonlog.engine.store.writer import Writer
 
 @dataclass(frozen=True)
 class RevisionReport:
-    """`branch` is the revised branch, once it is written. A refused edit is not kept."""
+    """What a revision's edits break or shift, and the `steps` that hold.
+
+    `branch` is the revised branch, once it is written. A refused edit is not kept.
+    """
 
     revision: "Revision"
     broken: Sequence[StepFinding]
@@ -60,6 +63,8 @@ class RevisionReport:
 
 @dataclass(frozen=True)
 class Revision:
+    """A named set of edits to a branch's past. `amend` adds to it, and ends it once all holds."""
+
     ledger: Ledger
     name: str
     edits: tuple[Edit, ...] = ()
@@ -67,6 +72,7 @@ class Revision:
 
     @classmethod
     def begin(cls, ledger: Ledger, name: str | None = None, *, dry_run: bool = False) -> "Revision":
+        """Begin a revision with no edits. Nothing is stored until it is amended."""
         store = ledger.store
         with store.reading():
             taken = unfinished_revisions(store)
@@ -80,7 +86,7 @@ class Revision:
     def resume(
         cls, ledger: Ledger, name: str | None = None, *, dry_run: bool = False
     ) -> "Revision":
-        """With no `name`, the revision of this branch that was begun last."""
+        """Take up an unfinished revision: with no `name`, this branch's latest."""
         found = unfinished_revisions(ledger.store)
         own = [revision for revision in found.values() if revision.ledger.branch == ledger.branch]
         chosen = found.get(nfc(name)) if name is not None else own[-1] if own else None
@@ -101,11 +107,12 @@ class Revision:
         return current.branch == self.ledger.branch and self.resume(current).name == self.name
 
     def report(self) -> RevisionReport:
+        """Replay the edits, and say what they break."""
         with self.ledger.store.reading():
             return self._replay()
 
     def amend(self, edits: Iterable[Edit], *, must_hold: bool = True) -> RevisionReport:
-        """Keep the edits. If the history is whole with them, it becomes the current branch.
+        """Add edits. If the history is whole with them, it becomes the current branch.
 
         With `must_hold`, they are refused if one has a fault of its own.
         """
@@ -125,7 +132,7 @@ class Revision:
         return report
 
     def documents_at(self, seq: int) -> tuple[Any, ...]:
-        """What now stands for an event: its latest replacement, or itself."""
+        """Give what now stands for an event: its latest replacement, or itself."""
         for edit in reversed(self.edits):
             if edit.seq == seq and not edit.is_insert:
                 return edit.documents
@@ -133,11 +140,12 @@ class Revision:
         return (document_of(next(event_groups(self.ledger.events(seq)))),)
 
     def documents_with(self, step: RevisionStep, document: Any) -> tuple[Any, ...]:
-        """What stands for a step's event, with `document` in that step's place."""
+        """Give what stands for a step's event, with `document` in that step's place."""
         documents, position = self.documents_at(step.seq), step.position or 0
         return (*documents[:position], document, *documents[position + 1 :])
 
     def abandon(self) -> None:
+        """Give the revision up, and leave the branch as it is."""
         if not self.dry_run:
             with self.ledger.store.writing():
                 self._note(closed="abandoned")
@@ -184,7 +192,7 @@ class Revision:
 
 
 def unfinished_revisions(store: Store) -> dict[str, Revision]:
-    """By name, in the order in which they were begun."""
+    """Read the unfinished revisions by name, in the order in which they were begun."""
     found: dict[str, Revision] = {}
     with store.reading():
         for note in store.notes.read("revisions"):
@@ -198,6 +206,7 @@ def unfinished_revisions(store: Store) -> dict[str, Revision]:
 
 
 def sets_domain(ledger: Ledger, seq: int) -> bool:
+    """Whether an event set the domain, so that a domain and no transaction replaces it."""
     return ledger.event(seq).sets_domain
 
 
@@ -212,7 +221,7 @@ def _faulty(broken: Iterable[StepFinding], edits: Iterable[Edit]) -> list[StepFi
 
 
 def drop_broken(revision: Revision, seq: int | None = None) -> RevisionReport:
-    """Event `seq`, or every event that is broken."""
+    """Repair a revision by dropping event `seq`, or every event that is broken."""
     seqs = {finding.seq for finding in revision.report().broken} if seq is None else {seq}
     return revision.amend(map(Edit, sorted(seqs)))
 
@@ -220,7 +229,7 @@ def drop_broken(revision: Revision, seq: int | None = None) -> RevisionReport:
 def keep_broken(
     revision: Revision, seq: int | None = None, *, allow_violations: bool = False
 ) -> RevisionReport:
-    """Keep what a broken event does, or what each does, and bring its `from` claims up to date."""
+    """Repair a revision by keeping what broken events do, with their `from` claims updated."""
     report = revision.report()
     # Each round settles the earliest step that it touches, so the rounds come to an end.
     while edits := {edit.seq: edit for edit in _keeping(report, seq, allow_violations)}:
@@ -231,7 +240,7 @@ def keep_broken(
 
 
 def due_for_repair(report: RevisionReport, seq: int | None) -> list[StepFinding]:
-    """What is broken at `seq`, or else all that have a fault of their own."""
+    """Give what is broken at `seq`, or else all that have a fault of their own."""
     if seq is None:
         return [finding for finding in report.broken if not finding.because]
     if found := [finding for finding in report.broken if finding.seq == seq]:

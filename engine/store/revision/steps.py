@@ -31,9 +31,8 @@ from canonlog.compiler import (
 from canonlog.engine.errors import StoreError
 from canonlog.engine.store.events import Event, Sources
 from canonlog.engine.store.ledger import Ledger
-from canonlog.engine.store.loader import Loader
 from canonlog.engine.store.states import domain_of
-from canonlog.engine.store.writer import Receipt, Writer
+from canonlog.engine.store.writer import Loader, Receipt, Writer
 from canonlog.engine.text import dump_json
 
 ViolationKey: TypeAlias = tuple[str, str | None, str | None]
@@ -47,6 +46,7 @@ class ImportPart(NamedTuple):
 
     @classmethod
     def of(cls, event: Event, schema: Schema) -> Self:
+        """Take the part that one event of an import holds."""
         return cls(without_derived(event.effect, schema), event.sources)
 
     @property
@@ -58,7 +58,7 @@ class ImportPart(NamedTuple):
 
 
 def event_groups(events: Iterable[Event]) -> Iterator[list[Event]]:
-    """Each event alone, but those of one import together."""
+    """Group events as they are revised and repeated: each alone, but an import's together."""
     return (list(group) for _, group in groupby(events, attrgetter("group_start")))
 
 
@@ -69,12 +69,16 @@ def _whole_transaction(events: Sequence[Event]) -> dict[str, Any]:
 
 
 def whole_effect(effects: Sequence[Effect]) -> Effect:
+    """Join the effects of an import's parts."""
     creates = {i: entity for effect in effects for i, entity in effect.creates.items()}
     return Effect(creates, tuple(change for effect in effects for change in effect.changes))
 
 
 def vanished_entities(part: ImportPart, state: State) -> Iterator[Diagnostic]:
-    """The log has only the cells that such a row changed, which cannot make the entity anew."""
+    """Yield an error for each entity that a part updated, and that the state lacks.
+
+    The log has only the cells that such a row changed, which cannot make the entity anew.
+    """
     for entity_id in dict.fromkeys(change.object for change in part.effect.changes):
         if state.entity(entity_id) is None:
             message = f"the import updated {entity_id}, which now does not exist"
@@ -82,6 +86,7 @@ def vanished_entities(part: ImportPart, state: State) -> Iterator[Diagnostic]:
 
 
 def without_derived(effect: Effect, schema: Schema) -> Effect:
+    """Give an effect less what it did to derived fields."""
     if not schema.derived_names:
         return effect
     creates = {i: schema.without_derived(i, new) for i, new in effect.creates.items()}
@@ -91,10 +96,10 @@ def without_derived(effect: Effect, schema: Schema) -> Effect:
 
 @dataclass(frozen=True)
 class Edit:
-    """`documents` take the place of event `seq`, or go before it. With none, it is dropped.
+    """A change to the past: `documents` take the place of event `seq`, or go before it.
 
-    They are transactions, unless they replace an event that set the domain. An `as_of` in them
-    is a number of the branch that is being revised.
+    With none, it is dropped. They are transactions, unless they replace an event that set the
+    domain. An `as_of` in them is a number of the branch that is being revised.
     """
 
     seq: int
@@ -142,7 +147,7 @@ class RevisionStep:
 
     @classmethod
     def repeating(cls, group: Sequence[Event], domain: Domain) -> Self:
-        """`domain` is the one under which the event, or the import's events, were accepted."""
+        """Make the step that repeats one of `event_groups`, accepted under `domain`."""
         event, document = group[0], document_of(group)
         if event.sets_domain:
             return cls(event.seq, document, event.by, is_domain=True, occasion=event.occasion)
@@ -169,13 +174,14 @@ class RevisionStep:
 
 
 def document_of(group: Sequence[Event]) -> Any:
+    """Give the domain or the whole transaction that one of `event_groups` submitted."""
     if group[0].sets_domain:
         return group[0].domain
     return _whole_transaction(group) if group[0].load else group[0].transaction
 
 
 def calls_in(document: Any) -> list[ActionCall]:
-    """There are none in what is not a well-formed transaction."""
+    """Give a transaction's action calls, or none if it is not well formed."""
     try:
         return shaped(Transaction, document).actions
     except Invalid:
@@ -183,25 +189,29 @@ def calls_in(document: Any) -> list[ActionCall]:
 
 
 def violation_key(found: Diagnostic) -> ViolationKey:
+    """Give what identifies a violation from one compilation to the next."""
     return found.code, found.constraint, found.object
 
 
 def remarks_among(warnings: Iterable[Diagnostic], domain: Domain) -> tuple[Diagnostic, ...]:
-    """The compiler warns only of constraints, and of what the domain has lowered."""
+    """Pick the warnings that the compiler did not make.
+
+    The compiler warns only of constraints, and of what the domain has lowered.
+    """
     return tuple(
         d for d in warnings if d.code != "constraint" and domain.severity(d.code) == "error"
     )
 
 
 def is_same_document(a: Any, b: Any) -> bool:
-    """Not `==`, to which true is 1."""
+    """Compare two JSON documents. To `==`, true would be 1."""
     return dump_json(a, sort_keys=True) == dump_json(b, sort_keys=True)
 
 
 def steps_of(edit: Edit, original: RevisionStep, branch: str) -> Iterator[RevisionStep]:
-    """All happen at the original's time, and replacements create under the IDs that it gave.
+    """Give an edit's steps. They happen at the original's time, and create under its IDs.
 
-    The first replacement is its heir, with its `id`, its `about` and its dice.
+    The first replacement is its successor, with its `id`, its `about` and its dice.
     """
     earlier_ids = () if edit.is_insert else original.occasion.earlier_ids
     for position, document in enumerate(edit.documents):
@@ -222,17 +232,17 @@ def _successor(step: RevisionStep, original: RevisionStep, edit: Edit, branch: s
     document, about = step.document, {**original.about, **step.about}
     if original.id and isinstance(document, dict) and document.get("id") is None:
         document = document | {"id": original.id}
-    heir = replace(
+    successor = replace(
         step, document=document, is_domain=original.is_domain, admitted=original.admitted
     )
-    if calls_in(document) == calls_in(original.document):  # The log shows their dice already.
-        heir = replace(heir, occasion=original.occasion, recorded=original.recorded)
+    if calls_in(document) == calls_in(original.document):  # The log shows tsuccessor dice already.
+        successor = replace(successor, occasion=original.occasion, recorded=original.recorded)
     elif not edit.hides_dice:
-        heir = replace(heir, occasion=original.occasion)
+        successor = replace(successor, occasion=original.occasion)
     if is_same_document(document, original.document):
-        heir = replace(heir, remarks=original.remarks, parts=original.parts)
-        return replace(heir, by=edit.by or original.by, about=about)
-    return replace(heir, about=about | {"revision": {"branch": branch, "seq": original.seq}})
+        successor = replace(successor, remarks=original.remarks, parts=original.parts)
+        return replace(successor, by=edit.by or original.by, about=about)
+    return replace(successor, about=about | {"revision": {"branch": branch, "seq": original.seq}})
 
 
 def recorded_steps(ledger: Ledger, last: int) -> Iterator[RevisionStep]:
@@ -244,7 +254,7 @@ def recorded_steps(ledger: Ledger, last: int) -> Iterator[RevisionStep]:
 
 
 def write_steps(writer: Writer, steps: Iterable[RevisionStep]) -> None:
-    """Append steps that are known to hold, renumbering their flashbacks. The caller flushes."""
+    """Append steps that are known to hold, renumbering tsuccessor flashbacks. The caller flushes."""
     # For each step, its number and that of the event that it became.
     written: list[tuple[int, int]] = []
     start = writer.head.seq

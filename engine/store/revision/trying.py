@@ -47,6 +47,8 @@ from canonlog.engine.store.states import domain_of
 
 
 class AppliedEvent(NamedTuple):
+    """What a `Timeline` needs of an event. All of an import is one."""
+
     seq: int
     by: str
     id: str | None
@@ -55,7 +57,7 @@ class AppliedEvent(NamedTuple):
 
     @classmethod
     def of(cls, group: Sequence[Event]) -> "AppliedEvent":
-        """From an event of the log, or from all those of one import."""
+        """Make it from one of `event_groups`."""
         event = group[0]
         effect = whole_effect([each.effect for each in group]) if event.load else event.effect
         domain = domain_of(event.body) if event.sets_domain else None
@@ -171,10 +173,11 @@ def _compile_import(domain: Domain, state: State, step: RevisionStep) -> Verdict
 
 
 class Blame:
-    """The history in which every broken step did what it could, in spite of its faults.
+    """Tells which steps break only because an earlier one did.
 
-    One whose action failed could do nothing, and so does what it did the first time.
-    A step that fails in the revised history and passes in this one has no fault of its own.
+    It keeps the history in which every broken step did what it could, in spite of its faults. One
+    whose action failed could do nothing, and so does what it did the first time. A step that fails
+    in the revised history and passes in this one has no fault of its own.
     """
 
     def __init__(self, timeline: Timeline) -> None:
@@ -198,7 +201,7 @@ class Blame:
             self._note(event)
 
     def culprit(self, failed: StepResult, passed: StepResult, revised: Timeline) -> int:
-        """Of the broken steps whose changes this one read, the latest that a fault points at."""
+        """Of the broken steps whose changes this one read, pick the latest that a fault names."""
         faulted = {(error.object, error.field) for error in failed.errors}
         suspects = [
             ((entity_id, name) in faulted, seq)

@@ -59,7 +59,7 @@ class _Reference(NamedTuple):
 def pin_names(
     step: RevisionStep, effect: Effect, original: Timeline, revised: Timeline
 ) -> tuple[RevisionStep, list[Diagnostic]]:
-    """With the ID in place of each name that would now mean something else, or nothing."""
+    """Put the ID in place of each name that would now mean something else, and warn of it."""
     then, now = _Meanings(original, effect), _Meanings(revised, effect)
     document, warnings = step.document, list[Diagnostic]()
     for at, text, types in _references(step.document, original.domain, then):
@@ -109,7 +109,7 @@ def _in_value(field: Field | None, value: Any, at: Location) -> Iterator[_Refere
 def moved_starts(
     step: RevisionStep, effect: Effect, original: Timeline, revised: Timeline
 ) -> Iterator[Diagnostic]:
-    """Changes that claimed no `from`, and that now start from another value."""
+    """Warn of changes that claimed no `from`, and that now start from another value."""
     # Actions come first, and a change that follows one starts from what that left.
     seen = {(c.object, c.field) for c in effect.changes if c.call is not None}
     names = _Meanings(original, effect)
@@ -136,7 +136,7 @@ def moved_starts(
 
 
 def newly_overwritten(recorded: Effect, effect: Effect) -> Iterator[Diagnostic]:
-    """Values that a change of domain or an import left alone the first time, and now replaces."""
+    """Warn of values that a change of domain or an import once left alone, and now replaces."""
     known = {(change.object, change.field) for change in recorded.changes}
     for c in effect.changes:
         if c.old is not None and not c.is_consequence and (c.object, c.field) not in known:
@@ -168,7 +168,10 @@ class _Result:
 def moved_outcomes(
     was: Effect, effect: Effect, original: Timeline, revised: Timeline
 ) -> Iterator[Diagnostic]:
-    """A field that ends where it did, or moves as it did, is no news. Nor is a derived one."""
+    """Warn where an action or a trigger leads to something other than it did.
+
+    A field that ends where it did, or moves as it did, is no news. Nor is a derived one.
+    """
     then, now = _Result(was, original), _Result(effect, revised)
     yield from _unmatched(was.created_by, effect.created_by, "no longer creates")
     yield from _unmatched(effect.created_by, was.created_by, "now creates")
