@@ -5,7 +5,8 @@ It has no I/O, clock, chance or model. Start at `compile.py`, which takes one tr
 `binding/` and `language/` turn its rules into the tree of `rules/`.
 
 To add a field type, name it in `ScalarType` and give it a row of `KINDS`, both in `fields.py`.
-Imported cells need a reader for it in `engine/tables`, and models a JSON Schema in `engine/llm`.
+Importers and models treat it as text, unless it is also given a reader in `engine/text/values.py`
+and a JSON Schema in `engine/llm/structured.py`.
 """
 
 from canonlog.compiler.binding.operands import placed
@@ -13,6 +14,7 @@ from canonlog.compiler.binding.types import field_at
 from canonlog.compiler.bulk_load import OPERATION, Load
 from canonlog.compiler.causes import Cause, Causes
 from canonlog.compiler.compile import compile_transaction
+from canonlog.compiler.creation import is_unused
 from canonlog.compiler.diagnostics import (
     Diagnostic,
     Fault,
@@ -40,7 +42,7 @@ from canonlog.compiler.documents import (
     shaped,
 )
 from canonlog.compiler.domain import Domain, bind_domain, with_claims
-from canonlog.compiler.draft import Counted, Draft, Stale, stepped
+from canonlog.compiler.draft import Counted, Draft, Stale, effect_touches, stepped
 from canonlog.compiler.effect import DERIVED, Change, Effect, Verdict, admitted
 from canonlog.compiler.evolution import compile_evolution, rule_changes
 from canonlog.compiler.fields import NUMERIC, TIMES, Field, Kind, as_written, operate
@@ -49,7 +51,6 @@ from canonlog.compiler.inheritance import LISTED_BY_ID, extend
 from canonlog.compiler.judge import audit_state
 from canonlog.compiler.names import Resolver, ids_for, names_of, slug_of
 from canonlog.compiler.rules.aggregates import Entities, Total, Unique
-from canonlog.compiler.rules.checks import Combination, Exists
 from canonlog.compiler.rules.declarations import Action, Rule
 from canonlog.compiler.rules.operands import Caller, Path
 from canonlog.compiler.rules.steps import Transition
@@ -66,7 +67,7 @@ from canonlog.compiler.schema import (
     type_of,
 )
 from canonlog.compiler.selection import OPERATORS, Filter, ValueNotation, parse_filters, select
-from canonlog.compiler.spec import CheckSpec, DomainSpec, ListOrBlank, MappingOrBlank, many
+from canonlog.compiler.spec import CheckSpec, DomainSpec, ListOrBlank, MappingOrBlank
 from canonlog.compiler.state import Empty, Layer, State, all_entities, matching
 from canonlog.compiler.timeline import Timeline
 from canonlog.compiler.transaction import ActionCall, Occasion, QuotedText, StateChange, Transaction

@@ -9,7 +9,7 @@ from canonlog.compiler.diagnostics import Diagnostic, Fault, Location
 from canonlog.compiler.domain import Domain
 from canonlog.compiler.fields import Field, Resolve
 from canonlog.compiler.names import AlreadyReported, Resolver, slug_of
-from canonlog.compiler.schema import Schema, type_of
+from canonlog.compiler.schema import Schema, id_of, type_of
 from canonlog.compiler.state import Layer, State
 from canonlog.compiler.transaction import Occasion
 from canonlog.compiler.values import Entity, Value, nfc
@@ -58,21 +58,22 @@ def create(
     return creation
 
 
+def is_unused(entity_id: str, state: State) -> bool:
+    """Whether an ID has never been an entity's."""
+    return state.entity(entity_id) is None and not state.was_deleted(entity_id)
+
+
 def fresh_id(type_name: str, fields: Entity, state: State, occasion: Occasion) -> str:
     """Choose the ID of an entity that an action creates: as given, by its name, or by number."""
 
-    def is_free(entity_id: str) -> bool:
-        return state.entity(entity_id) is None and not state.was_deleted(entity_id)
-
     def can_take(rest: str | int) -> bool:
-        return (
-            is_free(entity_id := f"{type_name}:{rest}") and entity_id not in occasion.reserved_ids
-        )
+        entity_id = f"{type_name}:{rest}"
+        return is_unused(entity_id, state) and entity_id not in occasion.reserved_ids
 
     if fields.get("id") is not None:
-        return nfc(f"{type_name}:{str(fields['id']).removeprefix(f'{type_name}:')}")
+        return id_of(type_name, fields["id"])
     for entity_id in occasion.earlier_ids:
-        if type_of(entity_id) == type_name and is_free(entity_id):
+        if type_of(entity_id) == type_name and is_unused(entity_id, state):
             return entity_id
     stem = slug_of(name) if isinstance(name := fields.get("name"), str) else ""
     if stem and can_take(stem):

@@ -89,8 +89,7 @@ class Draft:
 
         With `only`, the derived fields of all other entities are left stale.
         """
-        changed = {(change.object, change.field): () for change in effect.changes}
-        touches = {**touches_of(effect.creates, dict.fromkeys(effect.creates, ())), **changed}
+        touches = effect_touches(replace(effect, deletes={}))
         self.accept(
             ProposedStep(self._advance(self.now, effect.fold(self.now.entity), touches), touches)
         )
@@ -174,3 +173,10 @@ class Draft:
 def touches_of(entities: Mapping[str, Entity], places: Mapping[str, Location]) -> Touches:
     """Give the touches for entities that are created or deleted."""
     return {(i, name): places[i] for i, entity in entities.items() for name in (ID, *entity)}
+
+
+def effect_touches(effect: Effect) -> Touches:
+    """Give every entity and field that an effect creates, deletes or changes."""
+    whole = {**effect.creates, **effect.deletes}
+    changed = {(change.object, change.field): () for change in effect.changes}
+    return {**touches_of(whole, dict.fromkeys(whole, ())), **changed}

@@ -8,8 +8,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from canonlog.compiler.diagnostics import mistake, suggest
-from canonlog.compiler.spec import many
-from canonlog.compiler.values import show
+from canonlog.compiler.values import members, show
 
 _Merge = Callable[[Any, Any], Any]
 
@@ -120,9 +119,9 @@ def _still_promised(
     claims: list[Any], rules: dict[str, dict[str, Any]], merged: dict[str, Any]
 ) -> Iterator[Any]:
     """Those of the base's claims whose rules are all still there, if only in other words."""
-    kept = [rule for key in LISTED_BY_ID for rule in many(merged[key]) if isinstance(rule, dict)]
+    kept = [rule for key in LISTED_BY_ID for rule in members(merged[key]) if isinstance(rule, dict)]
     substances = [rule | {"rule": None} for rule in kept]
     for claim in claims:
-        needed = many(claim.get("rests_on")) if isinstance(claim, dict) else []
+        needed = members(claim.get("rests_on")) if isinstance(claim, dict) else []
         if all(rules[name] | {"rule": None} in substances for name in needed):
             yield claim

@@ -2,7 +2,7 @@
 
 import fnmatch
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -45,6 +45,16 @@ def type_of(entity_id: str) -> str:
 def bare(entity_id: str) -> str:
     """Give the part of an ID after the colon."""
     return entity_id.partition(":")[2]
+
+
+def id_of(type_name: str, key: object) -> str:
+    """Make an ID of a type from a key, which may have the prefix already."""
+    return nfc(f"{type_name}:{str(key).removeprefix(f'{type_name}:')}")
+
+
+def unknown_type(name: str, known: Iterable[str]) -> Fault:
+    """Make the Fault for a type that is not among `known`."""
+    return Fault("unknown-type", f"there is no type {show(name)}", suggest(name, known))
 
 
 @dataclass(frozen=True)
@@ -146,7 +156,7 @@ class Schema:
         entity_id = _checked_id(text)
         name = type_of(entity_id)
         if self.types and name not in self.types:
-            raise Fault("unknown-type", f"there is no type {show(name)}", suggest(name, self.types))
+            raise unknown_type(name, self.types)
         return entity_id
 
     def defaults(self, entity_id: str) -> dict[str, Value]:

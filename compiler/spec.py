@@ -32,10 +32,6 @@ OperandOr: TypeAlias = Annotated[
 _Literal: TypeAlias = Annotated[Any, WithJsonSchema({"not": {"type": "object"}})]
 
 
-def many(value: T | list[T] | None) -> list[T]:
-    return value if isinstance(value, list) else [] if value is None else [value]
-
-
 class OperandSpec(Shape):
     """A value worked out from state: one of field, sum, product, size, count and total."""
 

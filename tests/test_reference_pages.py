@@ -6,7 +6,7 @@ import re
 import pytest
 
 from canonlog.compiler import DomainSpec, documents, fields, schema
-from canonlog.compiler.language import arithmetic, loops, source
+from canonlog.compiler.language import loops, operators, source
 from canonlog.compiler.rules import tree
 from canonlog.testing import assert_never, scratch
 from tests.support.given import Given, to, yaml
@@ -53,7 +53,7 @@ def test_the_limits_of_expressions():
         source.MAX_LENGTH,
         source.MAX_NESTING,
         loops.MAX_LOOPS,
-        arithmetic.MAX_DIGITS,
+        operators.MAX_DIGITS,
         documents.MAX_VALUES,
         tree.MAX_WORK,
     ]

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from canonlog.compiler import Domain, many, show
+from canonlog.compiler import Domain, members, show
 from canonlog.engine.text import dump_json
 
 
@@ -66,7 +66,7 @@ def _source(parts: dict[str, Any]) -> list[tuple[str, str]]:
     return [
         ("and" if position else label, _printed(part))
         for label in ("takes", "for", "when", "check", "do", "is")
-        for position, part in enumerate(many(parts.get(label)))
+        for position, part in enumerate(members(parts.get(label)))
     ]
 
 

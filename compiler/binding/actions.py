@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
 from keyword import iskeyword
 
-from canonlog.compiler.binding.checks import CheckBinder, all_of
+from canonlog.compiler.binding.checks import CheckBinder
 from canonlog.compiler.binding.operands import Frame, Typed, placed
 from canonlog.compiler.binding.rules import build_rule, stated_subject, subject_of
 from canonlog.compiler.binding.types import bind_value_type
@@ -20,6 +20,7 @@ from canonlog.compiler.language.expressions import (
 )
 from canonlog.compiler.language.source import MAX_NESTING, Source
 from canonlog.compiler.language.statements import StatementBinder
+from canonlog.compiler.rules.checks import all_of
 from canonlog.compiler.rules.declarations import Action, Derivation, Procedure, Trigger
 from canonlog.compiler.rules.operands import Local
 from canonlog.compiler.schema import Glob, is_name

@@ -1,6 +1,6 @@
 """Bind the checks of one rule."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import NamedTuple
 
 from canonlog.compiler.binding.operands import Frame, OperandBinder, allow_only
@@ -11,13 +11,22 @@ from canonlog.compiler.index import ID
 from canonlog.compiler.language.expressions import ExpressionBinder, Namespace
 from canonlog.compiler.language.source import Source, conjuncts
 from canonlog.compiler.rules.aggregates import Unique
-from canonlog.compiler.rules.checks import Combination, Contains, Equals, Exists, In, Not, Range
+from canonlog.compiler.rules.checks import (
+    Combination,
+    Contains,
+    Equals,
+    Exists,
+    In,
+    Not,
+    Range,
+    all_of,
+)
 from canonlog.compiler.rules.operands import Constant
 from canonlog.compiler.rules.steps import Monotonic, Transition, Unchanged
 from canonlog.compiler.rules.tree import Check, Operand
 from canonlog.compiler.rules.watches import ANY_FIELD
-from canonlog.compiler.spec import GROWING, CheckSpec, OperandSpec, many
-from canonlog.compiler.values import Value, identity, order, show
+from canonlog.compiler.spec import GROWING, CheckSpec, OperandSpec
+from canonlog.compiler.values import Value, identity, members, order, show
 
 IN_A_RULE = {"roll": "only the do of an action or a trigger rolls dice"}
 
@@ -77,10 +86,10 @@ class CheckBinder(OperandBinder):
         if spec.field is None:
             return self._count(spec, frame, at)
         operand, field = self._read(spec.type, spec.field, frame, (*at, "field"))
-        check = self._builder(spec.type)(_Part(spec, operand, field, frame, at))
+        check = _BUILDERS[spec.type](self, _Part(spec, operand, field, frame, at))
         if frame.is_sought and spec.type in ("range", "in"):
             # They hold on null, and a missing value is not what the claim is looking for.
-            return Combination((Exists(operand), check), needs_all=True)
+            return all_of([Exists(operand), check])
         return check
 
     def unique(
@@ -101,22 +110,6 @@ class CheckBinder(OperandBinder):
         if check_type.endswith("changed") and isinstance(spec, str) and spec.endswith(ANY_FIELD):
             return self.path_or_whole(spec, frame, at)
         return self.source(spec, frame, at)
-
-    def _builder(self, check_type: str) -> Callable[[_Part], Check]:
-        builders: dict[str, Callable[[_Part], Check]] = {
-            "equals": self._equals,
-            "not_equals": self._equals,
-            "contains": self._contains,
-            "not_contains": self._contains,
-            "range": self._range,
-            "in": self._in,
-            "exists": lambda part: Exists(part.operand),
-            "unchanged": lambda part: Unchanged(part.operand),
-            "changed": lambda part: Not(Unchanged(part.operand)),
-            "transition": self._transition,
-            "monotonic": self._monotonic,
-        }
-        return builders[check_type]
 
     def _combination(self, spec: CheckSpec, frame: Frame, at: Location) -> Check:
         key = "not" if spec.not_ else "any" if spec.any else "all" if spec.all else None
@@ -183,17 +176,27 @@ class CheckBinder(OperandBinder):
             meanings = states(_meanings(key, part.field), "allowed", key)
             named.append(meanings[-1])
             for state in meanings:
-                allowed[identity(state)] = states(many(following), "allowed", key)
+                allowed[identity(state)] = states(members(following), "allowed", key)
         if part.spec.initial is not None:
-            allowed[identity(None)] = states(many(part.spec.initial), "initial")
+            allowed[identity(None)] = states(members(part.spec.initial), "initial")
         named += (state for following in allowed.values() for state in following)
         distinct = {identity(state): state for state in named if state is not None}
         return Transition(part.operand, allowed, tuple(distinct.values()))
 
 
-def all_of(checks: Sequence[Check]) -> Check:
-    """Combine checks into one that needs them all."""
-    return checks[0] if len(checks) == 1 else Combination(tuple(checks), needs_all=True)
+_BUILDERS: dict[str, Callable[[CheckBinder, _Part], Check]] = {
+    "equals": CheckBinder._equals,
+    "not_equals": CheckBinder._equals,
+    "contains": CheckBinder._contains,
+    "not_contains": CheckBinder._contains,
+    "range": CheckBinder._range,
+    "in": CheckBinder._in,
+    "exists": lambda _, part: Exists(part.operand),
+    "unchanged": lambda _, part: Unchanged(part.operand),
+    "changed": lambda _, part: Not(Unchanged(part.operand)),
+    "transition": CheckBinder._transition,
+    "monotonic": CheckBinder._monotonic,
+}
 
 
 def require_keys(spec: CheckSpec, at: Location) -> None:

@@ -22,8 +22,8 @@ from canonlog.compiler.rules.operands import Arithmetic, Caller, Constant, Path,
 from canonlog.compiler.rules.tree import Check, Operand
 from canonlog.compiler.rules.watches import ANY_FIELD
 from canonlog.compiler.schema import Glob, Schema, is_id, type_of
-from canonlog.compiler.spec import CheckSpec, OperandSpec, many
-from canonlog.compiler.values import Value, nfc, show
+from canonlog.compiler.spec import CheckSpec, OperandSpec
+from canonlog.compiler.values import Value, members, nfc, show
 
 CALLER_FIELDS = ("$by", "$operation")
 
@@ -238,7 +238,7 @@ def placed(specs: Value, at: Location) -> list[tuple[Value, Location]]:
     """Pair each of none, one or many specs with its place in the file."""
     if isinstance(specs, list):
         return [(spec, (*at, index)) for index, spec in enumerate(specs)]
-    return [(spec, at) for spec in many(specs)]
+    return [(spec, at) for spec in members(specs)]
 
 
 def allow_only(spec: Shape, keys: list[str], what: str, at: Location) -> None:

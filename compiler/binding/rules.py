@@ -4,9 +4,9 @@ import ast
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeAlias
 
-from canonlog.compiler.binding.checks import IN_A_RULE, CheckBinder, all_of, require_keys
+from canonlog.compiler.binding.checks import IN_A_RULE, CheckBinder, require_keys
 from canonlog.compiler.binding.operands import CALLER_FIELDS, Frame, Typed, placed
-from canonlog.compiler.diagnostics import Fault, Location, located, mistake, path_of, suggest
+from canonlog.compiler.diagnostics import Location, located, mistake, path_of
 from canonlog.compiler.documents import plain
 from canonlog.compiler.index import ID
 from canonlog.compiler.language import kinds
@@ -17,15 +17,15 @@ from canonlog.compiler.language.expressions import (
     Namespace,
 )
 from canonlog.compiler.language.source import Source, conjuncts, names_in
-from canonlog.compiler.rules.checks import Combination, Exists, In, Not, Range
+from canonlog.compiler.rules.checks import Combination, Exists, In, Not, Range, all_of
 from canonlog.compiler.rules.declarations import Rule
 from canonlog.compiler.rules.operands import Path, Subject
 from canonlog.compiler.rules.steps import StepCheck
 from canonlog.compiler.rules.tree import Check
 from canonlog.compiler.rules.watches import ANY_FIELD, Everyone, Watch
-from canonlog.compiler.schema import Glob, is_name
-from canonlog.compiler.spec import CheckSpec, ClaimSpec, ConstraintSpec, many
-from canonlog.compiler.values import Value, show
+from canonlog.compiler.schema import Glob, is_name, unknown_type
+from canonlog.compiler.spec import CheckSpec, ClaimSpec, ConstraintSpec
+from canonlog.compiler.values import Value, members
 
 _Placed: TypeAlias = tuple[str | CheckSpec, Location]
 
@@ -68,8 +68,7 @@ def stated_subject(binder: CheckBinder, written: str | None, at: Location) -> Gl
     with located((*at, "for")):
         is_type = is_name(written) and (written in binder.type_names or not binder.schema.types)
         if is_name(written) and not is_type:
-            help = suggest(written, binder.type_names)
-            raise Fault("unknown-type", f"there is no type {show(written)}", help)
+            raise unknown_type(written, binder.type_names)
         return binder.glob(f"{written}:*" if is_type else written)
 
 
@@ -153,7 +152,7 @@ def _narrow_count(
         guards.append((guard, place))
         if guard.field not in CALLER_FIELDS or guard.object:
             about.append(target)
-    narrowed = count.model_copy(update={"where": [*many(count.where), *where]})
+    narrowed = count.model_copy(update={"where": [*members(count.where), *where]})
     return narrowed, guards, min(about, key=lambda target: target.is_one_id, default=None)
 
 

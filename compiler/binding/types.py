@@ -3,13 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from canonlog.compiler.diagnostics import Fault, Location, Mistakes, located, mistake, suggest
+from canonlog.compiler.diagnostics import (
+    Fault,
+    Invalid,
+    Location,
+    Mistakes,
+    located,
+    mistake,
+    suggest,
+)
 from canonlog.compiler.fields import NUMERIC, Field, Kind, Resolve, as_written
 from canonlog.compiler.index import ID
 from canonlog.compiler.rules.watches import ANY_FIELD
-from canonlog.compiler.schema import COMMON_FIELDS, EntityType, Glob, Schema, is_name
-from canonlog.compiler.spec import FieldSpec, TypeSpec, ValueSpec, many
-from canonlog.compiler.values import Ordered, Value, is_number, nfc, show
+from canonlog.compiler.schema import COMMON_FIELDS, EntityType, Glob, Schema, is_name, unknown_type
+from canonlog.compiler.spec import FieldSpec, TypeSpec, ValueSpec
+from canonlog.compiler.values import Ordered, Value, is_number, members, nfc, show
 
 
 def bind_schema(specs: dict[str, TypeSpec]) -> Schema:
@@ -25,7 +33,7 @@ def bind_schema(specs: dict[str, TypeSpec]) -> Schema:
             at = ("types", name, "fields", field_name)
             with mistakes.at(at):
                 fields[nfc(field_name)] = _bind_field(nfc(field_name), field_spec, names, at)
-        known_through = many(spec.secret.known_through) if spec.secret else []
+        known_through = members(spec.secret.known_through) if spec.secret else []
         types[nfc(name)] = EntityType(fields, tuple(map(nfc, known_through)), spec.description)
     mistakes.raise_any()
 
@@ -68,10 +76,9 @@ def bind_value_type(name: str, spec: ValueSpec, type_names: list[str], at: Locat
         raise mistake((*at, "to"), '"to" goes only with a ref, or a set of them')
     if (kind == "enum") != bool(spec.values):
         raise mistake((*at, "values"), 'an enum, and nothing else, has "values"')
-    for target in many(spec.to):
+    for target in members(spec.to):
         if nfc(target) not in type_names:
-            message = f"there is no type {show(target)}"
-            raise mistake((*at, "to"), message, suggest(target, type_names), "unknown-type")
+            raise Invalid([unknown_type(target, type_names).at((*at, "to"))])
     with located((*at, "values")):
         values = Field("an enum", "any").store(spec.values or [], as_written)
     field = Field(
@@ -81,7 +88,7 @@ def bind_value_type(name: str, spec: ValueSpec, type_names: list[str], at: Locat
         is_ordered=spec.type == "list",
         nullable=spec.nullable,
         values=tuple(values),
-        targets=tuple(map(nfc, many(spec.to))),
+        targets=tuple(map(nfc, members(spec.to))),
     )
     if spec.default is None:
         return field

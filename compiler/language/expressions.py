@@ -12,7 +12,7 @@ from canonlog.compiler.diagnostics import Fault, Invalid, suggest
 from canonlog.compiler.documents import plain
 from canonlog.compiler.index import ID
 from canonlog.compiler.language import functions, kinds, loops, operators
-from canonlog.compiler.language.arithmetic import require_bounded
+from canonlog.compiler.language.operators import require_bounded
 from canonlog.compiler.language.source import Source, unsupported
 from canonlog.compiler.rules.operands import (
     Attribute,
@@ -25,7 +25,7 @@ from canonlog.compiler.rules.operands import (
 )
 from canonlog.compiler.rules.tree import Check, Evaluator, Operand, Scope
 from canonlog.compiler.rules.watches import Everyone, Only, Watch
-from canonlog.compiler.schema import Glob, type_of
+from canonlog.compiler.schema import Glob, id_of, type_of
 from canonlog.compiler.values import Ordered, Value, exact, in_order, is_number, nfc, show
 
 # YAML's spellings, which an author who is writing YAML will use.
@@ -292,6 +292,4 @@ def _nth(items: Value, index: Value) -> Value:
 
 
 def _id_for(type_name: str, key: Value) -> str | None:
-    if not (isinstance(key, str) or is_number(key)):
-        return None
-    return f"{type_name}:{nfc(str(key)).removeprefix(f'{type_name}:')}"
+    return id_of(type_name, key) if isinstance(key, str) or is_number(key) else None

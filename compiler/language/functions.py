@@ -12,8 +12,13 @@ from canonlog.compiler.diagnostics import Fault, suggest
 from canonlog.compiler.dice import parse_dice
 from canonlog.compiler.fields import Field
 from canonlog.compiler.language import kinds, loops
-from canonlog.compiler.language.arithmetic import MAX_DIGITS, as_decimal, calculate, duration_of
-from canonlog.compiler.language.operators import TESTS
+from canonlog.compiler.language.operators import (
+    MAX_DIGITS,
+    TESTS,
+    as_decimal,
+    calculate,
+    duration_of,
+)
 from canonlog.compiler.language.source import called, sole_argument
 from canonlog.compiler.rules.operands import Constant, Path, SetSize
 from canonlog.compiler.rules.tree import Scope

@@ -11,10 +11,9 @@ from canonlog.compiler.binding.operands import Typed
 from canonlog.compiler.diagnostics import Fault, Invalid, suggest
 from canonlog.compiler.fields import Field
 from canonlog.compiler.language import kinds
-from canonlog.compiler.language.arithmetic import as_decimal, calculate
 from canonlog.compiler.language.expressions import ExpressionBinder, Namespace
 from canonlog.compiler.language.loops import bind_loop
-from canonlog.compiler.language.operators import SIGNS
+from canonlog.compiler.language.operators import SIGNS, as_decimal, calculate
 from canonlog.compiler.language.source import (
     called,
     conjuncts,

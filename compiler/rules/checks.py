@@ -83,6 +83,11 @@ class Combination(Check):
         return [(check, wanted) for check in self.checks], self.needs_all == wanted
 
 
+def all_of(checks: Sequence[Check]) -> Check:
+    """Combine checks into one that needs them all."""
+    return checks[0] if len(checks) == 1 else Combination(tuple(checks), needs_all=True)
+
+
 # One comparison: what was read, and what it is held against.
 _Case: TypeAlias = tuple[FieldValue, Value]
 

@@ -9,8 +9,8 @@ from canonlog.compiler.diagnostics import Fault, Severity, suggest
 from canonlog.compiler.fields import Field, Resolve
 from canonlog.compiler.index import ID
 from canonlog.compiler.rules.aggregates import Total, Unique
-from canonlog.compiler.rules.checks import Combination, Not
-from canonlog.compiler.rules.operands import Constant
+from canonlog.compiler.rules.checks import Combination, Exists, Not, all_of
+from canonlog.compiler.rules.operands import Constant, Path
 from canonlog.compiler.rules.tree import (
     Check,
     CheckFailure,
@@ -70,6 +70,13 @@ class Rule:
         """The check that holds exactly where the rule, which must have a check, is broken."""
         assert self.check
         return Combination((*self.guards, Not(self.check)), needs_all=True)
+
+    @cached_property
+    def fulfilment(self) -> Check:
+        """The check that its subject exists, or did before the change, and passes its check."""
+        is_there = Exists(Path((ID,))), Exists(Path((ID,), before=True))
+        checks: list[Check] = [Combination(is_there, needs_all=False)] if self.subject else []
+        return all_of([*checks, *filter(None, [self.check])])
 
     def instances(self, state: State) -> Iterable[str | None]:
         """List the subject of each instance, which is None for a rule that has no subject."""

@@ -82,7 +82,7 @@ class DirectedWalk:
 
     def reach(self, goal: Goal, subjects: Sequence[str | None]) -> None:
         """Try to make a goal happen, with one entity for each of its parts."""
-        subgoals = [Subgoal(goal.demands(p), s) for p, s in zip(goal.parts, subjects, strict=True)]
+        subgoals = [Subgoal(p.fulfilment, s) for p, s in zip(goal.parts, subjects, strict=True)]
 
         def unmet(trial: TriedMove) -> _Obstacle | None:
             moments = trial.moments(each_change=goal.each_change)

@@ -1,40 +1,42 @@
-"""What the search tries to make happen, and the distance from it that guides the search."""
+"""What the search aims at: claims, gaps in the coverage, and the distance from either."""
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from canonlog.compiler import (
-    ID,
     Check,
-    Combination,
+    Diagnostic,
     DomainSpec,
-    Exists,
     FieldValue,
+    Glob,
     Invalid,
     Number,
     Path,
     Rule,
     Scope,
+    Total,
+    Transition,
     Value,
     distance,
+    has_member,
     identity,
     is_number,
+    matching,
     members,
     order,
     placed,
     plain,
     shaped,
+    show,
     with_claims,
 )
 from canonlog.engine.errors import InputError
 from canonlog.engine.fuzz.moves import as_date
 from canonlog.engine.fuzz.sandbox import Sandbox, StatePair, TriedMove
 from canonlog.engine.store import Ledger, checked_text
-
-_IS_THERE = Combination((Exists(Path((ID,))), Exists(Path((ID,), before=True))), needs_all=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,11 +48,6 @@ class Goal:
     @cached_property
     def each_change(self) -> bool:
         return any(part.judged_each_change for part in self.parts)
-
-    def demands(self, part: Rule) -> Check:
-        """Give the part's check, of an entity that may be yet to be created."""
-        checks = [_IS_THERE] if part.subject else []
-        return Combination((*checks, *filter(None, [part.check])), needs_all=True)
 
     def is_met_by(self, trial: TriedMove) -> bool:
         """Whether a move makes it happen."""
@@ -153,3 +150,108 @@ def sandbox_of(
         parts = [part for claim in claims for part in claim]
         goals = {Goal(claim): text for claim, text in zip(claims, written, strict=True)}
         return Sandbox(domain, state, callers, parts), goals
+
+
+class Coverage:
+    """Tracks which rules have fired, and which states of a `transition` were reached."""
+
+    def __init__(self, sandbox: Sandbox, claims: Sequence[Rule]) -> None:
+        self._sandbox, self._claims = sandbox, claims
+        self._unfired = {rule.id: rule for rule in sandbox.domain.rules if rule.check}
+        self._machines = [
+            _TransitionCoverage(sandbox, rule, test, test.operand)
+            for rule in self._unfired.values()
+            for test in replace(rule, guards=()).tests()
+            if isinstance(test, Transition) and isinstance(test.operand, Path)
+        ]
+
+    def note(self, trial: TriedMove) -> None:
+        """Record what a tried move showed."""
+        for diagnostic in trial.verdict.diagnostics:
+            self._unfired.pop(diagnostic.constraint or "", None)
+        if trial.verdict.ok:
+            for machine in self._machines:
+                machine.note(trial)
+
+    def goals(self) -> list[Goal]:
+        """List the goals that would add to the coverage."""
+        broken = [_goal(rule, rule.violation) for rule in self._unfired.values()]
+        return broken + [goal for machine in self._machines for goal in machine.goals()]
+
+    def warnings(self, tries: int) -> Iterator[Diagnostic]:
+        """Report what was never seen."""
+        for index, rule in enumerate(self._sandbox.domain.rules):
+            for code, message, help in self._of_rule(rule, tries):
+                at = f"constraints[{index}]"
+                yield Diagnostic(code, message, at, "warning", constraint=rule.id, help=help)
+        rules = (*self._sandbox.domain.rules, *self._claims)
+        for glob, users in _globs(rules).items():
+            if next(matching(self._sandbox.start.state, glob), None) is None:
+                message = f"{glob.pattern} matches no entity, and is used by {', '.join(users)}"
+                yield Diagnostic("matches-nothing", message, "", "warning", glob.pattern)
+        named = self._sandbox.pool.named("$by")
+        if untried := [name for name in named if name not in self._sandbox.callers]:
+            message = f"nothing was tried as {show(untried)}, whom the rules name"
+            yield Diagnostic("untried-caller", message, "", "warning", help="add --by for each")
+
+    def _of_rule(self, rule: Rule, tries: int) -> Iterator[tuple[str, str, str | None]]:
+        if rule.check is None:
+            yield "not-enforced", f"{rule.id} has no check, so nothing enforces it", None
+        if rule.id in self._unfired:
+            help = "its guard may never hold, or its check may never fail"
+            yield "never-fired", f"{rule.id} never fired in {tries:,} tries", help
+        for machine in self._machines:
+            for state in machine.unreached() if machine.rule is rule else ():
+                message = f"{machine.path.dotted} never reached {show(state)} in {tries:,} tries"
+                yield "unreached-state", f"{rule.id}: {message}", None
+
+
+class _TransitionCoverage:
+    """With no `initial` an entity may be created in any state, which does not count as reaching it.
+
+    Only the states at the start of the search, the default, or else the first one written, do.
+    """
+
+    def __init__(self, sandbox: Sandbox, rule: Rule, transition: Transition, path: Path) -> None:
+        self.rule, self.path, self._transition = rule, path, transition
+        schema, state = sandbox.domain.schema, sandbox.start.state
+        scopes = (Scope.of(schema, state, subject) for subject in rule.instances(state))
+        self._reached = {identity(r.value) for scope in scopes for r in path.read(scope)}
+        self._reached.add(identity(None))
+        field = schema.field(path.anchor or (rule.subject or Glob("")).prefix, path.dotted)
+        default = field.load(field.default) if field else None
+        usual = list(transition.states[:1]) if default is None else [default]
+        self._next = {identity(None): usual, **transition.allowed}
+
+    def note(self, trial: TriedMove) -> None:
+        for moment in trial.steps if self.unreached() else ():
+            for subject in moment.subjects(self.rule):
+                for old, new in self._transition.moves(moment.scope.about(subject)):
+                    is_entry = has_member(self._next[identity(None)], new.value)
+                    if identity(old) in self._reached and (old is not None or is_entry):
+                        self._reached.add(identity(new.value))
+
+    def unreached(self) -> list[Value]:
+        return [s for s in self._transition.states if identity(s) not in self._reached]
+
+    def goals(self) -> Iterator[Goal]:
+        """Each step from a state that was reached to one that was not."""
+        unreached = self.unreached()
+        for old in (None, *self._transition.states):
+            following = self._next.get(identity(old), []) if identity(old) in self._reached else []
+            for new in (state for state in following if has_member(unreached, state)):
+                yield _goal(self.rule, self._transition.step(old, new))
+
+
+def _goal(rule: Rule, check: Check) -> Goal:
+    return Goal((replace(rule, guards=(), check=check),))
+
+
+def _globs(rules: Sequence[Rule]) -> dict[Glob, dict[str, None]]:
+    """Each glob, and the rules that use it."""
+    users: dict[Glob, dict[str, None]] = {}
+    for rule in rules:
+        counted = (total.over for test in rule.tests() for total in test.find(Total))
+        for glob in filter(None, (rule.subject, *counted)):
+            users.setdefault(glob, {})[rule.id] = None
+    return users

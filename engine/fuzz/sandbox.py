@@ -7,13 +7,11 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from canonlog.compiler import (
-    ID,
     Change,
     Counted,
     Domain,
     Draft,
     Effect,
-    Entity,
     Fault,
     Occasion,
     Rule,
@@ -25,6 +23,7 @@ from canonlog.compiler import (
     Value,
     Verdict,
     all_entities,
+    effect_touches,
     members,
     same,
     stepped,
@@ -94,7 +93,7 @@ class Sandbox:
             )
         draft = Draft(self.domain, state)
         with suppress(Fault):
-            draft.accept(draft.propose(effect.fold(state.entity), _touches(effect)))
+            draft.accept(draft.propose(effect.fold(state.entity), effect_touches(effect)))
             draft.refresh()
         return draft.now
 
@@ -122,7 +121,7 @@ class TriedMove:
 
     @cached_property
     def whole(self) -> StatePair:
-        touches = {place: () for step in self._parts() for place in _touches(step)}
+        touches = {place: () for step in self._parts() for place in effect_touches(step)}
         return self._moment(self.origin.state, self.result.state, touches)
 
     @cached_property
@@ -134,9 +133,9 @@ class TriedMove:
         state: State = self.origin.state
         for part in parts:
             after = stepped(
-                self.origin.state.domain, state, part.fold(state.entity), _touches(part)
+                self.origin.state.domain, state, part.fold(state.entity), effect_touches(part)
             )
-            moments.append(self._moment(state, after, _touches(part)))
+            moments.append(self._moment(state, after, effect_touches(part)))
             state = after
         return moments
 
@@ -154,9 +153,3 @@ class TriedMove:
         start = self.origin.state
         scope = Scope(start.domain.schema, before, after, None, self.caller, start=start)
         return StatePair(scope, touches)
-
-
-def _touches(effect: Effect) -> Touches:
-    whole: dict[str, Entity] = {**effect.creates, **effect.deletes}
-    places = [(entity_id, name) for entity_id, entity in whole.items() for name in (ID, *entity)]
-    return dict.fromkeys([*places, *((c.object, c.field) for c in effect.changes)], ())

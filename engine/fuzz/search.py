@@ -1,4 +1,4 @@
-"""The search: share the tries between the claims, the coverage and wandering, and report."""
+"""The search: share the tries between claims, coverage and wandering, and report the holes."""
 
 import time
 from collections import Counter
@@ -10,9 +10,8 @@ from typing import Any
 
 from canonlog.compiler import Diagnostic, Effect, Fault, Rule, Scope
 from canonlog.engine.errors import InputError
-from canonlog.engine.fuzz.coverage import Coverage
 from canonlog.engine.fuzz.directed_walk import DirectedWalk, EditSuccessRates
-from canonlog.engine.fuzz.goals import Goal, Subgoal, sandbox_of
+from canonlog.engine.fuzz.goals import Coverage, Goal, Subgoal, sandbox_of
 from canonlog.engine.fuzz.moves import EditGenerator
 from canonlog.engine.fuzz.sandbox import Position, Sandbox, TriedMove
 from canonlog.engine.fuzz.shrink import shrink, trail_size
@@ -178,9 +177,9 @@ class _Search:
 
     def _pursue(self, goal: Goal, tries: int) -> None:
         walk = self._begin(tries, is_fresh=goal in self.found or self._random.random() < 0.5)
-        walk.reach(goal, [self._subject(goal, part, walk.position) for part in goal.parts])
+        walk.reach(goal, [self._subject(part, walk.position) for part in goal.parts])
 
-    def _subject(self, goal: Goal, part: Rule, position: Position) -> str | None:
+    def _subject(self, part: Rule, position: Position) -> str | None:
         """One that is near to passing, and has not been tried much."""
         if part.subject is None:
             return None
@@ -188,7 +187,7 @@ class _Search:
         scope = Scope.of(self._sandbox.domain.schema, state)
 
         def cost(subject: str) -> float:
-            distance = Subgoal(goal.demands(part), subject).distance(scope)
+            distance = Subgoal(part.fulfilment, subject).distance(scope)
             return (1 + distance) * (self._picked[part.id, subject] + self._random.random() + 0.5)
 
         options = [*pool.existing(glob, state, self._random), *pool.unused(glob, state)]

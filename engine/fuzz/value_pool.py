@@ -21,6 +21,7 @@ from canonlog.compiler import (
     all_entities,
     identity,
     is_id,
+    is_unused,
     members,
     type_of,
 )
@@ -60,7 +61,7 @@ class ValuePool:
 
     def unused(self, glob: Glob, state: State) -> list[str]:
         """Give one ID that could be created, if any is left."""
-        free = (i for i in self._matching(glob)[1] if _is_free(i, state))
+        free = (i for i in self._matching(glob)[1] if is_unused(i, state))
         return list(islice(free, 1))
 
     def fields(self, entity_id: str) -> list[Field]:
@@ -111,7 +112,7 @@ class ValuePool:
 
     def can_create(self, entity_id: Value, state: State) -> bool:
         """Whether an ID is one of the pool's new ones, and is still free."""
-        return entity_id in self._new_ids and _is_free(entity_id, state)
+        return entity_id in self._new_ids and is_unused(entity_id, state)
 
     def _matching(self, glob: Glob) -> tuple[list[str], list[str]]:
         if glob not in self._matches:
@@ -162,10 +163,6 @@ class ValuePool:
         head, star, tail = pattern.rpartition("*")
         stem = f"{head}new-{{}}{tail}".replace("*", "")
         spellings = (stem.replace("{}", str(n)) for n in count(1)) if star else [pattern]
-        for entity_id in islice((i for i in spellings if _is_free(i, state)), _NEW_PER_TYPE):
+        for entity_id in islice((i for i in spellings if is_unused(i, state)), _NEW_PER_TYPE):
             with suppress(Fault):
                 yield self._schema.require_id(entity_id)
-
-
-def _is_free(entity_id: str, state: State) -> bool:
-    return state.entity(entity_id) is None and not state.was_deleted(entity_id)

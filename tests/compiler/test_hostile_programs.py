@@ -27,8 +27,8 @@ TEN = str(list(range(10)))
 @pytest.fixture(autouse=True)
 def low_limits(monkeypatch):
     monkeypatch.setattr("canonlog.compiler.rules.tree.MAX_WORK", 5_000)
-    monkeypatch.setattr("canonlog.compiler.language.arithmetic.MAX_TEXT", 100_000)
-    monkeypatch.setattr("canonlog.compiler.language.arithmetic.MAX_VALUES", 5_000)
+    monkeypatch.setattr("canonlog.compiler.language.operators.MAX_TEXT", 100_000)
+    monkeypatch.setattr("canonlog.compiler.language.operators.MAX_VALUES", 5_000)
     monkeypatch.setattr("canonlog.compiler.execution.MAX_VALUES", 20_000)
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from canonlog.compiler import many
+from canonlog.compiler import members
 from canonlog.engine.fuzz import fuzz_world, search
 from canonlog.engine.store import scratch_world
 from canonlog.engine.text import shipped_domains as shipped_files
@@ -58,5 +58,5 @@ def test_without_a_rule_the_hole_is_found_and_shrunk(name, rule, claim, transact
 @pytest.mark.parametrize("name", shipped_files())
 def test_each_claim_rests_on_rules_that_are_there(name):
     domain = shipped(name)
-    needed = {rule for claim in domain["never"] for rule in many(claim["rests_on"])}
+    needed = {rule for claim in domain["never"] for rule in members(claim["rests_on"])}
     assert needed <= {rule["id"] for rule in domain["constraints"]}
