@@ -15,19 +15,15 @@ from canonlog.compiler import Invalid, QuotedText, show
 from canonlog.engine.book import (
     DEFAULT_ATTEMPTS,
     Assignment,
-    BeatChecker,
     BeatWriter,
     Bill,
     BookState,
     ModelCall,
     assignment,
-    conversation,
+    describe_fact,
     explicit_fields,
-    joined,
-    listed,
     prose_request,
     require_outlines,
-    statement,
     style_of,
 )
 from canonlog.engine.errors import ModelError
@@ -37,7 +33,10 @@ from canonlog.engine.llm import (
     Price,
     Request,
     RetryBudget,
+    bullet_list,
+    conversation,
     estimate_tokens,
+    joined,
     json_in,
     object_of,
     size_of,
@@ -64,10 +63,10 @@ _VERDICT = object_of({"contradiction": {"anyOf": [NULL, text_of(300)]}})
 
 def _tree(book: BookState, model: Model) -> Iterator[str]:
     """As `book run` writes, with its reading and retries. A failed beat gives its best draft."""
-    writer = BeatWriter(book, BeatChecker(book), Strictness.BLOCK, DEFAULT_ATTEMPTS)
+    writer = BeatWriter(book, Strictness.BLOCK, DEFAULT_ATTEMPTS)
     for path in book.scenes:
         try:
-            yield writer.write(assignment(book, path), model, model, lambda faults: None).text
+            yield writer.write(path, model, model).text
         except Invalid:
             yield ""
 
@@ -108,7 +107,9 @@ def _cast(book: BookState) -> str:
                 entity = timeline.entity_at(entity_id, scene.entry) or {}
                 fields = explicit_fields(schema, entity_id, entity).items()
                 first[entity_id] = " ".join([entity_id, *(f"{k}={show(v)}" for k, v in fields)])
-    return listed("The cast, each as it is when it first appears:", first.values(), _CAST_TOKENS)
+    return bullet_list(
+        "The cast, each as it is when it first appears:", first.values(), _CAST_TOKENS
+    )
 
 
 def _order(task: Assignment) -> str:
@@ -179,8 +180,8 @@ def _contradicts(book: BookState, path: str, text: str, judge: Model) -> bool | 
     """A finding counts only with words that the passage has."""
     schema, figures = book.conventions.domain.schema, assignment(book, path).inputs.figures
     facts = [f"{figure.name}: {figure.definition}" for figure in figures if figure.definition]
-    facts += (statement(fact, schema) for figure in figures for fact in figure.facts)
-    task = joined(listed("Facts:", facts, 1500) or "Facts: none.", f"Passage:\n{text}")
+    facts += (describe_fact(fact, schema) for figure in figures for fact in figure.facts)
+    task = joined(bullet_list("Facts:", facts, 1500) or "Facts: none.", f"Passage:\n{text}")
     reply = judge.complete(Request(conversation(_JUDGING, task), _VERDICT, 200), RetryBudget())
     with suppress(Invalid):
         quote = json_in(reply, frozenset({"contradiction"})).get("contradiction")

@@ -1,12 +1,15 @@
-"""A long book from a tree of short calls. No call sees earlier prose, only state."""
+"""Plan and write a long book from a tree of short calls, none of which sees earlier prose.
+
+The tree is root (the Bible), arcs, chapters and beats. Start at operations.py, which has all that
+changes a book, and tree.py, which reads one. plan.py is the plan's shape, records.py how the log
+keeps it, and state.py what is read back. run.py drives planning/, writing/ and revising/.
+"""
 
 from canonlog.engine.book.audit import Audit, audit_book, style_of
 from canonlog.engine.book.change_status import planned_changes, with_beats
 from canonlog.engine.book.changes import describe_step, explicit_fields
 from canonlog.engine.book.costs import Bill, Costs, ModelCall, estimate_costs
-from canonlog.engine.book.details import NodeDetails, node_details
-from canonlog.engine.book.export.edition import Edition
-from canonlog.engine.book.export.formats import export_book
+from canonlog.engine.book.export import Edition, export_book
 from canonlog.engine.book.layout import ROOT, word_budgets
 from canonlog.engine.book.loading import LoadResult
 from canonlog.engine.book.operations import (
@@ -30,11 +33,9 @@ from canonlog.engine.book.records import has_book, record_of
 from canonlog.engine.book.revising.own_text import EditResult, read_text_file
 from canonlog.engine.book.revising.renaming import rename_with_book
 from canonlog.engine.book.revising.revision import BookRevision
-from canonlog.engine.book.running.run import NodeProgress, RunListener, RunResult
+from canonlog.engine.book.run import NodeProgress, RunListener, RunResult
 from canonlog.engine.book.state import BookState
-from canonlog.engine.book.tree import Node, Tree, read_tree
-from canonlog.engine.book.wording import conversation, joined, listed
+from canonlog.engine.book.tree import Node, NodeDetails, Tree, node_details, read_tree
 from canonlog.engine.book.writing.assignment import Assignment, assignment
 from canonlog.engine.book.writing.checks import BeatChecker
-from canonlog.engine.book.writing.prompt import prose_request, statement
-from canonlog.engine.book.writing.writer import BeatWriter
+from canonlog.engine.book.writing.writer import BeatWriter, describe_fact, prose_request

@@ -1,4 +1,4 @@
-"""Everything that an editor should look at in a book. No model is called."""
+"""Find everything that an editor should look at in a book. No model is called."""
 
 import statistics
 from collections import Counter, defaultdict
@@ -6,24 +6,21 @@ from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-import regex
-
 from canonlog.compiler import Diagnostic, names_of, passes, show
 from canonlog.engine.book.change_status import planned_changes
 from canonlog.engine.book.changes import as_state_changes, describe_step
 from canonlog.engine.book.costs import Costs, spent_costs
 from canonlog.engine.book.layout import ROOT
 from canonlog.engine.book.planning.slots import open_slots
-from canonlog.engine.book.text import sentences
 from canonlog.engine.book.tree import Tree
-from canonlog.engine.book.writing.blemishes import LENGTH_TOLERANCE
-from canonlog.engine.text import count_words, words
+from canonlog.engine.book.writing.checks import LENGTH_TOLERANCE
+from canonlog.engine.text import count_words, split_sentences, words
 
-_CAPITALISED = regex.compile(r"(?<=[\p{L},;] )\p{Lu}\p{Ll}[\p{L}\p{M}]+")
-_LOWER_CASE = regex.compile(r"\b\p{Ll}[\p{L}\p{M}]+")
+_CAPITALISED = r"(?<=[\p{L},;] )\p{Lu}\p{Ll}[\p{L}\p{M}]+"
+_LOWER_CASE = r"\b\p{Ll}[\p{L}\p{M}]+"
 # German capitalises every noun, so there a capital says nothing.
 _LANGUAGES_OF_CAPITALS = ("de", "lb")
-_FEWEST_USES, _FEWEST_BEATS, _MAX_STRANGERS = 3, 2, 50
+_FEWEST_USES, _FEWEST_BEATS, _MAX_UNKNOWN_NAMES = 3, 2, 50
 _VOCABULARY_WINDOW = 200
 _FEWEST_CHAPTERS_TO_COMPARE = 3
 _DRIFT = {"sentence_length": 0.3, "vocabulary": 0.15}
@@ -31,7 +28,10 @@ _DRIFT = {"sentence_length": 0.3, "vocabulary": 0.15}
 
 @dataclass(frozen=True)
 class ChapterStyle:
-    """`vocabulary` is the share of different words among each 200, so length does not sway it."""
+    """Measures of a chapter's style.
+
+    `vocabulary` is the share of different words among each 200, so length does not sway it.
+    """
 
     path: str
     words: int
@@ -41,6 +41,8 @@ class ChapterStyle:
 
 @dataclass(frozen=True)
 class Audit:
+    """What `book audit` reports. `changes` counts the planned changes by their standing."""
+
     diagnostics: tuple[Diagnostic, ...]
     words: int
     target: int
@@ -66,6 +68,7 @@ class Audit:
 
 
 def audit_book(tree: Tree) -> Audit:
+    """Collect the flags, unconfirmed changes, unknown names, loose ends, drift and costs."""
     book, target = tree.book, tree.nodes[ROOT].target
     found = [flag for flags in tree.flags.values() for flag in flags]
     counts = dict.fromkeys(("planned", "confirmed", "unconfirmed"), 0)
@@ -80,12 +83,13 @@ def audit_book(tree: Tree) -> Audit:
                 warning = _warning("unconfirmed", message, path)
                 found.append(replace(warning, object=change.object, field=change.field))
     style = list(_styles(tree))
-    found += [*_strangers(tree), *_loose_ends(tree), *_drift(style), *_length(tree, target)]
+    found += [*_unknown_names(tree), *_loose_ends(tree), *_drift(style), *_length(tree, target)]
     return Audit(tuple(found), tree.words, target, counts, style, spent_costs(book))
 
 
 def style_of(path: str, text: str) -> ChapterStyle | None:
-    if not ((told := sentences(text)) and (tokens := words(text))):
+    """Measure the style of a text, or return None if it has no words."""
+    if not ((told := split_sentences(text)) and (tokens := words(text))):
         return None
     starts = range(0, max(len(tokens) - _VOCABULARY_WINDOW, 0) + 1, _VOCABULARY_WINDOW)
     windows = [tokens[start : start + _VOCABULARY_WINDOW] for start in starts]
@@ -103,8 +107,10 @@ def _length(tree: Tree, target: int) -> Iterator[Diagnostic]:
         yield _warning("length", message, ROOT)
 
 
-def _strangers(tree: Tree) -> Iterator[Diagnostic]:
+def _unknown_names(tree: Tree) -> Iterator[Diagnostic]:
     """A name is a word that has a capital in mid-sentence, and is never in lower case."""
+    import regex
+
     book = tree.book
     if book.metadata.language.partition("-")[0] in _LANGUAGES_OF_CAPITALS:
         return
@@ -114,8 +120,8 @@ def _strangers(tree: Tree) -> Iterator[Diagnostic]:
     uses: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for beat in tree.beats():
         if beat.words and beat.text:
-            known.update(_LOWER_CASE.findall(beat.text))
-            for name in _CAPITALISED.findall(beat.text):
+            known.update(regex.findall(_LOWER_CASE, beat.text))
+            for name in regex.findall(_CAPITALISED, beat.text):
                 uses[name][beat.path] += 1
     recurring = [
         name
@@ -123,7 +129,7 @@ def _strangers(tree: Tree) -> Iterator[Diagnostic]:
         if len(beats) >= _FEWEST_BEATS and beats.total() >= _FEWEST_USES
         if not known.issuperset(words(name))
     ]
-    for name in sorted(recurring, key=lambda name: -uses[name].total())[:_MAX_STRANGERS]:
+    for name in sorted(recurring, key=lambda name: -uses[name].total())[:_MAX_UNKNOWN_NAMES]:
         beats = uses[name]
         message = f"{show(name)} comes {beats.total()} times in {len(beats)} beats"
         yield _warning("unknown-name", f"{message}, and the Bible lacks it", next(iter(beats)))

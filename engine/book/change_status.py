@@ -4,10 +4,10 @@ from dataclasses import replace
 from typing import Literal, NamedTuple, TypeAlias
 
 from canonlog.compiler import Change, same
+from canonlog.engine.book.readers import is_read
 from canonlog.engine.book.records import has_book
 from canonlog.engine.book.state import BookState
-from canonlog.engine.book.writing.assignment import assignment, current_prose, is_outdated
-from canonlog.engine.book.writing.demands import follows, is_read
+from canonlog.engine.book.writing.assignment import assignment, current_prose, follows, is_outdated
 from canonlog.engine.store import FieldChange, Ledger, known_id
 
 ChangeStatus: TypeAlias = Literal["planned", "confirmed", "unconfirmed", "follows"]

@@ -1,4 +1,4 @@
-"""Between the steps that a plan writes and the changes that the compiler resolves them to."""
+"""Convert between the steps that a plan writes and the changes that the compiler makes of them."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
@@ -29,40 +29,40 @@ S = TypeVar("S", bound=Shape)
 def as_state_changes(
     schema: Schema, changes: Iterable[Change], *, claims: bool
 ) -> list[StateChange]:
-    """One member of a set at a time, so that a plan says no more than it means.
+    """Write resolved changes as a plan would: one member of a set at a time.
 
-    What followed by rule is left out, since it will follow again.
+    What followed by rule is left out, since it will follow again. `claims` adds each `from`.
     """
     asked = (change for change in changes if not change.is_consequence)
     return [step for change in asked for step in _steps(schema, change, claims)]
 
 
 def as_steps(schema: Schema, calls: Iterable[ActionCall], changes: Iterable[Change]) -> list[Step]:
-    """The plan of a beat that made these calls, and had these changes as its effect."""
+    """Return the plan of a beat that made these calls, and had these changes as its effect."""
     raw = (change for change in changes if change.cause is None)
     return [*without_claims(calls), *as_state_changes(schema, raw, claims=True)]
 
 
 def without_claims(steps: Iterable[S]) -> list[S]:
-    """With no `from` and no `quote`."""
+    """Return the steps with no `from` and no `quote`."""
     claims = {"from_", "quote"}
     return [s.model_validate(s.model_dump(exclude=claims, exclude_unset=True)) for s in steps]
 
 
 def named_ids(steps: Iterable[Step]) -> list[str]:
-    """The IDs that the steps name."""
+    """Return the IDs that the steps name."""
     named = (s.args.values() if isinstance(s, ActionCall) else (s.object, s.to) for s in steps)
     return [each for values in named for value in values for each in members(value) if is_id(each)]
 
 
 def changed_values(change: Change) -> list[Value]:
-    """The values that a change takes away or brings."""
+    """Return the values that a change takes away or brings."""
     had, has = members(change.old), members(change.new)
     return [m for m in had if not has_member(has, m)] + [m for m in has if not has_member(had, m)]
 
 
 def explicit_fields(schema: Schema, entity_id: str, entity: Entity) -> dict[str, Any]:
-    """An entity less what goes without saying: its defaults, and what is derived."""
+    """Return an entity's fields, less its defaults and what is derived."""
     defaults = schema.defaults(entity_id)
     return {
         name: entity[name]
@@ -72,7 +72,7 @@ def explicit_fields(schema: Schema, entity_id: str, entity: Entity) -> dict[str,
 
 
 def changed_fields(schema: Schema, entity_id: str, one: Entity, other: Entity) -> list[str]:
-    """The fields in which two versions of an entity differ."""
+    """Return the fields in which two versions of an entity differ."""
 
     def differs(name: str) -> bool:
         field = schema.field(entity_id, name)
@@ -82,8 +82,8 @@ def changed_fields(schema: Schema, entity_id: str, one: Entity, other: Entity) -
     return list(filter(differs, {**one, **other}))
 
 
-def applied(change: StateChange, entity: Entity) -> Entity:
-    """The entity after a change that is taken on trust."""
+def apply_unchecked(change: StateChange, entity: Entity) -> Entity:
+    """Return the entity after a change, with no rule checked."""
     old, new = entity.get(change.field), change.to
     if change.op == "add":
         new = _sum(old or 0, change.to)
@@ -106,12 +106,13 @@ def _sum(old: Value, amount: Value) -> Value:
 def unmet_goals(
     goals: Iterable[StateChange], entities: Mapping[str, Entity | None]
 ) -> list[StateChange]:
-    """Of several goals for one value, the last counts."""
+    """Return the key changes that are not in force. Of several for one value, the last counts."""
     final = {(g.object, g.field, g.op != "set" and identity(g.to)): g for g in goals}
     return [goal for goal in final.values() if not _holds(goal, entities.get(goal.object) or {})]
 
 
 def describe_step(step: Step) -> str:
+    """Put a step in words, for a prompt or a person."""
     if isinstance(step, ActionCall):
         return str(step)
     verb = {"append": "gains", "remove": "loses", "add": "grows by"}.get(step.op, "becomes")

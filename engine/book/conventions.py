@@ -26,7 +26,7 @@ from canonlog.engine.book.plan import Beat, Cast, Line
 from canonlog.engine.errors import InputError
 
 
-class Example(Shape):
+class PlanExample(Shape):
     """Part of some other book's plan. Without one, a small model copies the words of the task."""
 
     premise: Line
@@ -36,10 +36,12 @@ class Example(Shape):
 
 
 class BookSpec(Shape):
+    """The `book` section as a domain's file has it."""
+
     form: str = Limits(default="a book", max_length=100)
     planning: str = Limits(default="", max_length=600)
     writing: str = Limits(default="", max_length=600)
-    example: Example | None = None
+    example: PlanExample | None = None
     # How many of a type a short book's Bible may add. One, if the type is not listed.
     cast: dict[str, Annotated[int, Limits(ge=0, le=10)]] = Limits(default_factory=dict)
     fixed: list[str] = Limits(default_factory=list)
@@ -52,11 +54,14 @@ class BookSpec(Shape):
 
 @dataclass(frozen=True)
 class Conventions:
+    """A domain with its checked `book` section, and what follows from the two."""
+
     domain: Domain
     spec: BookSpec
 
     @classmethod
     def of(cls, domain: Domain) -> Self:
+        """Read a domain's conventions. Raises InputError if the domain cannot have a book."""
         if not domain.schema.types:
             raise InputError("a book needs a domain with types, such as narrative or manual")
         if domain.spec.require_quotes:
@@ -71,47 +76,50 @@ class Conventions:
 
     @property
     def shares(self) -> dict[str, int]:
-        """The types that a planner deals in."""
+        """The types that a planner deals in, and how many of each a short book may add."""
         return {t: self.spec.cast.get(t, 1) for t in self.domain.schema.types if self.is_cast(t)}
 
     def is_cast(self, entity_id: str) -> bool:
-        """The clock is not: code keeps it."""
+        """Tell whether an entity or a type is the planner's. The clock is not: code keeps it."""
         return type_of(entity_id) != type_of(self.spec.chapter or "")
 
     def is_fixed(self, type_name: str, field: str) -> bool:
-        """Whether it is not for a model's plan to change."""
+        """Tell whether a field is closed to a model's plan."""
         clock, _, counter = (self.spec.chapter or "").rpartition(".")
         is_counter = (type_name, field) == (type_of(clock), counter)
         return is_counter or f"{type_name}.{field}" in self.spec.fixed
 
     def describing_fields(self, type_name: str) -> list[str]:
-        """Fixed texts, such as pronouns. They are asked for with the name that they belong to."""
+        """Return the fixed texts, such as pronouns, that are asked for with an entity's name."""
         fields = self._fields(type_name, without=[]) if type_name in self.shares else []
         texts = (field.name for field in fields if field.kind == "text" and not field.is_many)
         return [name for name in texts if f"{type_name}.{name}" in self.spec.fixed]
 
     def starting_fields(self, type_name: str) -> list[Field]:
+        """Return the fields that a planner may give a new entity a first value of."""
         described = (f"{type_name}.{name}" for name in self.describing_fields(type_name))
         return self._fields(type_name, without=[*self.spec.earned, *described])
 
-    def moving_fields(self, type_name: str) -> list[Field]:
+    def changeable_fields(self, type_name: str) -> list[Field]:
+        """Return the fields that a planner may change."""
         return self._fields(type_name, without=self.spec.fixed)
 
     def tick(self, chapters: int) -> list[StateChange]:
-        """What tells the domain's rules that chapters have passed."""
+        """Return the change that moves the domain's clock on by a number of chapters."""
         if not self.spec.chapter or not chapters:
             return []
         clock, _, field = self.spec.chapter.rpartition(".")
         return [StateChange(object=clock, field=field, op="add", to=chapters)]
 
     def awaits_first_use(self, entity_id: str, entity: Entity | None) -> bool:
+        """Tell whether an entity is one that the book must introduce, and has not yet."""
         name = self.spec.first_use
         if entity is None or not name or not self.domain.schema.field(entity_id, name):
             return False
         return entity.get(name) is not True
 
     def loose_ends(self, entity_id: str, entity: Entity) -> list[str]:
-        """The fields that should not be as they are when the book ends."""
+        """Return the fields of an entity that should not be as they are when the book ends."""
         places = (place.partition(".") for place in self.spec.loose_ends)
         return [
             name

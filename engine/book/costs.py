@@ -6,11 +6,11 @@ from statistics import mean
 from typing import Any, NamedTuple
 
 from canonlog.engine.book.options import TIER_OF_LEVEL, RunOptions
+from canonlog.engine.book.prompt_parts import is_english
 from canonlog.engine.book.state import BookState
 from canonlog.engine.book.tree import Node, Tree
-from canonlog.engine.book.wording import is_english
 from canonlog.engine.book.writing.assignment import assignment
-from canonlog.engine.book.writing.prompt import prose_request
+from canonlog.engine.book.writing.writer import prose_request
 from canonlog.engine.llm import Config, Price, Tier, model_name, read_config, size_of
 from canonlog.engine.reading import Strictness
 from canonlog.engine.store import Ledger
@@ -26,6 +26,8 @@ _ENGLISH_WORD, _OTHER_WORD = 1.35, 2.0
 
 
 class ModelCall(NamedTuple):
+    """The tokens of one call, made or foreseen."""
+
     purpose: str
     model: str | None
     prompt_tokens: int
@@ -34,7 +36,7 @@ class ModelCall(NamedTuple):
 
 @dataclass
 class Bill:
-    """`cost` is None if any of the calls was to a model without a price."""
+    """The sum of some calls. `cost` is None if any was to a model without a price."""
 
     calls: int = 0
     prompt_tokens: int = 0
@@ -44,6 +46,7 @@ class Bill:
     cost: float | None = 0
 
     def add(self, call: ModelCall, price: Price | None) -> None:
+        """Count one more call."""
         _, _, prompt, completion = call
         self.calls += 1
         self.prompt_tokens += prompt
@@ -59,11 +62,14 @@ class Bill:
 
 @dataclass(frozen=True)
 class Costs:
+    """A bill for each level of the tree and for reading, and their total."""
+
     levels: Mapping[str, Bill]
     total: Bill
 
     @classmethod
     def of(cls, calls: Iterable[ModelCall], prices: Mapping[str, Price]) -> "Costs":
+        """Add up calls by their purpose."""
         bills, total = {purpose: Bill() for purpose in PURPOSES}, Bill()
         for call in calls:
             for bill in (bills[call.purpose], total):
@@ -76,7 +82,7 @@ class Costs:
 
 
 def spent_costs(book: BookState) -> Costs:
-    """On every branch, since what a dropped plan cost was paid all the same."""
+    """Add up the book's calls on every branch, since a dropped plan was paid for all the same."""
     calls = (
         ModelCall(note["purpose"], note["model"], note["prompt_tokens"], note["completion_tokens"])
         for note in _calls_made(book)

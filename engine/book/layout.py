@@ -1,4 +1,4 @@
-"""Numbering and word budgets. Code owns them, so no part is skipped and the parts add up."""
+"""Paths and word budgets of nodes. Code owns them, so no part is skipped and the parts add up."""
 
 import math
 from collections.abc import Sequence
@@ -20,36 +20,42 @@ _USUAL_FAN_OUT = 6
 
 
 def arc_path(number: int) -> str:
+    """Return the path of an arc."""
     return f"arc-{number}"
 
 
 def chapter_path(arc: str, number: int) -> str:
-    """Chapters are numbered through the whole book, as a reader sees them."""
+    """Return the path of a chapter. Chapters are numbered through the whole book."""
     return f"{arc}/chapter-{number}"
 
 
 def beat_path(chapter: str, number: int) -> str:
+    """Return the path of a beat."""
     return f"{chapter}/beat-{number}"
 
 
 def level_of(path: str) -> int:
+    """Return 0 for the root, 1 for an arc, 2 for a chapter and 3 for a beat."""
     return 0 if path == ROOT else path.count("/") + 1
 
 
 def parent_of(path: str) -> str:
+    """Return the path of the node above."""
     return path.rpartition("/")[0] or ROOT
 
 
 def ancestors(path: str) -> list[str]:
-    """From the root down."""
+    """Return the paths above a node, from the root down."""
     return [] if path == ROOT else [*ancestors(parent_of(path)), parent_of(path)]
 
 
 def is_within(path: str, ancestor: str) -> bool:
+    """Tell whether a node is `ancestor`, or lies under it."""
     return ancestor in (ROOT, path) or path.startswith(f"{ancestor}/")
 
 
 def require_feasible(brief: Brief) -> None:
+    """Raise InputError if a brief's words cannot be shared among its chapters."""
     most = MAX_ARCS * MAX_CHAPTERS
     chapters = _chapter_count(brief)
     if chapters > most:
@@ -70,30 +76,33 @@ def word_budgets(brief: Brief) -> list[list[list[int]]]:
 
 
 def arc_budgets(brief: Brief) -> list[int]:
+    """Return the words of each arc."""
     chapters = _chapter_count(brief)
     counts = divide(chapters, [1] * min(math.ceil(chapters / _USUAL_FAN_OUT), MAX_ARCS))
     return divide(brief.words, counts)
 
 
 def chapter_budgets(brief: Brief, arc_words: int) -> list[int]:
+    """Return the words of each chapter of an arc."""
     wanted = min(round(arc_words * _chapter_count(brief) / brief.words), MAX_CHAPTERS)
     return divide(arc_words, [1] * max(wanted, math.ceil(arc_words / (MAX_BEATS * MAX_BEAT_WORDS))))
 
 
 def beat_count(brief: Brief, chapter_words: int) -> int:
+    """Return how many beats a chapter should have."""
     wanted = min(round(chapter_words / brief.beat_words), chapter_words // MIN_BEAT_WORDS)
     return max(min(wanted, MAX_BEATS), math.ceil(chapter_words / MAX_BEAT_WORDS))
 
 
-def beat_budgets(chapter_words: int, leanings: Sequence[int]) -> list[int]:
-    """A leaning is -1, 0 or 1, for a beat that should be short, usual or long."""
-    mean, mean_leaning = chapter_words / len(leanings), sum(leanings) / len(leanings)
+def beat_budgets(chapter_words: int, biases: Sequence[int]) -> list[int]:
+    """Return the words of each beat. Its bias is -1, 0 or 1, for short, usual or long."""
+    mean, mean_bias = chapter_words / len(biases), sum(biases) / len(biases)
     spread = max(min(mean - MIN_BEAT_WORDS, MAX_BEAT_WORDS - mean), 0) / 2
-    return divide(chapter_words, [mean + (each - mean_leaning) * spread for each in leanings])
+    return divide(chapter_words, [mean + (each - mean_bias) * spread for each in biases])
 
 
 def divide(total: int, weights: Sequence[float]) -> list[int]:
-    """Whole shares that add up exactly."""
+    """Divide a total by weights, into whole shares that add up exactly."""
     whole = sum(weights)
     marks = [round(total * so_far / whole) for so_far in accumulate(weights, initial=0.0)]
     return [end - start for start, end in pairwise(marks)]

@@ -23,6 +23,7 @@ from canonlog.engine.book.plan_file import whole_plan
 from canonlog.engine.book.planning.briefing import PREMISE_TOKENS
 from canonlog.engine.book.planning.compiling import compile_plan
 from canonlog.engine.book.planning.slots import open_slots, require_outlines
+from canonlog.engine.book.prompt_parts import checked_wish
 from canonlog.engine.book.records import has_book
 from canonlog.engine.book.revising.own_text import (
     EditResult,
@@ -38,11 +39,9 @@ from canonlog.engine.book.revising.pending_revision import (
     require_no_revision,
 )
 from canonlog.engine.book.revising.revision import revision_request
-from canonlog.engine.book.running.claim import claimed
-from canonlog.engine.book.running.run import Run, RunListener, RunResult, tiers_needed
-from canonlog.engine.book.state import BookState
+from canonlog.engine.book.run import Run, RunListener, RunResult, tiers_needed
+from canonlog.engine.book.state import BookState, claimed
 from canonlog.engine.book.tree import Tree
-from canonlog.engine.book.wording import checked_wish
 from canonlog.engine.errors import InputError, ModelError
 from canonlog.engine.llm import (
     TIERS,

@@ -7,8 +7,8 @@ from canonlog.engine.errors import InputError
 from canonlog.engine.llm import TIERS, Settings, Tier, choose_tiers
 from canonlog.engine.reading import Strictness
 
-DEFAULT_WORKERS, MAX_WORKERS = 8, 64
-DEFAULT_ATTEMPTS, MAX_ATTEMPTS = 3, 20
+DEFAULT_WORKERS, _MAX_WORKERS = 8, 64
+DEFAULT_ATTEMPTS, _MAX_ATTEMPTS = 3, 20
 TIER_OF_LEVEL: tuple[Tier, ...] = ("frontier", "frontier", "mid", "fast")
 
 
@@ -63,10 +63,10 @@ class RunOptions:
             if getattr(self, name) not in list(choices):
                 raise InputError(f"{name} must be one of {', '.join(choices)}")
             object.__setattr__(self, name, choices(getattr(self, name)))
-        if self.workers is not None and not 1 <= self.workers <= MAX_WORKERS:
-            raise InputError(f"workers must be from 1 to {MAX_WORKERS}")
-        if not 1 <= self.attempts <= MAX_ATTEMPTS:
-            raise InputError(f"attempts must be from 1 to {MAX_ATTEMPTS}")
+        if self.workers is not None and not 1 <= self.workers <= _MAX_WORKERS:
+            raise InputError(f"workers must be from 1 to {_MAX_WORKERS}")
+        if not 1 <= self.attempts <= _MAX_ATTEMPTS:
+            raise InputError(f"attempts must be from 1 to {_MAX_ATTEMPTS}")
         if not all(limit is None or limit >= 0 for limit in (self.max_tokens, self.max_cost)):
             raise InputError("a limit on tokens or cost must be a number, and not below zero")
 

@@ -31,7 +31,10 @@ Cast: TypeAlias = MappingOrBlank[dict[str, MappingOrBlank[dict[str, Any]]]]
 
 
 class Revisable(Shape):
+    """A shape that can be copied with changes."""
+
     def but(self, **changes: Any) -> Self:
+        """Return a copy with some fields replaced."""
         return self.model_copy(update=changes)
 
 
@@ -51,6 +54,8 @@ class Brief(Revisable):
 
 
 class Style(Revisable):
+    """The rules of style that every writer is given."""
+
     # `register` is taken by every class, so only the document has that name.
     register_: Line = Field(default="", alias="register")
     spelling: Line = ""
@@ -60,6 +65,8 @@ class Style(Revisable):
 
 
 class Metadata(Revisable):
+    """What holds for the whole book: its title, language and style."""
+
     title: Line
     author: Line = ""
     language: str = Field(default="und", pattern=LANGUAGE_TAG)
@@ -69,6 +76,8 @@ class Metadata(Revisable):
 
 
 class Beat(Revisable):
+    """The plan of one passage: what comes in it, who is in it, and what it changes."""
+
     instruction: Paragraph
     words: int | None = Field(default=None, ge=FEWEST_WORDS, le=MAX_BEAT_WORDS)
     viewpoint: str | None = None
@@ -84,11 +93,12 @@ class Beat(Revisable):
         return [*self.actions, *self.state_changes]
 
     def with_steps(self, steps: Iterable[Step]) -> Self:
+        """Return a copy that has these steps instead."""
         return self.but(**by_kind(steps))
 
 
 class Chapter(Revisable):
-    """With no `beats` it is not yet outlined.
+    """The plan of a chapter. With no `beats` it is not yet outlined.
 
     Here and in an arc, `key_actions` are compiled to `key_changes`: they say where the part must
     end up, and leave the way there to the level below.
@@ -103,7 +113,7 @@ class Chapter(Revisable):
 
 
 class Arc(Revisable):
-    """With no `chapters` it is not yet planned. Its `entities` are the minor cast that it adds."""
+    """The plan of a run of chapters, with the minor cast that it adds as `entities`."""
 
     title: Line
     summary: Paragraph = ""
@@ -128,7 +138,7 @@ P = TypeVar("P", bound=Part)
 
 
 def by_kind(steps: Iterable[Step]) -> dict[str, list[Step]]:
-    """Steps under the keys that a beat and a transaction have for them."""
+    """Sort steps under the keys that a beat and a transaction have for them."""
     kinds: dict[str, list[Step]] = {"actions": [], "state_changes": []}
     for step in steps:
         kinds["actions" if isinstance(step, ActionCall) else "state_changes"].append(step)
@@ -136,31 +146,34 @@ def by_kind(steps: Iterable[Step]) -> dict[str, list[Step]]:
 
 
 def children_key(part: Part) -> str:
+    """Return the name of the field that holds a part's children."""
     return {Plan: "macro_arc", Arc: "chapters", Chapter: "beats"}[type(part)]
 
 
 def children(part: Part | Beat) -> list[Any]:
+    """Return the parts one level under a part."""
     return [] if isinstance(part, Beat) else list(getattr(part, children_key(part)))
 
 
 def with_children(part: P, parts: Iterable[Arc | Chapter | Beat]) -> P:
+    """Return a copy of a part that has these children instead."""
     return cast(P, part.but(**{children_key(part): list(parts)}))
 
 
 def total_words(part: Part | Beat) -> int:
-    """The leaves decide: a part is as long as those under it."""
+    """Return a part's length: that of the parts under it, if it has any."""
     own = 0 if isinstance(part, Plan) else part.words or 0
     return sum(map(total_words, children(part))) or own
 
 
 def fingerprint(inputs: object) -> str:
-    """An editor that saves accents decomposed changes none."""
+    """Hash plain data. An editor that saves accents decomposed changes no hash."""
     text = nfc(dump_json(inputs, sort_keys=True).decode())
     return hashlib.sha256(text.encode()).hexdigest()[:32]
 
 
 def document(shape: Shape) -> dict[str, Any]:
-    """As plain data, less what says nothing, with the keys in the order of the shape."""
+    """Return a shape as plain data, less what says nothing, with its keys in their order."""
     if isinstance(shape, StateChange):
         return shape.model_dump(by_alias=True, exclude_unset=True)
     data = {}

@@ -33,7 +33,7 @@ from canonlog.engine.errors import InputError
 from canonlog.engine.store import Ledger
 from canonlog.engine.text import Origin, file_label, parse_json, parse_yaml, read_text
 
-MAX_PLAN_BYTES = 16 * 2**20
+_MAX_PLAN_BYTES = 16 * 2**20
 
 # For a part with nothing under it.
 _MOST_WORDS: dict[type, int] = {
@@ -42,11 +42,11 @@ _MOST_WORDS: dict[type, int] = {
     Arc: MAX_CHAPTERS * MAX_BEATS * MAX_BEAT_WORDS,
 }
 
-Entry = TypeVar("Entry", Arc, Chapter)
+_Child = TypeVar("_Child", Arc, Chapter)
 
 
 def whole_plan(book: BookState) -> Plan | None:
-    """As deep as it goes, drafts included."""
+    """Return the plan as deep as it goes, drafts included, or None if there is no Bible yet."""
     draft = book.drafts.get(root_key(book))
     plan = book.bible or (draft.part if draft else None)
     if not isinstance(plan, Plan):
@@ -54,9 +54,11 @@ def whole_plan(book: BookState) -> Plan | None:
     arcs, chapters = [], book.brief.follows
     for number, entry in enumerate(plan.macro_arc, start=1):
         path = layout.arc_path(number)
-        arc = _made(book, path, draft_key(path, 0, entry), entry)
+        arc = _compiled_or_drafted(book, path, draft_key(path, 0, entry), entry)
         outlines = [
-            _made(book, layout.chapter_path(path, chapters + n), draft_key(path, n, each), each)
+            _compiled_or_drafted(
+                book, layout.chapter_path(path, chapters + n), draft_key(path, n, each), each
+            )
             for n, each in enumerate(arc.chapters, start=1)
         ]
         arcs.append(arc.but(chapters=outlines))
@@ -65,11 +67,12 @@ def whole_plan(book: BookState) -> Plan | None:
 
 
 def plan_document(ledger: Ledger) -> dict[str, Any]:
+    """Return the whole plan as a document, which `load_plan` takes back."""
     return document(_lean(_required_plan(ledger)))
 
 
 def bible_document(ledger: Ledger) -> dict[str, Any]:
-    """Levels 0 and 1. It can be loaded like any plan."""
+    """Return the Bible and its arcs as a document, which can be loaded like any plan."""
     plan = _required_plan(ledger)
     arcs = [arc.but(words=total_words(arc), chapters=[]) for arc in plan.macro_arc]
     return document(plan.but(metadata=plan.metadata.but(words=total_words(plan)), macro_arc=arcs))
@@ -83,11 +86,12 @@ def _lean(part: Part) -> Part:
 
 
 def read_plan(source: Path | Mapping[str, Any]) -> tuple[Plan, Origin]:
+    """Read a plan from a file or a document, with the origin that its faults are reported at."""
     origin = Origin("the plan" if isinstance(source, Mapping) else file_label(source))
     with origin.reporting():
         if isinstance(source, Mapping):
             return shaped(Plan, plain(source)), origin
-        text = read_text(source, MAX_PLAN_BYTES)
+        text = read_text(source, _MAX_PLAN_BYTES)
         if source.suffix.lower() == ".json":
             data = parse_json(text)
         else:
@@ -98,7 +102,7 @@ def read_plan(source: Path | Mapping[str, Any]) -> tuple[Plan, Origin]:
 
 
 def completed(given: Plan, present: Plan | None, brief: Brief) -> Plan:
-    """With what the file leaves unsaid: the parts under an unchanged heading, and lengths."""
+    """Fill in what a plan leaves unsaid: the parts under an unchanged heading, and lengths."""
     arcs = _inheriting(given.macro_arc, present.macro_arc if present else [])
     old_chapters = [c for arc in (present.macro_arc if present else []) for c in arc.chapters]
     arcs = [arc.but(chapters=_inheriting(arc.chapters, old_chapters)) for arc in arcs]
@@ -125,7 +129,7 @@ def _with_brief(metadata: Metadata, brief: Brief) -> Metadata:
     return metadata.but(words=None, **unsaid)
 
 
-def _made(book: BookState, path: str, key: str, entry: Entry) -> Entry:
+def _compiled_or_drafted(book: BookState, path: str, key: str, entry: _Child) -> _Child:
     found = book.compiled.get(path) or book.drafts.get(key)
     if found is None or not isinstance(found.part, type(entry)):
         return entry
@@ -140,17 +144,17 @@ def _required_plan(ledger: Ledger) -> Plan:
     return plan
 
 
-def _inheriting(given: list[Entry], present: list[Entry]) -> list[Entry]:
+def _inheriting(given: list[_Child], present: list[_Child]) -> list[_Child]:
     """A part that leaves out its children keeps them, if its summary and length are as before."""
     kept = []
     for part in given:
-        twin = next((old for old in present if _is_twin(part, old)), None)
+        twin = next((old for old in present if _is_unchanged(part, old)), None)
         is_silent = children_key(part) not in part.model_fields_set
         kept.append(with_children(part, children(twin)) if twin and is_silent else part)
     return kept
 
 
-def _is_twin(new: Arc | Chapter, old: Arc | Chapter) -> bool:
+def _is_unchanged(new: Arc | Chapter, old: Arc | Chapter) -> bool:
     gists = {part.summary if isinstance(part, Arc) else part.purpose for part in (new, old)}
     is_alike = len(gists) == 1 and (new.title == old.title or gists != {""})
     return is_alike and new.words in (None, total_words(old))

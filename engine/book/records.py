@@ -31,7 +31,7 @@ Kind: TypeAlias = Literal[
 
 
 class BookRecord(NamedTuple):
-    """An event to be."""
+    """An event of a book, before it is written: its record and its transaction."""
 
     kind: Kind
     path: str
@@ -40,6 +40,7 @@ class BookRecord(NamedTuple):
 
     @classmethod
     def of(cls, event: Event) -> "BookRecord":
+        """Take a stored event apart."""
         content = dict(event.about[KEY])
         return cls(content.pop("record"), content.pop("path"), content, event.transaction or {})
 
@@ -54,20 +55,24 @@ class BookRecord(NamedTuple):
 
 @dataclass(frozen=True)
 class PlanDraft:
+    """A plan that is made, and not yet compiled."""
+
     part: Part
     by: str
     faults: tuple[Diagnostic, ...] = ()
 
     def entry(self, path: str, fingerprint: str) -> BookRecord:
+        """Return the record that stores it."""
         content = {"fingerprint": fingerprint, "plan": document(self.part)}
         return BookRecord("draft", path, content | flagged(self.faults), {})
 
 
 @dataclass(frozen=True)
 class Prose:
-    """`quotes` answer the assignment's changes one for one, and are None if nobody read it.
+    """A beat's text, and how it read.
 
-    The status `own` is that of the author's text, and `implied` is the other plan that it tells of.
+    `quotes` answer the assignment's changes one for one, and are None if nobody read it. The
+    status `own` is that of the author's text, and `implied` is the other plan that it tells of.
     """
 
     text: str
@@ -80,10 +85,10 @@ class Prose:
 
     def accepted(self) -> Self:
         """Return a failed draft as the author takes it: with its faults as warnings."""
-        faults = tuple(replace(fault, severity="warning") for fault in self.faults)
-        return replace(self, status="accepted", faults=faults)
+        return replace(self, status="accepted", faults=as_warnings(self.faults))
 
     def entry(self, path: str) -> BookRecord:
+        """Return the record that stores it."""
         quotes = None if self.quotes is None else list(self.quotes)
         content = {"fingerprint": self.fingerprint, "status": self.status, "quotes": quotes}
         implied = {"implied": document(self.implied)} if self.implied else {}
@@ -93,6 +98,7 @@ class Prose:
 
     @classmethod
     def of(cls, event: Event, record: Mapping[str, Any]) -> Self:
+        """Read it back from its event."""
         text = (event.transaction or {}).get("text") or ""
         quotes = None if record["quotes"] is None else tuple(record["quotes"])
         implied = shaped(Beat, record["implied"]) if "implied" in record else None
@@ -101,47 +107,60 @@ class Prose:
 
 
 def brief_entry(brief: Brief) -> BookRecord:
+    """Return the record that starts a book."""
     return BookRecord("brief", ROOT, {"brief": document(brief)}, {"id": BRIEF_ID})
 
 
 def extend_entry(brief: Brief) -> BookRecord:
+    """Return the record that asks for a sequel."""
     return BookRecord("extend", ROOT, {"brief": document(brief)}, {})
 
 
 def as_recorded(part: Part) -> Part:
-    """Less its entities and its beats' steps, which are in the transactions."""
+    """Return a part less its entities and its beats' steps, which are in the transactions."""
     if isinstance(part, Chapter):
         return part.but(beats=[beat.with_steps([]) for beat in part.beats])
     return part.but(entities={}) if isinstance(part, Arc) else part.but(global_entities={})
 
 
 def redo_entry(path: str, note: str) -> BookRecord:
+    """Return the record that asks for a node again."""
     return BookRecord("redo", path, {"note": note}, {})
 
 
 def transaction(
     steps: Iterable[Step] = (), cast: Mapping[str, Mapping[str, Any]] | None = None
 ) -> dict[str, Any]:
+    """Return the transaction that creates a cast and takes some steps."""
     creates = [{**fields, "id": entity_id} for entity_id, fields in (cast or {}).items()]
     parts = {"creates": creates} | {k: list(map(document, s)) for k, s in by_kind(steps).items()}
     return {key: value for key, value in parts.items() if value}
 
 
+def as_warnings(faults: Iterable[Diagnostic]) -> tuple[Diagnostic, ...]:
+    """Turn faults that were let pass into warnings."""
+    return tuple(replace(fault, severity="warning") for fault in faults)
+
+
 def flagged(faults: Iterable[Diagnostic]) -> dict[str, Any]:
+    """Return faults as a record holds them."""
     found = [fault.to_json() for fault in faults]
     return {"flags": found} if found else {}
 
 
 def flags(record: Mapping[str, Any]) -> tuple[Diagnostic, ...]:
+    """Return the faults that a record holds."""
     return tuple(map(Diagnostic.from_json, record.get("flags", ())))
 
 
 def record_of(event: Event) -> dict[str, Any] | None:
+    """Return an event's record, or None if the event is not a book's."""
     record = event.about.get(KEY)
     return record if isinstance(record, dict) else None
 
 
 def submit(writer: Writer, entries: Iterable[BookRecord], by: str) -> None:
+    """Write records with an open writer. Raises RejectedError if the world's rules refuse one."""
     for entry in entries:
         receipt = writer.submit(entry.document, by, about=entry.about)
         if not receipt.ok:
@@ -150,7 +169,7 @@ def submit(writer: Writer, entries: Iterable[BookRecord], by: str) -> None:
 
 
 def append(ledger: Ledger, entries: Iterable[BookRecord], by: str) -> None:
-    """All of them or none."""
+    """Write all of the records, or none."""
     with ledger.writer() as writer:
         submit(writer, entries, by)
 

@@ -1,6 +1,8 @@
-"""A book as one branch's log has it. There is no other manifest."""
+"""A book as one branch's log has it, and the claim that lets one process at a time change it."""
 
-from collections.abc import Mapping
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,10 +13,13 @@ from canonlog.engine.book.conventions import Conventions
 from canonlog.engine.book.layout import ROOT
 from canonlog.engine.book.plan import Arc, Beat, Brief, Chapter, Metadata, Part, Plan
 from canonlog.engine.book.records import PlanDraft, Prose, has_book
-from canonlog.engine.errors import InputError
-from canonlog.engine.store import LAST, Event, Ledger
+from canonlog.engine.errors import InputError, StoreError
+from canonlog.engine.store import LAST, Event, Ledger, Store
 
-SHAPES: tuple[type[Part], ...] = (Plan, Arc, Chapter)
+_SHAPES: tuple[type[Part], ...] = (Plan, Arc, Chapter)
+_JOB = "book"
+# `is_running` holds the claim for an instant, which must not turn a run away.
+_TRIES, _PAUSE_SECONDS = 4, 0.05
 
 
 @dataclass
@@ -58,7 +63,10 @@ class Scene:
 
 
 class BookState:
-    """It holds no lock. `refresh` takes in what was written since, by whoever wrote it."""
+    """The plans, drafts and prose of a book, and every state of its world, read from the log.
+
+    There is no other manifest. It holds no lock: `refresh` takes in what was written since.
+    """
 
     brief: Brief
     identity: str
@@ -82,6 +90,7 @@ class BookState:
         self.refresh(last)
 
     def refresh(self, last: int = LAST) -> None:
+        """Take in the events that were written since, by whoever wrote them."""
         with self.ledger.view() as view:
             if not self.seq or view.domain is not self.conventions.domain:
                 self.conventions = Conventions.of(view.domain)
@@ -111,7 +120,7 @@ class BookState:
         return [path for path, prose in self.prose.items() if prose.status == "own"]
 
     def arcs(self) -> dict[str, Arc]:
-        """Here and below, what is not yet planned is there all the same, with only its length."""
+        """Return the arcs by path. One that is not yet planned has only its length."""
         listed = list(self.bible.macro_arc) if self.bible else []
         if brief := self.unplanned:
             listed += (Arc(title="", words=words) for words in layout.arc_budgets(brief))
@@ -119,6 +128,7 @@ class BookState:
         return {path: self._latest(path, arc) for path, arc in zip(paths, listed, strict=True)}
 
     def chapters(self) -> dict[str, Chapter]:
+        """Return the chapters by path. One that is not yet planned has only its length."""
         found: dict[str, Chapter] = {}
         for arc_path, arc in self.arcs().items():
             for chapter in arc.chapters or self._blank_chapters(arc):
@@ -127,6 +137,7 @@ class BookState:
         return found
 
     def beats(self) -> dict[str, Beat]:
+        """Return the beats by path. One that is not yet planned has only its length."""
         return {
             layout.beat_path(path, number): beat
             for path, chapter in self.chapters().items()
@@ -163,7 +174,7 @@ class BookState:
             self.prose.pop(path, None)
             self.drafts.pop(self._draft_keys.get(path, ""), None)
         elif kind == "draft":
-            part = shaped(SHAPES[layout.level_of(path)], record["plan"])
+            part = shaped(_SHAPES[layout.level_of(path)], record["plan"])
             self.drafts[record["fingerprint"]] = PlanDraft(part, event.by, records.flags(record))
             self._draft_keys[path] = record["fingerprint"]
         else:
@@ -171,7 +182,7 @@ class BookState:
 
     def _take_plan(self, event: Event, path: str, record: Mapping[str, Any]) -> None:
         """Entities and changes are read from the effects, so that a revised event counts."""
-        part = shaped(SHAPES[layout.level_of(path)], record["plan"])
+        part = shaped(_SHAPES[layout.level_of(path)], record["plan"])
         if isinstance(part, Plan) and (bible := self.bible):
             cast = bible.global_entities | self._cast(event.effect.creates)
             arcs = [*bible.macro_arc, *part.macro_arc]
@@ -207,3 +218,22 @@ class BookState:
             for entity_id, entity in entities.items()
             if entity is not None and is_cast(entity_id)
         }
+
+
+@contextmanager
+def claimed(store: Store) -> Iterator[None]:
+    """Hold the claim on a world's book. Raises InputError if another process has it."""
+    for _ in range(_TRIES):
+        with store.claim(_JOB) as is_ours:
+            if is_ours:
+                yield
+                return
+        time.sleep(_PAUSE_SECONDS)
+    raise InputError("another run is at work on this book: wait for it, or stop it")
+
+
+def is_running(store: Store) -> bool:
+    """Tell whether some process holds the claim on a world's book."""
+    with suppress(StoreError), store.claim(_JOB) as is_free:
+        return not is_free
+    return False  # Nobody runs in a folder that cannot be written.

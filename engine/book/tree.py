@@ -1,9 +1,4 @@
-"""Every node of a book, and how it stands. This is the way in for whatever only reads a book.
-
-if has_book(ledger):
-    tree = Tree(Book(ledger))
-    tree.title, tree.nodes, tree.under(path), tree.flags
-"""
+"""Every node of a book, and how far it is. `read_tree` is the way in for whatever only reads."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -13,15 +8,17 @@ from typing import Any, Literal, TypeAlias
 
 from canonlog.compiler import Diagnostic, show, suggest
 from canonlog.engine.book import layout, records
+from canonlog.engine.book.change_status import PlannedChange, planned_changes
 from canonlog.engine.book.layout import ROOT
-from canonlog.engine.book.plan import Arc, Beat, Chapter, Part, total_words
-from canonlog.engine.book.planning.slots import keyed, root_key
+from canonlog.engine.book.plan import Arc, Beat, Chapter, Part, document, total_words
+from canonlog.engine.book.planning.slots import draft_keys, root_key
 from canonlog.engine.book.revising.pending_revision import pending_request
-from canonlog.engine.book.running.claim import is_running
-from canonlog.engine.book.state import BookState
-from canonlog.engine.book.writing import blemishes
-from canonlog.engine.book.writing.assignment import current_prose, is_outdated
+from canonlog.engine.book.state import BookState, is_running
+from canonlog.engine.book.writing.assignment import assignment, current_prose, is_outdated
+from canonlog.engine.book.writing.checks import lint_beat, repeated_passages, restricted_pattern
+from canonlog.engine.book.writing.writer import prose_request
 from canonlog.engine.errors import InputError
+from canonlog.engine.llm import Message
 from canonlog.engine.store import LAST, Ledger
 from canonlog.engine.text import count_words
 
@@ -39,9 +36,10 @@ _OUTDATED = Diagnostic(
 
 @dataclass(frozen=True)
 class Node:
-    """`plan` is what is known of it so far, if anything. A failed beat's `text` is its best draft.
+    """The root, an arc, a chapter or a beat, and how far it is.
 
-    `faults` are why it failed, or else what was let pass in it.
+    `plan` is what is known of it so far. A failed beat's `text` is its best draft. `faults` are
+    why it failed, or else what was let pass in it.
     """
 
     path: str
@@ -58,11 +56,13 @@ class Node:
 
     @cached_property
     def words(self) -> int:
-        """Those that are in the book."""
+        """The words of its own text that are in the book."""
         return count_words(self.text) if self.text and self.status == "completed" else 0
 
 
 class Tree:
+    """The nodes of a book by path, in reading order."""
+
     def __init__(self, book: BookState, *, is_claimed: bool = False) -> None:
         """`is_claimed` says that the caller holds the book's claim, so that no run can be live."""
         self.book = book
@@ -83,17 +83,18 @@ class Tree:
         return order.path if order else None
 
     def under(self, path: str) -> list[Node]:
-        """Its children."""
+        """Return a node's children."""
         return self._children.get(path, [])
 
     def beats(self, within: str = ROOT) -> list[Node]:
+        """Return the beats at or under a node."""
         node = self.nodes[within]
         if node.level == 3:
             return [node]
         return [beat for child in self.under(within) for beat in self.beats(child.path)]
 
     def locate(self, text: str) -> Node:
-        """By its path, or as `12` for a chapter and `12.3` for a beat."""
+        """Find a node by its path, or as `12` for a chapter and `12.3` for a beat."""
         path = text.strip().strip("/")
         if short := _SHORT_PATH.fullmatch(path):
             ending = f"/chapter-{int(short[1])}" + (f"/beat-{int(short[2])}" if short[2] else "")
@@ -104,16 +105,16 @@ class Tree:
 
     @cached_property
     def flags(self) -> dict[str, list[Diagnostic]]:
-        """By node, which is also each one's `path`: its faults, and its prose's blemishes."""
+        """Each node's faults and lint warnings. A flag's `path` is its node's."""
         found = {path: list(node.faults) for path, node in self.nodes.items()}
         beats = self.beats()
         written = {node.path: node.text for node in beats if node.text and node.words}
-        restricted = blemishes.pattern_for(self.book.metadata.style.restricted_words)
+        restricted = restricted_pattern(self.book.metadata.style.restricted_words)
         for node, following in zip(beats, [*beats[1:], None], strict=True):
             if node.path in written and isinstance(node.plan, Beat):
                 after = following.plan if following and isinstance(following.plan, Beat) else None
-                found[node.path] += blemishes.of(written[node.path], node.plan, after, restricted)
-        for path, repeat in blemishes.repeats(written):
+                found[node.path] += lint_beat(written[node.path], node.plan, after, restricted)
+        for path, repeat in repeated_passages(written):
             found[path].append(repeat)
         return {p: [replace(flag, path=p) for flag in found[p]] for p in found if found[p]}
 
@@ -127,7 +128,7 @@ class Tree:
 
     def _in_reading_order(self) -> Iterator[Node]:
         book = self.book
-        keys = {path: key for level in (1, 2) for path, _, key in keyed(book, level)}
+        keys = {path: key for level in (1, 2) for path, _, key in draft_keys(book, level)}
         parts: dict[str, Arc | Chapter] = {**book.arcs(), **book.chapters()}
         beats = book.beats()
         targets = dict.fromkeys([ROOT, *parts], 0)
@@ -146,7 +147,7 @@ class Tree:
     ) -> Node:
         compiled = self.book.compiled.get(path)
         if compiled and not (path == ROOT and self.book.sequel):
-            faults = tuple(replace(flag, severity="warning") for flag in compiled.flags)
+            faults = records.as_warnings(compiled.flags)
             return Node(path, "completed", title, target, part, faults=faults)
         draft = self.book.drafts.get(key)
         status, faults = self._unfinished(path)
@@ -166,9 +167,8 @@ class Tree:
         note = self._notes.get(path, {})
         if note.get("status") == "in_progress":
             return ("in_progress", ()) if self._is_running else ("failed", (_INTERRUPTED,))
-        return (
-            ("failed", records.flags(note)) if note.get("status") == "failed" else ("pending", ())
-        )
+        is_failed = note.get("status") == "failed"
+        return ("failed", records.flags(note)) if is_failed else ("pending", ())
 
 
 def read_tree(ledger: Ledger, last: int = LAST) -> Tree:
@@ -185,3 +185,47 @@ def _progress(book: BookState) -> dict[str, Mapping[str, Any]]:
         elif "path" in note and note["seq"] >= book.touched.get(note["path"], 0):
             notes[note["path"]] = note
     return notes
+
+
+@dataclass(frozen=True)
+class NodeDetails:
+    """All that `book show` says of a node. A chapter's `text` is that of its completed beats."""
+
+    node: Node
+    plan: dict[str, Any]
+    changes: list[PlannedChange]
+    text: str | None
+    flags: list[Diagnostic]
+    prompt: list[Message]
+
+    def to_json(self) -> dict[str, Any]:
+        changes = [
+            change.to_json() | {"status": standing, "quote": quote}
+            for change, standing, quote in self.changes
+        ]
+        return {
+            "path": self.node.path,
+            "status": self.node.status,
+            "plan": self.plan,
+            "changes": changes,
+            "text": self.text,
+            "flags": [flag.to_json() for flag in self.flags],
+        } | ({"prompt": self.prompt} if self.prompt else {})
+
+
+def node_details(tree: Tree, path: str, *, with_prompt: bool = False) -> NodeDetails:
+    """Gather a node's plan, changes, text and flags, and if asked a beat's prompt."""
+    node = tree.locate(path)
+    book, text, prompt = tree.book, node.text, []
+    plan = document(node.plan) if node.plan else {}
+    if isinstance(node.plan, Beat):
+        plan.pop("state_changes", None)
+    elif node.level == 2:
+        text = "\n\n".join(b.text for b in tree.under(node.path) if b.words and b.text) or None
+    if with_prompt:
+        if node.path not in book.scenes:
+            raise InputError("only a beat whose outline is compiled has a prompt to show")
+        task, wish = assignment(book, node.path), book.wishes.get(node.path, "")
+        prompt = prose_request(task, book.conventions.domain.schema, wish).messages
+    changes = planned_changes(book, node.path)
+    return NodeDetails(node, plan, changes, text, tree.flags.get(node.path, []), prompt)

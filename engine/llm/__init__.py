@@ -30,7 +30,17 @@ from canonlog.engine.llm.model import (
     Request,
     RetryBudget,
 )
-from canonlog.engine.llm.prompting import clip, estimate_tokens, one_line, request_size, size_of
+from canonlog.engine.llm.prompting import (
+    bullet_list,
+    clip,
+    conversation,
+    estimate_tokens,
+    joined,
+    lines_within,
+    one_line,
+    request_size,
+    size_of,
+)
 from canonlog.engine.llm.relevance import described_in, populous_types
 from canonlog.engine.llm.retry import (
     Checked,

@@ -45,3 +45,29 @@ def clip(text: str, tokens: int) -> str:
         text = text[: math.floor(len(text) * tokens / (size + 1))]
         size = estimate_tokens(text)
     return text + "…"
+
+
+def lines_within(lines: Iterable[str], tokens: int) -> list[str]:
+    """Returns as many of the first lines as fit in a number of tokens."""
+    kept = []
+    for line in lines:
+        if (tokens := tokens - estimate_tokens(line) - 1) < 0:
+            break
+        kept.append(line)
+    return kept
+
+
+def bullet_list(title: str, items: Iterable[str], tokens: int) -> str:
+    """Lists as many items as fit under a title. With no items there is no title."""
+    lines = lines_within((f"- {clip(item, tokens - 5)}" for item in items), tokens)
+    return "\n".join([title, *lines]) if lines else ""
+
+
+def joined(*sections: str, gap: str = "\n\n") -> str:
+    """Joins the sections that are not empty."""
+    return gap.join(filter(None, sections))
+
+
+def conversation(system: str, user: str) -> list[Message]:
+    """Makes a system message and a user's."""
+    return [{"role": "system", "content": system}, {"role": "user", "content": user}]

@@ -77,7 +77,14 @@ from canonlog.engine.text.numbers import (
     read_number,
 )
 from canonlog.engine.text.output import STDOUT, new_file
-from canonlog.engine.text.sentences import count_words, ends_sentence, sentence_spans
+from canonlog.engine.text.sentences import (
+    count_words,
+    ends_sentence,
+    sentence_spans,
+    split_paragraphs,
+    split_sentences,
+    whole_sentences,
+)
 from canonlog.engine.text.terminal import OBEYED, inert
 from canonlog.engine.text.transactions import read_transactions
 from canonlog.engine.text.values import (

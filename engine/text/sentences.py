@@ -68,6 +68,23 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
     return spans
 
 
+def split_paragraphs(text: str) -> list[str]:
+    """Split text that has one paragraph to a line."""
+    return [line.strip() for line in text.splitlines() if line.strip()]
+
+
+def split_sentences(text: str) -> list[str]:
+    """Give the sentences of text that has one paragraph to a line."""
+    lines = split_paragraphs(text)
+    return [line[start:end] for line in lines for start, end in sentence_spans(line)]
+
+
+def whole_sentences(text: str) -> str:
+    """Drop an unfinished last sentence, unless that is all there is."""
+    spans = sentence_spans(text)
+    return text[: spans[-2][1]] if len(spans) > 1 and not ends_sentence(text) else text
+
+
 def ends_sentence(text: str) -> bool:
     """Tell whether the text ends in a stop, closing quotes and brackets aside."""
     return bool(_compiled(_LAST_ENDING).match(text))

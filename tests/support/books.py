@@ -5,7 +5,7 @@ from pathlib import Path
 
 from canonlog.benchmark.book.simulation import Simulation, kind_of, reply_to
 from canonlog.engine.book import BookState, RunOptions, load_plan, read_tree, start_book
-from canonlog.engine.book.running.run import Run
+from canonlog.engine.book.run import Run
 from canonlog.engine.llm import TIERS, Capabilities, Reply
 from canonlog.engine.store import Ledger
 from tests.support.endpoint import Http

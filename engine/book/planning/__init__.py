@@ -1,1 +1,1 @@
-"""Levels 0 to 2: the Bible, arcs and outlines, compiled before any prose exists."""
+"""Levels 0 to 2: draft the Bible, arcs and outlines, and compile them. Start at planner.py."""

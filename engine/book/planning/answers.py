@@ -1,4 +1,4 @@
-"""From a planner's JSON to a plan. A model may ignore the schema, so much is let pass."""
+"""Parse a planner's JSON into a plan. A model may ignore the schema, so much is let pass."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -37,9 +37,8 @@ from canonlog.engine.book.plan import (
     Style,
 )
 from canonlog.engine.book.planning.schemas import LENGTHS, NAME, PARAGRAPH, PHRASE, SENTENCE, WORD
-from canonlog.engine.book.text import whole_sentences
 from canonlog.engine.llm import one_line, unusable
-from canonlog.engine.text import FUNCTION_WORDS
+from canonlog.engine.text import FUNCTION_WORDS, whole_sentences
 
 KEYS = frozenset({"title", "entities", "arcs", "macro_arc", "chapters", "beats"})
 
@@ -50,8 +49,8 @@ _SMALL_WORD = re.compile(r"[a-z]{0,4}", re.I)
 _NUMBERING = re.compile(r"\A(?:chapter|arc|part|act)\s+(?:\d+|[IVX]+\b)\s*[:.–-]?\s*", re.I)
 
 
-def metadata_in(answer: Mapping[str, Any], brief: Brief, cast: Cast) -> Metadata:
-    """What the author gave outranks the model."""
+def parse_metadata(answer: Mapping[str, Any], brief: Brief, cast: Cast) -> Metadata:
+    """Parse the title, language and style. What the author gave outranks the model."""
     answer = _mapping(answer.get("metadata")) | dict(answer)
     style = dict(answer) | _mapping(answer.get("style"))
     if not (title := brief.title or _text(answer.get("title"), NAME)):
@@ -75,8 +74,8 @@ def metadata_in(answer: Mapping[str, Any], brief: Brief, cast: Cast) -> Metadata
     )
 
 
-def cast_in(answer: Mapping[str, Any], conventions: Conventions, state: State) -> Cast:
-    """IDs are made from names. One that is known already is not made twice."""
+def parse_cast(answer: Mapping[str, Any], conventions: Conventions, state: State) -> Cast:
+    """Parse new entities, making IDs from names. One that is known already is not made twice."""
     listed = answer.get("entities", answer.get("global_entities"))
     if not isinstance(listed, dict | list):
         raise unusable('"entities" is missing')
@@ -98,8 +97,10 @@ def cast_in(answer: Mapping[str, Any], conventions: Conventions, state: State) -
     return dict(_at_most(_MAX_NEWCOMERS, list(cast.items()), "new entities"))
 
 
-def started(answer: Mapping[str, Any], cast: Cast, conventions: Conventions, state: State) -> Cast:
-    """The cast with its first values. `state` has the cast in it."""
+def parse_starting_values(
+    answer: Mapping[str, Any], cast: Cast, conventions: Conventions, state: State
+) -> Cast:
+    """Return the cast with its first values. `state` has the cast in it."""
     cast = dict(cast)
     for name, values in _mapping(answer.get("start")).items():
         with suppress(Fault):
@@ -113,7 +114,10 @@ def started(answer: Mapping[str, Any], cast: Cast, conventions: Conventions, sta
     return cast
 
 
-def arcs_in(answer: Mapping[str, Any], budgets: list[int], conventions: Conventions) -> list[Arc]:
+def parse_arcs(
+    answer: Mapping[str, Any], budgets: list[int], conventions: Conventions
+) -> list[Arc]:
+    """Parse one arc for each word budget."""
     items = _items(answer, ("arcs", "macro_arc"), len(budgets))
     return [
         Arc(title=title, summary=gist, words=words, **_keys(item, conventions))
@@ -122,9 +126,10 @@ def arcs_in(answer: Mapping[str, Any], budgets: list[int], conventions: Conventi
     ]
 
 
-def chapters_in(
+def parse_chapters(
     answer: Mapping[str, Any], budgets: list[int], conventions: Conventions
 ) -> list[Chapter]:
+    """Parse one chapter for each word budget."""
     items = _items(answer, ("chapters",), len(budgets))
     return [
         Chapter(title=title, purpose=gist, words=words, **_keys(item, conventions))
@@ -133,10 +138,10 @@ def chapters_in(
     ]
 
 
-def beats_in(
+def parse_beats(
     answer: Mapping[str, Any], count: int, words: int, conventions: Conventions, *, is_fixed: bool
 ) -> list[Beat]:
-    """Unless it `is_fixed`, any number of beats will do that can share the chapter's words."""
+    """Parse `count` beats or, unless that `is_fixed`, any number that can share the words."""
     given = len(members(answer.get("beats")))
     if (
         not is_fixed
@@ -145,19 +150,21 @@ def beats_in(
     ):
         count = given
     items = _items(answer, ("beats",), count)
-    leanings = [LENGTHS.index(n) - 1 if (n := i.get("length")) in LENGTHS else 0 for i in items]
-    budgets = layout.beat_budgets(words, leanings)
+    biases = [LENGTHS.index(n) - 1 if (n := i.get("length")) in LENGTHS else 0 for i in items]
+    budgets = layout.beat_budgets(words, biases)
     return [_beat(item, budget, conventions) for item, budget in zip(items, budgets, strict=True)]
 
 
-def revised_in(answer: Mapping[str, Any], beat: Beat, conventions: Conventions) -> tuple[Beat, str]:
-    """The beat's new plan, and the chapter's purpose if that was given."""
+def parse_revised_beat(
+    answer: Mapping[str, Any], beat: Beat, conventions: Conventions
+) -> tuple[Beat, str]:
+    """Parse a beat's new plan, and the chapter's purpose if that was given."""
     [item] = _items(answer, ("beats",), 1)
     return _beat(item, beat.words or 0, conventions), _text(answer.get("purpose"), PARAGRAPH)
 
 
-def wishes_in(answer: Mapping[str, Any], count: int) -> list[str]:
-    """What should come in each beat instead. Nothing, for one that stays."""
+def parse_wishes(answer: Mapping[str, Any], count: int) -> list[str]:
+    """Parse what should come in each beat instead: nothing, for one that stays."""
     wishes = [_text(wish, PARAGRAPH) for wish in members(answer.get("beats"))]
     if len(wishes) != count or not any(wishes):
         raise unusable(f'"beats" must have {count} items, each a text or null, and not all null')
@@ -272,8 +279,11 @@ def _mapping(value: Any) -> dict[str, Any]:
 
 
 def _text(value: Any, asked: int) -> str:
-    """A grammar stops a text at its limit, in mid-word. Without one, half as much again is kept
-    whole, and more is sent back, since its end may be what matters."""
+    """Parse a text that was to have at most `asked` characters.
+
+    A grammar stops it at the limit, in mid-word. Without one, half as much again is kept whole,
+    and more is sent back, since its end may be what matters.
+    """
     if not isinstance(value, str):
         return ""
     text = one_line(value)

@@ -8,17 +8,17 @@ from canonlog.engine.book import layout
 from canonlog.engine.book.changes import describe_step, explicit_fields, named_ids
 from canonlog.engine.book.plan import Arc, Cast, Chapter, Metadata
 from canonlog.engine.book.planning.slots import Slot
+from canonlog.engine.book.prompt_parts import WISH_TOKENS, language_line, style_lines
 from canonlog.engine.book.state import BookState
-from canonlog.engine.book.wording import (
-    WISH_TOKENS,
+from canonlog.engine.llm import (
+    bullet_list,
+    clip,
     conversation,
+    estimate_tokens,
     joined,
-    language_line,
-    listed,
-    style_lines,
-    within,
+    lines_within,
+    size_of,
 )
-from canonlog.engine.llm import clip, estimate_tokens, size_of
 from canonlog.engine.text import named_in
 
 PREMISE_TOKENS = 1000
@@ -30,7 +30,7 @@ _MAX_MEMBERS_SHOWN = 4
 
 
 class Briefing:
-    """For the first of `slots`."""
+    """The context for the first of `slots`: premise, rules, neighbours and entities."""
 
     def __init__(self, book: BookState, slots: Sequence[Slot]) -> None:
         self._book, self._conventions = book, book.conventions
@@ -45,7 +45,7 @@ class Briefing:
         offer: str = "",
         budget: int = PROMPT_TOKENS,
     ) -> tuple[str, str, dict[str, Entity]]:
-        """The system's words, the user's, and the entities shown: as many as `budget` leaves.
+        """Return the system's words, the user's, and as many entities shown as `budget` leaves.
 
         `offer` says what the reply may do to them.
         """
@@ -54,7 +54,7 @@ class Briefing:
         style = style_lines(metadata or Metadata(title=""))
         tokens = (150 if self._book.sequel else PREMISE_TOKENS, 350, 150)[level]
         premise = f"Premise: {clip(brief.premise, tokens)}"
-        before = joined(premise, *within(style, 250), gap="\n")
+        before = joined(premise, *lines_within(style, 250), gap="\n")
         if metadata is None and brief.style:
             before += f"\nThe author's style: {clip(brief.style, 200)}"
         wish = self._book.wishes.get(self._slot.path)
@@ -77,7 +77,7 @@ class Briefing:
             f"You plan {spec.form}. {clip(spec.planning, 150)} Reply with one JSON object.",
             language_line((metadata or self._book.brief).language),
             offer,
-            listed("Rules:", (clip(rule.words or rule.id, 60) for rule in rules), 300),
+            bullet_list("Rules:", (clip(rule.words or rule.id, 60) for rule in rules), 300),
             gap="\n",
         )
 
@@ -99,13 +99,13 @@ class Briefing:
             yield f"The {noun} after: {_gist(parts[index + 1], 100)}"
         is_last = ", with which the book ends" if index + 1 == len(parts) else ""
         yield f"This {noun}{is_last}: {_gist(entry, 300)}"
-        yield listed("It must make these changes:", map(describe_step, entry.key_changes), 300)
+        yield bullet_list("It must make these changes:", map(describe_step, entry.key_changes), 300)
 
     def _what_went_before(self) -> Iterator[str]:
         book = self._book
         if book.sequel:
             ending = [c for path, c in book.chapters().items() if path in book.compiled][-2:]
-            yield listed("The book so far ends with:", (_gist(c, 80) for c in ending), 170)
+            yield bullet_list("The book so far ends with:", (_gist(c, 80) for c in ending), 170)
             yield f"What comes next: {clip(book.sequel.premise, PREMISE_TOKENS - 320)}"
         elif book.brief.follows:
             yield f"It goes on from chapter {book.brief.follows}, which left things as they stand."

@@ -1,4 +1,4 @@
-"""Hold one node's plan against the state that it starts from."""
+"""Compile one node's plan against the state that it starts from, into the records that store it."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -38,14 +38,14 @@ _FAULTS_OF_A_STORY = ("constraint", "requirement", "blocks-later-plan")
 
 
 class CompiledPlan(NamedTuple):
-    """`entries` pass the compiler. They are the plan less its `faults`, if it has any."""
+    """The records of a plan, which pass the compiler because they leave out its `faults`."""
 
     entries: list[BookRecord]
     faults: tuple[Diagnostic, ...]
 
 
 def compile_plan(book: BookState, slots: Sequence[Slot], part: Part, by: str) -> CompiledPlan:
-    """`part` is for the first of `slots`, and the others come after it."""
+    """Compile the plan of the first of `slots`, keeping the later ones possible."""
     slot = slots[0]
     rehearsal = Rehearsal(book.conventions, slot, slots[1:], by)
     if isinstance(part, Plan):
@@ -69,7 +69,9 @@ def _root(rehearsal: Rehearsal, book: BookState, slot: Slot, plan: Plan) -> list
         chapters = len(arc.chapters or layout.chapter_budgets(book.brief, arc.words or 0))
         tick = rehearsal.conventions.tick(chapters - (slot.is_first and index == 0))
         rehearsal.perform(tick, ("macro_arc", index))
-        arcs.append(_keyed(rehearsal, arc, ("macro_arc", index)).but(entities={}, chapters=[]))
+        arcs.append(
+            _with_key_changes(rehearsal, arc, ("macro_arc", index)).but(entities={}, chapters=[])
+        )
     content = {"plan": document(records.as_recorded(plan.but(macro_arc=arcs)))}
     kind: records.Kind = "sequel" if book.bible else "root"
     return [BookRecord(kind, layout.ROOT, content, records.transaction(amendments, cast))]
@@ -82,7 +84,9 @@ def _arc(rehearsal: Rehearsal, slot: Slot, arc: Arc) -> list[BookRecord]:
         if index or not slot.is_first:
             rehearsal.perform(rehearsal.conventions.tick(1), ("chapters", index))
         is_due = index == len(arc.chapters) - 1 and not _is_outlined(arc)
-        keyed = _keyed(rehearsal, chapter, ("chapters", index), slot.goals if is_due else ())
+        keyed = _with_key_changes(
+            rehearsal, chapter, ("chapters", index), slot.goals if is_due else ()
+        )
         chapters.append(keyed.but(beats=[]))
     content = {"plan": document(records.as_recorded(arc.but(chapters=chapters)))}
     return [BookRecord("arc", slot.path, content, records.transaction(cast=cast))]
@@ -101,19 +105,21 @@ def _outline(rehearsal: Rehearsal, slot: Slot, chapter: Chapter) -> list[BookRec
 
 
 def rehearsed(rehearsal: Rehearsal, slot: Slot, beats: Sequence[Beat]) -> list[Beat]:
-    """With full IDs and true claims, and less what the compiler refuses."""
+    """Return the beats with full IDs and true claims, and less what the compiler refuses."""
     names, done = NameFinder(slot.entities), []
     for index, beat in enumerate(beats):
-        beat = _peopled(rehearsal, names, beat, at := ("beats", index))
+        beat = _with_entities(rehearsal, names, beat, at := ("beats", index))
         goals = slot.goals if index == len(beats) - 1 else ()
         made = _perform(rehearsal, beat, ("actions", "state_changes"), at, goals, beat.entities)
         steps = as_steps(rehearsal.schema, made.calls, made.effect.changes)
-        ready = [i for i in beat.entities if not _awaits(rehearsal, i)]
+        ready = [i for i in beat.entities if not _awaits_first_use(rehearsal, i)]
         done.append(beat.with_steps(steps).but(entities=ready))
     return done
 
 
-def _keyed(rehearsal: Rehearsal, part: K, at: Location, goals: Sequence[StateChange] = ()) -> K:
+def _with_key_changes(
+    rehearsal: Rehearsal, part: K, at: Location, goals: Sequence[StateChange] = ()
+) -> K:
     """The part with all that it must bring about as key changes.
 
     Under an outline they need not make a story by themselves: its beats are what is checked.
@@ -151,7 +157,7 @@ def _is_outlined(part: Arc | Chapter) -> bool:
     return bool(part.chapters) and all(map(_is_outlined, part.chapters))
 
 
-def _peopled(rehearsal: Rehearsal, names: NameFinder, beat: Beat, at: Location) -> Beat:
+def _with_entities(rehearsal: Rehearsal, names: NameFinder, beat: Beat, at: Location) -> Beat:
     """With full IDs, and with whomever its words name."""
     resolve = Resolver(rehearsal.state)
     viewpoint_type = rehearsal.conventions.spec.viewpoint
@@ -172,7 +178,7 @@ def _peopled(rehearsal: Rehearsal, names: NameFinder, beat: Beat, at: Location) 
     named = names.ids_in(f"{beat.instruction}\n{beat.opening}\n{beat.closing}")
     entities = []
     for entity_id in dict.fromkeys(filter(None, [*listed, *named])):
-        if _awaits(rehearsal, entity_id) and (owner := _introducer(rehearsal, entity_id)):
+        if _awaits_first_use(rehearsal, entity_id) and (owner := _introducer(rehearsal, entity_id)):
             message = f"{entity_id} is used here, and not introduced until {owner}"
             rehearsal.faults.append(Diagnostic("used-too-early", message, path_of(at)))
         elif rehearsal.conventions.is_cast(entity_id):
@@ -195,7 +201,7 @@ def _first_uses(
     waiting = [*used, *changed]
     while waiting:
         entity_id = waiting.pop()
-        if entity_id not in due and _awaits(rehearsal, entity_id):
+        if entity_id not in due and _awaits_first_use(rehearsal, entity_id):
             due[entity_id] = None
             values = (rehearsal.state.entity(entity_id) or {}).values()
             waiting += (member for value in values for member in members(value) if is_id(member))
@@ -203,7 +209,7 @@ def _first_uses(
     return [StateChange(object=i, field=field, to=True) for i in first]
 
 
-def _awaits(rehearsal: Rehearsal, entity_id: str) -> bool:
+def _awaits_first_use(rehearsal: Rehearsal, entity_id: str) -> bool:
     return rehearsal.conventions.awaits_first_use(entity_id, rehearsal.state.entity(entity_id))
 
 

@@ -1,43 +1,102 @@
-"""Have a model draft one planning node."""
+"""Have a model draft one planning node: the Bible, an arc, or a chapter's outline."""
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias, TypeVar
 
-from canonlog.compiler import Diagnostic, Empty, Layer, State
+from canonlog.compiler import Diagnostic, Empty, Layer, State, StateChange, type_of
 from canonlog.engine.book import layout
-from canonlog.engine.book.plan import Arc, Cast, Chapter, Metadata, Part, Plan
+from canonlog.engine.book.changes import named_ids, without_claims
+from canonlog.engine.book.conventions import Conventions
+from canonlog.engine.book.plan import (
+    MAX_CHANGES,
+    Arc,
+    Beat,
+    Cast,
+    Chapter,
+    Metadata,
+    Part,
+    Plan,
+    Step,
+)
 from canonlog.engine.book.planning import answers
-from canonlog.engine.book.planning.asking import Answer, Asker
 from canonlog.engine.book.planning.compiling import compile_plan
 from canonlog.engine.book.planning.prompts import CHANGES_OF_A_BEAT, PlanPrompt, PlanPrompts
-from canonlog.engine.book.planning.rereading import reread
+from canonlog.engine.book.planning.rehearsal import Rehearsal
 from canonlog.engine.book.planning.slots import Slot
+from canonlog.engine.book.readers import read_changes
 from canonlog.engine.book.records import PlanDraft
 from canonlog.engine.book.state import BookState
+from canonlog.engine.llm import (
+    Ask,
+    Checked,
+    Model,
+    ModelAttempt,
+    RetryBudget,
+    ask_and_check,
+    json_in,
+)
 
+T = TypeVar("T")
+Answer: TypeAlias = Mapping[str, Any]
 _KEY_CHANGES_OF_AN_ARC, _KEY_CHANGES_OF_A_CHAPTER = 3, 4
 
 
 @dataclass
+class Asker:
+    """Puts one node's prompts to a model. Unless it `is_strict`, any readable answer will do."""
+
+    model: Model
+    attempts: int
+    is_strict: bool
+    on_bounce: Callable[[Sequence[Diagnostic]], None]
+    _retries: RetryBudget = field(default_factory=RetryBudget)
+
+    @property
+    def by(self) -> str:
+        return f"model:{self.model.name}"
+
+    def ask(
+        self,
+        question: PlanPrompt,
+        read: Callable[[Answer], Checked[T]],
+        faults: Sequence[Diagnostic] = (),
+    ) -> T:
+        """Return the answer with the fewest faults. Raises Invalid if no reply could be used.
+
+        `faults` are those of an earlier draft, which the first attempt is told of.
+        """
+
+        def propose(ask: Ask, last: ModelAttempt[T]) -> Checked[T]:
+            return read(json_in(ask(question.request(last.faults or faults)), answers.KEYS))
+
+        return ask_and_check(
+            self.model,
+            propose,
+            self.attempts,
+            should_retry=lambda attempt: self.is_strict or attempt.result is None,
+            on_retry=lambda attempt: self.on_bounce(attempt.faults),
+            retries=self._retries,
+        )
+
+
+@dataclass
 class Planner:
-    """For the first of `slots`."""
+    """Drafts the plan of the first of `slots`."""
 
     book: BookState
     slots: Sequence[Slot]
     asker: Asker
 
     def draft(self, earlier: PlanDraft | None = None) -> PlanDraft:
-        """Raises Invalid if no reply could be used at all."""
-        entry = self.slots[0].entry
-        if (
-            isinstance(entry, Arc)
-            and len(layout.chapter_budgets(self.book.brief, entry.words or 0)) == 1
-        ):
+        """Draft a plan, or mend an `earlier` one. Raises Invalid if no reply could be used."""
+        entry, brief = self.slots[0].entry, self.book.brief
+        if isinstance(entry, Arc) and len(layout.chapter_budgets(brief, entry.words or 0)) == 1:
             return PlanDraft(_as_one_chapter(entry), self.asker.by)
         question, read = self._question(earlier.part if earlier else None)
 
-        def judged(answer: Answer) -> tuple[PlanDraft, Sequence[Diagnostic]]:
+        def judged(answer: Answer) -> Checked[PlanDraft]:
             part = read(answer)
             faults = compile_plan(self.book, self.slots, part, self.asker.by).faults
             return PlanDraft(part, self.asker.by, faults), faults
@@ -56,9 +115,9 @@ class Planner:
         """Entities are named in a call of their own, so that the next can offer them as enums."""
         brief, conventions = self.book.brief, self.book.conventions
 
-        def read_bible(answer: Answer) -> tuple[tuple[Metadata, Cast], Sequence[Diagnostic]]:
-            cast = answers.cast_in(answer, conventions, self._state({}))
-            return (answers.metadata_in(answer, brief, cast), cast), ()
+        def read_bible(answer: Answer) -> Checked[tuple[Metadata, Cast]]:
+            cast = answers.parse_cast(answer, conventions, self._state({}))
+            return (answers.parse_metadata(answer, brief, cast), cast), ()
 
         if self.book.sequel:
             brief, metadata, cast = self.book.sequel, self.book.metadata, self._newcomers(questions)
@@ -68,8 +127,10 @@ class Planner:
         changes = _KEY_CHANGES_OF_AN_ARC if len(budgets) > 1 else 0
         return questions.parts(metadata, cast, len(budgets), changes), lambda answer: Plan(
             metadata=metadata,
-            global_entities=answers.started(answer, cast, conventions, self._state(cast)),
-            macro_arc=answers.arcs_in(answer, budgets, conventions),
+            global_entities=answers.parse_starting_values(
+                answer, cast, conventions, self._state(cast)
+            ),
+            macro_arc=answers.parse_arcs(answer, budgets, conventions),
         )
 
     def _arc(
@@ -86,8 +147,8 @@ class Planner:
         changes = self._room(min(_KEY_CHANGES_OF_A_CHAPTER, beats + 1), len(budgets))
         question = questions.parts(self.book.metadata, cast, len(budgets), changes)
         return question, lambda answer: arc.but(
-            entities=answers.started(answer, cast, conventions, self._state(cast)),
-            chapters=answers.chapters_in(answer, budgets, conventions),
+            entities=answers.parse_starting_values(answer, cast, conventions, self._state(cast)),
+            chapters=answers.parse_chapters(answer, budgets, conventions),
         )
 
     def _outline(
@@ -102,7 +163,7 @@ class Planner:
         question = questions.outline(count, self._room(CHANGES_OF_A_BEAT, count))
 
         def read(answer: Answer) -> Chapter:
-            beats = answers.beats_in(answer, count, words, conventions, is_fixed=is_fixed)
+            beats = answers.parse_beats(answer, count, words, conventions, is_fixed=is_fixed)
             return chapter.but(beats=reread(conventions, self.slots[0], beats, self.asker.model))
 
         return question, read
@@ -110,7 +171,8 @@ class Planner:
     def _newcomers(self, questions: PlanPrompts) -> Cast:
         conventions, state = self.book.conventions, self._state({})
         return self.asker.ask(
-            questions.minor_cast(), lambda answer: (answers.cast_in(answer, conventions, state), ())
+            questions.minor_cast(),
+            lambda answer: (answers.parse_cast(answer, conventions, state), ()),
         )
 
     def _room(self, usual: int, parts: int) -> int:
@@ -127,3 +189,51 @@ def _as_one_chapter(arc: Arc) -> Arc:
     """A model could only say again what the root has said."""
     chapter = Chapter(title=arc.title, purpose=arc.summary, words=arc.words)
     return arc.but(chapters=[chapter.but(key_changes=arc.key_changes)])
+
+
+def reread(conventions: Conventions, slot: Slot, beats: Sequence[Beat], model: Model) -> list[Beat]:
+    """Read the changes of a small model's beats from their instructions.
+
+    Such a model writes "Nell gives Marlow the key", and lists a change to what he knows. A listed
+    step is kept only if the reading has not settled its field, and it makes a key change or is
+    about those whom the instruction speaks of.
+    """
+    if not model.capabilities.is_small:
+        return list(beats)
+    rehearsal, done = Rehearsal(conventions, slot, (), f"model:{model.name}"), []
+    for beat in beats:
+        entities = rehearsal.state.entities
+        cast = {i: e for i, e in entities.items() if e is not None and conventions.is_cast(i)}
+        told, spoken_of = read_changes(model, conventions.domain, cast, beat.instruction)
+        read = [change for change in told if _is_changeable(conventions, change)]
+        listed: list[Step] = [*map(rehearsal.identified, beat.actions), *beat.state_changes]
+        kept = (
+            step
+            for step in without_claims(listed)
+            if not any(_touches(conventions, step, change) for change in read)
+            if spoken_of >= set(named_ids([step]))
+            or any(_makes(conventions, step, goal) for goal in slot.goals)
+        )
+        done.append(beat.with_steps([*read, *kept][:MAX_CHANGES]))
+        rehearsal.perform(done[-1].steps, ())
+    return done
+
+
+def _touches(conventions: Conventions, step: Step, change: StateChange) -> bool:
+    """Whether the step may write where the change does."""
+    if isinstance(step, StateChange):
+        return (step.object, step.field) == (change.object, change.field)
+    action = conventions.domain.actions.get(step.name)
+    is_its_field = action is not None and (type_of(change.object), change.field) in action.writes
+    return is_its_field and change.object in named_ids([step])
+
+
+def _makes(conventions: Conventions, step: Step, goal: StateChange) -> bool:
+    if isinstance(step, StateChange):
+        return [step] == without_claims([goal])
+    return _touches(conventions, step, goal) and set(named_ids([step])) >= set(named_ids([goal]))
+
+
+def _is_changeable(conventions: Conventions, change: StateChange) -> bool:
+    fields = conventions.changeable_fields(type_of(change.object))
+    return any(field.name == change.field for field in fields)

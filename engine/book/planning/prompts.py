@@ -1,31 +1,35 @@
 """What a planner is asked, and in what form it is to reply."""
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from canonlog.compiler import Diagnostic, show, type_of
 from canonlog.engine.book.changes import describe_step, named_ids
-from canonlog.engine.book.plan import MAX_CHANGES, Beat, Cast, Chapter, Metadata
-from canonlog.engine.book.planning import examples, schemas
+from canonlog.engine.book.conventions import Conventions
+from canonlog.engine.book.plan import MAX_CHANGES, Beat, Cast, Chapter, Metadata, document
+from canonlog.engine.book.planning import schemas
 from canonlog.engine.book.planning.briefing import PROMPT_TOKENS, Briefing
-from canonlog.engine.book.planning.repertoire import AllowedSteps, described
-from canonlog.engine.book.planning.schemas import PlanSchemas, Quotas
+from canonlog.engine.book.planning.schemas import AllowedSteps, PlanSchemas, Quotas, describe_field
 from canonlog.engine.book.planning.slots import Slot
+from canonlog.engine.book.prompt_parts import CALL_TOKENS, WISH_TOKENS, fault_list
 from canonlog.engine.book.state import BookState
-from canonlog.engine.book.wording import (
-    CALL_TOKENS,
-    WISH_TOKENS,
+from canonlog.engine.llm import (
+    JsonSchema,
+    Message,
+    Request,
+    bullet_list,
+    clip,
     conversation,
-    fault_line,
     joined,
-    listed,
-    within,
+    lines_within,
+    size_of,
 )
-from canonlog.engine.llm import JsonSchema, Message, Request, clip, size_of
 from canonlog.engine.text import dump_json, named_in
 
-REPLY_TOKENS = 3900
+_REPLY_TOKENS = 3900
 CHANGES_OF_A_BEAT = 3
 
 # For the messages and the schema together.
@@ -38,11 +42,30 @@ _DEFINITIONS = "A definition is one sentence that fixes the details, and tells n
 _ACTION = 'An action is {"name", "args": {PARAMETER: VALUE}}, with IDs for entities.'
 _CHANGE = 'A change is {"field", "object": ID, "to"}, with "op": "append" or "remove" for a list.'
 _LAST_RESORT = 'A key change that no action makes can be a change: {"field", "object", "to"}.'
+_STYLE = {
+    "register": "plain and exact",
+    "spelling": "British",
+    "sentences": "mostly short, with a long one now and then",
+    "pacing": "steady",
+    "restricted_words": ["suddenly", "tapestry"],
+}
+_BEAT_KEYS = (
+    "instruction",
+    "entities",
+    "viewpoint",
+    "actions",
+    "state_changes",
+    "opening",
+    "closing",
+)
 
 
 @dataclass(frozen=True)
 class PlanPrompt:
-    """`wider` is the schema for a retry whose only fault is a missed key change, if it differs."""
+    """One question to a planner, with the schema of its reply.
+
+    `wider` is the schema for a retry whose only fault is a missed key change, if it differs.
+    """
 
     system: str
     user: str
@@ -51,14 +74,14 @@ class PlanPrompt:
     wider: JsonSchema | None = None
 
     def request(self, faults: Sequence[Diagnostic] = ()) -> Request:
-        """Only the latest faults are sent, so that the prompt does not grow with each attempt."""
+        """Build the request, with only the latest faults, so that it does not grow with retries."""
         title, schema = "An earlier answer was rejected. Avoid its faults:", self.schema
         if self.wider and {fault.code for fault in faults} == {"key-change-missed"}:
             title, schema = f"{_LAST_RESORT}\n{title}", self.wider
         left = _REQUEST_TOKENS - _size(self._messages(joined(self.user, title)), schema)
         room = min(max(left, _LEAST_CORRECTION), _CORRECTION_TOKENS)
-        messages = self._messages(joined(self.user, listed(title, map(fault_line, faults), room)))
-        reply = min(REPLY_TOKENS, CALL_TOKENS - _size(messages, schema))
+        messages = self._messages(joined(self.user, fault_list(title, faults, room)))
+        reply = min(_REPLY_TOKENS, CALL_TOKENS - _size(messages, schema))
         return Request(messages, schema, reply, _TEMPERATURE)
 
     def _messages(self, user: str) -> list[Message]:
@@ -67,7 +90,7 @@ class PlanPrompt:
 
 
 class PlanPrompts:
-    """For the first of `slots`."""
+    """Builds the prompts for the first of `slots`."""
 
     def __init__(self, book: BookState, slots: Sequence[Slot]) -> None:
         self._book, self._conventions = book, book.conventions
@@ -75,6 +98,7 @@ class PlanPrompts:
         self._briefing = Briefing(book, slots)
 
     def bible(self) -> PlanPrompt:
+        """Ask for the book's title, main cast and style."""
         brief = self._book.brief
         scale = 1 + (brief.words >= 8_000) + (brief.words >= 60_000)
         present = {type_of(i) for i, entity in self._slot.entities.items() if entity is not None}
@@ -96,10 +120,11 @@ class PlanPrompts:
         schema = schemas.bible_schema(
             self._conventions, quotas, with_language=brief.language is None
         )
-        shot = examples.of_a_bible(self._conventions, with_language=brief.language is None)
+        shot = _bible_example(self._conventions, with_language=brief.language is None)
         return PlanPrompt(*self._briefing.prompt(None, {}, task)[:2], schema, shot)
 
     def minor_cast(self) -> PlanPrompt:
+        """Ask for the entities that an arc or a sequel adds."""
         quotas = {name: (0, share) for name, share in self._conventions.shares.items() if share}
         task = joined(
             f"Add only what {self._whole} needs and the list above lacks:",
@@ -113,7 +138,7 @@ class PlanPrompts:
         )
 
     def parts(self, metadata: Metadata, newcomers: Cast, count: int, changes: int) -> PlanPrompt:
-        """The arcs of the book, or the chapters of an arc."""
+        """Ask for the arcs of the book, or the chapters of an arc."""
         key, gist = ("chapters", "purpose") if self._slot.entry else ("arcs", "summary")
         starting = [i for i in newcomers if self._conventions.starting_fields(type_of(i))]
         start = f'"start" gives, before anything happens, {self._starting_lines(starting)}.'
@@ -134,6 +159,7 @@ class PlanPrompts:
         )
 
     def outline(self, count: int, changes: int) -> PlanPrompt:
+        """Ask for the beats of a chapter."""
         task = joined(
             f'Outline this chapter in order, as "beats": exactly {count}.',
             self._beat_form(),
@@ -143,7 +169,7 @@ class PlanPrompts:
         return self._of_beats(task, (), lambda schemas: schemas.outline(count, changes))
 
     def wishes(self, beats: Sequence[Beat], wish: str) -> PlanPrompt:
-        """Which of a chapter's beats the author's wish concerns, and how."""
+        """Ask which of a chapter's beats the author's wish concerns, and how."""
         share = _CHAPTER_TOKENS // len(beats)
         task = joined(
             "Its beats are:",
@@ -157,14 +183,14 @@ class PlanPrompts:
         return PlanPrompt(system, user, schemas.wishes_schema(len(beats)))
 
     def revision(self, beat: Beat, wish: str | None, faults: Sequence[Diagnostic]) -> PlanPrompt:
-        """`faults` are what speaks against the beat now."""
+        """Ask for one beat again. `faults` are what speaks against it now."""
         has_purpose = isinstance(self._slot.entry, Chapter) and bool(self._slot.entry.purpose)
         task = joined(
             self._beat_form(),
             beat.instruction and f"One beat was planned so: {clip(beat.instruction, 150)}",
-            listed("It made these changes:", map(describe_step, beat.steps), 150),
+            bullet_list("It made these changes:", map(describe_step, beat.steps), 150),
             f"It closed: {clip(beat.closing, 50)}" if beat.closing and not wish else "",
-            listed("It no longer fits:", map(fault_line, faults), 150),
+            fault_list("It no longer fits:", faults, 150),
             'Reply {"beats": [BEAT]'
             + (', "purpose": that of the chapter, made true again}' if has_purpose else "}"),
             f"Plan one beat anew. The author wants this in it: {clip(wish, WISH_TOKENS)}"
@@ -182,7 +208,7 @@ class PlanPrompts:
     def _of_beats(
         self, task: str, focus: Sequence[str], schema: Callable[[PlanSchemas], JsonSchema]
     ) -> PlanPrompt:
-        shot = examples.of_a_beat(self._conventions, self._repertoire)
+        shot = _beat_example(self._conventions, self._repertoire)
         return self._question(self._book.metadata, {}, task, schema, focus, shot)
 
     def _question(
@@ -254,12 +280,12 @@ class PlanPrompts:
             )
             for name, (_, most) in quotas.items()
         )
-        return "\n".join(within(lines, 300))
+        return "\n".join(lines_within(lines, 300))
 
     def _starting_lines(self, newcomers: Sequence[str]) -> str:
         lines = (
             f"each new {name}'s "
-            + ", ".join(map(described, self._conventions.starting_fields(name)))
+            + ", ".join(map(describe_field, self._conventions.starting_fields(name)))
             for name in dict.fromkeys(map(type_of, newcomers))
         )
         return clip("; ".join(lines), 150)
@@ -268,3 +294,32 @@ class PlanPrompts:
 def _size(messages: Sequence[Message], schema: JsonSchema) -> int:
     """Tokenizers join a schema's marks in runs, which the estimate for text would count apart."""
     return size_of(messages) + len(dump_json(schema)) // 3
+
+
+def _bible_example(conventions: Conventions, *, with_language: bool) -> list[Message]:
+    if (example := conventions.spec.example) is None:
+        return []
+    entities: defaultdict[str, list[Any]] = defaultdict(list)
+    for entity_id, fields in example.entities.items():
+        keys = ["name", "definition", *conventions.describing_fields(type_of(entity_id))]
+        entities[type_of(entity_id)].append({key: fields.get(key) for key in keys})
+    reply = {"title": example.title, "entities": entities, "style": _STYLE}
+    language = {"language": "en"} if with_language else {}
+    return _exchange(example.premise, "Set up this book.", language | reply, 450)
+
+
+def _beat_example(conventions: Conventions, repertoire: AllowedSteps) -> list[Message]:
+    if (example := conventions.spec.example) is None:
+        return []
+    offered = {"actions": repertoire.actions, "state_changes": repertoire.has_fields}
+    beat = {key: None for key in offered if offered[key]} | document(example.beat)
+    reply = {"beats": [{key: beat[key] for key in _BEAT_KEYS if key in beat}]}
+    return _exchange(example.premise, "Outline one beat.", reply, 280)
+
+
+def _exchange(premise: str, task: str, reply: object, tokens: int) -> list[Message]:
+    """Show the domain's example as an earlier exchange. One in the task itself is copied."""
+    return [
+        {"role": "user", "content": f"Another book. Premise: {clip(premise, 40)}\n{task}"},
+        {"role": "assistant", "content": clip(dump_json(reply).decode(), tokens)},
+    ]

@@ -34,7 +34,7 @@ from canonlog.engine.book.changes import (
 )
 from canonlog.engine.book.conventions import Conventions
 from canonlog.engine.book.plan import MAX_CHANGES, Cast, Step, by_kind
-from canonlog.engine.book.planning.repertoire import obstacle
+from canonlog.engine.book.planning.schemas import obstacle
 from canonlog.engine.book.planning.slots import Entities, Slot
 from canonlog.engine.store import checked_time
 

@@ -1,36 +1,128 @@
-"""The JSON Schemas of plans: valid in OpenAI's strict mode, and bounded for a small model."""
+"""The steps that a planner is allowed, and the JSON Schemas that hold its replies to them.
+
+The schemas are valid in OpenAI's strict mode, and bounded for a small model.
+"""
 
 from collections.abc import Mapping, Sequence
-from typing import TypeAlias
+from dataclasses import dataclass, replace
+from typing import Self, TypeAlias
 
 from canonlog.compiler import Action, Entity, Field, type_of
 from canonlog.engine.book.conventions import Conventions
 from canonlog.engine.book.plan import LANGUAGE_TAG
-from canonlog.engine.book.planning.repertoire import AllowedSteps
+from canonlog.engine.book.planning.slots import Slot
 from canonlog.engine.llm import (
     NULL,
     JsonSchema,
     array_of,
+    bullet_list,
+    clip,
+    joined,
+    lines_within,
     none_or_some,
     object_of,
     scalar_of,
     text_of,
 )
 
+# Each action swells the schema too. The fields of those that are left over are changed raw.
+_ACTION_TOKENS, _MAX_ACTIONS = 500, 14
+_FIELD_TOKENS = 200
 # The most characters in each kind of text.
 WORD, NAME, PHRASE, SENTENCE, PARAGRAPH = 30, 80, 120, 200, 400
 LENGTHS = ("short", "usual", "long")
-
 # The fewest and the most of each type.
 Quotas: TypeAlias = Mapping[str, tuple[int, int]]
-
 _MAX_MEMBERS = 3
 _MAX_IN_PLAY = 6
 _MAX_ENUM = 40
 _MAX_KINDS_OF_STEP = 16
 
 
+@dataclass(frozen=True)
+class AllowedSteps:
+    """The domain's actions that a planner may call, and by type the `fields` that it may change."""
+
+    actions: list[Action]
+    fields: dict[str, list[Field]]
+
+    @classmethod
+    def of(cls, conventions: Conventions, slot: Slot) -> Self:
+        """Offer the actions that suit a slot, and the fields that none of them writes."""
+        fitting = [
+            a for a in conventions.domain.actions.values() if _is_offered(a, conventions, slot)
+        ]
+        actions = fitting[
+            : len(lines_within(map(_describe_action, fitting[:_MAX_ACTIONS]), _ACTION_TOKENS))
+        ]
+        served = {place for action in actions for place in action.writes}
+        fields = {
+            name: [f for f in conventions.changeable_fields(name) if (name, f.name) not in served]
+            for name in conventions.shares
+        }
+        return cls(actions, fields)
+
+    @property
+    def has_fields(self) -> bool:
+        return any(self.fields.values())
+
+    def reaching(self, conventions: Conventions, slot: Slot) -> Self:
+        """Add the fields of the key changes: an author may set one that no action makes."""
+        wanted = {(type_of(goal.object), goal.field) for goal in slot.goals}
+        fields = {
+            name: [
+                f
+                for f in conventions.changeable_fields(name)
+                if f in own or (name, f.name) in wanted
+            ]
+            for name, own in self.fields.items()
+        }
+        return replace(self, fields=fields)
+
+    def in_words(self) -> str:
+        """List them for a prompt."""
+        actions = (f"- {_describe_action(action)}" for action in self.actions)
+        fields = (
+            f"{name}: {', '.join(map(describe_field, own))}"
+            for name, own in self.fields.items()
+            if own
+        )
+        if not self.actions:
+            return bullet_list("What can change:", fields, _FIELD_TOKENS)
+        rest = bullet_list("What else can change:", fields, _FIELD_TOKENS)
+        return joined("Actions:", *actions, rest, gap="\n")
+
+
+def obstacle(action: Action, slot: Slot) -> str | None:
+    """Say why no plan for the slot can call the action, whoever writes it, or return None."""
+    if action.rolls:
+        return "it rolls dice, so what comes of it is not known ahead"
+    if (action.creates or action.deletes) and not slot.is_outline:
+        return "it creates or deletes, which only a beat can do"
+    return None
+
+
+def describe_field(field: Field) -> str:
+    """Name a field for a prompt, with what it may hold."""
+    if field.kind == "text" and not field.is_many:
+        return field.name  # A small model would give "text" as its value.
+    kinds = field.targets or [str(value) for value in field.values[:8]] or [field.kind]
+    return f"{field.name} ({'list of ' * field.is_many}{'|'.join(kinds)})"
+
+
+def _is_offered(action: Action, conventions: Conventions, slot: Slot) -> bool:
+    lasts = any(conventions.is_cast(type_name) for type_name, _ in action.writes)
+    is_barred = obstacle(action, slot) or any(conventions.is_fixed(*p) for p in action.writes)
+    return not is_barred and (slot.is_outline or lasts)
+
+
+def _describe_action(action: Action) -> str:
+    return joined(str(action), clip(action.description or "", 50), gap=" ")
+
+
 def cast_schema(conventions: Conventions, quotas: Quotas) -> JsonSchema:
+    """Return the schema of new entities."""
+
     def entity(type_name: str) -> JsonSchema:
         more = {
             n: {"anyOf": [text_of(WORD), NULL]} for n in conventions.describing_fields(type_name)
@@ -42,6 +134,7 @@ def cast_schema(conventions: Conventions, quotas: Quotas) -> JsonSchema:
 
 
 def bible_schema(conventions: Conventions, quotas: Quotas, *, with_language: bool) -> JsonSchema:
+    """Return the schema of a title, a cast and a style."""
     style = {key: text_of(PHRASE) for key in ("register", "spelling", "sentences", "pacing")}
     keys = {"language": {"type": "string", "pattern": LANGUAGE_TAG}} if with_language else {}
     keys |= {"title": text_of(NAME), **cast_schema(conventions, quotas)["properties"]}
@@ -51,11 +144,12 @@ def bible_schema(conventions: Conventions, quotas: Quotas, *, with_language: boo
 
 
 def wishes_schema(count: int) -> JsonSchema:
+    """Return the schema of a wish shared out among beats."""
     return object_of({"beats": _array({"anyOf": [text_of(PARAGRAPH), NULL]}, count, count)})
 
 
 class PlanSchemas:
-    """For a prompt that shows `entities`. What recurs is defined once, and referred to."""
+    """Builds the schema for a prompt that shows `entities`. What recurs is defined once."""
 
     def __init__(
         self, conventions: Conventions, repertoire: AllowedSteps, entities: Mapping[str, Entity]
@@ -67,7 +161,7 @@ class PlanSchemas:
     def parts(
         self, key: str, gist: str, count: int, changes: int, newcomers: Sequence[str]
     ) -> JsonSchema:
-        """Arcs or chapters, after the starting values of the entities that came with them."""
+        """Return the schema of arcs or chapters, after the starting values of new entities."""
         # Asked for a title first, a small model copies an ID.
         part = {gist: text_of(PARAGRAPH)} | ({"title": text_of(NAME)} if count > 1 else {})
         part |= self._calls("key_actions", changes) | self._changes("key_changes", changes)
@@ -78,10 +172,12 @@ class PlanSchemas:
         return self._whole(keys | {key: _array(object_of(part), count, count)})
 
     def outline(self, count: int, changes: int) -> JsonSchema:
+        """Return the schema of a chapter's beats."""
         beat = self._beat(changes) | ({"length": _enum(LENGTHS)} if count > 1 else {})
         return self._whole({"beats": _array(object_of(beat), count, count)})
 
     def revision(self, changes: int, *, has_purpose: bool) -> JsonSchema:
+        """Return the schema of one beat that is planned again."""
         keys = {"beats": _array(object_of(self._beat(changes)), 1, 1)}
         return self._whole(keys | ({"purpose": text_of(PARAGRAPH)} if has_purpose else {}))
 

@@ -5,22 +5,21 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from canonlog.compiler import Change, Diagnostic, StateChange, has_member, members, shaped
+from canonlog.compiler import Change, Diagnostic, has_member, members
 from canonlog.engine.book import records
-from canonlog.engine.book.changes import as_state_changes, without_claims
+from canonlog.engine.book.changes import as_state_changes
 from canonlog.engine.book.plan import MAX_CHANGES, Beat, Step, document
 from canonlog.engine.book.planning.schemas import PARAGRAPH, SENTENCE
+from canonlog.engine.book.readers import BeatReading
 from canonlog.engine.book.records import Prose
 from canonlog.engine.book.revising.pending_revision import require_no_revision
 from canonlog.engine.book.state import BookState
-from canonlog.engine.book.text import sentences
 from canonlog.engine.book.writing.assignment import Assignment, assignment, is_outdated
 from canonlog.engine.book.writing.checks import BeatChecker
 from canonlog.engine.errors import InputError
 from canonlog.engine.llm import Model
-from canonlog.engine.reading import ProseCheck
 from canonlog.engine.store import checked_text
-from canonlog.engine.text import count_words, read_draft
+from canonlog.engine.text import count_words, read_draft, split_sentences
 
 _MAX_WORDS = 3000
 
@@ -132,11 +131,11 @@ def _quote_for(change: Change, beat: Beat) -> str | None:
     return next((s.quote for s in steps if s.op == "add" or has_member(values, s.to)), None)
 
 
-def _implied(book: BookState, task: Assignment, text: str, check: ProseCheck) -> Beat:
+def _implied(book: BookState, task: Assignment, text: str, check: BeatReading) -> Beat:
     """Its instruction is the sentences that show its changes. It opens and closes as written."""
-    steps: list[Step] = [*_kept_steps(book, task, check), *_added_steps(check)]
+    steps: list[Step] = [*_kept_steps(book, task, check), *check.undeclared]
     steps.sort(key=lambda step: text.find(step.quote) if step.quote else -1)
-    beat, told = book.scenes[task.path].beat, sentences(text)
+    beat, told = book.scenes[task.path].beat, split_sentences(text)
     quotes = " ".join(dict.fromkeys(step.quote for step in steps if step.quote))
     return beat.with_steps(steps[:MAX_CHANGES]).but(
         instruction=(quotes or told[0])[:PARAGRAPH],
@@ -145,7 +144,7 @@ def _implied(book: BookState, task: Assignment, text: str, check: ProseCheck) ->
     )
 
 
-def _kept_steps(book: BookState, task: Assignment, check: ProseCheck) -> Iterator[Step]:
+def _kept_steps(book: BookState, task: Assignment, check: BeatReading) -> Iterator[Step]:
     """A call stays if the text shows all that it does. Else what is shown stays, as changes."""
     scene, schema = book.scenes[task.path], book.conventions.domain.schema
     unshown = {(d.object, d.field) for d in check.diagnostics if d.code == "change-not-shown"}
@@ -166,12 +165,6 @@ def _kept_steps(book: BookState, task: Assignment, check: ProseCheck) -> Iterato
 
 def _quoting(step: Step, quote: str | None) -> Step:
     return step.model_copy(update={"quote": quote}) if quote else step
-
-
-def _added_steps(check: ProseCheck) -> Iterator[StateChange]:
-    for observed in check.undeclared:
-        [step] = without_claims([shaped(StateChange, observed.to_change())])
-        yield step.model_copy(update={"quote": observed.quote})
 
 
 def _own(book: BookState, path: str) -> Prose:

@@ -14,9 +14,8 @@ from canonlog.engine.book.plan import Beat, document
 from canonlog.engine.book.records import has_book
 from canonlog.engine.book.revising.pending_revision import require_no_revision
 from canonlog.engine.book.revising.revision import publish_edits
-from canonlog.engine.book.running.claim import claimed
-from canonlog.engine.book.state import BookState
-from canonlog.engine.book.writing.assignment import assignment, suits
+from canonlog.engine.book.state import BookState, claimed
+from canonlog.engine.book.writing.assignment import assignment, is_up_to_date
 from canonlog.engine.errors import InputError
 from canonlog.engine.store import (
     Edit,
@@ -181,7 +180,7 @@ def _carry_prose(old: BookState, book: BookState, respell: Respelling) -> None:
     """A text that suited its beat still does. One that did not is respelled all the same."""
     reword = _Rewording(old, respell)
     for path, prose in old.prose.items():
-        suited = path in old.scenes and suits(old, path, prose)
+        suited = path in old.scenes and is_up_to_date(old, path, prose)
         implied = prose.implied and shaped(Beat, reword(document(prose.implied)))
         renamed = replace(
             prose,

@@ -10,17 +10,16 @@ from canonlog.engine.book import layout, records
 from canonlog.engine.book.changes import without_claims
 from canonlog.engine.book.plan import MAX_BEATS, Arc, Beat, Chapter, Part, document
 from canonlog.engine.book.planning import answers
-from canonlog.engine.book.planning.asking import Answer, Asker
+from canonlog.engine.book.planning.planner import Answer, Asker, reread
 from canonlog.engine.book.planning.prompts import PlanPrompts
-from canonlog.engine.book.planning.rereading import reread
 from canonlog.engine.book.planning.slots import require_outlines
+from canonlog.engine.book.prompt_parts import checked_wish
 from canonlog.engine.book.records import BookRecord
 from canonlog.engine.book.revising.own_text import own_text_report, settle_own_text
 from canonlog.engine.book.revising.pending_revision import RevisionRequest, close_revision
 from canonlog.engine.book.revising.story import BeatAttempt, RevisedStory
 from canonlog.engine.book.state import BookState
 from canonlog.engine.book.tree import Tree
-from canonlog.engine.book.wording import checked_wish
 from canonlog.engine.book.writing.assignment import current_prose, is_outdated
 from canonlog.engine.errors import InputError, ModelError, RejectedError
 from canonlog.engine.store import Edit, Ledger, Revision
@@ -142,7 +141,7 @@ class _Replanner:
         beats = [self.story.book.scenes[path].beat for path in paths]
         question = self._questions(paths[0]).wishes(beats, wish)
         shares = self.asker(paths[0]).ask(
-            question, lambda a: (answers.wishes_in(a, len(paths)), ())
+            question, lambda a: (answers.parse_wishes(a, len(paths)), ())
         )
         return {path: share for path, share in zip(paths, shares, strict=True) if share}
 
@@ -151,7 +150,7 @@ class _Replanner:
         old, conventions = story.book.scenes[path].beat, story.book.conventions
 
         def read(answer: Answer) -> tuple[tuple[BeatAttempt, str], Sequence[Diagnostic]]:
-            beat, purpose = answers.revised_in(answer, old, conventions)
+            beat, purpose = answers.parse_revised_beat(answer, old, conventions)
             [beat] = reread(conventions, story.slot(path), [beat], asker.model)
             attempt = story.attempt(path, beat, asker.by)
             return (attempt, purpose), attempt.faults

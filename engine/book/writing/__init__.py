@@ -1,1 +1,1 @@
-"""Level 3: the prose of a beat, and its checks."""
+"""Level 3: the prose of a beat, and its checks. Start at writer.py."""

@@ -4,13 +4,23 @@ So it holds no number of a chapter or an event, no entity that is not in play, a
 references only the members that are in play too.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 from typing import Any
 
-from canonlog.compiler import COMMON_FIELDS, Change, Entity, Value, bare, has_member, is_id, members
+from canonlog.compiler import (
+    COMMON_FIELDS,
+    Change,
+    Domain,
+    Entity,
+    Value,
+    bare,
+    has_member,
+    is_id,
+    members,
+)
 from canonlog.engine.book import layout
 from canonlog.engine.book.changes import (
     as_state_changes,
@@ -19,9 +29,9 @@ from canonlog.engine.book.changes import (
     named_ids,
 )
 from canonlog.engine.book.plan import Beat, Metadata, document, fingerprint
+from canonlog.engine.book.readers import is_read
 from canonlog.engine.book.records import Prose
 from canonlog.engine.book.state import BookState, Scene
-from canonlog.engine.book.writing.demands import follows
 from canonlog.engine.llm import Viewpoint
 
 _MAX_NOT_YET = 15
@@ -41,6 +51,8 @@ class Fact:
 
 @dataclass(frozen=True)
 class EntityFacts:
+    """An entity in play, as the writer is told of it."""
+
     name: str
     definition: str
     facts: list[Fact]
@@ -48,6 +60,8 @@ class EntityFacts:
 
 @dataclass(frozen=True)
 class WriterInputs:
+    """What a beat's prompt is made from. Stored fingerprints depend on its keys, at every depth."""
+
     form: str
     guidance: str
     rules: list[str]
@@ -69,9 +83,9 @@ class WriterInputs:
 
 @dataclass(frozen=True)
 class Assignment:
-    """`changes` are those that the prose must show: one for each of the inputs' `outcomes`.
+    """A beat to be written: its inputs, and the changes that its prose is held to.
 
-    It may show those that are `entailed`.
+    It must show the `changes`, one for each of the inputs' `outcomes`, and may show the `entailed`.
     """
 
     path: str
@@ -84,31 +98,45 @@ class Assignment:
 
     @cached_property
     def fingerprint(self) -> str:
-        """To reword a chapter's title or purpose is not to ask for all its beats again."""
+        """The hash of the inputs, less the chapter's title and purpose, which may be reworded."""
         return fingerprint(replace(self.inputs, chapter="", purpose=""))
 
 
 def assignment(book: BookState, path: str) -> Assignment:
-    return _Gathering(book, book.scenes[path]).assignment(path)
+    """Gather what the writer of a compiled beat is given."""
+    return _AssignmentBuilder(book, book.scenes[path]).assignment(path)
 
 
 def current_prose(book: BookState, path: str) -> Prose | None:
-    """The beat's text, unless a model wrote it from inputs that have since changed."""
+    """Return a beat's text, unless a model wrote it from inputs that have since changed."""
     prose = book.prose.get(path) if path in book.scenes else None
-    return prose if prose and (prose.status == "own" or suits(book, path, prose)) else None
+    return prose if prose and (prose.status == "own" or is_up_to_date(book, path, prose)) else None
 
 
 def is_outdated(book: BookState, path: str) -> bool:
-    """Whether the text is the author's own, and was written for other inputs."""
+    """Tell whether a beat's text is the author's own, and was written for other inputs."""
     prose = book.prose.get(path)
-    return prose is not None and prose.status == "own" and not suits(book, path, prose)
+    return prose is not None and prose.status == "own" and not is_up_to_date(book, path, prose)
 
 
-def suits(book: BookState, path: str, prose: Prose) -> bool:
+def is_up_to_date(book: BookState, path: str, prose: Prose) -> bool:
+    """Tell whether prose was written for the beat's present inputs."""
     return prose.fingerprint == assignment(book, path).fingerprint
 
 
-class _Gathering:
+def follows(domain: Domain, change: Change, changes: Sequence[Change]) -> bool:
+    """Tell whether one of a beat's changes goes without saying.
+
+    What a trigger or a derived field did does. So does what an action clears beside a change that
+    prose can show: a key that is melted down is not also seen to leave its holder.
+    """
+    if change.call is None or change.new is not None:
+        return change.is_consequence
+    beside = (other for other in changes if other.call == change.call and other.new is not None)
+    return any(other.object == change.object and is_read(domain, other) for other in beside)
+
+
+class _AssignmentBuilder:
     def __init__(self, book: BookState, scene: Scene) -> None:
         self._book, self._scene = book, scene
         self._schema = book.conventions.domain.schema

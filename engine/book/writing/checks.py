@@ -1,49 +1,46 @@
-"""What can send a beat's prose back: the reader's findings, and a name used too early."""
+"""Check a beat's prose: `BeatChecker` can send it back, and the lints, by code alone, only warn."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from itertools import compress
+import re
+from collections.abc import Iterable, Iterator, Mapping
 
-from canonlog.compiler import Change, Diagnostic, Entity, Invalid, is_id, show
+from canonlog.compiler import Diagnostic, Entity, fold, is_id, show
+from canonlog.engine.book.plan import Beat
+from canonlog.engine.book.readers import BeatReading, read_against_plan
 from canonlog.engine.book.state import BookState
-from canonlog.engine.book.text import sentences
 from canonlog.engine.book.writing.assignment import Assignment
-from canonlog.engine.book.writing.demands import is_read
 from canonlog.engine.llm import Model
-from canonlog.engine.reading import ProseCheck, Stage, check_prose
-from canonlog.engine.text import NameFinder
+from canonlog.engine.text import NameFinder, count_words, split_sentences, words
 
 _MAX_BYSTANDERS = 6
+LENGTH_TOLERANCE = 0.15
+_ENDING_SENTENCES = 5
+_SHARE_OF_CUES = 0.2
+_STEM = 4
+# About ten words of English, or sixteen characters of Chinese.
+_REPEATED_BYTES = 48
+_NOT_LETTERS = re.compile(r"[\W_]+")
 
 
 class BeatChecker:
-    """Threads may share one."""
+    """Finds the faults that can send a beat's prose back. Threads may share one."""
 
     def __init__(self, book: BookState) -> None:
         self._book = book
         self._names = NameFinder(book.timeline.entities_at())
 
-    def read(self, model: Model, task: Assignment, text: str, attempts: int) -> ProseCheck:
-        """Raises Invalid if the reader's replies cannot be used, which is no fault of the text."""
-        stage = Stage(self._book.conventions.domain, self._stage(task, text))
-        asked = [is_read(stage.domain, change) for change in task.changes]
-        try:
-            check = check_prose(model, text, stage, list(compress(task.changes, asked)), attempts)
-        except Invalid as invalid:
-            said = invalid.diagnostics
-            raise Invalid(
-                replace(d, message=f"in reading the prose, {d.message}") for d in said
-            ) from None
-        quotes, check = iter(check.quotes), _allowing(task.entailed, check)
-        return replace(check, quotes=tuple(next(quotes) if a else None for a in asked))
+    def read(self, model: Model, task: Assignment, text: str, attempts: int) -> BeatReading:
+        """Read prose against its plan. Raises Invalid if the reader's replies cannot be used."""
+        domain, cast = self._book.conventions.domain, self._cast(task, text)
+        return read_against_plan(model, domain, cast, text, task.changes, task.entailed, attempts)
 
     def too_early(self, task: Assignment, text: str) -> Iterator[Diagnostic]:
+        """Yield a fault for each entity that the text names before the book introduces it."""
         book, conventions = self._book, self._book.conventions
         if not conventions.spec.first_use:
             return
         end = book.scenes[task.path].end
         reported = set()
-        for sentence in sentences(text):
+        for sentence in split_sentences(text):
             for entity_id in self._names.ids_in(sentence):
                 entity = book.timeline.entity_at(entity_id, end)
                 if entity_id not in reported and conventions.awaits_first_use(entity_id, entity):
@@ -52,7 +49,7 @@ class BeatChecker:
                     message = f"{name} is used before it is introduced"
                     yield Diagnostic("used-too-early", message, object=entity_id, quote=sentence)
 
-    def _stage(self, task: Assignment, text: str) -> dict[str, Entity]:
+    def _cast(self, task: Assignment, text: str) -> dict[str, Entity]:
         """Those in play, any others whom the prose brings in, and what they refer to."""
         timeline = self._book.timeline
         bystanders = [i for i in self._names.ids_in(text) if i not in task.in_play]
@@ -63,13 +60,58 @@ class BeatChecker:
         return {entity_id: entity for entity_id, entity in found.items() if entity is not None}
 
 
-def _allowing(changes: Sequence[Change], check: ProseCheck) -> ProseCheck:
-    """Prose need not show what follows from its plan, but it is no fault if it does."""
-    places = {(change.object, change.field) for change in changes}
-    faults = (
-        fault
-        for fault in check.diagnostics
-        if fault.code != "undeclared-change" or (fault.object, fault.field) not in places
-    )
-    undeclared = (seen for seen in check.undeclared if seen.move.place not in places)
-    return replace(check, diagnostics=tuple(faults), undeclared=tuple(undeclared))
+def restricted_pattern(restricted: Iterable[str]) -> re.Pattern[str] | None:
+    """Return a pattern for restricted words. It is for a text's `words`, joined by spaces."""
+    phrases = [re.escape(" ".join(words(phrase))) for phrase in restricted]
+    choices = "|".join(filter(None, phrases))
+    return re.compile(rf"(?<!\S)(?:{choices})(?!\S)") if choices else None
+
+
+def lint_beat(
+    text: str, beat: Beat, following: Beat | None, restricted: re.Pattern[str] | None
+) -> Iterator[Diagnostic]:
+    """Warn of a beat's length, an ending that does not lead on, and restricted words."""
+    length, target = count_words(text), beat.words or 0
+    if abs(length - target) > LENGTH_TOLERANCE * target:
+        message = f"it has {length:,} words, and was meant to have {target:,}"
+        yield Diagnostic("length", message, severity="warning", expected=target, actual=length)
+    told = split_sentences(text)
+    if following and following.opening and not _leads_on(told, beat.closing, following.opening):
+        message = f"it ends {show(told[-1])}, and the next is to open {show(following.opening)}"
+        yield Diagnostic("loose-closing", message, severity="warning")
+    if restricted and restricted.search(" ".join(words(text))):
+        uses = {w: s for s in reversed(told) for w in restricted.findall(" ".join(words(s)))}
+        for word, sentence in sorted(uses.items()):
+            message = f"{show(word)} is restricted: {show(sentence)}"
+            yield Diagnostic("restricted-word", message, severity="warning")
+
+
+def repeated_passages(texts: Mapping[str, str]) -> Iterator[tuple[str, Diagnostic]]:
+    """Warn, by path, of sentences that begin or end as one of an earlier beat does."""
+    first_in: dict[bytes, str] = {}
+    for path, text in texts.items():
+        found = []
+        for sentence in split_sentences(text):
+            letters = _NOT_LETTERS.sub("", fold(sentence)).encode()
+            if len(letters) >= _REPEATED_BYTES:
+                ends = (letters[:_REPEATED_BYTES], letters[-_REPEATED_BYTES:])
+                sources = [first_in.setdefault(end, path) for end in ends]
+                found += [(source, sentence) for source in sources if source != path][:1]
+        if found:
+            source, sentence = found[0]
+            more = f", and {len(found) - 1} more" if len(found) > 1 else ""
+            message = f"it repeats {source}: {show(sentence)}{more}"
+            yield path, Diagnostic("repeated-passage", message, severity="warning")
+
+
+def _leads_on(told: list[str], closing: str, opening: str) -> bool:
+    """By shared words alone: it finds an ending about something else, and judges no subtler."""
+    ending = _stems(" ".join(told[-_ENDING_SENTENCES:]))
+    cues = filter(None, (_stems(closing), _stems(opening)))
+    shares = [len(cue & ending) / len(cue) for cue in cues]
+    return max(shares, default=1) >= _SHARE_OF_CUES
+
+
+def _stems(text: str) -> set[str]:
+    """Short words are mostly grammar, except in scripts whose every word is one character."""
+    return {w[:_STEM] for w in words(text) if len(w) >= _STEM or (len(w) == 1 and w > "\u0e00")}

@@ -1,7 +1,7 @@
 import pytest
 
 from canonlog.engine.book import extend_book, plan_document
-from canonlog.engine.book.export.edition import edition_of
+from canonlog.engine.book.export import edition_of
 from canonlog.engine.errors import InputError
 from canonlog.engine.reading import Strictness
 from canonlog.engine.store import take_snapshot

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from canonlog.engine.book.running import run
+from canonlog.engine.book import run
 from tests.support.services import API_KEY, SCENE, SERVICES, THOUGHT, Ollama
 from tests.support.transactions import KEY, SHEN
 

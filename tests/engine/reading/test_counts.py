@@ -5,7 +5,7 @@ from decimal import Decimal
 import pytest
 
 from canonlog.compiler import Change, StateChange
-from canonlog.engine.book.changes import applied
+from canonlog.engine.book.changes import apply_unchecked
 from canonlog.engine.llm import Settings, connect
 from canonlog.engine.reading import Stage, check_prose
 from canonlog.engine.reading.amounts import amounts_in
@@ -156,4 +156,4 @@ def test_a_count_that_was_no_number_is_asked_about_by_its_result(endpoint):
 @pytest.mark.parametrize(("old", "amount", "new"), [("10", "-4.5", "5.5"), (10, 4, 14)])
 def test_a_plan_sums_what_was_read(old, amount, new):
     step = StateChange(object="char:abe", field="cash", op="add", to=amount)
-    assert applied(step, {"cash": old}) == {"cash": new}
+    assert apply_unchecked(step, {"cash": old}) == {"cash": new}

@@ -16,9 +16,8 @@ from canonlog.engine.book.options import (
     RunOptions,
     Until,
 )
-from canonlog.engine.book.planning.asking import Asker
 from canonlog.engine.book.planning.compiling import compile_plan
-from canonlog.engine.book.planning.planner import Planner
+from canonlog.engine.book.planning.planner import Asker, Planner
 from canonlog.engine.book.planning.slots import Slot, open_level, open_slots
 from canonlog.engine.book.records import PlanDraft
 from canonlog.engine.book.revising.pending_revision import (
@@ -29,8 +28,7 @@ from canonlog.engine.book.revising.pending_revision import (
 from canonlog.engine.book.revising.revision import BookRevision, carry_out_revision
 from canonlog.engine.book.state import BookState
 from canonlog.engine.book.tree import Tree
-from canonlog.engine.book.writing.assignment import assignment, current_prose
-from canonlog.engine.book.writing.checks import BeatChecker
+from canonlog.engine.book.writing.assignment import current_prose
 from canonlog.engine.book.writing.writer import BeatWriter
 from canonlog.engine.errors import ModelError
 from canonlog.engine.llm import Model, Price, RunStopped, Tier, UsageMeter, run_all
@@ -38,13 +36,16 @@ from canonlog.engine.store import Ledger
 
 T = TypeVar("T")
 
-OUTLINES, BEATS = 2, 3
+_OUTLINES, _BEATS = 2, 3
 
-_BARREN_NODES_BORNE = 3
+_MAX_FAILURES_IN_A_ROW = 3
 
 
 class NodeProgress(NamedTuple):
-    """`what` is drafted, bounced, replanned, completed or failed. It counts this run's nodes."""
+    """News of a node: `what` is drafted, bounced, replanned, completed or failed.
+
+    `done` and `total` count this run's nodes.
+    """
 
     path: str
     what: str
@@ -68,7 +69,7 @@ class RunListener:
 
 @dataclass(frozen=True)
 class RunResult:
-    """`ok` says that all is complete that the run was asked for."""
+    """What came of a run. `ok` says that all is complete that it was asked for."""
 
     ok: bool
     stopped: str | None
@@ -83,22 +84,21 @@ class RunResult:
 
     def to_json(self) -> dict[str, Any]:
         failed = {path: [fault.to_json() for fault in self.failed[path]] for path in self.failed}
-        return {key: value for key, value in vars(self).items() if key != "until"} | {
-            "failed": failed,
-            "revision": self.revision and self.revision.to_json(),
-        }
+        fields = {key: value for key, value in vars(self).items() if key != "until"}
+        return fields | {"failed": failed, "revision": self.revision and self.revision.to_json()}
 
 
 def tiers_needed(book: BookState, options: RunOptions) -> list[Tier]:
-    first = min(open_level(book), OUTLINES if pending_request(book.ledger) else BEATS)
-    if first == BEATS and not _unwritten(book, options):
+    """Return the tiers that have work to do in a run."""
+    first = min(open_level(book), _OUTLINES if pending_request(book.ledger) else _BEATS)
+    if first == _BEATS and not _unwritten(book, options):
         return []
     return list(dict.fromkeys(TIER_OF_LEVEL[first : options.until.level + 1]))
 
 
 @dataclass
 class Run:
-    """The caller holds the claim on the book. `tell` is called from any thread."""
+    """One run over a book, with open models. The caller holds the claim on the book."""
 
     book: BookState
     models: Mapping[Tier, Model]
@@ -108,32 +108,26 @@ class Run:
 
     def __post_init__(self) -> None:
         options = self.options
-        self._meter = UsageMeter(
-            self.book.ledger,
-            self.models.values(),
-            self.prices,
-            options.max_tokens,
-            options.max_cost,
-        )
+        limits = options.max_tokens, options.max_cost
+        self._meter = UsageMeter(self.book.ledger, self.models.values(), self.prices, *limits)
         self._workers = options.workers or DEFAULT_WORKERS
         self._lock = threading.Lock()
         self._revised: BookRevision | None = None
-        self._done = self._total = self._barren = 0
+        self._done = self._total = self._failures_in_a_row = 0
 
     def go(self) -> RunResult:
-        """Raises ModelError if node after node gets no usable reply."""
+        """Finish any revision, plan, and write. Raises ModelError if node after node fails."""
         stopped = None
         self._note(layout.ROOT, "started")
         try:
-            if (
-                order := pending_request(self.book.ledger)
-            ) and self.options.until.level >= OUTLINES:
+            order = pending_request(self.book.ledger)
+            if order and self.options.until.level >= _OUTLINES:
                 self._revise(order)
             while (level := open_level(self.book)) <= self.options.until.level:
                 self._total = self._done + len(self._unfinished(Tree(self.book, is_claimed=True)))
-                if level == BEATS:
+                if level == _BEATS:
                     self._write_beats()
-                if level == BEATS or not self._plan_layer():
+                if level == _BEATS or not self._plan_layer():
                     break
         except RunStopped as stop:
             stopped = str(stop)
@@ -193,13 +187,13 @@ class Run:
 
     def _write_beats(self) -> None:
         book, options = self.book, self.options
-        writer = BeatWriter(book, BeatChecker(book), options.prose_check, options.attempts)
+        writer = BeatWriter(book, options.prose_check, options.attempts)
         paths = _unwritten(book, options)
         run_all((partial(self._write, writer, path) for path in paths), self._workers)
 
     def _write(self, writer: BeatWriter, path: str) -> None:
-        task, bounce = assignment(self.book, path), partial(self._report, path, "bounced")
-        write = partial(writer.write, task, self._model(path), self._model(path, READING), bounce)
+        bounce = partial(self._report, path, "bounced")
+        write = partial(writer.write, path, self._model(path), self._model(path, READING), bounce)
         if prose := self._attempt(path, write):
             records.append(self.book.ledger, [prose.entry(path)], prose.by)
             self._report(path, prose.status, prose.faults, step=True)
@@ -213,12 +207,12 @@ class Run:
             self._note(path, "stopped")
             raise
         except (Invalid, ModelError) as error:
-            self._bear(path, error)
+            self._record_failure(path, error)
             return None
-        self._barren = 0
+        self._failures_in_a_row = 0
         return made
 
-    def _bear(self, path: str, error: Invalid | ModelError) -> None:
+    def _record_failure(self, path: str, error: Invalid | ModelError) -> None:
         faults: Sequence[Diagnostic]
         if isinstance(error, ModelError):
             faults, message = (Diagnostic("model-failed", error.message),), error.message
@@ -227,10 +221,10 @@ class Run:
             faults, message = error.diagnostics, f"{name} gave no usable reply for {path}: {error}"
         self._fail(path, faults, step=True)
         with self._lock:
-            self._barren += 1
-            is_hopeless = self._barren >= min(_BARREN_NODES_BORNE, self._total)
+            self._failures_in_a_row += 1
+            is_hopeless = self._failures_in_a_row >= min(_MAX_FAILURES_IN_A_ROW, self._total)
         # No layer can be finished without it, though the drafts under way are worth keeping.
-        if is_hopeless or layout.level_of(path) < BEATS:
+        if is_hopeless or layout.level_of(path) < _BEATS:
             raise ModelError(message)
 
     def _fail(self, path: str, faults: Sequence[Diagnostic], *, step: bool = False) -> None:
@@ -249,9 +243,8 @@ class Run:
     ) -> None:
         with self._lock:
             self._done += step
-            self.listener.on_progress(
-                NodeProgress(path, what, faults, self._done, max(self._total, self._done))
-            )
+            total = max(self._total, self._done)
+            self.listener.on_progress(NodeProgress(path, what, faults, self._done, total))
 
     def _asker(self, path: str, model: Model) -> Asker:
         bounce = partial(self._report, path, "bounced")
@@ -272,19 +265,16 @@ class Run:
             path
             for path, node in tree.nodes.items()
             if node.level <= last and node.status != "completed"
-            if node.level < BEATS or layout.is_within(path, only)
+            if node.level < _BEATS or layout.is_within(path, only)
         ]
 
     def _outcome(self, stopped: str | None) -> RunResult:
         tree, meter = Tree(self.book, is_claimed=True), self._meter
         left = {path: tree.nodes[path] for path in self._unfinished(tree)}
         failed = {path: node.faults for path, node in left.items() if node.status == "failed"}
-        pending = len(left) - len(failed)
-        spent = meter.calls, meter.tokens, meter.cost
+        counts = len(left) - len(failed), tree.words, meter.calls, meter.tokens, meter.cost
         is_ok = not (left or stopped)
-        return RunResult(
-            is_ok, stopped, failed, pending, tree.words, *spent, self._revised, self.options.until
-        )
+        return RunResult(is_ok, stopped, failed, *counts, self._revised, self.options.until)
 
 
 def _unwritten(book: BookState, options: RunOptions) -> list[str]:

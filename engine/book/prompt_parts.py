@@ -1,12 +1,12 @@
-"""The lines that planning prompts and prose prompts share."""
+"""The limits and lines that planning prompts and prose prompts share."""
 
 import re
 from collections.abc import Iterable
 
-from canonlog.compiler import Diagnostic, show
+from canonlog.compiler import Diagnostic
 from canonlog.engine.book.plan import Metadata
 from canonlog.engine.errors import InputError
-from canonlog.engine.llm import Message, clip, estimate_tokens
+from canonlog.engine.llm import bullet_list, clip, describe_fault, estimate_tokens
 from canonlog.engine.store import checked_text
 
 # For a request and its reply together.
@@ -23,16 +23,19 @@ def checked_wish(text: str, what: str) -> str:
 
 
 def is_english(language: str | None) -> bool:
+    """Tell whether a language tag is one of English."""
     return bool(re.fullmatch(r"eng?(-.*)?", language or ""))
 
 
 def language_line(language: str | None) -> str:
+    """Tell a model which language to write in. English goes without saying."""
     if language in (None, "und"):
         return "Write in the language of the material that you are given."
     return "" if is_english(language) else f'Write in the language whose code is "{language}".'
 
 
 def style_lines(metadata: Metadata) -> list[str]:
+    """Tell a model the book's rules of style."""
     style = metadata.style
     rules = {
         "Register": clip(style.register_, 50),
@@ -45,34 +48,6 @@ def style_lines(metadata: Metadata) -> list[str]:
     return [f"{name}: {rule}" for name, rule in rules.items() if rule]
 
 
-def within(lines: Iterable[str], tokens: int) -> list[str]:
-    """As many of the first lines as fit."""
-    kept = []
-    for line in lines:
-        if (tokens := tokens - estimate_tokens(line) - 1) < 0:
-            break
-        kept.append(line)
-    return kept
-
-
-def listed(title: str, items: Iterable[str], tokens: int) -> str:
-    """Nothing, if there are no items."""
-    lines = within((f"- {clip(item, tokens - 5)}" for item in items), tokens)
-    return "\n".join([title, *lines]) if lines else ""
-
-
-def joined(*sections: str, gap: str = "\n\n") -> str:
-    return gap.join(filter(None, sections))
-
-
-def fault_line(fault: Diagnostic) -> str:
-    line = f"{fault.path}: {fault.message}" if fault.path else fault.message
-    line += f": {show(fault.quote)}" if fault.quote else ""
-    values = {part: show(value) for part, value in (fault.values or {}).items()}
-    if unsaid := [f"{part} is {value}" for part, value in values.items() if value not in line]:
-        line += f", where {', '.join(unsaid)}"
-    return clip(f"{line} ({fault.help})" if fault.help else line, 150)
-
-
-def conversation(system: str, user: str) -> list[Message]:
-    return [{"role": "system", "content": system}, {"role": "user", "content": user}]
+def fault_list(title: str, faults: Iterable[Diagnostic], tokens: int) -> str:
+    """List faults for a prompt, within a number of tokens."""
+    return bullet_list(title, (clip(describe_fault(fault), 150) for fault in faults), tokens)

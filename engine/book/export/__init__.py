@@ -1,1 +1,0 @@
-"""The finished text as Markdown, EPUB or DOCX."""

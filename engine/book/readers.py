@@ -1,0 +1,77 @@
+"""Have a model read changes out of text. No other part of the book calls the readers of prose."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import compress
+from typing import NamedTuple
+
+from canonlog.compiler import Change, Diagnostic, Domain, Entity, Invalid, StateChange, shaped
+from canonlog.engine.book.changes import changed_values, without_claims
+from canonlog.engine.llm import Model
+from canonlog.engine.reading import Reader, Stage, check_prose, wording_of
+
+
+class BeatReading(NamedTuple):
+    """What a reader found in a beat's prose.
+
+    `quotes` has the sentence that shows each planned change, or None. `undeclared` are the changes
+    that it shows and the plan lacks, each with its quote.
+    """
+
+    quotes: tuple[str | None, ...]
+    diagnostics: tuple[Diagnostic, ...]
+    undeclared: list[StateChange]
+
+
+def is_read(domain: Domain, change: Change) -> bool:
+    """Tell whether a reader looks for a change. A domain may say that a field is not looked for."""
+    is_field = domain.schema.field(change.object, change.field) is not None
+    is_plain = is_field and bool(changed_values(change))  # Not so a list that is only reordered.
+    return is_plain and wording_of(domain, change.object, change.field).is_read
+
+
+def read_against_plan(
+    model: Model,
+    domain: Domain,
+    entities: dict[str, Entity],
+    text: str,
+    planned: Sequence[Change],
+    allowed: Sequence[Change],
+    attempts: int,
+) -> BeatReading:
+    """Check that prose shows the `planned` changes, and no others but the `allowed` ones.
+
+    Raises Invalid if the reader's replies cannot be used, which is no fault of the text.
+    """
+    asked, stage = [is_read(domain, change) for change in planned], Stage(domain, entities)
+    try:
+        check = check_prose(model, text, stage, list(compress(planned, asked)), attempts)
+    except Invalid as invalid:
+        said = (
+            replace(d, message=f"in reading the prose, {d.message}") for d in invalid.diagnostics
+        )
+        raise Invalid(said) from None
+    quotes, places = iter(check.quotes), {(change.object, change.field) for change in allowed}
+    faults = (
+        fault
+        for fault in check.diagnostics
+        if fault.code != "undeclared-change" or (fault.object, fault.field) not in places
+    )
+    undeclared = [
+        step.model_copy(update={"quote": seen.quote})
+        for seen in check.undeclared
+        if seen.move.place not in places
+        for step in without_claims([shaped(StateChange, seen.to_change())])
+    ]
+    return BeatReading(tuple(next(quotes) if a else None for a in asked), tuple(faults), undeclared)
+
+
+def read_changes(
+    model: Model, domain: Domain, entities: dict[str, Entity], text: str
+) -> tuple[list[StateChange], set[str]]:
+    """Return the changes that a text tells of, and the IDs of those whom it names or describes."""
+    stage = Stage(domain, entities)
+    seen = (each for each in Reader(model).read(text, stage).changes if not each.contradicts)
+    changes = without_claims(shaped(StateChange, each.to_change()) for each in seen)
+    names = stage.name_finder()
+    return changes, {*names.named(text), *names.described(text)}

@@ -1,1 +1,0 @@
-"""A run: the layers in order, a pool of workers, and a meter on every call."""
