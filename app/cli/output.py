@@ -9,7 +9,7 @@ from rich.console import Console, ConsoleOptions, RenderableType
 from rich.segment import Segment
 from rich.text import Text
 
-from canonlog.engine.text import OBEYED, STDOUT, dump_json, inert, new_file
+from canonlog.engine.text import CONTROL_CHARACTERS, STDOUT, dump_json, escape_controls, new_file
 
 # In a pipe, a wrapped line would split what a reader of it looks for.
 _WIDTH_IN_A_PIPE = 1000
@@ -27,7 +27,9 @@ class Output:
 
     def json(self, data: object, *, indent: bool = False) -> None:
         text = dump_json(data, indent=indent).decode()
-        self.write(OBEYED.sub(lambda found: f"\\u{ord(found[0]):04x}", text).encode() + b"\n")
+        self.write(
+            CONTROL_CHARACTERS.sub(lambda found: f"\\u{ord(found[0]):04x}", text).encode() + b"\n"
+        )
 
     def write(self, data: bytes) -> None:
         """Write what is meant to be saved. Unless it goes to a terminal, no byte is altered."""
@@ -106,4 +108,4 @@ class _Inert:
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterable[Segment]:
         for text, style, _ in console.render(self.renderable, options):
-            yield Segment(inert(text), style)
+            yield Segment(escape_controls(text), style)

@@ -29,7 +29,7 @@ from canonlog.engine.llm import (
 from canonlog.engine.play import Task, carry_out
 from canonlog.engine.reading import ingest
 from canonlog.engine.store import Ledger, field_history, take_snapshot
-from canonlog.engine.text import Chapter, Manuscript, Paragraph
+from canonlog.engine.text import Manuscript, ManuscriptChapter, ManuscriptParagraph
 
 T = TypeVar("T")
 
@@ -156,8 +156,10 @@ class CanonlogArm(Arm):
         self._attempts = attempts
 
     def read(self, text: str) -> None:
-        paragraphs = tuple(Paragraph(p, 2 * n + 1) for n, p in enumerate(text.split(BREAK)))
-        chapter = Chapter("text", len(text.split()), Path("text"), paragraphs)
+        paragraphs = tuple(
+            ManuscriptParagraph(p, 2 * n + 1) for n, p in enumerate(text.split(BREAK))
+        )
+        chapter = ManuscriptChapter("text", len(text.split()), Path("text"), paragraphs)
         try:
             ingest(self._ledger, self._context.model, Manuscript((chapter,), ()))
         except (ModelError, RejectedError):

@@ -37,5 +37,4 @@ from canonlog.engine.book.run import NodeProgress, RunListener, RunResult
 from canonlog.engine.book.state import BookState
 from canonlog.engine.book.tree import Node, NodeDetails, Tree, node_details, read_tree
 from canonlog.engine.book.writing.assignment import Assignment, assignment
-from canonlog.engine.book.writing.checks import BeatChecker
 from canonlog.engine.book.writing.writer import BeatWriter, describe_fact, prose_request

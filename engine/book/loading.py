@@ -44,7 +44,7 @@ from canonlog.engine.store import (
     repeat_events,
     unused_branch_name,
 )
-from canonlog.engine.text import Origin
+from canonlog.engine.text import SourceMap
 
 
 class _Node(NamedTuple):
@@ -88,7 +88,7 @@ def replace_plan(
     plan: Plan | None,
     by: str,
     *,
-    origin: Origin | None = None,
+    origin: SourceMap | None = None,
     name: str | None = None,
     dry_run: bool = False,
     drops_own_text: bool = False,
@@ -97,7 +97,7 @@ def replace_plan(
     with suppress(_DryRun), old.ledger.store.writing():
         old.refresh()
         require_no_revision(old.ledger)
-        loader = _PlanLoader(old, plan, by, origin or Origin())
+        loader = _PlanLoader(old, plan, by, origin or SourceMap())
         if not drops_own_text:
             loader.require_own_texts_kept()
         loaded = loader.run(name)
@@ -118,7 +118,7 @@ def replace_plan_from(
 
 
 class _PlanLoader:
-    def __init__(self, old: BookState, plan: Plan | None, by: str, origin: Origin) -> None:
+    def __init__(self, old: BookState, plan: Plan | None, by: str, origin: SourceMap) -> None:
         self._old, self._by, self._origin = old, by, origin
         self._nodes = list(_nodes(old, plan)) if plan else []
         present = whole_plan(old)

@@ -31,7 +31,7 @@ from canonlog.engine.book.planning.slots import draft_key, root_key
 from canonlog.engine.book.state import BookState
 from canonlog.engine.errors import InputError
 from canonlog.engine.store import Ledger
-from canonlog.engine.text import Origin, file_label, parse_json, parse_yaml, read_text
+from canonlog.engine.text import SourceMap, file_label, parse_json, parse_yaml, read_text
 
 _MAX_PLAN_BYTES = 16 * 2**20
 
@@ -85,9 +85,9 @@ def _lean(part: Part) -> Part:
     return with_children(part, parts).but(**({} if keeps_length else {"words": None}))
 
 
-def read_plan(source: Path | Mapping[str, Any]) -> tuple[Plan, Origin]:
+def read_plan(source: Path | Mapping[str, Any]) -> tuple[Plan, SourceMap]:
     """Read a plan from a file or a document, with the origin that its faults are reported at."""
-    origin = Origin("the plan" if isinstance(source, Mapping) else file_label(source))
+    origin = SourceMap("the plan" if isinstance(source, Mapping) else file_label(source))
     with origin.reporting():
         if isinstance(source, Mapping):
             return shaped(Plan, plain(source)), origin

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
-from canonlog.engine.text import Manuscript, Paragraph, count_words, sentence_spans
+from canonlog.engine.text import Manuscript, ManuscriptParagraph, count_words, sentence_spans
 
 SECTION_WORDS = 400
 BREAK = "\n\n"
@@ -80,7 +80,7 @@ def _runs(positions: Iterable[int], pieces: Sequence[Piece]) -> Iterator[list[in
     yield run
 
 
-def _cut(paragraph: Paragraph) -> Iterator[tuple[str, int]]:
+def _cut(paragraph: ManuscriptParagraph) -> Iterator[tuple[str, int]]:
     text, start, line = paragraph.text, 0, paragraph.line
     while start < len(text):
         part = text[start : start + _LONGEST_PIECE].partition(BREAK)[0]

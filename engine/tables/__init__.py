@@ -1,11 +1,10 @@
-"""Spreadsheets in and out: read tables, infer a domain, import, select and export."""
+"""Spreadsheets in and out: infer a domain from tables, import them, and export entities.
+
+Start at `importing`. It reads `files` into tables, gives each a type and key (`targets`), matches
+columns with fields (`plan`), and sends the `rows` to the compiler in an `attempt`. To add a format,
+write a module beside `formats/delimited.py`, and add its row to `_FORMATS` in `files.py`.
+"""
 
 from canonlog.engine.tables.exporting import export
-from canonlog.engine.tables.importing import (
-    ImportOptions,
-    import_as_new_world,
-    import_tables,
-    infer,
-)
-from canonlog.engine.tables.options import TableOptions
-from canonlog.engine.tables.report import ImportReport
+from canonlog.engine.tables.importing import ImportReport, import_as_new_world, import_tables, infer
+from canonlog.engine.tables.options import ImportOptions, TableOptions

@@ -7,20 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
-from canonlog.compiler import (
-    NUMERIC,
-    Fault,
-    Field,
-    Value,
-    identity,
-    show,
-)
-from canonlog.engine.text import (
-    POINT,
-    clean_text,
-    has_time,
-    value_reader,
-)
+from canonlog.compiler import NUMERIC, Fault, Field, Value, identity, show
+from canonlog.engine.text import POINT, clean_text, has_time, value_reader
 
 # As a number it would lose its zeros, its plus or its letter: 00123, +4722334455, 1E5.
 _DIGITS_OF_A_CODE = re.compile(r"0\d+|\+\d{7,}|\d+[eE]\d+", re.ASCII)
@@ -28,7 +16,7 @@ _DIGITS_OF_A_CODE = re.compile(r"0\d+|\+\d{7,}|\d+[eE]\d+", re.ASCII)
 ROUNDED = re.compile(r"\d([.,]\d{1,5})?E\+[12]\d", re.ASCII)
 
 
-class Figure(NamedTuple):
+class NumberCell(NamedTuple):
     """A number that its file stores as one, so that its point is surely a decimal point."""
 
     text: str
@@ -36,14 +24,14 @@ class Figure(NamedTuple):
     unit: str = ""
 
 
-class Array(NamedTuple):
+class ListCell(NamedTuple):
     """A list that its file stores as one, written as JSON."""
 
     text: str
 
 
 # "" is blank. None is a key that a JSON record lacks, and says nothing either way.
-Cell: TypeAlias = str | Figure | Array | None
+Cell: TypeAlias = str | NumberCell | ListCell | None
 
 SPREADSHEET_ERRORS = (
     "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!",
@@ -51,15 +39,18 @@ SPREADSHEET_ERRORS = (
 
 
 def text_of(cell: Cell) -> str:
+    """Give a cell's text, which is empty if it is blank or absent."""
     return cell.text if isinstance(cell, tuple) else cell or ""
 
 
 def as_shown(cell: Cell) -> str:
-    return cell.unit + cell.text if isinstance(cell, Figure) else text_of(cell)
+    """Give a cell's text with the currency that a workbook shows."""
+    return cell.unit + cell.text if isinstance(cell, NumberCell) else text_of(cell)
 
 
 def number_cell(text: str, unit: str = "") -> Cell:
-    return Figure(text, unit) if unit or "." in text else text
+    """Make the cell of a number that a file stores as one."""
+    return NumberCell(text, unit) if unit or "." in text else text
 
 
 @dataclass(frozen=True)
@@ -75,30 +66,33 @@ class Notation:
 def reader_for(
     field: Field, notation: Notation, resolve: Callable[[str], str]
 ) -> Callable[[Cell], Value]:
-    """`resolve` reads a reference."""
+    """Make a function that reads a cell as a value of a field, or raises a Fault.
+
+    `resolve` gives the ID that the text of a reference means.
+    """
     read_text = value_reader(field, notation.decimal_mark, notation.date_format)
     read_figure = value_reader(field, POINT, notation.date_format)
     separators = "[;|\n,]" if field.kind == "enum" else "[;|\n]"
 
     def read_one(cell: Cell) -> Value:
-        read = read_figure if isinstance(cell, Figure) else read_text
+        read = read_figure if isinstance(cell, NumberCell) else read_text
         value = resolve(text_of(cell)) if field.kind == "ref" else read(text_of(cell))
         if value is not None and not notation.is_coerced:
-            require_whole_value(cell, field, notation.date_format)
+            _require_whole_value(cell, field, notation.date_format)
         return value
 
     def read_many(cell: Cell) -> Value:
         values = [None if m is None else read_one(m) for m in members_of(cell, separators)]
         if not notation.is_coerced:
-            require_every_member(cell, field, values)
+            _require_every_member(cell, field, values)
         return [value for value in values if value is not None] or None
 
     return read_many if field.is_many else read_one
 
 
 def members_of(cell: Cell, separators: str = "[;|\n]") -> list[Cell]:
-    """The members of a cell that is written `a; b`, or as a JSON list."""
-    if isinstance(cell, Figure):
+    """Split a cell that is written `a; b`, or as a JSON list."""
+    if isinstance(cell, NumberCell):
         return [cell]
     listed = json_list(text := text_of(cell))
     return (
@@ -109,7 +103,7 @@ def members_of(cell: Cell, separators: str = "[;|\n]") -> list[Cell]:
 
 
 def json_list(text: str) -> list[Cell] | None:
-    """None unless it is a list of single values."""
+    """Read a JSON list of single values, or give None if the text is anything else."""
     if text.startswith("["):
         with suppress(ValueError, RecursionError):
             found = json.loads(text, parse_int=str, parse_float=number_cell, parse_constant=str)
@@ -120,51 +114,57 @@ def json_list(text: str) -> list[Cell] | None:
     return None
 
 
-class Loss(Fault):
-    """What --coerce accepts."""
+class LossyValue(Fault):
+    """A cell that its field would hold only in part. --coerce accepts it."""
 
     def __init__(self, cell: Cell, problem: str, help: str) -> None:
         super().__init__("lossy", f"{show(text_of(cell), 60)} {problem}", help)
 
 
-def require_whole_value(cell: Cell, field: Field, date_format: str | None) -> None:
+def _require_whole_value(cell: Cell, field: Field, date_format: str | None) -> None:
     """For a cell or a member that has been read as a value of `field`."""
     text = text_of(cell)
-    if isinstance(cell, Array):
+    if isinstance(cell, ListCell):
         _require_flat(cell)
-        raise Loss(cell, f"is a list, and {field.name} holds one value", _retyping("a list"))
+        raise LossyValue(cell, f"is a list, and {field.name} holds one value", _retyping("a list"))
     if field.kind in NUMERIC and _DIGITS_OF_A_CODE.fullmatch(text):
-        raise Loss(cell, "looks like a code, which a number would not keep", _retyping("text"))
+        raise LossyValue(
+            cell, "looks like a code, which a number would not keep", _retyping("text")
+        )
     if field.kind == "date" and has_time(text, date_format):
-        raise Loss(cell, "has a time of day, which a date would not keep", _retyping("a datetime"))
-    if field.kind == "text" and (found := damage(text)):
+        raise LossyValue(
+            cell, "has a time of day, which a date would not keep", _retyping("a datetime")
+        )
+    if field.kind == "text" and (found := spreadsheet_damage(text)):
         raise found
 
 
-def require_every_member(cell: Cell, field: Field, values: Sequence[Value]) -> None:
+def _require_every_member(cell: Cell, field: Field, values: Sequence[Value]) -> None:
     _require_flat(cell)
     if field.is_ordered and len(values) > 1 and None in values:
-        raise Loss(cell, "has a member with no value, which a list cannot hold", "give it one")
+        raise LossyValue(
+            cell, "has a member with no value, which a list cannot hold", "give it one"
+        )
     is_json = json_list(text_of(cell)) is not None
     if is_json and not field.is_ordered and len(set(map(identity, values))) < len(values):
-        raise Loss(cell, "has repeats, which a set would not keep", _retyping("a list"))
+        raise LossyValue(cell, "has repeats, which a set would not keep", _retyping("a list"))
 
 
-def damage(text: str) -> Loss | None:
-    """What a spreadsheet has lost of a text, if that shows."""
+def spreadsheet_damage(text: str) -> LossyValue | None:
+    """Give the fault of a text that a spreadsheet has visibly spoilt, if it has."""
     if text in SPREADSHEET_ERRORS:
         help = f"mend the formula, or read it as no value with --null {show(text)}"
-        return Loss(text, "is a spreadsheet's error", help)
+        return LossyValue(text, "is a spreadsheet's error", help)
     if ROUNDED.fullmatch(text):
         help = "save the column again, as text"
-        return Loss(text, "looks like a long code that a spreadsheet has rounded", help)
+        return LossyValue(text, "looks like a long code that a spreadsheet has rounded", help)
     return None
 
 
 def _require_flat(cell: Cell) -> None:
-    if isinstance(cell, Array) and json_list(cell.text) is None:
+    if isinstance(cell, ListCell) and json_list(cell.text) is None:
         help = "give its members a table of their own, or leave the column out with --map COL="
-        raise Loss(cell, "is a list of objects or of lists, which no field can hold", help)
+        raise LossyValue(cell, "is a list of objects or of lists, which no field can hold", help)
 
 
 def _retyping(kind: str) -> str:

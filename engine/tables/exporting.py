@@ -22,8 +22,8 @@ from canonlog.compiler import (
 )
 from canonlog.engine.errors import InputError
 from canonlog.engine.store import Head, Ledger, as_input_error, checked_texts, ids_where
-from canonlog.engine.tables.stamps import STAMP_HEADER, stamp_of
-from canonlog.engine.tables.writing import FORMATS_OF_MANY_TABLES, Output, format_of, write_tables
+from canonlog.engine.tables.files import format_of, write_tables
+from canonlog.engine.tables.table import STAMP_HEADER, OutputTable, stamp_of
 from canonlog.engine.text import new_file
 
 
@@ -37,7 +37,10 @@ def export(
     file_format: str | None = None,
     force: bool = False,
 ) -> dict[str, int]:
-    """Gives the number of rows of each type. With no `types`, all that have entities."""
+    """Write entities to a file, and give the number of rows of each type.
+
+    With no `types`, it writes all that have entities.
+    """
     file_format = format_of(path, file_format)
     with ledger.view(at) as (seq, domain, state), as_input_error():
         schema = domain.schema
@@ -49,11 +52,6 @@ def export(
                 ids.setdefault(type_of(entity_id), []).append(entity_id)
         if not ids:
             raise InputError("there are no entities to export: --type writes just the header")
-        if len(ids) > 1 and file_format not in FORMATS_OF_MANY_TABLES:
-            raise InputError(
-                f"a {file_format} file holds one type: choose with --type from {', '.join(ids)}, "
-                "or write XLSX or JSON"
-            )
         [last] = ledger.store.log.records(ledger.branch, seq, seq)
         with new_file(path, force=force) as stream:
             # A file may be edited and come back. A pipe or a terminal gets just the fields.
@@ -73,7 +71,7 @@ def _known(written: str, schema: Schema, state: State) -> str:
 
 def _table(
     name: str, ids: list[str], schema: Schema, state: State, stamp: dict[str, str]
-) -> Output:
+) -> OutputTable:
     """The fields that every type has are left out where nothing is in them."""
     used = {n: None for i in ids for n, value in (state.entity(i) or {}).items() if members(value)}
     declared = schema.types[name].fields if schema.types else used
@@ -83,27 +81,27 @@ def _table(
     def rows() -> Iterator[list[object]]:
         for entity_id in ids:
             entity = state.entity(entity_id) or {}
-            values = (exported(field, entity.get(field.name)) for field in fields)
-            yield [short_id(entity_id), *values, *stamp.values()]
+            values = (exported_value(field, entity.get(field.name)) for field in fields)
+            yield [_short_id(entity_id), *values, *stamp.values()]
 
-    return Output(["id", *(field.name for field in fields), *stamp], rows())
+    return OutputTable(["id", *(field.name for field in fields), *stamp], rows())
 
 
-def exported(field: Field, stored: Value) -> object:
-    """What an export has for a stored value, before a format spells it."""
+def exported_value(field: Field, stored: Value) -> object:
+    """Give what an export has for a stored value, before a format spells it."""
     if isinstance(stored, list):
-        return [exported(field, m) if field.kind == "ref" else m for m in stored]
+        return [exported_value(field, m) if field.kind == "ref" else m for m in stored]
     if not isinstance(stored, str):
         return stored
     if field.kind == "ref" and field.targets == (type_of(stored),):
-        return short_id(stored)
+        return _short_id(stored)
     if field.kind == "date" and DATE.fullmatch(stored):
         with suppress(ValueError):
             return date.fromisoformat(stored)
     return field.load(stored)
 
 
-def short_id(entity_id: str) -> str:
+def _short_id(entity_id: str) -> str:
     """Without its prefix, unless an import would then take it for another."""
     key = bare(entity_id)
     return entity_id if key.startswith(f"{type_of(entity_id)}:") or key.endswith(".0") else key

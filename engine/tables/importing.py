@@ -1,84 +1,101 @@
 """Import tables into a world, all or nothing."""
 
 import gc
-import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from canonlog.compiler import Diagnostic, Domain, admitted, passes
+from canonlog.compiler import Diagnostic, Domain, Effect, admitted, passes
 from canonlog.engine.errors import InputError
 from canonlog.engine.store import Ledger, WorldLocation, new_store
-from canonlog.engine.tables import inference
-from canonlog.engine.tables.attempt import Attempt, Place
-from canonlog.engine.tables.currencies import mixed_currencies
-from canonlog.engine.tables.domain_text import domain_text
-from canonlog.engine.tables.options import TableOptions
-from canonlog.engine.tables.past import Past
-from canonlog.engine.tables.plan import plan_for
-from canonlog.engine.tables.precedents import Precedents
-from canonlog.engine.tables.reading import Progress, no_progress, read_tables
-from canonlog.engine.tables.rejects import write_rejects
-from canonlog.engine.tables.report import ImportReport, TableSummary
+from canonlog.engine.tables.attempt import ImportAttempt, RowPlace, write_rejects
+from canonlog.engine.tables.earlier import EarlierImports
+from canonlog.engine.tables.files import Progress, read_tables
+from canonlog.engine.tables.inference import InferredDomain, extend_domain, infer_domain
+from canonlog.engine.tables.options import ImportOptions, TableOptions
+from canonlog.engine.tables.plan import plan_table
 from canonlog.engine.tables.table import CELLS_PER_PAGE, Table
-from canonlog.engine.tables.targets import Target, targets_of
-from canonlog.engine.text import clean_text, load_domain
+from canonlog.engine.tables.targets import ImportTarget, targets_of
+from canonlog.engine.tables.updates import FieldHistory
+from canonlog.engine.text import clean_text
 
 # Setting a row aside can break a rule for others, which are then set aside in their turn.
 _MAX_ATTEMPTS = 20
 
 
-@dataclass(frozen=True, kw_only=True)
-class ImportOptions(TableOptions):
-    # From a spelling in reference columns to the key or name that it stands for.
-    aliases: Mapping[str, str] = field(default_factory=dict)
-    ignore_extra: bool = False
-    extend: bool = False
-    allow_violations: bool = False
-    # Take a cell's value even where it clashes with a later event.
-    overwrite: bool = False
-    rejects: str | os.PathLike[str] | None = None
-    force: bool = False
-    dry_run: bool = False
-    by: str = "import"
+@dataclass(frozen=True)
+class TableSummary:
+    """A table that was read, and the type and key that it was given."""
+
+    file: str
+    type: str
+    key: list[str]
+    rows: int
 
 
 @dataclass(frozen=True)
-class Inferred:
-    document: dict[str, Any]
-    text: str
+class ImportReport:
+    """What an import did with the `rows` that it read, or would have done."""
+
+    ok: bool
+    rows: int
     diagnostics: tuple[Diagnostic, ...]
+    tables: tuple[TableSummary, ...]
+    # The last event that it wrote, if it wrote any.
+    seq: int | None = None
+    created: int = 0
+    changed: int = 0
+    rejected: int = 0
+    # The first few of its changes.
+    sample: Effect = field(default_factory=Effect)
+
+    @property
+    def unchanged(self) -> int:
+        return self.rows - self.created - self.changed - self.rejected if self.ok else 0
+
+    def to_json(self) -> dict[str, Any]:
+        """Give the report as `--json` prints it."""
+        counts = ("rows", "created", "changed", "unchanged", "rejected")
+        return {
+            "ok": self.ok,
+            "seq": self.seq,
+            **{name: getattr(self, name) for name in counts},
+            "tables": [vars(table) for table in self.tables],
+            "sample": self.sample.to_json(),
+            "diagnostics": [found.to_json() for found in self.diagnostics],
+        }
 
 
 class _NotKept(Exception):
     """Raised so that a new world does not come to be."""
 
 
+def _no_progress(done: int, total: int | None) -> None:
+    pass
+
+
 def infer(
-    paths: Sequence[Path], options: TableOptions, progress: Progress = no_progress
-) -> Inferred:
+    paths: Sequence[Path], options: TableOptions, progress: Progress = _no_progress
+) -> InferredDomain:
+    """Infer a domain from files of tables, and write nothing."""
     with read_tables(paths, options, progress) as tables:
-        return _inferred(tables, options)
+        return _inferred(tables, targets_of(tables, options))
 
 
 def import_tables(
-    ledger: Ledger, paths: Sequence[Path], options: ImportOptions, progress: Progress = no_progress
+    ledger: Ledger, paths: Sequence[Path], options: ImportOptions, progress: Progress = _no_progress
 ) -> ImportReport:
+    """Import files into a world. A refused import changes no entity, and is logged."""
     with _reading(paths, options, progress) as tables:
-        precedents = Precedents.read(ledger)
+        earlier = EarlierImports.read(ledger)
         with ledger.view() as (_, domain, state):
-            targets = targets_of(tables, options, list(domain.schema.types), precedents.keys)
-            extended, doubts = None, []
-            if options.extend and domain.schema.types:
-                guesses = inference.guess_fields(targets, domain.schema, state)
-                document = inference.domain_document(targets, guesses, domain.document)
-                inference.widen_enums(document, targets, domain.schema)
-                if document != domain.document:
-                    extended, doubts = load_domain(document)[0], list(inference.doubts(guesses))
-        remarks = [*_remarks(tables), *doubts]
-        report = _Import(ledger, targets, options, extended, remarks, precedents).run(progress)
+            targets = targets_of(tables, options, list(domain.schema.types), earlier.keys)
+            may_extend = options.extend and domain.schema.types
+            extended, doubts = extend_domain(targets, domain, state) if may_extend else (None, [])
+        diagnostics = [*_reading_warnings(tables), *doubts]
+        report = _Import(ledger, targets, options, extended, diagnostics, earlier).run(progress)
     if not report.ok and not options.dry_run:
         with ledger.writer() as writer:
             writer.reject(None, options.by, report.diagnostics)
@@ -90,10 +107,12 @@ def import_as_new_world(
     place: WorldLocation,
     paths: Sequence[Path],
     options: ImportOptions,
-    progress: Progress = no_progress,
+    progress: Progress = _no_progress,
 ) -> ImportReport:
+    """Make a world from files, with an inferred domain. A refused import leaves no world."""
     with _reading(paths, options, progress) as tables:
-        inferred, targets = _inferred(tables, options), targets_of(tables, options)
+        targets = targets_of(tables, options)
+        inferred = _inferred(tables, targets)
         with suppress(_NotKept), new_store(place) as store:
             ledger = Ledger(store)
             ledger.start(inferred.document, options.by)
@@ -106,12 +125,12 @@ def import_as_new_world(
 @dataclass
 class _Import:
     ledger: Ledger
-    targets: Sequence[Target]
+    targets: Sequence[ImportTarget]
     options: ImportOptions
     extended: Domain | None
-    remarks: Sequence[Diagnostic]
-    precedents: Precedents = field(default_factory=Precedents)
-    barred: dict[Place, Diagnostic] = field(default_factory=dict)
+    diagnostics: Sequence[Diagnostic]
+    earlier: EarlierImports = field(default_factory=EarlierImports)
+    excluded: dict[RowPlace, Diagnostic] = field(default_factory=dict)
 
     def run(self, progress: Progress) -> ImportReport:
         for _ in range(_MAX_ATTEMPTS):
@@ -121,7 +140,7 @@ class _Import:
         return self._report([Diagnostic("too-large", message, help="import without --rejects")])
 
     def _attempt(self, progress: Progress) -> ImportReport | None:
-        """None if it found rows to bar, and so must be made again."""
+        """None if it found rows to exclude, and so must be made again."""
         options = self.options
         loading = self.ledger.loader(
             options.by, allow_violations=options.allow_violations, domain=self.extended
@@ -129,42 +148,44 @@ class _Import:
         with loading as loader:
             start, domain, state = loader.writer.view
             plans = [
-                plan_for(target, domain.schema, ignore_extra=options.ignore_extra)
+                plan_table(target, domain.schema, ignore_extra=options.ignore_extra)
                 for target in self.targets
             ]
-            found = [remark for plan in plans for remark in plan.remarks]
-            found += mixed_currencies(plans, self.precedents.currencies, state)
+            found = [diagnostic for plan in plans for diagnostic in plan.diagnostics]
+            found += self.earlier.mixed_currencies(plans, state)
             if not passes(found):
                 loader.abandon()
                 return self._report(found)
             aliases = {clean_text(old): clean_text(new) for old, new in options.aliases.items()}
-            attempt = Attempt(
-                loader, plans, aliases, Past(self.ledger), overwrite=options.overwrite
+            attempt = ImportAttempt(
+                loader, plans, aliases, FieldHistory(self.ledger), overwrite=options.overwrite
             )
-            attempt.load(self.barred, progress)
-            if barred := attempt.settle(sets_aside=options.rejects is not None):
-                self.barred |= barred
+            attempt.load(self.excluded, progress)
+            if excluded := attempt.settle(sets_aside=options.rejects is not None):
+                self.excluded |= excluded
                 loader.abandon()
                 return None
             causes: Sequence[Diagnostic] = attempt.causes.commonest_first()
             if options.rejects is not None and loader.is_sound:
                 causes = admitted(causes, tuple(cause.code for cause in causes))
-            report = self._report([*found, *causes, *attempt.remarks()], attempt)
+            report = self._report([*found, *causes, *attempt.diagnostics()], attempt)
             if not report.ok or options.dry_run:
                 loader.abandon()
                 return report
             if options.rejects is not None:
                 write_rejects(Path(options.rejects), self.targets, attempt.reasons, options.force)
-            self.precedents.record(self.ledger, plans)
+            self.earlier.record(self.ledger, plans)
             end = loader.writer.head.seq
         return replace(report, seq=end if end > start or self.extended else None)
 
-    def _report(self, found: Sequence[Diagnostic], attempt: Attempt | None = None) -> ImportReport:
+    def _report(
+        self, found: Sequence[Diagnostic], attempt: ImportAttempt | None = None
+    ) -> ImportReport:
         tables = tuple(
             TableSummary(t.table.sheet.label, t.type, t.key_headers, t.table.size)
             for t in self.targets
         )
-        diagnostics = sorted([*self.remarks, *found], key=lambda each: each.severity != "error")
+        diagnostics = sorted([*self.diagnostics, *found], key=lambda each: each.severity != "error")
         rows = sum(table.rows for table in tables)
         report = ImportReport(passes(found), rows, tuple(diagnostics), tables)
         if not attempt or not report.ok:
@@ -176,21 +197,6 @@ class _Import:
             rejected=len(attempt.reasons),
             sample=attempt.sample,
         )
-
-
-def _inferred(tables: Sequence[Table], options: TableOptions) -> Inferred:
-    targets = targets_of(tables, options)
-    if not any(target.table.size for target in targets):
-        labels = ", ".join(table.sheet.label for table in tables)
-        raise InputError(f"{labels} has no rows from which to infer a domain")
-    guesses = inference.guess_fields(targets)
-    document = inference.domain_document(targets, guesses, {"name": "inferred"})
-    remarks = (*_remarks(tables), *inference.doubts(guesses))
-    return Inferred(document, domain_text(document, targets, guesses), remarks)
-
-
-def _remarks(tables: Sequence[Table]) -> Iterator[Diagnostic]:
-    return (remark for table in tables for remark in table.sheet.remarks)
 
 
 @contextmanager
@@ -209,3 +215,15 @@ def _reading(
             yield tables
     finally:
         gc.set_threshold(*usual)
+
+
+def _inferred(tables: Sequence[Table], targets: Sequence[ImportTarget]) -> InferredDomain:
+    if not any(target.table.size for target in targets):
+        labels = ", ".join(table.sheet.label for table in tables)
+        raise InputError(f"{labels} has no rows from which to infer a domain")
+    inferred = infer_domain(targets)
+    return replace(inferred, diagnostics=(*_reading_warnings(tables), *inferred.diagnostics))
+
+
+def _reading_warnings(tables: Sequence[Table]) -> Iterator[Diagnostic]:
+    return (found for table in tables for found in table.sheet.diagnostics)

@@ -1,53 +1,92 @@
-"""The domain that some tables imply: types, enums, and references between them."""
+"""Infer the domain that tables imply: types, enums, and references between them."""
 
+import json
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from typing import Any
 
-from canonlog.compiler import COMMON_FIELDS, Diagnostic, Empty, Field, Kind, Schema, State, fold
-from canonlog.engine.tables.cells import text_of
-from canonlog.engine.tables.headers import squashed
-from canonlog.engine.tables.kinds import (
-    enum_values,
-    field_name,
-    is_code,
-    plain_field,
+from canonlog.compiler import (
+    COMMON_FIELDS,
+    NUMERIC,
+    Diagnostic,
+    Domain,
+    Empty,
+    Field,
+    Kind,
+    Schema,
+    State,
+    fold,
 )
-from canonlog.engine.tables.notation import ColumnNotation
-from canonlog.engine.tables.plan import declared_field
-from canonlog.engine.tables.profile import Profile
-from canonlog.engine.tables.targets import Target, id_of
-from canonlog.engine.text import NULL_HELP
+from canonlog.engine.tables.cells import text_of
+from canonlog.engine.tables.notation import NotationFinder
+from canonlog.engine.tables.options import header_key
+from canonlog.engine.tables.plan import declared_field, field_name, is_code, plain_field
+from canonlog.engine.tables.profile import ColumnProfile
+from canonlog.engine.tables.targets import ImportTarget, id_of
+from canonlog.engine.text import NULL_HELP, load_domain
 
 # The share of a column's values that must be keys of a type, with and without a telling header.
 _WITH_HEADER, _WITHOUT = 0.5, 0.9
+_MAX_ENUM_VALUES = 12
+_ROWS_PER_ENUM_VALUE = 10
 _WIDER: dict[frozenset[str], Kind] = {
     frozenset(("int", "decimal")): "decimal",
     frozenset(("date", "datetime")): "datetime",
 }
+_BARE = re.compile(r"(?!(true|false|null)$)[a-z_][\w-]*( [\w-]+)*", re.IGNORECASE | re.ASCII)
+_ROWS_TO_SUGGEST_UNIQUE = 20
 
 
 @dataclass(frozen=True)
-class Guess:
-    target: Target
+class InferredDomain:
+    """A domain as data, and as YAML to edit, with warnings of what was assumed."""
+
+    document: dict[str, Any]
+    text: str
+    diagnostics: tuple[Diagnostic, ...]
+
+
+def infer_domain(targets: Sequence[ImportTarget]) -> InferredDomain:
+    """Infer a whole domain from tables."""
+    guesses = _guess_fields(targets)
+    document = _domain_document(targets, guesses, {"name": "inferred"})
+    return InferredDomain(document, _domain_text(document, targets, guesses), (*_doubts(guesses),))
+
+
+def extend_domain(
+    targets: Sequence[ImportTarget], domain: Domain, state: State
+) -> tuple[Domain | None, list[Diagnostic]]:
+    """Give the domain with all that the tables need, or None if it has that, and warnings."""
+    guesses = _guess_fields(targets, domain.schema, state)
+    document = _domain_document(targets, guesses, domain.document)
+    _widen_enums(document, targets, domain.schema)
+    if document == domain.document:
+        return None, []
+    return load_domain(document)[0], list(_doubts(guesses))
+
+
+@dataclass(frozen=True)
+class _FieldGuess:
+    target: ImportTarget
     column: int
     field: Field
     # Types among whose keys all its values are, though numbers may be so by chance.
     may_refer_to: tuple[str, ...] = ()
 
     @property
-    def profile(self) -> Profile:
+    def profile(self) -> ColumnProfile:
         return self.target.table.profiles[self.column]
 
 
-def guess_fields(
-    targets: Sequence[Target], schema: Schema | None = None, state: State | None = None
-) -> list[Guess]:
+def _guess_fields(
+    targets: Sequence[ImportTarget], schema: Schema | None = None, state: State | None = None
+) -> list[_FieldGuess]:
     """For the columns that `schema` has no field for. They may refer to entities of `state`."""
     known = schema.types if schema else {}
     keys = _Keys(targets, list(known), state or Empty())
-    guesses: dict[tuple[str, str], Guess] = {}
+    guesses: dict[tuple[str, str], _FieldGuess] = {}
     for target in targets:
         declared = known[target.type].fields if target.type in known else None
         for column in target.names:
@@ -59,8 +98,8 @@ def guess_fields(
     return list(guesses.values())
 
 
-def domain_document(
-    targets: Sequence[Target], guesses: Sequence[Guess], base: Mapping[str, Any]
+def _domain_document(
+    targets: Sequence[ImportTarget], guesses: Sequence[_FieldGuess], base: Mapping[str, Any]
 ) -> dict[str, Any]:
     """`base`, with the types and fields that it lacks."""
     document = deepcopy(dict(base))
@@ -74,7 +113,7 @@ def domain_document(
     return document
 
 
-def widen_enums(document: dict[str, Any], targets: Sequence[Target], schema: Schema) -> None:
+def _widen_enums(document: dict[str, Any], targets: Sequence[ImportTarget], schema: Schema) -> None:
     for target in (target for target in targets if target.type in schema.types):
         for column in target.names:
             field = declared_field(target, column, schema.types[target.type].fields)
@@ -86,10 +125,10 @@ def widen_enums(document: dict[str, Any], targets: Sequence[Target], schema: Sch
                     values += {fold(v): v for v in profile.sample if fold(v) not in known}.values()
 
 
-def doubts(guesses: Sequence[Guess]) -> Iterator[Diagnostic]:
+def _doubts(guesses: Sequence[_FieldGuess]) -> Iterator[Diagnostic]:
     """Columns that were probably meant to be of another kind."""
     for guess in guesses:
-        notation = ColumnNotation(guess.target.table, guess.column, guess.target.options)
+        notation = NotationFinder(guess.target.table, guess.column, guess.target.options)
         field, profile = guess.field, guess.profile
         if guess.column in guess.target.key or is_code(field.name):
             continue
@@ -97,33 +136,43 @@ def doubts(guesses: Sequence[Guess]) -> Iterator[Diagnostic]:
         for kind, fit in (("number", profile.as_numbers), ("date", profile.as_dates)):
             if is_text and fit.first_miss and fit.hits >= fit.misses:
                 problem = f"is not a {kind}, so the whole column is taken for text"
-                yield notation.remark("assumed", fit.first_miss, problem, NULL_HELP)
+                yield notation.warning(fit.first_miss, problem, NULL_HELP)
 
 
-def _is_provided_for(target: Target, column: int, declared: Mapping[str, Field]) -> bool:
-    is_the_id = target.key == (column,) or squashed(target.names[column]) == "id"
+def _is_provided_for(target: ImportTarget, column: int, declared: Mapping[str, Field]) -> bool:
+    is_the_id = target.key == (column,) or header_key(target.names[column]) == "id"
     return is_the_id or declared_field(target, column, declared) is not None
 
 
-def _guess(target: Target, column: int, name: str, keys: "_Keys") -> Guess:
+def _guess(target: ImportTarget, column: int, name: str, keys: "_Keys") -> _FieldGuess:
     if name in COMMON_FIELDS:
-        return Guess(target, column, COMMON_FIELDS[name])
+        return _FieldGuess(target, column, COMMON_FIELDS[name])
     field, profile = plain_field(target, column, name), target.table.profiles[column]
     if target.key == (column,) or field.is_many or field.kind not in ("text", "int"):
-        return Guess(target, column, field)
+        return _FieldGuess(target, column, field)
     shares = keys.shares(list(profile.sample))
     named = [t for t in shares if keys.is_named_by(name, t) and shares[t] >= _WITH_HEADER]
     likely = [t for t in shares if shares[t] >= _WITHOUT]
     is_telling = len(likely) == 1 and len(profile.sample) > 1 and not profile.as_numbers.hits
     if found := sorted(named, key=len, reverse=True) or (likely if is_telling else []):
-        return Guess(target, column, replace(field, kind="ref", targets=(found[0],)))
-    if field.kind == "text" and not is_code(name) and (values := enum_values(profile)):
-        return Guess(target, column, replace(field, kind="enum", values=values))
+        return _FieldGuess(target, column, replace(field, kind="ref", targets=(found[0],)))
+    if field.kind == "text" and not is_code(name) and (values := _enum_values(profile)):
+        return _FieldGuess(target, column, replace(field, kind="enum", values=values))
     is_pointer = name.endswith(("_id", "_to", "_by", "_of"))
-    return Guess(target, column, field, tuple(t for t in likely if is_pointer and shares[t] == 1))
+    return _FieldGuess(
+        target, column, field, tuple(t for t in likely if is_pointer and shares[t] == 1)
+    )
 
 
-def _merged(earlier: Guess | None, later: Guess) -> Guess:
+def _enum_values(profile: ColumnProfile) -> tuple[str, ...]:
+    """A few values, each many times over, and no two of them spellings of one."""
+    values = tuple(sorted(profile.sample))
+    is_few = 2 <= len(values) <= min(_MAX_ENUM_VALUES, profile.filled // _ROWS_PER_ENUM_VALUE)
+    are_labels = all(len(value) <= 40 and value.isprintable() for value in values)
+    return values if is_few and are_labels and len(set(map(fold, values))) == len(values) else ()
+
+
+def _merged(earlier: _FieldGuess | None, later: _FieldGuess) -> _FieldGuess:
     """Of two tables of one type, the field that holds the cells of both."""
     if earlier is None or not earlier.profile.filled:
         return later
@@ -153,7 +202,7 @@ def _spec(field: Field) -> dict[str, Any]:
 class _Keys:
     """Which of the sampled values are keys, of the tables or of a world."""
 
-    def __init__(self, targets: Sequence[Target], known: list[str], state: State) -> None:
+    def __init__(self, targets: Sequence[ImportTarget], known: list[str], state: State) -> None:
         self._known = known
         self._state = state
         sampled = {text for t in targets for p in t.table.profiles for text in p.sample}
@@ -161,7 +210,7 @@ class _Keys:
         self._headers: dict[str, str] = {}
         for target in (target for target in targets if len(target.key) == 1):
             found = self._found.setdefault(target.type, set())
-            self._headers[target.type] = squashed(target.key_headers[0])
+            self._headers[target.type] = header_key(target.key_headers[0])
             for page in target.table.pages():
                 found |= sampled.intersection(map(text_of, page.columns[target.key[0]]))
 
@@ -169,7 +218,7 @@ class _Keys:
         return {t: sum(self._has(t, x) for x in texts) / len(texts) for t in self._found if texts}
 
     def is_named_by(self, name: str, entity_type: str) -> bool:
-        if squashed(name) == self._headers.get(entity_type) != "id":
+        if header_key(name) == self._headers.get(entity_type) != "id":
             return True
         return f"_{name}".removesuffix("_id").endswith(f"_{entity_type}")
 
@@ -178,3 +227,58 @@ class _Keys:
             return True
         is_known = entity_type in self._known
         return is_known and self._state.entity(id_of(entity_type, text)) is not None
+
+
+def _domain_text(
+    document: dict[str, Any], targets: Sequence[ImportTarget], guesses: Sequence[_FieldGuess]
+) -> str:
+    """Write the domain as YAML, with the rules that the data suggests as comments."""
+    lines = [f"name: {_flow(document['name'])}", "", "types:"]
+    hints = {(g.target.type, g.field.name): g.may_refer_to for g in guesses}
+    for name, spec in document["types"].items():
+        for target in (target for target in targets if target.type == name):
+            source, key = _flow(target.table.sheet.label), _flow(target.key_headers)
+            lines.append(f"  # {source}: {target.table.size:,} rows, keyed by {key}")
+        lines += [f"  {_flow(name)}:", "    fields:"] if spec else [f"  {_flow(name)}: {{}}"]
+        for field, field_spec in spec.get("fields", {}).items():
+            types = hints[name, field]
+            which = ", ".join(types) if len(types) <= 3 else "several types"
+            hint = f"  # or a ref? Its values are all keys of {which}" if types else ""
+            lines.append(f"      {_flow(field)}: {_flow(field_spec)}{hint}")
+    lines += ["", "# Every row keeps these rules. Take the # off those that must always hold."]
+    lines.append("constraints:")
+    for guess in guesses:
+        if sum(target.type == guess.target.type for target in targets) == 1:
+            for rule_id, words, check in _suggestions(guess):
+                lines += [f"#  - id: {_flow(rule_id)}", f"#    rule: {_flow(words)}"]
+                lines.append(f"#    check: {_flow(check)}")
+    return "\n".join(lines) + "\n"
+
+
+def _suggestions(guess: _FieldGuess) -> Iterator[tuple[str, str, dict[str, Any]]]:
+    target, field, profile = guess.target, guess.field, guess.profile
+    if guess.column in target.key or not profile.filled:
+        return
+    stem, about = f"{target.type}-{field.name}", {"object": f"{target.type}:*", "field": field.name}
+    if profile.filled == target.table.size and not profile.no_value_mark:
+        yield (
+            f"{stem}-required",
+            f"Each {target.type} has its {field.name}",
+            {"type": "exists", **about},
+        )
+    if field.kind in NUMERIC and not profile.numbers.has_negatives:
+        words = f"No {target.type} has a negative {field.name}"
+        yield f"{stem}-not-negative", words, {"type": "range", **about, "min": 0}
+    if field.kind == "text" and _ROWS_TO_SUGGEST_UNIQUE <= profile.filled == len(profile.sample):
+        words = f"Each {target.type} has a {field.name} of its own"
+        yield f"{stem}-unique", words, {"type": "unique", **about}
+
+
+def _flow(data: Any) -> str:
+    if isinstance(data, dict):
+        return "{" + ", ".join(f"{key}: {_flow(value)}" for key, value in data.items()) + "}"
+    if isinstance(data, list):
+        return "[" + ", ".join(map(_flow, data)) + "]"
+    if isinstance(data, str) and _BARE.fullmatch(data):
+        return data
+    return json.dumps(data, ensure_ascii=not str(data).isprintable())

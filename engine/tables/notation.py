@@ -3,19 +3,19 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from canonlog.compiler import NUMERIC, TIMES, Diagnostic, Field, Severity, show
+from canonlog.compiler import NUMERIC, TIMES, Diagnostic, Field, show
 from canonlog.engine.errors import InputError
 from canonlog.engine.tables.cells import Notation
-from canonlog.engine.tables.headers import squashed
-from canonlog.engine.tables.options import TableOptions
-from canonlog.engine.tables.stamps import STAMP_HEADER
-from canonlog.engine.tables.table import Table
+from canonlog.engine.tables.options import TableOptions, header_key
+from canonlog.engine.tables.table import STAMP_HEADER, Table
 from canonlog.engine.text import COMMA, PERCENT, POINT, checked_date_format, date_readings
 
 _MARKS = {".": POINT, "point": POINT, ",": COMMA, "comma": COMMA}
 
 
-class ColumnNotation:
+class NotationFinder:
+    """Works out one column's decimal mark and date format, from the options and the cells."""
+
     def __init__(self, table: Table, column: int, options: TableOptions) -> None:
         self._table = table
         self._column = column
@@ -25,19 +25,20 @@ class ColumnNotation:
         self.is_coerced = options.coerces(self._header)
 
     def settle(self, field: Field) -> tuple[Notation, list[Diagnostic]]:
+        """Give the column's notation for a field, and what is unclear or assumed about it."""
         notation = Notation(is_coerced=self.is_coerced)
         if field.kind in NUMERIC:
             mark = self.decimal_mark(is_whole=field.kind == "int")
-            remarks = [*self._number_remarks(mark), *self._blank_remarks()]
-            return replace(notation, decimal_mark=mark), remarks
+            diagnostics = [*self._number_faults(mark), *self._blank_warnings()]
+            return replace(notation, decimal_mark=mark), diagnostics
         if field.kind in TIMES:
             given = self.given_date_format()
-            remarks = [*self._date_remarks(is_given=bool(given)), *self._blank_remarks()]
-            return replace(notation, date_format=given or self._evident_order()), remarks
+            diagnostics = [*self._date_faults(is_given=bool(given)), *self._blank_warnings()]
+            return replace(notation, date_format=given or self._evident_order()), diagnostics
         return notation, []
 
     def decimal_mark(self, *, is_whole: bool = False) -> str | None:
-        """The column's evidence, else that of its neighbours, else the custom of the format."""
+        """Choose by the option, else the column, else its neighbours, else the format's custom."""
         if given := self._options.decimal:
             if given not in _MARKS:
                 raise InputError(f"--decimal takes a point or a comma, not {show(given)}")
@@ -50,11 +51,12 @@ class ColumnNotation:
         return POINT if self._allows_point(is_whole=is_whole) else None
 
     def given_date_format(self) -> str | None:
+        """Give the date format that the user named for the column, if any."""
         given = {}
         for written in self._options.date_formats:
             header, _, date_format = written.rpartition("=")
-            given[squashed(header)] = checked_date_format(date_format)
-        return given.get(squashed(self._header)) or given.get("")
+            given[header_key(header)] = checked_date_format(date_format)
+        return given.get(header_key(self._header)) or given.get("")
 
     def _evident_mark(self) -> str | None:
         if self._profile.numbers.votes:
@@ -88,45 +90,43 @@ class ColumnNotation:
         dates = self._profile.dates
         return next(iter(dates.orders), None) if dates.against or dates.ambiguous else None
 
-    def _number_remarks(self, mark: str | None) -> Iterator[Diagnostic]:
+    def _number_faults(self, mark: str | None) -> Iterator[Diagnostic]:
         numbers = self._profile.numbers
         if mark is None and (cell := numbers.ambiguous):
             problem = "may have a decimal mark or a thousands separator"
             help = "say which is the decimal mark: --decimal . or --decimal ,"
-            yield self.remark("ambiguous-number", cell, problem, help, "error")
+            yield self._error("ambiguous-number", cell, problem, help)
         units = [cell for unit, cell in numbers.units.items() if unit or PERCENT in numbers.units]
         if len(units) > 1 and not self.is_coerced:
             problem = f"and {show(units[0])} are in different units"
             help = "convert them to one, or make the field text"
-            yield self.remark("ambiguous-number", units[1], problem, help, "error")
+            yield self._error("ambiguous-number", units[1], problem, help)
 
-    def _date_remarks(self, *, is_given: bool) -> Iterator[Diagnostic]:
+    def _date_faults(self, *, is_given: bool) -> Iterator[Diagnostic]:
         dates = self._profile.dates
         scope = show(f"{self._header}=dmy")
         help = f"say which with --date-format dmy, mdy or ymd, or for this column alone {scope}"
         if not is_given and len(dates.orders) > 1 and (cell := dates.ambiguous):
             meanings = " or ".join(date_readings(cell).by_order[order] for order in dates.orders)
-            yield self.remark("ambiguous-date", cell, f"may be {meanings}", help, "error")
+            yield self._error("ambiguous-date", cell, f"may be {meanings}", help)
         if not is_given and not dates.orders:
             problem = f"and {show(dates.against['mdy'])} have day and month in different orders"
-            yield self.remark("ambiguous-date", dates.against["dmy"], problem, help, "error")
+            yield self._error("ambiguous-date", dates.against["dmy"], problem, help)
         if dates.far_ahead and not self.is_coerced:
             problem = "may be in the last century or in this one"
             help = f"write all four digits, or for this century say --coerce {show(self._header)}"
-            yield self.remark("ambiguous-date", dates.far_ahead, problem, help, "error")
+            yield self._error("ambiguous-date", dates.far_ahead, problem, help)
 
-    def _blank_remarks(self) -> Iterator[Diagnostic]:
+    def _blank_warnings(self) -> Iterator[Diagnostic]:
         if cell := self._profile.no_value_mark:
-            yield self.remark("assumed", cell, "is read as no value", None)
+            yield self.warning(cell, "is read as no value", None)
 
-    def remark(
-        self, code: str, cell: str, what: str, help: str | None, severity: Severity = "warning"
-    ) -> Diagnostic:
-        return Diagnostic(
-            code,
-            f"in the column {show(self._header)}, {show(cell)} {what}",
-            severity=severity,
-            help=help,
-            file=self._table.sheet.label,
-            line=self._table.number_of(self._column, cell),
+    def warning(self, cell: str, problem: str, help: str | None) -> Diagnostic:
+        """Warn of an assumption that was made about a cell."""
+        return replace(self._error("assumed", cell, problem, help), severity="warning")
+
+    def _error(self, code: str, cell: str, problem: str, help: str | None) -> Diagnostic:
+        message = f"in the column {show(self._header)}, {show(cell)} {problem}"
+        return self._table.sheet.error(
+            code, message, help, self._table.number_of(self._column, cell)
         )

@@ -11,9 +11,9 @@ from itertools import filterfalse, islice
 from canonlog.compiler import INTEGERS, Kind
 from canonlog.engine.tables.cells import (
     SPREADSHEET_ERRORS,
-    Array,
     Cell,
-    Figure,
+    ListCell,
+    NumberCell,
     as_shown,
     json_list,
     text_of,
@@ -30,7 +30,7 @@ from canonlog.engine.text import (
     read_number,
 )
 
-SAMPLED_VALUES = 1000
+_SAMPLED_VALUES = 1000
 
 _MISSES_BEFORE_GIVING_UP = 200
 
@@ -68,7 +68,7 @@ class NumberSurvey:
         return self.has_round_group and self.has_wholes
 
     def take(self, texts: Iterable[str]) -> list[str]:
-        """Gives back those that are not numbers."""
+        """Survey more texts, and give back those that are not numbers."""
         texts = list(texts)
         self.has_negatives = self.has_negatives or bool(re.search("[-(−]", "".join(texts)))
         fractional = list(filterfalse(PLAIN_WHOLE.fullmatch, texts))
@@ -129,7 +129,7 @@ class DateSurvey:
         return fitting
 
     def take(self, texts: Iterable[str]) -> list[str]:
-        """Gives back those that are not dates."""
+        """Survey more texts, and give back those that are not dates."""
         others = []
         for text in texts:
             found, time, has_short_year = readings = date_readings(text)
@@ -170,6 +170,7 @@ class ListSurvey:
         return min(kinds) if len(kinds) == 1 else "text"
 
     def take(self, texts: Iterable[str]) -> None:
+        """Survey more texts."""
         for text in texts:
             members = [text] if json_list(text) is None else json.loads(text, parse_int=Decimal)
             self._kinds.update(map(_kind_of, members))
@@ -184,7 +185,7 @@ def _kind_of(member: object) -> Kind:
 
 
 @dataclass
-class Fit:
+class KindTally:
     """How many of a column's values are of one kind. Marks such as N/A count for neither side."""
 
     hits: int = 0
@@ -197,6 +198,7 @@ class Fit:
         return self.hits > 0 and not self.misses
 
     def take(self, texts: list[str], survey: Callable[[Iterable[str]], list[str]]) -> None:
+        """Count the texts that `survey` accepts. It gives up on a column that has none."""
         for part in (texts[:_MISSES_BEFORE_GIVING_UP], texts[_MISSES_BEFORE_GIVING_UP:]):
             if self.hits or self.misses < _MISSES_BEFORE_GIVING_UP:
                 others = survey(part)
@@ -210,9 +212,11 @@ class Fit:
 
 
 @dataclass
-class Profile:
+class ColumnProfile:
+    """A sample of a column's values, and how they read as numbers, dates and lists."""
+
     filled: int = 0
-    # The first distinct values: all of them, unless there are SAMPLED_VALUES.
+    # The first distinct values: all of them, unless there are _SAMPLED_VALUES.
     sample: dict[str, None] = field(default_factory=dict)
     has_arrays: bool = False
     # Without this, no cell is a spreadsheet's error or a code that it has rounded.
@@ -220,33 +224,34 @@ class Profile:
     lists: ListSurvey = field(default_factory=ListSurvey)
     numbers: NumberSurvey = field(default_factory=NumberSurvey)
     dates: DateSurvey = field(default_factory=DateSurvey)
-    as_numbers: Fit = field(default_factory=Fit)
-    as_dates: Fit = field(default_factory=Fit)
+    as_numbers: KindTally = field(default_factory=KindTally)
+    as_dates: KindTally = field(default_factory=KindTally)
 
     @property
     def is_fully_sampled(self) -> bool:
-        return len(self.sample) < SAMPLED_VALUES
+        return len(self.sample) < _SAMPLED_VALUES
 
     @property
     def no_value_mark(self) -> str | None:
         return self.as_numbers.mark or self.as_dates.mark
 
     def take(self, cells: Sequence[Cell]) -> None:
+        """Add the cells of one more page."""
         self.filled += len(filled := list(filter(None, cells)))
         distinct = dict.fromkeys(filled)
         fresh = (text for text in map(text_of, distinct) if text not in self.sample)
-        self.sample |= dict.fromkeys(islice(fresh, SAMPLED_VALUES - len(self.sample)))
+        self.sample |= dict.fromkeys(islice(fresh, _SAMPLED_VALUES - len(self.sample)))
         texts = [cell for cell in distinct if type(cell) is str]
         if len(texts) < len(distinct):
-            self._take_figures([cell for cell in distinct if isinstance(cell, Figure)])
-            self.has_arrays |= any(isinstance(cell, Array) for cell in distinct)
+            self._take_figures([cell for cell in distinct if isinstance(cell, NumberCell)])
+            self.has_arrays |= any(isinstance(cell, ListCell) for cell in distinct)
         if self.has_arrays or next(iter(self.sample), "").startswith("["):
             self.lists.take(map(text_of, distinct))
         self.may_be_damaged |= any(mark in "".join(texts) for mark in ("#", "E+"))
         self.as_numbers.take(texts, self.numbers.take)
         self.as_dates.take(texts, self.dates.take)
 
-    def _take_figures(self, figures: list[Figure]) -> None:
+    def _take_figures(self, figures: list[NumberCell]) -> None:
         self.as_numbers.hits += len(figures)
         self.as_dates.misses += len(figures)
         self.numbers.has_fractions |= any(not f.text.endswith(".0") for f in figures)

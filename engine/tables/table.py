@@ -1,22 +1,31 @@
-"""A table that has been read once, and can be gone through again without being held in memory."""
+"""A table as a format reads or writes it, and as it is kept, in pages, for further passes."""
 
 import os
 import pickle
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import zip_longest
-from typing import IO, Literal, NamedTuple, TypeAlias
+from typing import IO, Literal, NamedTuple
 
 from canonlog.compiler import Diagnostic
 from canonlog.engine.errors import InputError
-from canonlog.engine.tables.cells import Cell, as_shown
-from canonlog.engine.tables.profile import Profile
+from canonlog.engine.store import Head
+from canonlog.engine.tables.cells import Cell, as_shown, text_of
+from canonlog.engine.tables.profile import ColumnProfile
 
 MAX_COLUMNS = 2000
 CELLS_PER_PAGE = 100_000
+# The column by which an export says which event it shows. Nothing but a column outlasts a
+# spreadsheet, which sorts rows, renames the file and saves it in another format.
+STAMP_HEADER = "canonlog_export"
+# No spreadsheet takes this for a number or a date.
+_STAMP = re.compile(r"event (\d{1,18}) \(([0-9a-f]{8})\)", re.ASCII)
 
 
-class Row(NamedTuple):
+class TableRow(NamedTuple):
+    """The cells of a row, and its number in the file."""
+
     number: int
     cells: Sequence[Cell]
     # Why its cells cannot be trusted to stand under their headers.
@@ -33,36 +42,50 @@ class Sheet:
     is_one_of_many: bool = False
     delimiter: str | None = None
     headers: list[str] = field(default_factory=list)
-    rows: Iterable[Row] = ()
-    remarks: list[Diagnostic] = field(default_factory=list)
+    rows: Iterable[TableRow] = ()
+    diagnostics: list[Diagnostic] = field(default_factory=list)
 
     @property
     def label(self) -> str:
         return f"{self.file} [{self.name}]" if self.is_one_of_many else self.file
 
+    def error(
+        self, code: str, message: str, help: str | None, line: int | None = None
+    ) -> Diagnostic:
+        """Make an error that points at this sheet."""
+        return Diagnostic(code, message, help=help, file=self.label, line=line)
+
+    def warning(
+        self, code: str, message: str, help: str | None, line: int | None = None
+    ) -> Diagnostic:
+        """Make a warning that points at this sheet."""
+        return replace(self.error(code, message, help, line), severity="warning")
+
     def warn(self, code: str, message: str, help: str | None, line: int | None = None) -> None:
-        found = Diagnostic(code, message, severity="warning", help=help, file=self.label, line=line)
-        self.remarks.append(found)
+        """Record a warning about how the sheet was read."""
+        self.diagnostics.append(self.warning(code, message, help, line))
 
 
-Column: TypeAlias = Sequence[Cell]
+class TablePage(NamedTuple):
+    """Some rows of a table: the sound ones by column, and the flawed ones apart."""
 
-
-class Page(NamedTuple):
     numbers: Sequence[int]
-    columns: list[Column]
-    flawed: list[Row]
+    columns: list[Sequence[Cell]]
+    flawed: list[TableRow]
 
-    def rows(self) -> list[Row]:
-        sound = map(Row, self.numbers, zip(*self.columns, strict=True))
+    def rows(self) -> list[TableRow]:
+        """List all the rows, in order."""
+        sound = map(TableRow, self.numbers, zip(*self.columns, strict=True))
         return sorted([*sound, *self.flawed], key=lambda row: row.number)
 
 
 class Table:
+    """A sheet that has been read once, and can be gone through again outside memory."""
+
     def __init__(self, sheet: Sheet, spool: IO[bytes], nulls: Sequence[str] = ()) -> None:
         """`spool` is a scratch file of its own."""
         self.sheet = sheet
-        self.profiles: list[Profile] = []
+        self.profiles: list[ColumnProfile] = []
         self.size = 0
         self._spool = spool
         self._nulls: dict[Cell, str] = dict.fromkeys(nulls, "")
@@ -73,8 +96,8 @@ class Table:
         return self.sheet.headers
 
     def fill(self) -> Iterator[int]:
-        """Reads the sheet, and yields how many rows each page held."""
-        rows: list[Row] = []
+        """Read the sheet, and yield how many rows each page held."""
+        rows: list[TableRow] = []
         for row in self.sheet.rows:
             rows.append(row)
             if len(rows) * len(self.headers) >= CELLS_PER_PAGE:
@@ -82,43 +105,64 @@ class Table:
                 rows = []
         yield self._keep(rows)
 
-    def pages(self) -> Iterator[Page]:
+    def pages(self) -> Iterator[TablePage]:
+        """Go through the rows again, a page at a time."""
         return self._pages_at(self._offsets)
 
     def flag(self, flaws: Mapping[int, str]) -> None:
-        """Gives rows a flaw, by their numbers, and takes their cells out of the profiles."""
+        """Give rows a flaw, by their numbers, and take their cells out of the profiles."""
         pages = self._pages_at(self._offsets)
         self.profiles, self.size, self._offsets = [], 0, []
         for page in pages:
             self._keep([row._replace(flaw=flaws.get(row.number, row.flaw)) for row in page.rows()])
 
     def number_of(self, column: int, shown: str) -> int | None:
-        """The first row whose cell shows this."""
+        """Find the first row whose cell in a column shows this."""
         for page in self.pages():
             if shown in (cells := list(map(as_shown, page.columns[column]))):
                 return page.numbers[cells.index(shown)]
         return None
 
-    def _pages_at(self, offsets: list[int]) -> Iterator[Page]:
+    def _pages_at(self, offsets: list[int]) -> Iterator[TablePage]:
         for offset in offsets:
             self._spool.seek(offset)
-            page: Page = pickle.load(self._spool)
+            page: TablePage = pickle.load(self._spool)
             lacking = len(self.headers) - len(page.columns)
             page.columns.extend([[None] * len(page.numbers)] * lacking)
             yield page
 
-    def _keep(self, rows: list[Row]) -> int:
+    def _keep(self, rows: list[TableRow]) -> int:
         if len(self.headers) > MAX_COLUMNS:
             raise InputError(f"{self.sheet.label} has more than {MAX_COLUMNS:,} columns")
         sound = [row for row in rows if not row.flaw]
-        columns: list[Column] = list(zip_longest(*(row.cells for row in sound)))
+        columns: list[Sequence[Cell]] = list(zip_longest(*(row.cells for row in sound)))
         if self._nulls:
             columns = [list(map(self._nulls.get, cells, cells)) for cells in columns]
-        self.profiles += [Profile() for _ in self.headers[len(self.profiles) :]]
+        self.profiles += [ColumnProfile() for _ in self.headers[len(self.profiles) :]]
         for profile, cells in zip(self.profiles, columns, strict=False):
             profile.take(cells)
-        page = Page([row.number for row in sound], columns, [row for row in rows if row.flaw])
+        page = TablePage([row.number for row in sound], columns, [row for row in rows if row.flaw])
         self._offsets.append(self._spool.seek(0, os.SEEK_END))
         pickle.dump(page, self._spool, pickle.HIGHEST_PROTOCOL)
         self.size += len(rows)
         return len(rows)
+
+
+class OutputTable(NamedTuple):
+    """A table to be written."""
+
+    headers: Sequence[str]
+    rows: Iterable[Sequence[object]]
+    # For a format that leaves the choice open.
+    delimiter: str = ","
+
+
+def stamp_of(head: Head) -> str:
+    """Write the cell that says which event an export shows."""
+    return f"event {head.seq} ({head.hash[:8]})"
+
+
+def read_stamp(cell: Cell) -> Head | None:
+    """Read an event's number, and the start of its hash, from a cell that has them."""
+    found = _STAMP.fullmatch(text_of(cell))
+    return Head(int(found[1]), found[2]) if found else None

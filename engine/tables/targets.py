@@ -9,10 +9,8 @@ from urllib.parse import quote
 
 from canonlog.compiler import is_name, nfc, show, suggest
 from canonlog.engine.errors import InputError
-from canonlog.engine.tables.headers import snake_case, squashed, type_name
-from canonlog.engine.tables.options import TableOptions
-from canonlog.engine.tables.stamps import STAMP_HEADER
-from canonlog.engine.tables.table import Table
+from canonlog.engine.tables.options import TableOptions, header_key, snake_case, type_name
+from canonlog.engine.tables.table import STAMP_HEADER, Table
 
 # The columns that a file of rejected rows adds, and that are passed over when it comes back.
 REJECTION_HEADERS = ("rejected_from", "rejected_because")
@@ -24,7 +22,9 @@ _NOT_IN_AN_ID = re.compile(r"[*?\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
 
 @dataclass(frozen=True)
-class Target:
+class ImportTarget:
+    """A table with its entity type, its key, and the name that each column goes by."""
+
     table: Table
     type: str
     key: tuple[int, ...]
@@ -50,8 +50,11 @@ def targets_of(
     options: TableOptions,
     known: Sequence[str] = (),
     named_keys: Mapping[str, Sequence[str]] = MappingProxyType({}),
-) -> list[Target]:
-    """`known` are the types that the domain has, and `named_keys` theirs in earlier imports."""
+) -> list[ImportTarget]:
+    """Decide the type and key of each table.
+
+    `known` are the types that the domain has, and `named_keys` their keys in earlier imports.
+    """
     types = _one_each(options.types, tables, "--type")
     keys = _one_each(options.keys, tables, "--key")
     targets = []
@@ -65,13 +68,13 @@ def targets_of(
             stamp = next((column for column in names if names[column] == STAMP_HEADER), None)
             names = {column: each for column, each in names.items() if column != stamp}
             chosen = key or (_guessed_key(table, names),)
-            targets.append(Target(table, name, chosen, not key, names, options, stamp))
+            targets.append(ImportTarget(table, name, chosen, not key, names, options, stamp))
     _require_columns(options, targets)
     return targets
 
 
 def id_of(entity_type: str, *key: str) -> str:
-    """What an ID cannot hold is written as in a URL, and so is a / in a part of a longer key."""
+    """Make an ID of a key. What it cannot hold, and a / in a part, is escaped as in a URL."""
     if len(key) > 1:
         key = tuple(part.replace("/", "%2F") for part in key)
     text = "/".join(key).removeprefix(f"{entity_type}:")
@@ -128,7 +131,7 @@ def _evident_key(table: Table, entity_type: str, earlier: Sequence[str]) -> tupl
         if key := _columns(table, names):
             return key
     own = ("key", *(f"{entity_type}_{word}" for word in ("key", "code", "no", "number")))
-    return (0,) if squashed(table.headers[0]) in map(squashed, own) else ()
+    return (0,) if header_key(table.headers[0]) in map(header_key, own) else ()
 
 
 def _guessed_key(table: Table, names: Mapping[int, str]) -> int:
@@ -160,8 +163,10 @@ def _columns(table: Table, names: Sequence[str]) -> tuple[int, ...]:
 def _column(table: Table, name: str) -> int | None:
     if name in table.headers:
         return table.headers.index(name)
-    wanted = squashed(name)
-    return next((c for c, h in enumerate(table.headers) if wanted and squashed(h) == wanted), None)
+    wanted = header_key(name)
+    return next(
+        (c for c, h in enumerate(table.headers) if wanted and header_key(h) == wanted), None
+    )
 
 
 def _names(table: Table, entity_type: str, options: TableOptions) -> dict[int, str]:
@@ -184,7 +189,7 @@ def _renamed(table: Table, entity_type: str, written: str) -> int | None:
     return _column(table, written)
 
 
-def _require_columns(options: TableOptions, targets: list[Target]) -> None:
+def _require_columns(options: TableOptions, targets: list[ImportTarget]) -> None:
     """A misspelt column in an option would otherwise be passed over in silence."""
     dated = [written.rpartition("=")[0] for written in options.date_formats]
     for written in (*options.columns, *options.coerced, *filter(None, dated)):

@@ -12,8 +12,8 @@ from dataclasses import dataclass
 from operator import add, sub
 from typing import NamedTuple
 
-from canonlog.engine.tables.cells import Cell, Figure, text_of
-from canonlog.engine.tables.notation import ColumnNotation
+from canonlog.engine.tables.cells import Cell, NumberCell, text_of
+from canonlog.engine.tables.notation import NotationFinder
 from canonlog.engine.tables.options import TableOptions
 from canonlog.engine.tables.table import Table
 from canonlog.engine.text import (
@@ -38,7 +38,7 @@ _HAS_WORD = re.compile(rf"\b(?:{_WORD})\b", re.IGNORECASE)
 _IS_WORD = re.compile(rf"(?:{_WORD})\W*", re.IGNORECASE)
 
 
-class _Line(NamedTuple):
+class _SummedRow(NamedTuple):
     number: int
     cells: Sequence[Cell]
     # One for each column of numbers, and 0 where it has none.
@@ -52,11 +52,11 @@ class _Run:
     sums: Sequence[float]
     length: int = 0
 
-    def take(self, line: _Line) -> None:
+    def take(self, line: _SummedRow) -> None:
         self.sums = list(map(add, self.sums, line.amounts))
         self.length += 1
 
-    def summed_in(self, line: _Line) -> list[float]:
+    def summed_in(self, line: _SummedRow) -> list[float]:
         """A total of amounts that are shown rounded may be a cent off."""
         return [
             amount
@@ -78,7 +78,7 @@ class _Chain:
     def subtotals(self) -> set[int]:
         return set(self._links) if len(self._links) > 1 and not self._run.length else set()
 
-    def take(self, line: _Line, may_be_total: Callable[[_Line], bool]) -> None:
+    def take(self, line: _SummedRow, may_be_total: Callable[[_SummedRow], bool]) -> None:
         is_after_all = not self._run.length and len(self._links) > 1
         summed = self._all if is_after_all else self._run
         sums = summed.summed_in(line) if summed.length > 1 else []
@@ -91,15 +91,15 @@ class _Chain:
 
 
 def total_rows(table: Table, options: TableOptions) -> set[int]:
-    """The numbers of the rows that sum up others."""
-    return set() if options.no_totals else _Search(table, options).rows()
+    """Give the numbers of the rows that sum up others."""
+    return set() if options.no_totals else _TotalsSearch(table, options).rows()
 
 
-class _Search:
+class _TotalsSearch:
     def __init__(self, table: Table, options: TableOptions) -> None:
         self._table = table
         self._marks = {
-            column: ColumnNotation(table, column, options).decimal_mark() or POINT
+            column: NotationFinder(table, column, options).decimal_mark() or POINT
             for column, profile in enumerate(table.profiles)
             if profile.as_numbers.hits and profile.as_numbers.hits >= profile.as_numbers.misses
         }
@@ -128,12 +128,12 @@ class _Search:
                 found.add(first.number)
         return found | chain.subtotals
 
-    def _is_total(self, line: _Line, runs: Sequence[_Run], *, is_at_edge: bool) -> bool:
+    def _is_total(self, line: _SummedRow, runs: Sequence[_Run], *, is_at_edge: bool) -> bool:
         if is_at_edge and len(labels := self._labels(line)) == 1 and _IS_WORD.fullmatch(labels[0]):
             return True  # Its figures may be out of date.
         return any(self._weight(line, run, is_at_edge=is_at_edge) >= _CONVINCING for run in runs)
 
-    def _weight(self, line: _Line, run: _Run, *, is_at_edge: bool) -> int:
+    def _weight(self, line: _SummedRow, run: _Run, *, is_at_edge: bool) -> int:
         if not (sums := run.summed_in(line)):
             return 0
         labels = self._labels(line)
@@ -147,31 +147,31 @@ class _Search:
         rows = run.length - 2 if is_at_edge else 0
         return digits + rows + 2 * self._has_gap(line) - others - len(labels[1:])
 
-    def _may_be_total(self, line: _Line) -> bool:
+    def _may_be_total(self, line: _SummedRow) -> bool:
         return len(self._labels(line)) < 3 and not self._is_numbered(line)
 
-    def _is_numbered(self, line: _Line) -> bool:
+    def _is_numbered(self, line: _SummedRow) -> bool:
         """A row that begins with a whole number or a date has a key there, and no caption."""
         first = text_of(line.cells[0])
         return bool(first.isdigit() or date_readings(first).by_order)
 
-    def _has_gap(self, line: _Line) -> bool:
+    def _has_gap(self, line: _SummedRow) -> bool:
         """Whether it leaves a column of text blank that most rows fill."""
         size, profiles = self._table.size, self._table.profiles
         return any(not line.cells[c] and 2 * profiles[c].filled > size for c in self._texts)
 
-    def _labels(self, line: _Line) -> list[str]:
+    def _labels(self, line: _SummedRow) -> list[str]:
         texts = filter(None, map(text_of, line.cells))
         return [t for t in texts if not (means_no_value(t) or any(read_number(t, m) for m in ".,"))]
 
     def _run(self) -> _Run:
         return _Run([0.0] * len(self._marks))
 
-    def _lines(self) -> Iterator[_Line]:
+    def _lines(self) -> Iterator[_SummedRow]:
         for page in self._table.pages():
             columns = (_amounts(page.columns[c], mark) for c, mark in self._marks.items())
             rows = zip(page.numbers, zip(*page.columns, strict=True), *columns, strict=True)
-            yield from (_Line(number, cells, amounts) for number, cells, *amounts in rows)
+            yield from (_SummedRow(number, cells, amounts) for number, cells, *amounts in rows)
 
 
 def _amounts(cells: Sequence[Cell], mark: str) -> Iterator[float]:
@@ -182,6 +182,6 @@ def _amounts(cells: Sequence[Cell], mark: str) -> Iterator[float]:
 def _amount(cell: Cell, mark: str) -> float:
     text = text_of(cell)
     is_plain = PLAIN_WHOLE.fullmatch(text) or (mark == POINT and PLAIN_FRACTION.fullmatch(text))
-    if is_plain or isinstance(cell, Figure):
+    if is_plain or isinstance(cell, NumberCell):
         return float(text)
     return float(found.digits) if (found := read_number(text, mark)) else 0.0

@@ -1,23 +1,83 @@
-"""What a row changes in an entity that exists: the cells that were edited, and no others."""
+"""Find what a row changes in an entity that exists: the cells that were edited, and no others."""
 
+import math
+import re
 from collections.abc import Iterable, Iterator
+from decimal import Decimal
+from functools import cache
 from typing import NamedTuple
 
 from canonlog.compiler import Diagnostic, Entity, Fault, Field, Value, members, show
-from canonlog.engine.tables.cells import Cell, text_of
-from canonlog.engine.tables.exporting import exported
-from canonlog.engine.tables.past import Export, Past
-from canonlog.engine.tables.plan import Plan
-from canonlog.engine.tables.resaving import is_resaved
-from canonlog.engine.tables.stamps import STAMP_HEADER
-from canonlog.engine.text import clean_text, spell_value
+from canonlog.engine.store import WHOLE, Head, Ledger, Store, past_view, read_events
+from canonlog.engine.tables.cells import ROUNDED, Cell, text_of
+from canonlog.engine.tables.exporting import exported_value
+from canonlog.engine.tables.plan import TablePlan
+from canonlog.engine.tables.table import STAMP_HEADER
+from canonlog.engine.text import PLAIN_FRACTION, clean_text, date_readings, has_time, spell_value
 
 CLASH = "clash"
 
 _LABELS = ("text", "enum", "ref")
+_NUMBER = re.compile(r"[-+]?\d{1,60}([.,]\d{1,60})?([eE][-+]?\d\d?)?", re.ASCII)
+_PAIR = re.compile(r"\d\d?[-/.]\d{1,4}", re.ASCII)
+_PAIR_AS_DATE = re.compile(r"\d\d?[-.] ?[^\W\d]{3,4}|[^\W\d]{3,4}[- ]\d\d")
+_LEADING_ZEROS = re.compile(r"(?<![^/])0+(?=\d+(/|$))")
 
 
-class Entry(NamedTuple):
+class ExportedState:
+    """The world as an export showed it."""
+
+    def __init__(self, store: Store, branch: str, seq: int) -> None:
+        self._store, self._branch, self._seq = store, branch, seq
+
+    def entity(self, entity_id: str) -> Entity | None:
+        """Give an entity as it was."""
+        return past_view(self._store, self._branch, self._seq).state.entity(entity_id)
+
+    def value(self, entity_id: str, field: str) -> Value:
+        """Give one field as it was, by one query, where an entity takes one for each field."""
+        history = self._store.projections(self._branch).history(entity_id, field, self._seq)
+        if (row := next(history, None)) is None:
+            return None
+        return (row.new or {}).get(field) if row.field == WHOLE else row.new
+
+
+class FieldHistory:
+    """What a world held before, as far as an import needs to know, within one transaction."""
+
+    def __init__(self, ledger: Ledger) -> None:
+        self._store, self._branch = ledger.store, ledger.branch
+        self._exports: dict[Head, ExportedState | None] = {}
+        self._is_import = cache(self._is_import_event)
+
+    def export(self, stamp: Head) -> ExportedState | None:
+        """Give the state that a stamp names, on any branch, or None if it is another world's."""
+        if stamp not in self._exports:
+            branch = self._branch_with(stamp)
+            self._exports[stamp] = ExportedState(self._store, branch, stamp.seq) if branch else None
+        return self._exports[stamp]
+
+    def was_replaced(self, entity_id: str, field: Field, value: Value) -> bool:
+        """Tell whether a field had this value, and lost it to an event after its last import."""
+        for row in self._store.projections(self._branch).history(entity_id, field.name):
+            if row.field == WHOLE or self._is_import(row.seq):
+                return False
+            if field.same(row.old, value):
+                return True
+        return False
+
+    def _branch_with(self, stamp: Head) -> str | None:
+        log = self._store.log
+        for name in (self._branch, *(branch.name for branch in log.branches())):
+            if any(r.hash.startswith(stamp.hash) for r in log.records(name, stamp.seq, stamp.seq)):
+                return name
+        return None
+
+    def _is_import_event(self, seq: int) -> bool:
+        return any(event.sources for event in read_events(self._store, self._branch, seq, seq))
+
+
+class ReadCell(NamedTuple):
     """A cell as it was read. It has a value, or a fault, or neither if it is blank."""
 
     field: Field
@@ -26,21 +86,25 @@ class Entry(NamedTuple):
     fault: Fault | None
 
 
-class Updater:
+class RowUpdater:
     """Compares the rows of one table with their entities."""
 
-    def __init__(self, plan: Plan, past: Past, *, overwrite: bool) -> None:
+    def __init__(self, plan: TablePlan, history: FieldHistory, *, overwrite: bool) -> None:
         # Unedited cells of an export that differ from the world, and are passed over.
         self._stale = 0
         self._resaved = 0
         self._plan = plan
-        self._past = past
+        self._history = history
         self._overwrite = overwrite
 
     def update(
-        self, entity_id: str, entries: Iterable[Entry], entity: Entity, export: Export | None
+        self,
+        entity_id: str,
+        entries: Iterable[ReadCell],
+        entity: Entity,
+        export: ExportedState | None,
     ) -> tuple[dict[str, Value], dict[str, Fault]]:
-        """The new values and the faults, by field. `export` is what the table was written from."""
+        """Give the new values and the faults, by field. `export` is what the table once showed."""
         news: dict[str, Value] = {}
         faults: dict[str, Fault] = {}
         for entry in entries:
@@ -59,17 +123,16 @@ class Updater:
                 faults[name] = fault
         return news, faults
 
-    def is_unedited(self, entries: Iterable[Entry], entity: Entity | None) -> bool:
-        """Whether a row is as it was exported from `entity`."""
+    def is_unedited(self, entries: Iterable[ReadCell], entity: Entity | None) -> bool:
+        """Tell whether a row is as it was exported from `entity`."""
         return entity is not None and all(
             entry.cell is None or self._shows(entry, was) or self._is_resaved(entry, was)
             for entry in entries
             for was in [entity.get(entry.field.name)]
         )
 
-    def remarks(self) -> Iterator[Diagnostic]:
-        """Says how many cells of an export were passed over."""
-        file = self._plan.target.table.sheet.label
+    def diagnostics(self) -> Iterator[Diagnostic]:
+        """Say how many cells of an export were passed over."""
         help = f"to import every cell as it stands, add --map {STAMP_HEADER}= --overwrite"
         for count, why in (
             (self._stale, "were not edited, and have changed in the world since the export"),
@@ -77,9 +140,9 @@ class Updater:
         ):
             if count:
                 message = f"cells that {why} are passed over: {count:,}"
-                yield Diagnostic("skipped", message, severity="warning", help=help, file=file)
+                yield self._plan.target.table.sheet.warning("skipped", message, help)
 
-    def _is_edit(self, entity_id: str, entry: Entry, had: Value, was: Value) -> bool:
+    def _is_edit(self, entity_id: str, entry: ReadCell, had: Value, was: Value) -> bool:
         """For a cell of an export, which showed `was`."""
         if self._shows(entry, was):
             self._stale += 1
@@ -98,7 +161,7 @@ class Updater:
             raise _clash(message, "give the cell that value")
         return True
 
-    def _is_news(self, entity_id: str, entry: Entry, had: Value) -> bool:
+    def _is_news(self, entity_id: str, entry: ReadCell, had: Value) -> bool:
         """For a cell of any other table, of which only the field's history can tell the age."""
         field, target = entry.field, self._plan.target
         if entry.fault:
@@ -111,7 +174,7 @@ class Updater:
             help = f"if that tells rows apart, say --key {header}; if not, name columns that do"
             raise Fault("guessed-key", message, help)
         self._require_unspoilt(entity_id, entry, had)
-        if not self._overwrite and self._past.was_replaced(entity_id, field, entry.value):
+        if not self._overwrite and self._history.was_replaced(entity_id, field, entry.value):
             message = (
                 f"{entity_id}.{field.name} would go back to {show(entry.value)}, "
                 f"which a later event changed to {show(had)}"
@@ -119,17 +182,17 @@ class Updater:
             raise _clash(message, "give the cell that value")
         return True
 
-    def _require_unspoilt(self, entity_id: str, entry: Entry, had: Value) -> None:
+    def _require_unspoilt(self, entity_id: str, entry: ReadCell, had: Value) -> None:
         text, field = text_of(entry.cell), entry.field
         is_text = isinstance(had, str) and (field.kind == "text" or self._plan.is_open)
-        if is_text and not self._overwrite and is_resaved(text, had, is_text=True):
+        if is_text and not self._overwrite and _is_rewritten(text, had, is_text=True):
             message = (
                 f"{show(text)} looks like what a spreadsheet makes of {show(had)}, "
                 f"the {field.name} of {entity_id}"
             )
             raise _clash(message, "save the column again, as text")
 
-    def _shows(self, entry: Entry, stored: Value) -> bool:
+    def _shows(self, entry: ReadCell, stored: Value) -> bool:
         field, cell, value, fault = entry
         if value is not None and field.same(value, stored):
             return True
@@ -139,11 +202,11 @@ class Updater:
         is_by_text = bool(fault) or self._plan.is_open or field.kind == "text"
         return is_by_text and text_of(cell) == _written(field, stored)
 
-    def _is_resaved(self, entry: Entry, was: Value) -> bool:
+    def _is_resaved(self, entry: ReadCell, was: Value) -> bool:
         """A workbook keeps text as text, so there such a change is somebody's own."""
         field = entry.field
         is_text = isinstance(was, str) and (self._plan.is_open or field.kind in _LABELS)
-        return self._plan.target.table.sheet.delimiter is not None and is_resaved(
+        return self._plan.target.table.sheet.delimiter is not None and _is_rewritten(
             text_of(entry.cell), _written(field, was), is_text=is_text
         )
 
@@ -153,7 +216,7 @@ def _clash(message: str, help: str) -> Fault:
 
 
 def _written(field: Field, stored: Value) -> str:
-    return clean_text(spell_value(exported(field, stored)))
+    return clean_text(spell_value(exported_value(field, stored)))
 
 
 def _cleared(field: Field) -> Value:
@@ -164,3 +227,38 @@ def _cleared(field: Field) -> Value:
         help = "fill it in, or make the field nullable"
         raise Fault("wrong-type", f"the cell is blank, and {field.name} cannot be cleared", help)
     return None
+
+
+def _is_rewritten(text: str, written: str, *, is_text: bool) -> bool:
+    """Tell whether a spreadsheet that saves a CSV file would turn `written` into `text`."""
+    if _NUMBER.fullmatch(text) and _NUMBER.fullmatch(written):
+        return _is_same_number(text, written, is_text=is_text)
+    if not is_text:
+        found = date_readings(text)
+        return found.has_short_year and any(d[2:] == written[2:] for d in found.by_order.values())
+    return (
+        bool(_PAIR.fullmatch(written) and _PAIR_AS_DATE.fullmatch(text))
+        or bool(_days(text) & _days(written))
+        or (text in ("TRUE", "FALSE") and text == written.upper())
+        or (not written.isascii() and text == written.encode().decode("cp1252", "replace"))
+    )
+
+
+def _is_same_number(text: str, written: str, *, is_text: bool) -> bool:
+    """It loses its zeros and its plus, and is rounded to the ten digits or so that are shown."""
+    new, old = (Decimal(each.replace(",", ".")) for each in (text, written))
+    if ROUNDED.fullmatch(text):
+        return abs(new - old) < Decimal(1).scaleb(new.adjusted() - 5)
+    if len(text) >= len(written) and "e" not in written.lower():
+        return False
+    is_long = len(written) > 11 and PLAIN_FRACTION.fullmatch(written)
+    return math.isclose(new, old, rel_tol=1e-9, abs_tol=1e-9) if is_long else is_text and new == old
+
+
+def key_forms(key: str) -> set[str]:
+    """Give what a key shares with its other spellings: 7 for 007, and a date in ISO 8601."""
+    return _days(key) or {_LEADING_ZEROS.sub("", key)}
+
+
+def _days(text: str) -> set[str]:
+    return set() if has_time(text, None) else set(date_readings(text).by_order.values())

@@ -1,4 +1,11 @@
-"""Reading the files that users hand us, as they really save them."""
+"""Text in and out: files, JSON and YAML, manuscripts, sentences, names and written values.
+
+Start at `files` (any encoding to text), `names` (which entities a text names), `values` (a date or
+number as people write it) or `manuscript`. To add a manuscript format, write a module beside
+`manuscript/plain.py`, and add its row to `_FORMATS` in `manuscript/formats.py`.
+
+Every command imports this package, so a slow library is imported only where it is used.
+"""
 
 from canonlog.engine.text.dates import (
     DATE_ORDERS,
@@ -7,8 +14,7 @@ from canonlog.engine.text.dates import (
     has_time,
     read_date,
 )
-from canonlog.engine.text.decoding import WESTERN, decoded
-from canonlog.engine.text.domains import DomainLike, Origin, load_domain, shipped_domains
+from canonlog.engine.text.domains import DomainLike, SourceMap, load_domain, shipped_domains
 from canonlog.engine.text.english import (
     ADDRESSEE,
     AUXILIARIES,
@@ -41,18 +47,28 @@ from canonlog.engine.text.english import (
     is_form_of,
     without_article,
 )
-from canonlog.engine.text.files import STDIN, file_label, open_bytes, read_lines, read_text
+from canonlog.engine.text.files import (
+    STDIN,
+    WINDOWS_1252,
+    file_label,
+    open_as_text,
+    open_seekable,
+    read_lines,
+    read_text,
+)
 from canonlog.engine.text.json_text import (
     dump_json,
     load_stored_json,
     parse_fraction,
     parse_json,
     parse_json_at,
+    read_transactions,
+    unique_keys,
 )
-from canonlog.engine.text.manuscript.manuscript import (
-    Chapter,
+from canonlog.engine.text.manuscript.chapters import (
     Manuscript,
-    Paragraph,
+    ManuscriptChapter,
+    ManuscriptParagraph,
     read_draft,
     read_manuscript,
 )
@@ -76,7 +92,7 @@ from canonlog.engine.text.numbers import (
     currency_in,
     read_number,
 )
-from canonlog.engine.text.output import STDOUT, new_file
+from canonlog.engine.text.output import CONTROL_CHARACTERS, STDOUT, escape_controls, new_file
 from canonlog.engine.text.sentences import (
     count_words,
     ends_sentence,
@@ -85,8 +101,6 @@ from canonlog.engine.text.sentences import (
     split_sentences,
     whole_sentences,
 )
-from canonlog.engine.text.terminal import OBEYED, inert
-from canonlog.engine.text.transactions import read_transactions
 from canonlog.engine.text.values import (
     NULL_HELP,
     UnknownValue,

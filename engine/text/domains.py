@@ -27,7 +27,7 @@ from canonlog.compiler import (
 from canonlog.engine.errors import InputError
 from canonlog.engine.text.files import STDIN, file_label, read_text
 from canonlog.engine.text.json_text import parse_json
-from canonlog.engine.text.yaml_text import parse_yaml, place_in, scalars_in
+from canonlog.engine.text.yaml_text import parse_yaml, place_in_file, scalars_in
 
 DomainLike: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
 
@@ -35,18 +35,20 @@ MAX_DOMAIN_BYTES = 16 * 2**20
 
 
 @dataclass
-class Origin:
-    """Where a domain was written."""
+class SourceMap:
+    """The file in which a document was written, and the line of each path in it."""
 
     file: str | None = None
     lines: Mapping[str, int] = field(default_factory=dict)
     text: str = ""
 
     def locate(self, diagnostics: Iterable[Diagnostic]) -> tuple[Diagnostic, ...]:
+        """Give each diagnostic the file and line of its path."""
         return tuple(self._placed(d) if d.path or d.line else d for d in diagnostics)
 
     @contextmanager
     def reporting(self) -> Iterator[None]:
+        """Turn the mistakes that the block finds into an InputError that points at their lines."""
         try:
             yield
         except Invalid as invalid:
@@ -57,7 +59,7 @@ class Origin:
         """A mistake in an expression comes with its place in that text, and not in the file."""
         line, column = found.line, found.column
         if line and column and found.path in self._scalars:
-            line, column = place_in(self.text, self._scalars[found.path], line, column)
+            line, column = place_in_file(self.text, self._scalars[found.path], line, column)
         elif column and self.file:
             help = found.help or 'it is inherited: replace it, or leave it out with "without"'
             found, line, column = replace(found, help=help), None, None
@@ -74,7 +76,7 @@ class Origin:
 
 
 def shipped_domains() -> dict[str, Traversable]:
-    """`NAME` is a folder's starter, and `NAME-example` its worked example."""
+    """Give each shipped domain's file: `NAME` is a starter, and `NAME-example` its example."""
     found = {}
     for folder in files("canonlog.domains").iterdir():
         for suffix, file in (("", "starter.yaml"), ("-example", "example.yaml")):
@@ -83,14 +85,15 @@ def shipped_domains() -> dict[str, Traversable]:
     return dict(sorted(found.items()))
 
 
-def load_domain(source: DomainLike) -> tuple[Domain, Origin]:
-    origin = Origin()
+def load_domain(source: DomainLike) -> tuple[Domain, SourceMap]:
+    """Load and check a domain, with all that it extends. Raises InputError."""
+    origin = SourceMap()
     with origin.reporting():
         document = plain(source if isinstance(source, Mapping) else _read(source, origin))
         return bind_domain(_expanded(document)), origin
 
 
-def _read(source: str | os.PathLike[str], origin: Origin) -> Any:
+def _read(source: str | os.PathLike[str], origin: SourceMap) -> Any:
     path = Path(source)
     origin.file = file_label(path)
     if isinstance(source, str) and source in shipped_domains() and not path.is_file():

@@ -69,11 +69,12 @@ _ARTICLE = re.compile(r"\A(?:the|an?)\s+(?=\S)", re.IGNORECASE)
 
 
 def without_article(name: str) -> str:
+    """Remove a leading "the", "a" or "an"."""
     return _ARTICLE.sub("", name)
 
 
 def is_form_of(word: str, base: str) -> bool:
-    """Whether `word` is `base`, or a regular inflection of it."""
+    """Tell whether `word` is `base`, or a regular inflection of it."""
     if not word.startswith(base[:-1]):
         return False
     stems = base, base.removesuffix("e"), base + base[-1], re.sub("y$", "i", base)
@@ -84,5 +85,5 @@ def is_form_of(word: str, base: str) -> bool:
 
 
 def is_english(words: list[str]) -> bool:
-    """Function words make up a third or more of English prose."""
+    """Guess whether words are English, of which function words make up a third or more."""
     return sum(word in FUNCTION_WORDS for word in words) * 6 >= len(words)

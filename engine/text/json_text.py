@@ -1,32 +1,37 @@
-"""JSON that loses nothing: fractions stay exact, and a repeated key is an error."""
+"""Read and write JSON that loses nothing: fractions stay exact, a repeated key is an error."""
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal, InvalidOperation
+from pathlib import Path
 from typing import Any
 
 import orjson
 
 from canonlog.compiler import MAX_DEPTH, Diagnostic, Invalid, plain, show
+from canonlog.engine.errors import InputError
+from canonlog.engine.text.files import file_label, read_text
 
 _NOT_SPACE = re.compile(r"[^\s\ufeff]")
 _LAST_COMMA = re.compile(r",\s*[]}]")
 
 
 def dump_json(data: object, *, indent: bool = False, sort_keys: bool = False) -> bytes:
+    """Write data as JSON, with each Decimal as an exact number."""
     option = orjson.OPT_INDENT_2 * indent | orjson.OPT_SORT_KEYS * sort_keys
     return orjson.dumps(data, default=_fragment, option=option)
 
 
 def load_stored_json(stored: str | bytes) -> Any:
-    """What `dump_json` wrote. orjson is faster, but would round a long fraction."""
+    """Read what `dump_json` wrote. orjson is faster, but would round a long fraction."""
     return json.loads(stored, parse_float=Decimal)
 
 
 def parse_json_at(text: str, start: int) -> tuple[Any, int]:
-    """The value that begins at `start`, and where it ends. Raises Invalid."""
+    """Parse the value that begins at `start`, and say where it ends. Raises Invalid."""
     try:
         value, end = _DECODER.raw_decode(text, start)
         return plain(value), end
@@ -40,7 +45,7 @@ def parse_json_at(text: str, start: int) -> tuple[Any, int]:
     raise Invalid(replace(d, line=d.line or text.count("\n", 0, start) + 1) for d in found)
 
 
-def parse_json_values(text: str) -> Iterator[tuple[Any, int]]:
+def _parse_values(text: str) -> Iterator[tuple[Any, int]]:
     """Each value of a JSON or JSON Lines text, and the line on which it begins."""
     end, counted, line = 0, 0, 1
     while found := _NOT_SPACE.search(text, end):
@@ -51,7 +56,8 @@ def parse_json_values(text: str) -> Iterator[tuple[Any, int]]:
 
 
 def parse_json(text: str) -> Any:
-    found = list(parse_json_values(text))
+    """Parse a text that holds one value. Raises Invalid."""
+    found = list(_parse_values(text))
     if len(found) != 1:
         line = found[1][1] if found else 1
         message = f"one JSON value was expected, and there are {len(found)}"
@@ -59,7 +65,23 @@ def parse_json(text: str) -> Any:
     return found[0][0]
 
 
+def read_transactions(path: Path) -> list[Any]:
+    """Read a file of transactions: one, a list of them, or one to a line.
+
+    It gives all or none, so that a fault on the last line leaves nothing half applied.
+    """
+    try:
+        values = [value for value, _ in _parse_values(read_text(path))]
+    except Invalid as invalid:
+        diagnostics = (replace(d, file=file_label(path)) for d in invalid.diagnostics)
+        raise InputError(f"{file_label(path)} cannot be read", diagnostics) from None
+    if not values:
+        raise InputError(f"{file_label(path)} is empty: it holds no transaction")
+    return values[0] if len(values) == 1 and isinstance(values[0], list) else values
+
+
 def parse_integer(digits: str) -> int:
+    """Convert digits to an integer. Raises Invalid if there are far too many."""
     # Python's own conversion is quadratic in the number of digits.
     if len(digits) > 30:
         raise Invalid([Diagnostic("schema", "an integer is too large for 64 bits")])
@@ -67,10 +89,19 @@ def parse_integer(digits: str) -> int:
 
 
 def parse_fraction(digits: str) -> Decimal:
+    """Convert digits to a Decimal. Raises Invalid if it is out of range."""
     try:
         return Decimal(digits)
     except InvalidOperation:
         raise Invalid([Diagnostic("schema", "a number is too large to store")]) from None
+
+
+def unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Make a mapping of pairs. Raises Invalid if a key is repeated."""
+    if len(mapping := dict(pairs)) < len(pairs):
+        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+        raise Invalid([Diagnostic("syntax", f"the key {show(key)} is repeated")])
+    return mapping
 
 
 def _help(text: str, at: int) -> str | None:
@@ -84,15 +115,6 @@ def _help(text: str, at: int) -> str | None:
     return None
 
 
-def _mapping(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    mapping: dict[str, Any] = {}
-    for key, value in pairs:
-        if key in mapping:
-            raise Invalid([Diagnostic("syntax", f"the key {show(key)} is repeated")])
-        mapping[key] = value
-    return mapping
-
-
 def _fragment(value: object) -> orjson.Fragment:
     if not isinstance(value, Decimal):
         raise TypeError(f"a {type(value).__name__} has no JSON form")
@@ -102,5 +124,5 @@ def _fragment(value: object) -> orjson.Fragment:
 
 
 _DECODER = json.JSONDecoder(
-    object_pairs_hook=_mapping, parse_int=parse_integer, parse_float=parse_fraction
+    object_pairs_hook=unique_keys, parse_int=parse_integer, parse_float=parse_fraction
 )

@@ -1,7 +1,9 @@
-"""Write a file whole or not at all, and never over somebody's work."""
+"""Write a file whole or not at all, never over somebody's work, and safely to a terminal."""
 
 import hashlib
+import io
 import os
+import re
 import secrets
 import shutil
 import sqlite3
@@ -9,12 +11,13 @@ import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, Any, cast
 
 from canonlog.engine.errors import InputError
-from canonlog.engine.text.terminal import inert_on_terminal
 
 STDOUT = Path("-")
+# What a terminal would obey instead of showing: control codes, and overrides of text direction.
+CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 @contextmanager
@@ -29,11 +32,11 @@ def new_file(
     try:
         if path == STDOUT:
             sys.stdout.flush()
-            yield inert_on_terminal(sys.stdout.buffer)
+            yield _escaping(sys.stdout.buffer)
             sys.stdout.buffer.flush()
         elif path.exists() and not path.is_file():
             with path.open("wb") as stream:  # A pipe or a device cannot be swapped for a file.
-                yield inert_on_terminal(stream)
+                yield _escaping(stream)
         else:
             with _replacing(path, force, subject, reserve) as stream:
                 yield stream
@@ -119,3 +122,23 @@ def _is_database(path: Path) -> bool:
             return bool(probe.execute("PRAGMA page_count").fetchone()[0])
         except sqlite3.DatabaseError as error:
             return error.sqlite_errorcode != sqlite3.SQLITE_NOTADB
+
+
+def escape_controls(text: str) -> str:
+    """Spell out the characters that a terminal would obey, and not show."""
+    return CONTROL_CHARACTERS.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def _escaping(stream: IO[bytes]) -> IO[bytes]:
+    """Wrap a terminal so that it shows every byte. A file or a pipe gets them as they are."""
+    return cast(IO[bytes], _Terminal(stream)) if stream.isatty() else stream
+
+
+class _Terminal(io.RawIOBase):
+    def __init__(self, terminal: IO[bytes]) -> None:
+        self._terminal = terminal
+
+    def write(self, data: Any) -> int:
+        text = bytes(data).decode(errors="backslashreplace")
+        self._terminal.write(escape_controls(text.replace("\r\n", "\n")).encode())
+        return len(data)

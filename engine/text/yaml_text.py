@@ -1,4 +1,4 @@
-"""YAML 1.2 as plain data, with the line of every value."""
+"""Read and write YAML 1.2 as plain data, with the line of every value."""
 
 import io
 import re
@@ -24,7 +24,7 @@ _KNOWN_TAGS = ("str", "int", "float", "bool", "null", "timestamp", "map", "seq",
 
 
 def parse_yaml(text: str) -> tuple[Any, dict[str, int]]:
-    """The data, and the line of each path in it. Raises Invalid."""
+    """Give the data, and the line of each path in it. Raises Invalid."""
     root, walk = _composed(text), _Walk()
     return (None if root is None else walk.value(root, ())), walk.lines
 
@@ -50,14 +50,14 @@ def _composed(text: str) -> Any:
 
 
 def scalars_in(text: str) -> dict[str, Any]:
-    """The node at each path that has a single value, for `place_in`. Raises Invalid."""
+    """Give the node of each path that has a single value, for `place_in_file`. Raises Invalid."""
     walk = _Walk()
     walk.value(_composed(text), ())
     return walk.scalars
 
 
-def place_in(text: str, node: Any, line: int, column: int) -> tuple[int, int]:
-    """Where a line and column of a scalar's value stand in the file.
+def place_in_file(text: str, node: Any, line: int, column: int) -> tuple[int, int]:
+    """Find where a line and column of a scalar's value stand in the file.
 
     Quotes, escapes, indentation and folding only add characters or change white space. So each
     other character of the value is the next of its kind in the file.
@@ -75,7 +75,7 @@ def place_in(text: str, node: Any, line: int, column: int) -> tuple[int, int]:
 
 
 def dump_yaml(data: Any) -> str:
-    """Text that `parse_yaml` reads as the same data."""
+    """Write text that `parse_yaml` reads as the same data."""
     from ruamel.yaml import YAML
     from ruamel.yaml.representer import SafeRepresenter
 

@@ -1,1 +1,1 @@
-"""One module for each kind of file, which both reads and writes it."""
+"""The table formats, a module each. `_FORMATS` in `../files.py` lists them."""

@@ -1,10 +1,10 @@
-"""CSV, TSV and their kin."""
+"""Read and write CSV, TSV and their kin."""
 
 import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import chain, islice
 from statistics import mode
@@ -13,10 +13,9 @@ from typing import IO
 from canonlog.compiler import MAX_TEXT, show
 from canonlog.engine.errors import InputError
 from canonlog.engine.tables.formats.layout import SAMPLED_ROWS, rows_of
-from canonlog.engine.tables.formats.quoting import quotes_cells
 from canonlog.engine.tables.options import TableOptions
-from canonlog.engine.tables.table import Row, Sheet
-from canonlog.engine.text import clean_text
+from canonlog.engine.tables.table import OutputTable, Sheet, TableRow
+from canonlog.engine.text import clean_text, means_no_value, spell_value
 
 _DELIMITERS = "\t;,|"
 # Files with these often quote nothing.
@@ -27,9 +26,13 @@ _FENCE = re.compile(r"```\w*\s*")
 # A spreadsheet would run text that starts so. An apostrophe in front makes it text.
 _FORMULA = re.compile(r"'*(?!-[\d.,]+\Z)(?:\s*[=+@-]|[\t\r])")
 _QUOTED_AS_TEXT = re.compile(r'="([^"]*)"')
+_QUOTED = re.compile(r'"(?:[^"]|"")*"')
+# Only a program that quotes all text would wrap this.
+_QUOTED_WITHOUT_NEED = re.compile(r'"[^",;]+"')
 
 
-def read(text: IO[str], sheet: Sheet, options: TableOptions) -> Sheet:
+def read(text: IO[str], sheet: Sheet, options: TableOptions) -> list[Sheet]:
+    """Read the one sheet of a file, finding its delimiter and whether it quotes cells."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_TEXT))
     sample = list(islice(text, SAMPLED_ROWS))
     if sample and _FENCE.fullmatch(sample[0]):
@@ -42,14 +45,17 @@ def read(text: IO[str], sheet: Sheet, options: TableOptions) -> Sheet:
     text.seek(0)
     lines = chain(sample, islice(text, len(sample), None))
     sheet.rows = rows_of(sheet, _grid(lines, sheet, is_quoted=is_quoted), options)
-    return sheet
+    return [sheet]
 
 
-def write(stream: IO[bytes], rows: Iterable[Sequence[str]], delimiter: str) -> None:
+def write(stream: IO[bytes], tables: Mapping[str, OutputTable], delimiter: str = "") -> None:
+    """Write one table, with an apostrophe before what a spreadsheet would run as a formula."""
+    [table] = tables.values()
     text = io.StringIO(newline="")
-    writer = csv.writer(text, delimiter=delimiter)
-    for row in rows:
-        writer.writerow(["'" + cell if _FORMULA.match(cell) else cell for cell in row])
+    writer = csv.writer(text, delimiter=delimiter or table.delimiter)
+    for row in chain([table.headers], table.rows):
+        cells = map(spell_value, row)
+        writer.writerow(["'" + cell if _FORMULA.match(cell) else cell for cell in cells])
         stream.write(text.getvalue().encode())
         text.seek(0)
         text.truncate()
@@ -79,10 +85,10 @@ def _likeliest_delimiter(lines: list[str]) -> str:
 def _is_quoted(text: IO[str], sample: list[str], delimiter: str) -> bool:
     width = mode([line.count(delimiter) + 1 for line in sample if delimiter in line] or [2])
     text.seek(0)
-    return quotes_cells(text, delimiter, width)
+    return _quotes_cells(text, delimiter, width)
 
 
-def _grid(lines: Iterable[str], sheet: Sheet, *, is_quoted: bool) -> Iterator[Row]:
+def _grid(lines: Iterable[str], sheet: Sheet, *, is_quoted: bool) -> Iterator[TableRow]:
     delimiter, quote = sheet.delimiter or ",", '"' if is_quoted else None
     reader = csv.reader(
         lines, delimiter=delimiter, quotechar=quote, skipinitialspace=True, strict=True
@@ -96,7 +102,7 @@ def _grid(lines: Iterable[str], sheet: Sheet, *, is_quoted: bool) -> Iterator[Ro
             if "'" in whole or '="' in whole:
                 cells = list(map(_unguarded, cells))
             if any(cells):
-                yield Row(number, cells)
+                yield TableRow(number, cells)
             number = reader.line_num + 1
     except csv.Error as error:
         problem = f"has a cell of more than {MAX_TEXT:,} characters"
@@ -109,3 +115,46 @@ def _unguarded(cell: str) -> str:
     if cell.startswith("'") and _FORMULA.match(cell, 1):
         return clean_text(cell[1:])
     return found[1] if (found := _QUOTED_AS_TEXT.fullmatch(cell)) else cell
+
+
+def _quotes_cells(lines: Iterable[str], delimiter: str, width: int) -> bool:
+    """Tell whether quotation marks wrap the cells of a TSV file, whose rows have `width` cells.
+
+    Spreadsheets quote cells as in CSV. Most other programs quote nothing, so that a cell may well
+    begin with a line of dialogue.
+    """
+    wrapped: set[int] = set()
+    bare: set[int] = set()
+    is_header = True
+    try:
+        for record in _records(lines, delimiter):
+            whole_rows = sum(line.count(delimiter) + 1 >= width for line in record)
+            if whole_rows > 1:
+                return False
+            if whole_rows and len(record) == 1:
+                cells = list(map(str.strip, record[0].split(delimiter)))
+                if is_header and any(map(_QUOTED.fullmatch, cells)):
+                    return True
+                for column, cell in enumerate(() if is_header else cells):
+                    if _QUOTED_WITHOUT_NEED.fullmatch(cell):
+                        wrapped.add(column)
+                    elif cell[:1].isalpha() and not means_no_value(cell):
+                        bare.add(column)
+                is_header = False
+    except csv.Error:
+        return False
+    return wrapped.isdisjoint(bare)
+
+
+def _records(lines: Iterable[str], delimiter: str) -> Iterator[list[str]]:
+    """The lines of each row, if quotation marks do wrap cells."""
+    taken: list[str] = []
+
+    def noted() -> Iterator[str]:
+        for line in lines:
+            taken.append(line)
+            yield line
+
+    for _ in csv.reader(noted(), delimiter=delimiter, skipinitialspace=True, strict=True):
+        yield taken.copy()
+        taken.clear()

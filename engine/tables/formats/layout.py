@@ -8,10 +8,8 @@ from statistics import median_low
 from canonlog.compiler import show
 from canonlog.engine.errors import InputError
 from canonlog.engine.tables.cells import Cell, text_of
-from canonlog.engine.tables.headers import squashed
-from canonlog.engine.tables.options import TableOptions
-from canonlog.engine.tables.stamps import lacks_only_stamp
-from canonlog.engine.tables.table import Row, Sheet
+from canonlog.engine.tables.options import TableOptions, header_key
+from canonlog.engine.tables.table import STAMP_HEADER, Sheet, TableRow, read_stamp
 
 SAMPLED_ROWS = 200
 
@@ -21,8 +19,8 @@ _FIGURE = re.compile(r"\W{0,3}\d[\d\W]*")
 _YEAR = re.compile(r"(19|20)\d\d")
 
 
-def rows_of(sheet: Sheet, grid: Iterable[Row], options: TableOptions) -> Iterator[Row]:
-    """Gives the sheet its headers on the way. `grid` has no blank rows."""
+def rows_of(sheet: Sheet, grid: Iterable[TableRow], options: TableOptions) -> Iterator[TableRow]:
+    """Yield the rows under the header, and set the sheet's headers. `grid` has no blank rows."""
     grid = (row for row in grid if row.number >= (options.header or 0))
     sample = list(islice(grid, SAMPLED_ROWS))
     if not sample:
@@ -44,7 +42,7 @@ def rows_of(sheet: Sheet, grid: Iterable[Row], options: TableOptions) -> Iterato
     yield from _body(sheet, header, chain(below, grid), length)
 
 
-def _header_position(sample: list[Row], options: TableOptions) -> int:
+def _header_position(sample: list[TableRow], options: TableOptions) -> int:
     """The first row with labels across the table. Titles and group names have fewer."""
     margin = min(next(i for i, cell in enumerate(row.cells) if cell) for row in sample)
     width = median_low(_extent(row) for row in sample[len(sample) // 2 - 1 :]) - margin
@@ -60,20 +58,20 @@ def _header_position(sample: list[Row], options: TableOptions) -> int:
     return next((p for p in (guess, *wide) if _has_a_key(sample[p], options)), guess)
 
 
-def _has_a_key(row: Row, options: TableOptions) -> bool:
-    names = {squashed(text_of(cell)) for cell in row.cells}
-    return any(names.issuperset(map(squashed, key.split(","))) for key in options.keys)
+def _has_a_key(row: TableRow, options: TableOptions) -> bool:
+    names = {header_key(text_of(cell)) for cell in row.cells}
+    return any(names.issuperset(map(header_key, key.split(","))) for key in options.keys)
 
 
 def _is_label(cell: Cell) -> bool:
     return bool(cell) and not _FIGURE.fullmatch(text_of(cell)[:100])
 
 
-def _extent(row: Row) -> int:
+def _extent(row: TableRow) -> int:
     return max(place for place, cell in enumerate(row.cells, start=1) if cell)
 
 
-def _require_labels(sheet: Sheet, header: Row) -> None:
+def _require_labels(sheet: Sheet, header: TableRow) -> None:
     for text in map(text_of, header.cells):
         if text and not _is_label(text) and not _YEAR.fullmatch(text):
             raise InputError(
@@ -84,7 +82,7 @@ def _require_labels(sheet: Sheet, header: Row) -> None:
 
 
 def _require_only_titles(
-    sheet: Sheet, header: Row, above: list[Row], options: TableOptions
+    sheet: Sheet, header: TableRow, above: list[TableRow], options: TableOptions
 ) -> None:
     """A row as full as the header may be the true one, and many figures make another table."""
     width = sum(map(bool, header.cells))
@@ -99,28 +97,30 @@ def _require_only_titles(
         )
 
 
-def _row_length(header: Row, below: list[Row]) -> int:
+def _row_length(header: TableRow, below: list[TableRow]) -> int:
     """Some programs end every row, but not the header, with one more separator."""
     longer = len(header.cells) + 1
     is_habit = len(below) > 1 and all(len(r.cells) == longer and not r.cells[-1] for r in below)
     return longer if is_habit else len(header.cells)
 
 
-def _body(sheet: Sheet, header: Row, rows: Iterable[Row], length: int | None) -> Iterator[Row]:
+def _body(
+    sheet: Sheet, header: TableRow, rows: Iterable[TableRow], length: int | None
+) -> Iterator[TableRow]:
     """In a text file even a blank extra cell is a sign that those before it have shifted."""
-    width, repeats = len(sheet.headers), []
+    width, is_export, repeats = len(sheet.headers), sheet.headers[-1] == STAMP_HEADER, []
     for row in rows:
         number, cells, _ = row
         if cells == header.cells:
             repeats.append(number)
         elif len(cells) == width:
             yield row
-        elif len(cells) == width - 1 and lacks_only_stamp(sheet.headers, cells):
-            yield Row(number, [*cells, ""])
+        elif len(cells) == width - 1 and is_export and not read_stamp(cells[-1]):
+            yield TableRow(number, [*cells, ""])  # It was added by hand.
         elif any(cells[width:]) or (length and not width <= len(cells) <= length):
             count = len(cells) if length else _extent(row)
-            yield Row(number, cells, f"it has {count} cells, and the header has {width}")
+            yield TableRow(number, cells, f"it has {count} cells, and the header has {width}")
         else:
-            yield Row(number, [*cells[:width], *[""] * (width - len(cells))])
+            yield TableRow(number, [*cells[:width], *[""] * (width - len(cells))])
     if repeats:
         sheet.warn("skipped", "repeats of the header are left out", None, repeats[0])

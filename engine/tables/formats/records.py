@@ -1,28 +1,27 @@
-"""JSON and JSON Lines."""
+"""Read and write JSON and JSON Lines."""
 
 import json
 import re
-from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from decimal import Decimal
-from itertools import chain
+from itertools import chain, count
 from typing import IO, Any
 
-from canonlog.compiler import MAX_DEPTH, MAX_TEXT, Invalid, mistake, plain, show
+from canonlog.compiler import MAX_DEPTH, MAX_TEXT, Invalid, plain
 from canonlog.engine.errors import InputError
-from canonlog.engine.tables.cells import Array, Cell, number_cell
-from canonlog.engine.tables.table import MAX_COLUMNS, Row, Sheet
-from canonlog.engine.text import clean_text, dump_json, parse_fraction
+from canonlog.engine.tables.cells import Cell, ListCell, number_cell
+from canonlog.engine.tables.options import TableOptions
+from canonlog.engine.tables.table import MAX_COLUMNS, OutputTable, Sheet, TableRow
+from canonlog.engine.text import clean_text, dump_json, parse_fraction, unique_keys
 
 # One document is parsed whole, unlike JSON Lines.
 MAX_DOCUMENT = 128 * 2**20
+_NOT_SPACE = re.compile(r"[^\s\ufeff]")
 
-_SPACE = re.compile(r"[\s\ufeff]*")
 
-
-def read(text: IO[str], sheet: Sheet) -> list[Sheet]:
-    """A list of records, a record on each line, or an object with a list for each table."""
+def read(text: IO[str], sheet: Sheet, options: TableOptions) -> list[Sheet]:
+    """Read a list of records, a record on each line, or an object with a list for each table."""
     opening, first = _first_line(text)
     if first is not None and not _tables_in(first) and not _is_all_nested(first):
         lines = enumerate(chain(opening, text), start=1)
@@ -35,7 +34,9 @@ def read(text: IO[str], sheet: Sheet) -> list[Sheet]:
     sheet.unit, values = "record", list(_values(whole, sheet, 1))
     if len(values) == 1 and (tables := _tables_in(values[0])):
         return [
-            _sheet(replace(sheet, name=name, is_one_of_many=True, remarks=[]), enumerate(rows, 1))
+            _sheet(
+                replace(sheet, name=name, is_one_of_many=True, diagnostics=[]), enumerate(rows, 1)
+            )
             for name, rows in tables.items()
         ]
     if len(values) == 1 and isinstance(values[0], dict) and _is_all_nested(values[0]):
@@ -47,13 +48,21 @@ def read(text: IO[str], sheet: Sheet) -> list[Sheet]:
     return [_sheet(sheet, enumerate(rows, start=1))]
 
 
-def write_lines(stream: IO[bytes], records: Iterable[dict[str, Any]]) -> None:
-    stream.writelines(dump_json(record) + b"\n" for record in records)
+def write_lines(stream: IO[bytes], tables: Mapping[str, OutputTable]) -> None:
+    """Write a record on each line."""
+    stream.writelines(dump_json(r) + b"\n" for table in tables.values() for r in _records(table))
 
 
-def write_document(stream: IO[bytes], tables: dict[str, Iterable[dict[str, Any]]]) -> None:
-    document = {name: list(records) for name, records in tables.items()}
+def write_document(stream: IO[bytes], tables: Mapping[str, OutputTable]) -> None:
+    """Write an object with a list of records for each table."""
+    document = {name: list(_records(table)) for name, table in tables.items()}
     stream.write(dump_json(document, indent=True) + b"\n")
+
+
+def _records(table: OutputTable) -> Iterator[dict[str, Any]]:
+    for row in table.rows:
+        headers = chain(table.headers, (f"column {n}" for n in count(len(table.headers) + 1)))
+        yield dict(zip(headers, row, strict=False))
 
 
 def _first_line(text: IO[str]) -> tuple[list[str], dict[str, Any] | None]:
@@ -87,7 +96,8 @@ def _scalars(record: dict[str, Any]) -> Iterator[str]:
 
 def _values(text: str, sheet: Sheet, first_line: int) -> Iterator[Any]:
     end = 0
-    while (start := _skip_space(text, end)) < len(text):
+    while found := _NOT_SPACE.search(text, end):
+        start = found.start()
         try:
             value, end = _DECODER.raw_decode(text, start)
         except json.JSONDecodeError as error:
@@ -100,18 +110,13 @@ def _values(text: str, sheet: Sheet, first_line: int) -> Iterator[Any]:
         yield value
 
 
-def _skip_space(text: str, start: int) -> int:
-    found = _SPACE.match(text, start)
-    return found.end() if found else start
-
-
 def _sheet(sheet: Sheet, records: Iterable[tuple[int, Any]]) -> Sheet:
     sheet.headers = []
     sheet.rows = _rows(sheet, records)
     return sheet
 
 
-def _rows(sheet: Sheet, records: Iterable[tuple[int, Any]]) -> Iterator[Row]:
+def _rows(sheet: Sheet, records: Iterable[tuple[int, Any]]) -> Iterator[TableRow]:
     places: dict[str, int] = {}
     previous = 0
     for number, record in records:
@@ -119,7 +124,7 @@ def _rows(sheet: Sheet, records: Iterable[tuple[int, Any]]) -> Iterator[Row]:
         if not isinstance(record, dict) or number == previous:
             raise InputError(f'{where} is not one object such as {{"id": 1}}, as a row must be')
         try:
-            cells = _record(list(_flattened(record, "", 0)))
+            cells = unique_keys(list(_flattened(record, "", 0)))
             for header in (h for h in cells if h not in places):
                 places[header] = len(places)
                 sheet.headers.append(clean_text(plain(header)))
@@ -127,7 +132,7 @@ def _rows(sheet: Sheet, records: Iterable[tuple[int, Any]]) -> Iterator[Row]:
             raise InputError(f"{where} is unusable: {invalid}") from None
         if len(places) > MAX_COLUMNS:
             raise InputError(f"{where} brings the columns to more than {MAX_COLUMNS:,}")
-        yield Row(previous := number, list(map(cells.get, places)))
+        yield TableRow(previous := number, list(map(cells.get, places)))
 
 
 def _flattened(record: dict[str, Any], prefix: str, depth: int) -> Iterator[tuple[str, Cell]]:
@@ -149,16 +154,9 @@ def _cell(value: Any) -> Cell:
     if value is None or value == []:
         return ""
     text = dump_json(plain(value)).decode()
-    return Array(text) if isinstance(value, list) else text
-
-
-def _record(pairs: Collection[tuple[str, Any]]) -> dict[str, Any]:
-    if len(record := dict(pairs)) < len(pairs):
-        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
-        raise mistake((), f"the key {show(key)} is repeated")
-    return record
+    return ListCell(text) if isinstance(value, list) else text
 
 
 _DECODER = json.JSONDecoder(
-    object_pairs_hook=_record, parse_int=Decimal, parse_float=parse_fraction
+    object_pairs_hook=unique_keys, parse_int=Decimal, parse_float=parse_fraction
 )

@@ -1,35 +1,30 @@
-"""XLSX."""
+"""Read and write XLSX. openpyxl is slow to import, so each function imports what it needs."""
 
 import errno
 import io
 import os
 import re
+import shutil
 import warnings
 import zipfile
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from datetime import date, datetime, time
 from decimal import Decimal
 from functools import partial
+from itertools import chain
 from typing import IO, Any
-
-import openpyxl
-from lxml.etree import SerialisationError
-from openpyxl.cell import WriteOnlyCell
-from openpyxl.cell.read_only import EMPTY_CELL
-from openpyxl.utils.cell import range_boundaries
 
 from canonlog.engine.errors import InputError
 from canonlog.engine.tables.cells import Cell, number_cell
 from canonlog.engine.tables.formats.layout import rows_of
-from canonlog.engine.tables.formats.strict import transitional
 from canonlog.engine.tables.options import TableOptions
-from canonlog.engine.tables.table import Row, Sheet
-from canonlog.engine.text import clean_text, currency_in
+from canonlog.engine.tables.table import OutputTable, Sheet, TableRow
+from canonlog.engine.text import clean_text, currency_in, spell_value
 
-MAX_ROWS = 1_048_576
-MAX_CELL_LENGTH = 32_767
+_MAX_ROWS = 1_048_576
+_MAX_CELL_LENGTH = 32_767
 MAX_UNPACKED = 2 * 2**30
 
 _MAX_RATIO = 200
@@ -41,38 +36,49 @@ _TO_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-F]{4}_)")
 # [$€-407] holds a currency and a locale, and [Red] neither.
 _BRACKETS = re.compile(r"\[(?:\$([^-\]]*))?[^\]]*\]")
 _PADDED = re.compile(r"0{2,}(?:\\?-0+)*")
+# Strict Open XML, which openpyxl does not read, is a workbook under other namespaces.
+_STRICT = re.compile(rb"http://purl\.oclc\.org/ooxml/(\w+)/")
+_USUAL = rb"http://schemas.openxmlformats.org/\1/2006/"
+# Namespaces are declared where a part begins.
+_OPENING = 2**20
 
 
 def read(stream: IO[bytes], sheet: Sheet, options: TableOptions) -> Iterator[Sheet]:
-    """A hidden sheet is read only if it is named. Formulas give the values saved with them."""
+    """Read the visible sheets, and any that is named. Formulas give their saved values."""
+    import openpyxl
+
     with _reporting(sheet.file):
         _require_modest_size(stream, sheet.file)
-        stream = transitional(stream)
+        stream = _transitional(stream)
         values, formulas = (
             openpyxl.load_workbook(stream, read_only=True, data_only=data_only, keep_links=False)
             for data_only in (True, False)
         )
     pages = [p for p in values.worksheets if p.sheet_state == "visible" or options.sheets]
     for page in pages:
-        own = replace(sheet, unit="row", remarks=[])
+        own = replace(sheet, unit="row", diagnostics=[])
         if len(pages) > 1 or options.sheets or not re.fullmatch(r"\D+1|Sheet", page.title):
             own.name, own.is_one_of_many = page.title, True
         own.rows = rows_of(own, _grid(own, page, formulas[page.title]), options)
         yield own
 
 
-def write(stream: IO[bytes], tables: Mapping[str, Iterable[Sequence[object]]]) -> None:
+def write(stream: IO[bytes], tables: Mapping[str, OutputTable]) -> None:
+    """Write a sheet for each table."""
+    import openpyxl
+    from openpyxl.cell import WriteOnlyCell
+
     book = openpyxl.Workbook(write_only=True)
     with _writing_scratch_files():
-        for name, rows in tables.items():
+        for name, table in tables.items():
             with closing(book.create_sheet(re.sub(r"[\\/\[\]']", "_", name)[:31])) as page:
-                page.freeze_panes = "A2"
-                for number, row in enumerate(rows, start=1):
-                    if number > MAX_ROWS:
+                page.freeze_panes, new_cell = "A2", partial(WriteOnlyCell, page)
+                for number, row in enumerate(chain([table.headers], table.rows), start=1):
+                    if number > _MAX_ROWS:
                         raise InputError(
-                            f"a sheet holds at most {MAX_ROWS:,} rows: write CSV instead"
+                            f"a sheet holds at most {_MAX_ROWS:,} rows: write CSV instead"
                         )
-                    page.append([_written(page, value) for value in row])
+                    page.append([_written(value, new_cell) for value in row])
         # openpyxl leaves its archive open if a write fails, so it is given none that can.
         book.save(packed := io.BytesIO())
     _require_whole(packed, [page.path.lstrip("/") for page in book.worksheets])
@@ -93,6 +99,8 @@ def _require_whole(packed: IO[bytes], sheets: list[str]) -> None:
 @contextmanager
 def _writing_scratch_files() -> Iterator[None]:
     """Raise a full disk as the OSError that it is. lxml has it as, say, IO_ENOSPC."""
+    from lxml.etree import SerialisationError
+
     try:
         yield
     except SerialisationError as error:
@@ -120,7 +128,7 @@ def _require_modest_size(stream: IO[bytes], file: str) -> None:
         raise InputError(f"{file} is a ZIP file, but no XLSX workbook: save it as XLSX or CSV")
 
 
-def _grid(sheet: Sheet, page: Any, formulas: Any) -> Iterator[Row]:
+def _grid(sheet: Sheet, page: Any, formulas: Any) -> Iterator[TableRow]:
     with _reporting(sheet.label):
         merges = _merged_down(page)
     rows, formula_rows = _numbered(page, sheet), _numbered(formulas, sheet)
@@ -136,25 +144,29 @@ def _grid(sheet: Sheet, page: Any, formulas: Any) -> Iterator[Row]:
             cells += [""] * (place + 1 - len(cells))
             cells[place] = above[place] if place < len(above) else ""
         if any(above := cells):
-            yield Row(number, cells)
+            yield TableRow(number, cells)
 
 
 def _numbered(page: Any, sheet: Sheet) -> Iterator[tuple[int, Sequence[Any]]]:
     """The rows and cells that the file has, without the gaps up to a stray formatted cell."""
+    from openpyxl.cell.read_only import EMPTY_CELL
+
     page.reset_dimensions()  # Some programs state a smaller size than they write.
-    rows = ((n, row) for n, row in enumerate(page.iter_rows(), start=1) if row or n > MAX_ROWS)
+    rows = ((n, row) for n, row in enumerate(page.iter_rows(), start=1) if row or n > _MAX_ROWS)
     while True:
         with _reporting(sheet.label):
             number, row = next(rows, (0, ()))
         if not number:
             return
-        if number > MAX_ROWS:
+        if number > _MAX_ROWS:
             raise InputError(f"{sheet.label} has more rows than a sheet can")
         yield number, [cell for cell in row if cell is not EMPTY_CELL]
 
 
 def _merged_down(page: Any) -> dict[int, list[int]]:
     """For each row, the columns in which it shares the cell above. Read-only sheets hide this."""
+    from openpyxl.utils.cell import range_boundaries
+
     merges: dict[int, list[int]] = {}
     with page._get_source() as source:
         ranges, tail = set(), b""
@@ -164,7 +176,7 @@ def _merged_down(page: Any) -> dict[int, list[int]]:
     covered = 0
     for cells in ranges:
         left, top, _, bottom = (edge or 1 for edge in range_boundaries(cells.decode()))
-        if (covered := covered + abs(bottom - top)) > 4 * MAX_ROWS:
+        if (covered := covered + abs(bottom - top)) > 4 * _MAX_ROWS:
             raise ValueError("too many of its cells are merged")
         for number in range(top + 1, bottom + 1):
             merges.setdefault(number, []).append(left - 1)
@@ -203,7 +215,7 @@ def _number(value: float, number_format: str) -> Cell:
     return number_cell(text, currency_in(_BRACKETS.sub(r"\1 ", number_format)))
 
 
-def _written(page: Any, value: object) -> object:
+def _written(value: object, new_cell: Callable[[str], Any]) -> object:
     """What a spreadsheet would round, or run as a formula, is written as text."""
     if isinstance(value, date):
         return value if value >= date(1900, 3, 1) else value.isoformat()
@@ -211,11 +223,26 @@ def _written(page: Any, value: object) -> object:
         if Decimal(f"{float(value):.{_DIGITS}g}") == Decimal(str(value)):
             return value
         value = f"{Decimal(str(value)):f}"
-    if not isinstance(value, str):
+    if not isinstance(value, str | list):
         return value
-    text = _TO_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", value)
-    if len(text) > MAX_CELL_LENGTH:
-        raise InputError(f"a cell holds at most {MAX_CELL_LENGTH:,} characters: write CSV instead")
-    cell = WriteOnlyCell(page, text)
+    text = _TO_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", spell_value(value))
+    if len(text) > _MAX_CELL_LENGTH:
+        raise InputError(f"a cell holds at most {_MAX_CELL_LENGTH:,} characters: write CSV instead")
+    cell = new_cell(text)
     cell.data_type = "s"
     return cell
+
+
+def _transitional(stream: IO[bytes]) -> IO[bytes]:
+    """A Strict workbook as a copy in the usual namespaces, and any other as it is."""
+    with zipfile.ZipFile(stream) as source:
+        relations = (name for name in source.namelist() if name.endswith("workbook.xml.rels"))
+        if not any(_STRICT.search(source.read(name)) for name in relations):
+            return stream
+        copy = io.BytesIO()
+        with zipfile.ZipFile(copy, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as target:
+            for name in source.namelist():
+                with source.open(name) as old, target.open(name, "w", force_zip64=True) as new:
+                    new.write(_STRICT.sub(_USUAL, old.read(_OPENING)))
+                    shutil.copyfileobj(old, new)
+    return copy

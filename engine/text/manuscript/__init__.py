@@ -1,1 +1,5 @@
-"""From the files of a manuscript to its chapters, paragraphs, sentences and words."""
+"""Read the files of a manuscript as chapters and paragraphs.
+
+Each format's module gives `blocks`. `headings` and `outline` find the headings among them,
+`sections` tells the story from the matter around it, and `chapters` is the way in.
+"""

@@ -14,7 +14,7 @@ MIN_UNHEADED_WORDS = 150
 _NUMBERED_ENTRY = re.compile(r"\W*+(?:\d+[.):]?|[IVXLC]+[.):])\s")
 
 
-class Cut(StrEnum):
+class CutReason(StrEnum):
     """What an author keeps in the file but out of the text. Not even a draft has it."""
 
     COMMENT = "a comment"
@@ -55,4 +55,5 @@ def tidy(text: str) -> str:
 
 
 def words_in(blocks: Iterable[Block]) -> int:
+    """Count the words of some blocks."""
     return sum(block.words for block in blocks)

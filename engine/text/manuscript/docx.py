@@ -1,9 +1,10 @@
-"""Blocks from a Word file: its words as a reader sees them, with all changes accepted.
+"""Read a Word file: its words as a reader sees them, with all changes accepted.
 
 Any element that is not named here is read for the text inside it, so an unknown one loses no word.
 """
 
 import posixpath
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
@@ -12,21 +13,24 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, fromstring
 
 from canonlog.engine.errors import InputError
-from canonlog.engine.text.manuscript.blocks import Block, Cut, tidy
-from canonlog.engine.text.manuscript.docx_styles import Styles
-from canonlog.engine.text.manuscript.labels import apart_from_headings
-from canonlog.engine.text.manuscript.packages import Package, opened
+from canonlog.engine.text.manuscript.blocks import Block, CutReason, tidy
+from canonlog.engine.text.manuscript.headings import split_at_headings
+from canonlog.engine.text.manuscript.packages import ZipPackage, open_package
 
 # Tracked deletions, ruby readings, and formatting, which has tags such as `tab` of its own.
 _UNSEEN = {"del", "moveFrom", "rt", "pPr", "rPr"}
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "‑"}
 _PAGE_BREAK = "\f"
+_HEADING = re.compile(r"heading ?([1-9])?|chapter(?: ?(?:title|heading|name|number))?")
+_BODY_LEVEL = 9
+_CUTS = {"vanish": CutReason.HIDDEN, "strike": CutReason.STRUCK, "dstrike": CutReason.STRUCK}
 
 
-def docx_blocks(path: Path) -> list[Block]:
-    with opened(path) as package:
+def docx_blocks(path: Path, encoding: str | None) -> list[Block]:
+    """Read the paragraphs and notes of a Word file, which declares its own encoding."""
+    with open_package(path) as package:
         name = _related(package, "", "officeDocument") or "word/document.xml"
-        reader = _Reader(Styles(_part(package, name, "styles")))
+        reader = _DocxReader(_Styles(_part(package, name, "styles")))
         document = _parsed(package.xml(name))
         if document.find(".//altChunk") is not None:
             raise InputError(f"{path} has another document inside it: save it again in Word")
@@ -36,14 +40,14 @@ def docx_blocks(path: Path) -> list[Block]:
     return reader.blocks
 
 
-class _Reader:
-    def __init__(self, styles: Styles) -> None:
+class _DocxReader:
+    def __init__(self, styles: "_Styles") -> None:
         self.blocks: list[Block] = []
         self._styles = styles
         self._number = 0
 
     def read(self, part: Element, aside: str | None = None) -> None:
-        pieces: list[tuple[str, Cut | None]] = []
+        pieces: list[tuple[str, CutReason | None]] = []
         for paragraph in _found(part, "p"):
             for run in _found(paragraph, "r", outside="p"):
                 pieces.append(("".join(_texts(run)), self._styles.cut_of(run, paragraph)))
@@ -55,18 +59,14 @@ class _Reader:
                 pieces = []
         self._add(pieces, Block("", 0, aside=aside))
 
-    def _add(self, pieces: list[tuple[str, Cut | None]], form: Block) -> None:
+    def _add(self, pieces: list[tuple[str, CutReason | None]], form: Block) -> None:
         pages = "".join(text for text, cut in pieces if not cut).split(_PAGE_BREAK)
         texts = [text for page in pages if (text := tidy(page))]
         if form.level and len(pages) == 1 and not any(cut for _, cut in pieces):
             texts = texts or [""]  # Its words may be a picture, or a number that Word supplies.
         heading = [texts.pop().replace("\n", " ")] if form.level and texts else []
         blocks = [
-            *(
-                replace(form, text=t, level=None)
-                for text in texts
-                for t in apart_from_headings(text)
-            ),
+            *(replace(form, text=t, level=None) for text in texts for t in split_at_headings(text)),
             *(replace(form, text=text) for text in heading),
         ]
         first = self._number + 1
@@ -106,12 +106,12 @@ def _texts(run: Element) -> Iterator[str]:
             yield from _texts(child)
 
 
-def _part(package: Package, document: str, kind: str) -> Element:
+def _part(package: ZipPackage, document: str, kind: str) -> Element:
     name = _related(package, document, kind) or f"word/{kind}.xml"
     return _parsed(package.xml(name)) if name in package.names else Element(kind)
 
 
-def _related(package: Package, source: str, kind: str) -> str | None:
+def _related(package: ZipPackage, source: str, kind: str) -> str | None:
     folder, file = posixpath.split(source)
     listing = posixpath.join(folder, "_rels", f"{file}.rels")
     for relation in package.elements(listing, "Relationship") if listing in package.names else ():
@@ -127,3 +127,54 @@ def _parsed(data: bytes) -> Element:
         element.tag = element.tag.rpartition("}")[2]
         element.attrib = {key.rpartition("}")[2]: value for key, value in element.items()}
     return root
+
+
+class _Styles:
+    """What a Word file's formatting means: a heading, a contents entry, or text that was cut."""
+
+    def __init__(self, part: Element) -> None:
+        self._by_id = {style.get("styleId"): style for style in part.iter("style")}
+
+    def level_of(self, paragraph: Element) -> int | None:
+        """Give the level that Word's outline has it at, or that its style implies."""
+        styles = self._lineage(paragraph, "pPr/pStyle")
+        for source in (paragraph, *styles):
+            level = _value(source, "pPr/outlineLvl")
+            if level and int(level) < _BODY_LEVEL:
+                return int(level) + 1
+            if named := _HEADING.fullmatch(_name(source)):
+                return int(named[1] or 1)
+            if level:
+                return None
+        return 1 if _is_on(styles, "pPr/pageBreakBefore") else None
+
+    def is_contents(self, paragraph: Element) -> bool:
+        return any(_name(s).startswith("toc") for s in self._lineage(paragraph, "pPr/pStyle"))
+
+    def cut_of(self, run: Element, paragraph: Element) -> CutReason | None:
+        sources = [run, *self._lineage(run, "rPr/rStyle"), *self._lineage(paragraph, "pPr/pStyle")]
+        return next((cut for tag, cut in _CUTS.items() if _is_on(sources, f"rPr/{tag}")), None)
+
+    def _lineage(self, element: Element, reference: str) -> list[Element]:
+        """List its style, the style that one is based on, and so on."""
+        found: dict[str, Element] = {}
+        style_id = _value(element, reference)
+        while style_id and style_id not in found:
+            found[style_id] = self._by_id.get(style_id, Element("style", styleId=style_id))
+            style_id = _value(found[style_id], "basedOn")
+        return list(found.values())
+
+
+def _name(style: Element) -> str:
+    return (_value(style, "name") or style.get("styleId", "")).casefold()
+
+
+def _value(element: Element, path: str) -> str | None:
+    found = element.find(path)
+    return None if found is None else found.get("val", "")
+
+
+def _is_on(sources: list[Element], path: str) -> bool:
+    """Take a switch from the first source that sets it."""
+    values = (value for source in sources if (value := _value(source, path)) is not None)
+    return next(values, "off") not in ("0", "false", "off")

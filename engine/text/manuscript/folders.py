@@ -1,4 +1,4 @@
-"""The files of a folder of chapters, in reading order."""
+"""List the files of a folder of chapters in reading order."""
 
 import unicodedata
 from collections import Counter
@@ -10,15 +10,19 @@ import regex
 from natsort import natsort_keygen, ns
 
 from canonlog.engine.errors import InputError
-from canonlog.engine.text.manuscript.labels import Kind, Label, label_of
-from canonlog.engine.text.manuscript.numerals import leading_numeral
+from canonlog.engine.text.manuscript.headings import (
+    HeadingKind,
+    HeadingLabel,
+    heading_of,
+    leading_numeral,
+)
 
 _NATURAL = natsort_keygen(alg=ns.IGNORECASE)
 _WORD = regex.compile(r"第\s*\d+\p{L}|\d+|\p{L}[^\P{L}第]*")
-_ENDS = {Kind.PROLOGUE: -1, Kind.EPILOGUE: 1}
+_ENDS = {HeadingKind.PROLOGUE: -1, HeadingKind.EPILOGUE: 1}
 
 
-class _Place(NamedTuple):
+class _Position(NamedTuple):
     end: int = 0
     """-1 before all chapters, and 1 after them."""
     series: str = ""
@@ -57,42 +61,42 @@ def files_in(folder: Path, opening_of: Callable[[Path], str | None]) -> list[Pat
     return [file for entry in order for file in files[entry]]
 
 
-def label_of_name(path: Path) -> Label | None:
-    """`03_chapter-three.md` is read as the heading "CHAPTER THREE"."""
+def heading_of_name(path: Path) -> HeadingLabel | None:
+    """Read a file's name as a heading: `03_chapter-three.md` as "CHAPTER THREE"."""
     words = _name(path).replace("_", " ").replace("-", " ").upper()
-    return label_of(words.lstrip("0123456789. ")) or label_of(words)
+    return heading_of(words.lstrip("0123456789. ")) or heading_of(words)
 
 
 def _name(path: Path) -> str:
     return path.name if path.is_dir() else path.stem
 
 
-def _place_of(entry: Path, opening: str) -> _Place:
+def _place_of(entry: Path, opening: str) -> _Position:
     """Place it by its name, or failing that by the heading with which it begins."""
     name = _name(entry)
-    if not name[0].isdigit() and (label := label_of_name(entry)) and label.kind in _ENDS:
-        return _Place(_ENDS[label.kind])
+    if not name[0].isdigit() and (label := heading_of_name(entry)) and label.kind in _ENDS:
+        return _Position(_ENDS[label.kind])
     place = _numbered(_WORD.findall(unicodedata.normalize("NFKC", name).upper()))
-    if place.numbers or not (heading := label_of(opening)):
+    if place.numbers or not (heading := heading_of(opening)):
         return place
     numbers = () if heading.number is None else (heading.number,)
-    return _Place(_ENDS.get(heading.kind, 0), numbers=numbers)
+    return _Position(_ENDS.get(heading.kind, 0), numbers=numbers)
 
 
-def _numbered(words: list[str]) -> _Place:
+def _numbered(words: list[str]) -> _Position:
     """Find the numbers that give the order, and pass over a figure in the title."""
     figures = {index: int(word) for index, word in enumerate(words) if word.isdecimal()}
-    labels = (label_of(" ".join(words[index:])) for index in range(len(words)))
+    labels = (heading_of(" ".join(words[index:])) for index in range(len(words)))
     named = {
         index: label.number
         for index, label in enumerate(labels)
-        if label and label.number is not None and label.kind is not Kind.NUMBER
+        if label and label.number is not None and label.kind is not HeadingKind.NUMBER
     }
     if words and 0 not in figures and not named:
-        bare = label_of(words[0])
+        bare = heading_of(words[0])
         if numeral := leading_numeral(" ".join(words)):
             named = {0: numeral.value}
         elif bare and bare.number is not None:
             named = {0: bare.number}
     found = figures if 0 in figures or not named else named
-    return _Place(0, " ".join(words[: min(found, default=0)]), tuple(found.values()))
+    return _Position(0, " ".join(words[: min(found, default=0)]), tuple(found.values()))

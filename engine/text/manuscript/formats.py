@@ -1,28 +1,40 @@
 """Read a file or a folder into sections, by the format of each file."""
 
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from pathlib import Path
+from typing import TypeAlias
 
 from canonlog.engine.errors import InputError
 from canonlog.engine.text.files import file_label
 from canonlog.engine.text.manuscript.blocks import Block, words_in
 from canonlog.engine.text.manuscript.docx import docx_blocks
 from canonlog.engine.text.manuscript.epub import epub_blocks
-from canonlog.engine.text.manuscript.folders import files_in, label_of_name
-from canonlog.engine.text.manuscript.labels import Kind
+from canonlog.engine.text.manuscript.folders import files_in, heading_of_name
+from canonlog.engine.text.manuscript.headings import HeadingKind
 from canonlog.engine.text.manuscript.markdown import markdown_blocks
-from canonlog.engine.text.manuscript.plain import read_plain, text_blocks
-from canonlog.engine.text.manuscript.sections import Section, sections_of
+from canonlog.engine.text.manuscript.plain import text_blocks
+from canonlog.engine.text.manuscript.sections import ManuscriptSection, sections_of
 
-_MARKDOWN = (".md", ".markdown")
-_SUFFIXES = (".txt", *_MARKDOWN, ".docx", ".epub")
+# Given a file and the encoding that the user named, if any.
+_Reader: TypeAlias = Callable[[Path, str | None], list[Block]]
+
+# By the suffixes of each format, of which messages name the first.
+_FORMATS: dict[tuple[str, ...], _Reader] = {
+    (".txt",): text_blocks,
+    (".md", ".markdown"): markdown_blocks,
+    (".docx",): docx_blocks,
+    (".epub",): epub_blocks,
+}
+_READERS = {suffix: read for suffixes, read in _FORMATS.items() for suffix in suffixes}
+_LISTED = " or ".join(", ".join(suffixes[0] for suffixes in _FORMATS).rsplit(", ", 1))
 
 
-def read_sections(path: Path, encoding: str | None) -> list[tuple[Path, Section]]:
+def read_sections(path: Path, encoding: str | None) -> list[tuple[Path, ManuscriptSection]]:
+    """Read a file or a folder, and give each section with its file."""
     if path.is_dir():
         found = list(_folder_sections(path, encoding))
-        problem = "has no text in any .txt, .md, .docx or .epub file"
+        problem = f"has no text in any {_LISTED} file"
     else:
         found = [(path, s) for s in sections_of(_blocks(path, encoding), is_one_chapter=False)]
         problem = "is empty: it holds no words"
@@ -31,19 +43,21 @@ def read_sections(path: Path, encoding: str | None) -> list[tuple[Path, Section]
     return found
 
 
-def _folder_sections(folder: Path, encoding: str | None) -> Iterator[tuple[Path, Section]]:
-    @cache
-    def blocks_of(file: Path) -> list[Block]:
-        return _blocks(file, encoding)
+def _folder_sections(
+    folder: Path, encoding: str | None
+) -> Iterator[tuple[Path, ManuscriptSection]]:
+    blocks_of = cache(partial(_blocks, encoding=encoding))
 
     def reason_to_skip(file: Path) -> str | None:
         if not _is_readable(file):
-            return "not a .txt, .md, .docx or .epub file"
+            return f"not a {_LISTED} file"
         if not words_in(blocks_of(file)):
             return "an empty file"
-        name = label_of_name(file)
+        name = heading_of_name(file)
         return (
-            "front or back matter" if name and name.kind in (Kind.CONTENTS, Kind.MATTER) else None
+            "front or back matter"
+            if name and name.kind in (HeadingKind.CONTENTS, HeadingKind.MATTER)
+            else None
         )
 
     def opening_of(file: Path) -> str | None:
@@ -55,20 +69,15 @@ def _folder_sections(folder: Path, encoding: str | None) -> Iterator[tuple[Path,
     for file in files:
         blocks = blocks_of(file) if _is_readable(file) else []
         if reason := reason_to_skip(file):
-            yield file, Section(body=blocks, reason=reason)
+            yield file, ManuscriptSection(body=blocks, reason=reason)
         else:
             yield from ((file, s) for s in sections_of(blocks, is_one_chapter=is_one_chapter))
 
 
 def _is_readable(file: Path) -> bool:
-    return file.suffix.lower() in _SUFFIXES and file.is_file()
+    return file.suffix.lower() in _READERS and file.is_file()
 
 
 def _blocks(file: Path, encoding: str | None) -> list[Block]:
-    suffix = file.suffix.lower()
-    if suffix == ".docx":
-        return docx_blocks(file)
-    if suffix == ".epub":
-        return epub_blocks(file)
-    text = read_plain(file, encoding)
-    return markdown_blocks(text, file_label(file)) if suffix in _MARKDOWN else text_blocks(text)
+    """Any other file that the user names is taken for plain text."""
+    return _READERS.get(file.suffix.lower(), text_blocks)(file, encoding)

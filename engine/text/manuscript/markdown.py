@@ -1,10 +1,13 @@
-"""Blocks from Markdown, with the author's notes and deletions apart from the story."""
+"""Read Markdown, with the author's notes and deletions apart from the story."""
+
+from pathlib import Path
 
 import regex
 
 from canonlog.engine.errors import InputError
-from canonlog.engine.text.manuscript.blocks import Block, Cut
-from canonlog.engine.text.manuscript.plain import paragraphs_of
+from canonlog.engine.text.files import file_label
+from canonlog.engine.text.manuscript.blocks import Block, CutReason
+from canonlog.engine.text.manuscript.plain import paragraphs_of, read_plain
 from canonlog.engine.text.sentences import ends_sentence
 
 _METADATA = regex.compile(
@@ -24,14 +27,15 @@ _CUT = regex.compile(
 )
 
 
-def markdown_blocks(text: str, name: str) -> list[Block]:
+def markdown_blocks(path: Path, encoding: str | None) -> list[Block]:
+    """Read the headings, paragraphs and cuts of a Markdown file."""
     from markdown_it import MarkdownIt
 
-    marked = []
+    text, marked = read_plain(path, encoding), []
     if metadata := _METADATA.match(text):
-        marked.append(Block(metadata[0].rstrip(), 1, aside=Cut.METADATA))
+        marked.append(Block(metadata[0].rstrip(), 1, aside=CutReason.METADATA))
         text = "\n" * metadata[0].count("\n") + text[metadata.end() :]
-    text, cuts = _without_cuts(text, name)
+    text, cuts = _without_cuts(text, file_label(path))
     lines = text.split("\n")
     # In a manuscript a row of tildes is a scene break, and opens no block of code.
     for token in MarkdownIt().disable("inline").parse(regex.sub(r"(?m)^~{3,} *$", "", text)):
@@ -61,7 +65,9 @@ def _without_cuts(text: str, name: str) -> tuple[str, list[Block]]:
                 f"close it, or write \\{mark} if it is story"
             )
         cut = found[0].rstrip(" ")
-        cuts.append(Block(cut, line, aside=Cut.COMMENT if found["comment"] else Cut.STRUCK))
+        cuts.append(
+            Block(cut, line, aside=CutReason.COMMENT if found["comment"] else CutReason.STRUCK)
+        )
         # The space after it stays only where none comes before it.
         position = found.start() + len(cut) if before[-1:].strip() else found.end()
         kept.append("\n" * cut.count("\n"))

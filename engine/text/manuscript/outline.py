@@ -1,4 +1,4 @@
-"""Which blocks are the headings that divide a book, judged by the book as a whole."""
+"""Find the headings that divide a book, judging by the book as a whole."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -8,10 +8,15 @@ from itertools import pairwise, takewhile
 import regex
 
 from canonlog.engine.text.manuscript.blocks import MIN_UNHEADED_WORDS, Block, words_in
-from canonlog.engine.text.manuscript.labels import MAX_HEADING_LENGTH, Kind, Label, label_of
+from canonlog.engine.text.manuscript.headings import (
+    MAX_HEADING_LENGTH,
+    HeadingKind,
+    HeadingLabel,
+    heading_of,
+)
 from canonlog.engine.text.sentences import ends_sentence
 
-Outline = dict[int, Label]
+Outline = dict[int, HeadingLabel]
 """By the index of the block."""
 
 _MAX_NUMBERS_MISSED = 2
@@ -19,13 +24,13 @@ _CAPITALS = regex.compile(r"\p{Lu}[^\p{Ll}\n]*\p{Lu}\.?")
 
 
 def outline_of(blocks: Sequence[Block], *, is_one_chapter: bool) -> Outline:
-    """In a file that should be one chapter, only headings that say what they are divide it."""
-    labels = {i: label for i, block in enumerate(blocks) if (label := label_of(block.text))}
-    named = {i: label for i, label in labels.items() if label.kind is not Kind.NUMBER}
+    """Choose the headings. In a file that should be one chapter, only explicit ones count."""
+    labels = {i: label for i, block in enumerate(blocks) if (label := heading_of(block.text))}
+    named = {i: label for i, label in labels.items() if label.kind is not HeadingKind.NUMBER}
     if is_one_chapter:
         return named
     found = _marked(blocks, labels) | named
-    chapters = [index for index, label in found.items() if label.kind is Kind.CHAPTER]
+    chapters = [index for index, label in found.items() if label.kind is HeadingKind.CHAPTER]
     counted = _counted(blocks, labels) if len(chapters) < 2 else {}
     # Numbers that begin only inside a chapter are those of its scenes.
     if counted and not (chapters and chapters[0] < min(counted)):
@@ -41,10 +46,12 @@ def _marked(blocks: Sequence[Block], labels: Outline) -> Outline:
         if block.level and len(block.text) <= MAX_HEADING_LENGTH
     }
     kinds = {index: label.kind for index, label in labels.items()}
-    unnamed = {i: level for i, level in levels.items() if kinds.get(i) in (None, Kind.NUMBER)}
-    named = Counter(level for i, level in levels.items() if kinds.get(i) is Kind.CHAPTER)
+    unnamed = {
+        i: level for i, level in levels.items() if kinds.get(i) in (None, HeadingKind.NUMBER)
+    }
+    named = Counter(level for i, level in levels.items() if kinds.get(i) is HeadingKind.CHAPTER)
     chosen = max(named, key=named.__getitem__, default=None)
-    if chosen is None and len(unnamed) > 2 * list(kinds.values()).count(Kind.CHAPTER):
+    if chosen is None and len(unnamed) > 2 * list(kinds.values()).count(HeadingKind.CHAPTER):
         chosen = _chapter_level(unnamed)
     if chosen is None:
         return {}
@@ -52,8 +59,8 @@ def _marked(blocks: Sequence[Block], labels: Outline) -> Outline:
     counts, first = Counter(levels.values()), min(levels)
     return {
         index: replace(
-            labels.get(index) or Label(Kind.CHAPTER, is_titled=True),
-            kind=Kind.CHAPTER if level == chosen else Kind.PART,
+            labels.get(index) or HeadingLabel(HeadingKind.CHAPTER, is_titled=True),
+            kind=HeadingKind.CHAPTER if level == chosen else HeadingKind.PART,
         )
         for index, level in unnamed.items()
         if level == chosen or (level < chosen and (index != first or counts[level] > 1))
@@ -74,7 +81,7 @@ def _counted(blocks: Sequence[Block], labels: Outline) -> Outline:
     """The run of numbers, all written alike, that stands most often over prose."""
     families: dict[tuple[str | None, bool], dict[int, int]] = defaultdict(dict)
     for index, label in labels.items():
-        if label.kind is Kind.NUMBER and label.number is not None:
+        if label.kind is HeadingKind.NUMBER and label.number is not None:
             families[label.style, label.is_titled][index] = label.number
     runs = [_counting(numbers) for numbers in families.values()]
 
@@ -82,7 +89,7 @@ def _counted(blocks: Sequence[Block], labels: Outline) -> Outline:
         return sum(any(block.is_prose for block in blocks[i + 1 : i + 3]) for i in run)
 
     best = max((run for run in runs if not _are_pages(blocks, run)), key=over_prose, default=[])
-    return {i: replace(labels[i], kind=Kind.CHAPTER) for i in best} if len(best) > 1 else {}
+    return {i: replace(labels[i], kind=HeadingKind.CHAPTER) for i in best} if len(best) > 1 else {}
 
 
 def _counting(numbers: dict[int, int]) -> list[int]:
@@ -118,7 +125,7 @@ def _are_pages(blocks: Sequence[Block], run: list[int]) -> bool:
 
 def _titled(blocks: Sequence[Block], labels: Outline) -> Outline:
     """Bare titles: those that a contents list promises, or lines in capitals over long text."""
-    contents = next((i for i in labels if labels[i].kind is Kind.CONTENTS), len(blocks))
+    contents = next((i for i in labels if labels[i].kind is HeadingKind.CONTENTS), len(blocks))
     listed: set[str] = set()
     for block in takewhile(lambda block: not block.is_prose, blocks[contents + 1 :]):
         listed.update(map(_bare, block.text.split("\n")))
@@ -133,7 +140,11 @@ def _titled(blocks: Sequence[Block], labels: Outline) -> Outline:
         capitals = [i for i in over_prose if _CAPITALS.fullmatch(blocks[i].text.strip())]
         spans = pairwise([*capitals, len(blocks)])
         found = [i for i, end in spans if words_in(blocks[i:end]) >= MIN_UNHEADED_WORDS]
-    return dict.fromkeys(found, Label(Kind.CHAPTER, is_titled=True)) if len(found) > 1 else {}
+    return (
+        dict.fromkeys(found, HeadingLabel(HeadingKind.CHAPTER, is_titled=True))
+        if len(found) > 1
+        else {}
+    )
 
 
 def _bare(entry: str) -> str:
@@ -144,4 +155,4 @@ def _bare(entry: str) -> str:
 def _documents(blocks: Sequence[Block]) -> Outline:
     """An e-book with no headings still keeps each chapter in a file of its own."""
     starts = [i for i, (a, b) in enumerate(pairwise(blocks), 1) if a.document != b.document]
-    return dict.fromkeys([0, *starts] if starts else [], Label(Kind.DOCUMENT))
+    return dict.fromkeys([0, *starts] if starts else [], HeadingLabel(HeadingKind.DOCUMENT))

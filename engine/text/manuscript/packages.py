@@ -15,8 +15,8 @@ from canonlog.engine.text.files import read_bytes
 MAX_UNPACKED_BYTES = 64 * 2**20
 
 
-class Package:
-    """Pictures and fonts are never unpacked, so they do not count towards the limit."""
+class ZipPackage:
+    """The files inside a .docx or .epub. Only those that are read count towards the limit."""
 
     def __init__(self, path: Path, archive: ZipFile) -> None:
         self._path, self._archive = path, archive
@@ -24,6 +24,7 @@ class Package:
         self.names = set(archive.namelist())
 
     def read(self, name: str) -> bytes:
+        """Unpack a file."""
         if name not in self.names:
             raise BadZipFile(f"it has no {name}")
         entry = self._archive.getinfo(name)
@@ -38,17 +39,20 @@ class Package:
             return stream.read(entry.file_size)
 
     def xml(self, name: str) -> bytes:
+        """Unpack an XML file, which may define no entities."""
         data = self.read(name)
         if b"<!ENTITY" in data.replace(b"\0", b""):
             raise BadZipFile(f"{name} defines XML entities, which could expand past the limit")
         return data
 
     def elements(self, name: str, tag: str) -> list[ElementTree.Element]:
+        """List the elements of an XML file that have a tag, in any namespace."""
         return ElementTree.fromstring(self.xml(name)).findall(f".//{{*}}{tag}")
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[Package]:
+def open_package(path: Path) -> Iterator[ZipPackage]:
+    """Open a zipped document. Any sign of damage within the block becomes an InputError."""
     data = read_bytes(path)
     if not data:
         raise InputError(f"{path} is empty")
@@ -56,7 +60,7 @@ def opened(path: Path) -> Iterator[Package]:
         raise InputError(f"{path} has a password, or is an old .doc: save it as a plain .docx")
     try:
         with ZipFile(io.BytesIO(data)) as archive:
-            yield Package(path, archive)
+            yield ZipPackage(path, archive)
     except (
         *(BadZipFile, zlib.error, EOFError, ExpatError, ElementTree.ParseError),
         *(OSError, LookupError, ValueError, RuntimeError),

@@ -1,13 +1,13 @@
-"""Blocks from plain text."""
+"""Read plain text, whether its lines are wrapped or each is a paragraph."""
 
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 from pathlib import Path
 
 from canonlog.engine.errors import InputError
-from canonlog.engine.text.files import file_label, read_bytes, text_of
+from canonlog.engine.text.files import decode_text, file_label, read_bytes
 from canonlog.engine.text.manuscript.blocks import Block
-from canonlog.engine.text.manuscript.labels import Kind, label_of
+from canonlog.engine.text.manuscript.headings import HeadingKind, heading_of
 from canonlog.engine.text.sentences import ends_sentence
 
 MAX_TEXT_BYTES = 64 * 2**20
@@ -26,14 +26,16 @@ def read_plain(path: Path, encoding: str | None) -> str:
     for signature, what in _SIGNATURES.items():
         if data.startswith(signature):
             raise InputError(f"{file_label(path)} is {what}, not text: save it as .docx or .txt")
-    return text_of(data, file_label(path), encoding).replace("\ufeff", "")
+    return decode_text(data, file_label(path), encoding).replace("\ufeff", "")
 
 
-def text_blocks(text: str) -> list[Block]:
-    return list(paragraphs_of(text.split("\n")))
+def text_blocks(path: Path, encoding: str | None) -> list[Block]:
+    """Read the paragraphs of a text file."""
+    return list(paragraphs_of(read_plain(path, encoding).split("\n")))
 
 
 def paragraphs_of(lines: list[str]) -> Iterator[Block]:
+    """Group lines into paragraphs."""
     is_wrapped = _is_wrapped(lines)
     for is_blank, run in groupby(range(len(lines)), lambda index: not lines[index].strip()):
         if not is_blank:
@@ -46,7 +48,7 @@ def paragraphs_of(lines: list[str]) -> Iterator[Block]:
 def _is_wrapped(lines: list[str]) -> bool:
     """Otherwise each line is a paragraph, whether or not blank lines part them."""
     followed = [line for line, below in pairwise(lines) if line.strip() and below.strip()]
-    ended = [ends_sentence(line) for line in followed if not label_of(line)]
+    ended = [ends_sentence(line) for line in followed if not heading_of(line)]
     return 2 * sum(ended) < len(ended)
 
 
@@ -65,5 +67,5 @@ def _starts(lines: list[str], run: list[int]) -> Iterator[int]:
 
 
 def _is_heading(line: str) -> bool:
-    found = label_of(line)
-    return found is not None and not (found.kind is Kind.NUMBER and found.is_titled)
+    found = heading_of(line)
+    return found is not None and not (found.kind is HeadingKind.NUMBER and found.is_titled)

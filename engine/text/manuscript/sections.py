@@ -1,26 +1,36 @@
 """Cut a book at its headings, and tell the story from what stands around it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby, pairwise
 
 import regex
 
 from canonlog.engine.text.manuscript.blocks import MIN_UNHEADED_WORDS, Block, words_in
-from canonlog.engine.text.manuscript.gutenberg import mark_boilerplate
-from canonlog.engine.text.manuscript.labels import Kind, Label, plain_title
+from canonlog.engine.text.manuscript.headings import HeadingKind, HeadingLabel, plain_title
 from canonlog.engine.text.manuscript.outline import outline_of
 from canonlog.engine.text.sentences import ends_sentence
 
 _MAX_SUBTITLE_WORDS = 20
 _MAX_SUMMARY_WORDS = 60
 
-_STORY = (Kind.CHAPTER, Kind.PROLOGUE, Kind.INTERLUDE, Kind.EPILOGUE, Kind.DOCUMENT)
+_STORY = (
+    HeadingKind.CHAPTER,
+    HeadingKind.PROLOGUE,
+    HeadingKind.INTERLUDE,
+    HeadingKind.EPILOGUE,
+    HeadingKind.DOCUMENT,
+)
+_GUTENBERG_START = regex.compile(r"(?im)^\W{0,9}START OF TH(?:E|IS) PROJECT GUTENBERG")
+_GUTENBERG_END = regex.compile(r"(?im)^\W{0,9}END OF (?:TH(?:E|IS) )?PROJECT GUTENBERG")
+_CREDIT = regex.compile(r"\s*(?:Produced by|E-?text prepared by)")
 
 
 @dataclass
-class Section:
-    label: Label | None = None
+class ManuscriptSection:
+    """A heading and the blocks under it."""
+
+    label: HeadingLabel | None = None
     heading: list[Block] = field(default_factory=list)
     body: list[Block] = field(default_factory=list)
     part: str | None = None
@@ -28,7 +38,7 @@ class Section:
     """Why it is no chapter."""
 
     @property
-    def kind(self) -> Kind | None:
+    def kind(self) -> HeadingKind | None:
         return self.label.kind if self.label else None
 
     @property
@@ -37,7 +47,7 @@ class Section:
 
     @property
     def begins_late(self) -> bool:
-        return (self.number or 0) > 1 or self.kind in (Kind.INTERLUDE, Kind.EPILOGUE)
+        return (self.number or 0) > 1 or self.kind in (HeadingKind.INTERLUDE, HeadingKind.EPILOGUE)
 
     @property
     def title(self) -> str:
@@ -53,9 +63,9 @@ class Section:
         return words_in(block for block in self.body if block.is_prose)
 
 
-def sections_of(blocks: Sequence[Block], *, is_one_chapter: bool) -> list[Section]:
-    """Every block is in exactly one of them."""
-    blocks = mark_boilerplate(blocks)
+def sections_of(blocks: Sequence[Block], *, is_one_chapter: bool) -> list[ManuscriptSection]:
+    """Divide blocks into sections, each block into exactly one."""
+    blocks = _mark_boilerplate(blocks)
     sections = list(_cut([block for block in blocks if not block.aside], is_one_chapter))
     _mark_contents(sections)
     sections = [piece for section in sections for piece in _end_contents(section)]
@@ -67,21 +77,23 @@ def sections_of(blocks: Sequence[Block], *, is_one_chapter: bool) -> list[Sectio
             section.reason = "a heading with no text"
     for reason, run in groupby(blocks, lambda block: block.aside):
         if reason:
-            sections.append(Section(body=list(run), reason=reason))
+            sections.append(ManuscriptSection(body=list(run), reason=reason))
     return sorted((s for s in sections if s.blocks), key=lambda section: section.blocks[0].line)
 
 
-def _cut(blocks: list[Block], is_one_chapter: bool) -> Iterator[Section]:
+def _cut(blocks: list[Block], is_one_chapter: bool) -> Iterator[ManuscriptSection]:
     outline = outline_of(blocks, is_one_chapter=is_one_chapter)
     for start, end in pairwise(sorted({0, *outline, len(blocks)})):
         label, own = outline.get(start), blocks[start:end]
-        if label is None or label.kind is Kind.DOCUMENT:
+        if label is None or label.kind is HeadingKind.DOCUMENT:
             length = int(bool(own[0].level) and len(own) > 1)
         else:
-            may_have_subtitle = label.kind is Kind.PART or (label.kind in _STORY and len(own) > 2)
+            may_have_subtitle = label.kind is HeadingKind.PART or (
+                label.kind in _STORY and len(own) > 2
+            )
             has_subtitle = may_have_subtitle and len(own) > 1 and _is_subtitle(own[1])
             length = 2 if has_subtitle and not label.is_titled else 1
-        yield Section(label, own[:length], own[length:])
+        yield ManuscriptSection(label, own[:length], own[length:])
 
 
 def _is_subtitle(block: Block) -> bool:
@@ -93,92 +105,114 @@ def _is_subtitle(block: Block) -> bool:
     return not regex.search(r"[,:;，：\p{Pd}]\W*$", text)
 
 
-def _mark_contents(sections: list[Section]) -> None:
+def _mark_contents(sections: list[ManuscriptSection]) -> None:
     """The entries of a contents list look like headings, but come again with the text."""
     is_in_list = False
-    followers = [*sections[1:], Section()]
+    followers = [*sections[1:], ManuscriptSection()]
     for section, twin, following in zip(sections, _twins(sections), followers, strict=False):
-        if section.kind is Kind.PART:
-            is_entry = is_in_list and twin is not None and following.kind is not Kind.CHAPTER
+        if section.kind is HeadingKind.PART:
+            is_entry = is_in_list and twin is not None and following.kind is not HeadingKind.CHAPTER
         elif section.kind in _STORY:
             is_entry = bool(twin and _is_entry(section, twin, is_in_list))
             if section.prose_words and not is_entry:
                 return
         else:
-            is_entry = section.kind is Kind.CONTENTS
+            is_entry = section.kind is HeadingKind.CONTENTS
         if is_entry:
-            section.label, is_in_list = Label(Kind.CONTENTS), True
+            section.label, is_in_list = HeadingLabel(HeadingKind.CONTENTS), True
 
 
-def _twins(sections: list[Section]) -> list[int | None]:
+def _twins(sections: list[ManuscriptSection]) -> list[int | None]:
     """For each section, the most prose under any later heading of its kind and number."""
-    most: dict[tuple[Kind | None, int | None], int] = {}
+    most: dict[tuple[HeadingKind | None, int | None], int] = {}
     twins = []
     for section in reversed(sections):
         key = section.kind, section.number
         twins.append(most.get(key))
-        if section.number is not None or section.kind not in (Kind.CHAPTER, Kind.DOCUMENT):
+        if section.number is not None or section.kind not in (
+            HeadingKind.CHAPTER,
+            HeadingKind.DOCUMENT,
+        ):
             most[key] = max(most.get(key, 0), section.prose_words)
     return twins[::-1]
 
 
-def _is_entry(section: Section, twin_words: int, is_in_list: bool) -> bool:
+def _is_entry(section: ManuscriptSection, twin_words: int, is_in_list: bool) -> bool:
     is_summary = section.prose_words < min(_MAX_SUMMARY_WORDS, twin_words / 10)
     # The last entry has under it whatever follows the list, and no story begins with it.
     return is_summary or (is_in_list and section.begins_late)
 
 
-def _end_contents(section: Section) -> list[Section]:
+def _end_contents(section: ManuscriptSection) -> list[ManuscriptSection]:
     """A contents list ends where prose begins."""
-    if section.kind is not Kind.CONTENTS:
+    if section.kind is not HeadingKind.CONTENTS:
         return [section]
     body = section.body
     end = next((index for index, block in enumerate(body) if block.is_prose), len(body))
-    listed = Section(section.label, section.heading, body[:end], reason="contents")
-    return [listed, Section(body=body[end:])] if body[end:] else [listed]
+    listed = ManuscriptSection(section.label, section.heading, body[:end], reason="contents")
+    return [listed, ManuscriptSection(body=body[end:])] if body[end:] else [listed]
 
 
-def _keeping_inner_matter(sections: list[Section]) -> Iterator[Section]:
+def _keeping_inner_matter(sections: list[ManuscriptSection]) -> Iterator[ManuscriptSection]:
     """A note inside the story stays in its chapter, since nothing shows where the note ends."""
     last = max((i for i, section in enumerate(sections) if section.kind in _STORY), default=0)
     chapter = None
     for index, section in enumerate(sections):
-        if chapter and section.kind is Kind.MATTER and index < last:
+        if chapter and section.kind is HeadingKind.MATTER and index < last:
             chapter.body += section.blocks
         else:
             chapter = section if section.kind in _STORY else None
             yield section
 
 
-def _mark_matter(sections: list[Section], *, keeps_opening: bool) -> None:
+def _mark_matter(sections: list[ManuscriptSection], *, keeps_opening: bool) -> None:
     story = [i for i, s in enumerate(sections) if s.kind in _STORY and words_in(s.body)]
     if not story:
         # With no chapter to end it, a dedication cannot be told from the story after it.
         longest = max(sections, key=lambda section: section.prose_words, default=None)
         for section in sections:
-            if section.kind is Kind.MATTER and (section is not longest or keeps_opening):
+            if section.kind is HeadingKind.MATTER and (section is not longest or keeps_opening):
                 section.reason = "front or back matter"
         return
     enough = 1 if sections[story[0]].begins_late else MIN_UNHEADED_WORDS
     for index, section in enumerate(sections):
         is_slight = section.kind is None and section.prose_words < enough
-        if section.kind is Kind.MATTER or is_slight:
+        if section.kind is HeadingKind.MATTER or is_slight:
             section.reason = "front matter" if index < story[0] else "back matter"
-        elif section.kind is Kind.DOCUMENT and not section.prose_words:
+        elif section.kind is HeadingKind.DOCUMENT and not section.prose_words:
             section.reason = "a page with no prose"
 
 
-def _mark_parts(sections: list[Section]) -> None:
+def _mark_parts(sections: list[ManuscriptSection]) -> None:
     """A part with no chapters is one itself. Otherwise its epigraph opens its first chapter."""
     part = None
-    for section, following in pairwise([*sections, Section()]):
-        if section.kind is not Kind.PART:
-            section.part = part if section.kind is not Kind.EPILOGUE else None
-        elif following.kind is Kind.CONTENTS:
+    for section, following in pairwise([*sections, ManuscriptSection()]):
+        if section.kind is not HeadingKind.PART:
+            section.part = part if section.kind is not HeadingKind.EPILOGUE else None
+        elif following.kind is HeadingKind.CONTENTS:
             section.reason = "contents"
         else:
             part = section.title
-            if following.kind is Kind.CHAPTER and words_in(section.body) < MIN_UNHEADED_WORDS:
+            if (
+                following.kind is HeadingKind.CHAPTER
+                and words_in(section.body) < MIN_UNHEADED_WORDS
+            ):
                 following.body[:0], section.body = section.body, []
             if not section.body:
                 section.reason = "the heading of a part"
+
+
+def _mark_boilerplate(blocks: Sequence[Block]) -> list[Block]:
+    start = next(
+        (i + 1 for i, block in enumerate(blocks) if _GUTENBERG_START.search(block.text)), 0
+    )
+    if 0 < start < len(blocks) and _CREDIT.match(blocks[start].text):
+        start += 1
+    end = next(
+        (i for i in range(start, len(blocks)) if _GUTENBERG_END.search(blocks[i].text)), len(blocks)
+    )
+    return [
+        *(replace(block, aside="Project Gutenberg's header") for block in blocks[:start]),
+        *blocks[start:end],
+        *(replace(block, aside="Project Gutenberg's licence") for block in blocks[end:]),
+    ]

@@ -1,6 +1,6 @@
 import pytest
 
-from canonlog.engine.tables.headers import snake_case, type_name
+from canonlog.engine.tables.options import snake_case, type_name
 from canonlog.engine.tables.profile import DateSurvey
 from canonlog.engine.text import read_date, read_number
 

@@ -8,14 +8,14 @@ from hypothesis import strategies as st
 
 from canonlog.engine.errors import InputError
 from canonlog.engine.text import read_manuscript
-from canonlog.engine.text.files import text_of
+from canonlog.engine.text.files import decode_text
 
 PLAIN = "Nothing here shows an encoding.\n" * 40_000
 
 
 @given(st.text(st.characters(codec="utf-8", exclude_characters="\0\r\ufeff")))
 def test_utf8_is_never_taken_for_anything_else(text):
-    assert text_of(text.encode(), "it") == text
+    assert decode_text(text.encode(), "it") == text
 
 
 @pytest.mark.parametrize("before", ["", PLAIN], ids=["early", "late"])
@@ -24,7 +24,7 @@ def test_utf8_is_never_taken_for_anything_else(text):
     ["„Ich weiß“, sagte Jürgen.", "¿Dónde está el niño?", "Noël – l’été", "1;5€\n2;6€", "Søren"],
 )
 def test_windows_1252_needs_no_option(before, text):
-    assert text_of((before + text).encode("cp1252"), "it").endswith(text)
+    assert decode_text((before + text).encode("cp1252"), "it").endswith(text)
 
 
 @pytest.mark.parametrize("before", ["", PLAIN], ids=["early", "late"])
@@ -41,8 +41,8 @@ def test_windows_1252_needs_no_option(before, text):
 def test_another_code_page_is_named_and_never_assumed(before, text, encoding):
     data = (before + text).encode(encoding)
     with pytest.raises(InputError, match=f"--encoding {encoding}"):
-        text_of(data, "it")
-    assert text_of(data, "it", encoding).endswith(text)
+        decode_text(data, "it")
+    assert decode_text(data, "it", encoding).endswith(text)
 
 
 @pytest.mark.parametrize(
@@ -50,13 +50,13 @@ def test_another_code_page_is_named_and_never_assumed(before, text, encoding):
 )
 def test_two_encodings_in_one_file_are_refused_by_line(data, line):
     with pytest.raises(InputError, match=f"not UTF-8 text, from line {line} on"):
-        text_of(data, "it")
+        decode_text(data, "it")
 
 
 @pytest.mark.parametrize("name", ["klingon", "base64"])
 def test_an_unknown_encoding_is_refused(name):
     with pytest.raises(InputError, match=f"{name} is not a text encoding"):
-        text_of(b"Go.", "it", name)
+        decode_text(b"Go.", "it", name)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252"])

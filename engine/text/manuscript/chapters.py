@@ -1,4 +1,4 @@
-"""A file or a folder, as chapters of paragraphs."""
+"""Read a file or a folder as chapters of paragraphs."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -6,14 +6,16 @@ from typing import TYPE_CHECKING
 
 from canonlog.engine.errors import InputError
 from canonlog.engine.text.files import file_label
-from canonlog.engine.text.manuscript.blocks import Block, Cut, words_in
+from canonlog.engine.text.manuscript.blocks import Block, CutReason, words_in
 
 if TYPE_CHECKING:
-    from canonlog.engine.text.manuscript.sections import Section
+    from canonlog.engine.text.manuscript.sections import ManuscriptSection
 
 
 @dataclass(frozen=True, slots=True)
-class Paragraph:
+class ManuscriptParagraph:
+    """A paragraph of a manuscript, and where it is."""
+
     text: str
     """As in the source, with a line feed at each hard wrap."""
     line: int
@@ -21,17 +23,21 @@ class Paragraph:
 
 
 @dataclass(frozen=True, slots=True)
-class Chapter:
+class ManuscriptChapter:
+    """A chapter of a manuscript, and the file that holds it."""
+
     title: str
     """Its heading, or the name of its file. Two chapters may share one."""
     words: int
     file: Path
-    paragraphs: tuple[Paragraph, ...]
+    paragraphs: tuple[ManuscriptParagraph, ...]
     part: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
-class Skipped:
+class SkippedText:
+    """A stretch of a manuscript that is no part of the story."""
+
     reason: str
     words: int
     file: Path
@@ -40,14 +46,16 @@ class Skipped:
 
 @dataclass(frozen=True, slots=True)
 class Manuscript:
-    chapters: tuple[Chapter, ...]
-    skipped: tuple[Skipped, ...]
+    """The chapters of a story, and what was left out around them."""
+
+    chapters: tuple[ManuscriptChapter, ...]
+    skipped: tuple[SkippedText, ...]
 
 
 def read_manuscript(path: Path, encoding: str | None = None) -> Manuscript:
-    """The story. Every other word is in a chapter's title, or is counted in `skipped`."""
-    chapters: list[Chapter] = []
-    skipped: list[Skipped] = []
+    """Read the story. Every other word is in a chapter's title, or is counted in `skipped`."""
+    chapters: list[ManuscriptChapter] = []
+    skipped: list[SkippedText] = []
     for file, section in _sections(path, encoding):
         if section.reason is None:
             chapters.append(_chapter(file, section, section.body))
@@ -57,7 +65,7 @@ def read_manuscript(path: Path, encoding: str | None = None) -> Manuscript:
             skipped[-1] = replace(skipped[-1], words=skipped[-1].words + words)
         else:
             line = section.blocks[0].line if section.blocks else 1
-            skipped.append(Skipped(section.reason, words, file, line))
+            skipped.append(SkippedText(section.reason, words, file, line))
     if not chapters:
         reasons = ", ".join(dict.fromkeys(item.reason for item in skipped))
         raise InputError(f"{file_label(path)} holds no story, only: {reasons}")
@@ -65,16 +73,18 @@ def read_manuscript(path: Path, encoding: str | None = None) -> Manuscript:
 
 
 def read_draft(path: Path, encoding: str | None = None) -> Manuscript:
-    """All that its author has not cut, with headings and other matter as plain paragraphs."""
-    sections = [(f, s) for f, s in _sections(path, encoding) if not isinstance(s.reason, Cut)]
+    """Read all that the author has not cut, with headings and other matter as paragraphs."""
+    sections = [(f, s) for f, s in _sections(path, encoding) if not isinstance(s.reason, CutReason)]
     if not any(words_in(section.blocks) for _, section in sections):
         raise InputError(f"{file_label(path)} holds no story, only comments and text that was cut")
     return Manuscript(tuple(_chapter(file, s, s.blocks) for file, s in sections if s.blocks), ())
 
 
-def _chapter(file: Path, section: "Section", blocks: list[Block]) -> Chapter:
-    paragraphs = tuple(Paragraph(block.text, block.line) for block in blocks if block.text)
-    return Chapter(
+def _chapter(file: Path, section: "ManuscriptSection", blocks: list[Block]) -> ManuscriptChapter:
+    paragraphs = tuple(
+        ManuscriptParagraph(block.text, block.line) for block in blocks if block.text
+    )
+    return ManuscriptChapter(
         section.title or Path(file_label(file)).stem,
         words_in(blocks),
         file,
@@ -83,7 +93,7 @@ def _chapter(file: Path, section: "Section", blocks: list[Block]) -> Chapter:
     )
 
 
-def _sections(path: Path, encoding: str | None) -> "list[tuple[Path, Section]]":
+def _sections(path: Path, encoding: str | None) -> "list[tuple[Path, ManuscriptSection]]":
     from canonlog.engine.text.manuscript.formats import read_sections  # Slow to import.
 
     return read_sections(path, encoding)

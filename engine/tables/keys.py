@@ -1,28 +1,32 @@
-"""Which row gives which entity, and which entity a reference cell means."""
+"""Find which row gives which entity, and which entity a reference cell means."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain, islice
 
 from canonlog.compiler import Fault, State, bare, fold, name_key, names_of, nearest, show, type_of
 from canonlog.engine.errors import InputError
-from canonlog.engine.tables.cells import Cell, Loss, damage, members_of, text_of
-from canonlog.engine.tables.headers import squashed
-from canonlog.engine.tables.plan import Plan
-from canonlog.engine.tables.table import Page
+from canonlog.engine.tables.cells import Cell, LossyValue, members_of, spreadsheet_damage, text_of
+from canonlog.engine.tables.options import header_key
+from canonlog.engine.tables.plan import TablePlan
+from canonlog.engine.tables.table import TablePage
 from canonlog.engine.tables.targets import id_of
-from canonlog.engine.tables.twins import Twins
+from canonlog.engine.tables.updates import key_forms
 from canonlog.engine.text import UnknownValue, null_help, read_date
 
 _MAX_SUGGESTIONS = 50
 _MAX_CANDIDATES = 2000
+_HAS_NUMBER = re.compile(r"[:/]\d")
 
 
-class Directory:
-    """Made before any row is written, so that a row may refer to any other."""
+class KeyIndex:
+    """The ID of every row. It is made before any is written, so a row may refer to any other."""
 
-    def __init__(self, plans: Sequence[Plan], state: State, aliases: Mapping[str, str]) -> None:
+    def __init__(
+        self, plans: Sequence[TablePlan], state: State, aliases: Mapping[str, str]
+    ) -> None:
         self._plans = plans
         # The first row with each ID, as one number: a tuple for each would double the memory.
         self._places: dict[str, int] = {}
@@ -46,23 +50,27 @@ class Directory:
             self._check_keys(position, plan, state)
         self.aliases = {old: self._aliased(new, state) for old, new in aliases.items()}
 
-    def ids(self, plan: Plan, page: Page) -> list[str | None]:
-        """None where a part of the key is blank."""
+    def ids(self, plan: TablePlan, page: TablePage) -> list[str | None]:
+        """List the ID of each row of a page, or None where a part of the key is blank."""
         parts = [_key_parts(plan, column, page.columns[column]) for column in plan.target.key]
         entity_type, known_as = plan.target.type, self._known_as
         ids = (id_of(entity_type, *key) if all(key) else "" for key in zip(*parts, strict=True))
         return [known_as.get(entity_id, entity_id) or None for entity_id in ids]
 
     def known_as(self, entity_id: str) -> str:
+        """Give the ID of the entity that a key means, which may be spelled otherwise."""
         return self._known_as.get(entity_id, entity_id)
 
     def place(self, entity_id: str) -> tuple[int, int] | None:
-        """The number of the entity's first row, and the position of that row's table."""
+        """Give the number of an entity's first row, and the position of that row's table."""
         packed = self._places.get(entity_id)
         return None if packed is None else divmod(packed, len(self._plans))
 
     def resolve(self, text: str, types: tuple[str, ...], state: State) -> str:
-        """A key goes before a name: track 1979 is not the track called "1979"."""
+        """Give the ID that a reference cell means, or raise a Fault.
+
+        A key goes before a name: track 1979 is not the track called "1979".
+        """
         found = self._keyed(text, types, state) or self._named(text, types, state)
         if not found and text.endswith(".0"):  # A column of whole numbers with gaps, from pandas.
             found = self._keyed(text.removesuffix(".0"), types, state)
@@ -76,11 +84,13 @@ class Directory:
             "unknown-object", message, null_help(text) or self._help(text, types, state)
         )
 
-    def _enter(self, position: int, plan: Plan, state: State) -> None:
+    def _enter(self, position: int, plan: TablePlan, state: State) -> None:
         target = plan.target
         has_peers = target.type not in self.new_types
         keyed = plan.fields.get(target.key[0])
-        is_name = keyed.name == "name" if keyed else squashed(target.key_headers[0]) == target.type
+        is_name = (
+            keyed.name == "name" if keyed else header_key(target.key_headers[0]) == target.type
+        )
         meets_one = False
         for page in target.table.pages():
             for number, entity_id in zip(page.numbers, self.ids(plan, page), strict=True):
@@ -97,7 +107,7 @@ class Directory:
                 f"{show(target.key_headers[0])}, matches no {target.type} that the world has"
             )
 
-    def _check_keys(self, position: int, plan: Plan, state: State) -> None:
+    def _check_keys(self, position: int, plan: TablePlan, state: State) -> None:
         """A new key may be an old one in another spelling. In an export's own row it surely is."""
         target, prefix = plan.target, f"{plan.target.type}:"
         is_alone = [each.target.type for each in self._plans].count(target.type) == 1
@@ -105,7 +115,7 @@ class Directory:
         may_be_damaged = any(target.table.profiles[column].may_be_damaged for column in target.key)
         if target.is_key_coerced or not (has_peers or may_be_damaged):
             return
-        twins = Twins(
+        spellings = _KeySpellings(
             lambda: chain(state.ids(prefix), (i for i in self._places if i.startswith(prefix)))
         )
         for page in target.table.pages():
@@ -114,7 +124,7 @@ class Directory:
                     continue
                 # A table that has both spellings means two things by them.
                 others = sorted(
-                    i for i in twins.of(entity_id) if (self.place(i) or (0, -1))[1] != position
+                    i for i in spellings.of(entity_id) if (self.place(i) or (0, -1))[1] != position
                 )
                 if (
                     len(others) == 1
@@ -197,26 +207,53 @@ class Directory:
         return self._helps.setdefault((text, types), help)
 
 
-def _doubt(key: Sequence[Cell], twins: Sequence[str]) -> Fault | None:
-    if twins:
-        problem = f"may be another spelling of the key of {twins[0]}, and would double it"
-        return Loss("/".join(map(text_of, key)), problem, "write the key as it is there")
-    return next(filter(None, (damage(text_of(cell)) for cell in key)), None)
+def _doubt(key: Sequence[Cell], spellings: Sequence[str]) -> Fault | None:
+    if spellings:
+        problem = f"may be another spelling of the key of {spellings[0]}, and would double it"
+        return LossyValue("/".join(map(text_of, key)), problem, "write the key as it is there")
+    return next(filter(None, (spreadsheet_damage(text_of(cell)) for cell in key)), None)
 
 
 def _of_types(ids: Iterable[str], types: tuple[str, ...]) -> list[str]:
     return sorted({i for i in ids if not types or type_of(i) in types})
 
 
-def _key_parts(plan: Plan, column: int, cells: Sequence[Cell]) -> list[str]:
+def _key_parts(plan: TablePlan, column: int, cells: Sequence[Cell]) -> list[str]:
     """A date gives one ID however it is spell_value, and so does 7 when it is saved as 7.0."""
     texts, field = list(map(text_of, cells)), plan.fields.get(column)
     if field and field.kind == "date":
         return [read_date(text, plan.notations[column].date_format) or text for text in texts]
-    if (field and field.kind == "int") or squashed(plan.target.table.headers[column]).endswith(
+    if (field and field.kind == "int") or header_key(plan.target.table.headers[column]).endswith(
         "id"
     ):
         return [
             text[:-2] if text.endswith(".0") and text[:-2].isdigit() else text for text in texts
         ]
     return texts
+
+
+class _KeySpellings:
+    """Finds the IDs that are other spellings of a key: 00123 for 123, or one date.
+
+    The IDs are listed only if some key has a number in it.
+    """
+
+    def __init__(self, ids: Callable[[], Iterable[str]]) -> None:
+        self._ids = ids
+
+    def of(self, entity_id: str) -> set[str]:
+        return {other for form in _forms(entity_id) for other in self._by_form.get(form, ())} - {
+            entity_id
+        }
+
+    @cached_property
+    def _by_form(self) -> Mapping[str, list[str]]:
+        by_form = defaultdict(list)
+        for entity_id in self._ids():
+            for form in _forms(entity_id):
+                by_form[form].append(entity_id)
+        return by_form
+
+
+def _forms(entity_id: str) -> set[str]:
+    return key_forms(bare(entity_id)) if _HAS_NUMBER.search(entity_id) else set()

@@ -1,25 +1,41 @@
-"""From the files that a user names to the tables that they mean."""
+"""Read the tables in the files that a user names, and write tables, in any format."""
 
-import shutil
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
-from typing import IO, TypeAlias
+from typing import IO, Any, NamedTuple, TypeAlias
 
 from canonlog.compiler import show, suggest
 from canonlog.engine.errors import InputError
-from canonlog.engine.tables.formats import delimited, records
-from canonlog.engine.tables.headers import squashed, type_name
-from canonlog.engine.tables.options import TableOptions
-from canonlog.engine.tables.stamps import STAMP_HEADER
-from canonlog.engine.tables.table import Sheet, Table
+from canonlog.engine.tables.formats import delimited, records, workbook
+from canonlog.engine.tables.options import TableOptions, header_key, type_name
+from canonlog.engine.tables.table import STAMP_HEADER, OutputTable, Sheet, Table
 from canonlog.engine.tables.totals import IS_TOTAL, total_rows
-from canonlog.engine.text import STDIN, WESTERN, decoded, file_label, open_bytes
+from canonlog.engine.text import STDIN, WINDOWS_1252, file_label, open_as_text, open_seekable
 
 # Called with how many rows are done, and of how many once that is known.
 Progress: TypeAlias = Callable[[int, int | None], None]
 
+
+class _Format(NamedTuple):
+    # It is given bytes if the format has a signature, and else decoded text.
+    read: Callable[[IO[Any], Sheet, TableOptions], Iterable[Sheet]]
+    write: Callable[[IO[bytes], Mapping[str, OutputTable]], None]
+    holds_many_tables: bool = False
+    # The first bytes of a binary file.
+    signature: bytes = b""
+
+
+# By the suffix of the file, which is also what --format takes.
+_FORMATS = {
+    "csv": _Format(delimited.read, delimited.write),
+    "tsv": _Format(delimited.read, partial(delimited.write, delimiter="\t")),
+    "xlsx": _Format(workbook.read, workbook.write, holds_many_tables=True, signature=b"PK\x03\x04"),
+    "json": _Format(records.read, records.write_document, holds_many_tables=True),
+    "jsonl": _Format(records.read, records.write_lines),
+}
 _KEPT_IN_MEMORY = 16 * 2**20
 _FOREIGN = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected workbook: save it as XLSX or CSV",
@@ -30,18 +46,33 @@ _FOREIGN = {
 }
 
 
-def no_progress(done: int, total: int | None) -> None:
-    pass
+def format_of(path: Path, given: str | None = None) -> str:
+    """Name the format in which to write: the one given, or that of the suffix, or CSV."""
+    name = _format_name(given or path.suffix) or "csv"
+    if name not in _FORMATS:
+        raise InputError(f"{show(name)} is not a format of tables: use {', '.join(_FORMATS)}")
+    return name
+
+
+def write_tables(stream: IO[bytes], file_format: str, tables: Mapping[str, OutputTable]) -> None:
+    """Write tables, each under the name of its type, unless the format holds too few."""
+    if len(tables) > 1 and not _FORMATS[file_format].holds_many_tables:
+        raise InputError(
+            f"a {file_format} file holds one type: choose with --type from {', '.join(tables)}, "
+            "or write XLSX or JSON"
+        )
+    _FORMATS[file_format].write(stream, tables)
 
 
 @contextmanager
 def read_tables(
-    paths: Sequence[Path], options: TableOptions, progress: Progress = no_progress
+    paths: Sequence[Path], options: TableOptions, progress: Progress
 ) -> Iterator[list[Table]]:
+    """Read the files into tables, which last until the block ends."""
     if not paths:
         raise InputError("name at least one file")
     with ExitStack() as scratch:
-        reader = _Reader(options, scratch, progress)
+        reader = _TableReader(options, scratch, progress)
         tables = [table for path in paths for table in reader.tables(path, len(paths) == 1)]
         for name in options.sheets:
             if not any(_is_called(table.sheet, name) for table in tables):
@@ -49,7 +80,7 @@ def read_tables(
         yield tables
 
 
-class _Reader:
+class _TableReader:
     def __init__(self, options: TableOptions, scratch: ExitStack, progress: Progress) -> None:
         self.names: list[str] = []
         self._options = options
@@ -58,9 +89,8 @@ class _Reader:
         self._rows = 0
 
     def tables(self, path: Path, is_only_file: bool) -> list[Table]:
-        with open_bytes(path) as stream:
-            is_file = path != STDIN and stream.seekable()
-            sheets = self._sheets(path, stream if is_file else self._copy(stream))
+        with open_seekable(path) as stream:
+            sheets = self._sheets(path, stream)
             self.names += [sheet.name for sheet in sheets if sheet.is_one_of_many]
             if self._options.sheets and any(sheet.is_one_of_many for sheet in sheets):
                 named = (s for name in self._options.sheets for s in sheets if _is_called(s, name))
@@ -77,34 +107,20 @@ class _Reader:
         sheet = Sheet(file, "row" if path == STDIN else Path(file).stem, "line")
         start = stream.read(1000)
         stream.seek(0)
-        for mark, what in _FOREIGN.items():
-            if start.startswith(mark):
+        for known in _FORMATS.values():
+            if known.signature and start.startswith(known.signature):
+                return list(known.read(stream, sheet, self._options))
+        for signature, what in _FOREIGN.items():
+            if start.startswith(signature):
                 raise InputError(f"{file} is {what}")
-        if start.startswith(b"PK\x03\x04"):
-            from canonlog.engine.tables.formats import workbook
-
-            return list(workbook.read(stream, sheet, self._options))
-        lines = decoded(stream, file, self._options.encoding, newline="")
-        if lines.encoding == WESTERN and not self._options.encoding:
+        lines = open_as_text(stream, file, self._options.encoding, newline="")
+        if lines.encoding == WINDOWS_1252 and not self._options.encoding:
             message = "the file is not UTF-8, and was read as Windows-1252"
             sheet.warn("assumed", message, "--encoding NAME reads it otherwise")
         self._scratch.callback(lines.close)
         opening = lines.read(1000).lstrip("\ufeff \t\r\n")
         lines.seek(0)
-        if opening.count("\0") > len(opening) // 50 + 1:
-            raise InputError(f"{file} is a binary file, not a table")
-        if opening.lower().startswith(("<html", "<!doctype", "<?xml", "<table")):
-            raise InputError(f"{file} is HTML or XML, not a table: save it as XLSX or CSV")
-        suffix = path.suffix.lower()
-        is_json = opening.startswith(("{", "[")) and suffix not in (".csv", ".tsv")
-        if is_json or suffix in (".json", ".jsonl", ".ndjson"):
-            return records.read(lines, sheet)
-        return [delimited.read(lines, sheet, self._options)]
-
-    def _copy(self, stream: IO[bytes]) -> IO[bytes]:
-        shutil.copyfileobj(stream, copy := self._spool())
-        copy.seek(0)
-        return copy
+        return list(_text_format(path, file, opening).read(lines, sheet, self._options))
 
     def _spool(self) -> IO[bytes]:
         return self._scratch.enter_context(tempfile.SpooledTemporaryFile(_KEPT_IN_MEMORY))
@@ -126,9 +142,9 @@ class _Reader:
     def _those_with_data(self, tables: list[Table], file: str) -> list[Table]:
         """A sheet of notes has one column, or lacks the one key that was named."""
         keys = self._options.keys
-        key = set(map(squashed, keys[0].split(","))) if len(keys) == 1 else set()
+        key = set(map(header_key, keys[0].split(","))) if len(keys) == 1 else set()
         kept = [t for t in tables if len(t.headers) > 1 or (t.headers and t.sheet.unit != "row")]
-        kept = [t for t in kept if key <= set(map(squashed, t.headers))] or kept
+        kept = [t for t in kept if key <= set(map(header_key, t.headers))] or kept
         if not kept:
             raise InputError(f"{file} has no sheet with a table: name one with --sheet")
         if left_out := [t.sheet.name for t in tables if t.headers and t not in kept]:
@@ -142,3 +158,19 @@ def _is_called(sheet: Sheet, name: str) -> bool:
 
 def _hint(name: str, names: list[str]) -> str:
     return suggest(name, names) or "only a workbook, or a JSON object of lists, has sheets"
+
+
+def _text_format(path: Path, file: str, opening: str) -> _Format:
+    """Choose by the file's suffix, and else by how its text begins."""
+    if opening.count("\0") > len(opening) // 50 + 1:
+        raise InputError(f"{file} is a binary file, not a table")
+    if opening.lower().startswith(("<html", "<!doctype", "<?xml", "<table")):
+        raise InputError(f"{file} is HTML or XML, not a table: save it as XLSX or CSV")
+    named = _FORMATS.get(_format_name(path.suffix))
+    if named and not named.signature:
+        return named
+    return _FORMATS["json" if opening.startswith(("{", "[")) else "csv"]
+
+
+def _format_name(suffix: str) -> str:
+    return suffix.removeprefix(".").lower().replace("ndjson", "jsonl")
