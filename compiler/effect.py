@@ -107,6 +107,10 @@ class Verdict:
     def ok(self) -> bool:
         return passes(self.diagnostics)
 
+    @property
+    def errors(self) -> list[Diagnostic]:
+        return [found for found in self.diagnostics if found.severity == "error"]
+
 
 def admitted(diagnostics: Iterable[Diagnostic], codes: tuple[str, ...]) -> list[Diagnostic]:
     """Lower the errors of the given codes to warnings."""

@@ -48,7 +48,7 @@ class Empty:
     def find(self, key: str, field: str | None = None) -> Iterable[str]:
         return ()
 
-    def tally(self, key: str) -> None:
+    def tally(self, key: str) -> Number | None:
         return None
 
     def set_by(self, entity_id: str, field: str) -> SetBy | None:

@@ -49,19 +49,10 @@ class Timeline(Layer):
         transaction: Transaction,
         *,
         by: str,
-        occasion: Occasion | None = None,
-        allow_violations: bool = False,
+        occasion: Occasion = Occasion(),  # noqa: B008 - It is frozen.
     ) -> Verdict:
         """Judge a transaction against the present state, and change nothing."""
-        occasion = occasion or Occasion()
-        return compile_transaction(
-            self.domain,
-            self,
-            transaction,
-            by=by,
-            occasion=occasion,
-            allow_violations=allow_violations,
-        )
+        return compile_transaction(self.domain, self, transaction, by=by, occasion=occasion)
 
     def apply(
         self,
@@ -91,10 +82,10 @@ class Timeline(Layer):
         if domain or tallies is None:
             self.tallies, self._trusts_base_tallies = {}, False
 
-    def after(self, verdict: Verdict, by: str = "") -> "Timeline":
+    def after(self, verdict: Verdict) -> "Timeline":
         """Give a branch that has taken the verdict's effect."""
         branch = self.branch()
-        branch.apply(verdict.effect, verdict.tallies, by=by)
+        branch.apply(verdict.effect, verdict.tallies)
         return branch
 
     def branch(self, seq: int | None = None) -> "Timeline":

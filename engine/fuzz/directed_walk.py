@@ -163,7 +163,7 @@ class DirectedWalk:
 
     def _objection(self, trial: TriedMove) -> _Obstacle | None:
         """One of the rules that refused the move. For any other fault there is no remedy."""
-        errors = [d for d in trial.verdict.diagnostics if d.severity == "error"]
+        errors = trial.verdict.errors
         if any(error.code != "constraint" for error in errors):
             return None
         name = self.random.choice(errors).constraint

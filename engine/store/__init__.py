@@ -36,10 +36,13 @@ from canonlog.engine.store.queries import (
     describe_actions,
     field_history,
     find_violations,
+    ids_where,
     known_id,
     parse_action_arguments,
+    snapshot_where,
     split_target,
     take_snapshot,
+    totals_where,
 )
 from canonlog.engine.store.renaming import Renamed, Renaming, Respelling, rename_entity
 from canonlog.engine.store.revision.replay import StepFinding
@@ -62,7 +65,6 @@ from canonlog.engine.store.revision.steps import (
     repeat_events,
     write_steps,
 )
-from canonlog.engine.store.selecting import ids_where, snapshot_where, totals_where
 from canonlog.engine.store.states import View, past_view, read_events, replay_log
 from canonlog.engine.store.store import Store
 from canonlog.engine.store.worlds import (

@@ -26,14 +26,14 @@ from canonlog.engine.store.events import require_known_format
 from canonlog.engine.store.schema import APPLICATION_ID, create_sqlite_tables
 from canonlog.engine.store.store import Store
 
+if sys.platform != "win32":
+    import fcntl
+
 _MAX_NAME_BYTES = 255
 _NO_ROOM_BESIDE = (sqlite3.SQLITE_IOERR_SHMSIZE, sqlite3.SQLITE_FULL)
 # A ceiling of 384 MB, which holds the indexes of a million rows. Once they outgrow the cache, an
 # import spills at nearly every row.
 _CACHE = "PRAGMA cache_size = -393216"
-if sys.platform != "win32":
-    import fcntl
-
 _CAN_LOCK = sys.platform != "win32"
 
 

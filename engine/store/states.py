@@ -63,11 +63,25 @@ def read_events(store: Store, branch: str, first: int = 1, last: int = LAST) -> 
     return (Event.decode(record.body) for record in store.log.records(branch, first, last))
 
 
-class StoredState:
+class HistoryOnly(Empty):
+    """A `State` that knows who had set what by one event, and nothing else."""
+
+    def __init__(self, projections: Projections, seq: int) -> None:
+        self._projections = projections
+        self._seq = seq
+
+    def set_by(self, entity_id: str, field: str) -> SetBy | None:
+        row = next(self._projections.history(entity_id, field, self._seq), None)
+        if row is None or (row.field == WHOLE and row.new is not None and field not in row.new):
+            return None
+        return SetBy(row.seq, row.by, row.quote)
+
+
+class StoredState(HistoryOnly):
     """A branch's present `State`. It caches entities, so it must not outlive a write to them."""
 
     def __init__(self, projections: Projections) -> None:
-        self._projections = projections
+        super().__init__(projections, LAST)
         self._read: dict[str, Entity | None] = {}
         self._unused: Container[str] = ()
 
@@ -100,27 +114,6 @@ class StoredState:
     def tally(self, key: str) -> Number | None:
         return self._projections.tally(key)
 
-    def set_by(self, entity_id: str, field: str) -> SetBy | None:
-        return _set_by(self._projections, entity_id, field, LAST)
-
-
-class HistoryOnly(Empty):
-    """A `State` that knows who had set what by one event, and nothing else."""
-
-    def __init__(self, projections: Projections, seq: int) -> None:
-        self._projections = projections
-        self._seq = seq
-
-    def set_by(self, entity_id: str, field: str) -> SetBy | None:
-        return _set_by(self._projections, entity_id, field, self._seq)
-
-
-def _set_by(projections: Projections, entity_id: str, field: str, last: int) -> SetBy | None:
-    row = next(projections.history(entity_id, field, last), None)
-    if row is None or (row.field == WHOLE and row.new is not None and field not in row.new):
-        return None
-    return SetBy(row.seq, row.by, row.quote)
-
 
 def past_view(store: Store, branch: str, seq: int) -> View:
     """Give a past state, at a cost that follows what is asked and not the length of the log."""
@@ -128,13 +121,12 @@ def past_view(store: Store, branch: str, seq: int) -> View:
     return View(seq, domain, _PastState(store, branch, seq, domain))
 
 
-class _PastState:
+class _PastState(HistoryOnly):
     """Single entities come from their history. The first search replays the log instead."""
 
     def __init__(self, store: Store, branch: str, seq: int, domain: Domain) -> None:
-        self._store, self._branch, self._seq, self._domain = store, branch, seq, domain
-        self._projections = store.projections(branch)
-        self._history = HistoryOnly(self._projections, seq)
+        super().__init__(store.projections(branch), seq)
+        self._store, self._branch, self._domain = store, branch, domain
         self._read: dict[str, Entity | None] = {}
 
     def entity(self, entity_id: str) -> Entity | None:
@@ -154,16 +146,10 @@ class _PastState:
     def find(self, key: str, field: str | None = None) -> Iterable[str]:
         return self._replayed.find(key, field)
 
-    def tally(self, key: str) -> None:
-        return None
-
-    def set_by(self, entity_id: str, field: str) -> SetBy | None:
-        return self._history.set_by(entity_id, field)
-
     @cached_property
     def _replayed(self) -> State:
         entities = replay_log(self._store.log, self._branch, self._seq)
-        return Layer(self._history, self._domain.index, entities)
+        return Layer(Empty(), self._domain.index, entities)
 
     def _from_history(self, entity_id: str) -> Entity | None:
         creation = self._latest(entity_id, WHOLE, self._seq)

@@ -78,7 +78,7 @@ class Rehearsal:
         verdict = self._compile(self.state, cast=new)
         if not verdict.ok:
             places = {f"creates[{n}]": path_of((*at, i)) for n, i in enumerate(new)}
-            self.faults += (_moved(d, places, path_of(at)) for d in _errors(verdict))
+            self.faults += (_moved(d, places, path_of(at)) for d in verdict.errors)
             verdict = self._compile(self.state, cast=self._what_passes(new))
         self.state.apply(verdict.effect)
         return {
@@ -154,7 +154,7 @@ class Rehearsal:
         if unplannable := list(self._unplannable(steps)):
             return Effect(), unplannable
         verdict = self._compile(self.state, steps)
-        return verdict.effect, _errors(verdict) or list(self._blocked_plans(verdict.effect))
+        return verdict.effect, verdict.errors or list(self._blocked_plans(verdict.effect))
 
     def _unplannable(self, steps: Sequence[Step]) -> Iterator[Diagnostic]:
         for index, call in enumerate(step for step in steps if isinstance(step, ActionCall)):
@@ -183,7 +183,7 @@ class Rehearsal:
         for slot in slots:
             entity = {**(slot.entities.get(change.object) or {}), change.field: change.new}
             state = Timeline(domain, slot.entities | {change.object: entity})
-            errors = _errors(self._compile(state, [*slot.tick, *slot.goals]))
+            errors = self._compile(state, [*slot.tick, *slot.goals]).errors
             if errors and self._compile(Timeline(domain, slot.entities), slot.tick + slot.goals).ok:
                 place = f"{change.object}.{change.field}"
                 needed = "; ".join(map(describe_step, slot.goals))
@@ -207,10 +207,6 @@ class Rehearsal:
 
 def _concerns(slot: Slot, entity_id: str) -> bool:
     return any(entity_id in (goal.object, goal.to) for goal in slot.goals)
-
-
-def _errors(verdict: Verdict) -> list[Diagnostic]:
-    return [found for found in verdict.diagnostics if found.severity == "error"]
 
 
 def _missed(goal: StateChange) -> Diagnostic:

@@ -5,7 +5,7 @@ is that of an event on the branch being revised.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from canonlog.compiler import LISTED_BY_ID, Diagnostic, Effect, Timeline
@@ -56,43 +56,31 @@ class StepFinding:
         }
 
 
-@dataclass
-class ReplayResult:
-    """What came of a replay. `steps` are those that hold, from the first edit on."""
+class Replay:
+    """A branch's history, tried with edits. Of two that replace one event, the later counts.
 
-    steps: list[RevisionStep] = field(default_factory=list)
-    broken: list[StepFinding] = field(default_factory=list)
-    warnings: list[StepFinding] = field(default_factory=list)
+    `steps` are those that hold, from the first edit on.
+    """
 
-
-def replay_with_edits(ledger: Ledger, edits: Sequence[Edit]) -> ReplayResult:
-    """Try a branch's history with edits. Of two that replace one event, the later counts."""
-    first = min(edit.seq for edit in edits)
-    original = Timeline()
-    for group in event_groups(ledger.events(1, first - 1)):
-        AppliedEvent.of(group).apply_to(original)
-    reserved = {entity_id for event in ledger.events(first) for entity_id in event.effect.creates}
-    replayer = _Replayer(ledger.branch, edits, original, reserved)
-    for group in event_groups(ledger.events(first)):
-        replayer.take(group)
-    return replayer.result
-
-
-class _Replayer:
-    def __init__(
-        self, branch: str, edits: Sequence[Edit], original: Timeline, reserved_ids: set[str]
-    ) -> None:
-        """`original` has been taken up to the first edit, and `reserved_ids` are created later."""
-        self.result = ReplayResult()
-        self._branch = branch
+    def __init__(self, ledger: Ledger, edits: Sequence[Edit]) -> None:
+        self.steps: list[RevisionStep] = []
+        self.broken: list[StepFinding] = []
+        self.warnings: list[StepFinding] = []
+        self._branch = ledger.branch
         self._inserts = [edit for edit in edits if edit.is_insert]
         self._replacements = {edit.seq: edit for edit in edits if not edit.is_insert}
         self._is_dry = any(edit.hides_dice for edit in edits)
-        self._reserved_ids = reserved_ids
-        self._original, self._revised = original, original.branch()
         self._blame: Blame | None = None
+        first = min(edit.seq for edit in edits)
+        self._reserved_ids = {i for event in ledger.events(first) for i in event.effect.creates}
+        self._original = Timeline()
+        for group in event_groups(ledger.events(1, first - 1)):
+            AppliedEvent.of(group).apply_to(self._original)
+        self._revised = self._original.branch()
+        for group in event_groups(ledger.events(first)):
+            self._take(group)
 
-    def take(self, group: Sequence[Event]) -> None:
+    def _take(self, group: Sequence[Event]) -> None:
         applied = AppliedEvent.of(group)
         domain = applied.new_domain or self._original.domain
         repeat, recorded = RevisionStep.repeating(group, domain), group[0].diagnostics
@@ -161,14 +149,14 @@ class _Replayer:
                 because = self._blame.culprit(tried, hoped, self._revised)
             self._blame.take(hoped, is_broken=is_broken)
         if is_broken:
-            self.result.broken.append(StepFinding(step, tuple(tried.errors), because))
+            self.broken.append(StepFinding(step, tuple(tried.verdict.errors), because))
         return None if is_broken else tried
 
     def _keep(self, tried: StepResult, found: Sequence[Diagnostic]) -> None:
         tried.event.apply_to(self._revised, tried.verdict.tallies)
-        self.result.steps.append(tried.step)
+        self.steps.append(tried.step)
         if found:
-            self.result.warnings.append(StepFinding(tried.step, tuple(found)))
+            self.warnings.append(StepFinding(tried.step, tuple(found)))
 
 
 def _rebased(

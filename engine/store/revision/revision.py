@@ -19,7 +19,7 @@ from canonlog.engine.store.branches import (
 )
 from canonlog.engine.store.events import timestamp
 from canonlog.engine.store.ledger import Ledger, checked_text
-from canonlog.engine.store.revision.replay import StepFinding, replay_with_edits
+from canonlog.engine.store.revision.replay import Replay, StepFinding
 from canonlog.engine.store.revision.steps import (
     Edit,
     RevisionStep,
@@ -151,7 +151,7 @@ class Revision:
                 self._note(closed="abandoned")
 
     def _replay(self) -> RevisionReport:
-        result = replay_with_edits(self.ledger, self.edits)
+        result = Replay(self.ledger, self.edits)
         return RevisionReport(self, result.broken, result.warnings, result.steps)
 
     def _checked(self, edit: Edit) -> Edit:

@@ -235,7 +235,7 @@ def _successor(step: RevisionStep, original: RevisionStep, edit: Edit, branch: s
     successor = replace(
         step, document=document, is_domain=original.is_domain, admitted=original.admitted
     )
-    if calls_in(document) == calls_in(original.document):  # The log shows tsuccessor dice already.
+    if calls_in(document) == calls_in(original.document):  # The log shows their dice already.
         successor = replace(successor, occasion=original.occasion, recorded=original.recorded)
     elif not edit.hides_dice:
         successor = replace(successor, occasion=original.occasion)
@@ -254,7 +254,7 @@ def recorded_steps(ledger: Ledger, last: int) -> Iterator[RevisionStep]:
 
 
 def write_steps(writer: Writer, steps: Iterable[RevisionStep]) -> None:
-    """Append steps that are known to hold, renumbering tsuccessor flashbacks. The caller flushes."""
+    """Append steps that are known to hold, renumbering their flashbacks. The caller flushes."""
     # For each step, its number and that of the event that it became.
     written: list[tuple[int, int]] = []
     start = writer.head.seq

@@ -78,19 +78,16 @@ class StepResult(NamedTuple):
     read: set[str]
 
     @property
-    def errors(self) -> list[Diagnostic]:
-        return [found for found in self.verdict.diagnostics if found.severity == "error"]
-
-    @property
     def was_cut_short(self) -> bool:
         """Whether an action or a trigger failed, so that the rest of the step was never tried."""
-        return any(error.action or error.code == "requirement" for error in self.errors)
+        return any(error.action or error.code == "requirement" for error in self.verdict.errors)
 
 
 def try_step(timeline: Timeline, step: RevisionStep) -> StepResult:
     """Compile a step on a timeline. A violation that was admitted is admitted again, no other."""
     result = _try(timeline, step)
-    if result.errors and all(violation_key(error) in step.admitted for error in result.errors):
+    errors = result.verdict.errors
+    if errors and all(violation_key(error) in step.admitted for error in errors):
         return _try(timeline, replace(step, allow_violations=True))
     return result
 
@@ -202,7 +199,7 @@ class Blame:
 
     def culprit(self, failed: StepResult, passed: StepResult, revised: Timeline) -> int:
         """Of the broken steps whose changes this one read, pick the latest that a fault names."""
-        faulted = {(error.object, error.field) for error in failed.errors}
+        faulted = {(error.object, error.field) for error in failed.verdict.errors}
         suspects = [
             ((entity_id, name) in faulted, seq)
             for entity_id in passed.read
