@@ -87,7 +87,7 @@ def whole_sentences(text: str) -> str:
 
 def ends_sentence(text: str) -> bool:
     """Tell whether the text ends in a stop, closing quotes and brackets aside."""
-    return bool(_compiled(_LAST_ENDING).match(text))
+    return _matches(_LAST_ENDING, text)
 
 
 def _ends(paragraph: str) -> Iterator[int]:
@@ -98,17 +98,20 @@ def _ends(paragraph: str) -> Iterator[int]:
 
 def _runs_on(paragraph: str, ending: "regex.Match[str]") -> bool:
     stop, end = ending["stop"], ending.end()
-    if _compiled(_NEEDS_SPACE).match(stop[-1] + paragraph[end : end + 1]) or _compiled(
-        _GOES_ON
-    ).match(paragraph, end):
+    lacks_space = _matches(_NEEDS_SPACE, stop[-1] + paragraph[end : end + 1])
+    if lacks_space or _matches(_GOES_ON, paragraph, end):
         return True
     if ending["closers"]:
-        is_named_tag = stop != "." and _compiled(_NAMED_TAG).match(paragraph, end)
-        return bool(is_named_tag or _compiled(_UNSPACED_TAG).match(paragraph, end))
-    return stop == "." and bool(
-        _compiled(_ABBREVIATION).match(paragraph, 0, ending.start())
-        or _compiled(_BEFORE_FIGURE).match(paragraph, ending.start())
+        is_named_tag = stop != "." and _matches(_NAMED_TAG, paragraph, end)
+        return is_named_tag or _matches(_UNSPACED_TAG, paragraph, end)
+    return stop == "." and (
+        _matches(_ABBREVIATION, paragraph, 0, ending.start())
+        or _matches(_BEFORE_FIGURE, paragraph, ending.start())
     )
+
+
+def _matches(pattern: str, text: str, start: int = 0, end: int | None = None) -> bool:
+    return _compiled(pattern).match(text, start, end) is not None
 
 
 @cache

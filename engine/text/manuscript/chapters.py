@@ -81,16 +81,9 @@ def read_draft(path: Path, encoding: str | None = None) -> Manuscript:
 
 
 def _chapter(file: Path, section: "ManuscriptSection", blocks: list[Block]) -> ManuscriptChapter:
-    paragraphs = tuple(
-        ManuscriptParagraph(block.text, block.line) for block in blocks if block.text
-    )
-    return ManuscriptChapter(
-        section.title or Path(file_label(file)).stem,
-        words_in(blocks),
-        file,
-        paragraphs,
-        section.part,
-    )
+    title = section.title or Path(file_label(file)).stem
+    paragraphs = tuple(ManuscriptParagraph(b.text, b.line) for b in blocks if b.text)
+    return ManuscriptChapter(title, words_in(blocks), file, paragraphs, section.part)
 
 
 def _sections(path: Path, encoding: str | None) -> "list[tuple[Path, ManuscriptSection]]":
