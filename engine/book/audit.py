@@ -3,7 +3,7 @@
 import statistics
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from canonlog.compiler import Diagnostic, names_of, passes, show
@@ -77,12 +77,13 @@ def audit_book(tree: Tree) -> Audit:
             if standing in counts:
                 counts[standing] += 1
             if standing == "unconfirmed":
-                steps = as_state_changes(book.conventions.domain.schema, [change], claims=False)
+                steps = as_state_changes(book.schema, [change], claims=False)
                 planned = "; ".join(map(describe_step, steps))
                 message = f"no sentence was found to show that {planned}"
-                warning = _warning("unconfirmed", message, path)
-                found.append(replace(warning, object=change.object, field=change.field))
-    style = list(_styles(tree))
+                place = {"object": change.object, "field": change.field}
+                found.append(_warning("unconfirmed", message, path, **place))
+    chapters = (path for path, node in tree.nodes.items() if node.level == 2)
+    style = list(filter(None, (style_of(path, tree.text_of(path)) for path in chapters)))
     found += [*_unknown_names(tree), *_loose_ends(tree), *_drift(style), *_length(tree, target)]
     return Audit(tuple(found), tree.words, target, counts, style, spent_costs(book))
 
@@ -99,9 +100,9 @@ def style_of(path: str, text: str) -> ChapterStyle | None:
 
 
 def _length(tree: Tree, target: int) -> Iterator[Diagnostic]:
-    beats = tree.beats()
-    if gaps := [beat.path for beat in beats if beat.status != "completed"]:
-        yield _warning("gap", f"{len(gaps):,} of {len(beats):,} beats are not written", gaps[0])
+    if gaps := tree.gaps:
+        message = f"{len(gaps):,} of {len(tree.beats()):,} beats are not written"
+        yield _warning("gap", message, gaps[0])
     elif abs(tree.words - target) > LENGTH_TOLERANCE * target:
         message = f"the book has {tree.words:,} words, and was meant to have {target:,}"
         yield _warning("length", message, ROOT)
@@ -141,15 +142,8 @@ def _loose_ends(tree: Tree) -> Iterator[Diagnostic]:
     for entity_id, entity in tree.book.timeline.entities_at().items():
         for name in tree.book.conventions.loose_ends(entity_id, entity) if entity else ():
             value = show((entity or {}).get(name))
-            warning = _warning("loose-end", f"{entity_id}.{name} is still {value} at the end", ROOT)
-            yield replace(warning, object=entity_id, field=name)
-
-
-def _styles(tree: Tree) -> Iterator[ChapterStyle]:
-    for chapter in (node for node in tree.nodes.values() if node.level == 2):
-        text = "\n".join(beat.text for beat in tree.under(chapter.path) if beat.words and beat.text)
-        if style := style_of(chapter.path, text):
-            yield style
+            message = f"{entity_id}.{name} is still {value} at the end"
+            yield _warning("loose-end", message, ROOT, object=entity_id, field=name)
 
 
 def _drift(chapters: list[ChapterStyle]) -> Iterator[Diagnostic]:
@@ -163,5 +157,5 @@ def _drift(chapters: list[ChapterStyle]) -> Iterator[Diagnostic]:
                 yield _warning("style-drift", message, chapter.path)
 
 
-def _warning(code: str, message: str, node: str) -> Diagnostic:
-    return Diagnostic(code, message, node, "warning")
+def _warning(code: str, message: str, node: str, **place: Any) -> Diagnostic:
+    return Diagnostic(code, message, node, "warning", **place)

@@ -133,7 +133,7 @@ def _calls(tree: Tree, node: Node, options: RunOptions) -> Iterator[tuple[str, i
         return
     prompt = _BEAT_PROMPT
     if node.path in book.scenes:
-        request = prose_request(assignment(book, node.path), book.conventions.domain.schema)
+        request = prose_request(assignment(book, node.path), book.schema)
         prompt = size_of(request.messages)
     language = book.bible.metadata.language if book.bible else book.brief.language or "en"
     prose = round(node.target * (_ENGLISH_WORD if is_english(language) else _OTHER_WORD))

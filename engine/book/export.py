@@ -67,8 +67,7 @@ class Edition:
 
 def edition_of(tree: Tree, *, allow_gaps: bool) -> Edition:
     """Gather the finished text. Raises RejectedError for a gap, unless those are allowed."""
-    gaps = [beat.path for beat in tree.beats() if beat.status != "completed"]
-    if gaps and not allow_gaps:
+    if (gaps := tree.gaps) and not allow_gaps:
         more = f" and {len(gaps) - _GAPS_NAMED:,} more" if len(gaps) > _GAPS_NAMED else ""
         advice = "run, accept or redo them, or give --allow-gaps to have them marked"
         raise RejectedError(f"the book lacks {', '.join(gaps[:_GAPS_NAMED])}{more}: {advice}")

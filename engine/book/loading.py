@@ -24,7 +24,7 @@ from canonlog.engine.book.plan import (
     total_words,
     with_children,
 )
-from canonlog.engine.book.plan_file import completed, read_plan, whole_plan
+from canonlog.engine.book.plan_file import complete_plan, read_plan, whole_plan
 from canonlog.engine.book.planning.compiling import compile_plan
 from canonlog.engine.book.planning.slots import draft_key, open_slots, root_key
 from canonlog.engine.book.records import BookRecord, PlanDraft
@@ -113,7 +113,7 @@ def replace_plan_from(
     given, origin = read_plan(source)
     present = whole_plan(book)
     with origin.reporting():
-        plan = completed(given, present, book.brief)
+        plan = complete_plan(given, present, book.brief)
     return replace_plan(book, plan, checked_text(by, "by"), origin=origin, **options)
 
 
@@ -125,7 +125,7 @@ class _PlanLoader:
         self._present = list(_nodes(old, present)) if present else []
         made = {n.digest: old.compiled.get(n.path) or old.drafts.get(n.key) for n in self._present}
         self._authors = {digest: found.by for digest, found in made.items() if found}
-        self._own_text_moves = _own_text_moves(old, plan)
+        self._own_text_moves = own_text_moves(old, plan)
 
     def require_own_texts_kept(self) -> None:
         if lost := [path for path, place in self._own_text_moves.items() if place is None]:
@@ -275,7 +275,7 @@ def _is_sequel(event: Event) -> bool:
     return (records.record_of(event) or {}).get("record") == "sequel"
 
 
-def _own_text_moves(book: BookState, plan: Plan | None) -> dict[str, str | None]:
+def own_text_moves(book: BookState, plan: Plan | None) -> dict[str, str | None]:
     """For each of the author's own texts, the path of its beat in another plan.
 
     A beat is known by its instruction, or by its path if it was only reworded. None if it is lost.

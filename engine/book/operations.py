@@ -11,12 +11,7 @@ from canonlog.engine.book import layout, records
 from canonlog.engine.book.conventions import Conventions
 from canonlog.engine.book.costs import READING
 from canonlog.engine.book.layout import ROOT
-from canonlog.engine.book.loading import (
-    LoadResult,
-    _own_text_moves,
-    replace_plan,
-    replace_plan_from,
-)
+from canonlog.engine.book.loading import LoadResult, own_text_moves, replace_plan, replace_plan_from
 from canonlog.engine.book.options import TIER_OF_LEVEL, RunOptions, Until
 from canonlog.engine.book.plan import MAX_ARCS_IN_ALL, Brief, Plan, total_words
 from canonlog.engine.book.plan_file import whole_plan
@@ -255,7 +250,7 @@ def mark_for_redo(tree: Tree, path: str, note: str, *, only_failed: bool = False
             raise InputError(f"no beat of {path} has failed")
     elif path in book.compiled:
         plan = _plan_without(tree, path)
-        if lost := [own for own, place in _own_text_moves(book, plan).items() if place is None]:
+        if lost := [own for own, place in own_text_moves(book, plan).items() if place is None]:
             advice = "`book revise` keeps it, and `book redo` of that beat gives it up"
             raise InputError(f"{lost[0]} has your own text, which this could displace: {advice}")
         book = BookState(replace_plan(book, plan, _BY).ledger)

@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field
 from canonlog.compiler import ActionCall, ListOrBlank, MappingOrBlank, Shape, StateChange, nfc
 from canonlog.engine.text import dump_json
 
-MIN_BEAT_WORDS, USUAL_BEAT_WORDS, MAX_BEAT_WORDS = 300, 600, 800
+MIN_BEAT_WORDS, _USUAL_BEAT_WORDS, MAX_BEAT_WORDS = 300, 600, 800
 FEWEST_WORDS = 50
 MAX_BEATS, MAX_CHAPTERS, MAX_ARCS = 10, 12, 20
 MAX_ARCS_IN_ALL = 100  # With sequels, or in a plan file.
@@ -30,7 +30,7 @@ Step: TypeAlias = ActionCall | StateChange
 Cast: TypeAlias = MappingOrBlank[dict[str, MappingOrBlank[dict[str, Any]]]]
 
 
-class Revisable(Shape):
+class _Copyable(Shape):
     """A shape that can be copied with changes."""
 
     def but(self, **changes: Any) -> Self:
@@ -38,12 +38,12 @@ class Revisable(Shape):
         return self.model_copy(update=changes)
 
 
-class Brief(Revisable):
+class Brief(_Copyable):
     """What the author asked for. It `follows` that many chapters, if a manuscript was ingested."""
 
     premise: str
     words: int = Field(ge=FEWEST_WORDS)
-    beat_words: int = Field(default=USUAL_BEAT_WORDS, ge=MIN_BEAT_WORDS, le=MAX_BEAT_WORDS)
+    beat_words: int = Field(default=_USUAL_BEAT_WORDS, ge=MIN_BEAT_WORDS, le=MAX_BEAT_WORDS)
     chapters: int | None = Field(default=None, ge=1)
     follows: int = Field(default=0, ge=0)
     title: Line = ""
@@ -53,7 +53,7 @@ class Brief(Revisable):
     restricted_words: list[Line] = Field(default_factory=list, max_length=60)
 
 
-class Style(Revisable):
+class Style(_Copyable):
     """The rules of style that every writer is given."""
 
     # `register` is taken by every class, so only the document has that name.
@@ -64,7 +64,7 @@ class Style(Revisable):
     restricted_words: ListOrBlank[Line] = Field(default_factory=list, max_length=80)
 
 
-class Metadata(Revisable):
+class Metadata(_Copyable):
     """What holds for the whole book: its title, language and style."""
 
     title: Line
@@ -75,7 +75,7 @@ class Metadata(Revisable):
     style: MappingOrBlank[Style] = Field(default_factory=Style)
 
 
-class Beat(Revisable):
+class Beat(_Copyable):
     """The plan of one passage: what comes in it, who is in it, and what it changes."""
 
     instruction: Paragraph
@@ -97,7 +97,7 @@ class Beat(Revisable):
         return self.but(**by_kind(steps))
 
 
-class Chapter(Revisable):
+class Chapter(_Copyable):
     """The plan of a chapter. With no `beats` it is not yet outlined.
 
     Here and in an arc, `key_actions` are compiled to `key_changes`: they say where the part must
@@ -112,7 +112,7 @@ class Chapter(Revisable):
     beats: ListOrBlank[Beat] = Field(default_factory=list, max_length=100)
 
 
-class Arc(Revisable):
+class Arc(_Copyable):
     """The plan of a run of chapters, with the minor cast that it adds as `entities`."""
 
     title: Line
@@ -124,7 +124,7 @@ class Arc(Revisable):
     chapters: ListOrBlank[Chapter] = Field(default_factory=list, max_length=500)
 
 
-class Plan(Revisable):
+class Plan(_Copyable):
     """The Bible, with as much of the tree under it as there is."""
 
     metadata: Metadata
@@ -158,6 +158,11 @@ def children(part: Part | Beat) -> list[Any]:
 def with_children(part: P, parts: Iterable[Arc | Chapter | Beat]) -> P:
     """Return a copy of a part that has these children instead."""
     return cast(P, part.but(**{children_key(part): list(parts)}))
+
+
+def summary_of(part: Arc | Chapter) -> str:
+    """Return what comes in a part: an arc's `summary`, or a chapter's `purpose`."""
+    return part.summary if isinstance(part, Arc) else part.purpose
 
 
 def total_words(part: Part | Beat) -> int:

@@ -24,6 +24,7 @@ from canonlog.engine.book.plan import (
     children,
     children_key,
     document,
+    summary_of,
     total_words,
     with_children,
 )
@@ -101,7 +102,7 @@ def read_plan(source: Path | Mapping[str, Any]) -> tuple[Plan, SourceMap]:
         return shaped(Plan, plain(data)), origin
 
 
-def completed(given: Plan, present: Plan | None, brief: Brief) -> Plan:
+def complete_plan(given: Plan, present: Plan | None, brief: Brief) -> Plan:
     """Fill in what a plan leaves unsaid: the parts under an unchanged heading, and lengths."""
     arcs = _inheriting(given.macro_arc, present.macro_arc if present else [])
     old_chapters = [c for arc in (present.macro_arc if present else []) for c in arc.chapters]
@@ -155,7 +156,7 @@ def _inheriting(given: list[_Child], present: list[_Child]) -> list[_Child]:
 
 
 def _is_unchanged(new: Arc | Chapter, old: Arc | Chapter) -> bool:
-    gists = {part.summary if isinstance(part, Arc) else part.purpose for part in (new, old)}
+    gists = {summary_of(new), summary_of(old)}
     is_alike = len(gists) == 1 and (new.title == old.title or gists != {""})
     return is_alike and new.words in (None, total_words(old))
 

@@ -21,9 +21,9 @@ from canonlog.engine.book.plan import Arc, Beat, Brief, Chapter, Part, Step, by_
 from canonlog.engine.errors import RejectedError
 from canonlog.engine.store import Event, Ledger, Writer
 
-KEY = "book"
+_KEY = "book"
 OPERATION = "book"
-BRIEF_ID = "book:brief"
+_BRIEF_ID = "book:brief"
 
 Kind: TypeAlias = Literal[
     "brief", "root", "arc", "outline", "extend", "sequel", "beat", "draft", "prose", "redo"
@@ -41,12 +41,12 @@ class BookRecord(NamedTuple):
     @classmethod
     def of(cls, event: Event) -> "BookRecord":
         """Take a stored event apart."""
-        content = dict(event.about[KEY])
+        content = dict(event.about[_KEY])
         return cls(content.pop("record"), content.pop("path"), content, event.transaction or {})
 
     @property
     def about(self) -> dict[str, Any]:
-        return {KEY: {"record": self.kind, "path": self.path, **self.content}}
+        return {_KEY: {"record": self.kind, "path": self.path, **self.content}}
 
     @property
     def document(self) -> dict[str, Any]:
@@ -91,10 +91,10 @@ class Prose:
         """Return the record that stores it."""
         quotes = None if self.quotes is None else list(self.quotes)
         content = {"fingerprint": self.fingerprint, "status": self.status, "quotes": quotes}
-        implied = {"implied": document(self.implied)} if self.implied else {}
-        return BookRecord(
-            "prose", path, {**content, **implied, **flagged(self.faults)}, {"text": self.text}
-        )
+        extras = flagged(self.faults)
+        if self.implied:
+            extras = {"implied": document(self.implied), **extras}
+        return BookRecord("prose", path, content | extras, {"text": self.text})
 
     @classmethod
     def of(cls, event: Event, record: Mapping[str, Any]) -> Self:
@@ -108,7 +108,7 @@ class Prose:
 
 def brief_entry(brief: Brief) -> BookRecord:
     """Return the record that starts a book."""
-    return BookRecord("brief", ROOT, {"brief": document(brief)}, {"id": BRIEF_ID})
+    return BookRecord("brief", ROOT, {"brief": document(brief)}, {"id": _BRIEF_ID})
 
 
 def extend_entry(brief: Brief) -> BookRecord:
@@ -155,7 +155,7 @@ def flags(record: Mapping[str, Any]) -> tuple[Diagnostic, ...]:
 
 def record_of(event: Event) -> dict[str, Any] | None:
     """Return an event's record, or None if the event is not a book's."""
-    record = event.about.get(KEY)
+    record = event.about.get(_KEY)
     return record if isinstance(record, dict) else None
 
 
@@ -175,5 +175,5 @@ def append(ledger: Ledger, entries: Iterable[BookRecord], by: str) -> None:
 
 
 def has_book(ledger: Ledger) -> bool:
-    """Whether a book was begun on the branch."""
-    return ledger.has_transaction(BRIEF_ID)
+    """Tell whether a book was begun on the branch."""
+    return ledger.has_transaction(_BRIEF_ID)

@@ -17,7 +17,7 @@ from canonlog.engine.book.options import (
     Until,
 )
 from canonlog.engine.book.planning.compiling import compile_plan
-from canonlog.engine.book.planning.planner import Asker, Planner
+from canonlog.engine.book.planning.planner import PlanAsker, Planner
 from canonlog.engine.book.planning.slots import Slot, open_level, open_slots
 from canonlog.engine.book.records import PlanDraft
 from canonlog.engine.book.revising.pending_revision import (
@@ -139,7 +139,7 @@ class Run:
     def _revise(self, order: RevisionRequest) -> None:
         journal = ReplyJournal(self.book.ledger)
 
-        def asker(path: str) -> Asker:
+        def asker(path: str) -> PlanAsker:
             return self._asker(path, journal.around(self._model(layout.parent_of(path))))
 
         self._revised = carry_out_revision(
@@ -246,9 +246,9 @@ class Run:
             total = max(self._total, self._done)
             self.listener.on_progress(NodeProgress(path, what, faults, self._done, total))
 
-    def _asker(self, path: str, model: Model) -> Asker:
+    def _asker(self, path: str, model: Model) -> PlanAsker:
         bounce = partial(self._report, path, "bounced")
-        return Asker(model, self.options.attempts, self._is_strict, bounce)
+        return PlanAsker(model, self.options.attempts, self._is_strict, bounce)
 
     def _model(self, path: str, purpose: str | None = None) -> Model:
         level = layout.level_of(path)

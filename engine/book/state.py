@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from canonlog.compiler import Change, Diagnostic, Occasion, Timeline, shaped
+from canonlog.compiler import Change, Diagnostic, Occasion, Schema, Timeline, shaped
 from canonlog.engine.book import layout, records
 from canonlog.engine.book.changes import as_steps, explicit_fields
 from canonlog.engine.book.conventions import Conventions
@@ -72,6 +72,7 @@ class BookState:
     identity: str
     first: int  # The event that began it.
     conventions: Conventions
+    schema: Schema
 
     def __init__(self, ledger: Ledger, last: int = LAST) -> None:
         if not has_book(ledger):
@@ -94,6 +95,7 @@ class BookState:
         with self.ledger.view() as view:
             if not self.seq or view.domain is not self.conventions.domain:
                 self.conventions = Conventions.of(view.domain)
+                self.schema = view.domain.schema
         for event in self.ledger.events(self.seq + 1, last):
             self.timeline.apply(event.effect, seq=event.seq, by=event.by)
             if record := records.record_of(event):
@@ -206,17 +208,16 @@ class BookState:
             return  # A revision dropped its outline.
         scene.entry, scene.seq, scene.changes = event.seq - 1, event.seq, event.effect.changes
         scene.by, scene.occasion, scene.flags = event.by, event.occasion, records.flags(record)
-        beats, schema = scene.chapter.beats, self.conventions.domain.schema
-        beats[scene.index] = scene.beat.with_steps(as_steps(schema, event.actions, scene.changes))
+        beats, steps = scene.chapter.beats, as_steps(self.schema, event.actions, scene.changes)
+        beats[scene.index] = scene.beat.with_steps(steps)
         for later in range(scene.index + 1, len(beats)):
             self.scenes[layout.beat_path(layout.parent_of(path), later + 1)].entry = event.seq
 
     def _cast(self, entities: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
-        schema, is_cast = self.conventions.domain.schema, self.conventions.is_cast
         return {
-            entity_id: explicit_fields(schema, entity_id, entity)
+            entity_id: explicit_fields(self.schema, entity_id, entity)
             for entity_id, entity in entities.items()
-            if entity is not None and is_cast(entity_id)
+            if entity is not None and self.conventions.is_cast(entity_id)
         }
 
 

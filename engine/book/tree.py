@@ -10,7 +10,7 @@ from canonlog.compiler import Diagnostic, show, suggest
 from canonlog.engine.book import layout, records
 from canonlog.engine.book.change_status import PlannedChange, planned_changes
 from canonlog.engine.book.layout import ROOT
-from canonlog.engine.book.plan import Arc, Beat, Chapter, Part, document, total_words
+from canonlog.engine.book.plan import Arc, Beat, Chapter, Part, document, summary_of, total_words
 from canonlog.engine.book.planning.slots import draft_keys, root_key
 from canonlog.engine.book.revising.pending_revision import pending_request
 from canonlog.engine.book.state import BookState, is_running
@@ -54,6 +54,11 @@ class Node:
     def level(self) -> int:
         return layout.level_of(self.path)
 
+    @property
+    def summary(self) -> str | None:
+        """What comes in an arc or a chapter."""
+        return summary_of(self.plan) if isinstance(self.plan, Arc | Chapter) else None
+
     @cached_property
     def words(self) -> int:
         """The words of its own text that are in the book."""
@@ -81,6 +86,15 @@ class Tree:
         """The path of the node whose revision was begun and not finished."""
         order = pending_request(self.book.ledger)
         return order.path if order else None
+
+    @property
+    def gaps(self) -> list[str]:
+        """The paths of the beats that are not completed."""
+        return [beat.path for beat in self.beats() if beat.status != "completed"]
+
+    def text_of(self, path: str) -> str:
+        """Return the text of the completed beats at or under a node."""
+        return "\n\n".join(beat.text for beat in self.beats(path) if beat.words and beat.text)
 
     def under(self, path: str) -> list[Node]:
         """Return a node's children."""
@@ -221,11 +235,11 @@ def node_details(tree: Tree, path: str, *, with_prompt: bool = False) -> NodeDet
     if isinstance(node.plan, Beat):
         plan.pop("state_changes", None)
     elif node.level == 2:
-        text = "\n\n".join(b.text for b in tree.under(node.path) if b.words and b.text) or None
+        text = tree.text_of(node.path) or None
     if with_prompt:
         if node.path not in book.scenes:
             raise InputError("only a beat whose outline is compiled has a prompt to show")
         task, wish = assignment(book, node.path), book.wishes.get(node.path, "")
-        prompt = prose_request(task, book.conventions.domain.schema, wish).messages
+        prompt = prose_request(task, book.schema, wish).messages
     changes = planned_changes(book, node.path)
     return NodeDetails(node, plan, changes, text, tree.flags.get(node.path, []), prompt)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeAlias
 
 from canonlog.compiler import (
     ActionCall,
@@ -40,6 +40,7 @@ from canonlog.engine.book.planning.schemas import LENGTHS, NAME, PARAGRAPH, PHRA
 from canonlog.engine.llm import one_line, unusable
 from canonlog.engine.text import FUNCTION_WORDS, whole_sentences
 
+Answer: TypeAlias = Mapping[str, Any]
 KEYS = frozenset({"title", "entities", "arcs", "macro_arc", "chapters", "beats"})
 
 _MAX_NEWCOMERS, _MAX_RESTRICTED = 30, 20
@@ -49,7 +50,7 @@ _SMALL_WORD = re.compile(r"[a-z]{0,4}", re.I)
 _NUMBERING = re.compile(r"\A(?:chapter|arc|part|act)\s+(?:\d+|[IVX]+\b)\s*[:.–-]?\s*", re.I)
 
 
-def parse_metadata(answer: Mapping[str, Any], brief: Brief, cast: Cast) -> Metadata:
+def parse_metadata(answer: Answer, brief: Brief, cast: Cast) -> Metadata:
     """Parse the title, language and style. What the author gave outranks the model."""
     answer = _mapping(answer.get("metadata")) | dict(answer)
     style = dict(answer) | _mapping(answer.get("style"))
@@ -63,18 +64,17 @@ def parse_metadata(answer: Mapping[str, Any], brief: Brief, cast: Cast) -> Metad
     spared = (w for w in proposed if fold(w) not in needed and not _SMALL_WORD.fullmatch(w))
     restricted = [*brief.restricted_words, *spared]
     rules = {key: _text(style.get(key), PHRASE) for key in ("register", "spelling", "sentences")}
+    rules["notes"] = brief.style
     return Metadata(
         title=title,
         author=brief.author,
         language=language if re.match(LANGUAGE_TAG, language) else "und",
         pacing=_text(style.get("pacing"), PHRASE),
-        style=shaped(
-            Style, rules | {"notes": brief.style, "restricted_words": [*dict.fromkeys(restricted)]}
-        ),
+        style=shaped(Style, rules | {"restricted_words": [*dict.fromkeys(restricted)]}),
     )
 
 
-def parse_cast(answer: Mapping[str, Any], conventions: Conventions, state: State) -> Cast:
+def parse_cast(answer: Answer, conventions: Conventions, state: State) -> Cast:
     """Parse new entities, making IDs from names. One that is known already is not made twice."""
     listed = answer.get("entities", answer.get("global_entities"))
     if not isinstance(listed, dict | list):
@@ -98,7 +98,7 @@ def parse_cast(answer: Mapping[str, Any], conventions: Conventions, state: State
 
 
 def parse_starting_values(
-    answer: Mapping[str, Any], cast: Cast, conventions: Conventions, state: State
+    answer: Answer, cast: Cast, conventions: Conventions, state: State
 ) -> Cast:
     """Return the cast with its first values. `state` has the cast in it."""
     cast = dict(cast)
@@ -114,40 +114,25 @@ def parse_starting_values(
     return cast
 
 
-def parse_arcs(
-    answer: Mapping[str, Any], budgets: list[int], conventions: Conventions
-) -> list[Arc]:
+def parse_arcs(answer: Answer, budgets: list[int], conventions: Conventions) -> list[Arc]:
     """Parse one arc for each word budget."""
-    items = _items(answer, ("arcs", "macro_arc"), len(budgets))
-    return [
-        Arc(title=title, summary=gist, words=words, **_keys(item, conventions))
-        for item, words in zip(items, budgets, strict=True)
-        for title, gist in [_heading(item)]
-    ]
+    items = zip(_items(answer, ("arcs", "macro_arc"), len(budgets)), budgets, strict=True)
+    return [Arc(words=words, **_part(item, "summary", conventions)) for item, words in items]
 
 
-def parse_chapters(
-    answer: Mapping[str, Any], budgets: list[int], conventions: Conventions
-) -> list[Chapter]:
+def parse_chapters(answer: Answer, budgets: list[int], conventions: Conventions) -> list[Chapter]:
     """Parse one chapter for each word budget."""
-    items = _items(answer, ("chapters",), len(budgets))
-    return [
-        Chapter(title=title, purpose=gist, words=words, **_keys(item, conventions))
-        for item, words in zip(items, budgets, strict=True)
-        for title, gist in [_heading(item)]
-    ]
+    items = zip(_items(answer, ("chapters",), len(budgets)), budgets, strict=True)
+    return [Chapter(words=words, **_part(item, "purpose", conventions)) for item, words in items]
 
 
 def parse_beats(
-    answer: Mapping[str, Any], count: int, words: int, conventions: Conventions, *, is_fixed: bool
+    answer: Answer, count: int, words: int, conventions: Conventions, *, is_fixed: bool
 ) -> list[Beat]:
     """Parse `count` beats or, unless that `is_fixed`, any number that can share the words."""
     given = len(members(answer.get("beats")))
-    if (
-        not is_fixed
-        and given <= MAX_BEATS
-        and given * MIN_BEAT_WORDS <= words <= given * MAX_BEAT_WORDS
-    ):
+    can_share = given * MIN_BEAT_WORDS <= words <= given * MAX_BEAT_WORDS
+    if can_share and given <= MAX_BEATS and not is_fixed:
         count = given
     items = _items(answer, ("beats",), count)
     biases = [LENGTHS.index(n) - 1 if (n := i.get("length")) in LENGTHS else 0 for i in items]
@@ -155,15 +140,13 @@ def parse_beats(
     return [_beat(item, budget, conventions) for item, budget in zip(items, budgets, strict=True)]
 
 
-def parse_revised_beat(
-    answer: Mapping[str, Any], beat: Beat, conventions: Conventions
-) -> tuple[Beat, str]:
+def parse_revised_beat(answer: Answer, beat: Beat, conventions: Conventions) -> tuple[Beat, str]:
     """Parse a beat's new plan, and the chapter's purpose if that was given."""
     [item] = _items(answer, ("beats",), 1)
     return _beat(item, beat.words or 0, conventions), _text(answer.get("purpose"), PARAGRAPH)
 
 
-def parse_wishes(answer: Mapping[str, Any], count: int) -> list[str]:
+def parse_wishes(answer: Answer, count: int) -> list[str]:
     """Parse what should come in each beat instead: nothing, for one that stays."""
     wishes = [_text(wish, PARAGRAPH) for wish in members(answer.get("beats"))]
     if len(wishes) != count or not any(wishes):
@@ -171,7 +154,7 @@ def parse_wishes(answer: Mapping[str, Any], count: int) -> list[str]:
     return wishes
 
 
-def _beat(item: Mapping[str, Any], words: int, conventions: Conventions) -> Beat:
+def _beat(item: Answer, words: int, conventions: Conventions) -> Beat:
     if not (instruction := _text(item.get("instruction") or item.get("summary"), PARAGRAPH)):
         raise unusable('a beat has no "instruction"')
     if (example := conventions.spec.example) and instruction == example.beat.instruction:
@@ -190,18 +173,16 @@ def _beat(item: Mapping[str, Any], words: int, conventions: Conventions) -> Beat
     )
 
 
-def _heading(item: Mapping[str, Any]) -> tuple[str, str]:
-    gist = _text(item.get("summary") or item.get("purpose"), PARAGRAPH)
-    if not gist:
+def _part(item: Answer, key: str, conventions: Conventions) -> dict[str, Any]:
+    """Parse the fields of an arc or a chapter, with its summary under `key`."""
+    if not (summary := _text(item.get("summary") or item.get("purpose"), PARAGRAPH)):
         raise unusable('each part needs its "summary" or "purpose"')
-    return _NUMBERING.sub("", _text(item.get("title"), NAME)), gist
+    title = _NUMBERING.sub("", _text(item.get("title"), NAME))
+    calls, changes = _calls(item, conventions), _changes(item, conventions)
+    return {"title": title, key: summary, "key_actions": calls, "key_changes": changes}
 
 
-def _keys(item: Mapping[str, Any], conventions: Conventions) -> dict[str, Any]:
-    return {"key_actions": _calls(item, conventions), "key_changes": _changes(item, conventions)}
-
-
-def _calls(item: Mapping[str, Any], conventions: Conventions) -> list[ActionCall]:
+def _calls(item: Answer, conventions: Conventions) -> list[ActionCall]:
     """Arguments may also go by position, or stand beside the name."""
     calls = []
     for given in _steps(item, "actions", "key_actions"):
@@ -216,21 +197,20 @@ def _calls(item: Mapping[str, Any], conventions: Conventions) -> list[ActionCall
     return calls
 
 
-def _changes(item: Mapping[str, Any], conventions: Conventions) -> list[StateChange]:
+def _changes(item: Answer, conventions: Conventions) -> list[StateChange]:
     """A `from` is dropped: code makes that claim, from the state that it knows."""
     changes = []
     for given in _steps(item, "changes", "key_changes", "state_changes"):
         change = {key: given[key] for key in ("object", "field", "to") if key in given}
-        fields = (
-            t.fields.get(str(given.get("field"))) for t in conventions.domain.schema.types.values()
-        )
+        types = conventions.domain.schema.types.values()
+        fields = (each.fields.get(str(given.get("field"))) for each in types)
         is_many = any(field and field.is_many for field in fields)
         op = given.get("op") or ("append" if is_many else "set")
         changes.append(shaped(StateChange, change | ({} if op == "set" else {"op": op})))
     return changes
 
 
-def _steps(item: Mapping[str, Any], noun: str, *keys: str) -> list[dict[str, Any]]:
+def _steps(item: Answer, noun: str, *keys: str) -> list[dict[str, Any]]:
     listed = next((members(item[key]) for key in (*keys, noun) if item.get(key)), [])
     return list(map(_mapping, _at_most(MAX_CHANGES, listed, noun)))
 
@@ -241,7 +221,7 @@ def _at_most(most: int, listed: list[Any], noun: str) -> list[Any]:
     return listed
 
 
-def _items(answer: Mapping[str, Any], keys: tuple[str, ...], count: int) -> list[dict[str, Any]]:
+def _items(answer: Answer, keys: tuple[str, ...], count: int) -> list[dict[str, Any]]:
     listed = next((answer[key] for key in keys if isinstance(answer.get(key), list)), None)
     if listed is None:
         raise unusable(f'"{keys[0]}" is missing')

@@ -6,7 +6,7 @@ from itertools import chain, islice
 from canonlog.compiler import Entity, members, show, type_of
 from canonlog.engine.book import layout
 from canonlog.engine.book.changes import describe_step, explicit_fields, named_ids
-from canonlog.engine.book.plan import Arc, Cast, Chapter, Metadata
+from canonlog.engine.book.plan import Arc, Cast, Chapter, Metadata, summary_of
 from canonlog.engine.book.planning.slots import Slot
 from canonlog.engine.book.prompt_parts import WISH_TOKENS, language_line, style_lines
 from canonlog.engine.book.state import BookState
@@ -170,5 +170,4 @@ class Briefing:
 
 
 def _gist(part: Arc | Chapter, tokens: int) -> str:
-    gist = part.summary if isinstance(part, Arc) else part.purpose
-    return clip(joined(part.title, gist, gap=": "), tokens)
+    return clip(joined(part.title, summary_of(part), gap=": "), tokens)

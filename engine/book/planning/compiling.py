@@ -94,7 +94,7 @@ def _arc(rehearsal: Rehearsal, slot: Slot, arc: Arc) -> list[BookRecord]:
 
 def _outline(rehearsal: Rehearsal, slot: Slot, chapter: Chapter) -> list[BookRecord]:
     tick = rehearsal.perform(slot.tick, ("beats",)).steps
-    beats = rehearsed(rehearsal, slot, chapter.beats)
+    beats = rehearse_beats(rehearsal, slot, chapter.beats)
     content = {"plan": document(records.as_recorded(chapter.but(beats=beats)))}
     # Adding, where a revision has put another chapter before this one, still counts right.
     entries = [BookRecord("outline", slot.path, content, records.transaction(tick))]
@@ -104,7 +104,7 @@ def _outline(rehearsal: Rehearsal, slot: Slot, chapter: Chapter) -> list[BookRec
     return entries
 
 
-def rehearsed(rehearsal: Rehearsal, slot: Slot, beats: Sequence[Beat]) -> list[Beat]:
+def rehearse_beats(rehearsal: Rehearsal, slot: Slot, beats: Sequence[Beat]) -> list[Beat]:
     """Return the beats with full IDs and true claims, and less what the compiler refuses."""
     names, done = NameFinder(slot.entities), []
     for index, beat in enumerate(beats):

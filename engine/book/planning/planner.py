@@ -1,9 +1,9 @@
 """Have a model draft one planning node: the Bible, an arc, or a chapter's outline."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias, TypeVar
+from typing import TypeVar
 
 from canonlog.compiler import Diagnostic, Empty, Layer, State, StateChange, type_of
 from canonlog.engine.book import layout
@@ -21,6 +21,7 @@ from canonlog.engine.book.plan import (
     Step,
 )
 from canonlog.engine.book.planning import answers
+from canonlog.engine.book.planning.answers import Answer
 from canonlog.engine.book.planning.compiling import compile_plan
 from canonlog.engine.book.planning.prompts import CHANGES_OF_A_BEAT, PlanPrompt, PlanPrompts
 from canonlog.engine.book.planning.rehearsal import Rehearsal
@@ -39,12 +40,12 @@ from canonlog.engine.llm import (
 )
 
 T = TypeVar("T")
-Answer: TypeAlias = Mapping[str, Any]
+
 _KEY_CHANGES_OF_AN_ARC, _KEY_CHANGES_OF_A_CHAPTER = 3, 4
 
 
 @dataclass
-class Asker:
+class PlanAsker:
     """Puts one node's prompts to a model. Unless it `is_strict`, any readable answer will do."""
 
     model: Model
@@ -87,7 +88,7 @@ class Planner:
 
     book: BookState
     slots: Sequence[Slot]
-    asker: Asker
+    asker: PlanAsker
 
     def draft(self, earlier: PlanDraft | None = None) -> PlanDraft:
         """Draft a plan, or mend an `earlier` one. Raises Invalid if no reply could be used."""

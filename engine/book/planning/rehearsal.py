@@ -34,7 +34,7 @@ from canonlog.engine.book.changes import (
 )
 from canonlog.engine.book.conventions import Conventions
 from canonlog.engine.book.plan import MAX_CHANGES, Cast, Step, by_kind
-from canonlog.engine.book.planning.schemas import obstacle
+from canonlog.engine.book.planning.schemas import why_unplannable
 from canonlog.engine.book.planning.slots import Entities, Slot
 from canonlog.engine.store import checked_time
 
@@ -159,7 +159,7 @@ class Rehearsal:
     def _unplannable(self, steps: Sequence[Step]) -> Iterator[Diagnostic]:
         for index, call in enumerate(step for step in steps if isinstance(step, ActionCall)):
             action = self.conventions.domain.actions.get(call.name)
-            if action and (reason := obstacle(action, self._slot)):
+            if action and (reason := why_unplannable(action, self._slot)):
                 message, at = f"it cannot be planned here: {reason}", ("actions", index)
                 yield Diagnostic("cannot-be-planned", message, path_of(at), action=call.name)
 

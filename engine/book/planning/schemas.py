@@ -21,6 +21,7 @@ from canonlog.engine.llm import (
     lines_within,
     none_or_some,
     object_of,
+    one_of,
     scalar_of,
     text_of,
 )
@@ -93,7 +94,7 @@ class AllowedSteps:
         return joined("Actions:", *actions, rest, gap="\n")
 
 
-def obstacle(action: Action, slot: Slot) -> str | None:
+def why_unplannable(action: Action, slot: Slot) -> str | None:
     """Say why no plan for the slot can call the action, whoever writes it, or return None."""
     if action.rolls:
         return "it rolls dice, so what comes of it is not known ahead"
@@ -112,7 +113,9 @@ def describe_field(field: Field) -> str:
 
 def _is_offered(action: Action, conventions: Conventions, slot: Slot) -> bool:
     lasts = any(conventions.is_cast(type_name) for type_name, _ in action.writes)
-    is_barred = obstacle(action, slot) or any(conventions.is_fixed(*p) for p in action.writes)
+    is_barred = why_unplannable(action, slot) or any(
+        conventions.is_fixed(*p) for p in action.writes
+    )
     return not is_barred and (slot.is_outline or lasts)
 
 
@@ -173,7 +176,7 @@ class PlanSchemas:
 
     def outline(self, count: int, changes: int) -> JsonSchema:
         """Return the schema of a chapter's beats."""
-        beat = self._beat(changes) | ({"length": _enum(LENGTHS)} if count > 1 else {})
+        beat = self._beat(changes) | ({"length": one_of(LENGTHS)} if count > 1 else {})
         return self._whole({"beats": _array(object_of(beat), count, count)})
 
     def revision(self, changes: int, *, has_purpose: bool) -> JsonSchema:
@@ -204,7 +207,7 @@ class PlanSchemas:
         for action in self._repertoire.actions if most else ():
             if args := self._arguments(action):
                 alike.setdefault(repr(args), ([], args))[0].append(action.name)
-        kinds = [object_of({"name": _enum(names), "args": args}) for names, args in alike.values()]
+        kinds = [object_of({"name": one_of(names), "args": args}) for names, args in alike.values()]
         return {key: none_or_some({"anyOf": kinds}, most)} if kinds else {}
 
     def _arguments(self, action: Action) -> JsonSchema | None:
@@ -235,9 +238,9 @@ class PlanSchemas:
         if not subjects or not value:
             return None
         # Asked for the object first, a small model names the subject of its sentence.
-        keys = {"field": _enum([field.name]), "object": subjects}
+        keys = {"field": one_of([field.name]), "object": subjects}
         if field.is_many:
-            return object_of(keys | {"op": _enum(["append", "remove"]), "to": value})
+            return object_of(keys | {"op": one_of(["append", "remove"]), "to": value})
         if field.kind == "bool":
             own = (e for i, e in self._entities.items() if type_of(i) == type_name)
             value = value | {"enum": sorted({not entity.get(field.name) for entity in own})}
@@ -247,7 +250,7 @@ class PlanSchemas:
         """For a domain so rich that its every field would swell the schema past the prompt."""
         scalars = [text_of(PHRASE), {"type": "number"}, {"type": "boolean"}, NULL]
         keys = {"object": self._ids(tuple(self._conventions.shares)) or text_of(NAME)}
-        keys |= {"field": text_of(NAME), "op": _enum(["set", "append", "remove"])}
+        keys |= {"field": text_of(NAME), "op": one_of(["set", "append", "remove"])}
         return object_of(keys | {"to": {"anyOf": scalars}})
 
     def _held(self, field: Field) -> JsonSchema | None:
@@ -266,7 +269,7 @@ class PlanSchemas:
     def _ids(self, type_names: tuple[str, ...]) -> JsonSchema | None:
         if not (ids := [i for i in self._entities if type_of(i) in type_names]):
             return None
-        return self._shared(_enum(ids))
+        return self._shared(one_of(ids))
 
     def _shared(self, schema: JsonSchema) -> JsonSchema:
         if schema not in self._definitions:
@@ -276,7 +279,3 @@ class PlanSchemas:
 
 def _array(items: JsonSchema, least: int, most: int) -> JsonSchema:
     return array_of(items, most) | ({"minItems": least} if least else {})
-
-
-def _enum(values: Sequence[str]) -> JsonSchema:
-    return {"type": "string", "enum": list(values)}

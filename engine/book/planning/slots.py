@@ -9,7 +9,7 @@ from canonlog.compiler import Entity, StateChange
 from canonlog.engine.book import layout
 from canonlog.engine.book.changes import apply_unchecked
 from canonlog.engine.book.layout import ROOT
-from canonlog.engine.book.plan import Arc, Chapter, document, fingerprint
+from canonlog.engine.book.plan import Arc, Chapter, document, fingerprint, summary_of
 from canonlog.engine.book.state import BookState
 from canonlog.engine.errors import InputError
 
@@ -77,8 +77,7 @@ def draft_key(arc_path: str, place: int, entry: Arc | Chapter) -> str:
 
     Key changes are left out: whenever a draft is used, it is held against the present ones.
     """
-    gist = entry.summary if isinstance(entry, Arc) else entry.purpose
-    return fingerprint([arc_path, place, entry.title, gist, entry.words])
+    return fingerprint([arc_path, place, entry.title, summary_of(entry), entry.words])
 
 
 def draft_keys(book: BookState, level: int) -> Iterator[tuple[str, Arc | Chapter, str]]:

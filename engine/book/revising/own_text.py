@@ -93,7 +93,7 @@ def check_own_text(book: BookState, path: str, model: Model, attempts: int) -> N
     prose, task, checker = _own(book, path), assignment(book, path), BeatChecker(book)
     check = checker.read(model, task, prose.text, attempts)
     found = (*checker.too_early(task, prose.text), *check.diagnostics)
-    faults = tuple(replace(fault, severity="warning") for fault in found)
+    faults = records.as_warnings(found)
     is_at_odds = any(fault.code in _AT_ODDS_WITH_THE_PLAN for fault in faults)
     implied = _implied(book, task, prose.text, check) if is_at_odds else None
     _store(book, path, replace(prose, quotes=check.quotes, faults=faults, implied=implied))
@@ -146,7 +146,7 @@ def _implied(book: BookState, task: Assignment, text: str, check: BeatReading) -
 
 def _kept_steps(book: BookState, task: Assignment, check: BeatReading) -> Iterator[Step]:
     """A call stays if the text shows all that it does. Else what is shown stays, as changes."""
-    scene, schema = book.scenes[task.path], book.conventions.domain.schema
+    scene, schema = book.scenes[task.path], book.schema
     unshown = {(d.object, d.field) for d in check.diagnostics if d.code == "change-not-shown"}
     quotes = {id(change): quote for change, quote in zip(task.changes, check.quotes, strict=True)}
     missing = [c for c in task.changes if (c.object, c.field) in unshown and not quotes[id(c)]]

@@ -10,7 +10,8 @@ from canonlog.engine.book import layout, records
 from canonlog.engine.book.changes import without_claims
 from canonlog.engine.book.plan import MAX_BEATS, Arc, Beat, Chapter, Part, document
 from canonlog.engine.book.planning import answers
-from canonlog.engine.book.planning.planner import Answer, Asker, reread
+from canonlog.engine.book.planning.answers import Answer
+from canonlog.engine.book.planning.planner import PlanAsker, reread
 from canonlog.engine.book.planning.prompts import PlanPrompts
 from canonlog.engine.book.planning.slots import require_outlines
 from canonlog.engine.book.prompt_parts import checked_wish
@@ -80,7 +81,7 @@ def revision_request(tree: Tree, where: str, wish: str | None) -> RevisionReques
 def carry_out_revision(
     book: BookState,
     request: RevisionRequest,
-    asker: Callable[[str], Asker],
+    asker: Callable[[str], PlanAsker],
     on_plan: Callable[[str, Sequence[Diagnostic]], None],
 ) -> BookRevision:
     """Plan again what a request names and all that this breaks, and write the new branch.
@@ -111,7 +112,7 @@ class _Replanner:
     """`asker` gives one for a path. `on_plan` is told of each beat that gets another plan."""
 
     story: RevisedStory
-    asker: Callable[[str], Asker]
+    asker: Callable[[str], PlanAsker]
     on_plan: Callable[[str, Sequence[Diagnostic]], None]
 
     def carry_out(self, request: RevisionRequest) -> None:

@@ -18,7 +18,7 @@ from canonlog.compiler import (
 from canonlog.engine.book import layout
 from canonlog.engine.book.changes import changed_fields, named_ids, unmet_goals, without_claims
 from canonlog.engine.book.plan import Beat, Chapter
-from canonlog.engine.book.planning.compiling import rehearsed
+from canonlog.engine.book.planning.compiling import rehearse_beats
 from canonlog.engine.book.planning.rehearsal import Rehearsal
 from canonlog.engine.book.planning.slots import Entities, Slot
 from canonlog.engine.book.state import BookState
@@ -92,7 +92,7 @@ class RevisedStory:
         self.changed: dict[str, BeatAttempt] = {}
         self.purposes: dict[str, str] = {}
         self._seq = 0
-        self._schema = book.conventions.domain.schema
+        self._schema = book.schema
         self._drift = _Drift()
         self._drift_after: dict[str, _Drift] = {}
 
@@ -124,7 +124,7 @@ class RevisedStory:
             self.book.scenes[path].occasion, reserved_ids=set(self.book.timeline.entities)
         )
         rehearsal = Rehearsal(self.book.conventions, slot, (), by, occasion)
-        [made] = rehearsed(rehearsal, slot, [beat.with_steps(without_claims(beat.steps))])
+        [made] = rehearse_beats(rehearsal, slot, [beat.with_steps(without_claims(beat.steps))])
         return BeatAttempt(made, by, tuple(rehearsal.faults), rehearsal.state.entities)
 
     def as_planned(self, path: str) -> BeatAttempt:

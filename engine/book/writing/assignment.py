@@ -139,7 +139,7 @@ def follows(domain: Domain, change: Change, changes: Sequence[Change]) -> bool:
 class _AssignmentBuilder:
     def __init__(self, book: BookState, scene: Scene) -> None:
         self._book, self._scene = book, scene
-        self._schema = book.conventions.domain.schema
+        self._schema = book.schema
         self._before = book.timeline.lookup_at(scene.entry)
         self._after = book.timeline.lookup_at(scene.end)
         # A secret that the viewpoint learns in this beat has to be told.

@@ -132,7 +132,7 @@ class BeatWriter:
 
         Raises Invalid if no reply could be used.
         """
-        schema, wish = self._book.conventions.domain.schema, self._book.wishes.get(path, "")
+        schema, wish = self._book.schema, self._book.wishes.get(path, "")
         told = task = assignment(self._book, path)
         if model.capabilities.is_small:  # Told what not to name, a small model names it.
             told = replace(task, inputs=replace(task.inputs, not_yet=[]))
