@@ -23,7 +23,12 @@ bench(accuracy_commands.accuracy)
 bench(accuracy_commands.estimate)
 bench(accuracy_commands.report)
 
-_Rounds = Annotated[int, Option(metavar="N", min=1, help="Figures are medians of so many.")]
+
+def _count(help: str, least: int = 1) -> Any:
+    return Option(metavar="N", min=least, help=help)
+
+
+_Rounds = Annotated[int, _count("Figures are medians of so many.")]
 _Replies = Annotated[
     Path | None, Option(metavar="FILE", help="Keep raw replies here, and resume from them.")
 ]
@@ -47,7 +52,7 @@ def instructions(
     ] = "held_out",
     prose: Annotated[bool, Option("--prose/--no-prose", help="Ask for a scene too.")] = False,
     prose_check: Annotated[Strictness | None, Option(help="As for `do`.")] = None,
-    first: Annotated[int | None, Option(metavar="N", min=1, help="Only the first N.")] = None,
+    first: Annotated[int | None, _count("Only the first N.")] = None,
     replies: _Replies = None,
     *,
     model: _ModelOptions,
@@ -69,7 +74,7 @@ def reading(
     method: Annotated[
         Literal["reader", "baseline"], Option(help='The baseline is "list the changes".')
     ] = "reader",
-    passages: Annotated[int | None, Option(metavar="N", min=1, help="Only the first N.")] = None,
+    passages: Annotated[int | None, _count("Only the first N.")] = None,
     replies: _Replies = None,
     *,
     model: _ModelOptions,
@@ -86,8 +91,8 @@ def reading(
 def babi(
     out: Output,
     file: Annotated[Path, Argument(help="A file of bAbI set 1, 2 or 8.")],
-    questions: Annotated[int, Option(metavar="N", min=1, help="How many, in all.")] = 100,
-    skip: Annotated[int, Option(metavar="N", min=0, help="Stories to pass over first.")] = 0,
+    questions: Annotated[int, _count("How many, in all.")] = 100,
+    skip: Annotated[int, _count("Stories to pass over first.", 0)] = 0,
     replies: _Replies = None,
     *,
     model: _ModelOptions,
@@ -103,10 +108,8 @@ def babi(
 @bench
 def book(
     out: Output,
-    words: Annotated[int, Option(metavar="N", min=1000, help="In the book.")] = 100_000,
-    large_words: Annotated[
-        int, Option(metavar="N", min=1000, help="In the book that tests scale.")
-    ] = 1_000_000,
+    words: Annotated[int, _count("In the book.", 1000)] = 100_000,
+    large_words: Annotated[int, _count("In the book that tests scale.", 1000)] = 1_000_000,
     compare: Annotated[
         str | None,
         Option(metavar="WORLD", help="Instead, have a model write its outline in sequence too."),
@@ -141,10 +144,8 @@ def book(
 @bench
 def tables(
     out: Output,
-    rows: Annotated[int, Option(metavar="N", min=1, help="Of 20 columns each.")] = 100_000,
-    large_rows: Annotated[
-        int, Option(metavar="N", min=0, help="For the test of scale; 0 skips it.")
-    ] = 1_000_000,
+    rows: Annotated[int, _count("Of 20 columns each.")] = 100_000,
+    large_rows: Annotated[int, _count("For the test of scale; 0 skips it.", 0)] = 1_000_000,
     rounds: _Rounds = 3,
 ) -> None:
     """The speed and memory of `import`, against csv with a bare SQLite insert."""
@@ -165,8 +166,8 @@ def engine(out: Output, rounds: _Rounds = 21) -> None:
 @bench
 def scale(
     out: Output,
-    entities: Annotated[int, Option(metavar="N", min=100, help="In the large world.")] = 100_000,
-    events: Annotated[int, Option(metavar="N", min=1000, help="In the large world.")] = 1_000_000,
+    entities: Annotated[int, _count("In the large world.", 100)] = 100_000,
+    events: Annotated[int, _count("In the large world.", 1000)] = 1_000_000,
     rounds: _Rounds = 21,
 ) -> None:
     """The cost of a commit and of a read in a large world, against a small one."""

@@ -52,16 +52,10 @@ def run(
         closing(_TimedWorld(Path(scratch, "large"), large)) as greater,
     ):
         # Commits come last, since they would lengthen the small world's histories.
-        for work in (
-            _TimedWorld.read,
-            _TimedWorld.read_past,
-            _TimedWorld.why,
-            _TimedWorld.open,
-            _TimedWorld.commit,
-        ):
+        for work in ("read", "read_past", "why", "open", "commit"):
             for subject in turns([lesser, greater], rounds):
-                spent = seconds(_repeat, work, subject, calls)
-                costs[work.__name__][subject.path.name].append(spent / calls)
+                spent = seconds(_repeat, getattr(subject, work), calls)
+                costs[work][subject.path.name].append(spent / calls)
         start_up = _start_up(greater.path, rounds)
     sizes = {"small": small._asdict(), "large": large._asdict(), "rounds": rounds, "calls": calls}
     growth = {
@@ -131,9 +125,9 @@ class _TimedWorld:
             yield sale
 
 
-def _repeat(work: Callable[[_TimedWorld], None], subject: _TimedWorld, calls: int) -> None:
+def _repeat(work: Callable[[], None], calls: int) -> None:
     for _ in range(calls):
-        work(subject)
+        work()
 
 
 def _start_up(world: Path, rounds: int) -> dict[str, Any]:

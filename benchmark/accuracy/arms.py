@@ -1,17 +1,29 @@
-"""What an arm is, what all arms share, and canonlog's own arm.
+"""The arms: canonlog, a bare model, RAG, a state kept in the prompt, and two controls.
 
 An arm is one of the compared ways to remember a text. None is ever handed the true answers.
 """
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
-from canonlog.benchmark.accuracy.cases import BREAK, CaseBrief, Entities, FieldProbe
+from canonlog.benchmark.accuracy.cases import (
+    BREAK,
+    UNKNOWN,
+    CaseBrief,
+    Entities,
+    FieldProbe,
+    by_subject,
+    state_json,
+)
 from canonlog.benchmark.accuracy.events import change
+from canonlog.benchmark.accuracy.plan import ArmName
+from canonlog.benchmark.accuracy.retrieval import Ranker, Retriever, SplitText, split_sections
 from canonlog.compiler import Invalid, Value
 from canonlog.engine.errors import InputError, ModelError, RejectedError
 from canonlog.engine.llm import (
@@ -21,61 +33,72 @@ from canonlog.engine.llm import (
     Model,
     Request,
     RetryBudget,
+    array_of,
+    estimate_tokens,
     json_in,
+    object_of,
     one_of,
     size_of,
     text_of,
 )
-from canonlog.engine.play import Task, carry_out
-from canonlog.engine.reading import ingest
-from canonlog.engine.store import Ledger, field_history, take_snapshot
+from canonlog.engine.play import DEFAULT_ATTEMPTS, Task, carry_out
+from canonlog.engine.reading import ONLY_WHAT_HAPPENS, ingest
+from canonlog.engine.store import Ledger, field_history, scratch_world, take_snapshot
 from canonlog.engine.text import Manuscript, ManuscriptChapter, ManuscriptParagraph
-
-T = TypeVar("T")
 
 LONGEST_QUOTE = 200
 QUOTE: JsonSchema = {"anyOf": [text_of(LONGEST_QUOTE), NULL]}
-
 _LEAST_ROOM = 150
 _CHAPTER_TOKENS = 500
+_REPLY_TOKENS = 400
+_LONGEST_WORKING = 300
+# The rivals get the same warning about offers and plans as our own reader.
+_INSTRUCTIONS = f"""\
+Say how things stand at the end of a text. {ONLY_WHAT_HAPPENS} If the text does not say, give the \
+likeliest answer. Reply in JSON: "quote" copies the last sentence that changed it, or is null."""
+_EXAMPLE = """\
+Nora slipped the lamp to Abe. Later he offered it back, but she would not touch it.
+
+At the end: Who has the lamp? (Nora / Abe / nobody)"""
+_EXAMPLE_REPLY = json.dumps({"quote": "Nora slipped the lamp to Abe.", "answer": "Abe"})
+
+# About the 400 words that `ingest` takes at a time. A longer step would skip more.
+_SECTION_TOKENS = 650
+_MOST_CHANGES = 16
+_TOKENS_PER_CHANGE = 90
+_STATE_INSTRUCTIONS = f"""\
+You keep the state of a long text, a passage at a time. {ONLY_WHAT_HAPPENS} Reply in JSON. \
+In "changes", list in order each sentence that sets or changes a value, with the field that it \
+changes; or give null. In "state", give the whole state after the passage, and keep every other \
+value as it was."""
+_STATE_EXAMPLE = """\
+State: {"Abe": {"mood": "calm"}, "the lamp": {"holder": "Nora"}}
+
+Passage: It rained. Nora slipped the lamp to Abe. He offered it back, but she would not touch it."""
+_STATE_EXAMPLE_REPLY = """\
+{"changes": [{"quote": "Nora slipped the lamp to Abe.", "field": "the lamp: holder"}], \
+"state": {"Abe": {"mood": "calm"}, "the lamp": {"holder": "Abe"}}}"""
 
 
-def answer_schema(probe: FieldProbe, *also: str) -> JsonSchema:
-    """Return the JSON Schema of a probe's answer, allowing the words in `also` too."""
+def chat(system: str, task: str, example: tuple[str, str] | None = None) -> list[Message]:
+    """Build a prompt's messages, with a worked example's task and reply if there is one."""
+    messages: list[Message] = [{"role": "system", "content": system}]
+    if example:
+        messages.append({"role": "user", "content": example[0]})
+        messages.append({"role": "assistant", "content": example[1]})
+    return [*messages, {"role": "user", "content": task}]
+
+
+def _answer_schema(probe: FieldProbe, *also: str) -> JsonSchema:
     words = [*probe.options, *also]
     if not probe.is_number:
         return one_of(words)
     return {"anyOf": [{"type": "integer"}, one_of(words)]} if words else {"type": "integer"}
 
 
-def choices(probe: FieldProbe) -> str:
-    """List a probe's possible answers for a prompt."""
-    return " / ".join(["a number"] * probe.is_number + probe.options)
-
-
 def quote_in(reply: Mapping[str, Any]) -> str | None:
     """Return a reply's quote, if it is text."""
     return quote if isinstance(quote := reply.get("quote"), str) else None
-
-
-def by_subject(
-    probes: Iterable[FieldProbe], of: Callable[[FieldProbe], T]
-) -> dict[str, dict[str, T]]:
-    """Group a value for each probe by its entity's name, and then by its label."""
-    nested: dict[str, dict[str, T]] = {}
-    for probe in probes:
-        nested.setdefault(probe.subject, {})[probe.label] = of(probe)
-    return nested
-
-
-def state_json(answers: Mapping[FieldProbe, str]) -> str:
-    """Write answers as the JSON state that prompts show."""
-
-    def value(probe: FieldProbe) -> str | int:
-        is_whole = probe.is_number and answers[probe].removeprefix("-").isdecimal()
-        return int(answers[probe]) if is_whole else answers[probe]
-
-    return json.dumps(by_subject(answers, value), ensure_ascii=False)
 
 
 class FieldAnswer(NamedTuple):
@@ -119,7 +142,7 @@ class ArmContext:
         style, rules = self.brief.domain["prose"], (f"- {rule}" for rule in self.brief.rules)
         lines = [f"Continue the text. {style}", self.brief.notes, "Rules:", *rules]
         task = f"{memory}\n\nWrite the next chapter, and nothing else. In it: {instruction}"
-        return [{"role": "system", "content": "\n".join(lines)}, {"role": "user", "content": task}]
+        return chat("\n".join(lines), task)
 
     def chapter(self, memory: str, instruction: str) -> str | None:
         """Have the model write the next chapter."""
@@ -147,13 +170,11 @@ class Arm(ABC):
         """Answer every probe."""
 
 
-class CanonlogArm(Arm):
+class _CanonlogArm(Arm):
     """`ingest` reads, `do` writes, and the world's state answers."""
 
     def __init__(self, context: ArmContext, ledger: Ledger, attempts: int) -> None:
-        self._context = context
-        self._ledger = ledger
-        self._attempts = attempts
+        self._context, self._ledger, self._attempts = context, ledger, attempts
 
     def read(self, text: str) -> None:
         paragraphs = tuple(
@@ -196,3 +217,182 @@ class CanonlogArm(Arm):
 
         history = reversed(field_history(self._ledger, probe.object, probe.field))
         return next((step.quote for step in history if answer(step.old) != answer(step.new)), None)
+
+
+class _BareArm(Arm):
+    """Shows the model the latest text that fits, with a call for each question."""
+
+    def __init__(self, context: ArmContext) -> None:
+        self._context, self._text = context, ""
+        self._sentences = SplitText("")
+
+    def _recall(self, query: str, room: int) -> str:
+        return self._sentences.latest(room)
+
+    def read(self, text: str) -> None:
+        self._text = BREAK.join(filter(None, [self._text, text]))
+        self._sentences = SplitText(self._text)
+
+    def take_up(self, text: str, state: Entities) -> None:
+        self.read(text)
+
+    def write(self, instruction: str) -> str | None:
+        room = self._context.room_beside(self._context.writing("", instruction))
+        if chapter := self._context.chapter(self._recall(instruction, room), instruction):
+            self.read(chapter)
+        return chapter
+
+    def report(self) -> dict[FieldProbe, FieldAnswer]:
+        return {probe: self._answer(probe) for probe in self._context.brief.probes}
+
+    @cached_property
+    def _room(self) -> int:
+        """The same for every question, so that an endpoint can cache the text."""
+        return min(
+            self._context.room_beside(self._asking(p, "")) for p in self._context.brief.probes
+        )
+
+    def _answer(self, probe: FieldProbe) -> FieldAnswer:
+        working = {"working": text_of(_LONGEST_WORKING)} if probe.is_number else {}
+        schema = object_of({"quote": QUOTE, **working, "answer": _answer_schema(probe)})
+        messages = self._asking(probe, self._recall(probe.question, self._room))
+        reply = self._context.json_reply(Request(messages, schema, _REPLY_TOKENS), "answer")
+        return FieldAnswer(probe.understood(reply["answer"]) if reply else UNKNOWN, quote_in(reply))
+
+    def _asking(self, probe: FieldProbe, recalled: str) -> list[Message]:
+        choices = " / ".join(["a number"] * probe.is_number + probe.options)
+        question = f"At the end: {probe.question} ({choices})"
+        working = ' Before "answer", work it out in "working".' if probe.is_number else ""
+        task = f"{self._context.brief.notes}\n\n{recalled}\n\n{question}{working}"
+        return chat(_INSTRUCTIONS, task, example=(_EXAMPLE, _EXAMPLE_REPLY))
+
+
+class _RagArm(_BareArm):
+    """Retrieves passages afresh for each question and each chapter."""
+
+    def __init__(self, context: ArmContext, ranker: Ranker) -> None:
+        super().__init__(context)
+        self._retriever = Retriever(ranker, context.brief.cast)
+
+    def _recall(self, query: str, room: int) -> str:
+        if estimate_tokens(self._text) <= room:
+            return self._text
+        return self._sentences.fitting(self._retriever.best(self._sentences, query), room)
+
+
+class _NoStoryArm(_BareArm):
+    """A control. It reads and writes nothing, and has only its goals to echo."""
+
+    def read(self, text: str) -> None:
+        return
+
+    def write(self, instruction: str) -> None:
+        super().read(instruction)
+
+
+class _PromptOnlyArm(Arm):
+    """Has the model carry a JSON state forward, which nothing checks.
+
+    Its quotes are kept outside the prompt, where they cost none of the budget.
+    """
+
+    def __init__(self, context: ArmContext) -> None:
+        self._context, self._text = context, ""
+        self._fields = {f"{probe.subject}: {probe.label}": probe for probe in context.brief.probes}
+        self._state = {probe: probe.answer_in(context.brief.cast) for probe in context.brief.probes}
+        self._quotes: dict[FieldProbe, str | None] = {}
+
+    def read(self, text: str) -> None:
+        longest = {probe: max([UNKNOWN, *probe.options], key=len) for probe in self._state}
+        room = self._context.room_beside(self._updating(longest, ""))
+        limit = 2 * estimate_tokens(state_json(longest)) + _MOST_CHANGES * _TOKENS_PER_CHANGE
+        for section in split_sections(text, min(room, _SECTION_TOKENS)):
+            request = Request(self._updating(self._state, section), self._schema(), limit)
+            self._adopt(self._context.json_reply(request, "state"))
+
+    def take_up(self, text: str, state: Entities) -> None:
+        self._text = text
+        self._state = {probe: probe.answer_in(state) for probe in self._state}
+
+    def write(self, instruction: str) -> str | None:
+        state = f"{BREAK}State: {state_json(self._state)}"
+        room = self._context.room_beside(self._context.writing(state, instruction))
+        if chapter := self._context.chapter(
+            SplitText(self._text).latest(room) + state, instruction
+        ):
+            self._text += BREAK + chapter
+            self.read(chapter)
+        return chapter
+
+    def report(self) -> dict[FieldProbe, FieldAnswer]:
+        return {p: FieldAnswer(value, self._quotes.get(p)) for p, value in self._state.items()}
+
+    def _adopt(self, reply: dict[str, Any]) -> None:
+        """Whatever the reply leaves out stays as it was."""
+        state, changes = reply.get("state"), reply.get("changes")
+        for probe in self._state:
+            fields = state.get(probe.subject) if isinstance(state, dict) else None
+            if isinstance(fields, dict) and probe.label in fields:
+                self._state[probe] = probe.understood(fields[probe.label])
+        for change in changes if isinstance(changes, list) else ():
+            if isinstance(change, dict) and (field := str(change.get("field"))) in self._fields:
+                self._quotes[self._fields[field]] = quote_in(change)
+
+    def _updating(self, state: dict[FieldProbe, str], section: str) -> list[Message]:
+        task = f"{self._context.brief.notes}\n\nState: {state_json(state)}\n\nPassage: {section}"
+        return chat(_STATE_INSTRUCTIONS, task, example=(_STATE_EXAMPLE, _STATE_EXAMPLE_REPLY))
+
+    def _schema(self) -> JsonSchema:
+        def value(probe: FieldProbe) -> JsonSchema:
+            is_untold = self._state[probe] == UNKNOWN
+            return _answer_schema(probe, *[UNKNOWN] * is_untold)
+
+        change = object_of({"quote": text_of(LONGEST_QUOTE), "field": one_of(list(self._fields))})
+        subjects = by_subject(self._state, value).items()
+        return object_of(
+            {
+                "changes": {"anyOf": [array_of(change, _MOST_CHANGES), NULL]},
+                "state": object_of({subject: object_of(fields) for subject, fields in subjects}),
+            }
+        )
+
+
+class _NothingChangedArm(Arm):
+    """A control with no model: it is told how things stood at the start, and says that."""
+
+    def __init__(self, context: ArmContext, opening: Entities) -> None:
+        self._probes = context.brief.probes
+        self._state = opening
+
+    def read(self, text: str) -> None:
+        return
+
+    def take_up(self, text: str, state: Entities) -> None:
+        self._state = state
+
+    def write(self, instruction: str) -> None:
+        return
+
+    def report(self) -> dict[FieldProbe, FieldAnswer]:
+        return {probe: FieldAnswer(probe.answer_in(self._state)) for probe in self._probes}
+
+
+@contextmanager
+def open_arm(
+    name: ArmName, context: ArmContext, ranker: Ranker, opening: Entities
+) -> Iterator[Arm]:
+    """Make an arm by its name."""
+    match name:
+        case "canonlog" | "no-bounce":
+            with scratch_world(context.brief.domain) as ledger:
+                yield _CanonlogArm(context, ledger, DEFAULT_ATTEMPTS if name == "canonlog" else 1)
+        case "prompt-only":
+            yield _PromptOnlyArm(context)
+        case "rag":
+            yield _RagArm(context, ranker)
+        case "bare":
+            yield _BareArm(context)
+        case "no-story":
+            yield _NoStoryArm(context)
+        case "nothing-changed":
+            yield _NothingChangedArm(context, opening)

@@ -1,13 +1,15 @@
 """A test case: the graded fields, what every arm is told, and what only the grader knows."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 from canonlog.compiler import NUMERIC, Entity, Field, Value, members, type_of
 
+T = TypeVar("T")
 Entities: TypeAlias = Mapping[str, Entity]
 
 YES, NO, UNKNOWN = "yes", "no", "unknown"
@@ -71,6 +73,29 @@ class FieldProbe:
         return exact[0] if exact else near[0] if len(near) == 1 else UNKNOWN
 
 
+Answers: TypeAlias = Mapping[FieldProbe, str]
+
+
+def by_subject(
+    probes: Iterable[FieldProbe], of: Callable[[FieldProbe], T]
+) -> dict[str, dict[str, T]]:
+    """Group a value for each probe by its entity's name, and then by its label."""
+    nested: dict[str, dict[str, T]] = {}
+    for probe in probes:
+        nested.setdefault(probe.subject, {})[probe.label] = of(probe)
+    return nested
+
+
+def state_json(answers: Answers) -> str:
+    """Write answers as the JSON state that prompts show."""
+
+    def value(probe: FieldProbe) -> str | int:
+        is_whole = probe.is_number and answers[probe].removeprefix("-").isdecimal()
+        return int(answers[probe]) if is_whole else answers[probe]
+
+    return json.dumps(by_subject(answers, value), ensure_ascii=False)
+
+
 def probes_of(
     entity_id: str, field: Field, cast: Entities, question: str, blank: str | None = None
 ) -> Iterator[FieldProbe]:
@@ -108,7 +133,7 @@ class ChapterGoal:
     # For the judge: it names what the instruction leaves to be remembered.
     question: str
     # The answers that it changes.
-    answers: Mapping[FieldProbe, str]
+    answers: Answers
     # A text that enacts it and one that does not, by which the judge is itself judged.
     enacted: str
     not_enacted: str
@@ -126,6 +151,10 @@ class AccuracyCase:
     # The words that last changed each answer.
     evidence: Mapping[FieldProbe, Span]
     goals: tuple[ChapterGoal, ...] = ()
+
+    def true_answers(self) -> dict[FieldProbe, str]:
+        """Return each probe's answer at the end of the text."""
+        return {probe: probe.answer_in(self.final) for probe in self.brief.probes}
 
 
 def changed_answers(

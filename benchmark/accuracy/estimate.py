@@ -8,7 +8,8 @@ from math import ceil, sqrt
 from random import Random
 from typing import Any
 
-from canonlog.benchmark.accuracy.grading import Harness, SeededCase, seeded_cases
+from canonlog.benchmark.accuracy.generator import SeededCase, seeded_cases
+from canonlog.benchmark.accuracy.grading import Harness
 from canonlog.benchmark.accuracy.plan import RunPlan
 from canonlog.benchmark.recording import CallTotals, CountingModel, ReplayableModel
 from canonlog.engine.llm import (
@@ -31,8 +32,8 @@ _JUDGE = "judge"
 
 
 @dataclass(frozen=True)
-class _SimulatedModel:
-    """Simulated: its replies have a likely form and length, and no meaning."""
+class SimulatedModel:
+    """A model and ranker whose replies have a likely form and length, and no meaning."""
 
     name: str
 
@@ -105,13 +106,13 @@ def _rehearsal(
 ) -> Iterator[tuple[SeededCase, str, CallTotals]]:
     """Metered below the record, since a request that two trials share is sent once."""
     model, judge = (
-        CountingModel(_SimulatedModel(name)),
-        CountingModel(_SimulatedModel(plan.judge or name)),
+        CountingModel(SimulatedModel(name)),
+        CountingModel(SimulatedModel(plan.judge or name)),
     )
     harness = Harness(
         ReplayableModel(model, None),
         ReplayableModel(judge, None),
-        _SimulatedModel(name),
+        SimulatedModel(name),
         plan.budget,
     )
     for round_ in rounds:

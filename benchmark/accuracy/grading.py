@@ -1,7 +1,6 @@
 """Run one arm on one case, and grade it field by field."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from canonlog.benchmark.accuracy.arms import (
@@ -9,38 +8,29 @@ from canonlog.benchmark.accuracy.arms import (
     QUOTE,
     Arm,
     ArmContext,
-    CanonlogArm,
     FieldAnswer,
+    chat,
+    open_arm,
     quote_in,
-    state_json,
 )
-from canonlog.benchmark.accuracy.babi import scatter
 from canonlog.benchmark.accuracy.cases import (
     BREAK,
     NO,
     YES,
     AccuracyCase,
+    Answers,
     ChapterGoal,
-    Entities,
     FieldProbe,
     Span,
     changed_answers,
+    state_json,
 )
-from canonlog.benchmark.accuracy.generator import generate
-from canonlog.benchmark.accuracy.plan import ArmName, RunPlan, Study
+from canonlog.benchmark.accuracy.generator import SeededCase
+from canonlog.benchmark.accuracy.plan import ArmName, Study
 from canonlog.benchmark.accuracy.retrieval import Ranker
-from canonlog.benchmark.accuracy.rivals import (
-    BareArm,
-    NoStoryArm,
-    NothingChangedArm,
-    PromptOnlyArm,
-    RagArm,
-)
 from canonlog.benchmark.recording import CallTotals, CountingModel
 from canonlog.compiler import QuotedText
-from canonlog.engine.llm import Message, Model, Request, object_of, one_of
-from canonlog.engine.play import DEFAULT_ATTEMPTS
-from canonlog.engine.store import scratch_world
+from canonlog.engine.llm import Model, Request, object_of, one_of
 
 _REPLY_TOKENS = 200
 _SCHEMA = object_of({"quote": QUOTE, "answer": one_of([YES, NO])})
@@ -74,47 +64,37 @@ class ChapterJudge:
 
     context: ArmContext
 
-    def find(
-        self, chapter: str, goal: ChapterGoal, before: Mapping[FieldProbe, str]
-    ) -> ChapterVerdict:
+    def find(self, chapter: str, goal: ChapterGoal, before: Answers) -> ChapterVerdict:
         """Judge a chapter against its goal, and against the state before it."""
         # Repeating the instruction is not telling of it. Blanks keep the rest where it was.
         told = chapter.replace(goal.instruction, " " * len(goal.instruction))
         rules = "\n".join(f"- {rule}" for rule in self.context.brief.rules)
-        return ChapterVerdict(
-            self._enactment(told, goal, before),
-            bool(self._shown(told, before, _CONTRADICTS)),
-            bool(
-                self._shown(told, before, f"Rules:\n{rules}\nDoes the chapter break any of them?")
-            ),
-        )
+        enactment = self._enactment(told, goal, before)
+        contradiction = self._shown(told, before, _CONTRADICTS)
+        breach = self._shown(told, before, f"Rules:\n{rules}\nDoes the chapter break any of them?")
+        return ChapterVerdict(enactment, bool(contradiction), bool(breach))
 
     def tested(self, case: AccuracyCase) -> Iterable[bool]:
         """Yield whether the judge is right about texts that do and do not enact each goal.
 
         One that does has passed the compiler, so any fault found in it is the judge's.
         """
-        before = {probe: probe.answer_in(case.final) for probe in case.brief.probes}
+        before = case.true_answers()
         for goal in case.goals:
             sound = self.find(goal.enacted, goal, before)
             yield from (sound.enactment is not None, not sound.contradicts, not sound.breaks_a_rule)
             yield self._enactment(goal.not_enacted, goal, before) is None
             before |= goal.answers
 
-    def _enactment(
-        self, chapter: str, goal: ChapterGoal, before: Mapping[FieldProbe, str]
-    ) -> Span | None:
+    def _enactment(self, chapter: str, goal: ChapterGoal, before: Answers) -> Span | None:
         return self._shown(chapter, before, f"{goal.question} {_REALLY}")
 
-    def _shown(self, chapter: str, before: Mapping[FieldProbe, str], question: str) -> Span | None:
+    def _shown(self, chapter: str, before: Answers, question: str) -> Span | None:
         if not chapter.strip():
             return None
         task = f"State before the chapter: {state_json(before)}\n\nChapter: {chapter}\n\n{question}"
-        messages: list[Message] = [
-            {"role": "system", "content": _INSTRUCTIONS},
-            {"role": "user", "content": task},
-        ]
-        reply = self.context.json_reply(Request(messages, _SCHEMA, _REPLY_TOKENS), "answer")
+        request = Request(chat(_INSTRUCTIONS, task), _SCHEMA, _REPLY_TOKENS)
+        reply = self.context.json_reply(request, "answer")
         is_yes = str(reply.get("answer")).casefold() in (YES, "true")
         return QuotedText(chapter).span(quote_in(reply) or "") if is_yes else None
 
@@ -157,14 +137,14 @@ def grade_reading(arm: Arm, case: AccuracyCase) -> Grades:
     """Have an arm read a case's text, and grade its answers."""
     arm.read(case.text)
     changed = changed_answers(case.brief.probes, case.opening, case.final)
-    truth = {probe: probe.answer_in(case.final) for probe in case.brief.probes}
+    truth = case.true_answers()
     return Grades(_marks(arm.report(), truth, changed, case.text, case.evidence))
 
 
 def grade_continuation(arm: Arm, case: AccuracyCase, judge: ChapterJudge) -> Grades:
     """Have an arm write on, and grade it. A goal that is not enacted loses its fields."""
     arm.take_up(case.text, case.final)
-    truth = {probe: probe.answer_in(case.final) for probe in case.brief.probes}
+    truth = case.true_answers()
     text, evidence, chapters = case.text, dict(case.evidence), ChapterCounts(len(case.goals))
     lost: set[FieldProbe] = set()
     for goal in case.goals:
@@ -190,7 +170,7 @@ def grade_continuation(arm: Arm, case: AccuracyCase, judge: ChapterJudge) -> Gra
 def _marks(
     answers: Mapping[FieldProbe, FieldAnswer],
     truth: Mapping[FieldProbe, str | None],
-    changed: Mapping[FieldProbe, str],
+    changed: Answers,
     text: str,
     evidence: Mapping[FieldProbe, Span],
 ) -> dict[str, FieldGrade]:
@@ -214,15 +194,6 @@ def quote_overlaps(quote: str | None, text: str, span: Span) -> bool:
 
 
 @dataclass(frozen=True)
-class SeededCase:
-    """The case of one study and one seed."""
-
-    study: Study
-    seed: int
-    case: AccuracyCase
-
-
-@dataclass(frozen=True)
 class ArmResult:
     """One arm's grades and cost on one case."""
 
@@ -236,18 +207,6 @@ class ArmResult:
     unusable: int
     # Whether the judge was right about each text of known verdict in this case.
     judge_tests: tuple[bool, ...]
-
-
-def seeded_cases(plan: RunPlan, most_runs: int | None = None) -> Iterator[SeededCase]:
-    """Make the case of every run in a plan."""
-    for study, seed in plan.rounds(most_runs):
-        if study.corpus == "babi":
-            assert plan.babi and plan.novel
-            case = scatter(plan.babi, plan.novel, seed, study.length)
-        else:
-            goals = study.chapters if study.task == "continue" else 0
-            case = generate(study.corpus, seed, study.length, study.size, study.changes, goals)
-        yield SeededCase(study, seed, case)
 
 
 @dataclass(frozen=True)
@@ -270,24 +229,3 @@ class Harness:
         tests = tuple(judge.tested(case))
         spent = meter.spend, meter.largest_prompt, context.unusable
         return ArmResult(meter.name, study, round_.seed, name, grades, *spent, tests)
-
-
-@contextmanager
-def open_arm(
-    name: ArmName, context: ArmContext, ranker: Ranker, opening: Entities
-) -> Iterator[Arm]:
-    """Make an arm by its name."""
-    match name:
-        case "canonlog" | "no-bounce":
-            with scratch_world(context.brief.domain) as ledger:
-                yield CanonlogArm(context, ledger, DEFAULT_ATTEMPTS if name == "canonlog" else 1)
-        case "prompt-only":
-            yield PromptOnlyArm(context)
-        case "rag":
-            yield RagArm(context, ranker)
-        case "bare":
-            yield BareArm(context)
-        case "no-story":
-            yield NoStoryArm(context)
-        case "nothing-changed":
-            yield NothingChangedArm(context, opening)

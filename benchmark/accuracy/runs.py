@@ -3,27 +3,24 @@
 import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from pydantic import TypeAdapter, ValidationError
 
-from canonlog.benchmark.accuracy.estimate import check_plan
-from canonlog.benchmark.accuracy.grading import ArmResult, Harness, SeededCase, seeded_cases
+from canonlog.benchmark.accuracy.estimate import SimulatedModel, check_plan
+from canonlog.benchmark.accuracy.generator import SeededCase, seeded_cases
+from canonlog.benchmark.accuracy.grading import ArmResult, Harness
 from canonlog.benchmark.accuracy.plan import RunPlan
-from canonlog.benchmark.accuracy.report import chart, markdown
+from canonlog.benchmark.accuracy.report import chart, markdown, summary
 from canonlog.benchmark.accuracy.retrieval import MiniLm, Ranker, RecordedRanker
-from canonlog.benchmark.accuracy.summary import summary
 from canonlog.benchmark.recording import ReplayableModel
 from canonlog.engine.errors import InputError
 from canonlog.engine.llm import (
-    Capabilities,
     Model,
     Reply,
     Request,
     RetryBudget,
-    assumed_capabilities,
 )
 from canonlog.engine.text import new_file, read_text
 
@@ -39,15 +36,8 @@ class _NotRecorded(Exception):
     """The run had not got this far."""
 
 
-@dataclass(frozen=True)
-class _RecordOnly:
+class _RecordOnly(SimulatedModel):
     """In place of a model or a ranker, when only the record may answer."""
-
-    name: str = ""
-
-    @property
-    def capabilities(self) -> Capabilities:
-        return assumed_capabilities(self.name)
 
     def complete(self, request: Request, retries: RetryBudget) -> Reply:
         raise _NotRecorded
@@ -85,7 +75,7 @@ def replay(folder: Path, on_progress: Progress = lambda done, total: None) -> di
         rounds,
         folder,
         lambda name: nullcontext(_RecordOnly(name)),
-        _RecordOnly(),
+        _RecordOnly(""),
         on_progress,
     )
     return _write_report(plan, list(trials), folder)

@@ -3,9 +3,8 @@
 import json
 from functools import cache
 
-from canonlog.benchmark.accuracy.arms import ArmContext
+from canonlog.benchmark.accuracy.arms import ArmContext, open_arm
 from canonlog.benchmark.accuracy.generator import generate
-from canonlog.benchmark.accuracy.grading import open_arm
 from canonlog.engine.llm import Reply, assumed_capabilities
 
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from canonlog.benchmark.accuracy.arms import state_json
+from canonlog.benchmark.accuracy.cases import state_json
 from canonlog.benchmark.accuracy.grading import grade_reading
 from canonlog.benchmark.accuracy.retrieval import MiniLm, SplitText, split_sections
 from canonlog.engine.errors import InputError

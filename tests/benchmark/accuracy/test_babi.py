@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from canonlog.benchmark.accuracy.babi import scatter
+from canonlog.benchmark.accuracy.generator import scatter
 from canonlog.engine.errors import InputError
 from tests.benchmark.accuracy.simulated import probe, told
 

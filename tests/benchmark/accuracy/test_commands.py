@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from canonlog.benchmark.accuracy import runs
-from canonlog.benchmark.accuracy.grading import seeded_cases
+from canonlog.benchmark.accuracy.generator import seeded_cases
 from canonlog.benchmark.accuracy.plan import ARMS, SMALL, RunPlan
 from canonlog.benchmark.recording import ReplayableModel
 from canonlog.engine.llm import Request, RetryBudget

@@ -5,8 +5,7 @@ import pytest
 
 from canonlog.benchmark.accuracy.grading import ArmResult, ChapterCounts, FieldGrade, Grades
 from canonlog.benchmark.accuracy.plan import Grid, RunPlan
-from canonlog.benchmark.accuracy.report import chart, markdown
-from canonlog.benchmark.accuracy.summary import permutation_p, spread, summary
+from canonlog.benchmark.accuracy.report import chart, markdown, permutation_p, spread, summary
 from canonlog.benchmark.recording import CallTotals
 
 [STUDY] = Grid(["read"], ["story"], [3000], runs=2).studies()
