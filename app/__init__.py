@@ -1,10 +1,11 @@
 """canonlog: a model proposes a change, a compiler checks it against your rules, a log keeps it.
 
-The names listed here, and those of `canonlog.testing`, are the public interface. Other submodules
-may change without notice.
+Start at `World`. The names listed here, those of `canonlog.testing` and `canonlog.view.render` are
+the public interface. Other submodules may change without notice.
 """
 
-from canonlog.book import Book
+from typing import TYPE_CHECKING
+
 from canonlog.compiler import (
     ActionCall,
     Change,
@@ -15,7 +16,6 @@ from canonlog.compiler import (
     Transaction,
 )
 from canonlog.engine.errors import CanonlogError, InputError, ModelError, RejectedError, StoreError
-from canonlog.engine.play import Outcome
 from canonlog.engine.store import (
     Difference,
     Event,
@@ -25,30 +25,28 @@ from canonlog.engine.store import (
     Snapshot,
     Verification,
 )
-from canonlog.world import World, infer_domain
+from canonlog.world import World
+from canonlog.world.book import Book, new_book
+from canonlog.world.models import check_models, preview_manuscript
+from canonlog.world.tables import draft_domain, import_new_world, infer_domain
+
+if TYPE_CHECKING:
+    from canonlog.engine.play import Outcome
+else:
+
+    def __getattr__(name):
+        """Import `Outcome` when it is first asked for, since it brings the models with it."""
+        if name != "Outcome":
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from canonlog.engine.play import Outcome
+
+        return Outcome
+
 
 __all__ = [
-    "ActionCall",
-    "Book",
-    "CanonlogError",
-    "Change",
-    "Diagnostic",
-    "Difference",
-    "Effect",
-    "Event",
-    "FieldChange",
-    "Findings",
-    "InputError",
-    "ModelError",
-    "Outcome",
-    "Receipt",
-    "RejectedError",
-    "SetBy",
-    "Snapshot",
-    "StateChange",
-    "StoreError",
-    "Transaction",
-    "Verification",
-    "World",
-    "infer_domain",
-]
+    "ActionCall", "Book", "CanonlogError", "Change", "Diagnostic", "Difference", "Effect", "Event",
+    "FieldChange", "Findings", "InputError", "ModelError", "Outcome", "Receipt", "RejectedError",
+    "SetBy", "Snapshot", "StateChange", "StoreError", "Transaction", "Verification", "World",
+    "check_models", "draft_domain", "import_new_world", "infer_domain", "new_book",
+    "preview_manuscript",
+]  # fmt: skip

@@ -1,7 +1,7 @@
 """Property tests of your own world, for pytest and Hypothesis. See docs/testing.md."""
 
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -14,12 +14,10 @@ from canonlog.engine.fuzz import (
     Goal,
     Move,
     Sandbox,
-    fuzz_world,
     history_strategy,
     move_strategy,
-    sandbox_of,
 )
-from canonlog.engine.store import Ledger, Receipt, scratch_world
+from canonlog.engine.store import Receipt
 from canonlog.engine.text import DomainLike, dump_json
 from canonlog.world import World
 
@@ -27,24 +25,23 @@ __all__ = ["WorldMachine", "assert_never", "histories", "scratch", "transactions
 
 
 def scratch(domain: DomainLike) -> World:
-    """A world in memory, which is gone once it is closed."""
-    with ExitStack() as resources:
-        return World(resources.enter_context(scratch_world(domain)), resources.pop_all())
+    """Create a world in memory, which is gone once it is closed."""
+    return World.scratch(domain)
 
 
 def transactions(source: World | DomainLike, *, by: str = "user") -> st.SearchStrategy[Any]:
-    """Single transactions for the state as it is at this call. Most are legal; not all."""
-    with ExitStack() as resources:
-        sandbox, _ = sandbox_of(_ledger(source, resources), by=[by])
+    """Generate single transactions for the state as it is at this call. Most are legal."""
+    with _world(source) as world:
+        sandbox, _ = world.sandbox(by=by)
     return move_strategy(sandbox).map(sandbox.document)
 
 
 def histories(
     source: World | DomainLike, *, max_size: int = 20, by: str = "user"
 ) -> st.SearchStrategy[list[dict[str, Any]]]:
-    """Lists of transactions that are all accepted, in order, from the state at this call."""
-    with ExitStack() as resources:
-        sandbox, _ = sandbox_of(_ledger(source, resources), by=[by])
+    """Generate lists of transactions that are all accepted, in order, from the present state."""
+    with _world(source) as world:
+        sandbox, _ = world.sandbox(by=by)
     return history_strategy(sandbox, max_size)
 
 
@@ -55,11 +52,10 @@ def assert_never(
     tries: int = DEFAULT_TRIES,
     by: Sequence[str] = ("user",),
 ) -> FuzzReport:
-    """Fails with the shortest way found to one of `claims`, or of the domain's `never` list."""
-    with ExitStack() as resources:
-        ledger = _ledger(source, resources)
+    """Fail with the shortest way found to one of `claims`, or of the domain's `never` list."""
+    with _world(source) as world:
         # No limit on time, so that a slow machine passes or fails just as a fast one does.
-        report = fuzz_world(ledger, claims, seed=seed, tries=tries, seconds=float("inf"), by=by)
+        report = world.fuzz(*claims, seed=seed, tries=tries, seconds=float("inf"), by=by)
     if not report.claims:
         raise AssertionError("there is no claim to test: give one, or add `never:` to the domain")
     for hole in report.holes:
@@ -69,7 +65,7 @@ def assert_never(
 
 
 class WorldMachine(RuleBasedStateMachine):
-    """Subclass it with a `domain`, and add invariants that read `self.world`.
+    """A stateful test. Subclass it with a `domain`, and add invariants that read `self.world`.
 
     Each step submits a generated transaction, and fails if that breaks a `never` claim.
     """
@@ -89,6 +85,7 @@ class WorldMachine(RuleBasedStateMachine):
 
     @rule(data=st.data())
     def submit(self, data: st.DataObject) -> None:
+        """Submit one generated transaction."""
         sandbox, claims = self._sandbox()
         drawn = move_strategy(sandbox).map(lambda m: _Drawn(sandbox, m))
         self.transaction = sandbox.document(move := data.draw(drawn).move)
@@ -100,12 +97,13 @@ class WorldMachine(RuleBasedStateMachine):
                     raise AssertionError(f"the rules allow {_line(claim)}")
 
     def teardown(self) -> None:
+        """Close the world."""
         self.world.close()
 
     def _sandbox(self) -> tuple[Sandbox, dict[Goal, Any]]:
         """Made again after every event, since a subclass's own rules may write to the world too."""
         if self._copy is None or self._copy[0] != self.world.seq:
-            self._copy = self.world.seq, *sandbox_of(self.world._ledger, by=[self.by])
+            self._copy = self.world.seq, *self.world.sandbox(by=self.by)
         return self._copy[1:]
 
 
@@ -120,10 +118,8 @@ class _Drawn:
         printer.text(_line(self.sandbox.document(self.move)))
 
 
-def _ledger(source: World | DomainLike, resources: ExitStack) -> Ledger:
-    return (
-        source if isinstance(source, World) else resources.enter_context(scratch(source))
-    )._ledger
+def _world(source: World | DomainLike) -> AbstractContextManager[World]:
+    return nullcontext(source) if isinstance(source, World) else scratch(source)
 
 
 def _line(data: Any) -> str:

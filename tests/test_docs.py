@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 
-from canonlog.cli.commands.reference import explanations
+from canonlog.cli.start import explanations
 from tests.support.given import yaml
 from tests.support.pages import ROOT, all_commands, blocks, run_console
 

@@ -29,7 +29,6 @@ from canonlog.engine.book import (
     describe_step,
 )
 from canonlog.engine.llm import clip
-from canonlog.engine.store import world_label
 from canonlog.engine.text import dump_yaml
 
 _STYLES = {
@@ -50,15 +49,15 @@ _NEXT = {
 }
 
 
-def started(world: str, extent: BookSize) -> Text:
-    return _begun(f"started a book in {world_label(world)}:", extent)
-
-
-def extended(extent: BookSize) -> Text:
-    return _begun("the book will have", extent)
+def begun(opening: str, size: BookSize) -> Text:
+    """Show how a new book, or a sequel, is laid out."""
+    arcs, chapters = counted(size.arcs, "arc"), counted(size.chapters, "chapter")
+    layout = f"{size.words:,} words in {arcs}, {chapters} and {counted(size.beats, 'beat')}"
+    return lines([f"{opening} {layout}", "next: `canonlog book estimate`, and `canonlog book run`"])
 
 
 def revised(result: BookRevision, due: Costs) -> Text:
+    """Show the beats whose plan changed, and what rewriting them will cost."""
     book, parts = result.book, list[Text | str]()
     for path in result.replanned:
         old, new = result.was.scenes[path].beat, book.scenes[path].beat
@@ -78,26 +77,30 @@ def revised(result: BookRevision, due: Costs) -> Text:
 
 
 def edited(world: str, result: EditResult) -> Text:
+    """Show how the author's own text stands against the plan."""
     parts: list[Text | str] = [f"{result.path} has your text of {counted(result.words, 'word')}"]
     parts += map(display.diagnostic, result.diagnostics)
     if result.implied:
         parts += ["It tells of another plan:", *_differences(result.planned, result.implied)]
-        command = f"canonlog book edit {world_label(world)} {result.path} --revise"
+        command = f"canonlog book edit {world} {result.path} --revise"
         parts.append(f"`{command}` makes the book follow it")
     elif result.is_read and not result.diagnostics:
         parts.append("it keeps to the plan")
     return lines(parts)
 
 
-def news(told: NodeProgress) -> Text:
-    return Text.assemble(f"[{told.done}/{told.total}] {told.path} ", _status(told.what))
+def progress(made: NodeProgress) -> Text:
+    """Show in a line what has just become of a node."""
+    return Text.assemble(f"[{made.done}/{made.total}] {made.path} ", _status(made.what))
 
 
-def reasons(told: NodeProgress) -> list[Text]:
-    return [Text(f"    {clip(fault.message, 80)}", "dim") for fault in told.faults[:_REASONS_SHOWN]]
+def reasons(made: NodeProgress) -> list[Text]:
+    """Show why a node was sent back or failed."""
+    return [Text(f"    {clip(fault.message, 80)}", "dim") for fault in made.faults[:_REASONS_SHOWN]]
 
 
 def outcome(result: RunResult) -> Text:
+    """Show what a run took, what failed, and what to do next."""
     cost = "" if result.cost is None else f", costing {result.cost:.2f}"
     used = f"{counted(result.calls, 'call')} and {counted(result.tokens, 'token')}{cost}"
     parts: list[Text | str] = [
@@ -117,6 +120,8 @@ def outcome(result: RunResult) -> Text:
 
 
 def status(tree: Tree, *, with_beats: bool) -> RenderableType:
+    """Show the tree, with a mark for each beat."""
+
     def row(node: Node) -> tuple[RenderableType, ...]:
         beats = tree.beats(node.path)
         marks = (Text(_MARKS[beat.status], _STYLES.get(beat.status, "")) for beat in beats)
@@ -139,6 +144,7 @@ def status(tree: Tree, *, with_beats: bool) -> RenderableType:
 
 
 def node(found: NodeDetails) -> RenderableType:
+    """Show one node: its plan, changes, prompt, text and flags."""
     parts: list[Text | str] = [
         Text.assemble((found.node.path, "bold"), " ", _status(found.node.status))
     ]
@@ -157,6 +163,7 @@ def node(found: NodeDetails) -> RenderableType:
 
 
 def loaded(result: LoadResult, *, dry_run: bool) -> Text:
+    """Show where a plan went, and which prose it keeps."""
     verb, branch = "would be loaded" if dry_run else "is loaded", result.ledger.branch
     parts: list[Text | str] = [
         f"the plan {verb} on " + (f"the new branch {branch}" if result.is_new_branch else branch)
@@ -171,6 +178,7 @@ def loaded(result: LoadResult, *, dry_run: bool) -> Text:
 
 
 def estimate(costs: Costs) -> RenderableType:
+    """Show the calls, tokens and cost still to come."""
     notes = [
         "This assumes that no reply is bounced. Each retry costs as much as its call.",
         "Reasoning is counted at each model's mean in this book, or else at `thinking_tokens`.",
@@ -183,6 +191,8 @@ def estimate(costs: Costs) -> RenderableType:
 
 
 def audit(found: Audit) -> RenderableType:
+    """Show an audit's findings, style and cost."""
+
     def parts() -> Iterator[RenderableType]:
         yield display.findings(found.diagnostics, "nothing to report")
         yield f"\n{found.words:,} words of {found.target:,}"
@@ -199,15 +209,10 @@ def audit(found: Audit) -> RenderableType:
 
 
 def exported(file: Path, edition: Edition) -> str:
+    """Say what was written to a file."""
     gaps = f", with {counted(len(edition.gaps), 'gap')} marked" if edition.gaps else ""
     size = f"{counted(len(edition.chapters), 'chapter')} and {counted(edition.words, 'word')}"
     return f"wrote {file}: {size}{gaps}"
-
-
-def _begun(opening: str, extent: BookSize) -> Text:
-    arcs, chapters = counted(extent.arcs, "arc"), counted(extent.chapters, "chapter")
-    size = f"{extent.words:,} words in {arcs}, {chapters} and {counted(extent.beats, 'beat')}"
-    return lines([f"{opening} {size}", "next: `canonlog book estimate`, and `canonlog book run`"])
 
 
 def _differences(old: Beat, new: Beat) -> Iterator[Text]:

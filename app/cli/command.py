@@ -90,7 +90,7 @@ def _runnable(command: Command) -> Callable[..., None]:
         with ExitStack() as stack:
             for name, kind in ((each.name, each.annotation) for each in own):
                 if kind is World:
-                    world = World.open(given[name], branch=given.pop("branch"))
+                    world = World.open(given[name], branch=given.pop("branch"), on_note=out.note)
                     given[name] = stack.enter_context(world)
                 elif isinstance(kind, type) and is_dataclass(kind):
                     given[name] = kind(**{f.name: given.pop(f.name) for f in fields(kind)})

@@ -29,10 +29,12 @@ _QUOTE_LENGTH = 400
 
 
 def lines(parts: Iterable[Text | str]) -> Text:
+    """Join texts, one to a line."""
     return Text("\n").join(Text(part) if isinstance(part, str) else part for part in parts)
 
 
 def table(headers: Sequence[str], rows: Iterable[Sequence[RenderableType]]) -> Table:
+    """Lay rows out under their headers."""
     columns = (Column(header, overflow="fold") for header in headers)
     grid = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for row in rows:
@@ -41,11 +43,12 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[RenderableType]]) -> T
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:
+    """Write a number with its noun: 1 event, 2 events."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def diagnostic(found: Diagnostic) -> Text:
-    """The problem, where it is, the evidence and the fix, each on a line of its own."""
+    """Show the problem, where it is, the evidence and the fix, each on a line of its own."""
     title = (f"{found.severity}[{found.code}]", _SEVERITY_STYLES[found.severity])
     line = f"line {found.line}" if found.line else ""
     place = f"{found.file}:{found.line}" if found.file and found.line else found.file or line
@@ -62,17 +65,20 @@ def diagnostic(found: Diagnostic) -> Text:
 
 
 def findings(found: Sequence[Diagnostic], all_clear: str) -> Text:
+    """Show diagnostics and their count, or `all_clear` if there are none."""
     errors = sum(each.severity == "error" for each in found)
     summary = f"{counted(errors, 'error')}, {counted(len(found) - errors, 'warning')}"
     return lines([*map(diagnostic, found), summary if found else Text(all_clear, "green")])
 
 
 def failure(error: CanonlogError) -> Text:
+    """Show an error with its diagnostics."""
     title = Text.assemble(("error", "bold red"), ": ", error.message)
     return lines([title, *map(diagnostic, error.diagnostics)])
 
 
 def receipt(answer: Receipt, label: str = "") -> Text:
+    """Show the verdict on a transaction, what it did, and its diagnostics."""
     if not answer.ok:
         verdict = ("rejected", "bold red")
     elif answer.seq is None:
@@ -84,10 +90,11 @@ def receipt(answer: Receipt, label: str = "") -> Text:
 
 
 def effect_lines(effect: Effect, limit: int | None = None) -> list[str]:
+    """Write a line for each roll, creation, change and deletion, up to `limit`."""
     found = [
         *(f"rolled {roll}" for roll in effect.rolls),
         *(
-            _caused(f"+ {entity_id} {fields(new)}".rstrip(), effect.created_by.get(entity_id))
+            _caused(f"+ {entity_id} {_fields(new)}".rstrip(), effect.created_by.get(entity_id))
             for entity_id, new in effect.creates.items()
         ),
         *(_caused(f"{c.object}.{c.field}: {step(c.old, c.new)}", c.cause) for c in effect.changes),
@@ -102,12 +109,12 @@ def _caused(line: str, cause: str | None) -> str:
     return f"{line}  ({cause})" if cause else line
 
 
-def fields(entity: Entity) -> str:
+def _fields(entity: Entity) -> str:
     return " ".join(f"{name}={show(value)}" for name, value in entity.items() if members(value))
 
 
 def step(old: Value, new: Value) -> str:
-    """Of a set or a list, only what came and went, if that is all that happened."""
+    """Write old → new. Of a set or a list, only what came and went, if that is all."""
     if isinstance(old, list) or isinstance(new, list):
         had, has = members(old), members(new)
         came, went = without(has, had), without(had, has)
@@ -117,14 +124,15 @@ def step(old: Value, new: Value) -> str:
     return f"{show(old)} → {show(new)}"
 
 
-def cell(value: Value) -> str:
+def _cell(value: Value) -> str:
     return ", ".join(m if isinstance(m, str) else show(m) for m in members(value))
 
 
 def entities(found: Mapping[str, Entity]) -> RenderableType:
+    """Show one entity a field to a row, or several in a table for each type."""
     if len(found) == 1:
         [(entity_id, entity)] = found.items()
-        return table([entity_id, ""], ((name, cell(value)) for name, value in entity.items()))
+        return table([entity_id, ""], ((name, _cell(value)) for name, value in entity.items()))
     return Group(*_tables_by_type(found)) if found else "no entities"
 
 
@@ -136,13 +144,14 @@ def _tables_by_type(found: Mapping[str, Entity]) -> Iterator[RenderableType]:
         if position:
             yield ""
         if len(names) > _MAX_COLUMNS:
-            yield table([type_name, "fields"], ((i, fields(found[i])) for i in ids))
+            yield table([type_name, "fields"], ((i, _fields(found[i])) for i in ids))
         else:
-            rows = ((i, *(cell(found[i].get(name)) for name in names)) for i in ids)
+            rows = ((i, *(_cell(found[i].get(name)) for name in names)) for i in ids)
             yield table([type_name, *names], rows)
 
 
 def history(changes: Sequence[FieldChange]) -> RenderableType:
+    """Show the changes that `why` found, in the columns that have anything to say."""
     if not changes:
         return "never set"
     columns = {

@@ -1,10 +1,10 @@
-"""The arguments and options that several commands take."""
+"""The arguments and options that commands in several modules take."""
 
+from dataclasses import dataclass
 from typing import Annotated
 
 from typer import Argument, Option
 
-from canonlog.engine.play import MAX_ATTEMPTS
 from canonlog.engine.store import LAST
 
 WorldName = Annotated[
@@ -20,6 +20,9 @@ At = Annotated[
 By = Annotated[
     str, Option("--by", metavar="WHO", help="Who makes the change. Rules read it as $by.")
 ]
+ByOrDefault = Annotated[
+    str | None, Option("--by", metavar="WHO", help="Who rules see as $by. A model is model:NAME.")
+]
 Now = Annotated[
     str | None, Option("--now", metavar="TIME", help="What rules read as now, if not the present.")
 ]
@@ -33,6 +36,12 @@ Force = Annotated[
 Encoding = Annotated[
     str | None, Option(metavar="NAME", help="If not Unicode or Windows-1252: cp1251 or gbk, say.")
 ]
+Where = Annotated[
+    list[str] | None,
+    Option(
+        "--where", metavar="CONDITION", help="Such as size>=3 or owner.name~lee. All must hold."
+    ),
+]
 
 ModelName = Annotated[
     str | None,
@@ -45,9 +54,12 @@ Timeout = Annotated[
     float | None,
     Option("--timeout", metavar="SECONDS", min=0.01, max=86_400, help="The wait for one reply."),
 ]
-Attempts = Annotated[
-    int,
-    Option(
-        "--attempts", metavar="N", min=1, max=MAX_ATTEMPTS, help="Tries in all, bounces included."
-    ),
-]
+
+
+@dataclass
+class ModelOptions:
+    """The options that choose a model. Their names are `World`'s keywords."""
+
+    model: ModelName = None
+    base_url: BaseUrl = None
+    timeout: Timeout = None

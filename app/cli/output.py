@@ -4,28 +4,59 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, Protocol
 
 from rich.console import Console, ConsoleOptions, RenderableType
 from rich.segment import Segment
 from rich.text import Text
 
-from canonlog.engine.text import CONTROL_CHARACTERS, STDOUT, dump_json, escape_controls, new_file
+from canonlog.engine.text import (
+    CONTROL_CHARACTERS,
+    STDOUT,
+    dump_json,
+    dump_yaml,
+    escape_controls,
+    new_file,
+)
 
 # In a pipe, a wrapped line would split what a reader of it looks for.
 _WIDTH_IN_A_PIPE = 1000
 
 
+class _Judged(Protocol):
+    @property
+    def ok(self) -> bool: ...
+
+    def to_json(self) -> dict[str, Any]: ...
+
+
 class Output:
+    """Where a command prints. `as_json` is its `--json`."""
+
     def __init__(self, *, as_json: bool = False) -> None:
         self.as_json = as_json
 
     def result(self, data: object, for_people: Callable[[], RenderableType]) -> None:
+        """Print a result as JSON, or else what `for_people` makes."""
         if self.as_json:
             self.json(data)
         else:
             self.show(for_people())
 
+    def verdict(self, result: _Judged, for_people: Callable[[], RenderableType]) -> bool:
+        """Print a result that passes or fails, and return which it does."""
+        self.result(result.to_json(), for_people)
+        return result.ok
+
+    def document(self, data: dict[str, Any], *, indent: bool = False) -> None:
+        """Print what is meant to be edited and given back: as YAML, or else as JSON."""
+        if self.as_json:
+            self.json(data, indent=indent)
+        else:
+            self.write(dump_yaml(data).encode())
+
     def json(self, data: object, *, indent: bool = False) -> None:
+        """Print JSON, with whatever a terminal would obey escaped."""
         text = dump_json(data, indent=indent).decode()
         self.write(
             CONTROL_CHARACTERS.sub(lambda found: f"\\u{ord(found[0]):04x}", text).encode() + b"\n"
@@ -37,14 +68,16 @@ class Output:
             stream.write(data)
 
     def show(self, renderable: RenderableType) -> None:
+        """Print to standard output."""
         _print(self._stdout, renderable)
 
     def note(self, renderable: RenderableType) -> None:
+        """Print to standard error."""
         _print(self._stderr, renderable)
 
     @contextmanager
     def progress(self, label: str) -> Iterator[Callable[[int, int | None], None]]:
-        """Gives a function to call with how much is done, and of how much if that is known."""
+        """Show a bar, and give a function to call with how much is done, and of how much."""
         from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
 
         columns = (*Progress.get_default_columns(), MofNCompleteColumn(), TimeElapsedColumn())
@@ -62,6 +95,7 @@ class Output:
 
     @contextmanager
     def waiting(self, label: str) -> Iterator[None]:
+        """Show a spinner while the block runs."""
         with self._stderr.status(label):
             yield
 

@@ -29,7 +29,7 @@ from canonlog.engine.book.options import DEFAULT_ATTEMPTS, PlanCheck, RunOptions
 from canonlog.engine.book.plan import Arc, Beat, Brief, Chapter
 from canonlog.engine.book.plan_file import bible_document, plan_document
 from canonlog.engine.book.planning.slots import require_outlines
-from canonlog.engine.book.records import has_book, record_of
+from canonlog.engine.book.records import record_of
 from canonlog.engine.book.revising.own_text import EditResult, read_text_file
 from canonlog.engine.book.revising.renaming import rename_with_book
 from canonlog.engine.book.revising.revision import BookRevision

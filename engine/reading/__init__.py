@@ -1,6 +1,7 @@
 """Read prose for what it changes: code asks closed questions, and a model answers them."""
 
 from canonlog.engine.reading.asking.asker import ONLY_WHAT_HAPPENS
+from canonlog.engine.reading.correction import correction_for
 from canonlog.engine.reading.ingestion import Ingestion, chapters_read, ingest
 from canonlog.engine.reading.linting import Lint, lint
 from canonlog.engine.reading.pronouns import Pronouns

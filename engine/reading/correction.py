@@ -9,7 +9,7 @@ from canonlog.engine.store import Ledger, as_input_error, checked_text, split_ta
 from canonlog.engine.text import typed_value
 
 
-def correction(ledger: Ledger, target: str, typed: str, op: Op | None = None) -> dict[str, Any]:
+def correction_for(ledger: Ledger, target: str, typed: str, op: Op | None = None) -> dict[str, Any]:
     """With no `op`, one member is added to a set, and any other value is set."""
     entity, name = split_target(ledger, target)
     if name is None:

@@ -6,6 +6,8 @@ the tables, over a `Database` (`database.py`). `revision/` changes the past on a
 """
 
 from canonlog.engine.store.branches import (
+    BranchSummary,
+    UndoResult,
     add_branch,
     checked_branch_name,
     fork_branch,

@@ -53,6 +53,8 @@ class Snapshot(Mapping[str, dict[str, Value]]):
 
     seq: int
     entities: dict[str, dict[str, Value]]
+    # How many more a limit kept out.
+    left_out: int = 0
 
     def __getitem__(self, entity_id: str) -> dict[str, Value]:
         return self.entities[entity_id]
@@ -251,12 +253,12 @@ def snapshot_where(
     where: Sequence[str],
     at: int | None = None,
     limit: int | None = None,
-) -> tuple[Snapshot, int]:
+) -> Snapshot:
     """Give the entities that meet the conditions, and how many more `limit` left out."""
     with ledger.view(at) as view, as_input_error():
         _, ids = _selected(view, selector, where)
         entities = {i: dict(view.state.entity(i) or {}) for i in ids[:limit]}
-        return Snapshot(view.seq, entities), len(ids) - len(entities)
+        return Snapshot(view.seq, entities, len(ids) - len(entities))
 
 
 def totals_where(

@@ -29,7 +29,7 @@ def test_an_interrupt_ends_the_game(play, monkeypatch):
     def interrupted(*arguments, **options):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("canonlog.cli.conversation.carry_out", interrupted)
+    monkeypatch.setattr("canonlog.World.do", interrupted)
     done = play("To Mei.", "/state")
     assert (done.status, done.out) == (130, "")
 
@@ -52,10 +52,10 @@ def test_a_retry_says_where_the_old_scene_is(play, endpoint):
 
 
 def test_a_store_that_failed_a_command_shows_in_the_exit_status(play, monkeypatch):
-    def failing(*arguments):
+    def failing(*arguments, **options):
         raise StoreError("the disk is gone")
 
-    monkeypatch.setattr("canonlog.cli.commands.checking.find_violations", failing)
+    monkeypatch.setattr("canonlog.World.audit", failing)
     assert play("/audit", "/rules").status == 3
 
 

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from canonlog.view import content
+from canonlog import view
 from tests.support.transactions import LIN, MEI, handover
 
 
@@ -27,7 +27,7 @@ def test_the_world_is_never_overwritten_by_its_page(cli, world):
 def test_a_log_past_the_limit_is_refused_and_the_earlier_page_is_kept(cli, world, monkeypatch):
     cli("view", "tale.db")
     before = Path("tale.view.html").read_bytes()
-    monkeypatch.setattr(content, "MAX_LOG_BYTES", 1_000_000)
+    monkeypatch.setattr(view, "MAX_LOG_BYTES", 1_000_000)
     world.apply({"text": "x" * 1_000_000})
     run = cli("view", "tale.db")
     assert run.status == 2

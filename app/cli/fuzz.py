@@ -1,20 +1,19 @@
-"""Look for holes in a world's rules."""
+"""The command that looks for holes in a world's rules."""
 
 import re
 from collections.abc import Iterator
-from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Annotated, Any
 
 from rich.text import Text
 from typer import Argument, Option
 
+from canonlog import InputError, World
 from canonlog.cli import display, options
 from canonlog.cli.output import Output
 from canonlog.compiler import Invalid
-from canonlog.engine.errors import InputError
 from canonlog.engine.fuzz import DEFAULT_SECONDS, DEFAULT_TRIES, FuzzReport, Hole
-from canonlog.engine.store import Ledger, checked_text, open_world, scratch_world
+from canonlog.engine.store import checked_text
 from canonlog.engine.text import dump_json, parse_yaml, shipped_domains
 
 _STRUCTURED = re.compile(r"\s*(?:[{\[#]|-[\s-]|\w+:|\Z)")
@@ -43,21 +42,12 @@ def fuzz(
     branch: options.Branch = None,
 ) -> bool:
     """Search for a way to do what should be impossible. The world is not changed."""
-    from canonlog.engine.fuzz import fuzz_world
-
     claims = [_claim(text) for text in never or ()]
-    with _opened(world, branch) as ledger, out.progress("searching") as progress:
-        report = fuzz_world(
-            ledger,
-            claims,
-            seed=seed,
-            tries=tries,
-            seconds=seconds,
-            by=by or ["user"],
-            on_progress=progress,
+    with _opened(world, branch) as opened, out.progress("searching") as advance:
+        report = opened.fuzz(
+            *claims, seed=seed, tries=tries, seconds=seconds, by=by or ["user"], on_progress=advance
         )
-    out.result(report.to_json(), lambda: display.lines(_described(report)))
-    return report.ok
+    return out.verdict(report, lambda: display.lines(_described(report)))
 
 
 def _claim(text: str) -> Any:
@@ -70,13 +60,13 @@ def _claim(text: str) -> Any:
         raise InputError("--never cannot be read", invalid.diagnostics) from None
 
 
-def _opened(name: str, branch: str | None) -> AbstractContextManager[Ledger]:
+def _opened(name: str, branch: str | None) -> World:
     is_shipped = name in shipped_domains() and not Path(name).is_file()
     if not is_shipped and Path(name).suffix.lower() not in (".yaml", ".yml", ".json"):
-        return open_world(name, branch)
+        return World.open(name, branch=branch)
     if branch is not None:
         raise InputError(f"{name} is a domain, and has no branches")
-    return scratch_world(name)
+    return World.scratch(name)
 
 
 def _described(report: FuzzReport) -> Iterator[Text | str]:

@@ -1,1 +1,0 @@
-"""Each module here has a `command`, which decorates the commands that it brings."""

@@ -1,0 +1,159 @@
+"""The commands that look at a world, and change nothing."""
+
+from decimal import Decimal
+from pathlib import Path
+from typing import Annotated, Any
+
+from rich.text import Text
+from typer import Argument, Option
+
+from canonlog import Diagnostic, Event, World
+from canonlog.cli import display, options
+from canonlog.cli.output import Output
+from canonlog.compiler import Domain
+from canonlog.engine.store import LAST
+from canonlog.engine.text import STDOUT, new_file
+
+_ENTITIES_SHOWN, _CHANGES_SHOWN = 500, 8
+
+_Last = Annotated[int | None, Option("--last", "-n", metavar="N", min=1, help="Only the last N.")]
+
+
+def state(
+    out: Output,
+    world: World,
+    selector: Annotated[
+        str | None, Argument(metavar="[ID|GLOB]", help="An ID, name or glob.", show_default=False)
+    ] = None,
+    where: options.Where = None,
+    count: Annotated[bool, Option("--count", help="Show only how many there are.")] = False,
+    sums: Annotated[
+        list[str] | None, Option("--sum", metavar="FIELD", help="Show only count and total.")
+    ] = None,
+    limit: Annotated[
+        int | None,
+        Option(metavar="N", min=1, help=f"The most to show: {_ENTITIES_SHOWN}, or all in JSON."),
+    ] = None,
+    at: options.At = None,
+) -> None:
+    """Show entities as they are, or as they were."""
+    if count or sums:
+        seq, number, totals = world.totals(selector, where=where or (), sums=sums or (), at=at)
+        written = {name: f"{Decimal(total):f}" for name, total in totals.items()}
+        lines = [display.counted(number, "entity", "entities")]
+        lines += (f"{name}: {Decimal(total):,f}" for name, total in totals.items())
+        out.result({"seq": seq, "count": number, "sums": written}, lambda: display.lines(lines))
+        return
+    limit = limit or (None if out.as_json else _ENTITIES_SHOWN)
+    snapshot = world.state(selector, where=where or (), at=at, limit=limit)
+    out.result(snapshot.to_json(), lambda: display.entities(snapshot))
+    if snapshot.left_out:
+        out.note(f"and {snapshot.left_out:,} more: --limit, --json and `export` give them")
+
+
+def why(
+    out: Output,
+    world: World,
+    target: Annotated[str, Argument(metavar="ID.FIELD", help="A field, or a whole entity.")],
+    at: options.At = None,
+) -> None:
+    """List the changes that led to a value, oldest first."""
+    changes = world.why(target, at=at)
+    out.result({"changes": [c.to_json() for c in changes]}, lambda: display.history(changes))
+
+
+def log(
+    out: Output,
+    world: World,
+    last: _Last = None,
+    since: Annotated[
+        int, Option(metavar="SEQ", min=0, max=LAST, help="Only events after this one.")
+    ] = 0,
+) -> None:
+    """List the events, oldest first. With --json, a line for each, whole."""
+    for event in world.log(max(since, world.seq - last if last else 0) + 1):
+        if out.as_json:
+            out.json(event.to_json())
+        else:
+            out.show(_event(event))
+
+
+def rejections(out: Output, world: World, last: _Last = None) -> None:
+    """List what was rejected, with the evidence."""
+    notes = world.rejections()[-last if last else 0 :]
+    out.result({"rejections": notes}, lambda: display.lines([*map(_rejection, notes)] or ["none"]))
+
+
+def rules(out: Output, world: World, at: options.At = None) -> None:
+    """List the constraints, and whether each is enforced."""
+    found = world.rules(at=at)
+    rows = (
+        (r["id"], r["rule"] or "", r["severity"] if r["enforced"] else "not enforced")
+        for r in found
+    )
+    out.result({"rules": found}, lambda: display.table(["id", "rule", "if broken"], rows))
+
+
+def actions(out: Output, world: World, at: options.At = None) -> None:
+    """List what can be done, and the triggers that follow by themselves."""
+    result = {"actions": world.actions(at=at), "triggers": world.triggers(at=at)}
+    out.result(result, lambda: _actions(world.compiled_domain(at=at)))
+
+
+def domain(out: Output, world: World, at: options.At = None) -> None:
+    """Print a world's domain, to edit and give to `evolve`."""
+    out.document(world.domain(at=at))
+
+
+def view(
+    out: Output,
+    world: World,
+    output: Annotated[
+        Path | None,
+        Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            help="Where to write it, or - for standard output. For tale.db: tale.view.html.",
+        ),
+    ] = None,
+    force: options.Force = False,
+) -> None:
+    """Write one HTML page, which works offline, with the state at every event and its evidence."""
+    from canonlog.view import render
+
+    page, source = render(world), Path(world.label)
+    # Not plain `.html`, which could be the author's manuscript.
+    path = output or Path(f"{source.stem if source.is_file() else 'world'}.view.html")
+    with new_file(path, force=force) as stream:
+        stream.write(page)
+    if path != STDOUT:
+        written = {"ok": True, "file": str(path), "bytes": len(page)}
+        out.result(written, lambda: f"wrote {path}; open {path.resolve().as_uri()}")
+
+
+def _actions(domain: Domain) -> Text:
+    entries = [(str(action), action.description) for action in domain.actions.values()]
+    entries += ((f"trigger {t.id}", t.condition.words) for t in domain.triggers)
+    lines = (
+        Text.assemble((head, "bold"), f"\n  {words}" if words else "") for head, words in entries
+    )
+    return display.lines(list(lines) or ["this domain has no actions"])
+
+
+def _event(event: Event) -> Text:
+    transaction = event.transaction or {}
+    labels = (event.time, event.by, transaction.get("operation") or event.kind, event.id)
+    title = Text.assemble((f"event {event.seq}", "bold"), "  ", "  ".join(filter(None, labels)))
+    text = [Text(f"  {line}", "italic") for line in (transaction.get("text") or "").splitlines()]
+    calls = (f"  {call}" for call in event.actions)
+    changes = (f"  {line}" for line in display.effect_lines(event.effect, _CHANGES_SHOWN))
+    return display.lines(
+        [title, *text, *calls, *changes, *map(display.diagnostic, event.diagnostics)]
+    )
+
+
+def _rejection(note: dict[str, Any]) -> Text:
+    title = Text(f"after event {note['after_seq']}  {note['time']}  {note['by']}", "bold")
+    found = map(Diagnostic.from_json, note["diagnostics"])
+    return display.lines([title, *map(display.diagnostic, found)])

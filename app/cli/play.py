@@ -1,0 +1,255 @@
+"""The commands that have a model change a world: `do`, `play` and `context`."""
+
+import shlex
+import sys
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Annotated
+
+from rich.text import Text
+from typer import Argument, Exit, Option
+
+from canonlog import InputError, World
+from canonlog.cli import display, options, run
+from canonlog.cli.command import FAILED, INTERRUPTED, exit_status
+from canonlog.cli.output import Output
+from canonlog.compiler import suggest
+from canonlog.engine.play import DEFAULT_ATTEMPTS, DEFAULT_BUDGET, MAX_ATTEMPTS, Outcome
+from canonlog.engine.reading import Strictness
+from canonlog.engine.store import Head
+
+_GO_ON = "Go on with what comes next."
+# In `play`, these run as they do from the shell, on its world.
+_SHELL_COMMANDS = {
+    "state": "[ID|GLOB]",
+    "why": "ID.FIELD",
+    "log": "[--last N]",
+    "diff": "SEQ|BRANCH [SEQ|BRANCH]",
+    "undo": "[-n N]",
+    "branches": "",
+    "switch": "BRANCH|-",
+    "rules": "",
+    "rejections": "",
+    "audit": "",
+    "context": "[INSTRUCTION]",
+}
+_ALL_COMMANDS = _SHELL_COMMANDS | {"retry": "[INSTRUCTION]", "as": "[CHAR]", "help": "", "quit": ""}
+_PROSE_FLAGS = {None: [], True: ["--prose"], False: ["--no-prose"]}
+
+Attempts = Annotated[
+    int,
+    Option(
+        "--attempts", metavar="N", min=1, max=MAX_ATTEMPTS, help="Tries in all, bounces included."
+    ),
+]
+_Instruction = Annotated[str, Argument(help="What happens, in your own words.")]
+_Viewpoint = Annotated[
+    str | None, Option("--as", metavar="CHAR", help="Show the model only what this one knows.")
+]
+_Budget = Annotated[
+    int, Option(metavar="TOKENS", help="The most that a request may hold, with its schema.")
+]
+_Prose = Annotated[
+    bool | None,
+    Option("--prose/--no-prose", help="Ask for a scene too. By default the domain decides."),
+]
+_ProseCheck = Annotated[
+    Strictness | None,
+    Option(help="A scene at odds with its changes is bounced, or with flag only warned of."),
+]
+
+
+@dataclass
+class TurnOptions:
+    """The options that `do` and `play` share. Their names are the keywords of `World.do`."""
+
+    attempts: Attempts = DEFAULT_ATTEMPTS
+    viewpoint: _Viewpoint = None
+    budget: _Budget = DEFAULT_BUDGET
+    prose: _Prose = None
+    prose_check: _ProseCheck = None
+    by: options.ByOrDefault = None
+    model: options.ModelName = None
+    base_url: options.BaseUrl = None
+    timeout: options.Timeout = None
+
+
+def do(
+    out: Output,
+    world: World,
+    instruction: _Instruction,
+    turn: TurnOptions,
+    dry_run: options.DryRun = False,
+) -> bool:
+    """Have a model turn an instruction into a transaction. A rejection goes back to it."""
+    return take_turn(out, world, instruction, turn, dry_run=dry_run).ok
+
+
+def play(
+    out: Output, world: options.WorldName, turn: TurnOptions, branch: options.Branch = None
+) -> None:
+    """Say what happens, a line at a time, and get each scene with its changes."""
+    shown = {key: vars(turn)[key] for key in ("viewpoint", "budget", "prose", "model", "base_url")}
+    with World.open(world, branch=branch, on_note=out.note) as opened:
+        # A viewpoint, a budget or a model that would fail every turn is refused before the first.
+        opened.first_request(_GO_ON, **shown)
+        turn.viewpoint = turn.viewpoint and opened.resolve(turn.viewpoint)
+        model = opened.load_model(turn.model, turn.base_url, turn.timeout)
+        raise Exit(_Game(out, opened, world, branch, turn, model).run())
+
+
+def context(
+    out: Output,
+    world: World,
+    instruction: _Instruction = _GO_ON,
+    viewpoint: _Viewpoint = None,
+    budget: _Budget = DEFAULT_BUDGET,
+    prose: _Prose = None,
+    model: options.ModelName = None,
+    base_url: options.BaseUrl = None,
+) -> None:
+    """Print exactly what `do` would send to the model first. No model is called."""
+    request = world.first_request(
+        instruction, viewpoint=viewpoint, budget=budget, prose=prose, model=model, base_url=base_url
+    )
+    messages, schema, tokens, left_out = request
+    parts = (Text.assemble((f"[{m['role']}]\n", "bold"), m["content"], "\n") for m in messages)
+    out.result(request._asdict(), lambda: display.lines(parts))
+    if not out.as_json:
+        size = f"about {tokens:,} of {budget:,} tokens{', with the schema' * bool(schema)}"
+        entities = display.counted(left_out["entities"], "entity", "entities")
+        out.note(f"{size}; {entities} and {display.counted(left_out['rules'], 'rule')} left out")
+
+
+def take_turn(
+    out: Output, world: World, instruction: str, turn: TurnOptions, *, dry_run: bool = False
+) -> Outcome:
+    """Give a model an instruction, and show each attempt as it is judged."""
+
+    def show_rejected(outcome: Outcome) -> None:
+        out.note(_described(outcome, f"attempt {outcome.attempts} of {turn.attempts}: "))
+
+    world.load_model(turn.model, turn.base_url, turn.timeout)  # A download has its own display.
+    with out.waiting("the model is writing"):
+        outcome = world.do(instruction, **vars(turn), dry_run=dry_run, on_retry=show_rejected)
+    out.verdict(outcome, lambda: _described(outcome))
+    return outcome
+
+
+def _described(outcome: Outcome, label: str = "") -> Text:
+    """A scene that was not accepted did not happen, and so is not told."""
+    if outcome.is_idle:
+        remarks = map(display.diagnostic, outcome.diagnostics)
+        return display.lines([Text.assemble(label, ("nothing changes", "bold green")), *remarks])
+    scene = [Text(f"{outcome.text}\n", "italic")] if outcome.ok and outcome.text else []
+    selected = (selection.summary for selection in outcome.selections)
+    return display.lines([*scene, *selected, display.receipt(outcome, label)])
+
+
+@dataclass
+class _Game:
+    """The prompt of `play`. A line is an instruction; one that starts with / is a command."""
+
+    out: Output
+    world: World
+    path: str
+    # With none, each line goes to the branch that is then current.
+    branch: str | None
+    turn: TurnOptions
+    model: str
+    _instruction: str = ""
+    # Where the last instruction left the log, if it was accepted.
+    _last_scene: Head | None = None
+    _statuses: set[int] = field(default_factory=set)
+
+    def run(self) -> int:
+        """Play until the input ends. A failed turn is reported, and the game goes on.
+
+        Where no person is typing, Ctrl-C ends it, and the exit status tells of any failure.
+        """
+        is_piped = not sys.stdin.isatty()
+        if not is_piped:
+            with suppress(ImportError):
+                import readline  # noqa: F401 - It gives `input` a history and line editing.
+            self.out.note("Say what happens. /help lists the commands, and /quit leaves.")
+        while (line := _next_line()) not in ("/quit", "/exit", "/q"):
+            if line:
+                self._statuses.add(exit_status(self.out, partial(self._take_line, line)))
+            if is_piped and INTERRUPTED in self._statuses:
+                return INTERRUPTED
+        return FAILED if is_piped and FAILED in self._statuses else 0
+
+    def _take_line(self, line: str) -> None:
+        name, _, rest = line[1:].partition(" ")
+        world, rest = self.world.on_branch(self.branch), rest.strip()
+        if not line.startswith("/"):
+            self._carry_out(world, line)
+        elif name == "retry":
+            self._retry(world, rest)
+        elif name == "help":
+            usages = (f"/{name} {usage}".rstrip() for name, usage in _ALL_COMMANDS.items())
+            self.out.note(display.lines(usages))
+        elif name == "as":
+            viewer = self.turn.viewpoint = world.resolve(rest) if rest else None
+            self.out.note(
+                f"the model now sees {f'what {viewer} knows' if viewer else 'everything'}"
+            )
+        elif name in _SHELL_COMMANDS:
+            status = run([name, self.path, *self._options(name), *_arguments(name, rest)])
+            self._statuses.add(status)
+            if status == 0 and name in ("undo", "switch"):
+                self.branch = None
+        else:
+            raise InputError(f"there is no /{name}: {suggest(name, _ALL_COMMANDS)}")
+
+    def _carry_out(self, world: World, instruction: str) -> None:
+        self._instruction, self._last_scene = instruction, None
+        if take_turn(self.out, world, instruction, self.turn).seq is not None:
+            self._last_scene = world.head
+
+    def _retry(self, world: World, instruction: str) -> None:
+        """The last scene is undone first, so that the new one inherits nothing from it."""
+        if not self._instruction:
+            raise InputError("there is nothing to retry yet")
+        if world.head == self._last_scene:
+            was, scene, self.branch = world.branch, world.seq, None
+            world.undo()
+            self.out.note(f"undid event {scene}: now on {world.branch}, and {was} is as it was")
+        self._carry_out(world, instruction or self._instruction)
+
+    def _options(self, command: str) -> list[str]:
+        flags, turn = ["--json"] if self.out.as_json else [], self.turn
+        if self.branch and command != "switch":
+            flags += ["--branch", self.branch]
+        if command == "context":
+            flags += [
+                "--budget",
+                str(turn.budget),
+                "--model",
+                self.model,
+                *_PROSE_FLAGS[turn.prose],
+            ]
+            flags += ["--as", turn.viewpoint] if turn.viewpoint else []
+        return flags
+
+
+def _next_line() -> str:
+    is_typed = sys.stdin.isatty() and sys.stdout.isatty()
+    try:
+        return input("> " if is_typed else "").strip().removeprefix("\ufeff")
+    except (EOFError, KeyboardInterrupt):
+        return "/quit"
+    except UnicodeDecodeError:
+        raise InputError("standard input is not UTF-8 text") from None
+
+
+def _arguments(command: str, typed: str) -> list[str]:
+    """A name with spaces or an apostrophe needs no quotes where it is all that is typed."""
+    is_one_name = command != "diff" and typed[:1].isalnum() and " --" not in typed
+    if is_one_name or (command == "context" and typed and not typed.startswith("--")):
+        return ["--", typed]
+    try:
+        return shlex.split(typed)
+    except ValueError as error:
+        raise InputError(f"cannot read the command: {error}") from None

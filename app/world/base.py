@@ -1,0 +1,90 @@
+"""What all of `World`'s methods share: the branch, the open models, and their closing."""
+
+import os
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from copy import copy
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
+
+from canonlog.compiler import Transaction
+from canonlog.engine.store import Head, Ledger
+
+if TYPE_CHECKING:
+    from canonlog.engine.llm import Model, Settings
+
+PathLike: TypeAlias = str | os.PathLike[str]
+TransactionLike: TypeAlias = Transaction | Mapping[str, Any]
+OnNote: TypeAlias = Callable[[str], None]
+# It is given how much is done, and of how much if that is known.
+OnProgress: TypeAlias = Callable[[int, int | None], None]
+
+
+def ignore(*_: object) -> None:
+    """Do nothing, as a callback that was not given does."""
+
+
+class WorldBase:
+    """An open branch of a world. `label` is its file, or its URL without the password."""
+
+    def __init__(
+        self,
+        ledger: Ledger,
+        resources: ExitStack | None = None,
+        label: str = "",
+        on_note: OnNote = ignore,
+    ) -> None:
+        self.label = label
+        self._ledger, self._resources, self._on_note = ledger, resources or ExitStack(), on_note
+        self._models: dict[Settings, Model] = {}
+        self._is_borrowed = False
+
+    def close(self) -> None:
+        """Close the store and the models, unless they are those of another `World`."""
+        if not self._is_borrowed:
+            self._resources.close()
+            self._models.clear()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    @property
+    def branch(self) -> str:
+        """The name of the branch that this object is on."""
+        return self._ledger.branch
+
+    @property
+    def head(self) -> Head:
+        """The `seq` and `hash` of the latest event."""
+        return self._ledger.head()
+
+    @property
+    def seq(self) -> int:
+        """The number of the latest event."""
+        return self.head.seq
+
+    def on_branch(self, name: str | None = None) -> Self:
+        """Return this world on another branch, or on the current one, without switching to it.
+
+        It shares this one's store and models, and is open as long as this one is.
+        """
+        other = copy(self)
+        other._ledger, other._is_borrowed = Ledger.open(self._ledger.store, name), True
+        return other
+
+    def _move_to(self, branch: str | None) -> None:
+        self._ledger = Ledger(self._ledger.store, branch or self.branch)
+
+    def _has_book(self) -> bool:
+        """Asked of the log directly, since the book package is slow to import."""
+        return self._ledger.has_transaction("book:brief")
+
+    def _model(self, name: str | None, base_url: str | None, timeout: float | None) -> "Model":
+        from canonlog.engine.llm import choose_model, connect
+
+        settings = choose_model(name, base_url, timeout)
+        if settings not in self._models:
+            self._models[settings] = self._resources.enter_context(connect(settings, self._on_note))
+        return self._models[settings]

@@ -1,0 +1,184 @@
+"""The methods of `World` that append to the log: actions, transactions and new domains."""
+
+from collections.abc import Iterable, Sequence
+from datetime import date
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from canonlog.engine.errors import InputError
+from canonlog.engine.store import (
+    Evolution,
+    Receipt,
+    Renamed,
+    already_applied,
+    merge_receipts,
+    note_progress,
+    parse_action_arguments,
+    rename_entity,
+)
+from canonlog.engine.text import DomainLike, read_transactions
+from canonlog.world.base import PathLike, TransactionLike, WorldBase
+
+
+class AppliedFile(NamedTuple):
+    """A receipt for each transaction of a file as far as it got, and how many were left."""
+
+    receipts: list[Receipt]
+    untried: int
+
+
+class ChangeMethods(WorldBase):
+    """The part of `World` that writes.
+
+    `by` is who makes the change, and `now` the time, as rules read them. `dry_run` gives the
+    verdict and writes nothing. `allow_violations` admits what breaks a constraint.
+    """
+
+    def act(
+        self,
+        action: str,
+        /,
+        *typed: str,
+        by: str = "user",
+        now: str | date | None = None,
+        dry_run: bool = False,
+        **arguments: Any,
+    ) -> Receipt:
+        """Carry out one of the domain's actions, with all that follows from it.
+
+        Its arguments are keywords, or `NAME=VALUE` words as a person types them.
+        """
+        if typed:
+            arguments |= parse_action_arguments(self._ledger, action, typed)
+        call = {"name": action, "args": arguments}
+        return self.apply({"actions": [call]}, by=by, now=now, dry_run=dry_run)
+
+    def apply(
+        self,
+        transaction: TransactionLike,
+        *,
+        by: str = "user",
+        dry_run: bool = False,
+        expect_seq: int | None = None,
+        allow_violations: bool = False,
+        now: str | date | None = None,
+    ) -> Receipt:
+        """Check a transaction, append it if it passes, and return the receipt.
+
+        With `expect_seq`, it is rejected unless that is the latest event.
+        """
+        [receipt] = self.apply_many(
+            [transaction],
+            by=by,
+            dry_run=dry_run,
+            expect_seq=expect_seq,
+            allow_violations=allow_violations,
+            now=now,
+        )
+        return receipt
+
+    def apply_many(
+        self,
+        transactions: Iterable[TransactionLike],
+        *,
+        by: str = "user",
+        dry_run: bool = False,
+        expect_seq: int | None = None,
+        atomic: bool = False,
+        keep_going: bool = True,
+        allow_violations: bool = False,
+        now: str | date | None = None,
+    ) -> list[Receipt]:
+        """Apply transactions in order, in one durable commit. Return a receipt for each one tried.
+
+        Without `keep_going` it stops at a rejection. With `atomic`, one rejection undoes them all.
+        """
+        return self._ledger.apply(
+            transactions,
+            by,
+            dry_run=dry_run,
+            expect_seq=expect_seq,
+            atomic=atomic,
+            keep_going=keep_going,
+            now=now,
+            allow_violations=allow_violations,
+        )
+
+    def apply_file(
+        self,
+        path: PathLike,
+        *,
+        resume: bool | None = None,
+        keep_going: bool = False,
+        dry_run: bool = False,
+        **options: Any,
+    ) -> AppliedFile:
+        """Apply a file of JSON or JSON Lines, with the options of `apply_many`.
+
+        If an earlier run put only part of it in the log, `resume=True` passes over that part and
+        `resume=False` applies it again. With neither, that raises InputError.
+        """
+        transactions = read_transactions(Path(path))
+        earlier = already_applied(self._ledger, transactions)
+        if earlier and resume is None:
+            raise InputError(_applied_in_part(earlier))
+        done = earlier if resume else {}
+        rest = [each for place, each in enumerate(transactions) if place not in done]
+        fresh = self.apply_many(rest, keep_going=keep_going, dry_run=dry_run, **options)
+        receipts = merge_receipts(done, fresh)
+        if not dry_run:
+            note_progress(self._ledger, receipts, done, continues=bool(earlier))
+        return AppliedFile(receipts, len(transactions) - len(receipts))
+
+    def correct(self, target: str, value: str, *, remove: bool = False, **options: Any) -> Receipt:
+        """Set `ID.FIELD` to a value as a person types it, with the options of `apply`.
+
+        One member is added to a set, or with `remove` taken out of it.
+        """
+        from canonlog.engine.reading import correction_for
+
+        transaction = correction_for(self._ledger, target, value, "remove" if remove else None)
+        return self.apply(transaction, **options)
+
+    def evolve(
+        self,
+        domain: DomainLike,
+        *,
+        allow_violations: bool = False,
+        dry_run: bool = False,
+        by: str = "user",
+    ) -> Evolution:
+        """Change the domain by an event. It is rejected if the present state breaks the new one."""
+        return self._ledger.evolve(domain, by, allow_violations=allow_violations, dry_run=dry_run)
+
+    def rename(
+        self,
+        entity: str,
+        name: str,
+        *,
+        aliases: Sequence[str] = (),
+        only: bool = False,
+        by: str = "user",
+        dry_run: bool = False,
+    ) -> Renamed:
+        """Rename an entity and, unless `only`, its mentions in other entities, rules and a book.
+
+        A book may go on from a new branch, and this object then moves to it.
+        """
+        rename = rename_entity
+        if self._has_book():
+            from canonlog.engine.book import rename_with_book
+
+            rename = rename_with_book
+        done = rename(self._ledger, entity, name, by, aliases=aliases, only=only, dry_run=dry_run)
+        self._move_to(done.branch)
+        return done
+
+
+def _applied_in_part(earlier: dict[int, int]) -> str:
+    place, seq = next(iter(earlier.items()))
+    others = f", and so are {len(earlier) - 1:,} more" if len(earlier) > 1 else ""
+    return (
+        f"an earlier run of this file did not finish: its transaction {place + 1} is already in "
+        f"the log as event {seq}{others}. --resume applies only the rest, and --again applies all"
+    )

@@ -1,0 +1,214 @@
+"""The methods of `World` that work with a model: instructions, and the reading of prose."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from canonlog.compiler import Diagnostic
+from canonlog.engine.errors import InputError
+from canonlog.engine.text import Manuscript, read_draft, read_manuscript
+from canonlog.world.base import OnNote, OnProgress, PathLike, WorldBase, ignore
+
+if TYPE_CHECKING:
+    from canonlog.engine.llm import Checkup, Message
+    from canonlog.engine.play import Outcome, Task
+    from canonlog.engine.reading import Ingestion, Lint
+
+
+class FirstRequest(NamedTuple):
+    """What `do` would send first, its size, and how many `entities` and `rules` did not fit."""
+
+    messages: list[Message]
+    schema: dict[str, Any] | None
+    tokens: int
+    left_out: dict[str, int]
+
+
+class ModelMethods(WorldBase):
+    """The part of `World` that calls a model, or shows what one would be sent.
+
+    `model`, `base_url` and `timeout` are taken from the environment and canonlog.toml where they
+    are not given. A model stays connected until `close`. If it fails, ModelError is raised.
+    """
+
+    def load_model(
+        self, model: str | None = None, base_url: str | None = None, timeout: float | None = None
+    ) -> str:
+        """Connect a model now, and not at its first use. Return its name."""
+        return self._model(model, base_url, timeout).name
+
+    def do(
+        self,
+        instruction: str,
+        *,
+        model: str | None = None,
+        base_url: str | None = None,
+        timeout: float | None = None,
+        attempts: int | None = None,
+        viewpoint: str | None = None,
+        budget: int | None = None,
+        prose: bool | None = None,
+        prose_check: str | None = None,
+        by: str | None = None,
+        dry_run: bool = False,
+        on_retry: Callable[[Outcome], None] = ignore,
+    ) -> Outcome:
+        """Have a model turn an instruction into a transaction, and return its last attempt.
+
+        A rejection goes back to it, and to `on_retry`, for 3 `attempts` in all. It sees what
+        `viewpoint` knows, within a `budget` of 3,000 tokens. `prose` asks for a scene too, and
+        `prose_check` is "block", "flag" or "off".
+        """
+        from canonlog.engine.play import DEFAULT_ATTEMPTS, carry_out
+
+        return carry_out(
+            self._ledger,
+            self._model(model, base_url, timeout),
+            _task(instruction, viewpoint, budget, prose, prose_check),
+            attempts=DEFAULT_ATTEMPTS if attempts is None else attempts,
+            by=by,
+            dry_run=dry_run,
+            on_bounce=on_retry,
+        )
+
+    def first_request(
+        self,
+        instruction: str,
+        *,
+        viewpoint: str | None = None,
+        budget: int | None = None,
+        prose: bool | None = None,
+        model: str | None = None,
+        base_url: str | None = None,
+    ) -> FirstRequest:
+        """Return the request that `do` would send first. No model is called.
+
+        Raises InputError if the budget is too small for it.
+        """
+        from canonlog.engine.llm import capabilities_of, request_size
+        from canonlog.engine.play import proposer_for
+
+        task = _task(instruction, viewpoint, budget, prose)
+        proposer = proposer_for(self._ledger, task, capabilities_of(model, base_url))
+        request, (entities, rules) = proposer.opening, proposer.left_out
+        left_out = {"entities": entities, "rules": rules}
+        return FirstRequest(request.messages, request.schema, request_size(request), left_out)
+
+    def context(
+        self,
+        instruction: str,
+        *,
+        viewpoint: str | None = None,
+        budget: int | None = None,
+        prose: bool | None = None,
+        model: str | None = None,
+        base_url: str | None = None,
+    ) -> list[Message]:
+        """Return the messages of `first_request`."""
+        return self.first_request(
+            instruction,
+            viewpoint=viewpoint,
+            budget=budget,
+            prose=prose,
+            model=model,
+            base_url=base_url,
+        ).messages
+
+    def describe(
+        self, task: str, *, viewpoint: str | None = None, budget: int | None = None
+    ) -> dict[str, Any]:
+        """Return as text the `rules` and `state` that bear on a task, for an agent of your own.
+
+        `seq` is the event that they are no older than.
+        """
+        from canonlog.engine.play import context_for
+
+        # Read first: should a writer come between, `expect_seq` then errs towards a conflict.
+        seq = self.seq
+        context = context_for(self._ledger, _task(task, viewpoint, budget))
+        return {"seq": seq, "rules": context.describe_rules(), "state": context.describe_state()}
+
+    def ingest(
+        self,
+        path: PathLike | Manuscript,
+        *,
+        discover: bool = False,
+        encoding: str | None = None,
+        model: str | None = None,
+        base_url: str | None = None,
+        timeout: float | None = None,
+        on_progress: OnProgress = ignore,
+        on_finding: Callable[[Diagnostic], None] = ignore,
+    ) -> Ingestion:
+        """Read a manuscript into the world, and report where it breaks continuity. It resumes.
+
+        `discover` creates the entities and aliases that the world lacks.
+        """
+        from canonlog.engine.reading import ingest
+
+        return ingest(
+            self._ledger,
+            manuscript=path if isinstance(path, Manuscript) else preview_manuscript(path, encoding),
+            model=self._model(model, base_url, timeout),
+            discovers=discover,
+            on_progress=on_progress,
+            on_finding=on_finding,
+        )
+
+    def lint(
+        self,
+        path: PathLike,
+        *,
+        at: int | None = None,
+        encoding: str | None = None,
+        model: str | None = None,
+        base_url: str | None = None,
+        timeout: float | None = None,
+        on_progress: OnProgress = ignore,
+    ) -> Lint:
+        """Report where a draft contradicts the world, and what it would change. It only reads."""
+        from canonlog.engine.reading import lint
+
+        draft, reader = read_draft(Path(path), encoding), self._model(model, base_url, timeout)
+        return lint(self._ledger, reader, draft, at=at, on_progress=on_progress)
+
+
+def preview_manuscript(path: PathLike, encoding: str | None = None) -> Manuscript:
+    """Return a manuscript's `chapters`, and what is `skipped`. `World.ingest` takes the result."""
+    return read_manuscript(Path(path), encoding)
+
+
+def check_models(
+    model: str | None = None,
+    base_url: str | None = None,
+    timeout: float | None = None,
+    *,
+    on_note: OnNote = ignore,
+) -> list[Checkup]:
+    """Send a small request of each kind to every model that is set, and report what works."""
+    from canonlog.engine.llm import check_model, choose_all, connect
+
+    checkups = []
+    for settings in choose_all(model, base_url, timeout):
+        with connect(settings, on_note) as connected:
+            on_note(f"trying {settings.model}")
+            checkups.append(check_model(connected))
+    return checkups
+
+
+def _task(
+    instruction: str,
+    viewpoint: str | None,
+    budget: int | None,
+    prose: bool | None = None,
+    prose_check: str | None = None,
+) -> Task:
+    from canonlog.engine.play import DEFAULT_BUDGET, Task
+    from canonlog.engine.reading import Strictness
+
+    if prose_check not in (None, *Strictness):
+        raise InputError(f"prose_check must be one of {', '.join(Strictness)}")
+    check = Strictness(prose_check) if prose_check else None
+    return Task(instruction, viewpoint, DEFAULT_BUDGET if budget is None else budget, prose, check)

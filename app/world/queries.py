@@ -1,0 +1,140 @@
+"""The methods of `World` that only read: state, history, the domain, and checks of the rules."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
+from copy import deepcopy
+from typing import TYPE_CHECKING, Any
+
+from canonlog.compiler import Domain, Number
+from canonlog.engine.store import (
+    LAST,
+    Difference,
+    Event,
+    FieldChange,
+    Findings,
+    Snapshot,
+    as_input_error,
+    describe_actions,
+    diff_points,
+    field_history,
+    find_violations,
+    known_id,
+    snapshot_where,
+    split_target,
+    totals_where,
+)
+from canonlog.world.base import WorldBase
+
+if TYPE_CHECKING:
+    from canonlog.engine.fuzz import FuzzReport, Goal, Sandbox
+
+
+class QueryMethods(WorldBase):
+    """The part of `World` that reads."""
+
+    def state(
+        self,
+        selector: str | None = None,
+        *,
+        where: Sequence[str] = (),
+        at: int | None = None,
+        limit: int | None = None,
+    ) -> Snapshot:
+        """Return the entities that fit an ID, name or glob, and every condition of `where`.
+
+        A condition is like `size>=3`. The snapshot counts those past `limit` as `left_out`. Raises
+        InputError if a name fits no entity, or several.
+        """
+        return snapshot_where(self._ledger, selector, where, at, limit)
+
+    def totals(
+        self,
+        selector: str | None = None,
+        *,
+        where: Sequence[str] = (),
+        sums: Sequence[str] = (),
+        at: int | None = None,
+    ) -> tuple[int, int, dict[str, Number]]:
+        """Return the event's number, how many entities `state` would give, and each of `sums`."""
+        return totals_where(self._ledger, selector, where, sums, at)
+
+    def resolve(self, name: str) -> str:
+        """Return the ID that a name or an alias stands for. Raises InputError if there is none."""
+        with self._ledger.view() as view, as_input_error():
+            return known_id(view.state, name)
+
+    def why(
+        self, entity: str, field: str | None = None, *, at: int | None = None
+    ) -> list[FieldChange]:
+        """Return the changes that led to a field's value, or to all of an entity's, oldest first.
+
+        `entity` may also be written `ID.FIELD`. Raises InputError if there is no such entity.
+        """
+        if field is None:
+            entity, field = split_target(self._ledger, entity)
+        history = field_history(self._ledger, entity, field, at)
+        if not self._has_book():
+            return history
+        from canonlog.engine.book import with_beats
+
+        return with_beats(self._ledger, entity, history, at)
+
+    def diff(self, since: int | str, until: int | str | None = None) -> Difference:
+        """Return what differs between two points, each an event's number, BRANCH or BRANCH@SEQ."""
+        return diff_points(self._ledger, str(since), None if until is None else str(until))
+
+    def log(self, first: int = 1, last: int | None = None) -> Iterator[Event]:
+        """Yield the events from `first` to `last`, or to the latest."""
+        return self._ledger.events(first, LAST if last is None else last)
+
+    def rejections(self) -> list[dict[str, Any]]:
+        """Return each rejected transaction with its diagnostics, oldest first."""
+        return self._ledger.notes("rejections")
+
+    def reading(self) -> AbstractContextManager[object]:
+        """Make all the reads in a `with` block see one moment, whoever is writing meanwhile."""
+        return self._ledger.store.reading()
+
+    def domain(self, *, at: int | None = None) -> dict[str, Any]:
+        """Return the domain as a document, which `evolve` takes back."""
+        return deepcopy(self.compiled_domain(at=at).document)
+
+    def compiled_domain(self, *, at: int | None = None) -> Domain:
+        """Return the domain as the compiler holds it. It is shared, and must not be changed."""
+        with self._ledger.view(at) as view:
+            return view.domain
+
+    def actions(self, *, at: int | None = None) -> list[dict[str, Any]]:
+        """Return the `name`, `description` and `params` of each action."""
+        return describe_actions(self._ledger, at)
+
+    def triggers(self, *, at: int | None = None) -> list[dict[str, Any]]:
+        """Return the `id` of each trigger, and its `rule` in words."""
+        triggers = self.compiled_domain(at=at).triggers
+        return [{"id": trigger.id, "rule": trigger.condition.words} for trigger in triggers]
+
+    def rules(self, *, at: int | None = None) -> list[dict[str, Any]]:
+        """Return each constraint's `id`, `rule` in words, `severity`, and if it is `enforced`."""
+        return [
+            {"id": r.id, "rule": r.words, "severity": r.severity, "enforced": r.check is not None}
+            for r in self.compiled_domain(at=at).rules
+        ]
+
+    def audit(self, *, at: int | None = None) -> Findings:
+        """Check the whole state against every constraint that needs no "before"."""
+        return find_violations(self._ledger, at)
+
+    def fuzz(self, *never: Any, **options: Any) -> "FuzzReport":
+        """Search a copy in memory for a way to one of `never`, or of the domain's own claims.
+
+        The options are `seed`, `tries`, `seconds`, `by` and `on_progress`.
+        """
+        from canonlog.engine.fuzz import fuzz_world
+
+        return fuzz_world(self._ledger, never, **options)
+
+    def sandbox(self, *, by: str = "user") -> tuple["Sandbox", dict["Goal", Any]]:
+        """Return a copy in memory to draw transactions from, and the domain's `never` claims."""
+        from canonlog.engine.fuzz import sandbox_of
+
+        return sandbox_of(self._ledger, by=[by])
