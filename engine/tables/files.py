@@ -28,7 +28,7 @@ class _Format(NamedTuple):
     signature: bytes = b""
 
 
-# By the suffix of the file, which is also what --format takes.
+# By the suffix of the file, which is also what --format takes. The help of `export` lists them.
 _FORMATS = {
     "csv": _Format(delimited.read, delimited.write),
     "tsv": _Format(delimited.read, partial(delimited.write, delimiter="\t")),

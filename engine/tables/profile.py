@@ -36,7 +36,7 @@ _MISSES_BEFORE_GIVING_UP = 200
 
 
 @dataclass
-class NumberSurvey:
+class _NumberSurvey:
     """What the cells of one column, taken together, say of how its numbers are written."""
 
     # How many cells can be read with one decimal mark only.
@@ -158,7 +158,7 @@ class DateSurvey:
 
 
 @dataclass
-class ListSurvey:
+class _ListSurvey:
     """What the JSON lists of one column hold."""
 
     _kinds: set[Kind] = field(default_factory=set)
@@ -185,7 +185,7 @@ def _kind_of(member: object) -> Kind:
 
 
 @dataclass
-class KindTally:
+class _KindTally:
     """How many of a column's values are of one kind. Marks such as N/A count for neither side."""
 
     hits: int = 0
@@ -221,11 +221,11 @@ class ColumnProfile:
     has_arrays: bool = False
     # Without this, no cell is a spreadsheet's error or a code that it has rounded.
     may_be_damaged: bool = False
-    lists: ListSurvey = field(default_factory=ListSurvey)
-    numbers: NumberSurvey = field(default_factory=NumberSurvey)
+    lists: _ListSurvey = field(default_factory=_ListSurvey)
+    numbers: _NumberSurvey = field(default_factory=_NumberSurvey)
     dates: DateSurvey = field(default_factory=DateSurvey)
-    as_numbers: KindTally = field(default_factory=KindTally)
-    as_dates: KindTally = field(default_factory=KindTally)
+    as_numbers: _KindTally = field(default_factory=_KindTally)
+    as_dates: _KindTally = field(default_factory=_KindTally)
 
     @property
     def is_fully_sampled(self) -> bool:

@@ -31,7 +31,7 @@ from canonlog.engine.text.yaml_text import parse_yaml, place_in_file, scalars_in
 
 DomainLike: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
 
-MAX_DOMAIN_BYTES = 16 * 2**20
+_MAX_DOMAIN_BYTES = 16 * 2**20
 
 
 @dataclass
@@ -103,7 +103,7 @@ def _read(source: str | os.PathLike[str], origin: SourceMap) -> Any:
         help = suggest(str(source), shipped_domains())
         raise InputError(f"{source} is neither a file nor a shipped domain: {help}")
 
-    text = read_text(path, MAX_DOMAIN_BYTES)
+    text = read_text(path, _MAX_DOMAIN_BYTES)
     if path.suffix.lower() == ".json":
         document = parse_json(text)
         with suppress(Invalid):

@@ -16,7 +16,7 @@ from typing import IO
 from canonlog.engine.errors import InputError
 
 STDIN = Path("-")
-MAX_FILE_BYTES = 256 * 2**20
+_MAX_FILE_BYTES = 256 * 2**20
 WINDOWS_1252 = "cp1252"
 
 _UNICODE = (
@@ -59,7 +59,7 @@ def open_seekable(path: Path) -> Iterator[IO[bytes]]:
         yield copy if is_pipe else stream
 
 
-def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
+def read_bytes(path: Path, limit: int = _MAX_FILE_BYTES) -> bytes:
     """Read a whole file. Raises InputError if it cannot be read, or is over the limit."""
     with _open_bytes(path) as stream:
         is_too_large = path != STDIN and path.stat().st_size > limit
@@ -69,7 +69,7 @@ def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
     return data
 
 
-def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
+def read_text(path: Path, limit: int = _MAX_FILE_BYTES) -> str:
     """Read a whole file as text, in the encoding that it shows."""
     return decode_text(read_bytes(path, limit), file_label(path))
 

@@ -8,7 +8,7 @@ from typing import Any
 from canonlog.compiler import MAX_DEPTH, Diagnostic, Invalid, Location, path_of, show
 from canonlog.engine.text.json_text import parse_fraction, parse_integer
 
-MAX_VALUES_FROM_ALIASES = 100_000
+_MAX_VALUES_FROM_ALIASES = 100_000
 
 _WORDS: dict[str, Any] = {"": None, "~": None} | {
     spelling: value
@@ -118,8 +118,8 @@ class _Walk:
     def _admit(self, node: Any, at: Location) -> None:
         self._repeats += id(node) in self._seen
         self._seen.add(id(node))
-        if self._repeats > MAX_VALUES_FROM_ALIASES:
-            message = f"aliases expand to more than {MAX_VALUES_FROM_ALIASES:,} values"
+        if self._repeats > _MAX_VALUES_FROM_ALIASES:
+            message = f"aliases expand to more than {_MAX_VALUES_FROM_ALIASES:,} values"
             raise _mistake(message, node, "too-large")
         if len(at) > MAX_DEPTH:
             raise _mistake(f"nesting is deeper than {MAX_DEPTH} levels", node, "too-large")

@@ -16,7 +16,7 @@ from canonlog.engine.tables.table import MAX_COLUMNS, OutputTable, Sheet, TableR
 from canonlog.engine.text import clean_text, dump_json, parse_fraction, unique_keys
 
 # One document is parsed whole, unlike JSON Lines.
-MAX_DOCUMENT = 128 * 2**20
+_MAX_DOCUMENT = 128 * 2**20
 _NOT_SPACE = re.compile(r"[^\s\ufeff]")
 
 
@@ -27,9 +27,9 @@ def read(text: IO[str], sheet: Sheet, options: TableOptions) -> list[Sheet]:
         lines = enumerate(chain(opening, text), start=1)
         records = ((n, r) for n, line in lines for r in _values(line, sheet, n))
         return [_sheet(sheet, records)]
-    whole = "".join(opening) + text.read(MAX_DOCUMENT + 1)
-    if len(whole) > MAX_DOCUMENT:
-        limit = MAX_DOCUMENT // 2**20
+    whole = "".join(opening) + text.read(_MAX_DOCUMENT + 1)
+    if len(whole) > _MAX_DOCUMENT:
+        limit = _MAX_DOCUMENT // 2**20
         raise InputError(f"{sheet.file} is over {limit} MB: write it as JSON Lines, a row a line")
     sheet.unit, values = "record", list(_values(whole, sheet, 1))
     if len(values) == 1 and (tables := _tables_in(values[0])):
@@ -67,9 +67,9 @@ def _records(table: OutputTable) -> Iterator[dict[str, Any]]:
 
 def _first_line(text: IO[str]) -> tuple[list[str], dict[str, Any] | None]:
     """The lines that were read, and the record that the last of them is, if it is one."""
-    opening = [text.readline(MAX_DOCUMENT)]
+    opening = [text.readline(_MAX_DOCUMENT)]
     while opening[-1].isspace():
-        opening.append(text.readline(MAX_DOCUMENT))
+        opening.append(text.readline(_MAX_DOCUMENT))
     try:
         return opening, _DECODER.decode(opening[-1]) if opening[-1].lstrip()[:1] == "{" else None
     except (ValueError, RecursionError, Invalid):

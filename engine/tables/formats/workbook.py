@@ -25,7 +25,7 @@ from canonlog.engine.text import clean_text, currency_in, spell_value
 
 _MAX_ROWS = 1_048_576
 _MAX_CELL_LENGTH = 32_767
-MAX_UNPACKED = 2 * 2**30
+_MAX_UNPACKED = 2 * 2**30
 
 _MAX_RATIO = 200
 _DIGITS = 15
@@ -122,7 +122,7 @@ def _reporting(file: str) -> Iterator[None]:
 def _require_modest_size(stream: IO[bytes], file: str) -> None:
     parts = zipfile.ZipFile(stream).infolist()
     packed, unpacked = sum(p.compress_size for p in parts), sum(p.file_size for p in parts)
-    if unpacked > min(MAX_UNPACKED, max(packed * _MAX_RATIO, 2**24)):
+    if unpacked > min(_MAX_UNPACKED, max(packed * _MAX_RATIO, 2**24)):
         raise InputError(f"{file} unpacks to {unpacked // 2**20:,} MB: save the sheet as CSV")
     if not any(part.filename.endswith("workbook.xml") for part in parts):
         raise InputError(f"{file} is a ZIP file, but no XLSX workbook: save it as XLSX or CSV")

@@ -19,7 +19,7 @@ from canonlog.engine.text.manuscript.sections import ManuscriptSection, sections
 # Given a file and the encoding that the user named, if any.
 _Reader: TypeAlias = Callable[[Path, str | None], list[Block]]
 
-# By the suffixes of each format, of which messages name the first.
+# By the suffixes of each format, of which messages name the first. So does the help of `lint`.
 _FORMATS: dict[tuple[str, ...], _Reader] = {
     (".txt",): text_blocks,
     (".md", ".markdown"): markdown_blocks,

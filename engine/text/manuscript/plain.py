@@ -10,7 +10,7 @@ from canonlog.engine.text.manuscript.blocks import Block
 from canonlog.engine.text.manuscript.headings import HeadingKind, heading_of
 from canonlog.engine.text.sentences import ends_sentence
 
-MAX_TEXT_BYTES = 64 * 2**20
+_MAX_TEXT_BYTES = 64 * 2**20
 
 _SIGNATURES = {
     b"%PDF": "a PDF",
@@ -22,7 +22,7 @@ _SIGNATURES = {
 
 def read_plain(path: Path, encoding: str | None) -> str:
     """Read a text file, and name the format of a document that is none."""
-    data = read_bytes(path, MAX_TEXT_BYTES)
+    data = read_bytes(path, _MAX_TEXT_BYTES)
     for signature, what in _SIGNATURES.items():
         if data.startswith(signature):
             raise InputError(f"{file_label(path)} is {what}, not text: save it as .docx or .txt")
