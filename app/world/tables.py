@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from canonlog.world.base import OnProgress, PathLike, WorldBase, ignore
 
 if TYPE_CHECKING:
-    from canonlog.engine.tables import ImportReport, Inferred
+    from canonlog.engine.tables import ImportReport, InferredDomain
 
 
 class TableMethods(WorldBase):
@@ -61,7 +61,9 @@ def import_new_world(
     return import_as_new_world(path, list(map(Path, files)), ImportOptions(**options), on_progress)
 
 
-def draft_domain(*files: PathLike, on_progress: OnProgress = ignore, **options: Any) -> "Inferred":
+def draft_domain(
+    *files: PathLike, on_progress: OnProgress = ignore, **options: Any
+) -> "InferredDomain":
     """Infer a domain from tables: its `document`, its `text` in YAML, and its `diagnostics`."""
     from canonlog.engine.tables import ImportOptions, infer
 
