@@ -10,7 +10,6 @@ from rich.text import Text
 from canonlog.cli import display
 from canonlog.cli.display import counted, lines
 from canonlog.engine.book import (
-    ROOT,
     Audit,
     Beat,
     Bill,
@@ -134,7 +133,7 @@ def status(tree: Tree, *, with_beats: bool) -> RenderableType:
         )
 
     shown = (n for n in tree.nodes.values() if with_beats or n.level < 3 or n.status == "failed")
-    counts = Counter[str](beat.status for beat in tree.beats(ROOT))
+    counts = Counter[str](beat.status for beat in tree.beats())
     legend = ", ".join(f"{counts[s]:,} {s} ({mark})" for s, mark in _MARKS.items() if counts[s])
     grid = display.table(["node", "status", "beats", "words", "title"], map(row, shown))
     notes = [f"beats: {legend}"]

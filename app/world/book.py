@@ -231,16 +231,15 @@ def new_book(
 
 
 def _as_data(tree: Tree, node: Node) -> dict[str, Any]:
-    from canonlog.engine.book import Arc, Chapter, planned_changes
+    from canonlog.engine.book import planned_changes
 
-    plan, scene, prose = node.plan, tree.book.scenes.get(node.path), QuotedText(node.text or "")
-    purpose = plan.purpose if isinstance(plan, Chapter) else None
+    scene, prose = tree.book.scenes.get(node.path), QuotedText(node.text or "")
     return {
         "path": node.path,
         "level": node.level,
         "status": node.status,
         "title": node.title,
-        "about": plan.summary if isinstance(plan, Arc) else purpose,
+        "about": node.summary,
         "words": sum(beat.words for beat in tree.beats(node.path)),
         "target": node.target,
         "text": node.text,

@@ -10,7 +10,7 @@ from canonlog.engine.book.change_status import planned_changes, with_beats
 from canonlog.engine.book.changes import describe_step, explicit_fields
 from canonlog.engine.book.costs import Bill, Costs, ModelCall, estimate_costs
 from canonlog.engine.book.export import Edition, export_book
-from canonlog.engine.book.layout import ROOT, word_budgets
+from canonlog.engine.book.layout import word_budgets
 from canonlog.engine.book.loading import LoadResult
 from canonlog.engine.book.operations import (
     BookSize,
@@ -26,7 +26,7 @@ from canonlog.engine.book.operations import (
     start_book_in,
 )
 from canonlog.engine.book.options import DEFAULT_ATTEMPTS, PlanCheck, RunOptions, Until
-from canonlog.engine.book.plan import Arc, Beat, Brief, Chapter
+from canonlog.engine.book.plan import Beat, Brief
 from canonlog.engine.book.plan_file import bible_document, plan_document
 from canonlog.engine.book.planning.slots import require_outlines
 from canonlog.engine.book.records import record_of
