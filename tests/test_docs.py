@@ -6,6 +6,7 @@ import shlex
 import pytest
 
 from canonlog.cli.start import explanations
+import canonlog
 from tests.support.given import yaml
 from tests.support.pages import ROOT, all_commands, blocks, run_console
 
@@ -81,3 +82,26 @@ def test_the_readme_starts_with_an_action_that_works_once(cli):
 
     [rules] = map(yaml, blocks("README.md", "yaml"))
     assert cli("evolve", "tale.db", "-", stdin=rules | {"extends": "narrative-example"}).status == 0
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_every_path_in_the_repository_that_a_page_names_exists(page):
+    folders = "app|benchmark|compiler|docs|domains|engine|examples|tests|\\.ci"
+    paths = re.findall(rf"`((?:{folders})/[^` ]*)`", text_of(page))
+    assert paths or page != "docs/architecture.md"
+    assert [path for path in paths if not (ROOT / path).exists()] == []
+
+
+def test_the_architecture_names_every_package():
+    packages = [file.parent.relative_to(ROOT) for file in ROOT.glob("engine/*/__init__.py")]
+    page = text_of("docs/architecture.md")
+    assert [package for package in packages if f"`{package.as_posix()}/`" not in page] == []
+
+
+def test_every_method_in_the_table_of_the_python_page_exists():
+    table = text_of("docs/python.md").partition("| To | Call |")[2].partition("\n\n")[0]
+    calls = " ".join(row.split("|")[2] for row in table.splitlines()[2:])
+    names = re.findall(r"`(?:World\.|(book)\.)?(\w+)`", calls)
+    assert ("book", "run") in names
+    owners = {"": canonlog.World, "book": canonlog.Book}
+    assert [name for owner, name in names if not hasattr(owners[owner], name)] == []
