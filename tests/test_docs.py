@@ -5,8 +5,8 @@ import shlex
 
 import pytest
 
-from canonlog.cli.start import explanations
 import canonlog
+from canonlog.cli.start import explanations
 from tests.support.given import yaml
 from tests.support.pages import ROOT, all_commands, blocks, run_console
 

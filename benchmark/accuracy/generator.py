@@ -11,6 +11,7 @@ from itertools import accumulate, pairwise
 from pathlib import Path
 from random import Random
 
+from canonlog import World
 from canonlog.benchmark.accuracy.cases import (
     AccuracyCase,
     CaseBrief,
@@ -34,7 +35,6 @@ from canonlog.benchmark.reading.babi import Line, cast_of, lines_in
 from canonlog.compiler import bare
 from canonlog.engine.errors import InputError
 from canonlog.engine.text import file_label, read_manuscript
-from canonlog.testing import scratch
 
 _SCENARIOS = {scenario.name: scenario for scenario in (STORY, SALES)}
 
@@ -56,7 +56,7 @@ def generate(
     """Make a case of about `length` characters, with `size` people and `changes` events."""
     scenario, words = _SCENARIOS[corpus], script(corpus)
     brief = _brief(corpus, size)
-    with scratch(brief.domain) as world:
+    with World.scratch(brief.domain) as world:
         timeline = EventGenerator(scenario, world, Random(f"timeline {seed}"))
         opening = timeline.opening()
         moments = [*opening, *timeline.story(size, changes)]

@@ -13,11 +13,11 @@ from importlib.resources import files
 from random import Random
 from typing import Any
 
+from canonlog import World
 from canonlog.benchmark.accuracy.cases import CaseBrief, Entities, probes_of
 from canonlog.benchmark.accuracy.events import CorpusEvent
 from canonlog.compiler import Entity, type_of
 from canonlog.engine.text import load_domain, parse_yaml
-from canonlog.testing import scratch
 
 _PROSE_STYLE = (
     "Write it as a short chapter of about 120 words, in the past tense. Change nothing else."
@@ -54,7 +54,7 @@ class CorpusScript:
             for name, field in entity_type.get("fields", {}).items():
                 if f"{type_name}.{name}" not in self.graded:
                     field["reading"] = False
-        with scratch(document) as world:
+        with World.scratch(document) as world:
             cast = dict(world.state())
         probes = (
             probe

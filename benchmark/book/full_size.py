@@ -12,22 +12,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from canonlog import World, new_book
 from canonlog.engine.book import (
-    BookState,
     Brief,
     NodeProgress,
-    RunListener,
-    RunOptions,
-    audit_book,
-    load_plan,
-    read_tree,
-    run_book,
-    start_book_in,
     word_budgets,
 )
-from canonlog.engine.reading import Strictness
-from canonlog.engine.store import open_world, world_exists
-from canonlog.engine.text import dump_yaml
 
 _PREMISE = "Twenty people of a river town prepare for a flood, and lend each other what they have."
 
@@ -107,21 +97,18 @@ def _id(name: str) -> str:
     return f"char:{name.lower()}"
 
 
-def write_book(world: Path, words: int, options: RunOptions) -> dict[str, Any]:
+def write_book(path: Path, words: int, **options: Any) -> dict[str, Any]:
     """Write the prepared plan in a world, creating that if need be, and return the figures."""
-    if not world_exists(world):
-        start_book_in(world, {"premise": _PREMISE, "words": words, "language": "en"})
-    with open_world(world) as ledger:
-        book = BookState(ledger)
-        if book.bible is None:
-            plan = world.with_suffix(".plan.yaml")
-            plan.write_text(dump_yaml(prepared_plan(book.brief.words)), "utf-8")
-            load_plan(ledger, plan, "prepared plan")
-        run_book(ledger, options, RunListener(_tell))
-        tree = read_tree(ledger)
-        found = audit_book(tree)
+    if not World.exists(path):
+        new_book(path, _PREMISE, words, language="en")
+    with World.open(path) as world:
+        book = world.book
+        if book.status()["root"] == "pending":
+            book.load(prepared_plan(book.audit().target), by="prepared plan")
+        book.run(on_progress=_tell, **options)
+        tree, found = book.tree(), book.audit()
     return {
-        "model": options.model,
+        "model": options["model"],
         "words": found.words,
         "target": found.target,
         "beats": Counter(beat.status for beat in tree.beats()),
@@ -136,21 +123,13 @@ def _tell(news: NodeProgress) -> None:
 
 def _main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("world", type=Path)
+    parser.add_argument("path", type=Path, metavar="WORLD")
     parser.add_argument("--words", type=int, default=100_000)
     parser.add_argument("--model", default=_SMALLEST_MODEL)
     parser.add_argument("--base-url")
     parser.add_argument("--attempts", type=int, default=3)
-    parser.add_argument("--prose-check", type=Strictness, default=Strictness.OFF)
-    given = parser.parse_args()
-    options = RunOptions(
-        attempts=given.attempts,
-        prose_check=given.prose_check,
-        model=given.model,
-        base_url=given.base_url,
-    )
-    result = write_book(given.world, given.words, options)
-    print(json.dumps(result, indent=2))
+    parser.add_argument("--prose-check", choices=["block", "flag", "off"], default="off")
+    print(json.dumps(write_book(**vars(parser.parse_args())), indent=2))
 
 
 if __name__ == "__main__":

@@ -15,7 +15,8 @@ from tests.support.reader import answering
 EXPORTS = {
     canonlog: """ActionCall Book CanonlogError Change Diagnostic Difference Effect Event FieldChange
         Findings InputError ModelError Outcome Receipt RejectedError SetBy Snapshot StateChange
-        StoreError Transaction Verification World infer_domain""",
+        StoreError Transaction Verification World check_models draft_domain import_new_world
+        infer_domain new_book preview_manuscript""",
     canonlog.testing: "WorldMachine assert_never histories scratch transactions",
 }
 
