@@ -39,7 +39,7 @@ _RULES: list[dict[str, Any]] = [
 ]
 
 
-class Measure(NamedTuple):
+class _Measure(NamedTuple):
     seconds: float
     cpu_seconds: float
     peak_megabytes: int | None
@@ -50,7 +50,7 @@ def run(rows: int = 100_000, large_rows: int | None = 1_000_000, rounds: int = 3
     works = {"floor": _floor, "inferred_domain": _inferred, "with_four_rules": _ruled}
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        write_tables(folder, rows)
+        _write_tables(folder, rows)
         taken = [
             {name: in_new_process(_measured, work, folder) for name, work in works.items()}
             for _ in range(rounds)
@@ -60,14 +60,14 @@ def run(rows: int = 100_000, large_rows: int | None = 1_000_000, rounds: int = 3
         for name, measure in medians.items():
             result[name] = measure._asdict() | _ratios(measure, medians["floor"], "floor")
         if large_rows:
-            write_tables(folder, large_rows)
+            _write_tables(folder, large_rows)
             large = in_new_process(_measured, _inferred, folder)
             ratios = _ratios(large, medians["inferred_domain"], "small")
             result["large"] = {"rows": large_rows, **large._asdict(), **ratios}
     return result
 
 
-def write_tables(folder: Path, rows: int) -> None:
+def _write_tables(folder: Path, rows: int) -> None:
     """Made-up orders, with their keys in no order, and the shops that they refer to."""
     chance = random.Random(0)
     with (folder / "shops.csv").open("w", newline="", encoding="utf-8") as file:
@@ -136,21 +136,21 @@ def _require(report: ImportReport) -> None:
         raise RuntimeError(f"the benchmark's import failed: {report.diagnostics}")
 
 
-def _measured(prepare: Callable[[Path, Path], Callable[[], object]], folder: Path) -> Measure:
+def _measured(prepare: Callable[[Path, Path], Callable[[], object]], folder: Path) -> _Measure:
     with TemporaryDirectory(dir=folder) as own:
         work = prepare(folder, Path(own) / "world.db")
         started, cpu_started = time.perf_counter(), time.process_time()
         work()
         seconds, cpu_seconds = time.perf_counter() - started, time.process_time() - cpu_started
-    return Measure(round(seconds, 3), round(cpu_seconds, 3), peak_megabytes())
+    return _Measure(round(seconds, 3), round(cpu_seconds, 3), peak_megabytes())
 
 
-def _median(measures: list[Measure]) -> Measure:
+def _median(measures: list[_Measure]) -> _Measure:
     seconds, cpu_seconds, peaks = zip(*measures, strict=True)
-    return Measure(median(seconds), median(cpu_seconds), max(peaks, key=lambda peak: peak or 0))
+    return _Measure(median(seconds), median(cpu_seconds), max(peaks, key=lambda peak: peak or 0))
 
 
-def _ratios(measure: Measure, base: Measure, name: str) -> dict[str, float]:
+def _ratios(measure: _Measure, base: _Measure, name: str) -> dict[str, float]:
     return {
         f"times_{name}": round(measure.seconds / max(base.seconds, 0.001), 1),
         f"cpu_times_{name}": round(measure.cpu_seconds / max(base.cpu_seconds, 0.001), 1),

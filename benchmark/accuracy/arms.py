@@ -334,9 +334,9 @@ class _PromptOnlyArm(Arm):
             fields = state.get(probe.subject) if isinstance(state, dict) else None
             if isinstance(fields, dict) and probe.label in fields:
                 self._state[probe] = probe.understood(fields[probe.label])
-        for change in changes if isinstance(changes, list) else ():
-            if isinstance(change, dict) and (field := str(change.get("field"))) in self._fields:
-                self._quotes[self._fields[field]] = quote_in(change)
+        for item in changes if isinstance(changes, list) else ():
+            if isinstance(item, dict) and (field := str(item.get("field"))) in self._fields:
+                self._quotes[self._fields[field]] = quote_in(item)
 
     def _updating(self, state: dict[FieldProbe, str], section: str) -> list[Message]:
         task = f"{self._context.brief.notes}\n\nState: {state_json(state)}\n\nPassage: {section}"
