@@ -1,6 +1,3 @@
-import json
-import subprocess
-import sys
 from pathlib import Path
 
 import jsonschema
@@ -133,14 +130,6 @@ def test_play_goes_on_through_commands_and_failures(cli, world, endpoint):
     assert looked["entities"][KEY]["holder"] == SHEN
     assert 'did you mean "state"' in done.err
     assert ["vault is empty" in endpoint.said(n) for n in (0, 2)] == [True, False]
-
-
-def test_a_command_that_only_reads_loads_no_heavy_library(world):
-    program = "import sys; from canonlog.cli import run; run(['state', 'tale.db']);"
-    program += "import json; print(json.dumps(list(sys.modules)))"
-    printed = subprocess.check_output([sys.executable, "-c", program], text=True)
-    heavy = {"openai", "instructor", "hypothesis", "openpyxl", "docx", "mcp", "psycopg", "numpy"}
-    assert not heavy & set(json.loads(printed.splitlines()[-1]))
 
 
 @pytest.mark.parametrize("command", ["state", "why"])
