@@ -4,6 +4,7 @@ Start at `World`. The names listed here, those of `canonlog.testing` and `canonl
 the public interface. Other submodules may change without notice.
 """
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from canonlog.compiler import (
@@ -26,21 +27,21 @@ from canonlog.engine.store import (
     Verification,
 )
 from canonlog.world import World
-from canonlog.world.book import Book, new_book
 from canonlog.world.models import check_models, preview_manuscript
 from canonlog.world.tables import draft_domain, import_new_world, infer_domain
 
+# These bring the models with them, and so are imported only when they are first asked for.
+_ON_DEMAND = {"Book": "world.book", "new_book": "world.book", "Outcome": "engine.play"}
+
 if TYPE_CHECKING:
     from canonlog.engine.play import Outcome
+    from canonlog.world.book import Book, new_book
 else:
 
     def __getattr__(name):
-        """Import `Outcome` when it is first asked for, since it brings the models with it."""
-        if name != "Outcome":
+        if name not in _ON_DEMAND:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from canonlog.engine.play import Outcome
-
-        return Outcome
+        return getattr(import_module(f"{__name__}.{_ON_DEMAND[name]}"), name)
 
 
 __all__ = [

@@ -1,13 +1,13 @@
 """`World`, which has every operation once. The CLI, the MCP server and the page only call it.
 
 This file opens, checks and backs up a world. Its other methods are in a file for each job:
-`queries`, `changes`, `history`, `models`, `tables` and `book`. Every command loads them all, so
-each method imports for itself what it needs from above the store.
+`queries`, `changes`, `history`, `models` and `tables`. Every command loads these, so each method
+imports for itself what it needs from above the store. `book` has what `World.book` gives.
 """
 
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from canonlog.engine.store import (
     Receipt,
@@ -24,12 +24,14 @@ from canonlog.engine.store import (
 )
 from canonlog.engine.text import DomainLike
 from canonlog.world.base import OnNote, PathLike, ignore
-from canonlog.world.book import Book
 from canonlog.world.changes import ChangeMethods
 from canonlog.world.history import HistoryMethods
 from canonlog.world.models import ModelMethods
 from canonlog.world.queries import QueryMethods
 from canonlog.world.tables import TableMethods
+
+if TYPE_CHECKING:
+    from canonlog.world.book import Book
 
 
 class World(QueryMethods, ChangeMethods, HistoryMethods, ModelMethods, TableMethods):
@@ -87,8 +89,10 @@ class World(QueryMethods, ChangeMethods, HistoryMethods, ModelMethods, TableMeth
         return world_exists(path)
 
     @property
-    def book(self) -> Book:
+    def book(self) -> "Book":
         """The operations on this world's book."""
+        from canonlog.world.book import Book
+
         return Book(self)
 
     def verify(self, *, head: str | None = None) -> Verification:

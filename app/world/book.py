@@ -1,35 +1,49 @@
-"""`World.book`: the operations on a world's book."""
-
-from __future__ import annotations
+"""`World.book`: the operations on a world's book. It is imported only when it is first used."""
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from canonlog.compiler import QuotedText
-from canonlog.engine.store import LAST
+from canonlog.engine.book import (
+    Audit,
+    BookRevision,
+    BookSize,
+    Costs,
+    Edition,
+    EditResult,
+    LoadResult,
+    Node,
+    NodeDetails,
+    NodeProgress,
+    RunListener,
+    RunOptions,
+    RunResult,
+    Tree,
+    abandon_revision,
+    accept_drafts,
+    audit_book,
+    bible_document,
+    edit_beat,
+    estimate_costs,
+    export_book,
+    extend_book,
+    load_plan,
+    node_details,
+    plan_document,
+    planned_changes,
+    read_text_file,
+    read_tree,
+    redo_node,
+    revise_book,
+    run_book,
+    start_book,
+    start_book_in,
+)
+from canonlog.engine.store import LAST, Ledger
 from canonlog.engine.text import DomainLike
 from canonlog.world.base import PathLike, WorldBase, ignore
-
-if TYPE_CHECKING:
-    from canonlog.engine.book import (
-        Audit,
-        BookRevision,
-        BookSize,
-        Costs,
-        Edition,
-        EditResult,
-        LoadResult,
-        Node,
-        NodeDetails,
-        NodeProgress,
-        RunListener,
-        RunOptions,
-        RunResult,
-        Tree,
-    )
-    from canonlog.engine.store import Ledger
 
 
 class Book:
@@ -51,14 +65,10 @@ class Book:
 
     def new(self, premise: str, words: int, **brief: Any) -> BookSize:
         """Start a book, and return its layout. `brief` may give `title`, `chapters` and so on."""
-        from canonlog.engine.book import start_book
-
         return start_book(self._ledger, brief | {"premise": premise, "words": words})
 
     def extend(self, words: int, premise: str | None = None) -> BookSize:
         """Have a planned or an ingested book go on from its final state. `run` writes it."""
-        from canonlog.engine.book import extend_book
-
         return extend_book(self._ledger, words, premise)
 
     def load(
@@ -74,8 +84,6 @@ class Book:
 
         Raises RejectedError if it breaks the rules.
         """
-        from canonlog.engine.book import load_plan
-
         source = plan if isinstance(plan, Mapping) else Path(plan)
         loaded = load_plan(
             self._ledger, source, by, name=to, dry_run=dry_run, drop_own_text=drop_own_text
@@ -86,8 +94,6 @@ class Book:
 
     def run(self, **options: Any) -> RunResult:
         """Make what the book still lacks. It can be stopped at any time, and run again."""
-        from canonlog.engine.book import run_book
-
         return run_book(self._ledger, *self._how(**options))
 
     def revise(self, path: str, wish: str | None = None, **options: Any) -> RunResult:
@@ -95,14 +101,10 @@ class Book:
 
         With no `wish`, the plan is made to follow the text that `edit` took.
         """
-        from canonlog.engine.book import revise_book
-
         return revise_book(self._ledger, path, wish, *self._how(**options))
 
     def abandon(self) -> str:
         """Give up a revision that was stopped before its plan was whole, and return its path."""
-        from canonlog.engine.book import abandon_revision
-
         return abandon_revision(self._ledger)
 
     def edit(
@@ -116,45 +118,31 @@ class Book:
         **options: Any,
     ) -> EditResult:
         """Put your own text, or a file's, in a beat, and report how it stands against the plan."""
-        from canonlog.engine.book import edit_beat, read_text_file
-
         text = text if file is None else read_text_file(Path(file), encoding)
         return edit_beat(self._ledger, path, text, by, *self._how(**options))
 
     def accept(self, path: str, *, by: str = "user") -> list[str]:
         """Take the best draft of a failed node, or of each under it, and return their paths."""
-        from canonlog.engine.book import accept_drafts
-
         return accept_drafts(self._ledger, path, by)
 
     def redo(self, path: str, note: str = "", *, failed: bool = False, **options: Any) -> RunResult:
         """Make a node again, or only the `failed` beats under it. `note` says what to change."""
-        from canonlog.engine.book import redo_node
-
         return redo_node(self._ledger, path, note, *self._how(**options), only_failed=failed)
 
     def estimate(self, **options: Any) -> Costs:
         """Estimate the calls, tokens and cost of what is still to be made. No model is called."""
-        from canonlog.engine.book import estimate_costs
-
         return estimate_costs(self._ledger, self._how(**options)[0])
 
     def bible(self) -> dict[str, Any]:
         """Return the metadata, entities and macro arc as a document, which `load` takes back."""
-        from canonlog.engine.book import bible_document
-
         return bible_document(self._ledger)
 
     def plan(self) -> dict[str, Any]:
         """Return the whole plan as a document, which `load` takes back."""
-        from canonlog.engine.book import plan_document
-
         return plan_document(self._ledger)
 
     def tree(self, *, at: int | None = None) -> Tree:
         """Return the nodes in reading order, each with its plan, status and text."""
-        from canonlog.engine.book import read_tree
-
         return read_tree(self._ledger, LAST if at is None else at)
 
     def status(self) -> dict[str, str]:
@@ -163,8 +151,6 @@ class Book:
 
     def show(self, path: str, *, prompt: bool = False) -> NodeDetails:
         """Return a node's plan, changes, text and flags, and with `prompt` a beat's request."""
-        from canonlog.engine.book import node_details
-
         return node_details(self.tree(), path, with_prompt=prompt)
 
     def text(self, path: str) -> str | None:
@@ -173,8 +159,6 @@ class Book:
 
     def contents(self, *, at: int | None = None) -> dict[str, Any]:
         """Return the `title`, the `premise` and the `nodes`, with their flags, as plain data."""
-        from canonlog.engine.book import audit_book
-
         tree, flags = self.tree(at=at), defaultdict(list)
         for flag in audit_book(tree).diagnostics:
             flags[flag.path].append(flag.to_json() | {"path": ""})
@@ -183,8 +167,6 @@ class Book:
 
     def audit(self) -> Audit:
         """Report flags, unconfirmed changes, unknown names, loose ends, drift of style and cost."""
-        from canonlog.engine.book import audit_book
-
         return audit_book(self.tree())
 
     def export(self, path: PathLike, *, allow_gaps: bool = False, force: bool = False) -> Edition:
@@ -192,8 +174,6 @@ class Book:
 
         Without `allow_gaps`, raises InputError if a beat is not complete.
         """
-        from canonlog.engine.book import export_book
-
         return export_book(self.tree(), Path(path), allow_gaps=allow_gaps, force=force)
 
     @property
@@ -206,8 +186,6 @@ class Book:
         on_revision: Callable[[BookRevision], None] = ignore,
         **options: Any,
     ) -> tuple[RunOptions, RunListener]:
-        from canonlog.engine.book import RunListener, RunOptions
-
         def follow(ledger: Ledger) -> None:
             self._world._move_to(ledger.branch)
 
@@ -225,14 +203,10 @@ def new_book(
     **brief: Any,
 ) -> BookSize:
     """Start a book in the world at `path`, or else in a new one that is kept only if it starts."""
-    from canonlog.engine.book import start_book_in
-
     return start_book_in(path, brief | {"premise": premise, "words": words}, domain, branch)
 
 
 def _as_data(tree: Tree, node: Node) -> dict[str, Any]:
-    from canonlog.engine.book import planned_changes
-
     scene, prose = tree.book.scenes.get(node.path), QuotedText(node.text or "")
     return {
         "path": node.path,

@@ -1,4 +1,4 @@
-"""What `World` offers beside the plain reads and writes, and that the front ends use nothing else."""
+"""What `World` offers beside plain reads and writes, and that the front ends use nothing else."""
 
 import json
 import re
