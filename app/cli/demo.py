@@ -63,7 +63,7 @@ def _drive(out: Output, world: World, model: str, turn: TurnOptions) -> None:
     _heading(out, f'do "{_LOST_THE_PLOT}"  (we forget who has it, and the model gets no hint)')
     outcome = take_turn(out, world, _LOST_THE_PLOT, turn)
     if not any(found.code in ("requirement", "constraint") for found in outcome.diagnostics):
-        _heading(out, "act give  (the model earned no such bounce, so this is a canned call)")
+        _heading(out, "act give  (the model broke no rule, so this is a canned call)")
         receipt = world.act("give", giver="Zhao Qi", thing=_KEY, receiver="Shen Yan", by="demo")
         out.result(receipt.to_json(), lambda: display.receipt(receipt))
 

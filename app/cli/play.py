@@ -40,7 +40,7 @@ _PROSE_FLAGS = {None: [], True: ["--prose"], False: ["--no-prose"]}
 Attempts = Annotated[
     int,
     Option(
-        "--attempts", metavar="N", min=1, max=MAX_ATTEMPTS, help="Tries in all, bounces included."
+        "--attempts", metavar="N", min=1, max=MAX_ATTEMPTS, help="The first try and the retries."
     ),
 ]
 _Instruction = Annotated[str, Argument(help="What happens, in your own words.")]
@@ -56,7 +56,7 @@ _Prose = Annotated[
 ]
 _ProseCheck = Annotated[
     Strictness | None,
-    Option(help="A scene at odds with its changes is bounced, or with flag only warned of."),
+    Option(help="A scene at odds with its changes is retried, or with flag only warned of."),
 ]
 
 
