@@ -12,8 +12,8 @@ from canonlog.engine.fuzz import (
     DEFAULT_TRIES,
     FuzzReport,
     Goal,
-    Move,
     Sandbox,
+    SearchMove,
     history_strategy,
     move_strategy,
 )
@@ -112,7 +112,7 @@ class _Drawn:
     """Hypothesis prints what was drawn, and a failing test should show the transaction."""
 
     sandbox: Sandbox
-    move: Move
+    move: SearchMove
 
     def _repr_pretty_(self, printer: Any, is_cycle: bool) -> None:
         printer.text(_line(self.sandbox.document(self.move)))

@@ -9,9 +9,9 @@ Importers and models treat it as text, unless it is also given a reader in `engi
 and a JSON Schema in `engine/llm/structured.py`.
 """
 
-from canonlog.compiler.binding.operands import placed
+from canonlog.compiler.binding.operands import with_locations
 from canonlog.compiler.binding.types import field_at
-from canonlog.compiler.bulk_load import OPERATION, Load
+from canonlog.compiler.bulk_load import IMPORT_OPERATION, BulkLoad
 from canonlog.compiler.causes import Cause, Causes
 from canonlog.compiler.compile import compile_transaction
 from canonlog.compiler.creation import is_unused
@@ -42,12 +42,18 @@ from canonlog.compiler.documents import (
     shaped,
 )
 from canonlog.compiler.domain import Domain, bind_domain, with_claims
-from canonlog.compiler.draft import Counted, Draft, Stale, effect_touches, stepped
-from canonlog.compiler.effect import DERIVED, Change, Effect, Verdict, admitted
+from canonlog.compiler.draft import (
+    Draft,
+    StaleFields,
+    TalliedState,
+    effect_touches,
+    replace_entities,
+)
+from canonlog.compiler.effect import DERIVED, Change, Effect, Verdict, as_warnings
 from canonlog.compiler.evolution import compile_evolution, rule_changes
-from canonlog.compiler.fields import NUMERIC, TIMES, Field, Kind, as_written, operate
+from canonlog.compiler.fields import NUMERIC, TIMES, Field, Kind, apply_operation, as_written
 from canonlog.compiler.index import ID, fold, name_key, reference_key
-from canonlog.compiler.inheritance import LISTED_BY_ID, extend
+from canonlog.compiler.inheritance import LISTED_BY_ID, extend_domain
 from canonlog.compiler.judge import audit_state
 from canonlog.compiler.names import Resolver, ids_for, names_of, slug_of
 from canonlog.compiler.rules.aggregates import Entities, Total, Unique
@@ -70,9 +76,15 @@ from canonlog.compiler.selection import OPERATORS, Filter, ValueNotation, parse_
 from canonlog.compiler.spec import CheckSpec, DomainSpec, ListOrBlank, MappingOrBlank
 from canonlog.compiler.state import Empty, Layer, State, all_entities, matching
 from canonlog.compiler.timeline import Timeline
-from canonlog.compiler.transaction import ActionCall, Occasion, QuotedText, StateChange, Transaction
+from canonlog.compiler.transaction import (
+    ActionCall,
+    CompileContext,
+    QuotedText,
+    StateChange,
+    Transaction,
+)
 from canonlog.compiler.values import (
-    DATE,
+    ISO_DATE,
     Entity,
     Number,
     Ordered,

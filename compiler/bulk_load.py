@@ -15,7 +15,7 @@ from typing import TypeAlias
 from canonlog.compiler.creation import EntityRequest, create
 from canonlog.compiler.diagnostics import Diagnostic, Fault, Location, SetBy, located
 from canonlog.compiler.domain import Domain
-from canonlog.compiler.draft import Counted, Draft, Stale, stepped
+from canonlog.compiler.draft import Draft, StaleFields, TalliedState, replace_entities
 from canonlog.compiler.effect import Change, Effect, Verdict
 from canonlog.compiler.fields import Resolve
 from canonlog.compiler.index import ID, Index, reference_key
@@ -28,7 +28,7 @@ from canonlog.compiler.schema import is_id, type_of
 from canonlog.compiler.state import Layer, State
 from canonlog.compiler.values import Entity, Number, members, nfc
 
-OPERATION = "import"
+IMPORT_OPERATION = "import"
 
 # For each entity that was touched, what its changed fields held, or None if it was created.
 _OldValues: TypeAlias = Mapping[str, Entity | None]
@@ -38,7 +38,7 @@ _JUDGED_AT_ONCE = 5000
 _MAX_REMEMBERED = 50_000
 
 
-class Load:
+class BulkLoad:
     """An import under way, compiled part by part.
 
     A diagnostic's `path` starts with the ID of the row that is to blame, if one is.
@@ -54,11 +54,11 @@ class Load:
     ) -> None:
         """`set_by` must go on answering for the present state once the parts are written."""
         self._domain = domain
-        self._judge = RuleJudge(domain, {"$by": by, "$operation": OPERATION, "$now": now})
+        self._judge = RuleJudge(domain, {"$by": by, "$operation": IMPORT_OPERATION, "$now": now})
         self._set_by = set_by
         self._tallies = {key: state.tally(key) for key in domain.totals}
         self._earlier: dict[str, Entity | None] = {}
-        self._stale: Stale = {}
+        self._stale: StaleFields = {}
         self._awaited: set[str] = set()
         self._early_checks = {
             rule: _EarlyCheck(rule) for rule in domain.rules if _EarlyCheck.suits(rule)
@@ -116,7 +116,7 @@ class Load:
         assert not any(self._stale.values())
         domain = self._domain
         undone = _StateBefore(state, self._earlier, domain.index, self._tallies, self._set_by)
-        before, after = Counted(undone, domain), Counted(state, domain)
+        before, after = TalliedState(undone, domain), TalliedState(state, domain)
         scope = Scope(domain.schema, before, after, None, self._judge.caller)
         rules = [rule for rule in domain.rules if rule.triggers]
         unchecked = [rule for rule in rules if rule not in self._early_checks]
@@ -191,9 +191,9 @@ class Load:
         watches = [w for total in self._domain.totals.values() for w in total.member_watches()]
         if not watches:
             return {}
-        start, entities = Counted(state, self._domain), effect.fold(state.entity)
+        start, entities = TalliedState(state, self._domain), effect.fold(state.entity)
         touches = _touches(touched, Layer(state, self._domain.index, entities), watches)
-        after = stepped(self._domain, start, entities, touches)
+        after = replace_entities(self._domain, start, entities, touches)
         return start.tallies | after.tallies
 
 

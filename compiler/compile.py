@@ -4,12 +4,12 @@ from canonlog.compiler.creation import EntityRequest
 from canonlog.compiler.diagnostics import Diagnostic, Fault, Location, suggest
 from canonlog.compiler.documents import MAX_FAULTS
 from canonlog.compiler.domain import Domain
-from canonlog.compiler.effect import Verdict, admitted
+from canonlog.compiler.effect import Verdict, as_warnings
 from canonlog.compiler.execution import Aborted, Execution, Provenance, call_action, fire_triggers
-from canonlog.compiler.fields import Field, operate
+from canonlog.compiler.fields import Field, apply_operation
 from canonlog.compiler.index import ID
 from canonlog.compiler.state import State
-from canonlog.compiler.transaction import Occasion, QuotedText, StateChange, Transaction
+from canonlog.compiler.transaction import CompileContext, QuotedText, StateChange, Transaction
 from canonlog.compiler.values import Value, show, to_json
 
 
@@ -19,7 +19,7 @@ def compile_transaction(
     transaction: Transaction,
     *,
     by: str,
-    occasion: Occasion = Occasion(),  # noqa: B008 - It is frozen.
+    context: CompileContext = CompileContext(),  # noqa: B008 - It is frozen.
     allow_violations: bool = False,
 ) -> Verdict:
     """Judge a transaction against a state, and give its effect or what is wrong with it.
@@ -29,15 +29,15 @@ def compile_transaction(
     if transaction.as_of is not None and transaction.changes_state:
         message = "a flashback (as_of) changes nothing, but this one has changes"
         return Verdict((Diagnostic("schema", message, "as_of"),))
-    caller = {"$by": by, "$operation": transaction.operation, "$now": occasion.now}
-    run = Execution(domain, state, caller, occasion)
+    caller = {"$by": by, "$operation": transaction.operation, "$now": context.now}
+    run = Execution(domain, state, caller, context)
     try:
         _Compilation(transaction, run).carry_out()
     except Fault as fault:
         run.report(fault, run.provenance.at)
     except Aborted:
         pass
-    found = admitted(run.diagnostics, ("constraint",) if allow_violations else ())
+    found = as_warnings(run.diagnostics, ("constraint",) if allow_violations else ())
     return Verdict(tuple(found), run.effect(), run.draft.tallies)
 
 
@@ -96,7 +96,7 @@ class _Compilation:
             (field, old), key = self._run.writable(entity_id, written.field), "to"
             if written.claims_from:
                 self._check_claim(entity_id, field, old, written.from_, (*at, "from"))
-            new = operate(written.op, field, old, written.to, self._resolve)
+            new = apply_operation(written.op, field, old, written.to, self._resolve)
         except Fault as fault:
             self._report(fault, (*at, key), object=entity_id or written.object, field=written.field)
             self._judge.skip(entity_id, written.field)

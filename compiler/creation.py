@@ -11,7 +11,7 @@ from canonlog.compiler.fields import Field, Resolve
 from canonlog.compiler.names import AlreadyReported, Resolver, slug_of
 from canonlog.compiler.schema import Schema, id_of, type_of
 from canonlog.compiler.state import Layer, State
-from canonlog.compiler.transaction import Occasion
+from canonlog.compiler.transaction import CompileContext
 from canonlog.compiler.values import Entity, Value, nfc
 
 
@@ -63,16 +63,16 @@ def is_unused(entity_id: str, state: State) -> bool:
     return state.entity(entity_id) is None and not state.was_deleted(entity_id)
 
 
-def fresh_id(type_name: str, fields: Entity, state: State, occasion: Occasion) -> str:
+def fresh_id(type_name: str, fields: Entity, state: State, context: CompileContext) -> str:
     """Choose the ID of an entity that an action creates: as given, by its name, or by number."""
 
     def can_take(rest: str | int) -> bool:
         entity_id = f"{type_name}:{rest}"
-        return is_unused(entity_id, state) and entity_id not in occasion.reserved_ids
+        return is_unused(entity_id, state) and entity_id not in context.reserved_ids
 
     if fields.get("id") is not None:
         return id_of(type_name, fields["id"])
-    for entity_id in occasion.earlier_ids:
+    for entity_id in context.earlier_ids:
         if type_of(entity_id) == type_name and is_unused(entity_id, state):
             return entity_id
     stem = slug_of(name) if isinstance(name := fields.get("name"), str) else ""

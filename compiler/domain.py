@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 from canonlog.compiler.binding.actions import bind_actions, bind_derivations, bind_triggers
 from canonlog.compiler.binding.checks import CheckBinder
-from canonlog.compiler.binding.operands import placed
+from canonlog.compiler.binding.operands import with_locations
 from canonlog.compiler.binding.rules import Claim, WrittenClaim, bind_claim, bind_rule
 from canonlog.compiler.binding.types import bind_schema
 from canonlog.compiler.diagnostics import Fault, Location, Mistakes, Severity, suggest
@@ -146,7 +146,7 @@ def bind_domain(data: object) -> Domain:
     binding, mistakes = _Binding(schema, resolve, spec), Mistakes()
 
     rules: dict[str, Rule] = {}
-    for constraint, at in placed(spec.constraints, ("constraints",)):
+    for constraint, at in with_locations(spec.constraints, ("constraints",)):
         with mistakes.at((*at, "id")):
             if constraint.id in rules:
                 raise Fault("duplicate-id", f"two constraints are called {show(constraint.id)}")
@@ -160,7 +160,7 @@ def bind_domain(data: object) -> Domain:
     actions = bind_actions(binding.binder, spec.actions, mistakes)
     triggers = bind_triggers(binding.binder, spec, actions, mistakes)
     # Only for their mistakes: a world keeps no tally or index for the sake of a claim.
-    _Binding(schema, resolve, spec).claims(placed(spec.never, ("never",)), mistakes)
+    _Binding(schema, resolve, spec).claims(with_locations(spec.never, ("never",)), mistakes)
     for code in spec.severity:
         with mistakes.at(("severity", code)):
             if code not in _LOWERABLE:

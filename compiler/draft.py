@@ -15,10 +15,10 @@ from canonlog.compiler.state import Layer, State
 from canonlog.compiler.values import Entity, Number, add, same, subtract
 
 # For each derived field, the entities (None: all) whose value may be out of date.
-Stale: TypeAlias = dict[Derivation, dict[str | None, Location]]
+StaleFields: TypeAlias = dict[Derivation, dict[str | None, Location]]
 
 
-class Counted(Layer):
+class TalliedState(Layer):
     """A state that has every tally: one that is not kept is counted when first read."""
 
     def __init__(self, base: State, domain: Domain, *, trust_kept: bool = True) -> None:
@@ -35,7 +35,7 @@ class Counted(Layer):
         return self.tallies[key]
 
 
-def stepped(
+def replace_entities(
     domain: Domain, state: State, entities: Mapping[str, Entity | None], touches: Touches
 ) -> Layer:
     """Give `state`, which must have every tally, with entities replaced and tallies moved."""
@@ -60,9 +60,9 @@ class ProposedStep(NamedTuple):
 class Draft:
     """The state that a transaction is building, with tallies and derived fields kept in step."""
 
-    def __init__(self, domain: Domain, state: State, stale: Stale | None = None) -> None:
+    def __init__(self, domain: Domain, state: State, stale: StaleFields | None = None) -> None:
         self._domain = domain
-        self.start = Counted(state, domain)
+        self.start = TalliedState(state, domain)
         self.now = Layer(self.start, domain.index)
         self.touches: dict[tuple[str, str], Location] = {}
         self._stale = {} if stale is None else stale
@@ -134,7 +134,7 @@ class Draft:
         self, before: State, entities: Mapping[str, Entity | None], touches: Touches
     ) -> Layer:
         """The state one step on. Notes which derived fields that makes stale."""
-        after = stepped(self._domain, before, entities, touches)
+        after = replace_entities(self._domain, before, entities, touches)
         if self._domain.derivations:
             readers = self._domain.derivation_readers.readers(touches, before, after)
             for derivation, stale in readers.items():

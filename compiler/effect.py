@@ -112,6 +112,6 @@ class Verdict:
         return [found for found in self.diagnostics if found.severity == "error"]
 
 
-def admitted(diagnostics: Iterable[Diagnostic], codes: tuple[str, ...]) -> list[Diagnostic]:
+def as_warnings(diagnostics: Iterable[Diagnostic], codes: tuple[str, ...]) -> list[Diagnostic]:
     """Lower the errors of the given codes to warnings."""
     return [replace(d, severity="warning") if d.code in codes else d for d in diagnostics]

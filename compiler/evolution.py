@@ -17,8 +17,8 @@ from canonlog.compiler.diagnostics import (
 )
 from canonlog.compiler.documents import plain
 from canonlog.compiler.domain import Domain
-from canonlog.compiler.draft import Draft, Stale
-from canonlog.compiler.effect import Change, Effect, Verdict, admitted
+from canonlog.compiler.draft import Draft, StaleFields
+from canonlog.compiler.effect import Change, Effect, Verdict, as_warnings
 from canonlog.compiler.fields import NUMERIC, Resolve
 from canonlog.compiler.judge import audit_state
 from canonlog.compiler.names import Resolver
@@ -51,14 +51,14 @@ def compile_evolution(
     )
     effect = Effect(creation.entities, tuple(changes))
     if new.derivations:
-        everything: Stale = {derivation: {None: ()} for derivation in new.derivations}
+        everything: StaleFields = {derivation: {None: ()} for derivation in new.derivations}
         with located(("types",)):
             effect = Draft(new, _Reindexed(state, new), everything).take(effect)
     after.update(effect.fold(after.entity), {})
 
     found = audit_state(new, after)
     if allow_violations:
-        found = admitted(found, tuple({diagnostic.code for diagnostic in found}))
+        found = as_warnings(found, tuple({diagnostic.code for diagnostic in found}))
     else:
         found = _without_inherited(found, old, state)
     return Verdict((*found, *warnings, *_unknown_ids(new, after)), effect)

@@ -19,7 +19,7 @@ from canonlog.compiler.documents import MAX_VALUES
 from canonlog.compiler.domain import Domain
 from canonlog.compiler.draft import Draft, touches_of
 from canonlog.compiler.effect import Change, Effect
-from canonlog.compiler.fields import Field, operate
+from canonlog.compiler.fields import Field, apply_operation
 from canonlog.compiler.index import ID, reference_key
 from canonlog.compiler.judge import RuleJudge, summarize
 from canonlog.compiler.names import AlreadyReported, Resolver
@@ -27,7 +27,7 @@ from canonlog.compiler.rules.declarations import Action, Procedure, RequirementF
 from canonlog.compiler.rules.tree import Scope, WorkBudget
 from canonlog.compiler.rules.watches import Touches
 from canonlog.compiler.state import State
-from canonlog.compiler.transaction import ActionCall, Occasion
+from canonlog.compiler.transaction import ActionCall, CompileContext
 from canonlog.compiler.values import Entity, Value, members, show, to_json
 
 _REFERRERS_SHOWN = 10
@@ -51,15 +51,15 @@ class Execution:
     """One transaction's draft, edits and diagnostics. Statements use it as their `StateEditor`."""
 
     def __init__(
-        self, domain: Domain, state: State, caller: Mapping[str, Value], occasion: Occasion
+        self, domain: Domain, state: State, caller: Mapping[str, Value], context: CompileContext
     ) -> None:
         self.domain = domain
         self.draft = Draft(domain, state)
         self.judge = RuleJudge(domain, caller, self.draft.start)
-        self.dice = Dice(occasion.seed)
+        self.dice = Dice(context.seed)
         self.diagnostics: list[Diagnostic] = []
         self.provenance = Provenance()
-        self._occasion = occasion
+        self._context = context
         self._work = WorkBudget()
         self._refused_ids: set[str] = set()
         self.resolve = Resolver(self.draft.now, self._refused_ids)
@@ -135,10 +135,10 @@ class Execution:
 
     def change(self, entity_id: str, name: str, op: str, value: Value) -> None:
         field, old = self.writable(entity_id, name)
-        self.set(entity_id, field, operate(op, field, old, value, self.resolve))
+        self.set(entity_id, field, apply_operation(op, field, old, value, self.resolve))
 
     def create(self, type_name: str, fields: dict[str, Value]) -> str:
-        entity_id = fresh_id(type_name, fields, self.draft.now, self._occasion)
+        entity_id = fresh_id(type_name, fields, self.draft.now, self._context)
         given = {name: value for name, value in fields.items() if name != "id"}
         if not self.add([EntityRequest(entity_id, given, self.provenance.at)]):
             raise Aborted

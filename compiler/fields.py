@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple, TypeAlias
 from canonlog.compiler.diagnostics import Fault, nearest
 from canonlog.compiler.documents import INTEGERS
 from canonlog.compiler.values import (
-    DATE,
+    ISO_DATE,
     Ordered,
     Value,
     add,
@@ -182,7 +182,7 @@ def _decimal(value: Value) -> str | None:
 
 def _date(value: Value) -> str | None:
     try:
-        return value if DATE.fullmatch(value) and date.fromisoformat(value) else None
+        return value if ISO_DATE.fullmatch(value) and date.fromisoformat(value) else None
     except (TypeError, ValueError):
         return None
 
@@ -233,7 +233,7 @@ KINDS: dict[Kind, _KindTraits] = {
 }
 
 
-def operate(op: str, field: Field, old: Value, operand: Value, resolve: Resolve) -> Value:
+def apply_operation(op: str, field: Field, old: Value, operand: Value, resolve: Resolve) -> Value:
     """Give a field's stored value after `set`, `append`, `remove` or `add`. Raises a Fault."""
     if op == "set":
         return field.store(operand, resolve)

@@ -17,7 +17,7 @@ LISTED_BY_ID = ("constraints", "triggers")
 _OF_THE_TYPE = ("of", "to", "values", "default", "derived")
 
 
-def extend(base: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
+def extend_domain(base: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
     """Merge a domain document into the one that it extends.
 
     Own list items come first, so that a mistake's path still points into the user's file.

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from canonlog.compiler.diagnostics import Diagnostic, Fault, Location, path_of
 from canonlog.compiler.domain import Domain
-from canonlog.compiler.draft import Counted
+from canonlog.compiler.draft import TalliedState
 from canonlog.compiler.names import Resolver
 from canonlog.compiler.rules.aggregates import Unique
 from canonlog.compiler.rules.checks import Among, Contains, Exists, Predicate
@@ -186,7 +186,7 @@ def _rules_out_nothing(guard: Predicate, scope: Scope) -> bool:
 
 def audit_state(domain: Domain, state: State) -> list[Diagnostic]:
     """Check a whole state: each value against its type, and each rule that needs no "before"."""
-    scope = Scope.of(domain.schema, Counted(state, domain, trust_kept=False))
+    scope = Scope.of(domain.schema, TalliedState(state, domain, trust_kept=False))
     violations = [
         _diagnose(rule, failures, about, ())
         for rule in domain.rules

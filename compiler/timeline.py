@@ -10,7 +10,7 @@ from canonlog.compiler.diagnostics import SetBy
 from canonlog.compiler.domain import Domain, bind_domain
 from canonlog.compiler.effect import Effect, Verdict
 from canonlog.compiler.state import Empty, Layer, State
-from canonlog.compiler.transaction import Occasion, Transaction
+from canonlog.compiler.transaction import CompileContext, Transaction
 from canonlog.compiler.values import Entity, Number
 
 _SEQ = itemgetter(0)
@@ -49,10 +49,10 @@ class Timeline(Layer):
         transaction: Transaction,
         *,
         by: str,
-        occasion: Occasion = Occasion(),  # noqa: B008 - It is frozen.
+        context: CompileContext = CompileContext(),  # noqa: B008 - It is frozen.
     ) -> Verdict:
         """Judge a transaction against the present state, and change nothing."""
-        return compile_transaction(self.domain, self, transaction, by=by, occasion=occasion)
+        return compile_transaction(self.domain, self, transaction, by=by, context=context)
 
     def apply(
         self,

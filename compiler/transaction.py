@@ -100,10 +100,10 @@ class Transaction(Shape):
 
 
 @dataclass(frozen=True)
-class Occasion:
+class CompileContext:
     """The clock and the chance that a transaction is compiled with.
 
-    The same transaction, on the same state and the same occasion, has the same effect.
+    The same transaction, on the same state and in the same context, has the same effect.
     """
 
     now: str | None = None

@@ -146,10 +146,10 @@ def show(value: Value, limit: int = 200) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
-DATE = re.compile(r"\d{4}-\d\d-\d\d", re.ASCII)
+ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d", re.ASCII)
 
 _TIME = re.compile(
-    rf"{DATE.pattern}([T ]\d\d:\d\d(:\d\d(\.\d{{1,9}})?)? ?(Z|[+-]\d\d(:?\d\d)?)?)?", re.ASCII
+    rf"{ISO_DATE.pattern}([T ]\d\d:\d\d(:\d\d(\.\d{{1,9}})?)? ?(Z|[+-]\d\d(:?\d\d)?)?)?", re.ASCII
 )
 
 
@@ -176,7 +176,7 @@ def shifted(time: str, duration: timedelta) -> str | None:
         instant = (start := as_datetime(time)) and start + duration
     except OverflowError:
         return None
-    if instant and DATE.fullmatch(time) and not duration % timedelta(days=1):
+    if instant and ISO_DATE.fullmatch(time) and not duration % timedelta(days=1):
         return instant.date().isoformat()
     return stored_datetime(instant) if instant else None
 

@@ -6,7 +6,7 @@ from graphlib import CycleError, TopologicalSorter
 from keyword import iskeyword
 
 from canonlog.compiler.binding.checks import CheckBinder
-from canonlog.compiler.binding.operands import Frame, Typed, placed
+from canonlog.compiler.binding.operands import Frame, Typed, with_locations
 from canonlog.compiler.binding.rules import build_rule, stated_subject, subject_of
 from canonlog.compiler.binding.types import bind_value_type
 from canonlog.compiler.diagnostics import Fault, Invalid, Location, Mistakes, located, suggest
@@ -53,7 +53,7 @@ def bind_triggers(
         return _found(name, spec.actions, actions.get)
 
     triggers: dict[str, Trigger] = {}
-    for written, at in placed(spec.triggers, ("triggers",)):
+    for written, at in with_locations(spec.triggers, ("triggers",)):
         with mistakes.at((*at, "id")):
             if written.id in triggers:
                 raise Fault("duplicate-id", f"two triggers are called {show(written.id)}")
@@ -117,7 +117,7 @@ def _found(
 def _bind_trigger(
     binder: CheckBinder, spec: TriggerSpec, find: Callable[[str], Action], at: Location
 ) -> Trigger:
-    when = placed(spec.when, (*at, "when"))
+    when = with_locations(spec.when, (*at, "when"))
     if not when:
         raise Fault("schema", 'a trigger needs a "when"')
     subject = stated_subject(binder, spec.for_, at) or subject_of(binder, when)

@@ -85,7 +85,7 @@ class OperandBinder(ABC):
         self, specs: CheckSpec | list[CheckSpec] | None, frame: Frame, at: Location
     ) -> tuple[Check, ...]:
         """Bind none, one or a list of structured checks."""
-        return tuple(self.check(spec, frame, place) for spec, place in placed(specs, at))
+        return tuple(self.check(spec, frame, place) for spec, place in with_locations(specs, at))
 
     def enter(self, spec: CheckSpec | OperandSpec, frame: Frame, at: Location) -> Frame:
         """Give the frame inside a check or an operand, by its own `at` and `object`."""
@@ -210,7 +210,7 @@ class OperandBinder(ABC):
             return Typed(self._size(spec.size, frame, (*at, kind)), NUMBER)
         if spec.count or spec.total:
             return Typed(self.total(spec, frame, at), NUMBER)
-        written = placed(getattr(spec, kind), (*at, kind))
+        written = with_locations(getattr(spec, kind), (*at, kind))
         terms = tuple(self._term(term, frame, place) for term, place in written)
         return Typed(Arithmetic(terms, kind == "product"), NUMBER)
 
@@ -234,7 +234,7 @@ class OperandBinder(ABC):
         return operand
 
 
-def placed(specs: Value, at: Location) -> list[tuple[Value, Location]]:
+def with_locations(specs: Value, at: Location) -> list[tuple[Value, Location]]:
     """Pair each of none, one or many specs with its place in the file."""
     if isinstance(specs, list):
         return [(spec, (*at, index)) for index, spec in enumerate(specs)]

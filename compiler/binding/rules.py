@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TypeAlias
 
 from canonlog.compiler.binding.checks import IN_A_RULE, CheckBinder, require_keys
-from canonlog.compiler.binding.operands import CALLER_FIELDS, Frame, Typed, placed
+from canonlog.compiler.binding.operands import CALLER_FIELDS, Frame, Typed, with_locations
 from canonlog.compiler.diagnostics import Location, located, mistake, path_of
 from canonlog.compiler.documents import plain
 from canonlog.compiler.index import ID
@@ -38,7 +38,7 @@ def bind_rule(binder: CheckBinder, spec: ConstraintSpec, at: Location, check_at:
         if spec.when:
             raise mistake((*at, "when"), 'a constraint with "when" needs a "check"')
         return Rule(spec.id, spec.rule, spec.severity)
-    whole, when = spec.check, placed(spec.when, (*at, "when"))
+    whole, when = spec.check, with_locations(spec.when, (*at, "when"))
     subject = stated_subject(binder, spec.for_, at) or subject_of(
         binder, [(whole, check_at), *when]
     )
@@ -126,7 +126,7 @@ def _objects(spec: str | CheckSpec, at: Location) -> Iterator[tuple[str, Locatio
     if spec.object is not None and spec.type != "count":
         yield spec.object, (*at, "object")
     for key, parts in (("any", spec.any), ("all", spec.all), ("not", spec.not_)):
-        for part, place in placed(parts, (*at, key)):
+        for part, place in with_locations(parts, (*at, key)):
             yield from _objects(part, place)
 
 
@@ -199,7 +199,11 @@ WrittenClaim: TypeAlias = ClaimSpec | str | CheckSpec | list[str | CheckSpec]
 
 def bind_claim(new_binder: Callable[[], CheckBinder], spec: WrittenClaim, at: Location) -> Claim:
     """Bind a `never` claim: checks that hold at once, in which each glob means some entity."""
-    checks = placed(spec.claim, (*at, "claim")) if isinstance(spec, ClaimSpec) else placed(spec, at)
+    checks = (
+        with_locations(spec.claim, (*at, "claim"))
+        if isinstance(spec, ClaimSpec)
+        else with_locations(spec, at)
+    )
     if not checks:
         raise mistake(at, "a claim needs at least one check")
     heading = ConstraintSpec.model_construct(id=path_of(at))

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from canonlog.compiler import Change, Diagnostic, Occasion, Schema, Timeline, shaped
+from canonlog.compiler import Change, CompileContext, Diagnostic, Schema, Timeline, shaped
 from canonlog.engine.book import layout, records
 from canonlog.engine.book.changes import as_steps, explicit_fields
 from canonlog.engine.book.conventions import Conventions
@@ -45,7 +45,7 @@ class Scene:
     by: str
     seq: int | None = None
     changes: tuple[Change, ...] = ()
-    occasion: Occasion = field(default_factory=Occasion)
+    context: CompileContext = field(default_factory=CompileContext)
     flags: tuple[Diagnostic, ...] = ()
 
     @property
@@ -55,7 +55,7 @@ class Scene:
     @property
     def created(self) -> tuple[str, ...]:
         """The entities that its actions brought in."""
-        return self.occasion.earlier_ids
+        return self.context.earlier_ids
 
     @property
     def beat(self) -> Beat:
@@ -207,7 +207,7 @@ class BookState:
         if (scene := self.scenes.get(path)) is None:
             return  # A revision dropped its outline.
         scene.entry, scene.seq, scene.changes = event.seq - 1, event.seq, event.effect.changes
-        scene.by, scene.occasion, scene.flags = event.by, event.occasion, records.flags(record)
+        scene.by, scene.context, scene.flags = event.by, event.context, records.flags(record)
         beats, steps = scene.chapter.beats, as_steps(self.schema, event.actions, scene.changes)
         beats[scene.index] = scene.beat.with_steps(steps)
         for later in range(scene.index + 1, len(beats)):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from canonlog.compiler import is_number, type_of
 from canonlog.engine.fuzz.goals import Goal, Subgoal
-from canonlog.engine.fuzz.moves import Edits, Move, MoveEdit, as_first_value
+from canonlog.engine.fuzz.moves import Edits, MoveEdit, SearchMove, as_first_value
 from canonlog.engine.fuzz.remedies import NO_HELP, Remedy, RemedyFinder
 from canonlog.engine.fuzz.sandbox import Position, Sandbox, StatePair, TriedMove
 
@@ -30,7 +30,7 @@ class _Obstacle(NamedTuple):
 class _Plan:
     """A move as it grows from the edits that are its purpose."""
 
-    move: Move
+    move: SearchMove
     purpose: Edits
     # A value is changed only once, or two rules could pull it back and forth for ever.
     revised: list[MoveEdit] = field(default_factory=list)
@@ -41,7 +41,7 @@ class _Plan:
         self.revised += (e for e in edits if any(map(e.replaces, self.move.edits)))
         self.move = self.move.amended(edits)
         if is_purpose:
-            self.purpose = Move(self.purpose).amended(edits).edits
+            self.purpose = SearchMove(self.purpose).amended(edits).edits
 
 
 @dataclass
@@ -93,9 +93,9 @@ class DirectedWalk:
             is_open = not goal.each_change or not moment.touches
             return _Obstacle(self.random.choice(left), moment, is_open, True) if left else None
 
-        self._make(Move(), _MAX_DEPTH, unmet, rounds=self.tries)
+        self._make(SearchMove(), _MAX_DEPTH, unmet, rounds=self.tries)
 
-    def make(self, move: Move, depth: int) -> bool:
+    def make(self, move: SearchMove, depth: int) -> bool:
         """Get a move accepted, after others to a `depth`. It may be added to or altered."""
         start, waiting = self.position, len(self._pending)
         self._pending += move.edits
@@ -106,7 +106,11 @@ class DirectedWalk:
         return was_made
 
     def _make(
-        self, move: Move, depth: int, unmet: Callable[[TriedMove], _Obstacle | None], rounds: int
+        self,
+        move: SearchMove,
+        depth: int,
+        unmet: Callable[[TriedMove], _Obstacle | None],
+        rounds: int,
     ) -> bool:
         plan, failures = _Plan(move, move.edits), 0
         # Some holes open only to several changes in one transaction.
@@ -137,13 +141,13 @@ class DirectedWalk:
                     plan.move = plan.move.preceded_by(edits)
         return False
 
-    def _attempt(self, move: Move) -> TriedMove:
+    def _attempt(self, move: SearchMove) -> TriedMove:
         self.tries -= 1
         trial = self.sandbox.attempt(self.position, move)
         self.on_trial(trial)
         return trial
 
-    def _prepare(self, remedies: list[Remedy], move: Move, depth: int) -> bool:
+    def _prepare(self, remedies: list[Remedy], move: SearchMove, depth: int) -> bool:
         """Make an earlier move: one that is allowed as things stand, or else the likeliest."""
         first = remedies[0]
         if depth == 0 or _needs(move, first.edits):
@@ -237,15 +241,15 @@ class DirectedWalk:
         return not min(start, end) <= step <= max(start, end)
 
 
-def _needs(move: Move, edits: Edits) -> bool:
+def _needs(move: SearchMove, edits: Edits) -> bool:
     """Whether the edits concern an entity that is there only once the move has created it."""
     return any(move.creates(named) for edit in edits for named in (edit.object, edit.value))
 
 
-def _first_step(edits: Edits) -> Move:
+def _first_step(edits: Edits) -> SearchMove:
     """Of several changes only the first, since the next may depend on its being made."""
-    move = Move().amended(edits)
+    move = SearchMove().amended(edits)
     changes = [edit for edit in move.edits if edit.is_change]
     if edits[-1].op == "delete":
         return move
-    return Move(tuple(edit for edit in move.edits if edit not in changes[1:]))
+    return SearchMove(tuple(edit for edit in move.edits if edit not in changes[1:]))

@@ -4,7 +4,7 @@ from random import Random
 from typing import TYPE_CHECKING, Any
 
 from canonlog.engine.fuzz.directed_walk import DirectedWalk
-from canonlog.engine.fuzz.moves import EditGenerator, Move
+from canonlog.engine.fuzz.moves import EditGenerator, SearchMove
 from canonlog.engine.fuzz.sandbox import Position, Sandbox
 
 if TYPE_CHECKING:
@@ -14,7 +14,7 @@ _TRIES_TO_MEND = 5
 _PROPOSALS = 3
 
 
-def move_strategy(sandbox: Sandbox) -> "SearchStrategy[Move]":
+def move_strategy(sandbox: Sandbox) -> "SearchStrategy[SearchMove]":
     """Generate single moves from the sandbox's start. About one in five aims to be refused."""
     from hypothesis import strategies as st
 
@@ -29,7 +29,7 @@ def history_strategy(sandbox: Sandbox, max_size: int) -> "SearchStrategy[list[di
     return randoms.map(lambda drawn: _history(sandbox, drawn))
 
 
-def _any_move(sandbox: Sandbox, random: Random) -> Move:
+def _any_move(sandbox: Sandbox, random: Random) -> SearchMove:
     start = sandbox.start
     if random.randrange(5) < 4 and (reached := _legal_move(sandbox, start, random)) is not start:
         return reached.trail[-1]

@@ -27,11 +27,11 @@ from canonlog.compiler import (
     matching,
     members,
     order,
-    placed,
     plain,
     shaped,
     show,
     with_claims,
+    with_locations,
 )
 from canonlog.engine.errors import InputError
 from canonlog.engine.fuzz.moves import as_date
@@ -143,7 +143,7 @@ def sandbox_of(
     with ledger.view() as (_, domain, state):
         try:
             written = plain([*never, *(domain.document.get("never") or [])])
-            specs = placed(shaped(DomainSpec, {"never": written}).never, ("never",))
+            specs = with_locations(shaped(DomainSpec, {"never": written}).never, ("never",))
             domain, claims = with_claims(domain, specs, state)
         except Invalid as invalid:
             raise InputError("a claim cannot be used", invalid.diagnostics) from None

@@ -48,13 +48,13 @@ class MoveEdit(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Move:
+class SearchMove:
     """A transaction as edits, in the order in which the compiler takes them."""
 
     edits: tuple[MoveEdit, ...] = ()
 
     @classmethod
-    def of(cls, edits: Iterable[MoveEdit]) -> "Move":
+    def of(cls, edits: Iterable[MoveEdit]) -> "SearchMove":
         """Make a move of edits in any order."""
         return cls(tuple(sorted(edits, key=lambda edit: _ORDER[edit.op])))
 
@@ -67,11 +67,11 @@ class Move:
         """Whether it creates an entity."""
         return MoveEdit("create", entity_id) in self.edits
 
-    def preceded_by(self, edits: tuple[MoveEdit, ...]) -> "Move":
+    def preceded_by(self, edits: tuple[MoveEdit, ...]) -> "SearchMove":
         """Give the move with some edits before its own."""
-        return Move.of((*edits, *self.edits))
+        return SearchMove.of((*edits, *self.edits))
 
-    def amended(self, edits: tuple[MoveEdit, ...]) -> "Move":
+    def amended(self, edits: tuple[MoveEdit, ...]) -> "SearchMove":
         """Add edits. Each takes the place of one that sets the same field, or else comes last."""
         result = list(self.edits)
         for edit in edits:
@@ -80,7 +80,7 @@ class Move:
                 result[places[-1]] = edit
             elif edit not in result:
                 result.append(edit)
-        return Move.of(result)
+        return SearchMove.of(result)
 
     def caller(self, usual_by: str) -> dict[str, Value]:
         """Give its `$by` and `$operation`."""
@@ -165,11 +165,11 @@ class EditGenerator:
         unlinking = (edit for other in others for edit in self._unlinking(other, entity_id))
         return [(*unlinking, MoveEdit("delete", entity_id))]
 
-    def any_move(self) -> Move:
+    def any_move(self) -> SearchMove:
         """Make a random move, mostly of a field that some rule reads. It may be rejected."""
         pool, random = self.pool, self.random
         if not pool.types:
-            return Move()
+            return SearchMove()
         glob = Glob(f"{random.choice(pool.types)}:*")
         existing, unused = pool.existing(glob, self.state, random), pool.unused(glob, self.state)
         luck = random.randrange(12)
@@ -182,7 +182,7 @@ class EditGenerator:
         operations = pool.named("$operation")
         if operations and random.randrange(4) == 3:
             edits += (MoveEdit("caller", "", "$operation", random.choice(operations)),)
-        return Move().amended(edits)
+        return SearchMove().amended(edits)
 
     def _any_change(self, entity_id: str) -> Edits:
         fields = self.pool.fields(entity_id)

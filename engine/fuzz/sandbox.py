@@ -8,15 +8,15 @@ from typing import Any, NamedTuple
 
 from canonlog.compiler import (
     Change,
-    Counted,
+    CompileContext,
     Domain,
     Draft,
     Effect,
     Fault,
-    Occasion,
     Rule,
     Scope,
     State,
+    TalliedState,
     Timeline,
     Touches,
     Transaction,
@@ -25,10 +25,10 @@ from canonlog.compiler import (
     all_entities,
     effect_touches,
     members,
+    replace_entities,
     same,
-    stepped,
 )
-from canonlog.engine.fuzz.moves import Move, MoveEdit
+from canonlog.engine.fuzz.moves import MoveEdit, SearchMove
 from canonlog.engine.fuzz.value_pool import ValuePool
 from canonlog.engine.store import checked_time
 
@@ -37,7 +37,7 @@ class Position(NamedTuple):
     """A state, and the accepted moves that led to it."""
 
     state: Timeline
-    trail: tuple[Move, ...] = ()
+    trail: tuple[SearchMove, ...] = ()
 
 
 class StatePair(NamedTuple):
@@ -59,23 +59,23 @@ class Sandbox:
     ) -> None:
         """`state` is read here, and never again. The first of `callers` is the usual one."""
         self.domain, self.callers = domain, callers
-        self._occasion = Occasion(checked_time())
+        self._context = CompileContext(checked_time())
         rules = (*domain.rules, *claims)
         self.pool = ValuePool(domain, rules, state)
         gone = {i: None for rule in rules for i in rule.named_ids if state.was_deleted(i)}
         copy = Timeline(domain, dict(all_entities(state)) | gone)
-        self.start = Position(Timeline(domain, base=Counted(copy, domain)))
+        self.start = Position(Timeline(domain, base=TalliedState(copy, domain)))
 
-    def document(self, move: Move) -> dict[str, Any]:
+    def document(self, move: SearchMove) -> dict[str, Any]:
         """Write a move as a transaction for this domain."""
         return move.transaction(with_quotes=self.domain.spec.require_quotes)
 
-    def attempt(self, position: Position, move: Move) -> "TriedMove":
+    def attempt(self, position: Position, move: SearchMove) -> "TriedMove":
         """Compile a move at a position."""
         caller = move.caller(self.callers[0])
         transaction = Transaction.model_validate(self.document(move))
-        verdict = position.state.compile(transaction, by=caller["$by"], occasion=self._occasion)
-        return TriedMove(position, move, caller | {"$now": self._occasion.now}, verdict)
+        verdict = position.state.compile(transaction, by=caller["$by"], context=self._context)
+        return TriedMove(position, move, caller | {"$now": self._context.now}, verdict)
 
     def supposing(self, state: State, edit: MoveEdit) -> State:
         """Give the state with an edit made, whatever the rules say."""
@@ -110,7 +110,7 @@ class TriedMove:
     """A move and its verdict. If only constraints refused it, its moments show what it would do."""
 
     origin: Position
-    move: Move
+    move: SearchMove
     caller: Mapping[str, Value]
     verdict: Verdict
 
@@ -132,7 +132,7 @@ class TriedMove:
         moments = []
         state: State = self.origin.state
         for part in parts:
-            after = stepped(
+            after = replace_entities(
                 self.origin.state.domain, state, part.fold(state.entity), effect_touches(part)
             )
             moments.append(self._moment(state, after, effect_touches(part)))

@@ -132,7 +132,12 @@ def _hole(sandbox: Sandbox, claim: Any, trials: list[TriedMove]) -> Hole:
 
 class _Search:
     def __init__(
-        self, sandbox: Sandbox, claims: list[Goal], random: Random, limit: int, deadline: float
+        self,
+        sandbox: Sandbox,
+        claims: list[Goal],
+        random: Random,
+        limit: int,
+        deadline: float,
     ) -> None:
         self._sandbox, self._claims, self._random = sandbox, claims, random
         self.limit, self._deadline = limit, deadline

@@ -5,15 +5,15 @@ from itertools import combinations
 from typing import TypeAlias
 
 from canonlog.engine.fuzz.goals import Goal
-from canonlog.engine.fuzz.moves import Move, MoveEdit
+from canonlog.engine.fuzz.moves import MoveEdit, SearchMove
 from canonlog.engine.fuzz.sandbox import Position, Sandbox, TriedMove
 
-_Trail: TypeAlias = tuple[Move, ...]
+_Trail: TypeAlias = tuple[SearchMove, ...]
 
 _MAX_ATTEMPTS = 20_000
 
 
-def trail_size(trail: Sequence[Move]) -> tuple[int, int, int]:
+def trail_size(trail: Sequence[SearchMove]) -> tuple[int, int, int]:
     """Rank moves by their edits, then edits that share a move, then callers and operations."""
     state_edits = sum(len(move.state_edits) for move in trail)
     shared = sum(abs(len(move.state_edits) - 1) for move in trail)
@@ -39,7 +39,7 @@ def shrink(sandbox: Sandbox, goal: Goal, trail: _Trail) -> list[TriedMove]:
 class _Replayer:
     def __init__(self, sandbox: Sandbox, goal: Goal) -> None:
         self._sandbox, self._goal = sandbox, goal
-        self._known: dict[tuple[int, Move], tuple[TriedMove, bool]] = {}
+        self._known: dict[tuple[int, SearchMove], tuple[TriedMove, bool]] = {}
         self.attempts = 0
 
     def run(self, trail: _Trail) -> list[TriedMove]:
@@ -59,7 +59,7 @@ class _Replayer:
                 return trials
         return []
 
-    def _attempt(self, position: Position, move: Move) -> tuple[TriedMove, bool]:
+    def _attempt(self, position: Position, move: SearchMove) -> tuple[TriedMove, bool]:
         # A known trial keeps its position alive, so the position's `id` cannot be reused.
         if (key := (id(position), move)) not in self._known:
             self.attempts += 1
@@ -92,17 +92,17 @@ def _without_one_thing(trail: _Trail) -> Iterator[_Trail]:
     groups += [{e for e in edits if e[1:3] == edit[1:3]} for edit in edits]
     for group in dict.fromkeys(map(frozenset, groups)):
         kept = (tuple(edit for edit in move.edits if edit not in group) for move in trail)
-        yield tuple(Move(edits) for edits in kept if edits)
+        yield tuple(SearchMove(edits) for edits in kept if edits)
 
 
-def _variants(move: Move) -> Iterator[_Trail]:
+def _variants(move: SearchMove) -> Iterator[_Trail]:
     """With one edit fewer, or split in two."""
     edits, state_edits = move.edits, move.state_edits
     for index in range(len(edits)):
-        yield (Move(edits[:index] + edits[index + 1 :]),)
+        yield (SearchMove(edits[:index] + edits[index + 1 :]),)
     caller = edits[: len(edits) - len(state_edits)]
     parts: list[tuple[MoveEdit, ...]] = [state_edits[:cut] for cut in range(1, len(state_edits))]
     parts += [(edit,) for edit in state_edits[1:]]
     for first in parts:
         rest = tuple(edit for edit in state_edits if edit not in first)
-        yield Move(caller + first), Move(caller + rest)
+        yield SearchMove(caller + first), SearchMove(caller + rest)

@@ -73,8 +73,8 @@ def _retell_one(
         created = step.document.get("creates", [])
         if created and not _create(created, scratch, step, by):
             created = []
-        occasion = replace(step.occasion, seed="") if revision.dry_run else step.occasion
-        then = replace(scratch, occasion=occasion)
+        context = replace(step.context, seed="") if revision.dry_run else step.context
+        then = replace(scratch, context=context)
         outcome = carry_out(then, model, _task(finding), attempts=attempts, by=by)
         with scratch.view() as view:
             remarks = remarks_among(outcome.diagnostics, view.domain)
@@ -91,7 +91,7 @@ def _retell_one(
 
 def _create(created: list[Any], scratch: Ledger, step: RevisionStep, by: str) -> bool:
     transaction = {"creates": created}
-    return scratch.apply([transaction], by, allow_violations=True, now=step.occasion.now)[0].ok
+    return scratch.apply([transaction], by, allow_violations=True, now=step.context.now)[0].ok
 
 
 @contextmanager

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 from canonlog.compiler import (
+    CompileContext,
     Diagnostic,
     Domain,
     Invalid,
-    Occasion,
     State,
     Transaction,
     Verdict,
@@ -111,8 +111,8 @@ class Continuity:
         creates = [naming.object for naming in namings if naming.is_new]
         document = {"text": section.text, "creates": creates, "state_changes": changes}
         with self.view() as (_, domain, state):
-            transaction, occasion = shaped(Transaction, document), Occasion(checked_time())
-            verdict = compile_transaction(domain, state, transaction, by=self.by, occasion=occasion)
+            transaction, context = shaped(Transaction, document), CompileContext(checked_time())
+            verdict = compile_transaction(domain, state, transaction, by=self.by, context=context)
             doubts = [
                 self._traced(found, file, section.line_at(span[0]), span, told, state)
                 for found, span in _doubts(reading)

@@ -10,10 +10,10 @@ from canonlog.compiler import (
     Entity,
     Fault,
     Value,
+    apply_operation,
     as_written,
     has_member,
     members,
-    operate,
     same,
     show,
     type_of,
@@ -74,7 +74,7 @@ class Move:
         """`old` itself, if the field cannot hold the result."""
         field = replace(self.wording.field, nullable=True)
         try:
-            return operate(self.op, field, old, self.value, as_written)
+            return apply_operation(self.op, field, old, self.value, as_written)
         except Fault:
             return old
 

@@ -11,9 +11,9 @@ import orjson
 
 from canonlog.compiler import (
     ActionCall,
+    CompileContext,
     Diagnostic,
     Effect,
-    Occasion,
     as_datetime,
     show,
     stored_datetime,
@@ -139,10 +139,10 @@ class Event:
         return [ActionCall(**call) for call in (self.transaction or {}).get("actions", ())]
 
     @property
-    def occasion(self) -> Occasion:
+    def context(self) -> CompileContext:
         """What to compile it again with: its time, its dice, and the IDs that it gave."""
         time = self._exact.get("now") or checked_time(self.time)
-        return Occasion(time, self._exact.get("seed", ""), tuple(self.effect.created_by))
+        return CompileContext(time, self._exact.get("seed", ""), tuple(self.effect.created_by))
 
     @property
     def about(self) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from itertools import groupby, islice
 from operator import attrgetter
 from typing import Any
 
-from canonlog.compiler import Counted, Diagnostic, Empty, Entity, Layer
+from canonlog.compiler import Diagnostic, Empty, Entity, Layer, TalliedState
 from canonlog.engine.errors import StoreError
 from canonlog.engine.store.events import BEFORE_THE_FIRST, MAIN, Event, EventRow, Head
 from canonlog.engine.store.ledger import Ledger
@@ -111,7 +111,7 @@ def _differences(store: Store, branch: str) -> Iterator[str]:
     entries = ((*e, i) for i, entity in entities.items() for e in domain.index.entries(i, entity))
     if _fingerprint(entries) != _fingerprint(stored.lookup()):
         yield "the index"
-    counted = Counted(Layer(Empty(), domain.index, entities), domain)
+    counted = TalliedState(Layer(Empty(), domain.index, entities), domain)
     for key, total in domain.totals.items():
         if (kept := stored.tally(key)) is not None and kept != counted.tally(key):
             yield total.describe(None)

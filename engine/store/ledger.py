@@ -8,10 +8,10 @@ from datetime import date
 from typing import Any
 
 from canonlog.compiler import (
+    CompileContext,
     Diagnostic,
     Domain,
     Invalid,
-    Occasion,
     plain,
     rule_changes,
     show,
@@ -40,7 +40,7 @@ class Ledger:
     store: Store
     branch: str = MAIN
     # Given where the ledger stands in for a moment of the past, whose time and dice are settled.
-    occasion: Occasion = field(default_factory=Occasion)
+    context: CompileContext = field(default_factory=CompileContext)
 
     @classmethod
     def open(cls, store: Store, branch: str | None = None) -> "Ledger":
@@ -104,7 +104,7 @@ class Ledger:
         A dry run meets other dice than the commit will.
         """
         by, transactions = checked_text(by, "by"), list(transactions)
-        occasion = self.occasion if now is None else replace(self.occasion, now=checked_time(now))
+        context = self.context if now is None else replace(self.context, now=checked_time(now))
 
         def attempt() -> list[Receipt]:
             receipts: list[Receipt] = []
@@ -119,7 +119,7 @@ class Ledger:
                             allow_violations=allow_violations,
                             remarks=remarks,
                             about=about,
-                            occasion=occasion,
+                            context=context,
                         )
                     )
                     if not receipts[-1].ok and (atomic or not keep_going):

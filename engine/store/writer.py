@@ -5,15 +5,15 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from canonlog.compiler import (
-    OPERATION,
+    IMPORT_OPERATION,
+    BulkLoad,
+    CompileContext,
     Diagnostic,
     Domain,
     Effect,
     Entity,
     Invalid,
     Layer,
-    Load,
-    Occasion,
     Schema,
     State,
     Transaction,
@@ -101,12 +101,12 @@ class Writer:
         remarks: tuple[Diagnostic, ...] = (),
         about: Mapping[str, Any] | None = None,
         sources: Sources | None = None,
-        occasion: Occasion | None = None,
+        context: CompileContext | None = None,
     ) -> Receipt:
         """Compile a transaction, and append it if it passes.
 
         `remarks` count as if the compiler had made them. `about` is stored, and never read. What
-        `occasion` leaves blank is filled in: the present time, and the dice of this place.
+        `context` leaves blank is filled in: the present time, and the dice of this place.
         """
         document = None
         try:
@@ -119,17 +119,17 @@ class Writer:
             _, domain, state = self._view_for(transaction)
         except Invalid as invalid:
             return self.reject(document, by, invalid.diagnostics)
-        occasion = self._completed(occasion or Occasion(), domain)
+        context = self._completed(context or CompileContext(), domain)
         verdict = compile_transaction(
-            domain, state, transaction, by=by, occasion=occasion, allow_violations=allow_violations
+            domain, state, transaction, by=by, context=context, allow_violations=allow_violations
         )
         if remarks or transaction.as_of is not None:
             tallies = verdict.tallies if transaction.as_of is None else {}
             verdict = Verdict(verdict.diagnostics + remarks, verdict.effect, tallies)
         if not verdict.ok:
             return self.reject(document, by, verdict.diagnostics)
-        time = occasion.now if domain.reads_now else None
-        seed = occasion.seed if verdict.effect.rolls else None
+        time = context.now if domain.reads_now else None
+        seed = context.seed if verdict.effect.rolls else None
         optional = {"now": time, "seed": seed, "about": about, "sources": sources}
         content = {"transaction": document} | {k: v for k, v in optional.items() if v}
         return self.append(verdict, by, content)
@@ -167,12 +167,12 @@ class Writer:
             self._store.notes.add("rejections", note)
         self._rejections = []
 
-    def _completed(self, occasion: Occasion, domain: Domain) -> Occasion:
-        if domain.reads_now and not occasion.now:
-            occasion = replace(occasion, now=checked_time())
-        if domain.rolls and not occasion.seed:
-            occasion = replace(occasion, seed=seed_at(self._place(), hides_dice=self._hides_dice))
-        return occasion
+    def _completed(self, context: CompileContext, domain: Domain) -> CompileContext:
+        if domain.reads_now and not context.now:
+            context = replace(context, now=checked_time())
+        if domain.rolls and not context.seed:
+            context = replace(context, seed=seed_at(self._place(), hides_dice=self._hides_dice))
+        return context
 
     def _place(self) -> str:
         """Where the next event goes: its world, its number, and what came just before it.
@@ -182,7 +182,7 @@ class Writer:
         """
         first, last = self._record(1), Event.decode(self._record(self.head.seq).body)
         asked = digest(_canonical(last.transaction))
-        return f"{first.hash} {last.seq + 1} {asked} {last.occasion.seed}"
+        return f"{first.hash} {last.seq + 1} {asked} {last.context.seed}"
 
     def _record(self, seq: int) -> EventRow:
         if self._records and seq >= self._records[0].seq:
@@ -291,7 +291,7 @@ class Loader:
         self._first = seq + 1
         self._was_empty: dict[str, bool] = {}
         self._now = checked_time(now)
-        self._load = Load(domain, state, by, writer.history_so_far().set_by, self._now)
+        self._load = BulkLoad(domain, state, by, writer.history_so_far().set_by, self._now)
 
     def add(self, rows: Mapping[str, Entity], sources: Sources) -> Verdict:
         """Write the rows that have no fault as one event, if they change anything."""
@@ -349,4 +349,4 @@ def _transaction(effect: Effect, schema: Schema) -> dict[str, Any]:
     creates = [{"id": i, **schema.without_derived(i, new)} for i, new in effect.creates.items()]
     written = (change for change in effect.changes if not change.cause)
     changes = [{"object": c.object, "field": c.field, "to": c.new} for c in written]
-    return {"operation": OPERATION, "creates": creates, "state_changes": changes}
+    return {"operation": IMPORT_OPERATION, "creates": creates, "state_changes": changes}

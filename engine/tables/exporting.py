@@ -7,7 +7,7 @@ from pathlib import Path
 
 from canonlog.compiler import (
     COMMON_FIELDS,
-    DATE,
+    ISO_DATE,
     Field,
     Glob,
     Schema,
@@ -95,7 +95,7 @@ def exported_value(field: Field, stored: Value) -> object:
         return stored
     if field.kind == "ref" and field.targets == (type_of(stored),):
         return _short_id(stored)
-    if field.kind == "date" and DATE.fullmatch(stored):
+    if field.kind == "date" and ISO_DATE.fullmatch(stored):
         with suppress(ValueError):
             return date.fromisoformat(stored)
     return field.load(stored)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from canonlog.compiler import Diagnostic, Domain, Effect, admitted, passes
+from canonlog.compiler import Diagnostic, Domain, Effect, as_warnings, passes
 from canonlog.engine.errors import InputError
 from canonlog.engine.store import Ledger, WorldLocation, new_store
 from canonlog.engine.tables.attempt import ImportAttempt, RowPlace, write_rejects
@@ -167,7 +167,7 @@ class _Import:
                 return None
             causes: Sequence[Diagnostic] = attempt.causes.commonest_first()
             if options.rejects is not None and loader.is_sound:
-                causes = admitted(causes, tuple(cause.code for cause in causes))
+                causes = as_warnings(causes, tuple(cause.code for cause in causes))
             report = self._report([*found, *causes, *attempt.diagnostics()], attempt)
             if not report.ok or options.dry_run:
                 loader.abandon()

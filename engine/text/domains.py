@@ -17,7 +17,7 @@ from canonlog.compiler import (
     DomainSpec,
     Invalid,
     bind_domain,
-    extend,
+    extend_domain,
     mistake,
     plain,
     shaped,
@@ -129,7 +129,7 @@ def _expanded(document: Any) -> Any:
     if spec.extends not in shipped_domains():
         message = f"{show(spec.extends)} is not a shipped domain"
         raise mistake(("extends",), message, suggest(spec.extends, shipped_domains()))
-    return extend(_expanded(plain(_parsed(spec.extends)[0])), document)
+    return extend_domain(_expanded(plain(_parsed(spec.extends)[0])), document)
 
 
 @cache

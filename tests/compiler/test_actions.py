@@ -159,7 +159,7 @@ def test_a_new_id_comes_from_the_name_and_is_never_used_again():
 def test_compiled_again_it_gives_the_earlier_ids_and_leaves_the_reserved():
     world = doing("create(order)\ncreate(order)")
     again = replace(NOON, earlier_ids=("order:8",), reserved_ids={"order:3"})
-    first, second = world.accepts(occasion=again, **it()).creates
+    first, second = world.accepts(context=again, **it()).creates
     assert first == "order:8"
     assert second != "order:3"
 
@@ -167,7 +167,7 @@ def test_compiled_again_it_gives_the_earlier_ids_and_leaves_the_reserved():
 def test_dice_follow_from_the_seed_and_are_recorded():
     def thrown(seed):
         world = doing('by.rank = roll("3d6 - d4 + 2")')
-        effect = world.accepts(by="customer:bo", occasion=replace(NOON, seed=seed), **it())
+        effect = world.accepts(by="customer:bo", context=replace(NOON, seed=seed), **it())
         [roll] = effect.rolls
         assert world["customer:bo"]["rank"] == roll.total == sum(roll.faces) + 2
         return roll.faces

@@ -2,7 +2,7 @@
 
 import pytest
 
-from canonlog.compiler import Counted, DomainSpec, Scope, shaped, with_claims
+from canonlog.compiler import DomainSpec, Scope, TalliedState, shaped, with_claims
 from tests.support.given import town, yaml
 
 GOLD = "object: 'char:*', field: gold"
@@ -13,7 +13,7 @@ def witnesses(written):
     world = town()
     [spec] = shaped(DomainSpec, {"never": [yaml(written)]}).never
     domain, [claim] = with_claims(world.domain, [(spec, ("never", 0))], world.state)
-    scope = Scope.of(domain.schema, Counted(world.state, domain))
+    scope = Scope.of(domain.schema, TalliedState(world.state, domain))
     return [
         [one for one in part.instances(scope.after) if part.check.holds(scope.about(one))]
         for part in claim

@@ -2,7 +2,7 @@
 
 import pytest
 
-from canonlog.compiler import Change, Layer, Load
+from canonlog.compiler import BulkLoad, Change, Layer
 from tests.support.given import Given, mistakes, to
 from tests.support.shop import doing, it, shop
 
@@ -93,7 +93,7 @@ def test_a_value_that_its_type_cannot_hold_rejects_the_change():
 def test_an_import_derives_across_its_parts_and_passes_over_the_column():
     world = Given(shop(FIELDS))
     state = Layer(world.state, world.domain.index)
-    load = Load(world.domain, state, "user", state.set_by)
+    load = BulkLoad(world.domain, state, "user", state.set_by)
     parts = (
         {"line:4": {"order": "order:3", "price": "2", "total": "99"}},
         {"order:3": {"customer": "customer:bo"}, "order:1": {"total": "99"}},

@@ -1,6 +1,6 @@
 import pytest
 
-from canonlog.compiler import Change, Diagnostic, Effect, Invalid, SetBy, extend
+from canonlog.compiler import Change, Diagnostic, Effect, Invalid, SetBy, extend_domain
 from canonlog.engine.errors import InputError
 from canonlog.engine.text import load_domain
 from tests.support.given import TOWN, Given, ruled, to, town, yaml
@@ -183,7 +183,7 @@ BASE = TOWN | yaml("""
 
 
 def test_extending_adds_to_types_and_entities():
-    merged = extend(BASE, yaml("""
+    merged = extend_domain(BASE, yaml("""
         extends: base
         name: mine
         prose:
@@ -223,13 +223,13 @@ WHOLE = {"type": "exists", "object": "obj:*", "field": "price"}
     ],
 )
 def test_a_rule_is_merged_key_by_key_and_keeps_its_claims_if_only_reworded(own, rule, claims):
-    merged = extend(BASE, {"extends": "base", "constraints": [{"id": "a"} | own]})
+    merged = extend_domain(BASE, {"extends": "base", "constraints": [{"id": "a"} | own]})
     assert merged["constraints"] == [rule, {"id": "b"}]
     assert merged["never"] == BASE["never"][:claims]
 
 
 def test_leaving_a_rule_out_drops_only_the_claims_that_rest_on_it():
-    merged = extend(BASE, {"extends": "base", "without": ["b"]})
+    merged = extend_domain(BASE, {"extends": "base", "without": ["b"]})
     assert (merged["constraints"], merged["never"]) == ([A], BASE["never"][:2])
     assert "without" not in merged
 
@@ -269,7 +269,7 @@ def test_a_difference_of_the_wrong_shape_is_a_mistake(key, value):
 
 def test_without_must_name_a_rule_of_the_base():
     with pytest.raises(Invalid) as raised:
-        extend(BASE, {"extends": "base", "without": ["a", "bb"]})
+        extend_domain(BASE, {"extends": "base", "without": ["a", "bb"]})
     assert raised.value.diagnostics == (
         Diagnostic(
             "schema",

@@ -2,13 +2,13 @@
 
 import pytest
 
-from canonlog.compiler import Change, Diagnostic, Effect, Load, SetBy, bulk_load
+from canonlog.compiler import BulkLoad, Change, Diagnostic, Effect, SetBy, bulk_load
 from tests.support.given import to, town
 
 
 class Loaded:
     def __init__(self, world, *parts):
-        load = Load(world.domain, world.state, "clerk", world.state.set_by)
+        load = BulkLoad(world.domain, world.state, "clerk", world.state.set_by)
         self.verdicts = []
         for rows in parts:
             self.verdicts.append(verdict := load.part(world.state, rows))

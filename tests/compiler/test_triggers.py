@@ -54,7 +54,7 @@ def test_a_new_entity_counts_as_changed():
 def test_time_alone_sets_one_off():
     world = triggered(("order", 'now > due and status == "pending"', 'status = "cancelled"'))
     assert world.accepts().changes == ()
-    world.accepts(occasion=replace(NOON, now="2026-03-06T00:00:00Z"))
+    world.accepts(context=replace(NOON, now="2026-03-06T00:00:00Z"))
     assert world["order:1"]["status"] == "cancelled"
 
 

@@ -8,7 +8,7 @@ from random import Random
 
 import pytest
 
-from canonlog.compiler import Load
+from canonlog.compiler import BulkLoad
 from tests.properties.agreement import drawn, meant, outcome
 from tests.support import generated
 from tests.support.given import Given
@@ -85,7 +85,7 @@ def an_import_is_one_step(random):
     except Malformed:
         return []
     load, size, items = (
-        Load(pair.world.domain, state, CALLER, state.set_by),
+        BulkLoad(pair.world.domain, state, CALLER, state.set_by),
         random.randint(1, 3),
         list(rows.items()),
     )

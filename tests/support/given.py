@@ -7,10 +7,10 @@ from textwrap import dedent
 import pytest
 
 from canonlog.compiler import (
+    CompileContext,
     Empty,
     Invalid,
     Layer,
-    Occasion,
     SetBy,
     Transaction,
     Verdict,
@@ -23,7 +23,7 @@ from canonlog.compiler import (
 )
 from canonlog.engine.text import load_domain, parse_yaml
 
-NOON = Occasion("2026-03-01T12:00:00Z", "a seed")
+NOON = CompileContext("2026-03-01T12:00:00Z", "a seed")
 
 _parse = cache(parse_yaml)
 
@@ -101,7 +101,7 @@ class Given:
             self._take(verdict, "user")
         return verdict
 
-    def when(self, *changes, by="user", allow_violations=False, occasion=NOON, **rest):
+    def when(self, *changes, by="user", allow_violations=False, context=NOON, **rest):
         try:
             transaction = shaped(Transaction, plain({"state_changes": changes, **rest}))
         except Invalid as invalid:
@@ -111,7 +111,7 @@ class Given:
             self.state,
             transaction,
             by=by,
-            occasion=occasion,
+            context=context,
             allow_violations=allow_violations,
         )
         if verdict.ok:

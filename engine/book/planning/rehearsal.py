@@ -10,11 +10,11 @@ from canonlog.compiler import (
     DERIVED,
     ActionCall,
     Change,
+    CompileContext,
     Diagnostic,
     Effect,
     Fault,
     Location,
-    Occasion,
     Resolver,
     StateChange,
     Timeline,
@@ -62,14 +62,14 @@ class Rehearsal:
         slot: Slot,
         later: Sequence[Slot],
         by: str,
-        occasion: Occasion | None = None,
+        context: CompileContext | None = None,
     ) -> None:
         self.conventions, self.schema = conventions, conventions.domain.schema
         self.state = Timeline(conventions.domain, slot.entities)
         self.later = later
         self.faults: list[Diagnostic] = []
         self._slot, self._by = slot, by
-        self._occasion = occasion or Occasion(now=checked_time())
+        self._context = context or CompileContext(now=checked_time())
         self._goals = {(goal.object, goal.field) for goal in slot.goals}
 
     def register(self, cast: Cast, at: Location) -> Cast:
@@ -199,7 +199,7 @@ class Rehearsal:
     ) -> Verdict:
         data: dict[str, Any] = records.transaction(steps, cast)
         transaction = shaped(Transaction, data | {"operation": records.OPERATION})
-        return state.compile(transaction, by=self._by, occasion=self._occasion)
+        return state.compile(transaction, by=self._by, context=self._context)
 
     def _entities_after(self, effect: Effect) -> Entities:
         return self.state.entities | effect.fold(self.state.entity)

@@ -120,10 +120,10 @@ class RevisedStory:
     def attempt(self, path: str, beat: Beat, by: str) -> BeatAttempt:
         """Compile a plan for a beat against the revised state, and change nothing."""
         slot = self.slot(path)
-        occasion = replace(
-            self.book.scenes[path].occasion, reserved_ids=set(self.book.timeline.entities)
+        context = replace(
+            self.book.scenes[path].context, reserved_ids=set(self.book.timeline.entities)
         )
-        rehearsal = Rehearsal(self.book.conventions, slot, (), by, occasion)
+        rehearsal = Rehearsal(self.book.conventions, slot, (), by, context)
         [made] = rehearse_beats(rehearsal, slot, [beat.with_steps(without_claims(beat.steps))])
         return BeatAttempt(made, by, tuple(rehearsal.faults), rehearsal.state.entities)
 

@@ -1,6 +1,6 @@
 """Ask for a value that cannot be listed beforehand: a number, a date or a few words."""
 
-from canonlog.compiler import Fault, Value, as_written, operate
+from canonlog.compiler import Fault, Value, apply_operation, as_written
 from canonlog.engine.llm import (
     NULL,
     STRING,
@@ -44,7 +44,7 @@ def ask_value(call: Call, passage: Passage, question: str, move: Move, current: 
     try:
         value = field.store_member(reply.get("value"), as_written)
         if is_count and (sign := _SIGNS.get(str(reply.get("how")))):
-            return operate("add", field, current, sign * abs(field.load(value)), as_written)
+            return apply_operation("add", field, current, sign * abs(field.load(value)), as_written)
     except Fault:
         return None
     return value

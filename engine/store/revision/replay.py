@@ -108,9 +108,9 @@ class Replay:
 
     def _settled(self, step: RevisionStep, place: str, *, hides_dice: bool) -> RevisionStep:
         """With nothing left to chance, so that it is written just as it was tried."""
-        seed = step.occasion.seed or seed_at(f"{place}.{step.position or 0}", hides_dice=hides_dice)
-        occasion = replace(step.occasion, seed=seed, reserved_ids=self._reserved_ids)
-        return replace(step, occasion=occasion)
+        seed = step.context.seed or seed_at(f"{place}.{step.position or 0}", hides_dice=hides_dice)
+        context = replace(step.context, seed=seed, reserved_ids=self._reserved_ids)
+        return replace(step, context=context)
 
     def _repeat(self, step: RevisionStep, effect: Effect, known: set[ViolationKey]) -> None:
         timelines = self._original, self._revised

@@ -15,12 +15,12 @@ from canonlog.compiler import (
     DERIVED,
     MAX_FAULTS,
     ActionCall,
+    CompileContext,
     Diagnostic,
     Domain,
     Effect,
     Entity,
     Invalid,
-    Occasion,
     Schema,
     State,
     Transaction,
@@ -141,7 +141,7 @@ class RevisionStep:
     parts: tuple[ImportPart, ...] = ()
     # Its place among an edit's documents, if it comes from one.
     position: int | None = None
-    occasion: Occasion = field(default_factory=Occasion)
+    context: CompileContext = field(default_factory=CompileContext)
     # What the same calls did the first time, if there was one.
     recorded: Effect | None = None
 
@@ -150,7 +150,7 @@ class RevisionStep:
         """Make the step that repeats one of `event_groups`, accepted under `domain`."""
         event, document = group[0], document_of(group)
         if event.sets_domain:
-            return cls(event.seq, document, event.by, is_domain=True, occasion=event.occasion)
+            return cls(event.seq, document, event.by, is_domain=True, context=event.context)
         return cls(
             event.seq,
             document,
@@ -158,7 +158,7 @@ class RevisionStep:
             about=event.about,
             remarks=remarks_among(event.diagnostics, domain),
             parts=tuple(ImportPart.of(each, domain.schema) for each in group if each.load),
-            occasion=event.occasion,
+            context=event.context,
             recorded=event.effect,
         )
 
@@ -213,7 +213,7 @@ def steps_of(edit: Edit, original: RevisionStep, branch: str) -> Iterator[Revisi
 
     The first replacement is its successor, with its `id`, its `about` and its dice.
     """
-    earlier_ids = () if edit.is_insert else original.occasion.earlier_ids
+    earlier_ids = () if edit.is_insert else original.context.earlier_ids
     for position, document in enumerate(edit.documents):
         step = RevisionStep(
             edit.seq,
@@ -223,7 +223,7 @@ def steps_of(edit: Edit, original: RevisionStep, branch: str) -> Iterator[Revisi
             remarks=edit.remarks,
             allow_violations=edit.allow_violations,
             position=position,
-            occasion=Occasion(original.occasion.now, earlier_ids=earlier_ids),
+            context=CompileContext(original.context.now, earlier_ids=earlier_ids),
         )
         yield step if edit.is_insert or position else _successor(step, original, edit, branch)
 
@@ -236,9 +236,9 @@ def _successor(step: RevisionStep, original: RevisionStep, edit: Edit, branch: s
         step, document=document, is_domain=original.is_domain, admitted=original.admitted
     )
     if calls_in(document) == calls_in(original.document):  # The log shows their dice already.
-        successor = replace(successor, occasion=original.occasion, recorded=original.recorded)
+        successor = replace(successor, context=original.context, recorded=original.recorded)
     elif not edit.hides_dice:
-        successor = replace(successor, occasion=original.occasion)
+        successor = replace(successor, context=original.context)
     if is_same_document(document, original.document):
         successor = replace(successor, remarks=original.remarks, parts=original.parts)
         return replace(successor, by=edit.by or original.by, about=about)
@@ -295,12 +295,12 @@ def _write(writer: Writer, step: RevisionStep, as_of: int) -> Receipt:
         allow_violations=step.allow_violations,
         remarks=step.remarks,
         about=step.about,
-        occasion=step.occasion,
+        context=step.context,
     )
 
 
 def _write_import(writer: Writer, step: RevisionStep) -> Receipt:
-    loader = Loader(writer, step.by, allow_violations=step.allow_violations, now=step.occasion.now)
+    loader = Loader(writer, step.by, allow_violations=step.allow_violations, now=step.context.now)
     faults: list[Diagnostic] = []
     for part in step.parts:
         faults += vanished_entities(part, writer.view.state)

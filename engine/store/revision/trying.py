@@ -10,6 +10,7 @@ from typing import NamedTuple
 from canonlog.compiler import (
     ID,
     MAX_FAULTS,
+    BulkLoad,
     Diagnostic,
     Domain,
     Draft,
@@ -18,15 +19,14 @@ from canonlog.compiler import (
     Fault,
     Invalid,
     Layer,
-    Load,
     Number,
-    Stale,
+    StaleFields,
     State,
     Timeline,
     Transaction,
     Value,
     Verdict,
-    admitted,
+    as_warnings,
     bind_domain,
     compile_evolution,
     compile_transaction,
@@ -131,7 +131,7 @@ def _compile_transaction(timeline: Timeline, step: RevisionStep) -> tuple[Verdic
         state := _Watched(timeline),
         transaction,
         by=step.by,
-        occasion=step.occasion,
+        context=step.context,
         allow_violations=step.allow_violations,
     )
     # A flashback's tallies are those of the past.
@@ -151,7 +151,7 @@ class _Watched(Layer):
 
 
 def _compile_import(domain: Domain, state: State, step: RevisionStep) -> Verdict:
-    load = Load(domain, state, step.by, state.set_by, step.occasion.now)
+    load = BulkLoad(domain, state, step.by, state.set_by, step.context.now)
     after = Layer(state, domain.index)
     found: list[Diagnostic] = []
     effects = []
@@ -165,7 +165,7 @@ def _compile_import(domain: Domain, state: State, step: RevisionStep) -> Verdict
     after.update(verdict.effect.fold(after.entity), verdict.tallies)
     effects.append(verdict.effect)
     found += islice(load.dangling(after), MAX_FAULTS)
-    found += admitted(load.violations(after), ("constraint",) if step.allow_violations else ())
+    found += as_warnings(load.violations(after), ("constraint",) if step.allow_violations else ())
     return Verdict(tuple(found), whole_effect(effects), after.tallies)
 
 
@@ -234,7 +234,7 @@ def _transplanted(effect: Effect, domain: Domain, state: State) -> Effect:
     changes = (c for c in own.changes if c.object in creates or state.entity(c.object) is not None)
     own = replace(own, creates=creates, changes=tuple(changes))
     # A draft does not follow what an effect deletes, and so must look at everything.
-    stale: Stale = {each: {None: ()} for each in domain.derivations} if own.deletes else {}
+    stale: StaleFields = {each: {None: ()} for each in domain.derivations} if own.deletes else {}
     with suppress(Fault):
         return Draft(domain, state, stale).take(own)
     return own

@@ -117,7 +117,7 @@ def test_a_domain_that_comes_to_read_the_time_gets_that_of_each_event():
         revise(ledger, 2)
         assert "now" not in event(current(ledger), 2).to_json()
         revise(ledger, 1, plain | {"actions": {"stamp": {"do": 'a["b"].at = now'}}})
-        assert state(current(ledger))["a:b"]["at"] == event(ledger, 3).occasion.now
+        assert state(current(ledger))["a:b"]["at"] == event(ledger, 3).context.now
 
 
 def test_dice_stay_with_their_event_and_an_inserted_one_has_its_own(arena):

@@ -109,4 +109,4 @@ def test_an_import_is_judged_at_its_own_time():
             loader.add({"job:a": {"due": "2020-06-01T00:00:00Z"}}, {})
         report = revise(ledger, 2)
         assert report.ok and not report.warnings
-        assert event(current(ledger), 2).occasion.now == "2020-01-01T00:00:00Z"
+        assert event(current(ledger), 2).context.now == "2020-01-01T00:00:00Z"
