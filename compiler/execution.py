@@ -226,10 +226,10 @@ def _arguments(run: Execution, action: Action, given: Mapping[str, Value]) -> di
 
 def _requirement(run: Execution, unmet: RequirementFailed, action: str | None) -> Diagnostic:
     run.dice.stop()
-    (check, message, parts), scope = unmet.requirement, unmet.scope
-    failures = check.failures(scope)
+    scope = unmet.scope
+    failures = unmet.check.failures(scope)
     first = failures[0]
-    readings = {text: part.read(scope)[0] for text, part in parts.items()}
+    readings = {text: part.read(scope)[0] for text, part in unmet.parts.items()}
     sources = [failure.source for failure in failures] + list(readings.values())
     place = next(
         ((each.entity, each.field) for each in sources if each.entity and each.field), None
@@ -237,7 +237,7 @@ def _requirement(run: Execution, unmet: RequirementFailed, action: str | None) -
     set_by, help = run.who_set(*place, run.provenance.at) if place else (None, None)
     return Diagnostic(
         "requirement",
-        f"{str(message.evaluate(scope)).rstrip('. ')}: {summarize(failures)}",
+        f"{str(unmet.message.evaluate(scope)).rstrip('. ')}: {summarize(failures)}",
         path_of(run.provenance.at),
         object=place and place[0],
         field=place and place[1],

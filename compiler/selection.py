@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from canonlog.compiler.binding.checks import CheckBinder
 from canonlog.compiler.binding.operands import Frame
@@ -13,9 +13,9 @@ from canonlog.compiler.diagnostics import Fault, Invalid
 from canonlog.compiler.fields import NUMERIC, TIMES, Field
 from canonlog.compiler.index import fold
 from canonlog.compiler.names import Resolver
-from canonlog.compiler.rules.aggregates import Total
+from canonlog.compiler.rules.checks import COMPARISONS
 from canonlog.compiler.rules.operands import Path
-from canonlog.compiler.rules.tree import Scope
+from canonlog.compiler.rules.tree import Scope, Test
 from canonlog.compiler.schema import Glob, Schema, type_of
 from canonlog.compiler.spec import CheckSpec
 from canonlog.compiler.state import State, matching
@@ -23,10 +23,8 @@ from canonlog.compiler.values import Value, has_member, members, nfc, order, sho
 
 OPERATORS = ("=", "!=", "<", "<=", ">", ">=", "~")
 
-_Test: TypeAlias = Callable[[Scope], bool]
 _FILTER = re.compile(r"\s*([^\s=!<>~]+)\s*(!=|<>|<=|>=|==|=|<|>|~)(.*)", re.DOTALL)
 _AND = re.compile(r"\sand\s(?=[^\s=!<>~]+\s*[=!<>~])", re.IGNORECASE)
-_ORDERS = {"<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
 
 
 class Filter(NamedTuple):
@@ -76,7 +74,7 @@ def select(
     if not conditions:
         return matching(state, glob)
     names, binder = types_matching(schema, glob), _TestBinder(schema, state, notation)
-    tests: dict[str, list[_Test]] = {}
+    tests: dict[str, list[Test]] = {}
     faults = []
     for name in names or ["*"]:
         try:
@@ -109,7 +107,7 @@ class _TestBinder:
     state: State
     notation: ValueNotation
 
-    def test(self, condition: Filter | CheckSpec, glob: Glob) -> _Test:
+    def test(self, condition: Filter | CheckSpec, glob: Glob) -> Test:
         if isinstance(condition, CheckSpec):
             return self._check(condition, glob)
         names = tuple("$id" if name == "id" else name for name in condition.path.split("."))
@@ -117,17 +115,16 @@ class _TestBinder:
         holds = self._comparer(condition, field_at(self.schema, glob, names))
         return lambda scope: holds([m for found in path.read(scope) for m in members(found.value)])
 
-    def _check(self, spec: CheckSpec, glob: Glob) -> _Test:
-        totals: dict[str, Total] = {}
-        binder = CheckBinder(self.schema, Resolver(self.state), totals, set())
+    def _check(self, spec: CheckSpec, glob: Glob) -> Test:
+        binder = CheckBinder(self.schema, Resolver(self.state))
         check = binder.check(spec, Frame(glob), ())
-        if totals or binder.unique_fields:
+        if binder.totals or binder.unique_fields:
             raise Fault("schema", "a condition cannot be unique, nor count or total a whole world")
         return check.holds
 
     def _comparer(self, condition: Filter, field: Field | None) -> Callable[[list[Value]], bool]:
         path, operator, text = condition
-        signs = _ORDERS.get(operator)
+        signs, _ = COMPARISONS.get(operator, ((), ""))
         if signs and field and field.kind not in (*NUMERIC, *TIMES):
             raise Fault("wrong-type", f"{operator} needs a number or a date, and {path} is neither")
         if operator == "~":

@@ -62,8 +62,8 @@ class OperandBinder(ABC):
     schema: Schema
     resolve_name: Resolve
     # Inner totals come before those that read them.
-    totals: dict[str, Total]
-    unique_fields: set[str]
+    totals: dict[str, Total] = field(default_factory=dict)
+    unique_fields: set[str] = field(default_factory=set)
     # The types, or in an open domain the prefixes of its starting entities.
     type_names: Collection[str] = ()
     named_ids: set[str] = field(default_factory=set)

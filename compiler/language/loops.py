@@ -119,7 +119,7 @@ def as_tally(
         return None
     key = f"{'len' if is_count else 'sum'} {binder.source.written(node)}"
     over = Glob(f"{type_name}:*")
-    total = Total(key, over, None if is_count else operand, where, None, None, names.before)
+    total = Total(key, over, None if is_count else operand, where, before=names.before)
     binder.rule.totals.setdefault(key, replace(total, before=False))
     return total
 

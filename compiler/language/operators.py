@@ -82,7 +82,7 @@ def bind_check(binder: "ExpressionBinder", node: ast.expr, names: "Namespace") -
             return loops.bind_quantifier(binder, node, names)
     operand, type = binder.value(node, names)
     is_bool = kinds.family(type) == kinds.family(kinds.BOOL)
-    return Equals(operand, Constant(True), True) if is_bool else Truthy(operand)
+    return Equals(operand, Constant(True)) if is_bool else Truthy(operand)
 
 
 def _chain(binder: "ExpressionBinder", node: ast.Compare, names: "Namespace") -> Check:
@@ -141,7 +141,7 @@ def _changed(binder: "ExpressionBinder", node: ast.expr, names: "Namespace") -> 
     later, _ = binder.value(node, names)
     if isinstance(later, Path) and len(later.fields) == 1:
         return Not(Unchanged(later))
-    return Equals(later, binder.earlier(node, names).operand, False)
+    return Equals(later, binder.earlier(node, names).operand, positive=False)
 
 
 SIGNS: dict[type[ast.operator], str] = {

@@ -23,7 +23,6 @@ from canonlog.compiler.language.source import (
 )
 from canonlog.compiler.rules.declarations import (
     Action,
-    Requirement,
     RequirementFailed,
     StateEditor,
     Statement,
@@ -31,11 +30,10 @@ from canonlog.compiler.rules.declarations import (
 )
 from canonlog.compiler.rules.operands import Constant, Local, Subject, field_value
 from canonlog.compiler.rules.tree import Evaluator, Operand, Scope
-from canonlog.compiler.values import Value, in_order, members, nfc, show
+from canonlog.compiler.values import in_order, members, nfc, show
 
 _STEPS_PER_STATEMENT = 10
 
-_Values = dict[str, Value]
 # A name that no author can write.
 _CREATED = "the new entity"
 _LOOPS = (ast.ListComp, ast.GeneratorExp)
@@ -78,11 +76,11 @@ class StatementBinder:
     def _block(self, nodes: list[ast.stmt]) -> Statement:
         statements = [self._statement(part) for node in nodes for part in _creation_first(node)]
 
-        def run(editor: StateEditor, values: _Values, scope: Scope) -> None:
+        def run(editor: StateEditor, scope: Scope) -> None:
             assert scope.work
             scope.work.spend(_STEPS_PER_STATEMENT * len(statements))
             for statement in statements:
-                statement(editor, values, scope)
+                statement(editor, scope)
 
         return run
 
@@ -96,14 +94,14 @@ class StatementBinder:
         if len(rule.derived_read) == read_before:
             return statement
 
-        def run_on_fresh_values(editor: StateEditor, values: _Values, scope: Scope) -> None:
+        def run_on_fresh_values(editor: StateEditor, scope: Scope) -> None:
             editor.refresh()
-            statement(editor, values, scope)
+            statement(editor, scope)
 
         return run_on_fresh_values
 
     def _pass(self, node: ast.Pass) -> Statement:
-        return lambda editor, values, scope: None
+        return lambda editor, scope: None
 
     def _assert(self, node: ast.Assert) -> Statement:
         expressions = self.expressions
@@ -121,18 +119,18 @@ class StatementBinder:
             )
         expressions.parts = {}
         check = expressions.check(node.test, self.names._replace(loops=0))
-        requirement, holds = Requirement(check, message, dict(expressions.parts)), check.holds
+        parts, holds = dict(expressions.parts), check.holds
 
-        def run(editor: StateEditor, values: _Values, scope: Scope) -> None:
+        def run(editor: StateEditor, scope: Scope) -> None:
             if not holds(scope):
-                raise RequirementFailed(requirement, scope)
+                raise RequirementFailed(check, message, parts, scope)
 
         return run
 
     def _if(self, node: ast.If) -> Statement:
         holds = self.expressions.check(node.test, self.names).holds
         yes, no = self._block(node.body), self._block(node.orelse)
-        return lambda editor, values, scope: (yes if holds(scope) else no)(editor, values, scope)
+        return lambda editor, scope: (yes if holds(scope) else no)(editor, scope)
 
     def _for(self, node: ast.For) -> Statement:
         """It goes through the collection as that was when the loop began."""
@@ -145,10 +143,10 @@ class StatementBinder:
         if tests := self._narrowing(node):
             loop, _ = bind_loop(self.expressions, node.target, node.iter, tests, outer)
 
-        def run(editor: StateEditor, values: _Values, scope: Scope) -> None:
+        def run(editor: StateEditor, scope: Scope) -> None:
             for row in loop.rows(scope):
-                values.update(row)
-                body(editor, values, scope)
+                scope.names.update(row)
+                body(editor, scope)
 
         return run
 
@@ -180,9 +178,7 @@ class StatementBinder:
             return self._assign_local(target, node.value)
         holder, written = self._place(target)
         value = self._argument(node.value, written)
-        return lambda editor, values, scope: editor.change(
-            holder(scope), written.name, "set", value(scope)
-        )
+        return lambda editor, scope: editor.change(holder(scope), written.name, "set", value(scope))
 
     def _assign_local(self, target: ast.Name, node: ast.expr) -> Statement:
         operand, type = self.expressions.value(node, self.names)
@@ -190,7 +186,7 @@ class StatementBinder:
         self._declare(target, type)
         if isinstance(node, ast.Name) and node.id == _CREATED:
             self.expressions.names_read.add(name)  # The statement has done something already.
-        return lambda editor, values, scope: values.update({name: value(scope)})
+        return lambda editor, scope: scope.names.update({name: value(scope)})
 
     def _update(self, node: ast.AugAssign) -> Statement:
         if (sign := SIGNS.get(type(node.op))) is None:
@@ -209,7 +205,7 @@ class StatementBinder:
         kinds.require_alike(written, kinds.of_arithmetic(sign, written, bound.field))
         value = bound.operand.evaluate
 
-        def run(editor: StateEditor, values: _Values, scope: Scope) -> None:
+        def run(editor: StateEditor, scope: Scope) -> None:
             entity_id, amount = holder(scope), value(scope)
             old = scope.paid(field_value(scope.schema, scope.after, entity_id, name))
             is_many = written.is_many or isinstance(amount if old is None else old, list)
@@ -246,7 +242,7 @@ class StatementBinder:
             action.argument(name, None, self.expressions.rule.reference)
         self.calls.append(action)
 
-        def run(editor: StateEditor, values: _Values, scope: Scope) -> None:
+        def run(editor: StateEditor, scope: Scope) -> None:
             passed = {name: value(scope) for name, value in given.items()}
             arguments = {
                 name: action.argument(name, passed.get(name), editor.resolve)
@@ -275,9 +271,9 @@ class StatementBinder:
 
         self._give_name(_CREATED, kinds.entity(type_name))
 
-        def run(editor: StateEditor, values: _Values, scope: Scope) -> None:
+        def run(editor: StateEditor, scope: Scope) -> None:
             fields = {name: value(scope) for name, value in given.items()}
-            values[_CREATED] = editor.create(type_name, fields)
+            scope.names[_CREATED] = editor.create(type_name, fields)
 
         return run
 
@@ -287,7 +283,7 @@ class StatementBinder:
         kinds.require(type, kinds.entity())
         self.deletes.update(self._types_of(type))
         doomed = operand.evaluate
-        return lambda editor, values, scope: editor.delete(members(doomed(scope)))
+        return lambda editor, scope: editor.delete(members(doomed(scope)))
 
     def _keywords(
         self, node: ast.Call, taken: Mapping[str, object], require: Callable[[str], Field]

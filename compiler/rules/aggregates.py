@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import islice
-from typing import NamedTuple
 
 from canonlog.compiler.diagnostics import Fault
 from canonlog.compiler.index import ID, reference_key, value_key
@@ -42,7 +41,8 @@ from canonlog.compiler.values import (
 _MEMBERS_SAMPLED = 6
 
 
-class Link(NamedTuple):
+@dataclass(frozen=True)
+class Link:
     """A loop's test that the index can answer: `fields` lead from an entity to one of `targets`."""
 
     fields: tuple[str, ...]
@@ -114,26 +114,31 @@ class Loop:
                     yield inner
 
 
+@dataclass(frozen=True)
+class _Looping(RuleNode):
+    """A node whose other parts stand inside loops."""
+
+    text: str
+    loops: tuple[Loop, ...]
+
+    @property
+    def parts(self) -> Sequence[RuleNode]:
+        sources = (source for loop in self.loops for source in loop.sources)
+        conditions = (condition for loop in self.loops for condition in loop.conditions)
+        return [*sources, *conditions, *super().parts]
+
+    def operands(self, scope: Scope) -> Iterator[tuple[Operand, Scope]]:
+        """For the first few times round, whether or not the loops' conditions hold there."""
+        yield from ((source, scope) for source in self.loops[0].sources)
+        unfiltered = tuple(replace(loop, conditions=()) for loop in self.loops)
+        for inner in islice(_scopes_in(unfiltered, scope), _MEMBERS_SAMPLED):
+            yield from RuleNode.operands(self, inner)
+
+
 def _scopes_in(loops: tuple[Loop, ...], scope: Scope) -> Iterable[Scope]:
     """One for each time round the innermost loop."""
     start: Iterable[Scope] = [scope]
     return reduce(lambda outer, loop: loop.scopes(outer), loops, start)
-
-
-def _parts(loops: tuple[Loop, ...]) -> list[RuleNode]:
-    sources = (source for loop in loops for source in loop.sources)
-    return [*sources, *(condition for loop in loops for condition in loop.conditions)]
-
-
-def _looped_operands(
-    loops: tuple[Loop, ...], parts: Sequence[RuleNode], scope: Scope
-) -> Iterator[tuple[Operand, Scope]]:
-    """For the first few times round, whether or not the loops' conditions hold there."""
-    yield from ((source, scope) for source in loops[0].sources)
-    unfiltered = tuple(replace(loop, conditions=()) for loop in loops)
-    for inner in islice(_scopes_in(unfiltered, scope), _MEMBERS_SAMPLED):
-        for part in parts:
-            yield from part.operands(inner)
 
 
 def flat_list(values: Iterable[Value]) -> Ordered:
@@ -145,18 +150,10 @@ def flat_list(values: Iterable[Value]) -> Ordered:
 
 
 @dataclass(frozen=True)
-class Comprehension(Expression):
+class Comprehension(_Looping, Expression):
     """`[element for ...]`."""
 
-    loops: tuple[Loop, ...]
     element: Operand
-
-    @property
-    def parts(self) -> Sequence[RuleNode]:
-        return [*_parts(self.loops), self.element]
-
-    def operands(self, scope: Scope) -> Iterator[tuple[Operand, Scope]]:
-        return _looped_operands(self.loops, self.parts, scope)
 
     def build(self) -> Evaluator:
         loops, element = self.loops, self.element.evaluate
@@ -167,20 +164,11 @@ class Comprehension(Expression):
 
 
 @dataclass(frozen=True)
-class Quantifier(Check):
+class Quantifier(_Looping, Check):
     """`all(...)` or `any(...)`, whose evidence is that of the members which decide it."""
 
-    text: str
-    loops: tuple[Loop, ...]
     check: Check
     needs_all: bool
-
-    @property
-    def parts(self) -> Sequence[RuleNode]:
-        return [*_parts(self.loops), self.check]
-
-    def operands(self, scope: Scope) -> Iterator[tuple[Operand, Scope]]:
-        return _looped_operands(self.loops, self.parts, scope)
 
     def build(self) -> Test:
         loops, holds, combine = self.loops, self.check.holds, all if self.needs_all else any
@@ -189,7 +177,7 @@ class Quantifier(Check):
     def failures(self, scope: Scope, wanted: bool = True) -> list[CheckFailure]:
         if self.needs_all != wanted:
             message = f"{self.text} must {'hold' if wanted else 'not hold'}"
-            return [CheckFailure(message, scope.subject, None, FieldValue(None), cause=id(self))]
+            return [CheckFailure(message, scope.subject, cause=id(self))]
         return [
             # Two members that fail alike are two faults.
             replace(failure, cause=(repr(inner.names), failure.cause))
@@ -210,9 +198,11 @@ class Total(Operand):
     over: Glob
     amount: Operand | None
     where: tuple[Check, ...]
-    by: str | None
-    anchor: str | None
-    before: bool
+    by: str | None = None
+    anchor: str | None = None
+    before: bool = False
+    # Its amount and checks are about the entities that it runs over, and not about the subject.
+    parts = ()
 
     @property
     def is_count(self) -> bool:
@@ -246,7 +236,7 @@ class Total(Operand):
         checks = list(self.where)
         if self.by:
             link, group = Path((self.by,)), Constant(self.anchor or scope.subject)
-            either = Equals(link, group, True), Contains(link, group, True)
+            either = Equals(link, group), Contains(link, group)
             checks.append(Combination(either, needs_all=False))
         return Combination(tuple(checks), needs_all=True)
 
@@ -291,7 +281,7 @@ class Unique(Check):
     def failures(self, scope: Scope, wanted: bool = True) -> list[CheckFailure]:
         if not wanted:
             message = f"{self.path.describe(scope.subject)} must be shared with another entity"
-            return [CheckFailure(message, scope.subject, self.path.dotted, FieldValue(None))]
+            return [CheckFailure(message, scope.subject, self.path.dotted)]
         return [
             CheckFailure(
                 f"{self.path.describe(scope.subject)} is {show(value)}, "

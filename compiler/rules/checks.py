@@ -45,11 +45,7 @@ class Not(Check):
     def failures(self, scope: Scope, wanted: bool = True) -> list[CheckFailure]:
         vacuous = "a check that must fail holds, because its path leads to no entity"
         found = self.check.failures(scope, not wanted)
-        return found or [CheckFailure(vacuous, scope.subject, None, FieldValue(None))]
-
-    @property
-    def parts(self) -> Sequence[RuleNode]:
-        return [self.check]
+        return found or [CheckFailure(vacuous, scope.subject)]
 
     def split(self, wanted: bool) -> tuple[list[tuple[Check, bool]], bool]:
         return [(self.check, not wanted)], True
@@ -75,10 +71,6 @@ class Combination(Check):
         cause, excess = tuple(f.cause for f in found), reduce(add, (f.excess for f in found))
         return [replace(found[0], message=message, cause=cause, excess=excess)]
 
-    @property
-    def parts(self) -> Sequence[RuleNode]:
-        return self.checks
-
     def split(self, wanted: bool) -> tuple[list[tuple[Check, bool]], bool]:
         return [(check, wanted) for check in self.checks], self.needs_all == wanted
 
@@ -98,6 +90,7 @@ class Predicate(Check):
 
     operand: Operand
     against: Operand
+    positive = True
     _value_is_cause = True
 
     @abstractmethod
@@ -133,7 +126,7 @@ class Predicate(Check):
     def _failure(
         self, scope: Scope, reading: FieldValue, against: Value, wanted: bool
     ) -> CheckFailure:
-        must = "must" if wanted == self._is_positive else "must not"
+        must = "must" if wanted == self.positive else "must not"
         source = self.against.origin(scope)
         message = (
             f"{self.operand.label(scope)} "
@@ -152,20 +145,12 @@ class Predicate(Check):
             excess=excess or 0,
         )
 
-    @property
-    def _is_positive(self) -> bool:
-        return True
-
     def _expected(self, against: Value) -> Value:
         return to_json(against)
 
     def _excess(self, actual: Value, against: Value) -> Number | None:
         """How far a count is from passing, for checks where that has a meaning."""
         return None
-
-    @property
-    def parts(self) -> Sequence[RuleNode]:
-        return self.operand, self.against
 
     def misses(self, scope: Scope, wanted: bool) -> Iterable[tuple[FieldValue, list[Value]]]:
         for reading, against in self._cases(scope):
@@ -180,11 +165,7 @@ class Predicate(Check):
 class _Negatable(Predicate):
     """Unlike `Not`, a negative predicate still speaks of every member of a set."""
 
-    positive: bool
-
-    @property
-    def _is_positive(self) -> bool:
-        return self.positive
+    positive: bool = True
 
 
 class Equals(_Negatable):
@@ -295,10 +276,6 @@ class Range(_OfEachMember):
         bounds = filter(is_number, against if is_number(actual) else ())
         return min((distance(actual, bound) for bound in bounds), default=None)
 
-    @property
-    def parts(self) -> Sequence[RuleNode]:
-        return self.operand, self.against, self.upper
-
 
 class Truthy(Exists):
     """Holds as in Python: not of null, false, zero, or an empty text or collection."""
@@ -321,7 +298,7 @@ class Among(_Negatable):
 
 
 # For each sign: the orders that pass, and the words for it.
-_COMPARISONS = {
+COMPARISONS = {
     "<": ((-1,), "less than"),
     "<=": ((-1, 0), "at most"),
     ">": ((1,), "more than"),
@@ -336,10 +313,10 @@ class Inequality(Predicate):
     sign: str
 
     def _test(self, actual: Value, against: Value) -> bool:
-        return order(actual, against) in _COMPARISONS[self.sign][0]
+        return order(actual, against) in COMPARISONS[self.sign][0]
 
     def _demand(self, against: Value) -> str:
-        return f"be {_COMPARISONS[self.sign][1]} {show(against)}"
+        return f"be {COMPARISONS[self.sign][1]} {show(against)}"
 
     def _excess(self, actual: Value, against: Value) -> Number | None:
         return distance(actual, against) if is_number(actual) and is_number(against) else None

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple, Protocol, TypeAlias
+from typing import Protocol, TypeAlias
 
 from canonlog.compiler.diagnostics import Fault, Severity, suggest
 from canonlog.compiler.fields import Field, Resolve
@@ -15,7 +15,6 @@ from canonlog.compiler.rules.tree import (
     Check,
     CheckFailure,
     Evaluator,
-    FieldValue,
     Operand,
     Scope,
     Test,
@@ -126,9 +125,7 @@ class Rule:
             return [] if self._passes(scope) or not self.check else self.check.failures(scope)
         except Fault as fault:
             # A rule that cannot be worked out has failed, and no earlier failure excuses that.
-            return [
-                CheckFailure(fault.message, scope.subject, None, FieldValue(None), cause=object())
-            ]
+            return [CheckFailure(fault.message, scope.subject, cause=object())]
 
 
 def _tests_in(checks: Iterable[Check]) -> Iterator[Check]:
@@ -140,19 +137,15 @@ def _tests_in(checks: Iterable[Check]) -> Iterator[Check]:
             yield from _tests_in(c for total in check.find(Total) for c in total.where)
 
 
-class Requirement(NamedTuple):
-    """An `assert`: its test, its message, and the parts of the test by their text."""
+@dataclass(eq=False)
+class RequirementFailed(Exception):
+    """Raised where an `assert` fails, to end the transaction."""
 
     check: Check
     message: Operand
+    # The parts of its test, by their text.
     parts: Mapping[str, Operand]
-
-
-class RequirementFailed(Exception):
-    """Raised where a requirement fails, to end the transaction."""
-
-    def __init__(self, requirement: Requirement, scope: Scope) -> None:
-        self.requirement, self.scope = requirement, scope
+    scope: Scope
 
 
 class StateEditor(Protocol):
@@ -174,8 +167,8 @@ class StateEditor(Protocol):
         """Bring derived fields up to date."""
 
 
-# `Scope.names` is the second argument, which a statement may write to.
-Statement: TypeAlias = Callable[[StateEditor, dict[str, Value], Scope], None]
+# It may write to its scope's `names`.
+Statement: TypeAlias = Callable[[StateEditor, Scope], None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -195,7 +188,7 @@ class Procedure:
 
     def run(self, editor: StateEditor, scope: Scope, names: dict[str, Value]) -> None:
         """Run its statements, with `names` as their local names."""
-        self.body(editor, names, scope._replace(names=names))
+        self.body(editor, scope._replace(names=names))
 
 
 @dataclass(frozen=True, eq=False)

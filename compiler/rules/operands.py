@@ -8,13 +8,7 @@ from itertools import chain
 
 from canonlog.compiler.index import ID
 from canonlog.compiler.rules.tree import Check, Evaluator, FieldValue, Operand, RuleNode, Scope
-from canonlog.compiler.rules.watches import (
-    ANY_FIELD,
-    Back,
-    Route,
-    Watch,
-    from_entity,
-)
+from canonlog.compiler.rules.watches import ANY_FIELD, Back, Route, Watch, from_entity
 from canonlog.compiler.schema import Schema, is_id
 from canonlog.compiler.state import State
 from canonlog.compiler.values import (
@@ -192,10 +186,6 @@ class SetSize(Operand):
         ]
 
     @property
-    def parts(self) -> Sequence[RuleNode]:
-        return [self.path]
-
-    @property
     def collection(self) -> RuleNode:
         return self.path
 
@@ -220,10 +210,6 @@ class Arithmetic(Operand):
         combine, start = (multiply, 1) if self.is_product else (add, 0)
         numbers: list[Number] = [start, *map(exact, values)]
         return [FieldValue(reduce(combine, numbers))]
-
-    @property
-    def parts(self) -> Sequence[RuleNode]:
-        return self.terms
 
     def describe(self, subject: str | None) -> str:
         sign = " × " if self.is_product else " + "
@@ -284,10 +270,6 @@ class Attribute(Expression):
     is_link: bool = False
 
     @property
-    def parts(self) -> Sequence[RuleNode]:
-        return [self.holder]
-
-    @property
     def field_names(self) -> Sequence[str]:
         return [self.name]
 
@@ -322,9 +304,8 @@ class Attribute(Expression):
         if not isinstance(holder, str):
             return None
         holder = nfc(holder)
-        state: State = scope.after
-        if self.before and not (self.is_link and scope.before.entity(holder) is None):
-            state = scope.before
+        is_earlier = self.before and not (self.is_link and scope.before.entity(holder) is None)
+        state = scope.before if is_earlier else scope.after
         return scope.paid(field_value(scope.schema, state, holder, self.name))
 
 
@@ -337,10 +318,6 @@ class Formula(Expression):
     # What it reads by itself, and the ways back from the entities that it finds by itself.
     own_watches: tuple[Watch, ...] = ()
     own_routes: tuple[Route, ...] = ()
-
-    @property
-    def parts(self) -> Sequence[RuleNode]:
-        return self.inputs
 
     def build(self) -> Evaluator:
         return self.closure

@@ -13,7 +13,6 @@ from canonlog.compiler.rules.tree import (
     CheckFailure,
     FieldValue,
     Operand,
-    RuleNode,
     Scope,
     Test,
 )
@@ -56,16 +55,12 @@ class StepCheck(Check):
         moves = list(self.moves(scope))
         if not moves and not wanted:
             message = f"{self.operand.describe(scope.subject)} must change"
-            return [CheckFailure(message, *self.operand.place(scope), FieldValue(None))]
+            return [CheckFailure(message, *self.operand.place(scope))]
         return [
             self._failure(scope, old, new, wanted)
             for old, new in moves
             if self._allows(old, new.value) != wanted
         ]
-
-    @property
-    def parts(self) -> Sequence[RuleNode]:
-        return [self.operand]
 
     def misses(self, scope: Scope, wanted: bool) -> Iterable[tuple[FieldValue, list[Value]]]:
         for old, new in self.moves(scope):
@@ -78,9 +73,7 @@ class StepCheck(Check):
 
     def moves(self, scope: Scope) -> Iterator[tuple[Value, FieldValue]]:
         """Yield each value that changed, as it was and as it is."""
-        olds = self.operand.read(scope.earlier)
-        news = self.operand.read(scope)
-        for old, new in _paired(olds, news):
+        for old, new in _paired(self.operand.read(scope.earlier), self.operand.read(scope)):
             if self._is_whole_entity:
                 yield from _field_moves(scope, old, new)
             elif not same(old.value, new.value):
@@ -193,8 +186,8 @@ class Transition(StepCheck):
         """Make the check that its field, which must be a path, goes from `old` to `new`."""
         path = self.operand
         assert isinstance(path, Path)
-        was = Equals(replace(path, before=True), Constant(old), True)
-        checks = Not(Unchanged(path)), was, Equals(path, Constant(new), True)
+        was = Equals(replace(path, before=True), Constant(old))
+        checks = Not(Unchanged(path)), was, Equals(path, Constant(new))
         return Combination(checks, needs_all=True)
 
     def _allows(self, old: Value, new: Value) -> bool:

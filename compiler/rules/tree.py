@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import NamedTuple, TypeAlias, TypeVar
 
@@ -31,14 +31,6 @@ class WorkBudget:
         if self._left < 0:
             raise Fault("too-large", f"it takes more than {MAX_WORK:,} steps to work out")
 
-    def paid(self, value: Value) -> Value:
-        """Give a value back, at the cost of its size. A loop could double it each time."""
-        if isinstance(value, list):
-            self.spend(len(value) // _MEMBERS_PER_STEP)
-        elif isinstance(value, str):
-            self.spend(len(value) // _CHARACTERS_PER_STEP)
-        return value
-
 
 class Scope(NamedTuple):
     """Everything that one instance of a check may read."""
@@ -49,7 +41,7 @@ class Scope(NamedTuple):
     subject: str | None
     caller: Mapping[str, Value]
     # Parameters, and the names that loops and assignments have given.
-    names: Mapping[str, Value] = {}
+    names: dict[str, Value] = {}  # noqa: RUF012 - A procedure writes only to one of its own.
     work: WorkBudget | None = None
     dice: Dice | None = None
     # The state before the transaction, where `before` is a later one.
@@ -65,8 +57,12 @@ class Scope(NamedTuple):
         return Scope(self.schema, self.before, self.before, *self[3:])
 
     def paid(self, value: Value) -> Value:
-        """Give a value back, after charging the work budget for it if there is one."""
-        return self.work.paid(value) if self.work else value
+        """Give a value back, at the cost of its size in work. A loop could double it each time."""
+        if self.work and isinstance(value, list):
+            self.work.spend(len(value) // _MEMBERS_PER_STEP)
+        elif self.work and isinstance(value, str):
+            self.work.spend(len(value) // _CHARACTERS_PER_STEP)
+        return value
 
     def about(self, subject: str | None) -> "Scope":
         """Give the same scope with another subject."""
@@ -95,8 +91,8 @@ class CheckFailure:
 
     message: str
     object: str | None
-    field: str | None
-    source: FieldValue
+    field: str | None = None
+    source: FieldValue = FieldValue(None)  # noqa: RUF009
     expected: Value = ABSENT
     actual: Value = ABSENT
     help: str | None = None
@@ -108,16 +104,19 @@ class CheckFailure:
 _Node = TypeVar("_Node", bound="RuleNode")
 
 
+@dataclass(frozen=True)
 class RuleNode:
     """A check or an operand. It describes itself through its `parts`, and what it reads."""
 
     # Whether the node itself, its parts aside, reads the state before the change.
-    before: bool = False
+    before = False
 
     @property
     def parts(self) -> Sequence["RuleNode"]:
-        """The nodes directly inside it."""
-        return ()
+        """The nodes directly inside it: those that its fields hold, alone or in a tuple."""
+        held = (getattr(self, field.name) for field in fields(self))
+        spread = (each for one in held for each in (one if isinstance(one, tuple) else [one]))
+        return [each for each in spread if isinstance(each, RuleNode)]
 
     @property
     def literals(self) -> Sequence[Value]:
