@@ -9,7 +9,6 @@ Importers and models treat it as text, unless it is also given a reader in `engi
 and a JSON Schema in `engine/llm/structured.py`.
 """
 
-from canonlog.compiler.binding.operands import with_locations
 from canonlog.compiler.binding.types import field_at
 from canonlog.compiler.bulk_load import IMPORT_OPERATION, BulkLoad
 from canonlog.compiler.causes import Cause, Causes

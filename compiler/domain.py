@@ -1,16 +1,16 @@
 """A domain: types, starting entities, rules and actions, checked and ready to judge with."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Any, TypeAlias
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any
 
-from canonlog.compiler.binding.actions import bind_actions, bind_derivations, bind_triggers
+from canonlog.compiler.binding.actions import ProcedureBinder, bind_derivations
 from canonlog.compiler.binding.checks import CheckBinder
 from canonlog.compiler.binding.operands import with_locations
-from canonlog.compiler.binding.rules import Claim, WrittenClaim, bind_claim, bind_rule
+from canonlog.compiler.binding.rules import Claim, NewBinder, bind_claims, bind_rule
 from canonlog.compiler.binding.types import bind_schema
-from canonlog.compiler.diagnostics import Fault, Location, Mistakes, Severity, suggest
+from canonlog.compiler.diagnostics import Fault, Mistakes, Severity, suggest
 from canonlog.compiler.documents import plain, shaped
 from canonlog.compiler.index import Index
 from canonlog.compiler.names import Resolver
@@ -21,8 +21,6 @@ from canonlog.compiler.schema import Schema, type_of
 from canonlog.compiler.spec import ConstraintSpec, DomainSpec
 from canonlog.compiler.state import Empty, Layer, State
 from canonlog.compiler.values import nfc, show
-
-_PlacedClaim: TypeAlias = tuple[WrittenClaim, Location]
 
 # With any other fault, there is no telling what the transaction would do.
 _LOWERABLE = ("stale-from", "unknown-assertion", "assertion-failed", "quote-not-found")
@@ -106,31 +104,16 @@ class Domain:
         return Watchlist((key, total.member_watches()) for key, total in self.totals.items())
 
 
-@dataclass
-class _Binding:
-    """What the rules of one domain share while they are bound."""
-
-    schema: Schema
-    resolve: Resolver
-    spec: DomainSpec
-    totals: dict[str, Total] = field(default_factory=dict)
-    unique_fields: set[str] = field(default_factory=set)
-
-    def binder(self) -> CheckBinder:
-        return CheckBinder(
-            self.schema, self.resolve, self.totals, self.unique_fields, self._type_names
-        )
-
-    @cached_property
-    def _type_names(self) -> list[str]:
-        return list(self.schema.types or dict.fromkeys(map(type_of, self.spec.entities)))
-
-    def claims(self, specs: Iterable[_PlacedClaim], mistakes: Mistakes) -> list[Claim]:
-        claims = []
-        for spec, at in specs:
-            with mistakes.at(at):
-                claims.append(bind_claim(self.binder, spec, at))
-        return claims
+def _binders(
+    spec: DomainSpec,
+    schema: Schema,
+    state: State,
+    totals: dict[str, Total],
+    unique_fields: set[str],
+) -> NewBinder:
+    """Each binder adds to `totals` and `unique_fields` those that its rule needs."""
+    type_names = list(schema.types or dict.fromkeys(map(type_of, spec.entities)))
+    return partial(CheckBinder, schema, Resolver(state), totals, unique_fields, type_names)
 
 
 def bind_domain(data: object) -> Domain:
@@ -142,25 +125,26 @@ def bind_domain(data: object) -> Domain:
     spec = shaped(DomainSpec, document)
     schema = bind_schema(spec.types)
     cast = {nfc(entity_id): fields for entity_id, fields in spec.entities.items()}
-    resolve = Resolver(Layer(Empty(), Index(schema, frozenset()), cast))
-    binding, mistakes = _Binding(schema, resolve, spec), Mistakes()
+    state = Layer(Empty(), Index(schema, frozenset()), cast)
+    totals, unique, mistakes = dict[str, Total](), set[str](), Mistakes()
+    new_binder = _binders(spec, schema, state, totals, unique)
 
     rules: dict[str, Rule] = {}
     for constraint, at in with_locations(spec.constraints, ("constraints",)):
         with mistakes.at((*at, "id")):
             if constraint.id in rules:
                 raise Fault("duplicate-id", f"two constraints are called {show(constraint.id)}")
-            rules[constraint.id] = bind_rule(binding.binder(), constraint, at, (*at, "check"))
+            rules[constraint.id] = bind_rule(new_binder(), constraint, at, (*at, "check"))
     assertions = {}
     for name, check in spec.assertions.items():
         with mistakes.at(at := ("assertions", name)):
             named = ConstraintSpec.model_construct(id=name, check=check)
-            assertions[name] = bind_rule(binding.binder(), named, at, at)
-    derivations = bind_derivations(binding.binder, spec.types, mistakes)
-    actions = bind_actions(binding.binder, spec.actions, mistakes)
-    triggers = bind_triggers(binding.binder, spec, actions, mistakes)
+            assertions[name] = bind_rule(new_binder(), named, at, at)
+    derivations = bind_derivations(new_binder, spec.types, mistakes)
+    procedures = ProcedureBinder(new_binder, spec, mistakes)
+    actions, triggers = procedures.actions(), procedures.triggers()
     # Only for their mistakes: a world keeps no tally or index for the sake of a claim.
-    _Binding(schema, resolve, spec).claims(with_locations(spec.never, ("never",)), mistakes)
+    bind_claims(_binders(spec, schema, state, {}, set()), spec, mistakes)
     for code in spec.severity:
         with mistakes.at(("severity", code)):
             if code not in _LOWERABLE:
@@ -173,22 +157,18 @@ def bind_domain(data: object) -> Domain:
         schema,
         tuple(rules.values()),
         assertions,
-        binding.totals,
-        frozenset(binding.unique_fields),
+        totals,
+        frozenset(unique),
         actions,
         triggers,
         derivations,
     )
 
 
-def with_claims(
-    domain: Domain, specs: Iterable[_PlacedClaim], state: State
-) -> tuple[Domain, list[Claim]]:
+def with_claims(domain: Domain, never: list[Any], state: State) -> tuple[Domain, list[Claim]]:
     """Bind claims, and give a domain with the tallies and index they need. Raises Invalid."""
-    mistakes = Mistakes()
-    kept = dict(domain.totals), set(domain.unique_fields)
-    binding = _Binding(domain.schema, Resolver(state), domain.spec, *kept)
-    claims = binding.claims(specs, mistakes)
+    totals, unique, mistakes = dict(domain.totals), set(domain.unique_fields), Mistakes()
+    new_binder = _binders(domain.spec, domain.schema, state, totals, unique)
+    claims = bind_claims(new_binder, shaped(DomainSpec, {"never": never}), mistakes)
     mistakes.raise_any()
-    wider = replace(domain, totals=binding.totals, unique_fields=frozenset(binding.unique_fields))
-    return wider, claims
+    return replace(domain, totals=totals, unique_fields=frozenset(unique)), claims

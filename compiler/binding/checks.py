@@ -8,7 +8,7 @@ from canonlog.compiler.binding.types import NUMBER
 from canonlog.compiler.diagnostics import Location, mistake
 from canonlog.compiler.fields import NUMERIC, TIMES, Field
 from canonlog.compiler.index import ID
-from canonlog.compiler.language.expressions import ExpressionBinder, Namespace
+from canonlog.compiler.language.expressions import ExpressionBinder
 from canonlog.compiler.language.source import Source, conjuncts
 from canonlog.compiler.rules.aggregates import Unique
 from canonlog.compiler.rules.checks import (
@@ -24,7 +24,6 @@ from canonlog.compiler.rules.checks import (
 from canonlog.compiler.rules.operands import Constant
 from canonlog.compiler.rules.steps import Monotonic, Transition, Unchanged
 from canonlog.compiler.rules.tree import Check, Operand
-from canonlog.compiler.rules.watches import ANY_FIELD
 from canonlog.compiler.spec import GROWING, CheckSpec, OperandSpec
 from canonlog.compiler.values import Value, identity, members, order, show
 
@@ -32,22 +31,15 @@ IN_A_RULE = {"roll": "only the do of an action or a trigger rolls dice"}
 
 _STEP_TYPES = ("unchanged", "changed", "transition", "monotonic")
 
-# For each type of check, the keys of which it needs at least one, and those that it may also have.
-_KEYS: dict[str, tuple[list[str], list[str]]] = {
-    "equals": (["value"], []),
-    "not_equals": (["value"], []),
-    "contains": (["value"], []),
-    "not_contains": (["value"], []),
-    "range": (["min", "max"], []),
-    "in": (["values"], []),
-    "exists": ([], []),
-    "unchanged": ([], []),
-    "changed": ([], []),
-    "transition": (["allowed"], ["initial"]),
-    "monotonic": ([], ["direction"]),
-    "unique": ([], []),
-    "count": (["value", "min", "max"], ["where"]),
+# The keys of which a type of check needs at least one, and those that it may also have.
+_NEEDED_KEYS = {
+    **{name: ["value"] for name in ("equals", "not_equals", "contains", "not_contains")},
+    "range": ["min", "max"],
+    "in": ["values"],
+    "transition": ["allowed"],
+    "count": ["value", "min", "max"],
 }
+_OPTIONAL_KEYS = {"transition": ["initial"], "monotonic": ["direction"], "count": ["where"]}
 
 
 class _Part(NamedTuple):
@@ -59,6 +51,10 @@ class _Part(NamedTuple):
     frame: Frame
     at: Location
 
+    @property
+    def member(self) -> Field | None:
+        return self.field and self.field.member
+
 
 class CheckBinder(OperandBinder):
     """Turns the written checks of one rule into nodes of the rule tree."""
@@ -68,8 +64,8 @@ class CheckBinder(OperandBinder):
         if isinstance(spec, CheckSpec):
             return [self.check(spec, frame, at)]
         source, node = Source.expression(spec, at)
-        binder = ExpressionBinder(self, source, IN_A_RULE)
-        return [binder.check(part, Namespace(frame.subject)) for part in conjuncts(node)]
+        binder = ExpressionBinder(self, source, IN_A_RULE, frame.subject)
+        return [binder.check(part) for part in conjuncts(node)]
 
     def check(self, spec: CheckSpec, frame: Frame, at: Location) -> Check:
         if spec.type is None:
@@ -85,7 +81,8 @@ class CheckBinder(OperandBinder):
             self.judged_each_change |= spec.type in ("changed", "transition")
         if spec.field is None:
             return self._count(spec, frame, at)
-        operand, field = self._read(spec.type, spec.field, frame, (*at, "field"))
+        whole = spec.type.endswith("changed")
+        operand, field = self.source(spec.field, frame, (*at, "field"), may_be_whole=whole)
         check = _BUILDERS[spec.type](self, _Part(spec, operand, field, frame, at))
         if frame.is_sought and spec.type in ("range", "in"):
             # They hold on null, and a missing value is not what the claim is looking for.
@@ -103,13 +100,6 @@ class CheckBinder(OperandBinder):
         path, _ = self.path(spec.field, frame, (*at, "field"))
         self.unique_fields.add(path.fields[-1])
         return Unique(path, frame.subject, guards or (), is_whole_check=guards is not None)
-
-    def _read(
-        self, check_type: str, spec: str | OperandSpec, frame: Frame, at: Location
-    ) -> tuple[Operand, Field | None]:
-        if check_type.endswith("changed") and isinstance(spec, str) and spec.endswith(ANY_FIELD):
-            return self.path_or_whole(spec, frame, at)
-        return self.source(spec, frame, at)
 
     def _combination(self, spec: CheckSpec, frame: Frame, at: Location) -> Check:
         key = "not" if spec.not_ else "any" if spec.any else "all" if spec.all else None
@@ -144,17 +134,17 @@ class CheckBinder(OperandBinder):
         if isinstance(part.spec.value, list):
             message = f"{part.spec.type} takes one member, not a list"
             raise mistake((*part.at, "value"), message, "combine several with any or all")
-        value = self._key(part, "value", _member(part))
+        value = self._key(part, "value", part.member)
         return Contains(part.operand, value, part.spec.type == "contains")
 
     def _in(self, part: _Part) -> Check:
         at = (*part.at, "values")
-        values = [self.literal(value, _member(part), at) for value in part.spec.values or []]
+        values = [self.literal(value, part.member, at) for value in part.spec.values or []]
         return In(part.operand, Constant(values))
 
     def _range(self, part: _Part) -> Check:
-        _require_order(part, _member(part))
-        low, high = (self._key(part, key, _member(part)) for key in ("min", "max"))
+        _require_order(part, part.member)
+        low, high = (self._key(part, key, part.member) for key in ("min", "max"))
         fixed = [b.value for b in (low, high) if isinstance(b, Constant) and b.value is not None]
         for bound in fixed:
             if order(bound, bound) is None:
@@ -201,7 +191,7 @@ _BUILDERS: dict[str, Callable[[CheckBinder, _Part], Check]] = {
 
 def require_keys(spec: CheckSpec, at: Location) -> None:
     """Raise Invalid if a check lacks a key that its type needs, or has one that it may not."""
-    needed, optional = _KEYS[spec.type or ""]
+    needed, optional = (keys.get(str(spec.type), []) for keys in (_NEEDED_KEYS, _OPTIONAL_KEYS))
     own = "object" if spec.type == "count" else "field"
     if spec.type == "count" and spec.field is not None:
         help = "for each entity, use type: range on {size: SET} or {count: GLOB, by: REF_FIELD}"
@@ -211,10 +201,6 @@ def require_keys(spec: CheckSpec, at: Location) -> None:
         raise mistake(at, f'{spec.type} needs "{own}"')
     if needed and not spec.model_fields_set.intersection(needed):
         raise mistake(at, f"{spec.type} needs {' or '.join(map(show, needed))}")
-
-
-def _member(part: _Part) -> Field | None:
-    return part.field.member if part.field else None
 
 
 def _require_order(part: _Part, field: Field | None) -> None:

@@ -133,14 +133,16 @@ class OperandBinder(ABC):
         self.derived_read += ((t, name) for t in types if self.schema.is_derived(f"{t}:", name))
         return common_field(self.schema, types, name)
 
-    def source(self, spec: str | OperandSpec, frame: Frame, at: Location) -> Typed:
+    def source(
+        self, spec: str | OperandSpec, frame: Frame, at: Location, *, may_be_whole: bool = False
+    ) -> Typed:
         """Bind what a check reads, where a bare string is a path."""
         if isinstance(spec, OperandSpec):
             return self._operand(spec, frame, at)
         if spec in CALLER_FIELDS and not frame.in_total:
             self.reads_caller = True
             return Typed(Caller(spec), Field(spec, "text"))
-        return Typed(*self.path(spec, frame, at))
+        return Typed(*self.path(spec, frame, at, may_be_whole=may_be_whole))
 
     def value(self, spec: Value, like: Field | None, frame: Frame, at: Location) -> Operand:
         """Bind what a check compares with, where a bare string is a literal of type `like`."""
@@ -155,18 +157,15 @@ class OperandBinder(ABC):
         with located(at):
             return bind_literal(value, like, self.reference)
 
-    def path(self, text: str, frame: Frame, at: Location) -> tuple[Path, Field | None]:
-        """Bind a dotted path, and give the type at its end."""
-        path, field = self.path_or_whole(text, frame, at)
-        if path.fields[-1] == ANY_FIELD:
-            raise mistake(at, '"*" goes only with changed and unchanged')
-        return path, field
-
-    def path_or_whole(self, text: str, frame: Frame, at: Location) -> tuple[Path, Field | None]:
-        """Bind a dotted path that may end in `*`, for a whole entity."""
+    def path(
+        self, text: str, frame: Frame, at: Location, *, may_be_whole: bool = False
+    ) -> tuple[Path, Field | None]:
+        """Bind a dotted path, and give the type at its end. A last `*` is the whole entity."""
         names = tuple(nfc(text).split("."))
         with located(at):
             field = field_at(self.schema, self._start(frame), names)
+        if names[-1] == ANY_FIELD and not may_be_whole:
+            raise mistake(at, '"*" goes only with changed and unchanged')
         is_single = has_single_links(self.schema, names)
         return Path(names, frame.anchor, frame.before, is_single), field
 

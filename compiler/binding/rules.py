@@ -2,11 +2,12 @@
 
 import ast
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import TypeAlias
 
 from canonlog.compiler.binding.checks import IN_A_RULE, CheckBinder, require_keys
 from canonlog.compiler.binding.operands import CALLER_FIELDS, Frame, Typed, with_locations
-from canonlog.compiler.diagnostics import Location, located, mistake, path_of
+from canonlog.compiler.diagnostics import Location, Mistakes, located, mistake, path_of
 from canonlog.compiler.documents import plain
 from canonlog.compiler.index import ID
 from canonlog.compiler.language import kinds
@@ -14,7 +15,6 @@ from canonlog.compiler.language.expressions import (
     NOT_OF_ONE_STATE,
     RESERVED,
     ExpressionBinder,
-    Namespace,
 )
 from canonlog.compiler.language.source import Source, conjuncts, names_in
 from canonlog.compiler.rules.checks import Combination, Exists, In, Not, Range, all_of
@@ -24,9 +24,11 @@ from canonlog.compiler.rules.steps import StepCheck
 from canonlog.compiler.rules.tree import Check
 from canonlog.compiler.rules.watches import ANY_FIELD, Everyone, Watch
 from canonlog.compiler.schema import Glob, is_name, unknown_type
-from canonlog.compiler.spec import CheckSpec, ClaimSpec, ConstraintSpec
+from canonlog.compiler.spec import CheckSpec, ClaimSpec, ConstraintSpec, DomainSpec
 from canonlog.compiler.values import Value, members
 
+# Each rule has a binder of its own, which notes what that rule reads.
+NewBinder: TypeAlias = Callable[[], CheckBinder]
 _Placed: TypeAlias = tuple[str | CheckSpec, Location]
 
 _TIMED = ("changed", "unchanged", "transition", "monotonic", "before")
@@ -34,14 +36,13 @@ _TIMED = ("changed", "unchanged", "transition", "monotonic", "before")
 
 def bind_rule(binder: CheckBinder, spec: ConstraintSpec, at: Location, check_at: Location) -> Rule:
     """Bind a constraint or a named assertion."""
+    heading = Rule(spec.id, spec.rule, spec.severity)
     if spec.check is None:
         if spec.when:
             raise mistake((*at, "when"), 'a constraint with "when" needs a "check"')
-        return Rule(spec.id, spec.rule, spec.severity)
+        return heading
     whole, when = spec.check, with_locations(spec.when, (*at, "when"))
-    subject = stated_subject(binder, spec.for_, at) or subject_of(
-        binder, [(whole, check_at), *when]
-    )
+    subject = rule_subject(binder, spec.for_, [(whole, check_at), *when], at)
     if isinstance(whole, CheckSpec) and whole.type == "count" and spec.for_ is None:
         whole, when, subject = _narrow_count(binder, whole, when, subject, check_at)
 
@@ -58,13 +59,15 @@ def bind_rule(binder: CheckBinder, spec: ConstraintSpec, at: Location, check_at:
         check = all_of(binder.conditions(whole, frame, check_at))
     if any(map(_holds_of_what_did_not_exist, guards)):
         guards.insert(0, Exists(Path((ID,), before=True)))
-    return build_rule(binder, spec, subject, guards, check)
+    return build_rule(binder, heading, subject, guards, check)
 
 
-def stated_subject(binder: CheckBinder, written: str | None, at: Location) -> Glob | None:
-    """Bind a `for`, which is a type, a glob or an ID."""
+def rule_subject(
+    binder: CheckBinder, written: str | None, checks: Sequence[_Placed], at: Location
+) -> Glob | None:
+    """Bind a `for`, which is a type, a glob or an ID. Without one, take that of the checks."""
     if written is None:
-        return None
+        return _subject_of(binder, checks)
     with located((*at, "for")):
         is_type = is_name(written) and (written in binder.type_names or not binder.schema.types)
         if is_name(written) and not is_type:
@@ -73,13 +76,9 @@ def stated_subject(binder: CheckBinder, written: str | None, at: Location) -> Gl
 
 
 def build_rule(
-    binder: CheckBinder,
-    spec: ConstraintSpec,
-    subject: Glob | None,
-    guards: Sequence[Check],
-    check: Check,
+    binder: CheckBinder, heading: Rule, subject: Glob | None, guards: Sequence[Check], check: Check
 ) -> Rule:
-    """Make a rule of bound checks, and work out which changes can concern it."""
+    """Give a rule its bound checks, and work out which changes can concern it."""
     reads = tuple(watch for part in (*guards, check) for watch in part.watches())
     triggers = _required_change(guards, check)
     if subject and any(Everyone() not in watch.route for watch in reads):
@@ -92,13 +91,11 @@ def build_rule(
         reads += (Watch(ID),)
     else:
         subject = None  # Every instance would find the same.
-    return Rule(
-        spec.id,
-        spec.rule,
-        spec.severity,
-        subject,
-        tuple(guards),
-        check,
+    return replace(
+        heading,
+        subject=subject,
+        guards=tuple(guards),
+        check=check,
         reads=reads,
         triggers=triggers or reads,
         named_ids=frozenset(binder.named_ids),
@@ -110,7 +107,7 @@ def build_rule(
     )
 
 
-def subject_of(binder: CheckBinder, checks: Sequence[_Placed]) -> Glob | None:
+def _subject_of(binder: CheckBinder, checks: Sequence[_Placed]) -> Glob | None:
     """Find the rule's one glob, wherever that stands, or else the first entity that it names."""
     targets = []
     for check, at in checks:
@@ -144,7 +141,7 @@ def _narrow_count(
         if isinstance(guard, str):
             help = 'write the check as one too, as in "len([x for x in TYPE if ...]) <= 3"'
             raise mistake(place, "the guard of a count cannot be an expression", help)
-        target = subject_of(binder, [(guard, place)]) or counted
+        target = _subject_of(binder, [(guard, place)]) or counted
         if target == counted and _is_timeless(guard):
             binder.check(guard, Frame(counted), place)  # So that a mistake points at the guard.
             where.append(guard)
@@ -194,19 +191,23 @@ def _required_change(guards: Sequence[Check], check: Check) -> tuple[Watch, ...]
 
 # What should never happen. It has happened once some instance of each part passes its check.
 Claim: TypeAlias = tuple[Rule, ...]
-WrittenClaim: TypeAlias = ClaimSpec | str | CheckSpec | list[str | CheckSpec]
 
 
-def bind_claim(new_binder: Callable[[], CheckBinder], spec: WrittenClaim, at: Location) -> Claim:
-    """Bind a `never` claim: checks that hold at once, in which each glob means some entity."""
-    checks = (
-        with_locations(spec.claim, (*at, "claim"))
-        if isinstance(spec, ClaimSpec)
-        else with_locations(spec, at)
-    )
+def bind_claims(new_binder: NewBinder, spec: DomainSpec, mistakes: Mistakes) -> list[Claim]:
+    """Bind `never` claims: checks that hold at once, in which each glob means some entity."""
+    claims = []
+    for written, at in with_locations(spec.never, ("never",)):
+        with mistakes.at(at):
+            claims.append(_claim(new_binder, written, at))
+    return claims
+
+
+def _claim(new_binder: NewBinder, spec: Value, at: Location) -> Claim:
+    is_resting = isinstance(spec, ClaimSpec)
+    checks = with_locations(spec.claim, (*at, "claim")) if is_resting else with_locations(spec, at)
     if not checks:
         raise mistake(at, "a claim needs at least one check")
-    heading = ConstraintSpec.model_construct(id=path_of(at))
+    heading = Rule(path_of(at), None)
     structured = [(check, place) for check, place in checks if isinstance(check, CheckSpec)]
     parts: list[Rule] = []
     for text, place in checks:
@@ -219,24 +220,23 @@ def bind_claim(new_binder: Callable[[], CheckBinder], spec: WrittenClaim, at: Lo
     return tuple(parts)
 
 
-def _of_expression(
-    new_binder: Callable[[], CheckBinder], heading: ConstraintSpec, text: str, at: Location
-) -> Iterator[Rule]:
+def _of_expression(new_binder: NewBinder, heading: Rule, text: str, at: Location) -> Iterator[Rule]:
     """`any(... for x in TYPE)` is a part about some entity, at which a search can aim."""
     source, whole = Source.expression(text, at)
     for node in conjuncts(whole):
         binder = ExpressionBinder(rule := new_binder(), source, IN_A_RULE)
-        subject, names, tests = None, Namespace(), [node]
+        subject, tests = None, [node]
         match node:
             case ast.Call(
                 ast.Name("any"),
                 [ast.GeneratorExp(test, [ast.comprehension(ast.Name(name), over, ifs, 0)])],
                 [],
-            ) if (type_name := binder.type_named(over, names)) and name not in RESERVED:
+            ) if (type_name := binder.type_named(over)) and name not in RESERVED:
                 subject, tests = Glob(f"{type_name}:*"), [*ifs, test]
-                names = Namespace(locals={name: Typed(Subject(name), kinds.entity(type_name))})
+                member = Typed(Subject(name), kinds.entity(type_name))
+                binder = replace(binder, locals={name: member})
                 rule.reads_self = True
-        checks = [binder.check(part, names) for test in tests for part in conjuncts(test)]
+        checks = [binder.check(part) for test in tests for part in conjuncts(test)]
         yield build_rule(rule, heading, subject, (), Combination(tuple(checks), needs_all=True))
 
 
@@ -244,11 +244,11 @@ def _by_subject(
     binder: CheckBinder, checks: list[tuple[CheckSpec, Location]]
 ) -> dict[Glob | None, list[tuple[CheckSpec, Location]]]:
     """One glob is one entity throughout. A check that names none goes with the one before it."""
-    current = subject_of(binder, checks)
+    current = _subject_of(binder, checks)
     has_glob = current is not None and not current.is_one_id
     groups: dict[Glob | None, list[tuple[CheckSpec, Location]]] = {}
     for check in checks:
-        own = subject_of(binder, [check])
+        own = _subject_of(binder, [check])
         if own and not (own.is_one_id and has_glob):
             current = own
         groups.setdefault(current, []).append(check)

@@ -4,12 +4,13 @@ import ast
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from decimal import Decimal, InvalidOperation
-from typing import Any, NamedTuple
+from typing import Any
 
 from canonlog.compiler.binding.operands import OperandBinder, Typed
 from canonlog.compiler.binding.types import bind_literal, types_matching
 from canonlog.compiler.diagnostics import Fault, Invalid, suggest
 from canonlog.compiler.documents import plain
+from canonlog.compiler.fields import Field
 from canonlog.compiler.index import ID
 from canonlog.compiler.language import functions, kinds, loops, operators
 from canonlog.compiler.language.operators import require_bounded
@@ -35,40 +36,44 @@ NOT_OF_ONE_STATE = ("before", "at_start", "changed", "roll", *_CALLER)
 RESERVED = ("self", "by", "now", *_WORDS)
 
 
-class Namespace(NamedTuple):
-    """What names mean at one place in an expression."""
-
-    subject: Glob | None = None
-    locals: Mapping[str, Typed] = {}
-    # Inside `before()`.
-    before: bool = False
-    loops: int = 0
-
-
-@dataclass
+@dataclass(frozen=True)
 class ExpressionBinder:
-    """Turns one source's expressions into nodes, and notes in `rule` what they read."""
+    """Turns expressions at one place in a source into nodes, and notes in `rule` what they read.
+
+    Inside a loop or a `before()`, where names mean other things, a copy of it takes over.
+    """
 
     rule: OperandBinder
     source: Source
     # Words that have no meaning here, each with the reason.
     barred: Mapping[str, str]
-    # Each value outside any loop, by its text: the evidence for a requirement.
-    parts: dict[str, Operand] = field(default_factory=dict)
+    subject: Glob | None = None
+    locals: Mapping[str, Typed] = field(default_factory=dict)
+    before: bool = False
+    loops: int = 0
+    # Shared with its copies: the names read, and each value outside any loop, by its text.
     names_read: set[str] = field(default_factory=set)
+    parts: dict[str, Operand] = field(default_factory=dict)
 
-    def check(self, node: ast.expr, names: Namespace) -> Check:
+    def check(self, node: ast.expr) -> Check:
         """Bind an expression as a check."""
         with self.source.at(node):
-            return operators.bind_check(self, node, names)
+            return operators.bind_check(self, node)
 
-    def value(self, node: ast.expr, names: Namespace, like: kinds.Type = None) -> Typed:
+    def value(self, node: ast.expr, like: kinds.Type = None) -> Typed:
         """Bind an expression as a value. A literal must be of the type `like`."""
         with self.source.at(node):
-            bound = self._bind(node, names)
-        if not (names.loops or names.before or isinstance(bound.operand, Constant)):
+            bound = self._bind(node)
+        if not (self.loops or self.before or isinstance(bound.operand, Constant)):
             self.parts.setdefault(self.source.written(node), bound.operand)
         return self.like(node, bound, like)
+
+    def require(self, node: ast.expr, *wanted: Field) -> Typed:
+        """Bind a value that must be of one of the types `wanted`."""
+        bound = self.value(node)
+        with self.source.at(node):
+            kinds.require(bound.field, *wanted)
+        return bound
 
     def like(self, node: ast.expr, bound: Typed, type: kinds.Type) -> Typed:
         """Read a literal as a value of a type. Anything else stays as it is."""
@@ -82,20 +87,20 @@ class ExpressionBinder:
             literal = bind_literal(value, type, self.rule.reference)
         return Typed(Constant(Ordered(literal) if type.is_many else literal), type)
 
-    def earlier(self, node: ast.expr, names: Namespace) -> Typed:
+    def earlier(self, node: ast.expr) -> Typed:
         """Bind what is inside `before()`."""
         self.rule.reads_before = True
-        bound = self.value(node, names._replace(before=True))
+        bound = replace(self, before=True).value(node)
         # Only by itself is a new `self` null. In `l.order == self` that would match every orphan.
         if isinstance(node, ast.Name) and node.id == "self":
             return Typed(Path((ID,), before=True), bound.field)
         return bound
 
-    def link(self, node: ast.expr, names: Namespace) -> Typed:
+    def link(self, node: ast.expr) -> Typed:
         """Bind a value that is only followed to another entity."""
-        bound = self.value(node, names)
+        bound = self.value(node)
         # What is in a `before()` of its own is read as it was.
-        if not names.before or isinstance(node, ast.Call):
+        if not self.before or isinstance(node, ast.Call):
             return bound
         text = self.source.written(node)
         if isinstance(path := bound.operand, Path) and path.fields != (ID,) and not path.anchor:
@@ -120,19 +125,19 @@ class ExpressionBinder:
         if name in RESERVED:
             raise Fault("schema", f"{name} already has a meaning", "choose another name")
 
-    def type_named(self, node: ast.expr, names: Namespace) -> str | None:
+    def type_named(self, node: ast.expr) -> str | None:
         """Give the type that a bare name ranges over, unless it names a set or a list."""
         if not isinstance(node, ast.Name) or node.id not in self.rule.type_names:
             return None
-        if node.id in names.locals:
-            return None if kinds.is_many(names.locals[node.id].field) else node.id
-        fields = self.own_fields(names)
+        if node.id in self.locals:
+            return None if kinds.is_many(self.locals[node.id].field) else node.id
+        fields = self.own_fields()
         return None if node.id in fields and kinds.is_many(fields[node.id]) else node.id
 
-    def own_fields(self, names: Namespace) -> dict[str, kinds.Type]:
+    def own_fields(self) -> dict[str, kinds.Type]:
         """Give the subject's fields, which bare names stand for."""
         schema = self.rule.schema
-        types = types_matching(schema, names.subject) if names.subject else []
+        types = types_matching(schema, self.subject) if self.subject else []
         return {name: f for each in types for name, f in schema.types[each].fields.items()}
 
     def field_of(self, holder: kinds.Type, name: str) -> kinds.Type:
@@ -141,24 +146,27 @@ class ExpressionBinder:
             help = f"go through its members, as in all(x.{name} for x in ...)"
             raise Fault("wrong-type", f"a set or a list has no field {show(name)}", help)
         kinds.require(holder, kinds.entity())
-        types = holder.targets if holder and holder.targets else tuple(self.rule.schema.types)
-        return self.rule.read_field(types, name)
+        return self.rule.read_field(self.types_of(holder), name)
 
-    def subject_type(self, names: Namespace) -> kinds.Type:
+    def types_of(self, reference: kinds.Type) -> tuple[str, ...]:
+        """List the entity types that a reference may point to."""
+        return (reference and reference.targets) or tuple(self.rule.schema.types)
+
+    def subject_type(self) -> kinds.Type:
         """Give the type of `self`. Raises a Fault where there is none."""
-        if names.subject is None:
+        if self.subject is None:
             raise Fault("schema", "there is no self here", 'add "for": TYPE to a rule or a trigger')
-        return kinds.entity(*types_matching(self.rule.schema, names.subject))
+        return kinds.entity(*types_matching(self.rule.schema, self.subject))
 
-    def _bind(self, node: ast.expr, names: Namespace) -> Typed:
+    def _bind(self, node: ast.expr) -> Typed:
         if operators.is_test(node):
-            check = operators.bind_check(self, node, names)
+            check = operators.bind_check(self, node)
             return self.formula(node, kinds.BOOL, check.holds, check)
         if bind := _BINDERS.get(type(node)):
-            return bind(self, node, names)
+            return bind(self, node)
         raise unsupported(node)
 
-    def _constant(self, node: ast.Constant, names: Namespace) -> Typed:
+    def _constant(self, node: ast.Constant) -> Typed:
         value: Value = node.value
         if isinstance(value, float):
             value = _decimal(self.source.written(node), value)
@@ -170,75 +178,73 @@ class ExpressionBinder:
             raise unsupported(node)
         return Typed(Constant(value), kinds.of_value(value))
 
-    def _name(self, node: ast.Name, names: Namespace) -> Typed:
-        name, fields = node.id, self.own_fields(names)
+    def _name(self, node: ast.Name) -> Typed:
+        name, fields = node.id, self.own_fields()
         self.names_read.add(name)
-        if name in names.locals:
-            return names.locals[name]
+        if name in self.locals:
+            return self.locals[name]
         if name in _WORDS:
             return Typed(Constant(_WORDS[name]), kinds.of_value(_WORDS[name]))
         if name == "self":
             self.rule.reads_self = True
-            return Typed(Subject(name), self.subject_type(names))
+            return Typed(Subject(name), self.subject_type())
         if name in _CALLER and (name in RESERVED or name not in fields):
             self.allow(name)
             self.rule.reads_caller = True
             self.rule.reads_now |= name == "now"
             return Typed(Caller(f"${name}"), _CALLER[name])
-        if name in fields or (names.subject and not self.rule.schema.types):
+        if name in fields or (self.subject and not self.rule.schema.types):
             return Typed(
-                Path((name,), before=names.before), self.field_of(self.subject_type(names), name)
+                Path((name,), before=self.before), self.field_of(self.subject_type(), name)
             )
-        raise self._unknown(name, names)
+        raise self._unknown(name)
 
-    def _unknown(self, name: str, names: Namespace) -> Fault:
+    def _unknown(self, name: str) -> Fault:
         if name in self.rule.type_names:
             usage = f'write {name}["ID"] for one, or [x for x in {name}] for all'
             return Fault("unknown-field", f"{name} is a type, not a value", usage)
-        help = suggest(name, [*filter(str.isidentifier, names.locals), *self.own_fields(names)])
-        if names.subject:
-            owner = type_of(names.subject.pattern)
+        help = suggest(name, [*filter(str.isidentifier, self.locals), *self.own_fields()])
+        if self.subject:
+            owner = type_of(self.subject.pattern)
             return Fault("unknown-field", f"{owner} has no field {show(name)}", help)
         help = help or 'a bare name is a field only where "for" says of which type'
         return Fault("unknown-field", f"there is nothing called {show(name)} here", help)
 
-    def _attribute(self, node: ast.Attribute, names: Namespace) -> Typed:
-        return self._field(node, self.link(node.value, names), node.attr, names)
+    def _attribute(self, node: ast.Attribute) -> Typed:
+        return self._field(node, self.link(node.value), node.attr)
 
-    def _field(self, node: ast.expr, holder: Typed, name: str, names: Namespace) -> Typed:
+    def _field(self, node: ast.expr, holder: Typed, name: str) -> Typed:
         """Where it can be, a path is the very node that a structured check would have."""
         name, start = ID if name == "id" else nfc(name), holder.operand
         type = self.field_of(holder.field, name)
-        if isinstance(start, Path) and start.fields == (ID,) and start.before == names.before:
-            return Typed(Path((name,), start.anchor, names.before), type)
+        if isinstance(start, Path) and start.fields == (ID,) and start.before == self.before:
+            return Typed(Path((name,), start.anchor, self.before), type)
         if isinstance(start, Subject):
-            return Typed(Path((name,), before=names.before), type)
+            return Typed(Path((name,), before=self.before), type)
         is_plain = isinstance(start, Path) and holder.field and ID not in start.fields
-        if isinstance(start, Path) and is_plain and not (names.before or start.before):
+        if isinstance(start, Path) and is_plain and not (self.before or start.before):
             return Typed(Path((*start.fields, name), start.anchor, has_single_links=True), type)
-        return Typed(Attribute(self.source.written(node), start, name, names.before), type)
+        return Typed(Attribute(self.source.written(node), start, name, self.before), type)
 
-    def _subscript(self, node: ast.Subscript, names: Namespace) -> Typed:
+    def _subscript(self, node: ast.Subscript) -> Typed:
         key = node.slice
-        if type_name := self.type_named(node.value, names):
-            return self._entity(node, type_name, names)
+        if type_name := self.type_named(node.value):
+            return self._entity(node, type_name)
         if isinstance(key, ast.Constant) and isinstance(key.value, str):
-            return self._field(node, self.link(node.value, names), _storable(key.value), names)
-        (items, collection), (place, number) = self.value(node.value, names), self.value(key, names)
+            return self._field(node, self.link(node.value), _storable(key.value))
+        items, collection = self.value(node.value)
         kinds.require_many(collection)
-        with self.source.at(key):
-            kinds.require(number, kinds.NUMBER)
+        place, _ = self.require(key, kinds.NUMBER)
         members, index = items.evaluate, place.evaluate
         member = kinds.member_of(collection)
         return self.formula(node, member, lambda s: _nth(members(s), index(s)), items, place)
 
-    def _entity(self, node: ast.Subscript, type_name: str, names: Namespace) -> Typed:
+    def _entity(self, node: ast.Subscript, type_name: str) -> Typed:
         """`clock["story"]`, which is null while there is no such entity."""
-        key, kind = self.value(node.slice, names)
-        type, before = kinds.entity(type_name), names.before
-        with self.source.at(node.slice):
-            kinds.require(kind, kinds.TEXT, kinds.NUMBER, type)
-            if isinstance(key, Constant):
+        type, before = kinds.entity(type_name), self.before
+        key, _ = self.require(node.slice, kinds.TEXT, kinds.NUMBER, type)
+        if isinstance(key, Constant):
+            with self.source.at(node.slice):
                 entity_id = self.rule.schema.require_id(_id_for(type_name, key.value) or "")
                 return Typed(Path((ID,), self.rule.reference(entity_id, ()), before), type)
 
@@ -251,7 +257,7 @@ class ExpressionBinder:
         return Typed(Formula(text, (key,), find, (Watch(ID, route),), (route,)), type)
 
 
-_BINDERS: dict[type[ast.expr], Callable[[ExpressionBinder, Any, Namespace], Typed]] = {
+_BINDERS: dict[type[ast.expr], Callable[[ExpressionBinder, Any], Typed]] = {
     ast.Constant: ExpressionBinder._constant,
     ast.Name: ExpressionBinder._name,
     ast.Attribute: ExpressionBinder._attribute,

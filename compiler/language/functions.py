@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, TypeAlias
 from canonlog.compiler.binding.operands import Typed
 from canonlog.compiler.diagnostics import Fault, suggest
 from canonlog.compiler.dice import parse_dice
-from canonlog.compiler.fields import Field
 from canonlog.compiler.language import kinds, loops
 from canonlog.compiler.language.operators import (
     MAX_DIGITS,
@@ -25,9 +24,9 @@ from canonlog.compiler.rules.tree import Scope
 from canonlog.compiler.values import Value, as_datetime, exact, is_number, members, order, show
 
 if TYPE_CHECKING:
-    from canonlog.compiler.language.expressions import ExpressionBinder, Namespace
+    from canonlog.compiler.language.expressions import ExpressionBinder
 
-_Binder: TypeAlias = Callable[["ExpressionBinder", ast.Call, "Namespace"], Typed]
+_Binder: TypeAlias = Callable[["ExpressionBinder", ast.Call], Typed]
 
 _ONLY_THERE = {
     "zip": "write for a, b in zip(first, second)",
@@ -36,7 +35,7 @@ _ONLY_THERE = {
 }
 
 
-def bind_call(binder: "ExpressionBinder", node: ast.Call, names: "Namespace") -> Typed:
+def bind_call(binder: "ExpressionBinder", node: ast.Call) -> Typed:
     """Bind a call of one of the language's functions."""
     name = called(node)
     if name is None:
@@ -49,29 +48,29 @@ def bind_call(binder: "ExpressionBinder", node: ast.Call, names: "Namespace") ->
     allowed = ["default"] if name in ("min", "max") else []
     if [keyword.arg for keyword in node.keywords] not in ([], allowed):
         raise Fault("syntax", f"{name} takes no such named argument")
-    return _FUNCTIONS[name](binder, node, names)
+    return _FUNCTIONS[name](binder, node)
 
 
-def _before(binder: "ExpressionBinder", node: ast.Call, names: "Namespace") -> Typed:
+def _before(binder: "ExpressionBinder", node: ast.Call) -> Typed:
     binder.allow("before")
-    return binder.earlier(sole_argument(node), names)
+    return binder.earlier(sole_argument(node))
 
 
-def _at_start(binder: "ExpressionBinder", node: ast.Call, names: "Namespace") -> Typed:
+def _at_start(binder: "ExpressionBinder", node: ast.Call) -> Typed:
     """Where `before` is one step or one round ago, this is before the whole transaction."""
     binder.allow("at_start")
-    operand, type = binder.earlier(sole_argument(node), names)
+    operand, type = binder.earlier(sole_argument(node))
     value = operand.evaluate
     return binder.formula(
         node, type, lambda s: value(s._replace(before=s.start or s.before)), operand
     )
 
 
-def _len(binder: "ExpressionBinder", node: ast.Call, names: "Namespace") -> Typed:
+def _len(binder: "ExpressionBinder", node: ast.Call) -> Typed:
     argument = sole_argument(node)
-    if tally := loops.as_tally(binder, argument, names, is_count=True):
+    if tally := loops.as_tally(binder, argument, is_count=True):
         return Typed(tally, kinds.NUMBER)
-    operand, type = binder.value(argument, names)
+    operand, type = binder.value(argument)
     if kinds.family(type) != "text":
         kinds.require_many(type)
     if isinstance(operand, Path) and len(operand.fields) == 1 and kinds.is_many(type):
@@ -79,32 +78,30 @@ def _len(binder: "ExpressionBinder", node: ast.Call, names: "Namespace") -> Type
     return _applied(binder, node, kinds.NUMBER, _length, Typed(operand, type))
 
 
-def _sum(binder: "ExpressionBinder", node: ast.Call, names: "Namespace") -> Typed:
+def _sum(binder: "ExpressionBinder", node: ast.Call) -> Typed:
     argument = sole_argument(node)
-    if tally := loops.as_tally(binder, argument, names, is_count=False):
+    if tally := loops.as_tally(binder, argument, is_count=False):
         return Typed(tally, kinds.NUMBER)
-    terms = loops.bind_source(binder, argument, names)
+    terms = loops.bind_source(binder, argument)
     kinds.require(kinds.member_of(terms.field), kinds.NUMBER, kinds.BOOL)
     return _applied(binder, node, kinds.NUMBER, _total, terms)
 
 
-def _extreme(
-    pick: Callable[..., Value], binder: "ExpressionBinder", node: ast.Call, names: "Namespace"
-) -> Typed:
+def _extreme(pick: Callable[..., Value], binder: "ExpressionBinder", node: ast.Call) -> Typed:
     if not node.args:
         raise Fault("syntax", f"{called(node)} takes a collection, or several values")
     if len(node.args) == 1:
-        arguments = [loops.bind_source(binder, node.args[0], names)]
+        arguments = [loops.bind_source(binder, node.args[0])]
         types = [kinds.member_of(arguments[0].field)]
     else:
-        arguments = [binder.value(argument, names) for argument in node.args]
+        arguments = [binder.value(argument) for argument in node.args]
         types = [argument.field for argument in arguments]
     for type in types:
         kinds.require_order(types[0], type)
 
     default = Typed(Constant(None), None)
     for keyword in node.keywords:
-        default = binder.value(keyword.value, names)
+        default = binder.value(keyword.value)
         kinds.require_alike(types[0], default.field)
 
     def extreme(otherwise: Value, *values: Value) -> Value:
@@ -116,35 +113,33 @@ def _extreme(
     return _applied(binder, node, reduce(kinds.either, types), extreme, default, *arguments)
 
 
-def _abs(binder: "ExpressionBinder", node: ast.Call, names: "Namespace") -> Typed:
-    argument = _typed(binder, sole_argument(node), names, kinds.NUMBER, kinds.DURATION)
+def _abs(binder: "ExpressionBinder", node: ast.Call) -> Typed:
+    argument = binder.require(sole_argument(node), kinds.NUMBER, kinds.DURATION)
     is_duration = argument.field is not None and argument.field.kind == "duration"
     return _applied(binder, node, argument.field if is_duration else kinds.NUMBER, _size, argument)
 
 
-def _round(binder: "ExpressionBinder", node: ast.Call, names: "Namespace") -> Typed:
+def _round(binder: "ExpressionBinder", node: ast.Call) -> Typed:
     if len(node.args) not in (1, 2):
         raise Fault("syntax", "round takes a number, and perhaps how many places to keep")
-    arguments = [_typed(binder, argument, names, kinds.NUMBER) for argument in node.args]
+    arguments = [binder.require(argument, kinds.NUMBER) for argument in node.args]
     return _applied(binder, node, kinds.NUMBER, _rounded, *arguments)
 
 
-def _duration(
-    unit: timedelta, binder: "ExpressionBinder", node: ast.Call, names: "Namespace"
-) -> Typed:
-    amount = _typed(binder, sole_argument(node), names, kinds.NUMBER)
+def _duration(unit: timedelta, binder: "ExpressionBinder", node: ast.Call) -> Typed:
+    amount = binder.require(sole_argument(node), kinds.NUMBER)
     return _applied(binder, node, kinds.DURATION, partial(duration_of, unit=unit), amount)
 
 
-def _date(binder: "ExpressionBinder", node: ast.Call, names: "Namespace") -> Typed:
-    time = _typed(binder, sole_argument(node), names, kinds.DATETIME, kinds.DATE_ONLY, kinds.TEXT)
+def _date(binder: "ExpressionBinder", node: ast.Call) -> Typed:
+    time = binder.require(sole_argument(node), kinds.DATETIME, kinds.DATE_ONLY, kinds.TEXT)
     return _applied(binder, node, kinds.DATE_ONLY, _day, time)
 
 
-def _roll(binder: "ExpressionBinder", node: ast.Call, names: "Namespace") -> Typed:
+def _roll(binder: "ExpressionBinder", node: ast.Call) -> Typed:
     binder.allow("roll")
     binder.rule.rolls = True
-    notation, _ = _typed(binder, sole_argument(node), names, kinds.TEXT)
+    notation, _ = binder.require(sole_argument(node), kinds.TEXT)
     if isinstance(notation, Constant):
         parse_dice(notation.value)
 
@@ -173,13 +168,6 @@ _FUNCTIONS: dict[str, _Binder] = {
     "roll": _roll,
 }
 FUNCTIONS = (*_FUNCTIONS, *TESTS, *_ONLY_THERE)
-
-
-def _typed(binder: "ExpressionBinder", node: ast.expr, names: "Namespace", *wanted: Field) -> Typed:
-    bound = binder.value(node, names)
-    with binder.source.at(node):
-        kinds.require(bound.field, *wanted)
-    return bound
 
 
 def _applied(

@@ -24,7 +24,7 @@ from canonlog.compiler.rules.watches import Everyone
 from canonlog.compiler.schema import Glob
 
 if TYPE_CHECKING:
-    from canonlog.compiler.language.expressions import ExpressionBinder, Namespace
+    from canonlog.compiler.language.expressions import ExpressionBinder
 
 MAX_LOOPS = 8
 
@@ -33,68 +33,60 @@ _MAX_ROUTES = 32
 _PURE = frozenset({"abs", "round", "len", "min", "max", "days", "hours", "true", "false", "null"})
 
 
-def bind_comprehension(
-    binder: "ExpressionBinder", node: ast.ListComp | ast.GeneratorExp, names: "Namespace"
-) -> Typed:
+def bind_comprehension(binder: "ExpressionBinder", node: ast.ListComp | ast.GeneratorExp) -> Typed:
     """Bind `[x for ...]`, or the same as a generator."""
-    loops, inner = _clauses(binder, node.generators, names)
-    element, type = binder.value(node.elt, inner)
+    loops, inner = _clauses(binder, node.generators)
+    element, type = inner.value(node.elt)
     if kinds.is_many(type):
         raise Fault("wrong-type", "a list cannot hold another", "add a second for")
     return Typed(Comprehension(binder.source.written(node), loops, element), kinds.list_of(type))
 
 
-def bind_quantifier(binder: "ExpressionBinder", node: ast.Call, names: "Namespace") -> Check:
+def bind_quantifier(binder: "ExpressionBinder", node: ast.Call) -> Check:
     """Bind `all(...)` or `any(...)`."""
     argument, text = sole_argument(node), binder.source.written(node)
     if isinstance(argument, ast.ListComp | ast.GeneratorExp):
-        loops, inner = _clauses(binder, argument.generators, names)
-        check = binder.check(argument.elt, inner)
+        loops, inner = _clauses(binder, argument.generators)
+        check = inner.check(argument.elt)
     else:
-        source, _ = bind_source(binder, argument, names)
+        source, _ = bind_source(binder, argument)
         loops, check = (Loop(("a member",), (source,)),), Truthy(Local("a member"))
     return Quantifier(text, loops, check, needs_all=called(node) == "all")
 
 
-def bind_source(binder: "ExpressionBinder", node: ast.expr, names: "Namespace") -> Typed:
+def bind_source(binder: "ExpressionBinder", node: ast.expr) -> Typed:
     """Bind what a loop or a function goes through: a set, a list, or a type's entities."""
-    if type_name := binder.type_named(node, names):
-        entities = Entities(type_name, type_name, names.before)
+    if type_name := binder.type_named(node):
+        entities = Entities(type_name, type_name, binder.before)
         return Typed(entities, kinds.list_of(kinds.entity(type_name)))
-    bound = binder.value(node, names)
+    bound = binder.value(node)
     with binder.source.at(node):
         kinds.require_many(bound.field)
     return bound
 
 
 def bind_loop(
-    binder: "ExpressionBinder",
-    target: ast.expr,
-    source: ast.expr,
-    tests: Sequence[ast.expr],
-    names: "Namespace",
-) -> tuple[Loop, "Namespace"]:
-    """Bind a `for`, and give the names inside it. `tests` narrow it, but must still be tried."""
-    if names.loops == MAX_LOOPS:
+    binder: "ExpressionBinder", target: ast.expr, source: ast.expr, tests: Sequence[ast.expr] = ()
+) -> tuple[Loop, "ExpressionBinder"]:
+    """Bind a `for`, and give the binder for its body. `tests` narrow it, but are still tried."""
+    if binder.loops == MAX_LOOPS:
         raise Fault("too-large", f"more than {MAX_LOOPS} loops are inside each other")
     own: dict[str, Typed] = {}
     sources = []
     for variable, written in _side_by_side(binder, target, source):
-        operand, type = bind_source(binder, written, names)
+        operand, type = bind_source(binder, written)
         if isinstance(operand, Entities) and written is source:
-            links = (_link(binder, variable, operand.type, test, names) for test in tests)
+            links = (_link(binder, variable, operand.type, test) for test in tests)
             operand = replace(operand, link=next(filter(None, links), None))
         routes = tuple(dict.fromkeys(operand.routes()))
         local = Local(variable, routes if len(routes) <= _MAX_ROUTES else ((Everyone(),),))
         own[variable] = Typed(local, kinds.member_of(type))
         sources.append(operand)
-    inner = names._replace(locals={**names.locals, **own}, loops=names.loops + 1)
+    inner = replace(binder, locals={**binder.locals, **own}, loops=binder.loops + 1)
     return Loop(tuple(own), tuple(sources)), inner
 
 
-def as_tally(
-    binder: "ExpressionBinder", node: ast.expr, names: "Namespace", *, is_count: bool
-) -> Total | None:
+def as_tally(binder: "ExpressionBinder", node: ast.expr, *, is_count: bool) -> Total | None:
     """Bind a sum or a count as a running tally, if it is the same for every reader."""
     amount, variable, source, tests = None, "", node, []
     if isinstance(node, ast.ListComp | ast.GeneratorExp):
@@ -104,37 +96,37 @@ def as_tally(
         amount, variable, source, tests = node.elt, clause.target.id, clause.iter, clause.ifs
     elif not is_count:
         return None
-    type_name = binder.type_named(source, names)
-    pure = _PURE - {*names.locals, *binder.own_fields(names)}
+    type_name = binder.type_named(source)
+    pure = _PURE - {*binder.locals, *binder.own_fields()}
     parts = [amount, *tests] if amount else []
     if not type_name or any(names_in(part) - pure - {variable} for part in parts):
         return None
 
     binder.require_free(variable)
     member = Typed(Subject(variable), kinds.entity(type_name))
-    inside = names._replace(subject=None, locals={variable: member}, before=False, loops=1)
-    where = tuple(binder.check(part, inside) for test in tests for part in conjuncts(test))
-    operand, type = binder.value(amount, inside) if amount else (None, None)
+    inside = replace(binder, subject=None, locals={variable: member}, before=False, loops=1)
+    where = tuple(inside.check(part) for test in tests for part in conjuncts(test))
+    operand, type = inside.value(amount) if amount else (None, None)
     if not is_count and kinds.family(type) != kinds.family(kinds.NUMBER):
         return None
     key = f"{'len' if is_count else 'sum'} {binder.source.written(node)}"
     over = Glob(f"{type_name}:*")
-    total = Total(key, over, None if is_count else operand, where, before=names.before)
+    total = Total(key, over, None if is_count else operand, where, before=binder.before)
     binder.rule.totals.setdefault(key, replace(total, before=False))
     return total
 
 
 def _clauses(
-    binder: "ExpressionBinder", clauses: list[ast.comprehension], names: "Namespace"
-) -> tuple[tuple[Loop, ...], "Namespace"]:
+    binder: "ExpressionBinder", clauses: list[ast.comprehension]
+) -> tuple[tuple[Loop, ...], "ExpressionBinder"]:
     loops = []
     for clause in clauses:
         if clause.is_async:
             raise Fault("syntax", "async is not part of this language")
         tests = [part for test in clause.ifs for part in conjuncts(test)]
-        loop, names = bind_loop(binder, clause.target, clause.iter, tests, names)
-        loops.append(replace(loop, conditions=tuple(binder.check(test, names) for test in tests)))
-    return tuple(loops), names
+        loop, binder = bind_loop(binder, clause.target, clause.iter, tests)
+        loops.append(replace(loop, conditions=tuple(binder.check(test) for test in tests)))
+    return tuple(loops), binder
 
 
 def _side_by_side(
@@ -154,9 +146,7 @@ def _side_by_side(
     return zip(variables, sources, strict=True)
 
 
-def _link(
-    binder: "ExpressionBinder", variable: str, type_name: str, test: ast.expr, names: "Namespace"
-) -> Link | None:
+def _link(binder: "ExpressionBinder", variable: str, type_name: str, test: ast.expr) -> Link | None:
     """`x.ref == y`, `x.ref in ys` or `y in x.refs`, where `y` has nothing to do with `x`."""
     if not isinstance(test, ast.Compare) or len(test.ops) > 1:
         return None
@@ -174,7 +164,7 @@ def _link(
         if type is None or type.kind != "ref" or type.is_many != is_in_set:
             continue
         is_among = isinstance(op, ast.In) and path is left
-        targets = binder.value(other, names, kinds.list_of(type) if is_among else type.member)
+        targets = binder.value(other, kinds.list_of(type) if is_among else type.member)
         if is_among and not isinstance(targets.operand, Path | Attribute):
             continue  # It may have null among its members.
         matches_null = isinstance(op, ast.Eq) and not _is_never_null(targets.operand)

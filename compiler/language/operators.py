@@ -8,7 +8,7 @@ from decimal import Context, Decimal
 from fractions import Fraction
 from functools import reduce
 from itertools import pairwise
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 from canonlog.compiler.binding.operands import Typed
 from canonlog.compiler.diagnostics import Fault
@@ -47,7 +47,9 @@ from canonlog.compiler.values import (
 )
 
 if TYPE_CHECKING:
-    from canonlog.compiler.language.expressions import ExpressionBinder, Namespace
+    from canonlog.compiler.language.expressions import ExpressionBinder
+
+_Side: TypeAlias = tuple[ast.expr, Typed]
 
 # Each sign, and the one that says the same with its sides swapped.
 _ORDERS: dict[type[ast.cmpop], tuple[str, str]] = {
@@ -66,26 +68,26 @@ def is_test(node: ast.expr) -> bool:
     return isinstance(node, ast.Compare) or called(node) in TESTS
 
 
-def bind_check(binder: "ExpressionBinder", node: ast.expr, names: "Namespace") -> Check:
+def bind_check(binder: "ExpressionBinder", node: ast.expr) -> Check:
     """Bind a comparison, `and`, `or`, `not`, or the truth of a value."""
     match node:
         case ast.UnaryOp(ast.Not(), negated):
-            return Not(binder.check(negated, names))
+            return Not(binder.check(negated))
         case ast.BoolOp(op, values):
-            parts = tuple(binder.check(part, names) for part in values)
+            parts = tuple(binder.check(part) for part in values)
             return Combination(parts, needs_all=isinstance(op, ast.And))
         case ast.Compare():
-            return _chain(binder, node, names)
+            return _chain(binder, node)
         case ast.Call(ast.Name("changed")):
-            return _changed(binder, sole_argument(node), names)
+            return _changed(binder, sole_argument(node))
         case ast.Call(ast.Name("all" | "any")):
-            return loops.bind_quantifier(binder, node, names)
-    operand, type = binder.value(node, names)
+            return loops.bind_quantifier(binder, node)
+    operand, type = binder.value(node)
     is_bool = kinds.family(type) == kinds.family(kinds.BOOL)
     return Equals(operand, Constant(True)) if is_bool else Truthy(operand)
 
 
-def _chain(binder: "ExpressionBinder", node: ast.Compare, names: "Namespace") -> Check:
+def _chain(binder: "ExpressionBinder", node: ast.Compare) -> Check:
     """`a < b < c` is two comparisons."""
     # Each of these is worked out twice, which must neither roll again nor multiply.
     for part in (part for middle in node.comparators[:-1] for part in ast.walk(middle)):
@@ -93,17 +95,12 @@ def _chain(binder: "ExpressionBinder", node: ast.Compare, names: "Namespace") ->
             raise Fault("schema", "these dice would be rolled twice", "give the roll a name first")
         if isinstance(part, ast.Compare) and len(part.ops) > 1:
             raise Fault("schema", "a chain of comparisons is inside another", "join them with and")
-    sides = [binder.value(side, names) for side in (node.left, *node.comparators)]
+    sides = [binder.value(side) for side in (node.left, *node.comparators)]
     pairs = pairwise(zip((node.left, *node.comparators), sides, strict=True))
     return all_of([_compare(binder, op, *pair) for op, pair in zip(node.ops, pairs, strict=True)])
 
 
-def _compare(
-    binder: "ExpressionBinder",
-    op: ast.cmpop,
-    left: tuple[ast.expr, Typed],
-    right: tuple[ast.expr, Typed],
-) -> Check:
+def _compare(binder: "ExpressionBinder", op: ast.cmpop, left: _Side, right: _Side) -> Check:
     if isinstance(op, ast.In | ast.NotIn):
         with binder.source.at(right[0]):
             kinds.require_many(right[1].field)
@@ -117,31 +114,28 @@ def _compare(
     # A diagnostic speaks of its first operand, which should be the one that can be mended.
     is_swapped = isinstance(left[1].operand, Constant)
     left, right = (right, left) if is_swapped else (left, right)
-    a, b = left[1], binder.like(*right, _for_literal(left[1].field, op))
-    if signs := _ORDERS.get(type(op)):
+    a, signs = left[1], _ORDERS.get(type(op))
+    # A bound need not be one of an enum's values.
+    b = binder.like(*right, None if signs and a.field and a.field.kind == "enum" else a.field)
+    if signs:
         kinds.require_order(a.field, b.field)
         return Inequality(a.operand, b.operand, signs[is_swapped])
     kinds.require_alike(a.field, b.field)
     return Equals(a.operand, b.operand, isinstance(op, ast.Eq | ast.Is))
 
 
-def _for_literal(field: kinds.Type, op: ast.cmpop) -> kinds.Type:
-    """A bound need not be one of an enum's values."""
-    return None if field and field.kind == "enum" and type(op) in _ORDERS else field
-
-
-def _changed(binder: "ExpressionBinder", node: ast.expr, names: "Namespace") -> Check:
+def _changed(binder: "ExpressionBinder", node: ast.expr) -> Check:
     binder.allow("changed")
-    if names.before:
+    if binder.before:
         raise Fault("schema", "changed reads both states, so it cannot be inside before()")
     binder.rule.reads_before = binder.rule.judged_each_change = True
     if isinstance(node, ast.Name) and node.id == "self":
-        binder.subject_type(names)
+        binder.subject_type()
         return Not(Unchanged(Path((ANY_FIELD,))))
-    later, _ = binder.value(node, names)
+    later, _ = binder.value(node)
     if isinstance(later, Path) and len(later.fields) == 1:
         return Not(Unchanged(later))
-    return Equals(later, binder.earlier(node, names).operand, positive=False)
+    return Equals(later, binder.earlier(node).operand, positive=False)
 
 
 SIGNS: dict[type[ast.operator], str] = {
@@ -149,21 +143,21 @@ SIGNS: dict[type[ast.operator], str] = {
 }  # fmt: skip
 
 
-def bind_arithmetic(binder: "ExpressionBinder", node: ast.BinOp, names: "Namespace") -> Typed:
+def bind_arithmetic(binder: "ExpressionBinder", node: ast.BinOp) -> Typed:
     """Bind `a + b` and the like."""
-    exactly, inputs, type = _term(binder, node, names)
+    exactly, inputs, type = _term(binder, node)
     return binder.formula(node, type, lambda scope: as_decimal(exactly(scope)), *inputs)
 
 
 def _term(
-    binder: "ExpressionBinder", node: ast.expr, names: "Namespace"
+    binder: "ExpressionBinder", node: ast.expr
 ) -> tuple[Evaluator, list[Operand], kinds.Type]:
     """Within one formula nothing is rounded."""
     if not isinstance(node, ast.BinOp):
-        operand, type = binder.value(node, names)
+        operand, type = binder.value(node)
         return operand.evaluate, [operand], type
-    left, first, a = _term(binder, node.left, names)
-    right, second, b = _term(binder, node.right, names)
+    left, first, a = _term(binder, node.left)
+    right, second, b = _term(binder, node.right)
     with binder.source.at(node):
         if (sign := SIGNS.get(node.op.__class__)) is None:
             raise unsupported(node.op)
@@ -171,11 +165,11 @@ def _term(
     return lambda scope: calculate(sign, left(scope), right(scope)), first + second, type
 
 
-def bind_signed(binder: "ExpressionBinder", node: ast.UnaryOp, names: "Namespace") -> Typed:
+def bind_signed(binder: "ExpressionBinder", node: ast.UnaryOp) -> Typed:
     """Bind `-a` or `+a`."""
     if isinstance(node.op, ast.Invert):
         raise unsupported(node.op)
-    operand, type = binder.value(node.operand, names)
+    operand, type = binder.value(node.operand)
     kinds.require(type, kinds.NUMBER, kinds.DURATION)
     factor, value = -1 if isinstance(node.op, ast.USub) else 1, operand.evaluate
     type = type and (type if type.kind == "duration" else kinds.NUMBER)
@@ -184,9 +178,9 @@ def bind_signed(binder: "ExpressionBinder", node: ast.UnaryOp, names: "Namespace
     return binder.formula(node, type, lambda s: calculate("*", value(s), factor), operand)
 
 
-def bind_and_or(binder: "ExpressionBinder", node: ast.BoolOp, names: "Namespace") -> Typed:
+def bind_and_or(binder: "ExpressionBinder", node: ast.BoolOp) -> Typed:
     """Bind `a or b` or `a and b` as a value, which is one of its parts."""
-    parts = [binder.value(part, names) for part in node.values]
+    parts = [binder.value(part) for part in node.values]
     *leading, last = [part.operand.evaluate for part in parts]
     decisive = isinstance(node.op, ast.Or)
 
@@ -199,10 +193,10 @@ def bind_and_or(binder: "ExpressionBinder", node: ast.BoolOp, names: "Namespace"
     return binder.formula(node, _common_type(parts), decide, *(part.operand for part in parts))
 
 
-def bind_choice(binder: "ExpressionBinder", node: ast.IfExp, names: "Namespace") -> Typed:
+def bind_choice(binder: "ExpressionBinder", node: ast.IfExp) -> Typed:
     """Bind `a if test else b`."""
-    test = binder.check(node.test, names)
-    parts = [binder.value(part, names) for part in (node.body, node.orelse)]
+    test = binder.check(node.test)
+    parts = [binder.value(part) for part in (node.body, node.orelse)]
     holds, (yes, no) = test.holds, [part.operand.evaluate for part in parts]
     inputs: list[Operand | Check] = [test, *(part.operand for part in parts)]
     return binder.formula(
@@ -210,11 +204,9 @@ def bind_choice(binder: "ExpressionBinder", node: ast.IfExp, names: "Namespace")
     )
 
 
-def bind_list(
-    binder: "ExpressionBinder", node: ast.List | ast.Tuple | ast.Set, names: "Namespace"
-) -> Typed:
+def bind_list(binder: "ExpressionBinder", node: ast.List | ast.Tuple | ast.Set) -> Typed:
     """Bind `[a, b]`, in any kind of brackets."""
-    parts = [binder.value(member, names) for member in node.elts]
+    parts = [binder.value(member) for member in node.elts]
     if any(kinds.is_many(part.field) for part in parts):
         raise Fault("wrong-type", "a list cannot hold another", "join two with +")
     type, operands = kinds.list_of(_common_type(parts)), [part.operand for part in parts]
@@ -225,7 +217,7 @@ def bind_list(
     return binder.formula(node, type, lambda s: flat_list(each(s) for each in members), *operands)
 
 
-def bind_template(binder: "ExpressionBinder", node: ast.JoinedStr, names: "Namespace") -> Typed:
+def bind_template(binder: "ExpressionBinder", node: ast.JoinedStr) -> Typed:
     """Bind an f-string."""
     operands = []
     for part in node.values:
@@ -233,7 +225,7 @@ def bind_template(binder: "ExpressionBinder", node: ast.JoinedStr, names: "Names
             if part.format_spec or part.conversion >= 0:
                 raise Fault("syntax", "a value in an f-string takes no ! and no :")
             part = part.value
-        operands.append(binder.value(part, names).operand)
+        operands.append(binder.value(part).operand)
     pieces = [operand.evaluate for operand in operands]
     return binder.formula(
         node, kinds.TEXT, lambda s: _join_texts([_as_text(piece(s)) for piece in pieces]), *operands
@@ -248,9 +240,8 @@ def _common_type(parts: list[Typed]) -> kinds.Type:
 
 def _as_text(value: Value) -> str:
     if isinstance(value, list):
-        return _join_texts([f", {_as_text(member)}" for member in in_order(value)]).removeprefix(
-            ", "
-        )
+        texts = [f", {_as_text(member)}" for member in in_order(value)]
+        return _join_texts(texts).removeprefix(", ")
     return value if isinstance(value, str) else "" if value is None else show(value, 1000)
 
 
@@ -260,11 +251,7 @@ _ROUNDED_DIGITS = 28
 
 _LARGEST = 10**MAX_DIGITS
 _MICROSECOND = timedelta(microseconds=1)
-_WITHOUT_LOSS: dict[str, Callable[[Number, Number], Number]] = {
-    "+": add,
-    "-": subtract,
-    "*": multiply,
-}
+_WITHOUT_LOSS = {"+": add, "-": subtract, "*": multiply}
 _ON_FRACTIONS: dict[str, Callable[[Fraction, Fraction], Fraction | int]] = {
     "+": operator.add,
     "-": operator.sub,
@@ -324,7 +311,6 @@ def duration_of(amount: Value, unit: timedelta) -> timedelta | None:
 
 
 def _join_texts(texts: list[str]) -> str:
-    """Join texts. Raises a Fault if the result would be too long."""
     if sum(map(len, texts)) > MAX_TEXT:
         raise Fault("too-large", f"a text is longer than {MAX_TEXT:,} characters")
     return "".join(texts)

@@ -11,7 +11,7 @@ from canonlog.compiler.binding.operands import Typed
 from canonlog.compiler.diagnostics import Fault, Invalid, suggest
 from canonlog.compiler.fields import Field
 from canonlog.compiler.language import kinds
-from canonlog.compiler.language.expressions import ExpressionBinder, Namespace
+from canonlog.compiler.language.expressions import ExpressionBinder
 from canonlog.compiler.language.loops import bind_loop
 from canonlog.compiler.language.operators import SIGNS, as_decimal, calculate
 from canonlog.compiler.language.source import (
@@ -44,7 +44,6 @@ class StatementBinder:
     """Binds one `do`, and notes what it writes, creates, deletes and calls."""
 
     expressions: ExpressionBinder
-    names: Namespace
     # Gives an action by its name, or raises a Fault.
     find_action: Callable[[str], Action]
     writes: set[tuple[str, str]] = field(default_factory=set)
@@ -60,7 +59,7 @@ class StatementBinder:
         # A misspelt field would otherwise be a local name, and the action would quietly do nothing.
         for name, node in self._assigned.items():
             if name not in self.expressions.names_read:
-                own = self.expressions.own_fields(self.names)
+                own = self.expressions.own_fields()
                 help = suggest(name, own) or f"to set a field, write ENTITY.{name}"
                 fault = Fault("unknown-field", f"{name} is given a value, and never used", help)
                 raise self.expressions.source.mistake(node, fault)
@@ -107,19 +106,16 @@ class StatementBinder:
         expressions = self.expressions
         message: Operand = Constant(expressions.source.written(node.test))
         if node.msg:
-            message, type = expressions.value(node.msg, self.names)
-            with expressions.source.at(node.msg):
-                kinds.require(type, kinds.TEXT)
+            message, _ = expressions.require(node.msg, kinds.TEXT)
         if isinstance(node.test, ast.Tuple):
             raise Fault("syntax", "this would always hold", 'write assert TEST, "MESSAGE"')
         loops = (each for each in ast.walk(node.test) if isinstance(each, _LOOPS))
         if any("roll" in names_in(loop) for loop in loops):
-            raise Fault(
-                "schema", "a loop in an assert rolls no dice", "give the rolls a name first"
-            )
-        expressions.parts = {}
-        check = expressions.check(node.test, self.names._replace(loops=0))
-        parts, holds = dict(expressions.parts), check.holds
+            help = "give the rolls a name first"
+            raise Fault("schema", "a loop in an assert rolls no dice", help)
+        parts: dict[str, Operand] = {}
+        check = replace(expressions, loops=0, parts=parts).check(node.test)
+        holds = check.holds
 
         def run(editor: StateEditor, scope: Scope) -> None:
             if not holds(scope):
@@ -128,7 +124,7 @@ class StatementBinder:
         return run
 
     def _if(self, node: ast.If) -> Statement:
-        holds = self.expressions.check(node.test, self.names).holds
+        holds = self.expressions.check(node.test).holds
         yes, no = self._block(node.body), self._block(node.orelse)
         return lambda editor, scope: (yes if holds(scope) else no)(editor, scope)
 
@@ -136,12 +132,12 @@ class StatementBinder:
         """It goes through the collection as that was when the loop began."""
         if node.orelse:
             raise Fault("syntax", "a for takes no else")
-        outer = self.names
-        loop, self.names = bind_loop(self.expressions, node.target, node.iter, (), outer)
+        outer = self.expressions
+        loop, self.expressions = bind_loop(outer, node.target, node.iter)
         body = self._block(node.body)
-        self.names = self.names._replace(loops=outer.loops)
+        self.expressions = replace(self.expressions, loops=outer.loops)
         if tests := self._narrowing(node):
-            loop, _ = bind_loop(self.expressions, node.target, node.iter, tests, outer)
+            loop, _ = bind_loop(outer, node.target, node.iter, tests)
 
         def run(editor: StateEditor, scope: Scope) -> None:
             for row in loop.rows(scope):
@@ -181,7 +177,7 @@ class StatementBinder:
         return lambda editor, scope: editor.change(holder(scope), written.name, "set", value(scope))
 
     def _assign_local(self, target: ast.Name, node: ast.expr) -> Statement:
-        operand, type = self.expressions.value(node, self.names)
+        operand, type = self.expressions.value(node)
         name, value = target.id, operand.evaluate
         self._declare(target, type)
         if isinstance(node, ast.Name) and node.id == _CREATED:
@@ -197,7 +193,7 @@ class StatementBinder:
             return self._assign_local(node.target, whole)
         holder, written = self._place(node.target)
         name = written.name
-        bound = self.expressions.value(node.value, self.names)
+        bound = self.expressions.value(node.value)
         if written.is_many:
             like = written if kinds.is_many(bound.field) else written.member
             bound = self.expressions.like(node.value, bound, like)
@@ -268,7 +264,6 @@ class StatementBinder:
         written = self._keywords(node, {}, declared)
         given = {name: self._argument(each, declared(name)) for name, each in written.items()}
         self.creates.add(type_name)
-
         self._give_name(_CREATED, kinds.entity(type_name))
 
         def run(editor: StateEditor, scope: Scope) -> None:
@@ -278,10 +273,10 @@ class StatementBinder:
         return run
 
     def _deletion(self, node: ast.expr) -> Statement:
-        operand, type = self.expressions.value(node, self.names)
+        operand, type = self.expressions.value(node)
         type = kinds.member_of(type)
         kinds.require(type, kinds.entity())
-        self.deletes.update(self._types_of(type))
+        self.deletes.update(self.expressions.types_of(type))
         doomed = operand.evaluate
         return lambda editor, scope: editor.delete(members(doomed(scope)))
 
@@ -300,7 +295,7 @@ class StatementBinder:
 
     def _argument(self, node: ast.expr, wanted: Field) -> Evaluator:
         """A value that is to be stored in a field, or passed as a parameter."""
-        operand, type = self.expressions.value(node, self.names, wanted)
+        operand, type = self.expressions.value(node, wanted)
         with self.expressions.source.at(node):
             kinds.require_alike(type, wanted)
         return as_value_of(wanted, operand)
@@ -311,9 +306,9 @@ class StatementBinder:
         with expressions.source.at(node):
             match node:
                 case ast.Name(name):
-                    holder = Typed(Subject("self"), expressions.subject_type(self.names))
+                    holder = Typed(Subject("self"), expressions.subject_type())
                 case ast.Attribute(owner, name) | ast.Subscript(owner, ast.Constant(str(name))):
-                    holder = expressions.value(owner, self.names)
+                    holder = expressions.value(owner)
                 case _:
                     raise Fault("syntax", "only a field or a name can be assigned to")
             name = nfc(name)
@@ -321,7 +316,7 @@ class StatementBinder:
                 raise Fault("schema", "an ID never changes")
             written = expressions.field_of(holder.field, name) or Field(name, "any")
             written.require_writable()
-        self.writes.update((type_name, name) for type_name in self._types_of(holder.field))
+        self.writes.update((type_name, name) for type_name in expressions.types_of(holder.field))
         text, find = expressions.source.written(node), holder.operand.evaluate
 
         def entity_id(scope: Scope) -> str:
@@ -333,28 +328,25 @@ class StatementBinder:
 
         return entity_id, replace(written, name=name)
 
-    def _types_of(self, type: kinds.Type) -> tuple[str, ...]:
-        return type.targets if type and type.targets else tuple(self.expressions.rule.schema.types)
-
     def _is_local(self, name: str) -> bool:
         """In a trigger, a bare name is first of all a field."""
-        if name in self.names.locals or self.names.subject is None:
+        if name in self.expressions.locals or self.expressions.subject is None:
             return True
         is_open = not self.expressions.rule.schema.types
-        return not is_open and name not in self.expressions.own_fields(self.names)
+        return not is_open and name not in self.expressions.own_fields()
 
     def _declare(self, target: ast.Name, type: kinds.Type) -> None:
         name = target.id
         self.expressions.require_free(name)
-        if earlier := self.names.locals.get(name):
+        if earlier := self.expressions.locals.get(name):
             kinds.require_alike(kinds.untargeted(earlier.field), type)
             type = kinds.either(earlier.field, type) if type else earlier.field
         self._assigned.setdefault(name, target)
         self._give_name(name, type)
 
     def _give_name(self, name: str, type: kinds.Type) -> None:
-        local = {name: Typed(Local(name), type)}
-        self.names = self.names._replace(locals={**self.names.locals, **local})
+        locals = {**self.expressions.locals, name: Typed(Local(name), type)}
+        self.expressions = replace(self.expressions, locals=locals)
 
 
 _BINDERS: dict[type[ast.stmt], Callable[[StatementBinder, Any], Statement]] = {

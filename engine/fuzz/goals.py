@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 from canonlog.compiler import (
     Check,
     Diagnostic,
-    DomainSpec,
     FieldValue,
     Glob,
     Invalid,
@@ -28,10 +27,8 @@ from canonlog.compiler import (
     members,
     order,
     plain,
-    shaped,
     show,
     with_claims,
-    with_locations,
 )
 from canonlog.engine.errors import InputError
 from canonlog.engine.fuzz.moves import as_date
@@ -143,8 +140,7 @@ def sandbox_of(
     with ledger.view() as (_, domain, state):
         try:
             written = plain([*never, *(domain.document.get("never") or [])])
-            specs = with_locations(shaped(DomainSpec, {"never": written}).never, ("never",))
-            domain, claims = with_claims(domain, specs, state)
+            domain, claims = with_claims(domain, written, state)
         except Invalid as invalid:
             raise InputError("a claim cannot be used", invalid.diagnostics) from None
         parts = [part for claim in claims for part in claim]

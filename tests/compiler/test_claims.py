@@ -2,7 +2,7 @@
 
 import pytest
 
-from canonlog.compiler import DomainSpec, Scope, TalliedState, shaped, with_claims
+from canonlog.compiler import Scope, TalliedState, with_claims
 from tests.support.given import town, yaml
 
 GOLD = "object: 'char:*', field: gold"
@@ -11,8 +11,7 @@ GOLD = "object: 'char:*', field: gold"
 def witnesses(written):
     """For each part of the claim, the entities of the town that meet it."""
     world = town()
-    [spec] = shaped(DomainSpec, {"never": [yaml(written)]}).never
-    domain, [claim] = with_claims(world.domain, [(spec, ("never", 0))], world.state)
+    domain, [claim] = with_claims(world.domain, [yaml(written)], world.state)
     scope = Scope.of(domain.schema, TalliedState(world.state, domain))
     return [
         [one for one in part.instances(scope.after) if part.check.holds(scope.about(one))]
