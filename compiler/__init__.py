@@ -11,10 +11,11 @@ and a JSON Schema in `engine/llm/structured.py`.
 
 from canonlog.compiler.binding.types import field_at
 from canonlog.compiler.bulk_load import IMPORT_OPERATION, BulkLoad
-from canonlog.compiler.causes import Cause, Causes
 from canonlog.compiler.compile import compile_transaction
 from canonlog.compiler.creation import is_unused
 from canonlog.compiler.diagnostics import (
+    Cause,
+    Causes,
     Diagnostic,
     Fault,
     Invalid,
@@ -51,7 +52,6 @@ from canonlog.compiler.draft import (
 from canonlog.compiler.effect import DERIVED, Change, Effect, Verdict, as_warnings
 from canonlog.compiler.evolution import compile_evolution, rule_changes
 from canonlog.compiler.fields import NUMERIC, TIMES, Field, Kind, apply_operation, as_written
-from canonlog.compiler.index import ID, fold, name_key, reference_key
 from canonlog.compiler.inheritance import LISTED_BY_ID, extend_domain
 from canonlog.compiler.judge import audit_state
 from canonlog.compiler.names import Resolver, ids_for, names_of, slug_of
@@ -73,7 +73,17 @@ from canonlog.compiler.schema import (
 )
 from canonlog.compiler.selection import OPERATORS, Filter, ValueNotation, parse_filters, select
 from canonlog.compiler.spec import CheckSpec, DomainSpec, ListOrBlank, MappingOrBlank
-from canonlog.compiler.state import Empty, Layer, State, all_entities, matching
+from canonlog.compiler.state import (
+    ID,
+    Empty,
+    Layer,
+    State,
+    all_entities,
+    fold,
+    matching,
+    name_key,
+    reference_key,
+)
 from canonlog.compiler.timeline import Timeline
 from canonlog.compiler.transaction import (
     ActionCall,
@@ -89,6 +99,7 @@ from canonlog.compiler.values import (
     Ordered,
     Value,
     add,
+    as_date,
     as_datetime,
     distance,
     exact,

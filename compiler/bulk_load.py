@@ -8,6 +8,7 @@ Rows say how things stand, and not what happens, so they fire no trigger.
 import heapq
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from typing import TypeAlias
@@ -18,14 +19,13 @@ from canonlog.compiler.domain import Domain
 from canonlog.compiler.draft import Draft, StaleFields, TalliedState, replace_entities
 from canonlog.compiler.effect import Change, Effect, Verdict
 from canonlog.compiler.fields import Resolve
-from canonlog.compiler.index import ID, Index, reference_key
 from canonlog.compiler.judge import RuleJudge
 from canonlog.compiler.names import Resolver
 from canonlog.compiler.rules.declarations import Rule
 from canonlog.compiler.rules.tree import Scope
 from canonlog.compiler.rules.watches import ANY_FIELD, Touches, Watch, Watchlist
 from canonlog.compiler.schema import is_id, type_of
-from canonlog.compiler.state import Layer, State
+from canonlog.compiler.state import ID, Index, Layer, State, reference_key
 from canonlog.compiler.values import Entity, Number, members, nfc
 
 IMPORT_OPERATION = "import"
@@ -33,6 +33,7 @@ IMPORT_OPERATION = "import"
 # For each entity that was touched, what its changed fields held, or None if it was created.
 _OldValues: TypeAlias = Mapping[str, Entity | None]
 _Due: TypeAlias = dict[Rule, dict[str | None, Location]]
+_SetByLookup: TypeAlias = Callable[[str, str], SetBy | None]
 
 _JUDGED_AT_ONCE = 5000
 _MAX_REMEMBERED = 50_000
@@ -45,12 +46,7 @@ class BulkLoad:
     """
 
     def __init__(
-        self,
-        domain: Domain,
-        state: State,
-        by: str,
-        set_by: Callable[[str, str], SetBy | None],
-        now: str | None = None,
+        self, domain: Domain, state: State, by: str, set_by: _SetByLookup, now: str | None = None
     ) -> None:
         """`set_by` must go on answering for the present state once the parts are written."""
         self._domain = domain
@@ -84,13 +80,11 @@ class BulkLoad:
         effect = self._with_derived(state, Effect(creation.entities, tuple(changes)), only=rows)
         self._awaited -= effect.creates.keys()
         self._awaited |= new.keys() - effect.creates.keys()
-        self._check_early(state, effect)
         return Verdict(tuple(faults), effect, self._take(state, effect))
 
     def last_part(self, state: State) -> Verdict:
         """Compile what is derived from the rows in other entities, once for all parts."""
         effect = self._with_derived(state, Effect(), only=None)
-        self._check_early(state, effect)
         return Verdict((), effect, self._take(state, effect))
 
     def has_touched(self, entity_id: str) -> bool:
@@ -178,12 +172,11 @@ class BulkLoad:
 
     def _take(self, state: State, effect: Effect) -> Mapping[str, Number]:
         """Notes how to undo the effect, and gives the tallies that follow from it."""
+        self._check_early(state, effect)
         touched: dict[str, Entity | None] = dict.fromkeys(effect.creates)
         for change in effect.changes:
-            touched[change.object] = {
-                **(touched.get(change.object) or {}),
-                change.field: change.old,
-            }
+            others = touched.get(change.object) or {}
+            touched[change.object] = {**others, change.field: change.old}
         for entity_id, fields in touched.items():
             first = self._earlier.setdefault(entity_id, fields)
             if fields and first and first is not fields:
@@ -244,22 +237,15 @@ class _EarlyCheck:
                     self._sound.add(values)
 
 
+@dataclass
 class _StateBefore:
     """The state before a load, read from the state after it and from what the load replaced."""
 
-    def __init__(
-        self,
-        after: State,
-        earlier: _OldValues,
-        index: Index,
-        tallies: Mapping[str, Number | None],
-        set_by: Callable[[str, str], SetBy | None],
-    ) -> None:
-        self._after = after
-        self._earlier = earlier
-        self._index = index
-        self._tallies = tallies
-        self._set_by = set_by
+    _after: State
+    _earlier: _OldValues
+    _index: Index
+    _tallies: Mapping[str, Number | None]
+    _set_by: _SetByLookup
 
     def entity(self, entity_id: str) -> Entity | None:
         if entity_id not in self._earlier:

@@ -7,8 +7,7 @@ from canonlog.compiler.domain import Domain
 from canonlog.compiler.effect import Verdict, as_warnings
 from canonlog.compiler.execution import Aborted, Execution, Provenance, call_action, fire_triggers
 from canonlog.compiler.fields import Field, apply_operation
-from canonlog.compiler.index import ID
-from canonlog.compiler.state import State
+from canonlog.compiler.state import ID, State
 from canonlog.compiler.transaction import CompileContext, QuotedText, StateChange, Transaction
 from canonlog.compiler.values import Value, show, to_json
 

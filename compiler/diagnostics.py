@@ -1,7 +1,7 @@
 """A diagnostic says what is wrong, where, on what evidence, and what might mend it."""
 
 import difflib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, fields
 from enum import Enum
@@ -11,6 +11,9 @@ from canonlog.compiler.values import Value, show
 
 Severity: TypeAlias = Literal["error", "warning"]
 Location: TypeAlias = tuple[str | int, ...]
+
+_EXAMPLES = 3
+_CAUSES_PER_COLUMN = 10
 
 
 class _Absent(Enum):
@@ -155,3 +158,52 @@ def suggest(word: str, options: Iterable[str]) -> str | None:
     if near := nearest(word, options):
         return f"did you mean {show(near)}?"
     return f"choose from {show(options, 400)}" if options else None
+
+
+@dataclass(frozen=True, slots=True)
+class Cause(Diagnostic):
+    """The first diagnostic of a group, with the count of all and a few examples."""
+
+    count: int = 0
+    examples: tuple[dict[str, Any], ...] = ()
+
+
+@dataclass
+class _Group:
+    examples: list[Diagnostic]
+    count: int = 0
+
+    def cause(self) -> Cause:
+        first = self.examples[0]
+        own = {spec.name: getattr(first, spec.name) for spec in fields(first)}
+        if self.count > 1:
+            is_alike = all(each.message == first.message for each in self.examples)
+            own["message"] = (
+                f"{self.count:,} rows{'' if is_alike else ', such as'}: {first.message}"
+            )
+        shown = ("line", "object", "message")
+        told = ({key: v for key in shown if (v := getattr(d, key))} for d in self.examples)
+        return Cause(**own, count=self.count, examples=tuple(told))
+
+
+class Causes:
+    """Groups diagnostics by code, file, and field or constraint, to tell many rows as one."""
+
+    def __init__(self) -> None:
+        self._groups: dict[Hashable, dict[str | None, _Group]] = {}
+
+    def add(self, found: Diagnostic, value: str | None = None) -> None:
+        """Count a diagnostic. Each distinct `value` makes a group of its own, up to a limit."""
+        about = found.constraint or found.field
+        by_value = self._groups.setdefault((found.code, found.severity, found.file, about), {})
+        if value not in by_value and len(by_value) >= _CAUSES_PER_COLUMN:
+            value = None
+        group = by_value.setdefault(value, _Group([]))
+        group.count += 1
+        if group.count <= _EXAMPLES:
+            group.examples.append(found)
+
+    def commonest_first(self) -> list[Cause]:
+        """List the groups, the largest first."""
+        groups = [group for by_value in self._groups.values() for group in by_value.values()]
+        return [group.cause() for group in sorted(groups, key=lambda group: -group.count)]

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from hashlib import sha256
 from itertools import count
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 from canonlog.compiler.diagnostics import Fault
 from canonlog.compiler.values import Value, show
@@ -37,15 +37,8 @@ class Roll:
         return cls(data["dice"], tuple(data["faces"]), data["total"])
 
 
-class _Throw(NamedTuple):
-    """The sides of each die, negative for one that is taken away, and what is added to them."""
-
-    sides: list[int]
-    bonus: int
-
-
-def parse_dice(notation: Value) -> _Throw:
-    """Read notation such as `2d6+1`. Raises a Fault."""
+def parse_dice(notation: Value) -> tuple[list[int], int]:
+    """Read `2d6+1` as each die's sides, negative to subtract it, and a bonus. Raises a Fault."""
     text = "".join(notation.lower().split()) if isinstance(notation, str) else ""
     if "d" not in text or not _NOTATION.fullmatch(text):
         raise Fault("wrong-type", f"{show(notation)} is not a throw", 'write "d20" or "2d6+1"')
@@ -59,7 +52,7 @@ def parse_dice(notation: Value) -> _Throw:
         else:
             message = f"a throw has at most {MAX_DICE} dice, of 1 to {MAX_SIDES:,} sides"
             raise Fault("too-large", message)
-    return _Throw(dice, bonus)
+    return dice, bonus
 
 
 class Dice:
@@ -78,9 +71,9 @@ class Dice:
             return self._latest.get(thrower)
         dice, bonus = parse_dice(notation)
         faces = tuple(map(self._face, dice))
-        self.rolls.append(Roll(notation, faces, sum(faces) + bonus))
-        self._latest[thrower] = self.rolls[-1].total
-        return self.rolls[-1].total
+        total = self._latest[thrower] = sum(faces) + bonus
+        self.rolls.append(Roll(notation, faces, total))
+        return total
 
     def stop(self) -> None:
         """Make each place repeat its last result, as the evidence for a failure needs."""

@@ -12,14 +12,13 @@ from canonlog.compiler.binding.rules import Claim, NewBinder, bind_claims, bind_
 from canonlog.compiler.binding.types import bind_schema
 from canonlog.compiler.diagnostics import Fault, Mistakes, Severity, suggest
 from canonlog.compiler.documents import plain, shaped
-from canonlog.compiler.index import Index
 from canonlog.compiler.names import Resolver
 from canonlog.compiler.rules.aggregates import Total
 from canonlog.compiler.rules.declarations import Action, Derivation, Procedure, Rule, Trigger
 from canonlog.compiler.rules.watches import ANY_FIELD, Watchlist
 from canonlog.compiler.schema import Schema, type_of
 from canonlog.compiler.spec import ConstraintSpec, DomainSpec
-from canonlog.compiler.state import Empty, Layer, State
+from canonlog.compiler.state import Empty, Index, Layer, State
 from canonlog.compiler.values import nfc, show
 
 # With any other fault, there is no telling what the transaction would do.

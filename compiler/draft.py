@@ -2,16 +2,15 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import replace
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from canonlog.compiler.diagnostics import Location
 from canonlog.compiler.domain import Domain
 from canonlog.compiler.effect import DERIVED, Change, Effect
-from canonlog.compiler.index import ID
 from canonlog.compiler.rules.declarations import Derivation
 from canonlog.compiler.rules.tree import Scope
 from canonlog.compiler.rules.watches import Touches
-from canonlog.compiler.state import Layer, State
+from canonlog.compiler.state import ID, Layer, State
 from canonlog.compiler.values import Entity, Number, add, same, subtract
 
 # For each derived field, the entities (None: all) whose value may be out of date.
@@ -50,13 +49,6 @@ def replace_entities(
     return after
 
 
-class ProposedStep(NamedTuple):
-    """The state after one step, and the fields that it touched."""
-
-    after: Layer
-    touches: Touches
-
-
 class Draft:
     """The state that a transaction is building, with tallies and derived fields kept in step."""
 
@@ -67,17 +59,19 @@ class Draft:
         self.touches: dict[tuple[str, str], Location] = {}
         self._stale = {} if stale is None else stale
 
-    def propose(self, entities: Mapping[str, Entity | None], touches: Touches) -> ProposedStep:
+    def propose(
+        self, entities: Mapping[str, Entity | None], touches: Touches
+    ) -> tuple[Layer, Touches]:
         """Work out one step on from `now`. Derived fields move only if a rule could tell."""
         after = self._advance(self.now, entities, touches)
         if self._domain.derives_each_step:
             touches = {**touches, **self._derive(after)}
-        return ProposedStep(after, touches)
+        return after, touches
 
-    def accept(self, step: ProposedStep) -> None:
+    def accept(self, after: Layer, touches: Touches) -> None:
         """Make a proposed step part of `now`."""
-        self.now.update(step.after.entities, step.after.tallies)
-        self.touches.update(step.touches)
+        self.now.update(after.entities, after.tallies)
+        self.touches.update(touches)
 
     def refresh(self) -> None:
         """Bring derived fields up to date. Raises a Fault if one cannot hold its value."""
@@ -90,9 +84,7 @@ class Draft:
         With `only`, the derived fields of all other entities are left stale.
         """
         touches = effect_touches(replace(effect, deletes={}))
-        self.accept(
-            ProposedStep(self._advance(self.now, effect.fold(self.now.entity), touches), touches)
-        )
+        self.accept(self._advance(self.now, effect.fold(self.now.entity), touches), touches)
         self.touches.update(self._derive(self.now, only))
         return self.with_derived(effect)
 

@@ -10,10 +10,10 @@ from canonlog.compiler.diagnostics import (
     Diagnostic,
     Fault,
     Invalid,
+    Location,
     Mistakes,
     SetBy,
     located,
-    path_of,
 )
 from canonlog.compiler.documents import plain
 from canonlog.compiler.domain import Domain
@@ -120,15 +120,15 @@ def _edited_starting_values(
                 if field.same(current, began_as):
                     edits[entity_id, field.name] = wanted
                 else:
-                    warnings.append(_overtaken_warning(entity_id, field.name, current, path_of(at)))
+                    warnings.append(_overtaken(entity_id, field.name, current, at))
     mistakes.raise_any()
     return edits, warnings
 
 
-def _overtaken_warning(entity_id: str, name: str, current: Value, path: str) -> Diagnostic:
+def _overtaken(entity_id: str, name: str, current: Value, at: Location) -> Diagnostic:
     message = f"{entity_id}.{name} stays {show(current)}: the log has changed it since the start"
-    help = "change it with a transaction"
-    return Diagnostic("overtaken", message, path, "warning", entity_id, name, help=help)
+    fault = Fault("overtaken", message, "change it with a transaction")
+    return fault.at(at, severity="warning", object=entity_id, field=name)
 
 
 def _without_inherited(found: list[Diagnostic], old: Domain, state: State) -> list[Diagnostic]:

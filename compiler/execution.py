@@ -20,13 +20,12 @@ from canonlog.compiler.domain import Domain
 from canonlog.compiler.draft import Draft, touches_of
 from canonlog.compiler.effect import Change, Effect
 from canonlog.compiler.fields import Field, apply_operation
-from canonlog.compiler.index import ID, reference_key
 from canonlog.compiler.judge import RuleJudge, summarize
 from canonlog.compiler.names import AlreadyReported, Resolver
 from canonlog.compiler.rules.declarations import Action, Procedure, RequirementFailed, Trigger
 from canonlog.compiler.rules.tree import Scope, WorkBudget
 from canonlog.compiler.rules.watches import Touches
-from canonlog.compiler.state import State
+from canonlog.compiler.state import ID, State, reference_key
 from canonlog.compiler.transaction import ActionCall, CompileContext
 from canonlog.compiler.values import Entity, Value, members, show, to_json
 
@@ -147,9 +146,8 @@ class Execution:
 
     def delete(self, entity_ids: Sequence[str]) -> None:
         """Delete entities. One that is gone is passed over, as a loop may meet it twice."""
-        existing = [
-            i for i in entity_ids if type(i) is str and self.draft.now.entity(i) is not None
-        ]
+        now = self.draft.now
+        existing = [i for i in entity_ids if type(i) is str and now.entity(i) is not None]
         if not self.remove(dict.fromkeys(existing, self.provenance.at)):
             raise Aborted
         self._deleted_by |= dict.fromkeys(existing, self.provenance.cause or "")
@@ -160,7 +158,7 @@ class Execution:
     def _step(self, entities: Mapping[str, Entity | None], touches: Touches) -> None:
         step = self.draft.propose(entities, touches)
         self.diagnostics += self.judge.step(self.draft.now, *step)
-        self.draft.accept(step)
+        self.draft.accept(*step)
 
     def _can_delete(self, entity_id: str, leaving: Mapping[str, Location]) -> bool:
         holders = self.draft.now.find(reference_key(entity_id))
@@ -226,21 +224,20 @@ def _arguments(run: Execution, action: Action, given: Mapping[str, Value]) -> di
 
 def _requirement(run: Execution, unmet: RequirementFailed, action: str | None) -> Diagnostic:
     run.dice.stop()
-    scope = unmet.scope
+    scope, at = unmet.scope, run.provenance.at
     failures = unmet.check.failures(scope)
     first = failures[0]
     readings = {text: part.read(scope)[0] for text, part in unmet.parts.items()}
     sources = [failure.source for failure in failures] + list(readings.values())
-    place = next(
-        ((each.entity, each.field) for each in sources if each.entity and each.field), None
-    )
-    set_by, help = run.who_set(*place, run.provenance.at) if place else (None, None)
+    places = ((each.entity, each.field) for each in sources if each.entity and each.field)
+    entity_id, name = next(places, (None, None))
+    set_by, help = run.who_set(entity_id, name, at) if entity_id and name else (None, None)
     return Diagnostic(
         "requirement",
         f"{str(unmet.message.evaluate(scope)).rstrip('. ')}: {summarize(failures)}",
-        path_of(run.provenance.at),
-        object=place and place[0],
-        field=place and place[1],
+        path_of(at),
+        object=entity_id,
+        field=name,
         expected=first.expected,
         actual=first.actual,
         set_by=set_by,

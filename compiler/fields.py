@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from datetime import date
 from decimal import Decimal
 from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias
@@ -11,10 +10,10 @@ from typing import Literal, NamedTuple, TypeAlias
 from canonlog.compiler.diagnostics import Fault, nearest
 from canonlog.compiler.documents import INTEGERS
 from canonlog.compiler.values import (
-    ISO_DATE,
     Ordered,
     Value,
     add,
+    as_date,
     as_datetime,
     exact,
     identity,
@@ -37,6 +36,7 @@ MAX_DECIMAL_DIGITS = 60
 NUMERIC = ("int", "float", "decimal")
 TIMES = ("date", "datetime")
 
+_USE_SET = 'use "op": "set"'
 _DECIMAL = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)", re.ASCII)
 _STORED_DECIMAL = re.compile(r"(?:0|-?[1-9]\d{0,29})(?:\.\d{1,30})?", re.ASCII)
 
@@ -105,16 +105,11 @@ class Field:
                 return None
             raise Fault("wrong-type", f"{self.name} is not nullable, and cannot be set to null")
         if isinstance(value, list) and (self.is_many or self.kind == "any"):
-            stored = (self.store_member(member, resolve) for member in value)
-            if self.is_ordered:
-                return list(stored)
-            return list({identity(self.load(member)): member for member in stored}.values())
+            stored = [self.store_member(member, resolve) for member in value]
+            return stored if self.is_ordered else list(_by_identity(self, stored).values())
         if self.is_many:
-            raise Fault(
-                "wrong-type",
-                f"{self.name} is a {self.collection}, and takes a list, not {show(value)}",
-                'to add one member, use "op": "append"',
-            )
+            message = f"{self.name} is a {self.collection}, and takes a list, not {show(value)}"
+            raise Fault("wrong-type", message, 'to add one member, use "op": "append"')
         return self.store_member(value, resolve)
 
     def store_member(self, value: Value, resolve: Resolve) -> Value:
@@ -181,10 +176,7 @@ def _decimal(value: Value) -> str | None:
 
 
 def _date(value: Value) -> str | None:
-    try:
-        return value if ISO_DATE.fullmatch(value) and date.fromisoformat(value) else None
-    except (TypeError, ValueError):
-        return None
+    return value if as_date(value) else None
 
 
 def _datetime(value: Value) -> str | None:
@@ -240,9 +232,8 @@ def apply_operation(op: str, field: Field, old: Value, operand: Value, resolve: 
     if op == "add":
         return _add(field, old, operand, resolve)
     if not field.is_many and not (field.kind == "any" and isinstance(old, list | None)):
-        raise Fault(
-            "wrong-type", f"{op} needs a set or a list, and {field.name} is neither", _USE_SET
-        )
+        message = f"{op} needs a set or a list, and {field.name} is neither"
+        raise Fault("wrong-type", message, _USE_SET)
     given = operand if isinstance(operand, list) else [operand]
     stored = [field.store_member(member, resolve) for member in given]
     if field.is_ordered and op == "append":
@@ -253,9 +244,6 @@ def apply_operation(op: str, field: Field, old: Value, operand: Value, resolve: 
     if op == "append":
         return [*had.values(), *(member for key, member in named.items() if key not in had)]
     return [member for key, member in had.items() if key not in named]
-
-
-_USE_SET = 'use "op": "set"'
 
 
 def _add(field: Field, old: Value, operand: Value, resolve: Resolve) -> Value:

@@ -11,7 +11,7 @@ from canonlog.compiler.rules.aggregates import Unique
 from canonlog.compiler.rules.checks import Among, Contains, Exists, Predicate
 from canonlog.compiler.rules.declarations import GuardResults, Rule
 from canonlog.compiler.rules.operands import Path
-from canonlog.compiler.rules.tree import CheckFailure, Scope
+from canonlog.compiler.rules.tree import Check, CheckFailure, Scope
 from canonlog.compiler.rules.watches import Touches
 from canonlog.compiler.schema import type_of
 from canonlog.compiler.state import State, all_entities
@@ -62,11 +62,9 @@ class RuleJudge:
         # A claim about an entity that does not exist is held against nulls, not passed over.
         named = rule.subject and rule.subject.is_one_id and [rule.subject.pattern]
         subjects = self._settled(rule, named or rule.instances(after), scope)
-        code = "assertion-failed"
+        severity = self.domain.severity("assertion-failed")
         return [
-            replace(
-                _diagnose(rule, found, about, at), code=code, severity=self.domain.severity(code)
-            )
+            replace(_diagnose(rule, found, about, at), code="assertion-failed", severity=severity)
             for about, found in _failing_instances(rule, subjects, scope)
         ]
 
@@ -158,16 +156,8 @@ def _not_inherited(rule: Rule, failures: list[CheckFailure], scope: Scope) -> li
 
 def _why_it_applies(rule: Rule, scope: Scope) -> str | None:
     """The facts that made a guarded rule apply, since those are what its author overlooked."""
-    paths = [
-        guard.operand
-        for guard in rule.guards
-        if isinstance(guard, Predicate)
-        and not isinstance(guard, Exists)
-        and not _rules_out_nothing(guard, scope)
-        and isinstance(guard.operand, Path)
-    ]
     facts = []
-    for path in paths:
+    for path in filter(None, (_telling_path(guard, scope) for guard in rule.guards)):
         for reading in path.read(scope)[:1]:
             is_logged = reading in path.read_in(scope.before, scope)
             set_by = scope.before.set_by(reading.entity or "", reading.field or "")
@@ -176,12 +166,15 @@ def _why_it_applies(rule: Rule, scope: Scope) -> str | None:
     return f"the rule applies because {' and '.join(facts)}" if facts else None
 
 
-def _rules_out_nothing(guard: Predicate, scope: Scope) -> bool:
-    """That something is not in an empty set is no fact worth telling."""
-    if not isinstance(guard, Contains | Among) or guard.positive:
-        return False
-    collection = guard.operand if isinstance(guard, Contains) else guard.against
-    return not any(reading.value for reading in collection.read(scope))
+def _telling_path(guard: Check, scope: Scope) -> Path | None:
+    """That a field has a value, or that something is not in an empty set, is not worth telling."""
+    if not isinstance(guard, Predicate) or isinstance(guard, Exists):
+        return None
+    if isinstance(guard, Contains | Among) and not guard.positive:
+        collection = guard.operand if isinstance(guard, Contains) else guard.against
+        if not any(reading.value for reading in collection.read(scope)):
+            return None
+    return guard.operand if isinstance(guard.operand, Path) else None
 
 
 def audit_state(domain: Domain, state: State) -> list[Diagnostic]:

@@ -5,9 +5,8 @@ from collections.abc import Container, Iterator, Mapping
 from itertools import count, islice
 
 from canonlog.compiler.diagnostics import Fault, nearest
-from canonlog.compiler.index import fold, name_key
 from canonlog.compiler.schema import MAX_ID_LENGTH, bare, is_id, type_of
-from canonlog.compiler.state import State
+from canonlog.compiler.state import State, fold, name_key
 from canonlog.compiler.values import Entity, members, nfc, show
 
 # Looking for a near miss is the one search whose cost follows the size of the world.

@@ -27,16 +27,6 @@ def is_name(text: str) -> bool:
     return len(text) <= MAX_ID_LENGTH and bool(re.fullmatch(_NAME, text))
 
 
-def _checked_id(text: str) -> str:
-    if not is_id(text):
-        raise Fault(
-            "schema",
-            f"{show(text)} is not an ID",
-            f"write type:name, without * or ?, in at most {MAX_ID_LENGTH} characters",
-        )
-    return nfc(text)
-
-
 def type_of(entity_id: str) -> str:
     """Give the part of an ID before the colon."""
     return entity_id.partition(":")[0]
@@ -110,18 +100,18 @@ class Schema:
 
     types: Mapping[str, EntityType]
 
+    @property
+    def all_fields(self) -> list[Field]:
+        return [field for each in self.types.values() for field in each.fields.values()]
+
     @cached_property
     def loaded_names(self) -> frozenset[str]:
         """The names of the fields whose stored form is not the value that checks see."""
-        fields = (field for each in self.types.values() for field in each.fields.values())
-        return frozenset(
-            field.name for field in fields if field.kind == "decimal" or field.is_ordered
-        )
+        return frozenset(f.name for f in self.all_fields if f.kind == "decimal" or f.is_ordered)
 
     @cached_property
     def derived_names(self) -> frozenset[str]:
-        fields = (field for each in self.types.values() for field in each.fields.values())
-        return frozenset(field.name for field in fields if field.derived)
+        return frozenset(field.name for field in self.all_fields if field.derived)
 
     def is_derived(self, entity_id: str, name: str) -> bool:
         """Whether an entity's field is derived."""
@@ -153,8 +143,10 @@ class Schema:
 
     def require_id(self, text: str) -> str:
         """Give `text` as an ID of a known type, which need not exist, or raise a Fault."""
-        entity_id = _checked_id(text)
-        name = type_of(entity_id)
+        if not is_id(text):
+            help = f"write type:name, without * or ?, in at most {MAX_ID_LENGTH} characters"
+            raise Fault("schema", f"{show(text)} is not an ID", help)
+        name = type_of(entity_id := nfc(text))
         if self.types and name not in self.types:
             raise unknown_type(name, self.types)
         return entity_id

@@ -11,14 +11,13 @@ from canonlog.compiler.binding.operands import Frame
 from canonlog.compiler.binding.types import field_at, types_matching
 from canonlog.compiler.diagnostics import Fault, Invalid
 from canonlog.compiler.fields import NUMERIC, TIMES, Field
-from canonlog.compiler.index import fold
 from canonlog.compiler.names import Resolver
 from canonlog.compiler.rules.checks import COMPARISONS
 from canonlog.compiler.rules.operands import Path
 from canonlog.compiler.rules.tree import Scope, Test
 from canonlog.compiler.schema import Glob, Schema, type_of
 from canonlog.compiler.spec import CheckSpec
-from canonlog.compiler.state import State, matching
+from canonlog.compiler.state import State, fold, matching
 from canonlog.compiler.values import Value, has_member, members, nfc, order, show
 
 OPERATORS = ("=", "!=", "<", "<=", ">", ">=", "~")

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, Context, Decimal
 from typing import Any, TypeAlias, TypeGuard
 
@@ -125,7 +125,7 @@ def without(values: Iterable[Value], unwanted: Iterable[Value]) -> list[Value]:
 def to_json(value: Value) -> Value:
     """Turn the decimals and durations in a value into text."""
     if isinstance(value, timedelta):
-        return _duration_in_words(value)
+        return str(value).removesuffix(", 0:00:00") if value.days >= 0 else f"-{-value}"
     if isinstance(value, Decimal):
         return f"{value:f}"
     if isinstance(value, list):
@@ -151,6 +151,14 @@ ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d", re.ASCII)
 _TIME = re.compile(
     rf"{ISO_DATE.pattern}([T ]\d\d:\d\d(:\d\d(\.\d{{1,9}})?)? ?(Z|[+-]\d\d(:?\d\d)?)?)?", re.ASCII
 )
+
+
+def as_date(value: Value) -> date | None:
+    """Read the day that a text names as YYYY-MM-DD, if any."""
+    try:
+        return date.fromisoformat(value) if ISO_DATE.fullmatch(value) else None
+    except (TypeError, ValueError):
+        return None
 
 
 def as_datetime(value: object) -> datetime | None:
@@ -179,7 +187,3 @@ def shifted(time: str, duration: timedelta) -> str | None:
     if instant and ISO_DATE.fullmatch(time) and not duration % timedelta(days=1):
         return instant.date().isoformat()
     return stored_datetime(instant) if instant else None
-
-
-def _duration_in_words(duration: timedelta) -> str:
-    return str(duration).removesuffix(", 0:00:00") if duration.days >= 0 else f"-{-duration}"

@@ -7,7 +7,6 @@ from canonlog.compiler.binding.operands import Frame, OperandBinder, allow_only
 from canonlog.compiler.binding.types import NUMBER
 from canonlog.compiler.diagnostics import Location, mistake
 from canonlog.compiler.fields import NUMERIC, TIMES, Field
-from canonlog.compiler.index import ID
 from canonlog.compiler.language.expressions import ExpressionBinder
 from canonlog.compiler.language.source import Source, conjuncts
 from canonlog.compiler.rules.aggregates import Unique
@@ -25,6 +24,7 @@ from canonlog.compiler.rules.operands import Constant
 from canonlog.compiler.rules.steps import Monotonic, Transition, Unchanged
 from canonlog.compiler.rules.tree import Check, Operand
 from canonlog.compiler.spec import GROWING, CheckSpec, OperandSpec
+from canonlog.compiler.state import ID
 from canonlog.compiler.values import Value, identity, members, order, show
 
 IN_A_RULE = {"roll": "only the do of an action or a trigger rolls dice"}

@@ -9,7 +9,6 @@ from canonlog.compiler.binding.checks import IN_A_RULE, CheckBinder, require_key
 from canonlog.compiler.binding.operands import CALLER_FIELDS, Frame, Typed, with_locations
 from canonlog.compiler.diagnostics import Location, Mistakes, located, mistake, path_of
 from canonlog.compiler.documents import plain
-from canonlog.compiler.index import ID
 from canonlog.compiler.language import kinds
 from canonlog.compiler.language.expressions import (
     NOT_OF_ONE_STATE,
@@ -25,6 +24,7 @@ from canonlog.compiler.rules.tree import Check
 from canonlog.compiler.rules.watches import ANY_FIELD, Everyone, Watch
 from canonlog.compiler.schema import Glob, is_name, unknown_type
 from canonlog.compiler.spec import CheckSpec, ClaimSpec, ConstraintSpec, DomainSpec
+from canonlog.compiler.state import ID
 from canonlog.compiler.values import Value, members
 
 # Each rule has a binder of its own, which notes what that rule reads.

@@ -13,10 +13,10 @@ from canonlog.compiler.diagnostics import (
     suggest,
 )
 from canonlog.compiler.fields import NUMERIC, Field, Kind, Resolve, as_written
-from canonlog.compiler.index import ID
 from canonlog.compiler.rules.watches import ANY_FIELD
 from canonlog.compiler.schema import COMMON_FIELDS, EntityType, Glob, Schema, is_name, unknown_type
 from canonlog.compiler.spec import FieldSpec, TypeSpec, ValueSpec
+from canonlog.compiler.state import ID
 from canonlog.compiler.values import Ordered, Value, is_number, members, nfc, show
 
 
@@ -37,7 +37,7 @@ def bind_schema(specs: dict[str, TypeSpec]) -> Schema:
         types[nfc(name)] = EntityType(fields, tuple(map(nfc, known_through)), spec.description)
     mistakes.raise_any()
 
-    references = [f.name for t in types.values() for f in t.fields.values() if f.kind == "ref"]
+    references = [field.name for field in Schema(types).all_fields if field.kind == "ref"]
     for name, entity_type in types.items():
         for field_name in entity_type.known_through:
             if field_name not in references:
@@ -135,10 +135,8 @@ def common_field(schema: Schema, types: Sequence[str], name: str) -> Field | Non
 
 def has_single_links(schema: Schema, names: tuple[str, ...]) -> bool:
     """Whether a path is sure to go through no set."""
-    fields = (
-        t.fields[name] for t in schema.types.values() for name in names[:-1] if name in t.fields
-    )
-    return bool(schema.types) and not any(field.is_many for field in fields)
+    links = (field for field in schema.all_fields if field.name in names[:-1])
+    return bool(schema.types) and not any(field.is_many for field in links)
 
 
 def bind_literal(value: Value, field: Field | None, resolve: Resolve) -> Value:
@@ -181,8 +179,7 @@ def _merged(fields: list[Field]) -> Field | None:
     if any((field.kind, field.is_many) != (first.kind, first.is_many) for field in fields):
         return None
     values = tuple(value for field in fields for value in field.values)
-    targets = tuple(target for field in fields for target in field.targets)
-    bounded = all(field.targets for field in fields)
+    is_bounded = all(field.targets for field in fields)
+    targets = tuple(target for field in fields for target in field.targets) if is_bounded else ()
     derived = all(field.derived for field in fields)
-    targets = targets if bounded else ()
     return replace(first, nullable=True, values=values, targets=targets, derived=derived)

@@ -11,7 +11,6 @@ from canonlog.compiler.binding.types import bind_literal, types_matching
 from canonlog.compiler.diagnostics import Fault, Invalid, suggest
 from canonlog.compiler.documents import plain
 from canonlog.compiler.fields import Field
-from canonlog.compiler.index import ID
 from canonlog.compiler.language import functions, kinds, loops, operators
 from canonlog.compiler.language.operators import require_bounded
 from canonlog.compiler.language.source import Source, unsupported
@@ -27,6 +26,7 @@ from canonlog.compiler.rules.operands import (
 from canonlog.compiler.rules.tree import Check, Evaluator, Operand, Scope
 from canonlog.compiler.rules.watches import Everyone, Only, Watch
 from canonlog.compiler.schema import Glob, id_of, type_of
+from canonlog.compiler.state import ID
 from canonlog.compiler.values import Ordered, Value, exact, in_order, is_number, nfc, show
 
 # YAML's spellings, which an author who is writing YAML will use.

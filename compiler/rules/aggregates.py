@@ -6,7 +6,6 @@ from functools import reduce
 from itertools import islice
 
 from canonlog.compiler.diagnostics import Fault
-from canonlog.compiler.index import ID, reference_key, value_key
 from canonlog.compiler.rules.checks import Combination, Contains, Equals
 from canonlog.compiler.rules.operands import Constant, Expression, Path
 from canonlog.compiler.rules.tree import (
@@ -22,7 +21,7 @@ from canonlog.compiler.rules.tree import (
 )
 from canonlog.compiler.rules.watches import Everyone, Forward, Only, Route, Watch, from_entity
 from canonlog.compiler.schema import Glob, Schema, type_of
-from canonlog.compiler.state import State, matching
+from canonlog.compiler.state import ID, State, matching, reference_key, value_key
 from canonlog.compiler.values import (
     Number,
     Ordered,

@@ -7,7 +7,6 @@ from typing import Protocol, TypeAlias
 
 from canonlog.compiler.diagnostics import Fault, Severity, suggest
 from canonlog.compiler.fields import Field, Resolve
-from canonlog.compiler.index import ID
 from canonlog.compiler.rules.aggregates import Total, Unique
 from canonlog.compiler.rules.checks import Combination, Exists, Not, all_of
 from canonlog.compiler.rules.operands import Constant, Path
@@ -21,7 +20,7 @@ from canonlog.compiler.rules.tree import (
 )
 from canonlog.compiler.rules.watches import Only, Touches, Watch, Watchlist
 from canonlog.compiler.schema import Glob, is_id, type_of
-from canonlog.compiler.state import State, matching
+from canonlog.compiler.state import ID, State, matching
 from canonlog.compiler.values import Entity, Value, in_order, show
 
 # Whether a guard held, by its spelling and its subject.

@@ -6,11 +6,10 @@ from dataclasses import dataclass, field, replace
 from functools import reduce
 from itertools import chain
 
-from canonlog.compiler.index import ID
 from canonlog.compiler.rules.tree import Check, Evaluator, FieldValue, Operand, RuleNode, Scope
 from canonlog.compiler.rules.watches import ANY_FIELD, Back, Route, Watch, from_entity
 from canonlog.compiler.schema import Schema, is_id
-from canonlog.compiler.state import State
+from canonlog.compiler.state import ID, State
 from canonlog.compiler.values import (
     Number,
     Value,

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from canonlog.compiler.diagnostics import ABSENT
-from canonlog.compiler.index import ID
 from canonlog.compiler.rules.checks import Combination, Equals, Not
 from canonlog.compiler.rules.operands import Constant, Path
 from canonlog.compiler.rules.tree import (
@@ -17,6 +16,7 @@ from canonlog.compiler.rules.tree import (
     Test,
 )
 from canonlog.compiler.rules.watches import ANY_FIELD
+from canonlog.compiler.state import ID
 from canonlog.compiler.values import (
     Value,
     has_member,

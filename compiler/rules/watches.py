@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from typing import Generic, TypeAlias, TypeVar
 
 from canonlog.compiler.diagnostics import Location
-from canonlog.compiler.index import reference_key
 from canonlog.compiler.schema import Glob
-from canonlog.compiler.state import State
+from canonlog.compiler.state import State, reference_key
 from canonlog.compiler.values import Value, members, nfc
 
 ANY_FIELD = "*"

@@ -86,9 +86,7 @@ class DirectedWalk:
 
         def unmet(trial: TriedMove) -> _Obstacle | None:
             moments = trial.moments(each_change=goal.each_change)
-            moment = min(
-                moments, key=lambda m: sum(subgoal.distance(m.scope) for subgoal in subgoals)
-            )
+            moment = min(moments, key=lambda m: sum(each.distance(m.scope) for each in subgoals))
             left = [subgoal for subgoal in subgoals if subgoal.distance(moment.scope)]
             is_open = not goal.each_change or not moment.touches
             return _Obstacle(self.random.choice(left), moment, is_open, True) if left else None
@@ -186,9 +184,8 @@ class DirectedWalk:
         found: list[Remedy] = []
         self.random.shuffle(tests)
         for test in tests[:_FAILURES_PER_MOVE]:
-            found += (
-                r for r in finder.towards(obstacle.subgoal, test) if self._suits(r, obstacle, plan)
-            )
+            remedies = finder.towards(obstacle.subgoal, test)
+            found += (remedy for remedy in remedies if self._suits(remedy, obstacle, plan))
             if any(remedy.distance < NO_HELP for remedy in found):
                 break
         best = min((remedy.distance for remedy in found), default=0)

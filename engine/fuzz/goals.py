@@ -19,19 +19,18 @@ from canonlog.compiler import (
     Total,
     Transition,
     Value,
+    as_date,
     distance,
     has_member,
     identity,
     is_number,
     matching,
     members,
-    order,
     plain,
     show,
     with_claims,
 )
 from canonlog.engine.errors import InputError
-from canonlog.engine.fuzz.moves import as_date
 from canonlog.engine.fuzz.sandbox import Sandbox, StatePair, TriedMove
 from canonlog.engine.store import Ledger, checked_text
 
@@ -118,7 +117,7 @@ def _apart(a: Value, b: Value) -> list[Number]:
         return [len(set(map(identity, members(a))) ^ set(map(identity, b)))]
     if is_number(a) and is_number(b):
         return [distance(a, b)]
-    if order(a, b) is not None and (first := as_date(a)) and (second := as_date(b)):
+    if (first := as_date(a)) and (second := as_date(b)):
         return [abs((first - second).days)]
     return []
 

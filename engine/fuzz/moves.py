@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import timedelta
 from itertools import islice
 from random import Random
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -16,17 +16,18 @@ from canonlog.compiler import (
     State,
     Value,
     add,
+    as_date,
     exact,
     has_member,
     is_number,
     members,
-    order,
     reference_key,
 )
 from canonlog.engine.fuzz.value_pool import ValuePool
 
 # What a domain with `require_quotes` gets for a text, and for every quote.
 _TEXT = "Made by canonlog fuzz."
+_MAX_REFERRERS = 8
 _ORDER = {"caller": 0, "create": 1, "start": 1, "set": 2, "append": 2, "remove": 2, "delete": 3}
 
 
@@ -47,11 +48,14 @@ class MoveEdit(NamedTuple):
         return self.op in ("caller", "start", "set") and self[:3] == other[:3]
 
 
+Edits: TypeAlias = tuple[MoveEdit, ...]
+
+
 @dataclass(frozen=True)
 class SearchMove:
     """A transaction as edits, in the order in which the compiler takes them."""
 
-    edits: tuple[MoveEdit, ...] = ()
+    edits: Edits = ()
 
     @classmethod
     def of(cls, edits: Iterable[MoveEdit]) -> "SearchMove":
@@ -59,7 +63,7 @@ class SearchMove:
         return cls(tuple(sorted(edits, key=lambda edit: _ORDER[edit.op])))
 
     @property
-    def state_edits(self) -> tuple[MoveEdit, ...]:
+    def state_edits(self) -> Edits:
         """The edits that change state."""
         return tuple(edit for edit in self.edits if edit.op != "caller")
 
@@ -67,11 +71,11 @@ class SearchMove:
         """Whether it creates an entity."""
         return MoveEdit("create", entity_id) in self.edits
 
-    def preceded_by(self, edits: tuple[MoveEdit, ...]) -> "SearchMove":
+    def preceded_by(self, edits: Edits) -> "SearchMove":
         """Give the move with some edits before its own."""
         return SearchMove.of((*edits, *self.edits))
 
-    def amended(self, edits: tuple[MoveEdit, ...]) -> "SearchMove":
+    def amended(self, edits: Edits) -> "SearchMove":
         """Add edits. Each takes the place of one that sets the same field, or else comes last."""
         result = list(self.edits)
         for edit in edits:
@@ -116,15 +120,12 @@ def as_first_value(edit: MoveEdit) -> MoveEdit:
     return MoveEdit("start", edit.object, edit.field, value)
 
 
-# An edit, after those that it cannot do without: a new entity to refer to, a reference let go.
-Edits: TypeAlias = tuple[MoveEdit, ...]
-
-_MAX_REFERRERS = 8
+Trail: TypeAlias = tuple[SearchMove, ...]
 
 
 @dataclass(frozen=True)
 class EditGenerator:
-    """Proposes edits to a state, from a pool of values."""
+    """Proposes edits to a state, each after those it needs, such as a new entity to refer to."""
 
     pool: ValuePool
     state: State
@@ -228,11 +229,3 @@ def _shifted(value: Value, amounts: Iterable[Number]) -> list[Value]:
             with suppress(OverflowError):
                 shifted.append((day + timedelta(days=int(change))).isoformat())
     return shifted
-
-
-def as_date(value: Value) -> date | None:
-    """Read a value as a date, if it is one."""
-    try:
-        return date.fromisoformat(value) if order(value, value) is not None else None
-    except (TypeError, ValueError):
-        return None

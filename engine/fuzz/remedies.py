@@ -6,7 +6,7 @@ the rules allow it is the next thing to find out.
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 from typing import NamedTuple
 
@@ -78,20 +78,15 @@ class RemedyFinder:
     def _within(self, edits: Edits) -> Scope:
         scope = self.moment.scope
         caller = {edit.field: edit.value for edit in edits if edit.op == "caller"}
-        after = self._supposing(scope.after, edits)
+        after = self.sandbox.supposing(scope.after, edits)
         return scope._replace(after=after, caller={**scope.caller, **caller})
 
     def _earlier(self, edits: Edits) -> Scope:
         """What the moment itself sets stays as it sets it."""
         scope, touches = self.moment
         lasting = tuple(e for e in edits if e.op != "set" or (e.object, e.field) not in touches)
-        before = self._supposing(scope.before, edits)
-        return scope._replace(before=before, after=self._supposing(scope.after, lasting))
-
-    def _supposing(self, state: State, edits: Edits) -> State:
-        for edit in edits:
-            state = self.sandbox.supposing(state, edit)
-        return state
+        before = self.sandbox.supposing(scope.before, edits)
+        return scope._replace(before=before, after=self.sandbox.supposing(scope.after, lasting))
 
     def _options(self, test: Subgoal) -> Iterator[Edits]:
         scope = self.moment.scope.about(test.subject)
@@ -154,23 +149,19 @@ class RemedyFinder:
         self, entities: Entities, scope: Scope, test: Subgoal, hints: list[Value]
     ) -> Iterator[Edits]:
         """Have an entity come into being, go, or join those that a loop finds by a reference."""
-        pool, glob, state = self.sandbox.pool, Glob(f"{entities.type}:*"), scope.after
-        existing = pool.existing(glob, state, self.random)
-        chosen = self.random.sample(existing, min(len(existing), _MEMBERS_TRIED))
-        for entity_id in (*chosen, *pool.unused(glob, state)):
-            yield from EditGenerator(pool, state, self.random).of_existence(entity_id)
+        for entity_id in self._sample(Glob(f"{entities.type}:*"), scope.after):
+            yield from EditGenerator(self.sandbox.pool, scope.after, self.random).of_existence(
+                entity_id
+            )
             if link := entities.link:
                 targets = members(link.targets.evaluate(scope))
                 yield from self._at(entity_id, link.fields[0], test, targets)
 
     def _of_total(self, total: Total, scope: Scope, test: Subgoal) -> Iterator[Edits]:
         """Change a member's amount, or have an entity join the members or leave them."""
-        pool, state = self.sandbox.pool, scope.before if total.before else scope.after
-        entities = pool.existing(total.over, state, self.random)
-        chosen = self.random.sample(entities, min(len(entities), _MEMBERS_TRIED))
-        membership = total.membership(scope)
-        for entity_id in (*chosen, *pool.unused(total.over, state)):
-            yield from EditGenerator(pool, state, self.random).of_existence(entity_id)
+        state, membership = scope.before if total.before else scope.after, total.membership(scope)
+        for entity_id in self._sample(total.over, state):
+            yield from EditGenerator(self.sandbox.pool, state, self.random).of_existence(entity_id)
             about = scope.about(entity_id)
             for term, inner in total.amount.operands(about) if total.amount else ():
                 yield from self._of_operand(term, inner, test, [])
@@ -179,14 +170,18 @@ class RemedyFinder:
                 is_member = state.entity(entity_id) is not None and membership.holds(still)
                 yield from self._meeting(Subgoal(membership, entity_id, not is_member), still)
 
+    def _sample(self, glob: Glob, state: State) -> list[str]:
+        """A few entities that exist, and one that could."""
+        existing = self.sandbox.pool.existing(glob, state, self.random)
+        chosen = self.random.sample(existing, min(len(existing), _MEMBERS_TRIED))
+        return [*chosen, *self.sandbox.pool.unused(glob, state)]
+
     def _meeting(self, subgoal: Subgoal, scope: Scope) -> Iterator[Edits]:
         """A few edits that together meet the subgoal, if such are found."""
         edits: Edits = ()
         for _ in range(_EDITS_PER_MEMBER):
             test = self.random.choice(subgoal.unmet_tests(scope) or [subgoal])
-            found = RemedyFinder(self.sandbox, StatePair(scope, {}), self.random).towards(
-                subgoal, test
-            )
+            found = replace(self, moment=StatePair(scope, {})).towards(subgoal, test)
             if not found:
                 return
             best = min(found, key=lambda remedy: (remedy.distance, self.random.random()))
@@ -194,4 +189,4 @@ class RemedyFinder:
             if best.distance == 0:
                 yield edits
                 return
-            scope = Scope.of(scope.schema, self._supposing(scope.after, best.edits))
+            scope = Scope.of(scope.schema, self.sandbox.supposing(scope.after, best.edits))

@@ -12,6 +12,7 @@ from canonlog.compiler import (
     Domain,
     Draft,
     Effect,
+    Entity,
     Fault,
     Rule,
     Scope,
@@ -28,7 +29,7 @@ from canonlog.compiler import (
     replace_entities,
     same,
 )
-from canonlog.engine.fuzz.moves import MoveEdit, SearchMove
+from canonlog.engine.fuzz.moves import Edits, MoveEdit, SearchMove, Trail
 from canonlog.engine.fuzz.value_pool import ValuePool
 from canonlog.engine.store import checked_time
 
@@ -37,7 +38,7 @@ class Position(NamedTuple):
     """A state, and the accepted moves that led to it."""
 
     state: Timeline
-    trail: tuple[SearchMove, ...] = ()
+    trail: Trail = ()
 
 
 class StatePair(NamedTuple):
@@ -77,32 +78,30 @@ class Sandbox:
         verdict = position.state.compile(transaction, by=caller["$by"], context=self._context)
         return TriedMove(position, move, caller | {"$now": self._context.now}, verdict)
 
-    def supposing(self, state: State, edit: MoveEdit) -> State:
-        """Give the state with an edit made, whatever the rules say."""
-        entity = state.entity(edit.object)
-        if edit.op == "caller" or (entity is None) != (edit.op == "create"):
-            return state
+    def supposing(self, state: State, edits: Edits) -> State:
+        """Give the state with edits made, whatever the rules say."""
+        for edit in edits:
+            entity = state.entity(edit.object)
+            if edit.op != "caller" and (entity is None) == (edit.op == "create"):
+                effect, draft = self._effect(edit, entity), Draft(self.domain, state)
+                with suppress(Fault):
+                    draft.accept(*draft.propose(effect.fold(state.entity), effect_touches(effect)))
+                    draft.refresh()
+                state = draft.now
+        return state
+
+    def _effect(self, edit: MoveEdit, entity: Entity | None) -> Effect:
         if entity is None:
-            effect = Effect(creates={edit.object: self.domain.schema.defaults(edit.object)})
-        elif edit.op == "delete":
-            effect = Effect(deletes={edit.object: entity})
+            return Effect(creates={edit.object: self.domain.schema.defaults(edit.object)})
+        if edit.op == "delete":
+            return Effect(deletes={edit.object: entity})
+        old = entity.get(edit.field)
+        if edit.op in ("set", "start"):
+            new = list(edit.value) if isinstance(edit.value, tuple) else edit.value
         else:
-            old = entity.get(edit.field)
-            effect = Effect(
-                changes=(Change(edit.object, edit.field, old, _value_after(edit, old)),)
-            )
-        draft = Draft(self.domain, state)
-        with suppress(Fault):
-            draft.accept(draft.propose(effect.fold(state.entity), effect_touches(effect)))
-            draft.refresh()
-        return draft.now
-
-
-def _value_after(edit: MoveEdit, old: Value) -> Value:
-    if edit.op in ("set", "start"):
-        return list(edit.value) if isinstance(edit.value, tuple) else edit.value
-    others = [member for member in members(old) if not same(member, edit.value)]
-    return [*others, edit.value] if edit.op == "append" else others
+            others = [member for member in members(old) if not same(member, edit.value)]
+            new = [*others, edit.value] if edit.op == "append" else others
+        return Effect(changes=(Change(edit.object, edit.field, old, new),))
 
 
 @dataclass
@@ -132,10 +131,9 @@ class TriedMove:
         moments = []
         state: State = self.origin.state
         for part in parts:
-            after = replace_entities(
-                self.origin.state.domain, state, part.fold(state.entity), effect_touches(part)
-            )
-            moments.append(self._moment(state, after, effect_touches(part)))
+            entities, touches = part.fold(state.entity), effect_touches(part)
+            after = replace_entities(self.origin.state.domain, state, entities, touches)
+            moments.append(self._moment(state, after, touches))
             state = after
         return moments
 

@@ -12,7 +12,7 @@ from canonlog.compiler import Diagnostic, Effect, Fault, Rule, Scope
 from canonlog.engine.errors import InputError
 from canonlog.engine.fuzz.directed_walk import DirectedWalk, EditSuccessRates
 from canonlog.engine.fuzz.goals import Coverage, Goal, Subgoal, sandbox_of
-from canonlog.engine.fuzz.moves import EditGenerator
+from canonlog.engine.fuzz.moves import EditGenerator, Trail
 from canonlog.engine.fuzz.sandbox import Position, Sandbox, TriedMove
 from canonlog.engine.fuzz.shrink import shrink, trail_size
 from canonlog.engine.store import Ledger
@@ -121,29 +121,25 @@ def fuzz_world(
     )
 
 
-def _hole(sandbox: Sandbox, claim: Any, trials: list[TriedMove]) -> Hole:
-    return Hole(
-        claim,
-        tuple(sandbox.document(trial.move) for trial in trials),
-        tuple(trial.caller["$by"] for trial in trials),
-        tuple(trial.verdict.effect for trial in trials),
-    )
+def _hole(sandbox: Sandbox, claim: Any, trail: Trail) -> Hole:
+    position, by, effects = sandbox.start, [], []
+    for move in trail:
+        trial = sandbox.attempt(position, move)
+        position = trial.result
+        by.append(trial.caller["$by"])
+        effects.append(trial.verdict.effect)
+    return Hole(claim, tuple(map(sandbox.document, trail)), tuple(by), tuple(effects))
 
 
 class _Search:
     def __init__(
-        self,
-        sandbox: Sandbox,
-        claims: list[Goal],
-        random: Random,
-        limit: int,
-        deadline: float,
+        self, sandbox: Sandbox, claims: list[Goal], random: Random, limit: int, deadline: float
     ) -> None:
         self._sandbox, self._claims, self._random = sandbox, claims, random
         self.limit, self._deadline = limit, deadline
         self.tries = self.accepted = 0
         self.coverage = Coverage(sandbox, [part for claim in claims for part in claim.parts])
-        self.found: dict[Goal, list[TriedMove]] = {}
+        self.found: dict[Goal, Trail] = {}
         self._success = EditSuccessRates()
         self._picked: Counter[object] = Counter()
         # Positions at which something was done for the first time: later walks may start there.
@@ -153,7 +149,7 @@ class _Search:
         at_start = Scope.of(sandbox.domain.schema, sandbox.start.state)
         for claim in claims:
             if all(part.reads_state_alone for part in claim.parts) and claim.is_met_in(at_start):
-                self._record(claim, [])
+                self._record(claim, ())
 
     @property
     def is_over(self) -> bool:
@@ -216,29 +212,21 @@ class _Search:
             self._walk.tries = 0
 
     def _note_progress(self, trial: TriedMove) -> None:
-        met = [c for c in self._claims if self.found.get(c) != [] and c.is_met_by(trial)]
+        met = [c for c in self._claims if self.found.get(c) != () and c.is_met_by(trial)]
         for claim in met:
-            if claim not in self.found or self._may_be_shorter(claim, trial):
-                self._record(claim, shrink(self._sandbox, claim, trial.result.trail))
+            trail, best = trial.result.trail, self.found.get(claim)
+            # Shrinking is dear, so a sequence far longer than the best is not worth it.
+            if best is None or trail_size(trail)[0] <= 2 * trail_size(best)[0]:
+                self._record(claim, shrink(self._sandbox, claim, trail))
+        edits = trial.move.state_edits
         if met:
             self._walk.tries = 0
-        elif (
-            not self._seen.issuperset(trial.move.state_edits)
-            and len(self._checkpoints) < _MAX_CHECKPOINTS
-        ):
-            self._seen.update(trial.move.state_edits)
+        elif not self._seen.issuperset(edits) and len(self._checkpoints) < _MAX_CHECKPOINTS:
+            self._seen.update(edits)
             self._checkpoints.append(trial.result)
 
-    def _may_be_shorter(self, claim: Goal, trial: TriedMove) -> bool:
-        """Shrinking is dear, so a sequence far longer than the best is not worth it."""
-        return trail_size(trial.result.trail)[0] <= 2 * _size(self.found[claim])[0]
-
-    def _record(self, claim: Goal, trials: list[TriedMove]) -> None:
-        if claim not in self.found or _size(trials) < _size(self.found[claim]):
-            self.found[claim] = trials
+    def _record(self, claim: Goal, trail: Trail) -> None:
+        if claim not in self.found or trail_size(trail) < trail_size(self.found[claim]):
+            self.found[claim] = trail
         if len(self.found) == len(self._claims):
             self.limit = min(self.limit, self.tries + _TRIES_FOR_SHORTER)
-
-
-def _size(trials: list[TriedMove]) -> tuple[int, int, int]:
-    return trail_size([trial.move for trial in trials])

@@ -1,74 +1,55 @@
 """Cut a sequence that meets a goal down to the fewest edits, one to a move where it can be."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import combinations
-from typing import TypeAlias
 
 from canonlog.engine.fuzz.goals import Goal
-from canonlog.engine.fuzz.moves import MoveEdit, SearchMove
-from canonlog.engine.fuzz.sandbox import Position, Sandbox, TriedMove
-
-_Trail: TypeAlias = tuple[SearchMove, ...]
+from canonlog.engine.fuzz.moves import Edits, SearchMove, Trail
+from canonlog.engine.fuzz.sandbox import Sandbox, TriedMove
 
 _MAX_ATTEMPTS = 20_000
 
 
-def trail_size(trail: Sequence[SearchMove]) -> tuple[int, int, int]:
+def trail_size(trail: Trail) -> tuple[int, int, int]:
     """Rank moves by their edits, then edits that share a move, then callers and operations."""
     state_edits = sum(len(move.state_edits) for move in trail)
     shared = sum(abs(len(move.state_edits) - 1) for move in trail)
     return state_edits, shared, sum(len(move.edits) for move in trail)
 
 
-def shrink(sandbox: Sandbox, goal: Goal, trail: _Trail) -> list[TriedMove]:
+def shrink(sandbox: Sandbox, goal: Goal, trail: Trail) -> Trail:
     """Give the smallest sequence found that still meets the goal."""
-    replayer = _Replayer(sandbox, goal)
-    best = replayer.run(trail)
-    while replayer.attempts < _MAX_ATTEMPTS:
-        moves = tuple(trial.move for trial in best)
-        runs = map(replayer.run, _simpler(moves))
-        better = next(
-            (r for r in runs if r and trail_size(r[-1].result.trail) < trail_size(moves)), None
-        )
-        if better is None:
+    known: dict[tuple[int, SearchMove], tuple[TriedMove, bool]] = {}
+
+    def replay(moves: Trail) -> Trail:
+        """Up to where the goal is met, if it is. One move that is now rejected is passed over."""
+        position, rejections = sandbox.start, 0
+        for move in moves:
+            if rejections > 1 or (position.trail and len(known) >= _MAX_ATTEMPTS):
+                break
+            # A known trial keeps its position alive, so the position's `id` cannot be reused.
+            if (key := (id(position), move)) not in known:
+                trial = sandbox.attempt(position, move)
+                known[key] = trial, trial.verdict.ok and goal.is_met_by(trial)
+            trial, is_met = known[key]
+            if is_met:
+                return trial.result.trail
+            if trial.verdict.ok:
+                position = trial.result
+            else:
+                rejections += 1
+        return ()
+
+    best = replay(trail)
+    while len(known) < _MAX_ATTEMPTS:
+        runs = filter(None, map(replay, _simpler(best)))
+        if not (better := next((run for run in runs if trail_size(run) < trail_size(best)), None)):
             break
         best = better
     return best
 
 
-class _Replayer:
-    def __init__(self, sandbox: Sandbox, goal: Goal) -> None:
-        self._sandbox, self._goal = sandbox, goal
-        self._known: dict[tuple[int, SearchMove], tuple[TriedMove, bool]] = {}
-        self.attempts = 0
-
-    def run(self, trail: _Trail) -> list[TriedMove]:
-        """Up to where the goal is met, if it is. One move that is now rejected is passed over."""
-        position, rejections = self._sandbox.start, 0
-        trials: list[TriedMove] = []
-        for move in trail:
-            if rejections > 1 or (trials and self.attempts >= _MAX_ATTEMPTS):
-                break
-            trial, is_met = self._attempt(position, move)
-            if not trial.verdict.ok:
-                rejections += 1
-                continue
-            position = trial.result
-            trials.append(trial)
-            if is_met:
-                return trials
-        return []
-
-    def _attempt(self, position: Position, move: SearchMove) -> tuple[TriedMove, bool]:
-        # A known trial keeps its position alive, so the position's `id` cannot be reused.
-        if (key := (id(position), move)) not in self._known:
-            self.attempts += 1
-            trial = self._sandbox.attempt(position, move)
-            self._known[key] = trial, trial.verdict.ok and self._goal.is_met_by(trial)
-        return self._known[key]
-
-
-def _simpler(trail: _Trail) -> Iterator[_Trail]:
+def _simpler(trail: Trail) -> Iterator[Trail]:
     for length in (*range(len(trail) - 1, 1, -1), 1):
         for start in range(len(trail) - length + 1):
             yield trail[:start] + trail[start + length :]
@@ -85,7 +66,7 @@ def _simpler(trail: _Trail) -> Iterator[_Trail]:
             yield (*trail[:first], merged, *between, *trail[second + 1 :])
 
 
-def _without_one_thing(trail: _Trail) -> Iterator[_Trail]:
+def _without_one_thing(trail: Trail) -> Iterator[Trail]:
     """With all that concerns one entity, or one field of it, taken out."""
     edits = [edit for move in trail for edit in move.state_edits]
     groups = [{e for e in edits if edit.object in (e.object, e.value)} for edit in edits]
@@ -95,13 +76,13 @@ def _without_one_thing(trail: _Trail) -> Iterator[_Trail]:
         yield tuple(SearchMove(edits) for edits in kept if edits)
 
 
-def _variants(move: SearchMove) -> Iterator[_Trail]:
+def _variants(move: SearchMove) -> Iterator[Trail]:
     """With one edit fewer, or split in two."""
     edits, state_edits = move.edits, move.state_edits
     for index in range(len(edits)):
         yield (SearchMove(edits[:index] + edits[index + 1 :]),)
     caller = edits[: len(edits) - len(state_edits)]
-    parts: list[tuple[MoveEdit, ...]] = [state_edits[:cut] for cut in range(1, len(state_edits))]
+    parts: list[Edits] = [state_edits[:cut] for cut in range(1, len(state_edits))]
     parts += [(edit,) for edit in state_edits[1:]]
     for first in parts:
         rest = tuple(edit for edit in state_edits if edit not in first)
