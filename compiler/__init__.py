@@ -109,7 +109,6 @@ from canonlog.compiler.values import (
     members,
     multiply,
     nfc,
-    order,
     same,
     show,
     stored_datetime,

@@ -2,18 +2,8 @@ from decimal import Decimal
 
 import pytest
 
-from canonlog.compiler import (
-    Glob,
-    bare,
-    identity,
-    is_id,
-    is_name,
-    order,
-    same,
-    show,
-    to_json,
-    type_of,
-)
+from canonlog.compiler import Glob, bare, identity, is_id, is_name, same, show, to_json, type_of
+from canonlog.compiler.values import order
 
 
 @pytest.mark.parametrize(
