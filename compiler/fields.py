@@ -72,6 +72,11 @@ class Field:
         return replace(self, is_many=False, is_ordered=False, nullable=False)
 
     @property
+    def is_required(self) -> bool:
+        """Whether a value must be given for it."""
+        return not self.nullable and self.default is None
+
+    @property
     def collection(self) -> str:
         return "list" if self.is_ordered else "set"
 

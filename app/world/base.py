@@ -77,10 +77,6 @@ class WorldBase:
     def _move_to(self, branch: str | None) -> None:
         self._ledger = Ledger(self._ledger.store, branch or self.branch)
 
-    def _has_book(self) -> bool:
-        """Asked of the log directly, since the book package is slow to import."""
-        return self._ledger.has_transaction("book:brief")
-
     def _model(self, name: str | None, base_url: str | None, timeout: float | None) -> "Model":
         from canonlog.engine.llm import choose_model, connect
 

@@ -1,14 +1,13 @@
 """`World.book`: the operations on a world's book. It is imported only when it is first used."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from canonlog.compiler import QuotedText
 from canonlog.engine.book import (
     Audit,
-    BookRevision,
     BookSize,
     Costs,
     Edition,
@@ -16,8 +15,6 @@ from canonlog.engine.book import (
     LoadResult,
     Node,
     NodeDetails,
-    NodeProgress,
-    RunListener,
     RunOptions,
     RunResult,
     Tree,
@@ -43,7 +40,7 @@ from canonlog.engine.book import (
 )
 from canonlog.engine.store import LAST, Ledger
 from canonlog.engine.text import DomainLike
-from canonlog.world.base import PathLike, WorldBase, ignore
+from canonlog.world.base import PathLike, WorldBase
 
 
 class Book:
@@ -61,7 +58,7 @@ class Book:
     @property
     def exists(self) -> bool:
         """Whether this branch has a book."""
-        return self._world._has_book()
+        return self._ledger.has_book()
 
     def new(self, premise: str, words: int, **brief: Any) -> BookSize:
         """Start a book, and return its layout. `brief` may give `title`, `chapters` and so on."""
@@ -94,14 +91,14 @@ class Book:
 
     def run(self, **options: Any) -> RunResult:
         """Make what the book still lacks. It can be stopped at any time, and run again."""
-        return run_book(self._ledger, *self._how(**options))
+        return run_book(self._ledger, self._options(**options))
 
     def revise(self, path: str, wish: str | None = None, **options: Any) -> RunResult:
         """Plan a beat or a chapter again on a new branch, and rewrite only what that affects.
 
         With no `wish`, the plan is made to follow the text that `edit` took.
         """
-        return revise_book(self._ledger, path, wish, *self._how(**options))
+        return revise_book(self._ledger, path, wish, self._options(**options))
 
     def abandon(self) -> str:
         """Give up a revision that was stopped before its plan was whole, and return its path."""
@@ -119,7 +116,7 @@ class Book:
     ) -> EditResult:
         """Put your own text, or a file's, in a beat, and report how it stands against the plan."""
         text = text if file is None else read_text_file(Path(file), encoding)
-        return edit_beat(self._ledger, path, text, by, *self._how(**options))
+        return edit_beat(self._ledger, path, text, by, self._options(**options))
 
     def accept(self, path: str, *, by: str = "user") -> list[str]:
         """Take the best draft of a failed node, or of each under it, and return their paths."""
@@ -127,11 +124,11 @@ class Book:
 
     def redo(self, path: str, note: str = "", *, failed: bool = False, **options: Any) -> RunResult:
         """Make a node again, or only the `failed` beats under it. `note` says what to change."""
-        return redo_node(self._ledger, path, note, *self._how(**options), only_failed=failed)
+        return redo_node(self._ledger, path, note, self._options(**options), only_failed=failed)
 
     def estimate(self, **options: Any) -> Costs:
         """Estimate the calls, tokens and cost of what is still to be made. No model is called."""
-        return estimate_costs(self._ledger, self._how(**options)[0])
+        return estimate_costs(self._ledger, self._options(**options))
 
     def bible(self) -> dict[str, Any]:
         """Return the metadata, entities and macro arc as a document, which `load` takes back."""
@@ -180,17 +177,11 @@ class Book:
     def _ledger(self) -> Ledger:
         return self._world._ledger
 
-    def _how(
-        self,
-        on_progress: Callable[[NodeProgress], None] = ignore,
-        on_revision: Callable[[BookRevision], None] = ignore,
-        **options: Any,
-    ) -> tuple[RunOptions, RunListener]:
+    def _options(self, **options: Any) -> RunOptions:
         def follow(ledger: Ledger) -> None:
             self._world._move_to(ledger.branch)
 
-        listener = RunListener(on_progress, self._world._on_note, on_revision, follow)
-        return RunOptions(**options), listener
+        return RunOptions(on_note=self._world._on_note, on_branch=follow, **options)
 
 
 def new_book(

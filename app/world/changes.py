@@ -166,7 +166,7 @@ class ChangeMethods(WorldBase):
         A book may go on from a new branch, and this object then moves to it.
         """
         rename = rename_entity
-        if self._has_book():
+        if self._ledger.has_book():
             from canonlog.engine.book import rename_with_book
 
             rename = rename_with_book

@@ -73,7 +73,7 @@ class QueryMethods(WorldBase):
         if field is None:
             entity, field = split_target(self._ledger, entity)
         history = field_history(self._ledger, entity, field, at)
-        if not self._has_book():
+        if not self._ledger.has_book():
             return history
         from canonlog.engine.book import with_beats
 

@@ -6,7 +6,6 @@ keeps it, and state.py what is read back. run.py drives planning/, writing/ and 
 """
 
 from canonlog.engine.book.audit import Audit, audit_book, style_of
-from canonlog.engine.book.change_status import planned_changes, with_beats
 from canonlog.engine.book.changes import describe_step, explicit_fields
 from canonlog.engine.book.costs import Bill, Costs, ModelCall, estimate_costs
 from canonlog.engine.book.export import Edition, export_book
@@ -25,7 +24,6 @@ from canonlog.engine.book.operations import (
     start_book,
     start_book_in,
 )
-from canonlog.engine.book.options import DEFAULT_ATTEMPTS, PlanCheck, RunOptions, Until
 from canonlog.engine.book.plan import Beat, Brief
 from canonlog.engine.book.plan_file import bible_document, plan_document
 from canonlog.engine.book.planning.slots import require_outlines
@@ -33,8 +31,23 @@ from canonlog.engine.book.records import record_of
 from canonlog.engine.book.revising.own_text import EditResult, read_text_file
 from canonlog.engine.book.revising.renaming import rename_with_book
 from canonlog.engine.book.revising.revision import BookRevision
-from canonlog.engine.book.run import NodeProgress, RunListener, RunResult
+from canonlog.engine.book.run import (
+    DEFAULT_ATTEMPTS,
+    NodeProgress,
+    PlanCheck,
+    RunOptions,
+    RunResult,
+    Until,
+)
 from canonlog.engine.book.state import BookState
-from canonlog.engine.book.tree import Node, NodeDetails, Tree, node_details, read_tree
+from canonlog.engine.book.tree import (
+    Node,
+    NodeDetails,
+    Tree,
+    node_details,
+    planned_changes,
+    read_tree,
+    with_beats,
+)
 from canonlog.engine.book.writing.assignment import Assignment, assignment
 from canonlog.engine.book.writing.writer import BeatWriter, describe_fact, prose_request

@@ -7,12 +7,11 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from canonlog.compiler import Diagnostic, names_of, passes, show
-from canonlog.engine.book.change_status import planned_changes
 from canonlog.engine.book.changes import as_state_changes, describe_step
 from canonlog.engine.book.costs import Costs, spent_costs
 from canonlog.engine.book.layout import ROOT
 from canonlog.engine.book.planning.slots import open_slots
-from canonlog.engine.book.tree import Tree
+from canonlog.engine.book.tree import Tree, planned_changes
 from canonlog.engine.book.writing.checks import LENGTH_TOLERANCE
 from canonlog.engine.text import count_words, split_sentences, words
 
@@ -41,7 +40,7 @@ class ChapterStyle:
 
 @dataclass(frozen=True)
 class Audit:
-    """What `book audit` reports. `changes` counts the planned changes by their standing."""
+    """What `book audit` reports. `changes` counts the planned changes by their status."""
 
     diagnostics: tuple[Diagnostic, ...]
     words: int
@@ -73,10 +72,10 @@ def audit_book(tree: Tree) -> Audit:
     found = [flag for flags in tree.flags.values() for flag in flags]
     counts = dict.fromkeys(("planned", "confirmed", "unconfirmed"), 0)
     for path in book.scenes:
-        for change, standing, _ in planned_changes(book, path):
-            if standing in counts:
-                counts[standing] += 1
-            if standing == "unconfirmed":
+        for change, status, _ in planned_changes(book, path):
+            if status in counts:
+                counts[status] += 1
+            if status == "unconfirmed":
                 steps = as_state_changes(book.schema, [change], claims=False)
                 planned = "; ".join(map(describe_step, steps))
                 message = f"no sentence was found to show that {planned}"

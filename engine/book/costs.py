@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from statistics import mean
 from typing import Any, NamedTuple
 
-from canonlog.engine.book.options import TIER_OF_LEVEL, RunOptions
 from canonlog.engine.book.prompt_parts import is_english
+from canonlog.engine.book.run import PURPOSES, READING, TIER_OF_LEVEL, RunOptions
 from canonlog.engine.book.state import BookState
 from canonlog.engine.book.tree import Node, Tree
 from canonlog.engine.book.writing.assignment import assignment
@@ -14,9 +14,6 @@ from canonlog.engine.book.writing.writer import prose_request
 from canonlog.engine.llm import Config, Price, Tier, model_name, read_config, size_of
 from canonlog.engine.reading import Strictness
 from canonlog.engine.store import Ledger
-
-PURPOSES = ("book:root", "book:arc", "book:outline", "book:beat", "book:reading")
-READING = PURPOSES[-1]
 
 # What an estimate assumes, in tokens, of what cannot yet be counted.
 _PLANNING_PROMPT, _BEAT_PROMPT, _READING_PROMPT = 2000, 600, 500

@@ -10,6 +10,7 @@ from canonlog.engine.book.plan import (
     MAX_BEATS,
     MAX_CHAPTERS,
     MIN_BEAT_WORDS,
+    Beat,
     Brief,
 )
 from canonlog.engine.errors import InputError
@@ -29,9 +30,9 @@ def chapter_path(arc: str, number: int) -> str:
     return f"{arc}/chapter-{number}"
 
 
-def beat_path(chapter: str, number: int) -> str:
-    """Return the path of a beat."""
-    return f"{chapter}/beat-{number}"
+def beat_paths(chapter: str, beats: Sequence[Beat]) -> dict[str, Beat]:
+    """Return a chapter's beats by their paths."""
+    return {f"{chapter}/beat-{number}": beat for number, beat in enumerate(beats, start=1)}
 
 
 def level_of(path: str) -> int:

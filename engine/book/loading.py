@@ -4,18 +4,18 @@ If that changes what was compiled, the book goes on from a new branch. Prose is 
 counts for as long as its beat's inputs are the same.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import takewhile
-from pathlib import Path
-from typing import Any, NamedTuple
+from itertools import count, takewhile
+from typing import Any
 
 from canonlog.compiler import Diagnostic, Location, path_of
 from canonlog.engine.book import layout, records
 from canonlog.engine.book.layout import ROOT
 from canonlog.engine.book.plan import (
     Arc,
+    Chapter,
     Part,
     Plan,
     children,
@@ -24,21 +24,19 @@ from canonlog.engine.book.plan import (
     total_words,
     with_children,
 )
-from canonlog.engine.book.plan_file import complete_plan, read_plan, whole_plan
+from canonlog.engine.book.plan_file import whole_plan
 from canonlog.engine.book.planning.compiling import compile_plan
 from canonlog.engine.book.planning.slots import draft_key, open_slots, root_key
 from canonlog.engine.book.records import BookRecord, PlanDraft
-from canonlog.engine.book.revising.pending_revision import require_no_revision
 from canonlog.engine.book.state import BookState
 from canonlog.engine.book.writing.assignment import assignment, current_prose
-from canonlog.engine.errors import InputError, RejectedError
+from canonlog.engine.errors import RejectedError
 from canonlog.engine.store import (
     Event,
     Ledger,
     Writer,
     add_branch,
     checked_branch_name,
-    checked_text,
     event_groups,
     make_current,
     repeat_events,
@@ -47,14 +45,17 @@ from canonlog.engine.store import (
 from canonlog.engine.text import SourceMap
 
 
-class _Node(NamedTuple):
-    """`part` reaches one level down. `digest` is the same for two nodes that plan the same."""
+@dataclass
+class _Node:
+    """`digest` is the same for two nodes that plan the same."""
 
     path: str
     part: Part
     key: str
     at: Location
-    digest: str
+
+    def __post_init__(self) -> None:
+        self.digest = _digest(self.part)
 
 
 @dataclass
@@ -87,52 +88,27 @@ def replace_plan(
     old: BookState,
     plan: Plan | None,
     by: str,
+    origin: SourceMap,
     *,
-    origin: SourceMap | None = None,
     name: str | None = None,
     dry_run: bool = False,
-    drops_own_text: bool = False,
 ) -> LoadResult:
     """Put a complete plan in place of the book's, all or nothing. None clears the plan."""
     with suppress(_DryRun), old.ledger.store.writing():
         old.refresh()
-        require_no_revision(old.ledger)
-        loader = _PlanLoader(old, plan, by, origin or SourceMap())
-        if not drops_own_text:
-            loader.require_own_texts_kept()
-        loaded = loader.run(name)
+        loaded = _PlanLoader(old, plan, by, origin).run(name)
         if dry_run:
             raise _DryRun
     return loaded
 
 
-def replace_plan_from(
-    book: BookState, source: Path | Mapping[str, Any], by: str, **options: Any
-) -> LoadResult:
-    """Complete a plan file or document from the book's plan, and pass it to `replace_plan`."""
-    given, origin = read_plan(source)
-    present = whole_plan(book)
-    with origin.reporting():
-        plan = complete_plan(given, present, book.brief)
-    return replace_plan(book, plan, checked_text(by, "by"), origin=origin, **options)
-
-
 class _PlanLoader:
     def __init__(self, old: BookState, plan: Plan | None, by: str, origin: SourceMap) -> None:
         self._old, self._by, self._origin = old, by, origin
-        self._nodes = list(_nodes(old, plan)) if plan else []
-        present = whole_plan(old)
-        self._present = list(_nodes(old, present)) if present else []
+        self._nodes, self._present = _nodes(old, plan), _nodes(old, whole_plan(old))
         made = {n.digest: old.compiled.get(n.path) or old.drafts.get(n.key) for n in self._present}
         self._authors = {digest: found.by for digest, found in made.items() if found}
-        self._own_text_moves = own_text_moves(old, plan)
-
-    def require_own_texts_kept(self) -> None:
-        if lost := [path for path, place in self._own_text_moves.items() if place is None]:
-            raise InputError(
-                f"{lost[0]} has your own text, which would be left without a beat: keep that "
-                "beat's instruction, or give the text up with `book load --drop-own-text`"
-            )
+        self._own_text_moves = _own_text_moves(old, plan)
 
     def run(self, name: str | None) -> LoadResult:
         old, ledger = self._old, self._old.ledger
@@ -235,24 +211,19 @@ class _PlanLoader:
         return self._origin.locate(replace(f, path=p) for f, p in zip(faults, paths, strict=True))
 
 
-def _nodes(book: BookState, plan: Plan) -> Iterator[_Node]:
+def _nodes(book: BookState, plan: Plan | None) -> list[_Node]:
     """Those that are planned, in the order in which they are compiled."""
-
-    def node(path: str, part: Part, key: str, at: Location) -> _Node:
-        return _Node(path, part, key, at, _digest(part))
-
-    yield node(ROOT, plan, root_key(book), ())
-    outlines, number = [], book.brief.follows
+    if plan is None:
+        return []
+    arcs, outlines, numbers = [], [], count(book.brief.follows + 1)
     for index, arc in enumerate(plan.macro_arc):
         path, at = layout.arc_path(index + 1), ("macro_arc", index)
-        if arc.chapters:
-            yield node(path, arc, draft_key(path, 0, arc), at)
+        arcs.append(_Node(path, arc, draft_key(path, 0, arc), at))
         for place, chapter in enumerate(arc.chapters):
-            number += 1
-            if chapter.beats:
-                key, where = draft_key(path, place + 1, chapter), (*at, "chapters", place)
-                outlines.append(node(layout.chapter_path(path, number), chapter, key, where))
-    yield from outlines
+            key, where = draft_key(path, place + 1, chapter), (*at, "chapters", place)
+            outlines.append(_Node(layout.chapter_path(path, next(numbers)), chapter, key, where))
+    nodes = [_Node(ROOT, plan, root_key(book), ()), *arcs, *outlines]
+    return [node for node in nodes if node.path == ROOT or children(node.part)]
 
 
 def _digest(part: Part) -> str:
@@ -275,7 +246,12 @@ def _is_sequel(event: Event) -> bool:
     return (records.record_of(event) or {}).get("record") == "sequel"
 
 
-def own_text_moves(book: BookState, plan: Plan | None) -> dict[str, str | None]:
+def lost_own_text(book: BookState, plan: Plan | None) -> str | None:
+    """Return the path of a text of the author's that would have no beat in another plan."""
+    return next((path for path, new in _own_text_moves(book, plan).items() if new is None), None)
+
+
+def _own_text_moves(book: BookState, plan: Plan | None) -> dict[str, str | None]:
     """For each of the author's own texts, the path of its beat in another plan.
 
     A beat is known by its instruction, or by its path if it was only reworded. None if it is lost.
@@ -300,10 +276,8 @@ def _new_path(path: str, old: dict[str, str], new: dict[str, str]) -> str | None
 
 def _instructions(book: BookState, plan: Plan | None) -> Iterator[tuple[str, str]]:
     """Past an arc that is still to be planned, no chapter has a number yet."""
-    number = book.brief.follows
-    arcs = takewhile(lambda arc: arc.chapters, plan.macro_arc if plan else ())
-    for index, arc in enumerate(arcs, start=1):
-        for chapter in arc.chapters:
-            path = layout.chapter_path(layout.arc_path(index), number := number + 1)
-            for place, beat in enumerate(chapter.beats, start=1):
-                yield layout.beat_path(path, place), beat.instruction
+    numbered = plan and plan.but(macro_arc=[*takewhile(lambda arc: arc.chapters, plan.macro_arc)])
+    for node in _nodes(book, numbered):
+        if isinstance(node.part, Chapter):
+            for path, beat in layout.beat_paths(node.path, node.part.beats).items():
+                yield path, beat.instruction

@@ -9,17 +9,14 @@ from typing import Any, NamedTuple
 from canonlog.compiler import Invalid, plain, shaped
 from canonlog.engine.book import layout, records
 from canonlog.engine.book.conventions import Conventions
-from canonlog.engine.book.costs import READING
 from canonlog.engine.book.layout import ROOT
-from canonlog.engine.book.loading import LoadResult, own_text_moves, replace_plan, replace_plan_from
-from canonlog.engine.book.options import TIER_OF_LEVEL, RunOptions, Until
+from canonlog.engine.book.loading import LoadResult, lost_own_text, replace_plan
 from canonlog.engine.book.plan import MAX_ARCS_IN_ALL, Brief, Plan, total_words
-from canonlog.engine.book.plan_file import whole_plan
+from canonlog.engine.book.plan_file import read_plan, whole_plan
 from canonlog.engine.book.planning.briefing import PREMISE_TOKENS
 from canonlog.engine.book.planning.compiling import compile_plan
 from canonlog.engine.book.planning.slots import open_slots, require_outlines
 from canonlog.engine.book.prompt_parts import checked_wish
-from canonlog.engine.book.records import has_book
 from canonlog.engine.book.revising.own_text import (
     EditResult,
     check_own_text,
@@ -34,7 +31,15 @@ from canonlog.engine.book.revising.pending_revision import (
     require_no_revision,
 )
 from canonlog.engine.book.revising.revision import revision_request
-from canonlog.engine.book.run import Run, RunListener, RunResult, tiers_needed
+from canonlog.engine.book.run import (
+    READING,
+    TIER_OF_LEVEL,
+    Run,
+    RunOptions,
+    RunResult,
+    Until,
+    tiers_needed,
+)
 from canonlog.engine.book.state import BookState, claimed
 from canonlog.engine.book.tree import Tree
 from canonlog.engine.errors import InputError, ModelError
@@ -50,17 +55,17 @@ from canonlog.engine.reading import Strictness, chapters_read
 from canonlog.engine.store import (
     Ledger,
     WorldLocation,
+    checked_text,
     new_store,
     open_world,
     world_exists,
     world_label,
 )
-from canonlog.engine.text import DomainLike
+from canonlog.engine.text import DomainLike, SourceMap
 
 _DEFAULT_DOMAIN = "narrative"
 _BY = "user"
 _SEQUEL_PREMISE = "The book goes on from where it stands."
-_SILENT = RunListener()
 
 
 class BookSize(NamedTuple):
@@ -99,7 +104,7 @@ def extend_book(ledger: Ledger, words: int, premise: str | None = None) -> BookS
     """Ask that an outlined book, or an ingested one, go on from its final state."""
     asked = {"premise": _SEQUEL_PREMISE if premise is None else premise, "words": words}
     with claimed(ledger.store):
-        if not has_book(ledger):
+        if not ledger.has_book():
             if chapters := chapters_read(ledger):
                 return start_book(ledger, asked | {"follows": chapters})
             raise InputError("this world has no book, and no ingested one: `book new` starts one")
@@ -127,41 +132,35 @@ def load_plan(
 ) -> LoadResult:
     """Compile the author's plan. One that alters what was compiled goes on a new branch, `name`."""
     with _claimed_book(ledger) as book:
-        return replace_plan_from(
-            book, source, by, name=name, dry_run=dry_run, drops_own_text=drop_own_text
-        )
+        plan, origin = read_plan(source, book)
+        by = checked_text(by, "by")
+        require_no_revision(ledger)
+        if not drop_own_text and (lost := lost_own_text(book, plan)):
+            raise InputError(
+                f"{lost} has your own text, which would be left without a beat: keep that "
+                "beat's instruction, or give the text up with `book load --drop-own-text`"
+            )
+        return replace_plan(book, plan, by, origin, name=name, dry_run=dry_run)
 
 
-def run_book(
-    ledger: Ledger,
-    options: RunOptions,
-    listener: RunListener = _SILENT,
-    *,
-    model: Model | None = None,
-) -> RunResult:
+def run_book(ledger: Ledger, options: RunOptions, *, model: Model | None = None) -> RunResult:
     """Make what the book still lacks. An open `model` takes the place of those in `options`."""
     with _claimed_book(ledger) as book:
         if model is None:
-            return _run(book, options, listener)
-        return Run(book, dict.fromkeys(TIERS, model), options, listener=listener).go()
+            return _run(book, options)
+        return Run(book, dict.fromkeys(TIERS, model), options).go()
 
 
-def revise_book(
-    ledger: Ledger,
-    path: str,
-    wish: str | None,
-    options: RunOptions,
-    listener: RunListener = _SILENT,
-) -> RunResult:
+def revise_book(ledger: Ledger, path: str, wish: str | None, options: RunOptions) -> RunResult:
     """Plan a beat or a chapter again on a new branch, and rewrite what that affects.
 
     With no `wish`, the plan is made to follow the text that `edit_beat` took.
     """
     with _claimed_book(ledger) as book:
-        order = revision_request(Tree(book, is_claimed=True), path, wish)
-        options.settings(["mid"])  # Nothing is ordered if there is no model to carry it out.
-        begin_revision(ledger, order)
-        return _run(book, options, listener)
+        request = revision_request(Tree(book, is_claimed=True), path, wish)
+        options.settings(["mid"])  # Nothing is recorded if there is no model to carry it out.
+        begin_revision(ledger, request)
+        return _run(book, options)
 
 
 def abandon_revision(ledger: Ledger) -> str:
@@ -174,12 +173,7 @@ def abandon_revision(ledger: Ledger) -> str:
 
 
 def edit_beat(
-    ledger: Ledger,
-    path: str,
-    text: str | None,
-    by: str,
-    options: RunOptions,
-    listener: RunListener = _SILENT,
+    ledger: Ledger, path: str, text: str | None, by: str, options: RunOptions
 ) -> EditResult:
     """Store the author's own text of a beat, and then read it against the plan."""
     with _claimed_book(ledger) as book:
@@ -188,7 +182,7 @@ def edit_beat(
         is_read = is_due and options.prose_check != Strictness.OFF
         settings = options.settings(["fast"] if is_read else [])
         set_own_text(book, path, text, by)
-        with connect_tiers(settings, listener.on_note) as models:
+        with connect_tiers(settings, options.on_note) as models:
             for model in models.values():
                 reader = UsageMeter(ledger, [model], {}).metered(model, READING, path=path)
                 try:
@@ -212,21 +206,14 @@ def accept_drafts(ledger: Ledger, path: str, by: str) -> list[str]:
         slots = open_slots(book)
         is_next = slots and slots[0].path == node.path
         if is_next and (draft := book.drafts.get(slots[0].fingerprint)):
-            records.append(
-                ledger, compile_plan(book, slots, draft.part, draft.by).entries, draft.by
-            )
+            entries, _ = compile_plan(book, slots, draft.part, draft.by)
+            records.append(ledger, entries, draft.by)
             return [node.path]
     raise InputError(f"{node.path} is {node.status}, and has no failed draft to accept")
 
 
 def redo_node(
-    ledger: Ledger,
-    path: str,
-    note: str,
-    options: RunOptions,
-    listener: RunListener = _SILENT,
-    *,
-    only_failed: bool = False,
+    ledger: Ledger, path: str, note: str, options: RunOptions, *, only_failed: bool = False
 ) -> RunResult:
     """Make a node again, or only the failed beats under it. A compiled plan gets a new branch."""
     with _claimed_book(ledger) as book:
@@ -236,9 +223,9 @@ def redo_node(
         options.settings([TIER_OF_LEVEL[until.level]])  # Nothing is undone if there is no model.
         book = mark_for_redo(tree, node.path, note, only_failed=only_failed)
         if book.ledger.branch != ledger.branch:
-            listener.on_branch(book.ledger)
-            listener.on_note(f"now on the new branch {book.ledger.branch}")
-        return _run(book, replace(options, until=until, only=node.path), listener)
+            options.on_branch(book.ledger)
+            options.on_note(f"now on the new branch {book.ledger.branch}")
+        return _run(book, replace(options, until=until, only=node.path))
 
 
 def mark_for_redo(tree: Tree, path: str, note: str, *, only_failed: bool = False) -> BookState:
@@ -250,10 +237,10 @@ def mark_for_redo(tree: Tree, path: str, note: str, *, only_failed: bool = False
             raise InputError(f"no beat of {path} has failed")
     elif path in book.compiled:
         plan = _plan_without(tree, path)
-        if lost := [own for own, place in own_text_moves(book, plan).items() if place is None]:
+        if lost := lost_own_text(book, plan):
             advice = "`book revise` keeps it, and `book redo` of that beat gives it up"
-            raise InputError(f"{lost[0]} has your own text, which this could displace: {advice}")
-        book = BookState(replace_plan(book, plan, _BY).ledger)
+            raise InputError(f"{lost} has your own text, which this could displace: {advice}")
+        book = BookState(replace_plan(book, plan, _BY, SourceMap()).ledger)
     records.append(book.ledger, [records.redo_entry(each, note) for each in paths], _BY)
     book.refresh()
     return book
@@ -282,7 +269,7 @@ def _checked_brief(given: Mapping[str, Any]) -> Brief:
 def _start(ledger: Ledger, brief: Brief) -> BookSize:
     with ledger.writer() as writer:
         Conventions.of(writer.view.domain)
-        if has_book(ledger):
+        if ledger.has_book():
             raise InputError("this world has a book already: `canonlog book run` goes on with it")
         records.submit(writer, [records.brief_entry(brief)], _BY)
     return _size(BookState(ledger))
@@ -294,14 +281,14 @@ def _size(book: BookState) -> BookSize:
     return BookSize(words, len(book.arcs()), len(book.chapters()), len(beats))
 
 
-def _run(book: BookState, options: RunOptions, listener: RunListener) -> RunResult:
+def _run(book: BookState, options: RunOptions) -> RunResult:
     """Connect only the tiers that have work to do, and run."""
     settings = options.settings(tiers_needed(book, options))
-    with connect_tiers(settings, listener.on_note) as models:
+    with connect_tiers(settings, options.on_note) as models:
         if options.workers is None and all(m.capabilities.server for m in models.values()):
             # Such a server queues calls until they time out, or shares one window among them.
             options = replace(options, workers=1)
-        return Run(book, models, options, read_config().prices, listener).go()
+        return Run(book, models, options, read_config().prices).go()
 
 
 def _plan_without(tree: Tree, path: str) -> Plan | None:

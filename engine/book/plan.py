@@ -135,6 +135,7 @@ class Plan(_Copyable):
 # What one planning node makes.
 Part: TypeAlias = Plan | Arc | Chapter
 P = TypeVar("P", bound=Part)
+K = TypeVar("K", Arc, Chapter)
 
 
 def by_kind(steps: Iterable[Step]) -> dict[str, list[Step]]:

@@ -1,8 +1,9 @@
 """A plan as a file that the author can edit."""
 
 from collections.abc import Mapping
+from itertools import count
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from canonlog.compiler import Location, mistake, plain, shaped
 from canonlog.engine.book import layout
@@ -16,6 +17,7 @@ from canonlog.engine.book.plan import (
     Beat,
     Brief,
     Chapter,
+    K,
     Metadata,
     P,
     Part,
@@ -43,8 +45,6 @@ _MOST_WORDS: dict[type, int] = {
     Arc: MAX_CHAPTERS * MAX_BEATS * MAX_BEAT_WORDS,
 }
 
-_Child = TypeVar("_Child", Arc, Chapter)
-
 
 def whole_plan(book: BookState) -> Plan | None:
     """Return the plan as deep as it goes, drafts included, or None if there is no Bible yet."""
@@ -52,18 +52,15 @@ def whole_plan(book: BookState) -> Plan | None:
     plan = book.bible or (draft.part if draft else None)
     if not isinstance(plan, Plan):
         return None
-    arcs, chapters = [], book.brief.follows
+    arcs, numbers = [], count(book.brief.follows + 1)
     for number, entry in enumerate(plan.macro_arc, start=1):
         path = layout.arc_path(number)
-        arc = _compiled_or_drafted(book, path, draft_key(path, 0, entry), entry)
+        arc = _latest(book, path, draft_key(path, 0, entry), entry)
         outlines = [
-            _compiled_or_drafted(
-                book, layout.chapter_path(path, chapters + n), draft_key(path, n, each), each
-            )
+            _latest(book, layout.chapter_path(path, next(numbers)), draft_key(path, n, each), each)
             for n, each in enumerate(arc.chapters, start=1)
         ]
         arcs.append(arc.but(chapters=outlines))
-        chapters += len(outlines)
     return plan.but(macro_arc=arcs)
 
 
@@ -86,26 +83,26 @@ def _lean(part: Part) -> Part:
     return with_children(part, parts).but(**({} if keeps_length else {"words": None}))
 
 
-def read_plan(source: Path | Mapping[str, Any]) -> tuple[Plan, SourceMap]:
-    """Read a plan from a file or a document, with the origin that its faults are reported at."""
+def read_plan(source: Path | Mapping[str, Any], book: BookState) -> tuple[Plan, SourceMap]:
+    """Read a plan and complete it from the book's. Its faults are reported at the origin given."""
     origin = SourceMap("the plan" if isinstance(source, Mapping) else file_label(source))
     with origin.reporting():
         if isinstance(source, Mapping):
-            return shaped(Plan, plain(source)), origin
-        text = read_text(source, _MAX_PLAN_BYTES)
-        if source.suffix.lower() == ".json":
-            data = parse_json(text)
+            data: Any = source
+        elif source.suffix.lower() == ".json":
+            data = parse_json(read_text(source, _MAX_PLAN_BYTES))
         else:
-            data, origin.lines = parse_yaml(text)
+            data, origin.lines = parse_yaml(read_text(source, _MAX_PLAN_BYTES))
         if data is None:
             raise InputError(f"{origin.file} is empty: it holds no plan")
-        return shaped(Plan, plain(data)), origin
+        return _completed(shaped(Plan, plain(data)), whole_plan(book), book.brief), origin
 
 
-def complete_plan(given: Plan, present: Plan | None, brief: Brief) -> Plan:
+def _completed(given: Plan, present: Plan | None, brief: Brief) -> Plan:
     """Fill in what a plan leaves unsaid: the parts under an unchanged heading, and lengths."""
-    arcs = _inheriting(given.macro_arc, present.macro_arc if present else [])
-    old_chapters = [c for arc in (present.macro_arc if present else []) for c in arc.chapters]
+    old_arcs = present.macro_arc if present else []
+    old_chapters = [chapter for arc in old_arcs for chapter in arc.chapters]
+    arcs = _inheriting(given.macro_arc, old_arcs)
     arcs = [arc.but(chapters=_inheriting(arc.chapters, old_chapters)) for arc in arcs]
     # An arc that is still to be planned has no event in which to bring its entities in.
     early = {i: fields for arc in arcs if not arc.chapters for i, fields in arc.entities.items()}
@@ -114,23 +111,20 @@ def complete_plan(given: Plan, present: Plan | None, brief: Brief) -> Plan:
         macro_arc=[arc if arc.chapters else arc.but(entities={}) for arc in arcs],
         metadata=_with_brief(given.metadata, brief),
     )
-    return _budgeted(
-        plan, given.metadata.words or brief.words, given.metadata.words is not None, ()
-    )
+    stated = given.metadata.words
+    return _budgeted(plan, stated or brief.words, stated is not None, ())
 
 
 def _with_brief(metadata: Metadata, brief: Brief) -> Metadata:
-    asked: dict[str, Any] = {
-        "author": brief.author,
-        "language": brief.language or metadata.language,
+    style = Style(notes=brief.style, restricted_words=brief.restricted_words)
+    asked = {"author": brief.author, "language": brief.language, "style": style}
+    unsaid = {
+        k: value for k, value in asked.items() if value and k not in metadata.model_fields_set
     }
-    unsaid = {key: value for key, value in asked.items() if key not in metadata.model_fields_set}
-    if "style" not in metadata.model_fields_set:
-        unsaid["style"] = Style(notes=brief.style, restricted_words=brief.restricted_words)
     return metadata.but(words=None, **unsaid)
 
 
-def _compiled_or_drafted(book: BookState, path: str, key: str, entry: _Child) -> _Child:
+def _latest(book: BookState, path: str, key: str, entry: K) -> K:
     found = book.compiled.get(path) or book.drafts.get(key)
     if found is None or not isinstance(found.part, type(entry)):
         return entry
@@ -145,7 +139,7 @@ def _required_plan(ledger: Ledger) -> Plan:
     return plan
 
 
-def _inheriting(given: list[_Child], present: list[_Child]) -> list[_Child]:
+def _inheriting(given: list[K], present: list[K]) -> list[K]:
     """A part that leaves out its children keeps them, if its summary and length are as before."""
     kept = []
     for part in given:

@@ -19,11 +19,10 @@ from canonlog.compiler import Diagnostic, shaped
 from canonlog.engine.book.layout import ROOT
 from canonlog.engine.book.plan import Arc, Beat, Brief, Chapter, Part, Step, by_kind, document
 from canonlog.engine.errors import RejectedError
-from canonlog.engine.store import Event, Ledger, Writer
+from canonlog.engine.store import BOOK_BRIEF_ID, Event, Ledger, Writer
 
 _KEY = "book"
 OPERATION = "book"
-_BRIEF_ID = "book:brief"
 
 Kind: TypeAlias = Literal[
     "brief", "root", "arc", "outline", "extend", "sequel", "beat", "draft", "prose", "redo"
@@ -108,7 +107,7 @@ class Prose:
 
 def brief_entry(brief: Brief) -> BookRecord:
     """Return the record that starts a book."""
-    return BookRecord("brief", ROOT, {"brief": document(brief)}, {"id": _BRIEF_ID})
+    return BookRecord("brief", ROOT, {"brief": document(brief)}, {"id": BOOK_BRIEF_ID})
 
 
 def extend_entry(brief: Brief) -> BookRecord:
@@ -116,11 +115,13 @@ def extend_entry(brief: Brief) -> BookRecord:
     return BookRecord("extend", ROOT, {"brief": document(brief)}, {})
 
 
-def as_recorded(part: Part) -> Part:
-    """Return a part less its entities and its beats' steps, which are in the transactions."""
+def as_recorded(part: Part) -> dict[str, Any]:
+    """Return a part as data, less its entities and beats' steps, which are in the transactions."""
     if isinstance(part, Chapter):
-        return part.but(beats=[beat.with_steps([]) for beat in part.beats])
-    return part.but(entities={}) if isinstance(part, Arc) else part.but(global_entities={})
+        return document(part.but(beats=[beat.with_steps([]) for beat in part.beats]))
+    return document(
+        part.but(entities={}) if isinstance(part, Arc) else part.but(global_entities={})
+    )
 
 
 def redo_entry(path: str, note: str) -> BookRecord:
@@ -172,8 +173,3 @@ def append(ledger: Ledger, entries: Iterable[BookRecord], by: str) -> None:
     """Write all of the records, or none."""
     with ledger.writer() as writer:
         submit(writer, entries, by)
-
-
-def has_book(ledger: Ledger) -> bool:
-    """Tell whether a book was begun on the branch."""
-    return ledger.has_transaction(_BRIEF_ID)

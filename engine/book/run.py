@@ -3,26 +3,20 @@
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from enum import StrEnum
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 from canonlog.compiler import Diagnostic, Invalid
 from canonlog.engine.book import layout, records
-from canonlog.engine.book.costs import PURPOSES, READING
-from canonlog.engine.book.options import (
-    DEFAULT_WORKERS,
-    TIER_OF_LEVEL,
-    PlanCheck,
-    RunOptions,
-    Until,
-)
 from canonlog.engine.book.planning.compiling import compile_plan
 from canonlog.engine.book.planning.planner import PlanAsker, Planner
 from canonlog.engine.book.planning.slots import Slot, open_level, open_slots
 from canonlog.engine.book.records import PlanDraft
 from canonlog.engine.book.revising.pending_revision import (
-    ReplyJournal,
+    JournalledModel,
     RevisionRequest,
+    journalled_replies,
     pending_request,
 )
 from canonlog.engine.book.revising.revision import BookRevision, carry_out_revision
@@ -30,14 +24,29 @@ from canonlog.engine.book.state import BookState
 from canonlog.engine.book.tree import Tree
 from canonlog.engine.book.writing.assignment import current_prose
 from canonlog.engine.book.writing.writer import BeatWriter
-from canonlog.engine.errors import ModelError
-from canonlog.engine.llm import Model, Price, RunStopped, Tier, UsageMeter, run_all
+from canonlog.engine.errors import InputError, ModelError
+from canonlog.engine.llm import (
+    TIERS,
+    Model,
+    Price,
+    RunStopped,
+    Settings,
+    Tier,
+    UsageMeter,
+    choose_tiers,
+    run_all,
+)
+from canonlog.engine.reading import Strictness
 from canonlog.engine.store import Ledger
 
 T = TypeVar("T")
 
+TIER_OF_LEVEL: tuple[Tier, ...] = ("frontier", "frontier", "mid", "fast")
+PURPOSES = ("book:root", "book:arc", "book:outline", "book:beat", "book:reading")
+READING = PURPOSES[-1]
+DEFAULT_ATTEMPTS, _MAX_ATTEMPTS = 3, 20
+_DEFAULT_WORKERS, _MAX_WORKERS = 8, 64
 _OUTLINES, _BEATS = 2, 3
-
 _MAX_FAILURES_IN_A_ROW = 3
 
 
@@ -54,17 +63,76 @@ class NodeProgress(NamedTuple):
     total: int
 
 
-@dataclass(frozen=True)
-class RunListener:
-    """What a run calls as it goes. `on_progress` is called from any thread.
+class Until(StrEnum):
+    """The last level of the tree that a run makes."""
 
-    `on_branch` gets the ledger of the branch that the book is on after a revision or a redo.
+    BIBLE = "bible"
+    ARCS = "arcs"
+    OUTLINES = "outlines"
+    PROSE = "prose"
+
+    @property
+    def level(self) -> int:
+        return list(Until).index(self)
+
+
+class PlanCheck(StrEnum):
+    """Whether a plan that breaks a rule is retried, or kept and flagged without what breaks it."""
+
+    BLOCK = "block"
+    FLAG = "flag"
+
+
+_CHOICES = {"until": Until, "plan_check": PlanCheck, "prose_check": Strictness}
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    """The options of `book run`. A choice may be given as its text.
+
+    `model` serves each tier that is not named, and what is None is looked up as usual.
+    `only` keeps the writing of beats to one part of the tree. `on_progress` is called from any
+    thread, and `on_branch` gets the ledger that the book is on after a revision or a redo.
     """
 
+    workers: int | None = None
+    attempts: int = DEFAULT_ATTEMPTS
+    until: Until = Until.PROSE
+    plan_check: PlanCheck = PlanCheck.BLOCK
+    prose_check: Strictness = Strictness.BLOCK
+    max_tokens: int | None = None
+    max_cost: float | None = None
+    model: str | None = None
+    base_url: str | None = None
+    timeout: float | None = None
+    frontier: str | None = None
+    mid: str | None = None
+    fast: str | None = None
+    only: str = layout.ROOT
     on_progress: Callable[[NodeProgress], None] = lambda progress: None
     on_note: Callable[[str], None] = lambda message: None
     on_revision: Callable[[BookRevision], None] = lambda revised: None
     on_branch: Callable[[Ledger], None] = lambda ledger: None
+
+    def __post_init__(self) -> None:
+        for name, choices in _CHOICES.items():
+            if getattr(self, name) not in list(choices):
+                raise InputError(f"{name} must be one of {', '.join(choices)}")
+            object.__setattr__(self, name, choices(getattr(self, name)))
+        if self.workers is not None and not 1 <= self.workers <= _MAX_WORKERS:
+            raise InputError(f"workers must be from 1 to {_MAX_WORKERS}")
+        if not 1 <= self.attempts <= _MAX_ATTEMPTS:
+            raise InputError(f"attempts must be from 1 to {_MAX_ATTEMPTS}")
+        if not all(limit is None or limit >= 0 for limit in (self.max_tokens, self.max_cost)):
+            raise InputError("a limit on tokens or cost must be a number, and not below zero")
+
+    @property
+    def model_names(self) -> dict[Tier, str | None]:
+        return {tier: getattr(self, tier) or self.model for tier in TIERS}
+
+    def settings(self, tiers: list[Tier]) -> dict[Tier, Settings]:
+        """Choose a model for each of the tiers. Raises an error if one has none."""
+        return choose_tiers({t: self.model_names[t] for t in tiers}, self.base_url, self.timeout)
 
 
 @dataclass(frozen=True)
@@ -104,13 +172,12 @@ class Run:
     models: Mapping[Tier, Model]
     options: RunOptions
     prices: Mapping[str, Price] = field(default_factory=dict)
-    listener: RunListener = field(default_factory=RunListener)
 
     def __post_init__(self) -> None:
         options = self.options
         limits = options.max_tokens, options.max_cost
         self._meter = UsageMeter(self.book.ledger, self.models.values(), self.prices, *limits)
-        self._workers = options.workers or DEFAULT_WORKERS
+        self._workers = options.workers or _DEFAULT_WORKERS
         self._lock = threading.Lock()
         self._revised: BookRevision | None = None
         self._done = self._total = self._failures_in_a_row = 0
@@ -120,9 +187,9 @@ class Run:
         stopped = None
         self._note(layout.ROOT, "started")
         try:
-            order = pending_request(self.book.ledger)
-            if order and self.options.until.level >= _OUTLINES:
-                self._revise(order)
+            request = pending_request(self.book.ledger)
+            if request and self.options.until.level >= _OUTLINES:
+                self._revise(request)
             while (level := open_level(self.book)) <= self.options.until.level:
                 self._total = self._done + len(self._unfinished(Tree(self.book, is_claimed=True)))
                 if level == _BEATS:
@@ -136,18 +203,18 @@ class Run:
         self.book.refresh()
         return self._outcome(stopped)
 
-    def _revise(self, order: RevisionRequest) -> None:
-        journal = ReplyJournal(self.book.ledger)
+    def _revise(self, request: RevisionRequest) -> None:
+        ledger, replies = self.book.ledger, journalled_replies(self.book.ledger)
 
         def asker(path: str) -> PlanAsker:
-            return self._asker(path, journal.around(self._model(layout.parent_of(path))))
+            model = self._model(layout.parent_of(path))
+            return self._asker(path, JournalledModel(model, ledger, replies))
 
-        self._revised = carry_out_revision(
-            self.book, order, asker, lambda path, faults: self._report(path, "replanned", faults)
-        )
+        on_plan = partial(self._report, "replanned")
+        self._revised = carry_out_revision(self.book, request, asker, on_plan)
         self.book = self._revised.book
-        self.listener.on_branch(self.book.ledger)
-        self.listener.on_revision(self._revised)
+        self.options.on_branch(self.book.ledger)
+        self.options.on_revision(self._revised)
 
     def _plan_layer(self) -> bool:
         """All are drafted at once from the states implied, and then compiled in story order."""
@@ -165,7 +232,7 @@ class Run:
         entries, faults = compile_plan(book, slots, draft.part, draft.by)
         # One that has just used up its attempts gets no more.
         if faults and self._is_strict and not (is_fresh and draft.faults):
-            self._report(slot.path, "bounced", faults)
+            self._report("bounced", slot.path, faults)
             if (draft := self._draft(slots, replace(draft, faults=faults))) is None:
                 return False
             entries, faults = compile_plan(book, slots, draft.part, draft.by)
@@ -174,15 +241,15 @@ class Run:
             return False
         records.append(book.ledger, entries, draft.by)
         book.refresh()
-        self._report(slot.path, "completed", faults)
+        self._report("completed", slot.path, faults)
         return True
 
     def _draft(self, slots: Sequence[Slot], earlier: PlanDraft | None = None) -> PlanDraft | None:
         slot = slots[0]
-        planner = Planner(self.book, slots, self._asker(slot.path, self._model(slot.path)))
-        if draft := self._attempt(slot.path, partial(planner.draft, earlier)):
+        asker = self._asker(slot.path, self._model(slot.path))
+        if draft := self._attempt(slot.path, Planner(self.book, slots, asker, earlier).draft):
             records.append(self.book.ledger, [draft.entry(slot.path, slot.fingerprint)], draft.by)
-            self._report(slot.path, "drafted", step=earlier is None)
+            self._report("drafted", slot.path, step=earlier is None)
         return draft
 
     def _write_beats(self) -> None:
@@ -192,11 +259,11 @@ class Run:
         run_all((partial(self._write, writer, path) for path in paths), self._workers)
 
     def _write(self, writer: BeatWriter, path: str) -> None:
-        bounce = partial(self._report, path, "bounced")
+        bounce = partial(self._report, "bounced", path)
         write = partial(writer.write, path, self._model(path), self._model(path, READING), bounce)
         if prose := self._attempt(path, write):
             records.append(self.book.ledger, [prose.entry(path)], prose.by)
-            self._report(path, prose.status, prose.faults, step=True)
+            self._report(prose.status, path, prose.faults, step=True)
 
     def _attempt(self, path: str, make: Callable[[], T]) -> T | None:
         """None if nothing usable came of it. The log then gets nothing, and the rest go on."""
@@ -206,19 +273,17 @@ class Run:
         except RunStopped:
             self._note(path, "stopped")
             raise
-        except (Invalid, ModelError) as error:
-            self._record_failure(path, error)
-            return None
-        self._failures_in_a_row = 0
-        return made
-
-    def _record_failure(self, path: str, error: Invalid | ModelError) -> None:
-        faults: Sequence[Diagnostic]
-        if isinstance(error, ModelError):
-            faults, message = (Diagnostic("model-failed", error.message),), error.message
+        except ModelError as error:
+            self._count_failure(path, [Diagnostic("model-failed", error.message)], error.message)
+        except Invalid as invalid:
+            message = f"{self._model(path).name} gave no usable reply for {path}: {invalid}"
+            self._count_failure(path, invalid.diagnostics, message)
         else:
-            name = self._model(path).name
-            faults, message = error.diagnostics, f"{name} gave no usable reply for {path}: {error}"
+            self._failures_in_a_row = 0
+            return made
+        return None
+
+    def _count_failure(self, path: str, faults: Sequence[Diagnostic], message: str) -> None:
         self._fail(path, faults, step=True)
         with self._lock:
             self._failures_in_a_row += 1
@@ -229,7 +294,7 @@ class Run:
 
     def _fail(self, path: str, faults: Sequence[Diagnostic], *, step: bool = False) -> None:
         self._note(path, "failed", faults)
-        self._report(path, "failed", faults, step=step)
+        self._report("failed", path, faults, step=step)
 
     def _note(self, path: str, status: str, faults: Sequence[Diagnostic] = ()) -> None:
         """It speaks for the node only until the log has a later event about it."""
@@ -239,15 +304,15 @@ class Run:
         ledger.note("progress", note | records.flagged(faults))
 
     def _report(
-        self, path: str, what: str, faults: Sequence[Diagnostic] = (), *, step: bool = False
+        self, what: str, path: str, faults: Sequence[Diagnostic] = (), *, step: bool = False
     ) -> None:
         with self._lock:
             self._done += step
             total = max(self._total, self._done)
-            self.listener.on_progress(NodeProgress(path, what, faults, self._done, total))
+            self.options.on_progress(NodeProgress(path, what, faults, self._done, total))
 
     def _asker(self, path: str, model: Model) -> PlanAsker:
-        bounce = partial(self._report, path, "bounced")
+        bounce = partial(self._report, "bounced", path)
         return PlanAsker(model, self.options.attempts, self._is_strict, bounce)
 
     def _model(self, path: str, purpose: str | None = None) -> Model:

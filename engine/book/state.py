@@ -12,7 +12,7 @@ from canonlog.engine.book.changes import as_steps, explicit_fields
 from canonlog.engine.book.conventions import Conventions
 from canonlog.engine.book.layout import ROOT
 from canonlog.engine.book.plan import Arc, Beat, Brief, Chapter, Metadata, Part, Plan
-from canonlog.engine.book.records import PlanDraft, Prose, has_book
+from canonlog.engine.book.records import PlanDraft, Prose
 from canonlog.engine.errors import InputError, StoreError
 from canonlog.engine.store import LAST, Event, Ledger, Store
 
@@ -53,11 +53,6 @@ class Scene:
         return self.seq or self.entry
 
     @property
-    def created(self) -> tuple[str, ...]:
-        """The entities that its actions brought in."""
-        return self.context.earlier_ids
-
-    @property
     def beat(self) -> Beat:
         return self.chapter.beats[self.index]
 
@@ -75,7 +70,7 @@ class BookState:
     schema: Schema
 
     def __init__(self, ledger: Ledger, last: int = LAST) -> None:
-        if not has_book(ledger):
+        if not ledger.has_book():
             raise InputError("this world has no book: `canonlog book new` starts one")
         self.ledger = ledger
         self.seq = 0
@@ -140,11 +135,10 @@ class BookState:
 
     def beats(self) -> dict[str, Beat]:
         """Return the beats by path. One that is not yet planned has only its length."""
-        return {
-            layout.beat_path(path, number): beat
-            for path, chapter in self.chapters().items()
-            for number, beat in enumerate(chapter.beats or self._blank_beats(chapter), start=1)
-        }
+        found: dict[str, Beat] = {}
+        for path, chapter in self.chapters().items():
+            found |= layout.beat_paths(path, chapter.beats or self._blank_beats(chapter))
+        return found
 
     def _latest(self, path: str, entry: Any) -> Any:
         return self.compiled[path].part if path in self.compiled else entry
@@ -197,9 +191,8 @@ class BookState:
         elif isinstance(part, Arc):
             part = part.but(entities=self._cast(event.effect.creates))
         else:
-            for index in range(len(part.beats)):
-                scene = Scene(part, index, event.seq, event.by)
-                self.scenes[layout.beat_path(path, index + 1)] = scene
+            for index, beat_path in enumerate(layout.beat_paths(path, part.beats)):
+                self.scenes[beat_path] = Scene(part, index, event.seq, event.by)
         self.compiled[path] = CompiledPart(part, event.seq, event.by, records.flags(record))
         self.wishes.pop(path, None)
 
@@ -210,8 +203,8 @@ class BookState:
         scene.by, scene.context, scene.flags = event.by, event.context, records.flags(record)
         beats, steps = scene.chapter.beats, as_steps(self.schema, event.actions, scene.changes)
         beats[scene.index] = scene.beat.with_steps(steps)
-        for later in range(scene.index + 1, len(beats)):
-            self.scenes[layout.beat_path(layout.parent_of(path), later + 1)].entry = event.seq
+        for later in list(layout.beat_paths(layout.parent_of(path), beats))[scene.index + 1 :]:
+            self.scenes[later].entry = event.seq
 
     def _cast(self, entities: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
         return {

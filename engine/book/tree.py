@@ -1,25 +1,25 @@
-"""Every node of a book, and how far it is. `read_tree` is the way in for whatever only reads."""
+"""The status of every node and change of a book. `read_tree` is the way in for what only reads."""
 
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
-from canonlog.compiler import Diagnostic, show, suggest
+from canonlog.compiler import Change, Diagnostic, same, show, suggest
 from canonlog.engine.book import layout, records
-from canonlog.engine.book.change_status import PlannedChange, planned_changes
 from canonlog.engine.book.layout import ROOT
 from canonlog.engine.book.plan import Arc, Beat, Chapter, Part, document, summary_of, total_words
 from canonlog.engine.book.planning.slots import draft_keys, root_key
+from canonlog.engine.book.readers import is_read
 from canonlog.engine.book.revising.pending_revision import pending_request
 from canonlog.engine.book.state import BookState, is_running
-from canonlog.engine.book.writing.assignment import assignment, current_prose, is_outdated
+from canonlog.engine.book.writing.assignment import assignment, current_prose, follows, is_outdated
 from canonlog.engine.book.writing.checks import lint_beat, repeated_passages, restricted_pattern
 from canonlog.engine.book.writing.writer import prose_request
 from canonlog.engine.errors import InputError
 from canonlog.engine.llm import Message
-from canonlog.engine.store import LAST, Ledger
+from canonlog.engine.store import LAST, FieldChange, Ledger, known_id
 from canonlog.engine.text import count_words
 
 Status: TypeAlias = Literal["pending", "in_progress", "completed", "failed"]
@@ -84,8 +84,8 @@ class Tree:
     @property
     def being_revised(self) -> str | None:
         """The path of the node whose revision was begun and not finished."""
-        order = pending_request(self.book.ledger)
-        return order.path if order else None
+        request = pending_request(self.book.ledger)
+        return request.path if request else None
 
     @property
     def gaps(self) -> list[str]:
@@ -201,6 +201,66 @@ def _progress(book: BookState) -> dict[str, Mapping[str, Any]]:
     return notes
 
 
+class PlannedChange(NamedTuple):
+    """A change of a beat, its status, and the quote from the prose that confirms it.
+
+    It is only planned until the beat's prose has been read.
+    """
+
+    change: Change
+    status: Literal["planned", "confirmed", "unconfirmed", "follows"]
+    quote: str | None
+
+
+def planned_changes(book: BookState, path: str) -> list[PlannedChange]:
+    """Give the status of each change of a beat.
+
+    A change that the beat's writer was not told of, being secret, is never confirmed.
+    """
+    if path not in book.scenes or not (changes := book.scenes[path].changes):
+        return []
+    domain, quotes = book.conventions.domain, _quotes(book, path)
+
+    def planned(change: Change) -> PlannedChange:
+        if follows(domain, change, changes):
+            return PlannedChange(change, "follows", None)
+        if quotes and (quote := quotes.get(id(change))):
+            return PlannedChange(change, "confirmed", quote)
+        was_sought = quotes is not None and is_read(domain, change)
+        return PlannedChange(change, "unconfirmed" if was_sought else "planned", None)
+
+    return list(map(planned, changes))
+
+
+def with_beats(
+    ledger: Ledger, entity: str, history: list[FieldChange], at: int | None = None
+) -> list[FieldChange]:
+    """Add to an entity's `field_history` the beat, status and quote of each change in a book."""
+    with ledger.view(at) as view:
+        entity_id, book = known_id(view.state, entity), BookState(ledger, view.seq)
+    beats = {scene.seq: path for path, scene in book.scenes.items()}
+
+    def with_beat(step: FieldChange, path: str) -> FieldChange:
+        planned = (p for p in planned_changes(book, path) if _is_step(p.change, entity_id, step))
+        _, status, quote = next(planned, (None, "planned", None))
+        return replace(step, beat=path, status=status, quote=quote, span=None)
+
+    return [with_beat(step, beats[step.seq]) if step.seq in beats else step for step in history]
+
+
+def _is_step(change: Change, entity_id: str, step: FieldChange) -> bool:
+    is_there = (change.object, change.field) == (entity_id, step.field)
+    return is_there and same(change.old, step.old) and same(change.new, step.new)
+
+
+def _quotes(book: BookState, path: str) -> dict[int, str | None] | None:
+    """By the identity of each change. None unless the beat's prose stands, and was read."""
+    prose = current_prose(book, path)
+    if prose is None or prose.quotes is None or prose.status == "failed" or is_outdated(book, path):
+        return None
+    return dict(zip(map(id, assignment(book, path).changes), prose.quotes, strict=True))
+
+
 @dataclass(frozen=True)
 class NodeDetails:
     """All that `book show` says of a node. A chapter's `text` is that of its completed beats."""
@@ -214,8 +274,8 @@ class NodeDetails:
 
     def to_json(self) -> dict[str, Any]:
         changes = [
-            change.to_json() | {"status": standing, "quote": quote}
-            for change, standing, quote in self.changes
+            change.to_json() | {"status": status, "quote": quote}
+            for change, status, quote in self.changes
         ]
         return {
             "path": self.node.path,

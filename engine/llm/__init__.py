@@ -35,6 +35,7 @@ from canonlog.engine.llm.prompting import (
     clip,
     conversation,
     estimate_tokens,
+    few_shot,
     joined,
     lines_within,
     one_line,

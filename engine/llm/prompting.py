@@ -4,7 +4,7 @@ import json
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from canonlog.engine.llm.model import Message, Request
 
@@ -66,6 +66,14 @@ def bullet_list(title: str, items: Iterable[str], tokens: int) -> str:
 def joined(*sections: str, gap: str = "\n\n") -> str:
     """Joins the sections that are not empty."""
     return gap.join(filter(None, sections))
+
+
+def few_shot(system: str, examples: Mapping[str, str], question: str) -> list[Message]:
+    """Puts a question after worked examples, each a question and its answer."""
+    messages: list[Message] = [{"role": "system", "content": system}]
+    for asked, answer in examples.items():
+        messages += {"role": "user", "content": asked}, {"role": "assistant", "content": answer}
+    return [*messages, {"role": "user", "content": question}]
 
 
 def conversation(system: str, user: str) -> list[Message]:

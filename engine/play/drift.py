@@ -143,20 +143,17 @@ class Intent:
 
 def items_in(
     transaction: Transaction, actions: Mapping[str, Action], state: State
-) -> list[TransactionItem]:
-    """Lists a transaction's creates, calls, changes and deletes."""
+) -> Iterator[TransactionItem]:
+    """Yields a transaction's creates, calls, changes and deletes."""
 
     def resolved(value: Value, types: tuple[str, ...] = ()) -> Value:
         with suppress(Fault):
             return Resolver(state, suggestions=0)(value, types) if isinstance(value, str) else value
         return value
 
-    items = []
     for index, new in enumerate(transaction.creates):
         entity = new if isinstance(new, str) else new.id
-        items.append(
-            TransactionItem("creates", index, "create", {"object": entity}, f"create {entity}")
-        )
+        yield TransactionItem("creates", index, "create", {"object": entity}, f"create {entity}")
     for index, call in enumerate(transaction.actions):
         action = actions.get(call.name)
         types = {name: param.targets for name, param in action.params.items()} if action else {}
@@ -164,22 +161,15 @@ def items_in(
         args = {name: resolved(call.args[name], types.get(name, ())) for name in ordered}
         words = str(call.model_copy(update={"args": args}))
         writes = {name for _, name in action.writes} if action else ()
-        items.append(
-            TransactionItem("actions", index, call.name, args, words, writes, bool(call.quote))
-        )
+        yield TransactionItem("actions", index, call.name, args, words, writes, bool(call.quote))
     for index, c in enumerate(transaction.state_changes):
         parts = {"object": resolved(c.object), "field": c.field, "to": resolved(c.to)}
         parts |= {"from": resolved(c.from_)} if c.claims_from else {}
         claim = f" from {show(parts['from'])} to" if c.claims_from else ""
         words = f"{c.op} {parts['object']}.{c.field}{claim} {show(parts['to'])}"
-        items.append(
-            TransactionItem("state_changes", index, c.op, parts, words, [c.field], bool(c.quote))
-        )
+        yield TransactionItem("state_changes", index, c.op, parts, words, [c.field], bool(c.quote))
     for index, doomed in enumerate(map(resolved, transaction.deletes)):
-        items.append(
-            TransactionItem("deletes", index, "delete", {"object": doomed}, f"delete {doomed}")
-        )
-    return items
+        yield TransactionItem("deletes", index, "delete", {"object": doomed}, f"delete {doomed}")
 
 
 def _remark(code: str, message: str, item: TransactionItem) -> Diagnostic:

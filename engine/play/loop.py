@@ -7,14 +7,7 @@ from typing import Any, NamedTuple
 
 from canonlog.compiler import Diagnostic, Effect, Invalid, Transaction, passes, shaped
 from canonlog.engine.errors import InputError
-from canonlog.engine.llm import (
-    Ask,
-    Checked,
-    Model,
-    ModelAttempt,
-    RecordingModel,
-    ask_and_check,
-)
+from canonlog.engine.llm import Ask, Checked, Model, ModelAttempt, RecordingModel, ask_and_check
 from canonlog.engine.play.drift import Intent, TransactionItem, items_in
 from canonlog.engine.play.new_entities import resolve_new_entities, restated_secrets
 from canonlog.engine.play.prompt import Task, selectable_types
@@ -54,7 +47,6 @@ class Outcome(Receipt):
         return self.ok and not self.transaction
 
     def to_json(self) -> dict[str, Any]:
-        """Gives the form that `--json` prints."""
         result: dict[str, Any] = {"attempts": self.attempts, "transaction": self.transaction}
         if self.selections:
             result["selections"] = [selection.to_json() for selection in self.selections]
@@ -247,7 +239,7 @@ class _Judge:
         document, said = expansion.document, "" if self.task.is_rewrite else self.task.instruction
         with self.task.view(self.ledger) as viewpoint:
             actions, state = viewpoint.domain.actions, viewpoint.state
-            before, now = (items_in(each, actions, state) for each in (first.outline, retry))
+            before, now = ([*items_in(each, actions, state)] for each in (first.outline, retry))
             cast = InstructionCast(said, viewpoint)
         intent = Intent(before, first.faults, [*cast.named, *_NUMBER.findall(said)])
         found = intent.drift(now, is_demanded, has_text=bool(retry.text or first.outline.text))

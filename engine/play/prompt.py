@@ -11,11 +11,11 @@ from canonlog.engine.llm import (
     ChangeMode,
     DomainSummary,
     JsonSchema,
-    Message,
     PromptContext,
     Request,
     Viewpoint,
     compile_context,
+    few_shot,
     populous_types,
     request_size,
 )
@@ -203,12 +203,8 @@ class _Template:
     def request(self, summary: DomainSummary, context: PromptContext) -> Request:
         system = "\n".join([*self._directions(), "", context.describe_rules()]).strip()
         task = f"{context.describe_state()}\n\nInstruction: {self.instruction}"
-        messages: list[Message] = [
-            {"role": "system", "content": system},
-            *(self._examples() if self.mode is ChangeMode.EDITS else ()),
-            {"role": "user", "content": task},
-        ]
-        return Request(messages, self._schema(summary, context))
+        examples = self._examples() if self.mode is ChangeMode.EDITS else {}
+        return Request(few_shot(system, examples, task), self._schema(summary, context))
 
     def _schema(self, summary: DomainSummary, context: PromptContext) -> JsonSchema:
         if self.mode is ChangeMode.ACTIONS:
@@ -230,17 +226,14 @@ class _Template:
             lines.append('"quote" copies the words of "text" that show the change.')
         return [*lines, _SELECTORS] if self.populous else lines
 
-    def _examples(self) -> list[Message]:
+    def _examples(self) -> dict[str, str]:
         quote = {"quote": _EXAMPLE_QUOTE} if self._form is ReplyForm.QUOTED else {}
         of_one = self._example(_EXAMPLE, _EXAMPLE_CHANGE | quote)
-        of_many = self._example(_SELECTOR_EXAMPLE, _SELECTOR_CHANGE) if self.populous else []
+        of_many = self._example(_SELECTOR_EXAMPLE, _SELECTOR_CHANGE) if self.populous else {}
         # A small model follows the last example, whether one row is meant or many.
-        return [*of_one, *of_many] if self._of_many else [*of_many, *of_one]
+        return of_one | of_many if self._of_many else of_many | of_one
 
-    def _example(self, task: str, change: Mapping[str, object]) -> list[Message]:
+    def _example(self, task: str, change: Mapping[str, object]) -> dict[str, str]:
         parts = {"state_changes": [change], "text": _EXAMPLE_TEXT}
         reply = {key: parts.get(key) for key in self._form.keys("state_changes")}
-        return [
-            {"role": "user", "content": f"An example, from another world.\n{task}"},
-            {"role": "assistant", "content": json.dumps(reply)},
-        ]
+        return {f"An example, from another world.\n{task}": json.dumps(reply)}

@@ -92,10 +92,8 @@ def _fitting_changes(
 ) -> Iterator[JsonSchema]:
     """The fields of a type that take the same values share a form of change."""
     for type_name, fields in context.types.items():
-        own, is_selectable = (
-            [i for i in subjects if type_of(i) == type_name],
-            type_name in selectable,
-        )
+        own = [i for i in subjects if type_of(i) == type_name]
+        is_selectable = type_name in selectable
         alike: dict[str, tuple[list[str], Sequence[str], JsonSchema]] = {}
         for field in fields if own or is_selectable else ():
             kind = _ops(field, is_selectable), _value(field, context)

@@ -6,7 +6,6 @@ from dataclasses import replace
 from itertools import chain
 from typing import Any
 
-from canonlog.compiler import Diagnostic
 from canonlog.engine.errors import InputError
 from canonlog.engine.llm import Model, describe_fault, estimate_tokens
 from canonlog.engine.play.loop import DEFAULT_ATTEMPTS, Outcome, carry_out
@@ -71,8 +70,10 @@ def _retell_one(
     with _world_before(report, step) as scratch:
         # Made beforehand, because a model would choose IDs that later events do not know.
         created = step.document.get("creates", [])
-        if created and not _create(created, scratch, step, by):
-            created = []
+        if created:
+            first, now = [{"creates": created}], step.context.now
+            [receipt] = scratch.apply(first, by, allow_violations=True, now=now)
+            created = created if receipt.ok else []
         context = replace(step.context, seed="") if revision.dry_run else step.context
         then = replace(scratch, context=context)
         outcome = carry_out(then, model, _task(finding), attempts=attempts, by=by)
@@ -89,21 +90,15 @@ def _retell_one(
     return amended, replace(outcome, seq=None, transaction=document)
 
 
-def _create(created: list[Any], scratch: Ledger, step: RevisionStep, by: str) -> bool:
-    transaction = {"creates": created}
-    return scratch.apply([transaction], by, allow_violations=True, now=step.context.now)[0].ok
-
-
 @contextmanager
 def _world_before(report: RevisionReport, step: RevisionStep) -> Iterator[Ledger]:
     """The revised history up to `step`, in memory. Model calls made on it go on the real record."""
     revision = report.revision
     shared = recorded_steps(revision.ledger, revision.first - 1)
+    revised = (each for each in report.steps if each.seq <= step.seq)
     with scratch_world({}) as scratch:
         with scratch.writer() as writer:
-            write_steps(
-                writer, chain(shared, (each for each in report.steps if each.seq <= step.seq))
-            )
+            write_steps(writer, chain(shared, revised))
             writer.flush()
         try:
             yield scratch
@@ -130,16 +125,12 @@ def _task(finding: StepFinding) -> Task:
 
 def _merged(finding: StepFinding, created: list[Any], answer: dict[str, Any]) -> dict[str, Any]:
     """The model's text and changes, with the parts of the event that it was not asked about."""
-    original = finding.step.document
+    original, blamed = finding.step.document, {fault.path for fault in finding.diagnostics}
+    assertions = enumerate(original.get("assertions", []))
     kept = {
         "id": original.get("id"),
         "operation": original.get("operation"),
         "creates": created + answer.get("creates", []),
-        "assertions": _unfaulted(original.get("assertions", []), finding.diagnostics),
+        "assertions": [name for n, name in assertions if f"assertions[{n}]" not in blamed],
     }
     return answer | {key: value for key, value in kept.items() if value}
-
-
-def _unfaulted(assertions: list[str], faults: tuple[Diagnostic, ...]) -> list[str]:
-    paths = {fault.path for fault in faults}
-    return [name for index, name in enumerate(assertions) if f"assertions[{index}]" not in paths]

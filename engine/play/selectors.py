@@ -186,12 +186,8 @@ def _changes(
         return
     target = schema.require_field(f"{selection.type}:*", str(change.get("field")))
     factor = Field("a factor", "decimal").load(change.get("to"))
-    if (
-        target.kind not in NUMERIC
-        or target.is_many
-        or not is_number(factor)
-        or not -1e30 < float(factor) < 1e30
-    ):
+    is_numeric = target.kind in NUMERIC and not target.is_many
+    if not (is_numeric and is_number(factor) and -1e30 < float(factor) < 1e30):
         raise Fault("wrong-type", f"{target.name} cannot be multiplied by {show(change.get('to'))}")
     for entity_id in selection.ids:
         old = (state.entity(entity_id) or {}).get(target.name)

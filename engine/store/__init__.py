@@ -19,7 +19,7 @@ from canonlog.engine.store.branches import (
     unused_branch_name,
 )
 from canonlog.engine.store.diff import Difference, diff_points
-from canonlog.engine.store.events import LAST, Event, Head, checked_time
+from canonlog.engine.store.events import BOOK_BRIEF_ID, LAST, Event, Head, checked_time
 from canonlog.engine.store.integrity import Verification, rebuild_projections, verify_world
 from canonlog.engine.store.ledger import (
     Ledger,

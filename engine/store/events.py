@@ -25,6 +25,8 @@ FORMAT = 1
 MAIN = "main"
 # As the end of a range of events: however many there are.
 LAST = 2**62
+# The ID of the transaction that begins a book.
+BOOK_BRIEF_ID = "book:brief"
 
 EventKind: TypeAlias = Literal["init", "evolve", "transaction"]
 # Where imported entities came from: {"deals.csv, line": {"deal:d1": 2}}.

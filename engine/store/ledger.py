@@ -19,7 +19,15 @@ from canonlog.compiler import (
 )
 from canonlog.engine.errors import InputError, RejectedError
 from canonlog.engine.store.database import retry_if_disconnected
-from canonlog.engine.store.events import LAST, MAIN, Event, Head, checked_time, timestamp
+from canonlog.engine.store.events import (
+    BOOK_BRIEF_ID,
+    LAST,
+    MAIN,
+    Event,
+    Head,
+    checked_time,
+    timestamp,
+)
 from canonlog.engine.store.log import Branch, NoteKind
 from canonlog.engine.store.states import StoredState, View, domain_at, past_view, read_events
 from canonlog.engine.store.store import Store
@@ -154,6 +162,10 @@ class Ledger:
         """Read the number and hash of the latest event."""
         with self.store.reading():
             return self.store.log.head(self.branch)
+
+    def has_book(self) -> bool:
+        """Tell whether a book was begun on the branch. The book package is slow to import."""
+        return self.has_transaction(BOOK_BRIEF_ID)
 
     def has_transaction(self, transaction_id: str) -> bool:
         """Whether the branch has a transaction with this `id`."""

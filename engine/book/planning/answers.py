@@ -32,7 +32,7 @@ from canonlog.engine.book.plan import (
     Beat,
     Brief,
     Cast,
-    Chapter,
+    K,
     Metadata,
     Style,
 )
@@ -114,16 +114,20 @@ def parse_starting_values(
     return cast
 
 
-def parse_arcs(answer: Answer, budgets: list[int], conventions: Conventions) -> list[Arc]:
-    """Parse one arc for each word budget."""
-    items = zip(_items(answer, ("arcs", "macro_arc"), len(budgets)), budgets, strict=True)
-    return [Arc(words=words, **_part(item, "summary", conventions)) for item, words in items]
-
-
-def parse_chapters(answer: Answer, budgets: list[int], conventions: Conventions) -> list[Chapter]:
-    """Parse one chapter for each word budget."""
-    items = zip(_items(answer, ("chapters",), len(budgets)), budgets, strict=True)
-    return [Chapter(words=words, **_part(item, "purpose", conventions)) for item, words in items]
+def parse_parts(
+    answer: Answer, shape: type[K], budgets: list[int], conventions: Conventions
+) -> list[K]:
+    """Parse one arc, or one chapter, for each word budget."""
+    keys, gist = (["arcs", "macro_arc"], "summary") if shape is Arc else (["chapters"], "purpose")
+    parts = []
+    for item, words in zip(_items(answer, keys, len(budgets)), budgets, strict=True):
+        if not (summary := _text(item.get("summary") or item.get("purpose"), PARAGRAPH)):
+            raise unusable('each part needs its "summary" or "purpose"')
+        title = _NUMBERING.sub("", _text(item.get("title"), NAME))
+        calls, changes = _calls(item, conventions), _changes(item, conventions)
+        part = shape(title=title, words=words, key_actions=calls, key_changes=changes)
+        parts.append(part.but(**{gist: summary}))
+    return parts
 
 
 def parse_beats(
@@ -134,7 +138,7 @@ def parse_beats(
     can_share = given * MIN_BEAT_WORDS <= words <= given * MAX_BEAT_WORDS
     if can_share and given <= MAX_BEATS and not is_fixed:
         count = given
-    items = _items(answer, ("beats",), count)
+    items = _items(answer, ["beats"], count)
     biases = [LENGTHS.index(n) - 1 if (n := i.get("length")) in LENGTHS else 0 for i in items]
     budgets = layout.beat_budgets(words, biases)
     return [_beat(item, budget, conventions) for item, budget in zip(items, budgets, strict=True)]
@@ -142,7 +146,7 @@ def parse_beats(
 
 def parse_revised_beat(answer: Answer, beat: Beat, conventions: Conventions) -> tuple[Beat, str]:
     """Parse a beat's new plan, and the chapter's purpose if that was given."""
-    [item] = _items(answer, ("beats",), 1)
+    [item] = _items(answer, ["beats"], 1)
     return _beat(item, beat.words or 0, conventions), _text(answer.get("purpose"), PARAGRAPH)
 
 
@@ -171,15 +175,6 @@ def _beat(item: Answer, words: int, conventions: Conventions) -> Beat:
         actions=_calls(item, conventions),
         state_changes=_changes(item, conventions),
     )
-
-
-def _part(item: Answer, key: str, conventions: Conventions) -> dict[str, Any]:
-    """Parse the fields of an arc or a chapter, with its summary under `key`."""
-    if not (summary := _text(item.get("summary") or item.get("purpose"), PARAGRAPH)):
-        raise unusable('each part needs its "summary" or "purpose"')
-    title = _NUMBERING.sub("", _text(item.get("title"), NAME))
-    calls, changes = _calls(item, conventions), _changes(item, conventions)
-    return {"title": title, key: summary, "key_actions": calls, "key_changes": changes}
 
 
 def _calls(item: Answer, conventions: Conventions) -> list[ActionCall]:
@@ -221,7 +216,7 @@ def _at_most(most: int, listed: list[Any], noun: str) -> list[Any]:
     return listed
 
 
-def _items(answer: Answer, keys: tuple[str, ...], count: int) -> list[dict[str, Any]]:
+def _items(answer: Answer, keys: list[str], count: int) -> list[dict[str, Any]]:
     listed = next((answer[key] for key in keys if isinstance(answer.get(key), list)), None)
     if listed is None:
         raise unusable(f'"{keys[0]}" is missing')

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import NamedTuple, TypeVar
+from typing import Any
 
 from canonlog.compiler import (
     Diagnostic,
@@ -16,116 +16,95 @@ from canonlog.compiler import (
 )
 from canonlog.engine.book import layout, records
 from canonlog.engine.book.changes import as_state_changes, as_steps, named_ids
-from canonlog.engine.book.plan import (
-    MAX_CHANGES,
-    MAX_IN_PLAY,
-    Arc,
-    Beat,
-    Chapter,
-    Part,
-    Plan,
-    document,
-)
+from canonlog.engine.book.plan import MAX_CHANGES, MAX_IN_PLAY, Arc, Beat, Chapter, K, Part, Plan
 from canonlog.engine.book.planning.rehearsal import AcceptedSteps, Rehearsal
 from canonlog.engine.book.planning.slots import Slot
 from canonlog.engine.book.records import BookRecord
 from canonlog.engine.book.state import BookState
 from canonlog.engine.text import NameFinder
 
-K = TypeVar("K", Arc, Chapter)
-
 _FAULTS_OF_A_STORY = ("constraint", "requirement", "blocks-later-plan")
 
 
-class CompiledPlan(NamedTuple):
-    """The records of a plan, which pass the compiler because they leave out its `faults`."""
+def compile_plan(
+    book: BookState, slots: Sequence[Slot], part: Part, by: str
+) -> tuple[list[BookRecord], tuple[Diagnostic, ...]]:
+    """Compile the plan of the first of `slots`, keeping the later ones possible.
 
-    entries: list[BookRecord]
-    faults: tuple[Diagnostic, ...]
-
-
-def compile_plan(book: BookState, slots: Sequence[Slot], part: Part, by: str) -> CompiledPlan:
-    """Compile the plan of the first of `slots`, keeping the later ones possible."""
-    slot = slots[0]
-    rehearsal = Rehearsal(book.conventions, slot, slots[1:], by)
+    Returns its records and its faults. The records pass, since they leave out what is at fault.
+    """
+    rehearsal = Rehearsal(book.conventions, slots, by)
     if isinstance(part, Plan):
-        first, *rest = _root(rehearsal, book, slot, part)
-    elif isinstance(part, Arc):
-        first, *rest = _arc(rehearsal, slot, part.but(key_actions=[], key_changes=slot.goals))
+        entries = [_root(rehearsal, book, part)]
     else:
-        first, *rest = _outline(rehearsal, slot, part.but(key_actions=[], key_changes=slot.goals))
-    faults = tuple(rehearsal.faults)
-    content = {**first.content, "fingerprint": slot.fingerprint, **records.flagged(faults)}
-    return CompiledPlan([first._replace(content=content), *rest], faults)
+        part = part.but(key_actions=[], key_changes=slots[0].goals)
+        entries = [_arc(rehearsal, part)] if isinstance(part, Arc) else _outline(rehearsal, part)
+    return entries, tuple(rehearsal.faults)
 
 
-def _root(rehearsal: Rehearsal, book: BookState, slot: Slot, plan: Plan) -> list[BookRecord]:
-    at = ("global_entities",)
+def _record(
+    rehearsal: Rehearsal, kind: records.Kind, part: Part, transaction: dict[str, Any]
+) -> BookRecord:
+    slot = rehearsal.slot
+    content = {"plan": records.as_recorded(part), "fingerprint": slot.fingerprint}
+    return BookRecord(kind, slot.path, content | records.flagged(rehearsal.faults), transaction)
+
+
+def _root(rehearsal: Rehearsal, book: BookState, plan: Plan) -> BookRecord:
     known = {i: fields for i, fields in plan.global_entities.items() if rehearsal.state.entity(i)}
-    cast = rehearsal.register(plan.global_entities, at)
-    amendments = rehearsal.amend(known, at)
+    cast = rehearsal.register(plan.global_entities, ("global_entities",))
+    transaction = records.transaction(rehearsal.amend(known, ("global_entities",)), cast)
     arcs = []
     for index, arc in enumerate(plan.macro_arc):
         chapters = len(arc.chapters or layout.chapter_budgets(book.brief, arc.words or 0))
-        tick = rehearsal.conventions.tick(chapters - (slot.is_first and index == 0))
-        rehearsal.perform(tick, ("macro_arc", index))
-        arcs.append(
-            _with_key_changes(rehearsal, arc, ("macro_arc", index)).but(entities={}, chapters=[])
-        )
-    content = {"plan": document(records.as_recorded(plan.but(macro_arc=arcs)))}
+        tick = rehearsal.conventions.tick(chapters - (rehearsal.slot.is_first and index == 0))
+        rehearsal.perform(tick, at := ("macro_arc", index))
+        arcs.append(_with_key_changes(rehearsal, arc, at).but(entities={}, chapters=[]))
     kind: records.Kind = "sequel" if book.bible else "root"
-    return [BookRecord(kind, layout.ROOT, content, records.transaction(amendments, cast))]
+    return _record(rehearsal, kind, plan.but(macro_arc=arcs), transaction)
 
 
-def _arc(rehearsal: Rehearsal, slot: Slot, arc: Arc) -> list[BookRecord]:
+def _arc(rehearsal: Rehearsal, arc: Arc) -> BookRecord:
     cast = rehearsal.register(arc.entities, ("entities",))
     chapters = []
     for index, chapter in enumerate(arc.chapters):
-        if index or not slot.is_first:
+        if index or not rehearsal.slot.is_first:
             rehearsal.perform(rehearsal.conventions.tick(1), ("chapters", index))
         is_due = index == len(arc.chapters) - 1 and not _is_outlined(arc)
-        keyed = _with_key_changes(
-            rehearsal, chapter, ("chapters", index), slot.goals if is_due else ()
-        )
+        keyed = _with_key_changes(rehearsal, chapter, ("chapters", index), is_due=is_due)
         chapters.append(keyed.but(beats=[]))
-    content = {"plan": document(records.as_recorded(arc.but(chapters=chapters)))}
-    return [BookRecord("arc", slot.path, content, records.transaction(cast=cast))]
+    return _record(rehearsal, "arc", arc.but(chapters=chapters), records.transaction(cast=cast))
 
 
-def _outline(rehearsal: Rehearsal, slot: Slot, chapter: Chapter) -> list[BookRecord]:
-    tick = rehearsal.perform(slot.tick, ("beats",)).steps
-    beats = rehearse_beats(rehearsal, slot, chapter.beats)
-    content = {"plan": document(records.as_recorded(chapter.but(beats=beats)))}
+def _outline(rehearsal: Rehearsal, chapter: Chapter) -> list[BookRecord]:
     # Adding, where a revision has put another chapter before this one, still counts right.
-    entries = [BookRecord("outline", slot.path, content, records.transaction(tick))]
-    for number, beat in enumerate(beats, start=1):
-        path = layout.beat_path(slot.path, number)
+    tick = records.transaction(rehearsal.perform(rehearsal.slot.tick, ("beats",)).steps)
+    beats = rehearse_beats(rehearsal, chapter.beats)
+    entries = [_record(rehearsal, "outline", chapter.but(beats=beats), tick)]
+    for path, beat in layout.beat_paths(rehearsal.slot.path, beats).items():
         entries.append(BookRecord("beat", path, {}, records.transaction(beat.steps)))
     return entries
 
 
-def rehearse_beats(rehearsal: Rehearsal, slot: Slot, beats: Sequence[Beat]) -> list[Beat]:
+def rehearse_beats(rehearsal: Rehearsal, beats: Sequence[Beat]) -> list[Beat]:
     """Return the beats with full IDs and true claims, and less what the compiler refuses."""
-    names, done = NameFinder(slot.entities), []
+    names, done = NameFinder(rehearsal.slot.entities), []
     for index, beat in enumerate(beats):
         beat = _with_entities(rehearsal, names, beat, at := ("beats", index))
-        goals = slot.goals if index == len(beats) - 1 else ()
-        made = _perform(rehearsal, beat, ("actions", "state_changes"), at, goals, beat.entities)
+        made = _perform(rehearsal, beat, at, is_due=index == len(beats) - 1)
         steps = as_steps(rehearsal.schema, made.calls, made.effect.changes)
         ready = [i for i in beat.entities if not _awaits_first_use(rehearsal, i)]
         done.append(beat.with_steps(steps).but(entities=ready))
     return done
 
 
-def _with_key_changes(
-    rehearsal: Rehearsal, part: K, at: Location, goals: Sequence[StateChange] = ()
-) -> K:
+def _with_key_changes(rehearsal: Rehearsal, part: K, at: Location, *, is_due: bool = False) -> K:
     """The part with all that it must bring about as key changes.
 
     Under an outline they need not make a story by themselves: its beats are what is checked.
     """
     earlier, is_cast = len(rehearsal.faults), rehearsal.conventions.is_cast
-    made = _perform(rehearsal, part, ("key_actions", "key_changes"), at, goals)
+    made = _perform(rehearsal, part, at, is_due=is_due)
     if _is_outlined(part):
         rehearsal.faults[earlier:] = [
             f for f in rehearsal.faults[earlier:] if f.code not in _FAULTS_OF_A_STORY
@@ -136,19 +115,18 @@ def _with_key_changes(
 
 
 def _perform(
-    rehearsal: Rehearsal,
-    part: Arc | Chapter | Beat,
-    keys: tuple[str, str],
-    at: Location,
-    goals: Sequence[StateChange],
-    used: Sequence[str] = (),
+    rehearsal: Rehearsal, part: Arc | Chapter | Beat, at: Location, *, is_due: bool
 ) -> AcceptedSteps:
-    """`keys` are those under which the part has its calls and its changes."""
+    """`is_due` says that the slot's key changes must be in force after this part."""
+    keys = (
+        ("actions", "state_changes") if isinstance(part, Beat) else ("key_actions", "key_changes")
+    )
     calls, changes = (getattr(part, key) for key in keys)
     calls = list(map(rehearsal.identified, calls))
+    used = [*(part.entities if isinstance(part, Beat) else ()), *named_ids(calls)]
     places = [(*at, key, index) for key in keys for index in range(len(getattr(part, key)))]
-    steps = [*_first_uses(rehearsal, [*used, *named_ids(calls)], changes), *calls, *changes]
-    return rehearsal.perform(steps, at, places, goals)
+    steps = [*_first_uses(rehearsal, used, changes), *calls, *changes]
+    return rehearsal.perform(steps, at, places, rehearsal.slot.goals if is_due else ())
 
 
 def _is_outlined(part: Arc | Chapter) -> bool:
@@ -159,7 +137,7 @@ def _is_outlined(part: Arc | Chapter) -> bool:
 
 def _with_entities(rehearsal: Rehearsal, names: NameFinder, beat: Beat, at: Location) -> Beat:
     """With full IDs, and with whomever its words name."""
-    resolve = Resolver(rehearsal.state)
+    resolve, faults = Resolver(rehearsal.state), rehearsal.faults
     viewpoint_type = rehearsal.conventions.spec.viewpoint
 
     def resolved(name: str, place: Location, types: tuple[str, ...] = ()) -> str | None:
@@ -167,9 +145,7 @@ def _with_entities(rehearsal: Rehearsal, names: NameFinder, beat: Beat, at: Loca
             return resolve(name, types)
         except Fault as fault:
             help = fault.help if "creates" not in (fault.help or "") else None
-            rehearsal.faults.append(
-                Diagnostic(fault.code, fault.message, path_of(place), help=help)
-            )
+            faults.append(Diagnostic(fault.code, fault.message, path_of(place), help=help))
             return None
 
     types = (viewpoint_type,) if viewpoint_type else ()
@@ -180,7 +156,7 @@ def _with_entities(rehearsal: Rehearsal, names: NameFinder, beat: Beat, at: Loca
     for entity_id in dict.fromkeys(filter(None, [*listed, *named])):
         if _awaits_first_use(rehearsal, entity_id) and (owner := _introducer(rehearsal, entity_id)):
             message = f"{entity_id} is used here, and not introduced until {owner}"
-            rehearsal.faults.append(Diagnostic("used-too-early", message, path_of(at)))
+            faults.append(Diagnostic("used-too-early", message, path_of(at)))
         elif rehearsal.conventions.is_cast(entity_id):
             entities.append(entity_id)
     return beat.but(viewpoint=viewpoint, entities=entities[:MAX_IN_PLAY])

@@ -19,6 +19,7 @@ from canonlog.engine.book.plan import (
     Part,
     Plan,
     Step,
+    children,
 )
 from canonlog.engine.book.planning import answers
 from canonlog.engine.book.planning.answers import Answer
@@ -84,112 +85,100 @@ class PlanAsker:
 
 @dataclass
 class Planner:
-    """Drafts the plan of the first of `slots`."""
+    """Drafts the plan of the first of `slots`, or mends an `earlier` draft of it."""
 
     book: BookState
     slots: Sequence[Slot]
     asker: PlanAsker
+    earlier: PlanDraft | None
 
-    def draft(self, earlier: PlanDraft | None = None) -> PlanDraft:
-        """Draft a plan, or mend an `earlier` one. Raises Invalid if no reply could be used."""
-        entry, brief = self.slots[0].entry, self.book.brief
-        if isinstance(entry, Arc) and len(layout.chapter_budgets(brief, entry.words or 0)) == 1:
-            return PlanDraft(_as_one_chapter(entry), self.asker.by)
-        question, read = self._question(earlier.part if earlier else None)
+    def __post_init__(self) -> None:
+        self._slot, self._conventions = self.slots[0], self.book.conventions
+        self._prompts = PlanPrompts(self.book, self.slots)
 
-        def judged(answer: Answer) -> Checked[PlanDraft]:
+    def draft(self) -> PlanDraft:
+        """Ask the model for the plan. Raises Invalid if no reply could be used."""
+        if (entry := self._slot.entry) is None:
+            return self._root()
+        return self._arc(entry) if isinstance(entry, Arc) else self._outline(entry)
+
+    def _ask(self, question: PlanPrompt, read: Callable[[Answer], Part]) -> PlanDraft:
+        def compiled(answer: Answer) -> Checked[PlanDraft]:
             part = read(answer)
-            faults = compile_plan(self.book, self.slots, part, self.asker.by).faults
+            _, faults = compile_plan(self.book, self.slots, part, self.asker.by)
             return PlanDraft(part, self.asker.by, faults), faults
 
-        return self.asker.ask(question, judged, earlier.faults if earlier else ())
+        return self.asker.ask(question, compiled, self.earlier.faults if self.earlier else ())
 
-    def _question(self, earlier: Part | None) -> tuple[PlanPrompt, Callable[[Answer], Part]]:
-        entry, questions = self.slots[0].entry, PlanPrompts(self.book, self.slots)
-        if isinstance(entry, Chapter):
-            return self._outline(questions, entry, earlier)
-        if isinstance(entry, Arc):
-            return self._arc(questions, entry, earlier if isinstance(earlier, Arc) else None)
-        return self._root(questions)
-
-    def _root(self, questions: PlanPrompts) -> tuple[PlanPrompt, Callable[[Answer], Plan]]:
+    def _root(self) -> PlanDraft:
         """Entities are named in a call of their own, so that the next can offer them as enums."""
-        brief, conventions = self.book.brief, self.book.conventions
+        brief = self.book.sequel or self.book.brief
 
         def read_bible(answer: Answer) -> Checked[tuple[Metadata, Cast]]:
-            cast = answers.parse_cast(answer, conventions, self._state({}))
+            cast, _ = self._read_cast(answer)
             return (answers.parse_metadata(answer, brief, cast), cast), ()
 
+        def read(answer: Answer) -> Plan:
+            started = self._read_start(answer, cast)
+            arcs = answers.parse_parts(answer, Arc, budgets, self._conventions)
+            return Plan(metadata=metadata, global_entities=started, macro_arc=arcs)
+
         if self.book.sequel:
-            brief, metadata, cast = self.book.sequel, self.book.metadata, self._newcomers(questions)
+            metadata = self.book.metadata
+            cast = self.asker.ask(self._prompts.minor_cast(), self._read_cast)
         else:
-            metadata, cast = self.asker.ask(questions.bible(), read_bible)
+            metadata, cast = self.asker.ask(self._prompts.bible(), read_bible)
         budgets = layout.arc_budgets(brief)
         changes = _KEY_CHANGES_OF_AN_ARC if len(budgets) > 1 else 0
-        return questions.parts(metadata, cast, len(budgets), changes), lambda answer: Plan(
-            metadata=metadata,
-            global_entities=answers.parse_starting_values(
-                answer, cast, conventions, self._state(cast)
-            ),
-            macro_arc=answers.parse_arcs(answer, budgets, conventions),
-        )
+        return self._ask(self._prompts.parts(metadata, cast, len(budgets), changes), read)
 
-    def _arc(
-        self, questions: PlanPrompts, arc: Arc, earlier: Arc | None
-    ) -> tuple[PlanPrompt, Callable[[Answer], Arc]]:
-        brief, conventions = self.book.brief, self.book.conventions
-        budgets = layout.chapter_budgets(brief, arc.words or 0)
-        state, cast = self._state({}), {}
-        if earlier:
-            cast = {i: new for i, new in earlier.entities.items() if state.entity(i) is None}
+    def _arc(self, arc: Arc) -> PlanDraft:
+        budgets = layout.chapter_budgets(self.book.brief, arc.words or 0)
+        if len(budgets) == 1:  # A model could only say again what the root has said.
+            only = Chapter(title=arc.title, purpose=arc.summary, words=arc.words)
+            return PlanDraft(
+                arc.but(chapters=[only.but(key_changes=arc.key_changes)]), self.asker.by
+            )
+        if self.earlier and isinstance(was := self.earlier.part, Arc):
+            cast = {i: new for i, new in was.entities.items() if self._slot.entities.get(i) is None}
         else:
-            cast = self._newcomers(questions)
-        beats = layout.beat_count(brief, budgets[0])
-        changes = self._room(min(_KEY_CHANGES_OF_A_CHAPTER, beats + 1), len(budgets))
-        question = questions.parts(self.book.metadata, cast, len(budgets), changes)
-        return question, lambda answer: arc.but(
-            entities=answers.parse_starting_values(answer, cast, conventions, self._state(cast)),
-            chapters=answers.parse_chapters(answer, budgets, conventions),
-        )
+            cast = self.asker.ask(self._prompts.minor_cast(), self._read_cast)
 
-    def _outline(
-        self, questions: PlanPrompts, chapter: Chapter, earlier: Part | None
-    ) -> tuple[PlanPrompt, Callable[[Answer], Chapter]]:
-        words, conventions = chapter.words or 0, self.book.conventions
+        def read(answer: Answer) -> Arc:
+            started = self._read_start(answer, cast)
+            chapters = answers.parse_parts(answer, Chapter, budgets, self._conventions)
+            return arc.but(entities=started, chapters=chapters)
+
+        beats = layout.beat_count(self.book.brief, budgets[0])
+        changes = self._room(min(_KEY_CHANGES_OF_A_CHAPTER, beats + 1), len(budgets))
+        return self._ask(self._prompts.parts(self.book.metadata, cast, len(budgets), changes), read)
+
+    def _outline(self, chapter: Chapter) -> PlanDraft:
+        words, conventions = chapter.words or 0, self._conventions
         count = layout.beat_count(self.book.brief, words)
         # The author's text keeps its place.
-        is_fixed = any(layout.is_within(p, self.slots[0].path) for p in self.book.own_texts)
-        if is_fixed and isinstance(earlier, Chapter):
-            count = len(earlier.beats)
-        question = questions.outline(count, self._room(CHANGES_OF_A_BEAT, count))
+        is_fixed = any(layout.is_within(p, self._slot.path) for p in self.book.own_texts)
+        if is_fixed and self.earlier:
+            count = len(children(self.earlier.part))
 
         def read(answer: Answer) -> Chapter:
             beats = answers.parse_beats(answer, count, words, conventions, is_fixed=is_fixed)
-            return chapter.but(beats=reread(conventions, self.slots[0], beats, self.asker.model))
+            return chapter.but(beats=reread(conventions, self._slot, beats, self.asker.model))
 
-        return question, read
+        return self._ask(self._prompts.outline(count, self._room(CHANGES_OF_A_BEAT, count)), read)
 
-    def _newcomers(self, questions: PlanPrompts) -> Cast:
-        conventions, state = self.book.conventions, self._state({})
-        return self.asker.ask(
-            questions.minor_cast(),
-            lambda answer: (answers.parse_cast(answer, conventions, state), ()),
-        )
+    def _read_cast(self, answer: Answer) -> Checked[Cast]:
+        return answers.parse_cast(answer, self._conventions, self._state({})), ()
+
+    def _read_start(self, answer: Answer, cast: Cast) -> Cast:
+        return answers.parse_starting_values(answer, cast, self._conventions, self._state(cast))
 
     def _room(self, usual: int, parts: int) -> int:
         """Enough changes for each part that together they can reach the key changes."""
-        return max(usual, math.ceil(len(self.slots[0].goals) / parts) + 1)
+        return max(usual, math.ceil(len(self._slot.goals) / parts) + 1)
 
     def _state(self, cast: Cast) -> State:
-        return Layer(
-            Empty(), self.book.conventions.domain.index, {**self.slots[0].entities, **cast}
-        )
-
-
-def _as_one_chapter(arc: Arc) -> Arc:
-    """A model could only say again what the root has said."""
-    chapter = Chapter(title=arc.title, purpose=arc.summary, words=arc.words)
-    return arc.but(chapters=[chapter.but(key_changes=arc.key_changes)])
+        return Layer(Empty(), self._conventions.domain.index, {**self._slot.entities, **cast})
 
 
 def reread(conventions: Conventions, slot: Slot, beats: Sequence[Beat], model: Model) -> list[Beat]:
@@ -201,7 +190,7 @@ def reread(conventions: Conventions, slot: Slot, beats: Sequence[Beat], model: M
     """
     if not model.capabilities.is_small:
         return list(beats)
-    rehearsal, done = Rehearsal(conventions, slot, (), f"model:{model.name}"), []
+    rehearsal, done = Rehearsal(conventions, [slot], f"model:{model.name}"), []
     for beat in beats:
         entities = rehearsal.state.entities
         cast = {i: e for i, e in entities.items() if e is not None and conventions.is_cast(i)}

@@ -49,15 +49,6 @@ _STYLE = {
     "pacing": "steady",
     "restricted_words": ["suddenly", "tapestry"],
 }
-_BEAT_KEYS = (
-    "instruction",
-    "entities",
-    "viewpoint",
-    "actions",
-    "state_changes",
-    "opening",
-    "closing",
-)
 
 
 @dataclass(frozen=True)
@@ -94,7 +85,7 @@ class PlanPrompts:
 
     def __init__(self, book: BookState, slots: Sequence[Slot]) -> None:
         self._book, self._conventions = book, book.conventions
-        self._slot, self._repertoire = slots[0], AllowedSteps.of(book.conventions, slots[0])
+        self._slot, self._allowed = slots[0], AllowedSteps.of(book.conventions, slots[0])
         self._briefing = Briefing(book, slots)
 
     def bible(self) -> PlanPrompt:
@@ -117,10 +108,8 @@ class PlanPrompts:
             '"restricted_words"}}',
             gap="\n",
         )
-        schema = schemas.bible_schema(
-            self._conventions, quotas, with_language=brief.language is None
-        )
-        shot = _bible_example(self._conventions, with_language=brief.language is None)
+        schema = schemas.bible_schema(self._conventions, quotas, with_language=not brief.language)
+        shot = _bible_example(self._conventions, with_language=not brief.language)
         return PlanPrompt(*self._briefing.prompt(None, {}, task)[:2], schema, shot)
 
     def minor_cast(self) -> PlanPrompt:
@@ -132,10 +121,8 @@ class PlanPrompts:
             f"{_DEFINITIONS}\nReply {{{_ENTITIES}}}",
             gap="\n",
         )
-        return PlanPrompt(
-            *self._briefing.prompt(self._book.metadata, {}, task)[:2],
-            schemas.cast_schema(self._conventions, quotas),
-        )
+        system, user, _ = self._briefing.prompt(self._book.metadata, {}, task)
+        return PlanPrompt(system, user, schemas.cast_schema(self._conventions, quotas))
 
     def parts(self, metadata: Metadata, newcomers: Cast, count: int, changes: int) -> PlanPrompt:
         """Ask for the arcs of the book, or the chapters of an arc."""
@@ -143,7 +130,7 @@ class PlanPrompts:
         starting = [i for i in newcomers if self._conventions.starting_fields(type_of(i))]
         start = f'"start" gives, before anything happens, {self._starting_lines(starting)}.'
         keys = '"start": {ID: {FIELD: VALUE}}, ' if starting else ""
-        steps = self._step_keys("key_actions", "key_changes") if changes else []
+        steps = self._allowed.keys_for("key_actions", "key_changes") if changes else []
         each = [gist, *["title"] * (count > 1), *steps]
         keys += f'"{key}": [{{{", ".join(map(show, each))}}}]'
         task = joined(
@@ -179,7 +166,8 @@ class PlanPrompts:
             "on what must now come in it, or null if it can stay as it is.",
             gap="\n",
         )
-        system, user, _ = self._briefing.prompt(self._book.metadata, {}, task, self._named(wish))
+        focus = named_in(wish, self._slot.entities)
+        system, user, _ = self._briefing.prompt(self._book.metadata, {}, task, focus)
         return PlanPrompt(system, user, schemas.wishes_schema(len(beats)))
 
     def revision(self, beat: Beat, wish: str | None, faults: Sequence[Diagnostic]) -> PlanPrompt:
@@ -198,17 +186,14 @@ class PlanPrompts:
             else "Plan it again, and change no more than you must.",
             gap="\n",
         )
-        focus = [*self._named(wish or ""), *beat.entities, *named_ids(beat.steps)]
+        focus = [*named_in(wish or "", self._slot.entities), *beat.entities, *named_ids(beat.steps)]
         changes = min(CHANGES_OF_A_BEAT + len(beat.steps), MAX_CHANGES)
         return self._of_beats(task, focus, lambda s: s.revision(changes, has_purpose=has_purpose))
-
-    def _named(self, text: str) -> list[str]:
-        return named_in(text, self._slot.entities)
 
     def _of_beats(
         self, task: str, focus: Sequence[str], schema: Callable[[PlanSchemas], JsonSchema]
     ) -> PlanPrompt:
-        shot = _beat_example(self._conventions, self._repertoire)
+        shot = _beat_example(self._allowed)
         return self._question(self._book.metadata, {}, task, schema, focus, shot)
 
     def _question(
@@ -221,18 +206,16 @@ class PlanPrompts:
         shot: Sequence[Message] = (),
     ) -> PlanPrompt:
         """It shows fewer entities where the schema would leave no room for a correction."""
-        conventions, usual = self._conventions, self._repertoire
-        widest = usual.reaching(conventions, self._slot)
+        usual, widest = self._allowed, self._allowed.reaching(self._slot)
 
         def within_budget(tokens: int) -> PlanPrompt:
             budget = tokens - size_of(shot)
             system, user, shown = self._briefing.prompt(
                 metadata, newcomers, task, focus, usual.in_words(), budget
             )
-            wider = schema(PlanSchemas(conventions, widest, shown)) if widest != usual else None
-            return PlanPrompt(
-                system, user, schema(PlanSchemas(conventions, usual, shown)), shot, wider
-            )
+            narrow = schema(PlanSchemas(usual, shown))
+            wider = schema(PlanSchemas(widest, shown)) if widest != usual else None
+            return PlanPrompt(system, user, narrow, shot, wider)
 
         question = within_budget(PROMPT_TOKENS)
         left = _REQUEST_TOKENS - _CORRECTION_TOKENS - _size((), question.wider or question.schema)
@@ -247,7 +230,7 @@ class PlanPrompts:
     def _beat_form(self) -> str:
         spec = self._conventions.spec
         viewpoint = '"viewpoint": ID, ' if spec.viewpoint else ""
-        steps = self._step_keys("actions", "state_changes")
+        steps = self._allowed.keys_for("actions", "state_changes")
         form = f'"entities": [ID], {viewpoint}' + "".join(f'"{key}", ' for key in steps)
         return joined(
             'A beat is written by someone who sees only its "instruction", so say there, in full '
@@ -257,14 +240,10 @@ class PlanPrompts:
             gap="\n",
         )
 
-    def _step_keys(self, of_calls: str, of_changes: str) -> list[str]:
-        offered = {of_calls: self._repertoire.actions, of_changes: self._repertoire.has_fields}
-        return [key for key in offered if offered[key]]
-
     def _step_form(self, keys: Sequence[str], what: str) -> str:
         if not keys:
             return ""
-        if not self._repertoire.actions:
+        if not self._allowed.actions:
             return f'"{keys[0]}" are {what}, or null. {_CHANGE}'
         rest = (f'"{key}" are for what no action does, or null. {_CHANGE}' for key in keys[1:])
         return joined(f'"{keys[0]}" are {what}, in order, or null. {_ACTION}', *rest, gap="\n")
@@ -308,12 +287,13 @@ def _bible_example(conventions: Conventions, *, with_language: bool) -> list[Mes
     return _exchange(example.premise, "Set up this book.", language | reply, 450)
 
 
-def _beat_example(conventions: Conventions, repertoire: AllowedSteps) -> list[Message]:
-    if (example := conventions.spec.example) is None:
+def _beat_example(allowed: AllowedSteps) -> list[Message]:
+    if (example := allowed.conventions.spec.example) is None:
         return []
-    offered = {"actions": repertoire.actions, "state_changes": repertoire.has_fields}
-    beat = {key: None for key in offered if offered[key]} | document(example.beat)
-    reply = {"beats": [{key: beat[key] for key in _BEAT_KEYS if key in beat}]}
+    steps = ("actions", "state_changes")
+    beat = dict.fromkeys(allowed.keys_for(*steps)) | document(example.beat)
+    order = ("instruction", "entities", "viewpoint", *steps, "opening", "closing")
+    reply = {"beats": [{key: beat[key] for key in order if key in beat}]}
     return _exchange(example.premise, "Outline one beat.", reply, 280)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from canonlog.compiler import (
     COMMON_FIELDS,
@@ -35,7 +35,7 @@ from canonlog.engine.book.changes import (
 from canonlog.engine.book.conventions import Conventions
 from canonlog.engine.book.plan import MAX_CHANGES, Cast, Step, by_kind
 from canonlog.engine.book.planning.schemas import why_unplannable
-from canonlog.engine.book.planning.slots import Entities, Slot
+from canonlog.engine.book.planning.slots import Slot
 from canonlog.engine.store import checked_time
 
 
@@ -51,26 +51,24 @@ class AcceptedSteps(NamedTuple):
 
 
 class Rehearsal:
-    """A dry run of one node's plan, from the state at its slot. `faults` gathers what failed.
+    """A dry run of the plan for the first of `slots`. `faults` gathers what failed.
 
-    `later` are the slots that follow, whose key changes the plan must leave possible.
+    The plan must leave the key changes of the `later` slots possible.
     """
 
     def __init__(
         self,
         conventions: Conventions,
-        slot: Slot,
-        later: Sequence[Slot],
+        slots: Sequence[Slot],
         by: str,
         context: CompileContext | None = None,
     ) -> None:
         self.conventions, self.schema = conventions, conventions.domain.schema
-        self.state = Timeline(conventions.domain, slot.entities)
-        self.later = later
+        self.slot, self.later, self._by = slots[0], slots[1:], by
+        self.state = Timeline(conventions.domain, self.slot.entities)
         self.faults: list[Diagnostic] = []
-        self._slot, self._by = slot, by
         self._context = context or CompileContext(now=checked_time())
-        self._goals = {(goal.object, goal.field) for goal in slot.goals}
+        self._goals = {(goal.object, goal.field) for goal in self.slot.goals}
 
     def register(self, cast: Cast, at: Location) -> Cast:
         """Create those of a cast that do not exist, and give them as they were stored."""
@@ -81,9 +79,8 @@ class Rehearsal:
             self.faults += (_moved(d, places, path_of(at)) for d in verdict.errors)
             verdict = self._compile(self.state, cast=self._what_passes(new))
         self.state.apply(verdict.effect)
-        return {
-            i: explicit_fields(self.schema, i, new) for i, new in verdict.effect.creates.items()
-        }
+        created = verdict.effect.creates
+        return {i: explicit_fields(self.schema, i, created[i]) for i in created}
 
     def amend(self, cast: Cast, at: Location) -> list[StateChange]:
         """Give the changes by which those that exist become as `cast` has them."""
@@ -123,7 +120,8 @@ class Rehearsal:
         if faults:
             self.faults += _placed(faults, steps, at, places)
             done = self._extended(AcceptedSteps([], Effect()), steps)
-        if missed := goals and unmet_goals(goals, self._entities_after(done.effect)):
+        after = self.state.entities | done.effect.fold(self.state.entity) if goals else {}
+        if missed := unmet_goals(goals, after):
             self.faults += map(_missed, missed)
             room = MAX_CHANGES - (len(done.steps) - len(done.calls))
             done = self._extended(done, missed[: max(room, 0)])
@@ -159,7 +157,7 @@ class Rehearsal:
     def _unplannable(self, steps: Sequence[Step]) -> Iterator[Diagnostic]:
         for index, call in enumerate(step for step in steps if isinstance(step, ActionCall)):
             action = self.conventions.domain.actions.get(call.name)
-            if action and (reason := why_unplannable(action, self._slot)):
+            if action and (reason := why_unplannable(action, self.slot)):
                 message, at = f"it cannot be planned here: {reason}", ("actions", index)
                 yield Diagnostic("cannot-be-planned", message, path_of(at), action=call.name)
 
@@ -197,12 +195,8 @@ class Rehearsal:
     def _compile(
         self, state: Timeline, steps: Sequence[Step] = (), cast: Cast | None = None
     ) -> Verdict:
-        data: dict[str, Any] = records.transaction(steps, cast)
-        transaction = shaped(Transaction, data | {"operation": records.OPERATION})
-        return state.compile(transaction, by=self._by, context=self._context)
-
-    def _entities_after(self, effect: Effect) -> Entities:
-        return self.state.entities | effect.fold(self.state.entity)
+        document = records.transaction(steps, cast) | {"operation": records.OPERATION}
+        return state.compile(shaped(Transaction, document), by=self._by, context=self._context)
 
 
 def _concerns(slot: Slot, entity_id: str) -> bool:

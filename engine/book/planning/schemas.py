@@ -44,39 +44,35 @@ _MAX_KINDS_OF_STEP = 16
 class AllowedSteps:
     """The domain's actions that a planner may call, and by type the `fields` that it may change."""
 
+    conventions: Conventions
     actions: list[Action]
     fields: dict[str, list[Field]]
 
     @classmethod
     def of(cls, conventions: Conventions, slot: Slot) -> Self:
         """Offer the actions that suit a slot, and the fields that none of them writes."""
-        fitting = [
-            a for a in conventions.domain.actions.values() if _is_offered(a, conventions, slot)
-        ]
-        actions = fitting[
-            : len(lines_within(map(_describe_action, fitting[:_MAX_ACTIONS]), _ACTION_TOKENS))
-        ]
+        known = conventions.domain.actions.values()
+        fitting = [a for a in known if _is_offered(a, conventions, slot)][:_MAX_ACTIONS]
+        actions = fitting[: len(lines_within(map(_describe_action, fitting), _ACTION_TOKENS))]
         served = {place for action in actions for place in action.writes}
         fields = {
             name: [f for f in conventions.changeable_fields(name) if (name, f.name) not in served]
             for name in conventions.shares
         }
-        return cls(actions, fields)
+        return cls(conventions, actions, fields)
 
-    @property
-    def has_fields(self) -> bool:
-        return any(self.fields.values())
+    def keys_for(self, of_calls: str, of_changes: str) -> list[str]:
+        """Return those of a reply's two keys for steps under which something is allowed."""
+        offered = {of_calls: self.actions, of_changes: any(self.fields.values())}
+        return [key for key in offered if offered[key]]
 
-    def reaching(self, conventions: Conventions, slot: Slot) -> Self:
+    def reaching(self, slot: Slot) -> Self:
         """Add the fields of the key changes: an author may set one that no action makes."""
         wanted = {(type_of(goal.object), goal.field) for goal in slot.goals}
+        wanted |= {(name, field.name) for name, own in self.fields.items() for field in own}
         fields = {
-            name: [
-                f
-                for f in conventions.changeable_fields(name)
-                if f in own or (name, f.name) in wanted
-            ]
-            for name, own in self.fields.items()
+            name: [f for f in self.conventions.changeable_fields(name) if (name, f.name) in wanted]
+            for name in self.fields
         }
         return replace(self, fields=fields)
 
@@ -113,10 +109,8 @@ def describe_field(field: Field) -> str:
 
 def _is_offered(action: Action, conventions: Conventions, slot: Slot) -> bool:
     lasts = any(conventions.is_cast(type_name) for type_name, _ in action.writes)
-    is_barred = why_unplannable(action, slot) or any(
-        conventions.is_fixed(*p) for p in action.writes
-    )
-    return not is_barred and (slot.is_outline or lasts)
+    is_fixed = any(conventions.is_fixed(*place) for place in action.writes)
+    return not (is_fixed or why_unplannable(action, slot)) and (slot.is_outline or lasts)
 
 
 def _describe_action(action: Action) -> str:
@@ -127,9 +121,7 @@ def cast_schema(conventions: Conventions, quotas: Quotas) -> JsonSchema:
     """Return the schema of new entities."""
 
     def entity(type_name: str) -> JsonSchema:
-        more = {
-            n: {"anyOf": [text_of(WORD), NULL]} for n in conventions.describing_fields(type_name)
-        }
+        more = dict.fromkeys(conventions.describing_fields(type_name), _or_null(text_of(WORD)))
         return object_of({"name": text_of(NAME), "definition": text_of(SENTENCE), **more})
 
     listed = {name: _array(entity(name), *quota) for name, quota in quotas.items()}
@@ -139,26 +131,22 @@ def cast_schema(conventions: Conventions, quotas: Quotas) -> JsonSchema:
 def bible_schema(conventions: Conventions, quotas: Quotas, *, with_language: bool) -> JsonSchema:
     """Return the schema of a title, a cast and a style."""
     style = {key: text_of(PHRASE) for key in ("register", "spelling", "sentences", "pacing")}
+    style["restricted_words"] = _array(text_of(WORD), 0, 6)
     keys = {"language": {"type": "string", "pattern": LANGUAGE_TAG}} if with_language else {}
     keys |= {"title": text_of(NAME), **cast_schema(conventions, quotas)["properties"]}
-    return object_of(
-        keys | {"style": object_of(style | {"restricted_words": _array(text_of(WORD), 0, 6)})}
-    )
+    return object_of(keys | {"style": object_of(style)})
 
 
 def wishes_schema(count: int) -> JsonSchema:
     """Return the schema of a wish shared out among beats."""
-    return object_of({"beats": _array({"anyOf": [text_of(PARAGRAPH), NULL]}, count, count)})
+    return object_of({"beats": _array(_or_null(text_of(PARAGRAPH)), count, count)})
 
 
 class PlanSchemas:
     """Builds the schema for a prompt that shows `entities`. What recurs is defined once."""
 
-    def __init__(
-        self, conventions: Conventions, repertoire: AllowedSteps, entities: Mapping[str, Entity]
-    ) -> None:
-        self._conventions, self._repertoire = conventions, repertoire
-        self._entities = entities
+    def __init__(self, allowed: AllowedSteps, entities: Mapping[str, Entity]) -> None:
+        self._conventions, self._allowed, self._entities = allowed.conventions, allowed, entities
         self._definitions: list[JsonSchema] = []
 
     def parts(
@@ -168,9 +156,7 @@ class PlanSchemas:
         # Asked for a title first, a small model copies an ID.
         part = {gist: text_of(PARAGRAPH)} | ({"title": text_of(NAME)} if count > 1 else {})
         part |= self._calls("key_actions", changes) | self._changes("key_changes", changes)
-        starts = {
-            i: self._shared(start) for i in newcomers if (start := self._start(i))["properties"]
-        }
+        starts = {i: self._shared(object_of(own)) for i in newcomers if (own := self._start(i))}
         keys = {"start": object_of(starts)} if starts else {}
         return self._whole(keys | {key: _array(object_of(part), count, count)})
 
@@ -189,7 +175,7 @@ class PlanSchemas:
         if everyone := self._ids(tuple(self._conventions.shares)):
             beat["entities"] = _array(everyone, 1, _MAX_IN_PLAY)
         if viewers := self._ids((self._conventions.spec.viewpoint or "",)):
-            beat["viewpoint"] = {"anyOf": [viewers, NULL]}
+            beat["viewpoint"] = _or_null(viewers)
         beat |= self._calls("actions", changes) | self._changes("state_changes", changes)
         return beat | {"opening": text_of(SENTENCE), "closing": text_of(SENTENCE)}
 
@@ -197,14 +183,14 @@ class PlanSchemas:
         named = {f"def{n}": each for n, each in enumerate(self._definitions)}
         return object_of(properties) | ({"$defs": named} if named else {})
 
-    def _start(self, entity_id: str) -> JsonSchema:
+    def _start(self, entity_id: str) -> dict[str, JsonSchema]:
         fields = self._conventions.starting_fields(type_of(entity_id))
-        return object_of({field.name: held for field in fields if (held := self._held(field))})
+        return {field.name: held for field in fields if (held := self._held(field))}
 
     def _calls(self, key: str, most: int) -> dict[str, JsonSchema]:
         """Actions that take the same arguments share a form of call."""
         alike: dict[str, tuple[list[str], JsonSchema]] = {}
-        for action in self._repertoire.actions if most else ():
+        for action in self._allowed.actions if most else ():
             if args := self._arguments(action):
                 alike.setdefault(repr(args), ([], args))[0].append(action.name)
         kinds = [object_of({"name": one_of(names), "args": args}) for names, args in alike.values()]
@@ -216,7 +202,7 @@ class PlanSchemas:
         for name, param in action.params.items():
             if held := self._held(param):
                 args[name] = held
-            elif not param.nullable and param.default is None:
+            elif param.is_required:
                 return None
         return object_of(args)
 
@@ -225,11 +211,11 @@ class PlanSchemas:
             return {}
         kinds = [
             change
-            for type_name, fields in self._repertoire.fields.items()
+            for type_name, fields in self._allowed.fields.items()
             for field in fields
             if (change := self._change(type_name, field))
         ]
-        if len(kinds) > _MAX_KINDS_OF_STEP - len(self._repertoire.actions):
+        if len(kinds) > _MAX_KINDS_OF_STEP - len(self._allowed.actions):
             kinds = [self._any_change()]
         return {key: none_or_some({"anyOf": kinds}, most)} if kinds else {}
 
@@ -244,7 +230,7 @@ class PlanSchemas:
         if field.kind == "bool":
             own = (e for i, e in self._entities.items() if type_of(i) == type_name)
             value = value | {"enum": sorted({not entity.get(field.name) for entity in own})}
-        return object_of(keys | {"to": {"anyOf": [value, NULL]} if field.nullable else value})
+        return object_of(keys | {"to": _or_null(value) if field.nullable else value})
 
     def _any_change(self) -> JsonSchema:
         """For a domain so rich that its every field would swell the schema past the prompt."""
@@ -259,7 +245,7 @@ class PlanSchemas:
             return None
         if field.is_many:
             return none_or_some(value, _MAX_MEMBERS)
-        return {"anyOf": [value, NULL]} if field.nullable else value
+        return _or_null(value) if field.nullable else value
 
     def _value(self, field: Field) -> JsonSchema | None:
         if field.kind == "ref":
@@ -267,14 +253,17 @@ class PlanSchemas:
         return scalar_of(field, NAME) if len(field.values) <= _MAX_ENUM else text_of(NAME)
 
     def _ids(self, type_names: tuple[str, ...]) -> JsonSchema | None:
-        if not (ids := [i for i in self._entities if type_of(i) in type_names]):
-            return None
-        return self._shared(one_of(ids))
+        ids = [i for i in self._entities if type_of(i) in type_names]
+        return self._shared(one_of(ids)) if ids else None
 
     def _shared(self, schema: JsonSchema) -> JsonSchema:
         if schema not in self._definitions:
             self._definitions.append(schema)
         return {"$ref": f"#/$defs/def{self._definitions.index(schema)}"}
+
+
+def _or_null(schema: JsonSchema) -> JsonSchema:
+    return {"anyOf": [schema, NULL]}
 
 
 def _array(items: JsonSchema, least: int, most: int) -> JsonSchema:

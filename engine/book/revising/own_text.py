@@ -158,9 +158,8 @@ def _kept_steps(book: BookState, task: Assignment, check: BeatReading) -> Iterat
     for change in scene.changes:
         quote = quotes.get(id(change))
         if change not in missing and (change.call is None or (change.call in broken and quote)):
-            yield from (
-                _quoting(step, quote) for step in as_state_changes(schema, [change], claims=False)
-            )
+            for step in as_state_changes(schema, [change], claims=False):
+                yield _quoting(step, quote)
 
 
 def _quoting(step: Step, quote: str | None) -> Step:

@@ -9,7 +9,7 @@ from typing import Any
 
 from canonlog.engine.book.plan import fingerprint
 from canonlog.engine.errors import InputError
-from canonlog.engine.llm import Model, ModelWrapper, Reply, Request, RetryBudget
+from canonlog.engine.llm import ModelWrapper, Reply, Request, RetryBudget
 from canonlog.engine.store import Ledger
 
 
@@ -48,40 +48,32 @@ def pending_request(ledger: Ledger) -> RevisionRequest | None:
     return RevisionRequest(**notes[0]["order"]) if notes and notes[0]["order"] else None
 
 
-class ReplyJournal:
-    """The model's replies for the pending revision, kept so that none is paid for twice.
+def journalled_replies(ledger: Ledger) -> defaultdict[str, deque[Reply]]:
+    """Return the replies that the pending revision has paid for, by their request's fingerprint."""
+    replies: defaultdict[str, deque[Reply]] = defaultdict(deque)
+    for note in _notes_of_last_request(ledger):
+        if "question" in note:
+            replies[note["question"]].append(Reply(**note["reply"]))
+    return replies
+
+
+@dataclass
+class JournalledModel(ModelWrapper):
+    """A model that gives the journalled `replies` first, and journals each new one.
 
     The same replies lead to the same questions, so a revision is resumed by making it again.
     """
 
-    def __init__(self, ledger: Ledger) -> None:
-        self._ledger = ledger
-        self._replies: defaultdict[str, deque[Reply]] = defaultdict(deque)
-        for note in _notes_of_last_request(ledger):
-            if "question" in note:
-                self._replies[note["question"]].append(Reply(**note["reply"]))
-
-    def around(self, model: Model) -> Model:
-        """Wrap a model so that its replies go through the journal."""
-        return _JournalledModel(model, self)
-
-    def reply(self, model: Model, request: Request, retries: RetryBudget) -> Reply:
-        """Give the recorded reply to a request, or else ask the model and record its reply."""
-        question = fingerprint([model.name, request.messages])
-        if self._replies[question]:
-            return self._replies[question].popleft()
-        reply = model.complete(request, retries)
-        kept = asdict(reply)
-        self._ledger.note("progress", {"question": question, "reply": kept})
-        return reply
-
-
-@dataclass
-class _JournalledModel(ModelWrapper):
-    journal: ReplyJournal
+    ledger: Ledger
+    replies: defaultdict[str, deque[Reply]]
 
     def complete(self, request: Request, retries: RetryBudget) -> Reply:
-        return self.journal.reply(self.model, request, retries)
+        question = fingerprint([self.name, request.messages])
+        if self.replies[question]:
+            return self.replies[question].popleft()
+        reply = self.model.complete(request, retries)
+        self.ledger.note("progress", {"question": question, "reply": asdict(reply)})
+        return reply
 
 
 def _notes_of_last_request(ledger: Ledger) -> list[dict[str, Any]]:

@@ -11,7 +11,6 @@ from typing import Any
 from canonlog.compiler import COMMON_FIELDS, Value, is_id, members, shaped
 from canonlog.engine.book import records
 from canonlog.engine.book.plan import Beat, document
-from canonlog.engine.book.records import has_book
 from canonlog.engine.book.revising.pending_revision import require_no_revision
 from canonlog.engine.book.revising.revision import publish_edits
 from canonlog.engine.book.state import BookState, claimed
@@ -64,12 +63,10 @@ class _Rewording:
 
     def call(self, call: dict[str, Any]) -> dict[str, Any]:
         """Respell its texts, and the entities that it gives by name."""
-        args = {
-            name: self._argument(value)
-            if self._kind(call["name"], name) in ("text", "ref")
-            else value
-            for name, value in call.get("args", {}).items()
-        }
+        args = dict(call.get("args", {}))
+        for name in args:
+            if self._kind(call["name"], name) in ("text", "ref"):
+                args[name] = self._argument(args[name])
         return call | {"args": args} if args else call
 
     def change(self, change: dict[str, Any]) -> dict[str, Any]:
@@ -84,9 +81,8 @@ class _Rewording:
     def _echo(self, value: Value) -> Value:
         if isinstance(value, list):
             return list(map(self._echo, value))
-        return (
-            self._argument(value) if isinstance(value, str) and value in self._arguments else value
-        )
+        is_an_argument = isinstance(value, str) and value in self._arguments
+        return self._argument(value) if is_an_argument else value
 
     def _kind(self, action: str, name: str) -> str | None:
         param = self._actions[action].params.get(name) if action in self._actions else None
@@ -104,7 +100,7 @@ def rename_with_book(
     dry_run: bool = False,
 ) -> Renamed:
     """Rename an entity as `rename_entity` does, and also throughout the book if there is one."""
-    if only or not has_book(ledger):
+    if only or not ledger.has_book():
         return rename_entity(ledger, entity, name, by, aliases=aliases, only=only, dry_run=dry_run)
     with claimed(ledger.store), ledger.store.writing():
         start = ledger.head().seq

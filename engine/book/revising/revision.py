@@ -1,14 +1,14 @@
 """Revise a book: plan a beat or chapter again, mend what that breaks, and write a new branch."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import dropwhile
 from typing import Any
 
 from canonlog.compiler import Diagnostic, Invalid
 from canonlog.engine.book import layout, records
 from canonlog.engine.book.changes import without_claims
-from canonlog.engine.book.plan import MAX_BEATS, Arc, Beat, Chapter, Part, document
+from canonlog.engine.book.plan import MAX_BEATS, Arc, Beat, Chapter, Part
 from canonlog.engine.book.planning import answers
 from canonlog.engine.book.planning.answers import Answer
 from canonlog.engine.book.planning.planner import PlanAsker, reread
@@ -40,14 +40,6 @@ class BookRevision:
     replanned: list[str]
     to_write: list[str]
     outdated: list[str]
-
-    @classmethod
-    def of(cls, book: BookState, was: BookState) -> "BookRevision":
-        """Compare a revised book with what it was."""
-        replanned = [p for p in book.scenes if _bare_plan(book, p) != _bare_plan(was, p)]
-        to_write = [path for path in book.scenes if current_prose(book, path) is None]
-        outdated = [path for path in book.scenes if is_outdated(book, path)]
-        return cls(book, was, replanned, to_write, outdated)
 
     def to_json(self) -> dict[str, Any]:
         beats = {"replanned": self.replanned, "to_write": self.to_write, "outdated": self.outdated}
@@ -104,7 +96,10 @@ def carry_out_revision(
     except (InputError, RejectedError):
         close_revision(ledger)
         raise
-    return BookRevision.of(revised, book)
+    replanned = [p for p in revised.scenes if _bare_plan(revised, p) != _bare_plan(book, p)]
+    to_write = [path for path in revised.scenes if current_prose(revised, path) is None]
+    outdated = [path for path in revised.scenes if is_outdated(revised, path)]
+    return BookRevision(revised, book, replanned, to_write, outdated)
 
 
 @dataclass
@@ -130,7 +125,8 @@ class _Replanner:
             if path in wishes:
                 attempt = self._replanned(path, wishes[path], ())
             elif path in own and not request.wish:
-                attempt = _require_fit(path, story.attempt(path, _as_written(story, path), _AUTHOR))
+                as_written = story.book.prose[path].implied or scenes[path].beat
+                _require_fit(path, attempt := story.attempt(path, as_written, _AUTHOR))
             elif (attempt := story.as_planned(path)).faults:
                 attempt = self._replanned(path, None, attempt.faults)
             story.take(path, attempt)
@@ -141,9 +137,8 @@ class _Replanner:
             return {paths[0]: wish}
         beats = [self.story.book.scenes[path].beat for path in paths]
         question = self._questions(paths[0]).wishes(beats, wish)
-        shares = self.asker(paths[0]).ask(
-            question, lambda a: (answers.parse_wishes(a, len(paths)), ())
-        )
+        asker = self.asker(paths[0])
+        shares = asker.ask(question, lambda answer: (answers.parse_wishes(answer, len(paths)), ()))
         return {path: share for path, share in zip(paths, shares, strict=True) if share}
 
     def _replanned(self, path: str, wish: str | None, faults: Sequence[Diagnostic]) -> BeatAttempt:
@@ -156,12 +151,9 @@ class _Replanner:
             attempt = story.attempt(path, beat, asker.by)
             return (attempt, purpose), attempt.faults
 
-        # Shown the old plan, a small model gives it back.
-        shown = (
-            old.with_steps([]).but(instruction="")
-            if wish and asker.model.capabilities.is_small
-            else old
-        )
+        shown = old
+        if wish and asker.model.capabilities.is_small:  # Shown the old plan, it gives it back.
+            shown = old.with_steps([]).but(instruction="")
         attempt, purpose = asker.ask(self._questions(path).revision(shown, wish, faults), read)
         if asker.is_strict:
             _require_fit(path, attempt)
@@ -174,16 +166,9 @@ class _Replanner:
         return PlanPrompts(self.story.book, [self.story.slot(path)])
 
 
-def _as_written(story: RevisedStory, path: str) -> Beat:
-    """The plan that the author's text implies."""
-    implied = story.book.prose[path].implied
-    return implied or story.book.scenes[path].beat
-
-
-def _require_fit(path: str, attempt: BeatAttempt) -> BeatAttempt:
+def _require_fit(path: str, attempt: BeatAttempt) -> None:
     if attempt.faults:
         raise RejectedError(f"the book is as it was, since {path} does not fit", attempt.faults)
-    return attempt
 
 
 def publish_edits(book: BookState, edits: Sequence[Edit]) -> BookState:
@@ -215,11 +200,9 @@ def _edits_of(story: RevisedStory) -> list[Edit]:
     ]
     for path, (beat, by, faults, _) in story.changed.items():
         if (seq := book.scenes[path].seq) is not None:
-            let_pass = records.flagged(replace(fault, severity="warning") for fault in faults)
-            changes = records.transaction(beat.steps)
-            edits.append(
-                _edit_of(seq, BookRecord("beat", path, {"flags": [], **let_pass}, changes), by)
-            )
+            content = {"flags": [], **records.flagged(records.as_warnings(faults))}
+            entry = BookRecord("beat", path, content, records.transaction(beat.steps))
+            edits.append(_edit_of(seq, entry, by))
     return sorted(edits, key=lambda edit: edit.seq)
 
 
@@ -230,12 +213,10 @@ def _bare_plan(book: BookState, path: str) -> Beat:
 
 
 def _chapter(story: RevisedStory, path: str, was: Chapter) -> Chapter:
-    paths = [layout.beat_path(path, number) for number in range(1, len(was.beats) + 1)]
-    beats = [story.changed[p].beat if p in story.changed else None for p in paths]
-    return story.chapter(paths[0]).but(
-        key_changes=story.still_reached(was.key_changes, paths[-1]),
-        beats=[new or old for new, old in zip(beats, was.beats, strict=True)],
-    )
+    beats = layout.beat_paths(path, was.beats)
+    beats |= {p: story.changed[p].beat for p in beats if p in story.changed}
+    goals = story.still_reached(was.key_changes, last := list(beats)[-1])
+    return story.chapter(last).but(key_changes=goals, beats=list(beats.values()))
 
 
 def _arcs(story: RevisedStory, chapters: Mapping[str, Chapter]) -> Iterator[tuple[str, Arc]]:
@@ -249,5 +230,5 @@ def _arcs(story: RevisedStory, chapters: Mapping[str, Chapter]) -> Iterator[tupl
 def _part_edit(book: BookState, path: str, part: Part) -> Edit:
     compiled = book.compiled[path]
     entry = BookRecord.of(book.ledger.event(compiled.seq))
-    content = {**entry.content, "plan": document(records.as_recorded(part))}
+    content = {**entry.content, "plan": records.as_recorded(part)}
     return _edit_of(compiled.seq, entry._replace(content=content), compiled.by)

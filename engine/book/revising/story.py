@@ -63,9 +63,8 @@ class _Drift:
         entities = logged | self.whole
         for entity_id, values in self.values.items():
             if (entity := entities.get(entity_id)) is not None:
-                entities[entity_id] = {
-                    k: v for k, v in {**entity, **values}.items() if v is not None
-                }
+                fields = {**entity, **values}
+                entities[entity_id] = {k: v for k, v in fields.items() if v is not None}
         return entities
 
 
@@ -119,12 +118,10 @@ class RevisedStory:
 
     def attempt(self, path: str, beat: Beat, by: str) -> BeatAttempt:
         """Compile a plan for a beat against the revised state, and change nothing."""
-        slot = self.slot(path)
-        context = replace(
-            self.book.scenes[path].context, reserved_ids=set(self.book.timeline.entities)
-        )
-        rehearsal = Rehearsal(self.book.conventions, slot, (), by, context)
-        [made] = rehearse_beats(rehearsal, slot, [beat.with_steps(without_claims(beat.steps))])
+        book = self.book
+        context = replace(book.scenes[path].context, reserved_ids=set(book.timeline.entities))
+        rehearsal = Rehearsal(book.conventions, [self.slot(path)], by, context)
+        [made] = rehearse_beats(rehearsal, [beat.with_steps(without_claims(beat.steps))])
         return BeatAttempt(made, by, tuple(rehearsal.faults), rehearsal.state.entities)
 
     def as_planned(self, path: str) -> BeatAttempt:
@@ -147,9 +144,8 @@ class RevisedStory:
         """Give the key changes of a part, less those that it no longer makes."""
         if not (drift := self._drift_after.get(last_beat)):
             return goals
-        missed = unmet_goals(
-            goals, drift.over(self.book.timeline.entities_at(self.book.scenes[last_beat].end))
-        )
+        logged = self.book.timeline.entities_at(self.book.scenes[last_beat].end)
+        missed = unmet_goals(goals, drift.over(logged))
         return [goal for goal in goals if not any(_is_about(goal, each) for each in missed)]
 
     def _lost_premises(self, path: str) -> Iterator[Diagnostic]:

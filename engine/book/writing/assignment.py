@@ -89,7 +89,6 @@ class Assignment:
     """
 
     path: str
-    entry: int
     metadata: Metadata
     inputs: WriterInputs
     in_play: list[str]
@@ -151,10 +150,9 @@ class _AssignmentBuilder:
         domain, made = book.conventions.domain, self._scene.changes
         entailed = [change for change in made if follows(domain, change, made)]
         changes = [change for change in made if change not in entailed and self._is_told(change)]
-        affected = (
-            value for change in changes for value in (change.object, *changed_values(change))
-        )
-        acting = filter(book.conventions.is_cast, [*named_ids(beat.actions), *self._scene.created])
+        affected = (value for c in changes for value in (c.object, *changed_values(c)))
+        created = self._scene.context.earlier_ids
+        acting = filter(book.conventions.is_cast, [*named_ids(beat.actions), *created])
         wanted = dict.fromkeys(filter(is_id, [beat.viewpoint, *beat.entities, *affected, *acting]))
         in_play = [i for i in wanted if i and self._view.sees(i) and self._entity(i) is not None]
         earlier = chapter.beats[: self._scene.index][-_CLOSINGS_RECALLED:]
@@ -177,27 +175,22 @@ class _AssignmentBuilder:
             ends_chapter=self._scene.index + 1 == len(chapter.beats),
             words=beat.words or 0,
         )
-        return Assignment(
-            path, self._scene.entry, book.metadata, inputs, in_play, changes, entailed
-        )
+        return Assignment(path, book.metadata, inputs, in_play, changes, entailed)
 
     def _foretold(self, path: str) -> Iterator[str]:
         """Those whom the chapter's plan involves, of whom its purpose may tell."""
         chapter, place = self._scene.chapter, layout.parent_of(path)
         yield from named_ids(chapter.key_changes)
-        for number, beat in enumerate(chapter.beats, start=1):
-            changes = self._book.scenes[layout.beat_path(place, number)].changes
-            by_actions = (change for change in changes if change.call is not None)
-            yield from named_ids(
-                [*beat.steps, *as_state_changes(self._schema, by_actions, claims=False)]
-            )
+        for each, beat in layout.beat_paths(place, chapter.beats).items():
+            by_actions = (c for c in self._book.scenes[each].changes if c.call is not None)
+            yield from named_ids(beat.steps)
+            yield from named_ids(as_state_changes(self._schema, by_actions, claims=False))
 
     def _is_told(self, change: Change) -> bool:
         field = self._schema.field(change.object, change.field)
-        is_shown = field and not field.hidden and self._book.conventions.is_cast(change.object)
-        return bool(is_shown) and all(
-            map(self._view.sees, [change.object, *changed_values(change)])
-        )
+        if not field or field.hidden or not self._book.conventions.is_cast(change.object):
+            return False
+        return all(map(self._view.sees, [change.object, *changed_values(change)]))
 
     def _may_hear_of(self, beat: Beat) -> bool:
         return all(map(self._view.sees, [*beat.entities, *named_ids(beat.actions)]))

@@ -51,12 +51,12 @@ class BeatChecker:
 
     def _cast(self, task: Assignment, text: str) -> dict[str, Entity]:
         """Those in play, any others whom the prose brings in, and what they refer to."""
-        timeline = self._book.timeline
+        timeline, entry = self._book.timeline, self._book.scenes[task.path].entry
         bystanders = [i for i in self._names.ids_in(text) if i not in task.in_play]
         present = [*task.in_play, *bystanders[:_MAX_BYSTANDERS]]
-        values = (v for i in present for v in (timeline.entity_at(i, task.entry) or {}).values())
+        values = (v for i in present for v in (timeline.entity_at(i, entry) or {}).values())
         referred = [value for value in values if is_id(value)]
-        found = {i: timeline.entity_at(i, task.entry) for i in [*present, *referred]}
+        found = {i: timeline.entity_at(i, entry) for i in [*present, *referred]}
         return {entity_id: entity for entity_id, entity in found.items() if entity is not None}
 
 

@@ -96,10 +96,7 @@ def describe_fact(fact: Fact, schema: Schema) -> str:
     if isinstance(fact.value, bool):
         value, says = value.lower(), says.removesuffix(": {value}")
         holds = holds if "{value}" in says else holds == fact.value
-    before, placeholder, after = (
-        p.replace("{subject}", fact.subject) for p in says.partition("{value}")
-    )
-    sentence = before + (value if placeholder else "") + after
+    sentence = value.join(p.replace("{subject}", fact.subject) for p in says.split("{value}", 1))
     return sentence if holds else f"it is no longer so that {sentence}"
 
 

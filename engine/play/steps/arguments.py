@@ -13,14 +13,15 @@ from canonlog.engine.llm import (
     JsonSchema,
     Request,
     array_of,
+    few_shot,
+    joined,
     json_in,
     object_of,
     one_of,
     scalar_of,
 )
 from canonlog.engine.play.steps.cast import Mention
-from canonlog.engine.play.steps.prompts import few_shot
-from canonlog.engine.play.steps.step import InstructionStep, is_required
+from canonlog.engine.play.steps.step import InstructionStep
 from canonlog.engine.play.steps.verbs import Verb
 from canonlog.engine.text import CALENDAR, ISO_DATE, is_form_of, words
 
@@ -76,7 +77,7 @@ class ArgumentFiller:
             chosen[param.name] = [self._entity(param, mention) for mention in meant]
         given = [entity_id for ids in chosen.values() for entity_id in ids]
         for param in self.verb.references:
-            if param.name not in chosen and is_required(param):
+            if param.name not in chosen and param.is_required:
                 chosen[param.name] = [self._unnamed(param, given)]
         params = self.verb.params
         return {name: [ids] if params[name].is_many else [*ids] for name, ids in chosen.items()}
@@ -96,7 +97,7 @@ class ArgumentFiller:
             has_doer = len(rivals) > 1 and not param.name.startswith("to")
             fitting = [m for m in free if not (has_doer and self._is_done_to(m))]
             fitting = [m for m in fitting if self._is_agent(m, param)] or fitting
-            if free and len(free) < sum(map(is_required, rivals)):
+            if free and len(free) < sum(rival.is_required for rival in rivals):
                 is_doer = bool(fitting) and self._is_doer(fitting[0], param)
                 param, free = param if is_doer else rivals[1], free[:1]
             elif len(free := fitting or free) > 1 and not param.is_many:
@@ -159,7 +160,7 @@ class ArgumentFiller:
             note = f"One of: {', '.join(map(str, param.values[:_MOST_OPTIONS]))}."
         if param.is_many:
             schema = array_of(schema, _MOST_MEMBERS)
-        if not is_required(param) and param.kind not in (*NUMERIC, *TIMES):
+        if not param.is_required and param.kind not in (*NUMERIC, *TIMES):
             schema = {"anyOf": [schema, NULL]}
         return self._answer(param, schema, note)
 
@@ -173,8 +174,8 @@ class ArgumentFiller:
         self.was_asked = True
         meaning = self.verb.param_descriptions.get(param.name)
         question = f"{self.verb.name}: {self.verb.description} What is {json.dumps(param.name)}?"
-        lines = [self.step.text, self.evidence, " ".join(filter(None, [question, meaning, note]))]
-        messages = few_shot(_DIRECTIONS, _EXAMPLES, "\n".join(filter(None, lines)))
+        lines = [self.step.text, self.evidence, joined(question, meaning or "", note, gap=" ")]
+        messages = few_shot(_DIRECTIONS, _EXAMPLES, joined(*lines, gap="\n"))
         reply = self.ask(Request(messages, object_of({param.name: schema}), _REPLY_TOKENS))
         answer = json_in(reply, frozenset({param.name})).get(param.name)
         return answer if param.is_many or not isinstance(answer, list | dict) else None

@@ -137,9 +137,8 @@ class InstructionCast:
                 self._heads[head.removesuffix("s")].add(entity_id)
                 for word in telling:
                     self._parts[word].add(entity_id)
-        if entity_id not in self._descriptions and not (
-            names_of(entity) and bare(entity_id).isalpha()
-        ):
+        is_plain_word = names_of(entity) and bare(entity_id).isalpha()
+        if entity_id not in self._descriptions and not is_plain_word:
             self._whole_names.add(bare(entity_id), entity_id)
 
     def _found(self, text: str) -> list[Mention]:

@@ -7,9 +7,18 @@ from functools import cached_property
 from itertools import takewhile
 
 from canonlog.compiler import Field, fold, names_of, type_of
-from canonlog.engine.llm import Ask, Reply, Request, json_in, object_of, one_line, one_of, unusable
+from canonlog.engine.llm import (
+    Ask,
+    Reply,
+    Request,
+    few_shot,
+    json_in,
+    object_of,
+    one_line,
+    one_of,
+    unusable,
+)
 from canonlog.engine.play.steps.cast import InstructionCast, Mention
-from canonlog.engine.play.steps.prompts import few_shot
 from canonlog.engine.play.steps.verbs import Verb
 from canonlog.engine.text import (
     DETERMINERS,
@@ -145,7 +154,7 @@ class InstructionStep:
         for param in verb.references:
             if free := [m for m in self.named_for(param) if m not in taken]:
                 taken.append(free[0])
-            elif is_required(param):
+            elif param.is_required:
                 missing.append(param)
         given = [mention.ids[0] for mention in taken]
         if missing and self.implied_for(doer := verb.references[0], verb, given):
@@ -168,11 +177,6 @@ class InstructionStep:
         return [] if is_named else self.cast.targets(entity_id)
 
 
-def is_required(param: Field) -> bool:
-    """Whether a parameter must be given."""
-    return not param.nullable and param.default is None
-
-
 @dataclass(frozen=True)
 class VerbChooser:
     """Decides which verb a step is.
@@ -190,9 +194,8 @@ class VerbChooser:
         directions = "\n".join(["Say in one word what is done.", *menu, _OTHERWISE])
         done = [(one_line(verb.example), verb.name) for verb in self.verbs if verb.example]
         # Mixed, since a model leans to the answer that it has seen last.
-        places = {
-            pair: n / len(own) for own in (done, [*_EXAMPLES.items()]) for n, pair in enumerate(own)
-        }
+        undone = list(_EXAMPLES.items())
+        places = {pair: n / len(own) for own in (done, undone) for n, pair in enumerate(own)}
         examples = dict(sorted(places, key=places.__getitem__))
         return Request(few_shot(directions, examples, step), max_tokens=1, wants_odds=True)
 

@@ -51,10 +51,8 @@ class Verb:
     def call(self, args: Mapping[str, Value]) -> dict[str, Any]:
         """Writes the call as a capable model would."""
         if self.kinds:
-            return {
-                "name": CREATE,
-                "args": [self.kinds.get(str(args.get("kind"))), args.get("name")],
-            }
+            type_name = self.kinds.get(str(args.get("kind")))
+            return {"name": CREATE, "args": [type_name, args.get("name")]}
         if not self.edits:
             return {"name": self.name, "args": dict(args)}
         how, value = args.get("how", "set to"), args.get(self.edits)
