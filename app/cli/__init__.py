@@ -2,13 +2,13 @@
 
 To add one, say `canonlog count WORLD`:
 
-1. Give `World` the operation, in `canonlog/world/`.
+1. Give `World` the operation, in `app/world/`, unless it has it. Here `totals` will do.
 2. In the module for its job, here `look.py`, write a function of the command's name. Its docstring
    is its help, and its parameters after `out` are its arguments and options (see `command.py`):
 
        def count(out: Output, world: World, at: options.At = None) -> None:
            '''Count the entities.'''
-           number = len(world.state(at=at))
+           _, number, _ = world.totals(at=at)
            out.result({"count": number}, lambda: f"{number} entities")
 
 3. Add a row to `COMMANDS` below, and a line to `docs/commands.md`.

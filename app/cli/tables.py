@@ -12,14 +12,13 @@ from canonlog.cli import display, options
 from canonlog.cli.output import Output
 from canonlog.compiler import Cause, show
 from canonlog.engine.store import world_label
-from canonlog.engine.tables import ImportReport
+from canonlog.engine.tables import TABLE_FORMATS, ImportReport
 from canonlog.engine.text import STDOUT
 
 _SAMPLE_LINES = 10
+_SUFFIXES = ", ".join(f".{name}" for name in TABLE_FORMATS)
 
-_Files = Annotated[
-    list[Path], Argument(metavar="FILE...", help="CSV, TSV, XLSX, JSON or JSON Lines; - is stdin.")
-]
+_Files = Annotated[list[Path], Argument(metavar="FILE...", help=f"{_SUFFIXES}; - is stdin.")]
 _Texts = list[str] | None
 
 
@@ -138,9 +137,7 @@ def infer(out: Output, files: _Files, reading: _FileOptions) -> None:
 def export(
     out: Output,
     world: World,
-    file: Annotated[
-        Path, Argument(help="Ending in .csv, .tsv, .xlsx, .json or .jsonl; - is stdout.")
-    ] = STDOUT,
+    file: Annotated[Path, Argument(help=f"Ending in {_SUFFIXES}; - is stdout.")] = STDOUT,
     types: Annotated[
         _Texts, Option("--type", metavar="TYPE", help="XLSX and JSON hold several.")
     ] = None,
@@ -182,7 +179,7 @@ def _described(report: ImportReport, dry_run: bool, rejects: Path | None) -> Tex
         f"{t.file}: {display.counted(t.rows, 'row')} of {t.type}, keyed by {', '.join(t.key)}"
         for t in report.tables
     ]
-    lines += map(_cause, report.diagnostics)
+    lines += map(_diagnostic_with_examples, report.diagnostics)
     if not report.ok:
         return display.lines([*lines, Text("rejected: nothing was imported", "bold red")])
     if dry_run or report.changed:
@@ -197,7 +194,7 @@ def _described(report: ImportReport, dry_run: bool, rejects: Path | None) -> Tex
     return display.lines([*lines, Text.assemble((verdict, "bold green"), f": {counts}")])
 
 
-def _cause(found: Diagnostic) -> Text:
+def _diagnostic_with_examples(found: Diagnostic) -> Text:
     """Further rows go between the first row's place and the help."""
     examples = found.examples[1:] if isinstance(found, Cause) else ()
     told, *details = display.diagnostic(found).split()

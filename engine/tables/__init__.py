@@ -6,6 +6,7 @@ write a module beside `formats/delimited.py`, and add its row to `_FORMATS` in `
 """
 
 from canonlog.engine.tables.exporting import export
+from canonlog.engine.tables.files import TABLE_FORMATS
 from canonlog.engine.tables.importing import ImportReport, import_as_new_world, import_tables, infer
 from canonlog.engine.tables.inference import InferredDomain
 from canonlog.engine.tables.options import ImportOptions

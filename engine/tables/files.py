@@ -28,8 +28,8 @@ class _Format(NamedTuple):
     signature: bytes = b""
 
 
-# By the suffix of the file, which is also what --format takes. The help of `export` lists them.
-_FORMATS = {
+# By the suffix of the file, which is also what --format takes.
+TABLE_FORMATS = {
     "csv": _Format(delimited.read, delimited.write),
     "tsv": _Format(delimited.read, partial(delimited.write, delimiter="\t")),
     "xlsx": _Format(workbook.read, workbook.write, holds_many_tables=True, signature=b"PK\x03\x04"),
@@ -49,19 +49,19 @@ _FOREIGN = {
 def format_of(path: Path, given: str | None = None) -> str:
     """Name the format in which to write: the one given, or that of the suffix, or CSV."""
     name = _format_name(given or path.suffix) or "csv"
-    if name not in _FORMATS:
-        raise InputError(f"{show(name)} is not a format of tables: use {', '.join(_FORMATS)}")
+    if name not in TABLE_FORMATS:
+        raise InputError(f"{show(name)} is not a format of tables: use {', '.join(TABLE_FORMATS)}")
     return name
 
 
 def write_tables(stream: IO[bytes], file_format: str, tables: Mapping[str, OutputTable]) -> None:
     """Write tables, each under the name of its type, unless the format holds too few."""
-    if len(tables) > 1 and not _FORMATS[file_format].holds_many_tables:
+    if len(tables) > 1 and not TABLE_FORMATS[file_format].holds_many_tables:
         raise InputError(
             f"a {file_format} file holds one type: choose with --type from {', '.join(tables)}, "
             "or write XLSX or JSON"
         )
-    _FORMATS[file_format].write(stream, tables)
+    TABLE_FORMATS[file_format].write(stream, tables)
 
 
 @contextmanager
@@ -107,7 +107,7 @@ class _TableReader:
         sheet = Sheet(file, "row" if path == STDIN else Path(file).stem, "line")
         start = stream.read(1000)
         stream.seek(0)
-        for known in _FORMATS.values():
+        for known in TABLE_FORMATS.values():
             if known.signature and start.startswith(known.signature):
                 return list(known.read(stream, sheet, self._options))
         for signature, what in _FOREIGN.items():
@@ -166,10 +166,10 @@ def _text_format(path: Path, file: str, opening: str) -> _Format:
         raise InputError(f"{file} is a binary file, not a table")
     if opening.lower().startswith(("<html", "<!doctype", "<?xml", "<table")):
         raise InputError(f"{file} is HTML or XML, not a table: save it as XLSX or CSV")
-    named = _FORMATS.get(_format_name(path.suffix))
+    named = TABLE_FORMATS.get(_format_name(path.suffix))
     if named and not named.signature:
         return named
-    return _FORMATS["json" if opening.startswith(("{", "[")) else "csv"]
+    return TABLE_FORMATS["json" if opening.startswith(("{", "[")) else "csv"]
 
 
 def _format_name(suffix: str) -> str:

@@ -72,6 +72,7 @@ from canonlog.engine.text.manuscript.chapters import (
     read_draft,
     read_manuscript,
 )
+from canonlog.engine.text.manuscript.formats import MANUSCRIPT_SUFFIXES
 from canonlog.engine.text.names import (
     NameFinder,
     PartialNameFinder,

@@ -19,7 +19,7 @@ from canonlog.engine.text.manuscript.sections import ManuscriptSection, sections
 # Given a file and the encoding that the user named, if any.
 _Reader: TypeAlias = Callable[[Path, str | None], list[Block]]
 
-# By the suffixes of each format, of which messages name the first. So does the help of `lint`.
+# By the suffixes of each format. A folder's other files are skipped.
 _FORMATS: dict[tuple[str, ...], _Reader] = {
     (".txt",): text_blocks,
     (".md", ".markdown"): markdown_blocks,
@@ -27,14 +27,15 @@ _FORMATS: dict[tuple[str, ...], _Reader] = {
     (".epub",): epub_blocks,
 }
 _READERS = {suffix: read for suffixes, read in _FORMATS.items() for suffix in suffixes}
-_LISTED = " or ".join(", ".join(suffixes[0] for suffixes in _FORMATS).rsplit(", ", 1))
+# In words, for help and messages.
+MANUSCRIPT_SUFFIXES = " or ".join(", ".join(suffixes[0] for suffixes in _FORMATS).rsplit(", ", 1))
 
 
 def read_sections(path: Path, encoding: str | None) -> list[tuple[Path, ManuscriptSection]]:
     """Read a file or a folder, and give each section with its file."""
     if path.is_dir():
         found = list(_folder_sections(path, encoding))
-        problem = f"has no text in any {_LISTED} file"
+        problem = f"has no text in any {MANUSCRIPT_SUFFIXES} file"
     else:
         found = [(path, s) for s in sections_of(_blocks(path, encoding), is_one_chapter=False)]
         problem = "is empty: it holds no words"
@@ -50,7 +51,7 @@ def _folder_sections(
 
     def reason_to_skip(file: Path) -> str | None:
         if not _is_readable(file):
-            return f"not a {_LISTED} file"
+            return f"not a {MANUSCRIPT_SUFFIXES} file"
         if not words_in(blocks_of(file)):
             return "an empty file"
         name = heading_of_name(file)
