@@ -26,6 +26,7 @@ from canonlog.engine.book import (
 )
 from canonlog.engine.reading import Strictness
 from canonlog.engine.store import world_label
+from canonlog.engine.text import MANUSCRIPT_SUFFIXES
 
 book = Subcommands("Plan and write a long book, a short call at a time.")
 
@@ -35,13 +36,12 @@ _NodePath = Annotated[
         metavar="PATH", help="root, arc-1, arc-1/chapter-2 or 2, arc-1/chapter-2/beat-3 or 2.3."
     ),
 ]
-_Until = Annotated[Until, Option("--until", help="Stop after this layer, for review.")]
+_Until = Annotated[Until, Option(help="Stop after this layer, for review.")]
 _PlanOnly = Annotated[
     bool, Option("--plan-only", help="Stop at the cost of the rewriting; `book run` does it.")
 ]
 _ProseCheck = Annotated[
-    Strictness,
-    Option("--prose-check", help="Retry prose that breaks its plan, only flag it, or not read it."),
+    Strictness, Option(help="Retry prose that breaks its plan, only flag it, or not read it.")
 ]
 _Frontier = Annotated[str | None, Option(metavar="NAME", help="The model for the Bible and arcs.")]
 _Mid = Annotated[str | None, Option(metavar="NAME", help="The model for outlines.")]
@@ -104,7 +104,7 @@ def new(
     """Start a book, in a new world or in yours. No model is called."""
     size = new_book(world, premise, words, domain=domain, branch=branch, **vars(brief))
     opening = f"started a book in {world_label(world)}:"
-    out.result({"ok": True, **size._asdict()}, lambda: book_display.begun(opening, size))
+    out.result({"ok": True, **size._asdict()}, lambda: book_display.layout(opening, size))
 
 
 @book
@@ -239,7 +239,7 @@ def edit(
     path: _NodePath,
     how: _CappedOptions,
     file: Annotated[
-        Path | None, Argument(help="Your text: .txt, .md or .docx; - for stdin.")
+        Path | None, Argument(help=f"Your text: {MANUSCRIPT_SUFFIXES}; - for stdin.")
     ] = None,
     revise: Annotated[bool, Option("--revise", help="Make the plan follow the text.")] = False,
     plan_only: _PlanOnly = False,
@@ -270,10 +270,8 @@ def extend(
     premise: Annotated[str | None, Option(metavar="TEXT", help="What comes next.")] = None,
 ) -> None:
     """Have a planned or an ingested book go on from its final state. `book run` writes it."""
-    size = world.book.extend(words, premise)
-    out.result(
-        {"ok": True, **size._asdict()}, lambda: book_display.begun("the book will have", size)
-    )
+    size, opening = world.book.extend(words, premise), "the book will have"
+    out.result({"ok": True, **size._asdict()}, lambda: book_display.layout(opening, size))
 
 
 @book

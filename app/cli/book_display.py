@@ -48,11 +48,11 @@ _NEXT = {
 }
 
 
-def begun(opening: str, size: BookSize) -> Text:
+def layout(opening: str, size: BookSize) -> Text:
     """Show how a new book, or a sequel, is laid out."""
     arcs, chapters = counted(size.arcs, "arc"), counted(size.chapters, "chapter")
-    layout = f"{size.words:,} words in {arcs}, {chapters} and {counted(size.beats, 'beat')}"
-    return lines([f"{opening} {layout}", "next: `canonlog book estimate`, and `canonlog book run`"])
+    parts = f"{size.words:,} words in {arcs}, {chapters} and {counted(size.beats, 'beat')}"
+    return lines([f"{opening} {parts}", "next: `canonlog book estimate`, and `canonlog book run`"])
 
 
 def revised(result: BookRevision, due: Costs) -> Text:
@@ -102,9 +102,8 @@ def outcome(result: RunResult) -> Text:
     """Show what a run took, what failed, and what to do next."""
     cost = "" if result.cost is None else f", costing {result.cost:.2f}"
     used = f"{counted(result.calls, 'call')} and {counted(result.tokens, 'token')}{cost}"
-    parts: list[Text | str] = [
-        f"the book has {counted(result.words, 'word')}; this run took {used}"
-    ]
+    size = counted(result.words, "word")
+    parts: list[Text | str] = [f"the book has {size}; this run took {used}"]
     for path, faults in list(result.failed.items())[:_FAILURES_SHOWN]:
         reason = f": {clip(faults[0].message, 80)}" if faults else ""
         parts.append(Text.assemble(path, " ", _status("failed"), reason))
@@ -144,9 +143,8 @@ def status(tree: Tree, *, with_beats: bool) -> RenderableType:
 
 def node(found: NodeDetails) -> RenderableType:
     """Show one node: its plan, changes, prompt, text and flags."""
-    parts: list[Text | str] = [
-        Text.assemble((found.node.path, "bold"), " ", _status(found.node.status))
-    ]
+    title = Text.assemble((found.node.path, "bold"), " ", _status(found.node.status))
+    parts: list[Text | str] = [title]
     if found.plan:
         parts.append(dump_yaml(found.plan).rstrip())
     for change, standing, quote in found.changes:
@@ -164,9 +162,8 @@ def node(found: NodeDetails) -> RenderableType:
 def loaded(result: LoadResult, *, dry_run: bool) -> Text:
     """Show where a plan went, and which prose it keeps."""
     verb, branch = "would be loaded" if dry_run else "is loaded", result.ledger.branch
-    parts: list[Text | str] = [
-        f"the plan {verb} on " + (f"the new branch {branch}" if result.is_new_branch else branch)
-    ]
+    where = f"the new branch {branch}" if result.is_new_branch else branch
+    parts: list[Text | str] = [f"the plan {verb} on {where}"]
     if result.kept or result.to_write:
         kept, due = counted(len(result.kept), "beat"), len(result.to_write)
         parts.append(f"prose is kept for {kept}, and still to be written for {due:,}")
@@ -192,19 +189,18 @@ def estimate(costs: Costs) -> RenderableType:
 def audit(found: Audit) -> RenderableType:
     """Show an audit's findings, style and cost."""
 
-    def parts() -> Iterator[RenderableType]:
-        yield display.findings(found.diagnostics, "nothing to report")
-        yield f"\n{found.words:,} words of {found.target:,}"
-        yield "changes: " + ", ".join(f"{n:,} {standing}" for standing, n in found.changes.items())
-        if found.style:
-            rows = (
-                (s.path, f"{s.words:,}", f"{s.sentence_length:.1f}", f"{s.vocabulary:.2f}")
-                for s in found.style
-            )
-            yield from ("", display.table(["chapter", "words", "sentence", "vocabulary"], rows))
-        yield from ("", _bills(found.costs))
-
-    return Group(*parts())
+    parts: list[RenderableType] = [
+        display.findings(found.diagnostics, "nothing to report"),
+        f"\n{found.words:,} words of {found.target:,}",
+        "changes: " + ", ".join(f"{n:,} {standing}" for standing, n in found.changes.items()),
+    ]
+    if found.style:
+        rows = (
+            (s.path, f"{s.words:,}", f"{s.sentence_length:.1f}", f"{s.vocabulary:.2f}")
+            for s in found.style
+        )
+        parts += ["", display.table(["chapter", "words", "sentence", "vocabulary"], rows)]
+    return Group(*parts, "", _bills(found.costs))
 
 
 def exported(file: Path, edition: Edition) -> str:

@@ -1,5 +1,6 @@
 """The commands that change a world without a model, and the one that lets an agent do so."""
 
+from dataclasses import dataclass
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -18,8 +19,7 @@ def act(
     world: World,
     action: Annotated[str, Argument(help="One of those that `canonlog actions` lists.")],
     arguments: Annotated[
-        list[str] | None,
-        Argument(metavar="[NAME=VALUE]...", help="Its arguments.", show_default=False),
+        list[str] | None, Argument(metavar="[NAME=VALUE]...", help="Its arguments.")
     ] = None,
     dry_run: options.DryRun = False,
     by: options.By = "user",
@@ -32,43 +32,35 @@ def act(
     return receipt.ok
 
 
-def apply(
-    out: Output,
-    world: World,
-    file: Annotated[Path, Argument(help="JSON or JSON Lines, or - for standard input.")],
-    dry_run: options.DryRun = False,
+@dataclass
+class _ApplyOptions(options.WriteOptions):
     expect_seq: Annotated[
         int | None,
         Option(metavar="N", min=0, max=LAST, help="Reject unless the log is at this event."),
-    ] = None,
-    keep_going: Annotated[bool, Option("--keep-going", help="Go on after a rejection.")] = False,
-    atomic: Annotated[bool, Option("--atomic", help="Commit all of them or none.")] = False,
+    ] = None
+    keep_going: Annotated[bool, Option("--keep-going", help="Go on after a rejection.")] = False
+    atomic: Annotated[bool, Option("--atomic", help="Commit all of them or none.")] = False
     resume: Annotated[
         bool | None,
         Option(
             "--resume/--again",
             help="Of a file that went in only in part: pass over that part, or apply it again.",
         ),
-    ] = None,
-    allow_violations: options.AllowViolations = False,
-    by: options.By = "user",
-    now: options.Now = None,
+    ] = None
+    now: options.Now = None
+
+
+def apply(
+    out: Output,
+    world: World,
+    file: Annotated[Path, Argument(help="JSON or JSON Lines, or - for standard input.")],
+    how: _ApplyOptions,
 ) -> bool:
     """Check transactions, and append those that pass. It stops at the first rejection."""
-    if atomic and keep_going:
+    if how.atomic and how.keep_going:
         raise InputError("--atomic stops at the first rejection, so --keep-going cannot go with it")
     before = world.seq
-    receipts, untried = world.apply_file(
-        file,
-        resume=resume,
-        keep_going=keep_going,
-        dry_run=dry_run,
-        by=by,
-        expect_seq=expect_seq,
-        atomic=atomic,
-        now=now,
-        allow_violations=allow_violations,
-    )
+    receipts, untried = world.apply_file(file, **vars(how))
     for number, receipt in enumerate(receipts, start=1):
         label = f"transaction {number}: " if len(receipts) + untried > 1 else ""
         if receipt.seq is not None and receipt.seq <= before and not out.as_json:
@@ -91,15 +83,11 @@ def correct(
     value: Annotated[
         str, Argument(help="The right value, null, or a member to add to a set. Write -1 as -- -1.")
     ],
+    how: options.WriteOptions,
     remove: Annotated[bool, Option("--remove", help="Take this member out of the set.")] = False,
-    allow_violations: options.AllowViolations = False,
-    dry_run: options.DryRun = False,
-    by: options.By = "user",
 ) -> bool:
     """Put a misread value right. It is a transaction like any other."""
-    receipt = world.correct(
-        target, value, remove=remove, by=by, dry_run=dry_run, allow_violations=allow_violations
-    )
+    receipt = world.correct(target, value, remove=remove, **vars(how))
     out.verdict(receipt, lambda: display.receipt(receipt))
     if not receipt.ok and any(found.code == "constraint" for found in receipt.diagnostics):
         out.note("if the present value was never true, --allow-violations overrules this")
@@ -109,17 +97,15 @@ def correct(
 def evolve(
     out: Output,
     world: World,
-    file: Annotated[str | None, Argument(help="The new domain.", show_default=False)] = None,
+    how: options.WriteOptions,
+    file: Annotated[str | None, Argument(help="The new domain.")] = None,
     domain: Annotated[str | None, Option(metavar="NAME|FILE", help="The same as FILE.")] = None,
-    allow_violations: options.AllowViolations = False,
-    dry_run: options.DryRun = False,
-    by: options.By = "user",
 ) -> bool:
     """Change the domain by an event, unless the present state breaks the new one."""
     source, before = file or domain, world.seq
     if not source or (file and domain):
         raise InputError("name one new domain. `canonlog domain WORLD` prints the present one")
-    receipt = world.evolve(source, by=by, allow_violations=allow_violations, dry_run=dry_run)
+    receipt = world.evolve(source, **vars(how))
     if receipt.seq == before:
         return out.verdict(receipt, lambda: "the world already has this domain")
     changes = (f"  {how} {what}" for how, whats in receipt.rules.items() for what in whats)

@@ -68,7 +68,8 @@ def exit_status(out: Output, work: Callable[[], bool | None], *, debug: bool = F
     except Exception as error:
         if debug:
             raise
-        failure = error if isinstance(error, CanonlogError) else _as_bug(error)
+        bug = CanonlogError(f"unexpected {type(error).__name__}: {error} (--debug shows where)")
+        failure = error if isinstance(error, CanonlogError) else bug
     if out.as_json:
         diagnostics = [diagnostic.to_json() for diagnostic in failure.diagnostics]
         out.json({"ok": False, "seq": None, "error": failure.message, "diagnostics": diagnostics})
@@ -76,10 +77,6 @@ def exit_status(out: Output, work: Callable[[], bool | None], *, debug: bool = F
     if isinstance(failure, RejectedError):
         return REJECTED
     return BAD_INPUT if isinstance(failure, InputError) else FAILED
-
-
-def _as_bug(error: Exception) -> CanonlogError:
-    return CanonlogError(f"unexpected {type(error).__name__}: {error} (--debug shows where)")
 
 
 def _runnable(command: Command) -> Callable[..., None]:

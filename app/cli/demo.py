@@ -40,10 +40,10 @@ def demo(
     timeout: options.Timeout = None,
 ) -> None:
     """Watch a model drive a world and write a tiny book. It needs no API key, and saves nothing."""
-    endpoint = {"model": model, "base_url": base_url, "timeout": timeout}
+    endpoint: dict[str, Any] = {"model": model, "base_url": base_url, "timeout": timeout}
     with World.scratch(_DOMAIN, on_note=out.note) as world:
-        name = world.load_model(model, base_url, timeout)
-        _drive(out, world, name, TurnOptions(model=model, base_url=base_url, timeout=timeout))
+        name = world.load_model(**endpoint)
+        _drive(out, world, name, TurnOptions(**endpoint))
         changes = world.why(_KEY, "holder")
     with World.scratch(_DOMAIN, on_note=out.note) as world:
         _write_a_book(out, world, name, endpoint)

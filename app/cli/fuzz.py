@@ -37,7 +37,7 @@ def fuzz(
     ] = DEFAULT_SECONDS,
     by: Annotated[
         list[str] | None,
-        Option("--by", metavar="WHO", help="Who may submit, if not `user`. Repeat it for several."),
+        Option(metavar="WHO", help="Who may submit, if not `user`. Repeat it for several."),
     ] = None,
     branch: options.Branch = None,
 ) -> bool:
@@ -75,16 +75,16 @@ def _described(report: FuzzReport) -> Iterator[Text | str]:
     yield from map(display.diagnostic, report.diagnostics)
     effort = f"{display.counted(report.tries, 'try', 'tries')} (seed {report.seed})"
     effort += ", when time ran out" if report.is_out_of_time else ""
+    claims = display.counted(report.claims, "claim")
     if not report.claims:
         yield f"no claim was tested in {effort}: give --never, or add `never:` to the domain"
     elif report.ok:
-        claims = display.counted(report.claims, "claim")
-        yield Text.assemble(
-            (f"{claims}: no hole found", "green"), f" in {effort}; that is no proof"
-        )
+        verdict = f"{claims}: no hole found", "green"
+        yield Text.assemble(verdict, f" in {effort}; that is no proof")
     else:
-        claims = f"{len(report.holes)} of {display.counted(report.claims, 'claim')} broken"
-        yield Text.assemble((claims, "bold red"), f" in {effort}")
+        yield Text.assemble(
+            (f"{len(report.holes)} of {claims} broken", "bold red"), f" in {effort}"
+        )
 
 
 def _hole(hole: Hole) -> Iterator[Text | str]:

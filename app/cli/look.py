@@ -23,7 +23,7 @@ def state(
     out: Output,
     world: World,
     selector: Annotated[
-        str | None, Argument(metavar="[ID|GLOB]", help="An ID, name or glob.", show_default=False)
+        str | None, Argument(metavar="[ID|GLOB]", help="An ID, name or glob.")
     ] = None,
     where: options.Where = None,
     count: Annotated[bool, Option("--count", help="Show only how many there are.")] = False,

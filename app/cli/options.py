@@ -8,23 +8,18 @@ from typer import Argument, Option
 from canonlog.engine.store import LAST
 
 WorldName = Annotated[
-    str,
-    Argument(metavar="WORLD", help="A world's file, or its postgresql:// URL.", show_default=False),
+    str, Argument(metavar="WORLD", help="A world's file, or its postgresql:// URL.")
 ]
 Branch = Annotated[
-    str | None, Option("--branch", metavar="NAME", help="The branch to use, if not the current.")
+    str | None, Option(metavar="NAME", help="The branch to use, if not the current.")
 ]
-At = Annotated[
-    int | None, Option("--at", metavar="SEQ", min=1, max=LAST, help="As it was at this event.")
-]
-By = Annotated[
-    str, Option("--by", metavar="WHO", help="Who makes the change. Rules read it as $by.")
-]
+At = Annotated[int | None, Option(metavar="SEQ", min=1, max=LAST, help="As it was at this event.")]
+By = Annotated[str, Option(metavar="WHO", help="Who makes the change. Rules read it as $by.")]
 ByOrDefault = Annotated[
-    str | None, Option("--by", metavar="WHO", help="Who rules see as $by. A model is model:NAME.")
+    str | None, Option(metavar="WHO", help="Who rules see as $by. A model is model:NAME.")
 ]
 Now = Annotated[
-    str | None, Option("--now", metavar="TIME", help="What rules read as now, if not the present.")
+    str | None, Option(metavar="TIME", help="What rules read as now, if not the present.")
 ]
 DryRun = Annotated[bool, Option("--dry-run", help="Report what would happen, and write nothing.")]
 AllowViolations = Annotated[
@@ -38,22 +33,27 @@ Encoding = Annotated[
 ]
 Where = Annotated[
     list[str] | None,
-    Option(
-        "--where", metavar="CONDITION", help="Such as size>=3 or owner.name~lee. All must hold."
-    ),
+    Option(metavar="CONDITION", help="Such as size>=3 or owner.name~lee. All must hold."),
 ]
 
 ModelName = Annotated[
     str | None,
     Option("--model", metavar="NAME", help="A model of the endpoint, or `local` for the embedded."),
 ]
-BaseUrl = Annotated[
-    str | None, Option("--base-url", metavar="URL", help="An OpenAI-compatible endpoint.")
-]
+BaseUrl = Annotated[str | None, Option(metavar="URL", help="An OpenAI-compatible endpoint.")]
 Timeout = Annotated[
     float | None,
     Option("--timeout", metavar="SECONDS", min=0.01, max=86_400, help="The wait for one reply."),
 ]
+
+
+@dataclass
+class WriteOptions:
+    """The options of a change that needs no model. Their names are `World`'s keywords."""
+
+    dry_run: DryRun = False
+    allow_violations: AllowViolations = False
+    by: By = "user"
 
 
 @dataclass

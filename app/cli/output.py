@@ -1,9 +1,8 @@
 """Results go to standard output, and all else to standard error. Stored text stays text."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Protocol
 
 from rich.console import Console, ConsoleOptions, RenderableType
@@ -23,7 +22,7 @@ from canonlog.engine.text import (
 _WIDTH_IN_A_PIPE = 1000
 
 
-class _Judged(Protocol):
+class _Verdict(Protocol):
     @property
     def ok(self) -> bool: ...
 
@@ -35,6 +34,7 @@ class Output:
 
     def __init__(self, *, as_json: bool = False) -> None:
         self.as_json = as_json
+        self._stdout, self._stderr = _console(stderr=False), _console(stderr=True)
 
     def result(self, data: object, for_people: Callable[[], RenderableType]) -> None:
         """Print a result as JSON, or else what `for_people` makes."""
@@ -43,7 +43,7 @@ class Output:
         else:
             self.show(for_people())
 
-    def verdict(self, result: _Judged, for_people: Callable[[], RenderableType]) -> bool:
+    def verdict(self, result: _Verdict, for_people: Callable[[], RenderableType]) -> bool:
         """Print a result that passes or fails, and return which it does."""
         self.result(result.to_json(), for_people)
         return result.ok
@@ -58,9 +58,8 @@ class Output:
     def json(self, data: object, *, indent: bool = False) -> None:
         """Print JSON, with whatever a terminal would obey escaped."""
         text = dump_json(data, indent=indent).decode()
-        self.write(
-            CONTROL_CHARACTERS.sub(lambda found: f"\\u{ord(found[0]):04x}", text).encode() + b"\n"
-        )
+        escaped = CONTROL_CHARACTERS.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+        self.write(f"{escaped}\n".encode())
 
     def write(self, data: bytes) -> None:
         """Write what is meant to be saved. Unless it goes to a terminal, no byte is altered."""
@@ -93,19 +92,9 @@ class Output:
             task = bar.add_task(label, total=None)
             yield lambda done, total: bar.update(task, completed=done, total=total)
 
-    @contextmanager
-    def waiting(self, label: str) -> Iterator[None]:
+    def waiting(self, label: str) -> AbstractContextManager[object]:
         """Show a spinner while the block runs."""
-        with self._stderr.status(label):
-            yield
-
-    @cached_property
-    def _stdout(self) -> Console:
-        return _console(stderr=False)
-
-    @cached_property
-    def _stderr(self) -> Console:
-        return _console(stderr=True)
+        return self._stderr.status(label)
 
 
 def _console(*, stderr: bool) -> Console:
@@ -138,6 +127,8 @@ class _Unpadded:
 
 @dataclass
 class _Inert:
+    """Output in which no stored text can give the terminal a command."""
+
     renderable: RenderableType
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterable[Segment]:

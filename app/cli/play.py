@@ -38,41 +38,39 @@ _ALL_COMMANDS = _SHELL_COMMANDS | {"retry": "[INSTRUCTION]", "as": "[CHAR]", "he
 _PROSE_FLAGS = {None: [], True: ["--prose"], False: ["--no-prose"]}
 
 Attempts = Annotated[
-    int,
-    Option(
-        "--attempts", metavar="N", min=1, max=MAX_ATTEMPTS, help="The first try and the retries."
-    ),
+    int, Option(metavar="N", min=1, max=MAX_ATTEMPTS, help="The first try and the retries.")
 ]
 _Instruction = Annotated[str, Argument(help="What happens, in your own words.")]
-_Viewpoint = Annotated[
-    str | None, Option("--as", metavar="CHAR", help="Show the model only what this one knows.")
-]
-_Budget = Annotated[
-    int, Option(metavar="TOKENS", help="The most that a request may hold, with its schema.")
-]
-_Prose = Annotated[
-    bool | None,
-    Option("--prose/--no-prose", help="Ask for a scene too. By default the domain decides."),
-]
-_ProseCheck = Annotated[
-    Strictness | None,
-    Option(help="A scene at odds with its changes is retried, or with flag only warned of."),
-]
 
 
 @dataclass
-class TurnOptions:
-    """The options that `do` and `play` share. Their names are the keywords of `World.do`."""
+class _RequestOptions:
+    """The options that shape the first request."""
 
-    attempts: Attempts = DEFAULT_ATTEMPTS
-    viewpoint: _Viewpoint = None
-    budget: _Budget = DEFAULT_BUDGET
-    prose: _Prose = None
-    prose_check: _ProseCheck = None
-    by: options.ByOrDefault = None
+    viewpoint: Annotated[
+        str | None, Option("--as", metavar="CHAR", help="Show the model only what this one knows.")
+    ] = None
+    budget: Annotated[
+        int, Option(metavar="TOKENS", help="The most that a request may hold, with its schema.")
+    ] = DEFAULT_BUDGET
+    prose: Annotated[
+        bool | None, Option(help="Ask for a scene too. By default the domain decides.")
+    ] = None
     model: options.ModelName = None
     base_url: options.BaseUrl = None
+
+
+@dataclass
+class TurnOptions(_RequestOptions):
+    """The options that `do` and `play` share. Their names are the keywords of `World.do`."""
+
     timeout: options.Timeout = None
+    attempts: Attempts = DEFAULT_ATTEMPTS
+    prose_check: Annotated[
+        Strictness | None,
+        Option(help="A scene at odds with its changes is retried, or with flag only warned of."),
+    ] = None
+    by: options.ByOrDefault = None
 
 
 def do(
@@ -90,7 +88,7 @@ def play(
     out: Output, world: options.WorldName, turn: TurnOptions, branch: options.Branch = None
 ) -> None:
     """Say what happens, a line at a time, and get each scene with its changes."""
-    shown = {key: vars(turn)[key] for key in ("viewpoint", "budget", "prose", "model", "base_url")}
+    shown = {key: vars(turn)[key] for key in vars(_RequestOptions())}
     with World.open(world, branch=branch, on_note=out.note) as opened:
         # A viewpoint, a budget or a model that would fail every turn is refused before the first.
         opened.first_request(_GO_ON, **shown)
@@ -100,24 +98,15 @@ def play(
 
 
 def context(
-    out: Output,
-    world: World,
-    instruction: _Instruction = _GO_ON,
-    viewpoint: _Viewpoint = None,
-    budget: _Budget = DEFAULT_BUDGET,
-    prose: _Prose = None,
-    model: options.ModelName = None,
-    base_url: options.BaseUrl = None,
+    out: Output, world: World, asked: _RequestOptions, instruction: _Instruction = _GO_ON
 ) -> None:
     """Print exactly what `do` would send to the model first. No model is called."""
-    request = world.first_request(
-        instruction, viewpoint=viewpoint, budget=budget, prose=prose, model=model, base_url=base_url
-    )
+    request = world.first_request(instruction, **vars(asked))
     messages, schema, tokens, left_out = request
     parts = (Text.assemble((f"[{m['role']}]\n", "bold"), m["content"], "\n") for m in messages)
     out.result(request._asdict(), lambda: display.lines(parts))
     if not out.as_json:
-        size = f"about {tokens:,} of {budget:,} tokens{', with the schema' * bool(schema)}"
+        size = f"about {tokens:,} of {asked.budget:,} tokens{', with the schema' * bool(schema)}"
         entities = display.counted(left_out["entities"], "entity", "entities")
         out.note(f"{size}; {entities} and {display.counted(left_out['rules'], 'rule')} left out")
 
@@ -192,9 +181,8 @@ class _Game:
             self.out.note(display.lines(usages))
         elif name == "as":
             viewer = self.turn.viewpoint = world.resolve(rest) if rest else None
-            self.out.note(
-                f"the model now sees {f'what {viewer} knows' if viewer else 'everything'}"
-            )
+            sight = f"what {viewer} knows" if viewer else "everything"
+            self.out.note(f"the model now sees {sight}")
         elif name in _SHELL_COMMANDS:
             status = run([name, self.path, *self._options(name), *_arguments(name, rest)])
             self._statuses.add(status)
@@ -223,13 +211,8 @@ class _Game:
         if self.branch and command != "switch":
             flags += ["--branch", self.branch]
         if command == "context":
-            flags += [
-                "--budget",
-                str(turn.budget),
-                "--model",
-                self.model,
-                *_PROSE_FLAGS[turn.prose],
-            ]
+            flags += ["--budget", str(turn.budget), "--model", self.model]
+            flags += _PROSE_FLAGS[turn.prose]
             flags += ["--as", turn.viewpoint] if turn.viewpoint else []
         return flags
 

@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from textwrap import shorten
 from typing import Annotated, Any
@@ -24,30 +25,27 @@ _File = Annotated[
 ]
 
 
+@dataclass
+class _EditOptions:
+    dry_run: options.DryRun = False
+    allow_violations: options.AllowViolations = False
+    by: options.ByOrDefault = None
+
+
 def revise(
     out: Output,
     world: World,
     seq: Annotated[int, Argument(help="The event to change.")],
+    how: _EditOptions,
     file: _File = None,
     drop: Annotated[bool, Option("--drop", help="Leave the event out.")] = False,
     insert: Annotated[bool, Option("--insert", help="Put FILE before the event.")] = False,
     name: Annotated[str | None, Option(help="The revised branch, if not revision-N.")] = None,
-    dry_run: options.DryRun = False,
-    allow_violations: options.AllowViolations = False,
-    by: options.ByOrDefault = None,
 ) -> bool:
     """Change an earlier event on a new branch, and report the later ones that no longer hold."""
     if drop == (file is not None) or (drop and insert):
         raise InputError("give FILE to replace the event, FILE with --insert, or --drop alone")
-    report = world.revise(
-        seq,
-        file=file,
-        insert=insert,
-        name=name,
-        by=by,
-        dry_run=dry_run,
-        allow_violations=allow_violations,
-    )
+    report = world.revise(seq, file=file, insert=insert, name=name, **vars(how))
     return _show_report(out, world, report)
 
 
@@ -55,6 +53,7 @@ def repair(
     out: Output,
     world: World,
     endpoint: options.ModelOptions,
+    how: _EditOptions,
     seq: Annotated[int | None, Argument(help="The event, by its number before revision.")] = None,
     file: _File = None,
     drop: Annotated[bool, Option("--drop", help="Leave it out.")] = False,
@@ -64,15 +63,12 @@ def repair(
     show: Annotated[bool, Option("--print", help="Print its transaction, to edit.")] = False,
     abandon: Annotated[bool, Option("--abandon", help="Give the revision up.")] = False,
     name: Annotated[str | None, Option(help="The revision, if not the branch's latest.")] = None,
-    dry_run: options.DryRun = False,
-    allow_violations: options.AllowViolations = False,
-    by: options.ByOrDefault = None,
     attempts: Attempts = DEFAULT_ATTEMPTS,
 ) -> bool:
     """Mend what a revision broke. With no event named, list what is still broken."""
     flags = {"--drop": drop, "--keep": keep, "--ask": ask, "--print": show, "--abandon": abandon}
     _require_one_action({"FILE": file is not None} | flags, seq, every=every)
-    which: dict[str, Any] = {"name": name, "dry_run": dry_run}
+    which: dict[str, Any] = {"name": name, "dry_run": how.dry_run}
     answers: list[dict[str, Any]] = []
 
     def show_answer(event: int, outcome: Outcome) -> None:
@@ -81,7 +77,8 @@ def repair(
             out.show(_answer(event, outcome))
 
     if abandon:
-        name, verb = world.abandon_revision(**which), "would abandon" if dry_run else "abandoned"
+        name = world.abandon_revision(**which)
+        verb = "would abandon" if how.dry_run else "abandoned"
         out.result({"ok": True, "revision": name}, lambda: f"{verb} {name}")
         return True
     if show and seq is not None:
@@ -89,14 +86,14 @@ def repair(
             out.json(document, indent=not out.as_json)
         return True
     if file and seq is not None:
-        report = world.repair(seq, file=file, by=by, allow_violations=allow_violations, **which)
+        report = world.repair(seq, file=file, name=name, **vars(how))
     elif drop:
         report = world.repair_by_dropping(seq, **which)
     elif keep:
-        report = world.repair_by_keeping(seq, allow_violations=allow_violations, **which)
+        report = world.repair_by_keeping(seq, allow_violations=how.allow_violations, **which)
     elif ask:
         report = world.repair_by_asking(
-            seq, by=by, attempts=attempts, on_answer=show_answer, **which, **vars(endpoint)
+            seq, by=how.by, attempts=attempts, on_answer=show_answer, **which, **vars(endpoint)
         )
     else:
         report = world.check_revision(**which)
@@ -140,9 +137,8 @@ def _findings(report: RevisionReport) -> Iterator[Text | str]:
     own = [finding for finding in report.broken if not finding.because]
     later = [finding for finding in report.broken if finding.because]
     for finding in own[:_FINDINGS_SHOWN]:
-        yield _finding(
-            finding, "is rejected" if finding.step.position is not None else "no longer holds"
-        )
+        is_new = finding.step.position is not None
+        yield _finding(finding, "is rejected" if is_new else "no longer holds")
     for finding in later[:_FINDINGS_SHOWN]:
         yield f"event {finding.seq} breaks only because event {finding.because} does"
     for finding in report.warnings[:_FINDINGS_SHOWN]:
@@ -156,17 +152,16 @@ def _findings(report: RevisionReport) -> Iterator[Text | str]:
 
 def _finding(finding: StepFinding, verdict: str) -> Text:
     document, shown = finding.step.document, finding.diagnostics[:_FINDINGS_SHOWN]
-    unshown = len(finding.diagnostics) - len(shown)
-    more = [Text(f"and {unshown:,} more")] if unshown else []
     text = document.get("text") if isinstance(document, dict) else None
-    told = (
-        [Text(shorten(text, _TEXT_SHOWN, placeholder="…"), "italic")]
-        if isinstance(text, str)
-        else []
-    )
-    calls = (Text(str(call)) for call in calls_in(document)[:_FINDINGS_SHOWN])
-    details = map(_indented, [*told, *calls, *map(display.diagnostic, shown), *more])
-    return display.lines([Text(f"event {finding.seq} {verdict}:", "bold"), *details])
+    details = []
+    if isinstance(text, str):
+        details.append(Text(shorten(text, _TEXT_SHOWN, placeholder="…"), "italic"))
+    details += (Text(str(call)) for call in calls_in(document)[:_FINDINGS_SHOWN])
+    details += map(display.diagnostic, shown)
+    if unshown := len(finding.diagnostics) - len(shown):
+        details.append(Text(f"and {unshown:,} more"))
+    title = Text(f"event {finding.seq} {verdict}:", "bold")
+    return display.lines([title, *map(_indented, details)])
 
 
 def _indented(text: Text) -> Text:
@@ -182,7 +177,7 @@ def _verdict(report: RevisionReport, world: str) -> Iterator[Text | str]:
         yield f"{broken} would be broken" if report.broken else "the revision would be whole"
     elif report.branch:
         yield Text(f"{report.branch} is whole, and is now the current branch", "bold green")
-        yield f"{old} is as it was: `{_command('diff', world, old)}` compares them"
+        yield f"{old} is as it was: `{shlex.join(['canonlog', 'diff', world, old])}` compares them"
     else:
         yield Text(f"{revision.name} has {broken} to repair; {old} is as it was", "bold")
         yield from _advice(report, world)
@@ -199,9 +194,6 @@ def _advice(report: RevisionReport, world: str) -> Iterator[str]:
     if can_be_retold(first):
         choices["--ask"] = "have the model tell it again"
     which = [] if report.revision.is_at_hand else ["--name", report.revision.name]
-    start, width = _command("repair", world, *which, str(first.seq)), max(map(len, choices))
+    start = shlex.join(["canonlog", "repair", world, *which, str(first.seq)])
+    width = max(map(len, choices))
     yield from (f"  {start} {action:{width}}  {effect}" for action, effect in choices.items())
-
-
-def _command(*arguments: str) -> str:
-    return shlex.join(["canonlog", *arguments])

@@ -52,7 +52,7 @@ def check(out: Output, endpoint: options.ModelOptions) -> bool:
 
 def domains(
     out: Output,
-    name: Annotated[str | None, Argument(help="The one to print.", show_default=False)] = None,
+    name: Annotated[str | None, Argument(help="The one to print.")] = None,
 ) -> None:
     """List the shipped domains, or print one to copy."""
     shipped = shipped_domains()
@@ -84,7 +84,7 @@ def schema(
 
 def explain(
     out: Output,
-    code: Annotated[str | None, Argument(help="Such as stale-from.", show_default=False)] = None,
+    code: Annotated[str | None, Argument(help="Such as stale-from.")] = None,
 ) -> None:
     """Say what a diagnostic's code means and how to mend it, or list the codes."""
     known = explanations()

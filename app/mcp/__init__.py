@@ -66,7 +66,7 @@ def build_server(world: World, by: str, *, read_only: bool = False) -> Server:
 
 
 def _listing(name: str, tool: type[Tool]) -> types.Tool:
-    schema = _plainly_typed(tool.model_json_schema())
+    schema = _schema_of(tool)
     description, _ = schema.pop("description"), schema.pop("title")
     hints = types.ToolAnnotations(read_only_hint=not tool.writes, open_world_hint=False)
     return types.Tool(name=name, description=description, input_schema=schema, annotations=hints)
@@ -76,7 +76,7 @@ def _call(
     tool: type[Tool], arguments: dict[str, Any], world: World, by: str
 ) -> types.CallToolResult:
     try:
-        arguments = _unquoted(arguments, _plainly_typed(tool.model_json_schema()))
+        arguments = _unquoted(arguments, _schema_of(tool))
         reply = shaped(tool, plain(arguments)).answer(world, by)
     except Invalid as invalid:
         return _failure(InputError("the arguments cannot be used", invalid.diagnostics))
@@ -99,8 +99,9 @@ def _result(reply: ToolReply, *, is_error: bool) -> types.CallToolResult:
     )
 
 
-def _plainly_typed(schema: dict[str, Any]) -> dict[str, Any]:
+def _schema_of(tool: type[Tool]) -> dict[str, Any]:
     """Give each argument one `type`, since some clients send any other as a string."""
+    schema = tool.model_json_schema()
     arguments = {name: _typed(each, schema) for name, each in schema["properties"].items()}
     return schema | {"properties": arguments}
 

@@ -179,11 +179,11 @@ def _event(event: Event) -> dict[str, Any]:
 def _fitting(items: Sequence[T]) -> Sequence[T]:
     """The leading items that fit in one reply, and at least one, so that paging moves on."""
     room = _ROOM_FOR_ITEMS
-    for count, item in enumerate(items[:_PAGE_ITEMS]):
+    for count, item in enumerate(items):
         room -= _size(item) + 1
         if room < 0:
             return items[: max(count, 1)]
-    return items[:_PAGE_ITEMS]
+    return items
 
 
 def _page(key: str, items: Sequence[object], offset: int) -> ToolReply:

@@ -54,11 +54,10 @@ def _content(world: World) -> dict[str, Any]:
             "branch": world.branch,
             "head": head,
             "types": _types(domain),
-            # Each has an `id`, its `words` if it has any, and its `source` as labelled lines.
-            "actions": _actions(domain),
-            "triggers": _triggers(domain),
-            "derived": _derived(domain),
-            "rules": _constraints(domain),
+            "actions": list(_actions(domain)),
+            "triggers": list(_triggers(domain)),
+            "derived": list(_derived(domain)),
+            "rules": list(_constraints(domain)),
             "events": list(_events(world)),
             "rejections": list(map(_rejection, world.rejections())),
             "violations": world.audit().to_json()["diagnostics"],
@@ -82,58 +81,43 @@ def _field(field: Field) -> dict[str, Any]:
     return {"name": field.name, "kind": field.kind, "ask": field.ask, **marks}
 
 
-def _actions(domain: Domain) -> list[dict[str, Any]]:
-    entries = []
+def _actions(domain: Domain) -> Iterator[dict[str, Any]]:
     for action, spec in zip(domain.actions.values(), domain.spec.actions.values(), strict=True):
-        params = [
+        params = ", ".join(
             f"{name}: {param.in_words}"
             + (f" = {show(param.default)}" if param.nullable or param.default is not None else "")
             for name, param in action.params.items()
-        ]
-        source = _source({"takes": ", ".join(params) or None, "do": spec.do})
-        entries.append({"id": action.name, "words": action.description, "source": source})
-    return entries
+        )
+        yield _entry(action.name, action.description, {"takes": params or None, "do": spec.do})
 
 
-def _triggers(domain: Domain) -> list[dict[str, Any]]:
-    written = domain.document.get("triggers") or ()
-    return [
-        {"id": trigger.id, "words": trigger.condition.words, "source": _source(parts)}
-        for trigger, parts in zip(domain.triggers, written, strict=True)
-    ]
+def _triggers(domain: Domain) -> Iterator[dict[str, Any]]:
+    for trigger, parts in zip(domain.triggers, domain.document.get("triggers") or (), strict=True):
+        yield _entry(trigger.id, trigger.condition.words, parts)
 
 
-def _derived(domain: Domain) -> list[dict[str, Any]]:
-    return [
-        {"id": f"{type_name}.{name}", "words": None, "source": _source({"is": field.derived})}
-        for type_name, spec in domain.spec.types.items()
-        for name, field in spec.fields.items()
-        if field.derived is not None
-    ]
+def _derived(domain: Domain) -> Iterator[dict[str, Any]]:
+    for type_name, spec in domain.spec.types.items():
+        for name, field in spec.fields.items():
+            if field.derived is not None:
+                yield _entry(f"{type_name}.{name}", None, {"is": field.derived})
 
 
-def _constraints(domain: Domain) -> list[dict[str, Any]]:
-    written = domain.document.get("constraints") or ()
-    return [
-        {
-            "id": rule.id,
-            "words": rule.words,
-            "source": _source(parts),
-            "severity": rule.severity,
-            "enforced": rule.check is not None,
-            "audited": rule.check is not None and rule.reads_state_alone,
-        }
-        for rule, parts in zip(domain.rules, written, strict=True)
-    ]
+def _constraints(domain: Domain) -> Iterator[dict[str, Any]]:
+    for rule, parts in zip(domain.rules, domain.document.get("constraints") or (), strict=True):
+        is_enforced = rule.check is not None
+        marks = {"enforced": is_enforced, "audited": is_enforced and rule.reads_state_alone}
+        yield _entry(rule.id, rule.words, parts) | {"severity": rule.severity, **marks}
 
 
-def _source(parts: dict[str, Any]) -> list[tuple[str, str]]:
-    """Expressions and statements as they were written, and a structured check as JSON."""
-    return [
+def _entry(name: str, words: str | None, parts: dict[str, Any]) -> dict[str, Any]:
+    """Its `source` is labelled lines: expressions as they were written, and a check as JSON."""
+    source = [
         ("and" if position else label, _printed(part))
         for label in ("takes", "for", "when", "check", "do", "is")
         for position, part in enumerate(members(parts.get(label)))
     ]
+    return {"id": name, "words": words, "source": source}
 
 
 def _printed(part: object) -> str:

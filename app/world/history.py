@@ -140,9 +140,8 @@ class HistoryMethods(WorldBase):
         revision = Revision.resume(self._ledger, name, dry_run=dry_run)
         asked = self._model(model, base_url, timeout)
         tries = DEFAULT_ATTEMPTS if attempts is None else attempts
-        return self._follow(
-            retell(revision, asked, seq, attempts=tries, by=by, on_answer=on_answer)
-        )
+        report = retell(revision, asked, seq, attempts=tries, by=by, on_answer=on_answer)
+        return self._follow(report)
 
     def check_revision(self, *, name: str | None = None, dry_run: bool = False) -> RevisionReport:
         """Report what is still broken in an unfinished revision, and finish it if nothing is."""

@@ -6,6 +6,8 @@ import sys
 import pytest
 
 from canonlog.cli import COMMANDS, ROWS, Row
+from canonlog.engine.text import MANUSCRIPT_SUFFIXES
+from tests.support.pages import all_commands
 
 ABOVE_THE_STORE = ("llm", "play", "book", "tables", "reading", "fuzz")
 HEAVY = {"openai", "instructor", "hypothesis", "openpyxl", "docx", "mcp", "psycopg", "numpy"}
@@ -24,6 +26,11 @@ def test_help_names_every_command_and_fits_one_screen_with_six_more(cli, monkeyp
 @pytest.mark.parametrize("name", ROWS)
 def test_a_summary_fits_its_column(name):
     assert len(name) <= 10 and len(ROWS[name].summary) <= 28
+
+
+@pytest.mark.parametrize("name", ["ingest", "lint", "book edit"])
+def test_help_names_every_manuscript_format(name):
+    assert any(MANUSCRIPT_SUFFIXES in (each.help or "") for each in all_commands()[name].params)
 
 
 def test_no_command_or_an_unknown_one_is_wrong_usage(cli):
