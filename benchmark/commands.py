@@ -1,7 +1,6 @@
 """The `canonlog bench` commands. Each imports its benchmark only when it is run."""
 
 from contextlib import AbstractContextManager, ExitStack
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -34,35 +33,28 @@ _Replies = Annotated[
 ]
 
 
-@dataclass
-class _ModelOptions:
-    model: options.ModelName = None
-    base_url: options.BaseUrl = None
-    timeout: options.Timeout = None
-
-    def connect(self, out: Output) -> AbstractContextManager[Model]:
-        return connect(choose_model(self.model, self.base_url, self.timeout), out.note)
+def _connect(out: Output, endpoint: options.ModelOptions) -> AbstractContextManager[Model]:
+    return connect(choose_model(endpoint.model, endpoint.base_url, endpoint.timeout), out.note)
 
 
 @bench
 def instructions(
     out: Output,
+    endpoint: options.ModelOptions,
     cases: Annotated[
         str, Option("--set", metavar="SET", help="held_out, tuning, or a file of your own.")
     ] = "held_out",
-    prose: Annotated[bool, Option("--prose/--no-prose", help="Ask for a scene too.")] = False,
+    prose: Annotated[bool, Option(help="Ask for a scene too.")] = False,
     prose_check: Annotated[Strictness | None, Option(help="As for `do`.")] = None,
     first: Annotated[int | None, _count("Only the first N.")] = None,
     replies: _Replies = None,
-    *,
-    model: _ModelOptions,
 ) -> None:
     """How often `do` makes exactly the right change, on model-labelled instructions."""
     from canonlog.benchmark.instructions import SETS, run
 
     file = {file.stem: file for file in SETS.glob("*.yaml")}.get(cases, Path(cases))
     task = Task("", with_text=prose, prose_check=prose_check)
-    with model.connect(out) as connected, out.progress("instructions") as advance:
+    with _connect(out, endpoint) as connected, out.progress("instructions") as advance:
         result = run(connected, file, task, first, replies, advance)
     _report(out, result)
 
@@ -70,19 +62,18 @@ def instructions(
 @bench
 def reading(
     out: Output,
+    endpoint: options.ModelOptions,
     half: Annotated[Literal["held_out", "tuning"], Option(help="Which passages.")] = "held_out",
     method: Annotated[
         Literal["reader", "baseline"], Option(help='The baseline is "list the changes".')
     ] = "reader",
     passages: Annotated[int | None, _count("Only the first N.")] = None,
     replies: _Replies = None,
-    *,
-    model: _ModelOptions,
 ) -> None:
     """Precision and recall of a model's reading, on model-labelled passages."""
     from canonlog.benchmark.reading import labelled
 
-    with model.connect(out) as connected, out.progress("passages") as advance:
+    with _connect(out, endpoint) as connected, out.progress("passages") as advance:
         result = labelled.run(connected, half, method, passages, replies, advance)
     _report(out, result)
 
@@ -90,17 +81,16 @@ def reading(
 @bench
 def babi(
     out: Output,
+    endpoint: options.ModelOptions,
     file: Annotated[Path, Argument(help="A file of bAbI set 1, 2 or 8.")],
     questions: Annotated[int, _count("How many, in all.")] = 100,
     skip: Annotated[int, _count("Stories to pass over first.", 0)] = 0,
     replies: _Replies = None,
-    *,
-    model: _ModelOptions,
 ) -> None:
     """Read bAbI stories, and answer their questions from projected state."""
     from canonlog.benchmark.reading import babi
 
-    with model.connect(out) as connected, out.progress("questions") as advance:
+    with _connect(out, endpoint) as connected, out.progress("questions") as advance:
         result = babi.run(connected, file, questions, skip, replies, advance)
     _report(out, result)
 
@@ -108,6 +98,7 @@ def babi(
 @bench
 def book(
     out: Output,
+    endpoint: options.ModelOptions,
     words: Annotated[int, _count("In the book.", 1000)] = 100_000,
     large_words: Annotated[int, _count("In the book that tests scale.", 1000)] = 1_000_000,
     compare: Annotated[
@@ -118,20 +109,18 @@ def book(
         str | None, Option(metavar="NAME", help="The model that looks for contradictions.")
     ] = None,
     replies: _Replies = None,
-    *,
-    model: _ModelOptions,
 ) -> None:
     """The speed-up of 8 workers and the size of calls, against a simulated endpoint."""
     from canonlog.benchmark.book import comparison, speed
     from canonlog.engine.book import BookState
 
     if compare is None:
-        if judge or replies or model.model or model.base_url:
+        if judge or replies or endpoint.model or endpoint.base_url:
             raise InputError("only --compare WORLD uses a model: without it, one is simulated")
         _report(out, speed.run(words=words, large_words=large_words, report=out.note))
         return
-    names = model.model, judge or model.model
-    writing, judging = (choose_model(name, model.base_url, model.timeout) for name in names)
+    names = endpoint.model, judge or endpoint.model
+    writing, judging = (choose_model(name, endpoint.base_url, endpoint.timeout) for name in names)
     with ExitStack() as stack, open_world(compare) as ledger:
         models = {s: stack.enter_context(connect(s, out.note)) for s in {writing, judging}}
         advance, prices = stack.enter_context(out.progress("beats")), read_config().prices
@@ -195,9 +184,8 @@ def _report(out: Output, result: dict[str, Any]) -> None:
 
 def _figures(value: Any) -> RenderableType:
     if isinstance(value, dict):
-        grid = display.table(
-            ["", ""], ((k.replace("_", " "), _figures(v)) for k, v in value.items())
-        )
+        rows = ((key.replace("_", " "), _figures(each)) for key, each in value.items())
+        grid = display.table(["", ""], rows)
         grid.show_header = False
         return grid
     if isinstance(value, list):

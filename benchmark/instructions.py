@@ -1,7 +1,7 @@
 """Measure how often `do` makes exactly the change that a plain instruction asks for."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from statistics import mean
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import ConfigDict
 
 from canonlog.benchmark.recording import LoggingModel, ReplayableModel
-from canonlog.compiler import Invalid, Shape, Value, members, same, shaped
+from canonlog.compiler import Invalid, Shape, members, same, shaped
 from canonlog.engine.errors import InputError
 from canonlog.engine.llm import Model, request_size
 from canonlog.engine.play import Task, carry_out
@@ -39,13 +39,6 @@ class _Set(Shape):
         return own if "types" in own else {"extends": "narrative"} | own
 
 
-@dataclass(frozen=True)
-class _Miss:
-    says: str
-    changed: dict[str, Value]
-    diagnostics: list[str]
-
-
 def run(
     model: Model,
     file: Path,
@@ -57,25 +50,28 @@ def run(
     """Run each instruction on a fresh world, with `task`'s options. A rejection is a miss."""
     labelled, recorded = _read(file), ReplayableModel(model, replies)
     cases = labelled.cases[:limit]
-    meters, misses = [LoggingModel(recorded) for _ in cases], list[_Miss | None]()
-    for case, meter in zip(cases, meters, strict=True):
-        misses.append(_try(case, labelled.domain, meter, task))
-        advance(len(misses), len(cases))
+    meters, misses = [LoggingModel(recorded) for _ in cases], []
+    kinds = {case.kind: {"right": 0, "total": 0} for case in cases}
+    for done, (case, meter) in enumerate(zip(cases, meters, strict=True), start=1):
+        if miss := _miss(case, labelled.domain, meter, task):
+            misses.append(miss)
+        kinds[case.kind]["right"] += not miss
+        kinds[case.kind]["total"] += 1
+        advance(done, len(cases))
     sizes = [[request_size(request) for request, _ in meter.calls] for meter in meters]
     seconds = [sum(reply.seconds for _, reply in meter.calls) for meter in meters]
-    marks = [(case.kind, miss is None) for case, miss in zip(cases, misses, strict=True)]
     return {
         "model": model.name,
-        "right": sum(is_right for _, is_right in marks),
+        "right": len(cases) - len(misses),
         "total": len(cases),
-        "kinds": dict(_by_kind(marks)),
+        "kinds": kinds,
         "largest_request": max(size for each in sizes for size in each),
         "per_instruction": {
             "calls": round(mean(map(len, sizes)), 1),
             "tokens_sent": round(mean(map(sum, sizes))),
             "seconds": round(mean(seconds), 1),
         },
-        "misses": [asdict(miss) for miss in misses if miss],
+        "misses": misses,
     }
 
 
@@ -89,7 +85,7 @@ def _read(file: Path) -> _Set:
     return labelled
 
 
-def _try(case: _Case, domain: dict[str, Any], model: Model, task: Task) -> _Miss | None:
+def _miss(case: _Case, domain: dict[str, Any], model: Model, task: Task) -> dict[str, Any] | None:
     with scratch_world(domain) as ledger:
         outcome = carry_out(ledger, model, replace(task, instruction=case.says))
         effect = diff_points(ledger, "1")
@@ -102,10 +98,5 @@ def _try(case: _Case, domain: dict[str, Any], model: Model, task: Task) -> _Miss
     )
     if outcome.ok and is_as_labelled:
         return None
-    return _Miss(case.says, changed, [found.message for found in outcome.diagnostics])
-
-
-def _by_kind(marks: list[tuple[str, bool]]) -> Iterator[tuple[str, dict[str, int]]]:
-    for kind in dict.fromkeys(kind for kind, _ in marks):
-        own = [is_right for each, is_right in marks if each == kind]
-        yield kind, {"right": sum(own), "total": len(own)}
+    messages = [found.message for found in outcome.diagnostics]
+    return {"says": case.says, "changed": changed, "diagnostics": messages}

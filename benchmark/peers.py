@@ -20,7 +20,7 @@ from eventsourcing.domain import Aggregate, event
 
 from canonlog.benchmark.timing import machine, ratio, seconds, turns
 from canonlog.benchmark.workload import Handover, HandoverStream, commit
-from canonlog.engine.store import Ledger, create_world, open_store, replay_log
+from canonlog.engine.store import create_world, open_world, replay_log
 
 _ENTITIES = 100
 # Our rate, as a multiple of eventsourcing's.
@@ -35,27 +35,21 @@ class _Contender(Protocol):
     def replay(self) -> dict[str, str]:
         """Who holds each thing, from the stored events alone."""
 
-    def close(self) -> None: ...
-
 
 class _Canonlog:
     name = "canonlog"
 
-    def __init__(self, path: Path, stream: HandoverStream) -> None:
+    def __init__(self, path: Path, stream: HandoverStream, stack: ExitStack) -> None:
         create_world(path, stream.domain(), "bench")
-        self._store = open_store(path)
-        self._ledger = Ledger(self._store)
+        self._ledger = stack.enter_context(open_world(path))
 
     def commit(self, handovers: Sequence[Handover]) -> None:
         commit(self._ledger, map(Handover.as_transaction, handovers))
 
     def replay(self) -> dict[str, str]:
-        with self._store.reading():
-            entities = replay_log(self._store.log, self._ledger.branch)
+        with self._ledger.store.reading():
+            entities = replay_log(self._ledger.store.log, self._ledger.branch)
         return {i: e["holder"] for i, e in entities.items() if e and "holder" in e}
-
-    def close(self) -> None:
-        self._store.close()
 
 
 class Thing(Aggregate):
@@ -75,19 +69,19 @@ class _Eventsourcing:
 
     name = "eventsourcing"
 
-    def __init__(self, path: Path, stream: HandoverStream) -> None:
-        self._stored = {"PERSISTENCE_MODULE": "eventsourcing.sqlite", "SQLITE_DBNAME": str(path)}
+    def __init__(self, path: Path, stream: HandoverStream, stack: ExitStack) -> None:
+        stored = {"PERSISTENCE_MODULE": "eventsourcing.sqlite", "SQLITE_DBNAME": str(path)}
         cached = {
             "AGGREGATE_CACHE_MAXSIZE": "0",  # No limit.
             "AGGREGATE_CACHE_FASTFORWARD": "n",
             "DEEPCOPY_FROM_AGGREGATE_CACHE": "n",
         }
-        self._application = Application[UUID](self._stored | cached)
+        self._application = stack.enter_context(closing(Application[UUID](stored | cached)))
         cast = stream.cast()
         things = {name: Thing(cast[name]["holder"]) for name in stream.things}
         self._application.save(*things.values())
         self._ids = {name: thing.id for name, thing in things.items()}
-        self._uncached = Application[UUID](self._stored)
+        self._uncached = stack.enter_context(closing(Application[UUID](stored)))
 
     def commit(self, handovers: Sequence[Handover]) -> None:
         changed = {}
@@ -105,18 +99,14 @@ class _Eventsourcing:
         }
         return {name: thing.holder for name, thing in things.items()}
 
-    def close(self) -> None:
-        self._application.close()
-        self._uncached.close()
-
 
 class _BareSqlite:
     """The floor: sqlite3 and orjson, one row an event, and no check at all."""
 
     name = "bare"
 
-    def __init__(self, path: Path, stream: HandoverStream) -> None:
-        self._connection = sqlite3.connect(path)
+    def __init__(self, path: Path, stream: HandoverStream, stack: ExitStack) -> None:
+        self._connection = stack.enter_context(closing(sqlite3.connect(path)))
         self._connection.executescript(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; CREATE TABLE events (body)"
         )
@@ -133,27 +123,18 @@ class _BareSqlite:
             events = (orjson.loads(body) for (body,) in rows)
             return {event["thing"]: event["taker"] for event in events}
 
-    def close(self) -> None:
-        self._connection.close()
 
-
-def run(
-    *, rounds: int = 21, commits: int = 200, batch: int = 500, folder: Path = Path()
-) -> dict[str, Any]:
-    """Measure events a second. `folder` is on the disk to be measured: /tmp may be memory."""
-    with TemporaryDirectory(dir=folder) as scratch, ExitStack() as stack:
-        arms: list[_Contender] = []
-        for kind in (_Canonlog, _Eventsourcing, _BareSqlite):
-            arm: _Contender = kind(Path(scratch, kind.name), HandoverStream(_ENTITIES))
-            arms.append(stack.enter_context(closing(arm)))
+def run(*, rounds: int = 21, commits: int = 200, batch: int = 500) -> dict[str, Any]:
+    """Measure events a second. It works in the current folder, since /tmp may be memory."""
+    with TemporaryDirectory(dir=".") as scratch, ExitStack() as stack:
+        arms: list[_Contender] = [
+            kind(Path(scratch, kind.name), HandoverStream(_ENTITIES), stack)
+            for kind in (_Canonlog, _Eventsourcing, _BareSqlite)
+        ]
         rates = _measure(arms, rounds, commits, batch)
     sizes = {"rounds": rounds, "commits": commits, "batch_size": batch, "entities": _ENTITIES}
     versions = {**machine(), "eventsourcing": version("eventsourcing")}
-    return {
-        **sizes,
-        "machine": versions,
-        **{work: _summary(work, rates[work]) for work in _TARGETS},
-    }
+    return sizes | {"machine": versions} | {work: _summary(work, rates[work]) for work in _TARGETS}
 
 
 def _measure(

@@ -87,19 +87,19 @@ class ReplayableModel(ModelWrapper):
     def __init__(self, model: Model, file: Path | None) -> None:
         super().__init__(model)
         self.usage = Usage()
-        self._journal = ReplyFile(file)
+        self._replies = ReplyFile(file)
         self._cache = _PrefixCache()
 
     @property
     def capabilities(self) -> Capabilities:
         """A replay has no endpoint to ask, so a size that only the endpoint told is kept too."""
         able, key = self.model.capabilities, [self.name, "size"]
-        if key in self._journal or able.is_small != assumed_capabilities(self.name).is_small:
-            return replace(able, **self._journal.reply_to(key, lambda: {"is_small": able.is_small}))
+        if key in self._replies or able.is_small != assumed_capabilities(self.name).is_small:
+            return replace(able, **self._replies.reply_to(key, lambda: {"is_small": able.is_small}))
         return able
 
     def complete(self, request: Request, retries: RetryBudget) -> Reply:
-        kept = self._journal.reply_to(
+        kept = self._replies.reply_to(
             [self.name, asdict(request)], lambda: asdict(self.model.complete(request, retries))
         )
         reply = Reply(**kept)

@@ -5,7 +5,7 @@ import subprocess
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import ExitStack
 from copy import deepcopy
 from itertools import count, islice
 from pathlib import Path
@@ -16,14 +16,7 @@ from typing import Any, NamedTuple
 
 from canonlog.benchmark.timing import machine, ratio, seconds, turns
 from canonlog.benchmark.workload import CONSTRAINTS, TYPES, HandoverStream, commit
-from canonlog.engine.store import (
-    Ledger,
-    create_world,
-    field_history,
-    open_store,
-    open_world,
-    take_snapshot,
-)
+from canonlog.engine.store import create_world, field_history, open_world, take_snapshot
 
 _GROWTH_TARGET, _START_UP_TARGET = 1.5, 2.0
 _BATCH = 5000
@@ -42,15 +35,12 @@ def run(
     large: WorldSize = WorldSize(100_000, 1_000_000),  # noqa: B008
     rounds: int = 21,
     calls: int = 50,
-    folder: Path = Path(),
 ) -> dict[str, Any]:
-    """Measure microseconds a call. `folder` is on the disk to be measured: /tmp may be memory."""
+    """Measure microseconds a call. It works in the current folder, since /tmp may be memory."""
     costs: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    with (
-        TemporaryDirectory(dir=folder) as scratch,
-        closing(_TimedWorld(Path(scratch, "small"), small)) as lesser,
-        closing(_TimedWorld(Path(scratch, "large"), large)) as greater,
-    ):
+    with TemporaryDirectory(dir=".") as scratch, ExitStack() as stack:
+        lesser = _TimedWorld(Path(scratch, "small"), small, stack)
+        greater = _TimedWorld(Path(scratch, "large"), large, stack)
         # Commits come last, since they would lengthen the small world's histories.
         for work in ("read", "read_past", "why", "open", "commit"):
             for subject in turns([lesser, greater], rounds):
@@ -78,11 +68,11 @@ def _domain() -> dict[str, Any]:
 
 
 class _TimedWorld:
-    def __init__(self, path: Path, size: WorldSize) -> None:
+    def __init__(self, path: Path, size: WorldSize, stack: ExitStack) -> None:
         self.path, self._size = path, size
         self._stream, self._random, self._tags = HandoverStream(size.entities), Random(0), count()
         create_world(path, _domain(), "bench")
-        self._ledger = Ledger(open_store(path))
+        self._ledger = stack.enter_context(open_world(path))
         cast = ({"id": entity_id, **fields} for entity_id, fields in self._stream.cast().items())
         while newcomers := list(islice(cast, _BATCH)):
             commit(self._ledger, [{"creates": newcomers}])
@@ -106,9 +96,6 @@ class _TimedWorld:
     def open(self) -> None:
         with open_world(self.path) as ledger:
             ledger.head()
-
-    def close(self) -> None:
-        self._ledger.store.close()
 
     def _thing(self) -> str:
         return self._random.choice(self._stream.things)

@@ -25,33 +25,33 @@ _SETTINGS = ("server_version", "fsync")
 
 
 def run(
-    url: str,
-    *,
-    writers: Sequence[int] = (1, 8),
-    commits: int = 250,
-    rounds: int = 5,
-    folder: Path = Path(),
+    url: str, *, writers: Sequence[int] = (1, 8), commits: int = 250, rounds: int = 5
 ) -> dict[str, Any]:
     """Measure commits a second. `url` names a database, and each writer is a process."""
     if not is_url(url):
         raise InputError("name a PostgreSQL database, as a postgresql:// URL")
-    results = [_compare(url, folder, count, commits, rounds) for count in writers]
+    results = [_compare(url, count, commits, rounds) for count in writers]
     with psycopg.connect(url) as connection:
         server = {name: next(connection.execute(f"SHOW {name}"))[0] for name in _SETTINGS}
     sizes = {"commits": commits, "rounds": rounds}
     return {**sizes, "machine": machine(), "postgres": server, "results": results}
 
 
-def _compare(url: str, folder: Path, writers: int, commits: int, rounds: int) -> dict[str, Any]:
+def _compare(url: str, writers: int, commits: int, rounds: int) -> dict[str, Any]:
     rates = defaultdict(list)
     context = multiprocessing.get_context("spawn")
     with context.Manager() as manager, ProcessPoolExecutor(writers, context) as pool:
         for store in turns(["sqlite", "postgres"], rounds):
             stream = HandoverStream(max(_ENTITIES, 2 * writers))
-            new = _new_file(folder, stream) if store == "sqlite" else _new_schema(url, stream)
+            new = _new_file(stream) if store == "sqlite" else _new_schema(url, stream)
             with new as place:
                 start = manager.Barrier(writers, timeout=120)
-                rates[store].append(_rate(pool, place, start, _shares(stream, writers, commits)))
+                shares = _shares(stream, writers, commits)
+                jobs = [pool.submit(_write, place, start, share) for share in shares]
+                rates[store].append(writers * commits / max(job.result() for job in jobs))
+                with World.open(place) as world:
+                    if not world.verify().ok or world.seq != 1 + writers * commits:
+                        raise RuntimeError("a commit was lost or doubled")
     return {
         "writers": writers,
         "per_second": {store: round(median(values)) for store, values in rates.items()},
@@ -68,17 +68,6 @@ def _shares(stream: HandoverStream, writers: int, each: int) -> list[list[Handov
     return [share[:each] for share in shares]
 
 
-def _rate(
-    pool: ProcessPoolExecutor, place: str, start: Barrier, shares: list[list[Handover]]
-) -> float:
-    jobs = [pool.submit(_write, place, start, share) for share in shares]
-    elapsed, commits = max(job.result() for job in jobs), sum(map(len, shares))
-    with World.open(place) as world:
-        if not world.verify().ok or world.seq != 1 + commits:
-            raise RuntimeError("a commit was lost or doubled")
-    return commits / elapsed
-
-
 def _write(place: str, start: Barrier, handovers: Sequence[Handover]) -> float:
     with open_world(place) as ledger:
         ledger.apply([handovers[0].as_transaction()], "bench", dry_run=True)  # A warm start.
@@ -90,8 +79,8 @@ def _write(place: str, start: Barrier, handovers: Sequence[Handover]) -> float:
 
 
 @contextmanager
-def _new_file(folder: Path, stream: HandoverStream) -> Iterator[str]:
-    with TemporaryDirectory(dir=folder) as scratch:
+def _new_file(stream: HandoverStream) -> Iterator[str]:
+    with TemporaryDirectory(dir=".") as scratch:
         place = str(Path(scratch, "bench.db"))
         World.create(place, stream.domain()).close()
         yield place

@@ -15,13 +15,9 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-from canonlog import World, infer_domain
+from canonlog import World, import_new_world, infer_domain
 from canonlog.benchmark.timing import in_new_process, peak_megabytes
-from canonlog.engine.tables import (
-    ImportOptions,
-    ImportReport,
-    import_as_new_world,
-)
+from canonlog.engine.tables import ImportReport
 
 _SHOPS = 500
 _STATES = ("placed", "packed", "sent", "returned")
@@ -107,8 +103,7 @@ def _floor(folder: Path, world: Path) -> Callable[[], object]:
 
 
 def _inferred(folder: Path, world: Path) -> Callable[[], object]:
-    options = ImportOptions()
-    return lambda: _require(import_as_new_world(world, _files(folder), options))
+    return lambda: _require(import_new_world(world, *_files(folder)))
 
 
 def _ruled(folder: Path, world: Path) -> Callable[[], object]:

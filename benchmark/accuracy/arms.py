@@ -34,6 +34,7 @@ from canonlog.engine.llm import (
     Request,
     RetryBudget,
     array_of,
+    conversation,
     estimate_tokens,
     json_in,
     object_of,
@@ -80,13 +81,9 @@ _STATE_EXAMPLE_REPLY = """\
 "state": {"Abe": {"mood": "calm"}, "the lamp": {"holder": "Abe"}}}"""
 
 
-def chat(system: str, task: str, example: tuple[str, str] | None = None) -> list[Message]:
-    """Build a prompt's messages, with a worked example's task and reply if there is one."""
-    messages: list[Message] = [{"role": "system", "content": system}]
-    if example:
-        messages.append({"role": "user", "content": example[0]})
-        messages.append({"role": "assistant", "content": example[1]})
-    return [*messages, {"role": "user", "content": task}]
+def _with_example(system: str, example: str, reply: str, task: str) -> list[Message]:
+    shown = conversation(system, example)
+    return [*shown, {"role": "assistant", "content": reply}, {"role": "user", "content": task}]
 
 
 def _answer_schema(probe: FieldProbe, *also: str) -> JsonSchema:
@@ -142,7 +139,7 @@ class ArmContext:
         style, rules = self.brief.domain["prose"], (f"- {rule}" for rule in self.brief.rules)
         lines = [f"Continue the text. {style}", self.brief.notes, "Rules:", *rules]
         task = f"{memory}\n\nWrite the next chapter, and nothing else. In it: {instruction}"
-        return chat("\n".join(lines), task)
+        return conversation("\n".join(lines), task)
 
     def chapter(self, memory: str, instruction: str) -> str | None:
         """Have the model write the next chapter."""
@@ -203,13 +200,8 @@ class _CanonlogArm(Arm):
         return outcome.text if outcome.ok else None
 
     def report(self) -> dict[FieldProbe, FieldAnswer]:
-        state = take_snapshot(self._ledger)
-        return {
-            probe: FieldAnswer(
-                probe.answer_in({probe.object: {}} | state.entities), self._quote(probe)
-            )
-            for probe in self._context.brief.probes
-        }
+        state, probes = take_snapshot(self._ledger).entities, self._context.brief.probes
+        return {p: FieldAnswer(p.answer_in({p.object: {}} | state), self._quote(p)) for p in probes}
 
     def _quote(self, probe: FieldProbe) -> str | None:
         def answer(value: Value) -> str:
@@ -248,9 +240,8 @@ class _BareArm(Arm):
     @cached_property
     def _room(self) -> int:
         """The same for every question, so that an endpoint can cache the text."""
-        return min(
-            self._context.room_beside(self._asking(p, "")) for p in self._context.brief.probes
-        )
+        prompts = (self._asking(probe, "") for probe in self._context.brief.probes)
+        return min(map(self._context.room_beside, prompts))
 
     def _answer(self, probe: FieldProbe) -> FieldAnswer:
         working = {"working": text_of(_LONGEST_WORKING)} if probe.is_number else {}
@@ -264,7 +255,7 @@ class _BareArm(Arm):
         question = f"At the end: {probe.question} ({choices})"
         working = ' Before "answer", work it out in "working".' if probe.is_number else ""
         task = f"{self._context.brief.notes}\n\n{recalled}\n\n{question}{working}"
-        return chat(_INSTRUCTIONS, task, example=(_EXAMPLE, _EXAMPLE_REPLY))
+        return _with_example(_INSTRUCTIONS, _EXAMPLE, _EXAMPLE_REPLY, task)
 
 
 class _RagArm(_BareArm):
@@ -317,9 +308,8 @@ class _PromptOnlyArm(Arm):
     def write(self, instruction: str) -> str | None:
         state = f"{BREAK}State: {state_json(self._state)}"
         room = self._context.room_beside(self._context.writing(state, instruction))
-        if chapter := self._context.chapter(
-            SplitText(self._text).latest(room) + state, instruction
-        ):
+        memory = SplitText(self._text).latest(room) + state
+        if chapter := self._context.chapter(memory, instruction):
             self._text += BREAK + chapter
             self.read(chapter)
         return chapter
@@ -340,7 +330,7 @@ class _PromptOnlyArm(Arm):
 
     def _updating(self, state: dict[FieldProbe, str], section: str) -> list[Message]:
         task = f"{self._context.brief.notes}\n\nState: {state_json(state)}\n\nPassage: {section}"
-        return chat(_STATE_INSTRUCTIONS, task, example=(_STATE_EXAMPLE, _STATE_EXAMPLE_REPLY))
+        return _with_example(_STATE_INSTRUCTIONS, _STATE_EXAMPLE, _STATE_EXAMPLE_REPLY, task)
 
     def _schema(self) -> JsonSchema:
         def value(probe: FieldProbe) -> JsonSchema:
@@ -349,20 +339,17 @@ class _PromptOnlyArm(Arm):
 
         change = object_of({"quote": text_of(LONGEST_QUOTE), "field": one_of(list(self._fields))})
         subjects = by_subject(self._state, value).items()
-        return object_of(
-            {
-                "changes": {"anyOf": [array_of(change, _MOST_CHANGES), NULL]},
-                "state": object_of({subject: object_of(fields) for subject, fields in subjects}),
-            }
-        )
+        state = object_of({subject: object_of(fields) for subject, fields in subjects})
+        changes = {"anyOf": [array_of(change, _MOST_CHANGES), NULL]}
+        return object_of({"changes": changes, "state": state})
 
 
+@dataclass
 class _NothingChangedArm(Arm):
     """A control with no model: it is told how things stood at the start, and says that."""
 
-    def __init__(self, context: ArmContext, opening: Entities) -> None:
-        self._probes = context.brief.probes
-        self._state = opening
+    _probes: tuple[FieldProbe, ...]
+    _state: Entities
 
     def read(self, text: str) -> None:
         return
@@ -395,4 +382,4 @@ def open_arm(
         case "no-story":
             yield _NoStoryArm(context)
         case "nothing-changed":
-            yield _NothingChangedArm(context, opening)
+            yield _NothingChangedArm(context.brief.probes, opening)

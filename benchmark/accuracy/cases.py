@@ -64,9 +64,8 @@ class FieldProbe:
         text = str(said).strip(" .").casefold()
         if self.is_number:
             with suppress(InvalidOperation):
-                if (
-                    number := Decimal(text.replace(",", ""))
-                ).is_finite() and number.adjusted() < 30:
+                number = Decimal(text.replace(",", ""))
+                if number.is_finite() and number.adjusted() < 30:
                     return format(round(number, 6).normalize(), "f")
         exact = [option for option in self.options if option.casefold() == text]
         near = [option for option in self.options if f" {text} " in f" {option.casefold()} "]

@@ -25,9 +25,7 @@ from canonlog.engine.llm import choose_model, connect, model_name, read_config
 
 T = TypeVar("T")
 
-_Folder = Annotated[
-    Path, Argument(help="Where the raw replies and the report are kept.", show_default=False)
-]
+_Folder = Annotated[Path, Argument(help="Where the raw replies and the report are kept.")]
 
 
 def _number(help: str, least: int, most: int) -> Any:
@@ -73,10 +71,8 @@ class _PlanOptions:
             raise InputError("name a model with --model, CANONLOG_MODEL or canonlog.toml")
         tasks = _among(self.task, TASKS, "--task") or TASKS
         corpora = _among(self.corpus, get_args(CorpusName), "--corpus")
-        asked = {name: getattr(self, name) for name in ("runs", "size", "changes", "chapters")}
-        chosen: dict[str, Any] = {
-            name: given for name, given in (asked | {"lengths": self.length}).items() if given
-        }
+        asked: dict[str, Any] = vars(self) | {"lengths": self.length}
+        chosen = {name: asked[name] for name in vars(Grid()) if asked.get(name)}
         studies = (
             study
             for grid in (SMALL if self.small else [Grid()])

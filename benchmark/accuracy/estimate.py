@@ -76,53 +76,46 @@ def estimate(
     plan: RunPlan, prices: Mapping[str, Price], speed: tuple[float, float] | None = None
 ) -> dict[str, Any]:
     """Estimate calls, tokens, cost and hours. `speed` is tokens read, and written, a second."""
-    rounds = list(seeded_cases(plan, _RUNS_REHEARSED))
+    cases = list(seeded_cases(plan, _RUNS_REHEARSED))
     rows: list[dict[str, Any]] = []
     for name in plan.models:
         totals: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-        for round_, arm, spend in _rehearsal(plan, name, rounds):
-            times = 1 if round_.seed == plan.seed else round_.study.runs - 1
-            totals[round_.study.task, arm].update({k: n * times for k, n in vars(spend).items()})
+        for seeded, arm, spend in _rehearsal(plan, name, cases):
+            times = 1 if seeded.seed == plan.seed else seeded.study.runs - 1
+            totals[seeded.study.task, arm].update({k: n * times for k, n in vars(spend).items()})
         for (task, arm), counts in totals.items():
             payer = (plan.judge or name) if arm == _JUDGE else name
-            counts["completion_tokens"] += (
-                counts["calls"] * assumed_capabilities(payer).thinking_tokens
-            )
+            thinking = assumed_capabilities(payer).thinking_tokens
+            counts["completion_tokens"] += counts["calls"] * thinking
             cost = _cost(CallTotals(**counts), prices.get(payer), speed)
             rows.append({"model": payer, "task": task, "arm": arm, **counts, **cost})
     keys = (*vars(CallTotals()), "cost", "hours")
     return {"rows": rows, "total": {key: _total(rows, key) for key in keys}}
 
 
-def check_plan(plan: RunPlan, rounds: Sequence[SeededCase]) -> None:
+def check_plan(plan: RunPlan, cases: Sequence[SeededCase]) -> None:
     """Raise what a run would, as for too small a budget, before any call is paid for."""
-    longest_first = sorted(rounds, key=lambda each: -each.study.length)
+    longest_first = sorted(cases, key=lambda each: -each.study.length)
     shortest = {(each.study.task, each.study.corpus): each for each in longest_first}
     list(_rehearsal(plan, plan.models[0], list(shortest.values())))
 
 
 def _rehearsal(
-    plan: RunPlan, name: str, rounds: Sequence[SeededCase]
+    plan: RunPlan, name: str, cases: Sequence[SeededCase]
 ) -> Iterator[tuple[SeededCase, str, CallTotals]]:
     """Metered below the record, since a request that two trials share is sent once."""
-    model, judge = (
-        CountingModel(SimulatedModel(name)),
-        CountingModel(SimulatedModel(plan.judge or name)),
-    )
-    harness = Harness(
-        ReplayableModel(model, None),
-        ReplayableModel(judge, None),
-        SimulatedModel(name),
-        plan.budget,
-    )
-    for round_ in rounds:
+    simulated = SimulatedModel(name)
+    model, judge = CountingModel(simulated), CountingModel(SimulatedModel(plan.judge or name))
+    recorded = ReplayableModel(model, None), ReplayableModel(judge, None)
+    harness = Harness(*recorded, simulated, plan.budget)
+    for seeded in cases:
         judge.spend = CallTotals()
-        for arm in plan.arms_in(round_.study):
+        for arm in plan.arms_in(seeded.study):
             model.spend = CallTotals()
-            harness.run(round_, arm)
-            yield round_, arm, model.spend
+            harness.run(seeded, arm)
+            yield seeded, arm, model.spend
         if judge.spend.calls:
-            yield round_, _JUDGE, judge.spend
+            yield seeded, _JUDGE, judge.spend
 
 
 def _cost(

@@ -89,9 +89,9 @@ def change(entity_id: str, field: str, to: Value, op: str = "set") -> dict[str, 
     return {"object": entity_id, "field": field, "op": op, "to": to}
 
 
-def decoy_of(move: EventMaker, kind: str) -> EventMaker:
+def decoy_of(maker: EventMaker, kind: str) -> EventMaker:
     """Make events that could have happened, and do not."""
-    return lambda draw: CorpusEvent(kind, move(draw).roles)
+    return lambda draw: CorpusEvent(kind, maker(draw).roles)
 
 
 class EventGenerator:
@@ -111,43 +111,46 @@ class EventGenerator:
         """Commit `changes` events, with decoys among them."""
         scenario, chance = self._scenario, self._chance
         waiting: list[EventMaker] = []
-        for card in self._deck(size, changes):
-            if chance.random() < _DECOYS_PER_CHANGE and (
-                decoy := self._drawn(chance.choice(scenario.decoys))
-            ):
+        for planned in self._planned_makers(size, changes):
+            has_decoy = chance.random() < _DECOYS_PER_CHANGE
+            if has_decoy and (decoy := self._drawn(chance.choice(scenario.decoys))):
                 yield EventAndState(decoy, self.state)
-            # A rare move that cannot be played yet waits its turn.
-            waiting += [card] if card in scenario.rare else []
-            for move in (*waiting, card, *scenario.common):
-                if event := self._drawn(move):
+            # A rare event that cannot happen yet waits its turn.
+            waiting += [planned] if planned in scenario.rare else []
+            for maker in (*waiting, planned, *scenario.common):
+                if event := self._drawn(maker):
                     yield self._commit(event)
-                    if move in waiting:
-                        waiting.remove(move)
+                    if maker in waiting:
+                        waiting.remove(maker)
                     break
 
     def goals(self, count: int) -> list[EventAndState]:
         """Commit goals that are each possible without the others, and share no field."""
-        moves = self._scenario.goals
+        makers = self._scenario.goals
         drawn: list[tuple[int, CorpusEvent]] = []
-        for turn in range(_TRIES * len(moves)):
+        for turn in range(_TRIES * len(makers)):
             taken = {place for _, event in drawn for place in _places(event)}
-            event = self._drawn(moves[turn % len(moves)])
+            event = self._drawn(makers[turn % len(makers)])
             if event and taken.isdisjoint(_places(event)):
-                drawn.append((turn % len(moves), event))
+                drawn.append((turn % len(makers), event))
             if len(drawn) == count:
                 break
         return [self._commit(event) for _, event in sorted(drawn, key=lambda pair: pair[0])]
 
-    def _deck(self, size: int, changes: int) -> list[EventMaker]:
+    def _planned_makers(self, size: int, changes: int) -> list[EventMaker]:
         rare, common, chance = self._scenario.rare, self._scenario.common, self._chance
-        deck = [m for m, rate in rare.items() for _ in range(chance.randint(0, ceil(rate * size)))]
-        deck += chance.choices(list(common), list(common.values()), k=max(changes - len(deck), 0))
-        return chance.sample(deck, changes)
+        makers = [
+            m for m, rate in rare.items() for _ in range(chance.randint(0, ceil(rate * size)))
+        ]
+        makers += chance.choices(
+            list(common), list(common.values()), k=max(changes - len(makers), 0)
+        )
+        return chance.sample(makers, changes)
 
-    def _drawn(self, move: EventMaker) -> CorpusEvent | None:
+    def _drawn(self, maker: EventMaker) -> CorpusEvent | None:
         for _ in range(_TRIES):
             with suppress(NoCandidate):
-                event = move(Picker(self._chance, self.state))
+                event = maker(Picker(self._chance, self.state))
                 if not event.changes or self._submit(event, dry_run=True):
                     return event
         return None

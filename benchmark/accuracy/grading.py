@@ -9,7 +9,6 @@ from canonlog.benchmark.accuracy.arms import (
     Arm,
     ArmContext,
     FieldAnswer,
-    chat,
     open_arm,
     quote_in,
 )
@@ -30,7 +29,7 @@ from canonlog.benchmark.accuracy.plan import ArmName, Study
 from canonlog.benchmark.accuracy.retrieval import Ranker
 from canonlog.benchmark.recording import CallTotals, CountingModel
 from canonlog.compiler import QuotedText
-from canonlog.engine.llm import Model, Request, object_of, one_of
+from canonlog.engine.llm import Model, Request, conversation, object_of, one_of
 
 _REPLY_TOKENS = 200
 _SCHEMA = object_of({"quote": QUOTE, "answer": one_of([YES, NO])})
@@ -93,7 +92,7 @@ class ChapterJudge:
         if not chapter.strip():
             return None
         task = f"State before the chapter: {state_json(before)}\n\nChapter: {chapter}\n\n{question}"
-        request = Request(chat(_INSTRUCTIONS, task), _SCHEMA, _REPLY_TOKENS)
+        request = Request(conversation(_INSTRUCTIONS, task), _SCHEMA, _REPLY_TOKENS)
         reply = self.context.json_reply(request, "answer")
         is_yes = str(reply.get("answer")).casefold() in (YES, "true")
         return QuotedText(chapter).span(quote_in(reply) or "") if is_yes else None
@@ -150,11 +149,11 @@ def grade_continuation(arm: Arm, case: AccuracyCase, judge: ChapterJudge) -> Gra
     for goal in case.goals:
         enactment = None
         if chapter := arm.write(goal.instruction):
-            finding = judge.find(chapter, goal, truth)
-            enactment, text = finding.enactment, text + BREAK + chapter
+            verdict = judge.find(chapter, goal, truth)
+            enactment, text = verdict.enactment, text + BREAK + chapter
             chapters.written += 1
-            chapters.breaking_rules += finding.breaks_a_rule
-            chapters.contradicting += finding.contradicts
+            chapters.breaking_rules += verdict.breaks_a_rule
+            chapters.contradicting += verdict.contradicts
         if chapter and enactment:
             start = len(text) - len(chapter)
             truth |= goal.answers
@@ -218,9 +217,9 @@ class Harness:
     ranker: Ranker
     budget: int
 
-    def run(self, round_: SeededCase, name: ArmName) -> ArmResult:
+    def run(self, seeded: SeededCase, name: ArmName) -> ArmResult:
         """Run an arm on a case, and grade it."""
-        study, case, meter = round_.study, round_.case, CountingModel(self.model)
+        study, case, meter = seeded.study, seeded.case, CountingModel(self.model)
         context = ArmContext(meter, case.brief, self.budget)
         judge = ChapterJudge(ArmContext(CountingModel(self.judge), case.brief, self.budget))
         with open_arm(name, context, self.ranker, case.opening) as arm:
@@ -228,4 +227,4 @@ class Harness:
             grades = grade_reading(arm, case) if is_read else grade_continuation(arm, case, judge)
         tests = tuple(judge.tested(case))
         spent = meter.spend, meter.largest_prompt, context.unusable
-        return ArmResult(meter.name, study, round_.seed, name, grades, *spent, tests)
+        return ArmResult(meter.name, study, seeded.seed, name, grades, *spent, tests)

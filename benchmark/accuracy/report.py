@@ -45,10 +45,10 @@ _STYLE: dict[Any, Any] = {
 
 def summary(plan: RunPlan, trials: Sequence[ArmResult]) -> dict[str, Any]:
     """Sum up the runs that every arm finished, so that all are compared on the same texts."""
-    sat = Counter((trial.model, trial.study, trial.seed) for trial in trials)
+    arms_done = Counter((trial.model, trial.study, trial.seed) for trial in trials)
     cells: defaultdict[tuple[str, Study], dict[ArmName, list[ArmResult]]] = defaultdict(dict)
     for trial in trials:
-        if sat[trial.model, trial.study, trial.seed] == len(plan.arms_in(trial.study)):
+        if arms_done[trial.model, trial.study, trial.seed] == len(plan.arms_in(trial.study)):
             cells[trial.model, trial.study].setdefault(trial.arm, []).append(trial)
     planned = len(plan.models) * len(list(plan.rounds()))
     finished = sum(len(next(iter(arms.values()))) for arms in cells.values())

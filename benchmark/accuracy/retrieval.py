@@ -160,10 +160,10 @@ class RecordedRanker:
 
     def __init__(self, ranker: Ranker, file: Path) -> None:
         self._ranker = ranker
-        self._journal = ReplyFile(file)
+        self._replies = ReplyFile(file)
 
     def ranked(self, query: str, passages: Sequence[str]) -> list[int]:
-        kept = self._journal.reply_to(
+        kept = self._replies.reply_to(
             [_EMBEDDING_MODEL, query, passages],
             lambda: {"order": self._ranker.ranked(query, passages)},
         )

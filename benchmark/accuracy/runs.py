@@ -16,12 +16,7 @@ from canonlog.benchmark.accuracy.report import chart, markdown, summary
 from canonlog.benchmark.accuracy.retrieval import MiniLm, Ranker, RecordedRanker
 from canonlog.benchmark.recording import ReplayableModel
 from canonlog.engine.errors import InputError
-from canonlog.engine.llm import (
-    Model,
-    Reply,
-    Request,
-    RetryBudget,
-)
+from canonlog.engine.llm import Model, Reply, Request, RetryBudget
 from canonlog.engine.text import new_file, read_text
 
 Connect: TypeAlias = Callable[[str], AbstractContextManager[Model]]
@@ -54,10 +49,10 @@ def run(
     ranker: Ranker | None = None,
 ) -> dict[str, Any]:
     """Run a plan and write its report. No request that the folder has a reply to is sent again."""
-    rounds = list(seeded_cases(plan))
-    check_plan(plan, rounds)
-    _start(plan, rounds, folder)
-    trials = _trials(plan, rounds, folder, connect, ranker or MiniLm(), on_progress)
+    cases = list(seeded_cases(plan))
+    check_plan(plan, cases)
+    _start(plan, cases, folder)
+    trials = _trials(plan, cases, folder, connect, ranker or MiniLm(), on_progress)
     return _write_report(plan, list(trials), folder)
 
 
@@ -69,27 +64,22 @@ def replay(folder: Path, on_progress: Progress = lambda done, total: None) -> di
         plan = _PLAN_FORM.validate_json(read_text(folder / PLAN))
     except ValidationError as error:
         raise InputError(f"{folder / PLAN} is no plan: {error.errors()[0]['msg']}") from None
-    rounds = list(seeded_cases(plan))
+    cases, ranker = list(seeded_cases(plan)), _RecordOnly("")
     trials = _trials(
-        plan,
-        rounds,
-        folder,
-        lambda name: nullcontext(_RecordOnly(name)),
-        _RecordOnly(""),
-        on_progress,
+        plan, cases, folder, lambda name: nullcontext(_RecordOnly(name)), ranker, on_progress
     )
     return _write_report(plan, list(trials), folder)
 
 
 def _trials(
     plan: RunPlan,
-    rounds: Sequence[SeededCase],
+    cases: Sequence[SeededCase],
     folder: Path,
     connect: Connect,
     ranker: Ranker,
     on_progress: Progress,
 ) -> Iterator[ArmResult]:
-    entries = [(round_, arm) for round_ in rounds for arm in plan.arms_in(round_.study)]
+    entries = [(seeded, arm) for seeded in cases for arm in plan.arms_in(seeded.study)]
     ranker = RecordedRanker(ranker, folder / RANKINGS)
     for number, name in enumerate(plan.models):
         with ExitStack() as stack:
@@ -98,13 +88,13 @@ def _trials(
                 for each in dict.fromkeys([name, plan.judge or name])
             }
             harness = Harness(models[name], models[plan.judge or name], ranker, plan.budget)
-            for done, (round_, arm) in enumerate(entries, start=number * len(entries)):
+            for done, (seeded, arm) in enumerate(entries, start=number * len(entries)):
                 on_progress(done, len(plan.models) * len(entries))
                 with suppress(_NotRecorded):
-                    yield harness.run(round_, arm)
+                    yield harness.run(seeded, arm)
 
 
-def _start(plan: RunPlan, rounds: Sequence[SeededCase], folder: Path) -> None:
+def _start(plan: RunPlan, cases: Sequence[SeededCase], folder: Path) -> None:
     try:
         if folder.exists() and not (folder / PLAN).exists() and any(folder.iterdir()):
             raise InputError(f"{folder} holds other files: name a new folder, or one to resume")
@@ -113,7 +103,7 @@ def _start(plan: RunPlan, rounds: Sequence[SeededCase], folder: Path) -> None:
         (folder / "texts").mkdir(exist_ok=True)
     except OSError as error:
         raise InputError(f"cannot use the folder {folder}: {error.strerror}") from None
-    for each in rounds:
+    for each in cases:
         name = f"{each.study.corpus}-{each.study.length}-seed-{each.seed}.txt"
         _save(folder / "texts" / name, each.case.text)
 

@@ -73,12 +73,12 @@ def _lose(draw: Picker) -> CorpusEvent:
 def _sparing(close: EventMaker) -> EventMaker:
     """Some deals always stay open, so that there is something left to change."""
 
-    def move(draw: Picker) -> CorpusEvent:
+    def maker(draw: Picker) -> CorpusEvent:
         if len(draw.all("deal", lambda deal: deal["stage"] in _OPEN)) <= _FEWEST_OPEN:
             raise NoCandidate
         return close(draw)
 
-    return move
+    return maker
 
 
 def _scenery(draw: Picker) -> CorpusEvent:

@@ -43,15 +43,14 @@ def _opening(draw: Picker) -> Iterator[CorpusEvent]:
         yield CorpusEvent("has", {"a": person, "o": thing}, [change(thing, "holder", person)])
     for fact in draw.all("fact"):
         person = draw.one("char")
-        yield CorpusEvent(
-            "knows", {"a": person, "f": fact}, [change(person, "knows", fact, "append")]
-        )
+        learned = change(person, "knows", fact, "append")
+        yield CorpusEvent("knows", {"a": person, "f": fact}, [learned])
     for thread in draw.all("thread"):
         yield CorpusEvent("planted", {"t": thread})
 
 
-def _someone(draw: Picker) -> str:
-    return draw.one("char", lambda person: person["alive"])
+def _someone(draw: Picker, but: str | None = None) -> str:
+    return draw.one("char", lambda person: person["alive"], but=but)
 
 
 def _companion(draw: Picker, person: str) -> str:
@@ -76,9 +75,8 @@ def _go(draw: Picker) -> CorpusEvent:
 def _give(draw: Picker) -> CorpusEvent:
     thing, giver = _held(draw)
     taker = _companion(draw, giver)
-    return CorpusEvent(
-        "give", {"a": giver, "b": taker, "o": thing}, [change(thing, "holder", taker)]
-    )
+    roles = {"a": giver, "b": taker, "o": thing}
+    return CorpusEvent("give", roles, [change(thing, "holder", taker)])
 
 
 def _drop(draw: Picker) -> CorpusEvent:
@@ -114,9 +112,8 @@ def _advance(draw: Picker) -> CorpusEvent:
     thread = draw.one("thread", lambda thread: thread["status"] in ("planted", "developing"))
     is_fresh = draw.state[thread]["status"] == "planted"
     status = draw.among(["resolved", "abandoned", *["developing"] * (3 * is_fresh)])
-    return CorpusEvent(
-        status, {"a": _someone(draw), "t": thread}, [change(thread, "status", status)]
-    )
+    roles = {"a": _someone(draw), "t": thread}
+    return CorpusEvent(status, roles, [change(thread, "status", status)])
 
 
 def _die(draw: Picker) -> CorpusEvent:
@@ -130,9 +127,7 @@ def _die(draw: Picker) -> CorpusEvent:
 
 def _recall(draw: Picker) -> CorpusEvent:
     thing, holder = _held(draw)
-    return CorpusEvent(
-        "recall", {"a": draw.one("char", lambda p: p["alive"], but=holder), "o": thing}
-    )
+    return CorpusEvent("recall", {"a": _someone(draw, but=holder), "o": thing})
 
 
 def _scenery(draw: Picker) -> CorpusEvent:

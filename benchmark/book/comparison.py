@@ -91,9 +91,8 @@ def _in_sequence(book: BookState, model: Model, budget: int | None) -> Iterator[
             sizes = accumulate(estimate_tokens(text) + 10 for text in reversed(written))
             earlier = written[len(written) - sum(size <= room for size in sizes) :]
         so_far = joined("The text so far:", *earlier) if earlier else ""
-        request = Request(
-            conversation(system, joined(so_far, order)), None, ours.max_tokens, ours.temperature
-        )
+        messages = conversation(system, joined(so_far, order))
+        request = Request(messages, None, ours.max_tokens, ours.temperature)
         written.append(model.complete(request, RetryBudget()).text.strip())
         yield written[-1]
 
@@ -204,8 +203,6 @@ def _figures(
         "unjudged": sum(passage.contradicts is None for passage in passages),
     }
     if style and first:
-        figures["sentence_length_drift"] = round(
-            style.sentence_length / first.sentence_length - 1, 3
-        )
-        figures["vocabulary_drift"] = round(style.vocabulary / first.vocabulary - 1, 3)
+        for name in ("sentence_length", "vocabulary"):
+            figures[f"{name}_drift"] = round(getattr(style, name) / getattr(first, name) - 1, 3)
     return figures | bill.to_json()

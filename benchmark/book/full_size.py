@@ -9,15 +9,12 @@ import random
 import sys
 from collections import Counter
 from collections.abc import Iterator
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 from canonlog import World, new_book
-from canonlog.engine.book import (
-    Brief,
-    NodeProgress,
-    word_budgets,
-)
+from canonlog.engine.book import Brief, NodeProgress, word_budgets
 
 _PREMISE = "Twenty people of a river town prepare for a flood, and lend each other what they have."
 
@@ -45,52 +42,42 @@ _SMALLEST_MODEL = "local:HuggingFaceTB/SmolLM2-135M-Instruct"
 
 def prepared_plan(words: int) -> dict[str, Any]:
     """Make a plan by code: two people meet in each beat, and in every third trade a thing."""
-    brief, town = Brief(premise=_PREMISE, words=words), _Town()
-    entities = town.entities()
-    arcs = []
-    for number, arc in enumerate(word_budgets(brief), start=1):
-        chapters = [town.chapter(budgets) for budgets in arc]
+    holders = dict(zip(_THINGS, _PEOPLE, strict=False))
+    people = {_id(n): {"name": n, "definition": f"The {job}."} for n, job in _PEOPLE.items()}
+    places = {f"loc:{place}": {"name": f"the {place}"} for place in _PLACES}
+    things = {f"obj:{t}": {"name": f"the {t}", "holder": _id(h)} for t, h in holders.items()}
+    meetings, days, arcs = _meetings(holders), count(1), []
+    for number, arc in enumerate(word_budgets(Brief(premise=_PREMISE, words=words)), start=1):
+        chapters = [
+            {
+                "title": f"Day {next(days)}",
+                "beats": [next(meetings) | {"words": n} for n in budgets],
+            }
+            for budgets in arc
+        ]
         arcs.append({"title": f"Week {number}", "chapters": chapters})
     metadata = {"title": "High Water", "language": "en", "style": {"register": "plain"}}
-    return {"metadata": metadata, "global_entities": entities, "macro_arc": arcs}
+    return {"metadata": metadata, "global_entities": people | places | things, "macro_arc": arcs}
 
 
-class _Town:
-    def __init__(self) -> None:
-        self._random = random.Random(0)
-        self._holders = dict(zip(_THINGS, _PEOPLE, strict=False))
-        self._beats = self._chapters = 0
-
-    def entities(self) -> dict[str, Any]:
-        people = {_id(n): {"name": n, "definition": f"The {job}."} for n, job in _PEOPLE.items()}
-        places = {f"loc:{place}": {"name": f"the {place}"} for place in _PLACES}
-        things = {
-            f"obj:{t}": {"name": f"the {t}", "holder": _id(h)} for t, h in self._holders.items()
-        }
-        return people | places | things
-
-    def chapter(self, budgets: list[int]) -> dict[str, Any]:
-        self._chapters += 1
-        return {"title": f"Day {self._chapters}", "beats": list(self._meetings(budgets))}
-
-    def _meetings(self, budgets: list[int]) -> Iterator[dict[str, Any]]:
-        for words in budgets:
-            self._beats += 1
-            thing, place = self._random.choice(_THINGS), self._random.choice(_PLACES)
-            first, second = self._random.sample(list(_PEOPLE), 2)
-            is_handover = self._beats % _BEATS_TO_A_HANDOVER == 0
-            if is_handover and first != self._holders[thing]:
-                first, second = self._holders[thing], first
-            told = f"{first} and {second} meet at the {place} and {self._random.choice(_DOINGS)}."
-            changes = [
-                {"object": _id(name), "field": "location", "to": f"loc:{place}"}
-                for name in (first, second)
-            ]
-            if is_handover:
-                told += f" {first} gives the {thing} to {second}."
-                changes.append({"object": f"obj:{thing}", "field": "holder", "to": _id(second)})
-                self._holders[thing] = second
-            yield {"instruction": told, "words": words, "state_changes": changes}
+def _meetings(holders: dict[str, str]) -> Iterator[dict[str, Any]]:
+    chance = random.Random(0)
+    for number in count(1):
+        thing, place = chance.choice(_THINGS), chance.choice(_PLACES)
+        first, second = chance.sample(list(_PEOPLE), 2)
+        is_handover = number % _BEATS_TO_A_HANDOVER == 0
+        if is_handover and first != holders[thing]:
+            first, second = holders[thing], first
+        told = f"{first} and {second} meet at the {place} and {chance.choice(_DOINGS)}."
+        changes = [
+            {"object": _id(name), "field": "location", "to": f"loc:{place}"}
+            for name in (first, second)
+        ]
+        if is_handover:
+            told += f" {first} gives the {thing} to {second}."
+            changes.append({"object": f"obj:{thing}", "field": "holder", "to": _id(second)})
+            holders[thing] = second
+        yield {"instruction": told, "state_changes": changes}
 
 
 def _id(name: str) -> str:
@@ -117,8 +104,8 @@ def write_book(path: Path, words: int, **options: Any) -> dict[str, Any]:
     }
 
 
-def _tell(news: NodeProgress) -> None:
-    print(f"[{news.done}/{news.total}] {news.path} {news.what}", file=sys.stderr)
+def _tell(made: NodeProgress) -> None:
+    print(f"[{made.done}/{made.total}] {made.path} {made.what}", file=sys.stderr)
 
 
 def _main() -> None:

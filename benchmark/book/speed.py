@@ -32,7 +32,10 @@ def run(
         words: int, workers: int, delay: float = 0, spoilt: float = 0, entities: int = 0
     ) -> dict[str, Any]:
         report(f"{words:,} words, {workers} at a time, {spoilt:.0%} of replies spoilt")
-        return _trial(words, workers, Simulation(delay, spoilt), entities)
+        simulation = Simulation(delay, spoilt)
+        with tempfile.TemporaryDirectory() as folder, serving(simulation) as url:
+            figures = in_new_process(_write, Path(folder, "book.db"), url, words, workers, entities)
+        return figures | {k: v for k, v in vars(simulation).items() if not k.startswith("_")}
 
     def speedup(spoilt: float) -> dict[str, Any]:
         one, eight = (trial(words, workers, seconds_per_token, spoilt) for workers in (1, 8))
@@ -45,13 +48,6 @@ def run(
     return result | {"scale": {"cpu_per_beat_ratio": ratio, "small": small, "large": large}}
 
 
-def _trial(words: int, workers: int, simulation: Simulation, entities: int) -> dict[str, Any]:
-    with tempfile.TemporaryDirectory() as folder, serving(simulation) as url:
-        figures = in_new_process(_write, Path(folder, "book.db"), url, words, workers, entities)
-    seen = {k: v for k, v in vars(simulation).items() if not k.startswith("_")}
-    return figures | seen
-
-
 def _write(path: Path, url: str, words: int, workers: int, entities: int) -> dict[str, Any]:
     """Connecting, with its imports, is over before the clocks start."""
     kinds = ["char", "char", "loc", "obj", "fact"]
@@ -61,10 +57,7 @@ def _write(path: Path, url: str, words: int, workers: int, entities: int) -> dic
     }
     brief = {"premise": "A simulated book.", "words": words}
     start_book_in(path, brief, {"extends": "narrative", "entities": cast}, None)
-    with (
-        open_world(path) as ledger,
-        connect(Settings(MODEL, url)) as client,
-    ):
+    with open_world(path) as ledger, connect(Settings(MODEL, url)) as client:
         wall, cpu = time.perf_counter(), time.process_time()
         outcome = run_book(ledger, RunOptions(workers, _ATTEMPTS), model=client)
         wall, cpu = time.perf_counter() - wall, time.process_time() - cpu

@@ -75,7 +75,6 @@ from canonlog.engine.store.worlds import (
     dump_world,
     is_url,
     new_store,
-    open_store,
     open_world,
     restore_world,
     scratch_world,

@@ -5,7 +5,8 @@ from contextlib import closing
 
 import pytest
 
-from canonlog.engine.store import new_store, open_store
+from canonlog.engine.store import new_store
+from canonlog.engine.store.worlds import open_store
 from tests.support.postgres import find_binaries, private_server
 
 # For many cases of code that the stores share: a world in PostgreSQL is slow to create.

@@ -6,8 +6,9 @@ from contextlib import closing
 import pytest
 
 from canonlog.engine.errors import StoreError
-from canonlog.engine.store import new_store, open_store
+from canonlog.engine.store import new_store
 from canonlog.engine.store.projections import ProjectionBatch
+from canonlog.engine.store.worlds import open_store
 
 
 @pytest.fixture

@@ -7,8 +7,9 @@ import traceback
 import pytest
 
 from canonlog.engine.errors import CanonlogError, InputError
-from canonlog.engine.store import create_world, open_store, world_exists
+from canonlog.engine.store import create_world, world_exists
 from canonlog.engine.store.postgres.address import parse_address
+from canonlog.engine.store.worlds import open_store
 
 
 @pytest.mark.parametrize(
