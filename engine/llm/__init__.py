@@ -17,7 +17,9 @@ from canonlog.engine.llm.context import (
     DomainSummary,
     PromptContext,
     compile_context,
+    described_in,
     entity_line,
+    populous_types,
 )
 from canonlog.engine.llm.model import (
     Ask,
@@ -42,7 +44,6 @@ from canonlog.engine.llm.prompting import (
     request_size,
     size_of,
 )
-from canonlog.engine.llm.relevance import described_in, populous_types
 from canonlog.engine.llm.retry import (
     Checked,
     ModelAttempt,

@@ -9,7 +9,7 @@ from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 
 from canonlog.engine.errors import ModelError
-from canonlog.engine.llm.completions import Completion, read_completion, with_hidden_reasoning
+from canonlog.engine.llm.completions import read_completion, with_hidden_reasoning
 from canonlog.engine.llm.endpoint import Connection, ask_capabilities, ollama_chat
 from canonlog.engine.llm.failures import GIVE_UP_SECONDS, Failure, FailureKind, Throttle
 from canonlog.engine.llm.model import (
@@ -37,13 +37,14 @@ MAX_WAIT_SECONDS = 120
 # Doubling from the first backoff, these outlast a limit for the minute.
 RATE_LIMIT_WAITS = 7
 
+_MAY_PASS = (FailureKind.TRANSIENT, FailureKind.RATE_LIMIT)
 _WIDEN = "Load the model with a wider one, or give a smaller --budget"
 _FALLBACK_NOTES = {
     Structured.JSON: "the endpoint refused the JSON schema; asking in JSON mode",
     Structured.WORDS: "the endpoint has no JSON mode either; asking in words",
 }
 
-_KEPT = 64
+_PROMPTS_KEPT = 64
 # A shorter request fits the least window in common use, however it is counted.
 _SURE_TO_FIT_TOKENS = 3500
 _LEFT_OUT = "(left out, for want of room)"
@@ -104,8 +105,13 @@ class Client:
 
     def _try(self, call: _Call, body: RequestBody, able: Capabilities) -> Reply | None:
         """None if reasoning cut the reply off, and now will not."""
-        completion = self._send(call.request, body, able)
-        reply, failure = completion.reply, completion.failure
+        with self._throttle.turn() if self._throttle else nullcontext():
+            started = time.monotonic()
+            if able.server is Server.OLLAMA:
+                answer = ollama_chat(self._connection, body)
+            else:
+                answer = self._connection.post("chat/completions", body.json)
+            reply, failure = read_completion(answer, call.request, time.monotonic() - started)
         if not able.server:
             reply = with_hidden_reasoning(reply, body.limit)
         if not failure and self._recent.was_cut(call.request, reply):
@@ -123,15 +129,6 @@ class Client:
             return None
         self._recent.add(call.request, reply)
         return reply
-
-    def _send(self, request: Request, body: RequestBody, able: Capabilities) -> Completion:
-        with self._throttle.turn() if self._throttle else nullcontext():
-            started = time.monotonic()
-            if able.server is Server.OLLAMA:
-                answer = ollama_chat(self._connection, body)
-            else:
-                answer = self._connection.post("chat/completions", body.json)
-            return read_completion(answer, request, time.monotonic() - started)
 
     def _learn(self, adjustment: Adjustment) -> None:
         with self._lock:
@@ -151,10 +148,7 @@ class Client:
                 raise ModelError(f"{message}. {_WIDEN}") from None
             call.request = shorter
             self._report(f"{message}; asking again without its rejected reply")
-        elif self._connection.is_closed or failure.kind not in (
-            FailureKind.TRANSIENT,
-            FailureKind.RATE_LIMIT,
-        ):
+        elif self._connection.is_closed or failure.kind not in _MAY_PASS:
             raise ModelError(message) from None
         elif (wait := self._wait(call, failure, message)) is not None:
             self._report(f"{message}; trying again in {wait:.1f} s")
@@ -201,7 +195,7 @@ class _RecentPrompts:
     def add(self, request: Request, reply: Reply) -> None:
         with self._lock:
             self._counts[_key(request.messages)] = reply.prompt_tokens or 0
-            if len(self._counts) > _KEPT:
+            if len(self._counts) > _PROMPTS_KEPT:
                 del self._counts[next(iter(self._counts))]
 
     def was_cut(self, request: Request, reply: Reply) -> bool:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from canonlog.engine.llm.failures import Failure, FailureKind, error_within
@@ -37,17 +37,11 @@ _AROUND_THE_ANSWER = re.compile(
 _MOST_BLOCKS_BEFORE_JSON = 20
 
 
-@dataclass(frozen=True)
-class Completion:
-    """A reply as the endpoint gave it, whole or not."""
+def read_completion(body: Any, request: Request, seconds: float) -> tuple[Reply, Failure | None]:
+    """Reads a response's body. Raises Failure if it is no chat completion.
 
-    reply: Reply
-    # Why the reply is not whole, where neither its limit nor a filter stopped it.
-    failure: Failure | None = None
-
-
-def read_completion(body: Any, request: Request, seconds: float) -> Completion:
-    """Reads a response's body. Raises Failure if it is no chat completion."""
+    With the reply comes why it is not whole, where neither its limit nor a filter stopped it.
+    """
     if isinstance(body, dict) and body.get("error"):
         raise error_within(body["error"])
     try:
@@ -78,7 +72,7 @@ def read_completion(body: Any, request: Request, seconds: float) -> Completion:
         odds={} if reasoning_tokens else _odds(choice),
         reasoning_tokens=reasoning_tokens,
     )
-    return Completion(reply, _failure(choice, finish, reply, request))
+    return reply, _failure(choice, finish, reply, request)
 
 
 def with_hidden_reasoning(reply: Reply, limit: int) -> Reply:

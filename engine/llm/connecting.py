@@ -26,12 +26,12 @@ from canonlog.engine.llm.settings import (
     model_name,
     read_config,
 )
-from canonlog.engine.llm.structured import STRING, json_in, object_of
+from canonlog.engine.llm.structured import json_in, object_of, one_of
 
 # The most that any one call of a book takes.
 _BOOK_WINDOW = 8000
 _STORY = "Ann gave the cup to Bo."
-_HOLDER = object_of({"cup_holder": STRING | {"enum": ["Ann", "Bo"]}})
+_HOLDER = object_of({"cup_holder": one_of(["Ann", "Bo"])})
 
 
 @contextmanager
@@ -129,10 +129,8 @@ def _json(model: Model) -> CheckupProbe:
     reply = _ask(model, question, _HOLDER, 60)
     if _fault(reply) and model.capabilities.structured is not first_way:
         reply = _ask(model, question, _HOLDER, 60)
-    fault = _fault(reply)
-    return CheckupProbe(
-        "json", not fault, fault or f"by {model.capabilities.structured}", reply.seconds
-    )
+    fault, way = _fault(reply), model.capabilities.structured
+    return CheckupProbe("json", not fault, fault or f"by {way}", reply.seconds)
 
 
 def _fault(reply: Reply) -> str | None:
@@ -149,9 +147,8 @@ def _yes_or_no(model: Model) -> CheckupProbe:
     if not words & {"yes", "no"} and not reply.text.strip().lower().startswith(("yes", "no")):
         # Only a small model is asked in this way.
         return CheckupProbe("yes or no", not model.capabilities.is_small, "neither", reply.seconds)
-    return CheckupProbe(
-        "yes or no", True, "with odds" if reply.odds else "without odds", reply.seconds
-    )
+    detail = "with odds" if reply.odds else "without odds"
+    return CheckupProbe("yes or no", True, detail, reply.seconds)
 
 
 def _ask(model: Model, question: str, schema: JsonSchema | None, limit: int) -> Reply:

@@ -131,7 +131,7 @@ class Throttle:
     one back.
     """
 
-    def __init__(self, report: Callable[[str], None] = lambda message: None) -> None:
+    def __init__(self, report: Callable[[str], None]) -> None:
         self._report = report
         self._changed = threading.Condition()
         self._allowed = float("inf")
@@ -149,14 +149,16 @@ class Throttle:
     @contextmanager
     def turn(self) -> Iterator[None]:
         """Waits until a call may be made, and adjusts the pace by how it ends."""
-        slowdowns = self._enter()
+        with self._changed:
+            while (pause := self._resume_at - time.monotonic()) > 0 or self._is_full():
+                self._changed.wait(pause if pause > 0 else None)
+            self._calling += 1
+            slowdowns = self._slowdowns
         try:
             yield
         except Failure as failure:
-            if (
-                failure.kind is FailureKind.RATE_LIMIT
-                and (failure.retry_after or 0) <= GIVE_UP_SECONDS
-            ):
+            is_worth_waiting = (failure.retry_after or 0) <= GIVE_UP_SECONDS
+            if failure.kind is FailureKind.RATE_LIMIT and is_worth_waiting:
                 self._slow_down(failure.retry_after, slowdowns)
             raise
         else:
@@ -165,13 +167,6 @@ class Throttle:
             with self._changed:
                 self._calling -= 1
                 self._changed.notify_all()
-
-    def _enter(self) -> int:
-        with self._changed:
-            while (pause := self._resume_at - time.monotonic()) > 0 or self._is_full():
-                self._changed.wait(pause if pause > 0 else None)
-            self._calling += 1
-            return self._slowdowns
 
     def _is_full(self) -> bool:
         return self._calling + 1 > self._allowed

@@ -23,10 +23,6 @@ class Structured(StrEnum):
     JSON = "json"
     WORDS = "words"
 
-    @property
-    def sends_schema(self) -> bool:
-        return self in (Structured.SCHEMA, Structured.SCHEMA_AND_WORDS)
-
 
 class Server(StrEnum):
     """The programs that people run a model with themselves."""

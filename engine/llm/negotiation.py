@@ -128,25 +128,21 @@ def adjust_for_failure(failure: Failure, body: RequestBody, able: Capabilities) 
         return {"window": window, "widest_window": None} if is_news else {}
     if able.server is Server.OLLAMA and failure.status in (404, 405):  # A proxy may pass only /v1.
         return {"server": None, "window": _OLLAMA_DEFAULT_WINDOW, "widest_window": None}
-    if failure.kind not in (FailureKind.INVALID, FailureKind.TRANSIENT) and failure.status not in (
-        404,
-        501,
-    ):
+    is_invalid = failure.kind is FailureKind.INVALID
+    if not (is_invalid or failure.kind is FailureKind.TRANSIENT or failure.status in (404, 501)):
         return {}
     if adjustment := _about_the_limit(said, body, able):
         return adjustment
     sent = [option for key, option in _OPTIONS.items() if key in body.json]
-    if named := next(
-        (adjustment for sign, adjustment in sent if re.search(sign, said, re.I)), None
-    ):
-        return named
-    if "response_format" in body.json and (
-        failure.kind is FailureKind.INVALID or _FORMAT.search(said)
-    ):
-        return {"structured": Structured.JSON if able.structured.sends_schema else Structured.WORDS}
+    for sign, adjustment in sent:
+        if re.search(sign, said, re.I):
+            return adjustment
+    if "response_format" in body.json and (is_invalid or _FORMAT.search(said)):
+        sent_schema = able.structured in (Structured.SCHEMA, Structured.SCHEMA_AND_WORDS)
+        return {"structured": Structured.JSON if sent_schema else Structured.WORDS}
     # Gemini refuses without saying what, so each option that few endpoints have is tried without.
     rare = (adjustment for _, adjustment in sent if "has_temperature" not in adjustment)
-    return next(rare, {}) if failure.kind is FailureKind.INVALID else {}
+    return next(rare, {}) if is_invalid else {}
 
 
 def _about_the_limit(said: str, body: RequestBody, able: Capabilities) -> Adjustment:

@@ -133,34 +133,22 @@ class Settings:
 def assumed_capabilities(model: str) -> Capabilities:
     """Gives what is known of a model without asking its endpoint."""
     config = read_config()
-    thinking, overrides = config.thinking_tokens_for(None, model), config.overrides_for(model)
+    thinking, overrides = config.thinking_tokens, config.overrides_for(model)
     return Settings(model, thinking_tokens=thinking, overrides=overrides).capabilities()
-
-
-def choose_model(
-    model: str | None = None, base_url: str | None = None, timeout: float | None = None
-) -> Settings:
-    """Finds the settings for the usual model. Raises InputError if there are none."""
-    return _settings_for(read_config(), None, model, base_url, timeout)
 
 
 def choose_tiers(
     models: Mapping[Tier, str | None], base_url: str | None = None, timeout: float | None = None
 ) -> dict[Tier, Settings]:
     """Finds the settings for each tier in `models`. A name of None is looked up."""
-    config = read_config()
-    return {
-        tier: _settings_for(config, tier, name, base_url, timeout) for tier, name in models.items()
-    }
+    return {tier: choose_model(name, base_url, timeout, tier) for tier, name in models.items()}
 
 
 def choose_all(model: str | None, base_url: str | None, timeout: float | None) -> list[Settings]:
     """Gives each model that is set, once: the usual one, and those of the tiers."""
     config = read_config()
     named = [tier for tier in (None, *TIERS) if model_name(config, tier, model)] or [None]
-    return list(
-        dict.fromkeys(_settings_for(config, tier, model, base_url, timeout) for tier in named)
-    )
+    return list(dict.fromkeys(choose_model(model, base_url, timeout, tier) for tier in named))
 
 
 def model_name(config: Config, tier: Tier | None, model: str | None) -> str | None:
@@ -173,13 +161,14 @@ def _tier_config(config: Config, tier: Tier | None) -> _TierConfig | None:
     return getattr(config.tiers, tier) if tier else None
 
 
-def _settings_for(
-    config: Config,
-    tier: Tier | None,
-    model: str | None,
-    base_url: str | None,
-    timeout: float | None,
+def choose_model(
+    model: str | None = None,
+    base_url: str | None = None,
+    timeout: float | None = None,
+    tier: Tier | None = None,
 ) -> Settings:
+    """Finds the settings for a tier's model, or the usual one. Raises InputError if it has none."""
+    config = read_config()
     if not (model := model_name(config, tier, model)):
         raise InputError(f"for the {tier} tier, {_HOW_TO_CHOOSE}" if tier else _HOW_TO_CHOOSE)
     key_variable = config.api_key_env

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 from canonlog.compiler import (
     Action,
@@ -68,10 +67,10 @@ class Viewpoint:
         secrets = (
             i for start in filter(self._known_through, starts) for i in self.state.ids(start)
         )
-        grounds = _grounds(diagnostic, self.domain)
+        reads, named_ids = _grounds(diagnostic, self.domain)
         fields = (field for t in self.domain.schema.types.values() for field in t.fields.values())
-        is_safe = self._sees_all([*secrets, *grounds.named_ids], said) and not any(
-            field.hidden and field.name in grounds.reads for field in fields
+        is_safe = self._sees_all([*secrets, *named_ids], said) and not any(
+            field.hidden and field.name in reads for field in fields
         )
         if is_safe:
             # A quote may come from a scene that the viewer was not in.
@@ -91,22 +90,17 @@ class Viewpoint:
         return entity_type.known_through if entity_type else ()
 
 
-class _Grounds(NamedTuple):
-    reads: Collection[str | None]
-    named_ids: Collection[str] = ()
-
-
-def _grounds(diagnostic: Diagnostic, domain: Domain) -> _Grounds:
-    """What was consulted to find a fault.
+def _grounds(found: Diagnostic, domain: Domain) -> tuple[Collection[str | None], Collection[str]]:
+    """The fields that were read to find a fault, and the IDs that were named.
 
     Of an action that is all of it, since even which requirement failed can tell of a hidden field.
     """
     for rule in (*domain.rules, *domain.assertions.values()):
-        if rule.id == diagnostic.constraint:
-            return _Grounds({watch.field for watch in rule.reads}, rule.named_ids)
-    if action := domain.actions.get(diagnostic.action or ""):
-        return _Grounds({*action.reads, diagnostic.field}, action.named_ids)
-    if diagnostic.code == "requirement":
+        if rule.id == found.constraint:
+            return {watch.field for watch in rule.reads}, rule.named_ids
+    if action := domain.actions.get(found.action or ""):
+        return {*action.reads, found.field}, action.named_ids
+    if found.code == "requirement":
         reads = {name for trigger in domain.triggers for name in trigger.reads}
-        return _Grounds(reads, {i for trigger in domain.triggers for i in trigger.named_ids})
-    return _Grounds({diagnostic.field})
+        return reads, {i for trigger in domain.triggers for i in trigger.named_ids}
+    return {found.field}, ()
