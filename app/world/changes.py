@@ -2,17 +2,15 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from canonlog.engine.errors import InputError
 from canonlog.engine.store import (
     Evolution,
     Receipt,
     Renamed,
-    already_applied,
-    merge_receipts,
-    note_progress,
+    apply_resumably,
     parse_action_arguments,
     rename_entity,
 )
@@ -119,15 +117,8 @@ class ChangeMethods(WorldBase):
         `resume=False` applies it again. With neither, that raises InputError.
         """
         transactions = read_transactions(Path(path))
-        earlier = already_applied(self._ledger, transactions)
-        if earlier and resume is None:
-            raise InputError(_applied_in_part(earlier))
-        done = earlier if resume else {}
-        rest = [each for place, each in enumerate(transactions) if place not in done]
-        fresh = self.apply_many(rest, keep_going=keep_going, dry_run=dry_run, **options)
-        receipts = merge_receipts(done, fresh)
-        if not dry_run:
-            note_progress(self._ledger, receipts, done, continues=bool(earlier))
+        apply = partial(self.apply_many, keep_going=keep_going, dry_run=dry_run, **options)
+        receipts = apply_resumably(self._ledger, transactions, apply, resume, dry_run=dry_run)
         return AppliedFile(receipts, len(transactions) - len(receipts))
 
     def correct(self, target: str, value: str, *, remove: bool = False, **options: Any) -> Receipt:
@@ -173,12 +164,3 @@ class ChangeMethods(WorldBase):
         done = rename(self._ledger, entity, name, by, aliases=aliases, only=only, dry_run=dry_run)
         self._move_to(done.branch)
         return done
-
-
-def _applied_in_part(earlier: dict[int, int]) -> str:
-    place, seq = next(iter(earlier.items()))
-    others = f", and so are {len(earlier) - 1:,} more" if len(earlier) > 1 else ""
-    return (
-        f"an earlier run of this file did not finish: its transaction {place + 1} is already in "
-        f"the log as event {seq}{others}. --resume applies only the rest, and --again applies all"
-    )

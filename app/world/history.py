@@ -11,11 +11,8 @@ from canonlog.engine.store import (
     Revision,
     RevisionReport,
     UndoResult,
-    drop_broken,
     fork_branch,
-    keep_broken,
     list_branches,
-    sets_domain,
     switch_branch,
     undo_steps,
     unfinished_revisions,
@@ -104,7 +101,7 @@ class HistoryMethods(WorldBase):
         self, seq: int | None = None, *, name: str | None = None, dry_run: bool = False
     ) -> RevisionReport:
         """Leave out one event of an unfinished revision, or every broken one."""
-        return self._follow(drop_broken(Revision.resume(self._ledger, name, dry_run=dry_run), seq))
+        return self._follow(Revision.resume(self._ledger, name, dry_run=dry_run).drop_broken(seq))
 
     def repair_by_keeping(
         self,
@@ -116,7 +113,7 @@ class HistoryMethods(WorldBase):
     ) -> RevisionReport:
         """Keep the changes of a broken event, or of each, and update its `from` claims."""
         revision = Revision.resume(self._ledger, name, dry_run=dry_run)
-        return self._follow(keep_broken(revision, seq, allow_violations=allow_violations))
+        return self._follow(revision.keep_broken(seq, allow_violations=allow_violations))
 
     def repair_by_asking(
         self,
@@ -173,7 +170,7 @@ def _documents_in(
     """A file's transactions, or its domain if it is to replace an event that set one."""
     if file is None:
         return ()
-    if is_insert or not sets_domain(revision.ledger, seq):
+    if is_insert or not revision.ledger.event(seq).sets_domain:
         if not (transactions := read_transactions(Path(file))):
             raise InputError(f"{file} holds no transaction: --drop leaves an event out")
         return transactions

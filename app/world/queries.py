@@ -19,8 +19,8 @@ from canonlog.engine.store import (
     field_history,
     find_violations,
     known_id,
-    snapshot_where,
     split_target,
+    take_snapshot,
     totals_where,
 )
 from canonlog.world.base import WorldBase
@@ -45,7 +45,7 @@ class QueryMethods(WorldBase):
         A condition is like `size>=3`. The snapshot counts those past `limit` as `left_out`. Raises
         InputError if a name fits no entity, or several.
         """
-        return snapshot_where(self._ledger, selector, where, at, limit)
+        return take_snapshot(self._ledger, selector, at, where, limit)
 
     def totals(
         self,

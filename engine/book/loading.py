@@ -35,12 +35,9 @@ from canonlog.engine.store import (
     Event,
     Ledger,
     Writer,
-    add_branch,
-    checked_branch_name,
+    branch_off,
     event_groups,
-    make_current,
     repeat_events,
-    unused_branch_name,
 )
 from canonlog.engine.text import SourceMap
 
@@ -117,10 +114,7 @@ class _PlanLoader:
         changed = [old.compiled[n.path].seq for n in compiled if digests.get(n.path) != n.digest]
         last_shared = min(changed, default=old.seq + 1) - 1
         if is_new_branch := bool(changed or name):
-            store = ledger.store
-            name = checked_branch_name(store, name) if name else None
-            ledger = add_branch(ledger, name or unused_branch_name(store, "plan"), last_shared)
-            make_current(ledger)
+            ledger = branch_off(ledger, last_shared, name, stem="plan")
         self._book, self._writer = BookState(ledger), Writer(ledger.store, ledger.branch)
         # A root that is compiled again has its sequels' arcs in it.
         self._others = _other_events(old, last_shared, with_sequels=ROOT in self._book.compiled)

@@ -17,7 +17,6 @@ from canonlog.engine.store import (
     RevisionReport,
     RevisionStep,
     StepFinding,
-    due_for_repair,
     recorded_steps,
     remarks_among,
     scratch_world,
@@ -44,10 +43,10 @@ def retell(
     of the endpoint loses none.
     """
     report, by, asked = revision.report(), by or f"model:{model.name}", 0
-    if seq is not None and not any(map(can_be_retold, due_for_repair(report, seq))):
+    if seq is not None and not any(map(can_be_retold, report.due_for_repair(seq))):
         raise InputError(f"event {seq} is a flashback, an import or a domain: no model mends those")
     while finding := next(
-        (f for f in due_for_repair(report, seq) if f.seq > asked and can_be_retold(f)), None
+        (f for f in report.due_for_repair(seq) if f.seq > asked and can_be_retold(f)), None
     ):
         asked = finding.seq
         report, outcome = _retell_one(report, finding, model, attempts, by)

@@ -7,28 +7,19 @@ the tables, over a `Database` (`database.py`). `revision/` changes the past on a
 
 from canonlog.engine.store.branches import (
     BranchSummary,
+    Difference,
     UndoResult,
-    add_branch,
-    checked_branch_name,
+    branch_off,
+    diff_points,
     fork_branch,
     list_branches,
-    make_current,
     note_step,
     switch_branch,
     undo_steps,
-    unused_branch_name,
 )
-from canonlog.engine.store.diff import Difference, diff_points
 from canonlog.engine.store.events import BOOK_BRIEF_ID, LAST, Event, Head, checked_time
 from canonlog.engine.store.integrity import Verification, rebuild_projections, verify_world
-from canonlog.engine.store.ledger import (
-    Ledger,
-    already_applied,
-    checked_text,
-    checked_texts,
-    merge_receipts,
-    note_progress,
-)
+from canonlog.engine.store.ledger import Ledger, apply_resumably, checked_text, checked_texts
 from canonlog.engine.store.projections import WHOLE
 from canonlog.engine.store.queries import (
     FieldChange,
@@ -41,22 +32,13 @@ from canonlog.engine.store.queries import (
     ids_where,
     known_id,
     parse_action_arguments,
-    snapshot_where,
     split_target,
     take_snapshot,
     totals_where,
 )
 from canonlog.engine.store.renaming import Renamed, Renaming, Respelling, rename_entity
 from canonlog.engine.store.revision.replay import StepFinding
-from canonlog.engine.store.revision.revision import (
-    Revision,
-    RevisionReport,
-    drop_broken,
-    due_for_repair,
-    keep_broken,
-    sets_domain,
-    unfinished_revisions,
-)
+from canonlog.engine.store.revision.revision import Revision, RevisionReport, unfinished_revisions
 from canonlog.engine.store.revision.steps import (
     Edit,
     RevisionStep,

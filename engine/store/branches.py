@@ -1,17 +1,35 @@
-"""List, fork and switch branches, and undo by going on from an earlier event."""
+"""List, fork, switch and compare branches, and undo by going on from an earlier event."""
 
 import re
-from collections.abc import Container
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import count
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
-from canonlog.compiler import nfc, show
+from canonlog.compiler import (
+    ActionCall,
+    Change,
+    Effect,
+    Entity,
+    Ordered,
+    Roll,
+    Schema,
+    Value,
+    all_entities,
+    nfc,
+    same,
+    show,
+)
 from canonlog.engine.errors import InputError
 from canonlog.engine.store.events import MAIN, Event, timestamp
 from canonlog.engine.store.ledger import Ledger, checked_text
 from canonlog.engine.store.log import Branch
 from canonlog.engine.store.projector import project_branch
+from canonlog.engine.store.states import domains_until
 from canonlog.engine.store.store import Store
+from canonlog.engine.text import dump_json
 
 _PREVIOUS = "-"
 
@@ -55,11 +73,11 @@ def fork_branch(ledger: Ledger, name: str, at: int | None = None) -> Ledger:
     """Make a branch that shares the events up to `at`. Only the state there is written again."""
     with ledger.store.writing():
         seq = ledger.head().seq if at is None else ledger.require_event(at)
-        return add_branch(ledger, checked_branch_name(ledger.store, name), seq)
+        return _add_branch(ledger, checked_branch_name(ledger.store, name), seq)
 
 
 def switch_branch(store: Store, name: str) -> Ledger:
-    """Make a branch the current one. `PREVIOUS` names the one that was current before."""
+    """Make a branch the current one. "-" names the one that was current before."""
     with store.writing():
         if name == _PREVIOUS:
             visited = [MAIN, *(note["branch"] for note in store.notes.read("switches"))]
@@ -67,7 +85,8 @@ def switch_branch(store: Store, name: str) -> Ledger:
                 raise InputError(f"there is no branch to go back to: {MAIN} was always current")
             name = visited[-2]
         ledger = _named(store, name)
-        make_current(ledger)
+        if Ledger.open(store).branch != ledger.branch:
+            ledger.note("switches", {})
     return ledger
 
 
@@ -96,14 +115,11 @@ def undo_steps(ledger: Ledger, steps: int = 1) -> UndoResult:
                 undone[:0] = ledger.events(kept.group_start, kept.seq)
                 kept = ledger.event(kept.group_start - 1)
         # From the branch that holds the event, so that undo after undo builds no long ancestry.
-        earlier = add_branch(
-            Ledger(store, kept.branch), unused_branch_name(store, "undo"), kept.seq
-        )
-        make_current(earlier)
+        earlier = branch_off(Ledger(store, kept.branch), kept.seq, stem="undo")
     return UndoResult(earlier, undone, deeds)
 
 
-def locate_point(ledger: Ledger, point: str) -> tuple[Ledger, int | None]:
+def _locate_point(ledger: Ledger, point: str) -> tuple[Ledger, int | None]:
     """Resolve `SEQ`, `BRANCH` or `BRANCH@SEQ`. A branch named by a number is written `NAME@`."""
     name, _, seq = point.partition("@")
     if _SEQ.fullmatch(point):
@@ -115,6 +131,110 @@ def locate_point(ledger: Ledger, point: str) -> tuple[Ledger, int | None]:
 
 def _named(store: Store, name: str) -> Ledger:
     return Ledger.open(store, nfc(checked_text(name, "the branch")))
+
+
+class LoggedCall(NamedTuple):
+    """An action call that only one of two points has. It is `undone` if that is the first."""
+
+    seq: int
+    by: str
+    call: ActionCall
+    rolls: tuple[Roll, ...]
+    undone: bool
+
+    @property
+    def signature(self) -> bytes:
+        """What two calls share if one only repeats the other."""
+        call = self.call
+        return dump_json([call.name, call.args, list(map(str, self.rolls))], sort_keys=True)
+
+    def to_json(self) -> dict[str, Any]:
+        call = {"name": self.call.name, "args": self.call.args}
+        return {"seq": self.seq, "by": self.by, **call, "undone": self.undone}
+
+
+@dataclass(frozen=True)
+class Difference(Effect):
+    """The net effect that leads from one point to another, and the calls on the way."""
+
+    actions: tuple[LoggedCall, ...] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        return super().to_json() | {"actions": [call.to_json() for call in self.actions]}
+
+
+class _Point(NamedTuple):
+    ledger: Ledger
+    seq: int
+    schema: Schema
+    entities: dict[str, Entity]
+
+    @classmethod
+    def at(cls, ledger: Ledger, at: int | None) -> Self:
+        with ledger.view(at) as (seq, domain, state):
+            return cls(ledger, seq, domain.schema, {i: dict(e) for i, e in all_entities(state)})
+
+    def calls_after(self, seq: int, *, undone: bool) -> list[LoggedCall]:
+        domains = domains_until(self.ledger.store, self.ledger.branch, self.seq)
+        if not any(domain.actions for domain in domains):
+            return []
+        return [
+            LoggedCall(event.seq, event.by, call, event.effect.rolls, undone)
+            for event in self.ledger.events(seq + 1, self.seq)
+            for call in event.actions
+        ]
+
+
+def diff_points(ledger: Ledger, since: str, until: str | None = None) -> Difference:
+    """Compare two points, each `SEQ`, `BRANCH` or `BRANCH@SEQ`. `until` defaults to the present."""
+    with ledger.store.reading():
+        start = _locate_point(ledger, since)
+        end = (ledger, None) if until is None else _locate_point(ledger, until)
+        old, new = _Point.at(*start), _Point.at(*end)
+        shared = _last_shared(old, new)
+        left, taken = old.calls_after(shared, undone=True), new.calls_after(shared, undone=False)
+    return Difference(
+        {i: entity for i, entity in new.entities.items() if i not in old.entities},
+        tuple(_changes(old, new)),
+        {i: entity for i, entity in old.entities.items() if i not in new.entities},
+        actions=(*_unmatched(left, taken), *_unmatched(taken, left)),
+    )
+
+
+def _changes(old: _Point, new: _Point) -> Iterator[Change]:
+    for entity_id, entity in new.entities.items():
+        if (earlier := old.entities.get(entity_id)) is None:
+            continue
+        for name in {**earlier, **entity}:
+            was, now = earlier.get(name), entity.get(name)
+            fields = (point.schema.field(entity_id, name) for point in (old, new))
+            if any(field and field.is_ordered for field in fields):
+                was, now = _ordered(was), _ordered(now)
+            if not same(was, now):
+                yield Change(entity_id, name, was, now)
+
+
+def _ordered(value: Value) -> Value:
+    return Ordered(value) if isinstance(value, list) else value
+
+
+def _last_shared(a: _Point, b: _Point) -> int:
+    """A hash covers all that came before it, so histories that have parted never agree again."""
+
+    def have_parted(seq: int) -> bool:
+        return a.ledger.event(seq).hash != b.ledger.event(seq).hash
+
+    return bisect_left(range(1, min(a.seq, b.seq) + 1), True, key=have_parted)
+
+
+def _unmatched(calls: Sequence[LoggedCall], others: Sequence[LoggedCall]) -> list[LoggedCall]:
+    """They are paired off from the end, since a revision repeats the events after its edit."""
+    spare, alone = Counter(other.signature for other in others), []
+    for call in reversed(calls):
+        spare[signature := call.signature] -= 1
+        if spare[signature] < 0:
+            alone.append(call)
+    return alone[::-1]
 
 
 # The rest work inside the caller's transaction of the store.
@@ -142,8 +262,14 @@ def unused_branch_name(store: Store, stem: str, reserved: Container[str] = ()) -
     return next(name for name in numbered if name not in taken and name not in reserved)
 
 
-def add_branch(parent: Ledger, name: str, seq: int) -> Ledger:
-    """Add a branch that forks at `seq`, with its projections."""
+def branch_off(parent: Ledger, seq: int, name: str | None = None, *, stem: str) -> Ledger:
+    """Go on from event `seq` on a new current branch, named `name` or else `STEM-N`."""
+    store = parent.store
+    name = checked_branch_name(store, name) if name else unused_branch_name(store, stem)
+    return switch_branch(store, _add_branch(parent, name, seq).branch)
+
+
+def _add_branch(parent: Ledger, name: str, seq: int) -> Ledger:
     parent.store.log.add_branch(Branch(name, parent.branch, seq, timestamp()))
     project_branch(parent.store, name)
     return Ledger(parent.store, name)
@@ -154,9 +280,3 @@ def note_step(start: Ledger, seq: int, end: Ledger, deed: str) -> None:
     if (end.branch, end.head().seq) not in ((start.branch, seq), (start.branch, seq + 1)):
         began = {"began_on": start.branch, "began_at": seq}
         end.note("steps", {"ends": end.head().hash, "deed": deed, **began})
-
-
-def make_current(ledger: Ledger) -> None:
-    """Record a switch to a branch, unless it is current already."""
-    if Ledger.open(ledger.store).branch != ledger.branch:
-        ledger.store.notes.add("switches", {"branch": ledger.branch, "time": timestamp()})

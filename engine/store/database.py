@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, suppress
-from typing import Any, Protocol, TypeVar
+from typing import Any, Literal, Protocol, TypeVar
 
 from canonlog.engine.errors import StoreError
 
@@ -10,14 +10,18 @@ from canonlog.engine.errors import StoreError
 WAIT_SECONDS = 120
 _RETRIES = 2
 
+Access = Literal["read", "write"]
 _T = TypeVar("_T")
 
 
 class Database(Protocol):
     """One connection to a SQL database. Parameters are written `?`. Text sorts by code point.
 
-    Whatever fails inside `snapshot` or `transaction` leaves that block as a StoreError.
+    Whatever fails inside `transaction` leaves that block as a StoreError.
     """
+
+    # SQL that reads an event's body as the bytes in which it is stored.
+    body_bytes: str
 
     def rows(self, sql: str, *parameters: object) -> Iterator[Any]:
         """Read a query with a total order and no LIMIT, whose rows are not written meanwhile."""
@@ -28,14 +32,8 @@ class Database(Protocol):
     def run(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
         """Run a statement once for each of `rows`."""
 
-    def bytes_of(self, column: str) -> str:
-        """Give SQL that reads a text column as the bytes in which it is stored."""
-
-    def snapshot(self) -> AbstractContextManager[None]:
-        """Begin a block that reads one unchanging view."""
-
-    def transaction(self) -> AbstractContextManager[None]:
-        """Begin a block under the world's write lock, which is durable on leaving."""
+    def transaction(self, access: Access) -> AbstractContextManager[None]:
+        """Begin a block that reads one unchanging view, or writes durably under the write lock."""
 
     def savepoint(self) -> AbstractContextManager[None]:
         """Begin a block, inside a transaction, that can fail alone."""

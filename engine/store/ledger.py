@@ -1,7 +1,7 @@
 """`Ledger`, one branch of a world: submit transactions to it, and read it at any event."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -74,7 +74,7 @@ class Ledger:
     def writer(self, *, dry_run: bool = False) -> Iterator[Writer]:
         """Hold a `Writer` under the write lock, so nothing comes between check and append."""
         with self.store.reading() if dry_run else self.store.writing():
-            yield Writer(self.store, self.branch, hides_dice=dry_run)
+            yield Writer(self.store, self.branch, dry_run=dry_run)
 
     @contextmanager
     def loader(
@@ -102,14 +102,12 @@ class Ledger:
         expect_seq: int | None = None,
         atomic: bool = False,
         keep_going: bool = True,
-        allow_violations: bool = False,
-        remarks: tuple[Diagnostic, ...] = (),
-        about: Mapping[str, Any] | None = None,
         now: str | date | None = None,
+        **options: Any,
     ) -> list[Receipt]:
         """Check each transaction against the result of those before it, and commit them at once.
 
-        A dry run meets other dice than the commit will.
+        `options` are those of `Writer.submit`. A dry run meets other dice than the commit will.
         """
         by, transactions = checked_text(by, "by"), list(transactions)
         context = self.context if now is None else replace(self.context, now=checked_time(now))
@@ -119,26 +117,15 @@ class Ledger:
             with self.writer(dry_run=dry_run) as writer:
                 start = writer.head
                 for transaction in transactions:
-                    receipts.append(
-                        writer.submit(
-                            transaction,
-                            by,
-                            expect_seq=expect_seq if writer.head == start else None,
-                            allow_violations=allow_violations,
-                            remarks=remarks,
-                            about=about,
-                            context=context,
-                        )
-                    )
+                    options["expect_seq"] = expect_seq if writer.head == start else None
+                    receipts.append(writer.submit(transaction, by, context=context, **options))
                     if not receipts[-1].ok and (atomic or not keep_going):
                         break
                 is_aborted = atomic and not all(receipt.ok for receipt in receipts)
-                if is_aborted and not dry_run:
+                if is_aborted:
                     writer.flush_rejections()
-                elif not dry_run:
-                    writer.flush()
-            if is_aborted:
-                return _aborted(receipts, len(transactions), start.seq)
+                    return _aborted(receipts, len(transactions), start.seq)
+                writer.flush()
             return [_unnumbered(r, start.seq) for r in receipts] if dry_run else receipts
 
         return retry_if_disconnected(attempt)
@@ -150,11 +137,9 @@ class Ledger:
         domain, origin = load_domain(source)
         with origin.reporting(), self.writer(dry_run=dry_run) as writer:
             rules = rule_changes(writer.view.domain.spec, domain.spec)
-            receipt = writer.evolve(
-                domain, checked_text(by, "by"), allow_violations=allow_violations, dry_run=dry_run
-            )
-            if not dry_run:
-                writer.flush()
+            by = checked_text(by, "by")
+            receipt = writer.evolve(domain, by, allow_violations=allow_violations)
+            writer.flush()
         diagnostics = origin.locate(receipt.diagnostics)
         return Evolution(receipt.ok, receipt.seq, diagnostics, receipt.effect, rules)
 
@@ -179,19 +164,16 @@ class Ledger:
         with store.reading():
             seq = store.log.head(branch).seq
             if at is None or at == seq:
-                yield View(seq, domain_at(store, branch), StoredState(store.projections(branch)))
-            else:
-                self._require_whole_import(self.require_event(at))
-                yield past_view(store, branch, at)
-
-    def _require_whole_import(self, seq: int) -> None:
-        """Between two events of one import there are rows missing, and no rule has been judged."""
-        [following] = read_events(self.store, self.branch, seq + 1, seq + 1)
-        if following.load and (first := following.load["first"]) <= seq:
-            raise InputError(
-                f"event {seq} is in the middle of an import: name event {first - 1}, which is "
-                "before it, or its last event, which `log` shows"
-            )
+                yield View(seq, domain_at(store, branch), StoredState(store, branch))
+                return
+            # Between two events of one import there are rows missing, and no rule has been judged.
+            [following] = read_events(store, branch, self.require_event(at) + 1, at + 1)
+            if (first := following.group_start) <= at:
+                raise InputError(
+                    f"event {at} is in the middle of an import: name event {first - 1}, which is "
+                    "before it, or its last event, which `log` shows"
+                )
+            yield past_view(store, branch, at)
 
     def require_event(self, seq: int) -> int:
         """Give `seq` back, or raise InputError if the branch has no such event."""
@@ -252,50 +234,59 @@ def _aborted(receipts: list[Receipt], count: int, last_written: int) -> list[Rec
     return judged + [aborted] * (count - len(receipts))
 
 
-def already_applied(ledger: Ledger, transactions: Sequence[Any]) -> dict[int, int]:
-    """Find the events that an unfinished run of these transactions wrote, by their place.
+def apply_resumably(
+    ledger: Ledger,
+    transactions: Sequence[Any],
+    apply: Callable[[list[Any]], list[Receipt]],
+    resume: bool | None,
+    *,
+    dry_run: bool,
+) -> list[Receipt]:
+    """Have `apply` commit a file's transactions, and note which were written if not all were.
+
+    What an unfinished run of them wrote is passed over with `resume=True`, and applied again with
+    False. With None, it raises InputError.
+    """
+    earlier = _already_applied(ledger, transactions)
+    if earlier and resume is None:
+        place, first = next(iter(earlier.items()))
+        others = f", and so are {len(earlier) - 1:,} more" if len(earlier) > 1 else ""
+        raise InputError(
+            f"an earlier run of this file did not finish: its transaction {place + 1} is already "
+            f"in the log as event {first}{others}. --resume applies only the rest, and --again "
+            "applies all"
+        )
+    done = earlier if resume else {}
+    fresh = deque(apply([each for place, each in enumerate(transactions) if place not in done]))
+    receipts: list[Receipt] = []
+    while (seq := done.get(len(receipts))) or fresh:
+        receipts.append(Receipt(True, seq) if seq else fresh.popleft())
+    seqs = {place: receipt.seq for place, receipt in enumerate(receipts) if receipt.seq} | done
+    is_finished = all(receipt.ok for receipt in receipts)
+    unfinished = [] if is_finished else [seqs[place] for place in sorted(seqs)]
+    if not dry_run and (unfinished or (is_finished and earlier)):
+        ledger.note("unfinished", {"events": unfinished})
+    return receipts
+
+
+def _already_applied(ledger: Ledger, transactions: Sequence[Any]) -> dict[int, int]:
+    """The events that the latest unfinished run wrote, by their place among these transactions.
 
     There are none unless these have all that it wrote. A transaction with an `id` needs no such
     care, and is left out.
     """
     notes = ledger.notes("unfinished")
-    places = iter(enumerate(transactions))
-    found = {}
-    for seq, applied in _applied(ledger, notes[-1]["events"] if notes else []):
-        place = next((n for n, each in places if _spelling(each) == applied), None)
+    seqs = notes[-1]["events"] if notes else []
+    events = ledger.events(min(seqs), max(seqs)) if seqs else ()
+    wanted = set(seqs)
+    spellings = {e.seq: _spelling(e.transaction) for e in events if e.seq in wanted and not e.id}
+    places, found = enumerate(transactions), {}
+    for seq in (seq for seq in seqs if seq in spellings):
+        place = next((n for n, each in places if _spelling(each) == spellings[seq]), None)
         if place is None:
             return {}
         found[place] = seq
     return found
-
-
-def merge_receipts(done: Mapping[int, int], fresh: Sequence[Receipt]) -> list[Receipt]:
-    """Give a receipt for each place of the file, as far as this run got."""
-    receipts, waiting = list[Receipt](), deque(fresh)
-    while waiting or len(receipts) in done:
-        seq = done.get(len(receipts))
-        receipts.append(Receipt(True, seq) if seq else waiting.popleft())
-    return receipts
-
-
-def note_progress(
-    ledger: Ledger, receipts: Sequence[Receipt], done: Mapping[int, int], *, continues: bool
-) -> None:
-    """Remember which events the file has written, unless it is now finished."""
-    seqs = {place: receipt.seq for place, receipt in enumerate(receipts) if receipt.seq} | {**done}
-    written = [seqs[place] for place in sorted(seqs)]
-    is_finished = all(receipt.ok for receipt in receipts)
-    if is_finished and continues:
-        ledger.note("unfinished", {"events": []})
-    elif written and not is_finished:
-        ledger.note("unfinished", {"events": written})
-
-
-def _applied(ledger: Ledger, seqs: Sequence[int]) -> Iterator[tuple[int, bytes]]:
-    events = ledger.events(min(seqs), max(seqs)) if seqs else ()
-    wanted = set(seqs)
-    spellings = {e.seq: _spelling(e.transaction) for e in events if e.seq in wanted and not e.id}
-    return ((seq, spellings[seq]) for seq in seqs if seq in spellings)
 
 
 def _spelling(transaction: Any) -> bytes:

@@ -34,20 +34,12 @@ class Branch(NamedTuple):
     created: str
 
 
-class _Segment(NamedTuple):
-    """The events that one branch of an ancestry gives."""
-
-    branch: str
-    last: int
-
-
 class EventLog:
     """The events and branches of a world. Whatever reads a branch reads its ancestry too."""
 
     def __init__(self, database: Database) -> None:
         self._db = database
-        body = database.bytes_of("body")
-        self._select = f"SELECT branch, seq, kind, id, hash, {body} FROM events"
+        self._select = f"SELECT branch, seq, kind, id, hash, {database.body_bytes} FROM events"
         self._domain: EventRow | None = None
 
     def branches(self) -> list[Branch]:
@@ -60,12 +52,12 @@ class EventLog:
         sql = "INSERT INTO branches VALUES (?, ?, ?, ?, (SELECT count(*) FROM branches))"
         self._db.run(sql, [branch])
 
-    def ancestry(self, branch: str, last: int = LAST) -> Iterator[_Segment]:
+    def ancestry(self, branch: str, last: int = LAST) -> Iterator[tuple[str, int]]:
         """Yield the branch and its ancestors, newest first, each with its last shared event."""
         seen = set()
         name: str | None = branch
         while name is not None:
-            yield _Segment(name, last)
+            yield name, last
             row = self._db.row("SELECT parent, forked_at FROM branches WHERE name = ?", name)
             if row is None or name in seen or not isinstance(row[1], int):
                 raise StoreError(f"the ancestry of the branch {branch} is damaged")
@@ -85,14 +77,14 @@ class EventLog:
     def records(self, branch: str, first: int = 1, last: int = LAST) -> Iterator[EventRow]:
         """Read a range of a branch's events, in order."""
         sql = f"{self._select} {_UP_TO} AND seq >= ? ORDER BY seq"
-        for stretch in reversed(list(self.ancestry(branch, last))):
-            yield from map(EventRow._make, self._db.rows(sql, *stretch, first))
+        for segment in reversed(list(self.ancestry(branch, last))):
+            yield from map(EventRow._make, self._db.rows(sql, *segment, first))
 
     def bodies(self, branch: str, last: int = LAST) -> Iterator[tuple[str, bytes]]:
         """Read each event's hash and body from the first on, which is all that a replay needs."""
-        sql = f"SELECT hash, {self._db.bytes_of('body')} FROM events {_UP_TO} ORDER BY seq"
-        stretches = reversed(list(self.ancestry(branch, last)))
-        return chain.from_iterable(self._db.rows(sql, *stretch) for stretch in stretches)
+        sql = f"SELECT hash, {self._db.body_bytes} FROM events {_UP_TO} ORDER BY seq"
+        segments = reversed(list(self.ancestry(branch, last)))
+        return chain.from_iterable(self._db.rows(sql, *segment) for segment in segments)
 
     def all_records(self) -> Iterator[EventRow]:
         """Read each event once, by branch and number, whether or not its branch is known."""
@@ -115,7 +107,7 @@ class EventLog:
         return self._domain
 
     def _newest(self, sql: str, branch: str, last: int, *parameters: object) -> Any:
-        rows = (self._db.row(sql, *stretch, *parameters) for stretch in self.ancestry(branch, last))
+        rows = (self._db.row(sql, *segment, *parameters) for segment in self.ancestry(branch, last))
         return next(filter(None, rows), None)
 
 

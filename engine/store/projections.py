@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from canonlog.compiler import Entity, Number, Value
+from canonlog.compiler import Entity, Number, SetBy, Value
 from canonlog.engine.errors import StoreError
 from canonlog.engine.store.database import Database
 from canonlog.engine.store.events import LAST
@@ -70,7 +70,7 @@ class ProjectionBatch:
 class Projections:
     """One branch's present state, and the history that it added. All can be made again.
 
-    `entity`, `was_deleted`, `ids`, `find` and `tally` are those of the compiler's `State`.
+    It is a `State` as the compiler reads one.
     """
 
     def __init__(self, database: Database, branch: str) -> None:
@@ -126,20 +126,27 @@ class Projections:
             raise StoreError(DAMAGED_PROJECTION)
         return int(value) if _INTEGER.fullmatch(value) else Decimal(value)
 
+    def set_by(self, entity_id: str, field: str, last: int = LAST) -> SetBy | None:
+        """Find the latest event, up to `last`, that set a field."""
+        row = next(self.history(entity_id, field, last), None)
+        if row is None or (row.field == WHOLE and row.new is not None and field not in row.new):
+            return None
+        return SetBy(row.seq, row.by, row.quote)
+
     def history(
         self, entity_id: str, field: str | None = None, last: int = LAST
     ) -> Iterator[HistoryRow]:
         """Read an entity's history through the ancestry, newest first, with its `WHOLE` rows."""
         sql = f"{_HISTORY} AND seq <= ? AND object = ?"
         newest_first = "ORDER BY seq DESC, position DESC"
-        for stretch in EventLog(self._db).ancestry(self._branch, last):
+        for segment in EventLog(self._db).ancestry(self._branch, last):
             if field is None:
-                rows = self._db.rows(f"{sql} {newest_first}", *stretch, entity_id)
+                rows = self._db.rows(f"{sql} {newest_first}", *segment, entity_id)
                 yield from map(_history_row, rows)
                 continue
             # Merged lazily, because one query for both would sort the field's whole past.
             reads = (
-                self._db.rows(f"{sql} AND field = ? {newest_first}", *stretch, entity_id, name)
+                self._db.rows(f"{sql} AND field = ? {newest_first}", *segment, entity_id, name)
                 for name in {field, WHOLE}
             )
             yield from map(_history_row, heapq.merge(*reads, key=lambda r: r[2:4], reverse=True))
@@ -172,16 +179,10 @@ class Projections:
             [(branch, _short(key), str(value)) for key, value in batch.tallies.items()],
         )
 
-    def clear_indexes(self) -> None:
-        """Drop what depends on the domain: index entries and tallies."""
-        self._empty("lookup", "tallies")
-
-    def clear(self) -> None:
-        """Drop all of the branch's projections."""
-        self._empty("entities", "history", "lookup", "tallies")
-
-    def _empty(self, *tables: str) -> None:
-        for table in tables:
+    def clear(self, *, only_indexes: bool = False) -> None:
+        """Drop the branch's projections, or only those that depend on the domain."""
+        indexes = ("lookup", "tallies")
+        for table in indexes if only_indexes else ("entities", "history", *indexes):
             self._db.run(f"DELETE FROM {table} WHERE branch = ?", [(self._branch,)])
 
     def _entity_row(self, entity_id: str) -> Any:

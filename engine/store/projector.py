@@ -32,9 +32,9 @@ def history_rows(event: Event) -> Iterator[HistoryRow]:
 class _PendingState(Layer):
     """The stored state, under the events that are not yet written."""
 
-    def __init__(self, stored: StoredState, domain: Domain) -> None:
-        super().__init__(stored, domain.index)
-        self.stored = stored
+    def __init__(self, store: Store, branch: str, domain: Domain) -> None:
+        self.stored = StoredState(store, branch)
+        super().__init__(self.stored, domain.index)
         self.history: list[HistoryRow] = []
         self._latest: dict[tuple[str, str], HistoryRow] = {}
         self._rows_noted = 0
@@ -54,13 +54,9 @@ class Projector:
 
     def __init__(self, store: Store, branch: str, domain: Domain) -> None:
         self._projections = store.projections(branch)
-        self._branch = branch
+        self._store, self._branch = store, branch
         self.domain = domain
-        self.state = _PendingState(StoredState(self._projections), domain)
-
-    @property
-    def is_full(self) -> bool:
-        return len(self.state.history) + len(self.state.entities) > _ROWS_PER_WRITE
+        self.state = _PendingState(store, branch, domain)
 
     def take(self, event: Event, tallies: Mapping[str, Number]) -> None:
         """Fold in an event. Only a change of domain is written at once."""
@@ -85,11 +81,11 @@ class Projector:
             batch.history.sort(key=itemgetter(0))
             batch.index.sort(key=itemgetter(0))
         self._projections.write(batch)
-        self.state = _PendingState(StoredState(self._projections), self.domain)
+        self.state = _PendingState(self._store, self._branch, self.domain)
 
     def _reindex(self, domain: Domain) -> None:
         self._projections.write(ProjectionBatch(self.state.entities, self.state.history))
-        self._projections.clear_indexes()
+        self._projections.clear(only_indexes=True)
         batch = ProjectionBatch()
         for entity_id, entity in self._projections.entities():
             batch.index += (
@@ -100,7 +96,7 @@ class Projector:
                 batch = ProjectionBatch()
         self._projections.write(batch)
         self.domain = domain
-        self.state = _PendingState(StoredState(self._projections), domain)
+        self.state = _PendingState(self._store, self._branch, domain)
 
 
 def project_branch(store: Store, branch: str) -> None:
@@ -109,6 +105,6 @@ def project_branch(store: Store, branch: str) -> None:
     projector = Projector(store, branch, domain_at(store, branch, 0))
     for event in read_events(store, branch):
         projector.take(event, {})
-        if projector.is_full:
+        if len(projector.state.history) + len(projector.state.entities) > _ROWS_PER_WRITE:
             projector.flush()
     projector.flush()

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 from canonlog.compiler import (
@@ -26,7 +26,6 @@ from canonlog.compiler import (
     Value,
     ValueNotation,
     add,
-    all_entities,
     audit_state,
     exact,
     field_at,
@@ -109,15 +108,18 @@ class Findings:
         return {"ok": self.ok, "diagnostics": [found.to_json() for found in self.diagnostics]}
 
 
-def take_snapshot(ledger: Ledger, selector: str | None = None, at: int | None = None) -> Snapshot:
-    """Copy the entities that `selector` picks: a glob, or an ID, name or alias."""
-    glob = Glob(nfc(checked_text(selector or "*", "the selector")))
-    with ledger.view(at) as (seq, _, state):
-        if glob.is_one_id:
-            with as_input_error():
-                entity_id = Resolver(state)(glob.pattern)
-            return Snapshot(seq, {entity_id: dict(state.entity(entity_id) or {})})
-        return Snapshot(seq, {i: dict(entity) for i, entity in all_entities(state, glob)})
+def take_snapshot(
+    ledger: Ledger,
+    selector: str | None = None,
+    at: int | None = None,
+    where: Sequence[str] = (),
+    limit: int | None = None,
+) -> Snapshot:
+    """Copy the entities that fit a glob, ID, name or alias, and meet the conditions."""
+    with ledger.view(at) as view, as_input_error():
+        _, ids = _selected(view, selector, where)
+        entities = {i: dict(view.state.entity(i) or {}) for i in ids[:limit]}
+        return Snapshot(view.seq, entities, len(ids) - len(entities))
 
 
 def field_history(
@@ -133,7 +135,9 @@ def field_history(
         changes = [
             change
             for row in reversed(rows)
-            for change in _steps(row, _cause(ledger, row) if has_causes else None, domain.schema)
+            for change in _field_changes(
+                row, _cause(ledger, row) if has_causes else None, domain.schema
+            )
             if name in (None, change.field)
         ]
         if name is not None and not changes:
@@ -179,19 +183,17 @@ def _cause(ledger: Ledger, row: HistoryRow) -> str | None:
     return (event.effect.deleted_by if row.new is None else event.effect.created_by).get(row.object)
 
 
-def _steps(row: HistoryRow, cause: str | None, schema: Schema) -> Iterator[FieldChange]:
+def _field_changes(row: HistoryRow, cause: str | None, schema: Schema) -> Iterator[FieldChange]:
+    change = partial(FieldChange, row.seq, by=row.by, quote=row.quote, span=None)
     if row.field != WHOLE:
         span = None if row.span_start is None else (row.span_start, row.span_end or 0)
-        yield FieldChange(
-            row.seq, row.field, row.old, row.new, row.by, row.quote, span, cause=cause
-        )
+        yield change(row.field, row.old, row.new, span=span, cause=cause)
         return
     old, new = row.old or {}, row.new or {}
     for name in old | new:
         if not same(old.get(name), new.get(name)):
             own = DERIVED if new and schema.is_derived(row.object, name) else cause
-            values = old.get(name), new.get(name)
-            yield FieldChange(row.seq, name, *values, row.by, row.quote, None, cause=own)
+            yield change(name, old.get(name), new.get(name), cause=own)
 
 
 def describe_actions(ledger: Ledger, at: int | None = None) -> list[dict[str, Any]]:
@@ -247,20 +249,6 @@ def ids_where(
     return select(schema, state, glob, conditions, ValueNotation(_read_value, spell_value))
 
 
-def snapshot_where(
-    ledger: Ledger,
-    selector: str | None,
-    where: Sequence[str],
-    at: int | None = None,
-    limit: int | None = None,
-) -> Snapshot:
-    """Give the entities that meet the conditions, and how many more `limit` left out."""
-    with ledger.view(at) as view, as_input_error():
-        _, ids = _selected(view, selector, where)
-        entities = {i: dict(view.state.entity(i) or {}) for i in ids[:limit]}
-        return Snapshot(view.seq, entities, len(ids) - len(entities))
-
-
 def totals_where(
     ledger: Ledger,
     selector: str | None,
@@ -287,6 +275,8 @@ def _selected(view: View, selector: str | None, where: Sequence[str]) -> tuple[G
     glob = Glob(nfc(checked_text(selector or "*", "the selector")))
     if glob.is_one_id:
         glob = Glob(Resolver(view.state)(glob.pattern))
+        if not where:  # Listing IDs, however few, would make a past state replay the log.
+            return glob, [glob.pattern]
     conditions = checked_texts(where, "a condition")
     return glob, list(ids_where(view.domain.schema, view.state, glob, conditions))
 

@@ -86,12 +86,7 @@ class Renamed(Receipt):
     unsure: tuple[str, ...] = ()
 
     def to_json(self) -> dict[str, Any]:
-        more = {
-            "rules": self.rules,
-            "branch": self.branch,
-            "beats": self.beats,
-            "unsure": self.unsure,
-        }
+        more = {key: getattr(self, key) for key in ("rules", "branch", "beats", "unsure")}
         return super().to_json() | {"effect": self.effect.to_json(), **more}
 
 

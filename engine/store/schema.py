@@ -7,27 +7,33 @@ from canonlog.engine.store.projections import KEY_START
 
 APPLICATION_ID = int.from_bytes(b"CNLG")
 
-# Wide rows keep their rowid. Stored in key order, each row of a large import would land on a page
-# of its own, and these outgrow the cache.
-_SQLITE_TABLES = """
+
+def _shared_tables(key: str, number: str, references: str = "") -> str:
+    """The tables that differ between the databases only in the types of keys and numbers."""
+    return f"""
 CREATE TABLE branches (
-    name TEXT PRIMARY KEY, parent TEXT REFERENCES branches (name), forked_at INTEGER NOT NULL,
-    created TEXT NOT NULL, position INTEGER NOT NULL
+    name {key} PRIMARY KEY, parent {key}{references}, forked_at {number} NOT NULL,
+    created TEXT NOT NULL, position {number} NOT NULL
 );
 CREATE TABLE events (
-    branch TEXT NOT NULL REFERENCES branches (name), seq INTEGER NOT NULL, kind TEXT NOT NULL,
-    id TEXT, hash TEXT NOT NULL, body TEXT NOT NULL, PRIMARY KEY (branch, seq)
+    branch {key} NOT NULL{references}, seq {number} NOT NULL, kind TEXT NOT NULL,
+    id {key}, hash TEXT NOT NULL, body TEXT NOT NULL, PRIMARY KEY (branch, seq)
 );
 CREATE UNIQUE INDEX events_by_id ON events (branch, id) WHERE id IS NOT NULL;
 CREATE INDEX domain_events ON events (branch, seq) WHERE kind <> 'transaction';
 CREATE TABLE entities (
-    branch TEXT NOT NULL, id TEXT NOT NULL, fields TEXT, PRIMARY KEY (branch, id)
+    branch {key} NOT NULL, id {key} NOT NULL, fields TEXT, PRIMARY KEY (branch, id)
 );
 CREATE TABLE history (
-    branch TEXT NOT NULL, object TEXT NOT NULL, field TEXT NOT NULL, seq INTEGER NOT NULL,
-    position INTEGER NOT NULL, old TEXT, new TEXT, "by" TEXT NOT NULL, quote TEXT,
-    span_start INTEGER, span_end INTEGER, PRIMARY KEY (branch, object, field, seq, position)
-);
+    branch {key} NOT NULL, object {key} NOT NULL, field {key} NOT NULL, seq {number} NOT NULL,
+    position {number} NOT NULL, old TEXT, new TEXT, "by" TEXT NOT NULL, quote TEXT,
+    span_start {number}, span_end {number}, PRIMARY KEY (branch, object, field, seq, position)
+);"""
+
+
+# Wide rows keep their rowid. Stored in key order, each row of a large import would land on a page
+# of its own, and these outgrow the cache.
+_SQLITE_TABLES = f"""{_shared_tables("TEXT", "INTEGER", " REFERENCES branches (name)")}
 CREATE TABLE lookup (
     branch TEXT NOT NULL, key TEXT NOT NULL, field TEXT NOT NULL, entity TEXT NOT NULL,
     PRIMARY KEY (branch, key, field, entity)
@@ -91,24 +97,7 @@ _POSTGRES_TABLES = f"""
 CREATE TABLE world (format integer NOT NULL);
 INSERT INTO world VALUES ({FORMAT});
 CREATE TABLE sessions (id {_TEXT} PRIMARY KEY, commits bigint NOT NULL);
-CREATE TABLE branches (
-    name {_TEXT} PRIMARY KEY, parent {_TEXT}, forked_at bigint NOT NULL, created text NOT NULL,
-    position bigint NOT NULL
-);
-CREATE TABLE events (
-    branch {_TEXT} NOT NULL, seq bigint NOT NULL, kind text NOT NULL, id {_TEXT},
-    hash text NOT NULL, body text NOT NULL, PRIMARY KEY (branch, seq)
-);
-CREATE UNIQUE INDEX events_by_id ON events (branch, id) WHERE id IS NOT NULL;
-CREATE INDEX domain_events ON events (branch, seq) WHERE kind <> 'transaction';
-CREATE TABLE entities (
-    branch {_TEXT} NOT NULL, id {_TEXT} NOT NULL, fields text, PRIMARY KEY (branch, id)
-);
-CREATE TABLE history (
-    branch {_TEXT} NOT NULL, object {_TEXT} NOT NULL, field {_TEXT} NOT NULL, seq bigint NOT NULL,
-    position bigint NOT NULL, old text, new text, "by" text NOT NULL, quote text,
-    span_start bigint, span_end bigint, PRIMARY KEY (branch, object, field, seq, position)
-);
+{_shared_tables(_TEXT, "bigint")}
 CREATE TABLE lookup (
     branch {_TEXT} NOT NULL, key {_TEXT} NOT NULL, field {_TEXT} NOT NULL, entity {_TEXT} NOT NULL
 );

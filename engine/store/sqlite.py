@@ -8,20 +8,14 @@ import stat
 import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import (
-    AbstractContextManager,
-    ExitStack,
-    closing,
-    contextmanager,
-    nullcontext,
-    suppress,
-)
+from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 from weakref import WeakSet
 
 from canonlog.engine.errors import InputError, StoreError
-from canonlog.engine.store.database import WAIT_SECONDS
+from canonlog.engine.store.database import WAIT_SECONDS, Access
 from canonlog.engine.store.events import require_known_format
 from canonlog.engine.store.schema import APPLICATION_ID, create_sqlite_tables
 from canonlog.engine.store.store import Store
@@ -108,7 +102,7 @@ def _open(path: Path) -> Store:
     except BaseException:
         connection.close()
         raise
-    return Store(_SqliteDatabase(connection, str(path), real, is_queued=is_queued))
+    return Store(_SqliteDatabase(connection, str(path), real, is_queued))
 
 
 def _application_id(path: Path) -> int | None:
@@ -183,22 +177,16 @@ def _side_files(path: Path) -> list[Path]:
     return [path.with_name(path.name + suffix) for suffix in ("-wal", "-journal")]
 
 
+@dataclass
 class _SqliteDatabase:
-    """With no `path`, nobody else can reach it. `is_queued`: writers take `_sole_writer`."""
-
-    def __init__(
-        self,
-        connection: sqlite3.Connection,
-        name: str,
-        path: Path | None = None,
-        *,
-        is_queued: bool = False,
-    ) -> None:
-        self._connection = connection
-        self._name = name
-        self._path = path
-        self._wal = f"{path}-wal" if is_queued else None
-        self._cursors: WeakSet[sqlite3.Cursor] = WeakSet()
+    _connection: sqlite3.Connection
+    _name: str
+    # None where nobody else can reach the database.
+    _path: Path | None = None
+    # Whether writers take `_sole_writer`.
+    _is_queued: bool = False
+    _cursors: WeakSet[sqlite3.Cursor] = field(default_factory=WeakSet)
+    body_bytes = "CAST(body AS BLOB)"
 
     def rows(self, sql: str, *parameters: object) -> Iterator[Any]:
         cursor = self._connection.execute(sql, parameters)
@@ -213,16 +201,22 @@ class _SqliteDatabase:
         if rows:
             self._connection.executemany(sql, rows)
 
-    def bytes_of(self, column: str) -> str:
-        return f"CAST({column} AS BLOB)"
-
-    def snapshot(self) -> AbstractContextManager[None]:
-        return self._transaction("BEGIN", "read", nullcontext())
-
-    def transaction(self) -> AbstractContextManager[None]:
-        queue = _sole_writer(self._wal) if self._wal else nullcontext()
-        # IMMEDIATE, because a deferred transaction that has read fails at once if another writes.
-        return self._transaction("BEGIN IMMEDIATE", "write", queue)
+    @contextmanager
+    def transaction(self, access: Access) -> Iterator[None]:
+        connection, is_write = self._connection, access == "write"
+        queue = _sole_writer(f"{self._path}-wal") if is_write and self._is_queued else nullcontext()
+        try:
+            with queue:
+                try:
+                    # A deferred transaction that has read fails at once if another writes.
+                    connection.execute("BEGIN IMMEDIATE" if is_write else "BEGIN")
+                    yield
+                    connection.execute("COMMIT")
+                finally:
+                    self._close_cursors()
+                    connection.rollback()
+        except sqlite3.Error as error:
+            raise StoreError(f"cannot {access} {self._name}: {error}") from error
 
     @contextmanager
     def savepoint(self) -> Iterator[None]:
@@ -256,23 +250,6 @@ class _SqliteDatabase:
     def close(self) -> None:
         self._close_cursors()
         self._connection.close()
-
-    @contextmanager
-    def _transaction(
-        self, begin: str, verb: str, queue: AbstractContextManager[None]
-    ) -> Iterator[None]:
-        connection = self._connection
-        try:
-            with queue:
-                try:
-                    connection.execute(begin)
-                    yield
-                    connection.execute("COMMIT")
-                finally:
-                    self._close_cursors()
-                    connection.rollback()
-        except sqlite3.Error as error:
-            raise StoreError(f"cannot {verb} {self._name}: {error}") from error
 
     def _require_transaction(self) -> None:
         """On a full disk SQLite ends the transaction, and would then commit each row by itself."""

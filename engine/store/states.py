@@ -11,7 +11,6 @@ from canonlog.compiler import (
     Entity,
     Invalid,
     Layer,
-    Number,
     SetBy,
     State,
     Value,
@@ -63,56 +62,26 @@ def read_events(store: Store, branch: str, first: int = 1, last: int = LAST) -> 
     return (Event.decode(record.body) for record in store.log.records(branch, first, last))
 
 
-class HistoryOnly(Empty):
-    """A `State` that knows who had set what by one event, and nothing else."""
-
-    def __init__(self, projections: Projections, seq: int) -> None:
-        self._projections = projections
-        self._seq = seq
-
-    def set_by(self, entity_id: str, field: str) -> SetBy | None:
-        row = next(self._projections.history(entity_id, field, self._seq), None)
-        if row is None or (row.field == WHOLE and row.new is not None and field not in row.new):
-            return None
-        return SetBy(row.seq, row.by, row.quote)
-
-
-class StoredState(HistoryOnly):
+class StoredState(Projections):
     """A branch's present `State`. It caches entities, so it must not outlive a write to them."""
 
-    def __init__(self, projections: Projections) -> None:
-        super().__init__(projections, LAST)
+    def __init__(self, store: Store, branch: str) -> None:
+        super().__init__(store.database, branch)
         self._read: dict[str, Entity | None] = {}
-        self._unused: Container[str] = ()
-
-    def has_ever_had(self, prefix: str) -> bool:
-        """Whether any entity, deleted ones included, has an ID with this prefix."""
-        return any(self._projections.entities(prefix))
-
-    def note_unused(self, ids: Container[str]) -> None:
-        """Take it that no entity has ever had these IDs, which spares two queries for each."""
-        self._unused = ids
+        # IDs that are known to have never been used, which spares two queries for each.
+        self.unused: Container[str] = ()
 
     def entity(self, entity_id: str) -> Entity | None:
-        if entity_id in self._unused:
+        if entity_id in self.unused:
             return None
         if entity_id not in self._read:
             if len(self._read) >= _MAX_REMEMBERED:
                 self._read.clear()
-            self._read[entity_id] = self._projections.entity(entity_id)
+            self._read[entity_id] = super().entity(entity_id)
         return self._read[entity_id]
 
     def was_deleted(self, entity_id: str) -> bool:
-        return entity_id not in self._unused and self._projections.was_deleted(entity_id)
-
-    def ids(self, prefix: str = "") -> Iterable[str]:
-        return self._projections.ids(prefix)
-
-    def find(self, key: str, field: str | None = None) -> Iterable[str]:
-        return self._projections.find(key, field)
-
-    def tally(self, key: str) -> Number | None:
-        return self._projections.tally(key)
+        return entity_id not in self.unused and super().was_deleted(entity_id)
 
 
 def past_view(store: Store, branch: str, seq: int) -> View:
@@ -121,12 +90,12 @@ def past_view(store: Store, branch: str, seq: int) -> View:
     return View(seq, domain, _PastState(store, branch, seq, domain))
 
 
-class _PastState(HistoryOnly):
+class _PastState(Empty):
     """Single entities come from their history. The first search replays the log instead."""
 
     def __init__(self, store: Store, branch: str, seq: int, domain: Domain) -> None:
-        super().__init__(store.projections(branch), seq)
-        self._store, self._branch, self._domain = store, branch, domain
+        self._store, self._branch, self._seq, self._domain = store, branch, seq, domain
+        self._projections = store.projections(branch)
         self._read: dict[str, Entity | None] = {}
 
     def entity(self, entity_id: str) -> Entity | None:
@@ -145,6 +114,9 @@ class _PastState(HistoryOnly):
 
     def find(self, key: str, field: str | None = None) -> Iterable[str]:
         return self._replayed.find(key, field)
+
+    def set_by(self, entity_id: str, field: str) -> SetBy | None:
+        return self._projections.set_by(entity_id, field, self._seq)
 
     @cached_property
     def _replayed(self) -> State:

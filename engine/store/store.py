@@ -3,13 +3,10 @@
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from typing import Literal
 
-from canonlog.engine.store.database import Database
+from canonlog.engine.store.database import Access, Database
 from canonlog.engine.store.log import EventLog, NoteLog
 from canonlog.engine.store.projections import Projections
-
-_Mode = Literal["reading", "writing"]
 
 
 class Store:
@@ -24,7 +21,7 @@ class Store:
         self.notes = NoteLog(database)
         # A connection has one transaction, which a second thread would otherwise join or end.
         self._one_thread = threading.RLock()
-        self._outermost: _Mode | None = None
+        self._outermost: Access | None = None
 
     def projections(self, branch: str) -> Projections:
         """Give one branch's projections."""
@@ -32,14 +29,14 @@ class Store:
 
     def reading(self) -> AbstractContextManager[None]:
         """Hold one unchanging view of the world, which holds no writer up."""
-        return self._block("reading")
+        return self._block("read")
 
     def writing(self) -> AbstractContextManager[None]:
         """Hold the world's one write lock. On leaving, all is durable, or nothing was written.
 
         Inside another `writing` it fails alone, and is durable only with the outer one.
         """
-        return self._block("writing")
+        return self._block("write")
 
     def claim(self, job: str) -> AbstractContextManager[bool]:
         """Try to take the lock of a long job, and say whether it is ours.
@@ -54,21 +51,17 @@ class Store:
             self.database.close()
 
     @contextmanager
-    def _block(self, mode: _Mode) -> Iterator[None]:
+    def _block(self, access: Access) -> Iterator[None]:
         with self._one_thread:
             outer = self._outermost
-            with self._begin(mode):
-                self._outermost = outer or mode
+            if (outer, access) == ("read", "write"):
+                raise RuntimeError(
+                    "a write cannot begin inside a read, whose view may be out of date"
+                )
+            nested = self.database.savepoint if access == "write" else nullcontext
+            with nested() if outer else self.database.transaction(access):
+                self._outermost = outer or access
                 try:
                     yield
                 finally:
                     self._outermost = outer
-
-    def _begin(self, mode: _Mode) -> AbstractContextManager[None]:
-        if self._outermost is None:
-            return self.database.snapshot() if mode == "reading" else self.database.transaction()
-        if mode == "reading":
-            return nullcontext()
-        if self._outermost == "reading":
-            raise RuntimeError("a write cannot begin inside a read, whose view may be out of date")
-        return self.database.savepoint()

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 from canonlog.compiler import (
@@ -15,7 +16,6 @@ from canonlog.compiler import (
     Invalid,
     Layer,
     Schema,
-    State,
     Transaction,
     Verdict,
     compile_evolution,
@@ -35,7 +35,7 @@ from canonlog.engine.store.events import (
     timestamp,
 )
 from canonlog.engine.store.projector import Projector
-from canonlog.engine.store.states import HistoryOnly, StoredState, View, domain_at, past_view
+from canonlog.engine.store.states import StoredState, View, domain_at, past_view
 from canonlog.engine.store.store import Store
 from canonlog.engine.text import dump_json, load_stored_json
 
@@ -55,8 +55,7 @@ class Receipt:
     effect: Effect = field(default_factory=Effect)
 
     def to_json(self) -> dict[str, Any]:
-        diagnostics = [diagnostic.to_json() for diagnostic in self.diagnostics]
-        return {"ok": self.ok, "seq": self.seq, "diagnostics": diagnostics}
+        return {"ok": self.ok, "seq": self.seq, "diagnostics": _to_json(self.diagnostics)}
 
 
 @dataclass(frozen=True)
@@ -70,10 +69,13 @@ class Evolution(Receipt):
 
 
 class Writer:
-    """Appends events to a branch inside one transaction of the store. Only `flush` writes."""
+    """Appends events to a branch inside one transaction of the store. Only `flush` writes.
 
-    def __init__(self, store: Store, branch: str, *, hides_dice: bool = False) -> None:
-        self._hides_dice = hides_dice
+    In a `dry_run` it writes nothing, and meets other dice than a commit will.
+    """
+
+    def __init__(self, store: Store, branch: str, *, dry_run: bool = False) -> None:
+        self._dry_run = dry_run
         self._store = store
         self._branch = branch
         self.head = store.log.head(branch)
@@ -134,9 +136,7 @@ class Writer:
         content = {"transaction": document} | {k: v for k, v in optional.items() if v}
         return self.append(verdict, by, content)
 
-    def evolve(
-        self, domain: Domain, by: str, *, allow_violations: bool = False, dry_run: bool = False
-    ) -> Receipt:
+    def evolve(self, domain: Domain, by: str, *, allow_violations: bool = False) -> Receipt:
         """Append a change of domain. Raises Invalid if its starting entities are faulty."""
         _, old, state = self.view
         if self.head.seq and _canonical(old.document) == _canonical(domain.document):
@@ -144,18 +144,15 @@ class Writer:
         verdict = compile_evolution(old, domain, state, allow_violations=allow_violations)
         if not verdict.ok:
             return Receipt(False, None, verdict.diagnostics)
-        if dry_run:
+        if self._dry_run:
             return Receipt(True, None, verdict.diagnostics, verdict.effect)
         kind: EventKind = "evolve" if self.head.seq else "init"
         return self.append(verdict, by, {"domain": domain.document}, kind)
 
-    def history_so_far(self) -> State:
-        """Flush, and give a state whose `set_by` is blind to later events."""
-        self.flush()
-        return HistoryOnly(self._store.projections(self._branch), self.head.seq)
-
     def flush(self) -> None:
         """Write the events, projections and rejections that are pending."""
+        if self._dry_run:
+            return
         self._store.log.append(self._records)
         self._projector.flush()
         self._records, self._records_by_id = [], {}
@@ -163,7 +160,7 @@ class Writer:
 
     def flush_rejections(self) -> None:
         """Write only the rejections that are pending."""
-        for note in self._rejections:
+        for note in () if self._dry_run else self._rejections:
             self._store.notes.add("rejections", note)
         self._rejections = []
 
@@ -171,7 +168,7 @@ class Writer:
         if domain.reads_now and not context.now:
             context = replace(context, now=checked_time())
         if domain.rolls and not context.seed:
-            context = replace(context, seed=seed_at(self._place(), hides_dice=self._hides_dice))
+            context = replace(context, seed=seed_at(self._place(), hides_dice=self._dry_run))
         return context
 
     def _place(self) -> str:
@@ -227,16 +224,9 @@ class Writer:
 
     def reject(self, document: Any, by: str, diagnostics: tuple[Diagnostic, ...]) -> Receipt:
         """Note a transaction as rejected, and give its receipt."""
-        self._rejections.append(
-            {
-                "branch": self._branch,
-                "time": timestamp(),
-                "by": by,
-                "after_seq": self.head.seq,
-                "transaction": document,
-                "diagnostics": _to_json(diagnostics),
-            }
-        )
+        when = {"branch": self._branch, "time": timestamp(), "by": by, "after_seq": self.head.seq}
+        what = {"transaction": document, "diagnostics": _to_json(diagnostics)}
+        self._rejections.append(when | what)
         return Receipt(False, None, diagnostics)
 
 
@@ -291,7 +281,9 @@ class Loader:
         self._first = seq + 1
         self._was_empty: dict[str, bool] = {}
         self._now = checked_time(now)
-        self._load = BulkLoad(domain, state, by, writer.history_so_far().set_by, self._now)
+        writer.flush()
+        set_before = partial(writer.stored.set_by, last=seq)  # Blind to the import's own events.
+        self._load = BulkLoad(domain, state, by, set_before, self._now)
 
     def add(self, rows: Mapping[str, Entity], sources: Sources) -> Verdict:
         """Write the rows that have no fault as one event, if they change anything."""
@@ -339,10 +331,8 @@ class Loader:
     def _note_unused(self, ids: Collection[str]) -> None:
         stored, load = self.writer.stored, self._load
         for name in set(map(type_of, ids)) - self._was_empty.keys():
-            self._was_empty[name] = not stored.has_ever_had(f"{name}:")
-        stored.note_unused(
-            {i for i in ids if self._was_empty[type_of(i)] and not load.has_touched(i)}
-        )
+            self._was_empty[name] = not any(stored.entities(f"{name}:"))
+        stored.unused = {i for i in ids if self._was_empty[type_of(i)] and not load.has_touched(i)}
 
 
 def _transaction(effect: Effect, schema: Schema) -> dict[str, Any]:

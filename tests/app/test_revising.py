@@ -4,7 +4,7 @@ import pytest
 
 from canonlog import World
 from canonlog.engine.errors import InputError
-from canonlog.engine.store import Revision, drop_broken, open_world
+from canonlog.engine.store import Revision, open_world
 from tests.support.arena import ANN, ARENA, BO
 from tests.support.endpoint import error
 from tests.support.reader import answering
@@ -137,7 +137,7 @@ def test_two_authors_cannot_both_finish_one_revision(repair):
         slow = Revision.resume(ledger)
         repair(4, "--keep")
         with pytest.raises(InputError, match="somebody else"):
-            drop_broken(slow)
+            slow.drop_broken()
 
 
 def test_an_unfinished_revision_survives_dump_and_restore(repair, cli):

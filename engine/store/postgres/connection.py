@@ -27,7 +27,8 @@ _ESCAPED = re.compile("\x01([\x01\x02])")
 
 # It would print a warning about each lost connection, which we recover from or report.
 logging.getLogger("psycopg").addHandler(logging.NullHandler())
-_BEGIN = "; ".join(
+
+_BEGIN_JOB = "; ".join(
     [
         # At this level an idle transaction keeps no snapshot, and so holds back no vacuum.
         "BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY",
@@ -70,18 +71,13 @@ def _connect(address: Address) -> _Connection:
         "client_encoding": "UTF8",
     }
     connection = psycopg.connect(autocommit=True, **settings)
-    if _is_pooled(connection):
+    [[serving]] = connection.execute("SELECT pg_backend_pid()")
+    if serving != connection.info.backend_pid:  # A pooler greets with a process ID of its own.
         # The next transaction may run in a session that has other statements under these names.
         connection.prepare_threshold = None
     connection.adapters.register_dumper(str, _TextDumper)
     connection.adapters.register_loader("text", _TextLoader)
     return connection
-
-
-def _is_pooled(connection: _Connection) -> bool:
-    """A pooler greets its client with a process ID of its own making."""
-    [[serving]] = connection.execute("SELECT pg_backend_pid()")
-    return bool(serving != connection.info.backend_pid)
 
 
 def _settings(address: Address) -> dict[str, Any]:
@@ -126,7 +122,7 @@ class JobLock:
 
     def take(self) -> bool:
         """Try to take the lock, and say whether it is ours."""
-        self._holder.execute(_BEGIN)
+        self._holder.execute(_BEGIN_JOB)
         return self._try_lock()
 
     def is_lost(self) -> bool:

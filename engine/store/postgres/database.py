@@ -11,7 +11,7 @@ from psycopg.pq import TransactionStatus
 
 from canonlog.compiler import suggest
 from canonlog.engine.errors import InputError, StoreError
-from canonlog.engine.store.database import WAIT_SECONDS, ConnectionLostError
+from canonlog.engine.store.database import WAIT_SECONDS, Access, ConnectionLostError
 from canonlog.engine.store.events import require_known_format
 from canonlog.engine.store.postgres.address import SCHEMA_PREFIX, Address
 from canonlog.engine.store.postgres.connection import (
@@ -52,7 +52,7 @@ def new_schema(address: Address) -> Iterator[Store]:
         [encoding] = database.row("SELECT current_setting('server_encoding')")
         if encoding != "UTF8":
             raise InputError(f"the database of {address.label} is in {encoding}, not in UTF8")
-        if _is_taken(database, address):
+        if database.has_schema():
             raise InputError(f"{address.label} already exists, and is never overwritten")
         database.script(f'CREATE SCHEMA "{address.schema}"; {POSTGRES_SCHEMA}')
         yield store
@@ -62,8 +62,8 @@ def open_schema(address: Address) -> Store:
     """Open the store of an existing world."""
     with ExitStack() as on_failure:
         database = on_failure.enter_context(closing(_PostgresDatabase(address)))
-        with database.snapshot():
-            if address.world not in (worlds := _worlds(database)):
+        with database.transaction("read"):
+            if address.world not in (worlds := database.worlds()):
                 help = suggest(address.world, worlds) if worlds else "`canonlog init` creates one"
                 raise InputError(f"there is no world at {address.label}: {help}")
             # Named in full, so that a lack of permission is reported as that.
@@ -75,23 +75,13 @@ def open_schema(address: Address) -> Store:
 
 def schema_exists(address: Address) -> bool:
     """Whether a world's schema is taken, by a world or by anything else."""
-    with closing(_PostgresDatabase(address)) as database, database.snapshot():
-        return _is_taken(database, address)
-
-
-def _is_taken(database: "_PostgresDatabase", address: Address) -> bool:
-    return bool(database.row("SELECT 1 FROM pg_namespace WHERE nspname = ?", address.schema))
-
-
-def _worlds(database: "_PostgresDatabase") -> list[str]:
-    sql = (
-        "SELECT schemaname::text FROM pg_tables "
-        "WHERE tablename = 'world' AND starts_with(schemaname, ?) ORDER BY schemaname"
-    )
-    return [schema.removeprefix(SCHEMA_PREFIX) for (schema,) in database.rows(sql, SCHEMA_PREFIX)]
+    with closing(_PostgresDatabase(address)) as database, database.transaction("read"):
+        return database.has_schema()
 
 
 class _PostgresDatabase:
+    body_bytes = "convert_to(body, 'UTF8')"
+
     def __init__(self, address: Address) -> None:
         self._address = address
         self._connection = connect(address)
@@ -104,8 +94,10 @@ class _PostgresDatabase:
         settings = {"search_path": address.schema, **_SETTINGS}
         local = "; ".join(f"SET LOCAL {name} = '{value}'" for name, value in settings.items())
         lock = f"SELECT pg_advisory_xact_lock({address.lock_key('write')})"
-        self._begin_reading = f"{_READ}; {local}"
-        self._begin_writing = f"{_WRITE}; {local}; {_DURABLY}; {lock}"
+        self._begins = {
+            "read": f"{_READ}; {local}",
+            "write": f"{_WRITE}; {local}; {_DURABLY}; {lock}",
+        }
 
     def rows(self, sql: str, *parameters: object) -> Iterator[Any]:
         """Most results are short, or are not read far, and need no cursor on the server."""
@@ -130,31 +122,41 @@ class _PostgresDatabase:
         elif rows:
             self._connection.cursor().executemany(sql.replace("?", "%b"), rows)
 
+    def has_schema(self) -> bool:
+        return bool(self.row("SELECT 1 FROM pg_namespace WHERE nspname = ?", self._address.schema))
+
+    def worlds(self) -> list[str]:
+        sql = (
+            "SELECT schemaname::text FROM pg_tables "
+            "WHERE tablename = 'world' AND starts_with(schemaname, ?) ORDER BY schemaname"
+        )
+        return [schema.removeprefix(SCHEMA_PREFIX) for (schema,) in self.rows(sql, SCHEMA_PREFIX)]
+
     def script(self, sql: str) -> None:
         """Statements without parameters, in one round trip."""
         self._connection.execute(sql, prepare=False)
 
-    def bytes_of(self, column: str) -> str:
-        return f"convert_to({column}, 'UTF8')"
-
     @contextmanager
-    def snapshot(self) -> Iterator[None]:
-        with self._transaction(self._begin_reading, "read"):
-            yield
-            # Not ROLLBACK, at which psycopg forgets its prepared statements.
-            with suppress(psycopg.OperationalError):
-                self.script("COMMIT")
-
-    @contextmanager
-    def transaction(self) -> Iterator[None]:
-        with self._transaction(self._begin_writing, "write"):
-            if lost := [claim.job for claim in self._claims.copy() if claim.is_lost()]:
+    def transaction(self, access: Access) -> Iterator[None]:
+        try:
+            self._begin(self._begins[access])
+            claims = self._claims.copy() if access == "write" else []
+            if lost := [claim.job for claim in claims if claim.is_lost()]:
                 raise StoreError(
                     f"another `{lost[0]}` took over {self._address.label} while the connection "
                     "was lost, so this one stops"
                 )
             yield
-            self._commit()
+            if access == "write":
+                self._commit()
+            else:  # Not ROLLBACK, at which psycopg forgets its prepared statements.
+                with suppress(psycopg.OperationalError):
+                    self.script("COMMIT")
+        except psycopg.Error as error:
+            raise self._failure(access, error) from error
+        finally:
+            if not self._connection.closed:
+                self._roll_back()
 
     @contextmanager
     def savepoint(self) -> Iterator[None]:
@@ -195,17 +197,6 @@ class _PostgresDatabase:
         prepare = None if is_reused else False
         query = sql.replace("?", "%b")
         return self._connection.execute(query, parameters, binary=True, prepare=prepare)
-
-    @contextmanager
-    def _transaction(self, begin: str, verb: str) -> Iterator[None]:
-        try:
-            self._begin(begin)
-            yield
-        except psycopg.Error as error:
-            raise self._failure(verb, error) from error
-        finally:
-            if not self._connection.closed:
-                self._roll_back()
 
     def _begin(self, begin: str) -> None:
         try:
@@ -248,7 +239,7 @@ class _PostgresDatabase:
     def _was_committed(self) -> bool:
         try:
             # With the write lock in hand, the lost transaction is over, one way or the other.
-            self._begin(self._begin_writing)
+            self._begin(self._begins["write"])
             sql = "SELECT commits FROM sessions WHERE id = ?"
             return bool(self.row(sql, self._session) == (self._commits,))
         except psycopg.errors.UndefinedTable:

@@ -11,13 +11,11 @@ from typing import Any
 from canonlog.compiler import Invalid, nfc, path_of, plain, show, suggest
 from canonlog.engine.errors import InputError
 from canonlog.engine.store.branches import (
-    add_branch,
     branch_names,
+    branch_off,
     checked_branch_name,
-    make_current,
     unused_branch_name,
 )
-from canonlog.engine.store.events import timestamp
 from canonlog.engine.store.ledger import Ledger, checked_text
 from canonlog.engine.store.revision.replay import Replay, StepFinding
 from canonlog.engine.store.revision.steps import (
@@ -49,6 +47,14 @@ class RevisionReport:
     @property
     def ok(self) -> bool:
         return not self.broken
+
+    def due_for_repair(self, seq: int | None) -> list[StepFinding]:
+        """Give what is broken at `seq`, or else all that have a fault of their own."""
+        if seq is None:
+            return [finding for finding in self.broken if not finding.because]
+        if found := [finding for finding in self.broken if finding.seq == seq]:
+            return found
+        raise InputError(f"event {seq} is not broken in {self.revision.name}")
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -109,7 +115,8 @@ class Revision:
     def report(self) -> RevisionReport:
         """Replay the edits, and say what they break."""
         with self.ledger.store.reading():
-            return self._replay()
+            result = Replay(self.ledger, self.edits)
+        return RevisionReport(self, result.broken, result.warnings, result.steps)
 
     def amend(self, edits: Iterable[Edit], *, must_hold: bool = True) -> RevisionReport:
         """Add edits. If the history is whole with them, it becomes the current branch.
@@ -119,7 +126,7 @@ class Revision:
         store, added = self.ledger.store, tuple(map(self._checked, edits))
         # One lock over both, so that no event of the old branch can be left behind.
         with store.reading() if self.dry_run else store.writing():
-            report = replace(self, edits=self.edits + added)._replay()
+            report = replace(self, edits=self.edits + added).report()
             if must_hold and (faulty := _faulty(report.broken, added)):
                 return RevisionReport(self, faulty, is_refused=True)
             if self.dry_run:
@@ -129,6 +136,21 @@ class Revision:
                 return replace(report, branch=report.revision._publish(report.steps))
             for edit in added:
                 self._note(edit=edit.to_json())
+        return report
+
+    def drop_broken(self, seq: int | None = None) -> RevisionReport:
+        """Repair it by dropping event `seq`, or every event that is broken."""
+        seqs = {finding.seq for finding in self.report().broken} if seq is None else {seq}
+        return self.amend(map(Edit, sorted(seqs)))
+
+    def keep_broken(self, seq: int | None = None, allow_violations: bool = False) -> RevisionReport:
+        """Repair it by keeping what broken events do, with their `from` claims updated."""
+        report = self.report()
+        # Each round settles the earliest step that it touches, so the rounds come to an end.
+        while edits := {edit.seq: edit for edit in _keeping(report, seq, allow_violations)}:
+            report = report.revision.amend(edits.values(), must_hold=False)
+            if seq is not None:
+                break
         return report
 
     def documents_at(self, seq: int) -> tuple[Any, ...]:
@@ -147,12 +169,7 @@ class Revision:
     def abandon(self) -> None:
         """Give the revision up, and leave the branch as it is."""
         if not self.dry_run:
-            with self.ledger.store.writing():
-                self._note(closed="abandoned")
-
-    def _replay(self) -> RevisionReport:
-        result = Replay(self.ledger, self.edits)
-        return RevisionReport(self, result.broken, result.warnings, result.steps)
+            self._note(closed="abandoned")
 
     def _checked(self, edit: Edit) -> Edit:
         _require_start(self.ledger, edit.seq)
@@ -175,20 +192,17 @@ class Revision:
             raise InputError(f"somebody else has just changed {self.name}: run the command again")
 
     def _publish(self, steps: Iterable[RevisionStep]) -> str:
-        store, name = self.ledger.store, self.name
-        if name in branch_names(store):
-            name = unused_branch_name(store, name)
-        revised = add_branch(self.ledger, name, self.first - 1)
-        writer = Writer(store, name)
+        store = self.ledger.store
+        free_name = None if self.name in branch_names(store) else self.name
+        revised = branch_off(self.ledger, self.first - 1, free_name, stem=self.name)
+        writer = Writer(store, revised.branch)
         write_steps(writer, steps)
         writer.flush()
-        make_current(revised)
         self._note(closed="whole")
-        return name
+        return revised.branch
 
     def _note(self, **content: object) -> None:
-        note = {"branch": self.ledger.branch, "time": timestamp(), "name": self.name}
-        self.ledger.store.notes.add("revisions", note | content)
+        self.ledger.note("revisions", {"name": self.name, **content})
 
 
 def unfinished_revisions(store: Store) -> dict[str, Revision]:
@@ -205,11 +219,6 @@ def unfinished_revisions(store: Store) -> dict[str, Revision]:
     return found
 
 
-def sets_domain(ledger: Ledger, seq: int) -> bool:
-    """Whether an event set the domain, so that a domain and no transaction replaces it."""
-    return ledger.event(seq).sets_domain
-
-
 def _require_start(ledger: Ledger, seq: int) -> None:
     if (start := ledger.event(seq).group_start) != seq:
         raise InputError(f"event {seq} is part of an import, which is revised whole, as {start}")
@@ -220,36 +229,8 @@ def _faulty(broken: Iterable[StepFinding], edits: Iterable[Edit]) -> list[StepFi
     return [f for f in broken if f.seq in seqs and f.step.position is not None and not f.because]
 
 
-def drop_broken(revision: Revision, seq: int | None = None) -> RevisionReport:
-    """Repair a revision by dropping event `seq`, or every event that is broken."""
-    seqs = {finding.seq for finding in revision.report().broken} if seq is None else {seq}
-    return revision.amend(map(Edit, sorted(seqs)))
-
-
-def keep_broken(
-    revision: Revision, seq: int | None = None, *, allow_violations: bool = False
-) -> RevisionReport:
-    """Repair a revision by keeping what broken events do, with their `from` claims updated."""
-    report = revision.report()
-    # Each round settles the earliest step that it touches, so the rounds come to an end.
-    while edits := {edit.seq: edit for edit in _keeping(report, seq, allow_violations)}:
-        report = report.revision.amend(edits.values(), must_hold=False)
-        if seq is not None:
-            break
-    return report
-
-
-def due_for_repair(report: RevisionReport, seq: int | None) -> list[StepFinding]:
-    """Give what is broken at `seq`, or else all that have a fault of their own."""
-    if seq is None:
-        return [finding for finding in report.broken if not finding.because]
-    if found := [finding for finding in report.broken if finding.seq == seq]:
-        return found
-    raise InputError(f"event {seq} is not broken in {report.revision.name}")
-
-
 def _keeping(report: RevisionReport, seq: int | None, allow_violations: bool) -> Iterator[Edit]:
-    for finding in due_for_repair(report, seq):
+    for finding in report.due_for_repair(seq):
         step, document = finding.step, _with_true_claims(finding)
         admits = allow_violations or step.allow_violations
         if admits != step.allow_violations or not is_same_document(document, step.document):

@@ -44,11 +44,6 @@ class ImportPart(NamedTuple):
     effect: Effect
     sources: Sources
 
-    @classmethod
-    def of(cls, event: Event, schema: Schema) -> Self:
-        """Take the part that one event of an import holds."""
-        return cls(without_derived(event.effect, schema), event.sources)
-
     @property
     def rows(self) -> Mapping[str, Entity]:
         rows: dict[str, dict[str, Value]] = {i: dict(e) for i, e in self.effect.creates.items()}
@@ -60,12 +55,6 @@ class ImportPart(NamedTuple):
 def event_groups(events: Iterable[Event]) -> Iterator[list[Event]]:
     """Group events as they are revised and repeated: each alone, but an import's together."""
     return (list(group) for _, group in groupby(events, attrgetter("group_start")))
-
-
-def _whole_transaction(events: Sequence[Event]) -> dict[str, Any]:
-    parts = [event.transaction or {} for event in events]
-    keys = ("creates", "state_changes")
-    return parts[0] | {key: [item for part in parts for item in part[key]] for key in keys}
 
 
 def whole_effect(effects: Sequence[Effect]) -> Effect:
@@ -151,13 +140,14 @@ class RevisionStep:
         event, document = group[0], document_of(group)
         if event.sets_domain:
             return cls(event.seq, document, event.by, is_domain=True, context=event.context)
+        parts = (ImportPart(without_derived(e.effect, domain.schema), e.sources) for e in group)
         return cls(
             event.seq,
             document,
             event.by,
             about=event.about,
             remarks=remarks_among(event.diagnostics, domain),
-            parts=tuple(ImportPart.of(each, domain.schema) for each in group if each.load),
+            parts=tuple(parts) if event.load else (),
             context=event.context,
             recorded=event.effect,
         )
@@ -175,9 +165,11 @@ class RevisionStep:
 
 def document_of(group: Sequence[Event]) -> Any:
     """Give the domain or the whole transaction that one of `event_groups` submitted."""
-    if group[0].sets_domain:
-        return group[0].domain
-    return _whole_transaction(group) if group[0].load else group[0].transaction
+    if not group[0].load:
+        return group[0].domain if group[0].sets_domain else group[0].transaction
+    parts = [event.transaction or {} for event in group]
+    keys = ("creates", "state_changes")
+    return parts[0] | {key: [item for part in parts for item in part[key]] for key in keys}
 
 
 def calls_in(document: Any) -> list[ActionCall]:

@@ -14,6 +14,7 @@ from canonlog.compiler import (
     Diagnostic,
     Domain,
     Effect,
+    Entity,
     Fault,
     Field,
     Layer,
@@ -144,27 +145,6 @@ def newly_overwritten(recorded: Effect, effect: Effect) -> Iterator[Diagnostic]:
             yield Diagnostic("overwritten", message, "", "warning", c.object, c.field)
 
 
-class _Move(NamedTuple):
-    """A field's values before and after an event."""
-
-    old: Value
-    new: Value
-
-
-class _Result:
-    """What an effect makes of the state of a timeline that has not yet taken it."""
-
-    def __init__(self, effect: Effect, timeline: Timeline) -> None:
-        self._before = timeline
-        self._after = effect.fold(timeline.entity)
-
-    def move(self, entity_id: str, name: str) -> _Move | None:
-        """None if the entity is not there in the end."""
-        before = self._before.entity(entity_id)
-        after = self._after.get(entity_id, before)
-        return None if after is None else _Move((before or {}).get(name), after.get(name))
-
-
 def moved_outcomes(
     was: Effect, effect: Effect, original: Timeline, revised: Timeline
 ) -> Iterator[Diagnostic]:
@@ -172,7 +152,7 @@ def moved_outcomes(
 
     A field that ends where it did, or moves as it did, is no news. Nor is a derived one.
     """
-    then, now = _Result(was, original), _Result(effect, revised)
+    then, now = was.fold(original.entity), effect.fold(revised.entity)
     yield from _unmatched(was.created_by, effect.created_by, "no longer creates")
     yield from _unmatched(effect.created_by, was.created_by, "now creates")
     yield from _unmatched(was.deleted_by, effect.deleted_by, "no longer deletes")
@@ -182,10 +162,20 @@ def moved_outcomes(
     for place, change in changes.items():
         if change.object in unmatched:
             continue
-        first, again = then.move(*place), now.move(*place)
+        first, again = _move(original, then, *place), _move(revised, now, *place)
         field = revised.domain.schema.field(*place)
         if first and again and field and not field.derived and not _alike(field, first, again):
             yield _moved(change, first.new, again.new)
+
+
+def _move(
+    before: Timeline, touched: Mapping[str, Entity | None], entity_id: str, name: str
+) -> Change | None:
+    """A field's values before and after an event. None if the entity is not there in the end."""
+    old = before.entity(entity_id)
+    if (new := touched.get(entity_id, old)) is None:
+        return None
+    return Change(entity_id, name, (old or {}).get(name), new.get(name))
 
 
 def _unmatched(
@@ -206,16 +196,16 @@ def _caused(effect: Effect) -> Iterator[Change]:
     yield from (change for change in effect.changes if change.cause not in (None, DERIVED))
 
 
-def _alike(field: Field, first: _Move, again: _Move) -> bool:
+def _alike(field: Field, first: Change, again: Change) -> bool:
     if field.same(first.new, again.new):
         return True
     a, b = _distance(field, first), _distance(field, again)
     return a is not None and b is not None and all(map(same, a, b))
 
 
-def _distance(field: Field, move: _Move) -> list[Value] | None:
+def _distance(field: Field, move: Change) -> list[Value] | None:
     """What a number gained, or the members that came and those that went. Else there is none."""
-    old, new = map(field.load, move)
+    old, new = field.load(move.old), field.load(move.new)
     if field.is_many:
         return [without(new or [], old or []), without(old or [], new or [])]
     return [subtract(exact(new), exact(old))] if is_number(old) and is_number(new) else None

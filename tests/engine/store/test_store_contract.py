@@ -193,7 +193,7 @@ def test_clearing_touches_one_branch(store, main):
 
     main.write(batch)
     draft.write(batch)
-    main.clear_indexes()
+    main.clear(only_indexes=True)
     assert (sizes(main), main.tally("t")) == ((1, 1, 0), None)
     main.clear()
     assert (sizes(main), sizes(draft), draft.tally("t")) == ((0, 0, 0), (1, 1, 1), 1)

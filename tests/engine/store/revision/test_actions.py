@@ -6,7 +6,6 @@ from canonlog.engine.store import (
     Edit,
     Revision,
     fork_branch,
-    keep_broken,
     rename_entity,
     scratch_world,
     undo_steps,
@@ -91,7 +90,7 @@ def test_a_failed_requirement_has_its_evidence_and_takes_the_blame_for_what_foll
     assert blamed(report) == {4: None, 5: 4}
     [unmet] = report.broken[0].diagnostics
     assert (unmet.code, unmet.values["thing.holder"], unmet.set_by.seq) == ("requirement", MEI, 2)
-    kept = keep_broken(report.revision, allow_violations=True)
+    kept = report.revision.keep_broken(allow_violations=True)
     assert blamed(kept) == {4: None, 5: 4}
     assert kept.revision.amend([Edit(4, (give(MEI, LIN),))]).ok
 

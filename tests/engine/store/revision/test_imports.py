@@ -5,8 +5,6 @@ import pytest
 from canonlog.engine.errors import InputError
 from canonlog.engine.store import (
     Loader,
-    drop_broken,
-    keep_broken,
     scratch_world,
     undo_steps,
     verify_world,
@@ -56,14 +54,14 @@ def test_an_import_is_carried_over_with_its_sources(ledger):
 def test_a_broken_import_can_be_kept_and_then_stays_admitted(ledger):
     report = revise(ledger, 2, chief(4))
     assert blamed(report) == {3: None, 5: 3}
-    assert keep_broken(report.revision, 3, allow_violations=True).ok
+    assert report.revision.keep_broken(3, allow_violations=True).ok
     assert event(current(ledger), 4).load == {"first": 3, "allow_violations": True}
     again = revise(current(ledger), 2, chief(3))
     assert again.ok and not again.warnings
 
 
 def test_an_import_is_dropped_and_undone_whole(ledger):
-    assert drop_broken(revise(ledger, 3).revision).ok
+    assert revise(ledger, 3).revision.drop_broken().ok
     assert list(state(current(ledger))) == ["rep:chief"]
     assert [undone.seq for undone in undo_steps(ledger, 2).events] == [3, 4, 5]
     with pytest.raises(InputError, match="revised whole, as 3"):

@@ -5,9 +5,7 @@ from hypothesis import settings
 from hypothesis import strategies as st
 
 from canonlog.engine.store import (
-    drop_broken,
     fork_branch,
-    keep_broken,
     scratch_world,
     undo_steps,
     verify_world,
@@ -96,7 +94,7 @@ def test_a_revised_branch_is_what_a_fresh_world_makes_of_the_same(transactions, 
             assert not report.ok and current(ledger).branch == "main"
             return
         assert [finding.seq for finding in report.broken] == rejected
-        assert report.ok or drop_broken(report.revision).ok
+        assert report.ok or report.revision.drop_broken().ok
         assert state(current(ledger)) == state(fresh)
         assert [e.effect for e in current(ledger).events()] == [e.effect for e in fresh.events()]
 
@@ -112,8 +110,8 @@ def test_no_branch_is_affected_by_another(transactions, later, new, data):
 
         report = revise(main, seq, new)
         if not report.ok and not report.is_refused:
-            report = keep_broken(report.revision)
-            assert report.ok or drop_broken(report.revision).ok
+            report = report.revision.keep_broken()
+            assert report.ok or report.revision.drop_broken().ok
         undo_steps(side).ledger.apply(later, "gm")
 
         assert [(each.head(), state(each)) for each in (main, side)] == before
@@ -138,7 +136,7 @@ def test_whatever_calls_hold_in_rehearsal_can_be_written(transactions, new, inse
         seq = data.draw(st.integers(2, ledger.head().seq))
         report = revise(ledger, seq, *new, is_insert=inserts and bool(new))
         assert all(f.because is None or f.because <= f.seq for f in report.broken)
-        assert report.ok or report.is_refused or drop_broken(report.revision).ok
+        assert report.ok or report.is_refused or report.revision.drop_broken().ok
         after = state(current(ledger))
         for entity_id in (i for i in after if i.startswith("fighter:")):
             stakes = (e["stake"] for e in after.values() if e.get("backs") == entity_id)

@@ -4,8 +4,6 @@ import pytest
 
 from canonlog.compiler import Diagnostic
 from canonlog.engine.store import (
-    drop_broken,
-    keep_broken,
     scratch_world,
     verify_world,
 )
@@ -149,7 +147,7 @@ def test_an_inserted_id_breaks_the_later_event_that_has_it(tale):
     given(tale, IDLE, tx(text="Dawn.", id="dawn"))
     report = revise(tale, 2, tx(text="Dawn.", id="dawn"), is_insert=True)
     assert [(f.seq, *codes(f)) for f in report.broken] == [(3, "duplicate-id")]
-    assert drop_broken(report.revision, 3).ok
+    assert report.revision.drop_broken(3).ok
     assert [e.id for e in current(tale).events(2)] == ["dawn", None]
 
 
@@ -247,7 +245,7 @@ def test_a_change_of_domain_is_replayed_and_can_break():
         assert state(current(ledger))["purse:a"] == {"gold": 7, "gems": 0}
         report = revise(ledger, 2, pay("a", 70))
         assert blamed(report) == {3: None, 4: 3}
-        assert keep_broken(report.revision, 3, allow_violations=True).ok
+        assert report.revision.keep_broken(3, allow_violations=True).ok
         assert event(current(ledger), 3).by == "gm"
         assert verify_world(ledger).ok
 
