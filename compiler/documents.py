@@ -48,8 +48,7 @@ def shaped(shape: type[S], data: Any) -> S:
 
 
 class _Copier:
-    def __init__(self) -> None:
-        self._values = 0
+    _values = 0
 
     def copy(self, data: object, at: Location) -> Any:
         self._count(1)

@@ -14,7 +14,7 @@ from canonlog.compiler.diagnostics import Fault, Mistakes, Severity, suggest
 from canonlog.compiler.documents import plain, shaped
 from canonlog.compiler.names import Resolver
 from canonlog.compiler.rules.aggregates import Total
-from canonlog.compiler.rules.declarations import Action, Derivation, Procedure, Rule, Trigger
+from canonlog.compiler.rules.declarations import Action, Derivation, Rule, Trigger
 from canonlog.compiler.rules.watches import ANY_FIELD, Watchlist
 from canonlog.compiler.schema import Schema, type_of
 from canonlog.compiler.spec import ConstraintSpec, DomainSpec
@@ -87,16 +87,12 @@ class Domain:
 
     @cached_property
     def rolls(self) -> bool:
-        return any(procedure.rolls for procedure in self._procedures)
+        return any(procedure.rolls for procedure in (*self.actions.values(), *self.triggers))
 
     @cached_property
     def reads_now(self) -> bool:
-        rules = *self.rules, *self.assertions.values()
-        return any(p.reads_now for p in self._procedures) or any(r.reads_now for r in rules)
-
-    @property
-    def _procedures(self) -> list[Procedure]:
-        return [*self.actions.values(), *self.triggers]
+        declared = self.rules, self.assertions.values(), self.actions.values(), self.triggers
+        return any(each.reads_now for group in declared for each in group)
 
     @cached_property
     def total_members(self) -> Watchlist[str]:

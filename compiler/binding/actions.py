@@ -20,11 +20,7 @@ from canonlog.compiler.diagnostics import (
 )
 from canonlog.compiler.fields import Field
 from canonlog.compiler.language import kinds
-from canonlog.compiler.language.expressions import (
-    NOT_OF_ONE_STATE,
-    RESERVED,
-    ExpressionBinder,
-)
+from canonlog.compiler.language.expressions import NOT_OF_ONE_STATE, RESERVED, ExpressionBinder
 from canonlog.compiler.language.source import MAX_NESTING, Source
 from canonlog.compiler.language.statements import StatementBinder
 from canonlog.compiler.rules.checks import all_of

@@ -8,17 +8,12 @@ from typing import TypeAlias
 from canonlog.compiler.binding.checks import IN_A_RULE, CheckBinder, require_keys
 from canonlog.compiler.binding.operands import CALLER_FIELDS, Frame, Typed, with_locations
 from canonlog.compiler.diagnostics import Location, Mistakes, located, mistake, path_of
-from canonlog.compiler.documents import plain
 from canonlog.compiler.language import kinds
-from canonlog.compiler.language.expressions import (
-    NOT_OF_ONE_STATE,
-    RESERVED,
-    ExpressionBinder,
-)
-from canonlog.compiler.language.source import Source, conjuncts, names_in
+from canonlog.compiler.language.expressions import RESERVED, ExpressionBinder
+from canonlog.compiler.language.source import Source, conjuncts
 from canonlog.compiler.rules.checks import Combination, Exists, In, Not, Range, all_of
 from canonlog.compiler.rules.declarations import Rule
-from canonlog.compiler.rules.operands import Path, Subject
+from canonlog.compiler.rules.operands import Caller, Path, Subject
 from canonlog.compiler.rules.steps import StepCheck
 from canonlog.compiler.rules.tree import Check
 from canonlog.compiler.rules.watches import ANY_FIELD, Everyone, Watch
@@ -30,8 +25,6 @@ from canonlog.compiler.values import Value, members
 # Each rule has a binder of its own, which notes what that rule reads.
 NewBinder: TypeAlias = Callable[[], CheckBinder]
 _Placed: TypeAlias = tuple[str | CheckSpec, Location]
-
-_TIMED = ("changed", "unchanged", "transition", "monotonic", "before")
 
 
 def bind_rule(binder: CheckBinder, spec: ConstraintSpec, at: Location, check_at: Location) -> Rule:
@@ -47,12 +40,10 @@ def bind_rule(binder: CheckBinder, spec: ConstraintSpec, at: Location, check_at:
         whole, when, subject = _narrow_count(binder, whole, when, subject, check_at)
 
     frame = Frame(subject)
-    bound = [binder.conditions(guard, frame, place) for guard, place in when]
-    guards = [guard for parts in bound for guard in parts]
+    guards = [part for guard, place in when for part in binder.conditions(guard, frame, place)]
     if isinstance(whole, CheckSpec) and whole.type == "unique":
         require_keys(whole, check_at)
-        pairs = zip(bound, when, strict=True)
-        of_peers = tuple(g for parts, (written, _) in pairs for g in _timeless(written, parts))
+        of_peers = tuple(filter(_is_timeless, guards))
         inside = binder.enter(whole, frame, check_at)
         check: Check = binder.unique(whole, inside, check_at, of_peers)
     else:
@@ -142,8 +133,7 @@ def _narrow_count(
             help = 'write the check as one too, as in "len([x for x in TYPE if ...]) <= 3"'
             raise mistake(place, "the guard of a count cannot be an expression", help)
         target = _subject_of(binder, [(guard, place)]) or counted
-        if target == counted and _is_timeless(guard):
-            binder.check(guard, Frame(counted), place)  # So that a mistake points at the guard.
+        if target == counted and _is_timeless(binder.check(guard, Frame(counted), place)):
             where.append(guard)
             continue
         guards.append((guard, place))
@@ -153,26 +143,9 @@ def _narrow_count(
     return narrowed, guards, min(about, key=lambda target: target.is_one_id, default=None)
 
 
-def _timeless(written: str | CheckSpec, parts: list[Check]) -> list[Check]:
-    """The parts of a guard that read one state, and nothing of the caller."""
-    if isinstance(written, CheckSpec):
-        return parts if _is_timeless(written) else []
-    _, node = Source.expression(written, ())
-    pairs = zip(parts, conjuncts(node), strict=True)
-    return [part for part, each in pairs if not names_in(each) & {*NOT_OF_ONE_STATE}]
-
-
-def _is_timeless(spec: CheckSpec) -> bool:
-    def mentions_time(data: Value) -> bool:
-        if isinstance(data, list):
-            return any(map(mentions_time, data))
-        return isinstance(data, dict) and (
-            any(data.get(key) in _TIMED for key in ("type", "at"))
-            or data.get("field") in CALLER_FIELDS
-            or mentions_time(list(data.values()))
-        )
-
-    return not mentions_time(plain(spec))
+def _is_timeless(guard: Check) -> bool:
+    """Whether it reads one state, and nothing of the caller."""
+    return not any(node.before or isinstance(node, Caller) for node in guard.walk())
 
 
 def _holds_of_what_did_not_exist(guard: Check) -> bool:

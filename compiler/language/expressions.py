@@ -254,7 +254,7 @@ class ExpressionBinder:
 
         route = Only(Glob(f"{type_name}:*")), Everyone()
         text = self.source.written(node)
-        return Typed(Formula(text, (key,), find, (Watch(ID, route),), (route,)), type)
+        return Typed(Formula(text, (key,), find, (Watch(ID, route),), (route,), before), type)
 
 
 _BINDERS: dict[type[ast.expr], Callable[[ExpressionBinder, Any], Typed]] = {

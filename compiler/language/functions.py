@@ -44,7 +44,8 @@ def bind_call(binder: "ExpressionBinder", node: ast.Call) -> Typed:
     if name in _ONLY_THERE:
         raise Fault("syntax", f"{name} cannot stand here", _ONLY_THERE[name])
     if name not in _FUNCTIONS:
-        raise Fault("syntax", f"there is no function {show(name)}", suggest(name, FUNCTIONS))
+        known = *_FUNCTIONS, *TESTS, *_ONLY_THERE
+        raise Fault("syntax", f"there is no function {show(name)}", suggest(name, known))
     allowed = ["default"] if name in ("min", "max") else []
     if [keyword.arg for keyword in node.keywords] not in ([], allowed):
         raise Fault("syntax", f"{name} takes no such named argument")
@@ -167,7 +168,6 @@ _FUNCTIONS: dict[str, _Binder] = {
     "date": _date,
     "roll": _roll,
 }
-FUNCTIONS = (*_FUNCTIONS, *TESTS, *_ONLY_THERE)
 
 
 def _applied(

@@ -8,15 +8,7 @@ from typing import TypeAlias
 
 from canonlog.compiler.diagnostics import ABSENT
 from canonlog.compiler.rules.operands import Constant
-from canonlog.compiler.rules.tree import (
-    Check,
-    CheckFailure,
-    FieldValue,
-    Operand,
-    RuleNode,
-    Scope,
-    Test,
-)
+from canonlog.compiler.rules.tree import Check, CheckFailure, FieldValue, Operand, Scope, Test
 from canonlog.compiler.values import (
     Number,
     Value,
@@ -91,14 +83,15 @@ class Predicate(Check):
     operand: Operand
     against: Operand
     positive = True
+    _verb = "be"
     _value_is_cause = True
 
     @abstractmethod
     def _test(self, actual: Value, against: Value) -> bool: ...
 
-    @abstractmethod
     def _demand(self, against: Value) -> str:
         """The words that follow "must" or "must not"."""
+        return f"{self._verb} {show(against)}"
 
     def _cases(self, scope: Scope) -> Iterator[_Case]:
         others = self.against.read(scope)
@@ -174,9 +167,6 @@ class Equals(_Negatable):
     def _test(self, actual: Value, against: Value) -> bool:
         return same(actual, against) == self.positive
 
-    def _demand(self, against: Value) -> str:
-        return f"be {show(against)}"
-
     def _excess(self, actual: Value, against: Value) -> Number | None:
         if self.positive and is_number(actual) and is_number(against):
             return distance(actual, against)
@@ -189,17 +179,12 @@ class Equals(_Negatable):
 class Contains(_Negatable):
     """Holds if a set or a list has a member."""
 
+    takes_collection = True
+    _verb = "contain"
     _value_is_cause = False  # The set's other members have no part in the fault.
 
     def _test(self, actual: Value, against: Value) -> bool:
         return (isinstance(actual, list) and has_member(actual, against)) == self.positive
-
-    def _demand(self, against: Value) -> str:
-        return f"contain {show(against)}"
-
-    @property
-    def collection(self) -> RuleNode:
-        return self.operand
 
 
 class _OfEachMember(Predicate):
@@ -222,11 +207,10 @@ def _spread(reading: FieldValue) -> list[FieldValue]:
 class In(_OfEachMember):
     """Holds if a value is among those listed."""
 
+    _verb = "be one of"
+
     def _test(self, actual: Value, against: Value) -> bool:
         return actual is None or has_member(against, actual)
-
-    def _demand(self, against: Value) -> str:
-        return f"be one of {show(against)}"
 
 
 @dataclass(frozen=True)
@@ -290,11 +274,10 @@ class Truthy(Exists):
 class Among(_Negatable):
     """Holds if a value is in a collection. Unlike `In`, it treats null as any other value."""
 
+    _verb = "be one of"
+
     def _test(self, actual: Value, against: Value) -> bool:
         return (isinstance(against, list) and has_member(against, actual)) == self.positive
-
-    def _demand(self, against: Value) -> str:
-        return f"be one of {show(against)}"
 
 
 # For each sign: the orders that pass, and the words for it.

@@ -10,14 +10,7 @@ from canonlog.compiler.fields import Field, Resolve
 from canonlog.compiler.rules.aggregates import Total, Unique
 from canonlog.compiler.rules.checks import Combination, Exists, Not, all_of
 from canonlog.compiler.rules.operands import Constant, Path
-from canonlog.compiler.rules.tree import (
-    Check,
-    CheckFailure,
-    Evaluator,
-    Operand,
-    Scope,
-    Test,
-)
+from canonlog.compiler.rules.tree import Check, CheckFailure, Evaluator, Operand, Scope, Test
 from canonlog.compiler.rules.watches import Only, Touches, Watch, Watchlist
 from canonlog.compiler.schema import Glob, is_id, type_of
 from canonlog.compiler.state import ID, State, matching

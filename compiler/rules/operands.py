@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import reduce
 from itertools import chain
 
-from canonlog.compiler.rules.tree import Check, Evaluator, FieldValue, Operand, RuleNode, Scope
+from canonlog.compiler.rules.tree import Check, Evaluator, FieldValue, Operand, Scope
 from canonlog.compiler.rules.watches import ANY_FIELD, Back, Route, Watch, from_entity
 from canonlog.compiler.schema import Schema, is_id
 from canonlog.compiler.state import ID, State
@@ -172,7 +172,7 @@ class SetSize(Operand):
     """The number of members of a set or a list."""
 
     path: Path
-    is_count = True
+    is_count = takes_collection = True
 
     @property
     def is_single(self) -> bool:
@@ -183,10 +183,6 @@ class SetSize(Operand):
             each if each.is_cut else each._replace(value=len(members(scope.paid(each.value))))
             for each in self.path.read(scope)
         ]
-
-    @property
-    def collection(self) -> RuleNode:
-        return self.path
 
     def place(self, scope: Scope) -> tuple[str | None, str | None]:
         return self.path.place(scope)
@@ -317,6 +313,7 @@ class Formula(Expression):
     # What it reads by itself, and the ways back from the entities that it finds by itself.
     own_watches: tuple[Watch, ...] = ()
     own_routes: tuple[Route, ...] = ()
+    before: bool = False
 
     def build(self) -> Evaluator:
         return self.closure

@@ -7,14 +7,7 @@ from dataclasses import dataclass, replace
 from canonlog.compiler.diagnostics import ABSENT
 from canonlog.compiler.rules.checks import Combination, Equals, Not
 from canonlog.compiler.rules.operands import Constant, Path
-from canonlog.compiler.rules.tree import (
-    Check,
-    CheckFailure,
-    FieldValue,
-    Operand,
-    Scope,
-    Test,
-)
+from canonlog.compiler.rules.tree import Check, CheckFailure, FieldValue, Operand, Scope, Test
 from canonlog.compiler.rules.watches import ANY_FIELD
 from canonlog.compiler.state import ID
 from canonlog.compiler.values import (

@@ -110,6 +110,8 @@ class RuleNode:
 
     # Whether the node itself, its parts aside, reads the state before the change.
     before = False
+    # Whether it takes its first part for a set or a list.
+    takes_collection = False
 
     @property
     def parts(self) -> Sequence["RuleNode"]:
@@ -127,11 +129,6 @@ class RuleNode:
     def field_names(self) -> Sequence[str]:
         """The fields that the node itself follows, ending with the one that it reads."""
         return ()
-
-    @property
-    def collection(self) -> "RuleNode | None":
-        """The part that it takes for a set or a list, if any."""
-        return None
 
     def walk(self) -> Iterator["RuleNode"]:
         """Yield this node and all inside it, outermost first."""

@@ -155,8 +155,8 @@ class ValuePool:
             if names := node.field_names:
                 self._note_values(names[-1], literals)
                 self._links.update(names[:-1])
-            if node.collection:
-                self._sets.update(node.collection.field_names[-1:])
+            if node.takes_collection:
+                self._sets.update(node.parts[0].field_names[-1:])
 
     def _unused_ids(self, glob: Glob, state: State) -> Iterator[str]:
         pattern = glob.pattern.replace("?", "x")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.given import to, town
+from tests.support.given import Given, to, town
 
 
 def test_unique():
@@ -130,3 +130,13 @@ def test_a_count_can_be_due_for_the_entities_that_were_something():
         """,
     )
     assert world.rejects(to("ann.mood", "wary")).object == "char:ann"
+
+
+def test_a_guard_on_a_field_called_operation_says_who_the_peers_are():
+    fields = {"operation": {"type": "text"}, "slot": {"type": "int"}}
+    check = {"type": "unique", "field": "slot"}
+    rule = {"id": "one-cut", "for": "job", "when": "operation == 'cut'", "check": check}
+    jobs = {"job:a": {"operation": "cut", "slot": 1}, "job:b": {"operation": "weld", "slot": 2}}
+    world = Given({"types": {"job": {"fields": fields}}, "entities": jobs, "constraints": [rule]})
+    world.accepts(to("job:a.slot", 2))
+    assert world.rejects(to("job:b.operation", "cut")).constraint == "one-cut"
