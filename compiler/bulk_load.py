@@ -23,7 +23,7 @@ from canonlog.compiler.judge import RuleJudge
 from canonlog.compiler.names import Resolver
 from canonlog.compiler.rules.declarations import Rule
 from canonlog.compiler.rules.tree import Scope
-from canonlog.compiler.rules.watches import ANY_FIELD, Touches, Watch, Watchlist
+from canonlog.compiler.rules.watches import ANY_FIELD, Due, Touches, Watch, Watchlist
 from canonlog.compiler.schema import is_id, type_of
 from canonlog.compiler.state import ID, Index, Layer, State, reference_key
 from canonlog.compiler.values import Entity, Number, members, nfc
@@ -32,7 +32,6 @@ IMPORT_OPERATION = "import"
 
 # For each entity that was touched, what its changed fields held, or None if it was created.
 _OldValues: TypeAlias = Mapping[str, Entity | None]
-_Due: TypeAlias = dict[Rule, dict[str | None, Location]]
 _SetByLookup: TypeAlias = Callable[[str, str], SetBy | None]
 
 _JUDGED_AT_ONCE = 5000
@@ -115,7 +114,7 @@ class BulkLoad:
         rules = [rule for rule in domain.rules if rule.triggers]
         unchecked = [rule for rule in rules if rule not in self._early_checks]
         # Many rows may lead to one instance of these, so they wait until all rows have been seen.
-        far: _Due = {rule: {} for rule in rules if rule.reads_other_entities}
+        far: dict[Rule, Due] = {rule: {} for rule in rules if rule.reads_other_entities}
         touched = iter(self._earlier.items() if rules else ())
         while page := dict(islice(touched, _JUDGED_AT_ONCE)):
             changed = {i: fields for i, fields in page.items() if fields}
@@ -190,7 +189,7 @@ class BulkLoad:
         return start.tallies | after.tallies
 
 
-def _due(rules: list[Rule], touched: _OldValues, scope: Scope) -> _Due:
+def _due(rules: list[Rule], touched: _OldValues, scope: Scope) -> dict[Rule, Due]:
     watches = [watch for rule in rules for watch in rule.triggers]
     touches = _touches(touched, scope.after, watches) if watches else {}
     watchlist = Watchlist((rule, rule.triggers) for rule in rules)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 from canonlog.compiler.binding.actions import ProcedureBinder, bind_derivations
@@ -25,7 +25,7 @@ from canonlog.compiler.values import nfc, show
 _LOWERABLE = ("stale-from", "unknown-assertion", "assertion-failed", "quote-not-found")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Domain:
     """A bound domain, with indexes from each field to the rules that read it."""
 
@@ -41,62 +41,31 @@ class Domain:
     # Each comes after those that it reads.
     derivations: tuple[Derivation, ...]
 
+    def __post_init__(self) -> None:
+        each_change = [rule for rule in self.rules if rule.judged_each_change]
+        at_the_end = [rule for rule in self.rules if not rule.judged_each_change]
+        rules = *self.rules, *self.assertions.values()
+        procedures = *self.actions.values(), *self.triggers
+
+        self.index = Index(self.schema, self.unique_fields)
+        self.step_rules = Watchlist((rule, rule.triggers) for rule in each_change)
+        self.result_rules = Watchlist((rule, rule.triggers) for rule in at_the_end)
+        self.readers = Watchlist((rule, rule.reads) for rule in rules)
+        self.trigger_readers = Watchlist((each, each.condition.reads) for each in self.triggers)
+        self.derivation_readers = Watchlist((each, each.watches) for each in self.derivations)
+        self.total_members = Watchlist((key, t.member_watches()) for key, t in self.totals.items())
+        # The rules about the transaction itself, which every transaction concerns.
+        self.caller_rules = [r for r in at_the_end if r.reads_caller and r.subject is None]
+        # Whether a rule could tell if derived fields waited until they were read.
+        read = {watch.field for rule in each_change for watch in rule.reads}
+        could_tell = not read.isdisjoint({ANY_FIELD, *self.schema.derived_names})
+        self.derives_each_step = bool(self.derivations) and could_tell
+        self.rolls = any(procedure.rolls for procedure in procedures)
+        self.reads_now = any(each.reads_now for group in (rules, procedures) for each in group)
+
     def severity(self, code: str) -> Severity:
         """Give the severity that the domain sets for a diagnostic code."""
         return self.spec.severity.get(code, "error")
-
-    @cached_property
-    def index(self) -> Index:
-        return Index(self.schema, self.unique_fields)
-
-    @cached_property
-    def step_rules(self) -> Watchlist[Rule]:
-        return Watchlist((rule, rule.triggers) for rule in self.rules if rule.judged_each_change)
-
-    @cached_property
-    def result_rules(self) -> Watchlist[Rule]:
-        rules = (rule for rule in self.rules if not rule.judged_each_change)
-        return Watchlist((rule, rule.triggers) for rule in rules)
-
-    @cached_property
-    def caller_rules(self) -> list[Rule]:
-        """The rules about the transaction itself, which every transaction concerns."""
-        return [
-            rule
-            for rule in self.rules
-            if rule.reads_caller and rule.subject is None and not rule.judged_each_change
-        ]
-
-    @cached_property
-    def readers(self) -> Watchlist[Rule]:
-        return Watchlist((rule, rule.reads) for rule in (*self.rules, *self.assertions.values()))
-
-    @cached_property
-    def trigger_readers(self) -> Watchlist[Trigger]:
-        return Watchlist((trigger, trigger.condition.reads) for trigger in self.triggers)
-
-    @cached_property
-    def derivation_readers(self) -> Watchlist[Derivation]:
-        return Watchlist((derivation, derivation.watches) for derivation in self.derivations)
-
-    @cached_property
-    def derives_each_step(self) -> bool:
-        """Whether a rule could tell if derived fields waited until they were read."""
-        read = {w.field for rule in self.rules if rule.judged_each_change for w in rule.reads}
-        return bool(self.derivations) and bool(read & {ANY_FIELD, *self.schema.derived_names})
-
-    @cached_property
-    def rolls(self) -> bool:
-        return any(procedure.rolls for procedure in (*self.actions.values(), *self.triggers))
-
-    @cached_property
-    def reads_now(self) -> bool:
-        declared = self.rules, self.assertions.values(), self.actions.values(), self.triggers
-        return any(each.reads_now for group in declared for each in group)
-
-    @cached_property
-    def total_members(self) -> Watchlist[str]:
-        return Watchlist((key, total.member_watches()) for key, total in self.totals.items())
 
 
 def _binders(

@@ -9,12 +9,12 @@ from canonlog.compiler.domain import Domain
 from canonlog.compiler.effect import DERIVED, Change, Effect
 from canonlog.compiler.rules.declarations import Derivation
 from canonlog.compiler.rules.tree import Scope
-from canonlog.compiler.rules.watches import Touches
+from canonlog.compiler.rules.watches import Due, Touches
 from canonlog.compiler.state import ID, Layer, State
 from canonlog.compiler.values import Entity, Number, add, same, subtract
 
-# For each derived field, the entities (None: all) whose value may be out of date.
-StaleFields: TypeAlias = dict[Derivation, dict[str | None, Location]]
+# For each derived field, the entities whose value may be out of date.
+StaleFields: TypeAlias = dict[Derivation, Due]
 
 
 class TalliedState(Layer):

@@ -32,7 +32,7 @@ def extend_domain(base: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
     base = base | {"actions": {name: a for name, a in actions.items() if name not in without}}
     merged = base | {key: value for key, value in own.items() if value is not None}
     for key, merge in _MERGES.items():
-        merged[key] = _each(merge)(base.get(key), own.get(key))
+        merged[key] = merge(base.get(key), own.get(key))
     for key in LISTED_BY_ID:
         inherited = {rule["id"]: rule for rule in base.get(key) or [] if rule["id"] not in without}
         merged[key] = _rules(inherited, own.get(key) or [])
@@ -41,7 +41,7 @@ def extend_domain(base: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in merged.items() if key not in ("extends", "without")}
 
 
-def _each(merge: _Merge) -> _Merge:
+def _each(merge: _Merge = lambda base, own: own) -> _Merge:
     """Joins two mappings, with `merge` for a name that both have."""
 
     def joined(base: Any, own: Any) -> Any:
@@ -51,10 +51,6 @@ def _each(merge: _Merge) -> _Merge:
         return base | {key: merge(base[key], v) if key in base else v for key, v in own.items()}
 
     return joined
-
-
-def _replaced(base: Any, own: Any) -> Any:
-    return own
 
 
 def _key_by_key(base: dict[str, Any], own: Any, stale: tuple[str, ...] = ()) -> Any:
@@ -86,12 +82,10 @@ def _action(base: dict[str, Any], own: Any) -> Any:
 
 
 _MERGES: dict[str, _Merge] = {
-    "types": _type,
-    "entities": _each(_replaced),
-    "actions": _action,
-    "assertions": _replaced,
-    "severity": _replaced,
-    "book": _replaced,
+    "types": _each(_type),
+    "entities": _each(_each()),
+    "actions": _each(_action),
+    **dict.fromkeys(("assertions", "severity", "book"), _each()),
 }
 
 

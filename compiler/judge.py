@@ -12,7 +12,7 @@ from canonlog.compiler.rules.checks import Among, Contains, Exists, Predicate
 from canonlog.compiler.rules.declarations import GuardResults, Rule
 from canonlog.compiler.rules.operands import Path
 from canonlog.compiler.rules.tree import Check, CheckFailure, Scope
-from canonlog.compiler.rules.watches import Touches
+from canonlog.compiler.rules.watches import Due, Touches
 from canonlog.compiler.schema import type_of
 from canonlog.compiler.state import State, all_entities
 from canonlog.compiler.values import Value, members, show
@@ -69,11 +69,7 @@ class RuleJudge:
         ]
 
     def instances(
-        self,
-        due: Mapping[Rule, Mapping[str | None, Location]],
-        before: State,
-        after: State,
-        touches: Touches,
+        self, due: Mapping[Rule, Due], before: State, after: State, touches: Touches
     ) -> list[Diagnostic]:
         """Judge rules for the subjects that are `due`, and report what is new or worse."""
         if not due:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container, Iterator, Mapping
+from dataclasses import dataclass
 from itertools import count, islice
 
 from canonlog.compiler.diagnostics import Fault, nearest
@@ -9,8 +10,6 @@ from canonlog.compiler.schema import MAX_ID_LENGTH, bare, is_id, type_of
 from canonlog.compiler.state import State, fold, name_key
 from canonlog.compiler.values import Entity, members, nfc, show
 
-# Looking for a near miss is the one search whose cost follows the size of the world.
-_MAX_SUGGESTIONS = 20
 _MAX_CANDIDATES = 1000
 
 
@@ -29,25 +28,21 @@ class AlreadyReported(Fault):
     """A reference to an entity whose creation failed: that failure is the one to report."""
 
 
+@dataclass(eq=False)
 class Resolver:
     """Finds the one entity that an ID, a name or an alias means. Raises a Fault with advice."""
 
-    def __init__(
-        self,
-        state: State,
-        refused_ids: Container[str] | None = None,
-        suggestions: int = _MAX_SUGGESTIONS,
-    ) -> None:
-        """`refused_ids` is given only for a transaction: those of its `creates` that failed."""
-        self._state = state
-        self._refused_ids = refused_ids
-        self._suggestions_left = suggestions
+    state: State
+    # Given only for a transaction: those of its `creates` that failed.
+    refused_ids: Container[str] | None = None
+    # How many more near misses to look for: the one search whose cost follows the world's size.
+    suggestions: int = 20
 
     def __call__(self, text: str, types: tuple[str, ...] = ()) -> str:
         """The one entity that `text` means, among `types` if any are given."""
         text = nfc(text)
-        exists = self._state.entity(text) is not None
-        named = [text] if exists else list(self._state.find(name_key(text)))
+        exists = self.state.entity(text) is not None
+        named = [text] if exists else list(self.state.find(name_key(text)))
         fitting = [entity_id for entity_id in named if not types or type_of(entity_id) in types]
         if len(fitting) == 1:
             return fitting[0]
@@ -56,28 +51,28 @@ class Resolver:
             raise Fault("ambiguous-object", message, f"write one of {show(fitting)}")
         if named:
             raise Fault("wrong-type", f"{named[0]} is not of type {' or '.join(types)}")
-        if self._refused_ids is not None and text in self._refused_ids:
+        if self.refused_ids is not None and text in self.refused_ids:
             raise AlreadyReported("unknown-object", f"{text} could not be created")
-        if self._state.was_deleted(text):
+        if self.state.was_deleted(text):
             raise Fault("unknown-object", f"{text} was deleted")
         raise Fault("unknown-object", f"there is no entity {show(text)}", self._help(text, types))
 
     def _help(self, text: str, types: tuple[str, ...]) -> str | None:
-        if not self._suggestions_left:
+        if not self.suggestions:
             return None
-        self._suggestions_left -= 1
+        self.suggestions -= 1
         word = (bare(text) if is_id(text) else text)[:MAX_ID_LENGTH]
         prefixes = [f"{name}:" for name in types or [type_of(text)]]
         # In a large world, the IDs that start alike are the best part to look through.
         alike = [prefix + word[:2] for prefix in prefixes]
         spellings: dict[str, str] = {}
         for prefix in (*alike, *prefixes, *([] if types else [""])):
-            for entity_id in islice(self._state.ids(prefix), _MAX_CANDIDATES):
-                for spelling in (bare(entity_id), *names_of(self._state.entity(entity_id) or {})):
+            for entity_id in islice(self.state.ids(prefix), _MAX_CANDIDATES):
+                for spelling in (bare(entity_id), *names_of(self.state.entity(entity_id) or {})):
                     spellings.setdefault(spelling, entity_id)
         if near := nearest(word, spellings) or _name_with(word, spellings):
             return f"did you mean {spellings[near]}?"
-        return None if self._refused_ids is None else 'a new entity must be listed in "creates"'
+        return None if self.refused_ids is None else 'a new entity must be listed in "creates"'
 
 
 def _name_with(word: str, spellings: Mapping[str, str]) -> str | None:

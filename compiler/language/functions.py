@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from canonlog.compiler.language.expressions import ExpressionBinder
 
 _Binder: TypeAlias = Callable[["ExpressionBinder", ast.Call], Typed]
+_Function: TypeAlias = Callable[..., Value]
 
 _ONLY_THERE = {
     "zip": "write for a, b in zip(first, second)",
@@ -49,17 +50,12 @@ def bind_call(binder: "ExpressionBinder", node: ast.Call) -> Typed:
     allowed = ["default"] if name in ("min", "max") else []
     if [keyword.arg for keyword in node.keywords] not in ([], allowed):
         raise Fault("syntax", f"{name} takes no such named argument")
+    binder.allow(name)
     return _FUNCTIONS[name](binder, node)
-
-
-def _before(binder: "ExpressionBinder", node: ast.Call) -> Typed:
-    binder.allow("before")
-    return binder.earlier(sole_argument(node))
 
 
 def _at_start(binder: "ExpressionBinder", node: ast.Call) -> Typed:
     """Where `before` is one step or one round ago, this is before the whole transaction."""
-    binder.allow("at_start")
     operand, type = binder.earlier(sole_argument(node))
     value = operand.evaluate
     return binder.formula(
@@ -88,7 +84,7 @@ def _sum(binder: "ExpressionBinder", node: ast.Call) -> Typed:
     return _applied(binder, node, kinds.NUMBER, _total, terms)
 
 
-def _extreme(pick: Callable[..., Value], binder: "ExpressionBinder", node: ast.Call) -> Typed:
+def _extreme(pick: _Function, binder: "ExpressionBinder", node: ast.Call) -> Typed:
     if not node.args:
         raise Fault("syntax", f"{called(node)} takes a collection, or several values")
     if len(node.args) == 1:
@@ -138,7 +134,6 @@ def _date(binder: "ExpressionBinder", node: ast.Call) -> Typed:
 
 
 def _roll(binder: "ExpressionBinder", node: ast.Call) -> Typed:
-    binder.allow("roll")
     binder.rule.rolls = True
     notation, _ = binder.require(sole_argument(node), kinds.TEXT)
     if isinstance(notation, Constant):
@@ -154,7 +149,7 @@ def _roll(binder: "ExpressionBinder", node: ast.Call) -> Typed:
 
 _STEPS_PER_ROLL = 100
 _FUNCTIONS: dict[str, _Binder] = {
-    "before": _before,
+    "before": lambda binder, node: binder.earlier(sole_argument(node)),
     "at_start": _at_start,
     "len": _len,
     "sum": _sum,
@@ -171,13 +166,9 @@ _FUNCTIONS: dict[str, _Binder] = {
 
 
 def _applied(
-    binder: "ExpressionBinder",
-    node: ast.Call,
-    type: kinds.Type,
-    function: Callable[..., Value],
-    *arguments: Typed,
+    binder: "ExpressionBinder", node: ast.Call, type: kinds.Type, function: _Function, *given: Typed
 ) -> Typed:
-    operands = [argument.operand for argument in arguments]
+    operands = [argument.operand for argument in given]
     values = [operand.evaluate for operand in operands]
     return binder.formula(node, type, lambda s: function(*[v(s) for v in values]), *operands)
 

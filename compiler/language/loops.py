@@ -153,8 +153,9 @@ def _link(binder: "ExpressionBinder", variable: str, type_name: str, test: ast.e
     [op], left, [right] = test.ops, test.left, test.comparators
     for path, other in ((left, right), (right, left)) if isinstance(op, ast.Eq | ast.In) else ():
         fields = _fields_from(variable, path)
+        has_a_loop = any(isinstance(each, ast.comprehension) for each in ast.walk(other))
         # Binding it twice is harmless, unless it has dice, or loops that would do so in their turn.
-        if not fields or {variable, "roll"} & names_in(other) or _has_a_loop(other):
+        if not fields or {variable, "roll"} & names_in(other) or has_a_loop:
             continue
         type: kinds.Type = kinds.entity(type_name)
         with binder.source.at(path):
@@ -180,10 +181,6 @@ def _fields_from(variable: str, node: ast.expr) -> tuple[str, ...]:
     while isinstance(node, ast.Attribute) and node.attr != "id":
         fields, node = (node.attr, *fields), node.value
     return fields if isinstance(node, ast.Name) and node.id == variable else ()
-
-
-def _has_a_loop(node: ast.expr) -> bool:
-    return any(isinstance(each, ast.comprehension) for each in ast.walk(node))
 
 
 def _is_never_null(operand: Operand) -> bool:

@@ -179,7 +179,12 @@ class StatementBinder:
     def _assign_local(self, target: ast.Name, node: ast.expr) -> Statement:
         operand, type = self.expressions.value(node)
         name, value = target.id, operand.evaluate
-        self._declare(target, type)
+        self.expressions.require_free(name)
+        if earlier := self.expressions.locals.get(name):
+            kinds.require_alike(kinds.untargeted(earlier.field), type)
+            type = kinds.either(earlier.field, type) if type else earlier.field
+        self._assigned.setdefault(name, target)
+        self._give_name(name, type)
         if isinstance(node, ast.Name) and node.id == _CREATED:
             self.expressions.names_read.add(name)  # The statement has done something already.
         return lambda editor, scope: scope.names.update({name: value(scope)})
@@ -334,15 +339,6 @@ class StatementBinder:
             return True
         is_open = not self.expressions.rule.schema.types
         return not is_open and name not in self.expressions.own_fields()
-
-    def _declare(self, target: ast.Name, type: kinds.Type) -> None:
-        name = target.id
-        self.expressions.require_free(name)
-        if earlier := self.expressions.locals.get(name):
-            kinds.require_alike(kinds.untargeted(earlier.field), type)
-            type = kinds.either(earlier.field, type) if type else earlier.field
-        self._assigned.setdefault(name, target)
-        self._give_name(name, type)
 
     def _give_name(self, name: str, type: kinds.Type) -> None:
         locals = {**self.expressions.locals, name: Typed(Local(name), type)}

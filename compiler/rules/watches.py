@@ -88,6 +88,8 @@ def _links(entity_id: str, field: str, *states: State) -> list[list[Value]]:
 
 # Each entity and field that changed, and the part of the transaction that last changed it.
 Touches: TypeAlias = Mapping[tuple[str, str], Location]
+# The entities to look at again (None: all), each with the part of the transaction to blame.
+Due: TypeAlias = dict[str | None, Location]
 _T = TypeVar("_T")
 
 
@@ -104,11 +106,9 @@ class Watchlist(Generic[_T]):
         yield from self._by_field.get(name, ())
         yield from self._by_field.get(ANY_FIELD, ())
 
-    def readers(
-        self, touches: Touches, before: State, after: State
-    ) -> dict[_T, dict[str | None, Location]]:
-        """Give each watcher's entities to look at again (None: all), and the touch to blame."""
-        found: defaultdict[_T, dict[str | None, Location]] = defaultdict(dict)
+    def readers(self, touches: Touches, before: State, after: State) -> dict[_T, Due]:
+        """Give the entities that each watcher must look at again."""
+        found: defaultdict[_T, Due] = defaultdict(dict)
         for (entity_id, name), location in touches.items():
             for watcher, watch in self._on(name):
                 readers = watch.readers(entity_id, before, after)

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import takewhile
 from random import Random
 from typing import Any
 
@@ -100,9 +101,7 @@ def fuzz_world(
     sandbox, claims = sandbox_of(ledger, never, by)
     try:
         search = _Search(sandbox, list(claims), Random(seed), tries, time.monotonic() + seconds)
-        for walk in search.walks():
-            if search.is_over:
-                break
+        for walk in takewhile(lambda _: not search.is_over, search.walks()):
             walk()
             on_progress(search.tries, search.limit)
     except Fault as fault:
