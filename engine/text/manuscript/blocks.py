@@ -43,10 +43,8 @@ class Block:
     @cached_property
     def is_prose(self) -> bool:
         is_entry = _NUMBERED_ENTRY.match(self.text) or self.text.isupper()
-        is_finished = ends_sentence(self.text) or self.text.rstrip("\"'”’ ").endswith(
-            (":", "—", "--")
-        )
-        return is_finished and not is_entry
+        leads_on = self.text.rstrip("\"'”’ ").endswith((":", "—", "--"))
+        return (ends_sentence(self.text) or leads_on) and not is_entry
 
 
 def tidy(text: str) -> str:

@@ -10,7 +10,7 @@ from dataclasses import replace
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
-from xml.etree.ElementTree import Element, fromstring
+from xml.etree.ElementTree import Element
 
 from canonlog.engine.errors import InputError
 from canonlog.engine.text.manuscript.blocks import Block, CutReason, tidy
@@ -30,8 +30,8 @@ def docx_blocks(path: Path, encoding: str | None) -> list[Block]:
     """Read the paragraphs and notes of a Word file, which declares its own encoding."""
     with open_package(path) as package:
         name = _related(package, "", "officeDocument") or "word/document.xml"
-        reader = _DocxReader(_Styles(_part(package, name, "styles")))
-        document = _parsed(package.xml(name))
+        reader = _DocxReader(_part(package, name, "styles"))
+        document = package.xml(name)
         if document.find(".//altChunk") is not None:
             raise InputError(f"{path} has another document inside it: save it again in Word")
         reader.read(document)
@@ -41,20 +41,20 @@ def docx_blocks(path: Path, encoding: str | None) -> list[Block]:
 
 
 class _DocxReader:
-    def __init__(self, styles: "_Styles") -> None:
+    def __init__(self, styles: Element) -> None:
         self.blocks: list[Block] = []
-        self._styles = styles
+        self._styles = {style.get("styleId"): style for style in styles.iter("style")}
         self._number = 0
 
     def read(self, part: Element, aside: str | None = None) -> None:
         pieces: list[tuple[str, CutReason | None]] = []
         for paragraph in _found(part, "p"):
             for run in _found(paragraph, "r", outside="p"):
-                pieces.append(("".join(_texts(run)), self._styles.cut_of(run, paragraph)))
+                pieces.append(("".join(_texts(run)), self._cut_of(run, paragraph)))
             # Where its end was deleted or moved, a paragraph runs on into the next.
             if not any(mark.tag in _UNSEEN for mark in paragraph.findall("pPr/rPr/*")):
-                is_listed = self._styles.is_contents(paragraph)
-                level = self._styles.level_of(paragraph)
+                is_listed = self._is_contents(paragraph)
+                level = self._level_of(paragraph)
                 self._add(pieces, Block("", 0, level, "contents" if is_listed else aside))
                 pieces = []
         self._add(pieces, Block("", 0, aside=aside))
@@ -75,6 +75,35 @@ class _DocxReader:
         for cut, run in groupby(pieces, itemgetter(1)):
             if cut and (text := tidy("".join(text for text, _ in run))):
                 self.blocks.append(Block(text, first, aside=cut))
+
+    def _level_of(self, paragraph: Element) -> int | None:
+        """Give the level that Word's outline has it at, or that its style implies."""
+        styles = self._lineage(paragraph, "pPr/pStyle")
+        for source in (paragraph, *styles):
+            level = _value(source, "pPr/outlineLvl")
+            if level and int(level) < _BODY_LEVEL:
+                return int(level) + 1
+            if named := _HEADING.fullmatch(_name(source)):
+                return int(named[1] or 1)
+            if level:
+                return None
+        return 1 if _is_on(styles, "pPr/pageBreakBefore") else None
+
+    def _is_contents(self, paragraph: Element) -> bool:
+        return any(_name(s).startswith("toc") for s in self._lineage(paragraph, "pPr/pStyle"))
+
+    def _cut_of(self, run: Element, paragraph: Element) -> CutReason | None:
+        sources = [run, *self._lineage(run, "rPr/rStyle"), *self._lineage(paragraph, "pPr/pStyle")]
+        return next((cut for tag, cut in _CUTS.items() if _is_on(sources, f"rPr/{tag}")), None)
+
+    def _lineage(self, element: Element, reference: str) -> list[Element]:
+        """List its style, the style that one is based on, and so on."""
+        found: dict[str, Element] = {}
+        style_id = _value(element, reference)
+        while style_id and style_id not in found:
+            found[style_id] = self._styles.get(style_id, Element("style", styleId=style_id))
+            style_id = _value(found[style_id], "basedOn")
+        return list(found.values())
 
 
 def _seen(element: Element) -> Iterator[Element]:
@@ -108,61 +137,16 @@ def _texts(run: Element) -> Iterator[str]:
 
 def _part(package: ZipPackage, document: str, kind: str) -> Element:
     name = _related(package, document, kind) or f"word/{kind}.xml"
-    return _parsed(package.xml(name)) if name in package.names else Element(kind)
+    return package.xml(name, is_optional=True)
 
 
 def _related(package: ZipPackage, source: str, kind: str) -> str | None:
     folder, file = posixpath.split(source)
     listing = posixpath.join(folder, "_rels", f"{file}.rels")
-    for relation in package.elements(listing, "Relationship") if listing in package.names else ():
+    for relation in package.xml(listing, is_optional=True).iter("Relationship"):
         if relation.get("Type", "").endswith(f"/{kind}"):
             return posixpath.normpath(posixpath.join(folder, relation.attrib["Target"])).lstrip("/")
     return None
-
-
-def _parsed(data: bytes) -> Element:
-    """Parse without namespaces, which alone tell a Strict file from a Transitional one."""
-    root = fromstring(data)
-    for element in root.iter():
-        element.tag = element.tag.rpartition("}")[2]
-        element.attrib = {key.rpartition("}")[2]: value for key, value in element.items()}
-    return root
-
-
-class _Styles:
-    """What a Word file's formatting means: a heading, a contents entry, or text that was cut."""
-
-    def __init__(self, part: Element) -> None:
-        self._by_id = {style.get("styleId"): style for style in part.iter("style")}
-
-    def level_of(self, paragraph: Element) -> int | None:
-        """Give the level that Word's outline has it at, or that its style implies."""
-        styles = self._lineage(paragraph, "pPr/pStyle")
-        for source in (paragraph, *styles):
-            level = _value(source, "pPr/outlineLvl")
-            if level and int(level) < _BODY_LEVEL:
-                return int(level) + 1
-            if named := _HEADING.fullmatch(_name(source)):
-                return int(named[1] or 1)
-            if level:
-                return None
-        return 1 if _is_on(styles, "pPr/pageBreakBefore") else None
-
-    def is_contents(self, paragraph: Element) -> bool:
-        return any(_name(s).startswith("toc") for s in self._lineage(paragraph, "pPr/pStyle"))
-
-    def cut_of(self, run: Element, paragraph: Element) -> CutReason | None:
-        sources = [run, *self._lineage(run, "rPr/rStyle"), *self._lineage(paragraph, "pPr/pStyle")]
-        return next((cut for tag, cut in _CUTS.items() if _is_on(sources, f"rPr/{tag}")), None)
-
-    def _lineage(self, element: Element, reference: str) -> list[Element]:
-        """List its style, the style that one is based on, and so on."""
-        found: dict[str, Element] = {}
-        style_id = _value(element, reference)
-        while style_id and style_id not in found:
-            found[style_id] = self._by_id.get(style_id, Element("style", styleId=style_id))
-            style_id = _value(found[style_id], "basedOn")
-        return list(found.values())
 
 
 def _name(style: Element) -> str:

@@ -2,9 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
 from html.parser import HTMLParser
-from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -40,26 +38,24 @@ def epub_blocks(path: Path, encoding: str | None) -> list[Block]:
     """Read the paragraphs of an e-book, whose files declare their own encodings."""
     with open_package(path) as package:
         names = _reading_order(package)
-        if "META-INF/encryption.xml" in package.names:
-            locked = package.elements("META-INF/encryption.xml", "CipherReference")
-            if {unquote(element.get("URI", "")) for element in locked}.intersection(names):
-                raise InputError(f"{path} is locked by DRM, so its text cannot be read")
+        locks = package.xml("META-INF/encryption.xml", is_optional=True).iter("CipherReference")
+        if {unquote(lock.get("URI", "")) for lock in locks}.intersection(names):
+            raise InputError(f"{path} is locked by DRM, so its text cannot be read")
         documents = [_xml_text(package.read(name), f"{name} in {path}") for name in names]
-    return _html_blocks(documents)
+    parser = _HtmlParser()
+    for index, document in enumerate(documents):
+        parser.read(document, index)
+    return parser.blocks
 
 
 def _reading_order(package: ZipPackage) -> list[str]:
-    roots = package.elements("META-INF/container.xml", "rootfile")
-    if not roots:
+    if (root := package.xml("META-INF/container.xml").find(".//rootfile")) is None:
         raise BadZipFile("it names no package document")
-    root = roots[0].attrib["full-path"]
-    files = {item.get("id"): item.get("href", "") for item in package.elements(root, "item")}
-    return [
-        posixpath.normpath(
-            posixpath.join(posixpath.dirname(root), unquote(files[ref.get("idref")]))
-        )
-        for ref in package.elements(root, "itemref")
-    ]
+    name = root.attrib["full-path"]
+    listing, folder = package.xml(name), posixpath.dirname(name)
+    files = {item.get("id"): unquote(item.get("href", "")) for item in listing.iter("item")}
+    spine = (files[ref.get("idref")] for ref in listing.iter("itemref"))
+    return [posixpath.normpath(posixpath.join(folder, file)) for file in spine]
 
 
 def _xml_text(data: bytes, name: str) -> str:
@@ -77,34 +73,33 @@ class _Element(NamedTuple):
     cut: CutReason | None = None
 
 
-def _html_blocks(documents: Iterable[str]) -> list[Block]:
-    """Numbered from 1, straight through all the documents."""
-    blocks: list[Block] = []
-    numbers = count(1)
-    for index, document in enumerate(documents):
-        parser = _HtmlParser(blocks, numbers, index)
-        parser.feed(document)
-        parser.close()
-        parser.end_block()
-    return blocks
-
-
 class _HtmlParser(HTMLParser):
-    def __init__(self, blocks: list[Block], numbers: Iterator[int], document: int) -> None:
+    """Gathers blocks, numbered from 1 straight through all the documents that it reads."""
+
+    def __init__(self) -> None:
         super().__init__()
-        self._blocks, self._numbers, self._document = blocks, numbers, document
-        self._open = [_Element()]
+        self.blocks: list[Block] = []
+        self._number = 0
         self._pieces: list[str] = []
         self._cuts: dict[CutReason, str] = {}
+
+    def read(self, html: str, document: int) -> None:
+        self._document, self._open = document, [_Element()]
         self._heading_began: int | None = None
+        self.reset()
+        self.feed(html)
+        self.close()
+        self._end_block()
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         self._part(tag)
         if tag in _VOID or len(self._open) > _MAX_DEPTH:
             return
         if tag in _LEVELS:
-            self._heading_began = len(self._blocks)
-        meanings, outer = [tag, *_meanings(dict(attrs))], self._open[-1]
+            self._heading_began = len(self.blocks)
+        attributes, outer = {name: value or "" for name, value in attrs}, self._open[-1]
+        declared = [*attributes.get("epub:type", "").split(), *attributes.get("role", "").split()]
+        meanings = [tag, *(meaning.removeprefix("doc-") for meaning in declared)]
         aside = next((_ASIDES[meaning] for meaning in meanings if meaning in _ASIDES), None)
         element = _Element(
             tag,
@@ -112,15 +107,15 @@ class _HtmlParser(HTMLParser):
             aside=outer.aside or aside,
             is_unseen=outer.is_unseen or not _UNSEEN.isdisjoint(meanings),
             # A contents list is often hidden, and is better reported as what it is.
-            cut=outer.cut or (None if aside else _cut_by(tag, dict(attrs))),
+            cut=outer.cut or (None if aside else _cut_by(tag, attributes)),
         )
         self._open.append(element)
 
     def handle_endtag(self, tag: str) -> None:
         if depths := [depth for depth, element in enumerate(self._open) if element.tag == tag]:
-            if tag in _LEVELS and self._heading_began == len(self._blocks):
+            if tag in _LEVELS and self._heading_began == len(self.blocks):
                 # Its words may be a picture.
-                self.end_block(even_if_empty=True)
+                self._end_block(even_if_empty=True)
             self._part(tag)
             del self._open[depths[-1] :]
 
@@ -133,34 +128,31 @@ class _HtmlParser(HTMLParser):
         else:
             self._pieces.append(text)
 
-    def end_block(self, *, even_if_empty: bool = False) -> None:
+    def _end_block(self, *, even_if_empty: bool = False) -> None:
         element, whole = self._open[-1], tidy("".join(self._pieces))
         texts = [" ".join(whole.split())] if element.level else split_at_headings(whole)
         for text in texts if whole or even_if_empty else ():
-            number = next(self._numbers)
-            self._blocks.append(Block(text, number, element.level, element.aside, self._document))
-        number = self._blocks[-1].line if self._blocks else 1
+            self._number += 1
+            self._add(text, element.level, element.aside)
         for cut, text in self._cuts.items():
             if text.strip():
-                self._blocks.append(Block(tidy(text), number, aside=cut, document=self._document))
+                self._add(tidy(text), None, cut)
         self._pieces, self._cuts = [], {}
+
+    def _add(self, text: str, level: int | None, aside: str | None) -> None:
+        self.blocks.append(Block(text, self._number or 1, level, aside, self._document))
 
     def _part(self, tag: str) -> None:
         if tag in _BREAKING:
-            self.end_block()
+            self._end_block()
         elif tag in ("br", "td", "th"):
             self._pieces.append("\n" if tag == "br" else " ")
 
 
-def _cut_by(tag: str, attributes: dict[str, str | None]) -> CutReason | None:
-    style = attributes.get("style") or ""
+def _cut_by(tag: str, attributes: dict[str, str]) -> CutReason | None:
+    style = attributes.get("style", "")
     if tag in ("del", "s", "strike") or "line-through" in style:
         return CutReason.STRUCK
     # A hidden heading stands in for a picture of its words.
     is_hidden = "hidden" in attributes or _HIDING.search(style)
     return CutReason.HIDDEN if is_hidden and tag not in _LEVELS else None
-
-
-def _meanings(attributes: dict[str, str | None]) -> list[str]:
-    declared = f"{attributes.get('epub:type') or ''} {attributes.get('role') or ''}"
-    return [meaning.removeprefix("doc-") for meaning in declared.split()]

@@ -50,6 +50,7 @@ class HeadingLabel:
     style: str | None = None
 
 
+OUTSIDE_THE_STORY = (HeadingKind.CONTENTS, HeadingKind.MATTER)
 # Each word, and the languages in which a number after it may be spelled out.
 _NUMBERED: dict[str, tuple[HeadingKind, tuple[str | None, ...]]] = {
     **dict.fromkeys(("chapter", "chap", "ch"), (HeadingKind.CHAPTER, ("en",))),
@@ -127,9 +128,7 @@ def _named(title: str) -> HeadingLabel | None:
     for kind, pattern in _NAMED.items():
         if found := pattern.fullmatch(title):
             rest = found["title"]
-            if not rest or not (
-                kind in (HeadingKind.CONTENTS, HeadingKind.MATTER) or _is_sentence(rest)
-            ):
+            if not rest or not (kind in OUTSIDE_THE_STORY or _is_sentence(rest)):
                 return HeadingLabel(kind, is_titled=bool(rest))
     return None
 
@@ -143,10 +142,8 @@ def _numbered(title: str) -> HeadingLabel | None:
         if numeral := leading_numeral(found[2], language):
             rest = numeral.rest.strip()
             # "Chapter 2. In which we set out." is a heading. "Part one: she would lie." is not.
-            is_formal = found[1].isupper() or (
-                kind is HeadingKind.CHAPTER and numeral.style != "words"
-            )
-            is_set_off = is_formal and _SEPARATOR.match(rest)
+            is_chapter_figure = kind is HeadingKind.CHAPTER and numeral.style != "words"
+            is_set_off = (found[1].isupper() or is_chapter_figure) and _SEPARATOR.match(rest)
             if is_set_off or not (regex.match(r"[\p{Ll},;'’]", rest) or _is_sentence(rest)):
                 return HeadingLabel(kind, numeral.value, _has_letters(rest))
     return None

@@ -20,6 +20,7 @@ Outline = dict[int, HeadingLabel]
 """By the index of the block."""
 
 _MAX_NUMBERS_MISSED = 2
+_TITLED_CHAPTER = HeadingLabel(HeadingKind.CHAPTER, is_titled=True)
 _CAPITALS = regex.compile(r"\p{Lu}[^\p{Ll}\n]*\p{Lu}\.?")
 
 
@@ -59,7 +60,7 @@ def _marked(blocks: Sequence[Block], labels: Outline) -> Outline:
     counts, first = Counter(levels.values()), min(levels)
     return {
         index: replace(
-            labels.get(index) or HeadingLabel(HeadingKind.CHAPTER, is_titled=True),
+            labels.get(index, _TITLED_CHAPTER),
             kind=HeadingKind.CHAPTER if level == chosen else HeadingKind.PART,
         )
         for index, level in unnamed.items()
@@ -140,11 +141,7 @@ def _titled(blocks: Sequence[Block], labels: Outline) -> Outline:
         capitals = [i for i in over_prose if _CAPITALS.fullmatch(blocks[i].text.strip())]
         spans = pairwise([*capitals, len(blocks)])
         found = [i for i, end in spans if words_in(blocks[i:end]) >= MIN_UNHEADED_WORDS]
-    return (
-        dict.fromkeys(found, HeadingLabel(HeadingKind.CHAPTER, is_titled=True))
-        if len(found) > 1
-        else {}
-    )
+    return dict.fromkeys(found, _TITLED_CHAPTER) if len(found) > 1 else {}
 
 
 def _bare(entry: str) -> str:

@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from xml.etree import ElementTree
+from xml.etree.ElementTree import Element, ParseError, fromstring
 from xml.parsers.expat import ExpatError
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
@@ -21,11 +21,11 @@ class ZipPackage:
     def __init__(self, path: Path, archive: ZipFile) -> None:
         self._path, self._archive = path, archive
         self._room = MAX_UNPACKED_BYTES
-        self.names = set(archive.namelist())
+        self._names = set(archive.namelist())
 
     def read(self, name: str) -> bytes:
         """Unpack a file."""
-        if name not in self.names:
+        if name not in self._names:
             raise BadZipFile(f"it has no {name}")
         entry = self._archive.getinfo(name)
         self._room -= entry.file_size
@@ -38,16 +38,18 @@ class ZipPackage:
         with self._archive.open(entry) as stream:
             return stream.read(entry.file_size)
 
-    def xml(self, name: str) -> bytes:
-        """Unpack an XML file, which may define no entities."""
+    def xml(self, name: str, *, is_optional: bool = False) -> Element:
+        """Parse a file without namespaces, which alone tell Strict Word from Transitional."""
+        if is_optional and name not in self._names:
+            return Element("")
         data = self.read(name)
         if b"<!ENTITY" in data.replace(b"\0", b""):
             raise BadZipFile(f"{name} defines XML entities, which could expand past the limit")
-        return data
-
-    def elements(self, name: str, tag: str) -> list[ElementTree.Element]:
-        """List the elements of an XML file that have a tag, in any namespace."""
-        return ElementTree.fromstring(self.xml(name)).findall(f".//{{*}}{tag}")
+        root = fromstring(data)
+        for element in root.iter():
+            element.tag = element.tag.rpartition("}")[2]
+            element.attrib = {key.rpartition("}")[2]: value for key, value in element.items()}
+        return root
 
 
 @contextmanager
@@ -62,7 +64,7 @@ def open_package(path: Path) -> Iterator[ZipPackage]:
         with ZipFile(io.BytesIO(data)) as archive:
             yield ZipPackage(path, archive)
     except (
-        *(BadZipFile, zlib.error, EOFError, ExpatError, ElementTree.ParseError),
+        *(BadZipFile, zlib.error, EOFError, ExpatError, ParseError),
         *(OSError, LookupError, ValueError, RuntimeError),
     ) as error:
         raise InputError(f"{path} is damaged, or is not a {path.suffix} file: {error}") from error

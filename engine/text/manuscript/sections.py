@@ -7,20 +7,14 @@ from itertools import groupby, pairwise
 import regex
 
 from canonlog.engine.text.manuscript.blocks import MIN_UNHEADED_WORDS, Block, words_in
-from canonlog.engine.text.manuscript.headings import HeadingKind, HeadingLabel, plain_title
+from canonlog.engine.text.manuscript.headings import OUTSIDE_THE_STORY, HeadingKind, plain_title
 from canonlog.engine.text.manuscript.outline import outline_of
 from canonlog.engine.text.sentences import ends_sentence
 
 _MAX_SUBTITLE_WORDS = 20
 _MAX_SUMMARY_WORDS = 60
 
-_STORY = (
-    HeadingKind.CHAPTER,
-    HeadingKind.PROLOGUE,
-    HeadingKind.INTERLUDE,
-    HeadingKind.EPILOGUE,
-    HeadingKind.DOCUMENT,
-)
+_STORY = set(HeadingKind) - {HeadingKind.PART, HeadingKind.NUMBER, *OUTSIDE_THE_STORY}
 _GUTENBERG_START = regex.compile(r"(?im)^\W{0,9}START OF TH(?:E|IS) PROJECT GUTENBERG")
 _GUTENBERG_END = regex.compile(r"(?im)^\W{0,9}END OF (?:TH(?:E|IS) )?PROJECT GUTENBERG")
 _CREDIT = regex.compile(r"\s*(?:Produced by|E-?text prepared by)")
@@ -30,20 +24,13 @@ _CREDIT = regex.compile(r"\s*(?:Produced by|E-?text prepared by)")
 class ManuscriptSection:
     """A heading and the blocks under it."""
 
-    label: HeadingLabel | None = None
     heading: list[Block] = field(default_factory=list)
     body: list[Block] = field(default_factory=list)
+    kind: HeadingKind | None = None
+    number: int | None = None
     part: str | None = None
     reason: str | None = None
     """Why it is no chapter."""
-
-    @property
-    def kind(self) -> HeadingKind | None:
-        return self.label.kind if self.label else None
-
-    @property
-    def number(self) -> int | None:
-        return self.label.number if self.label else None
 
     @property
     def begins_late(self) -> bool:
@@ -85,15 +72,14 @@ def _cut(blocks: list[Block], is_one_chapter: bool) -> Iterator[ManuscriptSectio
     outline = outline_of(blocks, is_one_chapter=is_one_chapter)
     for start, end in pairwise(sorted({0, *outline, len(blocks)})):
         label, own = outline.get(start), blocks[start:end]
-        if label is None or label.kind is HeadingKind.DOCUMENT:
+        kind, number = (label.kind, label.number) if label else (None, None)
+        if label is None or kind is HeadingKind.DOCUMENT:
             length = int(bool(own[0].level) and len(own) > 1)
         else:
-            may_have_subtitle = label.kind is HeadingKind.PART or (
-                label.kind in _STORY and len(own) > 2
-            )
+            may_have_subtitle = kind is HeadingKind.PART or (kind in _STORY and len(own) > 2)
             has_subtitle = may_have_subtitle and len(own) > 1 and _is_subtitle(own[1])
             length = 2 if has_subtitle and not label.is_titled else 1
-        yield ManuscriptSection(label, own[:length], own[length:])
+        yield ManuscriptSection(own[:length], own[length:], kind, number)
 
 
 def _is_subtitle(block: Block) -> bool:
@@ -113,13 +99,15 @@ def _mark_contents(sections: list[ManuscriptSection]) -> None:
         if section.kind is HeadingKind.PART:
             is_entry = is_in_list and twin is not None and following.kind is not HeadingKind.CHAPTER
         elif section.kind in _STORY:
-            is_entry = bool(twin and _is_entry(section, twin, is_in_list))
+            is_summary = section.prose_words < min(_MAX_SUMMARY_WORDS, (twin or 0) / 10)
+            # The last entry has under it whatever follows the list, and no story begins with it.
+            is_entry = is_summary or bool(twin and is_in_list and section.begins_late)
             if section.prose_words and not is_entry:
                 return
         else:
             is_entry = section.kind is HeadingKind.CONTENTS
         if is_entry:
-            section.label, is_in_list = HeadingLabel(HeadingKind.CONTENTS), True
+            section.kind, section.number, is_in_list = HeadingKind.CONTENTS, None, True
 
 
 def _twins(sections: list[ManuscriptSection]) -> list[int | None]:
@@ -129,18 +117,10 @@ def _twins(sections: list[ManuscriptSection]) -> list[int | None]:
     for section in reversed(sections):
         key = section.kind, section.number
         twins.append(most.get(key))
-        if section.number is not None or section.kind not in (
-            HeadingKind.CHAPTER,
-            HeadingKind.DOCUMENT,
-        ):
+        needs_number = section.kind in (HeadingKind.CHAPTER, HeadingKind.DOCUMENT)
+        if section.number is not None or not needs_number:
             most[key] = max(most.get(key, 0), section.prose_words)
     return twins[::-1]
-
-
-def _is_entry(section: ManuscriptSection, twin_words: int, is_in_list: bool) -> bool:
-    is_summary = section.prose_words < min(_MAX_SUMMARY_WORDS, twin_words / 10)
-    # The last entry has under it whatever follows the list, and no story begins with it.
-    return is_summary or (is_in_list and section.begins_late)
 
 
 def _end_contents(section: ManuscriptSection) -> list[ManuscriptSection]:
@@ -149,7 +129,7 @@ def _end_contents(section: ManuscriptSection) -> list[ManuscriptSection]:
         return [section]
     body = section.body
     end = next((index for index, block in enumerate(body) if block.is_prose), len(body))
-    listed = ManuscriptSection(section.label, section.heading, body[:end], reason="contents")
+    listed = replace(section, body=body[:end], reason="contents")
     return [listed, ManuscriptSection(body=body[end:])] if body[end:] else [listed]
 
 
@@ -193,24 +173,19 @@ def _mark_parts(sections: list[ManuscriptSection]) -> None:
             section.reason = "contents"
         else:
             part = section.title
-            if (
-                following.kind is HeadingKind.CHAPTER
-                and words_in(section.body) < MIN_UNHEADED_WORDS
-            ):
+            is_epigraph = words_in(section.body) < MIN_UNHEADED_WORDS
+            if is_epigraph and following.kind is HeadingKind.CHAPTER:
                 following.body[:0], section.body = section.body, []
             if not section.body:
                 section.reason = "the heading of a part"
 
 
 def _mark_boilerplate(blocks: Sequence[Block]) -> list[Block]:
-    start = next(
-        (i + 1 for i, block in enumerate(blocks) if _GUTENBERG_START.search(block.text)), 0
-    )
-    if 0 < start < len(blocks) and _CREDIT.match(blocks[start].text):
+    texts = [block.text for block in blocks]
+    start = next((i + 1 for i, text in enumerate(texts) if _GUTENBERG_START.search(text)), 0)
+    if 0 < start < len(texts) and _CREDIT.match(texts[start]):
         start += 1
-    end = next(
-        (i for i in range(start, len(blocks)) if _GUTENBERG_END.search(blocks[i].text)), len(blocks)
-    )
+    end = next((i for i in range(start, len(texts)) if _GUTENBERG_END.search(texts[i])), len(texts))
     return [
         *(replace(block, aside="Project Gutenberg's header") for block in blocks[:start]),
         *blocks[start:end],
