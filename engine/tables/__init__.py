@@ -1,7 +1,7 @@
 """Spreadsheets in and out: infer a domain from tables, import them, and export entities.
 
 Start at `importing`. It reads `files` into tables, gives each a type and key (`targets`), matches
-columns with fields (`plan`), and sends the `rows` to the compiler in an `attempt`. To add a format,
+columns with fields (`plan`), and sends the rows to the compiler in an `attempt`. To add a format,
 write a module beside `formats/delimited.py`, and add its row to `_FORMATS` in `files.py`.
 """
 

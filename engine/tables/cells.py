@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
 from canonlog.compiler import NUMERIC, Fault, Field, Value, identity, show
-from canonlog.engine.text import POINT, clean_text, has_time, value_reader
+from canonlog.engine.text import POINT, clean_text, has_time, means_no_value, value_reader
 
 # As a number it would lose its zeros, its plus or its letter: 00123, +4722334455, 1E5.
 _DIGITS_OF_A_CODE = re.compile(r"0\d+|\+\d{7,}|\d+[eE]\d+", re.ASCII)
@@ -72,17 +72,21 @@ def reader_for(
     """
     read_text = value_reader(field, notation.decimal_mark, notation.date_format)
     read_figure = value_reader(field, POINT, notation.date_format)
-    separators = "[;|\n,]" if field.kind == "enum" else "[;|\n]"
 
     def read_one(cell: Cell) -> Value:
-        read = read_figure if isinstance(cell, NumberCell) else read_text
-        value = resolve(text_of(cell)) if field.kind == "ref" else read(text_of(cell))
+        text, read = text_of(cell), read_figure if isinstance(cell, NumberCell) else read_text
+        try:
+            value = resolve(text) if field.kind == "ref" else read(text)
+        except Fault as fault:
+            if field.kind != "enum":
+                raise
+            raise UnknownValue(fault.code, fault.message, null_help(text) or fault.help) from None
         if value is not None and not notation.is_coerced:
             _require_whole_value(cell, field, notation.date_format)
         return value
 
     def read_many(cell: Cell) -> Value:
-        values = [None if m is None else read_one(m) for m in members_of(cell, separators)]
+        values = [None if m is None else read_one(m) for m in members_of(cell, field)]
         if not notation.is_coerced:
             _require_every_member(cell, field, values)
         return [value for value in values if value is not None] or None
@@ -90,16 +94,14 @@ def reader_for(
     return read_many if field.is_many else read_one
 
 
-def members_of(cell: Cell, separators: str = "[;|\n]") -> list[Cell]:
+def members_of(cell: Cell, field: Field) -> list[Cell]:
     """Split a cell that is written `a; b`, or as a JSON list."""
     if isinstance(cell, NumberCell):
         return [cell]
-    listed = json_list(text := text_of(cell))
-    return (
-        list(filter(None, map(clean_text, re.split(separators, text))))
-        if listed is None
-        else listed
-    )
+    if (listed := json_list(text := text_of(cell))) is not None:
+        return listed
+    separators = "[;|\n,]" if field.kind == "enum" else "[;|\n]"
+    return list(filter(None, map(clean_text, re.split(separators, text))))
 
 
 def json_list(text: str) -> list[Cell] | None:
@@ -114,6 +116,15 @@ def json_list(text: str) -> list[Cell] | None:
     return None
 
 
+def null_help(text: str) -> str | None:
+    """Advise --null, if the text looks as if it stands for no value."""
+    return f"if it stands for no value, say --null {show(text)}" if means_no_value(text) else None
+
+
+class UnknownValue(Fault):
+    """A value that is none of those allowed. Each is reported apart, as each has its own remedy."""
+
+
 class LossyValue(Fault):
     """A cell that its field would hold only in part. --coerce accepts it."""
 
@@ -126,15 +137,11 @@ def _require_whole_value(cell: Cell, field: Field, date_format: str | None) -> N
     text = text_of(cell)
     if isinstance(cell, ListCell):
         _require_flat(cell)
-        raise LossyValue(cell, f"is a list, and {field.name} holds one value", _retyping("a list"))
+        raise _needs("a list", cell, f"is a list, and {field.name} holds one value")
     if field.kind in NUMERIC and _DIGITS_OF_A_CODE.fullmatch(text):
-        raise LossyValue(
-            cell, "looks like a code, which a number would not keep", _retyping("text")
-        )
+        raise _needs("text", cell, "looks like a code, which a number would not keep")
     if field.kind == "date" and has_time(text, date_format):
-        raise LossyValue(
-            cell, "has a time of day, which a date would not keep", _retyping("a datetime")
-        )
+        raise _needs("a datetime", cell, "has a time of day, which a date would not keep")
     if field.kind == "text" and (found := spreadsheet_damage(text)):
         raise found
 
@@ -142,12 +149,11 @@ def _require_whole_value(cell: Cell, field: Field, date_format: str | None) -> N
 def _require_every_member(cell: Cell, field: Field, values: Sequence[Value]) -> None:
     _require_flat(cell)
     if field.is_ordered and len(values) > 1 and None in values:
-        raise LossyValue(
-            cell, "has a member with no value, which a list cannot hold", "give it one"
-        )
+        problem = "has a member with no value, which a list cannot hold"
+        raise LossyValue(cell, problem, "give it one")
     is_json = json_list(text_of(cell)) is not None
     if is_json and not field.is_ordered and len(set(map(identity, values))) < len(values):
-        raise LossyValue(cell, "has repeats, which a set would not keep", _retyping("a list"))
+        raise _needs("a list", cell, "has repeats, which a set would not keep")
 
 
 def spreadsheet_damage(text: str) -> LossyValue | None:
@@ -167,5 +173,5 @@ def _require_flat(cell: Cell) -> None:
         raise LossyValue(cell, "is a list of objects or of lists, which no field can hold", help)
 
 
-def _retyping(kind: str) -> str:
-    return f"make the field {kind} in the domain, and `evolve`"
+def _needs(kind: str, cell: Cell, problem: str) -> LossyValue:
+    return LossyValue(cell, problem, f"make the field {kind} in the domain, and `evolve`")

@@ -1,25 +1,21 @@
 """Import tables into a world, all or nothing."""
 
-import gc
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from canonlog.compiler import Diagnostic, Domain, Effect, as_warnings, passes
-from canonlog.engine.errors import InputError
+from canonlog.compiler import Diagnostic, Domain, Effect, passes
 from canonlog.engine.store import Ledger, WorldLocation, new_store
-from canonlog.engine.tables.attempt import ImportAttempt, RowPlace, write_rejects
-from canonlog.engine.tables.earlier import EarlierImports
+from canonlog.engine.tables.attempt import ImportAttempt, write_rejects
 from canonlog.engine.tables.files import Progress, read_tables
 from canonlog.engine.tables.inference import InferredDomain, extend_domain, infer_domain
-from canonlog.engine.tables.options import ImportOptions, TableOptions
-from canonlog.engine.tables.plan import plan_table
-from canonlog.engine.tables.table import CELLS_PER_PAGE, Table
+from canonlog.engine.tables.options import ImportOptions
+from canonlog.engine.tables.plan import EarlierImports, plan_table
+from canonlog.engine.tables.table import RowPlace, reading_warnings
 from canonlog.engine.tables.targets import ImportTarget, targets_of
 from canonlog.engine.tables.updates import FieldHistory
-from canonlog.engine.text import clean_text
 
 # Setting a row aside can break a rule for others, which are then set aside in their turn.
 _MAX_ATTEMPTS = 20
@@ -72,29 +68,23 @@ class _NotKept(Exception):
     """Raised so that a new world does not come to be."""
 
 
-def _no_progress(done: int, total: int | None) -> None:
-    pass
-
-
-def infer(
-    paths: Sequence[Path], options: TableOptions, progress: Progress = _no_progress
-) -> InferredDomain:
+def infer(paths: Sequence[Path], options: ImportOptions, progress: Progress) -> InferredDomain:
     """Infer a domain from files of tables, and write nothing."""
     with read_tables(paths, options, progress) as tables:
-        return _inferred(tables, targets_of(tables, options))
+        return infer_domain(tables, targets_of(tables, options, (), {}))
 
 
 def import_tables(
-    ledger: Ledger, paths: Sequence[Path], options: ImportOptions, progress: Progress = _no_progress
+    ledger: Ledger, paths: Sequence[Path], options: ImportOptions, progress: Progress
 ) -> ImportReport:
     """Import files into a world. A refused import changes no entity, and is logged."""
-    with _reading(paths, options, progress) as tables:
+    with read_tables(paths, options, progress) as tables:
         earlier = EarlierImports.read(ledger)
         with ledger.view() as (_, domain, state):
             targets = targets_of(tables, options, list(domain.schema.types), earlier.keys)
             may_extend = options.extend and domain.schema.types
             extended, doubts = extend_domain(targets, domain, state) if may_extend else (None, [])
-        diagnostics = [*_reading_warnings(tables), *doubts]
+        diagnostics = [*reading_warnings(tables), *doubts]
         report = _Import(ledger, targets, options, extended, diagnostics, earlier).run(progress)
     if not report.ok and not options.dry_run:
         with ledger.writer() as writer:
@@ -104,15 +94,12 @@ def import_tables(
 
 
 def import_as_new_world(
-    place: WorldLocation,
-    paths: Sequence[Path],
-    options: ImportOptions,
-    progress: Progress = _no_progress,
+    place: WorldLocation, paths: Sequence[Path], options: ImportOptions, progress: Progress
 ) -> ImportReport:
     """Make a world from files, with an inferred domain. A refused import leaves no world."""
-    with _reading(paths, options, progress) as tables:
-        targets = targets_of(tables, options)
-        inferred = _inferred(tables, targets)
+    with read_tables(paths, options, progress) as tables:
+        targets = targets_of(tables, options, (), {})
+        inferred = infer_domain(tables, targets)
         with suppress(_NotKept), new_store(place) as store:
             ledger = Ledger(store)
             ledger.start(inferred.document, options.by)
@@ -147,28 +134,22 @@ class _Import:
         )
         with loading as loader:
             start, domain, state = loader.writer.view
-            plans = [
-                plan_table(target, domain.schema, ignore_extra=options.ignore_extra)
-                for target in self.targets
-            ]
+            plans = [plan_table(target, domain.schema) for target in self.targets]
             found = [diagnostic for plan in plans for diagnostic in plan.diagnostics]
             found += self.earlier.mixed_currencies(plans, state)
             if not passes(found):
                 loader.abandon()
                 return self._report(found)
-            aliases = {clean_text(old): clean_text(new) for old, new in options.aliases.items()}
-            attempt = ImportAttempt(
-                loader, plans, aliases, FieldHistory(self.ledger), overwrite=options.overwrite
-            )
-            attempt.load(self.excluded, progress)
-            if excluded := attempt.settle(sets_aside=options.rejects is not None):
+            attempt = ImportAttempt(loader, plans, options)
+            attempt.load(FieldHistory(self.ledger), self.excluded, progress)
+            if excluded := attempt.settle():
                 self.excluded |= excluded
                 loader.abandon()
                 return None
-            causes: Sequence[Diagnostic] = attempt.causes.commonest_first()
-            if options.rejects is not None and loader.is_sound:
-                causes = as_warnings(causes, tuple(cause.code for cause in causes))
-            report = self._report([*found, *causes, *attempt.diagnostics()], attempt)
+            report = self._report([*found, *attempt.diagnostics()])
+            if report.ok:
+                report = replace(report, created=attempt.created, changed=attempt.changed)
+                report = replace(report, rejected=len(attempt.reasons), sample=attempt.sample)
             if not report.ok or options.dry_run:
                 loader.abandon()
                 return report
@@ -178,52 +159,10 @@ class _Import:
             end = loader.writer.head.seq
         return replace(report, seq=end if end > start or self.extended else None)
 
-    def _report(
-        self, found: Sequence[Diagnostic], attempt: ImportAttempt | None = None
-    ) -> ImportReport:
+    def _report(self, found: Sequence[Diagnostic]) -> ImportReport:
         tables = tuple(
             TableSummary(t.table.sheet.label, t.type, t.key_headers, t.table.size)
             for t in self.targets
         )
         diagnostics = sorted([*self.diagnostics, *found], key=lambda each: each.severity != "error")
-        rows = sum(table.rows for table in tables)
-        report = ImportReport(passes(found), rows, tuple(diagnostics), tables)
-        if not attempt or not report.ok:
-            return report
-        return replace(
-            report,
-            created=attempt.created,
-            changed=attempt.changed,
-            rejected=len(attempt.reasons),
-            sample=attempt.sample,
-        )
-
-
-@contextmanager
-def _reading(
-    paths: Sequence[Path], options: ImportOptions, progress: Progress
-) -> Iterator[list[Table]]:
-    if options.rejects is not None:
-        with suppress(OSError):
-            if any(Path(options.rejects).samefile(path) for path in paths if path.is_file()):
-                raise InputError(f"{options.rejects} is being imported: name another for --rejects")
-    # Rows hold no cycles, and looking for some after every 700 objects costs a tenth of the time.
-    usual = gc.get_threshold()
-    gc.set_threshold(usual[0] and max(usual[0], CELLS_PER_PAGE))
-    try:
-        with read_tables(paths, options, progress) as tables:
-            yield tables
-    finally:
-        gc.set_threshold(*usual)
-
-
-def _inferred(tables: Sequence[Table], targets: Sequence[ImportTarget]) -> InferredDomain:
-    if not any(target.table.size for target in targets):
-        labels = ", ".join(table.sheet.label for table in tables)
-        raise InputError(f"{labels} has no rows from which to infer a domain")
-    inferred = infer_domain(targets)
-    return replace(inferred, diagnostics=(*_reading_warnings(tables), *inferred.diagnostics))
-
-
-def _reading_warnings(tables: Sequence[Table]) -> Iterator[Diagnostic]:
-    return (found for table in tables for found in table.sheet.diagnostics)
+        return ImportReport(passes(found), sum(t.rows for t in tables), tuple(diagnostics), tables)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeAlias
 
 from canonlog.compiler import (
     COMMON_FIELDS,
@@ -15,17 +15,21 @@ from canonlog.compiler import (
     Empty,
     Field,
     Kind,
-    Schema,
     State,
     fold,
 )
+from canonlog.engine.errors import InputError
 from canonlog.engine.tables.cells import text_of
 from canonlog.engine.tables.notation import NotationFinder
 from canonlog.engine.tables.options import header_key
 from canonlog.engine.tables.plan import declared_field, field_name, is_code, plain_field
 from canonlog.engine.tables.profile import ColumnProfile
+from canonlog.engine.tables.table import Table, reading_warnings
 from canonlog.engine.tables.targets import ImportTarget, id_of
 from canonlog.engine.text import NULL_HELP, load_domain
+
+# The fields of each type that a domain has, by name.
+_Types: TypeAlias = Mapping[str, Mapping[str, Field]]
 
 # The share of a column's values that must be keys of a type, with and without a telling header.
 _WITH_HEADER, _WITHOUT = 0.5, 0.9
@@ -48,20 +52,25 @@ class InferredDomain:
     diagnostics: tuple[Diagnostic, ...]
 
 
-def infer_domain(targets: Sequence[ImportTarget]) -> InferredDomain:
+def infer_domain(tables: Sequence[Table], targets: Sequence[ImportTarget]) -> InferredDomain:
     """Infer a whole domain from tables."""
-    guesses = _guess_fields(targets)
+    if not any(target.table.size for target in targets):
+        labels = ", ".join(table.sheet.label for table in tables)
+        raise InputError(f"{labels} has no rows from which to infer a domain")
+    guesses = _guess_fields(targets, {}, Empty())
     document = _domain_document(targets, guesses, {"name": "inferred"})
-    return InferredDomain(document, _domain_text(document, targets, guesses), (*_doubts(guesses),))
+    diagnostics = (*reading_warnings(tables), *_doubts(guesses))
+    return InferredDomain(document, _domain_text(document, targets, guesses), diagnostics)
 
 
 def extend_domain(
     targets: Sequence[ImportTarget], domain: Domain, state: State
 ) -> tuple[Domain | None, list[Diagnostic]]:
     """Give the domain with all that the tables need, or None if it has that, and warnings."""
-    guesses = _guess_fields(targets, domain.schema, state)
+    known = {name: each.fields for name, each in domain.schema.types.items()}
+    guesses = _guess_fields(targets, known, state)
     document = _domain_document(targets, guesses, domain.document)
-    _widen_enums(document, targets, domain.schema)
+    _widen_enums(document, targets, known)
     if document == domain.document:
         return None, []
     return load_domain(document)[0], list(_doubts(guesses))
@@ -81,17 +90,17 @@ class _FieldGuess:
 
 
 def _guess_fields(
-    targets: Sequence[ImportTarget], schema: Schema | None = None, state: State | None = None
+    targets: Sequence[ImportTarget], known: _Types, state: State
 ) -> list[_FieldGuess]:
-    """For the columns that `schema` has no field for. They may refer to entities of `state`."""
-    known = schema.types if schema else {}
-    keys = _Keys(targets, list(known), state or Empty())
+    """For the columns that have no `known` field. They may refer to entities of `state`."""
+    keys = _Keys(targets, known, state)
     guesses: dict[tuple[str, str], _FieldGuess] = {}
     for target in targets:
-        declared = known[target.type].fields if target.type in known else None
+        declared = known.get(target.type)
         for column in target.names:
             name = field_name(target, column)
-            if not name or (declared and _is_provided_for(target, column, declared)):
+            is_the_id = target.key == (column,) or header_key(target.names[column]) == "id"
+            if not name or (declared and (is_the_id or declared_field(target, column, declared))):
                 continue
             guess = _guess(target, column, name, keys)
             guesses[target.type, name] = _merged(guesses.get((target.type, name)), guess)
@@ -113,16 +122,16 @@ def _domain_document(
     return document
 
 
-def _widen_enums(document: dict[str, Any], targets: Sequence[ImportTarget], schema: Schema) -> None:
-    for target in (target for target in targets if target.type in schema.types):
+def _widen_enums(document: dict[str, Any], targets: Sequence[ImportTarget], known: _Types) -> None:
+    for target in (target for target in targets if target.type in known):
         for column in target.names:
-            field = declared_field(target, column, schema.types[target.type].fields)
+            field = declared_field(target, column, known[target.type])
             profile = target.table.profiles[column]
             if field and field.kind == "enum" and not field.is_many and profile.is_fully_sampled:
                 values = document["types"][target.type]["fields"][field.name]["values"]
                 if all(isinstance(value, str) for value in values):
-                    known = set(map(fold, values))
-                    values += {fold(v): v for v in profile.sample if fold(v) not in known}.values()
+                    had = set(map(fold, values))
+                    values += {fold(v): v for v in profile.sample if fold(v) not in had}.values()
 
 
 def _doubts(guesses: Sequence[_FieldGuess]) -> Iterator[Diagnostic]:
@@ -133,15 +142,10 @@ def _doubts(guesses: Sequence[_FieldGuess]) -> Iterator[Diagnostic]:
         if guess.column in guess.target.key or is_code(field.name):
             continue
         is_text = field.kind in ("text", "enum") and not profile.numbers.has_codes
-        for kind, fit in (("number", profile.as_numbers), ("date", profile.as_dates)):
+        for kind, fit in (("number", profile.numbers), ("date", profile.dates)):
             if is_text and fit.first_miss and fit.hits >= fit.misses:
                 problem = f"is not a {kind}, so the whole column is taken for text"
                 yield notation.warning(fit.first_miss, problem, NULL_HELP)
-
-
-def _is_provided_for(target: ImportTarget, column: int, declared: Mapping[str, Field]) -> bool:
-    is_the_id = target.key == (column,) or header_key(target.names[column]) == "id"
-    return is_the_id or declared_field(target, column, declared) is not None
 
 
 def _guess(target: ImportTarget, column: int, name: str, keys: "_Keys") -> _FieldGuess:
@@ -153,15 +157,14 @@ def _guess(target: ImportTarget, column: int, name: str, keys: "_Keys") -> _Fiel
     shares = keys.shares(list(profile.sample))
     named = [t for t in shares if keys.is_named_by(name, t) and shares[t] >= _WITH_HEADER]
     likely = [t for t in shares if shares[t] >= _WITHOUT]
-    is_telling = len(likely) == 1 and len(profile.sample) > 1 and not profile.as_numbers.hits
+    is_telling = len(likely) == 1 and len(profile.sample) > 1 and not profile.numbers.hits
     if found := sorted(named, key=len, reverse=True) or (likely if is_telling else []):
         return _FieldGuess(target, column, replace(field, kind="ref", targets=(found[0],)))
     if field.kind == "text" and not is_code(name) and (values := _enum_values(profile)):
         return _FieldGuess(target, column, replace(field, kind="enum", values=values))
     is_pointer = name.endswith(("_id", "_to", "_by", "_of"))
-    return _FieldGuess(
-        target, column, field, tuple(t for t in likely if is_pointer and shares[t] == 1)
-    )
+    may_refer_to = tuple(t for t in likely if is_pointer and shares[t] == 1)
+    return _FieldGuess(target, column, field, may_refer_to)
 
 
 def _enum_values(profile: ColumnProfile) -> tuple[str, ...]:
@@ -183,15 +186,14 @@ def _merged(earlier: _FieldGuess | None, later: _FieldGuess) -> _FieldGuess:
         return replace(earlier, field=replace(a, values=tuple(sorted({*a.values, *b.values}))))
     kind = _WIDER.get(frozenset((a.kind, b.kind)), "text")
     is_list = a.is_many or b.is_many
-    return replace(
-        earlier, field=Field(a.name, kind, is_many=is_list, is_ordered=is_list, nullable=True)
-    )
+    wider = Field(a.name, kind, is_many=is_list, is_ordered=is_list, nullable=True)
+    return replace(earlier, field=wider)
 
 
 def _spec(field: Field) -> dict[str, Any]:
-    spec: dict[str, Any] = (
-        {"type": field.collection, "of": field.kind} if field.is_many else {"type": field.kind}
-    )
+    spec: dict[str, Any] = {"type": field.kind}
+    if field.is_many:
+        spec = {"type": field.collection, "of": field.kind}
     if field.targets:
         spec["to"] = field.targets[0]
     if field.values:
@@ -202,7 +204,7 @@ def _spec(field: Field) -> dict[str, Any]:
 class _Keys:
     """Which of the sampled values are keys, of the tables or of a world."""
 
-    def __init__(self, targets: Sequence[ImportTarget], known: list[str], state: State) -> None:
+    def __init__(self, targets: Sequence[ImportTarget], known: _Types, state: State) -> None:
         self._known = known
         self._state = state
         sampled = {text for t in targets for p in t.table.profiles for text in p.sample}
@@ -261,11 +263,8 @@ def _suggestions(guess: _FieldGuess) -> Iterator[tuple[str, str, dict[str, Any]]
         return
     stem, about = f"{target.type}-{field.name}", {"object": f"{target.type}:*", "field": field.name}
     if profile.filled == target.table.size and not profile.no_value_mark:
-        yield (
-            f"{stem}-required",
-            f"Each {target.type} has its {field.name}",
-            {"type": "exists", **about},
-        )
+        words = f"Each {target.type} has its {field.name}"
+        yield f"{stem}-required", words, {"type": "exists", **about}
     if field.kind in NUMERIC and not profile.numbers.has_negatives:
         words = f"No {target.type} has a negative {field.name}"
         yield f"{stem}-not-negative", words, {"type": "range", **about, "min": 0}

@@ -2,53 +2,57 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache, cached_property
 from itertools import chain, islice
 
 from canonlog.compiler import Fault, State, bare, fold, name_key, names_of, nearest, show, type_of
 from canonlog.engine.errors import InputError
-from canonlog.engine.tables.cells import Cell, LossyValue, members_of, spreadsheet_damage, text_of
-from canonlog.engine.tables.options import header_key
+from canonlog.engine.tables.cells import (
+    Cell,
+    LossyValue,
+    UnknownValue,
+    members_of,
+    null_help,
+    spreadsheet_damage,
+    text_of,
+)
+from canonlog.engine.tables.options import ImportOptions, header_key
 from canonlog.engine.tables.plan import TablePlan
-from canonlog.engine.tables.table import TablePage
+from canonlog.engine.tables.table import RowPlace, TablePage
 from canonlog.engine.tables.targets import id_of
-from canonlog.engine.tables.updates import key_forms
-from canonlog.engine.text import UnknownValue, null_help, read_date
+from canonlog.engine.tables.updates import days_in
+from canonlog.engine.text import clean_text, read_date
 
 _MAX_SUGGESTIONS = 50
 _MAX_CANDIDATES = 2000
 _HAS_NUMBER = re.compile(r"[:/]\d")
+_LEADING_ZEROS = re.compile(r"(?<![^/])0+(?=\d+(/|$))")
 
 
 class KeyIndex:
     """The ID of every row. It is made before any is written, so a row may refer to any other."""
 
-    def __init__(
-        self, plans: Sequence[TablePlan], state: State, aliases: Mapping[str, str]
-    ) -> None:
+    def __init__(self, plans: Sequence[TablePlan], state: State, options: ImportOptions) -> None:
         self._plans = plans
         # The first row with each ID, as one number: a tuple for each would double the memory.
         self._places: dict[str, int] = {}
         self._known_as: dict[str, str] = {}
         self._helps: dict[tuple[str, tuple[str, ...]], str | None] = {}
-        self._referred_to = {
-            name
-            for plan in plans
-            for field in plan.fields.values()
-            if field.kind == "ref"
-            for name in field.targets or [each.target.type for each in plans]
-        }
+        references = (f for plan in plans for f in plan.fields.values() if f.kind == "ref")
+        types = [plan.target.type for plan in plans]
+        self._referred_to = {name for field in references for name in field.targets or types}
         # The types of which the world had no entity before.
-        self.new_types = {p.target.type for p in plans if not any(state.ids(f"{p.target.type}:"))}
+        self.new_types = {name for name in types if not any(state.ids(f"{name}:"))}
         self.aliases: dict[str, str] = {}
         for position, plan in enumerate(plans):
             self._enter(position, plan, state)
         # The faults of keys that a spreadsheet seems to have rewritten.
         self.doubts: dict[str, Fault] = {}
-        for position, plan in enumerate(plans):
-            self._check_keys(position, plan, state)
-        self.aliases = {old: self._aliased(new, state) for old, new in aliases.items()}
+        for plan in plans:
+            self._check_keys(plan, state)
+        given = {clean_text(old): clean_text(new) for old, new in options.aliases.items()}
+        self.aliases = {old: self._aliased(new, state) for old, new in given.items()}
 
     def ids(self, plan: TablePlan, page: TablePage) -> list[str | None]:
         """List the ID of each row of a page, or None where a part of the key is blank."""
@@ -61,10 +65,12 @@ class KeyIndex:
         """Give the ID of the entity that a key means, which may be spelled otherwise."""
         return self._known_as.get(entity_id, entity_id)
 
-    def place(self, entity_id: str) -> tuple[int, int] | None:
-        """Give the number of an entity's first row, and the position of that row's table."""
-        packed = self._places.get(entity_id)
-        return None if packed is None else divmod(packed, len(self._plans))
+    def place(self, entity_id: str) -> RowPlace | None:
+        """Find an entity's first row."""
+        if (packed := self._places.get(entity_id)) is None:
+            return None
+        number, position = divmod(packed, len(self._plans))
+        return number, self._plans[position].target.table.sheet
 
     def resolve(self, text: str, types: tuple[str, ...], state: State) -> str:
         """Give the ID that a reference cell means, or raise a Fault.
@@ -80,17 +86,14 @@ class KeyIndex:
             message = f"{show(text)} could mean {len(found):,} entities"
             raise UnknownValue("ambiguous-object", message, f"write one of {show(found)}")
         message = f"there is no {' or '.join(types) or 'entity'} {show(text)}"
-        raise UnknownValue(
-            "unknown-object", message, null_help(text) or self._help(text, types, state)
-        )
+        help = null_help(text) or self._help(text, types, state)
+        raise UnknownValue("unknown-object", message, help)
 
     def _enter(self, position: int, plan: TablePlan, state: State) -> None:
         target = plan.target
         has_peers = target.type not in self.new_types
-        keyed = plan.fields.get(target.key[0])
-        is_name = (
-            keyed.name == "name" if keyed else header_key(target.key_headers[0]) == target.type
-        )
+        keyed, header = plan.fields.get(target.key[0]), target.key_headers[0]
+        is_name = keyed.name == "name" if keyed else header_key(header) == target.type
         meets_one = False
         for page in target.table.pages():
             for number, entity_id in zip(page.numbers, self.ids(plan, page), strict=True):
@@ -104,33 +107,31 @@ class KeyIndex:
         if has_peers and target.is_key_a_guess and target.table.size and not meets_one:
             raise InputError(
                 f"name the key of {target.table.sheet.label} with --key: its first column, "
-                f"{show(target.key_headers[0])}, matches no {target.type} that the world has"
+                f"{show(header)}, matches no {target.type} that the world has"
             )
 
-    def _check_keys(self, position: int, plan: TablePlan, state: State) -> None:
+    def _check_keys(self, plan: TablePlan, state: State) -> None:
         """A new key may be an old one in another spelling. In an export's own row it surely is."""
-        target, prefix = plan.target, f"{plan.target.type}:"
+        target, sheet, prefix = plan.target, plan.target.table.sheet, f"{plan.target.type}:"
         is_alone = [each.target.type for each in self._plans].count(target.type) == 1
         has_peers = target.type not in self.new_types or not is_alone
         may_be_damaged = any(target.table.profiles[column].may_be_damaged for column in target.key)
-        if target.is_key_coerced or not (has_peers or may_be_damaged):
+        is_coerced = any(map(target.options.coerces, target.key_headers))
+        if is_coerced or not (has_peers or may_be_damaged):
             return
-        spellings = _KeySpellings(
-            lambda: chain(state.ids(prefix), (i for i in self._places if i.startswith(prefix)))
-        )
+        imported = (i for i in self._places if i.startswith(prefix))
+        # The IDs are listed only if some new key has a number in it.
+        by_form = cache(lambda: _by_form(chain(state.ids(prefix), imported)))
         for page in target.table.pages():
             for row, entity_id in enumerate(self.ids(plan, page)):
                 if entity_id is None or state.entity(entity_id) is not None:
                     continue
+                alike = {i for form in _forms(entity_id) for i in by_form().get(form, ())}
+                alike.discard(entity_id)
                 # A table that has both spellings means two things by them.
-                others = sorted(
-                    i for i in spellings.of(entity_id) if (self.place(i) or (0, -1))[1] != position
-                )
-                if (
-                    len(others) == 1
-                    and target.stamp is not None
-                    and page.columns[target.stamp][row]
-                ):
+                others = sorted(i for i in alike if (self.place(i) or (0, None))[1] is not sheet)
+                is_exported = target.stamp is not None and page.columns[target.stamp][row]
+                if len(others) == 1 and is_exported:
                     self._known_as[entity_id] = others[0]
                 elif doubt := _doubt([page.columns[column][row] for column in target.key], others):
                     self.doubts[entity_id] = doubt
@@ -154,12 +155,8 @@ class KeyIndex:
             raise InputError(f"an alias cannot be given, as {fault.message}{help}") from None
 
     def _keyed(self, text: str, types: tuple[str, ...], state: State) -> list[str]:
-        options = [id_of(name, text) for name in types] or [text]
-        return [
-            i
-            for i in map(self.known_as, options)
-            if i in self._places or state.entity(i) is not None
-        ]
+        ids = map(self.known_as, [id_of(name, text) for name in types] or [text])
+        return [i for i in ids if i in self._places or state.entity(i) is not None]
 
     def _named(self, text: str, types: tuple[str, ...], state: State) -> list[str]:
         given = (new for old, new in self.aliases.items() if fold(old) == fold(text))
@@ -183,7 +180,7 @@ class KeyIndex:
                         yield entity_id, bare(entity_id)
                         for column, field in naming.items():
                             cell = page.columns[column][row]
-                            names = members_of(cell) if field.is_many else [cell]
+                            names = members_of(cell, field) if field.is_many else [cell]
                             yield from ((entity_id, text_of(name)) for name in names if name)
 
     def _help(self, text: str, types: tuple[str, ...], state: State) -> str | None:
@@ -219,41 +216,26 @@ def _of_types(ids: Iterable[str], types: tuple[str, ...]) -> list[str]:
 
 
 def _key_parts(plan: TablePlan, column: int, cells: Sequence[Cell]) -> list[str]:
-    """A date gives one ID however it is spell_value, and so does 7 when it is saved as 7.0."""
+    """A date gives one ID however it is spelled, and so does 7 when it is saved as 7.0."""
     texts, field = list(map(text_of, cells)), plan.fields.get(column)
     if field and field.kind == "date":
         return [read_date(text, plan.notations[column].date_format) or text for text in texts]
-    if (field and field.kind == "int") or header_key(plan.target.table.headers[column]).endswith(
-        "id"
-    ):
-        return [
-            text[:-2] if text.endswith(".0") and text[:-2].isdigit() else text for text in texts
-        ]
+    is_id = header_key(plan.target.table.headers[column]).endswith("id")
+    if is_id or (field and field.kind == "int"):
+        return [t[:-2] if t.endswith(".0") and t[:-2].isdigit() else t for t in texts]
     return texts
 
 
-class _KeySpellings:
-    """Finds the IDs that are other spellings of a key: 00123 for 123, or one date.
-
-    The IDs are listed only if some key has a number in it.
-    """
-
-    def __init__(self, ids: Callable[[], Iterable[str]]) -> None:
-        self._ids = ids
-
-    def of(self, entity_id: str) -> set[str]:
-        return {other for form in _forms(entity_id) for other in self._by_form.get(form, ())} - {
-            entity_id
-        }
-
-    @cached_property
-    def _by_form(self) -> Mapping[str, list[str]]:
-        by_form = defaultdict(list)
-        for entity_id in self._ids():
-            for form in _forms(entity_id):
-                by_form[form].append(entity_id)
-        return by_form
+def _by_form(ids: Iterable[str]) -> Mapping[str, list[str]]:
+    by_form = defaultdict(list)
+    for entity_id in ids:
+        for form in _forms(entity_id):
+            by_form[form].append(entity_id)
+    return by_form
 
 
 def _forms(entity_id: str) -> set[str]:
-    return key_forms(bare(entity_id)) if _HAS_NUMBER.search(entity_id) else set()
+    """Give what a key shares with its other spellings: 7 for 007, and a date in ISO 8601."""
+    if not _HAS_NUMBER.search(entity_id):
+        return set()
+    return days_in(key := bare(entity_id)) or {_LEADING_ZEROS.sub("", key)}

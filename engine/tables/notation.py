@@ -6,7 +6,7 @@ from dataclasses import replace
 from canonlog.compiler import NUMERIC, TIMES, Diagnostic, Field, show
 from canonlog.engine.errors import InputError
 from canonlog.engine.tables.cells import Notation
-from canonlog.engine.tables.options import TableOptions, header_key
+from canonlog.engine.tables.options import ImportOptions, header_key
 from canonlog.engine.tables.table import STAMP_HEADER, Table
 from canonlog.engine.text import COMMA, PERCENT, POINT, checked_date_format, date_readings
 
@@ -16,7 +16,7 @@ _MARKS = {".": POINT, "point": POINT, ",": COMMA, "comma": COMMA}
 class NotationFinder:
     """Works out one column's decimal mark and date format, from the options and the cells."""
 
-    def __init__(self, table: Table, column: int, options: TableOptions) -> None:
+    def __init__(self, table: Table, column: int, options: ImportOptions) -> None:
         self._table = table
         self._column = column
         self._options = options
@@ -26,16 +26,20 @@ class NotationFinder:
 
     def settle(self, field: Field) -> tuple[Notation, list[Diagnostic]]:
         """Give the column's notation for a field, and what is unclear or assumed about it."""
-        notation = Notation(is_coerced=self.is_coerced)
+        mark = date_format = None
         if field.kind in NUMERIC:
             mark = self.decimal_mark(is_whole=field.kind == "int")
-            diagnostics = [*self._number_faults(mark), *self._blank_warnings()]
-            return replace(notation, decimal_mark=mark), diagnostics
-        if field.kind in TIMES:
-            given = self.given_date_format()
-            diagnostics = [*self._date_faults(is_given=bool(given)), *self._blank_warnings()]
-            return replace(notation, date_format=given or self._evident_order()), diagnostics
-        return notation, []
+            found = list(self._number_faults(mark))
+        elif field.kind in TIMES:
+            given, dates = self.given_date_format(), self._profile.dates
+            evident = next(iter(dates.orders), None) if dates.against or dates.ambiguous else None
+            date_format = given or evident
+            found = list(self._date_faults(is_given=bool(given)))
+        else:
+            return Notation(is_coerced=self.is_coerced), []
+        if cell := self._profile.no_value_mark:
+            found.append(self.warning(cell, "is read as no value", None))
+        return Notation(mark, date_format, self.is_coerced), found
 
     def decimal_mark(self, *, is_whole: bool = False) -> str | None:
         """Choose by the option, else the column, else its neighbours, else the format's custom."""
@@ -83,12 +87,8 @@ class NotationFinder:
         return is_custom and not (is_whole or numbers.currencies or numbers.looks_grouped)
 
     def _marks_nearby(self) -> set[str]:
-        numeric = (p.numbers for p in self._table.profiles if p.as_numbers.is_perfect)
+        numeric = (p.numbers for p in self._table.profiles if p.numbers.is_perfect)
         return {survey.mark for survey in numeric if survey.mark and not survey.has_codes}
-
-    def _evident_order(self) -> str | None:
-        dates = self._profile.dates
-        return next(iter(dates.orders), None) if dates.against or dates.ambiguous else None
 
     def _number_faults(self, mark: str | None) -> Iterator[Diagnostic]:
         numbers = self._profile.numbers
@@ -117,16 +117,11 @@ class NotationFinder:
             help = f"write all four digits, or for this century say --coerce {show(self._header)}"
             yield self._error("ambiguous-date", dates.far_ahead, problem, help)
 
-    def _blank_warnings(self) -> Iterator[Diagnostic]:
-        if cell := self._profile.no_value_mark:
-            yield self.warning(cell, "is read as no value", None)
-
     def warning(self, cell: str, problem: str, help: str | None) -> Diagnostic:
         """Warn of an assumption that was made about a cell."""
         return replace(self._error("assumed", cell, problem, help), severity="warning")
 
     def _error(self, code: str, cell: str, problem: str, help: str | None) -> Diagnostic:
         message = f"in the column {show(self._header)}, {show(cell)} {problem}"
-        return self._table.sheet.error(
-            code, message, help, self._table.number_of(self._column, cell)
-        )
+        line = self._table.number_of(self._column, cell)
+        return replace(self._table.sheet.error(code, message, help), line=line)

@@ -13,8 +13,8 @@ from canonlog.engine.errors import InputError
 
 
 @dataclass(frozen=True, kw_only=True)
-class TableOptions:
-    """What a user may say about files that do not speak for themselves."""
+class ImportOptions:
+    """How to read the tables, and what an import may do with them."""
 
     # One for each table, in order. A composite key is written "order,line".
     types: Sequence[str] = ()
@@ -33,6 +33,17 @@ class TableOptions:
     delimiter: str | None = None
     encoding: str | None = None
     header: int | None = None
+    # From a spelling in reference columns to the key or name that it stands for.
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    ignore_extra: bool = False
+    extend: bool = False
+    allow_violations: bool = False
+    # Take a cell's value even where it clashes with a later event.
+    overwrite: bool = False
+    rejects: str | os.PathLike[str] | None = None
+    force: bool = False
+    dry_run: bool = False
+    by: str = "import"
 
     def __post_init__(self) -> None:
         """A lone string would be taken letter by letter."""
@@ -47,23 +58,6 @@ class TableOptions:
     def coerces(self, header: str) -> bool:
         """Tell whether --coerce names a column."""
         return header_key(header) in map(header_key, self.coerced)
-
-
-@dataclass(frozen=True, kw_only=True)
-class ImportOptions(TableOptions):
-    """How to read the tables, and what an import may do with them."""
-
-    # From a spelling in reference columns to the key or name that it stands for.
-    aliases: Mapping[str, str] = field(default_factory=dict)
-    ignore_extra: bool = False
-    extend: bool = False
-    allow_violations: bool = False
-    # Take a cell's value even where it clashes with a later event.
-    overwrite: bool = False
-    rejects: str | os.PathLike[str] | None = None
-    force: bool = False
-    dry_run: bool = False
-    by: str = "import"
 
 
 def snake_case(header: str) -> str:

@@ -2,8 +2,9 @@
 
 import json
 import re
+from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from itertools import filterfalse, islice
@@ -26,17 +27,48 @@ from canonlog.engine.text import (
     PLAIN_WHOLE,
     POINT,
     date_readings,
+    has_time,
     means_no_value,
     read_number,
 )
 
 _SAMPLED_VALUES = 1000
-
 _MISSES_BEFORE_GIVING_UP = 200
 
 
 @dataclass
-class _NumberSurvey:
+class _Survey(ABC):
+    """How many of a column's values are of one kind. Marks such as N/A count for neither side."""
+
+    hits: int = 0
+    misses: int = 0
+    first_miss: str | None = None
+    no_value_mark: str | None = None
+
+    @property
+    def is_perfect(self) -> bool:
+        return self.hits > 0 and not self.misses
+
+    def take(self, texts: list[str]) -> None:
+        """Survey more texts. It gives up on a column that has none of the kind."""
+        for part in (texts[:_MISSES_BEFORE_GIVING_UP], texts[_MISSES_BEFORE_GIVING_UP:]):
+            if self.hits or self.misses < _MISSES_BEFORE_GIVING_UP:
+                others = self._sift(part)
+                self.hits += len(part) - len(others)
+                for text in others:
+                    if means_no_value(text):
+                        self.no_value_mark = self.no_value_mark or text
+                    elif text not in SPREADSHEET_ERRORS:
+                        self.misses += 1
+                        self.first_miss = self.first_miss or text
+
+    @abstractmethod
+    def _sift(self, texts: list[str]) -> list[str]:
+        """Learn from the texts that are of the kind, and give back the others."""
+
+
+@dataclass
+class _NumberSurvey(_Survey):
     """What the cells of one column, taken together, say of how its numbers are written."""
 
     # How many cells can be read with one decimal mark only.
@@ -67,9 +99,7 @@ class _NumberSurvey:
         """As 3.400 does beside 980."""
         return self.has_round_group and self.has_wholes
 
-    def take(self, texts: Iterable[str]) -> list[str]:
-        """Survey more texts, and give back those that are not numbers."""
-        texts = list(texts)
+    def _sift(self, texts: list[str]) -> list[str]:
         self.has_negatives = self.has_negatives or bool(re.search("[-(−]", "".join(texts)))
         fractional = list(filterfalse(PLAIN_WHOLE.fullmatch, texts))
         self.has_wholes |= len(fractional) + texts.count("0") < len(texts)
@@ -99,7 +129,7 @@ class _NumberSurvey:
 
 
 @dataclass
-class DateSurvey:
+class DateSurvey(_Survey):
     """What the cells of one column, taken together, say of how its dates are written."""
 
     # For each order that is ruled out, a cell that rules it out.
@@ -128,15 +158,14 @@ class DateSurvey:
             fitting.remove("ymd")
         return fitting
 
-    def take(self, texts: Iterable[str]) -> list[str]:
-        """Survey more texts, and give back those that are not dates."""
+    def _sift(self, texts: list[str]) -> list[str]:
         others = []
         for text in texts:
-            found, time, has_short_year = readings = date_readings(text)
+            found, time, has_short_year = date_readings(text)
             if not found:
                 others.append(text)
                 continue
-            self.has_times |= readings.has_time
+            self.has_times = self.has_times or has_time(text, None)
             self.has_unclear_times |= time is None
             if has_short_year and "2040" <= next(iter(found.values())) < "2070":
                 self.far_ahead = self.far_ahead or text
@@ -157,58 +186,12 @@ class DateSurvey:
             self.ambiguous = self.ambiguous or text
 
 
-@dataclass
-class _ListSurvey:
-    """What the JSON lists of one column hold."""
-
-    _kinds: set[Kind] = field(default_factory=set)
-
-    @property
-    def kind(self) -> Kind:
-        """The one that holds every member."""
-        kinds: set[Kind] = {"decimal"} if self._kinds == {"int", "decimal"} else self._kinds
-        return min(kinds) if len(kinds) == 1 else "text"
-
-    def take(self, texts: Iterable[str]) -> None:
-        """Survey more texts."""
-        for text in texts:
-            members = [text] if json_list(text) is None else json.loads(text, parse_int=Decimal)
-            self._kinds.update(map(_kind_of, members))
-
-
 def _kind_of(member: object) -> Kind:
     if isinstance(member, bool):
         return "bool"
     if isinstance(member, Decimal) and int(member) in INTEGERS:
         return "int"
     return "decimal" if isinstance(member, Decimal | float) else "text"
-
-
-@dataclass
-class _KindTally:
-    """How many of a column's values are of one kind. Marks such as N/A count for neither side."""
-
-    hits: int = 0
-    misses: int = 0
-    first_miss: str | None = None
-    mark: str | None = None
-
-    @property
-    def is_perfect(self) -> bool:
-        return self.hits > 0 and not self.misses
-
-    def take(self, texts: list[str], survey: Callable[[Iterable[str]], list[str]]) -> None:
-        """Count the texts that `survey` accepts. It gives up on a column that has none."""
-        for part in (texts[:_MISSES_BEFORE_GIVING_UP], texts[_MISSES_BEFORE_GIVING_UP:]):
-            if self.hits or self.misses < _MISSES_BEFORE_GIVING_UP:
-                others = survey(part)
-                self.hits += len(part) - len(others)
-                missed = [
-                    t for t in others if not means_no_value(t) and t not in SPREADSHEET_ERRORS
-                ]
-                self.misses += len(missed)
-                self.mark = self.mark or next(filter(means_no_value, others), None)
-                self.first_miss = self.first_miss or next(iter(missed), None)
 
 
 @dataclass
@@ -221,11 +204,9 @@ class ColumnProfile:
     has_arrays: bool = False
     # Without this, no cell is a spreadsheet's error or a code that it has rounded.
     may_be_damaged: bool = False
-    lists: _ListSurvey = field(default_factory=_ListSurvey)
     numbers: _NumberSurvey = field(default_factory=_NumberSurvey)
     dates: DateSurvey = field(default_factory=DateSurvey)
-    as_numbers: _KindTally = field(default_factory=_KindTally)
-    as_dates: _KindTally = field(default_factory=_KindTally)
+    _member_kinds: set[Kind] = field(default_factory=set)
 
     @property
     def is_fully_sampled(self) -> bool:
@@ -233,7 +214,14 @@ class ColumnProfile:
 
     @property
     def no_value_mark(self) -> str | None:
-        return self.as_numbers.mark or self.as_dates.mark
+        return self.numbers.no_value_mark or self.dates.no_value_mark
+
+    @property
+    def member_kind(self) -> Kind:
+        """The kind that holds every member of its JSON lists."""
+        if self._member_kinds == {"int", "decimal"}:
+            return "decimal"
+        return min(self._member_kinds) if len(self._member_kinds) == 1 else "text"
 
     def take(self, cells: Sequence[Cell]) -> None:
         """Add the cells of one more page."""
@@ -246,14 +234,16 @@ class ColumnProfile:
             self._take_figures([cell for cell in distinct if isinstance(cell, NumberCell)])
             self.has_arrays |= any(isinstance(cell, ListCell) for cell in distinct)
         if self.has_arrays or next(iter(self.sample), "").startswith("["):
-            self.lists.take(map(text_of, distinct))
+            for text in map(text_of, distinct):
+                members = [text] if json_list(text) is None else json.loads(text, parse_int=Decimal)
+                self._member_kinds.update(map(_kind_of, members))
         self.may_be_damaged |= any(mark in "".join(texts) for mark in ("#", "E+"))
-        self.as_numbers.take(texts, self.numbers.take)
-        self.as_dates.take(texts, self.dates.take)
+        self.numbers.take(texts)
+        self.dates.take(texts)
 
     def _take_figures(self, figures: list[NumberCell]) -> None:
-        self.as_numbers.hits += len(figures)
-        self.as_dates.misses += len(figures)
+        self.numbers.hits += len(figures)
+        self.dates.misses += len(figures)
         self.numbers.has_fractions |= any(not f.text.endswith(".0") for f in figures)
         self.numbers.has_negatives |= any(f.text.startswith("-") for f in figures)
         for figure in (figure for figure in figures if figure.unit):

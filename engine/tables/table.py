@@ -4,9 +4,10 @@ import os
 import pickle
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
 from itertools import zip_longest
-from typing import IO, Literal, NamedTuple
+from typing import IO, Literal, NamedTuple, TypeAlias
 
 from canonlog.compiler import Diagnostic
 from canonlog.engine.errors import InputError
@@ -41,29 +42,29 @@ class Sheet:
     unit: Literal["line", "row", "record"]
     is_one_of_many: bool = False
     delimiter: str | None = None
-    headers: list[str] = field(default_factory=list)
-    rows: Iterable[TableRow] = ()
+    headers: list[str] = field(default_factory=list, init=False)
+    rows: Iterable[TableRow] = field(default=(), init=False)
     diagnostics: list[Diagnostic] = field(default_factory=list)
 
     @property
     def label(self) -> str:
         return f"{self.file} [{self.name}]" if self.is_one_of_many else self.file
 
-    def error(
-        self, code: str, message: str, help: str | None, line: int | None = None
-    ) -> Diagnostic:
+    def error(self, code: str, message: str, help: str | None) -> Diagnostic:
         """Make an error that points at this sheet."""
-        return Diagnostic(code, message, help=help, file=self.label, line=line)
+        return Diagnostic(code, message, help=help, file=self.label)
 
-    def warning(
-        self, code: str, message: str, help: str | None, line: int | None = None
-    ) -> Diagnostic:
+    def warning(self, code: str, message: str, help: str | None) -> Diagnostic:
         """Make a warning that points at this sheet."""
-        return replace(self.error(code, message, help, line), severity="warning")
+        return replace(self.error(code, message, help), severity="warning")
 
     def warn(self, code: str, message: str, help: str | None, line: int | None = None) -> None:
         """Record a warning about how the sheet was read."""
-        self.diagnostics.append(self.warning(code, message, help, line))
+        self.diagnostics.append(replace(self.warning(code, message, help), line=line))
+
+
+# A row's number, and its sheet.
+RowPlace: TypeAlias = tuple[int, Sheet]
 
 
 class TablePage(NamedTuple):
@@ -82,7 +83,7 @@ class TablePage(NamedTuple):
 class Table:
     """A sheet that has been read once, and can be gone through again outside memory."""
 
-    def __init__(self, sheet: Sheet, spool: IO[bytes], nulls: Sequence[str] = ()) -> None:
+    def __init__(self, sheet: Sheet, spool: IO[bytes], nulls: Sequence[str]) -> None:
         """`spool` is a scratch file of its own."""
         self.sheet = sheet
         self.profiles: list[ColumnProfile] = []
@@ -107,13 +108,18 @@ class Table:
 
     def pages(self) -> Iterator[TablePage]:
         """Go through the rows again, a page at a time."""
-        return self._pages_at(self._offsets)
+        for offset in self._offsets:
+            self._spool.seek(offset)
+            page: TablePage = pickle.load(self._spool)
+            lacking = len(self.headers) - len(page.columns)
+            page.columns.extend([[None] * len(page.numbers)] * lacking)
+            yield page
 
     def flag(self, flaws: Mapping[int, str]) -> None:
         """Give rows a flaw, by their numbers, and take their cells out of the profiles."""
-        pages = self._pages_at(self._offsets)
+        old = copy(self)
         self.profiles, self.size, self._offsets = [], 0, []
-        for page in pages:
+        for page in old.pages():
             self._keep([row._replace(flaw=flaws.get(row.number, row.flaw)) for row in page.rows()])
 
     def number_of(self, column: int, shown: str) -> int | None:
@@ -122,14 +128,6 @@ class Table:
             if shown in (cells := list(map(as_shown, page.columns[column]))):
                 return page.numbers[cells.index(shown)]
         return None
-
-    def _pages_at(self, offsets: list[int]) -> Iterator[TablePage]:
-        for offset in offsets:
-            self._spool.seek(offset)
-            page: TablePage = pickle.load(self._spool)
-            lacking = len(self.headers) - len(page.columns)
-            page.columns.extend([[None] * len(page.numbers)] * lacking)
-            yield page
 
     def _keep(self, rows: list[TableRow]) -> int:
         if len(self.headers) > MAX_COLUMNS:
@@ -146,6 +144,11 @@ class Table:
         pickle.dump(page, self._spool, pickle.HIGHEST_PROTOCOL)
         self.size += len(rows)
         return len(rows)
+
+
+def reading_warnings(tables: Sequence[Table]) -> list[Diagnostic]:
+    """List the warnings about how tables were read. Those of one file may share some."""
+    return list(dict.fromkeys(found for table in tables for found in table.sheet.diagnostics))
 
 
 class OutputTable(NamedTuple):

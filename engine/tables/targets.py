@@ -4,12 +4,11 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
-from types import MappingProxyType
 from urllib.parse import quote
 
 from canonlog.compiler import is_name, nfc, show, suggest
 from canonlog.engine.errors import InputError
-from canonlog.engine.tables.options import TableOptions, header_key, snake_case, type_name
+from canonlog.engine.tables.options import ImportOptions, header_key, snake_case, type_name
 from canonlog.engine.tables.table import STAMP_HEADER, Table
 
 # The columns that a file of rejected rows adds, and that are passed over when it comes back.
@@ -32,7 +31,7 @@ class ImportTarget:
     is_key_a_guess: bool
     # Of each column that is not left out, the header, or what the user renamed it to.
     names: dict[int, str]
-    options: TableOptions
+    options: ImportOptions
     # The column that says which event an export shows.
     stamp: int | None
 
@@ -40,16 +39,12 @@ class ImportTarget:
     def key_headers(self) -> list[str]:
         return [self.table.headers[column] for column in self.key]
 
-    @property
-    def is_key_coerced(self) -> bool:
-        return any(map(self.options.coerces, self.key_headers))
-
 
 def targets_of(
     tables: Sequence[Table],
-    options: TableOptions,
-    known: Sequence[str] = (),
-    named_keys: Mapping[str, Sequence[str]] = MappingProxyType({}),
+    options: ImportOptions,
+    known: Sequence[str],
+    named_keys: Mapping[str, Sequence[str]],
 ) -> list[ImportTarget]:
     """Decide the type and key of each table.
 
@@ -78,11 +73,7 @@ def id_of(entity_type: str, *key: str) -> str:
     if len(key) > 1:
         key = tuple(part.replace("/", "%2F") for part in key)
     text = "/".join(key).removeprefix(f"{entity_type}:")
-    return f"{entity_type}:{_NOT_IN_AN_ID.sub(_escaped, text)}"
-
-
-def _escaped(found: re.Match[str]) -> str:
-    return quote(found[0])
+    return f"{entity_type}:{_NOT_IN_AN_ID.sub(lambda found: quote(found[0]), text)}"
 
 
 def _one_each(given: Sequence[str], tables: Sequence[Table], flag: str) -> Sequence[str]:
@@ -108,9 +99,8 @@ def _type(table: Table, given: str, known: Sequence[str], *, is_alone: bool) -> 
     own_names = (sheet, file) if is_alone else (sheet,)
     fitting = [sheet] if sheet in known else []
     fitting += (name for own in own_names for name in known if type_name(name) == type_name(own))
-    return next(
-        iter(fitting), type_name(own_names[-1] if _SAYS_NOTHING.fullmatch(sheet) else sheet)
-    )
+    fallback = own_names[-1] if _SAYS_NOTHING.fullmatch(sheet) else sheet
+    return fitting[0] if fitting else type_name(fallback)
 
 
 def _given_key(table: Table, written: str) -> tuple[int, ...]:
@@ -128,7 +118,8 @@ def _evident_key(table: Table, entity_type: str, earlier: Sequence[str]) -> tupl
     # playlist_track has the key playlist_id, track_id.
     parts = [f"{word}_id" for word in entity_type.split("_")]
     for names in (["id"], earlier, [f"{entity_type}_id"], [entity_type], parts):
-        if key := _columns(table, names):
+        key = tuple(column for name in names if (column := _column(table, name)) is not None)
+        if key and len(key) == len(names):
             return key
     own = ("key", *(f"{entity_type}_{word}" for word in ("key", "code", "no", "number")))
     return (0,) if header_key(table.headers[0]) in map(header_key, own) else ()
@@ -137,39 +128,28 @@ def _evident_key(table: Table, entity_type: str, earlier: Sequence[str]) -> tupl
 def _guessed_key(table: Table, names: Mapping[int, str]) -> int:
     """The first column but a count of the rows, if it holds what could name them."""
     filled = [column for column in names if table.profiles[column].filled]
-    named = [
-        c
-        for c in filled
-        if not (_UNNAMED.fullmatch(table.headers[c]) and table.profiles[c].as_numbers.is_perfect)
-    ]
+    unnamed = [c for c in filled if _UNNAMED.fullmatch(table.headers[c])]
+    named = [c for c in filled if c not in unnamed or not table.profiles[c].numbers.is_perfect]
     first = min(named or filled, default=0)
     profile = table.profiles[first]
     are_amounts = profile.numbers.has_fractions or profile.numbers.currencies
-    if profile.as_dates.is_perfect or (profile.as_numbers.is_perfect and are_amounts):
+    if profile.dates.is_perfect or (profile.numbers.is_perfect and are_amounts):
         raise InputError(
             f"name the key of {table.sheet.label} with --key COL[,COL], or add a column id: its "
             f"first column, {show(table.headers[first])}, holds "
-            f"{'dates' if profile.as_dates.is_perfect else 'amounts'}, which two rows may share"
+            f"{'dates' if profile.dates.is_perfect else 'amounts'}, which two rows may share"
         )
     return first
-
-
-def _columns(table: Table, names: Sequence[str]) -> tuple[int, ...]:
-    """All of them, or none."""
-    found = tuple(column for name in names if (column := _column(table, name)) is not None)
-    return found if len(found) == len(names) else ()
 
 
 def _column(table: Table, name: str) -> int | None:
     if name in table.headers:
         return table.headers.index(name)
-    wanted = header_key(name)
-    return next(
-        (c for c, h in enumerate(table.headers) if wanted and header_key(h) == wanted), None
-    )
+    wanted, keys = header_key(name), list(map(header_key, table.headers))
+    return keys.index(wanted) if wanted and wanted in keys else None
 
 
-def _names(table: Table, entity_type: str, options: TableOptions) -> dict[int, str]:
+def _names(table: Table, entity_type: str, options: ImportOptions) -> dict[int, str]:
     names = dict(enumerate(table.headers))
     for written in sorted(options.columns, key=lambda w: w.startswith(f"{entity_type}.")):
         if (column := _renamed(table, entity_type, written)) is not None:
@@ -184,12 +164,12 @@ def _names(table: Table, entity_type: str, options: TableOptions) -> dict[int, s
 
 
 def _renamed(table: Table, entity_type: str, written: str) -> int | None:
-    if written not in table.headers and written.startswith(f"{entity_type}."):
+    if written not in table.headers:
         written = written.removeprefix(f"{entity_type}.")
     return _column(table, written)
 
 
-def _require_columns(options: TableOptions, targets: list[ImportTarget]) -> None:
+def _require_columns(options: ImportOptions, targets: list[ImportTarget]) -> None:
     """A misspelt column in an option would otherwise be passed over in silence."""
     dated = [written.rpartition("=")[0] for written in options.date_formats]
     for written in (*options.columns, *options.coerced, *filter(None, dated)):

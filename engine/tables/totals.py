@@ -9,12 +9,13 @@ import math
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 from operator import add, sub
 from typing import NamedTuple
 
 from canonlog.engine.tables.cells import Cell, NumberCell, text_of
 from canonlog.engine.tables.notation import NotationFinder
-from canonlog.engine.tables.options import TableOptions
+from canonlog.engine.tables.options import ImportOptions
 from canonlog.engine.tables.table import Table
 from canonlog.engine.text import (
     PLAIN_FRACTION,
@@ -90,24 +91,23 @@ class _Chain:
             self._all.take(line)
 
 
-def total_rows(table: Table, options: TableOptions) -> set[int]:
-    """Give the numbers of the rows that sum up others."""
-    return set() if options.no_totals else _TotalsSearch(table, options).rows()
+class TotalsSearch:
+    """Looks through one table for rows that sum up others."""
 
-
-class _TotalsSearch:
-    def __init__(self, table: Table, options: TableOptions) -> None:
+    def __init__(self, table: Table, options: ImportOptions) -> None:
         self._table = table
         self._marks = {
             column: NotationFinder(table, column, options).decimal_mark() or POINT
             for column, profile in enumerate(table.profiles)
-            if profile.as_numbers.hits and profile.as_numbers.hits >= profile.as_numbers.misses
+            if profile.numbers.hits and profile.numbers.hits >= profile.numbers.misses
         }
         self._texts = [c for c in range(len(table.profiles)) if c not in self._marks]
 
     def rows(self) -> set[int]:
+        """Give the numbers of those rows."""
         found: set[int] = set()
-        whole, group, chain = self._run(), self._run(), _Chain(self._run())
+        zeros = [0.0] * len(self._marks)
+        whole, group, chain = _Run(zeros), _Run(zeros), _Chain(_Run(zeros))
         first = None
         for line, following in itertools.pairwise(itertools.chain(self._lines(), [None])):
             assert line
@@ -117,7 +117,7 @@ class _TotalsSearch:
             closes = found and not following and group.summed_in(line) and self._may_be_total(line)
             if closes or self._is_total(line, runs, is_at_edge=following is None):
                 found.add(line.number)
-                group = self._run()
+                group = _Run(zeros)
             else:
                 group.take(line)
                 whole.take(line)
@@ -164,19 +164,12 @@ class _TotalsSearch:
         texts = filter(None, map(text_of, line.cells))
         return [t for t in texts if not (means_no_value(t) or any(read_number(t, m) for m in ".,"))]
 
-    def _run(self) -> _Run:
-        return _Run([0.0] * len(self._marks))
-
     def _lines(self) -> Iterator[_SummedRow]:
         for page in self._table.pages():
-            columns = (_amounts(page.columns[c], mark) for c, mark in self._marks.items())
+            readers = {c: cache(partial(_amount, mark=mark)) for c, mark in self._marks.items()}
+            columns = (map(read, page.columns[c]) for c, read in readers.items())
             rows = zip(page.numbers, zip(*page.columns, strict=True), *columns, strict=True)
             yield from (_SummedRow(number, cells, amounts) for number, cells, *amounts in rows)
-
-
-def _amounts(cells: Sequence[Cell], mark: str) -> Iterator[float]:
-    known = {cell: _amount(cell, mark) for cell in set(cells)}
-    return map(known.__getitem__, cells)
 
 
 def _amount(cell: Cell, mark: str) -> float:

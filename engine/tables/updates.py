@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache
 from typing import NamedTuple
@@ -12,31 +13,35 @@ from canonlog.engine.store import WHOLE, Head, Ledger, Store, past_view, read_ev
 from canonlog.engine.tables.cells import ROUNDED, Cell, text_of
 from canonlog.engine.tables.exporting import exported_value
 from canonlog.engine.tables.plan import TablePlan
-from canonlog.engine.tables.table import STAMP_HEADER
+from canonlog.engine.tables.table import STAMP_HEADER, TablePage, read_stamp
 from canonlog.engine.text import PLAIN_FRACTION, clean_text, date_readings, has_time, spell_value
 
 CLASH = "clash"
 
+# Why a cell of an export that differs from the world is passed over.
+_STALE = "were not edited, and have changed in the world since the export"
+_RESAVED = "differ from the export only as a spreadsheet rewrites them"
 _LABELS = ("text", "enum", "ref")
 _NUMBER = re.compile(r"[-+]?\d{1,60}([.,]\d{1,60})?([eE][-+]?\d\d?)?", re.ASCII)
 _PAIR = re.compile(r"\d\d?[-/.]\d{1,4}", re.ASCII)
 _PAIR_AS_DATE = re.compile(r"\d\d?[-.] ?[^\W\d]{3,4}|[^\W\d]{3,4}[- ]\d\d")
-_LEADING_ZEROS = re.compile(r"(?<![^/])0+(?=\d+(/|$))")
 
 
+@dataclass
 class ExportedState:
     """The world as an export showed it."""
 
-    def __init__(self, store: Store, branch: str, seq: int) -> None:
-        self._store, self._branch, self._seq = store, branch, seq
+    store: Store
+    branch: str
+    seq: int
 
     def entity(self, entity_id: str) -> Entity | None:
         """Give an entity as it was."""
-        return past_view(self._store, self._branch, self._seq).state.entity(entity_id)
+        return past_view(self.store, self.branch, self.seq).state.entity(entity_id)
 
     def value(self, entity_id: str, field: str) -> Value:
         """Give one field as it was, by one query, where an entity takes one for each field."""
-        history = self._store.projections(self._branch).history(entity_id, field, self._seq)
+        history = self.store.projections(self.branch).history(entity_id, field, self.seq)
         if (row := next(history, None)) is None:
             return None
         return (row.new or {}).get(field) if row.field == WHOLE else row.new
@@ -47,15 +52,8 @@ class FieldHistory:
 
     def __init__(self, ledger: Ledger) -> None:
         self._store, self._branch = ledger.store, ledger.branch
-        self._exports: dict[Head, ExportedState | None] = {}
+        self.export = cache(self._export)
         self._is_import = cache(self._is_import_event)
-
-    def export(self, stamp: Head) -> ExportedState | None:
-        """Give the state that a stamp names, on any branch, or None if it is another world's."""
-        if stamp not in self._exports:
-            branch = self._branch_with(stamp)
-            self._exports[stamp] = ExportedState(self._store, branch, stamp.seq) if branch else None
-        return self._exports[stamp]
 
     def was_replaced(self, entity_id: str, field: Field, value: Value) -> bool:
         """Tell whether a field had this value, and lost it to an event after its last import."""
@@ -66,11 +64,12 @@ class FieldHistory:
                 return True
         return False
 
-    def _branch_with(self, stamp: Head) -> str | None:
+    def _export(self, stamp: Head) -> ExportedState | None:
+        """Give the state that a stamp names, on any branch, or None if it is another world's."""
         log = self._store.log
         for name in (self._branch, *(branch.name for branch in log.branches())):
             if any(r.hash.startswith(stamp.hash) for r in log.records(name, stamp.seq, stamp.seq)):
-                return name
+                return ExportedState(self._store, name, stamp.seq)
         return None
 
     def _is_import_event(self, seq: int) -> bool:
@@ -89,32 +88,38 @@ class ReadCell(NamedTuple):
 class RowUpdater:
     """Compares the rows of one table with their entities."""
 
-    def __init__(self, plan: TablePlan, history: FieldHistory, *, overwrite: bool) -> None:
-        # Unedited cells of an export that differ from the world, and are passed over.
-        self._stale = 0
-        self._resaved = 0
+    def __init__(self, plan: TablePlan, history: FieldHistory) -> None:
+        self._passed_over = {_STALE: 0, _RESAVED: 0}
         self._plan = plan
         self._history = history
-        self._overwrite = overwrite
+        self._overwrite = plan.target.options.overwrite
+
+    def export_of(self, page: TablePage, row: int) -> ExportedState | None:
+        """Find the state that a row was exported from, if it was."""
+        if (column := self._plan.target.stamp) is None:
+            return None
+        # A row that was added has no stamp, and goes by that of the others.
+        cells = (page.columns[column][row], *self._plan.target.table.profiles[column].sample)
+        stamp = next(filter(None, map(read_stamp, cells)), None)
+        return stamp and self._history.export(stamp)
 
     def update(
         self,
         entity_id: str,
-        entries: Iterable[ReadCell],
+        cells: Iterable[ReadCell],
         entity: Entity,
         export: ExportedState | None,
     ) -> tuple[dict[str, Value], dict[str, Fault]]:
         """Give the new values and the faults, by field. `export` is what the table once showed."""
         news: dict[str, Value] = {}
         faults: dict[str, Fault] = {}
-        for entry in entries:
+        for entry in cells:
             name, had = entry.field.name, entity.get(entry.field.name)
             if entry.cell is None or self._shows(entry, had):
                 continue
             try:
-                if export is not None:
-                    was = export.value(entity_id, name)
-                    is_news = self._is_edit(entity_id, entry, had, was)
+                if export:
+                    is_news = self._is_edit(entity_id, entry, had, export.value(entity_id, name))
                 else:
                     is_news = self._is_news(entity_id, entry, had)
                 if is_news:
@@ -134,10 +139,7 @@ class RowUpdater:
     def diagnostics(self) -> Iterator[Diagnostic]:
         """Say how many cells of an export were passed over."""
         help = f"to import every cell as it stands, add --map {STAMP_HEADER}= --overwrite"
-        for count, why in (
-            (self._stale, "were not edited, and have changed in the world since the export"),
-            (self._resaved, "differ from the export only as a spreadsheet rewrites them"),
-        ):
+        for why, count in self._passed_over.items():
             if count:
                 message = f"cells that {why} are passed over: {count:,}"
                 yield self._plan.target.table.sheet.warning("skipped", message, help)
@@ -145,10 +147,10 @@ class RowUpdater:
     def _is_edit(self, entity_id: str, entry: ReadCell, had: Value, was: Value) -> bool:
         """For a cell of an export, which showed `was`."""
         if self._shows(entry, was):
-            self._stale += 1
+            self._passed_over[_STALE] += 1
             return False
         if self._is_resaved(entry, was):
-            self._resaved += 1
+            self._passed_over[_RESAVED] += 1
             return False
         if entry.fault:
             raise entry.fault
@@ -158,7 +160,7 @@ class RowUpdater:
                 f"{entity_id}.{entry.field.name} was exported as {show(was)} and edited to "
                 f"{show(entry.value)}, but a later event made it {show(had)}"
             )
-            raise _clash(message, "give the cell that value")
+            raise _clash(message)
         return True
 
     def _is_news(self, entity_id: str, entry: ReadCell, had: Value) -> bool:
@@ -179,7 +181,7 @@ class RowUpdater:
                 f"{entity_id}.{field.name} would go back to {show(entry.value)}, "
                 f"which a later event changed to {show(had)}"
             )
-            raise _clash(message, "give the cell that value")
+            raise _clash(message)
         return True
 
     def _require_unspoilt(self, entity_id: str, entry: ReadCell, had: Value) -> None:
@@ -211,7 +213,7 @@ class RowUpdater:
         )
 
 
-def _clash(message: str, help: str) -> Fault:
+def _clash(message: str, help: str = "give the cell that value") -> Fault:
     return Fault(CLASH, message, f"{help}, or add --overwrite to take the table's")
 
 
@@ -238,7 +240,7 @@ def _is_rewritten(text: str, written: str, *, is_text: bool) -> bool:
         return found.has_short_year and any(d[2:] == written[2:] for d in found.by_order.values())
     return (
         bool(_PAIR.fullmatch(written) and _PAIR_AS_DATE.fullmatch(text))
-        or bool(_days(text) & _days(written))
+        or bool(days_in(text) & days_in(written))
         or (text in ("TRUE", "FALSE") and text == written.upper())
         or (not written.isascii() and text == written.encode().decode("cp1252", "replace"))
     )
@@ -255,10 +257,6 @@ def _is_same_number(text: str, written: str, *, is_text: bool) -> bool:
     return math.isclose(new, old, rel_tol=1e-9, abs_tol=1e-9) if is_long else is_text and new == old
 
 
-def key_forms(key: str) -> set[str]:
-    """Give what a key shares with its other spellings: 7 for 007, and a date in ISO 8601."""
-    return _days(key) or {_LEADING_ZEROS.sub("", key)}
-
-
-def _days(text: str) -> set[str]:
+def days_in(text: str) -> set[str]:
+    """Give the dates that a text with no time of day may mean, in ISO 8601."""
     return set() if has_time(text, None) else set(date_readings(text).by_order.values())

@@ -84,15 +84,6 @@ from canonlog.engine.text.names import (
     stems,
     words,
 )
-from canonlog.engine.text.numbers import (
-    COMMA,
-    PERCENT,
-    PLAIN_FRACTION,
-    PLAIN_WHOLE,
-    POINT,
-    currency_in,
-    read_number,
-)
 from canonlog.engine.text.output import CONTROL_CHARACTERS, STDOUT, escape_controls, new_file
 from canonlog.engine.text.sentences import (
     count_words,
@@ -103,11 +94,16 @@ from canonlog.engine.text.sentences import (
     whole_sentences,
 )
 from canonlog.engine.text.values import (
+    COMMA,
     NULL_HELP,
-    UnknownValue,
+    PERCENT,
+    PLAIN_FRACTION,
+    PLAIN_WHOLE,
+    POINT,
     clean_text,
+    currency_in,
     means_no_value,
-    null_help,
+    read_number,
     spell_value,
     typed_value,
     value_reader,

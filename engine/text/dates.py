@@ -47,10 +47,6 @@ class DateReadings(NamedTuple):
     time: str | None = _MIDNIGHT
     has_short_year: bool = False
 
-    @property
-    def has_time(self) -> bool:
-        return _is_time_of_day(self.time)
-
 
 @lru_cache(maxsize=20_000)
 def date_readings(text: str) -> DateReadings:
@@ -79,10 +75,7 @@ def read_datetime(text: str, date_format: str | None) -> str | None:
 
 def has_time(text: str, date_format: str | None) -> bool:
     """Tell whether a date has a time other than midnight."""
-    return _is_time_of_day(_day_and_time(text, date_format)[1])
-
-
-def _is_time_of_day(time: str | None) -> bool:
+    _, time = _day_and_time(text, date_format)
     return time is None or not re.fullmatch(r"[0:.]+([-+].*)?", time)
 
 
@@ -130,11 +123,9 @@ def _options(text: str) -> dict[str, tuple[str, str, str]]:
     """Give the year, month and day in each order."""
     if numeric := _NUMERIC.fullmatch(text):
         a, _, b, c = numeric.groups()
-        return (
-            {"": (a, b, c)}
-            if len(a) > 2
-            else {"dmy": (c, b, a), "mdy": (c, a, b), "ymd": (a, b, c)}
-        )
+        if len(a) > 2:
+            return {"": (a, b, c)}
+        return {"dmy": (c, b, a), "mdy": (c, a, b), "ymd": (a, b, c)}
     if eastern := _EASTERN.fullmatch(text):
         return {"": (eastern[1], eastern[2], eastern[3])}
     for found in filter(None, (pattern.fullmatch(text) for pattern in _SPELLED)):

@@ -19,16 +19,8 @@ STDIN = Path("-")
 _MAX_FILE_BYTES = 256 * 2**20
 WINDOWS_1252 = "cp1252"
 
-_UNICODE = (
-    "utf-8",
-    "utf-8-sig",
-    "utf-16",
-    "utf-16-le",
-    "utf-16-be",
-    "utf-32",
-    "utf-32-le",
-    "utf-32-be",
-)
+_WIDE = [f"utf-{bits}{order}" for bits in (16, 32) for order in ("", "-le", "-be")]
+_UNICODE = ("utf-8", "utf-8-sig", *_WIDE)
 # These are told from Windows-1252 but never assumed: a wrong guess would garble names unseen.
 _RIVALS = ("cp1250", "cp1251", "cp1253", "cp1254", "mac-roman", "gb18030", "cp932", "cp949")
 _UTF8_ACCENT_OR_QUOTE = re.compile(rb"[\xc2\xc3][\x80-\xbf]|\xe2\x80[\x80-\xbf]")
@@ -125,14 +117,12 @@ def _detected(sample: bytes, name: str) -> str:
     )
     best = guesses[0]
     # A few Western names often score a little better in a neighbouring code page.
-    if any(
-        g["encoding"] == WINDOWS_1252 and 2 * g["confidence"] >= best["confidence"] for g in guesses
-    ):
+    western = (guess["confidence"] for guess in guesses if guess["encoding"] == WINDOWS_1252)
+    if any(2 * confidence >= best["confidence"] for confidence in western):
         return WINDOWS_1252
-    if best["encoding"] in _RIVALS:
-        seems = best["encoding"]
+    if (seems := best["encoding"]) in _RIVALS:
         raise InputError(f"{name} is not UTF-8, and seems to be {seems}. {_ADVICE} {seems}")
-    return best["encoding"] or "utf-8"
+    return seems or "utf-8"
 
 
 def _require_text(stream: IO[bytes], name: str, encoding: str) -> None:

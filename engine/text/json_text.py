@@ -46,20 +46,18 @@ def parse_json_at(text: str, start: int) -> tuple[Any, int]:
 
 
 def _parse_values(text: str) -> Iterator[tuple[Any, int]]:
-    """Each value of a JSON or JSON Lines text, and the line on which it begins."""
-    end, counted, line = 0, 0, 1
+    """Each value of a JSON or JSON Lines text, and the offset at which it begins."""
+    end = 0
     while found := _NOT_SPACE.search(text, end):
-        line += text.count("\n", counted, found.start())
-        counted = found.start()
         value, end = parse_json_at(text, found.start())
-        yield value, line
+        yield value, found.start()
 
 
 def parse_json(text: str) -> Any:
     """Parse a text that holds one value. Raises Invalid."""
     found = list(_parse_values(text))
     if len(found) != 1:
-        line = found[1][1] if found else 1
+        line = text.count("\n", 0, found[1][1]) + 1 if found else 1
         message = f"one JSON value was expected, and there are {len(found)}"
         raise Invalid([Diagnostic("syntax", message, line=line)])
     return found[0][0]

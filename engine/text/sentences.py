@@ -4,7 +4,6 @@ General segmenters fail on fiction: they part a speech from its tag, return a wh
 one sentence, or take "no." and "ill." for abbreviations.
 """
 
-from collections.abc import Iterator
 from functools import cache
 from itertools import pairwise
 from typing import TYPE_CHECKING
@@ -60,7 +59,9 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
     spans = []
     for first, last in pairwise(cuts):
         paragraph = text[first:last]
-        for start, end in pairwise([0, *_ends(paragraph), len(paragraph)]):
+        endings = _compiled(_ENDING).finditer(paragraph)
+        ends = (ending.end() for ending in endings if not _runs_on(paragraph, ending))
+        for start, end in pairwise([0, *ends, len(paragraph)]):
             piece = paragraph[start:end]
             if length := len(piece.strip()):
                 begin = first + end - len(piece.lstrip())
@@ -88,12 +89,6 @@ def whole_sentences(text: str) -> str:
 def ends_sentence(text: str) -> bool:
     """Tell whether the text ends in a stop, closing quotes and brackets aside."""
     return _matches(_LAST_ENDING, text)
-
-
-def _ends(paragraph: str) -> Iterator[int]:
-    for ending in _compiled(_ENDING).finditer(paragraph):
-        if not _runs_on(paragraph, ending):
-            yield ending.end()
 
 
 def _runs_on(paragraph: str, ending: "regex.Match[str]") -> bool:

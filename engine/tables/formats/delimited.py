@@ -1,19 +1,19 @@
 """Read and write CSV, TSV and their kin."""
 
+import codecs
 import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain, islice, pairwise, tee
 from statistics import mode
 from typing import IO
 
 from canonlog.compiler import MAX_TEXT, show
 from canonlog.engine.errors import InputError
 from canonlog.engine.tables.formats.layout import SAMPLED_ROWS, rows_of
-from canonlog.engine.tables.options import TableOptions
+from canonlog.engine.tables.options import ImportOptions
 from canonlog.engine.tables.table import OutputTable, Sheet, TableRow
 from canonlog.engine.text import clean_text, means_no_value, spell_value
 
@@ -31,7 +31,7 @@ _QUOTED = re.compile(r'"(?:[^"]|"")*"')
 _QUOTED_WITHOUT_NEED = re.compile(r'"[^",;]+"')
 
 
-def read(text: IO[str], sheet: Sheet, options: TableOptions) -> list[Sheet]:
+def read(text: IO[str], sheet: Sheet, options: ImportOptions) -> list[Sheet]:
     """Read the one sheet of a file, finding its delimiter and whether it quotes cells."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_TEXT))
     sample = list(islice(text, SAMPLED_ROWS))
@@ -51,14 +51,10 @@ def read(text: IO[str], sheet: Sheet, options: TableOptions) -> list[Sheet]:
 def write(stream: IO[bytes], tables: Mapping[str, OutputTable], delimiter: str = "") -> None:
     """Write one table, with an apostrophe before what a spreadsheet would run as a formula."""
     [table] = tables.values()
-    text = io.StringIO(newline="")
-    writer = csv.writer(text, delimiter=delimiter or table.delimiter)
+    writer = csv.writer(codecs.getwriter("utf-8")(stream), delimiter=delimiter or table.delimiter)
     for row in chain([table.headers], table.rows):
         cells = map(spell_value, row)
         writer.writerow(["'" + cell if _FORMULA.match(cell) else cell for cell in cells])
-        stream.write(text.getvalue().encode())
-        text.seek(0)
-        text.truncate()
 
 
 def _checked(delimiter: str) -> str:
@@ -80,12 +76,6 @@ def _likeliest_delimiter(lines: list[str]) -> str:
         if score > best_score and (delimiter == "," or score[0] > widths[1] // 4):
             best, best_score = delimiter, score
     return best
-
-
-def _is_quoted(text: IO[str], sample: list[str], delimiter: str) -> bool:
-    width = mode([line.count(delimiter) + 1 for line in sample if delimiter in line] or [2])
-    text.seek(0)
-    return _quotes_cells(text, delimiter, width)
 
 
 def _grid(lines: Iterable[str], sheet: Sheet, *, is_quoted: bool) -> Iterator[TableRow]:
@@ -117,17 +107,19 @@ def _unguarded(cell: str) -> str:
     return found[1] if (found := _QUOTED_AS_TEXT.fullmatch(cell)) else cell
 
 
-def _quotes_cells(lines: Iterable[str], delimiter: str, width: int) -> bool:
-    """Tell whether quotation marks wrap the cells of a TSV file, whose rows have `width` cells.
+def _is_quoted(text: IO[str], sample: list[str], delimiter: str) -> bool:
+    """Tell whether quotation marks wrap the cells of a TSV file.
 
     Spreadsheets quote cells as in CSV. Most other programs quote nothing, so that a cell may well
     begin with a line of dialogue.
     """
+    width = mode([line.count(delimiter) + 1 for line in sample if delimiter in line] or [2])
+    text.seek(0)
     wrapped: set[int] = set()
     bare: set[int] = set()
     is_header = True
     try:
-        for record in _records(lines, delimiter):
+        for record in _records(text, delimiter):
             whole_rows = sum(line.count(delimiter) + 1 >= width for line in record)
             if whole_rows > 1:
                 return False
@@ -148,13 +140,7 @@ def _quotes_cells(lines: Iterable[str], delimiter: str, width: int) -> bool:
 
 def _records(lines: Iterable[str], delimiter: str) -> Iterator[list[str]]:
     """The lines of each row, if quotation marks do wrap cells."""
-    taken: list[str] = []
-
-    def noted() -> Iterator[str]:
-        for line in lines:
-            taken.append(line)
-            yield line
-
-    for _ in csv.reader(noted(), delimiter=delimiter, skipinitialspace=True, strict=True):
-        yield taken.copy()
-        taken.clear()
+    ahead, behind = tee(lines)
+    reader = csv.reader(ahead, delimiter=delimiter, skipinitialspace=True, strict=True)
+    ends = (reader.line_num for _ in reader)
+    return (list(islice(behind, end - start)) for start, end in pairwise(chain([0], ends)))

@@ -8,7 +8,7 @@ from statistics import median_low
 from canonlog.compiler import show
 from canonlog.engine.errors import InputError
 from canonlog.engine.tables.cells import Cell, text_of
-from canonlog.engine.tables.options import TableOptions, header_key
+from canonlog.engine.tables.options import ImportOptions, header_key
 from canonlog.engine.tables.table import STAMP_HEADER, Sheet, TableRow, read_stamp
 
 SAMPLED_ROWS = 200
@@ -19,7 +19,7 @@ _FIGURE = re.compile(r"\W{0,3}\d[\d\W]*")
 _YEAR = re.compile(r"(19|20)\d\d")
 
 
-def rows_of(sheet: Sheet, grid: Iterable[TableRow], options: TableOptions) -> Iterator[TableRow]:
+def rows_of(sheet: Sheet, grid: Iterable[TableRow], options: ImportOptions) -> Iterator[TableRow]:
     """Yield the rows under the header, and set the sheet's headers. `grid` has no blank rows."""
     grid = (row for row in grid if row.number >= (options.header or 0))
     sample = list(islice(grid, SAMPLED_ROWS))
@@ -42,7 +42,7 @@ def rows_of(sheet: Sheet, grid: Iterable[TableRow], options: TableOptions) -> It
     yield from _body(sheet, header, chain(below, grid), length)
 
 
-def _header_position(sample: list[TableRow], options: TableOptions) -> int:
+def _header_position(sample: list[TableRow], options: ImportOptions) -> int:
     """The first row with labels across the table. Titles and group names have fewer."""
     margin = min(next(i for i, cell in enumerate(row.cells) if cell) for row in sample)
     width = median_low(_extent(row) for row in sample[len(sample) // 2 - 1 :]) - margin
@@ -58,7 +58,7 @@ def _header_position(sample: list[TableRow], options: TableOptions) -> int:
     return next((p for p in (guess, *wide) if _has_a_key(sample[p], options)), guess)
 
 
-def _has_a_key(row: TableRow, options: TableOptions) -> bool:
+def _has_a_key(row: TableRow, options: ImportOptions) -> bool:
     names = {header_key(text_of(cell)) for cell in row.cells}
     return any(names.issuperset(map(header_key, key.split(","))) for key in options.keys)
 
@@ -82,7 +82,7 @@ def _require_labels(sheet: Sheet, header: TableRow) -> None:
 
 
 def _require_only_titles(
-    sheet: Sheet, header: TableRow, above: list[TableRow], options: TableOptions
+    sheet: Sheet, header: TableRow, above: list[TableRow], options: ImportOptions
 ) -> None:
     """A row as full as the header may be the true one, and many figures make another table."""
     width = sum(map(bool, header.cells))

@@ -11,7 +11,7 @@ from typing import IO, Any
 from canonlog.compiler import MAX_DEPTH, MAX_TEXT, Invalid, plain
 from canonlog.engine.errors import InputError
 from canonlog.engine.tables.cells import Cell, ListCell, number_cell
-from canonlog.engine.tables.options import TableOptions
+from canonlog.engine.tables.options import ImportOptions
 from canonlog.engine.tables.table import MAX_COLUMNS, OutputTable, Sheet, TableRow
 from canonlog.engine.text import clean_text, dump_json, parse_fraction, unique_keys
 
@@ -20,7 +20,7 @@ _MAX_DOCUMENT = 128 * 2**20
 _NOT_SPACE = re.compile(r"[^\s\ufeff]")
 
 
-def read(text: IO[str], sheet: Sheet, options: TableOptions) -> list[Sheet]:
+def read(text: IO[str], sheet: Sheet, options: ImportOptions) -> list[Sheet]:
     """Read a list of records, a record on each line, or an object with a list for each table."""
     opening, first = _first_line(text)
     if first is not None and not _tables_in(first) and not _is_all_nested(first):
@@ -33,12 +33,8 @@ def read(text: IO[str], sheet: Sheet, options: TableOptions) -> list[Sheet]:
         raise InputError(f"{sheet.file} is over {limit} MB: write it as JSON Lines, a row a line")
     sheet.unit, values = "record", list(_values(whole, sheet, 1))
     if len(values) == 1 and (tables := _tables_in(values[0])):
-        return [
-            _sheet(
-                replace(sheet, name=name, is_one_of_many=True, diagnostics=[]), enumerate(rows, 1)
-            )
-            for name, rows in tables.items()
-        ]
+        sheets = (replace(sheet, name=name, is_one_of_many=True) for name in tables)
+        return [_sheet(each, enumerate(tables[each.name], start=1)) for each in sheets]
     if len(values) == 1 and isinstance(values[0], dict) and _is_all_nested(values[0]):
         raise InputError(
             f"{sheet.file} has its data by column or by key. Write a list with an object for "
@@ -111,7 +107,6 @@ def _values(text: str, sheet: Sheet, first_line: int) -> Iterator[Any]:
 
 
 def _sheet(sheet: Sheet, records: Iterable[tuple[int, Any]]) -> Sheet:
-    sheet.headers = []
     sheet.rows = _rows(sheet, records)
     return sheet
 

@@ -19,14 +19,13 @@ from typing import IO, Any
 from canonlog.engine.errors import InputError
 from canonlog.engine.tables.cells import Cell, number_cell
 from canonlog.engine.tables.formats.layout import rows_of
-from canonlog.engine.tables.options import TableOptions
+from canonlog.engine.tables.options import ImportOptions
 from canonlog.engine.tables.table import OutputTable, Sheet, TableRow
 from canonlog.engine.text import clean_text, currency_in, spell_value
 
 _MAX_ROWS = 1_048_576
 _MAX_CELL_LENGTH = 32_767
 _MAX_UNPACKED = 2 * 2**30
-
 _MAX_RATIO = 200
 _DIGITS = 15
 _MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3}\d{1,7}:[A-Z]{1,3}\d{1,7})"')
@@ -43,7 +42,7 @@ _USUAL = rb"http://schemas.openxmlformats.org/\1/2006/"
 _OPENING = 2**20
 
 
-def read(stream: IO[bytes], sheet: Sheet, options: TableOptions) -> Iterator[Sheet]:
+def read(stream: IO[bytes], sheet: Sheet, options: ImportOptions) -> Iterator[Sheet]:
     """Read the visible sheets, and any that is named. Formulas give their saved values."""
     import openpyxl
 
@@ -66,23 +65,30 @@ def read(stream: IO[bytes], sheet: Sheet, options: TableOptions) -> Iterator[She
 def write(stream: IO[bytes], tables: Mapping[str, OutputTable]) -> None:
     """Write a sheet for each table."""
     import openpyxl
-    from openpyxl.cell import WriteOnlyCell
+    from lxml.etree import SerialisationError
 
     book = openpyxl.Workbook(write_only=True)
-    with _writing_scratch_files():
+    try:
         for name, table in tables.items():
             with closing(book.create_sheet(re.sub(r"[\\/\[\]']", "_", name)[:31])) as page:
-                page.freeze_panes, new_cell = "A2", partial(WriteOnlyCell, page)
-                for number, row in enumerate(chain([table.headers], table.rows), start=1):
-                    if number > _MAX_ROWS:
-                        raise InputError(
-                            f"a sheet holds at most {_MAX_ROWS:,} rows: write CSV instead"
-                        )
-                    page.append([_written(value, new_cell) for value in row])
+                _fill(page, table)
         # openpyxl leaves its archive open if a write fails, so it is given none that can.
         book.save(packed := io.BytesIO())
+    except SerialisationError as error:  # lxml has a full disk as, say, IO_ENOSPC.
+        code = getattr(errno, str(error).removeprefix("IO_"), errno.EIO)
+        raise OSError(code, os.strerror(code)) from error
     _require_whole(packed, [page.path.lstrip("/") for page in book.worksheets])
     stream.write(packed.getbuffer())
+
+
+def _fill(page: Any, table: OutputTable) -> None:
+    from openpyxl.cell import WriteOnlyCell
+
+    page.freeze_panes, new_cell = "A2", partial(WriteOnlyCell, page)
+    for number, row in enumerate(chain([table.headers], table.rows), start=1):
+        if number > _MAX_ROWS:
+            raise InputError(f"a sheet holds at most {_MAX_ROWS:,} rows: write CSV instead")
+        page.append([_written(value, new_cell) for value in row])
 
 
 def _require_whole(packed: IO[bytes], sheets: list[str]) -> None:
@@ -94,18 +100,6 @@ def _require_whole(packed: IO[bytes], sheets: list[str]) -> None:
                 sheet.seek(-len(end), os.SEEK_END)
                 if sheet.read() != end:
                     raise OSError(errno.ENOSPC, "no room for a sheet in the temporary folder")
-
-
-@contextmanager
-def _writing_scratch_files() -> Iterator[None]:
-    """Raise a full disk as the OSError that it is. lxml has it as, say, IO_ENOSPC."""
-    from lxml.etree import SerialisationError
-
-    try:
-        yield
-    except SerialisationError as error:
-        code = getattr(errno, str(error).removeprefix("IO_"), errno.EIO)
-        raise OSError(code, os.strerror(code)) from error
 
 
 @contextmanager

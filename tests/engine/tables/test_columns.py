@@ -19,7 +19,8 @@ from canonlog.engine.tables.profile import DateSurvey
 )
 def test_a_column_settles_its_order_or_does_not(cells, orders):
     survey = DateSurvey()
-    assert survey.take(cells) == []
+    survey.take(cells)
+    assert survey.hits == len(cells)
     assert survey.orders == orders
 
 

@@ -17,6 +17,7 @@ from canonlog.engine.errors import InputError
 from canonlog.engine.store import scratch_world
 from canonlog.engine.tables import ImportOptions, import_tables, infer
 from canonlog.engine.tables.formats import workbook as xlsx
+from canonlog.world.base import ignore
 
 CLEAN = """\
 id,name,zip,price,qty,day,region
@@ -263,9 +264,9 @@ def test_any_bytes_give_a_result_or_a_diagnostic(tmp_path):
         path.write_bytes(data)
         options = ImportOptions(dry_run=True, ignore_extra=True)
         try:
-            outcomes.add(import_tables(declared, [path], options).ok)
-            import_tables(undeclared, [path], options)
-            infer([path], options)
+            outcomes.add(import_tables(declared, [path], options, ignore).ok)
+            import_tables(undeclared, [path], options, ignore)
+            infer([path], options, ignore)
         except InputError:
             outcomes.add("unreadable")
 
@@ -291,7 +292,7 @@ def test_a_damaged_workbook_gives_a_result_or_a_diagnostic(tmp_path):
                     each, data[:at] + piece.encode() + data[at + 1 :] if each == name else data
                 )
         try:
-            outcomes.add(bool(infer([tmp_path / "t.xlsx"], ImportOptions()).document))
+            outcomes.add(bool(infer([tmp_path / "t.xlsx"], ImportOptions(), ignore).document))
         except InputError:
             outcomes.add(False)
 

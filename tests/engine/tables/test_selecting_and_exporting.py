@@ -151,6 +151,17 @@ def test_a_condition_that_cannot_be_meant_is_an_error_and_not_an_empty_result(
     assert words in run.err
 
 
+def test_only_an_import_advises_null(stocked):
+    assert "--null" not in stocked.cli("state", "w.db", "--where", "kind=N/A").err
+    assert '--null "N/A"' in stocked.said(stocked.load("id,kind\nz,N/A\n"))
+
+
+def test_each_list_of_a_json_file_shares_one_warning_about_its_encoding(shop):
+    text = '{"cafés": [{"id": "Zoë", "in": "Besançon"}], "items": [{"id": "crème brûlée"}]}'
+    run = shop.load(text, name="all.json", encoding="cp1252")
+    assert shop.said(run).count("was read as Windows-1252") == 1
+
+
 def test_count_sum_and_limit(stocked, cli):
     totals = cli("state", "w.db", "item:*", "--sum", "price", "--json").json
     assert (totals["count"], totals["sums"]) == (3, {"price": "109.50"})
