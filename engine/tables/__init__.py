@@ -2,7 +2,7 @@
 
 Start at `importing`. It reads `files` into tables, gives each a type and key (`targets`), matches
 columns with fields (`plan`), and sends the rows to the compiler in an `attempt`. To add a format,
-write a module beside `formats/delimited.py`, and add its row to `_FORMATS` in `files.py`.
+write a module beside `formats/delimited.py`, and add its row to `files.TABLE_FORMATS`.
 """
 
 from canonlog.engine.tables.exporting import export

@@ -148,8 +148,13 @@ class _Import:
                 return None
             report = self._report([*found, *attempt.diagnostics()])
             if report.ok:
-                report = replace(report, created=attempt.created, changed=attempt.changed)
-                report = replace(report, rejected=len(attempt.reasons), sample=attempt.sample)
+                report = replace(
+                    report,
+                    created=attempt.created,
+                    changed=attempt.changed,
+                    rejected=len(attempt.reasons),
+                    sample=attempt.sample,
+                )
             if not report.ok or options.dry_run:
                 loader.abandon()
                 return report

@@ -1,1 +1,1 @@
-"""The table formats, a module each. `_FORMATS` in `../files.py` lists them."""
+"""The table formats, a module each. `TABLE_FORMATS` in `../files.py` lists them."""

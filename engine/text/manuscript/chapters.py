@@ -87,6 +87,6 @@ def _chapter(file: Path, section: "ManuscriptSection", blocks: list[Block]) -> M
 
 
 def _sections(path: Path, encoding: str | None) -> "list[tuple[Path, ManuscriptSection]]":
-    from canonlog.engine.text.manuscript.formats import read_sections  # Slow to import.
+    from canonlog.engine.text.manuscript.folders import read_sections  # Slow to import.
 
     return read_sections(path, encoding)

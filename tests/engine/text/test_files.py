@@ -1,6 +1,8 @@
 """Files as people save them, and files that must be refused."""
 
 import json
+import subprocess
+import sys
 from decimal import Decimal
 from pathlib import Path
 
@@ -87,3 +89,8 @@ def test_what_pasting_leaves_in_a_file_is_named(cli, name, text, help):
     Path(name).write_text(text, "utf-8")
     done = cli("init", "w.db", "--domain", name)
     assert done.status == 2 and help in done.err
+
+
+def test_importing_the_package_loads_no_slow_library():
+    code = "import sys, canonlog.engine.text; assert not {'regex', 'natsort'} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True)
