@@ -169,7 +169,7 @@ class Book:
     def export(self, path: PathLike, *, allow_gaps: bool = False, force: bool = False) -> Edition:
         """Write the book to a .md, .epub or .docx file, and return what was written.
 
-        Without `allow_gaps`, raises InputError if a beat is not complete.
+        Without `allow_gaps`, raises RejectedError if a beat is not complete.
         """
         return export_book(self.tree(), Path(path), allow_gaps=allow_gaps, force=force)
 

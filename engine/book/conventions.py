@@ -1,8 +1,8 @@
 """A domain's `book` section: all that tells a novel from a manual."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from typing import Annotated, Any, Self
+from dataclasses import replace
+from typing import Annotated, Any
 
 from pydantic import Field as Limits
 
@@ -52,32 +52,23 @@ class BookSpec(Shape):
     loose_ends: dict[str, list[Any]] = Limits(default_factory=dict)
 
 
-@dataclass(frozen=True)
 class Conventions:
     """A domain with its checked `book` section, and what follows from the two."""
 
-    domain: Domain
-    spec: BookSpec
-
-    @classmethod
-    def of(cls, domain: Domain) -> Self:
-        """Read a domain's conventions. Raises InputError if the domain cannot have a book."""
+    def __init__(self, domain: Domain) -> None:
+        """Raises InputError if the domain cannot have a book."""
         if not domain.schema.types:
             raise InputError("a book needs a domain with types, such as narrative or manual")
         if domain.spec.require_quotes:
             raise InputError("a book cannot have `require_quotes`: a plan has no text to quote")
         try:
-            conventions = cls(domain, shaped(BookSpec, domain.document.get("book") or {}))
-            conventions._check()
+            self.domain, self.spec = domain, shaped(BookSpec, domain.document.get("book") or {})
+            self._check()
         except Invalid as invalid:
             found = (replace(d, path=f"book.{d.path}") for d in invalid.diagnostics)
             raise InputError("the domain's `book` section cannot be used", found) from None
-        return conventions
-
-    @property
-    def shares(self) -> dict[str, int]:
-        """The types that a planner deals in, and how many of each a short book may add."""
-        return {t: self.spec.cast.get(t, 1) for t in self.domain.schema.types if self.is_cast(t)}
+        # The types that a planner deals in, and how many of each a short book may add.
+        self.shares = {t: self.spec.cast.get(t, 1) for t in domain.schema.types if self.is_cast(t)}
 
     def is_cast(self, entity_id: str) -> bool:
         """Tell whether an entity or a type is the planner's. The clock is not: code keeps it."""

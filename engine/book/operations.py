@@ -17,19 +17,7 @@ from canonlog.engine.book.planning.briefing import PREMISE_TOKENS
 from canonlog.engine.book.planning.compiling import compile_plan
 from canonlog.engine.book.planning.slots import open_slots, require_outlines
 from canonlog.engine.book.prompt_parts import checked_wish
-from canonlog.engine.book.revising.own_text import (
-    EditResult,
-    check_own_text,
-    needs_check,
-    own_text_report,
-    set_own_text,
-)
-from canonlog.engine.book.revising.pending_revision import (
-    begin_revision,
-    close_revision,
-    pending_request,
-    require_no_revision,
-)
+from canonlog.engine.book.revising.own_text import EditResult, OwnText
 from canonlog.engine.book.revising.revision import revision_request
 from canonlog.engine.book.run import (
     READING,
@@ -38,19 +26,19 @@ from canonlog.engine.book.run import (
     RunOptions,
     RunResult,
     Until,
-    tiers_needed,
+    connect_and_run,
 )
-from canonlog.engine.book.state import BookState, claimed
+from canonlog.engine.book.state import (
+    BookState,
+    begin_revision,
+    claimed,
+    close_revision,
+    pending_request,
+    require_no_revision,
+)
 from canonlog.engine.book.tree import Tree
 from canonlog.engine.errors import InputError, ModelError
-from canonlog.engine.llm import (
-    TIERS,
-    Model,
-    UsageMeter,
-    connect_tiers,
-    estimate_tokens,
-    read_config,
-)
+from canonlog.engine.llm import TIERS, Model, UsageMeter, connect_tiers, estimate_tokens
 from canonlog.engine.reading import Strictness, chapters_read
 from canonlog.engine.store import (
     Ledger,
@@ -147,7 +135,7 @@ def run_book(ledger: Ledger, options: RunOptions, *, model: Model | None = None)
     """Make what the book still lacks. An open `model` takes the place of those in `options`."""
     with _claimed_book(ledger) as book:
         if model is None:
-            return _run(book, options)
+            return connect_and_run(book, options)
         return Run(book, dict.fromkeys(TIERS, model), options).go()
 
 
@@ -160,7 +148,7 @@ def revise_book(ledger: Ledger, path: str, wish: str | None, options: RunOptions
         request = revision_request(Tree(book, is_claimed=True), path, wish)
         options.settings(["mid"])  # Nothing is recorded if there is no model to carry it out.
         begin_revision(ledger, request)
-        return _run(book, options)
+        return connect_and_run(book, options)
 
 
 def abandon_revision(ledger: Ledger) -> str:
@@ -178,18 +166,19 @@ def edit_beat(
     """Store the author's own text of a beat, and then read it against the plan."""
     with _claimed_book(ledger) as book:
         path = Tree(book, is_claimed=True).locate(path).path
-        is_due = text is not None or needs_check(book, path)
+        own = OwnText(book, path)
+        is_due = text is not None or own.needs_check()
         is_read = is_due and options.prose_check != Strictness.OFF
         settings = options.settings(["fast"] if is_read else [])
-        set_own_text(book, path, text, by)
+        own.store(text, by)
         with connect_tiers(settings, options.on_note) as models:
             for model in models.values():
                 reader = UsageMeter(ledger, [model], {}).metered(model, READING, path=path)
                 try:
-                    check_own_text(book, path, reader, options.attempts)
+                    own.check(reader, options.attempts)
                 except Invalid as invalid:
                     raise ModelError(f"your text is in the book, unread: {invalid}") from None
-        return own_text_report(book, path)
+        return own.report()
 
 
 def accept_drafts(ledger: Ledger, path: str, by: str) -> list[str]:
@@ -225,7 +214,7 @@ def redo_node(
         if book.ledger.branch != ledger.branch:
             options.on_branch(book.ledger)
             options.on_note(f"now on the new branch {book.ledger.branch}")
-        return _run(book, replace(options, until=until, only=node.path))
+        return connect_and_run(book, replace(options, until=until, only=node.path))
 
 
 def mark_for_redo(tree: Tree, path: str, note: str, *, only_failed: bool = False) -> BookState:
@@ -268,7 +257,7 @@ def _checked_brief(given: Mapping[str, Any]) -> Brief:
 
 def _start(ledger: Ledger, brief: Brief) -> BookSize:
     with ledger.writer() as writer:
-        Conventions.of(writer.view.domain)
+        Conventions(writer.view.domain)
         if ledger.has_book():
             raise InputError("this world has a book already: `canonlog book run` goes on with it")
         records.submit(writer, [records.brief_entry(brief)], _BY)
@@ -279,16 +268,6 @@ def _size(book: BookState) -> BookSize:
     beats = book.beats().values()
     words = sum(map(total_words, beats))
     return BookSize(words, len(book.arcs()), len(book.chapters()), len(beats))
-
-
-def _run(book: BookState, options: RunOptions) -> RunResult:
-    """Connect only the tiers that have work to do, and run."""
-    settings = options.settings(tiers_needed(book, options))
-    with connect_tiers(settings, options.on_note) as models:
-        if options.workers is None and all(m.capabilities.server for m in models.values()):
-            # Such a server queues calls until they time out, or shares one window among them.
-            options = replace(options, workers=1)
-        return Run(book, models, options, read_config().prices).go()
 
 
 def _plan_without(tree: Tree, path: str) -> Plan | None:

@@ -19,7 +19,7 @@ from canonlog.compiler import Diagnostic, shaped
 from canonlog.engine.book.layout import ROOT
 from canonlog.engine.book.plan import Arc, Beat, Brief, Chapter, Part, Step, by_kind, document
 from canonlog.engine.errors import RejectedError
-from canonlog.engine.store import BOOK_BRIEF_ID, Event, Ledger, Writer
+from canonlog.engine.store import BOOK_BRIEF_ID, Edit, Event, Ledger, Writer
 
 _KEY = "book"
 OPERATION = "book"
@@ -50,6 +50,10 @@ class BookRecord(NamedTuple):
     @property
     def document(self) -> dict[str, Any]:
         return {"operation": OPERATION, **self.transaction}
+
+    def as_edit(self, seq: int, by: str) -> Edit:
+        """Return the edit that puts it in place of an event."""
+        return Edit(seq, (self.document,), by=by, about=self.about)
 
 
 @dataclass(frozen=True)

@@ -13,14 +13,15 @@ from canonlog.engine.book.planning.compiling import compile_plan
 from canonlog.engine.book.planning.planner import PlanAsker, Planner
 from canonlog.engine.book.planning.slots import Slot, open_level, open_slots
 from canonlog.engine.book.records import PlanDraft
-from canonlog.engine.book.revising.pending_revision import (
+from canonlog.engine.book.revising.revision import BookRevision, Reviser
+from canonlog.engine.book.revising.story import RevisedStory
+from canonlog.engine.book.state import (
+    BookState,
     JournalledModel,
     RevisionRequest,
     journalled_replies,
     pending_request,
 )
-from canonlog.engine.book.revising.revision import BookRevision, carry_out_revision
-from canonlog.engine.book.state import BookState
 from canonlog.engine.book.tree import Tree
 from canonlog.engine.book.writing.assignment import current_prose
 from canonlog.engine.book.writing.writer import BeatWriter
@@ -34,6 +35,8 @@ from canonlog.engine.llm import (
     Tier,
     UsageMeter,
     choose_tiers,
+    connect_tiers,
+    read_config,
     run_all,
 )
 from canonlog.engine.reading import Strictness
@@ -156,12 +159,16 @@ class RunResult:
         return fields | {"failed": failed, "revision": self.revision and self.revision.to_json()}
 
 
-def tiers_needed(book: BookState, options: RunOptions) -> list[Tier]:
-    """Return the tiers that have work to do in a run."""
+def connect_and_run(book: BookState, options: RunOptions) -> RunResult:
+    """Connect only the tiers that have work to do, and run. The caller holds the claim."""
     first = min(open_level(book), _OUTLINES if pending_request(book.ledger) else _BEATS)
-    if first == _BEATS and not _unwritten(book, options):
-        return []
-    return list(dict.fromkeys(TIER_OF_LEVEL[first : options.until.level + 1]))
+    is_done = first == _BEATS and not _unwritten(book, options)
+    tiers = [] if is_done else [*dict.fromkeys(TIER_OF_LEVEL[first : options.until.level + 1])]
+    with connect_tiers(options.settings(tiers), options.on_note) as models:
+        if options.workers is None and all(m.capabilities.server for m in models.values()):
+            # Such a server queues calls until they time out, or shares one window among them.
+            options = replace(options, workers=1)
+        return Run(book, models, options, read_config().prices).go()
 
 
 @dataclass
@@ -211,7 +218,7 @@ class Run:
             return self._asker(path, JournalledModel(model, ledger, replies))
 
         on_plan = partial(self._report, "replanned")
-        self._revised = carry_out_revision(self.book, request, asker, on_plan)
+        self._revised = Reviser(RevisedStory(self.book), asker, on_plan).carry_out(request)
         self.book = self._revised.book
         self.options.on_branch(self.book.ledger)
         self.options.on_revision(self._revised)

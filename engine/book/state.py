@@ -1,9 +1,13 @@
-"""A book as one branch's log has it, and the claim that lets one process at a time change it."""
+"""A book as one branch has it: its log, any unfinished revision, and the claim to change it.
+
+A revision is kept as notes, with each reply that was paid for, until it is whole.
+"""
 
 import time
+from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from canonlog.compiler import Change, CompileContext, Diagnostic, Schema, Timeline, shaped
@@ -11,9 +15,10 @@ from canonlog.engine.book import layout, records
 from canonlog.engine.book.changes import as_steps, explicit_fields
 from canonlog.engine.book.conventions import Conventions
 from canonlog.engine.book.layout import ROOT
-from canonlog.engine.book.plan import Arc, Beat, Brief, Chapter, Metadata, Part, Plan
+from canonlog.engine.book.plan import Arc, Beat, Brief, Chapter, Metadata, Part, Plan, fingerprint
 from canonlog.engine.book.records import PlanDraft, Prose
 from canonlog.engine.errors import InputError, StoreError
+from canonlog.engine.llm import ModelWrapper, Reply, Request, RetryBudget
 from canonlog.engine.store import LAST, Event, Ledger, Store
 
 _SHAPES: tuple[type[Part], ...] = (Plan, Arc, Chapter)
@@ -89,7 +94,7 @@ class BookState:
         """Take in the events that were written since, by whoever wrote them."""
         with self.ledger.view() as view:
             if not self.seq or view.domain is not self.conventions.domain:
-                self.conventions = Conventions.of(view.domain)
+                self.conventions = Conventions(view.domain)
                 self.schema = view.domain.schema
         for event in self.ledger.events(self.seq + 1, last):
             self.timeline.apply(event.effect, seq=event.seq, by=event.by)
@@ -212,6 +217,74 @@ class BookState:
             for entity_id, entity in entities.items()
             if entity is not None and self.conventions.is_cast(entity_id)
         }
+
+
+@dataclass(frozen=True)
+class RevisionRequest:
+    """The author's request to revise a beat or a chapter.
+
+    With no `wish`, the plan is to follow the author's own text of the beat.
+    """
+
+    path: str
+    wish: str | None = None
+
+
+def begin_revision(ledger: Ledger, request: RevisionRequest) -> None:
+    """Record a request in place of any unfinished one. The same one again is resumed."""
+    if pending_request(ledger) != request:
+        ledger.note("progress", {"order": vars(request)})
+
+
+def close_revision(ledger: Ledger) -> None:
+    """Record that no revision is pending."""
+    ledger.note("progress", {"order": None})
+
+
+def require_no_revision(ledger: Ledger) -> None:
+    """Raise InputError if a revision is pending, which another change would make nonsense of."""
+    if request := pending_request(ledger):
+        advice = "`book run` finishes that, and `book abandon` gives it up"
+        raise InputError(f"{request.path} is being revised: {advice}")
+
+
+def pending_request(ledger: Ledger) -> RevisionRequest | None:
+    """Give the request that is unfinished, if there is one."""
+    notes = _notes_of_last_request(ledger)
+    return RevisionRequest(**notes[0]["order"]) if notes and notes[0]["order"] else None
+
+
+def journalled_replies(ledger: Ledger) -> defaultdict[str, deque[Reply]]:
+    """Return the replies that the pending revision has paid for, by their request's fingerprint."""
+    replies: defaultdict[str, deque[Reply]] = defaultdict(deque)
+    for note in _notes_of_last_request(ledger):
+        if "question" in note:
+            replies[note["question"]].append(Reply(**note["reply"]))
+    return replies
+
+
+@dataclass
+class JournalledModel(ModelWrapper):
+    """A model that gives the journalled `replies` first, and journals each new one.
+
+    The same replies lead to the same questions, so a revision is resumed by making it again.
+    """
+
+    ledger: Ledger
+    replies: defaultdict[str, deque[Reply]]
+
+    def complete(self, request: Request, retries: RetryBudget) -> Reply:
+        question = fingerprint([self.name, request.messages])
+        if self.replies[question]:
+            return self.replies[question].popleft()
+        reply = self.model.complete(request, retries)
+        self.ledger.note("progress", {"question": question, "reply": asdict(reply)})
+        return reply
+
+
+def _notes_of_last_request(ledger: Ledger) -> list[dict[str, Any]]:
+    notes = ledger.notes("progress")
+    return notes[max((n for n, note in enumerate(notes) if "order" in note), default=len(notes)) :]
 
 
 @contextmanager

@@ -12,10 +12,9 @@ from canonlog.engine.book.layout import ROOT
 from canonlog.engine.book.plan import Arc, Beat, Chapter, Part, document, summary_of, total_words
 from canonlog.engine.book.planning.slots import draft_keys, root_key
 from canonlog.engine.book.readers import is_read
-from canonlog.engine.book.revising.pending_revision import pending_request
-from canonlog.engine.book.state import BookState, is_running
+from canonlog.engine.book.state import BookState, is_running, pending_request
 from canonlog.engine.book.writing.assignment import assignment, current_prose, follows, is_outdated
-from canonlog.engine.book.writing.checks import lint_beat, repeated_passages, restricted_pattern
+from canonlog.engine.book.writing.checks import lint_beats
 from canonlog.engine.book.writing.writer import prose_request
 from canonlog.engine.errors import InputError
 from canonlog.engine.llm import Message
@@ -72,7 +71,7 @@ class Tree:
         """`is_claimed` says that the caller holds the book's claim, so that no run can be live."""
         self.book = book
         self.title = book.metadata.title or "Untitled"
-        self._notes = _progress(book)
+        self._beat_plans, self._notes = book.beats(), _progress(book)
         is_begun = any(note["status"] == "in_progress" for note in self._notes.values())
         self._is_running = is_begun and not is_claimed and is_running(book.ledger.store)
         self.nodes = {node.path: node for node in self._in_reading_order()}
@@ -121,15 +120,10 @@ class Tree:
     def flags(self) -> dict[str, list[Diagnostic]]:
         """Each node's faults and lint warnings. A flag's `path` is its node's."""
         found = {path: list(node.faults) for path, node in self.nodes.items()}
-        beats = self.beats()
-        written = {node.path: node.text for node in beats if node.text and node.words}
-        restricted = restricted_pattern(self.book.metadata.style.restricted_words)
-        for node, following in zip(beats, [*beats[1:], None], strict=True):
-            if node.path in written and isinstance(node.plan, Beat):
-                after = following.plan if following and isinstance(following.plan, Beat) else None
-                found[node.path] += lint_beat(written[node.path], node.plan, after, restricted)
-        for path, repeat in repeated_passages(written):
-            found[path].append(repeat)
+        texts = {node.path: node.text for node in self.beats() if node.text and node.words}
+        restricted = self.book.metadata.style.restricted_words
+        for path, flag in lint_beats(self._beat_plans, texts, restricted):
+            found[path].append(flag)
         return {p: [replace(flag, path=p) for flag in found[p]] for p in found if found[p]}
 
     @cached_property
@@ -144,13 +138,12 @@ class Tree:
         book = self.book
         keys = {path: key for level in (1, 2) for path, _, key in draft_keys(book, level)}
         parts: dict[str, Arc | Chapter] = {**book.arcs(), **book.chapters()}
-        beats = book.beats()
         targets = dict.fromkeys([ROOT, *parts], 0)
-        for path, beat in beats.items():
+        for path, beat in self._beat_plans.items():
             for ancestor in layout.ancestors(path):
                 targets[ancestor] += total_words(beat)
         yield self._planning_node(ROOT, book.bible, root_key(book), self.title, targets[ROOT])
-        for path, beat in beats.items():
+        for path, beat in self._beat_plans.items():
             for above in layout.ancestors(path)[1:]:
                 if part := parts.pop(above, None):
                     yield self._planning_node(above, part, keys[above], part.title, targets[above])

@@ -5,7 +5,12 @@ is led through `steps/`. `replies.py` reads what comes back, and `scene.py`, `dr
 `new_entities.py` check what the compiler cannot.
 """
 
-from canonlog.engine.play.loop import DEFAULT_ATTEMPTS, MAX_ATTEMPTS, Outcome, carry_out
+from canonlog.engine.play.loop import (
+    DEFAULT_ATTEMPTS,
+    MAX_ATTEMPTS,
+    Outcome,
+    carry_out,
+    proposer_for,
+)
 from canonlog.engine.play.prompt import DEFAULT_BUDGET, Task, context_for
-from canonlog.engine.play.proposers import proposer_for
 from canonlog.engine.play.retelling import can_be_retold, retell

@@ -1,26 +1,45 @@
 """Carry out an instruction: ask for a transaction, compile it, and send its faults back."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from canonlog.compiler import Diagnostic, Effect, Invalid, Transaction, passes, shaped
 from canonlog.engine.errors import InputError
-from canonlog.engine.llm import Ask, Checked, Model, ModelAttempt, RecordingModel, ask_and_check
+from canonlog.engine.llm import (
+    Ask,
+    Capabilities,
+    Checked,
+    Model,
+    ModelAttempt,
+    RecordingModel,
+    Reply,
+    Request,
+    ask_and_check,
+    json_in,
+)
 from canonlog.engine.play.drift import Intent, TransactionItem, items_in
 from canonlog.engine.play.new_entities import resolve_new_entities, restated_secrets
-from canonlog.engine.play.prompt import Task, selectable_types
-from canonlog.engine.play.proposers import proposer_for
-from canonlog.engine.play.replies import Proposal, transaction_from
+from canonlog.engine.play.prompt import Task, build_prompt, selectable_types, tables_meant
+from canonlog.engine.play.replies import KEYS, Proposal, proposal_in, transaction_from
 from canonlog.engine.play.scene import read_scene
 from canonlog.engine.play.selectors import Expansion, Selection, expand
 from canonlog.engine.reading import Strictness
 from canonlog.engine.store import Ledger, Receipt
 
+if TYPE_CHECKING:
+    from canonlog.engine.play.steps.stepwise import StepwiseProposer
+
 DEFAULT_ATTEMPTS = 3
 MAX_ATTEMPTS = 20
 
+_ADVICE = (
+    "Repair what is at fault, and add only what a rule demands. "
+    'If the instruction cannot happen, use "decline".'
+)
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 
 
@@ -103,6 +122,75 @@ def carry_out(
         on_retry=on_retry,
         badness=lambda outcome: -outcome.attempts,  # The last attempt is the answer.
     )
+
+
+class Proposer:
+    """Gets one task's transaction from a model, in one request or, given `steps`, by those.
+
+    A model that answers a step with a refusal or a whole transaction is taken at its word, and
+    from then on gets the one request.
+    """
+
+    # The first request, and how many entities and rules it had no room for.
+    opening: Request
+    left_out: tuple[int, int]
+
+    def __init__(
+        self, ledger: Ledger, task: Task, is_small: bool, steps: "StepwiseProposer | None" = None
+    ) -> None:
+        self.task, self._ledger, self._is_small, self._steps = task, ledger, is_small, steps
+        if steps:
+            self.opening, self.left_out = steps.opening, steps.left_out
+        else:
+            self._use_one_request()
+
+    def propose(self, ask: Ask, last: ModelAttempt[Any]) -> Proposal:
+        """Makes an attempt, given the one before. Raises Invalid for an unusable reply."""
+        if self._steps is None:
+            return proposal_in(ask(last.follow_up(self.opening, _ADVICE)))
+        try:
+            return self._steps.propose(partial(_watched, ask), last.faults)
+        except _WholeReply as whole:
+            self._use_one_request()
+            return proposal_in(whole.reply)
+
+    def may_mend(self, faults: Sequence[Diagnostic]) -> bool:
+        """Whether another attempt could come out otherwise."""
+        return self._steps is None or self._steps.may_mend(faults)
+
+    def _use_one_request(self) -> None:
+        self.opening, context = build_prompt(self._ledger, self.task, is_small=self._is_small)
+        self._steps, self.left_out = None, (context.entities_left_out, context.rules_left_out)
+
+
+def proposer_for(ledger: Ledger, task: Task, able: Capabilities, by: str = "model") -> Proposer:
+    """Chooses how to ask: a small model goes by steps, where the domain has actions."""
+    with ledger.view() as (_, domain, state):
+        task = task.resolved(domain, state)
+        by_steps = able.is_small and domain.actions and not task.is_rewrite
+        if by_steps and tables_meant(
+            task.instruction, selectable_types(task, domain, state), state
+        ):
+            by_steps = False
+    if not by_steps:
+        return Proposer(ledger, task, able.is_small)
+    from canonlog.engine.play.steps.stepwise import StepwiseProposer
+
+    return Proposer(ledger, task, able.is_small, StepwiseProposer(ledger, task, by))
+
+
+class _WholeReply(Exception):
+    def __init__(self, reply: Reply) -> None:
+        self.reply = reply
+
+
+def _watched(ask: Ask, request: Request) -> Reply:
+    """Asks, and raises _WholeReply for a refusal or a whole transaction."""
+    reply, asked = ask(request), (request.schema or {}).get("properties", {})
+    with suppress(Invalid):
+        if reply.refusal or json_in(reply, KEYS).keys() & KEYS - asked.keys():
+            raise _WholeReply(reply)
+    return reply
 
 
 class _FirstAttempt(NamedTuple):

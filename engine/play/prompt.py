@@ -19,8 +19,13 @@ from canonlog.engine.llm import (
     populous_types,
     request_size,
 )
-from canonlog.engine.play.replies import NO_CLAIM, ReplyForm
-from canonlog.engine.play.response_schema import calls_schema, edits_schema, narrow_schema
+from canonlog.engine.play.replies import (
+    NO_CLAIM,
+    ReplyForm,
+    calls_schema,
+    edits_schema,
+    narrow_schema,
+)
 from canonlog.engine.play.selectors import MULTIPLY
 from canonlog.engine.reading import Strictness
 from canonlog.engine.store import Ledger, as_input_error, checked_text

@@ -3,11 +3,14 @@
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from canonlog.compiler import (
     ActionCall,
+    Empty,
     Fault,
+    Layer,
     Resolver,
     State,
     StateChange,
@@ -32,17 +35,21 @@ from canonlog.engine.book.plan import (
     Beat,
     Brief,
     Cast,
+    Chapter,
     K,
     Metadata,
     Style,
 )
 from canonlog.engine.book.planning.schemas import LENGTHS, NAME, PARAGRAPH, PHRASE, SENTENCE, WORD
+from canonlog.engine.book.planning.slots import Slot
 from canonlog.engine.llm import one_line, unusable
 from canonlog.engine.text import FUNCTION_WORDS, whole_sentences
 
 Answer: TypeAlias = Mapping[str, Any]
 KEYS = frozenset({"title", "entities", "arcs", "macro_arc", "chapters", "beats"})
 
+# The keys under which a reply may list the parts, and that of a part's summary.
+_KEYS_OF_PARTS = {Arc: (["arcs", "macro_arc"], "summary"), Chapter: (["chapters"], "purpose")}
 _MAX_NEWCOMERS, _MAX_RESTRICTED = 30, 20
 _WORDS_OF_AN_ID = 4
 # No cliche is this short, and no writer can do without "but".
@@ -74,80 +81,127 @@ def parse_metadata(answer: Answer, brief: Brief, cast: Cast) -> Metadata:
     )
 
 
-def parse_cast(answer: Answer, conventions: Conventions, state: State) -> Cast:
-    """Parse new entities, making IDs from names. One that is known already is not made twice."""
-    listed = answer.get("entities", answer.get("global_entities"))
-    if not isinstance(listed, dict | list):
-        raise unusable('"entities" is missing')
-    cast: Cast = {}
-    for type_name, item in _typed(listed):
-        fields = {"name": item} if isinstance(item, str) else _mapping(item)
-        name = _text(fields.get("name"), NAME)
-        entity_id, short = (f"{type_name}:{slug_of(text)}" for text in (name, _shortened(name)))
-        if cast.get(short, {"name": name})["name"] == name and not _is_taken(short, state):
-            entity_id = short
-        is_known = _is_taken(entity_id, state)
-        is_known |= any(type_of(i) == type_name for i in state.find(name_key(name)))
-        is_known |= any(fold(name) == fold(new["name"]) for new in cast.values())
-        if conventions.shares.get(type_name) and slug_of(name) and not is_known:
-            definition = _text(fields.get("definition") or fields.get("description"), SENTENCE)
-            more = {n: _text(fields.get(n), WORD) for n in conventions.describing_fields(type_name)}
-            described = {"name": name, "definition": definition, **more}
-            cast.setdefault(entity_id, {key: text for key, text in described.items() if text})
-    return dict(_at_most(_MAX_NEWCOMERS, list(cast.items()), "new entities"))
+@dataclass(frozen=True)
+class AnswerParser:
+    """Parses the answers for one slot, into the types, fields and actions of its domain."""
 
+    conventions: Conventions
+    slot: Slot
 
-def parse_starting_values(
-    answer: Answer, cast: Cast, conventions: Conventions, state: State
-) -> Cast:
-    """Return the cast with its first values. `state` has the cast in it."""
-    cast = dict(cast)
-    for name, values in _mapping(answer.get("start")).items():
-        with suppress(Fault):
-            if (entity_id := Resolver(state, suggestions=0)(name)) in cast:
-                given = _mapping(values)
-                cast[entity_id] = cast[entity_id] | {
-                    field.name: _others(entity_id, value) if field.is_many else value
-                    for field in conventions.starting_fields(type_of(entity_id))
-                    if (value := given.get(field.name)) not in (None, "", [])
-                }
-    return cast
+    def cast(self, answer: Answer) -> Cast:
+        """Parse new entities, making IDs from names. One that is known is not made twice."""
+        listed = answer.get("entities", answer.get("global_entities"))
+        if not isinstance(listed, dict | list):
+            raise unusable('"entities" is missing')
+        cast: Cast = {}
+        state = self._state({})
+        for type_name, item in _typed(listed):
+            fields = {"name": item} if isinstance(item, str) else _mapping(item)
+            name = _text(fields.get("name"), NAME)
+            entity_id, short = (f"{type_name}:{slug_of(text)}" for text in (name, _shortened(name)))
+            if cast.get(short, {"name": name})["name"] == name and not _is_taken(short, state):
+                entity_id = short
+            is_known = _is_taken(entity_id, state)
+            is_known |= any(type_of(i) == type_name for i in state.find(name_key(name)))
+            is_known |= any(fold(name) == fold(new["name"]) for new in cast.values())
+            if self.conventions.shares.get(type_name) and slug_of(name) and not is_known:
+                definition = _text(fields.get("definition") or fields.get("description"), SENTENCE)
+                described = {"name": name, "definition": definition}
+                for key in self.conventions.describing_fields(type_name):
+                    described[key] = _text(fields.get(key), WORD)
+                cast.setdefault(entity_id, {key: text for key, text in described.items() if text})
+        return dict(_at_most(_MAX_NEWCOMERS, list(cast.items()), "new entities"))
 
+    def starting_values(self, answer: Answer, cast: Cast) -> Cast:
+        """Return the cast with its first values."""
+        cast, resolve = dict(cast), Resolver(self._state(cast), suggestions=0)
+        for name, values in _mapping(answer.get("start")).items():
+            with suppress(Fault):
+                if (entity_id := resolve(name)) in cast:
+                    given = _mapping(values)
+                    cast[entity_id] = cast[entity_id] | {
+                        field.name: _others(entity_id, value) if field.is_many else value
+                        for field in self.conventions.starting_fields(type_of(entity_id))
+                        if (value := given.get(field.name)) not in (None, "", [])
+                    }
+        return cast
 
-def parse_parts(
-    answer: Answer, shape: type[K], budgets: list[int], conventions: Conventions
-) -> list[K]:
-    """Parse one arc, or one chapter, for each word budget."""
-    keys, gist = (["arcs", "macro_arc"], "summary") if shape is Arc else (["chapters"], "purpose")
-    parts = []
-    for item, words in zip(_items(answer, keys, len(budgets)), budgets, strict=True):
-        if not (summary := _text(item.get("summary") or item.get("purpose"), PARAGRAPH)):
-            raise unusable('each part needs its "summary" or "purpose"')
-        title = _NUMBERING.sub("", _text(item.get("title"), NAME))
-        calls, changes = _calls(item, conventions), _changes(item, conventions)
-        part = shape(title=title, words=words, key_actions=calls, key_changes=changes)
-        parts.append(part.but(**{gist: summary}))
-    return parts
+    def parts(self, answer: Answer, shape: type[K], budgets: list[int]) -> list[K]:
+        """Parse one arc, or one chapter, for each word budget."""
+        keys, gist = _KEYS_OF_PARTS[shape]
+        parts = []
+        for item, words in zip(_items(answer, keys, len(budgets)), budgets, strict=True):
+            if not (summary := _text(item.get("summary") or item.get("purpose"), PARAGRAPH)):
+                raise unusable('each part needs its "summary" or "purpose"')
+            title = _NUMBERING.sub("", _text(item.get("title"), NAME))
+            calls, changes = self._calls(item), self._changes(item)
+            part = shape(title=title, words=words, key_actions=calls, key_changes=changes)
+            parts.append(part.but(**{gist: summary}))
+        return parts
 
+    def beats(self, answer: Answer, count: int, words: int, *, is_fixed: bool) -> list[Beat]:
+        """Parse `count` beats or, unless that `is_fixed`, any number that can share the words."""
+        given = len(members(answer.get("beats")))
+        can_share = given * MIN_BEAT_WORDS <= words <= given * MAX_BEAT_WORDS
+        if can_share and given <= MAX_BEATS and not is_fixed:
+            count = given
+        items = _items(answer, ["beats"], count)
+        biases = [LENGTHS.index(n) - 1 if (n := i.get("length")) in LENGTHS else 0 for i in items]
+        budgets = layout.beat_budgets(words, biases)
+        return [self._beat(item, budget) for item, budget in zip(items, budgets, strict=True)]
 
-def parse_beats(
-    answer: Answer, count: int, words: int, conventions: Conventions, *, is_fixed: bool
-) -> list[Beat]:
-    """Parse `count` beats or, unless that `is_fixed`, any number that can share the words."""
-    given = len(members(answer.get("beats")))
-    can_share = given * MIN_BEAT_WORDS <= words <= given * MAX_BEAT_WORDS
-    if can_share and given <= MAX_BEATS and not is_fixed:
-        count = given
-    items = _items(answer, ["beats"], count)
-    biases = [LENGTHS.index(n) - 1 if (n := i.get("length")) in LENGTHS else 0 for i in items]
-    budgets = layout.beat_budgets(words, biases)
-    return [_beat(item, budget, conventions) for item, budget in zip(items, budgets, strict=True)]
+    def revised_beat(self, answer: Answer, beat: Beat) -> tuple[Beat, str]:
+        """Parse a beat's new plan, and the chapter's purpose if that was given."""
+        [item] = _items(answer, ["beats"], 1)
+        return self._beat(item, beat.words or 0), _text(answer.get("purpose"), PARAGRAPH)
 
+    def _beat(self, item: Answer, words: int) -> Beat:
+        spec = self.conventions.spec
+        if not (instruction := _text(item.get("instruction") or item.get("summary"), PARAGRAPH)):
+            raise unusable('a beat has no "instruction"')
+        if spec.example and instruction == spec.example.beat.instruction:
+            raise unusable("a beat is copied from the other book")
+        entities = dict.fromkeys(_text(name, SENTENCE) for name in members(item.get("entities")))
+        viewpoint = _text(item.get("viewpoint"), SENTENCE) if spec.viewpoint else ""
+        return Beat(
+            instruction=instruction,
+            words=words,
+            viewpoint=viewpoint or None,
+            entities=_at_most(MAX_IN_PLAY, list(filter(None, entities)), "entities"),
+            opening=_text(item.get("opening"), SENTENCE),
+            closing=_text(item.get("closing"), SENTENCE),
+            actions=self._calls(item),
+            state_changes=self._changes(item),
+        )
 
-def parse_revised_beat(answer: Answer, beat: Beat, conventions: Conventions) -> tuple[Beat, str]:
-    """Parse a beat's new plan, and the chapter's purpose if that was given."""
-    [item] = _items(answer, ["beats"], 1)
-    return _beat(item, beat.words or 0, conventions), _text(answer.get("purpose"), PARAGRAPH)
+    def _calls(self, item: Answer) -> list[ActionCall]:
+        """Arguments may also go by position, or stand beside the name."""
+        calls = []
+        for given in _steps(item, "actions", "key_actions"):
+            key = "action" if "action" in given else "name"
+            if not (name := _text(given.get(key), NAME)):
+                raise unusable('an action has no "name"')
+            args = given.get("args", {k: value for k, value in given.items() if k != key})
+            if isinstance(args, list) and (action := self.conventions.domain.actions.get(name)):
+                args = dict(zip(action.params, args, strict=False))
+            stated = {k: value for k, value in _mapping(args).items() if value is not None}
+            calls.append(shaped(ActionCall, {"name": name, "args": stated}))
+        return calls
+
+    def _changes(self, item: Answer) -> list[StateChange]:
+        """A `from` is dropped: code makes that claim, from the state that it knows."""
+        changes = []
+        for given in _steps(item, "changes", "key_changes", "state_changes"):
+            change = {key: given[key] for key in ("object", "field", "to") if key in given}
+            types = self.conventions.domain.schema.types.values()
+            fields = (each.fields.get(str(given.get("field"))) for each in types)
+            is_many = any(field and field.is_many for field in fields)
+            op = given.get("op") or ("append" if is_many else "set")
+            changes.append(shaped(StateChange, change | ({} if op == "set" else {"op": op})))
+        return changes
+
+    def _state(self, cast: Cast) -> State:
+        return Layer(Empty(), self.conventions.domain.index, {**self.slot.entities, **cast})
 
 
 def parse_wishes(answer: Answer, count: int) -> list[str]:
@@ -156,53 +210,6 @@ def parse_wishes(answer: Answer, count: int) -> list[str]:
     if len(wishes) != count or not any(wishes):
         raise unusable(f'"beats" must have {count} items, each a text or null, and not all null')
     return wishes
-
-
-def _beat(item: Answer, words: int, conventions: Conventions) -> Beat:
-    if not (instruction := _text(item.get("instruction") or item.get("summary"), PARAGRAPH)):
-        raise unusable('a beat has no "instruction"')
-    if (example := conventions.spec.example) and instruction == example.beat.instruction:
-        raise unusable("a beat is copied from the other book")
-    entities = dict.fromkeys(_text(name, SENTENCE) for name in members(item.get("entities")))
-    viewpoint = _text(item.get("viewpoint"), SENTENCE) if conventions.spec.viewpoint else ""
-    return Beat(
-        instruction=instruction,
-        words=words,
-        viewpoint=viewpoint or None,
-        entities=_at_most(MAX_IN_PLAY, list(filter(None, entities)), "entities"),
-        opening=_text(item.get("opening"), SENTENCE),
-        closing=_text(item.get("closing"), SENTENCE),
-        actions=_calls(item, conventions),
-        state_changes=_changes(item, conventions),
-    )
-
-
-def _calls(item: Answer, conventions: Conventions) -> list[ActionCall]:
-    """Arguments may also go by position, or stand beside the name."""
-    calls = []
-    for given in _steps(item, "actions", "key_actions"):
-        key = "action" if "action" in given else "name"
-        if not (name := _text(given.get(key), NAME)):
-            raise unusable('an action has no "name"')
-        args = given.get("args", {k: value for k, value in given.items() if k != key})
-        if isinstance(args, list) and (action := conventions.domain.actions.get(name)):
-            args = dict(zip(action.params, args, strict=False))
-        stated = {k: value for k, value in _mapping(args).items() if value is not None}
-        calls.append(shaped(ActionCall, {"name": name, "args": stated}))
-    return calls
-
-
-def _changes(item: Answer, conventions: Conventions) -> list[StateChange]:
-    """A `from` is dropped: code makes that claim, from the state that it knows."""
-    changes = []
-    for given in _steps(item, "changes", "key_changes", "state_changes"):
-        change = {key: given[key] for key in ("object", "field", "to") if key in given}
-        types = conventions.domain.schema.types.values()
-        fields = (each.fields.get(str(given.get("field"))) for each in types)
-        is_many = any(field and field.is_many for field in fields)
-        op = given.get("op") or ("append" if is_many else "set")
-        changes.append(shaped(StateChange, change | ({} if op == "set" else {"op": op})))
-    return changes
 
 
 def _steps(item: Answer, noun: str, *keys: str) -> list[dict[str, Any]]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from canonlog.compiler import Diagnostic, Empty, Layer, State, StateChange, type_of
+from canonlog.compiler import Diagnostic, StateChange, type_of
 from canonlog.engine.book import layout
 from canonlog.engine.book.changes import named_ids, without_claims
 from canonlog.engine.book.conventions import Conventions
@@ -22,7 +22,7 @@ from canonlog.engine.book.plan import (
     children,
 )
 from canonlog.engine.book.planning import answers
-from canonlog.engine.book.planning.answers import Answer
+from canonlog.engine.book.planning.answers import Answer, AnswerParser
 from canonlog.engine.book.planning.compiling import compile_plan
 from canonlog.engine.book.planning.prompts import CHANGES_OF_A_BEAT, PlanPrompt, PlanPrompts
 from canonlog.engine.book.planning.rehearsal import Rehearsal
@@ -93,7 +93,8 @@ class Planner:
     earlier: PlanDraft | None
 
     def __post_init__(self) -> None:
-        self._slot, self._conventions = self.slots[0], self.book.conventions
+        self._slot = self.slots[0]
+        self._parser = AnswerParser(self.book.conventions, self._slot)
         self._prompts = PlanPrompts(self.book, self.slots)
 
     def draft(self) -> PlanDraft:
@@ -115,17 +116,16 @@ class Planner:
         brief = self.book.sequel or self.book.brief
 
         def read_bible(answer: Answer) -> Checked[tuple[Metadata, Cast]]:
-            cast, _ = self._read_cast(answer)
+            cast = self._parser.cast(answer)
             return (answers.parse_metadata(answer, brief, cast), cast), ()
 
         def read(answer: Answer) -> Plan:
-            started = self._read_start(answer, cast)
-            arcs = answers.parse_parts(answer, Arc, budgets, self._conventions)
+            started = self._parser.starting_values(answer, cast)
+            arcs = self._parser.parts(answer, Arc, budgets)
             return Plan(metadata=metadata, global_entities=started, macro_arc=arcs)
 
         if self.book.sequel:
-            metadata = self.book.metadata
-            cast = self.asker.ask(self._prompts.minor_cast(), self._read_cast)
+            metadata, cast = self.book.metadata, self._minor_cast()
         else:
             metadata, cast = self.asker.ask(self._prompts.bible(), read_bible)
         budgets = layout.arc_budgets(brief)
@@ -136,17 +136,16 @@ class Planner:
         budgets = layout.chapter_budgets(self.book.brief, arc.words or 0)
         if len(budgets) == 1:  # A model could only say again what the root has said.
             only = Chapter(title=arc.title, purpose=arc.summary, words=arc.words)
-            return PlanDraft(
-                arc.but(chapters=[only.but(key_changes=arc.key_changes)]), self.asker.by
-            )
+            only = only.but(key_changes=arc.key_changes)
+            return PlanDraft(arc.but(chapters=[only]), self.asker.by)
         if self.earlier and isinstance(was := self.earlier.part, Arc):
             cast = {i: new for i, new in was.entities.items() if self._slot.entities.get(i) is None}
         else:
-            cast = self.asker.ask(self._prompts.minor_cast(), self._read_cast)
+            cast = self._minor_cast()
 
         def read(answer: Answer) -> Arc:
-            started = self._read_start(answer, cast)
-            chapters = answers.parse_parts(answer, Chapter, budgets, self._conventions)
+            started = self._parser.starting_values(answer, cast)
+            chapters = self._parser.parts(answer, Chapter, budgets)
             return arc.but(entities=started, chapters=chapters)
 
         beats = layout.beat_count(self.book.brief, budgets[0])
@@ -154,7 +153,7 @@ class Planner:
         return self._ask(self._prompts.parts(self.book.metadata, cast, len(budgets), changes), read)
 
     def _outline(self, chapter: Chapter) -> PlanDraft:
-        words, conventions = chapter.words or 0, self._conventions
+        words, conventions = chapter.words or 0, self.book.conventions
         count = layout.beat_count(self.book.brief, words)
         # The author's text keeps its place.
         is_fixed = any(layout.is_within(p, self._slot.path) for p in self.book.own_texts)
@@ -162,23 +161,17 @@ class Planner:
             count = len(children(self.earlier.part))
 
         def read(answer: Answer) -> Chapter:
-            beats = answers.parse_beats(answer, count, words, conventions, is_fixed=is_fixed)
+            beats = self._parser.beats(answer, count, words, is_fixed=is_fixed)
             return chapter.but(beats=reread(conventions, self._slot, beats, self.asker.model))
 
         return self._ask(self._prompts.outline(count, self._room(CHANGES_OF_A_BEAT, count)), read)
 
-    def _read_cast(self, answer: Answer) -> Checked[Cast]:
-        return answers.parse_cast(answer, self._conventions, self._state({})), ()
-
-    def _read_start(self, answer: Answer, cast: Cast) -> Cast:
-        return answers.parse_starting_values(answer, cast, self._conventions, self._state(cast))
+    def _minor_cast(self) -> Cast:
+        return self.asker.ask(self._prompts.minor_cast(), lambda a: (self._parser.cast(a), ()))
 
     def _room(self, usual: int, parts: int) -> int:
         """Enough changes for each part that together they can reach the key changes."""
         return max(usual, math.ceil(len(self._slot.goals) / parts) + 1)
-
-    def _state(self, cast: Cast) -> State:
-        return Layer(Empty(), self._conventions.domain.index, {**self._slot.entities, **cast})
 
 
 def reread(conventions: Conventions, slot: Slot, beats: Sequence[Beat], model: Model) -> list[Beat]:

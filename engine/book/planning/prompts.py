@@ -153,7 +153,7 @@ class PlanPrompts:
             'Reply {"beats": [BEAT]}. Each BEAT also has "length": short, usual or long.',
             gap="\n",
         )
-        return self._of_beats(task, (), lambda schemas: schemas.outline(count, changes))
+        return self._of_beats(task, (), lambda s: s.beats(count, changes))
 
     def wishes(self, beats: Sequence[Beat], wish: str) -> PlanPrompt:
         """Ask which of a chapter's beats the author's wish concerns, and how."""
@@ -188,7 +188,7 @@ class PlanPrompts:
         )
         focus = [*named_in(wish or "", self._slot.entities), *beat.entities, *named_ids(beat.steps)]
         changes = min(CHANGES_OF_A_BEAT + len(beat.steps), MAX_CHANGES)
-        return self._of_beats(task, focus, lambda s: s.revision(changes, has_purpose=has_purpose))
+        return self._of_beats(task, focus, lambda s: s.beats(1, changes, has_purpose=has_purpose))
 
     def _of_beats(
         self, task: str, focus: Sequence[str], schema: Callable[[PlanSchemas], JsonSchema]

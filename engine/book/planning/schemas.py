@@ -160,14 +160,10 @@ class PlanSchemas:
         keys = {"start": object_of(starts)} if starts else {}
         return self._whole(keys | {key: _array(object_of(part), count, count)})
 
-    def outline(self, count: int, changes: int) -> JsonSchema:
-        """Return the schema of a chapter's beats."""
+    def beats(self, count: int, changes: int, *, has_purpose: bool = False) -> JsonSchema:
+        """Return the schema of some beats, and if asked of their chapter's purpose."""
         beat = self._beat(changes) | ({"length": one_of(LENGTHS)} if count > 1 else {})
-        return self._whole({"beats": _array(object_of(beat), count, count)})
-
-    def revision(self, changes: int, *, has_purpose: bool) -> JsonSchema:
-        """Return the schema of one beat that is planned again."""
-        keys = {"beats": _array(object_of(self._beat(changes)), 1, 1)}
+        keys = {"beats": _array(object_of(beat), count, count)}
         return self._whole(keys | ({"purpose": text_of(PARAGRAPH)} if has_purpose else {}))
 
     def _beat(self, changes: int) -> dict[str, JsonSchema]:

@@ -11,9 +11,8 @@ from typing import Any
 from canonlog.compiler import COMMON_FIELDS, Value, is_id, members, shaped
 from canonlog.engine.book import records
 from canonlog.engine.book.plan import Beat, document
-from canonlog.engine.book.revising.pending_revision import require_no_revision
 from canonlog.engine.book.revising.revision import publish_edits
-from canonlog.engine.book.state import BookState, claimed
+from canonlog.engine.book.state import BookState, claimed, require_no_revision
 from canonlog.engine.book.writing.assignment import assignment, is_up_to_date
 from canonlog.engine.errors import InputError
 from canonlog.engine.store import (

@@ -1,25 +1,22 @@
 """Revise a book: plan a beat or chapter again, mend what that breaks, and write a new branch."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import dropwhile
 from typing import Any
 
 from canonlog.compiler import Diagnostic, Invalid
-from canonlog.engine.book import layout, records
+from canonlog.engine.book import layout
 from canonlog.engine.book.changes import without_claims
-from canonlog.engine.book.plan import MAX_BEATS, Arc, Beat, Chapter, Part
-from canonlog.engine.book.planning import answers
-from canonlog.engine.book.planning.answers import Answer
+from canonlog.engine.book.plan import MAX_BEATS, Beat
+from canonlog.engine.book.planning.answers import Answer, AnswerParser, parse_wishes
 from canonlog.engine.book.planning.planner import PlanAsker, reread
 from canonlog.engine.book.planning.prompts import PlanPrompts
 from canonlog.engine.book.planning.slots import require_outlines
 from canonlog.engine.book.prompt_parts import checked_wish
-from canonlog.engine.book.records import BookRecord
-from canonlog.engine.book.revising.own_text import own_text_report, settle_own_text
-from canonlog.engine.book.revising.pending_revision import RevisionRequest, close_revision
+from canonlog.engine.book.revising.own_text import OwnText
 from canonlog.engine.book.revising.story import BeatAttempt, RevisedStory
-from canonlog.engine.book.state import BookState
+from canonlog.engine.book.state import BookState, RevisionRequest, close_revision
 from canonlog.engine.book.tree import Tree
 from canonlog.engine.book.writing.assignment import current_prose, is_outdated
 from canonlog.engine.errors import InputError, ModelError, RejectedError
@@ -62,55 +59,48 @@ def revision_request(tree: Tree, where: str, wish: str | None) -> RevisionReques
         chapter = layout.parent_of(beats[0].path)
         raise InputError(f"{beats[0].path} has lost its event: `book redo` plans {chapter} anew")
     if wish is None:
-        is_offered = own_text_report(book, node.path).implied and not is_outdated(book, node.path)
-        if not is_offered:
+        if not OwnText(book, node.path).report().implied or is_outdated(book, node.path):
             raise InputError(f"`book edit` has found no other plan in the text of {node.path}")
     elif not (wish := checked_wish(wish, "the wish").strip()):
         raise InputError("say what should happen instead")
     return RevisionRequest(node.path, wish)
 
 
-def carry_out_revision(
-    book: BookState,
-    request: RevisionRequest,
-    asker: Callable[[str], PlanAsker],
-    on_plan: Callable[[str, Sequence[Diagnostic]], None],
-) -> BookRevision:
-    """Plan again what a request names and all that this breaks, and write the new branch.
-
-    The request stays pending only after a failure that another try could get past.
-    """
-    story, ledger = RevisedStory(book), book.ledger
-    try:
-        require_outlines(book)
-        _Replanner(story, asker, on_plan).carry_out(request)
-        with ledger.store.writing():
-            revised = publish_edits(book, _edits_of(story))
-            if request.wish is None:
-                settle_own_text(revised, request.path)
-            close_revision(ledger)
-    except Invalid as invalid:
-        close_revision(ledger)
-        message = f"the book is as it was, since the model gave no usable reply: {invalid}"
-        raise ModelError(message) from None
-    except (InputError, RejectedError):
-        close_revision(ledger)
-        raise
-    replanned = [p for p in revised.scenes if _bare_plan(revised, p) != _bare_plan(book, p)]
-    to_write = [path for path in revised.scenes if current_prose(revised, path) is None]
-    outdated = [path for path in revised.scenes if is_outdated(revised, path)]
-    return BookRevision(revised, book, replanned, to_write, outdated)
-
-
 @dataclass
-class _Replanner:
-    """`asker` gives one for a path. `on_plan` is told of each beat that gets another plan."""
+class Reviser:
+    """Revises a story with each path's `asker`, and tells `on_plan` of each new plan."""
 
     story: RevisedStory
     asker: Callable[[str], PlanAsker]
     on_plan: Callable[[str, Sequence[Diagnostic]], None]
 
-    def carry_out(self, request: RevisionRequest) -> None:
+    def carry_out(self, request: RevisionRequest) -> BookRevision:
+        """Plan again what a request names and all that this breaks, and write the new branch.
+
+        The request stays pending only after a failure that another try could get past.
+        """
+        was = self.story.book
+        try:
+            require_outlines(was)
+            self._replan(request)
+            with was.ledger.store.writing():
+                book = publish_edits(was, self.story.edits())
+                if request.wish is None:
+                    OwnText(book, request.path).settle()
+                close_revision(was.ledger)
+        except Invalid as invalid:
+            close_revision(was.ledger)
+            message = f"the book is as it was, since the model gave no usable reply: {invalid}"
+            raise ModelError(message) from None
+        except (InputError, RejectedError):
+            close_revision(was.ledger)
+            raise
+        replanned = [p for p in book.scenes if _bare_plan(book, p) != _bare_plan(was, p)]
+        to_write = [path for path in book.scenes if current_prose(book, path) is None]
+        outdated = [path for path in book.scenes if is_outdated(book, path)]
+        return BookRevision(book, was, replanned, to_write, outdated)
+
+    def _replan(self, request: RevisionRequest) -> None:
         """Raises RejectedError if a beat cannot be made to fit."""
         story, scenes = self.story, self.story.book.scenes
         later = list(dropwhile(lambda path: not layout.is_within(path, request.path), scenes))
@@ -136,34 +126,32 @@ class _Replanner:
         if len(paths) == 1:
             return {paths[0]: wish}
         beats = [self.story.book.scenes[path].beat for path in paths]
-        question = self._questions(paths[0]).wishes(beats, wish)
+        question = PlanPrompts(self.story.book, [self.story.slot(paths[0])]).wishes(beats, wish)
         asker = self.asker(paths[0])
-        shares = asker.ask(question, lambda answer: (answers.parse_wishes(answer, len(paths)), ()))
+        shares = asker.ask(question, lambda answer: (parse_wishes(answer, len(paths)), ()))
         return {path: share for path, share in zip(paths, shares, strict=True) if share}
 
     def _replanned(self, path: str, wish: str | None, faults: Sequence[Diagnostic]) -> BeatAttempt:
-        story, asker = self.story, self.asker(path)
+        story, asker, slot = self.story, self.asker(path), self.story.slot(path)
         old, conventions = story.book.scenes[path].beat, story.book.conventions
 
         def read(answer: Answer) -> tuple[tuple[BeatAttempt, str], Sequence[Diagnostic]]:
-            beat, purpose = answers.parse_revised_beat(answer, old, conventions)
-            [beat] = reread(conventions, story.slot(path), [beat], asker.model)
+            beat, purpose = AnswerParser(conventions, slot).revised_beat(answer, old)
+            [beat] = reread(conventions, slot, [beat], asker.model)
             attempt = story.attempt(path, beat, asker.by)
             return (attempt, purpose), attempt.faults
 
         shown = old
         if wish and asker.model.capabilities.is_small:  # Shown the old plan, it gives it back.
             shown = old.with_steps([]).but(instruction="")
-        attempt, purpose = asker.ask(self._questions(path).revision(shown, wish, faults), read)
+        question = PlanPrompts(story.book, [slot]).revision(shown, wish, faults)
+        attempt, purpose = asker.ask(question, read)
         if asker.is_strict:
             _require_fit(path, attempt)
         if purpose and story.chapter(path).purpose:
             story.purposes[layout.parent_of(path)] = purpose
         self.on_plan(path, attempt.faults)
         return attempt
-
-    def _questions(self, path: str) -> PlanPrompts:
-        return PlanPrompts(self.story.book, [self.story.slot(path)])
 
 
 def _require_fit(path: str, attempt: BeatAttempt) -> None:
@@ -184,51 +172,7 @@ def publish_edits(book: BookState, edits: Sequence[Edit]) -> BookState:
     return BookState(Ledger(book.ledger.store, report.branch))
 
 
-def _edit_of(seq: int, entry: BookRecord, by: str) -> Edit:
-    return Edit(seq, (entry.document,), by=by, about=entry.about)
-
-
-def _edits_of(story: RevisedStory) -> list[Edit]:
-    """In the order of the log."""
-    book = story.book
-    chapters = {path: _chapter(story, path, was) for path, was in book.chapters().items()}
-    parts: dict[str, Part] = {**dict(_arcs(story, chapters)), **chapters}
-    edits = [
-        _part_edit(book, path, part)
-        for path, part in parts.items()
-        if part != book.compiled[path].part
-    ]
-    for path, (beat, by, faults, _) in story.changed.items():
-        if (seq := book.scenes[path].seq) is not None:
-            content = {"flags": [], **records.flagged(records.as_warnings(faults))}
-            entry = BookRecord("beat", path, content, records.transaction(beat.steps))
-            edits.append(_edit_of(seq, entry, by))
-    return sorted(edits, key=lambda edit: edit.seq)
-
-
 def _bare_plan(book: BookState, path: str) -> Beat:
     """A change that only starts from another value is the same plan."""
     beat = book.scenes[path].beat
     return beat.with_steps(without_claims(beat.steps))
-
-
-def _chapter(story: RevisedStory, path: str, was: Chapter) -> Chapter:
-    beats = layout.beat_paths(path, was.beats)
-    beats |= {p: story.changed[p].beat for p in beats if p in story.changed}
-    goals = story.still_reached(was.key_changes, last := list(beats)[-1])
-    return story.chapter(last).but(key_changes=goals, beats=list(beats.values()))
-
-
-def _arcs(story: RevisedStory, chapters: Mapping[str, Chapter]) -> Iterator[tuple[str, Arc]]:
-    last_beats = {path.partition("/")[0]: path for path in story.book.scenes}
-    for path, arc in story.book.arcs().items():
-        own = [each.but(beats=[]) for p, each in chapters.items() if layout.is_within(p, path)]
-        goals = story.still_reached(arc.key_changes, last_beats[path])
-        yield path, arc.but(key_changes=goals, chapters=own)
-
-
-def _part_edit(book: BookState, path: str, part: Part) -> Edit:
-    compiled = book.compiled[path]
-    entry = BookRecord.of(book.ledger.event(compiled.seq))
-    content = {**entry.content, "plan": records.as_recorded(part)}
-    return _edit_of(compiled.seq, entry._replace(content=content), compiled.by)

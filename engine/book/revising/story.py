@@ -1,6 +1,6 @@
 """A book's beats compiled again in memory, in order, from one that has changed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
@@ -15,13 +15,14 @@ from canonlog.compiler import (
     same,
     show,
 )
-from canonlog.engine.book import layout
+from canonlog.engine.book import layout, records
 from canonlog.engine.book.changes import changed_fields, named_ids, unmet_goals, without_claims
-from canonlog.engine.book.plan import Beat, Chapter
-from canonlog.engine.book.planning.compiling import rehearse_beats
-from canonlog.engine.book.planning.rehearsal import Rehearsal
+from canonlog.engine.book.plan import Arc, Beat, Chapter, Part
+from canonlog.engine.book.planning.compiling import PlanCompiler
 from canonlog.engine.book.planning.slots import Entities, Slot
+from canonlog.engine.book.records import BookRecord
 from canonlog.engine.book.state import BookState
+from canonlog.engine.store import Edit
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,7 @@ class RevisedStory:
 
     def __init__(self, book: BookState) -> None:
         self.book = book
-        self.changed: dict[str, BeatAttempt] = {}
+        self._changed: dict[str, BeatAttempt] = {}
         self.purposes: dict[str, str] = {}
         self._seq = 0
         self._schema = book.schema
@@ -120,9 +121,9 @@ class RevisedStory:
         """Compile a plan for a beat against the revised state, and change nothing."""
         book = self.book
         context = replace(book.scenes[path].context, reserved_ids=set(book.timeline.entities))
-        rehearsal = Rehearsal(book.conventions, [self.slot(path)], by, context)
-        [made] = rehearse_beats(rehearsal, [beat.with_steps(without_claims(beat.steps))])
-        return BeatAttempt(made, by, tuple(rehearsal.faults), rehearsal.state.entities)
+        compiler = PlanCompiler(book.conventions, [self.slot(path)], by, context)
+        [made] = compiler.compile_beats([beat.with_steps(without_claims(beat.steps))])
+        return BeatAttempt(made, by, tuple(compiler.faults), compiler.state.entities)
 
     def as_planned(self, path: str) -> BeatAttempt:
         """Compile the beat that the log has, to find what now speaks against it."""
@@ -135,12 +136,45 @@ class RevisedStory:
         """Make an attempt the beat's plan, and go on from the state that it leaves."""
         scene, timeline = self.book.scenes[path], self.book.timeline
         if attempt.beat != scene.beat:
-            self.changed[path] = attempt
+            self._changed[path] = attempt
         self._seq = scene.end
         drift = _Drift.between(self._schema, timeline.entities_at(scene.end), attempt.after)
         self._drift = self._drift_after[path] = drift
 
-    def still_reached(self, goals: list[StateChange], last_beat: str) -> list[StateChange]:
+    def edits(self) -> list[Edit]:
+        """Return the edits that make the log tell this story, in the log's order."""
+        book = self.book
+        chapters = {path: self._revised_chapter(path, was) for path, was in book.chapters().items()}
+        parts: dict[str, Part] = {**dict(self._revised_arcs(chapters)), **chapters}
+        changed = (path for path in parts if parts[path] != book.compiled[path].part)
+        edits = [self._part_edit(path, parts[path]) for path in changed]
+        for path, (beat, by, faults, _) in self._changed.items():
+            if (seq := book.scenes[path].seq) is not None:
+                content = {"flags": [], **records.flagged(records.as_warnings(faults))}
+                entry = BookRecord("beat", path, content, records.transaction(beat.steps))
+                edits.append(entry.as_edit(seq, by))
+        return sorted(edits, key=lambda edit: edit.seq)
+
+    def _revised_chapter(self, path: str, was: Chapter) -> Chapter:
+        beats = layout.beat_paths(path, was.beats)
+        beats |= {p: self._changed[p].beat for p in beats if p in self._changed}
+        goals = self._still_reached(was.key_changes, last := list(beats)[-1])
+        return self.chapter(last).but(key_changes=goals, beats=list(beats.values()))
+
+    def _revised_arcs(self, chapters: Mapping[str, Chapter]) -> Iterator[tuple[str, Arc]]:
+        last_beats = {path.partition("/")[0]: path for path in self.book.scenes}
+        for path, arc in self.book.arcs().items():
+            own = [each.but(beats=[]) for p, each in chapters.items() if layout.is_within(p, path)]
+            goals = self._still_reached(arc.key_changes, last_beats[path])
+            yield path, arc.but(key_changes=goals, chapters=own)
+
+    def _part_edit(self, path: str, part: Part) -> Edit:
+        compiled = self.book.compiled[path]
+        entry = BookRecord.of(self.book.ledger.event(compiled.seq))
+        content = {**entry.content, "plan": records.as_recorded(part)}
+        return entry._replace(content=content).as_edit(compiled.seq, compiled.by)
+
+    def _still_reached(self, goals: list[StateChange], last_beat: str) -> list[StateChange]:
         """Give the key changes of a part, less those that it no longer makes."""
         if not (drift := self._drift_after.get(last_beat)):
             return goals

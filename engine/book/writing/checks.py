@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import zip_longest
 
 from canonlog.compiler import Diagnostic, Entity, fold, is_id, show
 from canonlog.engine.book.plan import Beat
@@ -60,14 +61,20 @@ class BeatChecker:
         return {entity_id: entity for entity_id, entity in found.items() if entity is not None}
 
 
-def restricted_pattern(restricted: Iterable[str]) -> re.Pattern[str] | None:
-    """Return a pattern for restricted words. It is for a text's `words`, joined by spaces."""
-    phrases = [re.escape(" ".join(words(phrase))) for phrase in restricted]
-    choices = "|".join(filter(None, phrases))
-    return re.compile(rf"(?<!\S)(?:{choices})(?!\S)") if choices else None
+def lint_beats(
+    beats: Mapping[str, Beat], texts: Mapping[str, str], restricted: Iterable[str]
+) -> Iterator[tuple[str, Diagnostic]]:
+    """Yield each warning about the `texts` of a book's beats, with its beat's path."""
+    # The pattern is for a text's `words`, joined by spaces.
+    choices = "|".join(filter(None, (re.escape(" ".join(words(each))) for each in restricted)))
+    pattern = re.compile(rf"(?<!\S)(?:{choices})(?!\S)") if choices else None
+    for path, after in zip_longest(beats, [*beats.values()][1:]):
+        if path in texts:
+            yield from ((path, flag) for flag in _lint(texts[path], beats[path], after, pattern))
+    yield from _repeated_passages(texts)
 
 
-def lint_beat(
+def _lint(
     text: str, beat: Beat, following: Beat | None, restricted: re.Pattern[str] | None
 ) -> Iterator[Diagnostic]:
     """Warn of a beat's length, an ending that does not lead on, and restricted words."""
@@ -86,7 +93,7 @@ def lint_beat(
             yield Diagnostic("restricted-word", message, severity="warning")
 
 
-def repeated_passages(texts: Mapping[str, str]) -> Iterator[tuple[str, Diagnostic]]:
+def _repeated_passages(texts: Mapping[str, str]) -> Iterator[tuple[str, Diagnostic]]:
     """Warn, by path, of sentences that begin or end as one of an earlier beat does."""
     first_in: dict[bytes, str] = {}
     for path, text in texts.items():

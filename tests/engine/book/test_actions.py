@@ -14,9 +14,9 @@ from canonlog.engine.book import (
     planned_changes,
     rename_with_book,
 )
-from canonlog.engine.book.revising.own_text import check_own_text, set_own_text
-from canonlog.engine.book.revising.pending_revision import begin_revision
+from canonlog.engine.book.revising.own_text import OwnText
 from canonlog.engine.book.revising.revision import revision_request
+from canonlog.engine.book.state import begin_revision
 from canonlog.engine.errors import RejectedError
 from canonlog.engine.llm import size_of
 from canonlog.engine.store import field_history, scratch_world, take_snapshot, verify_world
@@ -312,8 +312,8 @@ def test_an_own_text_keeps_the_calls_that_it_shows_and_replaces_the_others(ledge
     goes = call("go", who=ZHAO, to="loc:vault")
     run(begin(ledger, plan=plan_of([beat("Both happen.", goes, give(LIN, SHEN))])))
     shown = ["So Zhao Qi is at the vault.", "So Mei has the black key."]
-    set_own_text(book := current(ledger), HANDOVER, " ".join([FILLER, *shown]), "user")
-    check_own_text(book, HANDOVER, Simulated(), 1)
+    OwnText(book := current(ledger), HANDOVER).store(" ".join([FILLER, *shown]), "user")
+    OwnText(book, HANDOVER).check(Simulated(), 1)
     revise(ledger, "1.1", wish=None)
     [planned] = beats_of(plan_document(head(ledger)), 0)
     assert planned["actions"] == [goes]

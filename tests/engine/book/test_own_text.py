@@ -4,9 +4,9 @@ import pytest
 
 from canonlog.engine.book import plan_document, planned_changes, read_text_file
 from canonlog.engine.book.operations import mark_for_redo
-from canonlog.engine.book.revising.own_text import check_own_text, own_text_report, set_own_text
-from canonlog.engine.book.revising.pending_revision import begin_revision
+from canonlog.engine.book.revising.own_text import OwnText
 from canonlog.engine.book.revising.revision import revision_request
+from canonlog.engine.book.state import begin_revision
 from canonlog.engine.errors import InputError
 from tests.support.books import (
     ASIDE,
@@ -34,9 +34,9 @@ TO_SHEN, TO_MEI = "So Shen Yan has the black key.", "So Mei has the black key."
 
 def edit(ledger, path, text):
     book = current(ledger)
-    set_own_text(book, path, text, "user")
-    check_own_text(book, path, Simulated(), 1)
-    return own_text_report(book, path)
+    OwnText(book, path).store(text, "user")
+    OwnText(book, path).check(Simulated(), 1)
+    return OwnText(book, path).report()
 
 
 def codes(ledger, path):
@@ -142,4 +142,4 @@ def test_only_a_redo_of_the_beat_itself_gives_the_text_up(written):
 )
 def test_what_cannot_be_taken_is_refused_by_name(written, path, text, complaint):
     with pytest.raises(InputError, match=complaint):
-        set_own_text(current(written), path, text, "user")
+        OwnText(current(written), path).store(text, "user")

@@ -1,7 +1,7 @@
 import pytest
 
 from canonlog.engine.book import Until, plan_document, planned_changes, rename_with_book
-from canonlog.engine.book.revising.own_text import check_own_text, own_text_report, set_own_text
+from canonlog.engine.book.revising.own_text import OwnText
 from canonlog.engine.errors import InputError
 from canonlog.engine.reading import Strictness
 from canonlog.engine.store import (
@@ -71,7 +71,7 @@ def test_one_word_of_a_name_is_replaced_where_it_can_mean_nothing_else(
 ):
     planned.apply([{"creates": [{"id": "loc:bridge", "name": "the Yan Bridge"}]}], "user")
     rename_with_book(planned, SHEN, old, "user")
-    set_own_text(book := current(planned), ASIDE, text, "user")
+    OwnText(book := current(planned), ASIDE).store(text, "user")
     rename_with_book(book.ledger, SHEN, new, "user")
     assert (texts(planned)[ASIDE], tree(planned).nodes[ASIDE].faults) == (respelled, ())
 
@@ -86,7 +86,7 @@ def test_undo_takes_it_back_whole(planned):
 
 def test_what_may_still_be_the_old_name_is_listed(planned):
     rename_with_book(planned, SHEN, "Will", "user")
-    set_own_text(book := current(planned), ASIDE, "Will ran, as boys will.", "user")
+    OwnText(book := current(planned), ASIDE).store("Will ran, as boys will.", "user")
     assert rename_with_book(book.ledger, SHEN, "Tom", "user").unsure == (ASIDE,)
 
 
@@ -96,10 +96,10 @@ def test_a_name_that_is_taken_is_refused(planned):
 
 
 def test_the_plan_that_a_text_implies_is_renamed_with_it(planned):
-    set_own_text(book := current(planned), HANDOVER, "So Mei has the black key.", "user")
-    check_own_text(book, HANDOVER, Simulated(), 1)
+    OwnText(book := current(planned), HANDOVER).store("So Mei has the black key.", "user")
+    OwnText(book, HANDOVER).check(Simulated(), 1)
     rename_with_book(planned, "Mei", "Anna", "user")
-    implied = own_text_report(current(planned), HANDOVER).implied
+    implied = OwnText(current(planned), HANDOVER).report().implied
     assert implied.instruction == implied.state_changes[0].quote == "So Anna has the black key."
 
 

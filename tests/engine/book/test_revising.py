@@ -14,9 +14,9 @@ from canonlog.engine.book import (
     rename_with_book,
 )
 from canonlog.engine.book.operations import mark_for_redo
-from canonlog.engine.book.revising.own_text import set_own_text
-from canonlog.engine.book.revising.pending_revision import begin_revision, pending_request
+from canonlog.engine.book.revising.own_text import OwnText
 from canonlog.engine.book.revising.revision import revision_request
+from canonlog.engine.book.state import begin_revision, pending_request
 from canonlog.engine.errors import InputError, ModelError, RejectedError
 from canonlog.engine.llm import size_of
 from canonlog.engine.reading import Strictness
@@ -150,7 +150,7 @@ def test_a_revision_that_is_cut_short_resumes_and_pays_for_no_reply_twice(writte
         lambda ledger: load(ledger, plan_document(head(ledger))),
         lambda ledger: extend_book(ledger, 600, None),
         lambda ledger: rename_with_book(ledger, SHEN, "Wei Lan", "user"),
-        lambda ledger: set_own_text(current(ledger), ASIDE, "Rain.", "user"),
+        lambda ledger: OwnText(current(ledger), ASIDE).store("Rain.", "user"),
         lambda ledger: mark_for_redo(tree(ledger), ASIDE, ""),
     ],
 )
