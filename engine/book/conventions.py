@@ -111,22 +111,14 @@ class Conventions:
 
     def loose_ends(self, entity_id: str, entity: Entity) -> list[str]:
         """Return the fields of an entity that should not be as they are when the book ends."""
-        places = (place.partition(".") for place in self.spec.loose_ends)
-        return [
-            name
-            for type_name, _, name in places
-            if type_name == type_of(entity_id)
-            and has_member(self.spec.loose_ends[f"{type_name}.{name}"], entity.get(name))
-        ]
+        prefix, ends = f"{type_of(entity_id)}.", self.spec.loose_ends
+        own = (place.removeprefix(prefix) for place in ends if place.startswith(prefix))
+        return [name for name in own if has_member(ends[prefix + name], entity.get(name))]
 
     def _fields(self, type_name: str, without: list[str]) -> list[Field]:
-        fields = self.domain.schema.types[type_name].fields
-        return [
-            field
-            for name, field in fields.items()
-            if name not in COMMON_FIELDS and f"{type_name}.{name}" not in without
-            if not field.derived
-        ]
+        fields = self.domain.schema.types[type_name].fields.values()
+        own = (field for field in fields if field.name not in COMMON_FIELDS and not field.derived)
+        return [field for field in own if f"{type_name}.{field.name}" not in without]
 
     def _check(self) -> None:
         spec, types = self.spec, self.domain.schema.types

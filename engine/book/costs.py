@@ -93,17 +93,12 @@ def estimate_costs(ledger: Ledger, options: RunOptions) -> Costs:
     models = {tier: model_name(config, tier, name) for tier, name in options.model_names.items()}
     made = _calls_made(tree.book)
     reasoning = {tier: _reasoning(config, tier, name or "", made) for tier, name in models.items()}
-    due = (
-        node
-        for node in tree.nodes.values()
-        if node.status != "completed" and node.level <= options.until.level and not node.text
-    )
-    calls = (
-        ModelCall(purpose, models.get(tier), prompt, completion + reasoning.get(tier, 0))
-        for node in due
-        for tier in [TIER_OF_LEVEL[node.level]]
-        for purpose, prompt, completion in _calls(tree, node, options)
-    )
+    calls = []
+    for node in tree.nodes.values():
+        if node.status != "completed" and node.level <= options.until.level and not node.text:
+            tier = TIER_OF_LEVEL[node.level]
+            for purpose, prompt, reply in _calls(tree, node, options):
+                calls.append(ModelCall(purpose, models[tier], prompt, reply + reasoning[tier]))
     return Costs.of(calls, config.prices)
 
 

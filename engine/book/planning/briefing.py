@@ -1,5 +1,6 @@
 """What a planner is told. Each section has a budget, so a longer book makes no longer prompt."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice
 
@@ -58,9 +59,8 @@ class Briefing:
         if metadata is None and brief.style:
             before += f"\nThe author's style: {clip(brief.style, 200)}"
         wish = self._book.wishes.get(self._slot.path)
-        place = joined(
-            *self._place(), f"The author asks: {clip(wish, WISH_TOKENS)}" if wish else "", gap="\n"
-        )
+        asked = f"The author asks: {clip(wish, WISH_TOKENS)}" if wish else ""
+        place = joined(*self._place(), asked, gap="\n")
         room = budget - size_of(conversation(system, before + place + task))
         shown = self._shown(newcomers, focus, f"{place}\n{premise}", max(room, _LEAST_STATE_TOKENS))
         lines = [self._line(i, entity) for i, entity in shown.items()]
@@ -151,10 +151,10 @@ class Briefing:
 
     def _by_turns(self, entities: Mapping[str, Entity]) -> list[str]:
         """The oldest of each type first, in the proportions that the domain asks for."""
-        shares, seen, ranks = self._conventions.shares, dict[str, int](), {}
+        shares, seen, ranks = self._conventions.shares, Counter[str](), {}
         for entity_id in entities:
             name = type_of(entity_id)
-            seen[name] = seen.get(name, 0) + 1
+            seen[name] += 1
             ranks[entity_id] = seen[name] / (shares.get(name) or 1)
         return sorted(ranks, key=ranks.__getitem__)
 

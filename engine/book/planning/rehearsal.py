@@ -87,11 +87,9 @@ class Rehearsal:
         done: list[Change] = []
         for entity_id, fields in cast.items():
             if (entity := self.state.entity(entity_id)) is not None:
-                changes = [
-                    StateChange(object=entity_id, field=name, to=fields[name])
-                    for name in changed_fields(self.schema, entity_id, fields, entity)
-                    if name in fields
-                ]
+                names = changed_fields(self.schema, entity_id, fields, entity)
+                stated = (name for name in names if name in fields)
+                changes = [StateChange(object=entity_id, field=n, to=fields[n]) for n in stated]
                 done += self.perform(changes, (*at, entity_id)).effect.changes
         return as_state_changes(self.schema, done, claims=False)
 

@@ -1,6 +1,6 @@
 """The planning nodes that are still to be compiled, each with the state that it starts from."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import TypeAlias
@@ -85,10 +85,10 @@ def draft_keys(book: BookState, level: int) -> Iterator[tuple[str, Arc | Chapter
     if level == 1:
         yield from ((path, arc, draft_key(path, 0, arc)) for path, arc in book.arcs().items())
         return
-    places: dict[str, int] = {}
+    places = Counter[str]()
     for path, chapter in book.chapters().items():
         arc_path = layout.parent_of(path)
-        places[arc_path] = places.get(arc_path, 0) + 1
+        places[arc_path] += 1
         yield path, chapter, draft_key(arc_path, places[arc_path], chapter)
 
 
