@@ -11,6 +11,7 @@ from canonlog.compiler import (
     bare,
     ids_for,
     is_id,
+    is_unused,
     members,
     name_key,
     names_of,
@@ -52,7 +53,8 @@ def resolve_new_entities(
             creates.append(item)
             if is_placeholder(new["id"]):
                 options = ids_for(type_of(new["id"]), next(iter(names_of(new)), ""))
-                meant[new["id"]] = next(i for i in options if _is_free(i, meant, state))
+                unused = (i for i in options if is_unused(i, state))
+                meant[new["id"]] = next(i for i in unused if i not in meant.values())
     resolved = document | {"creates": creates}
     if changes and isinstance(later := document.get("state_changes", []), list):
         resolved["state_changes"] = changes + later
@@ -83,11 +85,6 @@ def _as_changes(new: dict[str, Any], entity_id: str) -> Iterator[dict[str, Any]]
                 yield from (place | {"op": "append", "to": member} for member in value)
             else:
                 yield place | {"to": value}
-
-
-def _is_free(entity_id: str, meant: dict[str, str], state: State) -> bool:
-    is_taken = state.entity(entity_id) is not None or state.was_deleted(entity_id)
-    return not is_taken and entity_id not in meant.values()
 
 
 def _renamed(value: Any, meant: dict[str, str]) -> Any:

@@ -15,6 +15,7 @@ from canonlog.compiler import (
     State,
     StateChange,
     fold,
+    is_unused,
     members,
     name_key,
     shaped,
@@ -99,9 +100,9 @@ class AnswerParser:
             fields = {"name": item} if isinstance(item, str) else _mapping(item)
             name = _text(fields.get("name"), NAME)
             entity_id, short = (f"{type_name}:{slug_of(text)}" for text in (name, _shortened(name)))
-            if cast.get(short, {"name": name})["name"] == name and not _is_taken(short, state):
+            if cast.get(short, {"name": name})["name"] == name and is_unused(short, state):
                 entity_id = short
-            is_known = _is_taken(entity_id, state)
+            is_known = not is_unused(entity_id, state)
             is_known |= any(type_of(i) == type_name for i in state.find(name_key(name)))
             is_known |= any(fold(name) == fold(new["name"]) for new in cast.values())
             if self.conventions.shares.get(type_name) and slug_of(name) and not is_known:
@@ -246,10 +247,6 @@ def _shortened(name: str) -> str:
     words = name.split()
     telling = [word for word in words if word.lower() not in FUNCTION_WORDS][:_WORDS_OF_AN_ID]
     return " ".join(telling) if len(words) > _WORDS_OF_AN_ID and telling else name
-
-
-def _is_taken(entity_id: str, state: State) -> bool:
-    return state.was_deleted(entity_id) or state.entity(entity_id) is not None
 
 
 def _others(entity_id: str, value: Any) -> list[Any]:
