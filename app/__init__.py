@@ -27,7 +27,8 @@ from canonlog.engine.store import (
     Verification,
 )
 from canonlog.world import World
-from canonlog.world.models import check_models, preview_manuscript
+from canonlog.world.models import check_models
+from canonlog.world.prose import preview_manuscript
 from canonlog.world.tables import draft_domain, import_new_world, infer_domain
 
 # These bring the models with them, and so are imported only when they are first asked for.

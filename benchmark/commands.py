@@ -2,7 +2,7 @@
 
 from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from rich.console import Group, RenderableType
 from typer import Argument, Option
@@ -56,42 +56,6 @@ def instructions(
     task = Task("", with_text=prose, prose_check=prose_check)
     with _connect(out, endpoint) as connected, out.progress("instructions") as advance:
         result = run(connected, file, task, first, replies, advance)
-    _report(out, result)
-
-
-@bench
-def reading(
-    out: Output,
-    endpoint: options.ModelOptions,
-    half: Annotated[Literal["held_out", "tuning"], Option(help="Which passages.")] = "held_out",
-    method: Annotated[
-        Literal["reader", "baseline"], Option(help='The baseline is "list the changes".')
-    ] = "reader",
-    passages: Annotated[int | None, _count("Only the first N.")] = None,
-    replies: _Replies = None,
-) -> None:
-    """Precision and recall of a model's reading, on model-labelled passages."""
-    from canonlog.benchmark.reading import labelled
-
-    with _connect(out, endpoint) as connected, out.progress("passages") as advance:
-        result = labelled.run(connected, half, method, passages, replies, advance)
-    _report(out, result)
-
-
-@bench
-def babi(
-    out: Output,
-    endpoint: options.ModelOptions,
-    file: Annotated[Path, Argument(help="A file of bAbI set 1, 2 or 8.")],
-    questions: Annotated[int, _count("How many, in all.")] = 100,
-    skip: Annotated[int, _count("Stories to pass over first.", 0)] = 0,
-    replies: _Replies = None,
-) -> None:
-    """Read bAbI stories, and answer their questions from projected state."""
-    from canonlog.benchmark.reading import babi
-
-    with _connect(out, endpoint) as connected, out.progress("questions") as advance:
-        result = babi.run(connected, file, questions, skip, replies, advance)
     _report(out, result)
 
 

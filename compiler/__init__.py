@@ -22,7 +22,6 @@ from canonlog.compiler.diagnostics import (
     Location,
     Mistakes,
     SetBy,
-    Severity,
     located,
     mistake,
     nearest,
@@ -88,6 +87,7 @@ from canonlog.compiler.timeline import Timeline
 from canonlog.compiler.transaction import (
     ActionCall,
     CompileContext,
+    Detail,
     QuotedText,
     StateChange,
     Transaction,

@@ -53,6 +53,7 @@ class _Compilation:
         self._creates()
         self._actions()
         self._changes()
+        self._details()
         self._deletes()
         if self._transaction.as_of is None:
             fire_triggers(run)
@@ -139,6 +140,17 @@ class _Compilation:
         evidence = {"expected": to_json(claimed), "actual": actual, "set_by": set_by}
         stale = Fault("stale-from", message, help)
         self._report(stale, at, object=entity_id, field=field.name, **evidence)
+
+    def _details(self) -> None:
+        """A detail is kept as it is written, so it takes IDs: a name may come to mean another."""
+        for index, detail in enumerate(self._transaction.details):
+            self._span(detail.quote, at := ("details", index))
+            for written in filter(None, [*detail.about, detail.speaker]):
+                try:
+                    if (entity_id := self._resolve(written)) != written:
+                        raise Fault("schema", f"{show(written)} is not an ID", f"write {entity_id}")
+                except Fault as fault:
+                    self._report(fault, at, object=written)
 
     def _deletes(self) -> None:
         places: dict[str, Location] = {}

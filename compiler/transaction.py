@@ -1,5 +1,6 @@
 """The transaction, which is the one form in which anybody asks for a change, and its quotes."""
 
+import hashlib
 import unicodedata
 from collections.abc import Container
 from dataclasses import dataclass
@@ -63,6 +64,25 @@ class ActionCall(Shape):
         return f"{self.name}({', '.join(arguments)})"
 
 
+class Detail(Shape):
+    """An open-ended statement, for what no field holds: a scar's side, an age, who was told."""
+
+    statement: str = Field(min_length=1)
+    about: list[str] = Field(default_factory=list, description="The IDs of those it concerns.")
+    kind: str | None = None
+    speaker: str | None = Field(default=None, description="The ID of one who only says so.")
+    quote: str | None = Field(default=None, description="The words of `text` that state it.")
+    replaces: str | None = Field(
+        default=None, description="An earlier detail that is no longer so."
+    )
+
+    @property
+    def id(self) -> str:
+        """A name that follows from its words, and so is the same on every branch."""
+        words = f"{self.statement}\n{' '.join((self.quote or '').split())}"
+        return f"detail:{hashlib.sha256(words.encode()).hexdigest()[:8]}"
+
+
 class NewEntity(Shape):
     """An ID, with the entity's first values beside it."""
 
@@ -90,6 +110,8 @@ class Transaction(Shape):
     actions: list[ActionCall] = Field(default_factory=list)
     state_changes: list[StateChange] = Field(default_factory=list)
     deletes: list[str] = Field(default_factory=list)
+    details: list[Detail] = Field(default_factory=list)
+    retracts: list[str] = Field(default_factory=list, description="Details that were never so.")
     assertions: list[str] = Field(
         default_factory=list, description="Named checks that must hold of the result."
     )

@@ -69,6 +69,11 @@ COMMANDS = {
     "Prose and books": {
         "ingest": Row("cli.prose", "Read a manuscript in"),
         "lint": Row("cli.prose", "Check a draft's continuity"),
+        "dismiss": Row("cli.prose", "Stop reporting a finding"),
+        "ask": Row("cli.prose", "Ask about the story"),
+        "search": Row("cli.prose", "Find sentences by words"),
+        "bible": Row("cli.prose", "Write the story bible"),
+        "merge": Row("cli.prose", "Make two entities one"),
         "book": Row("cli.book", "Plan and write a long book"),
     },
     "Tables": {

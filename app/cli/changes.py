@@ -79,14 +79,20 @@ def apply(
 def correct(
     out: Output,
     world: World,
-    target: Annotated[str, Argument(metavar="ID.FIELD", help="The field that is wrong.")],
-    value: Annotated[
-        str, Argument(help="The right value, null, or a member to add to a set. Write -1 as -- -1.")
+    target: Annotated[
+        str, Argument(metavar="ID.FIELD", help="The field that is wrong, or a detail's ID.")
     ],
+    value: Annotated[
+        str | None,
+        Argument(help="The right value, null, or a member to add to a set. Write -1 as -- -1."),
+    ] = None,
+    remove: Annotated[
+        bool, Option("--remove", help="Take out this member of a set, or this detail.")
+    ] = False,
+    *,
     how: options.WriteOptions,
-    remove: Annotated[bool, Option("--remove", help="Take this member out of the set.")] = False,
 ) -> bool:
-    """Put a misread value right. It is a transaction like any other."""
+    """Put a misread value or detail right. It is a transaction like any other."""
     receipt = world.correct(target, value, remove=remove, **vars(how))
     out.verdict(receipt, lambda: display.receipt(receipt))
     if not receipt.ok and any(found.code == "constraint" for found in receipt.diagnostics):

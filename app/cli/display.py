@@ -47,9 +47,14 @@ def counted(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
+def headline(found: Diagnostic) -> Text:
+    """Show a diagnostic's severity, code and message."""
+    title = (f"{found.severity}[{found.code}]", _SEVERITY_STYLES[found.severity])
+    return Text.assemble(title, ": ", found.message)
+
+
 def diagnostic(found: Diagnostic) -> Text:
     """Show the problem, where it is, the evidence and the fix, each on a line of its own."""
-    title = (f"{found.severity}[{found.code}]", _SEVERITY_STYLES[found.severity])
     line = f"line {found.line}" if found.line else ""
     place = f"{found.file}:{found.line}" if found.file and found.line else found.file or line
     place += f"{':' if found.file else ', column '}{found.column}" if found.column else ""
@@ -61,7 +66,7 @@ def diagnostic(found: Diagnostic) -> Text:
         details["set by"] = f"event {source.seq} ({source.by}){quote}"
     details["help"] = found.help or ""
     rest = (Text.assemble((f"  {k}: ", "cyan"), text) for k, text in details.items() if text)
-    return lines([Text.assemble(title, ": ", found.message), *rest])
+    return lines([headline(found), *rest])
 
 
 def findings(found: Sequence[Diagnostic], all_clear: str) -> Text:
@@ -156,6 +161,7 @@ def history(changes: Sequence[FieldChange]) -> RenderableType:
         return "never set"
     columns = {
         "event": [str(c.seq) for c in changes],
+        "chapter": [f"{c.chapter}, line {c.line}" if c.line else "" for c in changes],
         "field": [c.field for c in changes],
         "change": [step(c.old, c.new) for c in changes],
         "by": [c.beat or c.by for c in changes],

@@ -2,8 +2,9 @@
 
 from decimal import Decimal
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
+from rich.console import Group, RenderableType
 from rich.text import Text
 from typer import Argument, Option
 
@@ -13,6 +14,9 @@ from canonlog.cli.output import Output
 from canonlog.compiler import Domain
 from canonlog.engine.store import LAST
 from canonlog.engine.text import STDOUT, new_file
+
+if TYPE_CHECKING:
+    from canonlog.engine.reading import CitedDetail
 
 _ENTITIES_SHOWN, _CHANGES_SHOWN = 500, 8
 
@@ -46,7 +50,12 @@ def state(
         return
     limit = limit or (None if out.as_json else _ENTITIES_SHOWN)
     snapshot = world.state(selector, where=where or (), at=at, limit=limit)
-    out.result(snapshot.to_json(), lambda: display.entities(snapshot))
+    if (chapter := world.chapter(at=at)) is None:
+        out.result(snapshot.to_json(), lambda: display.entities(snapshot))
+    else:
+        data, shown = snapshot.to_json() | {"chapter": chapter}, display.entities(snapshot)
+        details = world.details(*snapshot, at=at) if len(snapshot) == 1 else []
+        _with_details(out, data, Group(f"As of chapter {chapter}", shown), details)
     if snapshot.left_out:
         out.note(f"and {snapshot.left_out:,} more: --limit, --json and `export` give them")
 
@@ -59,7 +68,9 @@ def why(
 ) -> None:
     """List the changes that led to a value, oldest first."""
     changes = world.why(target, at=at)
-    out.result({"changes": [c.to_json() for c in changes]}, lambda: display.history(changes))
+    data = {"changes": [change.to_json() for change in changes]}
+    details = [] if world.chapter() is None else world.details(target, at=at)
+    _with_details(out, data, display.history(changes), details)
 
 
 def log(
@@ -130,6 +141,16 @@ def view(
     if path != STDOUT:
         written = {"ok": True, "file": str(path), "bytes": len(page)}
         out.result(written, lambda: f"wrote {path}; open {path.resolve().as_uri()}")
+
+
+def _with_details(
+    out: Output, data: dict[str, Any], shown: RenderableType, details: "list[CitedDetail]"
+) -> None:
+    rows = [(d.id, d.source.place, d.statement, d.source.quote) for d in details]
+    if rows:
+        data = data | {"details": [detail.to_json() for detail in details]}
+        shown = Group(shown, "", display.table(["", "where", "detail", "quote"], rows))
+    out.result(data, lambda: shown)
 
 
 def _actions(domain: Domain) -> Text:

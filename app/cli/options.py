@@ -5,15 +5,13 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from canonlog.engine.store import LAST
-
 WorldName = Annotated[
     str, Argument(metavar="WORLD", help="A world's file, or its postgresql:// URL.")
 ]
 Branch = Annotated[
     str | None, Option(metavar="NAME", help="The branch to use, if not the current.")
 ]
-At = Annotated[int | None, Option(metavar="SEQ", min=1, max=LAST, help="As it was at this event.")]
+At = Annotated[str | None, Option(metavar="SEQ|ch:N", help="As after this event or chapter.")]
 By = Annotated[str, Option(metavar="WHO", help="Who makes the change. Rules read it as $by.")]
 ByOrDefault = Annotated[
     str | None, Option(metavar="WHO", help="Who rules see as $by. A model is model:NAME.")

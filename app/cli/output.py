@@ -75,8 +75,8 @@ class Output:
         _print(self._stderr, renderable)
 
     @contextmanager
-    def progress(self, label: str) -> Iterator[Callable[[int, int | None], None]]:
-        """Show a bar, and give a function to call with how much is done, and of how much."""
+    def progress(self, label: str) -> Iterator[Callable[..., None]]:
+        """Show a bar. Its function takes how much is done, of how much, and any tokens spent."""
         from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
 
         columns = (*Progress.get_default_columns(), MofNCompleteColumn(), TimeElapsedColumn())
@@ -90,7 +90,12 @@ class Output:
             redirect_stdout=False,
         ) as bar:
             task = bar.add_task(label, total=None)
-            yield lambda done, total: bar.update(task, completed=done, total=total)
+
+            def advance(done: int, total: int | None, tokens: int = 0) -> None:
+                spent = f", {tokens:,} tokens" if tokens else ""
+                bar.update(task, completed=done, total=total, description=label + spent)
+
+            yield advance
 
     def waiting(self, label: str) -> AbstractContextManager[object]:
         """Show a spinner while the block runs."""

@@ -1,8 +1,8 @@
 """`World`, which has every operation once. The CLI, the MCP server and the page only call it.
 
 This file opens, checks and backs up a world. Its other methods are in a file for each job:
-`queries`, `changes`, `history`, `models` and `tables`. Every command loads these, so each method
-imports for itself what it needs from above the store. `book` has what `World.book` gives.
+`queries`, `changes`, `history`, `models`, `prose` and `tables`. Every command loads these, so each
+method imports for itself what it needs from above the store. `book` is `World.book`.
 """
 
 from contextlib import ExitStack
@@ -23,10 +23,11 @@ from canonlog.engine.store import (
     world_label,
 )
 from canonlog.engine.text import DomainLike
-from canonlog.world.base import OnNote, PathLike, ignore
+from canonlog.world.base import OnNote, PathLike, checked_domain, ignore
 from canonlog.world.changes import ChangeMethods
 from canonlog.world.history import HistoryMethods
 from canonlog.world.models import ModelMethods
+from canonlog.world.prose import ProseMethods
 from canonlog.world.queries import QueryMethods
 from canonlog.world.tables import TableMethods
 
@@ -34,12 +35,12 @@ if TYPE_CHECKING:
     from canonlog.world.book import Book
 
 
-class World(QueryMethods, ChangeMethods, HistoryMethods, ModelMethods, TableMethods):
+class World(QueryMethods, ChangeMethods, HistoryMethods, ModelMethods, ProseMethods, TableMethods):
     """One branch of a world. Get one from `create`, `open` or `restore`, and close it after use.
 
     A rejection is a result that is not `ok`, never an exception. Any method raises InputError for
     an argument that cannot be used, and StoreError if the database fails. `at` is the number of an
-    event, and asks for things as they then were.
+    event, or "ch:2" for a chapter's end, and asks for things as they then were.
     """
 
     # The receipt for the first event, if `create` made this object.
@@ -54,7 +55,7 @@ class World(QueryMethods, ChangeMethods, HistoryMethods, ModelMethods, TableMeth
         Raises InputError if the path is taken, and RejectedError if the domain's starting entities
         break its rules.
         """
-        receipt = create_world(path, domain, by, allow_violations=allow_violations)
+        receipt = create_world(path, checked_domain(domain), by, allow_violations=allow_violations)
         world = cls.open(path)
         world.created = receipt
         return world

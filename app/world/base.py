@@ -1,19 +1,24 @@
 """What all of `World`'s methods share: the branch, the open models, and their closing."""
 
 import os
+import re
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from copy import copy
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
-from canonlog.compiler import Transaction
+from canonlog.compiler import Transaction, show
+from canonlog.engine.errors import InputError
 from canonlog.engine.store import Head, Ledger
+from canonlog.engine.text import DomainLike, load_domain
 
 if TYPE_CHECKING:
     from canonlog.engine.llm import Model, Settings
 
 PathLike: TypeAlias = str | os.PathLike[str]
 TransactionLike: TypeAlias = Transaction | Mapping[str, Any]
+# An event's number, or "ch:2" for the last event of a chapter. None is the present.
+At: TypeAlias = int | str | None
 OnNote: TypeAlias = Callable[[str], None]
 # It is given how much is done, and of how much if that is known.
 OnProgress: TypeAlias = Callable[[int, int | None], None]
@@ -21,6 +26,20 @@ OnProgress: TypeAlias = Callable[[int, int | None], None]
 
 def ignore(*_: object) -> None:
     """Do nothing, as a callback that was not given does."""
+
+
+def checked_domain(source: DomainLike) -> DomainLike:
+    """Load a domain, and check the `reading` of its fields too, which the compiler only carries."""
+    domain, origin = load_domain(source)
+    fields = (field for each in domain.spec.types.values() for field in each.fields.values())
+    if any(not isinstance(field.reading, bool) for field in fields):
+        from canonlog.engine.reading import reading_settings
+
+        try:
+            reading_settings(domain)
+        except InputError as error:
+            raise InputError(error.message, origin.locate(error.diagnostics)) from None
+    return domain, origin
 
 
 class WorldBase:
@@ -76,6 +95,17 @@ class WorldBase:
 
     def _move_to(self, branch: str | None) -> None:
         self._ledger = Ledger(self._ledger.store, branch or self.branch)
+
+    def _seq(self, at: At) -> int | None:
+        if not isinstance(at, str):
+            return at
+        if not (written := re.fullmatch(r"(ch:)?([0-9]{1,18})", at.strip().lower())):
+            raise InputError(f"{show(at)} is neither an event's number nor a chapter, such as ch:2")
+        if not written[1]:
+            return int(written[2])
+        from canonlog.engine.reading import end_of_chapter
+
+        return end_of_chapter(self._ledger, int(written[2]))
 
     def _model(self, name: str | None, base_url: str | None, timeout: float | None) -> "Model":
         from canonlog.engine.llm import choose_model, connect

@@ -40,7 +40,7 @@ from canonlog.engine.book import (
 )
 from canonlog.engine.store import LAST, Ledger
 from canonlog.engine.text import DomainLike
-from canonlog.world.base import PathLike, WorldBase
+from canonlog.world.base import At, PathLike, WorldBase
 
 
 class Book:
@@ -138,9 +138,9 @@ class Book:
         """Return the whole plan as a document, which `load` takes back."""
         return plan_document(self._ledger)
 
-    def tree(self, *, at: int | None = None) -> Tree:
+    def tree(self, *, at: At = None) -> Tree:
         """Return the nodes in reading order, each with its plan, status and text."""
-        return read_tree(self._ledger, LAST if at is None else at)
+        return read_tree(self._ledger, self._world._seq(at) or LAST)
 
     def status(self) -> dict[str, str]:
         """Return each node's status by its path."""
@@ -154,7 +154,7 @@ class Book:
         """Return the text of a beat or a chapter, if it has any."""
         return self.show(path).text
 
-    def contents(self, *, at: int | None = None) -> dict[str, Any]:
+    def contents(self, *, at: At = None) -> dict[str, Any]:
         """Return the `title`, the `premise` and the `nodes`, with their flags, as plain data."""
         tree, flags = self.tree(at=at), defaultdict(list)
         for flag in audit_book(tree).diagnostics:

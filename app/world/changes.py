@@ -15,7 +15,7 @@ from canonlog.engine.store import (
     rename_entity,
 )
 from canonlog.engine.text import DomainLike, read_transactions
-from canonlog.world.base import PathLike, TransactionLike, WorldBase
+from canonlog.world.base import PathLike, TransactionLike, WorldBase, checked_domain
 
 
 class AppliedFile(NamedTuple):
@@ -121,14 +121,17 @@ class ChangeMethods(WorldBase):
         receipts = apply_resumably(self._ledger, transactions, apply, resume, dry_run=dry_run)
         return AppliedFile(receipts, len(transactions) - len(receipts))
 
-    def correct(self, target: str, value: str, *, remove: bool = False, **options: Any) -> Receipt:
+    def correct(
+        self, target: str, value: str | None = None, *, remove: bool = False, **options: Any
+    ) -> Receipt:
         """Set `ID.FIELD` to a value as a person types it, with the options of `apply`.
 
-        One member is added to a set, or with `remove` taken out of it.
+        One member is added to a set, or with `remove` taken out of it. A detail, given by its ID,
+        is reworded or removed.
         """
-        from canonlog.engine.reading import correction_for
+        from canonlog.engine.reading import correction_of
 
-        transaction = correction_for(self._ledger, target, value, "remove" if remove else None)
+        transaction = correction_of(self._ledger, target, value, remove=remove)
         return self.apply(transaction, **options)
 
     def evolve(
@@ -140,7 +143,9 @@ class ChangeMethods(WorldBase):
         by: str = "user",
     ) -> Evolution:
         """Change the domain by an event. It is rejected if the present state breaks the new one."""
-        return self._ledger.evolve(domain, by, allow_violations=allow_violations, dry_run=dry_run)
+        return self._ledger.evolve(
+            checked_domain(domain), by, allow_violations=allow_violations, dry_run=dry_run
+        )
 
     def rename(
         self,

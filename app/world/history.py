@@ -18,7 +18,7 @@ from canonlog.engine.store import (
     unfinished_revisions,
 )
 from canonlog.engine.text import load_domain, read_transactions
-from canonlog.world.base import PathLike, TransactionLike, WorldBase, ignore
+from canonlog.world.base import At, PathLike, TransactionLike, WorldBase, ignore
 
 if TYPE_CHECKING:
     from canonlog.engine.play import Outcome
@@ -31,12 +31,12 @@ class HistoryMethods(WorldBase):
     current branch, and this object moves there. `name` picks a revision other than the latest.
     """
 
-    def fork(self, name: str, *, at: int | None = None) -> Self:
+    def fork(self, name: str, *, at: At = None) -> Self:
         """Start a branch from event `at` or the latest, and return the world on it.
 
         That is open as long as this one is. Raises InputError if the name is taken.
         """
-        return self.on_branch(fork_branch(self._ledger, name, at).branch)
+        return self.on_branch(fork_branch(self._ledger, name, self._seq(at)).branch)
 
     def branches(self) -> list[str]:
         """Return the names of the branches."""

@@ -1,20 +1,16 @@
-"""The methods of `World` that work with a model: instructions, and the reading of prose."""
+"""The methods of `World` that give a model an instruction."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from canonlog.compiler import Diagnostic
 from canonlog.engine.errors import InputError
-from canonlog.engine.text import Manuscript, read_draft, read_manuscript
-from canonlog.world.base import OnNote, OnProgress, PathLike, WorldBase, ignore
+from canonlog.world.base import OnNote, WorldBase, ignore
 
 if TYPE_CHECKING:
     from canonlog.engine.llm import Checkup, Message
     from canonlog.engine.play import Outcome, Task
-    from canonlog.engine.reading import Ingestion, Lint
 
 
 class FirstRequest(NamedTuple):
@@ -129,55 +125,6 @@ class ModelMethods(WorldBase):
         seq = self.seq
         context = context_for(self._ledger, _task(task, viewpoint, budget))
         return {"seq": seq, "rules": context.describe_rules(), "state": context.describe_state()}
-
-    def ingest(
-        self,
-        path: PathLike | Manuscript,
-        *,
-        discover: bool = False,
-        encoding: str | None = None,
-        model: str | None = None,
-        base_url: str | None = None,
-        timeout: float | None = None,
-        on_progress: OnProgress = ignore,
-        on_finding: Callable[[Diagnostic], None] = ignore,
-    ) -> Ingestion:
-        """Read a manuscript into the world, and report where it breaks continuity. It resumes.
-
-        `discover` creates the entities and aliases that the world lacks.
-        """
-        from canonlog.engine.reading import ingest
-
-        return ingest(
-            self._ledger,
-            manuscript=path if isinstance(path, Manuscript) else preview_manuscript(path, encoding),
-            model=self._model(model, base_url, timeout),
-            discovers=discover,
-            on_progress=on_progress,
-            on_finding=on_finding,
-        )
-
-    def lint(
-        self,
-        path: PathLike,
-        *,
-        at: int | None = None,
-        encoding: str | None = None,
-        model: str | None = None,
-        base_url: str | None = None,
-        timeout: float | None = None,
-        on_progress: OnProgress = ignore,
-    ) -> Lint:
-        """Report where a draft contradicts the world, and what it would change. It only reads."""
-        from canonlog.engine.reading import lint
-
-        draft, reader = read_draft(Path(path), encoding), self._model(model, base_url, timeout)
-        return lint(self._ledger, reader, draft, at=at, on_progress=on_progress)
-
-
-def preview_manuscript(path: PathLike, encoding: str | None = None) -> Manuscript:
-    """Return a manuscript's `chapters`, and what is `skipped`. `World.ingest` takes the result."""
-    return read_manuscript(Path(path), encoding)
 
 
 def check_models(

@@ -23,7 +23,7 @@ from canonlog.engine.store import (
     take_snapshot,
     totals_where,
 )
-from canonlog.world.base import WorldBase
+from canonlog.world.base import At, WorldBase
 
 if TYPE_CHECKING:
     from canonlog.engine.fuzz import FuzzReport, Goal, Sandbox
@@ -37,7 +37,7 @@ class QueryMethods(WorldBase):
         selector: str | None = None,
         *,
         where: Sequence[str] = (),
-        at: int | None = None,
+        at: At = None,
         limit: int | None = None,
     ) -> Snapshot:
         """Return the entities that fit an ID, name or glob, and every condition of `where`.
@@ -45,7 +45,7 @@ class QueryMethods(WorldBase):
         A condition is like `size>=3`. The snapshot counts those past `limit` as `left_out`. Raises
         InputError if a name fits no entity, or several.
         """
-        return take_snapshot(self._ledger, selector, at, where, limit)
+        return take_snapshot(self._ledger, selector, self._seq(at), where, limit)
 
     def totals(
         self,
@@ -53,31 +53,33 @@ class QueryMethods(WorldBase):
         *,
         where: Sequence[str] = (),
         sums: Sequence[str] = (),
-        at: int | None = None,
+        at: At = None,
     ) -> tuple[int, int, dict[str, Number]]:
         """Return the event's number, how many entities `state` would give, and each of `sums`."""
-        return totals_where(self._ledger, selector, where, sums, at)
+        return totals_where(self._ledger, selector, where, sums, self._seq(at))
 
     def resolve(self, name: str) -> str:
         """Return the ID that a name or an alias stands for. Raises InputError if there is none."""
         with self._ledger.view() as view, as_input_error():
             return known_id(view.state, name)
 
-    def why(
-        self, entity: str, field: str | None = None, *, at: int | None = None
-    ) -> list[FieldChange]:
+    def why(self, entity: str, field: str | None = None, *, at: At = None) -> list[FieldChange]:
         """Return the changes that led to a field's value, or to all of an entity's, oldest first.
 
         `entity` may also be written `ID.FIELD`. Raises InputError if there is no such entity.
         """
         if field is None:
             entity, field = split_target(self._ledger, entity)
-        history = field_history(self._ledger, entity, field, at)
+        history = field_history(self._ledger, entity, field, self._seq(at))
+        if self._ledger.has_manuscript():
+            from canonlog.engine.reading import with_chapters
+
+            history = with_chapters(self._ledger, history)
         if not self._ledger.has_book():
             return history
         from canonlog.engine.book import with_beats
 
-        return with_beats(self._ledger, entity, history, at)
+        return with_beats(self._ledger, entity, history, self._seq(at))
 
     def diff(self, since: int | str, until: int | str | None = None) -> Difference:
         """Return what differs between two points, each an event's number, BRANCH or BRANCH@SEQ."""
@@ -95,34 +97,34 @@ class QueryMethods(WorldBase):
         """Make all the reads in a `with` block see one moment, whoever is writing meanwhile."""
         return self._ledger.store.reading()
 
-    def domain(self, *, at: int | None = None) -> dict[str, Any]:
+    def domain(self, *, at: At = None) -> dict[str, Any]:
         """Return the domain as a document, which `evolve` takes back."""
         return deepcopy(self.compiled_domain(at=at).document)
 
-    def compiled_domain(self, *, at: int | None = None) -> Domain:
+    def compiled_domain(self, *, at: At = None) -> Domain:
         """Return the domain as the compiler holds it. It is shared, and must not be changed."""
-        with self._ledger.view(at) as view:
+        with self._ledger.view(self._seq(at)) as view:
             return view.domain
 
-    def actions(self, *, at: int | None = None) -> list[dict[str, Any]]:
+    def actions(self, *, at: At = None) -> list[dict[str, Any]]:
         """Return the `name`, `description` and `params` of each action."""
-        return describe_actions(self._ledger, at)
+        return describe_actions(self._ledger, self._seq(at))
 
-    def triggers(self, *, at: int | None = None) -> list[dict[str, Any]]:
+    def triggers(self, *, at: At = None) -> list[dict[str, Any]]:
         """Return the `id` of each trigger, and its `rule` in words."""
         triggers = self.compiled_domain(at=at).triggers
         return [{"id": trigger.id, "rule": trigger.condition.words} for trigger in triggers]
 
-    def rules(self, *, at: int | None = None) -> list[dict[str, Any]]:
+    def rules(self, *, at: At = None) -> list[dict[str, Any]]:
         """Return each constraint's `id`, `rule` in words, `severity`, and if it is `enforced`."""
         return [
             {"id": r.id, "rule": r.words, "severity": r.severity, "enforced": r.check is not None}
             for r in self.compiled_domain(at=at).rules
         ]
 
-    def audit(self, *, at: int | None = None) -> Findings:
+    def audit(self, *, at: At = None) -> Findings:
         """Check the whole state against every constraint that needs no "before"."""
-        return find_violations(self._ledger, at)
+        return find_violations(self._ledger, self._seq(at))
 
     def fuzz(self, *never: Any, **options: Any) -> "FuzzReport":
         """Search a copy in memory for a way to one of `never`, or of the domain's own claims.

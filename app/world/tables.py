@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from canonlog.world.base import OnProgress, PathLike, WorldBase, ignore
+from canonlog.world.base import At, OnProgress, PathLike, WorldBase, ignore
 
 if TYPE_CHECKING:
     from canonlog.engine.tables import ImportReport, InferredDomain
@@ -31,7 +31,7 @@ class TableMethods(WorldBase):
         *,
         types: Sequence[str] = (),
         where: Sequence[str] = (),
-        at: int | None = None,
+        at: At = None,
         file_format: str | None = None,
         force: bool = False,
     ) -> dict[str, int]:
@@ -46,7 +46,7 @@ class TableMethods(WorldBase):
             Path(path),
             types=types,
             where=where,
-            at=at,
+            at=self._seq(at),
             file_format=file_format,
             force=force,
         )

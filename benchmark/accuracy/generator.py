@@ -12,6 +12,7 @@ from pathlib import Path
 from random import Random
 
 from canonlog import World
+from canonlog.benchmark.accuracy.babi import Line, cast_of, lines_in
 from canonlog.benchmark.accuracy.cases import (
     AccuracyCase,
     CaseBrief,
@@ -31,7 +32,6 @@ from canonlog.benchmark.accuracy.narration import CorpusScript, Narrator, script
 from canonlog.benchmark.accuracy.plan import RunPlan, Study
 from canonlog.benchmark.accuracy.sales import SALES
 from canonlog.benchmark.accuracy.story import STORY
-from canonlog.benchmark.reading.babi import Line, cast_of, lines_in
 from canonlog.compiler import bare
 from canonlog.engine.errors import InputError
 from canonlog.engine.text import file_label, read_manuscript

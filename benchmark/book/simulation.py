@@ -19,7 +19,7 @@ from itertools import product
 from typing import Any
 
 from canonlog.engine.llm import estimate_tokens, size_of
-from canonlog.engine.reading import Wording, readable
+from canonlog.engine.reading import FieldWording, readable
 from canonlog.engine.text import load_domain
 
 _SYLLABLES = ["".join(pair) for pair in product("bdfgklmnprstvz", "aeiou")]
@@ -179,7 +179,7 @@ def _questions_shown_by(statement: str) -> Iterator[str]:
 
 
 @cache
-def _wordings() -> list[tuple[re.Pattern[str], Wording]]:
+def _wordings() -> list[tuple[re.Pattern[str], FieldWording]]:
     domains = (load_domain(name)[0] for name in ("narrative", "manual"))
     return [
         (re.compile(says.format(subject="(?P<subject>.+)", value="(?P<value>.+)")), wording)

@@ -1,7 +1,5 @@
 """Export the finished text as Markdown, EPUB or DOCX. A draft that failed is never in it."""
 
-import io
-import re
 import uuid
 import zipfile
 from dataclasses import dataclass
@@ -14,15 +12,17 @@ from canonlog.engine.book.prompt_parts import is_english
 from canonlog.engine.book.tree import Node, Tree
 from canonlog.engine.errors import InputError, RejectedError
 from canonlog.engine.llm import one_line
-from canonlog.engine.text import new_file, split_paragraphs
+from canonlog.engine.text import (
+    DOCUMENT_WRITERS,
+    Document,
+    DocumentLine,
+    is_right_to_left,
+    new_file,
+    printable,
+    split_paragraphs,
+)
 
-# XML cannot hold these, even escaped.
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe\uffff]")
-_RIGHT_TO_LEFT = ("ar", "fa", "he", "ps", "ur", "yi")
 _GAPS_NAMED = 3
-# With those of common extensions: tables, strike-through, mathematics, superscripts and notes.
-_INLINE = re.compile(r"[\\`*_\[\]<>|~$^{}#]|&(?=#?\w+;)|%(?=%)")
-_OPENS_A_BLOCK = re.compile(r"\A(?:[-+=:]|([0-9]+)([.)]))")
 _XML = '<?xml version="1.0" encoding="utf-8"?>\n'
 _CONTAINER = f"""{_XML}\
 <container version="1.0" xmlns="urn:oasis:names:tc:opendocument:xmlns:container">
@@ -35,7 +35,6 @@ p { margin: 0; }
 p + p { text-indent: 1.5em; }
 p.gap { font-weight: bold; margin: 1em 0; text-indent: 0; }
 """
-_MAX_PROPERTY = 255
 
 
 class _ParagraphText(NamedTuple):
@@ -45,7 +44,7 @@ class _ParagraphText(NamedTuple):
 
 class _ChapterText(NamedTuple):
     heading: str
-    split_paragraphs: list[_ParagraphText]
+    paragraphs: list[_ParagraphText]
 
 
 @dataclass(frozen=True)
@@ -59,10 +58,6 @@ class Edition:
     chapters: list[_ChapterText]
     words: int
     gaps: list[str]
-
-    @property
-    def is_right_to_left(self) -> bool:
-        return self.language.partition("-")[0] in _RIGHT_TO_LEFT
 
 
 def edition_of(tree: Tree, *, allow_gaps: bool) -> Edition:
@@ -80,54 +75,40 @@ def edition_of(tree: Tree, *, allow_gaps: bool) -> Edition:
         )
         for number, node in enumerate(outlines, start=tree.book.brief.follows + 1)
     ]
-    title, author = _clean(one_line(tree.title)) or "Untitled", _clean(one_line(metadata.author))
+    title, author = (
+        printable(one_line(tree.title)) or "Untitled",
+        printable(one_line(metadata.author)),
+    )
     identity = tree.book.identity
     return Edition(identity, title, author, metadata.language, chapters, tree.words, gaps)
 
 
 def _heading(number: int, title: str, language: str) -> str:
     label = f"Chapter {number}" if is_english(language) else str(number)
-    return f"{label}. {title}" if (title := _clean(one_line(title))) else label
+    return f"{label}. {title}" if (title := printable(one_line(title))) else label
 
 
 def _paragraphs(beat: Node) -> list[_ParagraphText]:
     if beat.status != "completed":
         return [_ParagraphText(f"[Gap: {beat.path} is {beat.status}]", is_gap=True)]
-    return [_ParagraphText(text) for text in map(_clean, split_paragraphs(beat.text or "")) if text]
-
-
-def _clean(text: str) -> str:
-    return _UNPRINTABLE.sub("", text).strip()
+    return [
+        _ParagraphText(text) for text in map(printable, split_paragraphs(beat.text or "")) if text
+    ]
 
 
 def export_book(
     tree: Tree, path: Path, *, allow_gaps: bool = False, force: bool = False
 ) -> Edition:
     """Write a book in the format that its file's name asks for."""
-    writers = {".md": _write_markdown, ".markdown": _write_markdown}
-    writers |= {".epub": _write_epub, ".docx": _write_docx}
-    if (write := writers.get(path.suffix.lower())) is None:
+    if (suffix := path.suffix.lower()) not in (".epub", *DOCUMENT_WRITERS):
         raise InputError(f"{path} names no format: end it with .md, .epub or .docx")
     edition = edition_of(tree, allow_gaps=allow_gaps)
     with new_file(path, force=force) as stream:
-        write(edition, stream)
+        if suffix == ".epub":
+            _write_epub(edition, stream)
+        else:
+            DOCUMENT_WRITERS[suffix](_document(edition), stream)
     return edition
-
-
-def _write_markdown(edition: Edition, stream: IO[bytes]) -> None:
-    """CommonMark in which no word of the prose can act as markup."""
-    blocks = [f"# {_escaped(edition.title)}", _escaped(edition.author)]
-    for heading, paragraphs in edition.chapters:
-        blocks.append(f"## {_escaped(heading)}")
-        blocks += (
-            f"**{_escaped(text)}**" if is_gap else _escaped(text) for text, is_gap in paragraphs
-        )
-    stream.write(("\n\n".join(filter(None, blocks)) + "\n").encode())
-
-
-def _escaped(text: str) -> str:
-    text = _INLINE.sub(r"\\\g<0>", text)
-    return _OPENS_A_BLOCK.sub(lambda m: f"{m[1]}\\{m[2]}" if m[1] else f"\\{m[0]}", text)
 
 
 def _write_epub(edition: Edition, stream: IO[bytes]) -> None:
@@ -155,7 +136,7 @@ def _write_epub(edition: Edition, stream: IO[bytes]) -> None:
 
 
 def _page(edition: Edition, title: str, body: str) -> str:
-    direction = "rtl" if edition.is_right_to_left else "ltr"
+    direction = "rtl" if is_right_to_left(edition.language) else "ltr"
     return f"""{_XML}<!DOCTYPE html>
 <html xmlns="http://www.w3.org/1999/xhtml" xmlns:epub="http://www.idpf.org/2007/ops"
  lang="{edition.language}" xml:lang="{edition.language}" dir="{direction}">
@@ -184,39 +165,18 @@ def _package(edition: Edition, pages: list[str]) -> str:
 <item id="style" href="style.css" media-type="text/css"/>
 {items}
 </manifest>
-<spine page-progression-direction="{"rtl" if edition.is_right_to_left else "ltr"}">
+<spine page-progression-direction="{"rtl" if is_right_to_left(edition.language) else "ltr"}">
 {spine}
 </spine>
 </package>
 """
 
 
-def _write_docx(edition: Edition, stream: IO[bytes]) -> None:
-    """DOCX, with Word's own title and heading styles, so that its navigation pane works."""
-    import docx
-    from docx.oxml import OxmlElement
-    from docx.oxml.ns import qn
-
-    document = docx.Document()
-    about = document.core_properties
-    about.title, about.author = edition.title[:_MAX_PROPERTY], edition.author[:_MAX_PROPERTY]
-    about.language, about.comments = edition.language, ""
-    about.created = about.modified = datetime.now(UTC)
-    normal = document.styles["Normal"].element
-    language = {qn("w:val"): edition.language}
-    normal.get_or_add_rPr().append(OxmlElement("w:lang", language))
-    if edition.is_right_to_left:
-        normal.get_or_add_pPr().append(OxmlElement("w:bidi"))
-
-    document.add_heading(edition.title, 0)
-    if edition.author:
-        document.add_paragraph(edition.author, "Subtitle")
-    # Adding at the end searches the whole body each time, and adding before a paragraph does not.
-    end = document.add_paragraph()
+def _document(edition: Edition) -> Document:
+    lines = []
     for heading, paragraphs in edition.chapters:
-        end.insert_paragraph_before(heading, "Heading 1").paragraph_format.page_break_before = True
-        for text, is_gap in paragraphs:
-            end.insert_paragraph_before().add_run(text).bold = is_gap or None
-    # python-docx leaves its archive open if a write fails, and memory does not fill as a disk does.
-    document.save(packed := io.BytesIO())
-    stream.write(packed.getbuffer())
+        lines.append(DocumentLine(heading, "Heading 1"))
+        lines += (
+            DocumentLine("", lead=text) if gap else DocumentLine(text) for text, gap in paragraphs
+        )
+    return Document(edition.title, lines, edition.author, edition.language)

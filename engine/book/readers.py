@@ -8,7 +8,7 @@ from typing import NamedTuple
 from canonlog.compiler import Change, Diagnostic, Domain, Entity, Invalid, StateChange, shaped
 from canonlog.engine.book.changes import changed_values, without_claims
 from canonlog.engine.llm import Model
-from canonlog.engine.reading import Reader, Stage, check_prose, wording_of
+from canonlog.engine.reading import StateCopy, check_prose, read_changes, wording_of
 
 
 class BeatReading(NamedTuple):
@@ -43,9 +43,9 @@ def read_against_plan(
 
     Raises Invalid if the reader's replies cannot be used, which is no fault of the text.
     """
-    asked, stage = [is_read(domain, change) for change in planned], Stage(domain, entities)
+    asked, copy = [is_read(domain, change) for change in planned], StateCopy(domain, entities)
     try:
-        check = check_prose(model, text, stage, list(compress(planned, asked)), attempts)
+        check = check_prose(model, text, copy, list(compress(planned, asked)), attempts)
     except Invalid as invalid:
         said = (
             replace(d, message=f"in reading the prose, {d.message}") for d in invalid.diagnostics
@@ -58,20 +58,18 @@ def read_against_plan(
         if fault.code != "undeclared-change" or (fault.object, fault.field) not in places
     )
     undeclared = [
-        step.model_copy(update={"quote": seen.quote})
-        for seen in check.undeclared
-        if seen.move.place not in places
-        for step in without_claims([shaped(StateChange, seen.to_change())])
+        shaped(StateChange, c.to_json()) for c in check.undeclared if c.place not in places
     ]
     return BeatReading(tuple(next(quotes) if a else None for a in asked), tuple(faults), undeclared)
 
 
-def read_changes(
+def changes_told(
     model: Model, domain: Domain, entities: dict[str, Entity], text: str
 ) -> tuple[list[StateChange], set[str]]:
     """Return the changes that a text tells of, and the IDs of those whom it names or describes."""
-    stage = Stage(domain, entities)
-    seen = (each for each in Reader(model).read(text, stage).changes if not each.contradicts)
-    changes = without_claims(shaped(StateChange, each.to_change()) for each in seen)
-    names = stage.name_finder()
+    copy = StateCopy(domain, entities)
+    changes = without_claims(
+        shaped(StateChange, c.to_json()) for c in read_changes(model, text, copy)
+    )
+    names = copy.names
     return changes, {*names.named(text), *names.described(text)}

@@ -18,7 +18,6 @@ from canonlog.engine.llm.context import (
     PromptContext,
     compile_context,
     described_in,
-    entity_line,
     populous_types,
 )
 from canonlog.engine.llm.model import (
@@ -45,9 +44,12 @@ from canonlog.engine.llm.prompting import (
     size_of,
 )
 from canonlog.engine.llm.retry import (
+    JSON_ATTEMPTS,
+    RETRY_TOKENS,
     Checked,
     ModelAttempt,
     ask_and_check,
+    ask_for_json,
     describe_fault,
     describe_faults,
 )
@@ -71,8 +73,10 @@ from canonlog.engine.llm.structured import (
     json_in,
     none_or_some,
     object_of,
+    objects_in,
     one_of,
     scalar_of,
+    text_in,
     text_of,
     unusable,
 )

@@ -6,10 +6,15 @@ from typing import Any, Generic, TypeAlias, TypeVar
 
 from canonlog.compiler import Diagnostic, Invalid, show
 from canonlog.engine.llm.model import Ask, Message, Model, Reply, Request, RetryBudget
+from canonlog.engine.llm.prompting import clip
+from canonlog.engine.llm.structured import json_in, unusable
 
 T = TypeVar("T")
 # A result, and what is wrong with it. With no faults it is acceptable.
 Checked: TypeAlias = tuple[T, Sequence[Diagnostic]]
+
+JSON_ATTEMPTS = 3
+RETRY_TOKENS = 100
 
 _FAULTS_SENT = 8
 _CHARACTERS_ECHOED = 6000
@@ -93,6 +98,34 @@ def ask_and_check(
     if not faulty:
         raise Invalid(last.faults)
     return min(faulty, key=lambda each: badness(each[0]) if badness else len(each[1]))[0]
+
+
+def ask_for_json(
+    model: Model,
+    request: Request,
+    read: Callable[[dict[str, Any]], T],
+    attempts: int = JSON_ATTEMPTS,
+) -> T:
+    """Asks until `read` can use a reply, unless the model refuses. Raises Invalid if none can be.
+
+    A retry is told the fault and not shown the reply, so it is at most `RETRY_TOKENS` longer.
+    """
+    keys = frozenset((request.schema or {})["properties"])
+
+    def propose(ask: Ask, last: ModelAttempt[T]) -> Checked[T]:
+        hint: Message = {
+            "role": "user",
+            "content": clip(describe_faults(last.faults), RETRY_TOKENS - 10),
+        }
+        messages = [*request.messages, hint] if last.faults else request.messages
+        reply = json_in(ask(replace(request, messages=messages)), keys)
+        if keys.isdisjoint(reply):
+            raise unusable(f"the reply has none of the keys {', '.join(sorted(keys))}")
+        return read(reply), ()
+
+    return ask_and_check(
+        model, propose, attempts, should_retry=lambda last: last.faults[0].code != "declined"
+    )
 
 
 def describe_fault(fault: Diagnostic) -> str:

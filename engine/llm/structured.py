@@ -6,11 +6,12 @@ temperature 0 repeats itself for as long as its grammar lets it.
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from canonlog.compiler import Diagnostic, Field, Invalid
 from canonlog.engine.llm.model import JsonSchema, Reply
+from canonlog.engine.llm.prompting import clip
 from canonlog.engine.text import parse_json_at
 
 STRING: JsonSchema = {"type": "string"}
@@ -83,6 +84,19 @@ def json_in(reply: Reply, keys: frozenset[str]) -> dict[str, Any]:
     if text.startswith("[") and len(objects) > 1:
         raise unusable("the reply is a list, not one JSON object")
     return next((found for found in reversed(objects) if keys & found.keys()), objects[0])
+
+
+def objects_in(reply: Mapping[str, Any], key: str) -> list[dict[str, Any]]:
+    """Gives the objects that a reply lists under a key. Raises Invalid if it is no such list."""
+    listed = reply.get(key) or []
+    if not isinstance(listed, list) or not all(isinstance(each, dict) for each in listed):
+        raise unusable(f'"{key}" must be a list of objects')
+    return listed
+
+
+def text_in(item: Mapping[str, Any], key: str, tokens: int = 120) -> str:
+    """Gives a text of a reply on one line, or nothing if it is not a text."""
+    return clip(value, tokens) if isinstance(value := item.get(key), str) else ""
 
 
 def fits_schema(text: str, schema: JsonSchema) -> bool:

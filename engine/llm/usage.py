@@ -51,14 +51,14 @@ class _Amount(NamedTuple):
 
 
 class UsageMeter:
-    """Records every call of a run, and makes none that could pass the run's limits.
+    """Counts a run's calls, records them in any ledger, and makes none that could pass a limit.
 
     Threads may share one. Raises InputError for a limit on cost where one of `models` has no price.
     """
 
     def __init__(
         self,
-        ledger: Ledger,
+        ledger: Ledger | None,
         models: Iterable[Model],
         prices: Mapping[str, Price],
         max_tokens: int | None = None,
@@ -125,7 +125,8 @@ class UsageMeter:
         self.require_open()
         counts = {"prompt_tokens": prompt, "completion_tokens": completion}
         note = _call_note(caller.model, reply, caller.purpose, caller.calls) | counts
-        self._ledger.note("model_calls", {**note, **caller.details})
+        if self._ledger:
+            self._ledger.note("model_calls", {**note, **caller.details})
 
     @contextmanager
     def _reserving(self, worst: _Amount) -> Iterator[None]:

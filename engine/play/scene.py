@@ -8,7 +8,7 @@ from canonlog.compiler import Change, Diagnostic, Fault, Invalid, Layer, Resolve
 from canonlog.engine.errors import ModelError
 from canonlog.engine.llm import Model, Viewpoint
 from canonlog.engine.play.prompt import Task
-from canonlog.engine.reading import Stage, Strictness, check_prose, stage_for
+from canonlog.engine.reading import StateCopy, Strictness, check_prose
 from canonlog.engine.store import Ledger
 
 # Each change, with the sentence that shows it.
@@ -32,11 +32,14 @@ def read_scene(
     with ledger.view(document.get("as_of")) as (_, domain, stored):
         state = Layer(stored, domain.index, effect.creates)
         viewpoint = Viewpoint(domain, state, task.viewpoint)
-        in_play = [*stage_for(text, domain, state).entities, *(c.object for c in effect.changes)]
-        stage = Stage(domain, {i: viewpoint.entity(i) for i in in_play if viewpoint.sees(i)})
+        in_play = [
+            *StateCopy.for_text(text, domain, state).entities,
+            *(c.object for c in effect.changes),
+        ]
+        copy = StateCopy(domain, {i: viewpoint.entity(i) for i in in_play if viewpoint.sees(i)})
         written = [(_place(change, state), change) for change in document.get("state_changes", [])]
     try:
-        check = check_prose(model, text, stage, effect.changes, _READINGS)
+        check = check_prose(model, text, copy, effect.changes, _READINGS)
     except (Invalid, ModelError) as error:
         unread = Diagnostic("not-read", f"the scene could not be read: {error}")
         unread = _with_severity(unread, task, model)

@@ -1,13 +1,31 @@
-"""Read prose for what it changes: code asks closed questions, and a model answers them."""
+"""Read prose: who is in it, what it states and changes, and where it contradicts what came before.
 
-from canonlog.engine.reading.asking.asker import ONLY_WHAT_HAPPENS
-from canonlog.engine.reading.correction import correction_for
-from canonlog.engine.reading.ingestion import Ingestion, chapters_read, ingest
+Start at `reader.py`, which puts one passage to a model and keeps only what has a true quote.
+`ingestion.py` reads a manuscript into the log, and `linting.py` reads a draft against it. Both look
+for errors through `checking.py`, which is shown the `evidence.py` that `canon.py` can find.
+"""
+
+from canonlog.engine.reading.answering import StoryAnswer, answer_question
+from canonlog.engine.reading.bible import write_bible
+from canonlog.engine.reading.canon import Canon, Citation, CitedDetail
+from canonlog.engine.reading.corrections import correction_of, merge_entities
+from canonlog.engine.reading.fields import (
+    FieldWording,
+    StateCopy,
+    readable,
+    reading_settings,
+    wording_of,
+)
+from canonlog.engine.reading.findings import Finding, dismiss
+from canonlog.engine.reading.ingest_plan import IngestEstimate, IngestOptions, IngestPlan
+from canonlog.engine.reading.ingestion import Ingestion, IngestListener, ingest
 from canonlog.engine.reading.linting import Lint, lint
-from canonlog.engine.reading.pronouns import Pronouns
-from canonlog.engine.reading.prose_check import check_prose
-from canonlog.engine.reading.reader import Reader
-from canonlog.engine.reading.reading import described
-from canonlog.engine.reading.stage import Stage, stage_for
-from canonlog.engine.reading.strictness import Strictness
-from canonlog.engine.reading.wording import Wording, readable, wording_of
+from canonlog.engine.reading.lookup import (
+    chapters_read,
+    details_of,
+    end_of_chapter,
+    search_text,
+    with_chapters,
+)
+from canonlog.engine.reading.prompts import ONLY_WHAT_HAPPENS
+from canonlog.engine.reading.prose_check import Strictness, check_prose, read_changes

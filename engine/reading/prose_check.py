@@ -1,141 +1,144 @@
-"""Hold a text against the changes that it is meant to tell of."""
+"""Hold a scene against the changes that it is meant to tell of."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field
-from decimal import Decimal
+from dataclasses import dataclass, replace
+from enum import StrEnum
 
-from canonlog.compiler import (
-    Change,
-    Diagnostic,
-    Fault,
-    Invalid,
-    Value,
-    has_member,
-    is_number,
-    members,
-)
-from canonlog.engine.llm import Model, ModelWrapper, Reply, Request, RetryBudget
-from canonlog.engine.reading.questions import Move
-from canonlog.engine.reading.reader import Reader
-from canonlog.engine.reading.reading import Reading, Seen, Sighting, described
-from canonlog.engine.reading.stage import Stage
-from canonlog.engine.reading.wording import wording_of
+from canonlog.compiler import Change, Diagnostic, exact, has_member, is_number, members, show
+from canonlog.engine.llm import Model
+from canonlog.engine.reading.canon import Canon
+from canonlog.engine.reading.checking import Excerpt
+from canonlog.engine.reading.fields import StateCopy, wording_of
+from canonlog.engine.reading.findings import Suspect
+from canonlog.engine.reading.prompts import Passage
+from canonlog.engine.reading.reader import read_passage
+from canonlog.engine.reading.reading import ChangeInTurn, ObservedChange, in_turn
+from canonlog.engine.reading.second_look import second_look
+from canonlog.engine.reading.sections import SECTION_TOKENS, section_of
+
+
+class Strictness(StrEnum):
+    """What becomes of prose that is at odds with its changes."""
+
+    BLOCK = "block"
+    FLAG = "flag"
+    OFF = "off"
 
 
 @dataclass(frozen=True)
 class ProseCheck:
-    # For each declared change, the sentence that shows it.
+    """The sentence that shows each declared change, or None, and what is amiss."""
+
     quotes: tuple[str | None, ...]
     diagnostics: tuple[Diagnostic, ...]
-    undeclared: tuple[Sighting, ...] = ()
+    undeclared: tuple[ObservedChange, ...] = ()
 
 
-@dataclass
-class _Remembering(ModelWrapper):
-    """So that reading a text again pays only for the reply that could not be used."""
-
-    _replies: dict[str, Reply] = field(default_factory=dict)
-
-    def complete(self, request: Request, retries: RetryBudget) -> Reply:
-        if (key := repr(request)) not in self._replies:
-            self._replies[key] = self.model.complete(request, retries)
-        return self._replies[key]
-
-    def forget_the_last(self) -> None:
-        self._replies.popitem()
+def read_changes(model: Model, text: str, copy: StateCopy) -> list[ObservedChange]:
+    """List the changes that a short text tells of. Raises Invalid if it cannot be read."""
+    steps = in_turn(read_passage(model, Passage(text, copy, ["changes"])).changes, copy)
+    return [step.change for step in steps if not step.contradicts(copy)]
 
 
 def check_prose(
-    model: Model, text: str, stage: Stage, declared: Sequence[Change], attempts: int = 1
+    model: Model, text: str, copy: StateCopy, declared: Sequence[Change], attempts: int = 1
 ) -> ProseCheck:
-    """`stage` is the state before the text. Raises Invalid if no attempt at reading it succeeds."""
-    wanted = [list(_moves(change, stage)) for change in declared]
-    reading = _read(model, text, stage, [move for moves in wanted for move in moves], attempts)
-    unclaimed = sorted(reading.sightings, key=lambda sighting: sighting.seen is Seen.PERHAPS)
+    """Check that a text shows the declared changes, makes no others, and keeps to definitions.
+
+    `copy` is the state before it. Raises Invalid if no attempt at reading it succeeds.
+    """
+    wanted = [list(_expected(change, copy)) for change in declared]
+    observed, found = _read(model, text, copy, [e for each in wanted for e in each], attempts)
+    unclaimed = list(in_turn(observed, copy))
     quotes: list[str | None] = []
-    found: list[Diagnostic] = []
-    for change, moves in zip(declared, wanted, strict=True):
-        shown = [
-            (_claim_sum(move, change.new, unclaimed) if move.is_stated else None)
-            or _claim(move, unclaimed)
-            for move in moves
-        ]
-        faults = [fault for pair in zip(moves, shown, strict=True) if (fault := _shortfall(*pair))]
-        quotes.append(shown[0].quote if shown and shown[0] and not faults else None)
-        found += faults
-    found += filter(None, map(_excess, unclaimed))
-    found += (redefinition.as_contradiction() for redefinition in reading.redefinitions)
-    undeclared = tuple(sighting for sighting in unclaimed if sighting.seen is Seen.HAPPENING)
+    for change, expected in zip(declared, wanted, strict=True):
+        shown = [_claim(each, change, unclaimed, copy) for each in expected]
+        missing = [each for each, quote in zip(expected, shown, strict=True) if quote is None]
+        quotes.append(shown[0] if shown and not missing else None)
+        found += (
+            _fault("change-not-shown", f"the text does not show that {c}", c) for c in missing
+        )
+    for step in unclaimed:
+        seen = step.change
+        if seen.is_shown:
+            message = f"the text shows that {seen}, which is not among its changes"
+            found.append(replace(_fault("undeclared-change", message, seen), actual=step.old))
+        elif step.contradicts(copy):
+            taken = f"the text takes it that {'.'.join(seen.place)} is {show(step.new)}"
+            message = f"{taken}, but it is {show(step.old)}"
+            found.append(replace(_fault("contradiction", message, seen), actual=step.old))
+    undeclared = tuple(step.change for step in unclaimed if step.change.is_shown)
     return ProseCheck(tuple(quotes), tuple(found), undeclared)
 
 
-def _read(model: Model, text: str, stage: Stage, expected: list[Move], attempts: int) -> Reading:
-    remembering = _Remembering(model)
-    for _ in range(attempts - 1):
-        with suppress(Invalid):
-            return Reader(remembering).read(text, stage, expected=expected)
-        remembering.forget_the_last()
-    return Reader(remembering).read(text, stage, expected=expected)
+def _read(
+    model: Model, text: str, copy: StateCopy, expected: list[ObservedChange], attempts: int
+) -> tuple[list[ObservedChange], list[Diagnostic]]:
+    """The changes that a text tells of, and where it goes against a definition."""
+    canon, changes, suspects = Canon(), list[ObservedChange](), list[Suspect]()
+    for section in section_of(text).split(SECTION_TOKENS):
+        start = canon.add_section(section).sentences.start
+        excerpt = Excerpt.of(canon, section.text, start, copy, ["changes", "conflicts"])
+        excerpt.passage = replace(excerpt.passage, expected=expected)
+        excerpt.add_evidence(only=lambda note: note.field is not None)
+        if not excerpt.evidence.notes:
+            excerpt.passage = replace(excerpt.passage, parts=["changes"])
+        if excerpt.passage.in_play:
+            excerpt.reading = read_passage(model, excerpt.passage, attempts)
+            changes += excerpt.reading.changes
+            suspects += excerpt.conflicts()
+    return changes, [found.plain() for found in second_look(model, canon, copy, suspects)[0]]
 
 
-def _moves(change: Change, stage: Stage) -> Iterator[Move]:
-    if change.object not in stage.entities:
-        return
+def _expected(change: Change, copy: StateCopy) -> Iterator[ObservedChange]:
+    """A declared change as a text would tell it: a member at a time, and a payment by its size."""
+    place = (change.object, change.field)
     sample = change.old if change.new is None else change.new
-    wording = wording_of(stage.domain, change.object, change.field, sample)
-    if not wording.is_read:
+    if (
+        change.object not in copy.entities
+        or not (w := wording_of(copy.domain, *place, sample)).is_read
+    ):
         return
-    if not wording.field.is_many:
-        move = Move(change.object, wording, "set", change.new, is_expected=True)
-        yield _by_its_size(move, change.old)
-        return
-    old, new = members(change.old), members(change.new)
-    for member in (m for m in new if not has_member(old, m)):
-        yield Move(change.object, wording, "append", member, is_expected=True)
-    for member in (m for m in old if not has_member(new, m)):
-        yield Move(change.object, wording, "remove", member, is_expected=True)
+    old, new = w.field.load(change.old), w.field.load(change.new)
+    if w.field.is_many:
+        for op, these, those in (
+            ("append", change.new, change.old),
+            ("remove", change.old, change.new),
+        ):
+            yield from (
+                ObservedChange(*place, op, m)
+                for m in members(these)
+                if not has_member(members(those), m)
+            )
+    elif w.is_count and is_number(old) and is_number(new):
+        yield ObservedChange(*place, "add", exact(new) - exact(old))
+    else:
+        yield ObservedChange(*place, "set", change.new)
 
 
-def _by_its_size(move: Move, old: Value) -> Move:
-    """A text tells of a payment by its size, and seldom by what is left."""
-    if move.is_stated and is_number(move.wording.field.load(old)):
-        with suppress(Fault):
-            return move.shifting(move.number - Decimal(str(old)))
-    return move
+def _claim(
+    expected: ObservedChange, declared: Change, unclaimed: list[ChangeInTurn], copy: StateCopy
+) -> str | None:
+    """Take the step that makes an expected change, and give its quote.
 
-
-def _claim_sum(move: Move, total: Value, unclaimed: list[Sighting]) -> Sighting | None:
-    """The last of the steps that bring a count to `total`, whatever their sizes."""
-    steps = [s for s in unclaimed if s.move.place == move.place and s.seen is not Seen.PERHAPS]
+    A count may get there by several steps, whatever their sizes.
+    """
+    field = wording_of(copy.domain, *expected.place, expected.value).field
+    steps = [step for step in unclaimed if step.change.place == expected.place]
     for count, step in enumerate(steps, start=1):
-        if move.wording.field.same(step.move.applied_to(step.old), total):
-            unclaimed[:] = (sighting for sighting in unclaimed if sighting not in steps[:count])
-            return step
+        if expected.op in ("append", "remove"):
+            is_it = step.change.op == expected.op and field.member.same(
+                step.change.value, expected.value
+            )
+        else:
+            is_it = field.same(step.new, declared.new)
+        if is_it:
+            for claimed in steps[:count] if expected.op == "add" else [step]:
+                unclaimed.remove(claimed)
+            return step.change.quote
     return None
 
 
-def _claim(move: Move, unclaimed: list[Sighting]) -> Sighting | None:
-    sighting = next((s for s in unclaimed if s.move.is_like(move)), None)
-    if sighting:
-        unclaimed.remove(sighting)
-    return sighting
-
-
-def _shortfall(move: Move, sighting: Sighting | None) -> Diagnostic | None:
-    if sighting:
-        return sighting.as_doubt() if sighting.seen is Seen.PERHAPS else None
-    entity_id, name = move.place
-    message = f"the text does not show that {described(move)}"
-    return Diagnostic(
-        "change-not-shown", message, object=entity_id, field=name, expected=move.value
-    )
-
-
-def _excess(sighting: Sighting) -> Diagnostic | None:
-    if sighting.seen is Seen.PERHAPS:
-        return sighting.as_doubt()
-    if sighting.seen is Seen.HAPPENING:
-        message = f"the text shows that {described(sighting.move)}, which is not among its changes"
-        return sighting.remark("undeclared-change", message)
-    return None if sighting.fills_a_blank else sighting.as_contradiction()
+def _fault(code: str, message: str, change: ObservedChange) -> Diagnostic:
+    quote = change.quote or None
+    return Diagnostic(code, message, "", "error", *change.place, expected=change.value, quote=quote)

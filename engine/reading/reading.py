@@ -1,111 +1,140 @@
-"""What a text was found to show."""
+"""What a passage was found to hold. Everything in it has a quote that is truly in the passage."""
 
-from collections.abc import Container
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from enum import Enum, auto
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, Self
 
-from canonlog.compiler import Diagnostic, Severity, Value, same, show
-from canonlog.engine.reading.questions import Move
+from canonlog.compiler import (
+    Detail,
+    Entity,
+    Fault,
+    State,
+    Value,
+    apply_operation,
+    as_written,
+    shaped,
+    show,
+)
+from canonlog.engine.reading.fields import StateCopy, wording_of
+from canonlog.engine.store import Event
 
-Span: TypeAlias = tuple[int, int]
-
-
-class Seen(Enum):
-    HAPPENING = auto()
-    # The text takes it to be so already, and the state does not.
-    ALREADY_SO = auto()
-    PERHAPS = auto()
-
-
-@dataclass(frozen=True)
-class Sighting:
-    move: Move
-    seen: Seen
-    # The field's value just before, with the text's earlier changes counted.
-    old: Value
-    span: Span
-    quote: str
-
-    @property
-    def fills_a_blank(self) -> bool:
-        return self.old is None and self.move.op == "set"
-
-    @property
-    def contradicts(self) -> bool:
-        """To fill in a blank, or to be somewhere else by the next scene, contradicts nothing."""
-        is_excused = self.fills_a_blank or self.move.wording.spec.offstage
-        return self.seen is Seen.ALREADY_SO and not is_excused
-
-    def to_change(self) -> dict[str, Any]:
-        move, (entity_id, name) = self.move, self.move.place
-        how = {"from": self.old} if move.op == "set" else {"op": move.op}
-        return {"object": entity_id, "field": name, **how, "to": move.value, "quote": self.quote}
-
-    def remark(self, code: str, message: str, severity: Severity = "error") -> Diagnostic:
-        place, values = self.move.place, (self.move.value, self.old)
-        return Diagnostic(code, message, "", severity, *place, None, *values, quote=self.quote)
-
-    def as_doubt(self) -> Diagnostic:
-        return self.remark("unsure", f"the text may show that {described(self.move)}", "warning")
-
-    def as_contradiction(self) -> Diagnostic:
-        place, verb = ".".join(self.move.place), "is" if self.move.op == "set" else "includes"
-        taken = f"the text takes it that {place} {verb} {show(self.move.value)}"
-        return self.remark("contradiction", f"{taken}, but it is {show(self.old)}")
+_VERBS = {"set": "becomes", "append": "gains", "remove": "loses", "add": "changes by"}
 
 
 @dataclass(frozen=True)
-class Redefinition:
+class ObservedChange:
+    """A change that a text tells of. Unless `is_shown`, the text only takes it to be so already."""
+
     object: str
-    definition: str
-    span: Span
+    field: str
+    op: str
+    value: Value
+    quote: str = ""
+    is_shown: bool = True
+
+    @property
+    def place(self) -> tuple[str, str]:
+        return self.object, self.field
+
+    def applied(self, copy: StateCopy, old: Value) -> Value:
+        """Give the field's value after it. Raises a Fault if the field cannot take it."""
+        sample = self.value if old is None else old
+        kind = wording_of(copy.domain, self.object, self.field, sample).field
+        return apply_operation(self.op, kind, old, self.value, as_written)
+
+    def to_json(self) -> dict[str, Any]:
+        change = {"object": self.object, "field": self.field, "op": self.op, "to": self.value}
+        return change | {"quote": self.quote}
+
+    def __str__(self) -> str:
+        return f"{self.object}.{self.field} {_VERBS[self.op]} {show(self.value)}"
+
+
+class ChangeInTurn(NamedTuple):
+    """A change, with the values before and after it."""
+
+    change: ObservedChange
+    old: Value
+    new: Value
+
+    def contradicts(self, copy: StateCopy) -> bool:
+        """Tell whether the text takes for granted what the state has otherwise.
+
+        To fill in a blank, or to be somewhere else by the next scene, contradicts nothing.
+        """
+        wording = wording_of(copy.domain, *self.change.place, self.new)
+        # Free text, such as a list of injuries, is never known to be complete.
+        is_blank = self.old is None if self.change.op == "set" else wording.field.kind == "text"
+        return not (self.change.is_shown or is_blank or wording.spec.offstage)
+
+
+def in_turn(changes: Iterable[ObservedChange], copy: StateCopy) -> Iterator[ChangeInTurn]:
+    """Take changes in order, passing over any that cannot be made or that changes nothing."""
+    values: dict[tuple[str, str], Value] = {}
+    for change in changes:
+        entity = copy.entities.get(change.object) or copy.domain.schema.defaults(change.object)
+        old = values.get(change.place, entity.get(change.field))
+        try:
+            new = values[change.place] = change.applied(copy, old)
+        except Fault:
+            continue
+        if not copy.domain.schema.require_field(*change.place).same(old, new):
+            yield ChangeInTurn(change, old, new)
+
+
+class Conflict(NamedTuple):
+    """Words of a passage that are at odds with a numbered note, or with others of its own."""
+
+    words: str
     quote: str
-
-    def as_contradiction(self) -> Diagnostic:
-        message = (
-            f"the text is at odds with the definition of {self.object}: {show(self.definition)}"
-        )
-        evidence: dict[str, Any] = {"actual": self.definition, "quote": self.quote}
-        return Diagnostic(
-            "contradiction", message, object=self.object, field="definition", **evidence
-        )
+    against: int | str
+    kind: str
+    why: str
 
 
-@dataclass
+@dataclass(frozen=True)
 class Reading:
-    """In the order of the text."""
+    """A passage's cast by ID and name, who is there in person, and what it says of them."""
 
-    sightings: list[Sighting] = field(default_factory=list)
-    redefinitions: list[Redefinition] = field(default_factory=list)
+    cast: Mapping[str, str] = field(default_factory=dict)
+    present: tuple[str, ...] = ()
+    narrator: str | None = None
+    changes: tuple[ObservedChange, ...] = ()
+    details: tuple[Detail, ...] = ()
+    conflicts: tuple[Conflict, ...] = ()
+    # Sentences on which more evidence is wanted, each with the words to search for.
+    lookups: tuple[tuple[str, str], ...] = ()
 
-    @property
-    def changes(self) -> list[Sighting]:
-        return [sighting for sighting in self.sightings if sighting.seen is not Seen.PERHAPS]
+    @classmethod
+    def recorded(cls, event: Event) -> Self:
+        """Give the reading that an ingested section was stored with."""
+        record, transaction = event.about["ingest"], event.transaction or {}
+        changes = tuple(
+            ObservedChange(each["object"], each["field"], each["op"], each["to"], each["quote"])
+            for each in transaction["state_changes"]
+            if each["object"] in record["cast"]
+        )
+        details = tuple(shaped(Detail, each) for each in transaction["details"])
+        return cls(record["cast"], tuple(record["present"]), record["narrator"], changes, details)
 
-    @property
-    def spans(self) -> list[Span]:
-        return sorted({s.span for s in self.sightings} | {r.span for r in self.redefinitions})
+    def to_record(self) -> dict[str, Any]:
+        """Give what an event keeps of it, beside the transaction."""
+        return {"cast": dict(self.cast), "present": list(self.present), "narrator": self.narrator}
 
-    def without(self, spans: Container[Span]) -> "Reading":
-        """What followed a dropped change now starts from where that one did."""
-        kept = Reading([], [r for r in self.redefinitions if r.span not in spans])
-        values: dict[tuple[str, str], Value] = {}
-        for sighting in self.sightings:
-            move = sighting.move
-            old = values.setdefault(move.place, sighting.old)
-            new = move.applied_to(old)
-            if sighting.span in spans or (not move.is_open and same(old, new)):
-                continue
-            kept.sightings.append(replace(sighting, old=old))
-            if sighting.seen is not Seen.PERHAPS:
-                values[move.place] = new
-        return kept
+    def newcomers(self, state: State) -> dict[str, Entity]:
+        """Give those of the cast that do not exist yet, with their names."""
+        return {i: {"name": name} for i, name in self.cast.items() if state.entity(i) is None}
 
+    def transaction(self, text: str, state: State) -> dict[str, Any]:
+        """Give the transaction that records it."""
+        return {
+            "text": text,
+            "creates": [{"id": i, **fields} for i, fields in self.newcomers(state).items()],
+            "state_changes": [change.to_json() for change in self.changes],
+            "details": [detail.model_dump(exclude_defaults=True) for detail in self.details],
+        }
 
-def described(move: Move) -> str:
-    place = ".".join(move.place)
-    if move.is_open:
-        return f"{place} changes"
-    verb = {"set": "becomes", "append": "gains", "remove": "loses", "add": "changes by"}[move.op]
-    return f"{place} {verb} {show(move.value)}"
+    def without(self, changes: Iterable[ObservedChange | None]) -> Self:
+        """Give it less some of its changes."""
+        dropped = list(changes)
+        return replace(self, changes=tuple(each for each in self.changes if each not in dropped))

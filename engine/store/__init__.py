@@ -16,8 +16,16 @@ from canonlog.engine.store.branches import (
     note_step,
     switch_branch,
     undo_steps,
+    unused_branch_name,
 )
-from canonlog.engine.store.events import BOOK_BRIEF_ID, LAST, Event, Head, checked_time
+from canonlog.engine.store.events import (
+    BOOK_BRIEF_ID,
+    FIRST_SECTION_ID,
+    LAST,
+    Event,
+    Head,
+    checked_time,
+)
 from canonlog.engine.store.integrity import Verification, rebuild_projections, verify_world
 from canonlog.engine.store.ledger import Ledger, apply_resumably, checked_text, checked_texts
 from canonlog.engine.store.projections import WHOLE
@@ -49,7 +57,7 @@ from canonlog.engine.store.revision.steps import (
     repeat_events,
     write_steps,
 )
-from canonlog.engine.store.states import View, past_view, read_events, replay_log
+from canonlog.engine.store.states import past_view, read_events, replay_log
 from canonlog.engine.store.store import Store
 from canonlog.engine.store.worlds import (
     WorldLocation,

@@ -23,6 +23,8 @@ from canonlog.engine.text import dump_json, load_stored_json
 
 FORMAT = 1
 MAIN = "main"
+# The `id` of the first section that is ingested, by which a world is known to have a manuscript.
+FIRST_SECTION_ID = "ingest:first"
 # As the end of a range of events: however many there are.
 LAST = 2**62
 # The ID of the transaction that begins a book.

@@ -21,6 +21,7 @@ from canonlog.engine.errors import InputError, RejectedError
 from canonlog.engine.store.database import retry_if_disconnected
 from canonlog.engine.store.events import (
     BOOK_BRIEF_ID,
+    FIRST_SECTION_ID,
     LAST,
     MAIN,
     Event,
@@ -147,6 +148,10 @@ class Ledger:
         """Read the number and hash of the latest event."""
         with self.store.reading():
             return self.store.log.head(self.branch)
+
+    def has_manuscript(self) -> bool:
+        """Tell whether a manuscript was ingested on the branch."""
+        return self.has_transaction(FIRST_SECTION_ID)
 
     def has_book(self) -> bool:
         """Tell whether a book was begun on the branch. The book package is slow to import."""

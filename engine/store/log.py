@@ -18,6 +18,8 @@ NoteKind: TypeAlias = Literal[
     "unfinished",
     "steps",
     "imports",
+    "ingests",
+    "dismissals",
 ]
 NOTE_KINDS: tuple[NoteKind, ...] = get_args(NoteKind)
 

@@ -86,11 +86,15 @@ class FieldChange:
     beat: str | None = None
     status: str | None = None
     cause: str | None = None
+    # Where the quote is, in a manuscript that was ingested.
+    chapter: int | None = None
+    line: int | None = None
 
     def to_json(self) -> dict[str, Any]:
         step = {"seq": self.seq, "field": self.field, "from": self.old, "to": self.new}
         step |= {"by": self.by, "quote": self.quote, "span": self.span and list(self.span)}
         step |= {"cause": self.cause} if self.cause else {}
+        step |= {"chapter": self.chapter, "line": self.line} if self.line else {}
         return step | {"beat": self.beat, "status": self.status} if self.beat else step
 
 

@@ -14,6 +14,13 @@ from canonlog.engine.text.dates import (
     has_time,
     read_date,
 )
+from canonlog.engine.text.documents import (
+    DOCUMENT_WRITERS,
+    Document,
+    DocumentLine,
+    is_right_to_left,
+    printable,
+)
 from canonlog.engine.text.domains import DomainLike, SourceMap, load_domain, shipped_domains
 from canonlog.engine.text.english import (
     ADDRESSEE,
@@ -45,6 +52,7 @@ from canonlog.engine.text.english import (
     THEY,
     is_english,
     is_form_of,
+    numbers_in,
     without_article,
 )
 from canonlog.engine.text.files import (

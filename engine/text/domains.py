@@ -29,7 +29,7 @@ from canonlog.engine.text.files import STDIN, file_label, read_text
 from canonlog.engine.text.json_text import parse_json
 from canonlog.engine.text.yaml_text import parse_yaml, place_in_file, scalars_in
 
-DomainLike: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
+DomainLike: TypeAlias = str | os.PathLike[str] | Mapping[str, Any] | tuple[Domain, "SourceMap"]
 
 _MAX_DOMAIN_BYTES = 16 * 2**20
 
@@ -87,6 +87,8 @@ def shipped_domains() -> dict[str, Traversable]:
 
 def load_domain(source: DomainLike) -> tuple[Domain, SourceMap]:
     """Load and check a domain, with all that it extends. Raises InputError."""
+    if isinstance(source, tuple):  # It was loaded before.
+        return source
     origin = SourceMap()
     with origin.reporting():
         document = plain(source if isinstance(source, Mapping) else _read(source, origin))

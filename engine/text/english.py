@@ -87,3 +87,19 @@ def is_form_of(word: str, base: str) -> bool:
 def is_english(words: list[str]) -> bool:
     """Guess whether words are English, of which function words make up a third or more."""
     return sum(word in FUNCTION_WORDS for word in words) * 6 >= len(words)
+
+
+def numbers_in(text: str) -> list[int]:
+    """List the whole numbers that prose states, in figures or in English words, once each."""
+    from canonlog.engine.text.manuscript.headings import leading_numeral  # Slow to import.
+
+    found, end = [], 0
+    for word in re.finditer(r"(?<![\w.,])\d+(?:,\d{3})*(?![.,]?\d)|\b[^\W\d]+", text):
+        if word[0][0].isdigit():
+            found.append(int(word[0].replace(",", "")))
+        elif word.start() >= end and word[0].lower() in NUMBER_WORDS:
+            rest = text[word.start() :]
+            if (numeral := leading_numeral(rest)) and numeral.style == "words":
+                found.append(numeral.value)
+                end = len(text) - len(numeral.rest)
+    return list(dict.fromkeys(found))

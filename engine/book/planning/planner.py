@@ -27,7 +27,7 @@ from canonlog.engine.book.planning.compiling import compile_plan
 from canonlog.engine.book.planning.prompts import CHANGES_OF_A_BEAT, PlanPrompt, PlanPrompts
 from canonlog.engine.book.planning.rehearsal import Rehearsal
 from canonlog.engine.book.planning.slots import Slot
-from canonlog.engine.book.readers import read_changes
+from canonlog.engine.book.readers import changes_told
 from canonlog.engine.book.records import PlanDraft
 from canonlog.engine.book.state import BookState
 from canonlog.engine.llm import (
@@ -187,7 +187,7 @@ def reread(conventions: Conventions, slot: Slot, beats: Sequence[Beat], model: M
     for beat in beats:
         entities = rehearsal.state.entities
         cast = {i: e for i, e in entities.items() if e is not None and conventions.is_cast(i)}
-        told, spoken_of = read_changes(model, conventions.domain, cast, beat.instruction)
+        told, spoken_of = changes_told(model, conventions.domain, cast, beat.instruction)
         read = [change for change in told if _is_changeable(conventions, change)]
         listed: list[Step] = [*map(rehearsal.identified, beat.actions), *beat.state_changes]
         kept = (

@@ -8,7 +8,8 @@ from itertools import chain, islice
 
 from canonlog.compiler import bare, fold, members, names_of, nearest, reference_key, type_of
 from canonlog.engine.llm import Viewpoint, described_in, populous_types
-from canonlog.engine.reading import Pronouns, Stage, stage_for
+from canonlog.engine.play.steps.pronouns import Pronouns
+from canonlog.engine.reading import StateCopy
 from canonlog.engine.text import (
     CALENDAR,
     DETERMINERS,
@@ -70,11 +71,11 @@ class InstructionCast:
         outright = named_in(instruction, state)
         referrers = (islice(state.find(reference_key(i)), _REFERRERS_PER_ENTITY) for i in outright)
         described = described_in(instruction, state, populous_types(domain.schema, state), outright)
-        ids = chain(stage_for(instruction, domain, state).entities, described, *referrers)
+        ids = chain(StateCopy.for_text(instruction, domain, state).entities, described, *referrers)
         self.entities = {i: viewpoint.entity(i) for i in ids if viewpoint.sees(i)}
         self.viewer = viewpoint.viewer
         self._instruction = instruction
-        self._stage = Stage(domain, self.entities)
+        self._copy = StateCopy(domain, self.entities)
         self._whole_names = NameFinder({})
         self._parts: defaultdict[str, set[str]] = defaultdict(set)
         self._heads: defaultdict[str, set[str]] = defaultdict(set)
@@ -124,7 +125,7 @@ class InstructionCast:
 
     def _learn_names(self, entity_id: str) -> None:
         entity = self.entities[entity_id]
-        entity_type = self._stage.domain.schema.types.get(type_of(entity_id))
+        entity_type = self._copy.domain.schema.types.get(type_of(entity_id))
         is_secret = bool(entity_type and entity_type.known_through)
         self._whole_names.add(entity_id, entity_id)
         for name in known_names(entity_id, entity):
@@ -195,7 +196,7 @@ class InstructionCast:
     def _pointed_at(self, step: str, found: list[Mention], earlier: list[str]) -> list[Mention]:
         taken, end = [i for mention in found for i in mention.ids], len(words(step))
         pointed = []
-        for fits in Pronouns(self._stage, self._stage.name_finder()).pointers(step, step):
+        for fits in Pronouns(self._copy, self._copy.names).pointers(step, step):
             options = (i for i in reversed(earlier) if i in self.entities and i not in taken)
             if meant := next(filter(fits, options), None):
                 taken.append(meant)

@@ -33,6 +33,14 @@ class ManuscriptChapter:
     paragraphs: tuple[ManuscriptParagraph, ...]
     part: str | None = None
 
+    @property
+    def number(self) -> int | None:
+        """The number that its heading states, if any."""
+        from canonlog.engine.text.manuscript.headings import heading_of  # Slow to import.
+
+        label = heading_of(self.title)
+        return label.number if label else None
+
 
 @dataclass(frozen=True, slots=True)
 class SkippedText:
@@ -50,6 +58,18 @@ class Manuscript:
 
     chapters: tuple[ManuscriptChapter, ...]
     skipped: tuple[SkippedText, ...]
+
+    def chapter_numbers(self, after: int = 0) -> list[int]:
+        """Number the chapters on from `after`, and as their headings say where that can be.
+
+        One with no number, such as a prologue, shares the one before it if the next is spoken for.
+        """
+        stated, numbers = [chapter.number or 0 for chapter in self.chapters], [after]
+        for place, own in enumerate(stated):
+            following = own or next(filter(None, stated[place:]), 0)
+            is_between = not own and following == numbers[-1] + 1
+            numbers.append(numbers[-1] if is_between else max(numbers[-1] + 1, own))
+        return numbers[1:]
 
 
 def read_manuscript(path: Path, encoding: str | None = None) -> Manuscript:

@@ -95,9 +95,16 @@ def _mark_contents(sections: list[ManuscriptSection]) -> None:
     """The entries of a contents list look like headings, but come again with the text."""
     is_in_list = False
     followers = [*sections[1:], ManuscriptSection()]
-    for section, twin, following in zip(sections, _twins(sections), followers, strict=False):
+    neighbours = zip([ManuscriptSection(), *sections], followers, strict=False)
+    for section, twin, (previous, following) in zip(
+        sections, _twins(sections), neighbours, strict=False
+    ):
         if section.kind is HeadingKind.PART:
-            is_entry = is_in_list and twin is not None and following.kind is not HeadingKind.CHAPTER
+            # Its text may be missing, where only the start of a book is given.
+            is_listed = twin is not None or (
+                previous.kind is HeadingKind.CONTENTS and not section.prose_words
+            )
+            is_entry = is_in_list and is_listed and following.kind is not HeadingKind.CHAPTER
         elif section.kind in _STORY:
             is_summary = section.prose_words < min(_MAX_SUMMARY_WORDS, (twin or 0) / 10)
             # The last entry has under it whatever follows the list, and no story begins with it.

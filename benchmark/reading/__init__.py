@@ -1,1 +1,0 @@
-"""How well prose is read: on labelled passages, and on the bAbI stories."""
