@@ -1,5 +1,6 @@
 """Write a request in the form that an endpoint takes, and learn that form from how it answers."""
 
+import json
 import logging
 import re
 from copy import deepcopy
@@ -116,7 +117,11 @@ def _asking_for(schema: JsonSchema, messages: list[Message], way: Structured) ->
         mode: handle_response_model(Response, mode=mode, messages=deepcopy(messages))[1]
         for mode in {wording, format}
     }
-    return {**written[format], "messages": written[wording]["messages"]}
+    # It indents a schema that it puts in words, which doubles what that costs.
+    indented, compact = (json.dumps(schema, indent=n, ensure_ascii=False) for n in (2, None))
+    worded = written[wording]["messages"]
+    worded[0]["content"] = worded[0]["content"].replace(indented, compact)
+    return {**written[format], "messages": worded}
 
 
 def adjust_for_failure(failure: Failure, body: RequestBody, able: Capabilities) -> Adjustment:

@@ -112,8 +112,8 @@ earlier time. Where notes differ, the later one holds.
 - "why": one short sentence that says what differs."""
 
 _LOOKUPS = f"""\
-"lookups": the notes are only a selection. List up to {MOST_LOOKUPS} statements of the passage that \
-an earlier chapter has probably spoken of, and that the notes neither bear out nor contradict: how \
+"lookups": the notes are only a selection. List up to {MOST_LOOKUPS} statements of the passage \
+that an earlier chapter probably speaks of, and that the notes neither bear out nor deny: how \
 someone looks or sounds, their origin, age, health or past, where they are by now, where a thing \
 came from or what became of it, a date. The likeliest slips first. "search" has the names, and \
 about eight words that the earlier text might use, for other answers too: for "her blond hair", \

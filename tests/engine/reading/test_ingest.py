@@ -248,6 +248,7 @@ def test_no_call_passes_8000_tokens_with_its_reply(read, world, endpoint, paragr
     world.apply({"creates": crowd})
     facts = [detail(LIN, f"Lin walked {n} miles and thought of the key. " * 3) for n in range(40)]
     endpoint.script(reading({"walked far": facts}))
+    Path("canonlog.toml").write_text('[models.scripted]\nstructured = "schema"')
     assert read("ingest", paragraph, paragraph + "End.", world="tale.db").status == 0
     for request in endpoint.requests:
         # Three bytes to a token is fewer than any tokenizer gives JSON.
