@@ -13,14 +13,12 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import product
 from typing import Any
 
+from canonlog.benchmark.book.simulated_reader import changes_stated
 from canonlog.engine.llm import estimate_tokens, size_of
-from canonlog.engine.reading import FieldWording, readable
-from canonlog.engine.text import load_domain
 
 _SYLLABLES = ["".join(pair) for pair in product("bdfgklmnprstvz", "aeiou")]
 _WORDS = random.Random(0).sample([a + b for a, b in product(_SYLLABLES, repeat=2)], 2000)
@@ -48,7 +46,11 @@ def kind_of(schema: Mapping[str, Any] | None) -> str:
     """Tell from its schema whether a request is for a `beat`, `reading` or `planning`."""
     if schema is None:
         return "beat"
-    return "reading" if "answers" in schema["properties"] else "planning"
+    return "reading" if _is_reading(schema) else "planning"
+
+
+def _is_reading(schema: Mapping[str, Any]) -> bool:
+    return "changes" in schema["properties"]
 
 
 class _ReplyMaker:
@@ -66,8 +68,9 @@ class _ReplyMaker:
         return "\n\n".join([*paragraphs, " ".join([*shown, *ending])]).strip()
 
     def document(self) -> Any:
-        if "answers" in self._schema["properties"]:
-            return {"answers": list(self._answers())}
+        if _is_reading(self._schema):
+            nothing = {key: None if key == "narrator" else [] for key in self._schema["properties"]}
+            return nothing | {"changes": list(changes_stated(self._prompt))}
         data = self._fill(self._schema, "")
         parts = data.get("beats") or data.get("chapters") or data.get("arcs") or []
         keys = ("actions", "state_changes") if "beats" in data else ("key_actions", "key_changes")
@@ -90,14 +93,6 @@ class _ReplyMaker:
         if not name or f"- {name}(" not in self._prompt or not change["to"]:
             return None
         return {"name": name, "args": {subject: change["object"], value: change["to"]}}
-
-    def _answers(self) -> Iterator[dict[str, Any]]:
-        """Yes to each question that the domain would ask of what `prose` stated."""
-        asked = re.findall(r"^(\d+)\. (?:After sentence \d+: )?(.*)", self._prompt, re.M)
-        for sentence, stated in re.findall(r"^\[(\d+)] So (.*)\.$", self._prompt, re.M):
-            shown = set(_questions_shown_by(stated))
-            for number in (number for number, question in asked if question in shown):
-                yield {"question": int(number), "answer": "yes", "sentence": int(sentence)}
 
     def _fill(self, schema: Mapping[str, Any], key: str) -> Any:
         if "$ref" in schema:
@@ -170,24 +165,6 @@ class _ReplyMaker:
         return " ".join(
             " ".join(chosen[n : n + 12]).capitalize() + "." for n in range(0, words, 12)
         )
-
-
-def _questions_shown_by(statement: str) -> Iterator[str]:
-    for pattern, wording in _wordings():
-        if found := pattern.fullmatch(statement):
-            yield wording.happens(found["subject"], found.groupdict().get("value", ""))
-
-
-@cache
-def _wordings() -> list[tuple[re.Pattern[str], FieldWording]]:
-    domains = (load_domain(name)[0] for name in ("narrative", "manual"))
-    return [
-        (re.compile(says.format(subject="(?P<subject>.+)", value="(?P<value>.+)")), wording)
-        for domain in domains
-        for type_name in domain.schema.types
-        for wording in readable(domain, f"{type_name}:", {})
-        if (says := wording.field.says)
-    ]
 
 
 def _to(entity_id: str, field: str, value: str) -> dict[str, Any]:

@@ -16,7 +16,7 @@ from canonlog.engine.reading import Strictness
 from canonlog.engine.store import Ledger
 
 # What an estimate assumes, in tokens, of what cannot yet be counted.
-_PLANNING_PROMPT, _BEAT_PROMPT, _READING_PROMPT = 2000, 600, 500
+_PLANNING_PROMPT, _BEAT_PROMPT, _READING_PROMPT = 2000, 600, 1200
 _CAST_REPLY, _READING_REPLY = 700, 150
 _REPLY_PER_CHILD = 180
 _ENGLISH_WORD, _OTHER_WORD = 1.35, 2.0

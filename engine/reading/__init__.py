@@ -9,13 +9,7 @@ from canonlog.engine.reading.answering import StoryAnswer, answer_question
 from canonlog.engine.reading.bible import write_bible
 from canonlog.engine.reading.canon import Canon, Citation, CitedDetail
 from canonlog.engine.reading.corrections import correction_of, merge_entities
-from canonlog.engine.reading.fields import (
-    FieldWording,
-    StateCopy,
-    readable,
-    reading_settings,
-    wording_of,
-)
+from canonlog.engine.reading.fields import StateCopy, readable, reading_settings, wording_of
 from canonlog.engine.reading.findings import Finding, dismiss
 from canonlog.engine.reading.ingest_plan import IngestEstimate, IngestOptions, IngestPlan
 from canonlog.engine.reading.ingestion import Ingestion, IngestListener, ingest

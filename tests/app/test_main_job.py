@@ -4,7 +4,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from canonlog import World, infer_domain
-from tests.support.reader import answering
+from tests.support.reader import moves, reading
 from tests.support.transactions import KEY, LIN, MEI, SHEN, handover
 
 
@@ -33,7 +33,7 @@ def test_a_model_is_bounced_with_evidence_and_its_repair_is_committed(cli, world
 
 def test_the_python_interface_reaches_prose_tables_and_the_search(world, endpoint):
     Path("draft.txt").write_text("Mei took the key.")
-    endpoint.script(answering({"Does Mei take or receive the key?": "took"}))
+    endpoint.script(reading({"took": [moves(KEY, "holder", MEI)]}))
     assert (world.lint("draft.txt", **endpoint.settings).ok, world.seq) == (True, 1)
     assert world.ingest("draft.txt", **endpoint.settings).changes == 1
     assert list(world.state("obj:*", where=[f"holder={MEI}"])) == [KEY]

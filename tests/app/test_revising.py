@@ -7,12 +7,12 @@ from canonlog.engine.errors import InputError
 from canonlog.engine.store import Revision, open_world
 from tests.support.arena import ANN, ARENA, BO
 from tests.support.endpoint import error
-from tests.support.reader import answering
+from tests.support.reader import moves, reading
 from tests.support.revising import STORY, TO_MEI
 from tests.support.transactions import KEY, LIN, MEI, SHEN, ZHAO, act, call, change, handover, tx
 
 SALE = handover(MEI, ZHAO, text="Mei sold it to Zhao.")
-SOLD = {f"Does Zhao take or receive {key}?": "sold" for key in ("the key", "the black key")}
+SOLD = {"sold": [moves(KEY, "holder", ZHAO)]}
 
 
 @pytest.fixture
@@ -184,7 +184,7 @@ def test_bad_input_names_its_cause(repair, cli, arguments, cause):
 
 
 def test_the_model_sees_the_revised_past_and_is_asked_only_what_it_must_be(repair, endpoint, cli):
-    endpoint.script(answering(SOLD, SALE))
+    endpoint.script(reading(SOLD, SALE))
     result = repair("--all", "--ask", *endpoint.flags)
 
     assert (result.status, [answer["seq"] for answer in result.json["answers"]]) == (0, [4])
@@ -197,13 +197,15 @@ def test_the_model_sees_the_revised_past_and_is_asked_only_what_it_must_be(repai
 
 
 def test_a_bounced_repair_keeps_the_mark_of_its_drift(repair, endpoint, cli):
-    endpoint.script(STORY[2], answering(SOLD, SALE))
+    endpoint.script(STORY[2], reading(SOLD, SALE))
     assert SALE["text"] in cli("repair", "tale.db", 4, "--ask", *endpoint.flags).out
     assert [found.code for found in now()[1][2].diagnostics] == ["changed-on-retry"]
 
 
 def test_a_repair_whose_scene_contradicts_it_is_not_committed(repair, endpoint):
-    endpoint.script(answering({"Does Zhao Qi die?": "dead"}, SALE | {"text": "Zhao Qi fell dead."}))
+    endpoint.script(
+        reading({"dead": [moves(ZHAO, "alive", False)]}, SALE | {"text": "Zhao Qi fell dead."})
+    )
     assert broken(repair(4, "--ask", *endpoint.flags)) == [4, 5]
 
 

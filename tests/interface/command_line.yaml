@@ -91,8 +91,6 @@ options:
   bench report: FOLDER
   bench instructions:
     --set --prose --no-prose --prose-check --first --replies --model --base-url --timeout
-  bench reading: --half --method --passages --replies --model --base-url --timeout
-  bench babi: FILE --questions --skip --replies --model --base-url --timeout
   bench book: --words --large-words --compare --judge --replies --model --base-url --timeout
   bench tables: --rows --large-rows --rounds
   bench engine: --rounds

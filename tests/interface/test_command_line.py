@@ -9,7 +9,7 @@ import pytest
 from tests.support.books import FILLER, key_plan, save, simulated
 from tests.support.given import yaml
 from tests.support.pages import all_commands
-from tests.support.reader import answering
+from tests.support.reader import moves, reading
 from tests.support.transactions import KEY, LIN, MEI, SHEN, change, tx
 
 PINNED = yaml(Path(__file__).with_name("command_line.yaml").read_text("utf-8"))
@@ -51,7 +51,7 @@ def files():
 @pytest.mark.parametrize("session", PINNED["json"])
 def test_the_json_keys(cli, endpoint, files, session):
     reply = json.dumps(tx(change(KEY, "holder", MEI)))
-    reader = answering({"Has Mei gone to the ferry?": "came down"}, reply)
+    reader = reading({"came down": [moves(MEI, "location", "loc:ferry")]}, reply)
     endpoint.script(simulated if session == "book" else reader)
     for line, keys in PINNED["json"][session].items():
         words = shlex.split(line.replace("MODEL", shlex.join(endpoint.flags)))

@@ -10,7 +10,7 @@ import canonlog
 import canonlog.testing
 from canonlog import Book, World, infer_domain
 from tests.support.books import FILLER, key_plan, simulated
-from tests.support.reader import answering
+from tests.support.reader import reading
 
 EXPORTS = {
     canonlog: """ActionCall Book CanonlogError Change Diagnostic Difference Effect Event FieldChange
@@ -156,7 +156,7 @@ def test_what_the_methods_give(world, endpoint):
     revised = world.revise(2, dry_run=True)
     assert is_report(revised) and not revised.broken
 
-    endpoint.script(answering({}, {"state_changes": []}))
+    endpoint.script(reading({}, {"state_changes": []}))
     Path("draft.md").write_text("It rained.")
     assert isinstance(world.do("Wait.", prose=False, **endpoint.settings), canonlog.Outcome)
     assert {"role", "content"} <= world.context("Wait.", **endpoint.settings)[0].keys()

@@ -7,15 +7,15 @@ import threading
 
 from canonlog.benchmark.book.simulation import reply_to
 from tests.support.endpoint import Http, completion, error
-from tests.support.reader import answering
+from tests.support.reader import moves, reading
 from tests.support.schemas import strict_mode_faults
-from tests.support.transactions import LIN, SHEN, handover
+from tests.support.transactions import KEY, LIN, SHEN, handover
 
 SCENE = "Lin Zheng handed the black key to Shen Yan."
 THOUGHT = "Let me think. "
 API_KEY = "sk-simulated"
 
-_read = answering({"Does Shen Yan take or receive the black key?": "handed"})
+_read = reading({"handed": [moves(KEY, "holder", SHEN)]})
 
 
 def tokens(text):
@@ -25,14 +25,15 @@ def tokens(text):
 def written(messages, schema=None):
     """What the model behind every service has to say."""
     said = "\n".join(message["content"] for message in messages)
-    if "\nQuestions:\n" in said and SCENE in said:
-        return json.dumps(_read({"messages": messages}))
     if "\nInstruction: " in said:
         return json.dumps(handover(LIN, SHEN, text=SCENE))
     if "Answer Yes or No" in said:
         return "Yes"
     if not schema and (stated := re.search(r"json_schema:\s*", said)):
         schema, _ = json.JSONDecoder().raw_decode(said, stated.end())
+    if schema and "Passage:\n" in said and SCENE in said:
+        request = {"messages": messages, "response_format": {"json_schema": {"schema": schema}}}
+        return json.dumps(_read(request))
     if schema or re.search(r"in about \d+ words", said):
         return reply_to(messages, schema)
     return "Gladly. Here is my answer, in a form of my own."

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from canonlog import World
-from tests.support.reader import answering
+from tests.support.reader import reading
 from tests.support.transactions import KEY, LIN, MEI, SHEN, change, handover, tx
 
 pytestmark = pytest.mark.browser
@@ -86,7 +86,7 @@ def test_an_imported_value_shows_its_file_and_line(cli, show):
 
 
 def test_an_ingested_scene_names_its_place_in_the_manuscript(cli, world, endpoint, show):
-    endpoint.script(answering({}))
+    endpoint.script(reading({}))
     Path("draft.md").write_text("# Chapter 1\n\nIt rained.\n")
     assert cli("ingest", "tale.db", "draft.md", *endpoint.flags).status == 0
     expect(show().locator("#scene")).to_contain_text("Chapter 1, draft.md, line 3")

@@ -3,7 +3,7 @@
 import pytest
 
 from canonlog import World
-from tests.support.reader import answering
+from tests.support.reader import moves, reading
 from tests.support.transactions import KEY, LIN, MEI, SHEN, ZHAO, codes, handover
 
 
@@ -118,7 +118,7 @@ def test_a_call_is_quoted_and_what_follows_from_it_need_not_be_told(do, world):
     )
     assert world.evolve(domain).ok
     reply = calls(("give", LIN, KEY, MEI), text="Rain fell. Mei took the key.")
-    reader = answering({"Does Mei take or receive the key?": "took"})
+    reader = reading({"took": [moves(KEY, "holder", MEI)]})
     outcome = do("Lin gives Mei the key.", reply, reader, prose_check="block")
     assert (outcome.ok, outcome.diagnostics) == (True, ())
     assert world.why(KEY, "holder")[-1].quote == "Mei took the key."
@@ -127,5 +127,5 @@ def test_a_call_is_quoted_and_what_follows_from_it_need_not_be_told(do, world):
 
 def test_a_call_that_the_scene_does_not_show_is_reported(do):
     reply = calls(("give", LIN, KEY, MEI), text="Mei looked at the key.")
-    outcome = do("Lin gives Mei the key.", reply, answering({}), prose_check="flag")
+    outcome = do("Lin gives Mei the key.", reply, reading({}), prose_check="flag")
     assert codes(outcome) == ["change-not-shown"]

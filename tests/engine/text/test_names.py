@@ -6,7 +6,7 @@ from canonlog import World
 from canonlog.engine.store import scratch_world
 from canonlog.engine.text import NameFinder, named_in
 from tests.support.books import Simulated, beat, begin, current, run
-from tests.support.reader import CAPABLE, answering, asked
+from tests.support.reader import SMALL, answering
 
 WALK = "Lin walked to Mei Inn."
 LIN, MEI, INN = "char:c1", "char:c2", "loc:l1"
@@ -45,8 +45,8 @@ def test_the_reader_asks_about_lin_and_the_inn(cli, endpoint, tmp_path):
     World.create("w.db", DOMAIN).close()
     (draft := tmp_path / "draft.txt").write_text(WALK)
     endpoint.script(answering({}))
-    assert cli("lint", "w.db", draft, "--model", CAPABLE, "--base-url", endpoint.url).status == 0
-    questions = asked(endpoint)
+    assert cli("lint", "w.db", draft, "--model", SMALL, "--base-url", endpoint.url).status == 0
+    questions = [each["messages"][-1]["content"].rpartition("\n")[2] for each in endpoint.requests]
     assert any("Lin" in question and "Mei Inn" in question for question in questions)
     assert not any("Mei" in question.replace("Mei Inn", "") for question in questions)
 
