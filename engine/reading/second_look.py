@@ -46,7 +46,7 @@ author gives a character on purpose. Or the later one is a true memory of an ear
 - "explained": things changed in between, on the page or plausibly off it.
 - "compatible": both can be true, they are about different things, or the flag misreads one.
 "why" is one plain sentence for the author, in the manuscript's language. For an error, it says \
-what the text has here and what it had before."""
+what the text has here and what it had before, and nothing of flags or extracts."""
 
 _CONTEXT_TOKENS, _SENTENCE_TOKENS, _NOTES_BETWEEN = 70, 300, 3
 _REPLY_PER_FLAG, _REPLY_BESIDES, _SCHEMA_TOKENS = 80, 150, 300
