@@ -3,13 +3,13 @@
 import os
 import re
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from copy import copy
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
-from canonlog.compiler import Transaction, show
+from canonlog.compiler import Fault, Resolver, Transaction, show
 from canonlog.engine.errors import InputError
-from canonlog.engine.store import Head, Ledger
+from canonlog.engine.store import Head, Ledger, checked_text
 from canonlog.engine.text import DomainLike, load_domain
 
 if TYPE_CHECKING:
@@ -106,6 +106,13 @@ class WorldBase:
         from canonlog.engine.reading import end_of_chapter
 
         return end_of_chapter(self._ledger, int(written[2]))
+
+    def _named(self, name: str, at: At) -> str:
+        """A story may give someone a name only later, and it still means them at an earlier point."""
+        if at is not None and self._ledger.has_manuscript():
+            with self._ledger.view() as view, suppress(Fault):
+                return Resolver(view.state, suggestions=0)(checked_text(name, "the entity"))
+        return name
 
     def _model(self, name: str | None, base_url: str | None, timeout: float | None) -> "Model":
         from canonlog.engine.llm import choose_model, connect

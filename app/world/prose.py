@@ -140,7 +140,7 @@ class ProseMethods(WorldBase):
         """Return what is stated of an entity, in story order, each with its `source`."""
         from canonlog.engine.reading import details_of
 
-        return details_of(self._ledger, entity, self._seq(at))
+        return details_of(self._ledger, self._named(entity, at), self._seq(at))
 
     def bible(self, path: PathLike, *, at: At = None, force: bool = False) -> dict[str, int]:
         """Write the story bible as Markdown or DOCX, and return the size of each of its parts."""

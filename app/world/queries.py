@@ -45,6 +45,7 @@ class QueryMethods(WorldBase):
         A condition is like `size>=3`. The snapshot counts those past `limit` as `left_out`. Raises
         InputError if a name fits no entity, or several.
         """
+        selector = selector and self._named(selector, at)
         return take_snapshot(self._ledger, selector, self._seq(at), where, limit)
 
     def totals(
@@ -70,6 +71,7 @@ class QueryMethods(WorldBase):
         """
         if field is None:
             entity, field = split_target(self._ledger, entity)
+        entity = self._named(entity, at)
         history = field_history(self._ledger, entity, field, self._seq(at))
         if self._ledger.has_manuscript():
             from canonlog.engine.reading import with_chapters

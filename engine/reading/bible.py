@@ -29,7 +29,7 @@ _KINDS = {
     "relation": "Relations",
     "history": "History",
     "whereabouts": "Whereabouts",
-    "object": "Belongings",
+    "object": "Objects",
     "knowledge": "Knowledge",
     "event": "Events",
 }
@@ -98,7 +98,7 @@ class _Bible:
             (fold(without_article(name)), name, copy.in_words(i))
             for i, entity in copy.entities.items()
             for name in known_names(i, entity)
-            if not name.islower() and not copy.is_secret(i)
+            if not without_article(name).islower() and not copy.is_secret(i)
         }
         for _, name, owner in sorted(names):
             yield [DocumentLine(name, "List Bullet", aside="" if name == owner else f"({owner})")]

@@ -255,6 +255,10 @@ class StateCopy:
         wording, subject = wording_of(self.domain, entity_id, name, value), self.in_words(entity_id)
         if value is None or value == []:
             return f"{subject} has no {name.replace('_', ' ')}"
+        if isinstance(value, bool) and (said := wording.says("\0", "")).endswith(": "):
+            said = said.removesuffix(": ")  # From "X is alive: true", which is no sentence.
+            denied = said.replace(" is ", " is not ", 1) if " is " in said else f"{said}: no"
+            return (said if value else denied).replace("\0", subject)
         return wording.says(subject, self.in_words(value))
 
 

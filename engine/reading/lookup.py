@@ -31,9 +31,11 @@ def search_text(canon: Canon, query: str, limit: int) -> list[Citation]:
 def details_of(ledger: Ledger, entity: str, at: int | None) -> list[CitedDetail]:
     """List an entity's details in story order. `ID.FIELD` has none."""
     entity, field = split_target(ledger, entity)
+    if field:
+        return []
     with ledger.view(at) as view, as_input_error():
         entity_id = known_id(view.state, entity)
-    return [] if field else Canon.load(ledger, at).details_about(entity_id)
+    return Canon.load(ledger, at).details_about(entity_id)
 
 
 def with_chapters(ledger: Ledger, history: Sequence[FieldChange]) -> list[FieldChange]:

@@ -95,6 +95,8 @@ def test_state_and_why_take_an_alias_and_answer_in_chapters(story, cli):
     state = cli("state", "novel.db", "the sailor", "--at", "ch:2", "--json").json
     assert (state["chapter"], state["entities"][BONES]["alive"]) == (2, True)
     assert [(d["quote"], d["chapter"]) for d in state["details"]] == [(CUT, 1)]
+    assert story.state("Billy Bones", at="ch:1")[BONES]["name"] == "the captain"
+    assert cli("why", "novel.db", "Billy Bones.alive", "--at", "ch:1").status == 0
     last = cli("why", "novel.db", "Billy Bones.alive", "--json").json["changes"][-1]
     assert (last["chapter"], last["line"], last["quote"]) == (3, 12, "The captain died at noon.")
     assert "Billy Bones died." in cli("why", "novel.db", "the captain").out
@@ -166,6 +168,7 @@ def test_the_bible_has_people_things_secrets_time_spellings_and_queries(story, c
     ]
     assert "Also called: the captain; The sailor. In chapters 1–3." in text
     assert f"- The captain has a cut on his left cheek. *“{CUT}” (ch. 1, line 3)*" in text
+    assert "When last seen: Billy Bones is not alive." in text
     assert "Who knows it: Jim." in text and "**When:** It is June." in text
     story.bible("bible.docx")
     paragraphs = docx.Document("bible.docx").paragraphs
