@@ -108,7 +108,7 @@ class WorldBase:
         return end_of_chapter(self._ledger, int(written[2]))
 
     def _named(self, name: str, at: At) -> str:
-        """A story may give someone a name only later, and it still means them at an earlier point."""
+        """A name that a story gives someone only later means them at an earlier point too."""
         if at is not None and self._ledger.has_manuscript():
             with self._ledger.view() as view, suppress(Fault):
                 return Resolver(view.state, suggestions=0)(checked_text(name, "the entity"))

@@ -99,8 +99,12 @@ def _values(canon: Canon, copy: StateCopy, state: State, in_play: list[str]) -> 
         for name in (each.field.name for each in readable(copy.domain, entity_id, entity)):
             if members(entity.get(name)) and (set_by := state.set_by(entity_id, name)):
                 said = copy.statement(entity_id, name, entity[name])
-                source = canon.locate(set_by.quote or "") or Citation(said, seq=set_by.seq)
-                yield Note(clip(f"By now, {said}", 50), source)
+                source = canon.locate(set_by.quote or "")
+                # One who was read from the text has defaults, of which the text tells nothing.
+                if source or entity_id not in canon.discovered:
+                    yield Note(
+                        clip(f"By now, {said}", 50), source or Citation(said, seq=set_by.seq)
+                    )
 
 
 def _known_to(canon: Canon, viewer: str | None, secrets: set[str]) -> Callable[[Note], bool]:
