@@ -9,6 +9,7 @@ Importers and models treat it as text, unless it is also given a reader in `engi
 and a JSON Schema in `engine/llm/structured.py`.
 """
 
+from canonlog.compiler.binding.roles import OWNER
 from canonlog.compiler.binding.types import field_at
 from canonlog.compiler.bulk_load import IMPORT_OPERATION, BulkLoad
 from canonlog.compiler.compile import compile_transaction
@@ -88,6 +89,7 @@ from canonlog.compiler.transaction import (
     ActionCall,
     CompileContext,
     Detail,
+    Observer,
     QuotedText,
     StateChange,
     Transaction,
@@ -116,3 +118,4 @@ from canonlog.compiler.values import (
     to_json,
     without,
 )
+from canonlog.compiler.viewpoint import Viewpoint

@@ -7,9 +7,10 @@ from canonlog.compiler.domain import Domain
 from canonlog.compiler.effect import Verdict, as_warnings
 from canonlog.compiler.execution import Aborted, Execution, Provenance, call_action, fire_triggers
 from canonlog.compiler.fields import Field, apply_operation
+from canonlog.compiler.schema import type_of
 from canonlog.compiler.state import ID, State
 from canonlog.compiler.transaction import CompileContext, QuotedText, StateChange, Transaction
-from canonlog.compiler.values import Value, show, to_json
+from canonlog.compiler.values import Value, members, nfc, show, to_json
 
 
 def compile_transaction(
@@ -25,6 +26,8 @@ def compile_transaction(
 
     For a flashback, `state` is the state at `as_of`.
     """
+    if refusals := _refusals(domain, transaction, context.role, allow_violations):
+        return Verdict(tuple(fault.at(at) for fault, at in refusals))
     if transaction.as_of is not None and transaction.changes_state:
         message = "a flashback (as_of) changes nothing, but this one has changes"
         return Verdict((Diagnostic("schema", message, "as_of"),))
@@ -40,12 +43,26 @@ def compile_transaction(
     return Verdict(tuple(found), run.effect(), run.draft.tallies)
 
 
+def _refusals(
+    domain: Domain, transaction: Transaction, name: str | None, allow_violations: bool
+) -> list[tuple[Fault, Location]]:
+    if name is None:
+        return []
+    try:
+        role = domain.require_role(name)
+    except Fault as fault:
+        return [(fault, ())]
+    return (
+        [(role.refusal("allow violations"), ())] if allow_violations else role.refusals(transaction)
+    )
+
+
 class _Compilation:
     def __init__(self, transaction: Transaction, run: Execution) -> None:
         self._transaction = transaction
         self._run = run
         self._domain, self._draft, self._judge = run.domain, run.draft, run.judge
-        self._resolve, self._report = run.resolve, run.report
+        self._resolve, self._report = run.resolve_seen, run.report
         self._text = QuotedText(transaction.text or "")
 
     def carry_out(self) -> None:
@@ -63,13 +80,27 @@ class _Compilation:
         self._assertions()
 
     def _creates(self) -> None:
-        if creates := self._transaction.creates:
-            self._run.add(
-                EntityRequest(new, {}, ("creates", index))
-                if isinstance(new, str)
-                else EntityRequest(new.id, new.model_extra or {}, ("creates", index))
-                for index, new in enumerate(creates)
-            )
+        requests = [
+            EntityRequest(new, {}, ("creates", index))
+            if isinstance(new, str)
+            else EntityRequest(new.id, new.model_extra or {}, ("creates", index))
+            for index, new in enumerate(self._transaction.creates)
+        ]
+        for request in requests:
+            for name in (None, *request.fields):
+                self._require_in_sight(request.id, name)
+        if requests:
+            self._run.add_written(requests)
+
+    def _require_in_sight(self, entity_id: str, name: str | None) -> None:
+        """A role writes only to what it could see."""
+        seen, type_name = self._run.seen, type_of(nfc(entity_id))
+        if not seen or not seen.role:
+            return
+        is_there = name is not None and seen.sees(entity_id)
+        is_covered = is_there and not seen.sees_field(entity_id, nfc(name or ""))
+        if is_covered or not seen.may_see(type_name, name and nfc(name)):
+            raise seen.role.refusal(f"write to {type_name}{f'.{name}' if name else ''}")
 
     def _actions(self) -> None:
         """One that fails ends the transaction, since the next may count on it."""
@@ -93,16 +124,28 @@ class _Compilation:
         entity_id, key = None, "object"
         try:
             entity_id, key = self._resolve(written.object), "field"
-            (field, old), key = self._run.writable(entity_id, written.field), "to"
+            self._require_in_sight(entity_id, written.field)
+            (field, whole), key = self._run.writable(entity_id, written.field), "to"
+            old, unseen = self._split(field, whole)
             if written.claims_from:
                 self._check_claim(entity_id, field, old, written.from_, (*at, "from"))
             new = apply_operation(written.op, field, old, written.to, self._resolve)
+            if unseen and isinstance(whole, list):
+                kept = [*members(new), *unseen]
+                new = whole if field.same(old, new) else field.store(kept, self._run.resolve)
         except Fault as fault:
             self._report(fault, (*at, key), object=entity_id or written.object, field=written.field)
             self._judge.skip(entity_id, written.field)
             return
         self._run.provenance = Provenance(at, written.quote if span else None, span)
         self._run.set(entity_id, field, new)
+
+    def _split(self, field: Field, value: Value) -> tuple[Value, list[Value]]:
+        """The part of a value that the caller sees, and the references in it that are unseen."""
+        seen = self._run.seen if field.kind in ("ref", "any") else None
+        if not (unseen := list(filter(seen.hides, members(value))) if seen else []):
+            return value, []
+        return [m for m in value if m not in unseen] if isinstance(value, list) else None, unseen
 
     def _span(self, quote: str | None, at: Location, **about: str) -> tuple[int, int] | None:
         if not quote:

@@ -63,8 +63,13 @@ def is_unused(entity_id: str, state: State) -> bool:
     return state.entity(entity_id) is None and not state.was_deleted(entity_id)
 
 
-def fresh_id(type_name: str, fields: Entity, state: State, context: CompileContext) -> str:
-    """Choose the ID of an entity that an action creates: as given, by its name, or by number."""
+def fresh_id(
+    type_name: str, fields: Entity, state: State, context: CompileContext, series: str = ""
+) -> str:
+    """Choose the ID of an entity that an action creates: as given, by its name, or by number.
+
+    Each `series` is numbered apart, so that a number tells nothing of the others.
+    """
 
     def can_take(rest: str | int) -> bool:
         entity_id = f"{type_name}:{rest}"
@@ -76,6 +81,7 @@ def fresh_id(type_name: str, fields: Entity, state: State, context: CompileConte
         if type_of(entity_id) == type_name and is_unused(entity_id, state):
             return entity_id
     stem = slug_of(name) if isinstance(name := fields.get("name"), str) else ""
+    stem = "-".join(filter(None, [stem, series]))
     if stem and can_take(stem):
         return f"{type_name}:{stem}"
     stem += "-" if stem else ""

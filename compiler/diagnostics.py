@@ -4,6 +4,7 @@ import difflib
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, fields
+from dataclasses import field as dataclass_field
 from enum import Enum
 from typing import Any, Literal, Self, TypeAlias
 
@@ -59,13 +60,15 @@ class Diagnostic:
     action: str | None = None
     # Of a failed requirement: each part of its test as written, and the value that it had.
     values: Mapping[str, Value] | None = None
+    # The rule as the domain words it, for one who may not see the evidence. It is not stored.
+    words: str | None = dataclass_field(default=None, compare=False, repr=False)
 
     def to_json(self) -> dict[str, Any]:
         """Give it as JSON, without the keys that do not apply."""
         data = {
             spec.name: value
             for spec in fields(self)
-            if (value := getattr(self, spec.name)) is not spec.default
+            if spec.compare and (value := getattr(self, spec.name)) is not spec.default
         }
         if self.set_by:
             data["set_by"] = asdict(self.set_by)

@@ -8,6 +8,7 @@ from typing import Any
 from canonlog.compiler.binding.actions import ProcedureBinder, bind_derivations
 from canonlog.compiler.binding.checks import CheckBinder
 from canonlog.compiler.binding.operands import with_locations
+from canonlog.compiler.binding.roles import bind_roles
 from canonlog.compiler.binding.rules import Claim, NewBinder, bind_claims, bind_rule
 from canonlog.compiler.binding.types import bind_schema
 from canonlog.compiler.diagnostics import Fault, Mistakes, Severity, suggest
@@ -15,6 +16,7 @@ from canonlog.compiler.documents import plain, shaped
 from canonlog.compiler.names import Resolver
 from canonlog.compiler.rules.aggregates import Total
 from canonlog.compiler.rules.declarations import Action, Derivation, Rule, Trigger
+from canonlog.compiler.rules.roles import Role
 from canonlog.compiler.rules.watches import ANY_FIELD, Watchlist
 from canonlog.compiler.schema import Schema, type_of
 from canonlog.compiler.spec import ConstraintSpec, DomainSpec
@@ -40,6 +42,7 @@ class Domain:
     triggers: tuple[Trigger, ...]
     # Each comes after those that it reads.
     derivations: tuple[Derivation, ...]
+    roles: Mapping[str, Role]
 
     def __post_init__(self) -> None:
         each_change = [rule for rule in self.rules if rule.judged_each_change]
@@ -62,6 +65,13 @@ class Domain:
         self.derives_each_step = bool(self.derivations) and could_tell
         self.rolls = any(procedure.rolls for procedure in procedures)
         self.reads_now = any(each.reads_now for group in (rules, procedures) for each in group)
+
+    def require_role(self, name: str) -> Role:
+        """Give a role, or raise a Fault with advice."""
+        if name not in self.roles:
+            help = suggest(name, self.roles) or "this domain has no roles"
+            raise Fault("forbidden", f"there is no role {show(name)}", help)
+        return self.roles[name]
 
     def severity(self, code: str) -> Severity:
         """Give the severity that the domain sets for a diagnostic code."""
@@ -107,6 +117,7 @@ def bind_domain(data: object) -> Domain:
     derivations = bind_derivations(new_binder, spec.types, mistakes)
     procedures = ProcedureBinder(new_binder, spec, mistakes)
     actions, triggers = procedures.actions(), procedures.triggers()
+    roles = bind_roles(new_binder, spec, mistakes)
     # Only for their mistakes: a world keeps no tally or index for the sake of a claim.
     bind_claims(_binders(spec, schema, state, {}, set()), spec, mistakes)
     for code in spec.severity:
@@ -126,6 +137,7 @@ def bind_domain(data: object) -> Domain:
         actions,
         triggers,
         derivations,
+        roles,
     )
 
 

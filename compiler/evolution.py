@@ -177,6 +177,7 @@ def _rules(spec: DomainSpec) -> dict[str, Any]:
         **{f"constraint {rule.id}": rule for rule in spec.constraints},
         **{f"trigger {trigger.id}": trigger for trigger in spec.triggers},
         **{f"action {name}": action for name, action in spec.actions.items()},
+        **{f"role {name}": role for name, role in spec.roles.items()},
         **{f"assertion {name}": check for name, check in spec.assertions.items()},
         **{f"claim {show(plain(claim), 100)}": claim for claim in spec.never},
         **{f"severity of {code}": severity for code, severity in spec.severity.items()},

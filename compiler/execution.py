@@ -1,6 +1,7 @@
 """A transaction under way: its edits are tried and judged, and its actions and triggers run."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from hashlib import sha256
 from itertools import islice
 from typing import NamedTuple
 
@@ -19,15 +20,17 @@ from canonlog.compiler.documents import MAX_VALUES
 from canonlog.compiler.domain import Domain
 from canonlog.compiler.draft import Draft, touches_of
 from canonlog.compiler.effect import Change, Effect
-from canonlog.compiler.fields import Field, apply_operation
+from canonlog.compiler.fields import Field, Resolve, apply_operation
 from canonlog.compiler.judge import RuleJudge, summarize
 from canonlog.compiler.names import AlreadyReported, Resolver
 from canonlog.compiler.rules.declarations import Action, Procedure, RequirementFailed, Trigger
+from canonlog.compiler.rules.operands import Constant
 from canonlog.compiler.rules.tree import Scope, WorkBudget
 from canonlog.compiler.rules.watches import Touches
-from canonlog.compiler.state import ID, State, reference_key
+from canonlog.compiler.state import ID, Layer, State, reference_key
 from canonlog.compiler.transaction import ActionCall, CompileContext
 from canonlog.compiler.values import Entity, Value, members, show, to_json
+from canonlog.compiler.viewpoint import Viewpoint
 
 _REFERRERS_SHOWN = 10
 
@@ -62,6 +65,12 @@ class Execution:
         self._work = WorkBudget()
         self._refused_ids: set[str] = set()
         self.resolve = Resolver(self.draft.now, self._refused_ids)
+        # Actions and rules work on the whole state. What the caller writes means only what is seen.
+        self._observer = context.observer(str(caller["$by"]))
+        self.seen = (
+            None if self._observer.is_owner else Viewpoint(domain, self.draft.now, self._observer)
+        )
+        self.resolve_seen = Resolver(self.seen, self._refused_ids) if self.seen else self.resolve
         self._creates: dict[str, Entity] = {}
         self._changes: list[Change] = []
         self._deletes: dict[str, Entity] = {}
@@ -86,9 +95,17 @@ class Execution:
             severity = self.domain.severity(fault.code)
             self.diagnostics.append(fault.at(at, severity=severity, **evidence))
 
-    def add(self, requests: Iterable[EntityRequest]) -> bool:
+    def add_written(self, requests: Sequence[EntityRequest]) -> None:
+        """Create the entities that the caller wrote, which may refer only to what is seen."""
+        if self.seen is None:
+            self.add(requests)
+            return
+        with_new = Layer(self.seen, self.domain.index, {r.id: r.fields for r in requests})
+        self.add(requests, Resolver(with_new, self._refused_ids))
+
+    def add(self, requests: Iterable[EntityRequest], resolve: Resolve | None = None) -> bool:
         """Create entities as one step. Gives whether all of them were sound."""
-        creation = create(self.domain, self.draft.now, requests)
+        creation = create(self.domain, self.draft.now, requests, resolve)
         self.diagnostics += creation.diagnostics
         self._refused_ids |= creation.refused_ids
         if creation.refused_ids:
@@ -137,7 +154,9 @@ class Execution:
         self.set(entity_id, field, apply_operation(op, field, old, value, self.resolve))
 
     def create(self, type_name: str, fields: dict[str, Value]) -> str:
-        entity_id = fresh_id(type_name, fields, self.draft.now, self._context)
+        is_open = self.seen is None or self.seen.sees_every(type_name)
+        series = "" if is_open else sha256(self._observer.by.encode()).hexdigest()[:10]
+        entity_id = fresh_id(type_name, fields, self.draft.now, self._context, series)
         given = {name: value for name, value in fields.items() if name != "id"}
         if not self.add([EntityRequest(entity_id, given, self.provenance.at)]):
             raise Aborted
@@ -214,7 +233,7 @@ def _arguments(run: Execution, action: Action, given: Mapping[str, Value]) -> di
     # A misspelt name is one fault, and not also a missing argument.
     for name in [name for name in given if name not in action.params] or wanted:
         try:
-            arguments[name] = action.argument(name, given.get(name), run.resolve)
+            arguments[name] = action.argument(name, given.get(name), run.resolve_seen)
         except Fault as fault:
             run.report(fault, (*run.provenance.at, "args", name), action=action.name)
     if len(arguments) < len(wanted):
@@ -244,6 +263,7 @@ def _requirement(run: Execution, unmet: RequirementFailed, action: str | None) -
         help=help,
         action=action,
         values={text: to_json(reading.value) for text, reading in readings.items()},
+        words=str(unmet.message.value) if isinstance(unmet.message, Constant) else None,
     )
 
 

@@ -24,15 +24,19 @@ def extend_domain(base: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
     """
     without, actions = own.get("without") or [], base.get("actions") or {}
     rules = {rule["id"]: rule for key in LISTED_BY_ID for rule in base.get(key) or []}
+    roles = base.get("roles") or {}
     for index, name in enumerate(without):
-        if name not in (*rules, *actions):
-            message = f"{own['extends']} has no constraint, trigger or action {show(name)}"
-            raise mistake(("without", index), message, suggest(name, [*rules, *actions]))
+        if name not in (known := [*rules, *actions, *roles]):
+            message = f"{own['extends']} has no constraint, trigger, action or role {show(name)}"
+            raise mistake(("without", index), message, suggest(name, known))
 
     base = base | {"actions": {name: a for name, a in actions.items() if name not in without}}
+    base["roles"] = {n: _stripped(r or {}, without) for n, r in roles.items() if n not in without}
     merged = base | {key: value for key, value in own.items() if value is not None}
     for key, merge in _MERGES.items():
         merged[key] = merge(base.get(key), own.get(key))
+    if not merged["roles"]:
+        del merged["roles"]  # Worlds from before there were roles keep the same document.
     for key in LISTED_BY_ID:
         inherited = {rule["id"]: rule for rule in base.get(key) or [] if rule["id"] not in without}
         merged[key] = _rules(inherited, own.get(key) or [])
@@ -81,10 +85,22 @@ def _action(base: dict[str, Any], own: Any) -> Any:
     return own if is_whole else _key_by_key(base, own)
 
 
+def _stripped(role: dict[str, Any], dropped: list[str]) -> dict[str, Any]:
+    return role | {"may": [name for name in role.get("may") or [] if name not in dropped]}
+
+
+def _role(base: dict[str, Any], own: Any) -> Any:
+    """`may` is replaced, so that it can shrink. `sees` is merged, and false takes a type away."""
+    if not isinstance(own or {}, dict):
+        return own
+    return base | (own or {}) | {"sees": _each()(base.get("sees"), (own or {}).get("sees"))}
+
+
 _MERGES: dict[str, _Merge] = {
     "types": _each(_type),
     "entities": _each(_each()),
     "actions": _each(_action),
+    "roles": _each(_role),
     **dict.fromkeys(("assertions", "severity", "book"), _each()),
 }
 

@@ -138,6 +138,7 @@ def _diagnose(rule: Rule, failures: list[CheckFailure], scope: Scope, at: Locati
         actual=first.actual,
         set_by=scope.before.set_by(entity_id, name) if entity_id and name else None,
         help=first.help or _why_it_applies(rule, scope),
+        words=rule.words or rule.id,
     )
 
 

@@ -131,7 +131,18 @@ class ActionSpec(Shape):
     words: ListOrBlank[str] = Field([], description="Other words for it, to help a small model.")
     example: str | None = Field(None, description="A sentence that tells of it, likewise.")
     params: MappingOrBlank[dict[str, ParamSpec]] = {}
+    confirm: bool = Field(False, description="As a model's tool, it needs the person's yes.")
     do: str = Field(description="Statements, in a small subset of Python's syntax.")
+
+
+class RoleSpec(Shape):
+    """What one kind of caller may do and see. All else is refused, and unseen."""
+
+    description: str | None = None
+    may: ListOrBlank[str] = Field([], description="Actions, and `edit` for raw changes.")
+    sees: MappingOrBlank[dict[str, bool | str]] = Field(
+        {}, description="For a TYPE or a TYPE.FIELD: true, false, or a test of the entity and `by`."
+    )
 
 
 class SecretSpec(Shape):
@@ -172,7 +183,9 @@ class DomainSpec(Shape):
     name: str = "untitled"
     description: str | None = None
     extends: str | None = Field(None, description="A shipped domain to build on.")
-    without: ListOrBlank[str] = Field([], description="Rules and actions of `extends` to drop.")
+    without: ListOrBlank[str] = Field(
+        [], description="Rules, actions and roles of `extends` to drop."
+    )
     prose: str | None = Field(None, description="How a model should write a transaction's text.")
     book: MappingOrBlank[dict[str, Any]] = Field({}, description="How a book is planned in it.")
     types: MappingOrBlank[dict[str, MappingOrBlank[TypeSpec]]] = {}
@@ -180,6 +193,7 @@ class DomainSpec(Shape):
     constraints: ListOrBlank[ConstraintSpec] = []
     actions: MappingOrBlank[dict[str, ActionSpec]] = {}
     triggers: ListOrBlank[TriggerSpec] = []
+    roles: MappingOrBlank[dict[str, MappingOrBlank[RoleSpec]]] = {}
     assertions: MappingOrBlank[dict[str, Condition]] = {}
     never: ListOrBlank[_Claim] = []
     severity: MappingOrBlank[dict[str, Severity]] = {}

@@ -122,8 +122,24 @@ class Transaction(Shape):
 
 
 @dataclass(frozen=True)
+class Observer:
+    """Who is looking: the caller `by` in a role, a character's ID, or both.
+
+    With neither it is the owner, who sees all.
+    """
+
+    role: str | None = None
+    by: str = "user"
+    character: str | None = None
+
+    @property
+    def is_owner(self) -> bool:
+        return self.role is None and self.character is None
+
+
+@dataclass(frozen=True)
 class CompileContext:
-    """The clock and the chance that a transaction is compiled with.
+    """The clock, the chance and the caller's standing that a transaction is compiled with.
 
     The same transaction, on the same state and in the same context, has the same effect.
     """
@@ -134,6 +150,13 @@ class CompileContext:
     # events name them. For the same reason it gives none that those events are to take.
     earlier_ids: tuple[str, ...] = ()
     reserved_ids: Container[str] = ()
+    # The caller may ask only what the role may, and name only what it and the character see.
+    role: str | None = None
+    character: str | None = None
+
+    def observer(self, by: str) -> Observer:
+        """Give the caller as an observer."""
+        return Observer(self.role, by, self.character)
 
 
 _QUOTATION_MARKS = frozenset("\"'`‘’‚‛“”„‟«»‹›「」『』〝〞＂＇ʼ")

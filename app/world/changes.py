@@ -29,7 +29,8 @@ class ChangeMethods(WorldBase):
     """The part of `World` that writes.
 
     `by` is who makes the change, and `now` the time, as rules read them. `dry_run` gives the
-    verdict and writes nothing. `allow_violations` admits what breaks a constraint.
+    verdict and writes nothing. `allow_violations` admits what breaks a constraint. With a
+    `role`, the caller may do only what it may, and the receipt tells only what it sees.
     """
 
     def act(
@@ -38,6 +39,7 @@ class ChangeMethods(WorldBase):
         /,
         *typed: str,
         by: str = "user",
+        role: str | None = None,
         now: str | date | None = None,
         dry_run: bool = False,
         **arguments: Any,
@@ -46,16 +48,24 @@ class ChangeMethods(WorldBase):
 
         Its arguments are keywords, or `NAME=VALUE` words as a person types them.
         """
+        if role is not None and self._takes_role_as_argument(action):
+            arguments["role"], role = role, None
         if typed:
             arguments |= parse_action_arguments(self._ledger, action, typed)
         call = {"name": action, "args": arguments}
-        return self.apply({"actions": [call]}, by=by, now=now, dry_run=dry_run)
+        return self.apply({"actions": [call]}, by=by, role=role, now=now, dry_run=dry_run)
+
+    def _takes_role_as_argument(self, action: str) -> bool:
+        """Only in a domain without roles may a parameter have that name."""
+        with self._ledger.view() as view:
+            return action in view.domain.actions and "role" in view.domain.actions[action].params
 
     def apply(
         self,
         transaction: TransactionLike,
         *,
         by: str = "user",
+        role: str | None = None,
         dry_run: bool = False,
         expect_seq: int | None = None,
         allow_violations: bool = False,
@@ -68,6 +78,7 @@ class ChangeMethods(WorldBase):
         [receipt] = self.apply_many(
             [transaction],
             by=by,
+            role=role,
             dry_run=dry_run,
             expect_seq=expect_seq,
             allow_violations=allow_violations,
@@ -80,6 +91,7 @@ class ChangeMethods(WorldBase):
         transactions: Iterable[TransactionLike],
         *,
         by: str = "user",
+        role: str | None = None,
         dry_run: bool = False,
         expect_seq: int | None = None,
         atomic: bool = False,
@@ -94,6 +106,7 @@ class ChangeMethods(WorldBase):
         return self._ledger.apply(
             transactions,
             by,
+            role=role,
             dry_run=dry_run,
             expect_seq=expect_seq,
             atomic=atomic,

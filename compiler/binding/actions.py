@@ -93,9 +93,18 @@ class ProcedureBinder:
                 if not param.isidentifier() or iskeyword(param) or param in _NOT_FOR_PARAMS:
                     help = "use letters, digits and _, and no word that the language has taken"
                     raise Fault("schema", f"{show(param)} cannot be a parameter's name", help)
+                if param == "role" and self.spec.roles:
+                    message = 'in a domain with roles, "role" cannot be a parameter\'s name'
+                    raise Fault("schema", message, "it stands beside the arguments, as by does")
                 params[param] = bind_value_type(param, written, list(binder.type_names), place)
         procedure = self._procedure(binder, spec.do, None, params, (*at, "do"))
-        return Action(**vars(procedure), name=name, description=spec.description, params=params)
+        return Action(
+            **vars(procedure),
+            name=name,
+            description=spec.description,
+            params=params,
+            confirm=spec.confirm,
+        )
 
     def _trigger(self, spec: TriggerSpec, at: Location) -> Trigger:
         binder, when = self.new_binder(), with_locations(spec.when, (*at, "when"))

@@ -76,7 +76,7 @@ def bind_loop(
     for variable, written in _side_by_side(binder, target, source):
         operand, type = bind_source(binder, written)
         if isinstance(operand, Entities) and written is source:
-            links = (_link(binder, variable, operand.type, test) for test in tests)
+            links = (bind_link(binder, variable, operand.type, test) for test in tests)
             operand = replace(operand, link=next(filter(None, links), None))
         routes = tuple(dict.fromkeys(operand.routes()))
         local = Local(variable, routes if len(routes) <= _MAX_ROUTES else ((Everyone(),),))
@@ -146,8 +146,10 @@ def _side_by_side(
     return zip(variables, sources, strict=True)
 
 
-def _link(binder: "ExpressionBinder", variable: str, type_name: str, test: ast.expr) -> Link | None:
-    """`x.ref == y`, `x.ref in ys` or `y in x.refs`, where `y` has nothing to do with `x`."""
+def bind_link(
+    binder: "ExpressionBinder", variable: str, type_name: str, test: ast.expr
+) -> Link | None:
+    """Bind `x.ref == y`, `x.ref in ys` or `y in x.refs`, where `y` has nothing to do with `x`."""
     if not isinstance(test, ast.Compare) or len(test.ops) > 1:
         return None
     [op], left, [right] = test.ops, test.left, test.comparators

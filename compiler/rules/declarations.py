@@ -190,6 +190,7 @@ class Action(Procedure):
     name: str
     description: str | None
     params: Mapping[str, Field]
+    confirm: bool = False
 
     def require_param(self, name: str) -> Field:
         """Give a parameter's type. Raises a Fault if there is no such parameter."""

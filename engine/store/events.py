@@ -144,9 +144,12 @@ class Event:
 
     @property
     def context(self) -> CompileContext:
-        """What to compile it again with: its time, its dice, and the IDs that it gave."""
+        """What to compile it again with: its time, its dice, the IDs that it gave, its role."""
         time = self._exact.get("now") or checked_time(self.time)
-        return CompileContext(time, self._exact.get("seed", ""), tuple(self.effect.created_by))
+        seed, ids = self._exact.get("seed", ""), tuple(self.effect.created_by)
+        return CompileContext(
+            time, seed, ids, role=self._exact.get("role"), character=self._exact.get("as")
+        )
 
     @property
     def about(self) -> dict[str, Any]:

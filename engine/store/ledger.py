@@ -8,6 +8,7 @@ from datetime import date
 from typing import Any
 
 from canonlog.compiler import (
+    OWNER,
     CompileContext,
     Diagnostic,
     Domain,
@@ -104,6 +105,7 @@ class Ledger:
         atomic: bool = False,
         keep_going: bool = True,
         now: str | date | None = None,
+        role: str | None = None,
         **options: Any,
     ) -> list[Receipt]:
         """Check each transaction against the result of those before it, and commit them at once.
@@ -112,6 +114,8 @@ class Ledger:
         """
         by, transactions = checked_text(by, "by"), list(transactions)
         context = self.context if now is None else replace(self.context, now=checked_time(now))
+        if role not in (None, OWNER):
+            context = replace(context, role=role)
 
         def attempt() -> list[Receipt]:
             receipts: list[Receipt] = []
@@ -129,7 +133,9 @@ class Ledger:
                 writer.flush()
             return [_unnumbered(r, start.seq) for r in receipts] if dry_run else receipts
 
-        return retry_if_disconnected(attempt)
+        receipts = retry_if_disconnected(attempt)
+        # An event's number is a count of what everybody else has done.
+        return [replace(each, seq=None) for each in receipts] if context.role else receipts
 
     def evolve(
         self, source: DomainLike, by: str, *, allow_violations: bool = False, dry_run: bool = False

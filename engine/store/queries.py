@@ -210,6 +210,7 @@ def describe_actions(ledger: Ledger, at: int | None = None) -> list[dict[str, An
             "description": spec.description,
             "params": {key: p.model_dump(exclude_unset=True) for key, p in spec.params.items()},
         }
+        | ({"confirm": True} if spec.confirm else {})
         for name, spec in specs.items()
     ]
 

@@ -18,6 +18,7 @@ from canonlog.compiler import (
     Schema,
     Transaction,
     Verdict,
+    Viewpoint,
     compile_evolution,
     compile_transaction,
     plain,
@@ -25,6 +26,7 @@ from canonlog.compiler import (
     show,
     type_of,
 )
+from canonlog.engine.store.disclosure import Disclosure
 from canonlog.engine.store.events import (
     Event,
     EventKind,
@@ -46,7 +48,7 @@ _SEED_LENGTH = 32
 class Receipt:
     """The answer to a transaction: its `effect` is what it did, or would do.
 
-    `seq` is None unless the transaction is in the log.
+    `seq` is None unless the transaction is in the log. A role is never told it.
     """
 
     ok: bool
@@ -110,31 +112,42 @@ class Writer:
         `remarks` count as if the compiler had made them. `about` is stored, and never read. What
         `context` leaves blank is filled in: the present time, and the dice of this place.
         """
-        document = None
+        document, context = None, context or CompileContext()
         try:
             document = plain(data)
             transaction = shaped(Transaction, document)
+            if context.role and expect_seq is not None:
+                raise Invalid([Diagnostic("forbidden", "a role is not told the events' numbers")])
             if earlier := self._earlier(transaction):
+                if not context.observer(by).is_owner:
+                    return _same_again_for(by, earlier, transaction)
                 return _same_again(earlier, transaction)
             if expect_seq is not None and expect_seq != self.head.seq:
                 raise Invalid([_conflict(expect_seq, self.head.seq)])
-            _, domain, state = self._view_for(transaction)
+            _, domain, state = self.view if context.role else self._view_for(transaction)
         except Invalid as invalid:
-            return self.reject(document, by, invalid.diagnostics)
-        context = self._completed(context or CompileContext(), domain)
+            return self.reject(document, by, invalid.diagnostics, context.role)
+        context = self._completed(context, domain)
         verdict = compile_transaction(
             domain, state, transaction, by=by, context=context, allow_violations=allow_violations
         )
+        told, observer = verdict, context.observer(by)
+        if not observer.is_owner and (observer.role is None or observer.role in domain.roles):
+            disclosure = Disclosure(Viewpoint(domain, state, observer))
+            told = disclosure.verdict(verdict, transaction, by, context)
         if remarks or transaction.as_of is not None:
             tallies = verdict.tallies if transaction.as_of is None else {}
             verdict = Verdict(verdict.diagnostics + remarks, verdict.effect, tallies)
         if not verdict.ok:
-            return self.reject(document, by, verdict.diagnostics)
+            self.reject(document, by, verdict.diagnostics, context.role)
+            return Receipt(False, None, told.diagnostics + remarks)
         time = context.now if domain.reads_now else None
         seed = context.seed if verdict.effect.rolls else None
         optional = {"now": time, "seed": seed, "about": about, "sources": sources}
+        optional |= {"role": context.role, "as": context.character}
         content = {"transaction": document} | {k: v for k, v in optional.items() if v}
-        return self.append(verdict, by, content)
+        seq = self.append(verdict, by, content).seq
+        return Receipt(True, seq, told.diagnostics + remarks, told.effect)
 
     def evolve(self, domain: Domain, by: str, *, allow_violations: bool = False) -> Receipt:
         """Append a change of domain. Raises Invalid if its starting entities are faulty."""
@@ -222,11 +235,13 @@ class Writer:
         self.head = event.head
         return Receipt(True, event.seq, verdict.diagnostics, verdict.effect)
 
-    def reject(self, document: Any, by: str, diagnostics: tuple[Diagnostic, ...]) -> Receipt:
+    def reject(
+        self, document: Any, by: str, diagnostics: tuple[Diagnostic, ...], role: str | None = None
+    ) -> Receipt:
         """Note a transaction as rejected, and give its receipt."""
         when = {"branch": self._branch, "time": timestamp(), "by": by, "after_seq": self.head.seq}
         what = {"transaction": document, "diagnostics": _to_json(diagnostics)}
-        self._rejections.append(when | what)
+        self._rejections.append(when | what | ({"role": role} if role else {}))
         return Receipt(False, None, diagnostics)
 
 
@@ -247,6 +262,15 @@ def _same_again(record: EventRow, transaction: Transaction) -> Receipt:
         message = f"event {event.seq} has the id {show(transaction.id)}, and other content"
         raise Invalid([Diagnostic("duplicate-id", message, "id", help="give this one a new id")])
     return Receipt(True, event.seq, event.diagnostics, event.effect)
+
+
+def _same_again_for(by: str, record: EventRow, transaction: Transaction) -> Receipt:
+    """A repeat by one who does not see all. What they saw of it then is not kept."""
+    event = Event.decode(record.body)
+    if event.by != by or _content(shaped(Transaction, event.transaction)) != _content(transaction):
+        message = f"the id {show(transaction.id)} is taken"
+        raise Invalid([Diagnostic("duplicate-id", message, "id", help="give this one a new id")])
+    return Receipt(True, event.seq)
 
 
 def _content(transaction: Transaction) -> bytes:

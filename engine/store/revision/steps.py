@@ -215,7 +215,7 @@ def steps_of(edit: Edit, original: RevisionStep, branch: str) -> Iterator[Revisi
             remarks=edit.remarks,
             allow_violations=edit.allow_violations,
             position=position,
-            context=CompileContext(original.context.now, earlier_ids=earlier_ids),
+            context=replace(original.context, seed="", earlier_ids=earlier_ids),
         )
         yield step if edit.is_insert or position else _successor(step, original, edit, branch)
 
