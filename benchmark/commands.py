@@ -8,6 +8,7 @@ from rich.console import Group, RenderableType
 from typer import Argument, Option
 
 from canonlog.benchmark.accuracy import commands as accuracy_commands
+from canonlog.benchmark.reading import commands as reading_commands
 from canonlog.cli import display, options
 from canonlog.cli.command import Subcommands
 from canonlog.cli.output import Output
@@ -18,6 +19,9 @@ from canonlog.engine.reading import Strictness
 from canonlog.engine.store import open_world
 
 bench = Subcommands("Measure accuracy and speed.")
+bench(reading_commands.continuity)
+bench(reading_commands.held_out)
+bench(reading_commands.cast)
 bench(accuracy_commands.accuracy)
 bench(accuracy_commands.estimate)
 bench(accuracy_commands.report)

@@ -24,16 +24,6 @@ from canonlog.engine.llm import (
 from canonlog.engine.text import read_lines
 
 
-@dataclass
-class Usage:
-    """The calls and tokens of a ReplayableModel, replayed ones included."""
-
-    calls: int = 0
-    tokens: int = 0
-    # An estimate, from the characters that a prompt does not share with the one before it.
-    uncached_tokens: int = 0
-
-
 class ReplyFile:
     """Replies by request, a line to each. With no file, they are kept in memory."""
 
@@ -86,9 +76,7 @@ class ReplayableModel(ModelWrapper):
 
     def __init__(self, model: Model, file: Path | None) -> None:
         super().__init__(model)
-        self.usage = Usage()
         self._replies = ReplyFile(file)
-        self._cache = _PrefixCache()
 
     @property
     def capabilities(self) -> Capabilities:
@@ -102,12 +90,7 @@ class ReplayableModel(ModelWrapper):
         kept = self._replies.reply_to(
             [self.name, asdict(request)], lambda: asdict(self.model.complete(request, retries))
         )
-        reply = Reply(**kept)
-        read, written = reply.prompt_tokens or 0, reply.completion_tokens or 0
-        self.usage.calls += 1
-        self.usage.tokens += read + written
-        self.usage.uncached_tokens += self._cache.uncached(request, read) + written
-        return reply
+        return Reply(**kept)
 
 
 class EndpointFailed(CanonlogError):

@@ -7,10 +7,11 @@ for errors through `checking.py`, which is shown the `evidence.py` that `canon.p
 
 from canonlog.engine.reading.answering import StoryAnswer, answer_question
 from canonlog.engine.reading.bible import write_bible
-from canonlog.engine.reading.canon import Canon, Citation, CitedDetail
+from canonlog.engine.reading.canon import Canon, Citation, CitedDetail, TextIndex
+from canonlog.engine.reading.checking import EXCERPT_TOKENS
 from canonlog.engine.reading.corrections import correction_of, merge_entities
 from canonlog.engine.reading.fields import StateCopy, readable, reading_settings, wording_of
-from canonlog.engine.reading.findings import Finding, dismiss
+from canonlog.engine.reading.findings import NOT_READ, Finding, dismiss
 from canonlog.engine.reading.ingest_plan import IngestEstimate, IngestOptions, IngestPlan
 from canonlog.engine.reading.ingestion import Ingestion, IngestListener, ingest
 from canonlog.engine.reading.linting import Lint, lint
@@ -21,5 +22,6 @@ from canonlog.engine.reading.lookup import (
     search_text,
     with_chapters,
 )
-from canonlog.engine.reading.prompts import ONLY_WHAT_HAPPENS
+from canonlog.engine.reading.prompts import CALL_TOKENS, ONLY_WHAT_HAPPENS
 from canonlog.engine.reading.prose_check import Strictness, check_prose, read_changes
+from canonlog.engine.reading.sections import Span, chapters_of, even_runs

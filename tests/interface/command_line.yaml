@@ -82,6 +82,9 @@ options:
     --max-tokens --max-cost --by --model --base-url --timeout --branch
   book extend: WORLD --words --premise --branch
   book abandon: WORLD --branch
+  bench continuity: FOLDER --book --arm --step --out --workers --model --base-url --timeout
+  bench held-out: SOURCES FOLDER
+  bench cast: FILE --first --skip --out --workers --model --base-url --timeout
   bench accuracy:
     FOLDER --model --small --task --corpus --arm --length --runs --size --changes --chapters
     --budget --seed --judge --babi --novel --base-url --timeout
