@@ -12,6 +12,9 @@ from canonlog.engine.reading.evidence import Note
 from canonlog.engine.reading.sections import SECTION_TOKENS, Section, chapters_of
 from canonlog.engine.text import Manuscript, sentence_spans
 
+# Fewer characters than this, such as "The end.", may be in any two books.
+_TELLING_LENGTH = 40
+
 
 @dataclass(frozen=True, eq=False)
 class EarlierReading:
@@ -48,10 +51,10 @@ def align(manuscript: Manuscript, canon: Canon, unfinished: Canon | None) -> lis
     replaced = _replaced(chapters_of(manuscript), logged, canon)
     first = replaced[0] if replaced else len(logged)
     origin = _origin(logged[first]) if replaced else max(map(_origin, logged), default=0) + 1
-    sources = [each for each in (unfinished, canon) if each]
     known = defaultdict(list)
-    for source in sources:
-        for entry in (entry for entry in source.sections if entry.record):
+    # A new manuscript may repeat an old one's words at another point in the story, and is read.
+    for source in filter(None, (unfinished, canon) if replaced else ()):
+        for entry in (entry for entry in source.sections if "cast" in entry.record):
             known[one_line(entry.section.paragraphs[0].text)].append(EarlierReading(source, entry))
 
     def as_logged(entry: CanonSection, shift: int = 0) -> PlannedSection:
@@ -60,10 +63,6 @@ def align(manuscript: Manuscript, canon: Canon, unfinished: Canon | None) -> lis
 
     after = logged[first - 1].section.chapter or 0 if first else 0
     chapters = chapters_of(manuscript, after)
-    if (
-        not replaced
-    ):  # A new manuscript may repeat an old one's words, at another point in the story.
-        known.clear()
     given = [PlannedSection(s, origin, earlier) for c in chapters for s, earlier in _cut(c, known)]
     rest = [entry for n, entry in enumerate(logged) if n > first and n not in replaced]
     gap = (chapters[-1].chapter or 0) + 1 - (rest[0].section.chapter or 0) if rest else 0
@@ -79,38 +78,40 @@ def _replaced(
 ) -> list[int]:
     """The places of the logged sections of which these chapters are a later version.
 
-    A chapter is known by having most of its sentences, or its file and title and any of them. Once
-    one is known, the rest of its manuscript goes too, if that was in the same file or has a title
-    that is here. So one chapter can be given alone, and a whole book under a new file name.
+    A chapter is known by most of its sentences, by some of them under its title and file name, or
+    by its heading at its very path. Once one is known, the rest of its manuscript goes too, if that
+    was in the same file or has a title that is here. So one chapter can be given alone, and a whole
+    book under a new file name.
     """
     said = {one_line(c.text[a:b]) for c in chapters for a, b in sentence_spans(c.text)}
-    files, titles = {_name(c) for c in chapters}, {c.title for c in chapters}
-    places = {(_name(c), c.title) for c in chapters}
-    origins, found = set[int](), set[int]()
-    for _, group in groupby(
-        enumerate(logged), lambda p: (p[1].section.chapter, p[1].section.title)
-    ):
-        numbers, entries = zip(*group, strict=True)
-        shared = [canon.sentences[n].quote in said for entry in entries for n in entry.sentences]
+    names, titles = {c.file_name for c in chapters}, {c.title for c in chapters}
+    paths = {(c.file, c.title) for c in chapters}
+
+    def is_known(entries: list[CanonSection]) -> bool:
         section = entries[0].section
-        is_in_its_place = (_name(section), section.title) in places
-        has_heading = section.title != Path(section.file or "").stem
-        if sum(shared) * 2 > len(shared) or (is_in_its_place and (has_heading or any(shared))):
-            origins.add(_origin(entries[0]))
-            found.update(numbers)
-    return [
-        number
-        for number, entry in enumerate(logged)
-        if number in found
-        or (
-            _origin(entry) in origins
-            and (_name(entry.section) in files or entry.section.title in titles)
-        )
-    ]
+        own = [canon.sentences[position].quote for entry in entries for position in entry.sentences]
+        shared = [sentence for sentence in own if sentence in said]
+        is_named_alike = section.file_name in names and section.title in titles
+        if len("".join(shared)) >= _TELLING_LENGTH and (
+            is_named_alike or len(shared) * 2 > len(own)
+        ):
+            return True
+        has_heading = section.title != Path(section.file_name).stem
+        return (section.file, section.title) in paths and (has_heading or bool(shared))
+
+    by_chapter = [list(group) for _, group in groupby(logged, _chapter_of)]
+    known = {_chapter_of(entries[0]) for entries in by_chapter if is_known(entries)}
+    origins = {origin for origin, _, _ in known}
+
+    def goes(entry: CanonSection) -> bool:
+        is_here = entry.section.file_name in names or entry.section.title in titles
+        return _chapter_of(entry) in known or (is_here and _origin(entry) in origins)
+
+    return [place for place, entry in enumerate(logged) if goes(entry)]
 
 
-def _name(section: Section) -> str:
-    return Path(section.file or "").name
+def _chapter_of(entry: CanonSection) -> tuple[int, int | None, str | None]:
+    return _origin(entry), entry.section.chapter, entry.section.title
 
 
 def _cut(
@@ -119,21 +120,17 @@ def _cut(
     """Cut a chapter where it was cut before, so that an edit makes only its own section new."""
     paragraphs = chapter.paragraphs
     texts = [one_line(paragraph.text) for paragraph in paragraphs]
-    unread = start = 0
-    while start <= len(texts):
-        earlier = next(
-            (e for e in known.get("".join(texts[start : start + 1]), ()) if _fits(e, texts, start)),
-            None,
-        )
-        if earlier or start == len(texts):
-            new = replace(chapter, paragraphs=paragraphs[unread:start])
-            yield from ((section, None) for section in new.split(SECTION_TOKENS))
-        if earlier:
-            unread = start + len(earlier.entry.section.paragraphs)
-            yield replace(chapter, paragraphs=paragraphs[start:unread]), earlier
-        start = unread if earlier else start + 1
 
+    def new_sections(start: int, end: int) -> Iterator[tuple[Section, None]]:
+        unread = replace(chapter, paragraphs=paragraphs[start:end])
+        return ((section, None) for section in unread.split(SECTION_TOKENS))
 
-def _fits(earlier: EarlierReading, texts: list[str], start: int) -> bool:
-    own = [one_line(paragraph.text) for paragraph in earlier.entry.section.paragraphs]
-    return "cast" in earlier.entry.record and own == texts[start : start + len(own)]
+    done = 0
+    for start, text in enumerate(texts):
+        for earlier in known.get(text, ()):
+            own = [one_line(paragraph.text) for paragraph in earlier.entry.section.paragraphs]
+            if start >= done and own == texts[start : start + len(own)]:
+                yield from new_sections(done, start)
+                done = start + len(own)
+                yield replace(chapter, paragraphs=paragraphs[start:done]), earlier
+    yield from new_sections(done, len(texts))

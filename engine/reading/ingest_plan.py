@@ -114,4 +114,6 @@ class IngestPlan:
         planned, entry = pair
         logged = replace(planned, earlier=EarlierReading(self.canon, entry))
         is_due = planned.is_given and (self.must_read(logged) or self.must_check(logged))
-        return planned.section == entry.section and not is_due
+        # The same file may be given by another path.
+        is_same = replace(planned.section, file=entry.section.file) == entry.section
+        return is_same and planned.section.file_name == entry.section.file_name and not is_due

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from canonlog.compiler import Change, Diagnostic, exact, has_member, is_number, members, show
+from canonlog.compiler import Change, Diagnostic, exact, is_number, members, show, without
 from canonlog.engine.llm import Model
 from canonlog.engine.reading.canon import Canon
 from canonlog.engine.reading.checking import Excerpt
@@ -92,25 +92,16 @@ def _read(
 
 def _expected(change: Change, copy: StateCopy) -> Iterator[ObservedChange]:
     """A declared change as a text would tell it: a member at a time, and a payment by its size."""
-    place = (change.object, change.field)
-    sample = change.old if change.new is None else change.new
-    if (
-        change.object not in copy.entities
-        or not (w := wording_of(copy.domain, *place, sample)).is_read
-    ):
+    place, sample = (change.object, change.field), change.old if change.new is None else change.new
+    wording = wording_of(copy.domain, *place, sample) if change.object in copy.entities else None
+    if not wording or not wording.is_read:
         return
-    old, new = w.field.load(change.old), w.field.load(change.new)
-    if w.field.is_many:
-        for op, these, those in (
-            ("append", change.new, change.old),
-            ("remove", change.old, change.new),
-        ):
-            yield from (
-                ObservedChange(*place, op, m)
-                for m in members(these)
-                if not has_member(members(those), m)
-            )
-    elif w.is_count and is_number(old) and is_number(new):
+    old, new = wording.field.load(change.old), wording.field.load(change.new)
+    if wording.field.is_many:
+        had, has = members(change.old), members(change.new)
+        yield from (ObservedChange(*place, "append", member) for member in without(has, had))
+        yield from (ObservedChange(*place, "remove", member) for member in without(had, has))
+    elif wording.is_count and is_number(old) and is_number(new):
         yield ObservedChange(*place, "add", exact(new) - exact(old))
     else:
         yield ObservedChange(*place, "set", change.new)
@@ -126,12 +117,10 @@ def _claim(
     field = wording_of(copy.domain, *expected.place, expected.value).field
     steps = [step for step in unclaimed if step.change.place == expected.place]
     for count, step in enumerate(steps, start=1):
+        is_it = field.same(step.new, declared.new)
         if expected.op in ("append", "remove"):
-            is_it = step.change.op == expected.op and field.member.same(
-                step.change.value, expected.value
-            )
-        else:
-            is_it = field.same(step.new, declared.new)
+            is_same_member = field.member.same(step.change.value, expected.value)
+            is_it = is_same_member and step.change.op == expected.op
         if is_it:
             for claimed in steps[:count] if expected.op == "add" else [step]:
                 unclaimed.remove(claimed)

@@ -63,9 +63,7 @@ class _Verifier:
         cast = [(i, each) for each in objects_in(reply, "cast") if (i := self._identify(each))]
         narrator = self._ids.get(text_in(reply, "narrator"))
         namings = [c for i, member in cast for c in self._namings(i, member, i == narrator)]
-        copy = StateCopy(self._domain, self._entities)
-        changes = filter(None, (self._change(each, copy) for each in objects_in(reply, "changes")))
-        kept = list(changes)
+        changes = list(filter(None, map(self._change, objects_in(reply, "changes"))))
         notes = [(i, note) for i, member in cast for note in objects_in(member, "details")]
         details = self._details([*notes, *((None, note) for note in objects_in(reply, "details"))])
         conflicts = tuple(filter(None, map(self._conflict, objects_in(reply, "conflicts"))))
@@ -74,16 +72,9 @@ class _Verifier:
         if self._quotes_missing > max(self._quotes_found, 1):
             raise unusable("most quotes are not in the passage", "copy its words exactly")
         present = tuple(dict.fromkeys(i for i, member in cast if member.get("present") is True))
-        narrator = narrator and self._mention(narrator)
-        return Reading(
-            self._cast,
-            present,
-            narrator,
-            (*namings, *kept),
-            details,
-            conflicts,
-            tuple(filter(all, lookups)),
-        )
+        narrator, wanted = narrator and self._mention(narrator), tuple(filter(all, lookups))
+        changed = (*namings, *changes)
+        return Reading(self._cast, present, narrator, changed, details, conflicts, wanted)
 
     def _words(self, quote: Any) -> Span | None:
         """Where a quote is: word for word, or else a sentence with its words in their order."""
@@ -154,7 +145,7 @@ class _Verifier:
         said = {*words(self._text), *words(" ".join(known))}
         return bool(words(name)) and fold(name) not in known and said.issuperset(words(name))
 
-    def _change(self, item: Mapping[str, Any], copy: StateCopy) -> ObservedChange | None:
+    def _change(self, item: Mapping[str, Any]) -> ObservedChange | None:
         entity_id, op = self._ids.get(text_in(item, "object")), text_in(item, "op") or "set"
         name = text_in(item, "field").rpartition(".")[2]
         if not (quote := self._sentence(item.get("quote"))) or not entity_id:

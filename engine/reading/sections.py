@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
 from math import ceil
+from pathlib import PurePath
 from typing import Any, Self, TypeAlias
 
 from canonlog.engine.llm import estimate_tokens
@@ -46,6 +47,10 @@ class Section:
     @cached_property
     def text(self) -> str:
         return _BREAK.join(paragraph.text for paragraph in self.paragraphs)
+
+    @property
+    def file_name(self) -> str:
+        return PurePath(self.file or "").name
 
     @property
     def place(self) -> str:

@@ -164,3 +164,16 @@ def test_a_file_that_is_used_for_each_new_chapter_adds_to_the_story(cli, novel, 
 def test_what_was_only_read_is_checked_later_without_being_read_again(read, endpoint):
     assert findings(read("ingest", ARRIVAL, WRONG_CHEEK, flags=["--no-check"])) == []
     assert (len(findings(read("ingest", ARRIVAL, WRONG_CHEEK))), asked(endpoint, "cast")) == (1, [])
+
+
+def test_a_sequel_with_the_same_file_name_and_headings_is_added(read, novel):
+    for folder, text in (("one", ARRIVAL), ("two", RAIN)):
+        Path(folder).mkdir()
+        assert read("ingest", text, "The end.", file=f"{folder}/book.md").json["branch"] == "main"
+    assert novel().chapter() == 4
+
+
+def test_the_same_file_by_another_path_changes_nothing(read):
+    seq = read("ingest", *STORY).json["seq"]
+    again = read("ingest", *STORY, file=Path("book.md").resolve()).json
+    assert (again["branch"], again["seq"], again["calls"]) == ("main", seq, 0)
