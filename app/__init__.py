@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from canonlog.compiler import (
     ActionCall,
     Change,
+    Detail,
     Diagnostic,
     Effect,
     SetBy,
@@ -32,10 +33,17 @@ from canonlog.world.prose import preview_manuscript
 from canonlog.world.tables import draft_domain, import_new_world, infer_domain
 
 # These bring the models with them, and so are imported only when they are first asked for.
-_ON_DEMAND = {"Book": "world.book", "new_book": "world.book", "Outcome": "engine.play"}
+_ON_DEMAND = {
+    "Book": "world.book",
+    "new_book": "world.book",
+    "Outcome": "engine.play",
+    "Citation": "engine.reading",
+    "Finding": "engine.reading",
+}
 
 if TYPE_CHECKING:
     from canonlog.engine.play import Outcome
+    from canonlog.engine.reading import Citation, Finding
     from canonlog.world.book import Book, new_book
 else:
 
@@ -46,9 +54,9 @@ else:
 
 
 __all__ = [
-    "ActionCall", "Book", "CanonlogError", "Change", "Diagnostic", "Difference", "Effect", "Event",
-    "FieldChange", "Findings", "InputError", "ModelError", "Outcome", "Receipt", "RejectedError",
-    "SetBy", "Snapshot", "StateChange", "StoreError", "Transaction", "Verification", "World",
-    "check_models", "draft_domain", "import_new_world", "infer_domain", "new_book",
-    "preview_manuscript",
+    "ActionCall", "Book", "CanonlogError", "Change", "Citation", "Detail", "Diagnostic",
+    "Difference", "Effect", "Event", "FieldChange", "Finding", "Findings", "InputError",
+    "ModelError", "Outcome", "Receipt", "RejectedError", "SetBy", "Snapshot", "StateChange",
+    "StoreError", "Transaction", "Verification", "World", "check_models", "draft_domain",
+    "import_new_world", "infer_domain", "new_book", "preview_manuscript",
 ]  # fmt: skip

@@ -144,6 +144,7 @@ def rename(
 def mcp(
     out: Output,
     world: World,
+    endpoint: options.ModelOptions,
     read_only: Annotated[bool, Option("--read-only", help="Offer no tool that writes.")] = False,
     by: options.By = "agent",
 ) -> None:
@@ -154,4 +155,4 @@ def mcp(
 
     access = "read-only" if read_only else f"writing as {by}"
     out.note(f"serving {world.label} ({world.branch}, {access}) to an MCP client")
-    serve(world, by, read_only=read_only)
+    serve(world, by, read_only=read_only, **vars(endpoint))

@@ -1,19 +1,20 @@
 """What an agent may ask. A tool's fields are its arguments, and its docstring is what it reads.
 
-No tool takes a path, a branch, a domain or an author: those are fixed when the server starts.
+No tool takes a path, a branch, a domain, an author or a model: those are fixed at the start.
 Every reply is kept small enough for an agent's context.
 """
 
 from abc import abstractmethod
 from collections.abc import Sequence
 from itertools import islice
-from typing import Annotated, Any, ClassVar, TypeAlias, TypeVar
+from typing import Annotated, Any, ClassVar, NamedTuple, TypeAlias, TypeVar
 
-from pydantic import Field, SkipValidation
+from pydantic import BeforeValidator, Field, SkipValidation, WithJsonSchema
 
 from canonlog.compiler import Shape, Transaction
 from canonlog.engine.play import DEFAULT_BUDGET
-from canonlog.engine.store import LAST, Event
+from canonlog.engine.reading import CitedDetail
+from canonlog.engine.store import LAST, Event, Receipt
 from canonlog.engine.text import dump_json
 from canonlog.world import World
 
@@ -26,18 +27,34 @@ _ROOM_FOR_ITEMS = MAX_BYTES - 500
 _CHARACTERS_PER_MEMBER = 16
 _MAX_BUDGET = 5000
 
-_At = Annotated[int | None, Field(description="As it was at this event. The default is now.")]
+# Listed as a string, since an argument has one type. A number serves as well.
+_At = Annotated[
+    int | str | None,
+    BeforeValidator(lambda at: None if at == "null" else at),
+    WithJsonSchema({"type": "string"}),
+    Field(description='As after an event, "12", or a chapter, "ch:2". The default is now.'),
+]
 _Offset = Annotated[int, Field(ge=0, description="The `next_offset` of the page before.")]
+
+
+class ServerOptions(NamedTuple):
+    """The author of a server's events, and the model that it asks."""
+
+    by: str
+    model: str | None = None
+    base_url: str | None = None
+    timeout: float | None = None
 
 
 class Tool(Shape):
     """One call of a tool, with its arguments."""
 
     writes: ClassVar[bool] = False
+    calls_a_model: ClassVar[bool] = False
 
     @abstractmethod
-    def answer(self, world: World, by: str) -> ToolReply:
-        """Do what was asked, as `by`."""
+    def answer(self, world: World, server: ServerOptions) -> ToolReply:
+        """Do what was asked, as the server is set up to."""
 
 
 class _ContextTool(Tool):
@@ -47,7 +64,7 @@ class _ContextTool(Tool):
     viewpoint: str | None = Field(None, description="Leave out what this entity does not know.")
     budget: int = Field(DEFAULT_BUDGET, le=_MAX_BUDGET, description="In tokens.")
 
-    def answer(self, world: World, by: str) -> ToolReply:
+    def answer(self, world: World, server: ServerOptions) -> ToolReply:
         return world.describe(self.task, viewpoint=self.viewpoint, budget=self.budget)
 
 
@@ -58,23 +75,32 @@ class _StateTool(Tool):
     at: _At = None
     offset: _Offset = 0
 
-    def answer(self, world: World, by: str) -> ToolReply:
+    def answer(self, world: World, server: ServerOptions) -> ToolReply:
         snapshot = world.state(self.selector, at=self.at)
-        reply = _page("entities", list(snapshot.items()), self.offset)
+        chapter = world.chapter(at=snapshot.seq)
+        is_detailed = chapter is not None and len(snapshot) == 1
+        details = world.details(*snapshot, at=snapshot.seq) if is_detailed else []
+        reply = _page_with_details("entities", list(snapshot.items()), details, self.offset)
+        reply |= {} if chapter is None else {"chapter": chapter}
         return {"seq": snapshot.seq, **reply, "entities": dict(reply["entities"])}
 
 
 class _WhyTool(Tool):
-    """Gives the changes that led to a value, oldest first, each with its author and quote."""
+    """Gives the changes that led to a value, oldest first, each with its author and quote.
+
+    For a whole entity of a story, its `details` follow.
+    """
 
     object: str = Field(description="An ID or a name.")
     field: str | None = Field(None, description="The default is every field.")
     at: _At = None
     offset: _Offset = 0
 
-    def answer(self, world: World, by: str) -> ToolReply:
+    def answer(self, world: World, server: ServerOptions) -> ToolReply:
         changes = world.why(self.object, self.field, at=self.at)
-        return _page("changes", [change.to_json() for change in changes], self.offset)
+        is_detailed = self.field is None and world.chapter() is not None
+        details = world.details(self.object, at=self.at) if is_detailed else []
+        return _page_with_details("changes", [c.to_json() for c in changes], details, self.offset)
 
 
 class _LogTool(Tool):
@@ -82,7 +108,7 @@ class _LogTool(Tool):
 
     since: int = Field(0, ge=0, le=LAST, description="Only events after this one.")
 
-    def answer(self, world: World, by: str) -> ToolReply:
+    def answer(self, world: World, server: ServerOptions) -> ToolReply:
         seq = world.seq
         read = world.log(self.since + 1, min(self.since + _PAGE_ITEMS, seq))
         events = _fitting(list(map(_event, read)))
@@ -95,7 +121,7 @@ class _RulesTool(Tool):
 
     offset: _Offset = 0
 
-    def answer(self, world: World, by: str) -> ToolReply:
+    def answer(self, world: World, server: ServerOptions) -> ToolReply:
         domain = world.compiled_domain().spec
         spec = domain.model_dump(by_alias=True, exclude_unset=True)
         parts = [
@@ -114,9 +140,72 @@ class _AuditTool(Tool):
 
     offset: _Offset = 0
 
-    def answer(self, world: World, by: str) -> ToolReply:
+    def answer(self, world: World, server: ServerOptions) -> ToolReply:
         found = world.audit().to_json()
         return found | _page("diagnostics", found["diagnostics"], self.offset)
+
+
+class _SearchTool(Tool):
+    """Finds the story's sentences by their words, best first, each with its chapter and line."""
+
+    words: str = Field(description="Words or a phrase.")
+    at: _At = None
+    limit: int = Field(10, ge=1, le=_PAGE_ITEMS)
+
+    def answer(self, world: World, server: ServerOptions) -> ToolReply:
+        hits = [hit.to_json() for hit in world.search(self.words, at=self.at, limit=self.limit)]
+        shown = _fitting(hits)
+        return {"hits": shown} | ({"clipped": True} if len(shown) < len(hits) else {})
+
+
+class _AskTool(Tool):
+    """Has a model answer a question from the story's text. No `citations`: it does not tell."""
+
+    calls_a_model: ClassVar[bool] = True
+
+    question: str
+    at: _At = None
+    viewpoint: str | None = Field(None, description="Answer from what this one could know.")
+
+    def answer(self, world: World, server: ServerOptions) -> ToolReply:
+        return world.ask(
+            self.question,
+            at=self.at,
+            viewpoint=self.viewpoint,
+            model=server.model,
+            base_url=server.base_url,
+            timeout=server.timeout,
+        ).to_json()
+
+
+class _BibleTool(Tool):
+    """Gives the story bible as Markdown: people, places, things and timeline, with quotes."""
+
+    entity: str | None = Field(None, description="An ID or a name, for its entry alone.")
+    at: _At = None
+    offset: _Offset = 0
+
+    def answer(self, world: World, server: ServerOptions) -> ToolReply:
+        lines = world.bible_text(self.entity, at=self.at).splitlines(keepends=True)
+        reply = _page("markdown", lines, self.offset, most=len(lines))
+        return reply | {"markdown": "".join(reply["markdown"])}
+
+
+class _MergeTool(Tool):
+    """Makes two entities one, for good: `keep` gets the other's names, details and references."""
+
+    writes: ClassVar[bool] = True
+
+    keep: str = Field(description="The ID or name that stays.")
+    other: str = Field(description="The one that is really the same.")
+    dry_run: bool = False
+
+    def answer(self, world: World, server: ServerOptions) -> ToolReply:
+        # Or an agent could carry a value that it may not set from one entity to another.
+        receipt = world.merge(
+            self.keep, self.other, by=server.by, dry_run=self.dry_run, allow_violations=False
+        )
+        return _verdict(receipt)
 
 
 class _CheckTool(Tool):
@@ -126,11 +215,11 @@ class _CheckTool(Tool):
     transaction: SkipValidation[Transaction]
     expect_seq: int | None = Field(None, description="Reject unless the log is at this event.")
 
-    def answer(self, world: World, by: str) -> ToolReply:
+    def answer(self, world: World, server: ServerOptions) -> ToolReply:
         receipt = world.apply(
-            self.transaction, by=by, dry_run=not self.writes, expect_seq=self.expect_seq
+            self.transaction, by=server.by, dry_run=not self.writes, expect_seq=self.expect_seq
         )
-        return receipt.to_json() | ({"effect": receipt.effect.to_json()} if receipt.ok else {})
+        return _verdict(receipt)
 
 
 class _ApplyTool(_CheckTool):
@@ -153,8 +242,12 @@ def offered(*, read_only: bool) -> dict[str, type[Tool]]:
         "log": _LogTool,
         "rules": _RulesTool,
         "audit": _AuditTool,
+        "search": _SearchTool,
+        "ask": _AskTool,
+        "bible": _BibleTool,
         "check": _CheckTool,
         "apply": _ApplyTool,
+        "merge": _MergeTool,
     }
     return {name: tool for name, tool in tools.items() if not (read_only and tool.writes)}
 
@@ -166,6 +259,10 @@ def bounded(reply: ToolReply) -> ToolReply:
         limit = limit * 3 // 4
         result = {key: _clipped(value, limit) for key, value in reply.items()} | {"clipped": True}
     return result
+
+
+def _verdict(receipt: Receipt) -> ToolReply:
+    return receipt.to_json() | ({"effect": receipt.effect.to_json()} if receipt.ok else {})
 
 
 def _event(event: Event) -> dict[str, Any]:
@@ -186,10 +283,19 @@ def _fitting(items: Sequence[T]) -> Sequence[T]:
     return items
 
 
-def _page(key: str, items: Sequence[object], offset: int) -> ToolReply:
-    shown = _fitting(items[offset : offset + _PAGE_ITEMS])
+def _page(key: str, items: Sequence[object], offset: int, most: int = _PAGE_ITEMS) -> ToolReply:
+    shown = _fitting(items[offset : offset + most])
     end = offset + len(shown)
     return {"total": len(items), "next_offset": end if end < len(items) else None, key: shown}
+
+
+def _page_with_details(
+    key: str, items: Sequence[object], details: Sequence[CitedDetail], offset: int
+) -> ToolReply:
+    """The details follow the items, and one offset runs through both."""
+    reply = _page(key, [*items, *(detail.to_json() for detail in details)], offset)
+    shown, own = reply[key], max(len(items) - offset, 0)
+    return reply | {key: shown[:own]} | ({"details": shown[own:]} if details else {})
 
 
 def _clipped(value: Any, limit: int) -> Any:

@@ -146,14 +146,38 @@ class ProseMethods(WorldBase):
         """Write the story bible as Markdown or DOCX, and return the size of each of its parts."""
         from canonlog.engine.reading import write_bible
 
-        title = f"Story bible: {Path(self.label).stem}" if self.label else "Story bible"
-        return write_bible(self._ledger, Path(path), title, at=self._seq(at), force=force)
+        return write_bible(
+            self._ledger, Path(path), self._bible_title, at=self._seq(at), force=force
+        )
 
-    def merge(self, keep: str, other: str, *, by: str = "user", dry_run: bool = False) -> Receipt:
-        """Make two entities one. `keep` gets the other's names, details and references."""
+    def bible_text(self, entity: str | None = None, *, at: At = None) -> str:
+        """Return the story bible as Markdown, or only one entity's entry."""
+        from canonlog.engine.reading import bible_markdown
+
+        return bible_markdown(self._ledger, self._bible_title, entity, at=self._seq(at))
+
+    @property
+    def _bible_title(self) -> str:
+        return f"Story bible: {Path(self.label).stem}" if self.label else "Story bible"
+
+    def merge(
+        self,
+        keep: str,
+        other: str,
+        *,
+        by: str = "user",
+        dry_run: bool = False,
+        allow_violations: bool = True,
+    ) -> Receipt:
+        """Make two entities one. `keep` gets the other's names, details and references.
+
+        They were always one, so no rule can refuse it unless `allow_violations` is false.
+        """
         from canonlog.engine.reading import merge_entities
 
-        return merge_entities(self._ledger, keep, other, by, dry_run=dry_run)
+        return merge_entities(
+            self._ledger, keep, other, by, dry_run=dry_run, allow_violations=allow_violations
+        )
 
     def chapter(self, *, at: At = None) -> int | None:
         """Return the latest chapter that was ingested, or None if there is none."""

@@ -69,8 +69,11 @@ class _ReplyMaker:
 
     def document(self) -> Any:
         if _is_reading(self._schema):
-            nothing = {key: None if key == "narrator" else [] for key in self._schema["properties"]}
-            return nothing | {"changes": list(changes_stated(self._prompt))}
+            found: dict[str, Any] = {
+                "changes": list(changes_stated(self._prompt)),
+                "narrator": None,
+            }
+            return {key: found.get(key, []) for key in self._schema["properties"]}
         data = self._fill(self._schema, "")
         parts = data.get("beats") or data.get("chapters") or data.get("arcs") or []
         keys = ("actions", "state_changes") if "beats" in data else ("key_actions", "key_changes")

@@ -6,7 +6,7 @@ for errors through `checking.py`, which is shown the `evidence.py` that `canon.p
 """
 
 from canonlog.engine.reading.answering import StoryAnswer, answer_question
-from canonlog.engine.reading.bible import write_bible
+from canonlog.engine.reading.bible import bible_markdown, write_bible
 from canonlog.engine.reading.canon import Canon, Citation, CitedDetail, TextIndex
 from canonlog.engine.reading.checking import EXCERPT_TOKENS
 from canonlog.engine.reading.corrections import correction_of, merge_entities

@@ -1,16 +1,18 @@
 """The story bible: who and what is in a story, what is known of each, and where it is told."""
 
+import io
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import chain, groupby
 from pathlib import Path
+from typing import TypeAlias
 
-from canonlog.compiler import Entity, all_entities, fold, members, type_of
+from canonlog.compiler import Entity, Resolver, all_entities, fold, members, type_of
 from canonlog.engine.errors import InputError
 from canonlog.engine.reading.canon import Canon, Citation, CitedDetail
 from canonlog.engine.reading.fields import StateCopy, nameable_types, readable
 from canonlog.engine.reading.findings import Finding, still_open
-from canonlog.engine.store import Ledger
+from canonlog.engine.store import Ledger, as_input_error, checked_text
 from canonlog.engine.text import (
     DOCUMENT_WRITERS,
     STDOUT,
@@ -36,6 +38,9 @@ _KINDS = {
 _IN_TIME, _OF_BOTH_PARTIES = ("event", "time"), ("relation", "object")
 _QUOTE_LENGTH = 140
 
+# Under each heading, its entries.
+_Parts: TypeAlias = dict[str, list[list[DocumentLine]]]
+
 
 def write_bible(
     ledger: Ledger, path: Path, title: str, *, at: int | None = None, force: bool = False
@@ -44,22 +49,46 @@ def write_bible(
     write = DOCUMENT_WRITERS.get(".md" if path == STDOUT else path.suffix.lower())
     if write is None:
         raise InputError(f"{path} names no format: end it with .md or .docx")
-    with ledger.view(at) as (_, domain, state):
+    parts = _parts(ledger, at)
+    with new_file(path, force=force) as stream:
+        write(_document(title, parts), stream)
+    return {heading.lower(): len(entries) for heading, entries in parts.items()}
+
+
+def bible_markdown(
+    ledger: Ledger, title: str, entity: str | None = None, *, at: int | None = None
+) -> str:
+    """Give the bible as Markdown, or only one entity's entry."""
+    stream = io.BytesIO()
+    DOCUMENT_WRITERS[".md"](_document(title, _parts(ledger, at, entity)), stream)
+    return stream.getvalue().decode()
+
+
+def _parts(ledger: Ledger, at: int | None, only: str | None = None) -> _Parts:
+    with ledger.view(at) as (_, domain, state), as_input_error():
         types = nameable_types(domain, state.ids())
-        entities = {i: e for i, e in all_entities(state) if type_of(i) in types}
+        only = None if only is None else Resolver(state)(checked_text(only, "the entity"))
+        entities = {i: e for i, e in all_entities(state) if type_of(i) in types or i == only}
     canon = Canon.load(ledger, at)
     bible = _Bible(canon, StateCopy(domain, entities))
-    parts = {_HEADINGS.get(name, name.capitalize()): list(bible.entries(name)) for name in types}
+    if only:
+        return {_heading(type_of(only)): [bible.entry(only)]}
+    parts = {_heading(name): list(bible.entries(name)) for name in types}
     parts |= {"Timeline": list(bible.timeline()), "Spellings": list(bible.spellings())}
     findings = (found for entry in canon.sections for found in Finding.all_in(entry))
-    parts["Queries"] = list(map(_query, still_open(ledger, findings)))
+    return parts | {"Queries": list(map(_query, still_open(ledger, findings)))}
+
+
+def _heading(type_name: str) -> str:
+    return _HEADINGS.get(type_name, type_name.capitalize())
+
+
+def _document(title: str, parts: _Parts) -> Document:
     lines: list[DocumentLine] = []
     for heading, entries in parts.items():
         if entries:
             lines += chain([DocumentLine(heading, "Heading 1")], *entries)
-    with new_file(path, force=force) as stream:
-        write(Document(title, lines), stream)
-    return {heading.lower(): len(entries) for heading, entries in parts.items()}
+    return Document(title, lines)
 
 
 class _Bible:
@@ -73,10 +102,12 @@ class _Bible:
     def entries(self, type_name: str) -> Iterator[list[DocumentLine]]:
         """Those of whom most is told come first."""
         ids = [i for i in self._copy.entities if type_of(i) == type_name]
-        for entity_id in sorted(ids, key=lambda i: -len(self._canon.details_about(i))):
-            heading = DocumentLine(self._copy.in_words(entity_id), "Heading 2")
-            summary = " ".join(f"{part[0].upper()}{part[1:]}." for part in self._summary(entity_id))
-            yield [heading, *[DocumentLine(summary)] * bool(summary), *self._details(entity_id)]
+        return map(self.entry, sorted(ids, key=lambda i: -len(self._canon.details_about(i))))
+
+    def entry(self, entity_id: str) -> list[DocumentLine]:
+        heading = DocumentLine(self._copy.in_words(entity_id), "Heading 2")
+        summary = " ".join(f"{part[0].upper()}{part[1:]}." for part in self._summary(entity_id))
+        return [heading, *[DocumentLine(summary)] * bool(summary), *self._details(entity_id)]
 
     def timeline(self) -> Iterator[list[DocumentLine]]:
         """Each chapter's dates and events, and whatever is about nobody."""

@@ -59,10 +59,16 @@ def _detail_correction(ledger: Ledger, detail_id: str, statement: str | None) ->
 
 
 def merge_entities(
-    ledger: Ledger, keep: str, other: str, by: str, *, dry_run: bool = False
+    ledger: Ledger,
+    keep: str,
+    other: str,
+    by: str,
+    *,
+    dry_run: bool = False,
+    allow_violations: bool = True,
 ) -> Receipt:
     """Make two entities one. It gets the other's names, details and references, and its values
-    where they were set later. Since it was always one, no rule about a step can object."""
+    where they were set later. Since it was always one, by default no rule can object."""
     with ledger.view() as (seq, domain, state), as_input_error():
         keep, other = (Resolver(state)(checked_text(i, "the entity")) for i in (keep, other))
         if keep == other or type_of(keep) != type_of(other):
@@ -74,7 +80,12 @@ def merge_entities(
     transaction = {"operation": "merge", "state_changes": changes, "deletes": [other]}
     about = {"merge": {"keep": keep, "other": other}}
     [receipt] = ledger.apply(
-        [transaction], by, dry_run=dry_run, expect_seq=seq, allow_violations=True, about=about
+        [transaction],
+        by,
+        dry_run=dry_run,
+        expect_seq=seq,
+        allow_violations=allow_violations,
+        about=about,
     )
     return receipt
 

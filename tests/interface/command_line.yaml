@@ -16,7 +16,7 @@ options:
     WORLD --attempts --as --budget --prose --no-prose --prose-check --by --model --base-url
     --timeout --branch
   context: WORLD INSTRUCTION --as --budget --prose --no-prose --model --base-url --branch
-  mcp: WORLD --read-only --by --branch
+  mcp: WORLD --read-only --by --model --base-url --timeout --branch
   log: WORLD --last -n --since --branch
   rejections: WORLD --last -n --branch
   rules: WORLD --at --branch
@@ -26,6 +26,11 @@ options:
   why: WORLD TARGET --at --branch
   ingest: WORLD FILE --discover --dry-run --encoding --model --base-url --timeout --branch
   lint: WORLD FILE --at --encoding --model --base-url --timeout --branch
+  dismiss: WORLD IDS --undo --branch
+  ask: WORLD QUESTION --at --as --model --base-url --timeout --branch
+  search: WORLD WORDS --at --limit --branch
+  bible: WORLD FILE --at --force --branch
+  merge: WORLD KEEP OTHER --dry-run --by --branch
   correct: WORLD TARGET VALUE --remove --allow-violations --dry-run --by --branch
   import:
     WORLD FILES --type --key --sheet --map --alias --ignore-extra --extend --allow-violations

@@ -16,7 +16,7 @@ EXPORTS = {
     canonlog: """ActionCall Book CanonlogError Change Diagnostic Difference Effect Event FieldChange
         Findings InputError ModelError Outcome Receipt RejectedError SetBy Snapshot StateChange
         StoreError Transaction Verification World check_models draft_domain import_new_world
-        infer_domain new_book preview_manuscript""",
+        infer_domain new_book preview_manuscript Citation Detail Finding""",
     canonlog.testing: "WorldMachine assert_never histories scratch transactions",
 }
 
@@ -35,6 +35,13 @@ CALLS = {
         "context": "instruction; viewpoint budget prose model base_url",
         "ingest": "path; discover encoding model base_url",
         "lint": "path; at encoding model base_url",
+        "ask": "question; at viewpoint model base_url",
+        "search": "words; at limit",
+        "details": "entity; at",
+        "bible": "path; at force",
+        "bible_text": "entity; at",
+        "merge": "keep other; by dry_run allow_violations",
+        "dismiss": "; undo",
         "import_tables": "",
         "export": "path; types where at force",
         "evolve": "domain; allow_violations dry_run by",

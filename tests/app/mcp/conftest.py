@@ -10,11 +10,13 @@ from canonlog.mcp.tools import MAX_BYTES
 
 
 @pytest.fixture
-def call():
+def call(endpoint):
     """Calls a tool on tale.db through the SDK's client, with the server in this process."""
 
     async def exchange(world, tool, arguments):
-        async with Client(build_server(world, "agent"), raise_exceptions=True) as client:
+        async with Client(
+            build_server(world, "agent", **endpoint.settings), raise_exceptions=True
+        ) as client:
             return await client.call_tool(tool, arguments)
 
     def call(tool, *, is_error=False, **arguments):

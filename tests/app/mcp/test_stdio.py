@@ -39,7 +39,10 @@ def test_a_client_is_rejected_repairs_its_transaction_from_the_evidence_and_comm
         jsonschema.validate({"transaction": transaction}, listed["apply"].input_schema)
         arguments = [a for t in listed.values() for a in t.input_schema["properties"].values()]
         assert [argument for argument in arguments if "type" not in argument] == []
-        assert [n for n, tool in listed.items() if not tool.annotations.read_only_hint] == ["apply"]
+        assert [n for n, tool in listed.items() if not tool.annotations.read_only_hint] == [
+            "apply",
+            "merge",
+        ]
 
         rejection = await client.call_tool("apply", {"transaction": transaction})
         [fault] = rejection.structured_content["diagnostics"]
@@ -71,7 +74,18 @@ def test_read_only_neither_offers_nor_obeys_apply_and_keeps_to_its_branch(world)
 
     flags = ("--read-only", "--branch", "draft")
     names, verdict = converse(conversation, "mcp", "tale.db", *flags, mode="legacy")
-    assert names == ["context", "state", "why", "log", "rules", "audit", "check"]
+    assert names == [
+        "context",
+        "state",
+        "why",
+        "log",
+        "rules",
+        "audit",
+        "search",
+        "ask",
+        "bible",
+        "check",
+    ]
     assert (verdict["ok"], verdict["seq"]) == (True, None)
 
 

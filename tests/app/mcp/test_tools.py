@@ -105,4 +105,4 @@ def test_a_number_may_come_as_a_string_and_a_name_stays_one(world, call):
     assert call("state", selector="obj:*", at="1", offset="0")["entities"][KEY]["holder"] == LIN
     assert call("state", at="null")["seq"] == 2
     assert '"1"' in call("state", selector="1", is_error=True)["error"]
-    assert call("state", at="soon", is_error=True)["diagnostics"][0]["path"] == "at"
+    assert "such as ch:2" in call("state", at="soon", is_error=True)["error"]
