@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, TypeAlias
 
 from canonlog.compiler.binding.operands import Typed
 from canonlog.compiler.diagnostics import Fault, Invalid, suggest
@@ -30,13 +30,14 @@ from canonlog.compiler.rules.declarations import (
 )
 from canonlog.compiler.rules.operands import Constant, Local, Subject, field_value
 from canonlog.compiler.rules.tree import Evaluator, Operand, Scope
-from canonlog.compiler.values import in_order, members, nfc, show
+from canonlog.compiler.values import Value, in_order, members, nfc, show
 
 _STEPS_PER_STATEMENT = 10
 
 # A name that no author can write.
 _CREATED = "the new entity"
 _LOOPS = (ast.ListComp, ast.GeneratorExp)
+_Store: TypeAlias = Callable[[StateEditor, Scope, Value], None]
 
 
 @dataclass
@@ -167,16 +168,31 @@ class StatementBinder:
         return set()
 
     def _assign(self, node: ast.Assign) -> Statement:
+        """As in Python, `a, b = b, a` reads every value before it sets any."""
         target, *others = node.targets
         if others:
             raise Fault("syntax", "assign to one thing at a time")
-        if isinstance(target, ast.Name) and self._is_local(target.id):
-            return self._assign_local(target, node.value)
-        holder, written = self._place(target)
-        value = self._argument(node.value, written)
-        return lambda editor, scope: editor.change(holder(scope), written.name, "set", value(scope))
+        targets, values = [target], [node.value]
+        if isinstance(target, ast.Tuple):
+            targets, values = target.elts, getattr(node.value, "elts", [])
+            if len(targets) != len(values):
+                raise Fault("syntax", "each thing that is set takes one value", "write a, b = x, y")
+        bound = list(map(self._assignment, targets, values))
 
-    def _assign_local(self, target: ast.Name, node: ast.expr) -> Statement:
+        def run(editor: StateEditor, scope: Scope) -> None:
+            for store, value in [(store, read(scope)) for read, store in bound]:
+                store(editor, scope, value)
+
+        return run
+
+    def _assignment(self, target: ast.expr, node: ast.expr) -> tuple[Evaluator, _Store]:
+        if isinstance(target, ast.Name) and self._is_local(target.id):
+            return self._assign_local(target, node)
+        holder, written = self._place(target)
+        value, name = self._argument(node, written), written.name
+        return value, lambda editor, scope, new: editor.change(holder(scope), name, "set", new)
+
+    def _assign_local(self, target: ast.Name, node: ast.expr) -> tuple[Evaluator, _Store]:
         operand, type = self.expressions.value(node)
         name, value = target.id, operand.evaluate
         self.expressions.require_free(name)
@@ -187,7 +203,7 @@ class StatementBinder:
         self._give_name(name, type)
         if isinstance(node, ast.Name) and node.id == _CREATED:
             self.expressions.names_read.add(name)  # The statement has done something already.
-        return lambda editor, scope: scope.names.update({name: value(scope)})
+        return value, lambda editor, scope, new: scope.names.update({name: new})
 
     def _update(self, node: ast.AugAssign) -> Statement:
         if (sign := SIGNS.get(type(node.op))) is None:
@@ -195,7 +211,7 @@ class StatementBinder:
         if isinstance(node.target, ast.Name) and self._is_local(node.target.id):
             left = ast.copy_location(ast.Name(node.target.id), node.target)
             whole = ast.copy_location(ast.BinOp(left, node.op, node.value), node)
-            return self._assign_local(node.target, whole)
+            return self._assign(ast.Assign([node.target], whole))
         holder, written = self._place(node.target)
         name = written.name
         bound = self.expressions.value(node.value)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from canonlog.compiler import Change, Diagnostic, Effect, SetBy
-from tests.support.given import NOON, Given, call, to
+from tests.support.given import NOON, Given, call, mistakes, to
 from tests.support.shop import doing, it, shop
 
 ORDER = {"type": "ref", "to": "order"}
@@ -194,3 +194,17 @@ def test_the_evidence_shows_the_dice_that_failed():
 def test_a_domain_that_needs_quotes_needs_one_for_each_call():
     world = Given(shop(require_quotes=True, actions={"it": {"do": "pass"}}))
     assert world.rejects(**it()).path == "actions[0].quote"
+
+
+def test_several_things_are_set_once_all_are_read():
+    swap = "a.rank, b.rank, gap = b.rank, a.rank, a.rank - b.rank\na.scores = [gap]"
+    world = doing(swap, a=WHO, b=WHO)
+    world.accepts(**it(a="Ann", b="Bo"))
+    ann, bo = world["customer:ann"], world["customer:bo"]
+    assert (ann["rank"], bo["rank"], ann["scores"]) == (1, 3, [2])
+
+
+@pytest.mark.parametrize("values", ["1", "1, 2, 3", "who.scores"])
+def test_each_thing_that_is_set_takes_one_value(values):
+    document = shop(actions={"it": {"params": {"who": WHO}, "do": f"who.rank, n = {values}"}})
+    assert [f.message for f in mistakes(document)] == ["each thing that is set takes one value"]
