@@ -1,7 +1,7 @@
 """Select entities by what they hold: `stage=Won`, `close_value>=1000`, `account.sector=retail`."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -17,7 +17,7 @@ from canonlog.compiler.rules.operands import Path
 from canonlog.compiler.rules.tree import Scope, Test
 from canonlog.compiler.schema import Glob, Schema, type_of
 from canonlog.compiler.spec import CheckSpec
-from canonlog.compiler.state import State, fold, matching
+from canonlog.compiler.state import State, fold, matching, reference_key
 from canonlog.compiler.values import Value, has_member, members, nfc, order, show
 
 OPERATORS = ("=", "!=", "<", "<=", ">", ">=", "~")
@@ -88,7 +88,7 @@ def select(
             faults, key=lambda f: (f.code == "unknown-field", "did you mean" not in str(f.help))
         )
     scope = Scope.of(schema, state)
-    ids = (i for name in sorted(tests) for i in state.ids(_narrower(glob.prefix, name)))
+    ids = (i for name in sorted(tests) for i in binder.candidates(glob, name, conditions))
     return (
         i
         for i in filter(glob.matches, ids)
@@ -96,15 +96,25 @@ def select(
     )
 
 
-def _narrower(prefix: str, type_name: str) -> str:
-    return prefix if type_name == "*" else max(prefix, f"{type_name}:", key=len)
-
-
 @dataclass(frozen=True)
 class _TestBinder:
     schema: Schema
     state: State
     notation: ValueNotation
+
+    def candidates(
+        self, glob: Glob, type_name: str, conditions: Sequence[Filter | CheckSpec]
+    ) -> Iterable[str]:
+        """List the entities of a type that may fit: by the index, if a reference is asked for."""
+        if type_name == "*":
+            return self.state.ids(glob.prefix)
+        fields = self.schema.types[type_name].fields
+        for path, operator, text in (each for each in conditions if isinstance(each, Filter)):
+            field = fields.get(path)
+            if field and field.kind == "ref" and operator == "=" and text not in ("", "null"):
+                found = self.state.find(reference_key(str(self._value(text, field))), path)
+                return (each for each in found if type_of(each) == type_name)
+        return self.state.ids(max(glob.prefix, f"{type_name}:", key=len))
 
     def test(self, condition: Filter | CheckSpec, glob: Glob) -> Test:
         if isinstance(condition, CheckSpec):
