@@ -1,8 +1,9 @@
 """Spreadsheets in and out: infer a domain from tables, import them, and export entities.
 
-Start at `importing`. It reads `files` into tables, gives each a type and key (`targets`), matches
-columns with fields (`plan`), and sends the rows to the compiler in an `attempt`. To add a format,
-write a module beside `formats/delimited.py`, and add its row to `files.TABLE_FORMATS`.
+Start at `importing`. It reads `files` into tables, gives each a type and key (`targets`, and
+`nested`), matches columns with fields (`plan`), and sends the rows to the compiler in an `attempt`.
+To add a format, write a module beside `formats/delimited.py`, and add its
+row to `files.TABLE_FORMATS`.
 """
 
 from canonlog.engine.tables.exporting import export

@@ -80,7 +80,7 @@ class ImportAttempt:
                         self._refuse(excluded[number, sheet], (number, sheet))
                     elif fields is not None:
                         self._rows[entity_id] = fields
-                        self._sources[source][entity_id] = number
+                        self._sources[source][entity_id] = sheet.line_of(number)
                         cells += len(plan.fields) + 1
                 if cells >= CELLS_PER_PAGE:
                     self._write()
@@ -153,7 +153,7 @@ class ImportAttempt:
 def _located(found: Diagnostic, place: RowPlace | None) -> Diagnostic:
     if place is None:
         return replace(found, path="")
-    return replace(found, path="", file=place[1].label, line=place[0])
+    return replace(found, path="", file=place[1].label, line=place[1].line_of(place[0]))
 
 
 def write_rejects(
@@ -173,7 +173,7 @@ def write_rejects(
             for number, cells, _ in (row for page in table.pages() for row in page.rows()):
                 if reason := reasons.get((number, table.sheet)):
                     texts = list(map(text_of, cells))
-                    source = f"{table.sheet.label}, {table.sheet.unit} {number}"
+                    source = table.sheet.place(number)
                     named = dict(zip(table.headers, texts, strict=False))
                     named |= zip(REJECTION_HEADERS, (source, reason), strict=True)
                     yield [*map(named.get, headers), *texts[len(table.headers) :]]
@@ -278,7 +278,7 @@ class _RowReader:
             number, sheet = first
             other = "" if sheet is self._sheet else f" of {sheet.label}"
             key = f"{show(bare(entity_id))} ({self._key})"
-            message = f"the key {key} repeats that of {sheet.unit} {number}{other}"
+            message = f"the key {key} repeats that of {sheet.unit} {sheet.line_of(number)}{other}"
             return Fault("duplicate-id", message, _KEY_HELP)
         written = "" if plan.id_column is None else text_of(page.columns[plan.id_column][row])
         if written and self._keys.known_as(id_of(plan.target.type, written)) != entity_id:

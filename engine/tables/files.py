@@ -101,17 +101,25 @@ class _TableReader:
 
     def tables(self, path: Path, is_only_file: bool) -> list[Table]:
         with open_seekable(path) as stream:
-            sheets = self._sheets(path, stream)
-            self.names += [sheet.name for sheet in sheets if sheet.is_one_of_many]
-            if self.options.sheets and any(sheet.is_one_of_many for sheet in sheets):
-                named = (s for name in self.options.sheets for s in sheets if _is_called(s, name))
-                return list(map(self._table, dict.fromkeys(named)))
-            if len(sheets) == 1:
-                return [self._table(sheets[0])]
-            if len(self.options.types) == 1 and is_only_file:
-                wanted = type_name(self.options.types[0])
-                sheets = [s for s in sheets if type_name(s.name) == wanted][:1] or sheets
-            return self._those_with_data(list(map(self._table, sheets)), file_label(path))
+            outermost = self._chosen(self._sheets(path, stream), path, is_only_file)
+            return [each for table in outermost for each in self._with_nested(table)]
+
+    def _with_nested(self, table: Table) -> Iterator[Table]:
+        yield table
+        for sheet in table.sheet.nested:
+            yield from self._with_nested(self._table(sheet))
+
+    def _chosen(self, sheets: list[Sheet], path: Path, is_only_file: bool) -> list[Table]:
+        self.names += [sheet.name for sheet in sheets if sheet.is_one_of_many]
+        if self.options.sheets and any(sheet.is_one_of_many for sheet in sheets):
+            named = (s for name in self.options.sheets for s in sheets if _is_called(s, name))
+            return list(map(self._table, dict.fromkeys(named)))
+        if len(sheets) == 1:
+            return [self._table(sheets[0])]
+        if len(self.options.types) == 1 and is_only_file:
+            wanted = type_name(self.options.types[0])
+            sheets = [s for s in sheets if type_name(s.name) == wanted][:1] or sheets
+        return self._those_with_data(list(map(self._table, sheets)), file_label(path))
 
     def _sheets(self, path: Path, stream: IO[bytes]) -> list[Sheet]:
         file = file_label(path).encode(errors="replace").decode()

@@ -11,10 +11,11 @@ from canonlog.engine.store import Ledger, WorldLocation, new_store
 from canonlog.engine.tables.attempt import ImportAttempt, write_rejects
 from canonlog.engine.tables.files import Progress, read_tables
 from canonlog.engine.tables.inference import InferredDomain, extend_domain, infer_domain
+from canonlog.engine.tables.nested import shortened_lists, targets_of
 from canonlog.engine.tables.options import ImportOptions
 from canonlog.engine.tables.plan import EarlierImports, plan_table
 from canonlog.engine.tables.table import RowPlace, reading_warnings
-from canonlog.engine.tables.targets import ImportTarget, targets_of
+from canonlog.engine.tables.targets import ImportTarget
 from canonlog.engine.tables.updates import FieldHistory
 
 # Setting a row aside can break a rule for others, which are then set aside in their turn.
@@ -71,7 +72,7 @@ class _NotKept(Exception):
 def infer(paths: Sequence[Path], options: ImportOptions, progress: Progress) -> InferredDomain:
     """Infer a domain from files of tables, and write nothing."""
     with read_tables(paths, options, progress) as tables:
-        return infer_domain(tables, targets_of(tables, options, (), {}))
+        return infer_domain(tables, targets_of(tables, options, {}, {}))
 
 
 def import_tables(
@@ -81,7 +82,8 @@ def import_tables(
     with read_tables(paths, options, progress) as tables:
         earlier = EarlierImports.read(ledger)
         with ledger.view() as (_, domain, state):
-            targets = targets_of(tables, options, list(domain.schema.types), earlier.keys)
+            known = {name: each.fields for name, each in domain.schema.types.items()}
+            targets = targets_of(tables, options, known, earlier.keys)
             may_extend = options.extend and domain.schema.types
             extended, doubts = extend_domain(targets, domain, state) if may_extend else (None, [])
         diagnostics = [*reading_warnings(tables), *doubts]
@@ -98,7 +100,7 @@ def import_as_new_world(
 ) -> ImportReport:
     """Make a world from files, with an inferred domain. A refused import leaves no world."""
     with read_tables(paths, options, progress) as tables:
-        targets = targets_of(tables, options, (), {})
+        targets = targets_of(tables, options, {}, {})
         inferred = infer_domain(tables, targets)
         with suppress(_NotKept), new_store(place) as store:
             ledger = Ledger(store)
@@ -137,6 +139,7 @@ class _Import:
             plans = [plan_table(target, domain.schema) for target in self.targets]
             found = [diagnostic for plan in plans for diagnostic in plan.diagnostics]
             found += self.earlier.mixed_currencies(plans, state)
+            found += shortened_lists(self.targets, state)
             if not passes(found):
                 loader.abandon()
                 return self._report(found)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
-from typing import Any, TypeAlias
+from typing import Any
 
 from canonlog.compiler import (
     COMMON_FIELDS,
@@ -20,6 +20,7 @@ from canonlog.compiler import (
 )
 from canonlog.engine.errors import InputError
 from canonlog.engine.tables.cells import text_of
+from canonlog.engine.tables.nested import KnownTypes
 from canonlog.engine.tables.notation import NotationFinder
 from canonlog.engine.tables.options import header_key
 from canonlog.engine.tables.plan import declared_field, field_name, is_code, plain_field
@@ -27,9 +28,6 @@ from canonlog.engine.tables.profile import ColumnProfile
 from canonlog.engine.tables.table import Table, reading_warnings
 from canonlog.engine.tables.targets import ImportTarget, id_of
 from canonlog.engine.text import NULL_HELP, load_domain
-
-# The fields of each type that a domain has, by name.
-_Types: TypeAlias = Mapping[str, Mapping[str, Field]]
 
 # The share of a column's values that must be keys of a type, with and without a telling header.
 _WITH_HEADER, _WITHOUT = 0.5, 0.9
@@ -90,7 +88,7 @@ class _FieldGuess:
 
 
 def _guess_fields(
-    targets: Sequence[ImportTarget], known: _Types, state: State
+    targets: Sequence[ImportTarget], known: KnownTypes, state: State
 ) -> list[_FieldGuess]:
     """For the columns that have no `known` field. They may refer to entities of `state`."""
     keys = _Keys(targets, known, state)
@@ -122,7 +120,9 @@ def _domain_document(
     return document
 
 
-def _widen_enums(document: dict[str, Any], targets: Sequence[ImportTarget], known: _Types) -> None:
+def _widen_enums(
+    document: dict[str, Any], targets: Sequence[ImportTarget], known: KnownTypes
+) -> None:
     for target in (target for target in targets if target.type in known):
         for column in target.names:
             field = declared_field(target, column, known[target.type])
@@ -152,7 +152,8 @@ def _guess(target: ImportTarget, column: int, name: str, keys: "_Keys") -> _Fiel
     if name in COMMON_FIELDS:
         return _FieldGuess(target, column, COMMON_FIELDS[name])
     field, profile = plain_field(target, column, name), target.table.profiles[column]
-    if target.key == (column,) or field.is_many or field.kind not in ("text", "int"):
+    is_its_own = target.key == (column,) or column == target.position
+    if is_its_own or field.is_many or field.kind not in ("text", "int"):
         return _FieldGuess(target, column, field)
     shares = keys.shares(list(profile.sample))
     named = [t for t in shares if keys.is_named_by(name, t) and shares[t] >= _WITH_HEADER]
@@ -204,7 +205,7 @@ def _spec(field: Field) -> dict[str, Any]:
 class _Keys:
     """Which of the sampled values are keys, of the tables or of a world."""
 
-    def __init__(self, targets: Sequence[ImportTarget], known: _Types, state: State) -> None:
+    def __init__(self, targets: Sequence[ImportTarget], known: KnownTypes, state: State) -> None:
         self._known = known
         self._state = state
         sampled = {text for t in targets for p in t.table.profiles for text in p.sample}

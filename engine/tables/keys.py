@@ -57,8 +57,8 @@ class KeyIndex:
     def ids(self, plan: TablePlan, page: TablePage) -> list[str | None]:
         """List the ID of each row of a page, or None where a part of the key is blank."""
         parts = [_key_parts(plan, column, page.columns[column]) for column in plan.target.key]
-        entity_type, known_as = plan.target.type, self._known_as
-        ids = (id_of(entity_type, *key) if all(key) else "" for key in zip(*parts, strict=True))
+        id_for, known_as = plan.target.id_for, self._known_as
+        ids = (id_for(*key) if all(key) else "" for key in zip(*parts, strict=True))
         return [known_as.get(entity_id, entity_id) or None for entity_id in ids]
 
     def known_as(self, entity_id: str) -> str:

@@ -123,5 +123,5 @@ class NotationFinder:
 
     def _error(self, code: str, cell: str, problem: str, help: str | None) -> Diagnostic:
         message = f"in the column {show(self._header)}, {show(cell)} {problem}"
-        line = self._table.number_of(self._column, cell)
+        line = self._table.line_of(self._column, cell)
         return replace(self._table.sheet.error(code, message, help), line=line)

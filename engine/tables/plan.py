@@ -84,7 +84,7 @@ def plan_table(target: ImportTarget, schema: Schema) -> TablePlan:
                 plan.assign(column, found)
         elif header_key(name) == "id" and column not in target.key:
             plan.id_column = None if target.options.ignore_extra else column
-        elif column not in target.key and table.profiles[column].filled:
+        elif column not in (*target.key, target.position) and table.profiles[column].filled:
             free = [each for each, f in (declared or {}).items() if f not in matches.values()]
             _report_extra(plan, name, free)
     for column, found in plan.fields.items():
@@ -151,6 +151,10 @@ def plain_field(target: ImportTarget, column: int, name: str) -> Field:
     """Infer a column's field from its header and cells alone, so as no enum or reference."""
     profile = target.table.profiles[column]
     notation = NotationFinder(target.table, column, target.options)
+    if target.parent and column == target.parent_column:
+        return Field(name, "ref", targets=(target.parent.type,))
+    if column == target.position:
+        return Field(name, "int")
     if column in target.key:
         is_day = profile.dates.is_perfect and not profile.dates.has_times
         return Field(name, "date" if is_day and len(target.key) > 1 else "text")
@@ -225,7 +229,7 @@ class EarlierImports:
         """Note what an import adds to them, if anything."""
         targets = (plan.target for plan in plans if not plan.target.is_key_a_guess)
         # Every export has `id`, which is found without help.
-        keys = {t.type: t.key_headers for t in targets if t.key_headers != ["id"]}
+        keys = {t.type: t.key_headers for t in targets if t.key_headers != ["id"] or t.parent}
         currencies = {f"{t.type}.{name}": unit for t, _, name, unit in _currencies(plans)}
         added = EarlierImports(self.keys | keys, self.currencies | currencies)
         if added != self:

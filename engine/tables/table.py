@@ -3,10 +3,11 @@
 import os
 import pickle
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
-from itertools import zip_longest
+from itertools import accumulate, zip_longest
 from typing import IO, Literal, NamedTuple, TypeAlias
 
 from canonlog.compiler import Diagnostic
@@ -33,6 +34,25 @@ class TableRow(NamedTuple):
     flaw: str | None = None
 
 
+@dataclass
+class Nest:
+    """Where the rows of a sheet lie within those of another."""
+
+    parent: "Sheet"
+    header: str
+    is_list: bool
+    # How many rows each of the parent's holds, by its number. They are numbered in that order.
+    sizes: dict[int, int] = field(default_factory=dict)
+    _ends: list[int] = field(default_factory=list)
+    _parents: list[int] = field(default_factory=list)
+
+    def parent_of(self, number: int) -> int:
+        """Give the number of the row that holds this one."""
+        if len(self._ends) < len(self.sizes):
+            self._ends, self._parents = list(accumulate(self.sizes.values())), list(self.sizes)
+        return self._parents[bisect_left(self._ends, number)]
+
+
 @dataclass(eq=False)
 class Sheet:
     """A table as a format gives it. `headers` may grow while `rows` is being read."""
@@ -45,10 +65,25 @@ class Sheet:
     headers: list[str] = field(default_factory=list, init=False)
     rows: Iterable[TableRow] = field(default=(), init=False)
     diagnostics: list[Diagnostic] = field(default_factory=list)
+    # The header of the keys that its rows stood under, or of their positions in nested lists.
+    key: str | None = None
+    nest: Nest | None = None
+    # Read them once its own rows have been.
+    nested: Iterable["Sheet"] = field(default=(), init=False)
 
     @property
     def label(self) -> str:
+        if self.nest:
+            return f"{self.nest.parent.label} [{self.nest.header}]"
         return f"{self.file} [{self.name}]" if self.is_one_of_many else self.file
+
+    def line_of(self, number: int) -> int:
+        """Give the line, row or record of the file in which a row is to be found."""
+        return self.nest.parent.line_of(self.nest.parent_of(number)) if self.nest else number
+
+    def place(self, number: int) -> str:
+        """Say where a row is: orders.csv, line 3."""
+        return f"{self.label}, {self.unit} {self.line_of(number)}"
 
     def error(self, code: str, message: str, help: str | None) -> Diagnostic:
         """Make an error that points at this sheet."""
@@ -122,12 +157,33 @@ class Table:
         for page in old.pages():
             self._keep([row._replace(flaw=flaws.get(row.number, row.flaw)) for row in page.rows()])
 
-    def number_of(self, column: int, shown: str) -> int | None:
-        """Find the first row whose cell in a column shows this."""
+    def cells(self, column: int) -> Iterator[Cell]:
+        """Go through one column of the sound rows."""
+        return (cell for page in self.pages() for cell in page.columns[column])
+
+    def add_column(self, header: str, cells_of: Callable[[TablePage], Sequence[Cell]]) -> int:
+        """Add a column that is worked out from each page, and give its index."""
+        profile, offsets = ColumnProfile(), []
+        for page in self.pages():
+            page.columns.append(cells_of(page))
+            profile.take(page.columns[-1])
+            offsets.append(self._store(page))
+        self._offsets = offsets
+        self.headers.append(header)
+        self.profiles.append(profile)
+        return len(self.headers) - 1
+
+    def line_of(self, column: int, shown: str) -> int | None:
+        """Find where the first row is whose cell in a column shows this."""
         for page in self.pages():
             if shown in (cells := list(map(as_shown, page.columns[column]))):
-                return page.numbers[cells.index(shown)]
+                return self.sheet.line_of(page.numbers[cells.index(shown)])
         return None
+
+    def _store(self, page: TablePage) -> int:
+        offset = self._spool.seek(0, os.SEEK_END)
+        pickle.dump(page, self._spool, pickle.HIGHEST_PROTOCOL)
+        return offset
 
     def _keep(self, rows: list[TableRow]) -> int:
         if len(self.headers) > MAX_COLUMNS:
@@ -140,8 +196,7 @@ class Table:
         for profile, cells in zip(self.profiles, columns, strict=False):
             profile.take(cells)
         page = TablePage([row.number for row in sound], columns, [row for row in rows if row.flaw])
-        self._offsets.append(self._spool.seek(0, os.SEEK_END))
-        pickle.dump(page, self._spool, pickle.HIGHEST_PROTOCOL)
+        self._offsets.append(self._store(page))
         self.size += len(rows)
         return len(rows)
 

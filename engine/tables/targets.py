@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
+from typing import NamedTuple
 from urllib.parse import quote
 
 from canonlog.compiler import is_name, nfc, show, suggest
@@ -34,38 +35,66 @@ class ImportTarget:
     options: ImportOptions
     # The column that says which event an export shows.
     stamp: int | None
+    # Of a nested table: the table that holds its rows, and the column that says which row does.
+    parent: "ImportTarget | None" = None
+    parent_column: int | None = None
 
     @property
     def key_headers(self) -> list[str]:
         return [self.table.headers[column] for column in self.key]
 
+    @property
+    def position(self) -> int | None:
+        """The column that says where each row stood in a nested list."""
+        sheet = self.table.sheet
+        return (
+            column_called(self.table, sheet.key or "")
+            if sheet.nest and sheet.nest.is_list
+            else None
+        )
 
-def targets_of(
-    tables: Sequence[Table],
+    def id_for(self, *key: str) -> str:
+        """Make the ID of a row's key. That of a nested row may go on from its parent's."""
+        if len(key) > 1 and self.key[0] == self.parent_column:
+            return id_of(self.type, "/".join([key[0], *(p.replace("/", "%2F") for p in key[1:])]))
+        return id_of(self.type, *key)
+
+
+class TableChoice(NamedTuple):
+    """What the user said that a table's type and key are, or "" where nothing was said."""
+
+    type: str = ""
+    key: str = ""
+
+
+def choices_for(tables: Sequence[Table], options: ImportOptions) -> list[TableChoice]:
+    """Share --type and --key out among the tables. Nested ones need not be counted."""
+    types = _one_each(options.types, tables, "--type")
+    return list(map(TableChoice, types, _one_each(options.keys, tables, "--key")))
+
+
+def target_of(
+    table: Table,
+    given: TableChoice,
     options: ImportOptions,
     known: Sequence[str],
     named_keys: Mapping[str, Sequence[str]],
-) -> list[ImportTarget]:
-    """Decide the type and key of each table.
+    *,
+    is_alone: bool,
+) -> ImportTarget:
+    """Decide the type and key of a table that is nested in no other.
 
     `known` are the types that the domain has, and `named_keys` their keys in earlier imports.
     """
-    types = _one_each(options.types, tables, "--type")
-    keys = _one_each(options.keys, tables, "--key")
-    targets = []
-    for table, given_type, given_key in zip(tables, types, keys, strict=True):
-        if table.headers:
-            is_alone = sum(other.sheet.file == table.sheet.file for other in tables) == 1
-            name = _type(table, given_type, known, is_alone=is_alone)
-            earlier = named_keys.get(name, ())
-            key = _given_key(table, given_key) if given_key else _evident_key(table, name, earlier)
-            names = _names(table, name, options)
-            stamp = next((column for column in names if names[column] == STAMP_HEADER), None)
-            names = {column: each for column, each in names.items() if column != stamp}
-            chosen = key or (_guessed_key(table, names),)
-            targets.append(ImportTarget(table, name, chosen, not key, names, options, stamp))
-    _require_columns(options, targets)
-    return targets
+    name = checked_type(given.type) if given.type else _type(table, known, is_alone=is_alone)
+    written = given.key or table.sheet.key
+    earlier = named_keys.get(name, ())
+    key = given_key(table, written) if written else _evident_key(table, name, earlier)
+    names = column_names(table, name, options)
+    stamp = next((column for column in names if names[column] == STAMP_HEADER), None)
+    names = {column: each for column, each in names.items() if column != stamp}
+    chosen = key or (_guessed_key(table, names),)
+    return ImportTarget(table, name, chosen, not key, names, options, stamp)
 
 
 def id_of(entity_type: str, *key: str) -> str:
@@ -80,6 +109,9 @@ def _one_each(given: Sequence[str], tables: Sequence[Table], flag: str) -> Seque
     """One will do for several files, such as a file for each month, but not for their sheets."""
     if len(given) == len(tables):
         return given
+    if len(outermost := [table for table in tables if not table.sheet.nest]) < len(tables):
+        shared = iter(_one_each(given, outermost, flag))
+        return ["" if table.sheet.nest else next(shared) for table in tables]
     are_files = len({table.sheet.file for table in tables}) == len(tables)
     if not given or (len(given) == 1 and (are_files or flag == "--key")):
         return [given[0] if given else ""] * len(tables)
@@ -89,12 +121,15 @@ def _one_each(given: Sequence[str], tables: Sequence[Table], flag: str) -> Seque
     )
 
 
-def _type(table: Table, given: str, known: Sequence[str], *, is_alone: bool) -> str:
+def checked_type(given: str) -> str:
+    """Give the name of a type as the user wrote it, if a type may be called that."""
+    if not is_name(given) or not given.isprintable():
+        raise InputError(f"{show(given)} cannot name a type: use no spaces and none of . : * ?")
+    return nfc(given)
+
+
+def _type(table: Table, known: Sequence[str], *, is_alone: bool) -> str:
     """The only table that is read from a file may go by the file's name."""
-    if given:
-        if not is_name(given) or not given.isprintable():
-            raise InputError(f"{show(given)} cannot name a type: use no spaces and none of . : * ?")
-        return nfc(given)
     sheet, file = table.sheet.name, PurePath(table.sheet.file).stem
     own_names = (sheet, file) if is_alone else (sheet,)
     fitting = [sheet] if sheet in known else []
@@ -103,10 +138,11 @@ def _type(table: Table, given: str, known: Sequence[str], *, is_alone: bool) -> 
     return fitting[0] if fitting else type_name(fallback)
 
 
-def _given_key(table: Table, written: str) -> tuple[int, ...]:
+def given_key(table: Table, written: str) -> tuple[int, ...]:
+    """Find the columns of a key that is written COL[,COL]."""
     key = []
     for name in [written] if written in table.headers else written.split(","):
-        if (column := _column(table, name)) is None:
+        if (column := column_called(table, name)) is None:
             help = suggest(name, table.headers)
             raise InputError(f"{table.sheet.label} has no key column {show(name)}: {help}")
         key.append(column)
@@ -118,7 +154,7 @@ def _evident_key(table: Table, entity_type: str, earlier: Sequence[str]) -> tupl
     # playlist_track has the key playlist_id, track_id.
     parts = [f"{word}_id" for word in entity_type.split("_")]
     for names in (["id"], earlier, [f"{entity_type}_id"], [entity_type], parts):
-        key = tuple(column for name in names if (column := _column(table, name)) is not None)
+        key = tuple(column for name in names if (column := column_called(table, name)) is not None)
         if key and len(key) == len(names):
             return key
     own = ("key", *(f"{entity_type}_{word}" for word in ("key", "code", "no", "number")))
@@ -142,14 +178,16 @@ def _guessed_key(table: Table, names: Mapping[int, str]) -> int:
     return first
 
 
-def _column(table: Table, name: str) -> int | None:
+def column_called(table: Table, name: str) -> int | None:
+    """Find a column by its header, whatever its case, spaces and signs."""
     if name in table.headers:
         return table.headers.index(name)
     wanted, keys = header_key(name), list(map(header_key, table.headers))
     return keys.index(wanted) if wanted and wanted in keys else None
 
 
-def _names(table: Table, entity_type: str, options: ImportOptions) -> dict[int, str]:
+def column_names(table: Table, entity_type: str, options: ImportOptions) -> dict[int, str]:
+    """Give the name of each column that is not left out."""
     names = dict(enumerate(table.headers))
     for written in sorted(options.columns, key=lambda w: w.startswith(f"{entity_type}.")):
         if (column := _renamed(table, entity_type, written)) is not None:
@@ -166,11 +204,11 @@ def _names(table: Table, entity_type: str, options: ImportOptions) -> dict[int, 
 def _renamed(table: Table, entity_type: str, written: str) -> int | None:
     if written not in table.headers:
         written = written.removeprefix(f"{entity_type}.")
-    return _column(table, written)
+    return column_called(table, written)
 
 
-def _require_columns(options: ImportOptions, targets: list[ImportTarget]) -> None:
-    """A misspelt column in an option would otherwise be passed over in silence."""
+def require_columns(options: ImportOptions, targets: list[ImportTarget]) -> None:
+    """Refuse an option whose column no table has, as it would be passed over in silence."""
     dated = [written.rpartition("=")[0] for written in options.date_formats]
     for written in (*options.columns, *options.coerced, *filter(None, dated)):
         if all(_renamed(t.table, t.type, written) is None for t in targets):

@@ -93,6 +93,8 @@ class RowUpdater:
         self._plan = plan
         self._history = history
         self._overwrite = plan.target.options.overwrite
+        # Another record may now stand in that place, and must inherit nothing from the last.
+        self._is_by_position = plan.target.position in plan.target.key
 
     def export_of(self, page: TablePage, row: int) -> ExportedState | None:
         """Find the state that a row was exported from, if it was."""
@@ -115,7 +117,7 @@ class RowUpdater:
         faults: dict[str, Fault] = {}
         for entry in cells:
             name, had = entry.field.name, entity.get(entry.field.name)
-            if entry.cell is None or self._shows(entry, had):
+            if (entry.cell is None and not self._is_by_position) or self._shows(entry, had):
                 continue
             try:
                 if export:
@@ -175,6 +177,12 @@ class RowUpdater:
             message = f"the row would overwrite {entity_id}, and only a guess made {header} the key"
             help = f"if that tells rows apart, say --key {header}; if not, name columns that do"
             raise Fault("guessed-key", message, help)
+        is_parent = target.parent_column is not None and field is self._plan.fields.get(
+            target.parent_column
+        )
+        if is_parent and had is not None and not self._overwrite:
+            message = f"{entity_id} belongs to {had}, and would move to {entry.value}"
+            raise _clash(message, "if they are two things, give them two IDs")
         self._require_unspoilt(entity_id, entry, had)
         if not self._overwrite and self._history.was_replaced(entity_id, field, entry.value):
             message = (

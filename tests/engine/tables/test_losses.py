@@ -95,7 +95,7 @@ def test_json_lists_keep_their_order_repeats_and_kind(shop):
 @pytest.mark.parametrize(
     ("spec", "value", "words"),
     [
-        (None, [{"sku": "x"}], "list of objects"),
+        (None, [{"sku": "x"}, 1], "list of objects"),
         (None, [[1, 2], [3, 4]], "or of lists"),
         (None, [1, None, 2], "no value"),
         ("text", ["x", "y"], "is a list"),

@@ -208,7 +208,7 @@ def test_an_assumption_is_told(shop, content, words):
         ("t.xls", "<html><table>", "HTML"),
         ("t.xlsx", b"PK\x03\x04 cut short", "not a readable XLSX"),
         ("t.json", "[1, 2]", "record 1, is not one object"),
-        ("t.json", '{"id": {"0": "a", "1": "b"}, "n": {"0": 1, "1": 2}}', "by column or by key"),
+        ("t.json", '{"id": {"0": "a", "1": "b"}, "n": {"0": 1, "1": 2}}', "by column"),
         ("t.json", "[" * 100_000, "nested too deeply"),
         ("t.jsonl", '{"id": 1}\n{"id": 2, "id": 3}\n', "line 2, is unusable"),
         ("t.jsonl", '{"id": 1}\n{"id": "\\ud800"}\n', "surrogate"),
