@@ -112,6 +112,22 @@ def tables(
 
 
 @bench
+def policy(
+    out: Output,
+    folder: Annotated[
+        Path, Argument(help="With users.json, products.json, orders.json and cases.jsonl.")
+    ],
+) -> bool:
+    """Whether the retail example gives each case's verdicts and outcome, and how fast."""
+    from canonlog.benchmark.policy import run
+
+    with out.progress("cases") as advance:
+        result = run(folder, advance)
+    _report(out, result)
+    return not result["disagreements"]
+
+
+@bench
 def engine(out: Output, rounds: _Rounds = 21) -> None:
     """Commits and replay, against the eventsourcing library and bare SQLite."""
     with needing("bench"):

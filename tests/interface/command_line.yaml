@@ -101,6 +101,7 @@ options:
     --set --prose --no-prose --prose-check --first --replies --model --base-url --timeout
   bench book: --words --large-words --compare --judge --replies --model --base-url --timeout
   bench tables: --rows --large-rows --rounds
+  bench policy: FOLDER
   bench engine: --rounds
   bench scale: --entities --events --rounds
   bench stores: URL --rounds
