@@ -42,6 +42,18 @@ def _connect(out: Output, endpoint: options.ModelOptions) -> AbstractContextMana
 
 
 @bench
+def lint(
+    out: Output,
+    words: Annotated[int, _count("In the small canon.", 1000)] = 42_000,
+    large_words: Annotated[int, _count("In the large one.", 1000)] = 1_000_000,
+) -> None:
+    """The cost of a lint against a long canon and a short one, with a simulated reader."""
+    from canonlog.benchmark.reading.scale import run
+
+    _report(out, run((words, large_words), out.note))
+
+
+@bench
 def instructions(
     out: Output,
     endpoint: options.ModelOptions,

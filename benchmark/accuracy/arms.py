@@ -43,7 +43,7 @@ from canonlog.engine.llm import (
     text_of,
 )
 from canonlog.engine.play import DEFAULT_ATTEMPTS, Task, carry_out
-from canonlog.engine.reading import ONLY_WHAT_HAPPENS, ingest
+from canonlog.engine.reading import ONLY_WHAT_HAPPENS, SECTION_TOKENS, IngestOptions, ingest
 from canonlog.engine.store import Ledger, field_history, scratch_world, take_snapshot
 from canonlog.engine.text import Manuscript, ManuscriptChapter, ManuscriptParagraph
 
@@ -53,6 +53,8 @@ _LEAST_ROOM = 150
 _CHAPTER_TOKENS = 500
 _REPLY_TOKENS = 400
 _LONGEST_WORKING = 300
+# No arm is asked for continuity errors, so none pays to look for them.
+_STATE_ONLY = IngestOptions(check=False)
 # The rivals get the same warning about offers and plans as our own reader.
 _INSTRUCTIONS = f"""\
 Say how things stand at the end of a text. {ONLY_WHAT_HAPPENS} If the text does not say, give the \
@@ -63,9 +65,9 @@ Nora slipped the lamp to Abe. Later he offered it back, but she would not touch 
 At the end: Who has the lamp? (Nora / Abe / nobody)"""
 _EXAMPLE_REPLY = json.dumps({"quote": "Nora slipped the lamp to Abe.", "answer": "Abe"})
 
-# About the 400 words that `ingest` takes at a time. A longer step would skip more.
-_SECTION_TOKENS = 650
-_MOST_CHANGES = 16
+# `prompt-only` takes the steps that `ingest` does, but a small model would skip too much of those.
+_SECTION_TOKENS_IF_SMALL = 650
+_MOST_CHANGES, _MOST_CHANGES_IF_SMALL = 60, 16
 _TOKENS_PER_CHANGE = 90
 _STATE_INSTRUCTIONS = f"""\
 You keep the state of a long text, a passage at a time. {ONLY_WHAT_HAPPENS} Reply in JSON. \
@@ -179,7 +181,7 @@ class _CanonlogArm(Arm):
         )
         chapter = ManuscriptChapter("text", len(text.split()), Path("text"), paragraphs)
         try:
-            ingest(self._ledger, self._context.model, Manuscript((chapter,), ()))
+            ingest(self._ledger, self._context.model, Manuscript((chapter,), ()), _STATE_ONLY)
         except (ModelError, RejectedError):
             # The product stops here for a user too, and is graded on the state that it reached.
             self._context.unusable += 1
@@ -292,12 +294,15 @@ class _PromptOnlyArm(Arm):
         self._fields = {f"{probe.subject}: {probe.label}": probe for probe in context.brief.probes}
         self._state = {probe: probe.answer_in(context.brief.cast) for probe in context.brief.probes}
         self._quotes: dict[FieldProbe, str | None] = {}
+        is_small = context.model.capabilities.is_small
+        self._section_tokens = _SECTION_TOKENS_IF_SMALL if is_small else SECTION_TOKENS
+        self._most_changes = _MOST_CHANGES_IF_SMALL if is_small else _MOST_CHANGES
 
     def read(self, text: str) -> None:
         longest = {probe: max([UNKNOWN, *probe.options], key=len) for probe in self._state}
         room = self._context.room_beside(self._updating(longest, ""))
-        limit = 2 * estimate_tokens(state_json(longest)) + _MOST_CHANGES * _TOKENS_PER_CHANGE
-        for section in split_sections(text, min(room, _SECTION_TOKENS)):
+        limit = 2 * estimate_tokens(state_json(longest)) + self._most_changes * _TOKENS_PER_CHANGE
+        for section in split_sections(text, min(room, self._section_tokens)):
             request = Request(self._updating(self._state, section), self._schema(), limit)
             self._adopt(self._context.json_reply(request, "state"))
 
@@ -340,7 +345,7 @@ class _PromptOnlyArm(Arm):
         change = object_of({"quote": text_of(LONGEST_QUOTE), "field": one_of(list(self._fields))})
         subjects = by_subject(self._state, value).items()
         state = object_of({subject: object_of(fields) for subject, fields in subjects})
-        changes = {"anyOf": [array_of(change, _MOST_CHANGES), NULL]}
+        changes = {"anyOf": [array_of(change, self._most_changes), NULL]}
         return object_of({"changes": changes, "state": state})
 
 

@@ -20,6 +20,7 @@ from canonlog.engine.llm import (
     Request,
     RetryBudget,
     assumed_capabilities,
+    estimate_tokens,
 )
 
 # The second stands for all later ones, which share some requests with the first.
@@ -27,7 +28,7 @@ _RUNS_REHEARSED = 2
 _SHARE_OF_YES = 0.08
 _CHAPTER_CHARACTERS = 700
 _FILLER = "and so the long day went on " * 30
-_PASSAGE_START = 40
+_PASSAGE_START, _QUOTE_WORDS = 40, 5
 _JUDGE = "judge"
 
 
@@ -49,27 +50,33 @@ class SimulatedModel:
             return Reply("Yes" if chance.random() < _SHARE_OF_YES else "No")
         if request.schema is None:
             return Reply(_FILLER[:_CHAPTER_CHARACTERS])
-        return Reply(json.dumps(_instance(request.schema, request.schema, Random(asked))))
+        # The reader gives up on a model whose quotes are not in the passage.
+        quote = " ".join(asked.partition("Passage:\n")[2].split()[:_QUOTE_WORDS]) or "1"
+        text = json.dumps(_instance(request.schema, request.schema, Random(asked), quote))
+        size = estimate_tokens(text)
+        return Reply(text, completion_tokens=min(size, request.max_tokens or size))
 
     def ranked(self, query: str, passages: Sequence[str]) -> list[int]:
         return Random(query).sample(range(len(passages)), len(passages))
 
 
-def _instance(part: JsonSchema, whole: JsonSchema, chance: Random) -> Any:
+def _instance(part: JsonSchema, whole: JsonSchema, chance: Random, text: str) -> Any:
     match part:
         case {"$ref": reference}:
-            return _instance(whole["$defs"][reference.rpartition("/")[2]], whole, chance)
+            return _instance(whole["$defs"][reference.rpartition("/")[2]], whole, chance, text)
         case {"anyOf": [first, *_]}:
-            return _instance(first, whole, chance)
+            return _instance(first, whole, chance, text)
+        case {"type": [first, *_]}:
+            return _instance({"type": first}, whole, chance, text)
         case {"enum": values}:
             return chance.choice(values)
         case {"properties": properties}:
-            return {key: _instance(each, whole, chance) for key, each in properties.items()}
+            return {key: _instance(each, whole, chance, text) for key, each in properties.items()}
         case {"items": item, "maxItems": most}:
-            return [_instance(item, whole, chance) for _ in range(ceil(sqrt(most)))]
+            return [_instance(item, whole, chance, text) for _ in range(ceil(sqrt(most)))]
         case {"maxLength": most}:
             return _FILLER[: min(most // 2, _CHAPTER_CHARACTERS)]
-    return {"null": None, "boolean": True, "string": "1"}.get(part["type"], 1)
+    return {"null": None, "boolean": True, "string": text}.get(part["type"], 1)
 
 
 def estimate(

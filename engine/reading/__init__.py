@@ -22,6 +22,12 @@ from canonlog.engine.reading.lookup import (
     search_text,
     with_chapters,
 )
-from canonlog.engine.reading.prompts import CALL_TOKENS, ONLY_WHAT_HAPPENS
+from canonlog.engine.reading.prompts import (
+    CALL_TOKENS,
+    DETAIL_KINDS,
+    MOST_LOOKUPS,
+    ONLY_WHAT_HAPPENS,
+)
 from canonlog.engine.reading.prose_check import Strictness, check_prose, read_changes
-from canonlog.engine.reading.sections import Span, chapters_of, even_runs
+from canonlog.engine.reading.reading import Reading
+from canonlog.engine.reading.sections import SECTION_TOKENS, Span, chapters_of, even_runs

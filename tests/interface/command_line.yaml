@@ -90,6 +90,7 @@ options:
   bench continuity: FOLDER --book --arm --step --out --workers --model --base-url --timeout
   bench held-out: SOURCES FOLDER
   bench cast: FILE --first --skip --out --workers --model --base-url --timeout
+  bench lint: --words --large-words
   bench accuracy:
     FOLDER --model --small --task --corpus --arm --length --runs --size --changes --chapters
     --budget --seed --judge --babi --novel --base-url --timeout

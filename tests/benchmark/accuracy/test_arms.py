@@ -17,7 +17,6 @@ from tests.benchmark.accuracy.simulated import (
     sitting,
     told,
 )
-from tests.support.reader import answering
 from tests.support.schemas import strict_mode_faults
 
 KEY = "obj:brass-key.holder"
@@ -106,15 +105,13 @@ def test_prompt_only_carries_its_state_forward_unchecked():
 
 def test_canonlog_answers_from_what_it_ingested():
     case = case_of()
-    reading = case.brief.domain["types"]["obj"]["fields"]["holder"]["reading"]
-    question = reading["happens"].format(subject="the key", value="Ines")
-    answer = answering({question: "passed"})
-    model = Scripted(lambda request: answer({"messages": request.messages}))
+    key, _, field = KEY.partition(".")
+    change = {"quote": "passed the key", "object": key, "field": field, "to": "char:ines-okafor"}
+    model = Scripted(lambda request: {"changes": [change]})
     with sitting("canonlog", case, model) as arm:
         arm.read(f"It rained. {PASSED}")
-        calls = len(model.requests)
         assert arm.report()[probe(case, KEY)] == ("Ines Okafor", PASSED)
-    assert len(model.requests) == calls
+    assert len(model.requests) == 1
 
 
 @pytest.mark.parametrize("corpus", ["story", "sales"])
@@ -142,10 +139,10 @@ def test_a_rival_writes_with_the_rules_and_the_history(arm):
 @pytest.mark.parametrize(("arm", "chapter"), [("canonlog", "Mara paid."), ("no-bounce", None)])
 def test_only_canonlog_has_a_second_try(arm, chapter):
     def answer(request):
-        if "answers" in keys(request):
-            return {"answers": [{"question": 1, "answer": "yes", "sentence": 1}]}
-        coins = -2 if "Rejected" in asked(request) else -99
-        change = {"object": "char:mara-voss", "field": "coins", "op": "add", "to": coins}
+        change = {"object": "char:mara-voss", "field": "coins", "op": "add", "to": -2}
+        if "changes" in keys(request):
+            return {"changes": [change | {"quote": "Mara paid"}]}
+        change |= {} if "Rejected" in asked(request) else {"to": -99}
         return json.dumps({"state_changes": [change], "text": "Mara paid."})
 
     with sitting(arm, case_of(), Scripted(answer)) as sat:

@@ -18,7 +18,7 @@ from tests.support.pages import ROOT
 TINY = ["--corpus", "story", "--length", 2000, "--size", 3, "--changes", 4, "--chapters", 1]
 READ = [*TINY, "--task", "read", "--runs", 2, "--arm", "canonlog", "--arm", "prompt-only"]
 REPORTS = ("report.json", "report.md", "accuracy.svg")
-SHRUG = {"answers": [], "answer": "no", "state": {}, "text": "Nothing much happened."}
+SHRUG = {"changes": [], "answer": "no", "state": {}, "text": "Nothing much happened."}
 
 
 def reports():
