@@ -130,6 +130,14 @@ class FieldWording:
         return _filled(self._says, subject, value)
 
     @property
+    def meaning(self) -> str:
+        """What its domain says of it, with X for the entity and Y for the value."""
+        own = self.spec.happens
+        said = [self.field.says or self.field.ask or (own if isinstance(own, str) else "")]
+        said += (f"{value}: {ask}" for value, ask in (own.items() if isinstance(own, dict) else ()))
+        return " ".join(_filled(" ".join(said), "X", "Y").split())
+
+    @property
     def _label(self) -> str:
         return self.field.name.replace("_", " ")
 

@@ -239,7 +239,7 @@ class Passage:
         for entity_id, entity in [*samples, *((f"{name}:", {}) for name in declared)]:
             for each in readable(domain, entity_id, entity):
                 name, field = f"{type_of(entity_id)}.{each.field.name}", each.field
-                meaning = f" ({one_line(each.says('X', 'Y'))})" if field.says else ""
+                meaning = f" ({each.meaning})" if each.meaning else ""
                 lines[name] = f"{name}: {field.in_words}{' or null' * field.nullable}{meaning}"
         return iter(lines.values())
 

@@ -264,3 +264,16 @@ def test_chapters_keep_the_numbers_of_their_headings(cli, novel, endpoint):
     endpoint.script(reading({}))
     cli("ingest", "novel.db", "b.md", *endpoint.flags)
     assert [hit.chapter for hit in novel().search("rain fell")] == [0, 1, 1, 2, 3, 4]
+
+
+def test_the_model_is_told_what_the_domain_says_of_a_field(read, endpoint):
+    stage = {
+        "type": "enum",
+        "values": ["open", "won"],
+        "default": "open",
+        "ask": "How is {subject}?",
+    }
+    stage["reading"] = {"happens": {"won": "Is {subject} signed?"}}
+    World.create("novel.db", {"types": {"deal": {"fields": {"stage": stage}}}}).close()
+    read("ingest", RAIN, flags=["--no-check"])
+    assert 'deal.stage: "open"|"won" (How is X? won: Is X signed?)' in endpoint.said()
