@@ -15,7 +15,7 @@ from pydantic import BaseModel, ValidationError
 
 from canonlog import InputError, World
 from canonlog.benchmark.timing import machine
-from canonlog.compiler import bare
+from canonlog.compiler import bare, members
 from canonlog.engine.text import read_text
 
 DOMAIN = Path(__file__).parents[1] / "examples" / "retail" / "domain.yaml"
@@ -48,23 +48,37 @@ class _Case(BaseModel):
     calls: list[_Call]
     after: _Holdings
 
+    def names(self) -> set[str]:
+        """Give all in it that may be the key of an entity."""
+        given = (
+            each for call in self.calls for value in call.args.values() for each in members(value)
+        )
+        return {self.user, *self.after.orders, *self.after.balances, *map(str, given)}
+
 
 def run(folder: Path, progress: Callable[[int, int | None], None]) -> dict[str, Any]:
-    """Play each case as its user, on a copy of the untouched records."""
-    cases, player, disagreements = _read_cases(folder / "cases.jsonl"), _Player(), []
+    """Play each case as its user, from the untouched records."""
+    cases, player = _read_cases(folder / "cases.jsonl"), _Player()
+    found: dict[int, list[dict[str, Any]]] = {}
     with TemporaryDirectory() as scratch:
-        untouched, copy = Path(scratch, "untouched.db"), Path(scratch, "case.db")
+        untouched, copy = Path(scratch, "untouched.db"), Path(scratch, "copy.db")
         with World.create(untouched, DOMAIN) as world:
             loaded = world.import_tables(*(folder / name for name in RECORDS))
         if not loaded.ok:
             raise InputError(f"the records in {folder} do not fit the domain", loaded.diagnostics)
-        for done, (line, case) in enumerate(cases.items(), start=1):
-            # A branch would write every entity again, which takes many times as long.
+        while len(found) < len(cases):
+            # One copy serves every case that names nothing which another has touched in it.
+            player.touched.clear()
             with World.open(shutil.copyfile(untouched, copy)) as world:
-                differences = list(player.play(world, case))
-            if differences:
-                disagreements.append({"line": line, "user": case.user, "differences": differences})
-            progress(done, len(cases))
+                for line, case in cases.items():
+                    if line not in found and player.touched.isdisjoint(case.names()):
+                        found[line] = list(player.play(world, case))
+                        progress(len(found), len(cases))
+    disagreements = [
+        {"line": line, "user": case.user, "differences": found[line]}
+        for line, case in cases.items()
+        if found[line]
+    ]
     return {
         "cases": len(cases),
         "agree": len(cases) - len(disagreements),
@@ -96,10 +110,11 @@ def _read_cases(path: Path) -> dict[int, _Case]:
 
 @dataclass
 class _Player:
-    """Makes calls, and keeps how long each took."""
+    """Makes calls, and keeps how long each took and the keys of what they changed."""
 
     seconds: list[float] = field(default_factory=list)
     cpu_seconds: list[float] = field(default_factory=list)
+    touched: set[str] = field(default_factory=set)
 
     def play(self, world: World, case: _Case) -> Iterator[dict[str, Any]]:
         """Yield each verdict, and each part of the outcome, that is not as the case has it."""
@@ -110,6 +125,8 @@ class _Player:
             receipt = world.apply(transaction, by=user, role="customer")
             self.seconds.append(time.perf_counter() - start)
             self.cpu_seconds.append(time.process_time() - cpu_start)
+            if receipt.ok:
+                self.touched |= {case.user, *_changed_last(world)}
             if receipt.ok != call.ok:
                 said = [found.message for found in receipt.diagnostics]
                 yield {
@@ -123,6 +140,12 @@ class _Player:
         yield from _differences(
             "after", case.after.model_dump(), _holdings(world, user).model_dump()
         )
+
+
+def _changed_last(world: World) -> Iterator[str]:
+    """From the log, since a receipt tells only what the caller sees."""
+    for event in world.log(world.seq):
+        yield from (bare(change.object) for change in event.effect.changes)
 
 
 def _holdings(world: World, user: str) -> _Holdings:

@@ -193,7 +193,10 @@ def _with_objects_gathered(target: ImportTarget, fields: Mapping[str, Field]) ->
             if key and header_key(start) == header_key(field.name)
         }
         if keys:
-            names = {column: name for column, name in names.items() if column not in keys}
+            # Where the object is null, it has left a blank column of its own name.
+            blank = (c for c in names if not target.table.profiles[c].filled)
+            gone = {*keys, *(c for c in blank if header_key(names[c]) == header_key(field.name))}
+            names = {column: name for column, name in names.items() if column not in gone}
             names[target.table.add_column(field.name, partial(_entries, keys))] = field.name
     return replace(target, names=names)
 

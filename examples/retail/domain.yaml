@@ -136,6 +136,7 @@ actions:
       require(order_id, "delivered")
       require_funds(payment_method_id, 0)
       assert payment_method_id == order_id.paid_with or payment_method_id.source == "gift_card", "A refund goes to the original payment method or a gift card"
+      assert item_ids, "Name at least one item"
       for item in item_ids:
           line = [i for i in order_item if i.order == order_id and i.item == item and not i.returned][0]
           assert line, f"The order has no {item} left to return"
@@ -174,7 +175,7 @@ actions:
   choose_replacements:
     params: {order: *order, items: *items, new_items: *items}
     do: |
-      assert len(items) == len(new_items), "Each item needs one new item"
+      assert 0 < len(items) == len(new_items), "Each of one or more items needs one new item"
       for old, new in zip(items, new_items):
           line = [i for i in order_item if i.order == order and i.item == old and not i.replacement][0]
           assert line, f"The order has no {old} left to replace"

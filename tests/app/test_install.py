@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.retail import retail_cases
 from tests.support.transactions import KEY, LIN, MEI, SHEN, handover
 
 pytestmark = pytest.mark.install
@@ -46,3 +47,4 @@ def test_init_apply_and_do_work_when_installed(source, endpoint):
     state = json.loads(run(canonlog, "state", "tale.db", "--json"))
     assert state["entities"][KEY]["holder"] == MEI
     assert "lost track" in run(canonlog, "explain", "stale-from")
+    assert json.loads(run(canonlog, "bench", "policy", retail_cases(), "--json"))["agree"] == 1
