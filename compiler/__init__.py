@@ -118,4 +118,4 @@ from canonlog.compiler.values import (
     to_json,
     without,
 )
-from canonlog.compiler.viewpoint import Viewpoint
+from canonlog.compiler.viewpoint import Viewpoint, seen_difference

@@ -97,6 +97,8 @@ class _Compilation:
         seen, type_name = self._run.seen, type_of(nfc(entity_id))
         if not seen or not seen.role:
             return
+        if name is not None and self._domain.schema.field(entity_id, nfc(name)) is None:
+            return  # It is refused as unknown.
         is_there = name is not None and seen.sees(entity_id)
         is_covered = is_there and not seen.sees_field(entity_id, nfc(name or ""))
         if is_covered or not seen.may_see(type_name, name and nfc(name)):
@@ -128,7 +130,10 @@ class _Compilation:
             (field, whole), key = self._run.writable(entity_id, written.field), "to"
             old, unseen = self._split(field, whole)
             if written.claims_from:
-                self._check_claim(entity_id, field, old, written.from_, (*at, "from"))
+                is_seen = not self._run.seen or self._run.seen.sees_field(entity_id, field.name)
+                self._check_claim(
+                    entity_id, field, old if is_seen else None, written.from_, (*at, "from")
+                )
             new = apply_operation(written.op, field, old, written.to, self._resolve)
             if unseen and isinstance(whole, list):
                 kept = [*members(new), *unseen]

@@ -67,8 +67,11 @@ class Execution:
         self.resolve = Resolver(self.draft.now, self._refused_ids)
         # Actions and rules work on the whole state. What the caller writes means only what is seen.
         self._observer = context.observer(str(caller["$by"]))
+        self._written: set[str] = set()
         self.seen = (
-            None if self._observer.is_owner else Viewpoint(domain, self.draft.now, self._observer)
+            None
+            if self._observer.is_owner
+            else Viewpoint(domain, self.draft.now, self._observer, self._written)
         )
         self.resolve_seen = Resolver(self.seen, self._refused_ids) if self.seen else self.resolve
         self._creates: dict[str, Entity] = {}
@@ -102,6 +105,7 @@ class Execution:
             return
         with_new = Layer(self.seen, self.domain.index, {r.id: r.fields for r in requests})
         self.add(requests, Resolver(with_new, self._refused_ids))
+        self._written.update(self._creates)
 
     def add(self, requests: Iterable[EntityRequest], resolve: Resolve | None = None) -> bool:
         """Create entities as one step. Gives whether all of them were sound."""

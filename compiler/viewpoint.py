@@ -1,6 +1,6 @@
 """The one filter: a state as a role or a character sees it. What is unseen is not there."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import replace
 
 from canonlog.compiler.diagnostics import Fault, SetBy
@@ -21,10 +21,14 @@ _ALL, _NONE = Sight(True), Sight(False)
 class Viewpoint:
     """A `State` without the entities, fields and references that an observer may not see.
 
-    It keeps nothing, so it follows a state that changes. Raises a Fault for an unknown role.
+    It keeps nothing, so it follows a state that changes. Raises a Fault for an unknown role. `own`
+    are entities that the observer has just written, and so knows of.
     """
 
-    def __init__(self, domain: Domain, state: State, observer: Observer) -> None:
+    def __init__(
+        self, domain: Domain, state: State, observer: Observer, own: Container[str] = ()
+    ) -> None:
+        self._own = own
         self.domain, self.whole, self.observer = domain, state, observer
         self.role = None if observer.role is None else domain.require_role(observer.role)
         self._schema = domain.schema
@@ -34,7 +38,7 @@ class Viewpoint:
         sight = self._sight(type_of(entity_id))
         if sight.test is False or self.whole.entity(entity_id) is None:
             return False
-        return self._is_known(entity_id) and self._passes(sight, entity_id)
+        return entity_id in self._own or (self.knows(entity_id) and self._passes(sight, entity_id))
 
     def sees_field(self, entity_id: str, name: str) -> bool:
         """Whether a field of a seen entity is seen."""
@@ -51,6 +55,12 @@ class Viewpoint:
         sights = [self._sight(type_name), self._field_sight(type_name, field) if field else _ALL]
         return all(sight.test is not False for sight in sights)
 
+    def conditional_types(self) -> set[str]:
+        """Give the types of which what is seen can change while the entity does not."""
+        sights = self.role.sees.items() if self.role else ()
+        tested = {key.partition(".")[0] for key, sight in sights if callable(sight.test)}
+        return tested | set(filter(self._known_through, self._schema.types))
+
     def entity(self, entity_id: str) -> Entity | None:
         if not self.sees(entity_id):
             return None
@@ -61,7 +71,7 @@ class Viewpoint:
 
     def ids(self, prefix: str = "") -> Iterable[str]:
         if self.role is None:
-            return filter(self._is_known, self.whole.ids(prefix))
+            return filter(self._is_listed, self.whole.ids(prefix))
         starts = sorted(f"{key}:" for key in self.role.sees if "." not in key)
         fitting = (s for s in starts if s.startswith(prefix) or prefix.startswith(s))
         return (i for start in fitting for i in self._of_type(max(start, prefix, key=len)))
@@ -114,18 +124,28 @@ class Viewpoint:
     def _of_type(self, prefix: str) -> Iterator[str]:
         sight = self._sight(type_of(prefix))
         if sight.test is True:
-            return filter(self._is_known, self.whole.ids(prefix))
+            return filter(self.knows, self.whole.ids(prefix))
         if not sight.leads:
             return filter(self.sees, self.whole.ids(prefix) if sight.test else ())
         found = {i for lead in sight.leads for i in members(lead.evaluate(self._scope(None)))}
         return filter(self.sees, sorted(i for i in found if is_id(i) and i.startswith(prefix)))
 
     def _sight(self, type_name: str) -> Sight:
-        return self.role.sees.get(type_name, _NONE) if self.role else _ALL
+        if self.role:
+            return self.role.sees.get(type_name, _NONE)
+        return _NONE if self._is_retired(type_name) else _ALL
+
+    def _is_listed(self, entity_id: str) -> bool:
+        return self.knows(entity_id) and not self._is_retired(type_of(entity_id))
+
+    def _is_retired(self, type_name: str) -> bool:
+        """What the domain no longer declares may have been secret while it did."""
+        types = self._schema.types
+        return bool(types) and type_name not in types and not self.observer.is_owner
 
     def _field_sight(self, type_name: str, name: str) -> Sight:
         field = self._schema.field(type_name, name)
-        is_hidden = field is not None and field.hidden
+        is_hidden = field is None or field.hidden
         if is_hidden and self.observer.character:
             return _NONE
         if self.role is None:
@@ -144,8 +164,10 @@ class Viewpoint:
         state = TalliedState(self.whole, self.domain) if self.domain.totals else self.whole
         return Scope(self._schema, state, state, subject, {"$by": self.observer.by})
 
-    def _is_known(self, entity_id: str) -> bool:
-        """Whether an entity is anything but a secret that the character lacks."""
+    def knows(self, entity_id: Value) -> bool:
+        """Whether a value is anything but the ID of a secret that the character lacks."""
+        if not isinstance(entity_id, str) or ":" not in entity_id:
+            return True
         character, fields = self.observer.character, self._known_through(type_of(entity_id))
         if not fields or character is None or character == entity_id:
             return True
@@ -161,11 +183,11 @@ def seen_difference(pairs: dict[str, tuple[Entity | None, Entity | None]], whole
     """Give the effect that takes entities from how they were seen to how they are.
 
     One that comes into sight is created, and one that leaves it is deleted. `whole` is what truly
-    happened, and lends only the names of its causes. The order is by ID, and so tells nothing.
+    happened, and lends its causes and quotes.
     """
     causes = {(change.object, change.field): change for change in whole.changes}
     creates, changes, deletes = dict[str, Entity](), [], dict[str, Entity]()
-    for entity_id, (old, new) in sorted(pairs.items()):
+    for entity_id, (old, new) in pairs.items():
         if old is None or new is None:
             creates |= {} if new is None else {entity_id: new}
             deletes |= {} if old is None else {entity_id: old}
@@ -174,7 +196,7 @@ def seen_difference(pairs: dict[str, tuple[Entity | None, Entity | None]], whole
             if not same(old.get(name), new.get(name)):
                 change = Change(entity_id, name, old.get(name), new.get(name))
                 if true := causes.get((entity_id, name)):
-                    change = replace(change, cause=true.cause, call=true.call)
+                    change = replace(true, old=change.old, new=change.new)
                 changes.append(change)
     created_by = {i: whole.created_by[i] for i in creates if i in whole.created_by}
     deleted_by = {i: whole.deleted_by[i] for i in deletes if i in whole.deleted_by}

@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from canonlog import Event, World
 from canonlog.cli import display, options
+from canonlog.cli.command import SeenWorld
 from canonlog.cli.output import Output
 
 _LINES_SHOWN = 20
@@ -79,7 +80,7 @@ def undo(
 
 def diff(
     out: Output,
-    world: World,
+    world: SeenWorld,
     since: Annotated[str, Argument(help="An event's number, a branch, or BRANCH@SEQ.")],
     until: Annotated[str | None, Argument(help="Another of these, if not the present.")] = None,
 ) -> None:

@@ -23,9 +23,11 @@ def act(
     ] = None,
     dry_run: options.DryRun = False,
     by: options.By = "user",
+    role: options.Role = None,
     now: options.Now = None,
 ) -> bool:
     """Carry out one of the domain's actions, with all that follows from it."""
+    world = world if role is None else world.as_role(role, by)
     receipt = world.act(action, *arguments or (), by=by, now=now, dry_run=dry_run)
     result = receipt.to_json() | {"effect": receipt.effect.to_json()}
     out.result(result, lambda: display.receipt(receipt))
@@ -55,11 +57,12 @@ def apply(
     world: World,
     file: Annotated[Path, Argument(help="JSON or JSON Lines, or - for standard input.")],
     how: _ApplyOptions,
+    role: options.Role = None,
 ) -> bool:
     """Check transactions, and append those that pass. It stops at the first rejection."""
     if how.atomic and how.keep_going:
         raise InputError("--atomic stops at the first rejection, so --keep-going cannot go with it")
-    before = world.seq
+    before, world = world.seq, world if role is None else world.as_role(role, how.by)
     receipts, untried = world.apply_file(file, **vars(how))
     for number, receipt in enumerate(receipts, start=1):
         label = f"transaction {number}: " if len(receipts) + untried > 1 else ""
@@ -73,6 +76,8 @@ def apply(
         out.note(f"stopped with {display.counted(untried, 'later transaction')} not tried")
     if any(receipt.seq for receipt in receipts) and not is_ok:
         out.note("what was accepted is in the log: mend the rest, and run it with --resume")
+    elif any(receipt.is_logged for receipt in receipts) and not is_ok:
+        out.note("what was accepted is in the log: take it out of the file before the next run")
     return is_ok
 
 

@@ -1,9 +1,10 @@
 """Turn a plain function into a command, with `--json`, `--debug` and the right exit status.
 
-A command's first parameter is an `Output`. Each of the others is one of three things:
+A command's first parameter is an `Output`. Each of the others is one of four things:
 
 - an argument or option, annotated as Typer wants it (`options.py` has the shared ones);
 - a `World`, which stands for WORLD and `--branch`, and is open while the command runs;
+- a `SeenWorld`, which is that with `--role`, `--by` and `--as`, and restricted by them;
 - a dataclass, which stands for the options that its fields are.
 
 It returns False for a rejection, or for findings of severity error.
@@ -23,6 +24,8 @@ from canonlog.engine.errors import CanonlogError, InputError, RejectedError
 from canonlog.world import World
 
 Command: TypeAlias = Callable[Concatenate[Output, ...], bool | None]
+
+SeenWorld: TypeAlias = Annotated[World, "as an observer sees it"]
 
 REJECTED, BAD_INPUT, FAILED, INTERRUPTED = 1, 2, 3, 130
 
@@ -86,11 +89,13 @@ def _runnable(command: Command) -> Callable[..., None]:
     def call(out: Output, given: dict[str, Any]) -> bool | None:
         with ExitStack() as stack:
             for name, kind in ((each.name, each.annotation) for each in own):
-                if kind is World:
+                if kind in (World, SeenWorld):
                     world = World.open(given[name], branch=given.pop("branch"), on_note=out.note)
                     given[name] = stack.enter_context(world)
+                    if kind is SeenWorld:
+                        given[name] = _gathered(options.ObserverOptions, given).of(world)
                 elif isinstance(kind, type) and is_dataclass(kind):
-                    given[name] = kind(**{f.name: given.pop(f.name) for f in fields(kind)})
+                    given[name] = _gathered(kind, given)
             return command(out, **given)
 
     def run(*, as_json: bool, debug: bool, **given: Any) -> None:
@@ -104,15 +109,21 @@ def _runnable(command: Command) -> Callable[..., None]:
     return run
 
 
+def _gathered(kind: type[Any], given: dict[str, Any]) -> Any:
+    return kind(**{field.name: given.pop(field.name) for field in fields(kind)})
+
+
 def _flattened(parameters: list[Parameter]) -> Iterator[Parameter]:
     for each in parameters:
-        if each.annotation is World:
+        if each.annotation in (World, SeenWorld):
             yield each.replace(annotation=options.WorldName)
         elif isinstance(each.annotation, type) and is_dataclass(each.annotation):
             yield from signature(each.annotation).parameters.values()
         else:
             yield each
-    if any(each.annotation is World for each in parameters):
+    if any(each.annotation is SeenWorld for each in parameters):
+        yield from signature(options.ObserverOptions).parameters.values()
+    if any(each.annotation in (World, SeenWorld) for each in parameters):
         yield Parameter("branch", Parameter.KEYWORD_ONLY, default=None, annotation=options.Branch)
     yield Parameter("as_json", Parameter.KEYWORD_ONLY, default=False, annotation=_Json)
     yield Parameter("debug", Parameter.KEYWORD_ONLY, default=False, annotation=_Debug)

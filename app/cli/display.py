@@ -87,7 +87,7 @@ def receipt(answer: Receipt, label: str = "") -> Text:
     if not answer.ok:
         verdict = ("rejected", "bold red")
     elif answer.seq is None:
-        verdict = ("would be accepted", "bold green")
+        verdict = ("accepted" if answer.is_logged else "would be accepted", "bold green")
     else:
         verdict = (f"accepted as event {answer.seq}", "bold green")
     done = (f"  {line}" for line in effect_lines(answer.effect, _EFFECT_LINES))

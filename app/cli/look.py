@@ -10,8 +10,8 @@ from typer import Argument, Option
 
 from canonlog import Diagnostic, Event, World
 from canonlog.cli import display, options
+from canonlog.cli.command import SeenWorld
 from canonlog.cli.output import Output
-from canonlog.compiler import Domain
 from canonlog.engine.store import LAST
 from canonlog.engine.text import STDOUT, new_file
 
@@ -25,7 +25,7 @@ _Last = Annotated[int | None, Option("--last", "-n", metavar="N", min=1, help="O
 
 def state(
     out: Output,
-    world: World,
+    world: SeenWorld,
     selector: Annotated[
         str | None, Argument(metavar="[ID|GLOB]", help="An ID, name or glob.")
     ] = None,
@@ -62,7 +62,7 @@ def state(
 
 def why(
     out: Output,
-    world: World,
+    world: SeenWorld,
     target: Annotated[str, Argument(metavar="ID.FIELD", help="A field, or a whole entity.")],
     at: options.At = None,
 ) -> None:
@@ -75,7 +75,7 @@ def why(
 
 def log(
     out: Output,
-    world: World,
+    world: SeenWorld,
     last: _Last = None,
     since: Annotated[
         int, Option(metavar="SEQ", min=0, max=LAST, help="Only events after this one.")
@@ -89,13 +89,13 @@ def log(
             out.show(_event(event))
 
 
-def rejections(out: Output, world: World, last: _Last = None) -> None:
+def rejections(out: Output, world: SeenWorld, last: _Last = None) -> None:
     """List what was rejected, with the evidence."""
     notes = world.rejections()[-last if last else 0 :]
     out.result({"rejections": notes}, lambda: display.lines([*map(_rejection, notes)] or ["none"]))
 
 
-def rules(out: Output, world: World, at: options.At = None) -> None:
+def rules(out: Output, world: SeenWorld, at: options.At = None) -> None:
     """List the constraints, and whether each is enforced."""
     found = world.rules(at=at)
     rows = (
@@ -105,10 +105,10 @@ def rules(out: Output, world: World, at: options.At = None) -> None:
     out.result({"rules": found}, lambda: display.table(["id", "rule", "if broken"], rows))
 
 
-def actions(out: Output, world: World, at: options.At = None) -> None:
+def actions(out: Output, world: SeenWorld, at: options.At = None) -> None:
     """List what can be done, and the triggers that follow by themselves."""
     result = {"actions": world.actions(at=at), "triggers": world.triggers(at=at)}
-    out.result(result, lambda: _actions(world.compiled_domain(at=at)))
+    out.result(result, lambda: _actions(result))
 
 
 def domain(out: Output, world: World, at: options.At = None) -> None:
@@ -153,9 +153,9 @@ def _with_details(
     out.result(data, lambda: shown)
 
 
-def _actions(domain: Domain) -> Text:
-    entries = [(str(action), action.description) for action in domain.actions.values()]
-    entries += ((f"trigger {t.id}", t.condition.words) for t in domain.triggers)
+def _actions(listed: dict[str, list[dict[str, Any]]]) -> Text:
+    entries = [(action["usage"], action["description"]) for action in listed["actions"]]
+    entries += ((f"trigger {t['id']}", t["rule"]) for t in listed["triggers"])
     lines = (
         Text.assemble((head, "bold"), f"\n  {words}" if words else "") for head, words in entries
     )

@@ -5,6 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from canonlog.world import World
+
 WorldName = Annotated[
     str, Argument(metavar="WORLD", help="A world's file, or its postgresql:// URL.")
 ]
@@ -15,6 +17,12 @@ At = Annotated[str | None, Option(metavar="SEQ|ch:N", help="As after this event 
 By = Annotated[str, Option(metavar="WHO", help="Who makes the change. Rules read it as $by.")]
 ByOrDefault = Annotated[
     str | None, Option(metavar="WHO", help="Who rules see as $by. A model is model:NAME.")
+]
+Role = Annotated[
+    str | None, Option(metavar="NAME", help="Do and see only what this role may, as --by.")
+]
+Viewpoint = Annotated[
+    str | None, Option("--as", metavar="CHAR", help="Leave out the secrets that this one lacks.")
 ]
 Now = Annotated[
     str | None, Option(metavar="TIME", help="What rules read as now, if not the present.")
@@ -52,6 +60,20 @@ class WriteOptions:
     dry_run: DryRun = False
     allow_violations: AllowViolations = False
     by: By = "user"
+
+
+@dataclass
+class ObserverOptions:
+    """The options that say who is looking."""
+
+    role: Role = None
+    by: Annotated[str, Option(metavar="WHO", help="Who has the role.")] = "user"
+    viewpoint: Viewpoint = None
+
+    def of(self, world: World) -> World:
+        """Return the world as they see it."""
+        world = world if self.role is None else world.as_role(self.role, self.by)
+        return world if self.viewpoint is None else world.as_viewpoint(self.viewpoint)
 
 
 @dataclass

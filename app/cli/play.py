@@ -1,5 +1,6 @@
 """The commands that have a model change a world: `do`, `play` and `context`."""
 
+import re
 import shlex
 import sys
 from contextlib import suppress
@@ -14,7 +15,7 @@ from canonlog import InputError, World
 from canonlog.cli import display, options, run
 from canonlog.cli.command import FAILED, INTERRUPTED, exit_status
 from canonlog.cli.output import Output
-from canonlog.compiler import suggest
+from canonlog.compiler import OWNER, suggest
 from canonlog.engine.play import DEFAULT_ATTEMPTS, DEFAULT_BUDGET, MAX_ATTEMPTS, Outcome
 from canonlog.engine.reading import Strictness
 from canonlog.engine.store import Head
@@ -35,6 +36,9 @@ _SHELL_COMMANDS = {
     "context": "[INSTRUCTION]",
 }
 _ALL_COMMANDS = _SHELL_COMMANDS | {"retry": "[INSTRUCTION]", "as": "[CHAR]", "help": "", "quit": ""}
+# These take --role and --as. The others, which show or move the whole world, are not for a role.
+_FILTERED = ("state", "why", "log", "diff", "rules", "rejections", "context")
+_CHOOSES_WHO = re.compile(r"--(role|by|as|branch)(=|$)")
 _PROSE_FLAGS = {None: [], True: ["--prose"], False: ["--no-prose"]}
 
 Attempts = Annotated[
@@ -47,9 +51,7 @@ _Instruction = Annotated[str, Argument(help="What happens, in your own words.")]
 class _RequestOptions:
     """The options that shape the first request."""
 
-    viewpoint: Annotated[
-        str | None, Option("--as", metavar="CHAR", help="Show the model only what this one knows.")
-    ] = None
+    viewpoint: options.Viewpoint = None
     budget: Annotated[
         int, Option(metavar="TOKENS", help="The most that a request may hold, with its schema.")
     ] = DEFAULT_BUDGET
@@ -71,6 +73,7 @@ class TurnOptions(_RequestOptions):
         Option(help="A scene at odds with its changes is retried, or with flag only warned of."),
     ] = None
     by: options.ByOrDefault = None
+    role: options.Role = None
 
 
 def do(
@@ -91,16 +94,22 @@ def play(
     shown = {key: vars(turn)[key] for key in vars(_RequestOptions())}
     with World.open(world, branch=branch, on_note=out.note) as opened:
         # A viewpoint, a budget or a model that would fail every turn is refused before the first.
-        opened.first_request(_GO_ON, **shown)
+        opened.for_a_model(turn.role, turn.by).first_request(_GO_ON, **shown)
         turn.viewpoint = turn.viewpoint and opened.resolve(turn.viewpoint)
         model = opened.load_model(turn.model, turn.base_url, turn.timeout)
         raise Exit(_Game(out, opened, world, branch, turn, model).run())
 
 
 def context(
-    out: Output, world: World, asked: _RequestOptions, instruction: _Instruction = _GO_ON
+    out: Output,
+    world: World,
+    asked: _RequestOptions,
+    instruction: _Instruction = _GO_ON,
+    role: options.Role = None,
+    by: options.By = "user",
 ) -> None:
     """Print exactly what `do` would send to the model first. No model is called."""
+    world = world if role is None else world.as_role(role, by)
     request = world.first_request(instruction, **vars(asked))
     messages, schema, tokens, left_out = request
     parts = (Text.assemble((f"[{m['role']}]\n", "bold"), m["content"], "\n") for m in messages)
@@ -119,6 +128,7 @@ def take_turn(
     def show_rejected(outcome: Outcome) -> None:
         out.note(_described(outcome, f"attempt {outcome.attempts} of {turn.attempts}: "))
 
+    world.for_a_model(turn.role, turn.by)  # Refused before a model is fetched.
     world.load_model(turn.model, turn.base_url, turn.timeout)  # A download has its own display.
     with out.waiting("the model is writing"):
         outcome = world.do(instruction, **vars(turn), dry_run=dry_run, on_retry=show_rejected)
@@ -174,6 +184,8 @@ class _Game:
         world, rest = self.world.on_branch(self.branch), rest.strip()
         if not line.startswith("/"):
             self._carry_out(world, line)
+        elif self.turn.role not in (None, OWNER) and name not in (*_FILTERED, "help"):
+            raise InputError(f"the role {self.turn.role} has only /{', /'.join(_FILTERED)}")
         elif name == "retry":
             self._retry(world, rest)
         elif name == "help":
@@ -184,7 +196,10 @@ class _Game:
             sight = f"what {viewer} knows" if viewer else "everything"
             self.out.note(f"the model now sees {sight}")
         elif name in _SHELL_COMMANDS:
-            status = run([name, self.path, *self._options(name), *_arguments(name, rest)])
+            typed = _arguments(name, rest)
+            if self.turn.role and typed[:1] != ["--"] and any(map(_CHOOSES_WHO.match, typed)):
+                raise InputError("the role, the caller and the branch of a game are fixed")
+            status = run([name, self.path, *self._options(name), *typed])
             self._statuses.add(status)
             if status == 0 and name in ("undo", "switch"):
                 self.branch = None
@@ -213,7 +228,9 @@ class _Game:
         if command == "context":
             flags += ["--budget", str(turn.budget), "--model", self.model]
             flags += _PROSE_FLAGS[turn.prose]
-            flags += ["--as", turn.viewpoint] if turn.viewpoint else []
+        if command in _FILTERED:
+            given = {"--as": turn.viewpoint, "--role": turn.role, "--by": turn.by}
+            flags += (word for flag, value in given.items() if value for word in (flag, value))
         return flags
 
 

@@ -9,6 +9,7 @@ from typer import Argument, Option
 
 from canonlog import Diagnostic, InputError, World, draft_domain, import_new_world
 from canonlog.cli import display, options
+from canonlog.cli.command import SeenWorld
 from canonlog.cli.output import Output
 from canonlog.compiler import Cause, show
 from canonlog.engine.store import world_label
@@ -136,7 +137,7 @@ def infer(out: Output, files: _Files, reading: _FileOptions) -> None:
 
 def export(
     out: Output,
-    world: World,
+    world: SeenWorld,
     file: Annotated[Path, Argument(help=f"Ending in {_SUFFIXES}; - is stdout.")] = STDOUT,
     types: Annotated[
         _Texts, Option("--type", metavar="TYPE", help="XLSX and JSON hold several.")

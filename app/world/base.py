@@ -5,15 +5,18 @@ import re
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
 from copy import copy
-from typing import TYPE_CHECKING, Any, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypeVar
 
-from canonlog.compiler import Fault, Resolver, Transaction, show
+from canonlog.compiler import OWNER, Fault, Observer, Resolver, Transaction, show
 from canonlog.engine.errors import InputError
-from canonlog.engine.store import Head, Ledger, checked_text
+from canonlog.engine.store import Head, Ledger, SeenLedger, checked_text
 from canonlog.engine.text import DomainLike, load_domain
 
 if TYPE_CHECKING:
     from canonlog.engine.llm import Model, Settings
+    from canonlog.world import World
+
+_World = TypeVar("_World", bound="WorldBase")
 
 PathLike: TypeAlias = str | os.PathLike[str]
 TransactionLike: TypeAlias = Transaction | Mapping[str, Any]
@@ -56,6 +59,8 @@ class WorldBase:
         self._ledger, self._resources, self._on_note = ledger, resources or ExitStack(), on_note
         self._models: dict[Settings, Model] = {}
         self._is_borrowed = False
+        # Whether the caller has said that a model may be the owner.
+        self._is_owner_by_choice = False
 
     def close(self) -> None:
         """Close the store and the models, unless they are those of another `World`."""
@@ -91,6 +96,59 @@ class WorldBase:
         """
         other = copy(self)
         other._ledger, other._is_borrowed = Ledger.open(self._ledger.store, name), True
+        return other
+
+    @property
+    def observer(self) -> Observer:
+        """The `role`, caller (`by`) and `character` to which this object is restricted, if any."""
+        return self._ledger.observer if isinstance(self._ledger, SeenLedger) else Observer()
+
+    def as_role(self, role: str, by: str = "user") -> "World":
+        """Return this world as a caller in a role has it. Raises InputError for an unknown role.
+
+        It is cheap to make, and open as long as this one is. The role "owner" is no restriction.
+        """
+        return self._narrowed(role, by, None)
+
+    def as_viewpoint(self, character: str) -> "World":
+        """Return this world without the secrets that a character lacks, as `as_role` does."""
+        return self._narrowed(None, None, character)
+
+    def _narrowed(self, role: str | None, by: str | None, character: str | None) -> "World":
+        from canonlog.world import World
+        from canonlog.world.restricted import RestrictedWorld
+
+        own = self.observer
+        if own.role and (role not in (None, own.role) or by not in (None, own.by)):
+            raise InputError("the role and the caller of a restricted world are fixed")
+        if character or (not own.role and role not in (None, OWNER)):
+            named = None if role == OWNER else role
+            ledger = SeenLedger.of(self._ledger, named, by or own.by, character or None)
+            other: World = self._borrowed(RestrictedWorld, ledger)
+        else:
+            other = self._borrowed(World if own.is_owner else RestrictedWorld, self._ledger)
+        other._is_owner_by_choice |= role == OWNER
+        return other
+
+    def for_a_model(
+        self, role: str | None = None, by: str | None = None, viewpoint: str | None = None
+    ) -> "World":
+        """Return the world to hand to a model, restricted as the arguments say.
+
+        Raises InputError if the domain has roles and none was chosen, not even "owner".
+        """
+        world = self._narrowed(role, by or (None if self.observer.role else "model"), viewpoint)
+        with self._ledger.view() as view:
+            roles = view.domain.roles
+        if roles and not world.observer.role and not world._is_owner_by_choice:
+            choice = f"--role {' or '.join(roles)}, with --by. --role {OWNER} gives it everything"
+            raise InputError(f"this domain has roles, so a model needs one: {choice}")
+        return world
+
+    def _borrowed(self, kind: type[_World], ledger: Ledger) -> _World:
+        other = kind(ledger, self._resources, self.label, self._on_note)
+        other._models, other._is_borrowed = self._models, True
+        other._is_owner_by_choice = self._is_owner_by_choice
         return other
 
     def _move_to(self, branch: str | None) -> None:

@@ -48,6 +48,7 @@ class ModelMethods(WorldBase):
         prose: bool | None = None,
         prose_check: str | None = None,
         by: str | None = None,
+        role: str | None = None,
         dry_run: bool = False,
         on_retry: Callable[[Outcome], None] = ignore,
     ) -> Outcome:
@@ -55,16 +56,17 @@ class ModelMethods(WorldBase):
 
         A rejection goes back to it, and to `on_retry`, for 3 `attempts` in all. It sees what
         `viewpoint` knows, within a `budget` of 3,000 tokens. `prose` asks for a scene too, and
-        `prose_check` is "block", "flag" or "off".
+        `prose_check` is "block", "flag" or "off". In a domain with roles it needs a `role`.
         """
         from canonlog.engine.play import DEFAULT_ATTEMPTS, carry_out
 
+        world = self.for_a_model(role, by, viewpoint)
         return carry_out(
-            self._ledger,
+            world._ledger,
             self._model(model, base_url, timeout),
-            _task(instruction, viewpoint, budget, prose, prose_check),
+            _task(instruction, world.observer.character, budget, prose, prose_check),
             attempts=DEFAULT_ATTEMPTS if attempts is None else attempts,
-            by=by,
+            by=world.observer.by if world.observer.role else by,
             dry_run=dry_run,
             on_bounce=on_retry,
         )
@@ -86,8 +88,9 @@ class ModelMethods(WorldBase):
         from canonlog.engine.llm import capabilities_of, request_size
         from canonlog.engine.play import proposer_for
 
-        task = _task(instruction, viewpoint, budget, prose)
-        proposer = proposer_for(self._ledger, task, capabilities_of(model, base_url))
+        world = self._narrowed(None, None, viewpoint)
+        task = _task(instruction, world.observer.character, budget, prose)
+        proposer = proposer_for(world._ledger, task, capabilities_of(model, base_url))
         request, (entities, rules) = proposer.opening, proposer.left_out
         left_out = {"entities": entities, "rules": rules}
         return FirstRequest(request.messages, request.schema, request_size(request), left_out)
@@ -122,8 +125,10 @@ class ModelMethods(WorldBase):
         from canonlog.engine.play import context_for
 
         # Read first: should a writer come between, `expect_seq` then errs towards a conflict.
-        seq = self.seq
-        context = context_for(self._ledger, _task(task, viewpoint, budget))
+        with self._ledger.view() as view:
+            seq = view.seq
+        world = self._narrowed(None, None, viewpoint)
+        context = context_for(world._ledger, _task(task, world.observer.character, budget))
         return {"seq": seq, "rules": context.describe_rules(), "state": context.describe_state()}
 
 

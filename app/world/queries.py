@@ -16,6 +16,7 @@ from canonlog.engine.store import (
     as_input_error,
     describe_actions,
     diff_points,
+    disclosed,
     field_history,
     find_violations,
     known_id,
@@ -114,14 +115,19 @@ class QueryMethods(WorldBase):
 
     def triggers(self, *, at: At = None) -> list[dict[str, Any]]:
         """Return the `id` of each trigger, and its `rule` in words."""
-        triggers = self.compiled_domain(at=at).triggers
-        return [{"id": trigger.id, "rule": trigger.condition.words} for trigger in triggers]
+        with disclosed(self._ledger, self._seq(at)) as disclosure:
+            conditions = (trigger.condition for trigger in disclosure.seen.domain.triggers)
+            return [
+                {"id": r.id, "rule": r.words} for r in filter(disclosure.shows_rule, conditions)
+            ]
 
     def rules(self, *, at: At = None) -> list[dict[str, Any]]:
         """Return each constraint's `id`, `rule` in words, `severity`, and if it is `enforced`."""
+        with disclosed(self._ledger, self._seq(at)) as disclosure:
+            rules = list(filter(disclosure.shows_rule, disclosure.seen.domain.rules))
         return [
             {"id": r.id, "rule": r.words, "severity": r.severity, "enforced": r.check is not None}
-            for r in self.compiled_domain(at=at).rules
+            for r in rules
         ]
 
     def audit(self, *, at: At = None) -> Findings:

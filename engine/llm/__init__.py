@@ -81,4 +81,3 @@ from canonlog.engine.llm.structured import (
     unusable,
 )
 from canonlog.engine.llm.usage import RecordingModel, RunStopped, UsageMeter, run_all
-from canonlog.engine.llm.viewpoint import Viewpoint

@@ -12,6 +12,7 @@ from itertools import chain, islice
 from canonlog.compiler import (
     COMMON_FIELDS,
     Action,
+    Domain,
     Entity,
     Field,
     Glob,
@@ -26,8 +27,7 @@ from canonlog.compiler import (
     type_of,
 )
 from canonlog.engine.llm.prompting import estimate_tokens, one_line
-from canonlog.engine.llm.viewpoint import Viewpoint
-from canonlog.engine.store import Ledger
+from canonlog.engine.store import Disclosure, Ledger
 from canonlog.engine.text import hinted_at, named_in, words
 
 # These keep the cost of a context independent of the size of the world.
@@ -67,15 +67,18 @@ class _DomainLine:
 
 
 class DomainSummary:
-    """The actions, types and rules of a domain that a viewpoint is shown, a line for each."""
+    """The actions, types and rules that the reader of a state is shown, a line for each."""
 
-    def __init__(self, viewpoint: Viewpoint, mode: ChangeMode) -> None:
-        self.viewpoint, self.domain, self.mode = viewpoint, viewpoint.domain, mode
+    def __init__(self, domain: Domain, state: State, mode: ChangeMode) -> None:
+        self.domain, self.state, self.mode = domain, state, mode
+        self._disclosure = Disclosure.of(domain, state)
+        self.seen = self._disclosure.seen
+        self.may_edit = self.seen.role is None or self.seen.role.may_edit
 
     @cached_property
     def actions(self) -> tuple[Action, ...]:
         actions = () if self.mode is ChangeMode.EDITS else self.domain.actions.values()
-        return tuple(filter(self.viewpoint.sees_action, actions))
+        return tuple(filter(self._disclosure.shows_action, actions))
 
     @cached_property
     def fields(self) -> Mapping[str, tuple[Field, ...]]:
@@ -88,16 +91,17 @@ class DomainSummary:
                 for field in entity_type.fields.values()
                 if not field.derived
                 and (name, field.name) not in served
-                and self.viewpoint.sees_field(f"{name}:", field.name)
+                and self.seen.may_see(name, field.name)
             )
             for name, entity_type in self.domain.schema.types.items()
+            if self.may_edit and self.seen.may_see(name)
         }
 
     @cached_property
     def lines(self) -> tuple[_DomainLine, ...]:
-        rules = filter(self.viewpoint.sees_rule, self.domain.rules)
+        rules = filter(self._disclosure.shows_rule, self.domain.rules)
         conditions = (each.condition for each in self.domain.triggers if each.condition.words)
-        triggers = filter(self.viewpoint.sees_rule, conditions)
+        triggers = filter(self._disclosure.shows_rule, conditions)
         return (
             *map(self._action_line, self.actions),
             *map(self._type_line, self.fields),
@@ -184,18 +188,19 @@ def compile_context(
     First come the entities concerned, each with its rules; then the other rules; then bystanders,
     which leave `reserve` tokens of the budget unspent.
     """
-    viewpoint = summary.viewpoint
+    # What others did lately is nothing to a role.
+    recent = [] if summary.seen.role else _recent(ledger.whole)
     packer = _Packer(summary, budget - _HEADING_TOKENS)
-    concerned, bystanders = _by_relevance(task, viewpoint, _recent(ledger), populous)
+    concerned, bystanders = _by_relevance(task, summary, recent, populous)
     packer.add_entities(concerned)
     packer.add_lines(summary.lines)
     packer.add_entities(bystanders, reserve)
     kept = tuple(line for line in summary.lines if line in packer.lines)
     return PromptContext(
-        _named_last(task, packer.entities, viewpoint),
+        _named_last(task, packer.entities, summary.state),
         {line.type: summary.fields[line.type] for line in kept if line.type},
         kept,
-        ledger.store.projections(ledger.branch).count() - len(packer.entities),
+        ledger.count() - len(packer.entities),
         sum(not line.type and line not in packer.lines for line in summary.lines),
     )
 
@@ -207,15 +212,15 @@ def _recent(ledger: Ledger) -> list[str]:
     return touched[::-1][:_RECENT_ENTITIES]
 
 
-def _named_last(task: str, entities: dict[str, Entity], viewpoint: Viewpoint) -> dict[str, Entity]:
+def _named_last(task: str, entities: dict[str, Entity], state: State) -> dict[str, Entity]:
     """Last of their type, which is where the embedded model most often chose the right one."""
-    named = {*named_in(task, viewpoint.state), *hinted_at(task, entities)}
+    named = {*named_in(task, state), *hinted_at(task, entities)}
     return {i: entities[i] for i in sorted(entities, key=lambda i: (type_of(i), i in named, i))}
 
 
 class _Packer:
     def __init__(self, summary: DomainSummary, budget: int) -> None:
-        self._viewpoint = summary.viewpoint
+        self._state = summary.state
         self._offered = summary.lines
         self._left = budget
         # However many rules there are, they leave room for state.
@@ -226,7 +231,7 @@ class _Packer:
     def add_entities(self, entity_ids: Iterable[str], reserve: int = 0) -> None:
         misses = 0
         for entity_id in entity_ids:
-            entity = self._viewpoint.entity(entity_id)
+            entity = self._state.entity(entity_id) or {}
             if (cost := _cost(entity_line(entity_id, entity))) <= self._left - reserve:
                 self.entities[entity_id] = entity
                 self._left -= cost
@@ -255,26 +260,31 @@ def _cost(line: str) -> int:
 
 
 def _by_relevance(
-    task: str, viewpoint: Viewpoint, recent: Iterable[str], populous: Iterable[str]
+    task: str, summary: DomainSummary, recent: Iterable[str], populous: Iterable[str]
 ) -> tuple[Iterator[str], Iterator[str]]:
     """Ranks the entities concerned, and then the bystanders.
 
     Concerned are those named or described, what they refer to, and what refers to them.
     """
-    domain, state = viewpoint.domain, viewpoint.state
+    domain, state = summary.domain, summary.state
     prefixes = [f"{name}:" for name in domain.schema.types] or [""]
     by_type = [list(islice(state.ids(prefix), _SEARCHED_PER_TYPE)) for prefix in prefixes]
-    searched = {i: state.entity(i) or {} for i in chain(*by_type) if viewpoint.sees(i)}
+    searched = {i: state.entity(i) or {} for i in chain(*by_type)}
 
     outright = named_in(task, state)
     described = described_in(task, state, populous, outright)
-    wanted = [*members(viewpoint.viewer), *outright, *described, *hinted_at(task, searched)]
-    named = list(filter(viewpoint.sees, dict.fromkeys(wanted)))
-    targets = _targets(named, viewpoint)
+    wanted = [
+        *members(summary.seen.observer.character),
+        *outright,
+        *described,
+        *hinted_at(task, searched),
+    ]
+    named = list(dict.fromkeys(wanted))
+    targets = _targets(named, domain.schema, state)
     concerned = chain(named, targets, _referrers(named, state))
     bystanders = chain(
         recent,
-        _targets(targets, viewpoint),
+        _targets(targets, domain.schema, state),
         (entity_id for rule in domain.rules for entity_id in sorted(rule.named_ids)),
         _referrers(targets, state),
         *(ids for ids in sorted(by_type, key=len) if len(ids) <= _BYSTANDERS_PER_TYPE),
@@ -284,7 +294,7 @@ def _by_relevance(
 
     def unseen(entity_ids: Iterable[str]) -> Iterator[str]:
         for entity_id in entity_ids:
-            if entity_id not in seen and viewpoint.sees(entity_id):
+            if entity_id not in seen:
                 seen.add(entity_id)
                 if state.entity(entity_id) is not None:
                     yield entity_id
@@ -292,15 +302,14 @@ def _by_relevance(
     return unseen(concerned), unseen(bystanders)
 
 
-def _targets(entity_ids: list[str], viewpoint: Viewpoint) -> list[str]:
+def _targets(entity_ids: list[str], schema: Schema, state: State) -> list[str]:
     return [
         target
         for entity_id in entity_ids
-        for name, value in viewpoint.entity(entity_id).items()
-        if (field := viewpoint.domain.schema.field(entity_id, name))
-        and field.kind in ("ref", "any")
+        for name, value in (state.entity(entity_id) or {}).items()
+        if (field := schema.field(entity_id, name)) and field.kind in ("ref", "any")
         for target in members(value)
-        if isinstance(target, str) and viewpoint.state.entity(target) is not None
+        if isinstance(target, str) and state.entity(target) is not None
     ]
 
 

@@ -28,7 +28,7 @@ from canonlog.engine.play.replies import KEYS, Proposal, proposal_in, transactio
 from canonlog.engine.play.scene import read_scene
 from canonlog.engine.play.selectors import Expansion, Selection, expand
 from canonlog.engine.reading import Strictness
-from canonlog.engine.store import Ledger, Receipt
+from canonlog.engine.store import Ledger, Receipt, disclosed
 
 if TYPE_CHECKING:
     from canonlog.engine.play.steps.stepwise import StepwiseProposer
@@ -102,7 +102,7 @@ def carry_out(
         finally:
             if not dry_run:
                 recording.write_to(ledger, last.number + 1)
-        faults = [] if outcome.ok else _evidence(ledger, proposer.task, outcome)
+        faults = [] if outcome.ok else _evidence(outcome)
         return replace(outcome, attempts=last.number + 1), faults
 
     def should_retry(last: ModelAttempt[Outcome]) -> bool:
@@ -166,7 +166,7 @@ class Proposer:
 def proposer_for(ledger: Ledger, task: Task, able: Capabilities, by: str = "model") -> Proposer:
     """Chooses how to ask: a small model goes by steps, where the domain has actions."""
     with ledger.view() as (_, domain, state):
-        task = task.resolved(domain, state)
+        task = task.resolved(domain)
         by_steps = able.is_small and domain.actions and not task.is_rewrite
         if by_steps and tables_meant(
             task.instruction, selectable_types(task, domain, state), state
@@ -235,7 +235,7 @@ class _Judge:
 
     def reject(self, diagnostics: tuple[Diagnostic, ...]) -> Outcome:
         with self.ledger.writer(dry_run=self.dry_run) as writer:
-            writer.reject(None, self.by, diagnostics)
+            writer.reject(None, self.by, diagnostics, self.ledger.context)
             if not self.dry_run:
                 writer.flush_rejections()
         return Outcome(False, None, diagnostics)
@@ -268,9 +268,9 @@ class _Judge:
         document, selections = expansion.document, expansion.selections
         strayed: tuple[Diagnostic, ...] = ()
         if outline and self.task.viewpoint:
-            effect = self._rehearse(document).effect
-            with self.task.view(self.ledger) as viewpoint:
-                remarks += tuple(restated_secrets(effect, viewpoint))
+            effect = self.ledger.whole.apply([document], self.by, dry_run=True)[0].effect
+            with disclosed(self.ledger) as disclosure:
+                remarks += tuple(restated_secrets(effect, disclosure.seen))
         if outline and not selections and passes(remarks):
             document, misread = self._read_scene(document, outline)
             outline, remarks = shaped(Transaction, document), remarks + misread
@@ -293,7 +293,7 @@ class _Judge:
         found += tuple(remark for remark in remarks if remark in receipt.diagnostics)
         if self.first and not passes(strayed):  # Why the instruction failed is still the answer.
             found += tuple(fault for fault in self.first.faults if fault not in found)
-        outcome = Outcome(receipt.ok, receipt.seq, found, receipt.effect, transaction=document)
+        outcome = replace(Outcome(**vars(receipt)), diagnostics=found, transaction=document)
         self.latest_faults = _errors(outcome)
         if outline and not self.first:
             self.first = _FirstAttempt(outline, expansion, self.latest_faults)
@@ -325,10 +325,10 @@ class _Judge:
             return not self._rehearse(document | {item.key: rest}).ok
 
         document, said = expansion.document, "" if self.task.is_rewrite else self.task.instruction
-        with self.task.view(self.ledger) as viewpoint:
-            actions, state = viewpoint.domain.actions, viewpoint.state
+        with self.ledger.view() as (_, domain, state):
+            actions = domain.actions
             before, now = ([*items_in(each, actions, state)] for each in (first.outline, retry))
-            cast = InstructionCast(said, viewpoint)
+            cast = InstructionCast(said, domain, state, self.task.viewpoint)
         intent = Intent(before, first.faults, [*cast.named, *_NUMBER.findall(said)])
         found = intent.drift(now, is_demanded, has_text=bool(retry.text or first.outline.text))
         return (*expansion.widening_of(first.expansion), *found)
@@ -345,12 +345,10 @@ def _well_formed(document: dict[str, Any]) -> Transaction | None:
         return None
 
 
+def _evidence(receipt: Receipt) -> list[Diagnostic]:
+    """The errors as a model is told them, without what only repeats their messages."""
+    return [replace(error, quote=None, values=None) for error in _errors(receipt)]
+
+
 def _errors(receipt: Receipt) -> tuple[Diagnostic, ...]:
     return tuple(diagnostic for diagnostic in receipt.diagnostics if diagnostic.severity == "error")
-
-
-def _evidence(ledger: Ledger, task: Task, receipt: Receipt) -> list[Diagnostic]:
-    """The errors as the model may be told them. A viewpoint vets only their message and help."""
-    errors = (replace(error, quote=None, values=None) for error in _errors(receipt))
-    with task.view(ledger) as viewpoint:
-        return list(map(viewpoint.evidence, errors))

@@ -8,6 +8,7 @@ from canonlog.compiler import (
     Diagnostic,
     Effect,
     State,
+    Viewpoint,
     bare,
     ids_for,
     is_id,
@@ -19,7 +20,6 @@ from canonlog.compiler import (
     slug_of,
     type_of,
 )
-from canonlog.engine.llm import Viewpoint
 from canonlog.engine.play.replies import is_placeholder
 from canonlog.engine.text import FUNCTION_WORDS, is_form_of, without_article, words
 
@@ -100,20 +100,21 @@ def restated_secrets(effect: Effect, viewpoint: Viewpoint) -> Iterator[Diagnosti
 
     A model that is not shown a secret may make it again in other words, where no rule guards it.
     """
-    domain, state = viewpoint.domain, viewpoint.state
+    domain, state = viewpoint.domain, viewpoint.whole
     guarded = {i for rule in domain.rules for i in rule.named_ids}
     guarded |= {i for action in domain.actions.values() for i in action.named_ids}
     guarded |= {i for trigger in domain.triggers for i in trigger.named_ids}
     for entity_id, name in _new_names(effect):
         kind = domain.schema.types.get(type_of(entity_id))
         for secret in state.ids(f"{type_of(entity_id)}:") if kind and kind.known_through else ():
-            if secret == entity_id or viewpoint.sees(secret):
+            if secret == entity_id or viewpoint.knows(secret):
                 continue
             least = _OF_A_GUARDED_SECRET if secret in guarded else _OF_ANOTHER
             if any(_share(own, name) >= least for own in names_of(state.entity(secret) or {})):
                 message = f"{show(name)} may be {secret} in other words, which the viewpoint lacks"
                 help = "if it is something else, give the instruction without --as"
-                yield Diagnostic("twin-of-a-secret", message, object=secret, help=help)
+                told = f"{show(name)} cannot be made from this viewpoint"
+                yield Diagnostic("twin-of-a-secret", message, object=secret, help=help, words=told)
 
 
 def _new_names(effect: Effect) -> Iterator[tuple[str, str]]:

@@ -1,11 +1,10 @@
 """The request for a whole transaction. What seldom changes comes first, so that it is cached."""
 
 import json
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
-from canonlog.compiler import OPERATORS, Domain, Resolver, State, fold, type_of
+from canonlog.compiler import OPERATORS, Domain, State, Viewpoint, fold, type_of
 from canonlog.engine.errors import InputError
 from canonlog.engine.llm import (
     ChangeMode,
@@ -13,7 +12,6 @@ from canonlog.engine.llm import (
     JsonSchema,
     PromptContext,
     Request,
-    Viewpoint,
     compile_context,
     few_shot,
     populous_types,
@@ -28,7 +26,7 @@ from canonlog.engine.play.replies import (
 )
 from canonlog.engine.play.selectors import MULTIPLY
 from canonlog.engine.reading import Strictness
-from canonlog.engine.store import Ledger, as_input_error, checked_text
+from canonlog.engine.store import Ledger, checked_text
 from canonlog.engine.text import EVERY, hinted_at, named_in, words
 
 DEFAULT_BUDGET = 3000
@@ -38,9 +36,11 @@ _CALLS = """\
 Turn the instruction into actions, in order. Reply in JSON: \
 {"actions": [{"name": NAME, "args": [values in order]}]}
 List only what really happens. An offer, a wish or a refusal is no action, so there may be none.
+{edits}If it cannot happen, do nothing else instead: say why in "decline"."""
+_CALLS_THAT_EDIT = """\
 Where no action serves, use create(type, name) for what the state lacks, delete(entity), or \
 edit(entity, field, set|add|append|remove, value).
-If it cannot happen, do nothing else instead: say why in "decline"."""
+"""
 
 _EDITS = f"""\
 Turn the instruction into changes to the state. Reply with one JSON object.
@@ -101,6 +101,7 @@ class Task:
     """An instruction for a model, and how it is to be carried out."""
 
     instruction: str
+    # The ID of the character whose `SeenLedger` it is carried out on.
     viewpoint: str | None = None
     budget: int = DEFAULT_BUDGET
     # None leaves it to the domain: one with a `prose` key wants a text with each transaction.
@@ -110,21 +111,13 @@ class Task:
     # It quotes an event to be mended, and is no account of what happens.
     is_rewrite: bool = False
 
-    def resolved(self, domain: Domain, state: State) -> "Task":
-        """Gives it with its instruction checked, its viewpoint as an ID and its prose decided."""
+    def resolved(self, domain: Domain) -> "Task":
+        """Gives it with its instruction checked and its prose decided."""
         instruction = checked_text(self.instruction, "the instruction").strip()
         if not instruction:
             raise InputError("the instruction is empty")
-        with as_input_error():
-            viewer = Resolver(state)(self.viewpoint) if self.viewpoint else None
         with_text = domain.spec.prose is not None if self.with_text is None else self.with_text
-        return replace(self, instruction=instruction, viewpoint=viewer, with_text=with_text)
-
-    @contextmanager
-    def view(self, ledger: Ledger) -> Iterator[Viewpoint]:
-        """Opens the world's latest state, as a resolved task's viewpoint sees it."""
-        with ledger.view() as (_, domain, state):
-            yield Viewpoint(domain, state, self.viewpoint)
+        return replace(self, instruction=instruction, with_text=with_text)
 
     def require_room(self, needed: int) -> None:
         """Raises InputError if the budget is under `needed` tokens."""
@@ -139,9 +132,9 @@ def build_prompt(
 
     Actions find their own consequences, so with them bystanders fill only half of the budget.
     """
-    with task.view(ledger) as viewpoint:
-        template = _Template(task, viewpoint.domain, viewpoint.state, is_small)
-        summary = DomainSummary(viewpoint, template.mode)
+    with ledger.view() as (_, domain, state):
+        template = _Template(task, domain, state, is_small)
+        summary = DomainSummary(domain, state, template.mode)
         fixed = request_size(template.request(summary, PromptContext({}, {}, (), 0, 0)))
         task.require_room(fixed + _MIN_CONTEXT_TOKENS)
         room = task.budget - fixed
@@ -163,9 +156,9 @@ def build_prompt(
 def context_for(ledger: Ledger, task: Task) -> PromptContext:
     """Chooses the rules and entities that bear on a task, for an agent with its own prompt."""
     with ledger.view() as (_, domain, state):
-        task = task.resolved(domain, state)
+        task = task.resolved(domain)
         task.require_room(_MIN_CONTEXT_TOKENS)
-        summary = DomainSummary(Viewpoint(domain, state, task.viewpoint), ChangeMode.BOTH)
+        summary = DomainSummary(domain, state, ChangeMode.BOTH)
         populous = populous_types(domain.schema, state)
         return compile_context(
             task.instruction, ledger, summary, budget=task.budget, populous=populous
@@ -175,9 +168,9 @@ def context_for(ledger: Ledger, task: Task) -> PromptContext:
 def selectable_types(task: Task, domain: Domain, state: State) -> tuple[str, ...]:
     """Lists the types to which a task may apply a selector.
 
-    None with a viewpoint or a scene: a selector reaches what neither could see or tell.
+    None with a role, a viewpoint or a scene: a selector reaches what they could not see or tell.
     """
-    is_open = not (task.with_text or task.viewpoint or domain.spec.require_quotes)
+    is_open = not (task.with_text or isinstance(state, Viewpoint) or domain.spec.require_quotes)
     return populous_types(domain.schema, state) if is_open else ()
 
 
@@ -206,7 +199,7 @@ class _Template:
         self._named = named_in(task.instruction, state) if is_small else None
 
     def request(self, summary: DomainSummary, context: PromptContext) -> Request:
-        system = "\n".join([*self._directions(), "", context.describe_rules()]).strip()
+        system = "\n".join([*self._directions(summary), "", context.describe_rules()]).strip()
         task = f"{context.describe_state()}\n\nInstruction: {self.instruction}"
         examples = self._examples() if self.mode is ChangeMode.EDITS else {}
         return Request(few_shot(system, examples, task), self._schema(summary, context))
@@ -223,8 +216,9 @@ class _Template:
         meant = {*named, *hinted_at(self.instruction, context.entities)}
         return narrow_schema(context, self._form, [i for i in context.entities if i in meant], ())
 
-    def _directions(self) -> list[str]:
-        lines = [_CALLS if self.mode is ChangeMode.ACTIONS else _EDITS]
+    def _directions(self, summary: DomainSummary) -> list[str]:
+        calls = _CALLS.replace("{edits}", _CALLS_THAT_EDIT * summary.may_edit)
+        lines = [calls if self.mode is ChangeMode.ACTIONS else _EDITS]
         if self._form is not ReplyForm.BARE:
             lines.append(f'"text" tells what happens. {self._style}')
         if self._form is ReplyForm.QUOTED:

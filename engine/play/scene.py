@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 from canonlog.compiler import Change, Diagnostic, Fault, Invalid, Layer, Resolver, State, nfc
 from canonlog.engine.errors import ModelError
-from canonlog.engine.llm import Model, Viewpoint
+from canonlog.engine.llm import Model
 from canonlog.engine.play.prompt import Task
 from canonlog.engine.reading import StateCopy, Strictness, check_prose
 from canonlog.engine.store import Ledger
@@ -26,17 +26,16 @@ def read_scene(
     One that the compiler would reject is not worth reading. The task must be resolved.
     """
     [rehearsal] = ledger.apply([document], by, dry_run=True)
-    if not rehearsal.ok or rehearsal.seq is not None:
+    if not rehearsal.ok or rehearsal.is_logged:
         return document, ()
     effect, text = rehearsal.effect, document["text"]
     with ledger.view(document.get("as_of")) as (_, domain, stored):
         state = Layer(stored, domain.index, effect.creates)
-        viewpoint = Viewpoint(domain, state, task.viewpoint)
         in_play = [
             *StateCopy.for_text(text, domain, state).entities,
             *(c.object for c in effect.changes),
         ]
-        copy = StateCopy(domain, {i: viewpoint.entity(i) for i in in_play if viewpoint.sees(i)})
+        copy = StateCopy(domain, {i: state.entity(i) or {} for i in in_play})
         written = [(_place(change, state), change) for change in document.get("state_changes", [])]
     try:
         check = check_prose(model, text, copy, effect.changes, _READINGS)

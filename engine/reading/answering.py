@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from canonlog.compiler import Invalid, Resolver, State, members
+from canonlog.compiler import Invalid, Observer, Resolver, State, Viewpoint, members
 from canonlog.engine.errors import InputError, ModelError
 from canonlog.engine.llm import (
     STRING,
@@ -12,7 +12,6 @@ from canonlog.engine.llm import (
     Model,
     Request,
     UsageMeter,
-    Viewpoint,
     array_of,
     ask_for_json,
     clip,
@@ -68,9 +67,9 @@ def answer_question(
     canon, meter = Canon.load(ledger, at), UsageMeter(None, [model], {})
     with ledger.view(at) as (_, domain, state), as_input_error():
         viewer = viewer and Resolver(state)(checked_text(viewer, "the viewpoint"))
-        seen = Viewpoint(domain, state, viewer)
+        seen = Viewpoint(domain, state, Observer(character=viewer))
         everyone = StateCopy.for_text(question, domain, state).entities
-        copy = StateCopy(domain, {i: seen.entity(i) for i in everyone if seen.sees(i)})
+        copy = StateCopy(domain, {i: seen.entity(i) or {} for i in everyone if seen.sees(i)})
         in_play = [*copy.names.named(question), *copy.names.described(question)][:_MOST_IN_PLAY]
         admits = _known_to(canon, viewer, everyone.keys() - copy.entities.keys())
         values = list(filter(admits, _values(canon, copy, state, in_play)))

@@ -18,6 +18,7 @@ from canonlog.engine.store.branches import (
     undo_steps,
     unused_branch_name,
 )
+from canonlog.engine.store.disclosure import Disclosure
 from canonlog.engine.store.events import (
     BOOK_BRIEF_ID,
     FIRST_SECTION_ID,
@@ -35,6 +36,7 @@ from canonlog.engine.store.queries import (
     Snapshot,
     as_input_error,
     describe_actions,
+    disclosed,
     field_history,
     find_violations,
     ids_where,
@@ -57,6 +59,7 @@ from canonlog.engine.store.revision.steps import (
     repeat_events,
     write_steps,
 )
+from canonlog.engine.store.seen import SeenLedger
 from canonlog.engine.store.states import past_view, read_events, replay_log
 from canonlog.engine.store.store import Store
 from canonlog.engine.store.worlds import (

@@ -2,25 +2,28 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import Any, Self
 
 from canonlog.compiler import (
     Action,
     CompileContext,
     Diagnostic,
+    Domain,
     Effect,
     Layer,
     Observer,
     Rule,
+    State,
     Transaction,
     Verdict,
     Viewpoint,
     compile_transaction,
-    type_of,
 )
 from canonlog.engine.text import named_in
 
-_UNKNOWN_REASON = "this cannot happen, for a reason that the viewpoint does not know"
-# These are found before any state is read.
+_UNKNOWN_REASON = "this cannot be done, for a reason that is not yours to see"
+_OF_A_FIELD = {"type", "of", "to", "values", "nullable"}
+_WORDED_BY_THE_DOMAIN = ("constraint", "requirement", "assertion-failed")
 _OF_THE_REQUEST = ("forbidden", "bad-argument", "quote-not-found")
 
 
@@ -30,9 +33,30 @@ class Disclosure:
 
     seen: Viewpoint
 
+    @classmethod
+    def of(cls, domain: Domain, state: State) -> Self:
+        """Make one for whoever sees `state`, which is the owner unless it is a `Viewpoint`."""
+        return cls(state if isinstance(state, Viewpoint) else Viewpoint(domain, state, Observer()))
+
+    def outline(self) -> dict[str, Any]:
+        """Give a domain that has only the fields which may be seen, and the rules in words."""
+        domain, types = self.seen.domain, {}
+        for name, spec in domain.spec.types.items():
+            fields = {
+                key: field.model_dump(include=_OF_A_FIELD, exclude_unset=True)
+                for key, field in spec.fields.items()
+                if self.seen.may_see(name, key)
+            }
+            types[name] = {"fields": fields}
+        rules = [
+            {"id": rule.id, "rule": rule.words, "severity": rule.severity}
+            for rule in filter(self.shows_rule, domain.rules)
+        ]
+        return {"name": domain.spec.name, "types": types, "constraints": rules}
+
     def shows_rule(self, rule: Rule) -> bool:
-        """Whether a rule can be shown without naming what is unseen, in its check or its words."""
-        return not any(map(self.seen.hides, rule.named_ids)) and self._may_say(rule.words)
+        """Whether a rule can be shown without naming a secret, in its check or its words."""
+        return self._knows(rule.named_ids) and self._may_say(rule.words)
 
     def shows_action(self, action: Action) -> bool:
         """Whether the observer may call an action, and be shown it without learning a secret."""
@@ -44,6 +68,7 @@ class Disclosure:
         self, verdict: Verdict, transaction: Transaction, by: str, context: CompileContext
     ) -> Verdict:
         """Give what is told of a verdict that was reached on the whole state."""
+        context = replace(context, earlier_ids=tuple(verdict.effect.created_by))
         diagnostics = self.diagnostics(verdict.diagnostics, transaction, by, context)
         return Verdict(diagnostics, self.effect(verdict.effect) if verdict.ok else Effect())
 
@@ -67,8 +92,9 @@ class Disclosure:
         there was made of nothing else. Of any other error, only the rule's own words are told.
         """
         found = tuple(found)
-        if all(each.code in _OF_THE_REQUEST for each in found):
+        if all(map(_is_of_the_request, found)):
             return found
+        context = replace(context, role=None, character=None)  # It is filtered already.
         again = compile_transaction(
             self.seen.domain, self.seen, transaction, by=by, context=context
         )
@@ -76,7 +102,9 @@ class Disclosure:
         told: list[Diagnostic] = []
         for each in found:
             own = unaided.get(_gist(each)) if self._rests_on_seen_fields(each) else None
-            if own and self._may_say(f"{own.message} {own.help}"):
+            if _is_of_the_request(each):
+                told.append(each)
+            elif own and (own.code not in _WORDED_BY_THE_DOMAIN or self._may_say(own.message)):
                 told.append(replace(own, severity=each.severity))
             elif each.severity == "error" and (bare := self._bare(each)) not in told:
                 told.append(bare)  # Once, since how often a rule failed is a count of the unseen.
@@ -118,9 +146,12 @@ class Disclosure:
 
     def _knows(self, entity_ids: Iterable[str]) -> bool:
         """Whether none is a secret that the character lacks. The domain is no secret to a role."""
-        character = Observer(character=self.seen.observer.character)
-        known = Viewpoint(self.seen.domain, self.seen.whole, character)
-        return all(known.sees_every(type_of(i)) or known.sees(i) for i in entity_ids)
+        return all(map(self.seen.knows, entity_ids))
+
+
+def _is_of_the_request(found: Diagnostic) -> bool:
+    """Whether it was found from the request and what is seen, before any rule was read."""
+    return found.code in _OF_THE_REQUEST or ".args." in found.path
 
 
 def _gist(found: Diagnostic) -> tuple[object, ...]:

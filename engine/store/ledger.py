@@ -135,7 +135,7 @@ class Ledger:
 
         receipts = retry_if_disconnected(attempt)
         # An event's number is a count of what everybody else has done.
-        return [replace(each, seq=None) for each in receipts] if context.role else receipts
+        return list(map(_without_number, receipts)) if context.role else receipts
 
     def evolve(
         self, source: DomainLike, by: str, *, allow_violations: bool = False, dry_run: bool = False
@@ -154,6 +154,16 @@ class Ledger:
         """Read the number and hash of the latest event."""
         with self.store.reading():
             return self.store.log.head(self.branch)
+
+    @property
+    def whole(self) -> "Ledger":
+        """This branch with no filter, for checks whose findings are filtered afterwards."""
+        return self
+
+    def count(self) -> int:
+        """Count the entities."""
+        with self.store.reading():
+            return self.store.projections(self.branch).count()
 
     def has_manuscript(self) -> bool:
         """Tell whether a manuscript was ingested on the branch."""
@@ -235,6 +245,10 @@ def checked_texts(texts: Iterable[str], what: str) -> list[str]:
 
 def _unnumbered(receipt: Receipt, last_written: int) -> Receipt:
     return replace(receipt, seq=None) if (receipt.seq or 0) > last_written else receipt
+
+
+def _without_number(receipt: Receipt) -> Receipt:
+    return replace(receipt, seq=None, is_unnumbered=receipt.seq is not None)
 
 
 def _aborted(receipts: list[Receipt], count: int, last_written: int) -> list[Receipt]:

@@ -40,6 +40,7 @@ from canonlog.compiler import (
     show,
 )
 from canonlog.engine.errors import InputError
+from canonlog.engine.store.disclosure import Disclosure
 from canonlog.engine.store.ledger import Ledger, checked_text, checked_texts
 from canonlog.engine.store.projections import WHOLE, HistoryRow
 from canonlog.engine.store.states import View, domains_until, read_events
@@ -200,14 +201,24 @@ def _field_changes(row: HistoryRow, cause: str | None, schema: Schema) -> Iterat
             yield change(name, old.get(name), new.get(name), cause=own)
 
 
+@contextmanager
+def disclosed(ledger: Ledger, at: int | None = None) -> Iterator[Disclosure]:
+    """Hold what the ledger's reader may be told of the domain. Only the owner can go back."""
+    with ledger.view(at if ledger.whole is ledger else None) as view:
+        yield Disclosure.of(view.domain, view.state)
+
+
 def describe_actions(ledger: Ledger, at: int | None = None) -> list[dict[str, Any]]:
     """Give each action's name, description and parameters, as the domain declares them."""
-    with ledger.view(at) as view:
-        specs = view.domain.spec.actions
+    with disclosed(ledger, at) as disclosure:
+        domain = disclosure.seen.domain
+        shown = filter(disclosure.shows_action, domain.actions.values())
+        specs = {action.name: domain.spec.actions[action.name] for action in shown}
     return [
         {
             "name": name,
             "description": spec.description,
+            "usage": str(domain.actions[name]),
             "params": {key: p.model_dump(exclude_unset=True) for key, p in spec.params.items()},
         }
         | ({"confirm": True} if spec.confirm else {})
@@ -217,8 +228,9 @@ def describe_actions(ledger: Ledger, at: int | None = None) -> list[dict[str, An
 
 def parse_action_arguments(ledger: Ledger, action: str, words: Iterable[str]) -> dict[str, Value]:
     """Read `NAME=VALUE` words. A name that the action lacks is left for the compiler to refuse."""
-    with ledger.view() as view:
-        known = view.domain.actions.get(action)
+    with disclosed(ledger) as disclosure:
+        known = disclosure.seen.domain.actions.get(action)
+        known = known if known and disclosure.shows_action(known) else None
     arguments: dict[str, Value] = {}
     for word in words:
         name, equals, typed = checked_text(word, "an argument").partition("=")

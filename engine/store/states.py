@@ -165,7 +165,7 @@ def replay_log(log: EventLog, branch: str, last: int = LAST) -> dict[str, Entity
         for entity_id in effect.deletes:
             del present[entity_id]
             deleted[entity_id] = None
-    return {**present, **deleted}
+    return {**deleted, **present}
 
 
 def _damaged(seq: int) -> StoreError:

@@ -55,6 +55,12 @@ class Receipt:
     seq: int | None
     diagnostics: tuple[Diagnostic, ...] = ()
     effect: Effect = field(default_factory=Effect)
+    # It is in the log, under a number that the caller may not know.
+    is_unnumbered: bool = field(default=False, kw_only=True)
+
+    @property
+    def is_logged(self) -> bool:
+        return self.seq is not None or self.is_unnumbered
 
     def to_json(self) -> dict[str, Any]:
         return {"ok": self.ok, "seq": self.seq, "diagnostics": _to_json(self.diagnostics)}
@@ -126,7 +132,7 @@ class Writer:
                 raise Invalid([_conflict(expect_seq, self.head.seq)])
             _, domain, state = self.view if context.role else self._view_for(transaction)
         except Invalid as invalid:
-            return self.reject(document, by, invalid.diagnostics, context.role)
+            return self.reject(document, by, invalid.diagnostics, context)
         context = self._completed(context, domain)
         verdict = compile_transaction(
             domain, state, transaction, by=by, context=context, allow_violations=allow_violations
@@ -135,19 +141,19 @@ class Writer:
         if not observer.is_owner and (observer.role is None or observer.role in domain.roles):
             disclosure = Disclosure(Viewpoint(domain, state, observer))
             told = disclosure.verdict(verdict, transaction, by, context)
+        said = told.diagnostics + (remarks if observer.is_owner else _in_words(remarks))
         if remarks or transaction.as_of is not None:
             tallies = verdict.tallies if transaction.as_of is None else {}
             verdict = Verdict(verdict.diagnostics + remarks, verdict.effect, tallies)
         if not verdict.ok:
-            self.reject(document, by, verdict.diagnostics, context.role)
-            return Receipt(False, None, told.diagnostics + remarks)
+            return self.reject(document, by, verdict.diagnostics, context, said)
         time = context.now if domain.reads_now else None
         seed = context.seed if verdict.effect.rolls else None
         optional = {"now": time, "seed": seed, "about": about, "sources": sources}
         optional |= {"role": context.role, "as": context.character}
         content = {"transaction": document} | {k: v for k, v in optional.items() if v}
         seq = self.append(verdict, by, content).seq
-        return Receipt(True, seq, told.diagnostics + remarks, told.effect)
+        return Receipt(True, seq, said, told.effect)
 
     def evolve(self, domain: Domain, by: str, *, allow_violations: bool = False) -> Receipt:
         """Append a change of domain. Raises Invalid if its starting entities are faulty."""
@@ -236,13 +242,21 @@ class Writer:
         return Receipt(True, event.seq, verdict.diagnostics, verdict.effect)
 
     def reject(
-        self, document: Any, by: str, diagnostics: tuple[Diagnostic, ...], role: str | None = None
+        self,
+        document: Any,
+        by: str,
+        diagnostics: tuple[Diagnostic, ...],
+        context: CompileContext | None = None,
+        told: tuple[Diagnostic, ...] | None = None,
     ) -> Receipt:
-        """Note a transaction as rejected, and give its receipt."""
+        """Note a transaction as rejected, and give its receipt, which has what is `told`."""
+        told = diagnostics if told is None else told
         when = {"branch": self._branch, "time": timestamp(), "by": by, "after_seq": self.head.seq}
         what = {"transaction": document, "diagnostics": _to_json(diagnostics)}
-        self._rejections.append(when | what | ({"role": role} if role else {}))
-        return Receipt(False, None, diagnostics)
+        if context and not context.observer(by).is_owner:
+            what |= {"role": context.role, "as": context.character, "told": _to_json(told)}
+        self._rejections.append(when | what)
+        return Receipt(False, None, told)
 
 
 def seed_at(place: str, *, hides_dice: bool) -> str:
@@ -254,6 +268,14 @@ def _conflict(expected: int, actual: int) -> Diagnostic:
     message = f"the log was expected to be at event {expected}, and is at event {actual}"
     help = "read the state again, and resubmit"
     return Diagnostic("conflict", message, expected=expected, actual=actual, help=help)
+
+
+def _in_words(remarks: Iterable[Diagnostic]) -> tuple[Diagnostic, ...]:
+    """A remark that has `words` is for the owner, and others are told only those."""
+    return tuple(
+        Diagnostic(r.code, r.words, r.path, r.severity, help=r.help) if r.words else r
+        for r in remarks
+    )
 
 
 def _same_again(record: EventRow, transaction: Transaction) -> Receipt:

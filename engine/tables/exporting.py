@@ -14,6 +14,7 @@ from canonlog.compiler import (
     State,
     Value,
     bare,
+    bind_domain,
     members,
     nfc,
     show,
@@ -21,7 +22,7 @@ from canonlog.compiler import (
     type_of,
 )
 from canonlog.engine.errors import InputError
-from canonlog.engine.store import Head, Ledger, as_input_error, checked_texts, ids_where
+from canonlog.engine.store import Disclosure, Ledger, as_input_error, checked_texts, ids_where
 from canonlog.engine.tables.files import format_of, write_tables
 from canonlog.engine.tables.table import STAMP_HEADER, OutputTable, stamp_of
 from canonlog.engine.text import new_file
@@ -43,7 +44,9 @@ def export(
     """
     file_format = format_of(path, file_format)
     with ledger.view(at) as (seq, domain, state), as_input_error():
-        schema = domain.schema
+        is_whole = ledger.whole is ledger
+        shown = domain if is_whole else bind_domain(Disclosure.of(domain, state).outline())
+        schema = shown.schema
         conditions = checked_texts(where, "a condition")
         names = checked_texts(types, "a type")
         ids: dict[str, list[str]] = {_known(name, schema, state): [] for name in names}
@@ -52,10 +55,11 @@ def export(
                 ids.setdefault(type_of(entity_id), []).append(entity_id)
         if not ids:
             raise InputError("there are no entities to export: --type writes just the header")
-        [last] = ledger.store.log.records(ledger.branch, seq, seq)
+        # A part of a world is not for bringing back, and the stamp would tell of the rest.
+        stamps = {STAMP_HEADER: stamp_of(ledger.event(seq).head)} if is_whole else {}
         with new_file(path, force=force) as stream:
             # A file may be edited and come back. A pipe or a terminal gets just the fields.
-            stamp = {STAMP_HEADER: stamp_of(Head(seq, last.hash))} if stream.seekable() else {}
+            stamp = stamps if stream.seekable() else {}
             tables = {n: _table(n, found, schema, state, stamp) for n, found in ids.items()}
             write_tables(stream, file_format, tables)
     return {name: len(found) for name, found in ids.items()}

@@ -15,7 +15,9 @@ from canonlog.compiler import (
     Change,
     Domain,
     Entity,
+    Observer,
     Value,
+    Viewpoint,
     bare,
     has_member,
     is_id,
@@ -32,7 +34,7 @@ from canonlog.engine.book.plan import Beat, Metadata, document, fingerprint
 from canonlog.engine.book.readers import is_read
 from canonlog.engine.book.records import Prose
 from canonlog.engine.book.state import BookState, Scene
-from canonlog.engine.llm import Viewpoint
+from canonlog.engine.store import Disclosure
 
 _MAX_NOT_YET = 15
 _CLOSINGS_RECALLED = 3
@@ -142,7 +144,9 @@ class _AssignmentBuilder:
         self._before = book.timeline.lookup_at(scene.entry)
         self._after = book.timeline.lookup_at(scene.end)
         # A secret that the viewpoint learns in this beat has to be told.
-        self._view = Viewpoint(book.conventions.domain, self._after, scene.beat.viewpoint)
+        observer = Observer(character=scene.beat.viewpoint)
+        self._view = Viewpoint(book.conventions.domain, self._after, observer)
+        self._shows_rule = Disclosure(self._view).shows_rule
 
     def assignment(self, path: str) -> Assignment:
         book, chapter, beat = self._book, self._scene.chapter, self._scene.beat
@@ -154,16 +158,16 @@ class _AssignmentBuilder:
         created = self._scene.context.earlier_ids
         acting = filter(book.conventions.is_cast, [*named_ids(beat.actions), *created])
         wanted = dict.fromkeys(filter(is_id, [beat.viewpoint, *beat.entities, *affected, *acting]))
-        in_play = [i for i in wanted if i and self._view.sees(i) and self._entity(i) is not None]
+        in_play = [i for i in wanted if i and self._view.knows(i) and self._entity(i) is not None]
         earlier = chapter.beats[: self._scene.index][-_CLOSINGS_RECALLED:]
         inputs = WriterInputs(
             form=spec.form,
             guidance=spec.writing,
-            rules=[r.words for r in rules if r.words and not r.check and self._view.sees_rule(r)],
+            rules=[r.words for r in rules if r.words and not r.check and self._shows_rule(r)],
             language=book.metadata.language,
             style=[book.metadata.pacing, document(book.metadata.style)],
             chapter=chapter.title,
-            purpose=chapter.purpose if all(map(self._view.sees, self._foretold(path))) else "",
+            purpose=chapter.purpose if all(map(self._view.knows, self._foretold(path))) else "",
             so_far=[b.closing for b in earlier if b.closing and self._may_hear_of(b)],
             figures=[self._figure(entity_id, in_play) for entity_id in in_play],
             not_yet=list(map(self._name, islice(self._not_yet(), _MAX_NOT_YET))),
@@ -190,10 +194,10 @@ class _AssignmentBuilder:
         field = self._schema.field(change.object, change.field)
         if not field or field.hidden or not self._book.conventions.is_cast(change.object):
             return False
-        return all(map(self._view.sees, [change.object, *changed_values(change)]))
+        return all(map(self._view.knows, [change.object, *changed_values(change)]))
 
     def _may_hear_of(self, beat: Beat) -> bool:
-        return all(map(self._view.sees, [*beat.entities, *named_ids(beat.actions)]))
+        return all(map(self._view.knows, [*beat.entities, *named_ids(beat.actions)]))
 
     def _not_yet(self) -> Iterator[str]:
         """What the book has not introduced by the end of this beat."""
@@ -209,7 +213,7 @@ class _AssignmentBuilder:
         for name, value in explicit_fields(self._schema, entity_id, entity).items():
             field = self._schema.field(entity_id, name)
             if field and name not in COMMON_FIELDS and self._view.sees_field(entity_id, name):
-                told = (m for m in members(value) if self._view.sees(m))
+                told = (m for m in members(value) if self._view.knows(m))
                 if field.is_many and field.kind == "ref":
                     told = (member for member in told if member in in_play)
                 facts += (self._fact(entity_id, name, member) for member in told)

@@ -6,8 +6,18 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 
-from canonlog.compiler import bare, fold, members, names_of, nearest, reference_key, type_of
-from canonlog.engine.llm import Viewpoint, described_in, populous_types
+from canonlog.compiler import (
+    Domain,
+    State,
+    bare,
+    fold,
+    members,
+    names_of,
+    nearest,
+    reference_key,
+    type_of,
+)
+from canonlog.engine.llm import described_in, populous_types
 from canonlog.engine.play.steps.pronouns import Pronouns
 from canonlog.engine.reading import StateCopy
 from canonlog.engine.text import (
@@ -66,14 +76,13 @@ class InstructionCast:
     It is a copy, so that no store stays open while a model thinks.
     """
 
-    def __init__(self, instruction: str, viewpoint: Viewpoint) -> None:
-        domain, state = viewpoint.domain, viewpoint.state
+    def __init__(self, instruction: str, domain: Domain, state: State, viewer: str | None) -> None:
         outright = named_in(instruction, state)
         referrers = (islice(state.find(reference_key(i)), _REFERRERS_PER_ENTITY) for i in outright)
         described = described_in(instruction, state, populous_types(domain.schema, state), outright)
         ids = chain(StateCopy.for_text(instruction, domain, state).entities, described, *referrers)
-        self.entities = {i: viewpoint.entity(i) for i in ids if viewpoint.sees(i)}
-        self.viewer = viewpoint.viewer
+        self.entities = {i: state.entity(i) or {} for i in ids}
+        self.viewer = viewer
         self._instruction = instruction
         self._copy = StateCopy(domain, self.entities)
         self._whole_names = NameFinder({})

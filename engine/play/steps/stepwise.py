@@ -142,11 +142,11 @@ class StepwiseProposer:
 
     def __init__(self, ledger: Ledger, task: Task, by: str) -> None:
         self._task, self._ledger, self._by = task, ledger, by
-        with task.view(ledger) as viewpoint:
-            self._domain = viewpoint.domain
-            self._chooser = VerbChooser(verbs_of(DomainSummary(viewpoint, ChangeMode.ACTIONS)))
-            self._cast = InstructionCast(task.instruction, viewpoint)
-            self.left_out = ledger.store.projections(ledger.branch).count(), len(self._domain.rules)
+        with ledger.view() as (_, domain, state):
+            self._domain = domain
+            self._chooser = VerbChooser(verbs_of(DomainSummary(domain, state, ChangeMode.ACTIONS)))
+            self._cast = InstructionCast(task.instruction, domain, state, task.viewpoint)
+            self.left_out = ledger.count(), len(self._domain.rules)
         whole = self._chooser.request(one_line(task.instruction))
         self._splitting = _splitting_request(task.instruction)
         self.opening = self._splitting or whole

@@ -66,7 +66,8 @@ def verbs_of(summary: DomainSummary) -> list[Verb]:
     used = Counter(word for action in summary.actions for word in _content(action.description))
     common = {word for word, count in used.items() if count > 1} | summary.fields.keys()
     actions = [_action(action, summary, common) for action in summary.actions]
-    others = (verb for verb in _edits(summary) if verb.name not in summary.domain.actions)
+    edits = _edits(summary) if summary.may_edit else ()
+    others = (verb for verb in edits if verb.name not in summary.domain.actions)
     return [*actions, *others]
 
 

@@ -58,10 +58,10 @@ def test_a_viewpoint_sees_only_the_secrets_that_it_has(world):
 
 
 def test_neither_schema_nor_evidence_gives_a_secret_away(world, endpoint):
-    endpoint.script(tx(change(ZHAO, "knows", [], from_=[])))
+    endpoint.script(tx(change(ZHAO, "knows", [], from_=["fact:vault-of-gold"])))
     outcome = world.do("Zhao Qi forgets.", viewpoint=LIN, attempts=2, **endpoint.settings)
-    assert "vault-empty" in outcome.diagnostics[0].message
-    assert "vault-empty" not in json.dumps(endpoint.requests)
+    assert outcome.diagnostics[0].code == "stale-from"
+    assert "vault-empty" not in json.dumps([endpoint.requests, outcome.to_json()])
 
 
 def test_stored_text_cannot_pass_for_a_line_of_the_prompt(world):
@@ -81,8 +81,8 @@ def test_evidence_hides_a_secret_whose_id_has_spaces_or_is_cut_short(world, endp
     assert world.apply(tx(change(LIN, "knows", ["fact:vault-empty", secret]), creates=[secret])).ok
     endpoint.script(tx(change(LIN, "knows", [], from_=[])))
     outcome = world.do("Lin forgets.", viewpoint=ZHAO, attempts=2, **endpoint.settings)
-    assert "poison" in outcome.diagnostics[0].message
-    assert "poison" not in json.dumps(endpoint.requests)
+    assert outcome.diagnostics[0].actual == ["fact:vault-empty"]
+    assert "poison" not in json.dumps([endpoint.requests, outcome.to_json()])
 
 
 def test_a_rule_whose_words_name_a_secret_is_kept_from_a_viewpoint(world):
@@ -123,6 +123,7 @@ def test_a_failed_requirement_tells_a_viewpoint_no_secret(world, endpoint, test,
     assert world.evolve(domain).ok
     endpoint.script({"actions": [{"name": "swear", "args": [ZHAO, "fact:vault-of-gold"]}]})
     outcome = world.do("Zhao Qi swears.", viewpoint=SHEN, attempts=2, **endpoint.settings)
-    assert secret in outcome.diagnostics[0].message
+    assert secret in world.rejections()[0]["diagnostics"][0]["message"]
+    assert secret not in json.dumps(outcome.to_json())
     assert "requirement at actions[0]" in endpoint.said()
     assert secret not in endpoint.said()

@@ -182,7 +182,7 @@ def test_a_secret_cannot_be_made_anew_to_get_past_its_rule(do):
     learning = change(SHEN, "knows", "fact:new1", op="append")
     twin = {"id": "fact:new1", "name": "the vault is empty"}
     outcome = do(tx(learning, creates=[twin]), viewpoint=SHEN, attempts=1)
-    assert outcome.diagnostics[0].constraint == "shen-yan-in-the-dark"
+    assert (outcome.ok, codes(outcome)) == (False, ["twin-of-a-secret"])
 
 
 def test_an_edit_that_a_rule_demands_is_not_refused_as_an_addition(do, world):

@@ -35,12 +35,11 @@ def test_a_twin_is_rejected_and_the_secret_is_not_told(do, world, endpoint, repl
     assert "vault-empty" not in endpoint.said()
 
 
-def test_the_user_is_told_which_secret_it_is_like(do):
+def test_only_the_owner_is_told_which_secret_it_is_like(do, world):
     outcome = do(learning("the vault holds nothing"))
-    assert (codes(outcome), outcome.diagnostics[0].object) == (
-        ["twin-of-a-secret"],
-        "fact:vault-empty",
-    )
+    assert codes(outcome) == ["twin-of-a-secret"]
+    assert "vault-empty" not in str(outcome)
+    assert world.rejections()[0]["diagnostics"][0]["object"] == "fact:vault-empty"
 
 
 def test_a_fact_about_something_else_is_made(do):
