@@ -34,6 +34,8 @@ from canonlog.world.tables import draft_domain, import_new_world, infer_domain
 
 # These bring the models with them, and so are imported only when they are first asked for.
 _ON_DEMAND = {
+    "Confirmation": "world.tools",
+    "Toolbox": "world.tools",
     "Book": "world.book",
     "new_book": "world.book",
     "Outcome": "engine.play",
@@ -45,6 +47,7 @@ if TYPE_CHECKING:
     from canonlog.engine.play import Outcome
     from canonlog.engine.reading import Citation, Finding
     from canonlog.world.book import Book, new_book
+    from canonlog.world.tools import Confirmation, Toolbox
 else:
 
     def __getattr__(name):
@@ -54,9 +57,9 @@ else:
 
 
 __all__ = [
-    "ActionCall", "Book", "CanonlogError", "Change", "Citation", "Detail", "Diagnostic",
-    "Difference", "Effect", "Event", "FieldChange", "Finding", "Findings", "InputError",
-    "ModelError", "Outcome", "Receipt", "RejectedError", "SetBy", "Snapshot", "StateChange",
-    "StoreError", "Transaction", "Verification", "World", "check_models", "draft_domain",
-    "import_new_world", "infer_domain", "new_book", "preview_manuscript",
+    "ActionCall", "Book", "CanonlogError", "Change", "Citation", "Confirmation", "Detail",
+    "Diagnostic", "Difference", "Effect", "Event", "FieldChange", "Finding", "Findings",
+    "InputError", "ModelError", "Outcome", "Receipt", "RejectedError", "SetBy", "Snapshot",
+    "StateChange", "StoreError", "Toolbox", "Transaction", "Verification", "World", "check_models",
+    "draft_domain", "import_new_world", "infer_domain", "new_book", "preview_manuscript",
 ]  # fmt: skip

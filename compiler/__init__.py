@@ -58,6 +58,7 @@ from canonlog.compiler.names import Resolver, ids_for, names_of, slug_of
 from canonlog.compiler.rules.aggregates import Entities, Total, Unique
 from canonlog.compiler.rules.declarations import Action, Rule
 from canonlog.compiler.rules.operands import Caller, Path
+from canonlog.compiler.rules.roles import Role
 from canonlog.compiler.rules.steps import Transition
 from canonlog.compiler.rules.tree import Check, FieldValue, Operand, Scope
 from canonlog.compiler.rules.watches import ANY_FIELD, Touches

@@ -73,7 +73,10 @@ class Execution:
             if self._observer.is_owner
             else Viewpoint(domain, self.draft.now, self._observer, self._written)
         )
-        self.resolve_seen = Resolver(self.seen, self._refused_ids) if self.seen else self.resolve
+        self.resolve_seen = self.resolve
+        if self.seen:
+            may_create = self.seen.role is None or self.seen.role.may_edit
+            self.resolve_seen = Resolver(self.seen, self._refused_ids if may_create else None)
         self._creates: dict[str, Entity] = {}
         self._changes: list[Change] = []
         self._deletes: dict[str, Entity] = {}

@@ -28,7 +28,7 @@ from canonlog.engine.book import (
     describe_step,
 )
 from canonlog.engine.llm import clip
-from canonlog.engine.text import dump_yaml
+from canonlog.engine.text import dump_yaml, spell_step
 
 _STYLES = {
     "completed": "green",
@@ -148,7 +148,7 @@ def node(found: NodeDetails) -> RenderableType:
     if found.plan:
         parts.append(dump_yaml(found.plan).rstrip())
     for change, standing, quote in found.changes:
-        step = f"{change.object}.{change.field}: {display.step(change.old, change.new)} "
+        step = f"{change.object}.{change.field}: {spell_step(change.old, change.new)} "
         parts.append(Text.assemble(step, _status(standing), f": {quote}" if quote else ""))
     for message in found.prompt:
         parts.append(Text.assemble((f"\n[{message['role']}]\n", "bold"), message["content"]))

@@ -9,6 +9,7 @@ from canonlog import Event, World
 from canonlog.cli import display, options
 from canonlog.cli.command import SeenWorld
 from canonlog.cli.output import Output
+from canonlog.engine.text import effect_lines
 
 _LINES_SHOWN = 20
 
@@ -88,11 +89,9 @@ def diff(
     found = world.diff(since, until)
     calls = [f"{'without ' if c.undone else ''}event {c.seq}: {c.call}" for c in found.actions]
     same = [f"no difference{' of state' if calls else ''}"]
-    out.result(
-        found.to_json(), lambda: display.lines(calls + (display.effect_lines(found) or same))
-    )
+    out.result(found.to_json(), lambda: display.lines(calls + (effect_lines(found) or same)))
 
 
 def _undone(event: Event) -> list[str]:
-    done = [*map(str, event.actions), *display.effect_lines(event.effect, _LINES_SHOWN)]
+    done = [*map(str, event.actions), *effect_lines(event.effect, _LINES_SHOWN)]
     return [f"undid event {event.seq}: {line}" for line in done or ["no change of state"]]

@@ -152,12 +152,17 @@ def mcp(
     endpoint: options.ModelOptions,
     read_only: Annotated[bool, Option("--read-only", help="Offer no tool that writes.")] = False,
     by: options.By = "agent",
+    role: options.Role = None,
+    viewpoint: options.Viewpoint = None,
 ) -> None:
     """Serve a world to an agent over the Model Context Protocol, on standard input and output."""
     if find_spec("mcp") is None:
         raise InputError('the MCP server needs the extra `mcp`: pip install ".[mcp]" in a clone')
     from canonlog.mcp import serve
 
+    tools = world.for_a_model(role, by, viewpoint).tools(
+        by=by, read_only=read_only, **vars(endpoint)
+    )
     access = "read-only" if read_only else f"writing as {by}"
     out.note(f"serving {world.label} ({world.branch}, {access}) to an MCP client")
-    serve(world, by, read_only=read_only, **vars(endpoint))
+    serve(tools)

@@ -10,17 +10,15 @@ from rich.text import Text
 
 from canonlog.compiler import (
     Diagnostic,
-    Effect,
     Entity,
-    Ordered,
     Value,
     members,
     show,
     type_of,
-    without,
 )
 from canonlog.engine.errors import CanonlogError
 from canonlog.engine.store import FieldChange, Receipt
+from canonlog.engine.text import effect_lines, spell_fields, spell_step
 
 _SEVERITY_STYLES = {"error": "bold red", "warning": "bold yellow"}
 _EFFECT_LINES = 20
@@ -94,41 +92,6 @@ def receipt(answer: Receipt, label: str = "") -> Text:
     return lines([Text.assemble(label, verdict), *done, *map(diagnostic, answer.diagnostics)])
 
 
-def effect_lines(effect: Effect, limit: int | None = None) -> list[str]:
-    """Write a line for each roll, creation, change and deletion, up to `limit`."""
-    found = [
-        *(f"rolled {roll}" for roll in effect.rolls),
-        *(
-            _caused(f"+ {entity_id} {_fields(new)}".rstrip(), effect.created_by.get(entity_id))
-            for entity_id, new in effect.creates.items()
-        ),
-        *(_caused(f"{c.object}.{c.field}: {step(c.old, c.new)}", c.cause) for c in effect.changes),
-        *(_caused(f"- {i}", effect.deleted_by.get(i)) for i in effect.deletes),
-    ]
-    if limit is not None and len(found) > limit:
-        return [*found[:limit], f"and {len(found) - limit:,} more"]
-    return found
-
-
-def _caused(line: str, cause: str | None) -> str:
-    return f"{line}  ({cause})" if cause else line
-
-
-def _fields(entity: Entity) -> str:
-    return " ".join(f"{name}={show(value)}" for name, value in entity.items() if members(value))
-
-
-def step(old: Value, new: Value) -> str:
-    """Write old → new. Of a set or a list, only what came and went, if that is all."""
-    if isinstance(old, list) or isinstance(new, list):
-        had, has = members(old), members(new)
-        came, went = without(has, had), without(had, has)
-        is_reordered = isinstance(new, Ordered) and [*without(had, went), *came] != has
-        if (came or went) and not is_reordered:
-            return " ".join([*(f"+{show(m)}" for m in came), *(f"-{show(m)}" for m in went)])
-    return f"{show(old)} → {show(new)}"
-
-
 def _cell(value: Value) -> str:
     return ", ".join(m if isinstance(m, str) else show(m) for m in members(value))
 
@@ -149,7 +112,7 @@ def _tables_by_type(found: Mapping[str, Entity]) -> Iterator[RenderableType]:
         if position:
             yield ""
         if len(names) > _MAX_COLUMNS:
-            yield table([type_name, "fields"], ((i, _fields(found[i])) for i in ids))
+            yield table([type_name, "fields"], ((i, spell_fields(found[i])) for i in ids))
         else:
             rows = ((i, *(_cell(found[i].get(name)) for name in names)) for i in ids)
             yield table([type_name, *names], rows)
@@ -163,7 +126,7 @@ def history(changes: Sequence[FieldChange]) -> RenderableType:
         "event": [str(c.seq) for c in changes],
         "chapter": [f"{c.chapter}, line {c.line}" if c.line else "" for c in changes],
         "field": [c.field for c in changes],
-        "change": [step(c.old, c.new) for c in changes],
+        "change": [spell_step(c.old, c.new) for c in changes],
         "by": [c.beat or c.by for c in changes],
         "cause": [c.cause or "" for c in changes],
         "status": [c.status or "" for c in changes],

@@ -14,7 +14,7 @@ from canonlog.cli.output import Output
 from canonlog.compiler import Invalid
 from canonlog.engine.fuzz import DEFAULT_SECONDS, DEFAULT_TRIES, FuzzReport, Hole
 from canonlog.engine.store import checked_text
-from canonlog.engine.text import dump_json, parse_yaml, shipped_domains
+from canonlog.engine.text import dump_json, effect_lines, parse_yaml, shipped_domains
 
 _STRUCTURED = re.compile(r"\s*(?:[{\[#]|-[\s-]|\w+:|\Z)")
 
@@ -93,7 +93,7 @@ def _hole(hole: Hole) -> Iterator[Text | str]:
         yield "  it is so already"
     for number, (by, effect) in enumerate(zip(hole.by, hole.effects, strict=True), start=1):
         caller = "" if by == "user" else f" (--by {by})"
-        yield f"  {number}. {'; '.join(display.effect_lines(effect)) or 'no change'}{caller}"
+        yield f"  {number}. {'; '.join(effect_lines(effect)) or 'no change'}{caller}"
     if hole.transactions:
         yield Text("as transactions for `canonlog apply`:", "cyan")
     yield from (dump_json(transaction).decode() for transaction in hole.transactions)

@@ -13,7 +13,7 @@ from canonlog.cli import display, options
 from canonlog.cli.command import SeenWorld
 from canonlog.cli.output import Output
 from canonlog.engine.store import LAST
-from canonlog.engine.text import STDOUT, new_file
+from canonlog.engine.text import STDOUT, effect_lines, new_file
 
 if TYPE_CHECKING:
     from canonlog.engine.reading import CitedDetail
@@ -168,7 +168,7 @@ def _event(event: Event) -> Text:
     title = Text.assemble((f"event {event.seq}", "bold"), "  ", "  ".join(filter(None, labels)))
     text = [Text(f"  {line}", "italic") for line in (transaction.get("text") or "").splitlines()]
     calls = (f"  {call}" for call in event.actions)
-    changes = (f"  {line}" for line in display.effect_lines(event.effect, _CHANGES_SHOWN))
+    changes = (f"  {line}" for line in effect_lines(event.effect, _CHANGES_SHOWN))
     return display.lines(
         [title, *text, *calls, *changes, *map(display.diagnostic, event.diagnostics)]
     )

@@ -16,6 +16,7 @@ from canonlog.cli.output import Output
 from canonlog.cli.play import Attempts
 from canonlog.engine.play import DEFAULT_ATTEMPTS, Outcome, can_be_retold
 from canonlog.engine.store import RevisionReport, StepFinding, calls_in
+from canonlog.engine.text import effect_lines
 
 _FINDINGS_SHOWN, _TEXT_SHOWN = 20, 200
 
@@ -120,7 +121,7 @@ def _answer(seq: int, outcome: Outcome) -> Text:
     verdict = "retold by the model" if outcome.ok else "the model could not repair it"
     scene = [Text(f"  {outcome.text}", "italic")] if outcome.ok and outcome.text else []
     calls = calls_in(outcome.transaction) if outcome.ok else []
-    changes = (f"  {line}" for line in (*calls, *display.effect_lines(outcome.effect)))
+    changes = (f"  {line}" for line in (*calls, *effect_lines(outcome.effect)))
     found = map(_indented, map(display.diagnostic, outcome.diagnostics))
     return display.lines([Text(f"event {seq}: {verdict}", "bold"), *scene, *changes, *found, ""])
 

@@ -14,7 +14,7 @@ from canonlog.cli.output import Output
 from canonlog.compiler import Cause, show
 from canonlog.engine.store import world_label
 from canonlog.engine.tables import TABLE_FORMATS, ImportReport
-from canonlog.engine.text import STDOUT
+from canonlog.engine.text import STDOUT, effect_lines
 
 _SAMPLE_LINES = 10
 _SUFFIXES = ", ".join(f".{name}" for name in TABLE_FORMATS)
@@ -184,7 +184,7 @@ def _described(report: ImportReport, dry_run: bool, rejects: Path | None) -> Tex
     if not report.ok:
         return display.lines([*lines, Text("rejected: nothing was imported", "bold red")])
     if dry_run or report.changed:
-        shown = display.effect_lines(report.sample)
+        shown = effect_lines(report.sample)
         lines += [f"  {line}" for line in shown[:_SAMPLE_LINES]]
         lines += ["  …"] if len(shown) > _SAMPLE_LINES else []
     counts = f"{report.created:,} new, {report.changed:,} changed, {report.unchanged:,} unchanged"

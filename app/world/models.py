@@ -6,11 +6,13 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from canonlog.engine.errors import InputError
+from canonlog.engine.store import checked_text
 from canonlog.world.base import OnNote, WorldBase, ignore
 
 if TYPE_CHECKING:
     from canonlog.engine.llm import Checkup, Message
     from canonlog.engine.play import Outcome, Task
+    from canonlog.world.tools import Confirmation, Toolbox
 
 
 class FirstRequest(NamedTuple):
@@ -130,6 +132,27 @@ class ModelMethods(WorldBase):
         world = self._narrowed(None, None, viewpoint)
         context = context_for(world._ledger, _task(task, world.observer.character, budget))
         return {"seq": seq, "rules": context.describe_rules(), "state": context.describe_state()}
+
+    def tools(
+        self,
+        *,
+        role: str | None = None,
+        by: str | None = None,
+        confirm: Callable[[Confirmation], bool] | None = None,
+        read_only: bool = False,
+        **model: Any,
+    ) -> Toolbox:
+        """Return one caller's tools, for a tool loop of your own. They are those that MCP serves.
+
+        An action marked `confirm` is done only if `confirm` returns True. In a domain with roles it
+        needs a `role`. `model` is as `ask` takes it.
+        """
+        from canonlog.world.tools import Toolbox
+        from canonlog.world.tools.general import ToolOptions
+
+        by = checked_text(by or (self.observer.by if self.observer.role else "agent"), "by")
+        world, options = self.for_a_model(role, by), ToolOptions(by, **model)
+        return Toolbox(world, world._ledger, options, read_only=read_only, confirm=confirm)
 
 
 def check_models(

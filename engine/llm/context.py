@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property
-from itertools import chain, islice
+from itertools import chain, groupby, islice
 
 from canonlog.compiler import (
     COMMON_FIELDS,
@@ -28,11 +28,12 @@ from canonlog.compiler import (
 )
 from canonlog.engine.llm.prompting import estimate_tokens, one_line
 from canonlog.engine.store import Disclosure, Ledger
-from canonlog.engine.text import hinted_at, named_in, words
+from canonlog.engine.text import FUNCTION_WORDS, hinted_at, named_in, words
 
 # These keep the cost of a context independent of the size of the world.
 _SEARCHED_PER_TYPE = 1000
-_REFERRERS_PER_ENTITY = 25
+_REFERRERS_PER_TYPE = 25
+_PARTS_PER_TYPE = 60
 _BYSTANDERS_PER_TYPE = 15
 
 _MANY = 50
@@ -264,7 +265,8 @@ def _by_relevance(
 ) -> tuple[Iterator[str], Iterator[str]]:
     """Ranks the entities concerned, and then the bystanders.
 
-    Concerned are those named or described, what they refer to, and what refers to them.
+    Concerned are those named or described, what they refer to, what refers to them, and what that
+    refers to: an order, its customer, its lines, and their products.
     """
     domain, state = summary.domain, summary.state
     prefixes = [f"{name}:" for name in domain.schema.types] or [""]
@@ -273,15 +275,19 @@ def _by_relevance(
 
     outright = named_in(task, state)
     described = described_in(task, state, populous, outright)
-    wanted = [
-        *members(summary.seen.observer.character),
-        *outright,
-        *described,
-        *hinted_at(task, searched),
-    ]
-    named = list(dict.fromkeys(wanted))
+    sure = [*members(summary.seen.observer.character), *outright]
+    named = list(dict.fromkeys([*sure, *described, *hinted_at(task, searched)]))
     targets = _targets(named, domain.schema, state)
-    concerned = chain(named, targets, _referrers(named, state))
+    # A guess at what is meant must not crowd out what belongs to a thing that is named.
+    parts = list(_referrers(sure, state, _PARTS_PER_TYPE))
+    concerned = chain(
+        named,
+        _targets(sure, domain.schema, state),
+        parts,
+        targets,
+        _targets(parts, domain.schema, state),
+        _referrers(named, state),
+    )
     bystanders = chain(
         recent,
         _targets(targets, domain.schema, state),
@@ -313,12 +319,15 @@ def _targets(entity_ids: list[str], schema: Schema, state: State) -> list[str]:
     ]
 
 
-def _referrers(entity_ids: list[str], state: State) -> Iterator[str]:
-    """Of an entity that very many refer to, no few would tell the model anything."""
+def _referrers(
+    entity_ids: list[str], state: State, most: int = _REFERRERS_PER_TYPE
+) -> Iterator[str]:
+    """The rarest type first. Of a type with more than `most`, no few would tell anything."""
     for entity_id in entity_ids:
-        found = list(islice(state.find(reference_key(entity_id)), _REFERRERS_PER_ENTITY + 1))
-        if len(found) <= _REFERRERS_PER_ENTITY:
-            yield from found
+        found = list(islice(state.find(reference_key(entity_id)), _SEARCHED_PER_TYPE))
+        by_type = [list(ids) for _, ids in groupby(found, type_of)]
+        for ids in sorted(by_type, key=len):
+            yield from ids if len(ids) <= most else ()
 
 
 def populous_types(schema: Schema, state: State) -> tuple[str, ...]:
@@ -336,6 +345,7 @@ def described_in(
     """
     settled = {type_of(entity_id) for entity_id in named if not bare(entity_id).isdigit()}
     terms = [word for word in words(task) if len(word) > 1 or not word.isascii()]
+    terms = [term for term in terms if term not in FUNCTION_WORDS]
     patterns = {term: _whole(term) for term in [*map(fold, named), *terms][:_MAX_TERMS]}
     scores: dict[str, float] = {}
     for name in (name for name in types if name not in settled):

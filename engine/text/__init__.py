@@ -22,6 +22,7 @@ from canonlog.engine.text.documents import (
     printable,
 )
 from canonlog.engine.text.domains import DomainLike, SourceMap, load_domain, shipped_domains
+from canonlog.engine.text.effects import effect_lines, spell_fields, spell_step
 from canonlog.engine.text.english import (
     ADDRESSEE,
     AUXILIARIES,

@@ -101,6 +101,8 @@ def _indexed(text: str, state: State) -> _Lookup:
             spellings = [folded[first:last], folded[first:last].replace(" ", "-")]
             if folded[last : last + 1] in (".", ")", "+", "!"):
                 spellings.append(folded[first : last + 1])  # "Acme Inc."
+            if end == start + 1 and any(map(str.isdigit, spellings[0])):
+                spellings.append(f"#{spellings[0]}")  # An order's number, as shops write it.
             if ids := dict.fromkeys(i for name in spellings for i in find(name)):
                 yield ids, end
 

@@ -88,7 +88,7 @@ def reads(words, fields):
     yield lambda w: (w.rejections(), w.rules(), w.actions(), w.triggers(), w.domain(), w.chapter())
     yield lambda w: (w.state(at=w.seq).to_json(), w.state(limit=1).left_out)
     yield lambda w: w.state(at=w.seq + 1)
-    # TOOLS
+    yield lambda w: (w.tools().definitions, w.tools().call("state"), w.tools().instructions)
 
 
 def told(world, each_read):

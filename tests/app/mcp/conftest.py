@@ -6,7 +6,7 @@ from mcp import Client
 
 from canonlog import World
 from canonlog.mcp import build_server
-from canonlog.mcp.tools import MAX_BYTES
+from canonlog.world.tools.replies import MAX_BYTES
 
 
 @pytest.fixture
@@ -15,7 +15,7 @@ def call(endpoint):
 
     async def exchange(world, tool, arguments):
         async with Client(
-            build_server(world, "agent", **endpoint.settings), raise_exceptions=True
+            build_server(world.tools(**endpoint.settings)), raise_exceptions=True
         ) as client:
             return await client.call_tool(tool, arguments)
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from canonlog import World
 from canonlog.engine.text import dump_json
-from canonlog.mcp.tools import MAX_BYTES, bounded
+from canonlog.world.tools.replies import MAX_BYTES, bounded
 from tests.support.transactions import change, tx
 
 

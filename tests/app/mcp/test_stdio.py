@@ -12,7 +12,7 @@ import jsonschema
 import pytest
 from mcp import Client, MCPError, StdioServerParameters
 
-from canonlog.mcp.tools import offered
+from canonlog.world.tools.general import FOR_THE_OWNER
 from tests.support.transactions import KEY, LIN, MEI, SHEN, change, handover, tx
 
 MANUAL = (Path(__file__).parents[3] / "docs" / "mcp.md").read_text("utf-8")
@@ -116,5 +116,5 @@ def test_a_missing_extra_is_named(cli, world, monkeypatch):
 def test_the_manual_lists_each_tool_with_its_arguments():
     rows = re.findall(r"^\| `(\w+)` \| (.*?) \|", MANUAL, re.M)
     assert {name: re.findall(r"`(\w+)`", arguments) for name, arguments in rows} == {
-        name: list(tool.model_fields) for name, tool in offered(read_only=False).items()
+        name: list(tool.model_fields) for name, tool in FOR_THE_OWNER.items()
     }

@@ -127,3 +127,18 @@ def test_a_failed_requirement_tells_a_viewpoint_no_secret(world, endpoint, test,
     assert secret not in json.dumps(outcome.to_json())
     assert "requirement at actions[0]" in endpoint.said()
     assert secret not in endpoint.said()
+
+
+@pytest.mark.parametrize("said", ["#W0042", "w0042"])
+def test_an_order_comes_with_its_lines_and_their_products(said):
+    refs = {name: {"type": "ref", "to": name} for name in ("order", "product")}
+    entities = {f"order:#W{n:04}": {} for n in range(80)} | {f"product:p{n}": {} for n in range(80)}
+    for n in range(200):
+        order = f"order:#W{42 if n >= 170 else n % 40:04}"
+        entities[f"line:l{n}"] = {"order": order, "product": f"product:p{n % 80}"}
+    types = {"order": {}, "product": {}, "line": {"fields": refs}}
+    with World.scratch({"types": types, "entities": entities}) as world:
+        lines = world.describe(f"What is in order {said}?")["state"].splitlines()
+    ids = {line.split()[0] for line in lines}
+    assert {i for i in ids if i.startswith("line:")} == {f"line:l{n}" for n in range(170, 200)}
+    assert {f"product:p{n % 80}" for n in range(170, 200)} <= ids

@@ -1,30 +1,26 @@
-"""What an agent may ask. A tool's fields are its arguments, and its docstring is what it reads.
+"""The tools of every domain. A tool's fields are its arguments, and a model reads its docstring.
 
 No tool takes a path, a branch, a domain, an author or a model: those are fixed at the start.
-Every reply is kept small enough for an agent's context.
 """
 
 from abc import abstractmethod
-from collections.abc import Sequence
-from itertools import islice
-from typing import Annotated, Any, ClassVar, NamedTuple, TypeAlias, TypeVar
+from typing import Annotated, Any, ClassVar, NamedTuple
 
 from pydantic import BeforeValidator, Field, SkipValidation, WithJsonSchema
 
 from canonlog.compiler import Shape, Transaction
 from canonlog.engine.play import DEFAULT_BUDGET
-from canonlog.engine.reading import CitedDetail
-from canonlog.engine.store import LAST, Event, Receipt
-from canonlog.engine.text import dump_json
+from canonlog.engine.store import LAST, Event
 from canonlog.world import World
+from canonlog.world.tools.replies import (
+    PAGE_ITEMS,
+    ToolReply,
+    fitting,
+    page,
+    page_with_details,
+    verdict,
+)
 
-ToolReply: TypeAlias = dict[str, Any]
-T = TypeVar("T")
-
-MAX_BYTES = 24_000
-_PAGE_ITEMS = 100
-_ROOM_FOR_ITEMS = MAX_BYTES - 500
-_CHARACTERS_PER_MEMBER = 16
 _MAX_BUDGET = 5000
 
 # Listed as a string, since an argument has one type. A number serves as well.
@@ -34,11 +30,12 @@ _At = Annotated[
     WithJsonSchema({"type": "string"}),
     Field(description='As after an event, "12", or a chapter, "ch:2". The default is now.'),
 ]
+_Where = Annotated[list[str] | None, Field(description="Such as size>=3 or owner.name~lee.")]
 _Offset = Annotated[int, Field(ge=0, description="The `next_offset` of the page before.")]
 
 
-class ServerOptions(NamedTuple):
-    """The author of a server's events, and the model that it asks."""
+class ToolOptions(NamedTuple):
+    """The author of a toolbox's events, and the model that it asks."""
 
     by: str
     model: str | None = None
@@ -53,8 +50,8 @@ class Tool(Shape):
     calls_a_model: ClassVar[bool] = False
 
     @abstractmethod
-    def answer(self, world: World, server: ServerOptions) -> ToolReply:
-        """Do what was asked, as the server is set up to."""
+    def answer(self, world: World, options: ToolOptions) -> ToolReply:
+        """Do what was asked, as the toolbox is set up to."""
 
 
 class _ContextTool(Tool):
@@ -64,7 +61,7 @@ class _ContextTool(Tool):
     viewpoint: str | None = Field(None, description="Leave out what this entity does not know.")
     budget: int = Field(DEFAULT_BUDGET, le=_MAX_BUDGET, description="In tokens.")
 
-    def answer(self, world: World, server: ServerOptions) -> ToolReply:
+    def answer(self, world: World, options: ToolOptions) -> ToolReply:
         return world.describe(self.task, viewpoint=self.viewpoint, budget=self.budget)
 
 
@@ -72,15 +69,16 @@ class _StateTool(Tool):
     """Gives entities and their fields. To page through one moment, pass its `seq` as `at`."""
 
     selector: str | None = Field(None, description="An ID, a name, or a glob such as `type:*`.")
+    where: _Where = None
     at: _At = None
     offset: _Offset = 0
 
-    def answer(self, world: World, server: ServerOptions) -> ToolReply:
-        snapshot = world.state(self.selector, at=self.at)
+    def answer(self, world: World, options: ToolOptions) -> ToolReply:
+        snapshot = world.state(self.selector, where=self.where or (), at=self.at)
         chapter = world.chapter(at=snapshot.seq)
         is_detailed = chapter is not None and len(snapshot) == 1
         details = world.details(*snapshot, at=snapshot.seq) if is_detailed else []
-        reply = _page_with_details("entities", list(snapshot.items()), details, self.offset)
+        reply = page_with_details("entities", list(snapshot.items()), details, self.offset)
         reply |= {} if chapter is None else {"chapter": chapter}
         return {"seq": snapshot.seq, **reply, "entities": dict(reply["entities"])}
 
@@ -96,11 +94,11 @@ class _WhyTool(Tool):
     at: _At = None
     offset: _Offset = 0
 
-    def answer(self, world: World, server: ServerOptions) -> ToolReply:
+    def answer(self, world: World, options: ToolOptions) -> ToolReply:
         changes = world.why(self.object, self.field, at=self.at)
         is_detailed = self.field is None and world.chapter() is not None
         details = world.details(self.object, at=self.at) if is_detailed else []
-        return _page_with_details("changes", [c.to_json() for c in changes], details, self.offset)
+        return page_with_details("changes", [c.to_json() for c in changes], details, self.offset)
 
 
 class _LogTool(Tool):
@@ -108,10 +106,10 @@ class _LogTool(Tool):
 
     since: int = Field(0, ge=0, le=LAST, description="Only events after this one.")
 
-    def answer(self, world: World, server: ServerOptions) -> ToolReply:
+    def answer(self, world: World, options: ToolOptions) -> ToolReply:
         seq = world.seq
-        read = world.log(self.since + 1, min(self.since + _PAGE_ITEMS, seq))
-        events = _fitting(list(map(_event, read)))
+        read = world.log(self.since + 1, min(self.since + PAGE_ITEMS, seq))
+        events = fitting(list(map(_event, read)))
         last = self.since + len(events)
         return {"seq": seq, "next_since": last if last < seq else None, "events": events}
 
@@ -121,7 +119,7 @@ class _RulesTool(Tool):
 
     offset: _Offset = 0
 
-    def answer(self, world: World, server: ServerOptions) -> ToolReply:
+    def answer(self, world: World, options: ToolOptions) -> ToolReply:
         domain = world.compiled_domain().spec
         spec = domain.model_dump(by_alias=True, exclude_unset=True)
         parts = [
@@ -132,7 +130,7 @@ class _RulesTool(Tool):
             *({"assertion": name, "check": c} for name, c in spec.get("assertions", {}).items()),
         ]
         requirement = {"require_quotes": domain.require_quotes}
-        return requirement | _page("rules", parts, self.offset)
+        return requirement | page("rules", parts, self.offset)
 
 
 class _AuditTool(Tool):
@@ -140,9 +138,9 @@ class _AuditTool(Tool):
 
     offset: _Offset = 0
 
-    def answer(self, world: World, server: ServerOptions) -> ToolReply:
+    def answer(self, world: World, options: ToolOptions) -> ToolReply:
         found = world.audit().to_json()
-        return found | _page("diagnostics", found["diagnostics"], self.offset)
+        return found | page("diagnostics", found["diagnostics"], self.offset)
 
 
 class _SearchTool(Tool):
@@ -150,11 +148,11 @@ class _SearchTool(Tool):
 
     words: str = Field(description="Words or a phrase.")
     at: _At = None
-    limit: int = Field(10, ge=1, le=_PAGE_ITEMS)
+    limit: int = Field(10, ge=1, le=PAGE_ITEMS)
 
-    def answer(self, world: World, server: ServerOptions) -> ToolReply:
+    def answer(self, world: World, options: ToolOptions) -> ToolReply:
         hits = [hit.to_json() for hit in world.search(self.words, at=self.at, limit=self.limit)]
-        shown = _fitting(hits)
+        shown = fitting(hits)
         return {"hits": shown} | ({"clipped": True} if len(shown) < len(hits) else {})
 
 
@@ -167,14 +165,14 @@ class _AskTool(Tool):
     at: _At = None
     viewpoint: str | None = Field(None, description="Answer from what this one could know.")
 
-    def answer(self, world: World, server: ServerOptions) -> ToolReply:
+    def answer(self, world: World, options: ToolOptions) -> ToolReply:
         return world.ask(
             self.question,
             at=self.at,
             viewpoint=self.viewpoint,
-            model=server.model,
-            base_url=server.base_url,
-            timeout=server.timeout,
+            model=options.model,
+            base_url=options.base_url,
+            timeout=options.timeout,
         ).to_json()
 
 
@@ -185,9 +183,9 @@ class _BibleTool(Tool):
     at: _At = None
     offset: _Offset = 0
 
-    def answer(self, world: World, server: ServerOptions) -> ToolReply:
+    def answer(self, world: World, options: ToolOptions) -> ToolReply:
         lines = world.bible_text(self.entity, at=self.at).splitlines(keepends=True)
-        reply = _page("markdown", lines, self.offset, most=len(lines))
+        reply = page("markdown", lines, self.offset, most=len(lines))
         return reply | {"markdown": "".join(reply["markdown"])}
 
 
@@ -200,12 +198,12 @@ class _MergeTool(Tool):
     other: str = Field(description="The one that is really the same.")
     dry_run: bool = False
 
-    def answer(self, world: World, server: ServerOptions) -> ToolReply:
+    def answer(self, world: World, options: ToolOptions) -> ToolReply:
         # Or an agent could carry a value that it may not set from one entity to another.
         receipt = world.merge(
-            self.keep, self.other, by=server.by, dry_run=self.dry_run, allow_violations=False
+            self.keep, self.other, by=options.by, dry_run=self.dry_run, allow_violations=False
         )
-        return _verdict(receipt)
+        return verdict(receipt)
 
 
 class _CheckTool(Tool):
@@ -215,14 +213,14 @@ class _CheckTool(Tool):
     transaction: SkipValidation[Transaction]
     expect_seq: int | None = Field(None, description="Reject unless the log is at this event.")
 
-    def answer(self, world: World, server: ServerOptions) -> ToolReply:
+    def answer(self, world: World, options: ToolOptions) -> ToolReply:
         receipt = world.apply(
-            self.transaction, by=server.by, dry_run=not self.writes, expect_seq=self.expect_seq
+            self.transaction, by=options.by, dry_run=not self.writes, expect_seq=self.expect_seq
         )
-        return _verdict(receipt)
+        return verdict(receipt)
 
 
-class _ApplyTool(_CheckTool):
+class ApplyTool(_CheckTool):
     """Checks a transaction against the rules and, if it passes, appends it to the log for good.
 
     A rejection changes nothing. Its diagnostics give the place of each fault (`path`), the true
@@ -233,36 +231,44 @@ class _ApplyTool(_CheckTool):
     writes: ClassVar[bool] = True
 
 
-def offered(*, read_only: bool) -> dict[str, type[Tool]]:
-    """Return the tools by name."""
-    tools: dict[str, type[Tool]] = {
-        "context": _ContextTool,
-        "state": _StateTool,
-        "why": _WhyTool,
-        "log": _LogTool,
-        "rules": _RulesTool,
-        "audit": _AuditTool,
-        "search": _SearchTool,
-        "ask": _AskTool,
-        "bible": _BibleTool,
-        "check": _CheckTool,
-        "apply": _ApplyTool,
-        "merge": _MergeTool,
-    }
-    return {name: tool for name, tool in tools.items() if not (read_only and tool.writes)}
+class _RoleContextTool(Tool):
+    """Start here. Gives the entities and rules that bear on a task."""
+
+    task: str = Field(description="Name the entities concerned.")
+
+    def answer(self, world: World, options: ToolOptions) -> ToolReply:
+        return {key: text for key, text in world.describe(self.task).items() if key != "seq"}
 
 
-def bounded(reply: ToolReply) -> ToolReply:
-    """Return the reply, with its longest texts and lists cut short if it is too large."""
-    limit, result = MAX_BYTES, reply
-    while _size(result) > MAX_BYTES:
-        limit = limit * 3 // 4
-        result = {key: _clipped(value, limit) for key, value in reply.items()} | {"clipped": True}
-    return result
+class _RoleStateTool(Tool):
+    """Gives entities and their fields."""
+
+    selector: str | None = Field(None, description="An ID, a name, or a glob such as `type:*`.")
+    where: _Where = None
+    offset: Annotated[int, Field(ge=0)] = 0
+
+    def answer(self, world: World, options: ToolOptions) -> ToolReply:
+        entities = world.state(self.selector, where=self.where or ())
+        reply = page("entities", list(entities.items()), self.offset)
+        return reply | {"entities": dict(reply["entities"])}
 
 
-def _verdict(receipt: Receipt) -> ToolReply:
-    return receipt.to_json() | ({"effect": receipt.effect.to_json()} if receipt.ok else {})
+FOR_THE_OWNER: dict[str, type[Tool]] = {
+    "context": _ContextTool,
+    "state": _StateTool,
+    "why": _WhyTool,
+    "log": _LogTool,
+    "rules": _RulesTool,
+    "audit": _AuditTool,
+    "search": _SearchTool,
+    "ask": _AskTool,
+    "bible": _BibleTool,
+    "check": _CheckTool,
+    "apply": ApplyTool,
+    "merge": _MergeTool,
+}
+# A role's work is its actions, and each word here is paid for in every request.
+FOR_A_ROLE: dict[str, type[Tool]] = {"context": _RoleContextTool, "state": _RoleStateTool}
 
 
 def _event(event: Event) -> dict[str, Any]:
@@ -271,45 +277,3 @@ def _event(event: Event) -> dict[str, Any]:
     told = {key: submitted[key] for key in keys if key in submitted}
     header = {"seq": event.seq, "time": event.time, "by": event.by, "kind": event.kind}
     return header | told | {"effect": event.effect.to_json()}
-
-
-def _fitting(items: Sequence[T]) -> Sequence[T]:
-    """The leading items that fit in one reply, and at least one, so that paging moves on."""
-    room = _ROOM_FOR_ITEMS
-    for count, item in enumerate(items):
-        room -= _size(item) + 1
-        if room < 0:
-            return items[: max(count, 1)]
-    return items
-
-
-def _page(key: str, items: Sequence[object], offset: int, most: int = _PAGE_ITEMS) -> ToolReply:
-    shown = _fitting(items[offset : offset + most])
-    end = offset + len(shown)
-    return {"total": len(items), "next_offset": end if end < len(items) else None, key: shown}
-
-
-def _page_with_details(
-    key: str, items: Sequence[object], details: Sequence[CitedDetail], offset: int
-) -> ToolReply:
-    """The details follow the items, and one offset runs through both."""
-    reply = _page(key, [*items, *(detail.to_json() for detail in details)], offset)
-    shown, own = reply[key], max(len(items) - offset, 0)
-    return reply | {key: shown[:own]} | ({"details": shown[own:]} if details else {})
-
-
-def _clipped(value: Any, limit: int) -> Any:
-    most = limit // _CHARACTERS_PER_MEMBER
-    if isinstance(value, str) and len(value) > limit:
-        return f"{value[:limit]}… ({len(value) - limit} more characters)"
-    if isinstance(value, list):
-        rest = [f"… ({len(value) - most} more)"] if len(value) > most else []
-        return [_clipped(member, limit) for member in value[:most]] + rest
-    if isinstance(value, dict):
-        kept = {key: _clipped(member, limit) for key, member in islice(value.items(), most)}
-        return kept | {"…": f"{len(value) - most} more"} if len(value) > most else kept
-    return value
-
-
-def _size(data: object) -> int:
-    return len(dump_json(data))
