@@ -64,7 +64,9 @@ def test_every_code_that_the_source_raises_is_explained():
     assert raised - explanations().keys() == set()
 
 
-@pytest.mark.parametrize("page", ["docs/stories.md", "docs/reading.md", "docs/revising.md"])
+@pytest.mark.parametrize(
+    "page", ["docs/roles.md", "docs/stories.md", "docs/reading.md", "docs/revising.md"]
+)
 def test_the_examples_print_what_the_page_shows(cli, page):
     run_console(page, cli)
 

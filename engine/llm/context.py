@@ -277,9 +277,9 @@ def _by_relevance(
     described = described_in(task, state, populous, outright)
     sure = [*members(summary.seen.observer.character), *outright]
     named = list(dict.fromkeys([*sure, *described, *hinted_at(task, searched)]))
-    targets = _targets(named, domain.schema, state)
     # A guess at what is meant must not crowd out what belongs to a thing that is named.
     parts = list(_referrers(sure, state, _PARTS_PER_TYPE))
+    targets = _targets([i for i in named if i in sure or i not in parts], domain.schema, state)
     concerned = chain(
         named,
         _targets(sure, domain.schema, state),

@@ -3,6 +3,7 @@
 import pytest
 
 from canonlog import InputError, World
+from canonlog.compiler import Empty, Layer, Observer, Viewpoint, bind_domain, extend_domain
 from tests.support.given import to
 from tests.support.market import market
 
@@ -100,3 +101,41 @@ def test_a_mistake_in_a_role(role, words):
     with pytest.raises(InputError) as raised:
         World.scratch(market() | {"roles": {"clerk": role}})
     assert words in raised.value.diagnostics[0].message
+
+
+@pytest.mark.parametrize(
+    ("test", "expected"),
+    [
+        ("customer == by", ["order:a1", "order:a2"]),
+        ("status == 'pending' and by == self.customer", ["order:a1"]),
+        ("customer == by or customer in by.friends", ["order:a1", "order:a2", "order:b1"]),
+    ],
+)
+def test_a_test_on_a_reference_lists_by_the_index(test, expected):
+    document = market() | {"roles": {"clerk": {"sees": {"order": test}}}}
+    document["entities"]["customer:ann"]["friends"] = ["customer:bob"]
+    domain = bind_domain(document)
+    state = Layer(
+        Empty(),
+        domain.index,
+        {i: {"status": "pending"} | e for i, e in document["entities"].items()},
+    )
+    state.ids = None  # A scan would fail.
+    assert list(Viewpoint(domain, state, Observer("clerk", "customer:ann")).ids()) == expected
+
+
+def test_a_role_is_inherited():
+    own = {
+        "extends": "market",
+        "without": ["move", "regular"],
+        "roles": {"shopper": {"sees": {"line": False}}},
+    }
+    [(name, role)] = extend_domain(market(), own)["roles"].items()
+    assert (name, role["may"]) == ("shopper", ["cancel"])
+    assert (role["sees"]["line"], role["sees"]["product"]) == (False, True)
+
+
+def test_a_revision_judges_an_event_in_its_role_again(shop):
+    shop.apply({"state_changes": [to("order:b1.customer", "ann")]})
+    assert shop.act("cancel", order="b1", **ANN).ok
+    assert len(shop.revise(2).broken) == 1

@@ -4,26 +4,26 @@
 options:
   init: WORLD --domain --allow-violations --by
   demo: --model --base-url --timeout
-  act: WORLD ACTION ARGUMENTS --dry-run --by --now --branch
+  act: WORLD ACTION ARGUMENTS --role --dry-run --by --now --branch
   apply:
-    WORLD FILE --dry-run --expect-seq --keep-going --atomic --resume --again --allow-violations --by
+    WORLD FILE --role --dry-run --expect-seq --keep-going --atomic --resume --again --allow-violations --by
     --now --branch
   evolve: WORLD FILE --domain --allow-violations --dry-run --by --branch
   do:
-    WORLD INSTRUCTION --attempts --as --budget --prose --no-prose --prose-check --dry-run --by
+    WORLD INSTRUCTION --role --attempts --as --budget --prose --no-prose --prose-check --dry-run --by
     --model --base-url --timeout --branch
   play:
-    WORLD --attempts --as --budget --prose --no-prose --prose-check --by --model --base-url
+    WORLD --role --attempts --as --budget --prose --no-prose --prose-check --by --model --base-url
     --timeout --branch
-  context: WORLD INSTRUCTION --as --budget --prose --no-prose --model --base-url --branch
-  mcp: WORLD --read-only --by --model --base-url --timeout --branch
-  log: WORLD --last -n --since --branch
-  rejections: WORLD --last -n --branch
-  rules: WORLD --at --branch
-  actions: WORLD --at --branch
-  state: WORLD SELECTOR --where --count --sum --limit --at --branch
+  context: WORLD INSTRUCTION --role --as --budget --prose --no-prose --model --base-url --branch
+  mcp: WORLD --role --read-only --by --model --base-url --timeout --branch
+  log: WORLD --role --last -n --since --branch
+  rejections: WORLD --role --last -n --branch
+  rules: WORLD --role --at --branch
+  actions: WORLD --role --at --branch
+  state: WORLD SELECTOR --role --where --count --sum --limit --at --branch
   view: WORLD --output -o --force --branch
-  why: WORLD TARGET --at --branch
+  why: WORLD TARGET --role --at --branch
   ingest: WORLD FILE --discover --dry-run --encoding --model --base-url --timeout --branch
   lint: WORLD FILE --at --encoding --model --base-url --timeout --branch
   dismiss: WORLD IDS --undo --branch
@@ -39,12 +39,12 @@ options:
   infer:
     FILES --type --key --sheet --map --date-format --decimal --null --coerce --no-totals --delimiter
     --encoding --header
-  export: WORLD FILE --type --where --format --at --force --branch
+  export: WORLD FILE --role --type --where --format --at --force --branch
   branches: WORLD --branch
   fork: WORLD NAME --at --switch --branch
   switch: WORLD NAME
   undo: WORLD --steps -n --branch
-  diff: WORLD SINCE UNTIL --branch
+  diff: WORLD SINCE UNTIL --role --branch
   revise: WORLD SEQ FILE --drop --insert --name --dry-run --allow-violations --by --branch
   repair:
     WORLD SEQ FILE --drop --keep --ask --all --print --abandon --name --dry-run --allow-violations

@@ -15,6 +15,7 @@ from tests.support.reader import reading
 EXPORTS = {
     canonlog: """ActionCall Book CanonlogError Change Diagnostic Difference Effect Event FieldChange
         Findings InputError ModelError Outcome Receipt RejectedError SetBy Snapshot StateChange
+        Confirmation Toolbox
         StoreError Transaction Verification World check_models draft_domain import_new_world
         infer_domain new_book preview_manuscript Citation Detail Finding""",
     canonlog.testing: "WorldMachine assert_never histories scratch transactions",
@@ -27,7 +28,10 @@ CALLS = {
         "open": "path; branch",
         "restore": "path dump",
         "close": "",
-        "act": "action; by now dry_run",
+        "act": "action; by role now dry_run",
+        "as_role": "role by",
+        "as_viewpoint": "character",
+        "tools": "; role by confirm read_only",
         "actions": "; at",
         "apply": "transaction; by dry_run expect_seq allow_violations now",
         "apply_many": "transactions; by dry_run expect_seq atomic allow_violations now",

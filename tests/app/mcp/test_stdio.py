@@ -39,7 +39,11 @@ def test_a_client_is_rejected_repairs_its_transaction_from_the_evidence_and_comm
         jsonschema.validate({"transaction": transaction}, listed["apply"].input_schema)
         arguments = [a for t in listed.values() for a in t.input_schema["properties"].values()]
         assert [argument for argument in arguments if "type" not in argument] == []
-        assert [n for n, tool in listed.items() if not tool.annotations.read_only_hint] == [
+        assert [
+            n
+            for n, tool in listed.items()
+            if tool.annotations and not tool.annotations.read_only_hint
+        ] == [
             "apply",
             "merge",
         ]
