@@ -38,15 +38,18 @@ _ON_DEMAND = {
     "Toolbox": "world.tools",
     "Book": "world.book",
     "new_book": "world.book",
+    "Game": "world.game",
     "Outcome": "engine.play",
+    "Turn": "engine.play",
     "Citation": "engine.reading",
     "Finding": "engine.reading",
 }
 
 if TYPE_CHECKING:
-    from canonlog.engine.play import Outcome
+    from canonlog.engine.play import Outcome, Turn
     from canonlog.engine.reading import Citation, Finding
     from canonlog.world.book import Book, new_book
+    from canonlog.world.game import Game
     from canonlog.world.tools import Confirmation, Toolbox
 else:
 
@@ -58,8 +61,9 @@ else:
 
 __all__ = [
     "ActionCall", "Book", "CanonlogError", "Change", "Citation", "Confirmation", "Detail",
-    "Diagnostic", "Difference", "Effect", "Event", "FieldChange", "Finding", "Findings",
+    "Diagnostic", "Difference", "Effect", "Event", "FieldChange", "Finding", "Findings", "Game",
     "InputError", "ModelError", "Outcome", "Receipt", "RejectedError", "SetBy", "Snapshot",
-    "StateChange", "StoreError", "Toolbox", "Transaction", "Verification", "World", "check_models",
-    "draft_domain", "import_new_world", "infer_domain", "new_book", "preview_manuscript",
+    "StateChange", "StoreError", "Toolbox", "Transaction", "Turn", "Verification", "World",
+    "check_models", "draft_domain", "import_new_world", "infer_domain", "new_book",
+    "preview_manuscript",
 ]  # fmt: skip

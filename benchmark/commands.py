@@ -174,6 +174,17 @@ def stores(
     _report(out, run(url, rounds=rounds))
 
 
+@bench
+def play(
+    out: Output,
+    turns: Annotated[int, Option(metavar="N", min=50, help="The later turn to compare.")] = 2000,
+) -> None:
+    """A game's engine time and request sizes, early and late, with a simulated model."""
+    from canonlog.benchmark.play import measure_play
+
+    _report(out, measure_play(turns))
+
+
 def _report(out: Output, result: dict[str, Any]) -> None:
     out.result(result, lambda: _figures(result))
 

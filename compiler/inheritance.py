@@ -35,8 +35,9 @@ def extend_domain(base: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
     merged = base | {key: value for key, value in own.items() if value is not None}
     for key, merge in _MERGES.items():
         merged[key] = merge(base.get(key), own.get(key))
-    if not merged["roles"]:
-        del merged["roles"]  # Worlds from before there were roles keep the same document.
+    for key in ("roles", "play"):
+        if not merged[key]:
+            del merged[key]  # Worlds from before there were such keys keep the same document.
     for key in LISTED_BY_ID:
         inherited = {rule["id"]: rule for rule in base.get(key) or [] if rule["id"] not in without}
         merged[key] = _rules(inherited, own.get(key) or [])
@@ -101,7 +102,7 @@ _MERGES: dict[str, _Merge] = {
     "entities": _each(_each()),
     "actions": _each(_action),
     "roles": _each(_role),
-    **dict.fromkeys(("assertions", "severity", "book"), _each()),
+    **dict.fromkeys(("assertions", "severity", "book", "play"), _each()),
 }
 
 

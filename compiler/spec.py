@@ -110,6 +110,7 @@ class ValueSpec(Shape):
 class FieldSpec(ValueSpec):
     """One field of a type."""
 
+    description: str | None = Field(None, description="What it is for, to whoever sets it.")
     derived: str | None = Field(None, description="An expression that gives it its value.")
     hidden: bool = Field(False, description="Never shown to a viewpoint.")
     ask: str | None = Field(None, description="A question for the value, with {subject}.")
@@ -188,6 +189,7 @@ class DomainSpec(Shape):
     )
     prose: str | None = Field(None, description="How a model should write a transaction's text.")
     book: MappingOrBlank[dict[str, Any]] = Field({}, description="How a book is planned in it.")
+    play: MappingOrBlank[dict[str, Any]] = Field({}, description="How it is played as a game.")
     types: MappingOrBlank[dict[str, MappingOrBlank[TypeSpec]]] = {}
     entities: MappingOrBlank[dict[str, MappingOrBlank[dict[str, Any]]]] = {}
     constraints: ListOrBlank[ConstraintSpec] = []

@@ -57,7 +57,7 @@ class ActionCall(Shape):
 
     name: str
     args: dict[str, Any] = Field(default_factory=dict)
-    quote: str | None = Field(None, description="The words of `text` that show it done.")
+    quote: str | None = Field(default=None, description="The words of `text` that show it done.")
 
     def __str__(self) -> str:
         arguments = (f"{name}={show(value)}" for name, value in self.args.items())

@@ -97,6 +97,38 @@ class Output:
 
             yield advance
 
+    @contextmanager
+    def streaming(self, label: str) -> Iterator[Callable[[str], None]]:
+        """Show a text as it is written. Its function takes all of the text so far.
+
+        A terminal has a spinner until the first word. Where the text starts again, so does a pipe.
+        """
+        from rich.live import Live
+        from rich.spinner import Spinner
+
+        shown, console = "", self._stdout
+
+        def on_pipe(text: str) -> None:
+            nonlocal shown
+            new = text[len(shown) :] if text.startswith(shown) else f"\n{text}"
+            shown = text
+            if new and not self.as_json:
+                console.file.write(escape_controls(new))
+                console.file.flush()
+
+        if self.as_json or not console.is_terminal:
+            try:
+                yield on_pipe
+            finally:
+                on_pipe(f"{shown}\n" if shown else "")
+            return
+        with Live(Spinner("dots", label), console=console, refresh_per_second=20) as live:
+            try:
+                yield lambda text: live.update(_Inert(Text(text)))
+            except BaseException:
+                live.update("")  # What was not committed did not happen.
+                raise
+
     def waiting(self, label: str) -> AbstractContextManager[object]:
         """Show a spinner while the block runs."""
         return self._stderr.status(label)

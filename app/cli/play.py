@@ -2,23 +2,29 @@
 
 import re
 import shlex
-import sys
-from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import partial
-from typing import Annotated
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Annotated, Any
 
 from rich.text import Text
 from typer import Argument, Exit, Option
 
-from canonlog import InputError, World
+from canonlog import Game, InputError, World
 from canonlog.cli import display, options, run
-from canonlog.cli.command import FAILED, INTERRUPTED, exit_status
+from canonlog.cli.game import VIEWS, GameShell
 from canonlog.cli.output import Output
+from canonlog.cli.terminal import Shell
 from canonlog.compiler import OWNER, suggest
-from canonlog.engine.play import DEFAULT_ATTEMPTS, DEFAULT_BUDGET, MAX_ATTEMPTS, Outcome
+from canonlog.engine.play import (
+    DEFAULT_ATTEMPTS,
+    DEFAULT_BUDGET,
+    MAX_ATTEMPTS,
+    Outcome,
+    typed_calls,
+)
 from canonlog.engine.reading import Strictness
 from canonlog.engine.store import Head
+from canonlog.engine.text import name_of
 
 _GO_ON = "Go on with what comes next."
 # In `play`, these run as they do from the shell, on its world.
@@ -35,7 +41,9 @@ _SHELL_COMMANDS = {
     "audit": "",
     "context": "[INSTRUCTION]",
 }
-_ALL_COMMANDS = _SHELL_COMMANDS | {"retry": "[INSTRUCTION]", "as": "[CHAR]", "help": "", "quit": ""}
+_ALL_COMMANDS = _SHELL_COMMANDS | dict.fromkeys(VIEWS, "")
+_ALL_COMMANDS |= {"retry": "[INSTRUCTION]", "as": "[CHAR]", "help": "", "quit": ""}
+_MOST_NAMES = 2000
 # These take --role and --as. The others, which show or move the whole world, are not for a role.
 _FILTERED = ("state", "why", "log", "diff", "rules", "rejections", "context")
 _CHOOSES_WHO = re.compile(r"--(role|by|as|branch)(=|$)")
@@ -53,8 +61,11 @@ class _RequestOptions:
 
     viewpoint: options.Viewpoint = None
     budget: Annotated[
-        int, Option(metavar="TOKENS", help="The most that a request may hold, with its schema.")
-    ] = DEFAULT_BUDGET
+        int | None,
+        Option(
+            metavar="TOKENS", help="The most that a request may hold: 3,000, or 6,000 in a game."
+        ),
+    ] = None
     prose: Annotated[
         bool | None, Option(help="Ask for a scene too. By default the domain decides.")
     ] = None
@@ -87,17 +98,54 @@ def do(
     return take_turn(out, world, instruction, turn, dry_run=dry_run).ok
 
 
+@dataclass
+class _GameOptions:
+    """The options that make a world a game."""
+
+    player: Annotated[
+        str | None, Option(metavar="CHAR", help="Play as this one, with a referee and a narrator.")
+    ] = None
+    premise: Annotated[
+        str | None, Option(metavar="TEXT", help="Have the model make WORLD, a new game, from this.")
+    ] = None
+    domain: Annotated[
+        str, Option(metavar="NAME|FILE", help="The rules of the game that --premise makes.")
+    ] = "adventure"
+
+
 def play(
-    out: Output, world: options.WorldName, turn: TurnOptions, branch: options.Branch = None
+    out: Output,
+    world: options.WorldName,
+    game: _GameOptions,
+    turn: TurnOptions,
+    branch: options.Branch = None,
 ) -> None:
-    """Say what happens, a line at a time, and get each scene with its changes."""
-    shown = {key: vars(turn)[key] for key in vars(_RequestOptions())}
+    """Play a game, or say what happens a line at a time, and get each scene with its changes."""
+    endpoint: dict[str, Any] = {key: vars(turn)[key] for key in ("model", "base_url", "timeout")}
+    if game.premise is not None:
+        if World.exists(world):
+            raise InputError("--premise makes a new world, and this one exists: leave it out")
+        with World.scratch(game.domain, on_note=out.note) as rules:
+            rules.load_model(**endpoint)
+            with out.waiting("the model is making a world"):
+                World.create(world, rules.design(game.premise, **endpoint)).close()
     with World.open(world, branch=branch, on_note=out.note) as opened:
+        if game.player or (opened.is_game and turn.role is None):
+            if turn.role:
+                raise InputError("a game has a player in place of a role: leave out --role")
+            settings = endpoint | {key: vars(turn)[key] for key in ("budget", "attempts", "by")}
+
+            def game_of(player: str | None) -> Game:
+                return opened.game(player or game.player or turn.viewpoint, **settings)
+
+            shell = GameShell(out, opened, game_of)
+            shell.welcome(is_new=game.premise is not None)
+            raise Exit(shell.run())
         # A viewpoint, a budget or a model that would fail every turn is refused before the first.
+        shown = {key: vars(turn)[key] for key in vars(_RequestOptions())}
         opened.for_a_model(turn.role, turn.by).first_request(_GO_ON, **shown)
         turn.viewpoint = turn.viewpoint and opened.resolve(turn.viewpoint)
-        model = opened.load_model(turn.model, turn.base_url, turn.timeout)
-        raise Exit(_Game(out, opened, world, branch, turn, model).run())
+        raise Exit(_AuthorShell(out, opened, world, branch, turn).run())
 
 
 def context(
@@ -115,7 +163,8 @@ def context(
     parts = (Text.assemble((f"[{m['role']}]\n", "bold"), m["content"], "\n") for m in messages)
     out.result(request._asdict(), lambda: display.lines(parts))
     if not out.as_json:
-        size = f"about {tokens:,} of {asked.budget:,} tokens{', with the schema' * bool(schema)}"
+        budget = asked.budget or DEFAULT_BUDGET
+        size = f"about {tokens:,} of {budget:,} tokens{', with the schema' * bool(schema)}"
         entities = display.counted(left_out["entities"], "entity", "entities")
         out.note(f"{size}; {entities} and {display.counted(left_out['rules'], 'rule')} left out")
 
@@ -146,40 +195,26 @@ def _described(outcome: Outcome, label: str = "") -> Text:
     return display.lines([*scene, *selected, display.receipt(outcome, label)])
 
 
-@dataclass
-class _Game:
-    """The prompt of `play`. A line is an instruction; one that starts with / is a command."""
+class _AuthorShell(Shell):
+    """`play` on a world that is no game. A line is an instruction, or after a / a command."""
 
-    out: Output
-    world: World
-    path: str
-    # With none, each line goes to the branch that is then current.
-    branch: str | None
-    turn: TurnOptions
-    model: str
-    _instruction: str = ""
-    # Where the last instruction left the log, if it was accepted.
-    _last_scene: Head | None = None
-    _statuses: set[int] = field(default_factory=set)
+    def __init__(
+        self, out: Output, world: World, path: str, branch: str | None, turn: TurnOptions
+    ) -> None:
+        super().__init__(out)
+        self.world, self.path, self.turn = world, path, turn
+        # With none, each line goes to the branch that is then current.
+        self.branch = branch
+        self._instruction = ""
+        # Where the last instruction left the log, if it was accepted.
+        self._last_scene: Head | None = None
 
-    def run(self) -> int:
-        """Play until the input ends. A failed turn is reported, and the game goes on.
+    def completions(self) -> Iterable[str]:
+        seen = self._seen(self.world.on_branch(self.branch))
+        names = (name_of(*each) for each in seen.state(limit=_MOST_NAMES).entities.items())
+        return [*(f"/{name}" for name in (*_ALL_COMMANDS, *seen.compiled_domain().actions)), *names]
 
-        Where no person is typing, Ctrl-C ends it, and the exit status tells of any failure.
-        """
-        is_piped = not sys.stdin.isatty()
-        if not is_piped:
-            with suppress(ImportError):
-                import readline  # noqa: F401 - It gives `input` a history and line editing.
-            self.out.note("Say what happens. /help lists the commands, and /quit leaves.")
-        while (line := _next_line()) not in ("/quit", "/exit", "/q"):
-            if line:
-                self._statuses.add(exit_status(self.out, partial(self._take_line, line)))
-            if is_piped and INTERRUPTED in self._statuses:
-                return INTERRUPTED
-        return FAILED if is_piped and FAILED in self._statuses else 0
-
-    def _take_line(self, line: str) -> None:
+    def take_line(self, line: str) -> None:
         name, _, rest = line[1:].partition(" ")
         world, rest = self.world.on_branch(self.branch), rest.strip()
         if not line.startswith("/"):
@@ -200,11 +235,31 @@ class _Game:
             if self.turn.role and typed[:1] != ["--"] and any(map(_CHOOSES_WHO.match, typed)):
                 raise InputError("the role, the caller and the branch of a game are fixed")
             status = run([name, self.path, *self._options(name), *typed])
-            self._statuses.add(status)
+            self.statuses.add(status)
             if status == 0 and name in ("undo", "switch"):
                 self.branch = None
         else:
-            raise InputError(f"there is no /{name}: {suggest(name, _ALL_COMMANDS)}")
+            self._as_in_a_game(world, name, rest)
+
+    def _as_in_a_game(self, world: World, name: str, rest: str) -> None:
+        """A look around, or an action with all of its arguments."""
+        if name in VIEWS:
+            if not self.turn.viewpoint:
+                raise InputError(f"/{name} shows what one character sees: first type /as CHAR")
+            VIEWS[name](self.out, world.game(self.turn.viewpoint))
+        elif name in (actions := world.compiled_domain().actions):
+            entities = self._seen(world).state(limit=_MOST_NAMES).entities
+            call, *others = typed_calls(actions[name], rest, entities)
+            if others:
+                raise InputError("several have that name: give an ID")
+            receipt = self._seen(world).apply({"actions": [call]}, by=self.turn.by or "user")
+            self.out.verdict(receipt, lambda: display.receipt(receipt))
+        else:
+            raise InputError(f"there is no /{name}: {suggest(name, [*_ALL_COMMANDS, *actions])}")
+
+    def _seen(self, world: World) -> World:
+        turn = self.turn
+        return options.ObserverOptions(turn.role, turn.by or "user", turn.viewpoint).of(world)
 
     def _carry_out(self, world: World, instruction: str) -> None:
         self._instruction, self._last_scene = instruction, None
@@ -226,22 +281,13 @@ class _Game:
         if self.branch and command != "switch":
             flags += ["--branch", self.branch]
         if command == "context":
-            flags += ["--budget", str(turn.budget), "--model", self.model]
+            given = {"--budget": turn.budget, "--model": turn.model, "--base-url": turn.base_url}
+            flags += (str(word) for pair in given.items() if pair[1] for word in pair)
             flags += _PROSE_FLAGS[turn.prose]
         if command in _FILTERED:
-            given = {"--as": turn.viewpoint, "--role": turn.role, "--by": turn.by}
-            flags += (word for flag, value in given.items() if value for word in (flag, value))
+            who = {"--as": turn.viewpoint, "--role": turn.role, "--by": turn.by}
+            flags += (word for flag, value in who.items() if value for word in (flag, value))
         return flags
-
-
-def _next_line() -> str:
-    is_typed = sys.stdin.isatty() and sys.stdout.isatty()
-    try:
-        return input("> " if is_typed else "").strip().removeprefix("\ufeff")
-    except (EOFError, KeyboardInterrupt):
-        return "/quit"
-    except UnicodeDecodeError:
-        raise InputError("standard input is not UTF-8 text") from None
 
 
 def _arguments(command: str, typed: str) -> list[str]:

@@ -1,8 +1,8 @@
 """`World`, which has every operation once. The CLI, the MCP server and the page only call it.
 
 This file opens, checks and backs up a world. Its other methods are in a file for each job:
-`queries`, `changes`, `history`, `models`, `prose` and `tables`. Every command loads these, so each
-method imports for itself what it needs from above the store. `book` is `World.book`.
+`queries`, `changes`, `history`, `models`, `playing`, `prose` and `tables`. Every command loads
+these, so each method imports for itself what it needs from above the store. `book` is `World.book`.
 """
 
 from contextlib import ExitStack
@@ -27,6 +27,7 @@ from canonlog.world.base import OnNote, PathLike, checked_domain, ignore
 from canonlog.world.changes import ChangeMethods
 from canonlog.world.history import HistoryMethods
 from canonlog.world.models import ModelMethods
+from canonlog.world.playing import GameMethods
 from canonlog.world.prose import ProseMethods
 from canonlog.world.queries import QueryMethods
 from canonlog.world.tables import TableMethods
@@ -35,7 +36,15 @@ if TYPE_CHECKING:
     from canonlog.world.book import Book
 
 
-class World(QueryMethods, ChangeMethods, HistoryMethods, ModelMethods, ProseMethods, TableMethods):
+class World(
+    QueryMethods,
+    ChangeMethods,
+    HistoryMethods,
+    ModelMethods,
+    ProseMethods,
+    TableMethods,
+    GameMethods,
+):
     """One branch of a world. Get one from `create`, `open` or `restore`, and close it after use.
 
     A rejection is a result that is not `ok`, never an exception. Any method raises InputError for

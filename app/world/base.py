@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
 from copy import copy
+from functools import cache
 from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypeVar
 
 from canonlog.compiler import OWNER, Fault, Observer, Resolver, Transaction, show
@@ -14,6 +15,7 @@ from canonlog.engine.text import DomainLike, load_domain
 
 if TYPE_CHECKING:
     from canonlog.engine.llm import Model, Settings
+    from canonlog.engine.play import Memory
     from canonlog.world import World
 
 _World = TypeVar("_World", bound="WorldBase")
@@ -32,17 +34,27 @@ def ignore(*_: object) -> None:
 
 
 def checked_domain(source: DomainLike) -> DomainLike:
-    """Load a domain, and check the `reading` of its fields too, which the compiler only carries."""
+    """Load a domain, and check its `reading` and `play` too, which the compiler only carries."""
     domain, origin = load_domain(source)
     fields = (field for each in domain.spec.types.values() for field in each.fields.values())
-    if any(not isinstance(field.reading, bool) for field in fields):
-        from canonlog.engine.reading import reading_settings
+    try:
+        if any(not isinstance(field.reading, bool) for field in fields):
+            from canonlog.engine.reading import reading_settings
 
-        try:
             reading_settings(domain)
-        except InputError as error:
-            raise InputError(error.message, origin.locate(error.diagnostics)) from None
+        if domain.spec.play:
+            from canonlog.engine.play import play_settings
+
+            play_settings(domain)
+    except InputError as error:
+        raise InputError(error.message, origin.locate(error.diagnostics)) from None
     return domain, origin
+
+
+def _new_memory() -> "Memory":
+    from canonlog.engine.play import Memory
+
+    return Memory()
 
 
 class WorldBase:
@@ -58,6 +70,7 @@ class WorldBase:
         self.label = label
         self._ledger, self._resources, self._on_note = ledger, resources or ExitStack(), on_note
         self._models: dict[Settings, Model] = {}
+        self._memory = cache(_new_memory)
         self._is_borrowed = False
         # Whether the caller has said that a model may be the owner.
         self._is_owner_by_choice = False
@@ -148,7 +161,7 @@ class WorldBase:
     def _borrowed(self, kind: type[_World], ledger: Ledger) -> _World:
         other = kind(ledger, self._resources, self.label, self._on_note)
         other._models, other._is_borrowed = self._models, True
-        other._is_owner_by_choice = self._is_owner_by_choice
+        other._memory, other._is_owner_by_choice = self._memory, self._is_owner_by_choice
         return other
 
     def _move_to(self, branch: str | None) -> None:

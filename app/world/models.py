@@ -66,7 +66,7 @@ class ModelMethods(WorldBase):
         return carry_out(
             world._ledger,
             self._model(model, base_url, timeout),
-            _task(instruction, world.observer.character, budget, prose, prose_check),
+            world._task(instruction, budget, prose, prose_check),
             attempts=DEFAULT_ATTEMPTS if attempts is None else attempts,
             by=world.observer.by if world.observer.role else by,
             dry_run=dry_run,
@@ -91,7 +91,7 @@ class ModelMethods(WorldBase):
         from canonlog.engine.play import proposer_for
 
         world = self._narrowed(None, None, viewpoint)
-        task = _task(instruction, world.observer.character, budget, prose)
+        task = world._task(instruction, budget, prose)
         proposer = proposer_for(world._ledger, task, capabilities_of(model, base_url))
         request, (entities, rules) = proposer.opening, proposer.left_out
         left_out = {"entities": entities, "rules": rules}
@@ -122,7 +122,7 @@ class ModelMethods(WorldBase):
     ) -> dict[str, Any]:
         """Return as text the `rules` and `state` that bear on a task, for an agent of your own.
 
-        `seq` is the event that they are no older than.
+        `seq` is the event that they are no older than. A story has `memory` too, of its scenes.
         """
         from canonlog.engine.play import context_for
 
@@ -130,8 +130,26 @@ class ModelMethods(WorldBase):
         with self._ledger.view() as view:
             seq = view.seq
         world = self._narrowed(None, None, viewpoint)
-        context = context_for(world._ledger, _task(task, world.observer.character, budget))
-        return {"seq": seq, "rules": context.describe_rules(), "state": context.describe_state()}
+        context, recalled = context_for(world._ledger, world._task(task, budget))
+        described = {"rules": context.describe_rules(), "state": context.describe_state()}
+        return {"seq": seq} | described | ({"memory": recalled} if recalled else {})
+
+    def _task(
+        self,
+        instruction: str,
+        budget: int | None,
+        prose: bool | None = None,
+        prose_check: str | None = None,
+    ) -> Task:
+        from canonlog.engine.play import DEFAULT_BUDGET, Task
+        from canonlog.engine.reading import Strictness
+
+        if prose_check not in (None, *Strictness):
+            raise InputError(f"prose_check must be one of {', '.join(Strictness)}")
+        check = Strictness(prose_check) if prose_check else None
+        budget = DEFAULT_BUDGET if budget is None else budget
+        viewpoint = self.observer.character
+        return Task(instruction, viewpoint, budget, prose, check, memory=self._memory())
 
     def tools(
         self,
@@ -171,19 +189,3 @@ def check_models(
             on_note(f"trying {settings.model}")
             checkups.append(check_model(connected))
     return checkups
-
-
-def _task(
-    instruction: str,
-    viewpoint: str | None,
-    budget: int | None,
-    prose: bool | None = None,
-    prose_check: str | None = None,
-) -> Task:
-    from canonlog.engine.play import DEFAULT_BUDGET, Task
-    from canonlog.engine.reading import Strictness
-
-    if prose_check not in (None, *Strictness):
-        raise InputError(f"prose_check must be one of {', '.join(Strictness)}")
-    check = Strictness(prose_check) if prose_check else None
-    return Task(instruction, viewpoint, DEFAULT_BUDGET if budget is None else budget, prose, check)

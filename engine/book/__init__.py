@@ -8,7 +8,7 @@ keeps it, and state.py what is read back. run.py drives planning/, writing/ and 
 from canonlog.engine.book.audit import Audit, audit_book, style_of
 from canonlog.engine.book.changes import describe_step, explicit_fields
 from canonlog.engine.book.costs import Bill, Costs, ModelCall, estimate_costs
-from canonlog.engine.book.export import Edition, export_book
+from canonlog.engine.book.export import Edition, export_book, export_story
 from canonlog.engine.book.layout import word_budgets
 from canonlog.engine.book.loading import LoadResult
 from canonlog.engine.book.operations import (

@@ -16,6 +16,7 @@ from canonlog.engine.text import (
     DOCUMENT_WRITERS,
     Document,
     DocumentLine,
+    count_words,
     is_right_to_left,
     new_file,
     printable,
@@ -100,15 +101,35 @@ def export_book(
     tree: Tree, path: Path, *, allow_gaps: bool = False, force: bool = False
 ) -> Edition:
     """Write a book in the format that its file's name asks for."""
+    _format_of(path)
+    edition = edition_of(tree, allow_gaps=allow_gaps)
+    _write(edition, path, force)
+    return edition
+
+
+def export_story(title: str, scenes: list[str], identity: str, path: Path, *, force: bool) -> None:
+    """Write some scenes as a book of one chapter."""
+    texts = (printable(text) for scene in scenes for text in split_paragraphs(scene))
+    chapter = _ChapterText(_heading(1, "", "en"), [_ParagraphText(text) for text in texts if text])
+    words = sum(map(count_words, scenes))
+    _write(
+        Edition(identity, printable(one_line(title)), "", "en", [chapter], words, []), path, force
+    )
+
+
+def _format_of(path: Path) -> str:
     if (suffix := path.suffix.lower()) not in (".epub", *DOCUMENT_WRITERS):
         raise InputError(f"{path} names no format: end it with .md, .epub or .docx")
-    edition = edition_of(tree, allow_gaps=allow_gaps)
+    return suffix
+
+
+def _write(edition: Edition, path: Path, force: bool) -> None:
+    suffix = _format_of(path)
     with new_file(path, force=force) as stream:
         if suffix == ".epub":
             _write_epub(edition, stream)
         else:
             DOCUMENT_WRITERS[suffix](_document(edition), stream)
-    return edition
 
 
 def _write_epub(edition: Edition, stream: IO[bytes]) -> None:

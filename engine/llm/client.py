@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 
 from canonlog.engine.errors import ModelError
 from canonlog.engine.llm.completions import read_completion, with_hidden_reasoning
-from canonlog.engine.llm.endpoint import Connection, ask_capabilities, ollama_chat
+from canonlog.engine.llm.endpoint import Connection, ask_capabilities, compatible_chat, ollama_chat
 from canonlog.engine.llm.failures import GIVE_UP_SECONDS, Failure, FailureKind, Throttle
 from canonlog.engine.llm.model import (
     Capabilities,
@@ -107,10 +107,8 @@ class Client:
         """None if reasoning cut the reply off, and now will not."""
         with self._throttle.turn() if self._throttle else nullcontext():
             started = time.monotonic()
-            if able.server is Server.OLLAMA:
-                answer = ollama_chat(self._connection, body)
-            else:
-                answer = self._connection.post("chat/completions", body.json)
+            chat = ollama_chat if able.server is Server.OLLAMA else compatible_chat
+            answer = chat(self._connection, body, call.request.on_text)
             reply, failure = read_completion(answer, call.request, time.monotonic() - started)
         if not able.server:
             reply = with_hidden_reasoning(reply, body.limit)
@@ -128,6 +126,8 @@ class Client:
             call.retries.discard(reply)
             return None
         self._recent.add(call.request, reply)
+        if call.request.on_text:  # Its end was held back, or the endpoint does not stream.
+            call.request.on_text(reply.text.strip())
         return reply
 
     def _learn(self, adjustment: Adjustment) -> None:

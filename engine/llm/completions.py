@@ -34,6 +34,7 @@ _BLOCK = re.compile(rf"{_OPENS}.*?(?:{_CLOSES}|\Z)", re.I | re.S)
 _AROUND_THE_ANSWER = re.compile(
     r"<\|(?:start\|>assistant|return\|>|end\|>|(?:begin|end)_of_solution\|>|(?:START|END)_RESPONSE\|>)"
 )
+_HALF_A_MARKER = re.compile(r"(?:<[^\s<>]{0,24}|\[/?[A-Z]{0,5}|◁/?\w{0,5}|[\ud800-\udbff])\Z")
 _MOST_BLOCKS_BEFORE_JSON = 20
 
 
@@ -75,6 +76,11 @@ def read_completion(body: Any, request: Request, seconds: float) -> tuple[Reply,
     return reply, _failure(choice, finish, reply, request)
 
 
+def answer_so_far(content: str) -> str:
+    """Gives the answer in an unfinished reply, with no reasoning and no half of a marker."""
+    return _storable(_without_thinking(_HALF_A_MARKER.sub("", content)))
+
+
 def with_hidden_reasoning(reply: Reply, limit: int) -> Reply:
     """Counts as reasoning what was charged beyond all that the text could have cost.
 
@@ -86,13 +92,19 @@ def with_hidden_reasoning(reply: Reply, limit: int) -> Reply:
     return replace(reply, reasoning_tokens=rest) if is_hidden else reply
 
 
-def _answer_and_reasoning(message: dict[str, Any]) -> tuple[str, str]:
+def content_and_reasoning(message: dict[str, Any]) -> tuple[str, str]:
+    """Gives a message's text, and the reasoning that the endpoint keeps apart from it."""
     content = message.get("content") or ""
     reasoning = str(message.get("reasoning_content") or message.get("reasoning") or "")
     if isinstance(content, list):
         said = [p for p in content if p.get("type", "text") == "text" and not p.get("thought")]
         reasoning += "".join(str(part) for part in content if part not in said)
         content = "".join(part.get("text") or "" for part in said)
+    return content, reasoning
+
+
+def _answer_and_reasoning(message: dict[str, Any]) -> tuple[str, str]:
+    content, reasoning = content_and_reasoning(message)
     answer = _without_thinking(content)
     if answer == content.strip():
         return content, reasoning

@@ -2,18 +2,20 @@
 
 import json
 import socket
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from typing import Any
 from urllib.parse import urlsplit
 from weakref import WeakSet
 
+import httpx2
 import openai
 
 from canonlog.engine.llm.failures import Failure, FailureKind, http_failure
 from canonlog.engine.llm.model import Server, is_small_size
 from canonlog.engine.llm.negotiation import Adjustment, RequestBody
 from canonlog.engine.llm.settings import Settings
+from canonlog.engine.llm.streaming import gathered, messages_in
 
 _LOOKUP_SECONDS = 10
 # A proxy that the environment names would look for these on its own machine.
@@ -21,6 +23,9 @@ _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 # Of an Ollama model. The first holds any call of a book. Past the second, memory runs short.
 _FIRST_WINDOW, _WIDEST_WINDOW = 8192, 32_768
+
+# As `with_streaming_response` does, it has the library leave the body to its caller.
+_UNREAD = {"X-Stainless-Raw-Response": "stream"}
 
 _OLLAMA_KEYS: tuple[str, ...] = ("model", "messages", "logprobs", "top_logprobs")
 _OLLAMA_OPTIONS = ("temperature", "repeat_penalty", "repeat_last_n")
@@ -54,6 +59,16 @@ class Connection:
         """Sends a body and returns the answer. Raises Failure."""
         return self._exchange(path, body, self._timeout)
 
+    def stream(self, path: str, body: dict[str, Any]) -> Iterator[Any]:
+        """Sends a body, and yields each message of the answer as it comes. Raises Failure."""
+        options: openai.RequestOptions = {"timeout": self._timeout, "headers": _UNREAD}
+        with self._failing(self._timeout):
+            response = self._openai.post(
+                path, cast_to=openai.APIResponse[bytes], body=body, options=options
+            )
+            with closing(response):
+                yield from messages_in(response.iter_bytes())
+
     def close(self) -> None:
         """Closes it, ending other threads' calls: the embedded server cannot stop during one."""
         self.is_closed = True
@@ -64,18 +79,25 @@ class Connection:
 
     def _exchange(self, path: str, body: dict[str, Any] | None, timeout: float) -> Any:
         options: openai.RequestOptions = {"timeout": timeout}
-        try:
+        with self._failing(timeout):
             if body is None:
                 return json.loads(self._openai.get(path, cast_to=bytes, options=options))
             return json.loads(self._openai.post(path, cast_to=bytes, body=body, options=options))
+
+    @contextmanager
+    def _failing(self, timeout: float) -> Iterator[None]:
+        """Whatever goes wrong in an exchange is raised as a Failure."""
+        try:
+            yield
+            return
         except openai.APIStatusError as error:
             response = error.response
             raise http_failure(
                 response.status_code, response.text, response.headers.get("retry-after")
             ) from None
-        except openai.APITimeoutError:
+        except (openai.APITimeoutError, httpx2.TimeoutException):
             problem = f"it timed out after {timeout:g} seconds"
-        except openai.APIConnectionError as error:
+        except (openai.APIConnectionError, httpx2.RequestError) as error:
             problem = f"the connection failed ({error.__cause__ or error})"
         except (openai.OpenAIError, ValueError, RecursionError) as error:
             raise Failure(
@@ -156,13 +178,30 @@ def _entry(listed: Any, key: str, names: Sequence[str]) -> Any:
     raise LookupError(key)
 
 
-def ollama_chat(connection: Connection, body: RequestBody) -> Any:
+def compatible_chat(
+    connection: Connection, body: RequestBody, on_text: Callable[[str], None] | None
+) -> Any:
+    """Calls the OpenAI-compatible API. A streamed answer is given as if it had come whole."""
+    if on_text and body.json.get("stream"):
+        return gathered(connection.stream("chat/completions", body.json), on_text)
+    return connection.post("chat/completions", body.json)
+
+
+def ollama_chat(
+    connection: Connection, body: RequestBody, on_text: Callable[[str], None] | None
+) -> Any:
     """Calls Ollama's own API, with the request and the answer in the OpenAI-compatible form.
 
     Ollama's compatible API cannot widen a window that starts at 4,096 tokens, and drops the oldest
     messages of a request that does not fit.
     """
-    answer = connection.post(f"{connection.root}/api/chat", _ollama_request(body))
+    path, request = f"{connection.root}/api/chat", _ollama_request(body)
+    if on_text and request["stream"]:
+        return gathered(map(_from_ollama, connection.stream(path, request)), on_text)
+    return _from_ollama(connection.post(path, request))
+
+
+def _from_ollama(answer: Any) -> Any:
     if not isinstance(answer, dict) or not isinstance(message := answer.get("message"), dict):
         return answer
     choice = {
@@ -186,4 +225,4 @@ def _ollama_request(body: RequestBody) -> dict[str, Any]:
         request["format"] = wanted["json_schema"]["schema"] if "json_schema" in wanted else "json"
     if "reasoning_effort" in given:
         request["think"] = False
-    return request | {"stream": False, "truncate": False, "shift": False}
+    return request | {"stream": "stream" in given, "truncate": False, "shift": False}

@@ -45,6 +45,8 @@ class Capabilities:
     structured: Structured = Structured.SCHEMA
     has_logprobs: bool = True
     has_temperature: bool = True
+    can_stream: bool = True
+    counts_streams: bool = True
     # In tokens: a request with its reply, the most that can be asked for instead, and a reply.
     window: int | None = None
     widest_window: int | None = None
@@ -80,6 +82,9 @@ class Request:
     max_tokens: int | None = None
     temperature: float = 0
     wants_odds: bool = False
+    # With it the reply is streamed. It is given the whole answer so far, without any reasoning.
+    # That mostly grows, and starts again if the request must be repeated.
+    on_text: Callable[[str], None] | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)

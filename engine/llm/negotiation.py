@@ -50,6 +50,8 @@ _OPTIONS: dict[str, tuple[str, Adjustment]] = {
     "reasoning_effort": ("reasoning|think", {"skips_reasoning": False}),
     "logprobs": ("logprob", {"has_logprobs": False}),
     "temperature": ("temperature", {"has_temperature": False}),
+    "stream_options": ("stream.options|include.usage", {"counts_streams": False}),
+    "stream": (r"\bstream", {"can_stream": False}),
 }
 _FORMAT = re.compile(r"response.format|schema|structured.output|grammar|guided", re.I)
 _LIMIT_REACHED = re.compile("output limit was reached")
@@ -81,6 +83,10 @@ def body_for(request: Request, able: Capabilities, settings: Settings) -> Reques
         json |= _REPEAT_PENALTY
     if request.wants_odds and able.has_logprobs:
         json |= {"logprobs": True, "top_logprobs": 10}
+    if request.on_text and able.can_stream:
+        json["stream"] = True
+        if able.counts_streams:
+            json["stream_options"] = {"include_usage": True}
     if able.skips_reasoning:
         json["reasoning_effort"] = "none"
         if able.server is Server.LLAMA_CPP:

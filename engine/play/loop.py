@@ -278,6 +278,10 @@ class _Judge:
             strayed = self._drift(self.first, expansion, outline)
         remarks += strayed
         about: dict[str, Any] = {"instruction": self.task.instruction}
+        with self.ledger.view() as view:
+            # With roles, a character alone may have been shown more than they perceive.
+            if self.task.viewpoint and not view.domain.roles:
+                about["viewpoint"] = self.task.viewpoint
         if selections:
             about["selections"] = [selection.to_json() for selection in selections]
         [receipt] = self.ledger.apply(

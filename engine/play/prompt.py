@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
-from canonlog.compiler import OPERATORS, Domain, State, Viewpoint, fold, type_of
+from canonlog.compiler import OPERATORS, Domain, State, Viewpoint, fold, members, type_of
 from canonlog.engine.errors import InputError
 from canonlog.engine.llm import (
     ChangeMode,
@@ -13,10 +13,13 @@ from canonlog.engine.llm import (
     PromptContext,
     Request,
     compile_context,
+    estimate_tokens,
     few_shot,
+    joined,
     populous_types,
     request_size,
 )
+from canonlog.engine.play.memory import Memory
 from canonlog.engine.play.replies import (
     NO_CLAIM,
     ReplyForm,
@@ -26,11 +29,12 @@ from canonlog.engine.play.replies import (
 )
 from canonlog.engine.play.selectors import MULTIPLY
 from canonlog.engine.reading import Strictness
-from canonlog.engine.store import Ledger, checked_text
+from canonlog.engine.store import Disclosure, Ledger, checked_text
 from canonlog.engine.text import EVERY, hinted_at, named_in, words
 
 DEFAULT_BUDGET = 3000
 _MIN_CONTEXT_TOKENS = 100
+_FOR_MEMORY = 0.35
 
 _CALLS = """\
 Turn the instruction into actions, in order. Reply in JSON: \
@@ -110,6 +114,8 @@ class Task:
     prose_check: Strictness | None = None
     # It quotes an event to be mended, and is no account of what happens.
     is_rewrite: bool = False
+    # In a story, which is a domain with a `prose` key, the model is reminded of what came before.
+    memory: Memory | None = None
 
     def resolved(self, domain: Domain) -> "Task":
         """Gives it with its instruction checked and its prose decided."""
@@ -137,7 +143,9 @@ def build_prompt(
         summary = DomainSummary(domain, state, template.mode)
         fixed = request_size(template.request(summary, PromptContext({}, {}, (), 0, 0)))
         task.require_room(fixed + _MIN_CONTEXT_TOKENS)
-        room = task.budget - fixed
+        if not is_small:  # It would carry out the last scene again.
+            template.recalled = recalled_for(ledger, task, task.budget - fixed)
+        room = task.budget - fixed - estimate_tokens(template.recalled)
         while True:  # The schema grows with the context, so the room is found by trying.
             context = compile_context(
                 template.instruction,
@@ -153,16 +161,28 @@ def build_prompt(
             room -= min(excess, max(room // 4, _MIN_CONTEXT_TOKENS))
 
 
-def context_for(ledger: Ledger, task: Task) -> PromptContext:
-    """Chooses the rules and entities that bear on a task, for an agent with its own prompt."""
+def recalled_for(ledger: Ledger, task: Task, room: int) -> str:
+    """Writes out the scenes and details that bear on a task, in their share of `room`."""
+    with ledger.view() as (_, domain, state):
+        if task.memory is None or domain.spec.prose is None:
+            return ""
+        task.memory.catch_up(ledger.whole)
+        in_play = [*members(task.viewpoint), *named_in(task.instruction, state)]
+        seen, tokens = Disclosure.of(domain, state).seen, int(room * _FOR_MEMORY)
+        return task.memory.recall(seen, task.instruction, in_play, tokens)
+
+
+def context_for(ledger: Ledger, task: Task) -> tuple[PromptContext, str]:
+    """Chooses the rules, entities and memories for a task, for an agent with its own prompt."""
     with ledger.view() as (_, domain, state):
         task = task.resolved(domain)
         task.require_room(_MIN_CONTEXT_TOKENS)
         summary = DomainSummary(domain, state, ChangeMode.BOTH)
         populous = populous_types(domain.schema, state)
-        return compile_context(
-            task.instruction, ledger, summary, budget=task.budget, populous=populous
-        )
+        recalled = recalled_for(ledger, task, task.budget)
+        room = task.budget - estimate_tokens(recalled)
+        context = compile_context(task.instruction, ledger, summary, budget=room, populous=populous)
+        return context, recalled
 
 
 def selectable_types(task: Task, domain: Domain, state: State) -> tuple[str, ...]:
@@ -185,7 +205,7 @@ class _Template:
     """All of a request that does not depend on how much of the world fits."""
 
     def __init__(self, task: Task, domain: Domain, state: State, is_small: bool) -> None:
-        self.instruction = task.instruction
+        self.instruction, self.recalled = task.instruction, ""
         if task.viewpoint:
             self.instruction += f"\n(From the viewpoint of {task.viewpoint}.)"
         self.populous = selectable_types(task, domain, state)
@@ -200,7 +220,7 @@ class _Template:
 
     def request(self, summary: DomainSummary, context: PromptContext) -> Request:
         system = "\n".join([*self._directions(summary), "", context.describe_rules()]).strip()
-        task = f"{context.describe_state()}\n\nInstruction: {self.instruction}"
+        task = joined(context.describe_state(), self.recalled, f"Instruction: {self.instruction}")
         examples = self._examples() if self.mode is ChangeMode.EDITS else {}
         return Request(few_shot(system, examples, task), self._schema(summary, context))
 

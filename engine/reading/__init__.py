@@ -10,6 +10,7 @@ from canonlog.engine.reading.bible import bible_markdown, write_bible
 from canonlog.engine.reading.canon import Canon, Citation, CitedDetail, TextIndex
 from canonlog.engine.reading.checking import EXCERPT_TOKENS
 from canonlog.engine.reading.corrections import correction_of, merge_entities
+from canonlog.engine.reading.evidence import Note, gather_evidence
 from canonlog.engine.reading.fields import StateCopy, readable, reading_settings, wording_of
 from canonlog.engine.reading.findings import NOT_READ, Finding, dismiss
 from canonlog.engine.reading.ingest_plan import IngestEstimate, IngestOptions, IngestPlan
@@ -27,7 +28,15 @@ from canonlog.engine.reading.prompts import (
     DETAIL_KINDS,
     MOST_LOOKUPS,
     ONLY_WHAT_HAPPENS,
+    Passage,
 )
 from canonlog.engine.reading.prose_check import Strictness, check_prose, read_changes
+from canonlog.engine.reading.reader import read_passage
 from canonlog.engine.reading.reading import Reading
-from canonlog.engine.reading.sections import SECTION_TOKENS, Span, chapters_of, even_runs
+from canonlog.engine.reading.sections import (
+    SECTION_TOKENS,
+    Span,
+    chapters_of,
+    even_runs,
+    section_of,
+)

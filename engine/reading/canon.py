@@ -7,7 +7,7 @@ import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from itertools import chain
+from itertools import chain, islice
 from typing import Any, Self
 
 from canonlog.compiler import Detail, Entity, QuotedText, shaped
@@ -76,7 +76,8 @@ class CanonSection:
 class TextIndex:
     """Ranks texts by BM25, in SQLite's FTS5. A text is known by the order in which it was added."""
 
-    def __init__(self) -> None:
+    def __init__(self, reach: int | None = None) -> None:
+        self._reach = reach
         self._waiting: list[tuple[int, str]] = []
         self._size = 0
         self._counts = Counter[str]()
@@ -98,7 +99,9 @@ class TextIndex:
         added = ((number, " ".join(terms)) for number, terms in rows)
         self._database.executemany("INSERT INTO texts (rowid, terms) VALUES (?, ?)", added)
         terms = sorted(set(_terms(query)), key=lambda term: (self._counts[term], term))
-        rare = [term for term in terms if self._counts[term] <= _MOST_TEXTS_SEARCHED] or terms[:1]
+        most = self._reach or _MOST_TEXTS_SEARCHED
+        rare = [term for term in terms if self._counts[term] <= most]
+        rare = rare or ([] if self._reach else terms[:1])
         if not rare:
             return {}
         found = self._database.execute(
@@ -114,9 +117,15 @@ def _terms(text: str) -> list[str]:
 
 
 class Canon:
-    """The sections, sentences and details of a story so far."""
+    """The sections, sentences and details of a story so far.
 
-    def __init__(self) -> None:
+    With a `reach`, the cost of a search has a bound: it passes over a word that more texts have,
+    and `details_about` gives only that many of an entity's first and last.
+    """
+
+    def __init__(self, reach: int | None = None) -> None:
+        self._reach = reach
+        self._times: list[str] = []
         self.sections: list[CanonSection] = []
         self.sentences: list[Citation] = []
         self.details: dict[str, CitedDetail] = {}
@@ -126,7 +135,7 @@ class Canon:
         self._about: defaultdict[str, dict[str, None]] = defaultdict(dict)
         self._merged: dict[str, str] = {}
         self._detail_ids: list[str] = []
-        self._sentence_index, self._detail_index = TextIndex(), TextIndex()
+        self._sentence_index, self._detail_index = TextIndex(reach), TextIndex(reach)
 
     @classmethod
     def load(cls, ledger: Ledger, at: int | None = None) -> Self:
@@ -204,6 +213,7 @@ class Canon:
             )
             for entity_id in about:
                 self._about[entity_id][detail.id] = None
+            self._times += [detail.id] * (detail.kind == "time")
             self._detail_ids.append(detail.id)
             self._detail_index.add(f"{detail.statement} {source.quote}")
 
@@ -245,8 +255,22 @@ class Canon:
 
     def details_about(self, entity_id: str) -> list[CitedDetail]:
         """List an entity's details, in story order."""
-        found = (self.details[i] for i in self._about.get(entity_id, ()) if i in self.details)
+        ids = self._about.get(entity_id, {})
+        if self._reach and len(ids) > self._reach:
+            half = self._reach // 2
+            ids = dict.fromkeys(chain(islice(ids, half), islice(reversed(ids), half)))
+        found = (self.details[i] for i in ids if i in self.details)
         return sorted(found, key=lambda detail: detail.source.position)
+
+    def latest_times(self, count: int, before: int) -> list[CitedDetail]:
+        """List the last few details of when things happen, among those before a position."""
+        found: dict[str, CitedDetail] = {}
+        for detail in filter(None, map(self.details.get, reversed(self._times))):
+            if len(found) == count:
+                break
+            if detail.source.position < before:
+                found[detail.id] = detail
+        return list(found.values())[::-1]
 
     def cast_of(self, entry: CanonSection, key: str = "cast") -> list[str]:
         """List those whom a section speaks of, or who are `present` in it, by their IDs now."""

@@ -78,11 +78,11 @@ def gather_evidence(
     alike = _by_turns(canon.search_details(query, limit) for query in queries)
     said = _by_turns(canon.search_sentences(query, limit, before) for query in queries)
     known = _interleaved(_known_of(canon, i, alike) for i in in_play)
-    times = [d for d in canon.details.values() if d.kind == "time" and d.source.position < before]
+    times = canon.latest_times(_RECENT_TIMES, before)
     sources: list[Iterator[Note]] = [
         chain(
             _stated(canon, copy, in_play),
-            (detail_note(d, copy) for d in chain(times[-_RECENT_TIMES:], known)),
+            (detail_note(d, copy) for d in chain(times, known)),
         ),
         (detail_note(detail, copy) for detail in alike),
         map(_sentence_note, said),

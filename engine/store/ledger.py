@@ -150,6 +150,12 @@ class Ledger:
         diagnostics = origin.locate(receipt.diagnostics)
         return Evolution(receipt.ok, receipt.seq, diagnostics, receipt.effect, rules)
 
+    def next_context(self) -> CompileContext:
+        """Give the time and the real dice of the next event, so that it can be told first."""
+        with self.store.reading():
+            writer = Writer(self.store, self.branch)
+            return writer.completed(self.context, writer.view.domain)
+
     def head(self) -> Head:
         """Read the number and hash of the latest event."""
         with self.store.reading():

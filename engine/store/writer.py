@@ -133,7 +133,7 @@ class Writer:
             _, domain, state = self.view if context.role else self._view_for(transaction)
         except Invalid as invalid:
             return self.reject(document, by, invalid.diagnostics, context)
-        context = self._completed(context, domain)
+        context = self.completed(context, domain)
         verdict = compile_transaction(
             domain, state, transaction, by=by, context=context, allow_violations=allow_violations
         )
@@ -183,7 +183,8 @@ class Writer:
             self._store.notes.add("rejections", note)
         self._rejections = []
 
-    def _completed(self, context: CompileContext, domain: Domain) -> CompileContext:
+    def completed(self, context: CompileContext, domain: Domain) -> CompileContext:
+        """Fill in the time and the dice that the next event meets."""
         if domain.reads_now and not context.now:
             context = replace(context, now=checked_time())
         if domain.rolls and not context.seed:

@@ -14,7 +14,7 @@ options:
     --model --base-url --timeout --branch
   play:
     WORLD --role --attempts --as --budget --prose --no-prose --prose-check --by --model --base-url
-    --timeout --branch
+    --timeout --branch --player --premise --domain
   context: WORLD INSTRUCTION --role --as --budget --prose --no-prose --model --base-url --branch
   mcp: WORLD --role --read-only --by --model --base-url --timeout --branch
   log: WORLD --role --last -n --since --branch

@@ -17,7 +17,7 @@ EXPORTS = {
         Findings InputError ModelError Outcome Receipt RejectedError SetBy Snapshot StateChange
         Confirmation Toolbox
         StoreError Transaction Verification World check_models draft_domain import_new_world
-        infer_domain new_book preview_manuscript Citation Detail Finding""",
+        infer_domain new_book preview_manuscript Game Turn Citation Detail Finding""",
     canonlog.testing: "WorldMachine assert_never histories scratch transactions",
 }
 
@@ -36,6 +36,8 @@ CALLS = {
         "apply": "transaction; by dry_run expect_seq allow_violations now",
         "apply_many": "transactions; by dry_run expect_seq atomic allow_violations now",
         "do": "instruction; model base_url attempts viewpoint budget prose prose_check by dry_run",
+        "game": "player; model base_url timeout budget attempts by",
+        "design": "premise; model base_url timeout",
         "context": "instruction; viewpoint budget prose model base_url",
         "ingest": "path; discover encoding model base_url",
         "lint": "path; at encoding model base_url",

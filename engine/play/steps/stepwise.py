@@ -64,7 +64,7 @@ _TELLING_EXAMPLE = {
 }
 
 
-def _splitting_request(instruction: str) -> Request | None:
+def splitting_request(instruction: str) -> Request | None:
     """Asks for an instruction as simple steps, or gives None if it is plainly one.
 
     Given several steps at once, a small model keeps only one.
@@ -81,7 +81,7 @@ def _splitting_request(instruction: str) -> Request | None:
     return Request(messages, max_tokens=2 * estimate_tokens(instruction) + 20)
 
 
-def _steps_in(reply: Reply, instruction: str) -> list[str]:
+def steps_in(reply: Reply, instruction: str) -> list[str]:
     """Reads the steps in a reply. If it rambles or is empty, the instruction's sentences serve."""
     lines = [line for line in map(one_line, reply.text.splitlines()) if line]
     if reply.is_cut_off or not lines:
@@ -107,7 +107,7 @@ def _telling_request(
     return Request(few_shot(directions, _TELLING_EXAMPLE, question), max_tokens=_SCENE_TOKENS)
 
 
-def _scene_in(reply: Reply) -> str:
+def scene_in(reply: Reply) -> str:
     """Reads the scene in a reply, up to its last whole sentence. Raises Invalid if it has none."""
     text = reply.text.strip()
     if reply.is_cut_off:
@@ -148,7 +148,7 @@ class StepwiseProposer:
             self._cast = InstructionCast(task.instruction, domain, state, task.viewpoint)
             self.left_out = ledger.count(), len(self._domain.rules)
         whole = self._chooser.request(one_line(task.instruction))
-        self._splitting = _splitting_request(task.instruction)
+        self._splitting = splitting_request(task.instruction)
         self.opening = self._splitting or whole
         task.require_room(max(map(request_size, (self.opening, whole))))
         self._steps: list[_ParsedStep] = []
@@ -172,7 +172,7 @@ class StepwiseProposer:
     def _read(self, ask: Ask) -> Iterator[_ParsedStep]:
         texts, earlier = [one_line(self._task.instruction)], list[str]()
         if self._splitting:
-            texts = _steps_in(ask(self._splitting), self._task.instruction)
+            texts = steps_in(ask(self._splitting), self._task.instruction)
         for text in texts:
             step = InstructionStep(text, self._cast, tuple(earlier))
             # A pronoun is likelier to mean a step's subject than its object.
@@ -228,7 +228,7 @@ class StepwiseProposer:
             request = _telling_request(
                 self._task.instruction, spec.prose or "", self._cast, evidence
             )
-            parts.append(_scene_in(ask(request)))
+            parts.append(scene_in(ask(request)))
         return {"text": "\n\n".join(filter(None, parts))} if any(parts) else {}
 
     def _would_pass(self, answer: dict[str, Any]) -> bool:

@@ -9,7 +9,7 @@ from tests.support.transactions import KEY, LIN, MEI, SHEN, change
 
 def sent_schema(world, endpoint, instruction="Change something.", model="large", **options):
     endpoint.script({"decline": "no"})
-    world.do(instruction, model=model, base_url=endpoint.url, **options)
+    world.do(instruction, model=model, base_url=endpoint.url, role="owner", **options)
     wanted = endpoint.requests[-1]["response_format"]["json_schema"]
     assert wanted["strict"] is True
     return wanted["schema"]

@@ -1,0 +1,149 @@
+"""What a model is reminded of: the latest scenes, and older words that bear on an instruction."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from canonlog.compiler import Viewpoint
+from canonlog.engine.llm import clip, estimate_tokens, joined, lines_within, one_line
+from canonlog.engine.reading import Canon, Note, StateCopy, gather_evidence, section_of
+from canonlog.engine.store import LAST, Event, Head, Ledger
+
+# No search reads more texts than this for a word or an entity, so a turn's cost stays level.
+_REACH = 120
+_LATEST_SCENES = 3
+_LONGEST_INSTRUCTION = 120
+_HEADING_TOKENS = 30
+# A note's label takes about this share of its line.
+_FOR_LABELS = 0.2
+
+
+@dataclass(frozen=True)
+class Scene:
+    """An event's text, what led to it, who it was told to, and who else was there."""
+
+    number: int
+    instruction: str
+    text: str
+    viewpoint: str | None
+    company: tuple[str, ...]
+    # Where its instruction and its text begin among the canon's sentences.
+    start: int
+    text_start: int
+
+    @property
+    def label(self) -> str:
+        """Its number, with the names of its witnesses."""
+        company = f", with {', '.join(self.company)}" if self.company else ""
+        return f"scene {self.number}{company}"
+
+
+class Memory:
+    """The scenes and details of one history. Keep it: it reads each event only once."""
+
+    def __init__(self) -> None:
+        self._lock = threading.RLock()
+        self._forget()
+
+    def _forget(self) -> None:
+        self._canon = Canon(reach=_REACH)
+        self._head: Head | None = None
+        self._by_seq: dict[int, Scene] = {}
+        # Under None are all of them.
+        self._by_viewpoint: defaultdict[str | None, list[Scene]] = defaultdict(list)
+
+    def catch_up(self, ledger: Ledger) -> None:
+        """Reads the events that are new. It starts again if the history is now another."""
+        with ledger.store.reading(), self._lock:
+            last, head = self._head, ledger.head()
+            if last == head:
+                return
+            if last and (last.seq > head.seq or ledger.event(last.seq).head != last):
+                self._forget()
+            for event in ledger.events(self._head.seq + 1 if self._head else 1):
+                self._take(event)
+
+    def scenes(self, viewpoint: str | None = None) -> Sequence[Scene]:
+        """Lists the scenes that were told to a character, or all."""
+        return self._by_viewpoint[viewpoint]
+
+    def recall(self, seen: Viewpoint, text: str, in_play: Sequence[str], tokens: int) -> str:
+        """Writes out, within `tokens`, what an observer may be reminded of for an instruction.
+
+        A character is reminded only of scenes told from their viewpoint, since any other may tell
+        what they did not perceive. A role that is not the character's own is reminded of nothing.
+        """
+        observer, tokens = seen.observer, tokens - _HEADING_TOKENS
+        if tokens <= 0 or (observer.role and observer.by != observer.character):
+            return ""
+        with self._lock:
+            latest = _latest(self.scenes(observer.character), tokens // 2)
+            told = [passage for _, passage in latest]
+            before = latest[0][0].start if latest else LAST
+            lore = self._lore(seen, text, in_play, tokens - sum(map(estimate_tokens, told)), before)
+        return joined(
+            "\n".join(["Established earlier:", *lore]) if lore else "",
+            "\n".join(["The latest scenes:", *told]) if told else "",
+        )
+
+    def _lore(
+        self, seen: Viewpoint, text: str, in_play: Sequence[str], tokens: int, before: int
+    ) -> list[str]:
+        """Gathers all the lore for a turn, a line each. Every source of lore belongs here."""
+        viewer = seen.observer.character
+
+        def admits(note: Note) -> bool:
+            scene = self._by_seq.get(note.source.seq or 0)
+            is_witnessed = viewer is None or (scene is not None and scene.viewpoint == viewer)
+            return note.field is None and is_witnessed
+
+        copy = StateCopy(seen.domain, {i: seen.entity(i) or {} for i in in_play})
+        room = int(tokens * (1 - _FOR_LABELS))
+        found = gather_evidence(
+            self._canon, copy, text, in_play, room, before=before, admits=admits
+        )
+        # The latest are dropped first, should the labels take more than their share.
+        return lines_within(self._lines(found.notes), tokens)
+
+    def _lines(self, notes: Sequence[Note]) -> list[str]:
+        """One line for each scene."""
+        by_label: defaultdict[str, list[str]] = defaultdict(list)
+        for note in notes:
+            scene = self._by_seq.get(note.source.seq or 0)
+            was_typed = scene and scene.start <= note.source.position < scene.text_start
+            by_label[scene.label if scene else "noted"].append("> " * bool(was_typed) + note.text)
+        return [f"- ({label}) {' '.join(texts)}" for label, texts in by_label.items()]
+
+    def _take(self, event: Event) -> None:
+        canon, about = self._canon, event.about
+        instruction = one_line(about.get("instruction") or "")
+        text = (event.transaction or {}).get("text") or ""
+        start = len(canon.sentences)
+        if instruction:  # A password is as likely to be typed as to be told.
+            canon.add_section(section_of(instruction), event.seq)
+        text_start = len(canon.sentences)
+        canon.take(event)
+        self._head = event.head
+        if text or instruction:
+            viewpoint = about.get("viewpoint") or about.get("ingest", {}).get("narrator")
+            number, company = len(self._by_seq) + 1, tuple(about.get("company", ()))
+            scene = Scene(number, instruction, text, viewpoint, company, start, text_start)
+            self._by_seq[event.seq] = scene
+            for key in {None, viewpoint}:
+                self._by_viewpoint[key].append(scene)
+
+
+def _latest(scenes: Sequence[Scene], tokens: int) -> list[tuple[Scene, str]]:
+    """The last few that fit, in order. The very last is cut to its end if it must be."""
+    kept: list[tuple[Scene, str]] = []
+    for scene in reversed(scenes[-_LATEST_SCENES:]):
+        typed = f"> {clip(scene.instruction, _LONGEST_INSTRUCTION)}" if scene.instruction else ""
+        lead, text = joined(f"({scene.label})", typed, gap=" "), one_line(scene.text)
+        tokens -= estimate_tokens(lead) + 3
+        if tokens <= 0 or (kept and estimate_tokens(text) > tokens):
+            break
+        text = clip(text[::-1], tokens)[::-1]
+        tokens -= estimate_tokens(text)
+        kept.insert(0, (scene, joined(lead, text, gap="\n")))
+    return kept
