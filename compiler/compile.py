@@ -40,7 +40,7 @@ def compile_transaction(
     except Aborted:
         pass
     found = as_warnings(run.diagnostics, ("constraint",) if allow_violations else ())
-    return Verdict(tuple(found), run.effect(), run.draft.tallies)
+    return Verdict(tuple(found), run.effect(), run.draft.tallies, run.unmet)
 
 
 def _refusals(

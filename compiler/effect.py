@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from canonlog.compiler.diagnostics import Diagnostic, passes
 from canonlog.compiler.dice import Roll
+from canonlog.compiler.rules.declarations import RequirementFailed
 from canonlog.compiler.values import Entity, Number, Value
 
 DERIVED = "derived"
@@ -102,6 +103,8 @@ class Verdict:
     diagnostics: tuple[Diagnostic, ...]
     effect: Effect = field(default_factory=Effect)
     tallies: Mapping[str, Number] = field(default_factory=dict)
+    # The `assert` that ended the transaction, for a search that wants to get past it.
+    unmet: RequirementFailed | None = field(default=None, compare=False, repr=False)
 
     @property
     def ok(self) -> bool:

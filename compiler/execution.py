@@ -60,6 +60,7 @@ class Execution:
         self.judge = RuleJudge(domain, caller, self.draft.start)
         self.dice = Dice(context.seed)
         self.diagnostics: list[Diagnostic] = []
+        self.unmet: RequirementFailed | None = None
         self.provenance = Provenance()
         self._context = context
         self._work = WorkBudget()
@@ -77,6 +78,8 @@ class Execution:
         if self.seen:
             may_create = self.seen.role is None or self.seen.role.may_edit
             self.resolve_seen = Resolver(self.seen, self._refused_ids if may_create else None)
+        if not context.suggests:
+            self.resolve.suggestions = self.resolve_seen.suggestions = 0
         self._creates: dict[str, Entity] = {}
         self._changes: list[Change] = []
         self._deletes: dict[str, Entity] = {}
@@ -228,6 +231,7 @@ def _perform(
         procedure.run(run, scope, names)
         return
     except RequirementFailed as unmet:
+        run.unmet = unmet
         run.diagnostics.append(_requirement(run, unmet, action))
     except Fault as fault:
         fault.message = f"{run.provenance.cause}: {fault.message}"

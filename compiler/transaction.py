@@ -150,6 +150,8 @@ class CompileContext:
     # events name them. For the same reason it gives none that those events are to take.
     earlier_ids: tuple[str, ...] = ()
     reserved_ids: Container[str] = ()
+    # Whether to look for what an unknown name may have meant, which costs a search of the state.
+    suggests: bool = True
     # The caller may ask only what the role may, and name only what it and the character see.
     role: str | None = None
     character: str | None = None

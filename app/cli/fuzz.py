@@ -1,7 +1,8 @@
 """The command that looks for holes in a world's rules."""
 
 import re
-from collections.abc import Iterator
+import shlex
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -37,7 +38,11 @@ def fuzz(
     ] = DEFAULT_SECONDS,
     by: Annotated[
         list[str] | None,
-        Option(metavar="WHO", help="Who may submit, if not `user`. Repeat it for several."),
+        Option(metavar="WHO", help="Who may submit. Repeat it for several."),
+    ] = None,
+    role: Annotated[
+        str | None,
+        Option(metavar="NAME", help="Do only what this role may. It can choose its callers."),
     ] = None,
     branch: options.Branch = None,
 ) -> bool:
@@ -45,9 +50,18 @@ def fuzz(
     claims = [_claim(text) for text in never or ()]
     with _opened(world, branch) as opened, out.progress("searching") as advance:
         report = opened.fuzz(
-            *claims, seed=seed, tries=tries, seconds=seconds, by=by or ["user"], on_progress=advance
+            *claims,
+            seed=seed,
+            tries=tries,
+            seconds=seconds,
+            by=by or (),
+            role=role,
+            on_progress=advance,
         )
-    return out.verdict(report, lambda: display.lines(_described(report)))
+    # A domain is no world to act on, and a URL may hold a password.
+    place = [world if not _is_domain(world) and "://" not in world else "WORLD"]
+    place += ["--branch", branch] if branch else []
+    return out.verdict(report, lambda: display.lines(_described(report, place)))
 
 
 def _claim(text: str) -> Any:
@@ -60,18 +74,22 @@ def _claim(text: str) -> Any:
         raise InputError("--never cannot be read", invalid.diagnostics) from None
 
 
-def _opened(name: str, branch: str | None) -> World:
+def _is_domain(name: str) -> bool:
     is_shipped = name in shipped_domains() and not Path(name).is_file()
-    if not is_shipped and Path(name).suffix.lower() not in (".yaml", ".yml", ".json"):
+    return is_shipped or Path(name).suffix.lower() in (".yaml", ".yml", ".json")
+
+
+def _opened(name: str, branch: str | None) -> World:
+    if not _is_domain(name):
         return World.open(name, branch=branch)
     if branch is not None:
         raise InputError(f"{name} is a domain, and has no branches")
     return World.scratch(name)
 
 
-def _described(report: FuzzReport) -> Iterator[Text | str]:
+def _described(report: FuzzReport, place: Sequence[str]) -> Iterator[Text | str]:
     for hole in report.holes:
-        yield from _hole(hole)
+        yield from _hole(hole, place)
     yield from map(display.diagnostic, report.diagnostics)
     effort = f"{display.counted(report.tries, 'try', 'tries')} (seed {report.seed})"
     effort += ", when time ran out" if report.is_out_of_time else ""
@@ -87,14 +105,37 @@ def _described(report: FuzzReport) -> Iterator[Text | str]:
         )
 
 
-def _hole(hole: Hole) -> Iterator[Text | str]:
-    yield Text.assemble(("the rules allow ", "bold red"), dump_json(hole.claim).decode())
+def _hole(hole: Hole, place: Sequence[str]) -> Iterator[Text | str]:
+    yield Text.assemble(("the rules allow ", "bold red"), _spelled(hole.claim).strip())
     if not hole.transactions:
         yield "  it is so already"
-    for number, (by, effect) in enumerate(zip(hole.by, hole.effects, strict=True), start=1):
-        caller = "" if by == "user" else f" (--by {by})"
-        yield f"  {number}. {'; '.join(effect_lines(effect)) or 'no change'}{caller}"
+    role = ["--role", hole.role] if hole.role else []
+    steps = zip(hole.transactions, hole.by, hole.effects, strict=True)
+    for number, (transaction, by, effect) in enumerate(steps, start=1):
+        caller = role if by == "user" else [*role, "--by", by]
+        changes = effect_lines(effect) or ["no change"]
+        if words := _act_words(transaction):
+            yield f"  {number}. {shlex.join(['canonlog', 'act', *place, *words, *caller])}"
+            yield from (f"       {change}" for change in changes)
+        else:
+            yield f"  {number}. {'; '.join(changes)}{f' ({shlex.join(caller)})' if caller else ''}"
+    if any(effect.rolls for effect in hole.effects):
+        yield "  these dice are the search's own, and a replay will meet others"
     if hole.transactions:
         yield Text("as transactions for `canonlog apply`:", "cyan")
     yield from (dump_json(transaction).decode() for transaction in hole.transactions)
     yield ""
+
+
+def _act_words(transaction: dict[str, Any]) -> list[str]:
+    """The words for `act`, if the transaction is one call that it can make."""
+    match transaction:
+        case {"actions": [{"name": name, "args": args}], **rest} if not rest:
+            # `act` would take this text for no value.
+            if "null" not in args.values():
+                return [name, *(f"{key}={_spelled(value)}" for key, value in args.items())]
+    return []
+
+
+def _spelled(value: Any) -> str:
+    return value if isinstance(value, str) else dump_json(value).decode()

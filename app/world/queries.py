@@ -137,14 +137,16 @@ class QueryMethods(WorldBase):
     def fuzz(self, *never: Any, **options: Any) -> "FuzzReport":
         """Search a copy in memory for a way to one of `never`, or of the domain's own claims.
 
-        The options are `seed`, `tries`, `seconds`, `by` and `on_progress`.
+        The options are `seed`, `tries`, `seconds`, `by`, `role` and `on_progress`.
         """
         from canonlog.engine.fuzz import fuzz_world
 
         return fuzz_world(self._ledger, never, **options)
 
-    def sandbox(self, *, by: str = "user") -> tuple["Sandbox", dict["Goal", Any]]:
+    def sandbox(
+        self, *, by: str | None = None, role: str | None = None
+    ) -> tuple["Sandbox", dict["Goal", Any]]:
         """Return a copy in memory to draw transactions from, and the domain's `never` claims."""
         from canonlog.engine.fuzz import sandbox_of
 
-        return sandbox_of(self._ledger, by=[by])
+        return sandbox_of(self._ledger, by=[by] if by else [], role=role)

@@ -141,6 +141,8 @@ class ProcedureBinder:
             rolls=binder.rolls or any(call.rolls for call in calls),
             reads_now=binder.reads_now or any(call.reads_now for call in calls),
             depth=depth,
+            conditions=tuple({id(each.check): each for each in statements.conditions}.values()),
+            assigns=frozenset(statements.assigns).union(*(call.assigns for call in calls)),
         )
 
 

@@ -63,9 +63,9 @@ def _sights(new_binder: NewBinder, role: RoleSpec, at: Location) -> Iterator[tup
                 continue
             source, node = Source.expression(test, place)
             expressions = ExpressionBinder(binder, source, _BARRED, Glob(f"{type_name}:*"))
-            holds = expressions.check(node).holds
+            check = expressions.check(node)
             explicit = _WithSelf(set(expressions.own_fields()) - {"by"}).visit(deepcopy(node))
-            yield nfc(key), Sight(holds, _leads(expressions, type_name, explicit))
+            yield nfc(key), Sight(check.holds, _leads(expressions, type_name, explicit), check)
 
 
 class _WithSelf(ast.NodeTransformer):

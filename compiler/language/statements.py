@@ -1,7 +1,7 @@
 """Turn the statements of an action or a trigger into closures."""
 
 import ast
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, field, replace
@@ -23,6 +23,7 @@ from canonlog.compiler.language.source import (
 )
 from canonlog.compiler.rules.declarations import (
     Action,
+    Condition,
     RequirementFailed,
     StateEditor,
     Statement,
@@ -51,11 +52,15 @@ class StatementBinder:
     creates: set[str] = field(default_factory=set)
     deletes: set[str] = field(default_factory=set)
     calls: list[Action] = field(default_factory=list)
+    conditions: list[Condition] = field(default_factory=list)
+    assigns: set[tuple[str, str, Value]] = field(default_factory=set)
+    _outermost: list[ast.stmt] = field(default_factory=list)
     _assigned: dict[str, ast.Name] = field(default_factory=dict)
 
     def whole(self, nodes: list[ast.stmt]) -> Statement:
         """Bind all the statements as one."""
         self._bind_callees(nodes)
+        self._outermost = nodes
         body = self._block(nodes)
         # A misspelt field would otherwise be a local name, and the action would quietly do nothing.
         for name, node in self._assigned.items():
@@ -116,7 +121,8 @@ class StatementBinder:
             raise Fault("schema", "a loop in an assert rolls no dice", help)
         parts: dict[str, Operand] = {}
         check = replace(expressions, loops=0, parts=parts).check(node.test)
-        holds = check.holds
+        holds, text = check.holds, expressions.source.written(node.test)
+        self.conditions.append(Condition(check, text, self._is_precondition(node)))
 
         def run(editor: StateEditor, scope: Scope) -> None:
             if not holds(scope):
@@ -124,8 +130,16 @@ class StatementBinder:
 
         return run
 
+    def _is_precondition(self, node: ast.Assert) -> bool:
+        has_written = any(each.writes or each.creates or each.deletes for each in self.calls)
+        if has_written or self.writes or self.creates or self.deletes:
+            return False
+        return node in self._outermost and names_in(node.test).isdisjoint(self._assigned)
+
     def _if(self, node: ast.If) -> Statement:
-        holds = self.expressions.check(node.test).holds
+        check = self.expressions.check(node.test)
+        self.conditions.append(Condition(check, self.expressions.source.written(node.test)))
+        holds = check.holds
         yes, no = self._block(node.body), self._block(node.orelse)
         return lambda editor, scope: (yes if holds(scope) else no)(editor, scope)
 
@@ -188,7 +202,7 @@ class StatementBinder:
     def _assignment(self, target: ast.expr, node: ast.expr) -> tuple[Evaluator, _Store]:
         if isinstance(target, ast.Name) and self._is_local(target.id):
             return self._assign_local(target, node)
-        holder, written = self._place(target)
+        holder, written = self._place(target, _literal(node))
         value, name = self._argument(node, written), written.name
         return value, lambda editor, scope, new: editor.change(holder(scope), name, "set", new)
 
@@ -200,7 +214,7 @@ class StatementBinder:
             kinds.require_alike(kinds.untargeted(earlier.field), type)
             type = kinds.either(earlier.field, type) if type else earlier.field
         self._assigned.setdefault(name, target)
-        self._give_name(name, type)
+        self._give_name(name, type, operand.find(Local))
         if isinstance(node, ast.Name) and node.id == _CREATED:
             self.expressions.names_read.add(name)  # The statement has done something already.
         return value, lambda editor, scope, new: scope.names.update({name: new})
@@ -212,7 +226,7 @@ class StatementBinder:
             left = ast.copy_location(ast.Name(node.target.id), node.target)
             whole = ast.copy_location(ast.BinOp(left, node.op, node.value), node)
             return self._assign(ast.Assign([node.target], whole))
-        holder, written = self._place(node.target)
+        holder, written = self._place(node.target, ...)
         name = written.name
         bound = self.expressions.value(node.value)
         if written.is_many:
@@ -258,6 +272,7 @@ class StatementBinder:
         for name in action.params.keys() - given.keys():
             action.argument(name, None, self.expressions.rule.reference)
         self.calls.append(action)
+        self.conditions += (Condition(each.check, each.text) for each in action.conditions)
 
         def run(editor: StateEditor, scope: Scope) -> None:
             passed = {name: value(scope) for name, value in given.items()}
@@ -285,6 +300,7 @@ class StatementBinder:
         written = self._keywords(node, {}, declared)
         given = {name: self._argument(each, declared(name)) for name, each in written.items()}
         self.creates.add(type_name)
+        self.assigns.update((type_name, name, _literal(each)) for name, each in written.items())
         self._give_name(_CREATED, kinds.entity(type_name))
 
         def run(editor: StateEditor, scope: Scope) -> None:
@@ -321,7 +337,7 @@ class StatementBinder:
             kinds.require_alike(type, wanted)
         return as_value_of(wanted, operand)
 
-    def _place(self, node: ast.expr) -> tuple[Callable[[Scope], str], Field]:
+    def _place(self, node: ast.expr, value: Value) -> tuple[Callable[[Scope], str], Field]:
         """The entity and the field that are assigned to."""
         expressions = self.expressions
         with expressions.source.at(node):
@@ -337,7 +353,9 @@ class StatementBinder:
                 raise Fault("schema", "an ID never changes")
             written = expressions.field_of(holder.field, name) or Field(name, "any")
             written.require_writable()
-        self.writes.update((type_name, name) for type_name in expressions.types_of(holder.field))
+        for type_name in expressions.types_of(holder.field):
+            self.writes.add((type_name, name))
+            self.assigns.add((type_name, name, value))
         text, find = expressions.source.written(node), holder.operand.evaluate
 
         def entity_id(scope: Scope) -> str:
@@ -356,8 +374,9 @@ class StatementBinder:
         is_open = not self.expressions.rule.schema.types
         return not is_open and name not in self.expressions.own_fields()
 
-    def _give_name(self, name: str, type: kinds.Type) -> None:
-        locals = {**self.expressions.locals, name: Typed(Local(name), type)}
+    def _give_name(self, name: str, type: kinds.Type, inputs: Sequence[Local] = ()) -> None:
+        follows = dict.fromkeys(word for each in inputs for word in (each.text, *each.follows))
+        locals = {**self.expressions.locals, name: Typed(Local(name, follows=tuple(follows)), type)}
         self.expressions = replace(self.expressions, locals=locals)
 
 
@@ -379,6 +398,10 @@ def _creation_first(node: ast.stmt) -> list[ast.stmt]:
     rest = copy(node)
     rest.value = ast.copy_location(ast.Name(_CREATED), node.value)
     return [ast.copy_location(ast.Expr(node.value), node), rest]
+
+
+def _literal(node: ast.expr) -> Value:
+    return node.value if isinstance(node, ast.Constant) else ...
 
 
 def _words_in(node: ast.expr) -> set[str]:

@@ -102,8 +102,12 @@ class Rule:
 
     def subjects_touched(self, touches: Touches, scope: Scope) -> Iterable[str | None]:
         """List the instances that read something which changed."""
-        due = Watchlist([(self, self.reads)]).readers(touches, scope.before, scope.after)
+        due = self._watchlist.readers(touches, scope.before, scope.after)
         return self.subjects_due(due.get(self, {}), scope)
+
+    @cached_property
+    def _watchlist(self) -> "Watchlist[Rule]":
+        return Watchlist([(self, self.reads)])
 
     def failures(self, scope: Scope, tried: GuardResults | None = None) -> list[CheckFailure]:
         """Judge one instance. Rules that are judged on the same states may share `tried`."""
@@ -127,6 +131,16 @@ def _tests_in(checks: Iterable[Check]) -> Iterator[Check]:
         else:
             yield check
             yield from _tests_in(c for total in check.find(Total) for c in total.where)
+
+
+@dataclass(frozen=True, eq=False)
+class Condition:
+    """The test of an `assert` or an `if`, with its text."""
+
+    check: Check
+    text: str
+    # It is an `assert` that every call meets, with its arguments as given and nothing changed yet.
+    is_precondition: bool = False
 
 
 @dataclass(eq=False)
@@ -177,6 +191,9 @@ class Procedure:
     rolls: bool
     reads_now: bool
     depth: int
+    conditions: tuple[Condition, ...]
+    # A type, a field, and a value that it is set to or created with: `...` if that is worked out.
+    assigns: frozenset[tuple[str, str, Value]]
 
     def run(self, editor: StateEditor, scope: Scope, names: dict[str, Value]) -> None:
         """Run its statements, with `names` as their local names."""

@@ -245,6 +245,8 @@ class Local(Expression):
     """A parameter, or a name that a loop or an assignment has given."""
 
     ways_back: tuple[Route, ...] = ()
+    # The other local names that it was worked out from.
+    follows: tuple[str, ...] = field(default=(), compare=False)
 
     def build(self) -> Evaluator:
         name = self.text

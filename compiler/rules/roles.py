@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from canonlog.compiler.diagnostics import Fault, Location
-from canonlog.compiler.rules.tree import Operand, Test
+from canonlog.compiler.rules.tree import Check, Operand, Test
 from canonlog.compiler.transaction import Transaction
 from canonlog.compiler.values import show
 
@@ -22,6 +22,7 @@ class Sight:
     test: Test | bool
     # Between them they yield every entity that can pass, which spares a scan.
     leads: tuple[Operand, ...] = ()
+    check: Check | None = None
 
 
 @dataclass(frozen=True, eq=False)

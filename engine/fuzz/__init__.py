@@ -1,8 +1,9 @@
 """Look for holes in a domain's rules, by running transactions on a copy of a world in memory.
 
-Start at `fuzz_world` in `search.py`. A `DirectedWalk` tries moves in a `Sandbox` until a goal is
-met; where a rule objects, `remedies.py` finds edits that would satisfy it. `shrink.py` shortens
-what is found, and `generators.py` offers the same moves to Hypothesis.
+Start at `fuzz_world` in `search.py`, which sends two kinds of walk into a `Sandbox`. A `CallWalk`
+plays actions, with arguments from `arguments.py`. A `DirectedWalk` makes raw changes; where a rule
+objects, `remedies.py` finds edits that would satisfy it. `shrink.py` shortens what is found,
+`coverage.py` tells what was not, and `generators.py` offers the same moves to Hypothesis.
 """
 
 from canonlog.engine.fuzz.generators import history_strategy, move_strategy

@@ -77,6 +77,8 @@ class DirectedWalk:
     tries: int
     success: EditSuccessRates = field(default_factory=EditSuccessRates)
     on_trial: Callable[[TriedMove], None] = lambda trial: None
+    # Who makes the moves that name no caller, if not the sandbox's usual one.
+    by: str | None = None
     # The edits that are waiting on others. None of them can be its own precondition.
     _pending: list[MoveEdit] = field(default_factory=list)
 
@@ -141,7 +143,9 @@ class DirectedWalk:
 
     def _attempt(self, move: SearchMove) -> TriedMove:
         self.tries -= 1
-        trial = self.sandbox.attempt(self.position, move)
+        if self.by:
+            move = move.with_caller("$by", move.caller(self.by)["$by"])
+        trial = self.sandbox.attempt(self.position, self.sandbox.with_dice(move, self.random))
         self.on_trial(trial)
         return trial
 

@@ -1,38 +1,36 @@
-"""What the search aims at: claims, gaps in the coverage, and the distance from either."""
+"""What the search aims at: claims, and the distance from one."""
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 from typing import Any, NamedTuple
 
 from canonlog.compiler import (
+    ID,
+    OWNER,
     Check,
-    Diagnostic,
+    Fault,
     FieldValue,
-    Glob,
     Invalid,
     Number,
-    Path,
     Rule,
     Scope,
-    Total,
-    Transition,
     Value,
     as_date,
     distance,
-    has_member,
     identity,
     is_number,
-    matching,
     members,
     plain,
-    show,
     with_claims,
 )
 from canonlog.engine.errors import InputError
 from canonlog.engine.fuzz.sandbox import Sandbox, StatePair, TriedMove
 from canonlog.engine.store import Ledger, checked_text
+
+_FAR = 1_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +38,8 @@ class Goal:
     """Something to make happen. It has, once some instance of every part passes its check."""
 
     parts: tuple[Rule, ...]
+    # The instances that pass in the sandbox's first state, for a part and, if it matters, a caller.
+    _passing_at_start: dict[object, list[str | None]] = field(default_factory=dict, init=False)
 
     @cached_property
     def each_change(self) -> bool:
@@ -47,26 +47,54 @@ class Goal:
 
     def is_met_by(self, trial: TriedMove) -> bool:
         """Whether a move makes it happen."""
-        return any(map(self._is_met_at, trial.moments(each_change=self.each_change)))
+        moments = trial.moments(each_change=self.each_change)
+        return any(self._is_met_at(moment, trial) for moment in moments)
+
+    def distance_of(self, trial: TriedMove) -> float:
+        """Give how far a move was from making it happen, by the instances that the move touched."""
+        moment = trial.whole
+        subgoals = (
+            [Subgoal(p.check, i) for i in moment.subjects(p) if p.check] for p in self.parts
+        )
+        return sum(min((s.distance(moment.scope) for s in each), default=_FAR) for each in subgoals)
 
     def is_met_in(self, scope: Scope) -> bool:
-        """Whether it has happened in a scope."""
-        return all(_some_instance_passes(part, scope) for part in self.parts)
+        """Whether it is so in one state. This reads every instance."""
+        return all(any(_passes(p, scope, i) for i in p.instances(scope.after)) for p in self.parts)
 
-    def _is_met_at(self, moment: StatePair) -> bool:
-        """It was not met earlier, so it is enough to start from the instances that were touched."""
+    def _is_met_at(self, moment: StatePair, trial: TriedMove) -> bool:
+        """It was not met earlier, so some part must pass by what was touched, or by who calls."""
         scope = moment.scope
-        is_woken = any(part.reads_caller for part in self.parts) or any(
-            _passes(part, scope, subject)
-            for part in self.parts
-            for subject in moment.subjects(part)
+        left = [p for p in self.parts if not any(_passes(p, scope, i) for i in moment.subjects(p))]
+        if len(left) == len(self.parts) and not any(part.reads_caller for part in left):
+            return False
+        return all(
+            any(_passes(part, scope, subject) for subject in self._untouched(part, scope, trial))
+            for part in left
         )
-        return is_woken and self.is_met_in(scope)
 
-
-def _some_instance_passes(part: Rule, scope: Scope) -> bool:
-    states = [scope.after, scope.before] if part.reads_before else [scope.after]
-    return any(_passes(part, scope, one) for state in states for one in part.instances(state))
+    def _untouched(self, part: Rule, scope: Scope, trial: TriedMove) -> Iterable[str | None]:
+        """Those that may pass all the same: they did at the start, or a move has reached them."""
+        if part.subject is None:
+            return [None]
+        if part.reads_caller and part.reads_before:
+            return ()  # It is about what the caller does to an entity.
+        now = trial.result.state
+        first = Scope(scope.schema, now.base, now.base, None, scope.caller)
+        key = part, part.reads_caller and (scope.caller["$by"], scope.caller["$operation"])
+        if key not in self._passing_at_start:
+            instances = part.instances(now.base)
+            self._passing_at_start[key] = [i for i in instances if _passes(part, first, i)]
+        touches = {
+            (entity_id, name): ()
+            for entity_id, entity in now.entities.items()
+            for name in (ID, *(entity or ()), *(now.base.entity(entity_id) or ()))
+        }
+        reached = part.subjects_touched(touches, first._replace(after=scope.after))
+        still_there = (
+            i for i in self._passing_at_start[key] if scope.after.entity(i or "") is not None
+        )
+        return chain(reached, still_there)
 
 
 def _passes(part: Rule, scope: Scope, subject: str | None) -> bool:
@@ -129,13 +157,13 @@ def _miss(reading: FieldValue, gaps: list[Number]) -> float:
 
 
 def sandbox_of(
-    ledger: Ledger, never: Sequence[Any] = (), by: Sequence[str] = ("user",)
+    ledger: Ledger, never: Sequence[Any] = (), by: Sequence[str] = (), role: str | None = None
 ) -> tuple[Sandbox, dict[Goal, Any]]:
     """Copy a world to a sandbox, with a goal for each of `never` and of the domain's claims.
 
     Each goal comes with its claim as written.
     """
-    callers = [checked_text(name, "by") for name in by or ["user"]]
+    callers = [checked_text(name, "by") for name in by]
     with ledger.view() as (_, domain, state):
         try:
             written = plain([*never, *(domain.document.get("never") or [])])
@@ -144,109 +172,7 @@ def sandbox_of(
             raise InputError("a claim cannot be used", invalid.diagnostics) from None
         parts = [part for claim in claims for part in claim]
         goals = {Goal(claim): text for claim, text in zip(claims, written, strict=True)}
-        return Sandbox(domain, state, callers, parts), goals
-
-
-class Coverage:
-    """Tracks which rules have fired, and which states of a `transition` were reached."""
-
-    def __init__(self, sandbox: Sandbox, claims: Sequence[Rule]) -> None:
-        self._sandbox, self._claims = sandbox, claims
-        self._unfired = {rule.id: rule for rule in sandbox.domain.rules if rule.check}
-        self._machines = [
-            _TransitionCoverage(sandbox, rule, test, test.operand)
-            for rule in self._unfired.values()
-            for test in replace(rule, guards=()).tests()
-            if isinstance(test, Transition) and isinstance(test.operand, Path)
-        ]
-
-    def note(self, trial: TriedMove) -> None:
-        """Record what a tried move showed."""
-        for diagnostic in trial.verdict.diagnostics:
-            self._unfired.pop(diagnostic.constraint or "", None)
-        if trial.verdict.ok:
-            for machine in self._machines:
-                machine.note(trial)
-
-    def goals(self) -> list[Goal]:
-        """List the goals that would add to the coverage."""
-        broken = [_goal(rule, rule.violation) for rule in self._unfired.values()]
-        return broken + [goal for machine in self._machines for goal in machine.goals()]
-
-    def warnings(self, tries: int) -> Iterator[Diagnostic]:
-        """Report what was never seen."""
-        for index, rule in enumerate(self._sandbox.domain.rules):
-            for code, message, help in self._of_rule(rule, tries):
-                at = f"constraints[{index}]"
-                yield Diagnostic(code, message, at, "warning", constraint=rule.id, help=help)
-        rules = (*self._sandbox.domain.rules, *self._claims)
-        for glob, users in _globs(rules).items():
-            if next(matching(self._sandbox.start.state, glob), None) is None:
-                message = f"{glob.pattern} matches no entity, and is used by {', '.join(users)}"
-                yield Diagnostic("matches-nothing", message, "", "warning", glob.pattern)
-        named = self._sandbox.pool.named("$by")
-        if untried := [name for name in named if name not in self._sandbox.callers]:
-            message = f"nothing was tried as {show(untried)}, whom the rules name"
-            yield Diagnostic("untried-caller", message, "", "warning", help="add --by for each")
-
-    def _of_rule(self, rule: Rule, tries: int) -> Iterator[tuple[str, str, str | None]]:
-        if rule.check is None:
-            yield "not-enforced", f"{rule.id} has no check, so nothing enforces it", None
-        if rule.id in self._unfired:
-            help = "its guard may never hold, or its check may never fail"
-            yield "never-fired", f"{rule.id} never fired in {tries:,} tries", help
-        for machine in self._machines:
-            for state in machine.unreached() if machine.rule is rule else ():
-                message = f"{machine.path.dotted} never reached {show(state)} in {tries:,} tries"
-                yield "unreached-state", f"{rule.id}: {message}", None
-
-
-class _TransitionCoverage:
-    """With no `initial` an entity may be created in any state, which does not count as reaching it.
-
-    Only the states at the start of the search, the default, or else the first one written, do.
-    """
-
-    def __init__(self, sandbox: Sandbox, rule: Rule, transition: Transition, path: Path) -> None:
-        self.rule, self.path, self._transition = rule, path, transition
-        schema, state = sandbox.domain.schema, sandbox.start.state
-        scopes = (Scope.of(schema, state, subject) for subject in rule.instances(state))
-        self._reached = {identity(r.value) for scope in scopes for r in path.read(scope)}
-        self._reached.add(identity(None))
-        field = schema.field(path.anchor or (rule.subject or Glob("")).prefix, path.dotted)
-        default = field.load(field.default) if field else None
-        usual = list(transition.states[:1]) if default is None else [default]
-        self._next = {identity(None): usual, **transition.allowed}
-
-    def note(self, trial: TriedMove) -> None:
-        for moment in trial.steps if self.unreached() else ():
-            for subject in moment.subjects(self.rule):
-                for old, new in self._transition.moves(moment.scope.about(subject)):
-                    is_entry = has_member(self._next[identity(None)], new.value)
-                    if identity(old) in self._reached and (old is not None or is_entry):
-                        self._reached.add(identity(new.value))
-
-    def unreached(self) -> list[Value]:
-        return [s for s in self._transition.states if identity(s) not in self._reached]
-
-    def goals(self) -> Iterator[Goal]:
-        """Each step from a state that was reached to one that was not."""
-        unreached = self.unreached()
-        for old in (None, *self._transition.states):
-            following = self._next.get(identity(old), []) if identity(old) in self._reached else []
-            for new in (state for state in following if has_member(unreached, state)):
-                yield _goal(self.rule, self._transition.step(old, new))
-
-
-def _goal(rule: Rule, check: Check) -> Goal:
-    return Goal((replace(rule, guards=(), check=check),))
-
-
-def _globs(rules: Sequence[Rule]) -> dict[Glob, dict[str, None]]:
-    """Each glob, and the rules that use it."""
-    users: dict[Glob, dict[str, None]] = {}
-    for rule in rules:
-        counted = (total.over for test in rule.tests() for total in test.find(Total))
-        for glob in filter(None, (rule.subject, *counted)):
-            users.setdefault(glob, {})[rule.id] = None
-    return users
+        try:
+            return Sandbox(domain, state, parts, callers, None if role == OWNER else role), goals
+        except Fault as fault:
+            raise InputError(f"{fault.message}: {fault.help}") from None

@@ -1,9 +1,7 @@
 """A transaction as the search handles it, a flat run of edits, and the making of such edits."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import timedelta
 from itertools import islice
 from random import Random
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -16,28 +14,41 @@ from canonlog.compiler import (
     State,
     Value,
     add,
-    as_date,
-    exact,
     has_member,
-    is_number,
     members,
     reference_key,
 )
-from canonlog.engine.fuzz.value_pool import ValuePool
+from canonlog.engine.fuzz.value_pool import ValuePool, shifted_by
 
 # What a domain with `require_quotes` gets for a text, and for every quote.
 _TEXT = "Made by canonlog fuzz."
 _MAX_REFERRERS = 8
-_ORDER = {"caller": 0, "create": 1, "start": 1, "set": 2, "append": 2, "remove": 2, "delete": 3}
+_ORDER = {"caller": 0, "create": 1, "start": 1, "call": 2, "delete": 4}
+_CHANGES = 3
 
 
 class MoveEdit(NamedTuple):
-    """One edit. `start` gives a new entity a first value; `caller` sets `$by` or `$operation`."""
+    """One edit, or one call of the action that `object` names.
 
-    op: Literal["caller", "create", "start", "set", "append", "remove", "delete"]
+    `start` gives a new entity a first value. `caller` sets `$by`, `$operation` or `$dice`.
+    """
+
+    op: Literal["caller", "create", "start", "call", "set", "append", "remove", "delete"]
     object: str
     field: str = ID
     value: Value = None
+
+    @classmethod
+    def call(cls, action: str, arguments: Mapping[str, Value]) -> "MoveEdit":
+        """Make a call. It holds tuples for lists, to be hashable, and leaves out what is null."""
+        given = ((k, tuple(v) if isinstance(v, list) else v) for k, v in arguments.items())
+        return cls("call", action, value=tuple(pair for pair in given if pair[1] is not None))
+
+    @property
+    def arguments(self) -> dict[str, Value]:
+        """Those of a call, and none for any other edit."""
+        pairs = self.value if self.op == "call" else ()
+        return {name: list(value) if isinstance(value, tuple) else value for name, value in pairs}
 
     @property
     def is_change(self) -> bool:
@@ -60,12 +71,21 @@ class SearchMove:
     @classmethod
     def of(cls, edits: Iterable[MoveEdit]) -> "SearchMove":
         """Make a move of edits in any order."""
-        return cls(tuple(sorted(edits, key=lambda edit: _ORDER[edit.op])))
+        return cls(tuple(sorted(edits, key=lambda edit: _ORDER.get(edit.op, _CHANGES))))
 
     @property
     def state_edits(self) -> Edits:
         """The edits that change state."""
         return tuple(edit for edit in self.edits if edit.op != "caller")
+
+    @property
+    def call(self) -> MoveEdit | None:
+        """The call that it makes, if any."""
+        return next((edit for edit in self.edits if edit.op == "call"), None)
+
+    def with_caller(self, name: str, value: Value) -> "SearchMove":
+        """Give the move with its `$by`, `$operation` or `$dice` set."""
+        return self.amended((MoveEdit("caller", "", name, value),))
 
     def creates(self, entity_id: str) -> bool:
         """Whether it creates an entity."""
@@ -87,14 +107,16 @@ class SearchMove:
         return SearchMove.of(result)
 
     def caller(self, usual_by: str) -> dict[str, Value]:
-        """Give its `$by` and `$operation`."""
+        """Give its `$by`, its `$operation`, and the seed of its `$dice`."""
         given = {edit.field: edit.value for edit in self.edits if edit.op == "caller"}
-        return {"$by": usual_by, "$operation": None} | given
+        return {"$by": usual_by, "$operation": None, "$dice": ""} | given
 
     def transaction(self, *, with_quotes: bool) -> dict[str, Any]:
         """Write it as a transaction document."""
         new_ids = (edit.object for edit in self.edits if edit.op == "create")
         creates: dict[str, dict[str, Value]] = {i: {"id": i} for i in new_ids}
+        quote = {"quote": _TEXT} if with_quotes else {}
+        calls = (edit for edit in self.edits if edit.op == "call")
         changes = []
         for op, entity_id, field, value in self.state_edits:
             if op == "start" and entity_id in creates:
@@ -103,11 +125,12 @@ class SearchMove:
                 change = {"object": entity_id, "field": field, "op": op, "to": value}
                 if op == "set":
                     del change["op"]
-                changes.append(change | {"quote": _TEXT} if with_quotes else change)
+                changes.append(change | quote)
         parts = {
             "operation": self.caller("")["$operation"],
             "text": with_quotes and _TEXT,
             "creates": list(creates.values()),
+            "actions": [{"name": call.object, "args": call.arguments} | quote for call in calls],
             "state_changes": changes,
             "deletes": [edit.object for edit in self.edits if edit.op == "delete"],
         }
@@ -139,9 +162,9 @@ class EditGenerator:
         current = (state.entity(entity_id) or {}).get(field.name)
         values = [*hints, *pool.values(field, state, self.random)]
         if field.kind not in ("ref", "enum", "bool"):
-            values += [near for value in values for near in _shifted(value, [1])]
+            values += [near for value in values for near in shifted_by(value, [1])]
             for member in members(field.load(current))[-1:]:
-                values += _shifted(member, [1, *gaps, *(add(gap, 1) for gap in gaps)])
+                values += shifted_by(member, [1, *gaps, *(add(gap, 1) for gap in gaps)])
         if pool.is_many(field, current):
             had = members(current)
             fresh = [f"x{len(had)}"] if field.kind in ("text", "any") else []
@@ -216,16 +239,3 @@ class EditGenerator:
                 yield MoveEdit("set", holder, field.name, None)
             else:
                 yield from self._one_of(self.of_field(holder, field))
-
-
-def _shifted(value: Value, amounts: Iterable[Number]) -> list[Value]:
-    """A number, or a date in days, moved each way by each amount."""
-    signed = [change for amount in amounts for change in (amount, -amount)]
-    if is_number(value):
-        return [add(exact(value), change) for change in signed]
-    shifted = []
-    if day := as_date(value):
-        for change in signed:
-            with suppress(OverflowError):
-                shifted.append((day + timedelta(days=int(change))).isoformat())
-    return shifted

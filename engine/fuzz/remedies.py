@@ -115,7 +115,8 @@ class RemedyFinder:
             yield from self._of_total(operand, scope, test)
         elif isinstance(operand, Caller) and operand.name != "$now":
             texts = [hint for hint in hints if isinstance(hint, str)]
-            values = self.sandbox.callers if operand.name == "$by" else [*texts, None, "other"]
+            callers = self.sandbox.callers.some(texts, self.random)
+            values = callers if operand.name == "$by" else [*texts, None, "other"]
             yield from ((MoveEdit("caller", "", operand.name, value),) for value in values)
 
     def _at(self, entity_id: str, name: str, test: Subgoal, hints: list[Value]) -> Iterator[Edits]:

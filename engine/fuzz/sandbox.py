@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from random import Random
 from typing import Any, NamedTuple
 
 from canonlog.compiler import (
@@ -29,6 +30,8 @@ from canonlog.compiler import (
     replace_entities,
     same,
 )
+from canonlog.engine.fuzz.callers import Callers
+from canonlog.engine.fuzz.links import Links
 from canonlog.engine.fuzz.moves import Edits, MoveEdit, SearchMove, Trail
 from canonlog.engine.fuzz.value_pool import ValuePool
 from canonlog.engine.store import checked_time
@@ -38,6 +41,7 @@ class Position(NamedTuple):
     """A state, and the accepted moves that led to it."""
 
     state: Timeline
+    links: Links
     trail: Trail = ()
 
 
@@ -56,27 +60,59 @@ class Sandbox:
     """A copy of a world in memory, on which moves are tried."""
 
     def __init__(
-        self, domain: Domain, state: State, callers: Sequence[str], claims: Sequence[Rule] = ()
+        self,
+        domain: Domain,
+        state: State,
+        claims: Sequence[Rule] = (),
+        by: Sequence[str] = (),
+        role: str | None = None,
     ) -> None:
-        """`state` is read here, and never again. The first of `callers` is the usual one."""
-        self.domain, self.callers = domain, callers
-        self._context = CompileContext(checked_time())
+        """`state` is read here, and never again. Raises a Fault for an unknown role."""
+        self.domain, self.role = domain, role
+        limits = domain.require_role(role) if role else None
+        self.may_edit = not limits or limits.may_edit
+        self.actions = {n: a for n, a in domain.actions.items() if not limits or limits.may_call(n)}
+        self._context = CompileContext(checked_time(), role=role, suggests=False)
         rules = (*domain.rules, *claims)
-        self.pool = ValuePool(domain, rules, state)
         gone = {i: None for rule in rules for i in rule.named_ids if state.was_deleted(i)}
         copy = Timeline(domain, dict(all_entities(state)) | gone)
-        self.start = Position(Timeline(domain, base=TalliedState(copy, domain)))
+        first = Timeline(domain, base=TalliedState(copy, domain))
+        self.start = Position(first, Links(first))
+        self.pool = ValuePool(domain, rules, state)
+        self.callers = Callers(by or ["user"])
+        if limits and not by:
+            self.callers = Callers.of_role(domain, limits, rules, first)
 
     def document(self, move: SearchMove) -> dict[str, Any]:
         """Write a move as a transaction for this domain."""
         return move.transaction(with_quotes=self.domain.spec.require_quotes)
 
+    def by(self, move: SearchMove) -> str:
+        """Give who submits a move."""
+        return str(self._caller(move)["$by"])
+
     def attempt(self, position: Position, move: SearchMove) -> "TriedMove":
         """Compile a move at a position."""
-        caller = move.caller(self.callers[0])
+        caller = self._caller(move)
         transaction = Transaction.model_validate(self.document(move))
-        verdict = position.state.compile(transaction, by=caller["$by"], context=self._context)
-        return TriedMove(position, move, caller | {"$now": self._context.now}, verdict)
+        context = replace(self._context, seed=caller["$dice"])
+        verdict = position.state.compile(transaction, by=caller["$by"], context=context)
+        return TriedMove(position, move, caller, verdict)
+
+    def witnessed(self, move: SearchMove, effect: Effect) -> "TriedMove":
+        """Take the effect that a first move had in the world itself, under the world's own dice."""
+        state = self.start.state
+        after = replace_entities(
+            self.domain, state, effect.fold(state.entity), effect_touches(effect)
+        )
+        return TriedMove(self.start, move, self._caller(move), Verdict((), effect, after.tallies))
+
+    def with_dice(self, move: SearchMove, random: Random) -> SearchMove:
+        """Give a move dice of its own. The world's would let a search look ahead."""
+        return move.with_caller("$dice", str(random.getrandbits(32))) if self.domain.rolls else move
+
+    def _caller(self, move: SearchMove) -> dict[str, Value]:
+        return move.caller(self.callers.usual) | {"$now": self._context.now}
 
     def supposing(self, state: State, edits: Edits) -> State:
         """Give the state with edits made, whatever the rules say."""
@@ -116,7 +152,8 @@ class TriedMove:
     @cached_property
     def result(self) -> Position:
         """The position that the move leads to."""
-        return Position(self.origin.state.after(self.verdict), (*self.origin.trail, self.move))
+        state = self.origin.state.after(self.verdict)
+        return Position(state, self.origin.links.after(state), (*self.origin.trail, self.move))
 
     @cached_property
     def whole(self) -> StatePair:

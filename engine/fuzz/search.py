@@ -1,18 +1,21 @@
-"""The search: share the tries between claims, coverage and wandering, and report the holes."""
+"""The search: share the tries between calls and raw changes, aim them, and report the holes."""
 
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import takewhile
 from random import Random
 from typing import Any
 
-from canonlog.compiler import Diagnostic, Effect, Fault, Rule, Scope
+from canonlog.compiler import Action, Diagnostic, Effect, Fault, Glob, Rule, Scope, type_of
 from canonlog.engine.errors import InputError
+from canonlog.engine.fuzz.call_walk import CallWalk
+from canonlog.engine.fuzz.coverage import Coverage
 from canonlog.engine.fuzz.directed_walk import DirectedWalk, EditSuccessRates
-from canonlog.engine.fuzz.goals import Coverage, Goal, Subgoal, sandbox_of
+from canonlog.engine.fuzz.experience import Experience
+from canonlog.engine.fuzz.goals import Goal, Subgoal, sandbox_of
 from canonlog.engine.fuzz.moves import EditGenerator, Trail
 from canonlog.engine.fuzz.sandbox import Position, Sandbox, TriedMove
 from canonlog.engine.fuzz.shrink import shrink, trail_size
@@ -31,10 +34,17 @@ class Hole:
     # For each transaction, who must submit it and what it does.
     by: tuple[str, ...]
     effects: tuple[Effect, ...]
+    role: str | None = None
 
     def to_json(self) -> dict[str, Any]:
         """Give it as `--json` prints it."""
-        return {"claim": self.claim, "counterexample": list(self.transactions), "by": list(self.by)}
+        return {
+            "claim": self.claim,
+            "counterexample": list(self.transactions),
+            "by": list(self.by),
+            "role": self.role,
+            "rolls": [[roll.to_json() for roll in effect.rolls] for effect in self.effects],
+        }
 
 
 @dataclass(frozen=True)
@@ -48,6 +58,8 @@ class FuzzReport:
     tries: int
     accepted: int
     is_out_of_time: bool
+    # For each action that was in play, its `tries` and how many were `accepted`.
+    actions: Mapping[str, Mapping[str, int]]
 
     @property
     def ok(self) -> bool:
@@ -70,11 +82,16 @@ class FuzzReport:
             "tries": self.tries,
             "accepted": self.accepted,
             "out_of_time": self.is_out_of_time,
+            "actions": self.actions,
         }
 
 
 # Most walks are short, since a fresh start is the cure for a bad choice. Some must be long.
 _WALK_TRIES = (30, 60, 30, 120, 30, 60, 400)
+_CALL_TRIES = 60
+# The shares of walks of calls that follow up every call, and that begin where another got to.
+_PERSISTENT = 0.03
+_DEEP_STARTS = 0.1
 _WANDER_TRIES = 25
 _GAPS_PER_TURN = 10
 _TRIES_FOR_SHORTER = 500
@@ -89,16 +106,18 @@ def fuzz_world(
     seed: int = 0,
     tries: int = DEFAULT_TRIES,
     seconds: float = DEFAULT_SECONDS,
-    by: Sequence[str] = ("user",),
+    by: str | Sequence[str] = (),
+    role: str | None = None,
     on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> FuzzReport:
     """Search a copy of a world for ways to break `never`, and the domain's own claims.
 
-    The same seed gives the same report, unless time runs out.
+    With a `role` and no `by`, it chooses the callers. The same seed gives the same report, unless
+    time runs out.
     """
     if tries < 1 or not seconds > 0:
         raise InputError("tries and seconds must be more than 0")
-    sandbox, claims = sandbox_of(ledger, never, by)
+    sandbox, claims = sandbox_of(ledger, never, [by] if isinstance(by, str) else by, role)
     try:
         search = _Search(sandbox, list(claims), Random(seed), tries, time.monotonic() + seconds)
         for walk in takewhile(lambda _: not search.is_over, search.walks()):
@@ -117,6 +136,10 @@ def fuzz_world(
         tries=search.tries,
         accepted=search.accepted,
         is_out_of_time=search.tries < search.limit,
+        actions={
+            name: {"tries": record.tries, "accepted": record.accepted}
+            for name, record in search.coverage.actions.items()
+        },
     )
 
 
@@ -127,7 +150,19 @@ def _hole(sandbox: Sandbox, claim: Any, trail: Trail) -> Hole:
         position = trial.result
         by.append(trial.caller["$by"])
         effects.append(trial.verdict.effect)
-    return Hole(claim, tuple(map(sandbox.document, trail)), tuple(by), tuple(effects))
+    return Hole(claim, tuple(map(sandbox.document, trail)), tuple(by), tuple(effects), sandbox.role)
+
+
+def _bearing_on(parts: Sequence[Rule], actions: list[Action]) -> list[Action]:
+    """Those that write what a claim reads. The others may still get there through a trigger."""
+    read = {watch.field for part in parts for watch in part.reads}
+    types = {type_of(part.subject.pattern) for part in parts if part.subject}
+    return [
+        action
+        for action in actions
+        if any(name in read for _, name, _ in action.assigns)
+        or types & (action.creates | action.deletes)
+    ]
 
 
 class _Search:
@@ -144,7 +179,8 @@ class _Search:
         # Positions at which something was done for the first time: later walks may start there.
         self._checkpoints = [sandbox.start]
         self._seen: set[object] = set()
-        self._walk = DirectedWalk(sandbox, sandbox.start, random, 0)
+        self._walk: DirectedWalk | CallWalk = DirectedWalk(sandbox, sandbox.start, random, 0)
+        self._experience = Experience()
         at_start = Scope.of(sandbox.domain.schema, sandbox.start.state)
         for claim in claims:
             if all(part.reads_state_alone for part in claim.parts) and claim.is_met_in(at_start):
@@ -155,21 +191,70 @@ class _Search:
         return self.tries >= self.limit or time.monotonic() > self._deadline
 
     def walks(self) -> Iterator[Callable[[], None]]:
+        """Where there are both, raw changes get most tries, as they can do all that calls can."""
+        records = self.coverage.actions.values()
+        possible = [record.action for record in records if not record.impossible]
+        shares = {self._edit_walks(): 3} if self._sandbox.may_edit else {}
+        shares |= {self._call_walks(possible): 1} if possible else {}
+        spent = dict.fromkeys(shares, 0.0)
+        while spent:
+            kind, tries_before = min(spent, key=spent.__getitem__), self.tries
+            if (walk := next(kind, None)) is None:
+                return
+            yield walk
+            spent[kind] += (self.tries - tries_before) / shares[kind]
+
+    def _open_claims(self) -> list[Goal]:
+        """A claim that is broken is pursued again, for a shorter way to break it."""
+        return [c for c in self._claims if c not in self.found or len(self.found[c]) > 1]
+
+    def _call_walks(self, actions: list[Action]) -> Iterator[Callable[[], None]]:
+        favoured = {claim: _bearing_on(claim.parts, actions) for claim in self._claims}
+        for _ in range(self.limit):
+            for claim in self._open_claims():
+                yield partial(self._play, actions, favoured[claim], claim)
+            unreached = [a for a in actions if not self.coverage.actions[a.name].accepted]
+            yield partial(self._play, actions, unreached)
+
+    def _play(
+        self, actions: list[Action], favoured: list[Action], claim: Goal | None = None
+    ) -> None:
+        is_persistent = self._random.random() < _PERSISTENT
+        start = self._start(is_fresh=claim in self.found or self._random.random() > _DEEP_STARTS)
+        parts = claim.parts if claim else ()
+        aims = [
+            Subgoal(part.fulfilment, self._subject(part, start, by_calls=True)) for part in parts
+        ]
+        tries = min(_CALL_TRIES, self.limit - self.tries)
+        self._walk = walk = CallWalk(
+            self._sandbox,
+            self._random,
+            tries,
+            self._experience,
+            self._note,
+            self._open_claims(),
+            aims,
+            is_persistent,
+        )
+        walk.play(start, actions, favoured)
+
+    def _edit_walks(self) -> Iterator[Callable[[], None]]:
         for turn in range(self.limit):
             tries = _WALK_TRIES[turn % len(_WALK_TRIES)]
             gaps = self.coverage.goals()
-            for claim in self._claims:
-                # A claim that is broken is pursued again, for a shorter way to break it.
-                if claim not in self.found or len(self.found[claim]) > 1:
-                    yield partial(self._pursue, claim, tries)
+            for claim in self._open_claims():
+                yield partial(self._pursue, claim, tries)
             for gap in self._random.sample(gaps, min(len(gaps), _GAPS_PER_TURN)):
                 yield partial(self._pursue, gap, tries // 4)
             yield self._wander
 
-    def _begin(self, tries: int, *, is_fresh: bool) -> DirectedWalk:
+    def _start(self, *, is_fresh: bool) -> Position:
         # Of two checkpoints the later, which tends to lie deeper.
         place = 0 if is_fresh else max(self._random.choices(range(len(self._checkpoints)), k=2))
-        start, tries = self._checkpoints[place], min(tries, self.limit - self.tries)
+        return self._checkpoints[place]
+
+    def _begin(self, tries: int, *, is_fresh: bool) -> DirectedWalk:
+        start, tries = self._start(is_fresh=is_fresh), min(tries, self.limit - self.tries)
         self._walk = DirectedWalk(
             self._sandbox, start, self._random, tries, self._success, self._note
         )
@@ -177,9 +262,12 @@ class _Search:
 
     def _pursue(self, goal: Goal, tries: int) -> None:
         walk = self._begin(tries, is_fresh=goal in self.found or self._random.random() < 0.5)
-        walk.reach(goal, [self._subject(part, walk.position) for part in goal.parts])
+        subjects = [self._subject(part, walk.position) for part in goal.parts]
+        if self._sandbox.callers.types:
+            walk.by = self._sandbox.callers.near(subjects[0], walk.position.links, self._random)
+        walk.reach(goal, subjects)
 
-    def _subject(self, part: Rule, position: Position) -> str | None:
+    def _subject(self, part: Rule, position: Position, *, by_calls: bool = False) -> str | None:
         """One that is near to passing, and has not been tried much."""
         if part.subject is None:
             return None
@@ -188,12 +276,27 @@ class _Search:
 
         def cost(subject: str) -> float:
             distance = Subgoal(part.fulfilment, subject).distance(scope)
-            return (1 + distance) * (self._picked[part.id, subject] + self._random.random() + 0.5)
+            luck = self._random.random() * (0.01 if by_calls else 1)
+            return (1 + distance) * (self._picked[part.id, subject] + luck + 0.5)
 
-        options = [*pool.existing(glob, state, self._random), *pool.unused(glob, state)]
+        options = pool.existing(glob, state, self._random)
+        if by_calls:
+            options = self._within_reach(glob, position) or options
+            # What looks nearest may be past changing, so as often as not it is any.
+            options = self._random.sample(options, min(len(options), self._random.choice([1, 8])))
+        else:
+            options += pool.unused(glob, state)
         subject = min(options, key=cost, default=glob.pattern)
         self._picked[part.id, subject] += 1
         return subject
+
+    def _within_reach(self, glob: Glob, position: Position) -> list[str]:
+        """In a large world, a caller who is given mostly has to do with what is near."""
+        callers = self._sandbox.callers
+        if callers.types or self._random.random() < 0.25:
+            return []
+        caller, types = self._random.choice(callers.names), [type_of(glob.pattern)]
+        return list(filter(glob.matches, position.links.around(caller, types, self._random)))
 
     def _wander(self) -> None:
         walk = self._begin(_WANDER_TRIES, is_fresh=self._random.random() < 0.25)

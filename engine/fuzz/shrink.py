@@ -3,18 +3,21 @@
 from collections.abc import Iterator
 from itertools import combinations
 
+from canonlog.compiler import members
 from canonlog.engine.fuzz.goals import Goal
-from canonlog.engine.fuzz.moves import Edits, SearchMove, Trail
+from canonlog.engine.fuzz.moves import Edits, MoveEdit, SearchMove, Trail
 from canonlog.engine.fuzz.sandbox import Sandbox, TriedMove
 
 _MAX_ATTEMPTS = 20_000
 
 
 def trail_size(trail: Trail) -> tuple[int, int, int]:
-    """Rank moves by their edits, then edits that share a move, then callers and operations."""
+    """Rank moves by their edits, then edits that share a move, then callers and arguments."""
     state_edits = sum(len(move.state_edits) for move in trail)
     shared = sum(abs(len(move.state_edits) - 1) for move in trail)
-    return state_edits, shared, sum(len(move.edits) for move in trail)
+    edits = [edit for move in trail for edit in move.edits]
+    arguments = sum(1 + len(members(value)) for e in edits for value in e.arguments.values())
+    return state_edits, shared, len(edits) + arguments
 
 
 def shrink(sandbox: Sandbox, goal: Goal, trail: Trail) -> Trail:
@@ -77,13 +80,25 @@ def _without_one_thing(trail: Trail) -> Iterator[Trail]:
 
 
 def _variants(move: SearchMove) -> Iterator[Trail]:
-    """With one edit fewer, or split in two."""
+    """With one edit fewer, with plainer arguments, or split in two."""
     edits, state_edits = move.edits, move.state_edits
-    for index in range(len(edits)):
-        yield (SearchMove(edits[:index] + edits[index + 1 :]),)
+    for index, edit in enumerate(edits):
+        for instead in ((), *((call,) for call in _plainer_calls(edit))):
+            yield (SearchMove(edits[:index] + instead + edits[index + 1 :]),)
     caller = edits[: len(edits) - len(state_edits)]
     parts: list[Edits] = [state_edits[:cut] for cut in range(1, len(state_edits))]
     parts += [(edit,) for edit in state_edits[1:]]
     for first in parts:
         rest = tuple(edit for edit in state_edits if edit not in first)
         yield SearchMove(caller + first), SearchMove(caller + rest)
+
+
+def _plainer_calls(call: MoveEdit) -> Iterator[MoveEdit]:
+    """Without an argument, or without one member of a list, or of all lists side by side."""
+    arguments = call.arguments
+    yield from (MoveEdit.call(call.object, arguments | {name: None}) for name in arguments)
+    lists = {name: value for name, value in arguments.items() if isinstance(value, list)}
+    for index in range(max(map(len, lists.values()), default=0)):
+        cut = {name: value[:index] + value[index + 1 :] for name, value in lists.items()}
+        for part in (cut, *({name: value} for name, value in cut.items())):
+            yield MoveEdit.call(call.object, arguments | part)

@@ -3,29 +3,37 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from datetime import timedelta
 from itertools import count, islice
 from random import Random
 
 from canonlog.compiler import (
     COMMON_FIELDS,
+    NUMERIC,
     Check,
     Domain,
     Fault,
     Field,
     Glob,
+    Number,
     Path,
     Rule,
     State,
     Total,
     Value,
+    add,
     all_entities,
+    as_date,
+    exact,
     identity,
     is_id,
+    is_number,
     is_unused,
     members,
     type_of,
 )
 
+_EDGE_NUMBERS = (-1, 0, 1, 2, 100, 1_000_000)
 _NEW_PER_TYPE = 12
 _SEEN_PER_FIELD = 8
 _ENTITIES_OFFERED = 24
@@ -45,6 +53,14 @@ class ValuePool:
 
         self._old_ids = [self._note_entity(*item) for item in all_entities(state)]
         globs = [Glob(f"{name}:*") for name in self._schema.types or self._fields]
+        procedures = *domain.actions.values(), *domain.triggers
+        checks = [test for rule in rules for test in rule.tests()]
+        checks += (each.check for procedure in procedures for each in procedure.conditions)
+        checks += (trigger.condition.fulfilment for trigger in domain.triggers)
+        written = (value for check in checks for node in check.walk() for value in node.literals)
+        # Every value that is written in a rule, a claim or an action's test.
+        self._literals = list({identity(value): value for value in written}.values())
+        self._for_parameter: dict[str, list[list[Value]]] = {}
         for rule in rules:
             globs += self._note_rule(rule)
         new_ids = (i for glob in dict.fromkeys(globs) for i in self._unused_ids(glob, state))
@@ -93,6 +109,20 @@ class ValuePool:
         return [
             i for g in globs for i in (*self.existing(g, state, random), *self.unused(g, state))
         ]
+
+    def for_parameter(self, param: Field, state: State, random: Random) -> list[list[Value]]:
+        """List a parameter's plain values, and those at or beside a literal. It is no reference."""
+        if (key := f"{param.name} {param.in_words}") not in self._for_parameter:
+            plain = [
+                *self.values(param, state, random),
+                *(_EDGE_NUMBERS if param.kind in NUMERIC else ()),
+            ]
+            written = [
+                near for value in self._literals for near in (value, *shifted_by(value, [1]))
+            ]
+            groups = (self.fitted(param, group, state) for group in (plain, written))
+            self._for_parameter[key] = list(filter(None, groups)) or [[]]
+        return self._for_parameter[key]
 
     def fitted(self, field: Field, values: Iterable[Value], state: State) -> list[Value]:
         """Keep the values that the field can hold, once each and in their stored form."""
@@ -166,3 +196,16 @@ class ValuePool:
         for entity_id in islice((i for i in spellings if is_unused(i, state)), _NEW_PER_TYPE):
             with suppress(Fault):
                 yield self._schema.require_id(entity_id)
+
+
+def shifted_by(value: Value, amounts: Iterable[Number]) -> list[Value]:
+    """List a number, or a date in days, moved each way by each amount."""
+    signed = [change for amount in amounts for change in (amount, -amount)]
+    if is_number(value):
+        return [add(exact(value), change) for change in signed]
+    shifted = []
+    if day := as_date(value):
+        for change in signed:
+            with suppress(OverflowError):
+                shifted.append((day + timedelta(days=int(change))).isoformat())
+    return shifted

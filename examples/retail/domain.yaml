@@ -192,7 +192,7 @@ never:  # What no customer should be able to bring about. `canonlog fuzz` tries.
   - any(o.paid != (0 if o.status == "cancelled" else o.total) for o in order)  # Goods or money for nothing.
   - any(m.balance < 0 for m in payment_method)
   - >  # A gift card gains or loses what no payment accounts for.
-    any(changed(m.balance + sum(p.net for p in payment_history if p.payment_method == m)) for m in payment_method)
+    any(m.balance + sum(p.net for p in payment_history if p.payment_method == m) != before(m.balance + sum(p.net for p in payment_history if p.payment_method == m)) for m in payment_method)
   - any(p.payment_method.user != p.order.user for p in payment_history)
   - any(changed(o.status) and o.user != by for o in order)
   - any(changed(o.status) and before(o.status) not in ["pending", "delivered"] for o in order)

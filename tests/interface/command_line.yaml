@@ -52,7 +52,7 @@ options:
   rename: WORLD ENTITY NAME --alias --only --dry-run --by --branch
   audit: WORLD --at --branch
   verify: WORLD --head --branch
-  fuzz: WORLD --never --seed --tries --seconds --by --branch
+  fuzz: WORLD --never --seed --tries --seconds --by --role --branch
   dump: WORLD FILE --output -o --force --branch
   restore: WORLD FILE
   rebuild: WORLD --branch

@@ -1,0 +1,87 @@
+"""Holes planted in the retail example are found, on its own records and on tau-bench's."""
+
+import time
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+from canonlog import World
+from canonlog.engine.fuzz import search
+from tests.support.given import yaml
+
+EXAMPLE = Path(__file__).parents[3] / "examples" / "retail"
+PLANTED = yaml(Path(__file__).with_name("retail_holes.yaml").read_text())
+CLAIMS, HOLES = PLANTED["claims"], PLANTED["holes"]
+SMALL = ["overdraw a gift card", "refund to any method", "swap twice", "change the payment twice"]
+SEEDS = range(5)
+
+
+@cache
+def example():
+    return (EXAMPLE / "domain.yaml").read_text()
+
+
+def shop(records, hole=None, **changes):
+    domain = yaml(example()) | changes
+    if hole and "may" in hole:
+        domain["roles"]["customer"]["may"].append(hole["may"])
+    elif hole:
+        action = domain["actions"][hole["in"]]
+        assert action["do"].count(hole["was"]) == 1
+        action["do"] = action["do"].replace(hole["was"], hole["now"])
+    world = World.scratch(domain)
+    names = ("users.json", "products.json", "orders.json")
+    assert world.import_tables(*(records / name for name in names)).ok
+    return world
+
+
+def found(world, hole, **options):
+    """Search as a user would, for the domain's own claims and one more."""
+    claim = CLAIMS[hole["claim"]]
+    report = world.fuzz(claim, role="customer", **options)
+    return next((each for each in report.holes if each.claim == claim), None)
+
+
+def replay(world, way):
+    for transaction, by in zip(way.transactions, way.by, strict=True):
+        assert world.apply(transaction, by=by, role="customer").ok
+
+
+@pytest.mark.parametrize("name", SMALL)
+def test_a_hole_is_found_in_the_examples_own_records(name, monkeypatch):
+    monkeypatch.setattr(search, "_TRIES_FOR_SHORTER", 0)
+    hole = HOLES[name]
+    with shop(EXAMPLE, hole, never=[]) as world:
+        way = found(world, hole, seconds=1e9)
+        assert len(way.transactions) == hole["steps"]
+        replay(world, way)
+
+
+def test_the_example_has_no_hole_and_every_action_succeeds():
+    with shop(EXAMPLE) as world:
+        report = world.fuzz(*CLAIMS.values(), role="customer", tries=500, seconds=1e9)
+    assert (report.holes, report.diagnostics) == ((), ())
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", HOLES)
+def test_every_seed_finds_a_hole_in_the_real_records(name, public_data):
+    hole, ways, seconds = HOLES[name], [], []
+    with shop(public_data / "retail", hole) as world:
+        for seed in SEEDS:
+            start = time.process_time()
+            ways.append(found(world, hole, seed=seed))
+            seconds.append(f"{time.process_time() - start:.1f}")
+        steps = [way and len(way.transactions) for way in ways]
+        print(f"\n{name}: {steps} steps, in {', '.join(seconds)} s of CPU")
+        assert steps == [hole["steps"]] * len(SEEDS)
+        replay(world, ways[0])
+
+
+@pytest.mark.slow
+def test_the_real_records_have_no_hole(public_data):
+    with shop(public_data / "retail") as world:
+        for seed in SEEDS:
+            report = world.fuzz(*CLAIMS.values(), role="customer", seed=seed)
+            assert (report.holes, report.diagnostics) == ((), ())
