@@ -1,10 +1,12 @@
 """The retail example keeps its policy, against a customer who tries not to."""
 
+import shutil
 from decimal import Decimal
 
 import pytest
 
 from canonlog import World
+from tests.support.pages import blocks, run_console
 from tests.support.retail import RETAIL
 
 ADA = {"by": "user:ada_moss_1", "role": "customer"}
@@ -115,3 +117,10 @@ def test_the_original_method_is_the_one_that_paid_in_the_end(shop):
 
 def test_the_domain_is_short():
     assert len((RETAIL / "domain.yaml").read_text("utf-8").splitlines()) < 200
+
+
+def test_the_guide_runs_and_quotes_the_domain(cli):
+    shutil.copytree(RETAIL, ".", dirs_exist_ok=True)
+    run_console("docs/agents.md", cli)
+    domain = (RETAIL / "domain.yaml").read_text("utf-8")
+    assert [part for part in blocks("docs/agents.md", "yaml") if part not in domain] == []
