@@ -30,13 +30,20 @@ def judge_changes(excerpt: Excerpt, state: Timeline, by: str) -> list[Suspect]:
     nothing, are taken out of it.
     """
     reading, schema = excerpt.reading, state.domain.schema
-    entities = {i: {**schema.defaults(i), **new} for i, new in reading.newcomers(state).items()}
+    newcomers = reading.newcomers(state)
+    entities = {i: {**schema.defaults(i), **new} for i, new in newcomers.items()}
     for entity_id in (*reading.cast, *excerpt.passage.copy.entities):
         if (entity := state.entity(entity_id)) is not None:
             entities[entity_id] = dict(entity)
     copy = StateCopy(state.domain, entities)
     steps = list(in_turn(reading.changes, copy))
     excerpt.reading = replace(reading, changes=tuple(step.change for step in steps))
+
+    def is_first_word(turn: int) -> bool:
+        """A newcomer's defaults are nothing that the text has said."""
+        *earlier, place = (step.change.place for step in steps[: turn + 1])
+        return place[0] in newcomers and place not in earlier
+
     faults = [
         (
             Diagnostic(
@@ -45,7 +52,7 @@ def judge_changes(excerpt: Excerpt, state: Timeline, by: str) -> list[Suspect]:
             turn,
         )
         for turn, step in enumerate(steps)
-        if step.contradicts(copy)
+        if step.contradicts(copy) and not is_first_word(turn)
     ]
     for fault in compile_reading(excerpt, state, by).diagnostics:
         if (turn := _cause(fault, excerpt.reading.changes)) is not None:

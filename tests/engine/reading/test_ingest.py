@@ -42,6 +42,14 @@ def test_a_fuller_name_takes_over_and_only_names_that_the_text_has_are_kept(read
     assert novel().resolve("the narrator") == JIM
 
 
+def test_someone_who_is_dead_when_first_named_contradicts_nothing(read, novel, endpoint):
+    brother = [member("char:b", "Ned"), moves("char:b", "alive", False, shown=False)]
+    endpoint.script(reading({"Ned had died": brother}))
+    done = read("ingest", "Ned had died years before.")
+    assert (done.json["diagnostics"], done.json["calls"]) == ([], 2)
+    assert novel().state()["char:ned"]["alive"] is False
+
+
 def test_the_model_is_shown_the_cast_so_far_and_who_narrates(read, endpoint):
     read("ingest", ARRIVAL, RAIN, flags=["--no-check"])
     assert f"{JIM} | Jim / the narrator | narrates | The boy at the inn" in endpoint.said()
