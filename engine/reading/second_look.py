@@ -48,7 +48,7 @@ author gives a character on purpose. Or the later one is a true memory of an ear
 "why" is one plain sentence for the author, in the manuscript's language. For an error, it says \
 what the text has here and what it had before, and nothing of flags or extracts."""
 
-_CONTEXT_TOKENS, _SENTENCE_TOKENS, _NOTES_BETWEEN = 70, 300, 3
+_CONTEXT_TOKENS, _SENTENCE_TOKENS, _NOTES_BETWEEN, _TIMES_BEFORE = 70, 300, 3, 3
 _REPLY_PER_FLAG, _REPLY_BESIDES, _SCHEMA_TOKENS = 80, 150, 300
 
 
@@ -89,6 +89,9 @@ def _flag(canon: Canon, copy: StateCopy, suspect: Suspect) -> str:
     if earlier := found.against:
         alike = canon.search_details(f"{found.message} {found.words or ''}", 4 * _NOTES_BETWEEN)
         between = [d for d in alike if earlier.position < d.source.position < later.position]
+        if found.kind == "time":  # A sentence seldom gives its own date.
+            times = canon.latest_times(_TIMES_BEFORE, earlier.position + 1)
+            lines += (f"By then: {detail_note(detail, copy).text}" for detail in times)
         lines.append(f"Earlier ({earlier.place}): {_in_context(canon, earlier)}")
         lines += (f"In between: {detail_note(d, copy).text}" for d in between[:_NOTES_BETWEEN])
     return "\n".join([*lines, f"Later ({later.place}): {_in_context(canon, later)}"])

@@ -90,19 +90,22 @@ def _suspect(
     state: Timeline,
 ) -> Suspect | None:
     """The last of the steps, against the words that set the value in its way."""
-    *earlier, (change, _, _) = steps
+    *earlier, (change, _, new) = steps
     place = (fault.object or change.object, fault.field or change.field)
     set_by = fault.set_by or state.set_by(*place)
     value, quote = (state.entity(place[0]) or {}).get(place[1]), set_by.quote if set_by else None
     for step in earlier:
         if step.change.place == place:
             set_by, value, quote = None, step.new, step.change.quote
-    before, now = _stated(copy, place, value), _stated(copy, change.place, change.value)
+    if change.op == "remove" and place == change.place:
+        message = f"Until here {_stated(copy, place, change.value)}, but the text has it otherwise."
+    else:
+        now = _stated(copy, change.place, new if change.op == "add" else change.value)
+        message = f"Until here {_stated(copy, place, value)}, but the text has it that {now}."
     against = excerpt.canon.locate(quote or "") or Citation(
-        before, seq=set_by.seq if set_by else None
+        _stated(copy, place, value), seq=set_by.seq if set_by else None
     )
     rule = next((each.words for each in state.domain.rules if each.id == fault.constraint), None)
-    message = f"Until here {before}, but the text has it that {now}."
     finding = replace(
         Finding.of(fault), message=message, path="", help=None, set_by=set_by, against=against
     )

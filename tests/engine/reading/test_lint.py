@@ -141,6 +141,23 @@ def test_a_model_that_talks_rubbish_is_a_failure_and_no_clean_bill(lint_tale, en
     assert lint_tale(RAIN).status == 3
 
 
+def test_a_finding_says_what_the_text_takes_away(read, endpoint):
+    read("ingest", ARRIVAL, NAMING)
+    forgotten = moves("char:jim", "knows", "fact:the-chart-is-forged", "remove", shown=False)
+    endpoint.script(reading({"never learned": [forgotten]}))
+    [found] = read("lint", "Jim never learned that the chart is forged.").json["diagnostics"]
+    assert found["message"].endswith(
+        "Until here Jim knows that the chart is forged, but the text has it otherwise."
+    )
+
+
+def test_a_second_look_at_a_date_is_told_when_the_earlier_sentence_is_set(read, endpoint):
+    read("ingest", ARRIVAL, NAMING)
+    endpoint.script(reading({"that winter": [conflict("A stranger", kind="time")]}))
+    read("lint", "A stranger called him Billy Bones that winter.")
+    assert "By then: It is June.\nEarlier (ch. 2" in endpoint.said()
+
+
 def test_the_wrong_holder_is_caught_and_its_clean_twin_passes(lint_tale, world):
     world.apply(tx(change(KEY, "holder", MEI, quote="to Mei"), text="It went to Mei."))
     [found] = lint_tale("It rained.\nShen Yan twirled the key.").json["diagnostics"]
