@@ -141,7 +141,7 @@ def policy(
 
 @bench
 def engine(out: Output, rounds: _Rounds = 21) -> None:
-    """Commits and replay, against the eventsourcing library and bare SQLite."""
+    """Commits, actions, replay and `verify`, against the eventsourcing library and bare SQLite."""
     with needing("bench"):
         from canonlog.benchmark.peers import run
 

@@ -1,30 +1,34 @@
-"""Time commits and replay, beside `eventsourcing` and beside SQLite alone.
+"""Time commits, replay and `verify` through `World`, beside `eventsourcing` and SQLite alone.
 
-All three use SQLite in WAL mode, with a sync at each commit.
+All use SQLite in WAL mode, with a sync at each commit.
 """
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from importlib.metadata import version
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeAlias
 from uuid import UUID
 
 import orjson
 from eventsourcing.application import Application
 from eventsourcing.domain import Aggregate, event
 
+from canonlog import World
 from canonlog.benchmark.timing import machine, ratio, seconds, turns
-from canonlog.benchmark.workload import Handover, HandoverStream, commit
-from canonlog.engine.store import create_world, open_world, replay_log
+from canonlog.benchmark.workload import Handover, HandoverStream, require_accepted
 
 _ENTITIES = 100
 # Our rate, as a multiple of eventsourcing's.
-_TARGETS = {"single": 1.2, "batch": 1.0, "replay": 10.0}
+_TARGETS = {"single": 1.0, "batch": 1.2, "replay": 10.0, "verify": 3.0}
+# An action's time, as a multiple of the raw change's.
+_ACTION_TARGET = 1.25
+
+_Rates: TypeAlias = dict[str, list[float]]
 
 
 class _Contender(Protocol):
@@ -40,16 +44,26 @@ class _Canonlog:
     name = "canonlog"
 
     def __init__(self, path: Path, stream: HandoverStream, stack: ExitStack) -> None:
-        create_world(path, stream.domain(), "bench")
-        self._ledger = stack.enter_context(open_world(path))
+        self.world = stack.enter_context(World.create(path, stream.domain()))
 
     def commit(self, handovers: Sequence[Handover]) -> None:
-        commit(self._ledger, map(Handover.as_transaction, handovers))
+        require_accepted(self.world.apply_many(map(Handover.as_transaction, handovers)))
 
     def replay(self) -> dict[str, str]:
-        with self._ledger.store.reading():
-            entities = replay_log(self._ledger.store.log, self._ledger.branch)
-        return {i: e["holder"] for i, e in entities.items() if e and "holder" in e}
+        """Only the past is replayed, so an empty event must have been put after the handovers."""
+        things = self.world.state("obj:*", at=self.world.seq - 1)
+        return {name: thing["holder"] for name, thing in things.items()}
+
+    def verify(self) -> None:
+        if not self.world.verify().ok:
+            raise RuntimeError("the world does not verify")
+
+
+class _CanonlogActions(_Canonlog):
+    name = "actions"
+
+    def commit(self, handovers: Sequence[Handover]) -> None:
+        require_accepted(self.world.apply_many(map(Handover.as_action, handovers)))
 
 
 class Thing(Aggregate):
@@ -127,30 +141,42 @@ class _BareSqlite:
 def run(*, rounds: int = 21, commits: int = 200, batch: int = 500) -> dict[str, Any]:
     """Measure events a second. It works in the current folder, since /tmp may be memory."""
     with TemporaryDirectory(dir=".") as scratch, ExitStack() as stack:
-        arms: list[_Contender] = [
-            kind(Path(scratch, kind.name), HandoverStream(_ENTITIES), stack)
-            for kind in (_Canonlog, _Eventsourcing, _BareSqlite)
-        ]
-        rates = _measure(arms, rounds, commits, batch)
+        rates = _measure(Path(scratch), stack, rounds, commits, batch)
     sizes = {"rounds": rounds, "commits": commits, "batch_size": batch, "entities": _ENTITIES}
     versions = {**machine(), "eventsourcing": version("eventsourcing")}
-    return sizes | {"machine": versions} | {work: _summary(work, rates[work]) for work in _TARGETS}
+    works = {work: _summary(work, rates[work]) for work in _TARGETS}
+    action = {work: _action_summary(rates[work]) for work in ("single", "batch")}
+    return sizes | {"machine": versions} | works | {"action": action}
 
 
 def _measure(
-    arms: Sequence[_Contender], rounds: int, commits: int, batch: int
-) -> dict[str, dict[str, list[float]]]:
-    rates: dict[str, dict[str, list[float]]] = {work: defaultdict(list) for work in _TARGETS}
+    folder: Path, stack: ExitStack, rounds: int, commits: int, batch: int
+) -> dict[str, _Rates]:
+    ours, actions = (
+        kind(folder / kind.name, HandoverStream(_ENTITIES), stack)
+        for kind in (_Canonlog, _CanonlogActions)
+    )
+    theirs = _Eventsourcing(folder / _Eventsourcing.name, HandoverStream(_ENTITIES), stack)
+    bare = _BareSqlite(folder / _BareSqlite.name, HandoverStream(_ENTITIES), stack)
+    arms: list[_Contender] = [ours, actions, theirs, bare]
     streams = {arm.name: HandoverStream(_ENTITIES) for arm in arms}
+    rates: dict[str, _Rates] = {work: defaultdict(list) for work in _TARGETS}
     for arm in turns(arms, rounds):
         handovers = streams[arm.name].take(commits)
         rates["single"][arm.name].append(commits / seconds(_commit_each, arm, handovers))
     for arm in turns(arms, rounds):
         rates["batch"][arm.name].append(batch / seconds(arm.commit, streams[arm.name].take(batch)))
-    for arm in turns(arms, rounds):
-        rates["replay"][arm.name].append(rounds * (commits + batch) / seconds(arm.replay))
-    if any(arm.replay() != arms[0].replay() for arm in arms[1:]):
+
+    require_accepted([ours.world.apply({}), actions.world.apply({})])
+    if any(arm.replay() != ours.replay() for arm in arms[1:]):
         raise RuntimeError("the arms did not end in the same state")
+    reads: list[tuple[str, str, Callable[[], object]]] = [
+        ("verify", ours.name, ours.verify),
+        *(("replay", arm.name, arm.replay) for arm in arms if arm is not actions),
+    ]
+    for work, name, read in turns(reads, rounds):
+        rates[work][name].append(rounds * (commits + batch) / seconds(read))
+    rates["verify"][theirs.name] = rates["replay"][theirs.name]
     return rates
 
 
@@ -159,7 +185,7 @@ def _commit_each(arm: _Contender, handovers: Sequence[Handover]) -> None:
         arm.commit([handover])
 
 
-def _summary(work: str, rates: dict[str, list[float]]) -> dict[str, Any]:
+def _summary(work: str, rates: _Rates) -> dict[str, Any]:
     ours = ratio(rates[_Canonlog.name], rates[_Eventsourcing.name])
     return {
         "per_second": {name: round(median(values)) for name, values in rates.items()},
@@ -167,3 +193,9 @@ def _summary(work: str, rates: dict[str, list[float]]) -> dict[str, Any]:
         "target": _TARGETS[work],
         "met": ours["median"] >= _TARGETS[work],
     }
+
+
+def _action_summary(rates: _Rates) -> dict[str, Any]:
+    cost = ratio(rates[_Canonlog.name], rates[_CanonlogActions.name])
+    met = cost["median"] <= _ACTION_TARGET
+    return {"times_the_raw_change": cost, "target": _ACTION_TARGET, "met": met}

@@ -15,7 +15,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from canonlog.benchmark.timing import machine, ratio, seconds, turns
-from canonlog.benchmark.workload import CONSTRAINTS, TYPES, HandoverStream, commit
+from canonlog.benchmark.workload import CONSTRAINTS, TYPES, HandoverStream, require_accepted
 from canonlog.engine.store import create_world, field_history, open_world, take_snapshot
 
 _GROWTH_TARGET, _START_UP_TARGET = 1.5, 2.0
@@ -75,13 +75,13 @@ class _TimedWorld:
         self._ledger = stack.enter_context(open_world(path))
         cast = ({"id": entity_id, **fields} for entity_id, fields in self._stream.cast().items())
         while newcomers := list(islice(cast, _BATCH)):
-            commit(self._ledger, [{"creates": newcomers}])
+            require_accepted(self._ledger.apply([{"creates": newcomers}], "bench"))
         self._first_sale = self._ledger.head().seq + 1
         while (left := size.events - self._ledger.head().seq) > 0:
-            commit(self._ledger, self._sales(min(left, _BATCH)))
+            require_accepted(self._ledger.apply(self._sales(min(left, _BATCH)), "bench"))
 
     def commit(self) -> None:
-        commit(self._ledger, self._sales(1))
+        require_accepted(self._ledger.apply(self._sales(1), "bench"))
 
     def read(self) -> None:
         take_snapshot(self._ledger, self._thing())

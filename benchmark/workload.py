@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from random import Random
 from typing import Any, NamedTuple
 
-from canonlog.engine.store import Ledger
+from canonlog import Receipt
 
 TYPES = {
     "loc": {},
@@ -38,6 +38,13 @@ CONSTRAINTS = [
     {"id": name, "rule": name, "when": _CHANGES_HANDS, "check": {"object": "obj:*", **check}}
     for name, check in _CHECKS.items()
 ]
+_PERSON = {"type": "ref", "to": "char"}
+ACTIONS = {
+    "give": {
+        "params": {"thing": {"type": "ref", "to": "obj"}, "giver": _PERSON, "taker": _PERSON},
+        "do": "assert thing.holder == giver\nthing.holder = taker",
+    }
+}
 
 
 class Handover(NamedTuple):
@@ -51,6 +58,11 @@ class Handover(NamedTuple):
         """Write it as a transaction that claims the giver."""
         change = {"object": self.thing, "field": "holder", "from": self.giver, "to": self.taker}
         return {"state_changes": [change]}
+
+    def as_action(self) -> dict[str, Any]:
+        """Write it as a call of `give`, which asserts the giver."""
+        arguments = {"thing": self.thing, "giver": self.giver, "taker": self.taker}
+        return {"actions": [{"name": "give", "args": arguments}]}
 
 
 class HandoverStream:
@@ -69,8 +81,9 @@ class HandoverStream:
         return {"loc:inn": {}, **people, **things}
 
     def domain(self) -> dict[str, Any]:
-        """Return the domain, with its cast and three rules."""
-        return {"types": TYPES, "entities": self.cast(), "constraints": CONSTRAINTS}
+        """Return the domain, with its cast, three rules and one action."""
+        rules = {"constraints": CONSTRAINTS, "actions": ACTIONS}
+        return {"types": TYPES, "entities": self.cast(), **rules}
 
     def take(self, count: int) -> list[Handover]:
         """Draw the next handovers."""
@@ -83,8 +96,8 @@ class HandoverStream:
         return Handover(self.things[thing], self.people[giver], self.people[taker])
 
 
-def commit(ledger: Ledger, transactions: Iterable[object]) -> None:
-    """Commit transactions, and raise on a rejection, which would flatter the figure."""
-    for receipt in ledger.apply(transactions, "bench"):
+def require_accepted(receipts: Iterable[Receipt]) -> None:
+    """Raise on a rejection, which would flatter the figure."""
+    for receipt in receipts:
         if not receipt.ok:
             raise RuntimeError(f"the workload was rejected: {receipt.diagnostics[0].message}")

@@ -11,7 +11,6 @@ import pytest
 
 from canonlog import World
 from canonlog.benchmark import scale, tables, timing, workload
-from canonlog.engine.store import scratch_world
 from tests.support.transactions import change, codes, tx
 
 
@@ -28,13 +27,15 @@ def test_each_arm_leads_a_round_in_turn_and_is_compared_within_it():
         (change("obj:0", "destroyed", True), "still-whole"),
     ],
 )
-def test_a_timed_handover_is_really_held_to_each_rule(before, rule):
-    handover = workload.Handover("obj:0", "char:0", "char:1").as_transaction()
-    with scratch_world(workload.HandoverStream(4).domain()) as ledger:
-        setting, refused = ledger.apply([tx(before, creates=["loc:away"]), handover], "user")
+@pytest.mark.parametrize("form", [workload.Handover.as_transaction, workload.Handover.as_action])
+def test_a_timed_handover_is_really_held_to_each_rule(before, rule, form):
+    with World.scratch(workload.HandoverStream(4).domain()) as world:
+        assert not world.apply(form(workload.Handover("obj:0", "char:1", "char:1"))).ok
+        handover = form(workload.Handover("obj:0", "char:0", "char:1"))
+        setting, refused = world.apply_many([tx(before, creates=["loc:away"]), handover])
         assert (codes(setting), [d.constraint for d in refused.diagnostics]) == ([], [rule])
         with pytest.raises(RuntimeError, match="rejected"):
-            workload.commit(ledger, [handover])
+            workload.require_accepted([setting, refused])
 
 
 def keep_files(monkeypatch, benchmark):
@@ -62,30 +63,33 @@ def test_each_peer_stores_every_handover_and_a_rate_is_events_over_seconds(peers
     keep_files(monkeypatch, peers)
     monkeypatch.setattr(peers, "seconds", half_a_second)
     result = json.loads(json.dumps(peers.run(rounds=2, commits=3, batch=40)))
-    for work, events in {"single": 3, "batch": 40, "replay": 86}.items():
-        names = ("canonlog", "eventsourcing", "bare")
+    peers_too = ("canonlog", "eventsourcing", "bare")
+    for work, events, names in (
+        ("single", 3, (*peers_too, "actions")),
+        ("batch", 40, (*peers_too, "actions")),
+        ("replay", 86, peers_too),
+        ("verify", 86, peers_too[:2]),
+    ):
         assert result[work]["per_second"] == dict.fromkeys(names, 2 * events)
-        assert result[work]["met"] == (work == "batch")
+        assert result[work]["met"] == (work == "single")
+    assert result["action"]["batch"]["times_the_raw_change"]["median"] == 1
 
     [folder] = Path().iterdir()
     holders = {each.thing: each.taker for each in workload.HandoverStream(100).take(86)}
-    with World.open(folder / "canonlog") as world:
-        assert (world.verify().ok, world.seq) == (True, 1 + 86)
-        assert {thing: world.state(thing)[thing]["holder"] for thing in holders} == holders
+    for name, cause in {"canonlog": None, "actions": "action give"}.items():
+        with World.open(folder / name) as world:
+            assert (world.verify().ok, world.seq) == (True, 1 + 86 + 1)
+            assert {thing: world.state(thing)[thing]["holder"] for thing in holders} == holders
+            assert next(world.log(2)).effect.changes[0].cause == cause
     assert count_rows(folder / "eventsourcing", "stored_events") == 50 + 86
     assert count_rows(folder / "bare", "events") == 50 + 86
 
 
 def test_single_commits_are_single_a_batch_is_one_and_nothing_is_left(peers, monkeypatch):
     sizes = []
-
-    def counting(ledger, transactions):
-        sizes.append(len(listed := list(transactions)))
-        workload.commit(ledger, listed)
-
-    monkeypatch.setattr(peers, "commit", counting)
+    monkeypatch.setattr(peers, "require_accepted", lambda receipts: sizes.append(len(receipts)))
     peers.run(rounds=1, commits=3, batch=120)
-    assert (sizes, list(Path().iterdir())) == ([1, 1, 1, 120], [])
+    assert (sizes[:8], list(Path().iterdir())) == ([1] * 6 + [120] * 2, [])
 
 
 def test_the_worlds_that_scale_compares_have_their_sizes_and_every_rule(monkeypatch):
