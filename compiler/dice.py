@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from hashlib import sha256
 from itertools import count
-from typing import Any, Self
+from typing import Any
 
 from canonlog.compiler.diagnostics import Fault
 from canonlog.compiler.values import Value, show
@@ -30,11 +30,6 @@ class Roll:
     def to_json(self) -> dict[str, Any]:
         """Give it as the log stores it."""
         return {"dice": self.dice, "faces": list(self.faces), "total": self.total}
-
-    @classmethod
-    def from_json(cls, data: dict[str, Any]) -> Self:
-        """Read what `to_json` gave."""
-        return cls(data["dice"], tuple(data["faces"]), data["total"])
 
 
 def parse_dice(notation: Value) -> tuple[list[int], int]:

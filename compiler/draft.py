@@ -1,8 +1,9 @@
 """A transaction's result while it is being worked out, one step at a time."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import replace
 from typing import TypeAlias
+
+from msgspec import structs
 
 from canonlog.compiler.diagnostics import Location
 from canonlog.compiler.domain import Domain
@@ -83,7 +84,7 @@ class Draft:
 
         With `only`, the derived fields of all other entities are left stale.
         """
-        touches = effect_touches(replace(effect, deletes={}))
+        touches = effect_touches(structs.replace(effect, deletes={}))
         self.accept(self._advance(self.now, effect.fold(self.now.entity), touches), touches)
         self.touches.update(self._derive(self.now, only))
         return self.with_derived(effect)
@@ -111,7 +112,7 @@ class Draft:
                 creates[entity_id] = {**creates[entity_id], name: new}
             else:
                 changes.append(Change(entity_id, name, old, new, cause=DERIVED))
-        return replace(effect, creates=creates, changes=tuple(changes))
+        return structs.replace(effect, creates=creates, changes=tuple(changes))
 
     def net_touches(self, since: State | None = None) -> Touches:
         """Give the touched fields that differ from the start, or from the state `since`."""

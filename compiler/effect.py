@@ -1,8 +1,11 @@
 """What the compiler answers: a verdict, and the effect that is all that replay needs."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from dataclasses import replace
+from typing import Any
+
+import msgspec
+from msgspec import Struct
 
 from canonlog.compiler.diagnostics import Diagnostic, passes
 from canonlog.compiler.dice import Roll
@@ -12,8 +15,7 @@ from canonlog.compiler.values import Entity, Number, Value
 DERIVED = "derived"
 
 
-@dataclass(frozen=True, slots=True)
-class Change:
+class Change(Struct, frozen=True, gc=False):
     """One field's move from an old value to a new one.
 
     `cause` is "action NAME", "trigger NAME" or "derived", and None for a change that was asked for
@@ -22,8 +24,8 @@ class Change:
 
     object: str
     field: str
-    old: Value
-    new: Value
+    old: Value = msgspec.field(name="from")
+    new: Value = msgspec.field(name="to")
     quote: str | None = None
     span: tuple[int, int] | None = None
     cause: str | None = None
@@ -43,68 +45,55 @@ class Change:
             data["cause"] = self.cause
         return data if self.call is None else data | {"call": self.call}
 
-    @classmethod
-    def from_json(cls, data: Mapping[str, Any]) -> Self:
-        """Read what `to_json` gave."""
-        span = tuple(data["span"]) if "span" in data else None
-        provenance = data.get("quote"), span, data.get("cause"), data.get("call")
-        return cls(data["object"], data["field"], data["from"], data["to"], *provenance)
 
-
-@dataclass(frozen=True, slots=True)
-class Effect:
+class Effect(Struct, frozen=True):
     """What a transaction does, with nothing left to resolve.
 
     Creates come first, with their first values; then changes; then deletes, with their last.
     """
 
-    creates: Mapping[str, Entity] = field(default_factory=dict)
+    creates: Mapping[str, Entity] = {}
     changes: tuple[Change, ...] = ()
-    deletes: Mapping[str, Entity] = field(default_factory=dict)
+    deletes: Mapping[str, Entity] = {}
     # The action or trigger that created an entity, and the one that deleted it, where one did.
-    created_by: Mapping[str, str] = field(default_factory=dict)
-    deleted_by: Mapping[str, str] = field(default_factory=dict)
+    created_by: Mapping[str, str] = {}
+    deleted_by: Mapping[str, str] = {}
     rolls: tuple[Roll, ...] = ()
 
     def fold(self, read: Callable[[str], Entity | None]) -> dict[str, Entity | None]:
         """Give the entities that it touches as it leaves them, with None for a deleted one."""
-        touched = {entity_id: dict(entity) for entity_id, entity in self.creates.items()}
+        touched: dict[str, Any] = {}
+        for entity_id, entity in self.creates.items():
+            touched[entity_id] = dict(entity)
         for change in self.changes:
             if change.object not in touched:
                 touched[change.object] = dict(read(change.object) or {})
             touched[change.object][change.field] = change.new
-        return {**touched, **dict.fromkeys(self.deletes)}
+        for entity_id in self.deletes:
+            touched[entity_id] = None
+        return touched
 
     def to_json(self) -> dict[str, Any]:
         """Give it as the log stores it."""
-        changes = [change.to_json() for change in self.changes]
+        changes = list(map(Change.to_json, self.changes))
         data = {"creates": self.creates, "changes": changes, "deletes": self.deletes}
-        rolls = [roll.to_json() for roll in self.rolls]
-        rare = {"created_by": self.created_by, "deleted_by": self.deleted_by, "rolls": rolls}
-        return data | {key: value for key, value in rare.items() if value}
-
-    @classmethod
-    def from_json(cls, data: Mapping[str, Any]) -> Self:
-        """Read what `to_json` gave."""
-        return cls(
-            data["creates"],
-            tuple(map(Change.from_json, data["changes"])),
-            data["deletes"],
-            data.get("created_by", {}),
-            data.get("deleted_by", {}),
-            tuple(map(Roll.from_json, data.get("rolls", ()))),
-        )
+        if self.created_by:
+            data["created_by"] = self.created_by
+        if self.deleted_by:
+            data["deleted_by"] = self.deleted_by
+        if self.rolls:
+            data["rolls"] = [roll.to_json() for roll in self.rolls]
+        return data
 
 
-@dataclass(frozen=True, slots=True)
-class Verdict:
+class Verdict(Struct, frozen=True):
     """The compiler's answer. Its effect and tallies mean something only when it is `ok`."""
 
     diagnostics: tuple[Diagnostic, ...]
-    effect: Effect = field(default_factory=Effect)
-    tallies: Mapping[str, Number] = field(default_factory=dict)
+    effect: Effect = msgspec.field(default_factory=Effect)
+    tallies: Mapping[str, Number] = {}
     # The `assert` that ended the transaction, for a search that wants to get past it.
-    unmet: RequirementFailed | None = field(default=None, compare=False, repr=False)
+    unmet: RequirementFailed | None = None
 
     @property
     def ok(self) -> bool:

@@ -1,7 +1,8 @@
 """The one filter: a state as a role or a character sees it. What is unseen is not there."""
 
 from collections.abc import Container, Iterable, Iterator
-from dataclasses import replace
+
+from msgspec import structs
 
 from canonlog.compiler.diagnostics import Fault, SetBy
 from canonlog.compiler.domain import Domain
@@ -196,7 +197,7 @@ def seen_difference(pairs: dict[str, tuple[Entity | None, Entity | None]], whole
             if not same(old.get(name), new.get(name)):
                 change = Change(entity_id, name, old.get(name), new.get(name))
                 if true := causes.get((entity_id, name)):
-                    change = replace(true, old=change.old, new=change.new)
+                    change = structs.replace(true, old=change.old, new=change.new)
                 changes.append(change)
     created_by = {i: whole.created_by[i] for i in creates if i in whole.created_by}
     deleted_by = {i: whole.deleted_by[i] for i in deletes if i in whole.deleted_by}

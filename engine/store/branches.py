@@ -4,7 +4,6 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Container, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import count
 from typing import Any, NamedTuple, Self
 
@@ -153,8 +152,7 @@ class LoggedCall(NamedTuple):
         return {"seq": self.seq, "by": self.by, **call, "undone": self.undone}
 
 
-@dataclass(frozen=True)
-class Difference(Effect):
+class Difference(Effect, frozen=True):
     """The net effect that leads from one point to another, and the calls on the way."""
 
     actions: tuple[LoggedCall, ...] = ()

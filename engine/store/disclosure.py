@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
+from msgspec import structs
+
 from canonlog.compiler import (
     Action,
     CompileContext,
@@ -77,7 +79,7 @@ class Disclosure:
         domain, whole = self.seen.domain, self.seen.whole
         after = Layer(whole, domain.index, effect.fold(whole.entity))
         seen = self.seen.effect(effect, Viewpoint(domain, after, self.seen.observer))
-        return replace(seen, rolls=effect.rolls)
+        return structs.replace(seen, rolls=effect.rolls)
 
     def diagnostics(
         self,

@@ -2,12 +2,12 @@
 
 import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from datetime import UTC, date, datetime
-from functools import cached_property
+from datetime import date
+from functools import cached_property, lru_cache
+from time import gmtime, strftime, time_ns
 from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
-import orjson
+from msgspec import DecodeError, Struct, json
 
 from canonlog.compiler import (
     ActionCall,
@@ -35,7 +35,7 @@ EventKind: TypeAlias = Literal["init", "evolve", "transaction"]
 Sources: TypeAlias = Mapping[str, Mapping[str, int]]
 
 
-class EventRow(NamedTuple):
+class EventRow(Struct, frozen=True, gc=False):
     """An event as a table keeps it. The body is the truth; the rest is there to look it up by."""
 
     branch: str
@@ -63,7 +63,13 @@ def digest(body: bytes) -> str:
 
 def timestamp() -> str:
     """Give the present time, as events and notes record it."""
-    return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    return _written(time_ns() // 1_000_000)
+
+
+@lru_cache(maxsize=1)
+def _written(milliseconds: int) -> str:
+    seconds, rest = divmod(milliseconds, 1000)
+    return f"{strftime('%Y-%m-%dT%H:%M:%S', gmtime(seconds))}.{rest:03}Z"
 
 
 def checked_time(time: str | date | None = None) -> str:
@@ -74,8 +80,28 @@ def checked_time(time: str | date | None = None) -> str:
     raise InputError(f"{show(time)} is not a time: write one such as 2026-03-01T09:30:00Z")
 
 
-@dataclass(frozen=True)
-class Event:
+class _Submitted(Struct, gc=False):
+    id: str | None = None
+
+
+class _Body(Struct, gc=False):
+    """What every reader of an event needs of its body. The rest, such as prose, is skipped."""
+
+    branch: str
+    seq: int
+    prev: str
+    time: str
+    by: str
+    kind: EventKind
+    effect: Effect
+    transaction: _Submitted | None = None
+    sources: Sources = {}
+
+
+_decode_body = json.Decoder(_Body).decode
+
+
+class Event(Struct, frozen=True, dict=True):
     """One entry of the log: who did what and when, its effect, and its place in the hash chain."""
 
     branch: str
@@ -88,7 +114,7 @@ class Event:
     id: str | None
     effect: Effect
     body: bytes
-    sources: Sources = field(default_factory=dict)
+    sources: Sources = {}
 
     @classmethod
     def seal(
@@ -104,20 +130,30 @@ class Event:
         seq, time = after.seq + 1, timestamp()
         header = {"seq": seq, "branch": branch, "prev": after.hash, "time": time, "by": by}
         body = dump_json({**header, "kind": kind, **content, "effect": effect.to_json()})
-        rest = (_id(content), effect, body, content.get("sources", {}))
-        return cls(branch, seq, digest(body), after.hash, time, by, kind, *rest)
+        id = content["transaction"].get("id") if "transaction" in content else None
+        sources = content.get("sources", {})
+        return cls(branch, seq, digest(body), after.hash, time, by, kind, id, effect, body, sources)
 
     @classmethod
     def decode(cls, body: bytes) -> Self:
         """Read an event from its body, or raise StoreError."""
         try:
-            data = orjson.loads(body)
-            prev, time, by, kind = data["prev"], data["time"], data["by"], data["kind"]
-            effect = Effect.from_json(data["effect"])
-            rest = (_id(data), effect, body, data.get("sources", {}))
-            return cls(data["branch"], data["seq"], digest(body), prev, time, by, kind, *rest)
-        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            data = _decode_body(body)
+        except (DecodeError, UnicodeDecodeError, RecursionError, TypeError) as error:
             raise StoreError("an event is damaged: run `canonlog verify` to find it") from error
+        return cls(
+            data.branch,
+            data.seq,
+            digest(body),
+            data.prev,
+            data.time,
+            data.by,
+            data.kind,
+            data.transaction.id if data.transaction else None,
+            data.effect,
+            body,
+            data.sources,
+        )
 
     @property
     def head(self) -> Head:
@@ -180,10 +216,6 @@ class Event:
     @cached_property
     def _exact(self) -> dict[str, Any]:
         return dict(load_stored_json(self.body))
-
-
-def _id(content: dict[str, Any]) -> str | None:
-    return content["transaction"].get("id") if "transaction" in content else None
 
 
 def require_known_format(found: object, name: str) -> None:

@@ -2,22 +2,24 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import groupby, islice
-from operator import attrgetter
+from itertools import chain, islice
 from typing import Any
 
-from canonlog.compiler import Diagnostic, Empty, Entity, Layer, TalliedState
+from msgspec import msgpack
+
+from canonlog.compiler import Diagnostic, Empty, Layer, TalliedState
 from canonlog.engine.errors import StoreError
 from canonlog.engine.store.events import BEFORE_THE_FIRST, MAIN, Event, EventRow, Head
 from canonlog.engine.store.ledger import Ledger
 from canonlog.engine.store.log import Branch
-from canonlog.engine.store.projections import DAMAGED_PROJECTION
+from canonlog.engine.store.projections import HistoryRow
 from canonlog.engine.store.projector import history_rows, project_branch
-from canonlog.engine.store.states import domain_at, read_events
+from canonlog.engine.store.states import domain_at, replay_log
 from canonlog.engine.store.store import Store
-from canonlog.engine.text import dump_json
 
 _MAX_REPORTED = 20
+# Unlike equality, bytes tell 1 from 1.0 and from true.
+_bytes = msgpack.Encoder(order="deterministic").encode
 
 
 @dataclass(frozen=True)
@@ -38,9 +40,11 @@ def verify_world(ledger: Ledger, known_head: str | None = None) -> Verification:
     """Check every branch's chain and projections. `known_head` shows a tail that was cut off."""
     store, head = ledger.store, BEFORE_THE_FIRST
     with store.reading():
-        found = chain_faults(store)
-        if not found:
-            found = [d for branch in store.log.branches() for d in _drift(store, branch.name)]
+        # A sound world is read once. In any other, a broken log would explain all the rest.
+        drifts = (each for branch in store.log.branches() for each in _drift(store, branch))
+        found = _broken(_branch_faults(store)) or list(drifts)
+        if found:
+            found = chain_faults(store) or found
         try:
             head = store.log.head(ledger.branch)
             if known_head is not None:
@@ -68,13 +72,16 @@ def _absence(ledger: Ledger, known_head: str) -> Iterator[Diagnostic]:
         yield Diagnostic("broken-log", message, help=help)
 
 
-def _drift(store: Store, branch: str) -> list[Diagnostic]:
+def _drift(store: Store, known: Branch) -> list[Diagnostic]:
+    branch = known.name
     try:
-        differences = list(islice(_differences(store, branch), _MAX_REPORTED))
+        differences = list(islice(_differences(store, known), _MAX_REPORTED))
         if differences and (cut := _cut_tail(store, branch)):
             return [cut]
     except StoreError as error:
         return [Diagnostic("stale-projection", f"on {branch}, {error.message}")]
+    except OverflowError:
+        return [Diagnostic("broken-log", f"an event of {branch} has a number of over 64 bits")]
     messages = (f"on {branch}, {what} does not follow from the log" for what in differences)
     help = "`canonlog rebuild` makes it again"
     return [Diagnostic("stale-projection", message, help=help) for message in messages]
@@ -91,15 +98,19 @@ def _cut_tail(store: Store, branch: str) -> Diagnostic | None:
     return Diagnostic("broken-log", message, help=help)
 
 
-def _differences(store: Store, branch: str) -> Iterator[str]:
-    stored, domain = store.projections(branch), domain_at(store, branch)
-    entities: dict[str, Entity | None] = {}
-    history = 0
-    for event in read_events(store, branch):
-        entities.update(event.effect.fold(entities.get))
-        if event.branch == branch:
-            history += _fingerprint(history_rows(event))
+def _differences(store: Store, branch: Branch) -> Iterator[str]:
+    """Raises StoreError at a broken link of the chain."""
+    stored, domain = store.projections(branch.name), domain_at(store, branch.name)
+    entities = replay_log(store.log, branch.name, branch.forked_at)
 
+    def history_of_log() -> Iterator[HistoryRow]:
+        for event in _own_events(store, branch):
+            if isinstance(event, str):
+                raise StoreError(event)
+            entities.update(event.effect.fold(entities.get))
+            yield from history_rows(event)
+
+    history = _fingerprint(history_of_log())
     unseen = dict(entities)
     for entity_id, entity in stored.entities():
         if entity_id not in unseen or _bytes(unseen.pop(entity_id)) != _bytes(entity):
@@ -117,36 +128,31 @@ def _differences(store: Store, branch: str) -> Iterator[str]:
             yield total.describe(None)
 
 
-def _fingerprint(rows: Iterable[tuple[object, ...]]) -> int:
+def _fingerprint(rows: Iterable[object]) -> int:
     """The same for the same rows in any order, with no need to hold them all."""
-    return sum(hash(_bytes(tuple(row))) for row in rows)
-
-
-def _bytes(data: object) -> bytes:
-    try:
-        return dump_json(data, sort_keys=True)
-    except TypeError as error:
-        raise StoreError(DAMAGED_PROJECTION) from error
+    return sum(map(hash, map(_bytes, rows)))
 
 
 def chain_faults(store: Store) -> list[Diagnostic]:
     """Find the first few broken links of every branch. A chain cannot show a lost tail."""
-    return [Diagnostic("broken-log", fault) for fault in islice(_faults(store), _MAX_REPORTED)]
+    links = (each for branch in store.log.branches() for each in _own_events(store, branch))
+    return _broken(chain(_branch_faults(store), (each for each in links if isinstance(each, str))))
 
 
-def _faults(store: Store) -> Iterator[str]:
-    starts = {branch.name: _start(store, branch) for branch in store.log.branches()}
-    for name, start in starts.items():
-        if start is None:
+def _broken(faults: Iterable[str]) -> list[Diagnostic]:
+    return [Diagnostic("broken-log", fault) for fault in islice(faults, _MAX_REPORTED)]
+
+
+def _branch_faults(store: Store) -> Iterator[str]:
+    known = {branch.name: branch for branch in store.log.branches()}
+    for name, branch in known.items():
+        if _start(store, branch) is None:
             yield f"the event from which {name} was forked is missing"
-    has_root = False
-    for name, records in groupby(store.log.all_records(), attrgetter("branch")):
-        has_root |= name == MAIN
-        if name not in starts:
+    used = store.log.branches_with_events()
+    for name in used:
+        if name not in known:
             yield f"the branch {name} has events, but is itself missing"
-        elif start := starts[name]:
-            yield from _broken_links(records, start)
-    if not has_root:
+    if MAIN not in used:
         yield f"event 1 of {MAIN} is missing"
 
 
@@ -163,25 +169,29 @@ def _start(store: Store, branch: Branch) -> Head | None:
     return Head(shared.seq, shared.hash) if shared and shared.branch != branch.name else None
 
 
-def _broken_links(records: Iterable[EventRow], previous: Head) -> Iterator[str]:
-    for record in records:
-        if fault := _fault(record, previous):
-            yield f"event {record.seq} of {record.branch} {fault}"
+def _own_events(store: Store, branch: Branch) -> Iterator[Event | str]:
+    """Yield each of a branch's own events or, where the chain is broken, the fault in words."""
+    if (start := _start(store, branch)) is None:
+        return
+    last_seq, last_hash = start
+    for record in store.log.own_records(branch.name):
+        try:
+            event = Event.decode(record.body)
+            fault = _fault(event, record, last_seq, last_hash)
+        except StoreError:
+            fault = "cannot be read"
+        yield f"event {record.seq} of {record.branch} {fault}" if fault else event
         if isinstance(record.seq, int):  # SQLite lets any column hold anything.
-            previous = Head(record.seq, record.hash)
+            last_seq, last_hash = record.seq, record.hash
 
 
-def _fault(record: EventRow, previous: Head) -> str | None:
-    try:
-        event = Event.decode(record.body)
-    except StoreError:
-        return "cannot be read"
+def _fault(event: Event, record: EventRow, last_seq: int, last_hash: str) -> str | None:
     if event.hash != record.hash:
         return "was edited: its bytes do not match its hash"
     if event.record != record:
         return f"is out of place or mislabelled: it was written as event {event.seq}"
-    if record.seq != previous.seq + 1:
-        return f"stands where event {previous.seq + 1} should be: events were removed or moved"
-    if event.prev != previous.hash:
+    if event.seq != last_seq + 1:
+        return f"stands where event {last_seq + 1} should be: events were removed or moved"
+    if event.prev != last_hash:
         return "does not follow from the event before it, which was rewritten"
     return None

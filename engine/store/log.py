@@ -1,7 +1,7 @@
 """The append-only tables: events and branches, and the notes that are kept beside them."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, starmap
 from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 from canonlog.engine.errors import StoreError
@@ -68,7 +68,7 @@ class EventLog:
 
     def append(self, records: Iterable[EventRow]) -> None:
         """Add sealed events."""
-        rows = [(*record[:-1], record.body.decode()) for record in records]
+        rows = [(r.branch, r.seq, r.kind, r.id, r.hash, r.body.decode()) for r in records]
         self._db.run("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?)", rows)
 
     def head(self, branch: str) -> Head:
@@ -80,7 +80,7 @@ class EventLog:
         """Read a range of a branch's events, in order."""
         sql = f"{self._select} {_UP_TO} AND seq >= ? ORDER BY seq"
         for segment in reversed(list(self.ancestry(branch, last))):
-            yield from map(EventRow._make, self._db.rows(sql, *segment, first))
+            yield from starmap(EventRow, self._db.rows(sql, *segment, first))
 
     def bodies(self, branch: str, last: int = LAST) -> Iterator[tuple[str, bytes]]:
         """Read each event's hash and body from the first on, which is all that a replay needs."""
@@ -88,14 +88,20 @@ class EventLog:
         segments = reversed(list(self.ancestry(branch, last)))
         return chain.from_iterable(self._db.rows(sql, *segment) for segment in segments)
 
-    def all_records(self) -> Iterator[EventRow]:
-        """Read each event once, by branch and number, whether or not its branch is known."""
-        return map(EventRow._make, self._db.rows(f"{self._select} ORDER BY branch, seq"))
+    def own_records(self, branch: str) -> Iterator[EventRow]:
+        """Read every row that names a branch, in order, whatever its number or the ancestry."""
+        sql = f"{self._select} WHERE branch = ? ORDER BY seq"
+        return starmap(EventRow, self._db.rows(sql, branch))
+
+    def branches_with_events(self) -> list[str]:
+        """Read the name of each branch that has an event of its own, whether or not it is known."""
+        sql = "SELECT DISTINCT branch FROM events ORDER BY branch"
+        return [name for (name,) in self._db.rows(sql)]
 
     def record_with_id(self, branch: str, transaction_id: str) -> EventRow | None:
         """Find the event of the transaction that has this `id`."""
         row = self._newest(f"{self._select} {_UP_TO} AND id = ?", branch, LAST, transaction_id)
-        return EventRow._make(row) if row else None
+        return EventRow(*row) if row else None
 
     def domain_record(self, branch: str, last: int = LAST) -> EventRow | None:
         """Find the latest event that set the domain."""
@@ -105,7 +111,7 @@ class EventLog:
         # Every commit asks for it, and its body may hold a cast of any size.
         if self._domain is None or self._domain.hash != row[2]:
             sql = f"{self._select} WHERE branch = ? AND seq = ?"
-            self._domain = EventRow._make(self._db.row(sql, *row[:2]))
+            self._domain = EventRow(*self._db.row(sql, *row[:2]))
         return self._domain
 
     def _newest(self, sql: str, branch: str, last: int, *parameters: object) -> Any:

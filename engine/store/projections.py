@@ -9,6 +9,7 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 import orjson
+from msgspec import Struct, structs
 
 from canonlog.compiler import Entity, Number, SetBy, Value
 from canonlog.engine.errors import StoreError
@@ -33,7 +34,7 @@ _INTEGER = re.compile(r"-?[0-9]{1,4000}")
 _DECIMAL = re.compile(r"-?[0-9]+(\.[0-9]+)?(E[+-][0-9]{1,9})?")
 
 
-class HistoryRow(NamedTuple):
+class HistoryRow(Struct, frozen=True, gc=False, array_like=True):
     """One change of a field, or the creation or deletion of a `WHOLE` entity."""
 
     object: str
@@ -166,7 +167,7 @@ class Projections:
         )
         run(
             "INSERT INTO history VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            [(branch, *r[:4], _encode(r.old), _encode(r.new), *r[6:]) for r in batch.history],
+            [_stored(branch, row) for row in batch.history],
         )
         run(
             f"DELETE {_WITH_KEY} AND field = ? AND entity = ?",
@@ -214,9 +215,16 @@ def _decode_entity(stored: str | None) -> Entity | None:
     return entity
 
 
-def _history_row(row: Any) -> HistoryRow:
-    decode = _decode_entity if row[1] == WHOLE else _decode
-    return HistoryRow._make((*row[:4], decode(row[4]), decode(row[5]), *row[6:]))
+def _stored(branch: str, row: HistoryRow) -> tuple[object, ...]:
+    entity_id, name, seq, position, old, new, by, quote, start, end = structs.astuple(row)
+    return branch, entity_id, name, seq, position, _encode(old), _encode(new), by, quote, start, end
+
+
+def _history_row(stored: Any) -> HistoryRow:
+    entity_id, name, seq, position, old, new, by, quote, start, end = stored
+    decode = _decode_entity if name == WHOLE else _decode
+    old, new = decode(old), decode(new)
+    return HistoryRow(entity_id, name, seq, position, old, new, by, quote, start, end)
 
 
 def _prefix_bounds(prefix: str) -> tuple[str, str]:

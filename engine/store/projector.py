@@ -1,10 +1,10 @@
 """From events to projections. Live writes, `rebuild`, `fork` and `restore` all go through here."""
 
-from collections.abc import Iterator, Mapping
-from operator import itemgetter
+from collections.abc import Mapping
+from operator import attrgetter, itemgetter
 
 from canonlog.compiler import Domain, Layer, Number, SetBy
-from canonlog.engine.store.events import Event
+from canonlog.engine.store.events import Event, Sources
 from canonlog.engine.store.projections import WHOLE, HistoryRow, LookupRow, ProjectionBatch
 from canonlog.engine.store.states import StoredState, domain_at, domain_of, read_events
 from canonlog.engine.store.store import Store
@@ -14,19 +14,24 @@ _ROWS_PER_WRITE = 20_000
 _WORTH_SORTING = 1000
 
 
-def history_rows(event: Event) -> Iterator[HistoryRow]:
+def history_rows(event: Event) -> list[HistoryRow]:
     """Give the rows that an event adds to the history."""
-    seq, by, effect = event.seq, event.by, event.effect
+    seq, by, effect, position, rows = event.seq, event.by, event.effect, 0, []
     # What a quote is to a scene, its file and row are to an import.
-    source = {i: f"{file} {n}" for file, rows in event.sources.items() for i, n in rows.items()}
+    source = _places(event.sources) if event.sources else {}
     for entity_id, entity in effect.creates.items():
-        yield HistoryRow(entity_id, WHOLE, seq, 0, None, entity, by, source.get(entity_id))
-    for position, c in enumerate(effect.changes, start=1):
+        rows.append(HistoryRow(entity_id, WHOLE, seq, 0, None, entity, by, source.get(entity_id)))
+    for position, c in enumerate(effect.changes, 1):
         start, end = c.span or (None, None)
-        quote = c.quote or source.get(c.object)
-        yield HistoryRow(c.object, c.field, seq, position, c.old, c.new, by, quote, start, end)
+        why = c.quote or source.get(c.object)
+        rows.append(HistoryRow(c.object, c.field, seq, position, c.old, c.new, by, why, start, end))
     for entity_id, entity in effect.deletes.items():
-        yield HistoryRow(entity_id, WHOLE, seq, len(effect.changes) + 1, entity, None, by)
+        rows.append(HistoryRow(entity_id, WHOLE, seq, position + 1, entity, None, by))
+    return rows
+
+
+def _places(sources: Sources) -> dict[str, str]:
+    return {i: f"{file} {n}" for file, rows in sources.items() for i, n in rows.items()}
 
 
 class _PendingState(Layer):
@@ -78,7 +83,7 @@ class Projector:
             batch.index += (LookupRow(*entry, entity_id) for entry in won)
         if len(batch.entities) > _WORTH_SORTING:
             batch.entities = dict(sorted(batch.entities.items(), key=itemgetter(0)))
-            batch.history.sort(key=itemgetter(0))
+            batch.history.sort(key=attrgetter("object"))
             batch.index.sort(key=itemgetter(0))
         self._projections.write(batch)
         self.state = _PendingState(self._store, self._branch, self.domain)

@@ -9,6 +9,8 @@ from functools import cached_property
 from itertools import groupby
 from typing import Any, Self
 
+from msgspec import structs
+
 from canonlog.compiler import (
     Domain,
     Effect,
@@ -186,7 +188,7 @@ class _SeenHistory:
         content: dict[str, Any] = {"time": "", "transaction": {}}
         if is_own:
             content = {"time": event.time, "transaction": event.transaction}
-            effect = replace(effect, rolls=event.effect.rolls)
+            effect = structs.replace(effect, rolls=event.effect.rolls)
         by = event.by if is_own or self._may_name(event.by) else SOMEONE
         if event.seq == 1:
             writer.append(Verdict((), effect), by, {"time": "", "domain": self._outline}, "init")

@@ -1,9 +1,11 @@
 """A branch's domain and state, now or at any earlier event, as the compiler reads them."""
 
-from collections.abc import Callable, Container, Iterable, Iterator
-from functools import cache, cached_property, lru_cache
+from collections.abc import Container, Iterable, Iterator
+from functools import cached_property, lru_cache
 from hashlib import sha256
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+from msgspec import DecodeError, Struct, json
 
 from canonlog.compiler import (
     Domain,
@@ -146,11 +148,9 @@ def replay_log(log: EventLog, branch: str, last: int = LAST) -> dict[str, Entity
 
     It folds as `Effect.fold` does, but in place, which is several times as fast.
     """
-    from msgspec import DecodeError
-
     present: dict[str, dict[str, Value]] = {}
     deleted: dict[str, None] = {}
-    previous, decode = BEFORE_THE_FIRST.hash, _lean_decoder()
+    previous, decode = BEFORE_THE_FIRST.hash, json.Decoder(_LeanEvent).decode
     for seq, (stored_hash, body) in enumerate(log.bodies(branch, last), start=1):
         try:
             event = decode(body)
@@ -172,23 +172,20 @@ def _damaged(seq: int) -> StoreError:
     return StoreError(f"the log is damaged at event {seq}: `canonlog verify` says how")
 
 
-@cache
-def _lean_decoder() -> Callable[[bytes], Any]:
-    """It passes over all of an event that a fold does not need, its prose above all."""
-    from msgspec import Struct, json
+class _LeanChange(Struct, gc=False):
+    object: str
+    field: str
+    to: Value
 
-    class LeanChange(Struct, gc=False):
-        object: str
-        field: str
-        to: Value
 
-    class LeanEffect(Struct, gc=False):
-        creates: dict[str, dict[str, Value]]
-        changes: list[LeanChange]
-        deletes: dict[str, Value]
+class _LeanEffect(Struct, gc=False):
+    creates: dict[str, dict[str, Value]]
+    changes: list[_LeanChange]
+    deletes: dict[str, Value]
 
-    class LeanEvent(Struct, gc=False):
-        prev: str
-        effect: LeanEffect
 
-    return json.Decoder(LeanEvent).decode
+class _LeanEvent(Struct, gc=False):
+    """It passes over all of an event that a fold does not need."""
+
+    prev: str
+    effect: _LeanEffect

@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 
+import msgspec
 import pytest
 
 from canonlog.compiler import Change, Diagnostic, Effect, SetBy
@@ -22,7 +23,7 @@ def test_a_change_keeps_its_action_its_call_and_its_quote():
         Change("customer:bo", "rank", 1, 2, "Bo rose", (5, 12), "action it", 1),
         Change("customer:bo", "rank", 2, 9),
     )
-    assert Effect.from_json(effect.to_json()) == effect
+    assert msgspec.convert(effect.to_json(), Effect) == effect
 
 
 def test_a_failed_requirement_has_its_evidence_and_undoes_everything():

@@ -1,5 +1,6 @@
 from decimal import Decimal
 
+import msgspec
 import pytest
 
 from canonlog.compiler import Change, Diagnostic, Effect, SetBy, StateChange, execution
@@ -37,7 +38,7 @@ def test_an_effect_survives_json():
         ],
         "deletes": {"obj:key": {"holder": "char:ann", "price": "2.50"}},
     }
-    assert Effect.from_json(effect.to_json()) == effect
+    assert msgspec.convert(effect.to_json(), Effect) == effect
 
 
 def test_a_stale_claim_names_the_real_value_and_the_event_that_made_it():

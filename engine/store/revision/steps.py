@@ -11,6 +11,8 @@ from itertools import groupby
 from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple, Self, TypeAlias
 
+from msgspec import structs
+
 from canonlog.compiler import (
     DERIVED,
     MAX_FAULTS,
@@ -80,7 +82,7 @@ def without_derived(effect: Effect, schema: Schema) -> Effect:
         return effect
     creates = {i: schema.without_derived(i, new) for i, new in effect.creates.items()}
     changes = tuple(change for change in effect.changes if change.cause != DERIVED)
-    return replace(effect, creates=creates, changes=changes)
+    return structs.replace(effect, creates=creates, changes=changes)
 
 
 @dataclass(frozen=True)

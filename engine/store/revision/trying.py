@@ -7,6 +7,8 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
+from msgspec import structs
+
 from canonlog.compiler import (
     ID,
     MAX_FAULTS,
@@ -232,7 +234,7 @@ def _transplanted(effect: Effect, domain: Domain, state: State) -> Effect:
     own = without_derived(effect, domain.schema)
     creates = {i: new for i, new in own.creates.items() if state.entity(i) is None}
     changes = (c for c in own.changes if c.object in creates or state.entity(c.object) is not None)
-    own = replace(own, creates=creates, changes=tuple(changes))
+    own = structs.replace(own, creates=creates, changes=tuple(changes))
     # A draft does not follow what an effect deletes, and so must look at everything.
     stale: StaleFields = {each: {None: ()} for each in domain.derivations} if own.deletes else {}
     with suppress(Fault):

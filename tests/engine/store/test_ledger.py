@@ -152,7 +152,7 @@ def test_a_fork_copies_no_event_and_goes_its_own_way(ledger):
     assert (holder(ledger), holder(draft), holder(draft, 1)) == (LIN, MEI, LIN)
     assert [step.new for step in field_history(draft, KEY, "holder")] == [LIN, SHEN, MEI]
     with ledger.store.reading():
-        assert len(list(ledger.store.log.all_records())) == 4
+        assert [record.seq for record in ledger.store.log.own_records("draft")] == [3]
 
 
 def test_evolving_is_an_event_and_binds_what_follows(ledger):

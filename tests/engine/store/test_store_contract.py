@@ -71,8 +71,9 @@ def test_a_branch_may_share_nothing(log):
     assert hashes(log.records("anew")) == ["anew-1"]
 
 
-def test_all_records_are_given_once(log):
-    assert hashes(log.all_records()) == ["draft-3", "draft-4", *(f"main-{n}" for n in (1, 2, 3, 4))]
+def test_own_records_leave_the_ancestry_out(log):
+    assert log.branches_with_events() == ["draft", "main"]
+    assert hashes(log.own_records("draft")) == ["draft-3", "draft-4"]
 
 
 def test_ids_are_scoped_to_a_branch_with_its_ancestry(log):
