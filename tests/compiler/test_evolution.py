@@ -273,7 +273,7 @@ def test_without_must_name_a_rule_of_the_base():
     assert raised.value.diagnostics == (
         Diagnostic(
             "schema",
-            'base has no constraint, trigger or action "bb"',
+            'base has no constraint, trigger, action or role "bb"',
             "without[1]",
             help='did you mean "b"?',
         ),
