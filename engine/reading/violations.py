@@ -97,11 +97,13 @@ def _suspect(
     for step in earlier:
         if step.change.place == place:
             set_by, value, quote = None, step.new, step.change.quote
+    told = _stated(copy, change.place, new if change.op == "add" else change.value)
     if change.op == "remove" and place == change.place:
-        message = f"Until here {_stated(copy, place, change.value)}, but the text has it otherwise."
+        message = f"Until here {told}, but the text has it otherwise."
+    elif change.op == "append" and fault.code == "contradiction":
+        message = f"The text has it that {told}, and nothing before says how that came to be."
     else:
-        now = _stated(copy, change.place, new if change.op == "add" else change.value)
-        message = f"Until here {_stated(copy, place, value)}, but the text has it that {now}."
+        message = f"Until here {_stated(copy, place, value)}, but the text has it that {told}."
     against = excerpt.canon.locate(quote or "") or Citation(
         _stated(copy, place, value), seq=set_by.seq if set_by else None
     )
