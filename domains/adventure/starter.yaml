@@ -195,6 +195,7 @@ play:
   referee_only: [react, harm, offer, settle, find_way]
   internal: [end_turn, report, whisper, able, reach, hand, hurt, learn, remember, meet, hear_of, come_upon, note]
   newcomers: {char: meet, loc: hear_of, obj: come_upon, fact: note}
+  from_prose: [alive]
   skeleton:
     char:hero:     {definition: hero, location: loc:start, hp: 12, max_hp: 12, gold: 10, skill: 2}
     loc:start:     {definition: place where it begins, exits: [loc:beyond]}

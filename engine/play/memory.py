@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from canonlog.compiler import Viewpoint
 from canonlog.engine.llm import clip, estimate_tokens, joined, lines_within, one_line
-from canonlog.engine.reading import Canon, Note, StateCopy, gather_evidence, section_of
+from canonlog.engine.reading import Canon, Note, StateCopy, detail_note, gather_evidence, section_of
 from canonlog.engine.store import LAST, Event, Head, Ledger
 
 # No search reads more texts than this for a word or an entity, so a turn's cost stays level.
@@ -103,8 +103,12 @@ class Memory:
         found = gather_evidence(
             self._canon, copy, text, in_play, room, before=before, admits=admits
         )
+        # Whoever said a thing may be far away by now, and still has a name.
+        speakers = {n.detail.speaker for n in found.notes if n.detail and n.detail.speaker}
+        named = StateCopy(seen.domain, {i: seen.entity(i) or {} for i in speakers})
+        notes = [detail_note(n.detail, named) if n.detail else n for n in found.notes]
         # The latest are dropped first, should the labels take more than their share.
-        return lines_within(self._lines(found.notes), tokens)
+        return lines_within(self._lines(notes), tokens)
 
     def _lines(self, notes: Sequence[Note]) -> list[str]:
         """One line for each scene."""

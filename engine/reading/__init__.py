@@ -10,7 +10,7 @@ from canonlog.engine.reading.bible import bible_markdown, write_bible
 from canonlog.engine.reading.canon import Canon, Citation, CitedDetail, TextIndex
 from canonlog.engine.reading.checking import EXCERPT_TOKENS
 from canonlog.engine.reading.corrections import correction_of, merge_entities
-from canonlog.engine.reading.evidence import Note, gather_evidence
+from canonlog.engine.reading.evidence import Note, detail_note, gather_evidence
 from canonlog.engine.reading.fields import StateCopy, readable, reading_settings, wording_of
 from canonlog.engine.reading.findings import NOT_READ, Finding, dismiss
 from canonlog.engine.reading.ingest_plan import IngestEstimate, IngestOptions, IngestPlan

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from canonlog.compiler import members, names_of, show, type_of
+from canonlog.compiler import Entity, members, names_of, show, type_of
 from canonlog.engine.llm import (
     RETRY_TOKENS,
     STRING,
@@ -19,7 +19,7 @@ from canonlog.engine.llm import (
     one_of,
     size_of,
 )
-from canonlog.engine.reading.fields import StateCopy, nameable_types, readable
+from canonlog.engine.reading.fields import FieldWording, StateCopy, nameable_types, readable
 from canonlog.engine.reading.reading import ObservedChange
 from canonlog.engine.text import count_words, known_names, words
 
@@ -172,6 +172,9 @@ class Passage:
     expected: Sequence[ObservedChange] = ()
     # The lines of the evidence that it is checked against.
     notes: Sequence[str] = ()
+    # The only fields whose changes are wanted, if not all, and a last word on how to read it.
+    fields: Sequence[str] | None = None
+    advice: str = ""
 
     @property
     def in_play(self) -> list[str]:
@@ -200,7 +203,7 @@ class Passage:
         return self._request(list(_within(map(self._cast_line, self._cast()), min(most, room))))
 
     def _request(self, cast: list[str]) -> Request:
-        rules = [_ROLE, *(self._rules(part) for part in self.parts)]
+        rules = [_ROLE, *map(self._rules, self.parts), *filter(None, [self.advice])]
         most = max(count_words(self.text) // _WORDS_PER_DETAIL, 5)
         blocks = {
             "Known cast:": cast or ["(nobody yet)"],
@@ -237,11 +240,15 @@ class Passage:
         declared = sorted(domain.schema.types, key=lambda name: name not in in_play)
         lines = {}
         for entity_id, entity in [*samples, *((f"{name}:", {}) for name in declared)]:
-            for each in readable(domain, entity_id, entity):
+            for each in self._wanted(entity_id, entity):
                 name, field = f"{type_of(entity_id)}.{each.field.name}", each.field
                 meaning = f" ({each.meaning})" if each.meaning else ""
                 lines[name] = f"{name}: {field.in_words}{' or null' * field.nullable}{meaning}"
         return iter(lines.values())
+
+    def _wanted(self, entity_id: str, entity: Entity) -> Iterator[FieldWording]:
+        found = readable(self.copy.domain, entity_id, entity)
+        return (each for each in found if self.fields is None or each.field.name in self.fields)
 
     def _cast(self) -> list[str]:
         """Those in play come first. The rest may be who a pronoun or an inflected name means."""
@@ -265,7 +272,7 @@ class Passage:
         if "changes" in self.parts:
             values = (
                 (each.field, entity.get(each.field.name))
-                for each in readable(self.copy.domain, entity_id, entity)
+                for each in self._wanted(entity_id, entity)
             )
             said += [
                 f"{field.name}={show(value, 200)}"

@@ -4,11 +4,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from canonlog.compiler import DERIVED, State, is_unused, members, name_key, type_of
+from canonlog.compiler import COMMON_FIELDS, DERIVED, State, is_unused, members, name_key, type_of
 from canonlog.engine.play.game.perception import Perception
 from canonlog.engine.play.game.ruling import Adjudicator, Ruling, call_of
 from canonlog.engine.reading import Passage, Reading
 from canonlog.engine.text import without_article
+
+# The reader is not shown who is hidden, and could not tell that a voice is theirs.
+_ADVICE = """\
+Leave out of the cast anyone who is only heard or glimpsed, and has no name. What holds of a \
+newcomer already, such as being dead, is a change with "shown" false."""
 
 
 def passage_of(text: str, view: Perception, *, discovers: bool) -> Passage:
@@ -17,7 +22,10 @@ def passage_of(text: str, view: Perception, *, discovers: bool) -> Passage:
     own = copy.entities[view.player]
     player = {view.player: {**own, "aliases": ["you", *members(own.get("aliases"))]}}
     copy = replace(copy, entities={**copy.entities, **player})
-    return Passage(text, copy, ["cast"], recent=list(copy.entities), discovers=discovers)
+    fields = view.settings.from_prose if discovers else []
+    parts = ["cast", "changes"] if fields else ["cast"]
+    passage = Passage(text, copy, parts, recent=list(copy.entities), discovers=discovers)
+    return replace(passage, fields=fields, advice=_ADVICE)
 
 
 def chronicled(
@@ -25,7 +33,7 @@ def chronicled(
 ) -> dict[str, Any]:
     """Gives the turn's transaction, with as much of a reading as leaves the outcome as it was told.
 
-    Fields are never taken from the prose: they are the rules' to change.
+    The prose can describe a newcomer. Everyone else's fields are the rules' to change.
     """
     bare, told = ruling.transaction(text), ruling.effect
     for document in _fullest_first(bare, reading, passage, adjudicator.after(told)):
@@ -58,15 +66,16 @@ def _fullest_first(
         for i, (_, is_present) in new.items()
         if type_of(i) in placing
     ]
-    namings = [
+    described = [
         change.to_json() | {"object": ids[change.object]}
         for change in reading.changes
-        if ids[change.object] in new or _may_rename(change.object, passage, view)
+        if (ids[change.object] in new and change.field in (*COMMON_FIELDS, *(passage.fields or ())))
+        or (change.field in COMMON_FIELDS and _may_rename(change.object, passage, view))
     ]
     yield bare | {
         "creates": [{"id": i, "name": name} for i, (name, _) in new.items()],
         "actions": [*bare["actions"], *(call.model_dump(exclude_none=True) for call in arrivals)],
-        "state_changes": namings,
+        "state_changes": described,
         "details": _details(reading, ids),
     }
     yield bare | {"details": _details(reading, {k: i for k, i in ids.items() if i not in new})}

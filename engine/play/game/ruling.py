@@ -89,8 +89,7 @@ class Adjudicator:
                 now = after
         reports += self._reports(effect, None, now, now)
         told = tuple(reports), refusal, tuple(self.start.changes_to(now, effect))
-        names = (each.name(i) for each in (self.start, now) for i in each.company[:_MOST_WITNESSES])
-        return Ruling(tuple(calls), effect, *told, tuple(dict.fromkeys(names)), now.ending)
+        return Ruling(tuple(calls), effect, *told, _witnesses(self.start, now), now.ending)
 
     def compile(self, document: dict[str, Any]) -> Verdict:
         """Judges a transaction as its commit will."""
@@ -137,6 +136,15 @@ class Adjudicator:
                 for each in moments
             )
         ]
+
+
+def _witnesses(start: Perception, end: Perception) -> tuple[str, ...]:
+    """Someone who was left behind heard nothing of what came after."""
+    first, last = ([each.name(i) for i in each.company[:_MOST_WITNESSES]] for each in (start, end))
+    return tuple(
+        name + " at first" * (name not in last) + " later" * (name not in first)
+        for name in dict.fromkeys([*first, *last])
+    )
 
 
 def call_of(domain: Domain, name: str, values: Sequence[Any]) -> ActionCall:

@@ -35,6 +35,7 @@ class PlaySettings(Shape):
     referee_only: list[str] = Field([], description="Actions that a player cannot type.")
     internal: list[str] = Field([], description="Actions for neither player nor referee.")
     newcomers: dict[str, str] = Field({}, description="The action that places a new TYPE.")
+    from_prose: list[str] = Field([], description="Fields that the prose gives a newcomer.")
     skeleton: dict[str, dict[str, Any]] = Field({}, description="A small model's new world.")
 
     def actions(self, domain: Domain, *, for_referee: bool) -> dict[str, Action]:
@@ -73,6 +74,7 @@ def _unknown_names(settings: PlaySettings, domain: Domain) -> Iterator[Diagnosti
     named: list[tuple[str, str, Sequence[str | None], list[str]]] = [
         ("role", "role", [settings.role], list(domain.roles)),
         ("report", "field", [settings.report], fields),
+        ("from_prose", "field", settings.from_prose, fields),
         ("ending", "field", [settings.ending], places),
         ("each_turn", "action", [settings.each_turn], list(domain.actions)),
         ("journal", "type", settings.journal, list(types)),

@@ -162,6 +162,33 @@ def test_the_prose_cannot_change_a_field_or_make_a_twin(play, world):
     assert (len(world.state()), world.state()[WREN]["gold"]) == (before, 12)
 
 
+def test_the_prose_can_say_that_a_newcomer_is_dead_and_no_more(game, world, endpoint):
+    told = [("char:edric", "alive", False), ("char:edric", "gold", 500), (MARTA, "alive", False)]
+    changes = [
+        {"quote": "Edric died", "object": i, "field": name, "op": "set", "to": to, "shown": False}
+        for i, name, to in told
+    ]
+    read = {"cast": [member("char:edric", "Edric"), member(MARTA)], "changes": changes}
+    endpoint.script(actions(), "Edric died rich, says Marta.", NOTHING_READ | read)
+    game.turn("I ask after her husband.")
+    edric, marta = (world.state()[i] for i in ("char:edric", MARTA))
+    assert (edric["alive"], edric["gold"], marta["alive"]) == (False, 0, True)
+
+
+def test_a_scene_is_remembered_with_who_heard_which_part_and_who_said_what(play, endpoint):
+    said = member(MARTA, None, ("The cat is called Bishop.", "is called Bishop"))
+    said["details"][0]["by"] = MARTA
+    play("I ask about the cat.", prose="He is called Bishop, she says.", cast=[said])
+    play("I leave.", ("go", WREN, "loc:quay"))
+    for _ in range(4):
+        play("I think of the cat.")
+    assert "The cat is called Bishop. (says Marta)" in endpoint.said(-2)
+    play("I go on.", ("go", WREN, "loc:chapel"), ("go", WREN, "loc:quay"), ("go", WREN, "loc:inn"))
+    play("I leave again.", ("go", WREN, "loc:quay"))
+    play("I wait.")
+    assert "with Marta later)" in endpoint.said(-2) and "with Marta at first)" in endpoint.said(-2)
+
+
 def test_any_story_world_is_a_game_for_a_player(endpoint):
     with World.scratch("narrative-example") as world:
         learn = ("learn", "char:shen-yan", "fact:vault-empty")
