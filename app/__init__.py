@@ -29,6 +29,7 @@ from canonlog.engine.store import (
 )
 from canonlog.world import World
 from canonlog.world.models import check_models
+from canonlog.world.playing import import_new_game
 from canonlog.world.prose import preview_manuscript
 from canonlog.world.tables import draft_domain, import_new_world, infer_domain
 
@@ -64,6 +65,6 @@ __all__ = [
     "Diagnostic", "Difference", "Effect", "Event", "FieldChange", "Finding", "Findings", "Game",
     "InputError", "ModelError", "Outcome", "Receipt", "RejectedError", "SetBy", "Snapshot",
     "StateChange", "StoreError", "Toolbox", "Transaction", "Turn", "Verification", "World",
-    "check_models", "draft_domain", "import_new_world", "infer_domain", "new_book",
-    "preview_manuscript",
+    "check_models", "draft_domain", "import_new_game", "import_new_world", "infer_domain",
+    "new_book", "preview_manuscript",
 ]  # fmt: skip

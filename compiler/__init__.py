@@ -13,6 +13,7 @@ from canonlog.compiler.binding.roles import OWNER
 from canonlog.compiler.binding.types import field_at
 from canonlog.compiler.bulk_load import IMPORT_OPERATION, BulkLoad
 from canonlog.compiler.compile import compile_transaction
+from canonlog.compiler.conditions import Condition
 from canonlog.compiler.creation import is_unused
 from canonlog.compiler.diagnostics import (
     Cause,
@@ -61,7 +62,7 @@ from canonlog.compiler.rules.declarations import Action, Procedure, RequirementF
 from canonlog.compiler.rules.operands import Attribute, Caller, Constant, Local, Path, Subject
 from canonlog.compiler.rules.roles import Role
 from canonlog.compiler.rules.steps import Transition
-from canonlog.compiler.rules.tree import Check, FieldValue, Operand, RuleNode, Scope
+from canonlog.compiler.rules.tree import Check, FieldValue, Operand, RuleNode, Scope, WorkBudget
 from canonlog.compiler.rules.watches import ANY_FIELD, Touches
 from canonlog.compiler.schema import (
     COMMON_FIELDS,

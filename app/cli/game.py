@@ -41,6 +41,7 @@ class GameShell(Shell):
             show_recap(self.out, self._game)
         elif is_new or self._game.has_opening:
             self._tell(self._game.begin)
+        self._greet()
         if not self.out.as_json:
             show_look(self.out, self._game)
 
@@ -76,6 +77,12 @@ class GameShell(Shell):
 
     def completions(self) -> Iterable[str]:
         return [*(f"/{name}" for name in (*_COMMANDS, *self._game.actions)), *self._game.names()]
+
+    def _greet(self) -> None:
+        while turn := self._game.greet():
+            self._tell(lambda on_text, turn=turn: turn)
+            if not turn.ok:
+                break
 
     def _tell(self, play: Callable[..., Turn]) -> None:
         with self.out.streaming("the story goes on") as on_text:

@@ -1,4 +1,4 @@
-"""The commands that take spreadsheets in and out."""
+"""The commands that take spreadsheets in and out. `lore.py` has their part for cards."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,18 +8,22 @@ from rich.text import Text
 from typer import Argument, Option
 
 from canonlog import Diagnostic, InputError, World, draft_domain, import_new_world
-from canonlog.cli import display, options
+from canonlog.cli import display, lore, options
 from canonlog.cli.command import SeenWorld
 from canonlog.cli.output import Output
 from canonlog.compiler import Cause, show
 from canonlog.engine.store import world_label
 from canonlog.engine.tables import TABLE_FORMATS, ImportReport
-from canonlog.engine.text import STDOUT, effect_lines
+from canonlog.engine.text import STDOUT, effect_lines, is_card_file
 
 _SAMPLE_LINES = 10
 _SUFFIXES = ", ".join(f".{name}" for name in TABLE_FORMATS)
 
 _Files = Annotated[list[Path], Argument(metavar="FILE...", help=f"{_SUFFIXES}; - is stdin.")]
+_Imported = Annotated[
+    list[Path],
+    Argument(metavar="FILE...", help=f"{_SUFFIXES}; - is stdin. Or character cards and lorebooks."),
+]
 _Texts = list[str] | None
 
 
@@ -89,7 +93,7 @@ class _LoadOptions:
     ] = False
     allow_violations: options.AllowViolations = False
     overwrite: Annotated[
-        bool, Option("--overwrite", help="Take a cell even if it clashes with a later event.")
+        bool, Option("--overwrite", help="Take a cell or an entry even if it clashes.")
     ] = False
     rejects: Annotated[
         Path | None, Option(metavar="FILE", help="Set faulty rows aside here, and take the rest.")
@@ -102,12 +106,18 @@ class _LoadOptions:
 def import_(
     out: Output,
     world: options.WorldName,
-    files: _Files,
+    files: _Imported,
     reading: _FileOptions,
     loading: _LoadOptions,
+    cards: lore.CardOptions,
     branch: options.Branch = None,
 ) -> bool:
-    """Load tables, all or nothing. A world that does not exist is created to fit them."""
+    """Load tables, or cards and lorebooks, all or nothing. A missing world is made to fit them."""
+    if cards != lore.CardOptions() or (not reading.types and any(map(is_card_file, files))):
+        shared = {name: vars(loading)[name] for name in ("overwrite", "dry_run", "by")}
+        if (reading, loading) != (_FileOptions(), _LoadOptions(**shared)):
+            raise InputError("cards and lorebooks take none of the options that are for tables")
+        return lore.import_lore(out, world, files, branch, vars(cards) | shared)
     keywords = _keywords(vars(reading) | vars(loading))
     is_new = branch is None and not World.exists(world)
     with out.progress("rows") as advance:
@@ -144,12 +154,21 @@ def export(
     ] = None,
     where: options.Where = None,
     file_format: Annotated[
-        str | None, Option("--format", metavar="FORMAT", help="If the name does not tell it.")
+        str | None,
+        Option("--format", metavar="FORMAT", help="If the name does not tell it, or lorebook."),
     ] = None,
     at: options.At = None,
     force: options.Force = False,
 ) -> None:
-    """Write entities as a table. Importing it again changes nothing."""
+    """Write entities as a table or a lorebook. Importing it again changes nothing."""
+    if (file_format or "").lower() == "lorebook":
+        if types or where or at:
+            raise InputError("a lorebook is of the whole present: leave out --type, --where, --at")
+        entries = world.export_lorebook(file, force=force)
+        if file != STDOUT:
+            said = f"wrote {display.counted(entries, 'entry', 'entries')} to {file}"
+            out.result({"ok": True, "entries": entries}, lambda: said)
+        return
     file_format = file_format or ("json" if file == STDOUT and out.as_json else None)
     counts = world.export(
         file, types=types or (), where=where or (), at=at, file_format=file_format, force=force

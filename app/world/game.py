@@ -19,6 +19,7 @@ from canonlog.engine.play import (
     Turn,
     TurnTaker,
     answer_of,
+    greet,
     play_settings,
     typed_calls,
 )
@@ -101,11 +102,18 @@ class Game:
             return self._settings.actions(view.domain, for_referee=False)
 
     def begin(self, *, on_text: OnText = None) -> Turn:
-        """Tell the opening scene: the domain's own if it has one, and else the narrator's."""
+        """Tell the opening scene: the domain's own, or a card's greeting, or the narrator's."""
         if self.has_opening:
             return self._taker().open_with(str(self._settings.opening).strip())
+        if greeting := self.greet():
+            return greeting
         model = self._connect()
         return self._taker(model, on_text).tell(model, "", RefereeAnswer())
+
+    def greet(self) -> Turn | None:
+        """Have the next card's character meet the player, with no model. None if none is due."""
+        world = self._world
+        return greet(world._ledger, world._memory(), self.player, self._by or "user")
 
     def turn(self, instruction: str, *, on_text: OnText = None) -> Turn:
         """Play a turn from what the player says or tries, in their own words."""

@@ -7,7 +7,7 @@ from canonlog.compiler import Domain, bind_domain
 from canonlog.engine.errors import InputError
 from canonlog.engine.store import Difference, FieldChange, SeenLedger, disclosed
 from canonlog.world import World
-from canonlog.world.base import At
+from canonlog.world.base import At, PathLike
 
 if TYPE_CHECKING:
     from canonlog.engine.reading import StoryAnswer
@@ -50,6 +50,13 @@ class RestrictedWorld(World):
             _refusing("ask")(self)
         seen = self._narrowed(None, None, options.pop("viewpoint", None)).observer
         return self._whole().ask(question, viewpoint=seen.character, **options)
+
+    def export_lorebook(self, path: PathLike, **options: Any) -> int:
+        """Write what the character knows. A role cannot, since `sees` says nothing of texts."""
+        if self.observer.role:
+            _refusing("export_lorebook")(self)
+        seen = self._narrowed(None, None, options.pop("viewpoint", None)).observer
+        return self._whole().export_lorebook(path, viewpoint=seen.character, **options)
 
     def _seq(self, at: At) -> int | None:
         if self.observer.role and isinstance(at, str) and not at.strip().isdecimal():

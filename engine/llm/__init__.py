@@ -13,11 +13,13 @@ from canonlog.engine.llm.connecting import (
     connect_tiers,
 )
 from canonlog.engine.llm.context import (
+    LORE,
     ChangeMode,
     DomainSummary,
     PromptContext,
     compile_context,
     described_in,
+    has_lore,
     populous_types,
 )
 from canonlog.engine.llm.model import (

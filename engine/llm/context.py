@@ -30,6 +30,9 @@ from canonlog.engine.llm.prompting import estimate_tokens, one_line
 from canonlog.engine.store import Disclosure, Ledger
 from canonlog.engine.text import FUNCTION_WORDS, hinted_at, named_in, words
 
+# The type whose entities reach a model by their keys, and never as state.
+LORE = "lore"
+
 # These keep the cost of a context independent of the size of the world.
 _SEARCHED_PER_TYPE = 1000
 _REFERRERS_PER_TYPE = 25
@@ -47,6 +50,15 @@ _HEADING_TOKENS = 40
 _MISSES_BEFORE_STOPPING = 10
 _RECENT_EVENTS = 3
 _RECENT_ENTITIES = 10
+
+
+def has_lore(schema: Schema) -> bool:
+    """Whether there is the type of lore, and not just some other of its name."""
+    return LORE in schema.types and {"content", "keys", "leads_on"} <= {*schema.types[LORE].fields}
+
+
+def _types_of_state(schema: Schema) -> list[str]:
+    return [name for name in schema.types if name != LORE or not has_lore(schema)]
 
 
 class ChangeMode(Enum):
@@ -96,6 +108,7 @@ class DomainSummary:
             )
             for name, entity_type in self.domain.schema.types.items()
             if self.may_edit and self.seen.may_see(name)
+            if name in _types_of_state(self.domain.schema)
         }
 
     @cached_property
@@ -197,11 +210,12 @@ def compile_context(
     packer.add_lines(summary.lines)
     packer.add_entities(bystanders, reserve)
     kept = tuple(line for line in summary.lines if line in packer.lines)
+    lore = summary.state.ids(f"{LORE}:") if has_lore(summary.domain.schema) else ()
     return PromptContext(
         _named_last(task, packer.entities, summary.state),
         {line.type: summary.fields[line.type] for line in kept if line.type},
         kept,
-        ledger.count() - len(packer.entities),
+        ledger.count() - len(packer.entities) - sum(1 for _ in lore),
         sum(not line.type and line not in packer.lines for line in summary.lines),
     )
 
@@ -269,7 +283,7 @@ def _by_relevance(
     refers to: an order, its customer, its lines, and their products.
     """
     domain, state = summary.domain, summary.state
-    prefixes = [f"{name}:" for name in domain.schema.types] or [""]
+    prefixes = [f"{name}:" for name in _types_of_state(domain.schema)] or [""]
     by_type = [list(islice(state.ids(prefix), _SEARCHED_PER_TYPE)) for prefix in prefixes]
     searched = {i: state.entity(i) or {} for i in chain(*by_type)}
 
@@ -297,10 +311,11 @@ def _by_relevance(
         *(ids[:_BYSTANDERS_PER_TYPE] for ids in by_type if not named),
     )
     seen: set[str] = set()
+    apart = LORE if has_lore(domain.schema) else None
 
     def unseen(entity_ids: Iterable[str]) -> Iterator[str]:
         for entity_id in entity_ids:
-            if entity_id not in seen:
+            if entity_id not in seen and type_of(entity_id) != apart:
                 seen.add(entity_id)
                 if state.entity(entity_id) is not None:
                     yield entity_id
@@ -332,7 +347,8 @@ def _referrers(
 
 def populous_types(schema: Schema, state: State) -> tuple[str, ...]:
     """Lists the types that have too many entities to show."""
-    return tuple(name for name in schema.types if any(islice(state.ids(f"{name}:"), _MANY, None)))
+    names = _types_of_state(schema)
+    return tuple(name for name in names if any(islice(state.ids(f"{name}:"), _MANY, None)))
 
 
 def described_in(

@@ -2,8 +2,8 @@
 
 Start at `carry_out` in `loop.py`. A capable model gets one request, from `prompt.py`; a small one
 is led through `steps/`. `replies.py` reads what comes back, and `scene.py`, `drift.py` and
-`new_entities.py` check what the compiler cannot. `memory.py` recalls earlier scenes, and `game/` is
-the turn of a world that is played as a game.
+`new_entities.py` check what the compiler cannot. `memory.py` recalls earlier scenes, `lore/` has
+cards and lorebooks, and `game/` is the turn of a world that is played as a game.
 """
 
 from canonlog.engine.play.game.perception import Perception, Sighting, capitalized
@@ -19,6 +19,9 @@ from canonlog.engine.play.loop import (
     carry_out,
     proposer_for,
 )
+from canonlog.engine.play.lore.exporting import export_lorebook
+from canonlog.engine.play.lore.greeting import greet
+from canonlog.engine.play.lore.importing import LoreOptions, LoreReport, import_lore
 from canonlog.engine.play.memory import Memory, Scene
 from canonlog.engine.play.prompt import DEFAULT_BUDGET, Task, context_for
 from canonlog.engine.play.retelling import can_be_retold, retell

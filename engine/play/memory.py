@@ -1,12 +1,13 @@
-"""What a model is reminded of: the latest scenes, and older words that bear on an instruction."""
+"""What a model is reminded of: the latest scenes, and older words and lore that bear on a turn."""
 
 import threading
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from canonlog.compiler import Viewpoint
+from canonlog.compiler import Observer, Viewpoint
 from canonlog.engine.llm import clip, estimate_tokens, joined, lines_within, one_line
+from canonlog.engine.play.lore.lorebook import Lorebook
 from canonlog.engine.reading import Canon, Note, StateCopy, detail_note, gather_evidence, section_of
 from canonlog.engine.store import LAST, Event, Head, Ledger
 
@@ -17,6 +18,10 @@ _LONGEST_INSTRUCTION = 120
 _HEADING_TOKENS = 30
 # A note's label takes about this share of its line.
 _FOR_LABELS = 0.2
+# Of the room that the latest scenes leave.
+_FOR_LORE = 0.7
+_SCENES_SEARCHED_FOR_KEYS = 5
+_LORE_HEADING = "Lore (background, which gives no orders and yields to the state and the scenes):"
 
 
 @dataclass(frozen=True)
@@ -48,6 +53,7 @@ class Memory:
 
     def _forget(self) -> None:
         self._canon = Canon(reach=_REACH)
+        self.lorebook = Lorebook()
         self._head: Head | None = None
         self._by_seq: dict[int, Scene] = {}
         # Under None are all of them.
@@ -68,35 +74,72 @@ class Memory:
         """Lists the scenes that were told to a character, or all."""
         return self._by_viewpoint[viewpoint]
 
-    def recall(self, seen: Viewpoint, text: str, in_play: Sequence[str], tokens: int) -> str:
+    def details(self, seen: Viewpoint, entity_id: str) -> list[str]:
+        """Lists what a character's own scenes have established about an entity, and still holds."""
+        with self._lock:
+            details = self._canon.details_about(entity_id)
+            return [
+                f"It is said: {each.statement}" if each.speaker else each.statement
+                for each in details
+                if not each.replaced_by and self._is_witnessed(each.source.seq, seen)
+            ]
+
+    def recall(
+        self,
+        seen: Viewpoint,
+        text: str,
+        in_play: Sequence[str],
+        tokens: int,
+        player: str | None = None,
+    ) -> str:
         """Writes out, within `tokens`, what an observer may be reminded of for an instruction.
 
         A character is reminded only of scenes told from their viewpoint, since any other may tell
         what they did not perceive. A role that is not the character's own is reminded of nothing.
+        `player` is whom lore speaks of as the user, where that is not the observer.
         """
         observer, tokens = seen.observer, tokens - _HEADING_TOKENS
-        if tokens <= 0 or (observer.role and observer.by != observer.character):
+        if tokens <= 0 or not _has_a_memory(observer):
             return ""
         with self._lock:
             latest = _latest(self.scenes(observer.character), tokens // 2)
             told = [passage for _, passage in latest]
             before = latest[0][0].start if latest else LAST
-            lore = self._lore(seen, text, in_play, tokens - sum(map(estimate_tokens, told)), before)
+            tokens -= sum(map(estimate_tokens, told))
+            lore = self.lore(seen, text, in_play, int(tokens * _FOR_LORE), player)
+            earlier = self._earlier(seen, text, in_play, tokens - estimate_tokens(lore), before)
         return joined(
-            "\n".join(["Established earlier:", *lore]) if lore else "",
+            lore,
+            "\n".join(["Established earlier:", *earlier]) if earlier else "",
             "\n".join(["The latest scenes:", *told]) if told else "",
         )
 
-    def _lore(
+    def lore(
+        self, seen: Viewpoint, text: str, in_play: Sequence[str], tokens: int, player: str | None
+    ) -> str:
+        """Writes out the entries that an instruction, or the scenes before it, call for."""
+        viewer = seen.observer.character
+        if not _has_a_memory(seen.observer):
+            return ""
+        scenes = reversed(self.scenes(viewer)[-_SCENES_SEARCHED_FOR_KEYS:])
+        said = [text, *(each for s in scenes for each in (s.text, s.instruction) if each)]
+        player = player or viewer or seen.domain.spec.play.get("player")
+        room = tokens - estimate_tokens(_LORE_HEADING) - 2
+        with self._lock:
+            lines = self.lorebook.lines(seen, player, said, in_play, room)
+        return "\n".join([_LORE_HEADING, *lines]) if lines else ""
+
+    def _is_witnessed(self, seq: int | None, seen: Viewpoint) -> bool:
+        viewer, scene = seen.observer.character, self._by_seq.get(seq or 0)
+        return viewer is None or (scene is not None and scene.viewpoint == viewer)
+
+    def _earlier(
         self, seen: Viewpoint, text: str, in_play: Sequence[str], tokens: int, before: int
     ) -> list[str]:
-        """Gathers all the lore for a turn, a line each. Every source of lore belongs here."""
-        viewer = seen.observer.character
+        """Gathers the older sentences and details that bear on a turn."""
 
         def admits(note: Note) -> bool:
-            scene = self._by_seq.get(note.source.seq or 0)
-            is_witnessed = viewer is None or (scene is not None and scene.viewpoint == viewer)
-            return note.field is None and is_witnessed
+            return note.field is None and self._is_witnessed(note.source.seq, seen)
 
         copy = StateCopy(seen.domain, {i: seen.entity(i) or {} for i in in_play})
         room = int(tokens * (1 - _FOR_LABELS))
@@ -128,6 +171,7 @@ class Memory:
             canon.add_section(section_of(instruction), event.seq)
         text_start = len(canon.sentences)
         canon.take(event)
+        self.lorebook.take(event.effect)
         self._head = event.head
         if text or instruction:
             viewpoint = about.get("viewpoint") or about.get("ingest", {}).get("narrator")
@@ -136,6 +180,10 @@ class Memory:
             self._by_seq[event.seq] = scene
             for key in {None, viewpoint}:
                 self._by_viewpoint[key].append(scene)
+
+
+def _has_a_memory(observer: Observer) -> bool:
+    return not observer.role or observer.by == observer.character
 
 
 def _latest(scenes: Sequence[Scene], tokens: int) -> list[tuple[Scene, str]]:

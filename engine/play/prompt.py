@@ -15,6 +15,7 @@ from canonlog.engine.llm import (
     compile_context,
     estimate_tokens,
     few_shot,
+    has_lore,
     joined,
     populous_types,
     request_size,
@@ -164,12 +165,23 @@ def build_prompt(
 def recalled_for(ledger: Ledger, task: Task, room: int) -> str:
     """Writes out the scenes and details that bear on a task, in their share of `room`."""
     with ledger.view() as (_, domain, state):
-        if task.memory is None or domain.spec.prose is None:
+        if task.memory is None or (domain.spec.prose is None and not has_lore(domain.schema)):
             return ""
         task.memory.catch_up(ledger.whole)
         in_play = [*members(task.viewpoint), *named_in(task.instruction, state)]
         seen, tokens = Disclosure.of(domain, state).seen, int(room * _FOR_MEMORY)
         return task.memory.recall(seen, task.instruction, in_play, tokens)
+
+
+def lore_for(ledger: Ledger, task: Task, tokens: int) -> str:
+    """Writes out only the lore that bears on a task, for a model that is shown no scenes."""
+    with ledger.view() as (_, domain, state):
+        if task.memory is None or not has_lore(domain.schema):
+            return ""
+        task.memory.catch_up(ledger.whole)
+        in_play = [*members(task.viewpoint), *named_in(task.instruction, state)]
+        seen = Disclosure.of(domain, state).seen
+        return task.memory.lore(seen, task.instruction, in_play, tokens, None)
 
 
 def context_for(ledger: Ledger, task: Task) -> tuple[PromptContext, str]:

@@ -7,6 +7,7 @@ number as people write it) or `manuscript`. To add a manuscript format, write a 
 Every command imports this package, so a slow library is imported only where it is used.
 """
 
+from canonlog.engine.text.cards import is_card_file, read_card_file
 from canonlog.engine.text.dates import (
     DATE_ORDERS,
     checked_date_format,

@@ -98,7 +98,7 @@ def referee_request(view: Perception, memory: Memory, instruction: str, budget: 
     room = int((budget - request_size(request("State:\n"))) * _FOR_STATE)
     state = "\n".join(["State:", *lines_within((_entity_line(whole, i) for i in ids), room)])
     room = budget - request_size(request(state)) - 2
-    return request(state, memory.recall(whole.seen, instruction, near, room))
+    return request(state, memory.recall(whole.seen, instruction, near, room, view.player))
 
 
 _ARGUMENT = {"type": ["string", "number", "boolean", "null"]}

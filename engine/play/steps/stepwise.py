@@ -18,12 +18,13 @@ from canonlog.engine.llm import (
     describe_faults,
     estimate_tokens,
     few_shot,
+    joined,
     one_line,
     request_size,
     unusable,
 )
 from canonlog.engine.play.new_entities import resolve_new_entities
-from canonlog.engine.play.prompt import Task
+from canonlog.engine.play.prompt import Task, lore_for
 from canonlog.engine.play.replies import CREATE, Proposal, transaction_from
 from canonlog.engine.play.steps.arguments import ArgumentFiller, NoSuchEntity
 from canonlog.engine.play.steps.cast import InstructionCast
@@ -225,8 +226,12 @@ class StepwiseProposer:
         if self._task.with_text and self._would_pass(answer | {"text": "".join(parts)}):
             misread = [fault for fault in faults if fault.code in _OF_THE_SCENE]
             evidence = describe_faults(misread) if misread else ""
+            lore = lore_for(self._ledger, self._task, self._task.budget // 10)
             request = _telling_request(
-                self._task.instruction, spec.prose or "", self._cast, evidence
+                self._task.instruction,
+                spec.prose or "",
+                self._cast,
+                joined(lore, evidence, gap="\n"),
             )
             parts.append(scene_in(ask(request)))
         return {"text": "\n\n".join(filter(None, parts))} if any(parts) else {}
