@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from rich.console import Group, RenderableType
+from rich.text import Text
 from typer import Argument, Option
 
 from canonlog.benchmark.accuracy import commands as accuracy_commands
@@ -83,10 +84,10 @@ def book(
     large_words: Annotated[int, _count("In the book that tests scale.", 1000)] = 1_000_000,
     compare: Annotated[
         str | None,
-        Option(metavar="WORLD", help="Instead, have a model write its outline in sequence too."),
+        Option(metavar="WORLD", help="Instead, judge its book against one written in sequence."),
     ] = None,
     judge: Annotated[
-        str | None, Option(metavar="NAME", help="The model that looks for contradictions.")
+        str | None, Option(metavar="NAME", help="The model that reads both books.")
     ] = None,
     replies: _Replies = None,
 ) -> None:
@@ -107,7 +108,21 @@ def book(
         result = comparison.run(
             BookState(ledger), models[writing], models[judging], prices, replies, advance
         )
-    _report(out, result)
+    out.result(result, lambda: _comparison(result))
+
+
+def _comparison(result: dict[str, Any]) -> RenderableType:
+    keys = ["words", "contradictions", "preferred", "calls", "prompt_tokens", "completion_tokens"]
+    arms = result["arms"]
+    rows = ([key.replace("_", " "), *(f"{arms[name][key]:,}" for name in arms)] for key in keys)
+    better = result["better"] or "neither, in both orders"
+    lines = [f"\nThe better book: {better}. Model-judged, by {result['judge']}."]
+    lines += ["The judge is also the writer."] * result["is_circular"]
+    for each in result["readings"]:
+        lines.append(f"\nWith {each['order'][0]} as A: {each['reasons']}")
+    for each in result["contradictions"]:
+        lines.append(f"\n{each['book']}: {each['why']}\n  “{each['earlier']}”\n  “{each['later']}”")
+    return Group(display.table(["", *arms], rows), *map(Text, lines))
 
 
 @bench

@@ -23,6 +23,7 @@ from canonlog.engine.book import (
     PlanCheck,
     RunResult,
     Until,
+    read_text_file,
 )
 from canonlog.engine.reading import Strictness
 from canonlog.engine.store import world_label
@@ -61,7 +62,7 @@ class _BriefOptions:
     ] = None
     chapters: Annotated[int | None, Option(metavar="N", help="How many chapters.")] = None
     beat_words: Annotated[
-        int | None, Option(metavar="N", help="The usual length of a beat: 300 to 800, or 600.")
+        int | None, Option(metavar="N", help="The usual length of a beat: 300 to 1300, or 1000.")
     ] = None
 
 
@@ -99,10 +100,16 @@ def new(
         str | None,
         Option(metavar="NAME|FILE", help="For a new world: narrative, manual or your own."),
     ] = None,
+    voice: Annotated[
+        Path | None, Option(metavar="FILE", help="A sample of your prose, to be written like.")
+    ] = None,
     branch: options.Branch = None,
 ) -> None:
     """Start a book, in a new world or in yours. No model is called."""
-    size = new_book(world, premise, words, domain=domain, branch=branch, **vars(brief))
+    sample = read_text_file(voice) if voice else None
+    size = new_book(
+        world, premise, words, domain=domain, branch=branch, voice=sample, **vars(brief)
+    )
     opening = f"started a book in {world_label(world)}:"
     out.result({"ok": True, **size._asdict()}, lambda: book_display.layout(opening, size))
 

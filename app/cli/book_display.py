@@ -176,7 +176,7 @@ def loaded(result: LoadResult, *, dry_run: bool) -> Text:
 def estimate(costs: Costs) -> RenderableType:
     """Show the calls, tokens and cost still to come."""
     notes = [
-        "This assumes that no reply is sent back. Each retry costs as much as its call.",
+        "This assumes that no reply is sent back or mended. Each retry costs as much as its call.",
         "Reasoning is counted at each model's mean in this book, or else at `thinking_tokens`.",
     ]
     if costs.total.cost is None:

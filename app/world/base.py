@@ -16,6 +16,7 @@ from canonlog.engine.text import DomainLike, load_domain
 if TYPE_CHECKING:
     from canonlog.engine.llm import Model, Settings
     from canonlog.engine.play import Memory
+    from canonlog.engine.reading import Canon
     from canonlog.world import World
 
 _World = TypeVar("_World", bound="WorldBase")
@@ -174,9 +175,23 @@ class WorldBase:
             raise InputError(f"{show(at)} is neither an event's number nor a chapter, such as ch:2")
         if not written[1]:
             return int(written[2])
+        if self._ledger.has_book():
+            from canonlog.engine.book import end_of_book_chapter
+
+            return end_of_book_chapter(self._ledger, int(written[2]))
         from canonlog.engine.reading import end_of_chapter
 
         return end_of_chapter(self._ledger, int(written[2]))
+
+    @staticmethod
+    def _canon(ledger: Ledger, at: int | None) -> "Canon":
+        if ledger.has_book():
+            from canonlog.engine.book import load_book_canon
+
+            return load_book_canon(ledger, at)
+        from canonlog.engine.reading import Canon
+
+        return Canon.load(ledger, at)
 
     def _named(self, name: str, at: At) -> str:
         """A name that a story gives someone only later means them at an earlier point too."""

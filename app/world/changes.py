@@ -144,7 +144,7 @@ class ChangeMethods(WorldBase):
         """
         from canonlog.engine.reading import correction_of
 
-        transaction = correction_of(self._ledger, target, value, remove=remove)
+        transaction = correction_of(self._ledger, target, value, remove=remove, load=self._canon)
         return self.apply(transaction, **options)
 
     def evolve(

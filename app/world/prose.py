@@ -102,7 +102,15 @@ class ProseMethods(WorldBase):
 
         draft, seq = read_draft(Path(path), encoding), self._seq(at)
         reader = self._model(model, base_url, timeout)
-        return lint(self._ledger, reader, draft, at=seq, workers=workers, on_progress=on_progress)
+        return lint(
+            self._ledger,
+            reader,
+            draft,
+            at=seq,
+            workers=workers,
+            load=self._canon,
+            on_progress=on_progress,
+        )
 
     def dismiss(self, *ids: str, undo: bool = False) -> None:
         """Have findings left out from now on, by their `id`, or with `undo` shown again."""
@@ -127,34 +135,43 @@ class ProseMethods(WorldBase):
         from canonlog.engine.reading import answer_question
 
         seq, reader = self._seq(at), self._model(model, base_url, timeout)
-        return answer_question(self._ledger, reader, question, at=seq, viewer=viewpoint)
+        return answer_question(
+            self._ledger, reader, question, at=seq, viewer=viewpoint, load=self._canon
+        )
 
     def search(self, words: str, *, at: At = None, limit: int = 10) -> list[Citation]:
         """Return the sentences that best fit some words, each with its chapter and line."""
-        from canonlog.engine.reading import Canon, search_text
+        from canonlog.engine.reading import search_text
 
-        canon = Canon.load(self._ledger, self._seq(at))
+        canon = self._canon(self._ledger, self._seq(at))
         return search_text(canon, checked_text(words, "the words"), limit)
 
     def details(self, entity: str, *, at: At = None) -> list[CitedDetail]:
         """Return what is stated of an entity, in story order, each with its `source`."""
         from canonlog.engine.reading import details_of
 
-        return details_of(self._ledger, self._named(entity, at), self._seq(at))
+        return details_of(self._ledger, self._named(entity, at), self._seq(at), self._canon)
 
     def bible(self, path: PathLike, *, at: At = None, force: bool = False) -> dict[str, int]:
         """Write the story bible as Markdown or DOCX, and return the size of each of its parts."""
         from canonlog.engine.reading import write_bible
 
         return write_bible(
-            self._ledger, Path(path), self._bible_title, at=self._seq(at), force=force
+            self._ledger,
+            Path(path),
+            self._bible_title,
+            at=self._seq(at),
+            force=force,
+            load=self._canon,
         )
 
     def bible_text(self, entity: str | None = None, *, at: At = None) -> str:
         """Return the story bible as Markdown, or only one entity's entry."""
         from canonlog.engine.reading import bible_markdown
 
-        return bible_markdown(self._ledger, self._bible_title, entity, at=self._seq(at))
+        return bible_markdown(
+            self._ledger, self._bible_title, entity, at=self._seq(at), load=self._canon
+        )
 
     @property
     def _bible_title(self) -> str:

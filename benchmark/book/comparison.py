@@ -1,136 +1,49 @@
-"""Write one outline from state and by plain sequential prompting, and compare the results.
+"""Write a finished book's outline again, in sequence with a rolling summary, and judge the two.
 
-Nothing is written to the world. The judge shares no prompt with our reader, and is not told who
-wrote a passage.
+The rival has the same plan, style and advice, the whole premise and cast, and calls of the same
+size. It has no state, no reading and no last pass. Nothing is written to the world.
 """
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
-from itertools import accumulate, groupby
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any
 
+from canonlog.benchmark.book.judge import judge_books
 from canonlog.benchmark.recording import LoggingModel, ReplayableModel, tokens_used
-from canonlog.compiler import Invalid, QuotedText, show
 from canonlog.engine.book import (
-    DEFAULT_ATTEMPTS,
-    Assignment,
-    BeatWriter,
+    CALL_TOKENS,
+    ROOT,
     Bill,
     BookState,
     ModelCall,
+    ProsePrompt,
+    Tree,
     assignment,
-    describe_fact,
-    explicit_fields,
-    prose_request,
-    require_outlines,
-    style_of,
+    spent_costs,
 )
-from canonlog.engine.errors import ModelError
+from canonlog.engine.errors import InputError
 from canonlog.engine.llm import (
-    NULL,
     Model,
     Price,
     Request,
     RetryBudget,
     bullet_list,
+    clip,
     conversation,
-    estimate_tokens,
     joined,
-    json_in,
-    object_of,
+    lines_within,
     size_of,
-    text_of,
 )
-from canonlog.engine.reading import Strictness
+from canonlog.engine.text import count_words, name_of
 
-# Gives each beat's text in turn, and calls the model only when the next is asked for.
-_BookArm: TypeAlias = Callable[[BookState, Model], Iterator[str]]
-
-_ROLLING_TOKENS = 8000
-
-_CAST_TOKENS = 2500
-
-_PARTS = 5
-
-_JUDGING = (
-    "You check one passage against facts that hold when it begins. Something that it shows to "
-    'change is no contradiction. Reply in JSON: "contradiction" copies the words that treat as '
-    "already true what a fact denies, or is null."
+_CAST_TOKENS, _SUMMARY_TOKENS = 1600, 1000
+_PLANNING = ("root", "arc", "outline")
+_SUMMING_UP = (
+    "You keep the running summary of a book for its writer, who sees little else of it. Rewrite it "
+    "to take in the new passage. Keep what happened, who knows what, and the details that later "
+    "passages must not contradict. Reply with the summary alone, in about 500 words."
 )
-_VERDICT = object_of({"contradiction": {"anyOf": [NULL, text_of(300)]}})
-
-
-def _tree(book: BookState, model: Model) -> Iterator[str]:
-    """As `book run` writes, with its reading and retries. A failed beat gives its best draft."""
-    writer = BeatWriter(book, Strictness.BLOCK, DEFAULT_ATTEMPTS)
-    for path in book.scenes:
-        try:
-            yield writer.write(path, model, model).text
-        except Invalid:
-            yield ""
-
-
-ARMS: dict[str, _BookArm] = {
-    "tree": _tree,
-    "rolling": lambda book, model: _in_sequence(book, model, _ROLLING_TOKENS),
-    "full": lambda book, model: _in_sequence(book, model, None),
-}
-
-
-def _in_sequence(book: BookState, model: Model, budget: int | None) -> Iterator[str]:
-    """Each call has the cast as it first stood, and earlier prose in place of state."""
-    cast, written = _cast(book), list[str]()
-    for path in book.scenes:
-        task = assignment(book, path)
-        ours = prose_request(task, book.conventions.domain.schema)
-        system, order = joined(ours.messages[0]["content"], cast), _order(task)
-        earlier = written
-        if budget is not None:
-            room = budget - size_of(conversation(system, order)) - (ours.max_tokens or 0)
-            sizes = accumulate(estimate_tokens(text) + 10 for text in reversed(written))
-            earlier = written[len(written) - sum(size <= room for size in sizes) :]
-        so_far = joined("The text so far:", *earlier) if earlier else ""
-        messages = conversation(system, joined(so_far, order))
-        request = Request(messages, None, ours.max_tokens, ours.temperature)
-        written.append(model.complete(request, RetryBudget()).text.strip())
-        yield written[-1]
-
-
-def _cast(book: BookState) -> str:
-    schema, timeline = book.conventions.domain.schema, book.timeline
-    first: dict[str, str] = {}
-    for scene in book.scenes.values():
-        for entity_id in scene.beat.entities:
-            if entity_id not in first:
-                entity = timeline.entity_at(entity_id, scene.entry) or {}
-                fields = explicit_fields(schema, entity_id, entity).items()
-                first[entity_id] = " ".join([entity_id, *(f"{k}={show(v)}" for k, v in fields)])
-    return bullet_list(
-        "The cast, each as it is when it first appears:", first.values(), _CAST_TOKENS
-    )
-
-
-def _order(task: Assignment) -> str:
-    inputs = task.inputs
-    parts = {
-        "Chapter": joined(inputs.chapter, inputs.purpose, gap=": "),
-        "Told from the viewpoint of": inputs.viewpoint,
-        "The next passage": inputs.instruction,
-        "It opens": inputs.opening,
-        "It closes": inputs.closing,
-    }
-    lines = (f"{label}: {text}" for label, text in parts.items() if text)
-    closing = f"Contradict nothing. Write the passage now, in about {inputs.words} words."
-    return joined(*lines, closing, gap="\n")
-
-
-class _Passage(NamedTuple):
-    part: int
-    text: str
-    calls: list[ModelCall]
-    # None if the judge's reply could not be used.
-    contradicts: bool | None
 
 
 def run(
@@ -141,68 +54,88 @@ def run(
     replies: Path | None = None,
     advance: Callable[[int, int], None] = lambda done, total: None,
 ) -> dict[str, Any]:
-    """Write the outline in each way, and judge it by fifths.
-
-    An arm that the endpoint refuses, as for too long a context, is reported as far as it got.
-    """
-    require_outlines(book)
-    arms, beats = {}, len(book.scenes)
-    for number, (name, arm) in enumerate(ARMS.items()):
-        passages, stopped = list[_Passage](), None
-        try:
-            for passage in _passages(
-                book, arm, ReplayableModel(model, replies), ReplayableModel(judge, replies)
-            ):
-                passages.append(passage)
-                advance(number * beats + len(passages), len(ARMS) * beats)
-        except ModelError as error:
-            if not passages:
-                raise
-            stopped = error.message
-        parts = [list(part) for _, part in groupby(passages, key=lambda passage: passage.part)]
-        by_position = [_figures(part, parts[0], prices) for part in parts]
-        arms[name] = {**_figures(passages, None, prices), "stopped": stopped, "parts": by_position}
-    names = {"model": model.name, "judge": judge.name, "is_circular": model.name == judge.name}
-    return {**names, "beats": beats, "arms": arms}
-
-
-def _passages(book: BookState, arm: _BookArm, model: Model, judge: Model) -> Iterator[_Passage]:
-    counted = LoggingModel(model)
-    for index, (path, text) in enumerate(zip(book.scenes, arm(book, counted), strict=True)):
-        calls = [ModelCall("", model.name, *tokens_used(*call)) for call in counted.calls]
-        counted.calls.clear()
-        part = index * _PARTS // len(book.scenes)
-        yield _Passage(part, text, calls, _contradicts(book, path, text, judge))
-
-
-def _contradicts(book: BookState, path: str, text: str, judge: Model) -> bool | None:
-    """A finding counts only with words that the passage has."""
-    schema, figures = book.conventions.domain.schema, assignment(book, path).inputs.figures
-    facts = [f"{figure.name}: {figure.definition}" for figure in figures if figure.definition]
-    facts += (describe_fact(fact, schema) for figure in figures for fact in figure.facts)
-    task = joined(bullet_list("Facts:", facts, 1500) or "Facts: none.", f"Passage:\n{text}")
-    reply = judge.complete(Request(conversation(_JUDGING, task), _VERDICT, 200), RetryBudget())
-    with suppress(Invalid):
-        quote = json_in(reply, frozenset({"contradiction"})).get("contradiction")
-        return isinstance(quote, str) and QuotedText(text).span(quote) is not None
-    return None
-
-
-def _figures(
-    passages: list[_Passage], opening: list[_Passage] | None, prices: Mapping[str, Price]
-) -> dict[str, Any]:
-    """Drift is the change of a measure since the `opening` part, as a share of it."""
-    bill = Bill()
-    for call in (call for passage in passages for call in passage.calls):
-        bill.add(call, prices.get(call.model or ""))
-    style, first = (style_of("", joined(*(p.text for p in ps))) for ps in (passages, opening or []))
-    figures: dict[str, Any] = {
-        "beats": len(passages),
-        "words": style.words if style else 0,
-        "contradictions": sum(passage.contradicts is True for passage in passages),
-        "unjudged": sum(passage.contradicts is None for passage in passages),
+    """Write the rival and judge both books. The planning is counted in the bill of each."""
+    tree = Tree(book)
+    if tree.gaps:
+        raise InputError("the book is not finished: `canonlog book run` writes it")
+    logged, rival = LoggingModel(ReplayableModel(model, replies)), dict[str, str]()
+    for path, text in _in_sequence(book, logged):
+        rival[path] = text
+        advance(len(rival), len(book.scenes))
+    spent, bill = spent_costs(book), Bill()
+    for call in logged.calls:
+        bill.add(ModelCall("", model.name, *tokens_used(*call)), prices.get(model.name))
+    texts = {"tree": {beat.path: beat.text or "" for beat in tree.beats()}, "rolling": rival}
+    bills = {"tree": spent.total, "rolling": sum((spent.levels[p] for p in _PLANNING), bill)}
+    books = {name: _whole(tree, beats) for name, beats in texts.items()}
+    verdict = judge_books(ReplayableModel(judge, replies), book.brief.premise, books)
+    arms = {
+        name: {
+            "words": sum(map(count_words, beats.values())),
+            "contradictions": sum(each["book"] == name for each in verdict["contradictions"]),
+            "preferred": sum(reading["better"] == name for reading in verdict["readings"]),
+            **bills[name].to_json(),
+            "text": books[name],
+        }
+        for name, beats in texts.items()
     }
-    if style and first:
-        for name in ("sentence_length", "vocabulary"):
-            figures[f"{name}_drift"] = round(getattr(style, name) / getattr(first, name) - 1, 3)
-    return figures | bill.to_json()
+    names = {"model": model.name, "judge": judge.name, "is_circular": model.name == judge.name}
+    size = {"beats": len(book.scenes), "target": tree.nodes[ROOT].target}
+    return {"label": "model-judged", **names, **size, "arms": arms, **verdict}
+
+
+def _in_sequence(book: BookState, model: Model) -> Iterator[tuple[str, str]]:
+    """Each call has the summary, and as much of the last passage as there is room for."""
+    summary = text = ""
+    for path in book.scenes:
+        if text:
+            asked = joined(f"The summary so far:\n{summary or '(none)'}", f"The passage:\n{text}")
+            request = Request(conversation(_SUMMING_UP, asked), None, _SUMMARY_TOKENS)
+            summary = model.complete(request, RetryBudget()).text.strip()
+        text = model.complete(_request(book, path, summary, text), RetryBudget()).text.strip()
+        yield path, text
+
+
+def _request(book: BookState, path: str, summary: str, last: str) -> Request:
+    task, scene = assignment(book, path), book.scenes[path]
+    ours, inputs = ProsePrompt(task, book.schema, task.inputs.words).request(), task.inputs
+    entities = {i: task.state.entity(i) for i in [*scene.beat.entities, *book.timeline.entities]}
+    cast = (
+        f"{name_of(i, e)}: {e['definition']}"
+        for i, e in entities.items()
+        if e and e.get("definition")
+    )
+    known = joined(
+        f"The premise: {book.brief.premise}",
+        book.brief.voice and f"Write in the voice of this sample: {clip(book.brief.voice, 500)}",
+        bullet_list("The cast:", cast, _CAST_TOKENS),
+        summary and f"The story so far:\n{summary}",
+    )
+    parts = {
+        "Chapter": joined(scene.chapter.title, scene.chapter.purpose, gap=": "),
+        "Told from the viewpoint of": inputs.viewpoint,
+        "This passage": inputs.instruction,
+        "It opens": inputs.opening,
+        "It closes": inputs.closing,
+    }
+    order = joined(
+        *(f"{label}: {task.in_words(text)}" for label, text in parts.items() if text),
+        "This passage ends the book." * (path == list(book.scenes)[-1]),
+        f"Contradict nothing. Now write the passage, in about {inputs.words} words.",
+        gap="\n",
+    )
+    system = ours.messages[0]["content"]
+    room = CALL_TOKENS - (ours.max_tokens or 0) - size_of(conversation(system, known + order)) - 20
+    ending = "\n".join(reversed(lines_within(reversed(last.splitlines()), room))).strip()
+    user = joined(known, ending and f"The last passage ended:\n{ending}", order)
+    return replace(ours, messages=conversation(system, user))
+
+
+def _whole(tree: Tree, beats: Mapping[str, str]) -> str:
+    """Both books are set alike, so that nothing but their words tells them apart."""
+    chapters = (node for node in tree.nodes.values() if node.level == 2)
+    return "\n\n".join(
+        f"## {number}. {chapter.title}\n\n"
+        + "\n\n* * *\n\n".join(beats[beat.path] for beat in tree.under(chapter.path))
+        for number, chapter in enumerate(chapters, start=1)
+    )

@@ -25,6 +25,22 @@ def changes_stated(prompt: str) -> Iterator[dict[str, Any]]:
         yield from ({"quote": sentence[0], **change, "shown": True} for change in meanings[:1])
 
 
+def cast_noted(prompt: str) -> list[dict[str, Any]]:
+    """Return the known cast, with the start of each of the passage's paragraphs as a detail."""
+    ids = [
+        line.split(" | ")[0] for line in _block(prompt, "Known cast:").splitlines() if ":" in line
+    ]
+    paragraphs = [line.split() for line in _block(prompt, "Passage:").splitlines()]
+    details = [
+        {"kind": "trait", "note": " ".join(said[:10]), "quote": " ".join(said[:5]), "by": None}
+        for said in paragraphs
+    ]
+    return [
+        {"id": entity_id, "present": True, "details": details[number :: len(ids)]}
+        for number, entity_id in enumerate(ids)
+    ]
+
+
 def _meanings(statement: str, cast: Mapping[str, str]) -> Iterator[dict[str, Any]]:
     for pattern, type_name, field in _wordings():
         said = pattern.fullmatch(statement)

@@ -1,7 +1,7 @@
 """A simulated model, and an OpenAI-compatible endpoint on loopback that serves it.
 
-It fills each schema with made-up words. Its reply follows from the request alone, so a book comes
-out the same however it is run.
+It fills each schema with made-up words, finds no conflict and mends nothing. Its prose follows
+from a beat's plan alone, so a book comes out the same however it is run.
 """
 
 import json
@@ -29,7 +29,10 @@ _VERBS = {
     "holder": ("take", "thing", "who"),
     "knows": ("learn", "who", "fact"),
 }
-_OUTCOMES = re.compile(r"^Show plainly.*\n((?:- .*\n)+)", re.M)
+_ORDERS = r"^(?:This passage:|The author asks:|An earlier draft|Go on from|Told from).*"
+_OUTCOMES = re.compile(r"^Let the reader see.*\n((?:- .*\n)+)", re.M)
+
+_KINDS = {"changes": "reading", "conflicts": "continuity", "edits": "mending"}
 
 MODEL = "simulated"
 
@@ -43,14 +46,10 @@ def reply_to(messages: Sequence[Mapping[str, str]], schema: Mapping[str, Any] | 
 
 
 def kind_of(schema: Mapping[str, Any] | None) -> str:
-    """Tell from its schema whether a request is for a `beat`, `reading` or `planning`."""
+    """Tell from its schema whether a request is for a `beat`, or what else it is for."""
     if schema is None:
         return "beat"
-    return "reading" if _is_reading(schema) else "planning"
-
-
-def _is_reading(schema: Mapping[str, Any]) -> bool:
-    return "changes" in schema["properties"]
+    return next((_KINDS[key] for key in _KINDS if key in schema["properties"]), "planning")
 
 
 class _ReplyMaker:
@@ -59,6 +58,8 @@ class _ReplyMaker:
         self._random = random.Random(prompt)
 
     def prose(self) -> str:
+        # What a writer recalls depends on the order of the work, and this one's words must not.
+        self._random = random.Random(repr(re.findall(_ORDERS, self._prompt, re.M)))
         target = int(re.findall(r"in about (\d+) words", self._prompt)[-1])
         listed = _OUTCOMES.search(self._prompt)
         shown = [f"So {line[2:]}." for line in (listed[1].splitlines() if listed else ())]
@@ -68,9 +69,10 @@ class _ReplyMaker:
         return "\n\n".join([*paragraphs, " ".join([*shown, *ending])]).strip()
 
     def document(self) -> Any:
-        if _is_reading(self._schema):
+        if kind_of(self._schema) != "planning":
             found: dict[str, Any] = {
                 "changes": list(changes_stated(self._prompt)),
+                "cast": cast_noted(self._prompt),
                 "narrator": None,
             }
             return {key: found.get(key, []) for key in self._schema["properties"]}

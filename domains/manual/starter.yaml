@@ -80,9 +80,14 @@ never:
 # How `canonlog book` plans and writes in this domain.
 book:
   form: a technical book
-  planning: Go from the simple to the hard. Introduce each term once, and establish every argument by the end.
-  writing: Explain in the present tense, with a concrete example. Keep to the definitions given.
-  cast: {term: 3}
+  planning: >-
+    Go from the simple to the hard. List every term that the reader would not know, introduce each once, and establish
+    every argument by the end. Choose one running example, and repeat its names and values in each part that uses it.
+  writing: >-
+    Explain in the present tense, with a concrete example, and with working code if the subject has any. Keep to the
+    definitions given. Define a term where it first comes, and never again. Use no other jargon without explaining it.
+  markdown: true
+  cast: {term: 6, var: 2}
   fixed: [term.builds_on, var.builds_on, var.symbol, var.unit, arg.builds_on]
   earned: [term.introduced, var.introduced, arg.introduced, arg.established]
   first_use: introduced

@@ -305,9 +305,17 @@ never:
 # How `canonlog book` plans and writes in this domain.
 book:
   form: a work of fiction
-  planning: Give each person a proper name, and each part a want, an obstacle and a turn. Resolve every thread by the end.
-  writing: Write a scene in the past tense, with action and dialogue.
-  cast: {char: 3, loc: 2, clock: 0}
+  planning: >-
+    Give each person a proper name, and make each secret a fact. Give each part a want, an obstacle and a turn that
+    follows from someone's choice and costs them something. Plant early what the end needs, reveal nothing twice, and
+    resolve every thread. Say on what day and where each part happens. A beat is one scene, unlike its neighbours in
+    kind and mood.
+  writing: >-
+    Write a scene in the past tense, close to its viewpoint, with action and dialogue. Give each speaker a want and a
+    voice of their own, and let them leave things unsaid. Show feeling through what is done and noticed. Choose the
+    particular and the unexpected, and let there be wit. Do not recap, describe anyone a second time, or reuse an
+    earlier image or gesture. Avoid stock turns such as "not this, but that". End on a deed or a line, never on a moral.
+  cast: {char: 3, loc: 2, obj: 2, fact: 2, clock: 0}
   # `loc.inside` is both, and so left to the author: a small model would nest places at random.
   fixed: [char.pronouns, fact.is_true, loc.inside]
   earned: [char.alive, char.believes, char.injuries, loc.inside, obj.left_at, obj.destroyed, thread.status]

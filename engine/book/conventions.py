@@ -41,6 +41,8 @@ class BookSpec(Shape):
     form: str = Limits(default="a book", max_length=100)
     planning: str = Limits(default="", max_length=600)
     writing: str = Limits(default="", max_length=600)
+    # Whether the text has headings, lists and code. If not, it has only emphasis and scene breaks.
+    markdown: bool = False
     example: PlanExample | None = None
     # How many of a type a short book's Bible may add. One, if the type is not listed.
     cast: dict[str, Annotated[int, Limits(ge=0, le=10)]] = Limits(default_factory=dict)

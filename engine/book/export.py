@@ -2,6 +2,7 @@
 
 import uuid
 import zipfile
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from html import escape
@@ -14,13 +15,17 @@ from canonlog.engine.errors import InputError, RejectedError
 from canonlog.engine.llm import one_line
 from canonlog.engine.text import (
     DOCUMENT_WRITERS,
+    SCENE_BREAK,
     Document,
     DocumentLine,
     count_words,
     is_right_to_left,
+    markdown_lines,
+    markdown_of,
+    markdown_to_xhtml,
     new_file,
     printable,
-    split_paragraphs,
+    prose_lines,
 )
 
 _GAPS_NAMED = 3
@@ -34,18 +39,15 @@ _STYLE = """\
 h1, h2, p.author { text-align: center; margin: 2em 0 1em; }
 p { margin: 0; }
 p + p { text-indent: 1.5em; }
-p.gap { font-weight: bold; margin: 1em 0; text-indent: 0; }
+hr { border: 0; margin: 1em 0; text-align: center; }
+hr::after { content: "* * *"; }
+pre { white-space: pre-wrap; font-size: 0.9em; }
 """
-
-
-class _ParagraphText(NamedTuple):
-    text: str
-    is_gap: bool = False
 
 
 class _ChapterText(NamedTuple):
     heading: str
-    paragraphs: list[_ParagraphText]
+    paragraphs: list[DocumentLine]
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,7 @@ def edition_of(tree: Tree, *, allow_gaps: bool) -> Edition:
     chapters = [
         _ChapterText(
             _heading(number, node.title, metadata.language),
-            [paragraph for beat in tree.under(node.path) for paragraph in _paragraphs(beat)],
+            list(_lines(tree.under(node.path), is_markdown=tree.book.conventions.spec.markdown)),
         )
         for number, node in enumerate(outlines, start=tree.book.brief.follows + 1)
     ]
@@ -89,12 +91,15 @@ def _heading(number: int, title: str, language: str) -> str:
     return f"{label}. {title}" if (title := printable(one_line(title))) else label
 
 
-def _paragraphs(beat: Node) -> list[_ParagraphText]:
-    if beat.status != "completed":
-        return [_ParagraphText(f"[Gap: {beat.path} is {beat.status}]", is_gap=True)]
-    return [
-        _ParagraphText(text) for text in map(printable, split_paragraphs(beat.text or "")) if text
-    ]
+def _lines(beats: list[Node], *, is_markdown: bool) -> Iterator[DocumentLine]:
+    """A story's beats are scenes, with a break between them. A manual's run on."""
+    for number, beat in enumerate(beats):
+        if number and not is_markdown:
+            yield SCENE_BREAK
+        if beat.status != "completed":
+            yield DocumentLine("", lead=f"[Gap: {beat.path} is {beat.status}]")
+        else:
+            yield from (markdown_lines if is_markdown else prose_lines)(beat.text or "")
 
 
 def export_book(
@@ -109,8 +114,7 @@ def export_book(
 
 def export_story(title: str, scenes: list[str], identity: str, path: Path, *, force: bool) -> None:
     """Write some scenes as a book of one chapter."""
-    texts = (printable(text) for scene in scenes for text in split_paragraphs(scene))
-    chapter = _ChapterText(_heading(1, "", "en"), [_ParagraphText(text) for text in texts if text])
+    chapter = _ChapterText(_heading(1, "", "en"), [p for s in scenes for p in prose_lines(s)])
     words = sum(map(count_words, scenes))
     _write(
         Edition(identity, printable(one_line(title)), "", "en", [chapter], words, []), path, force
@@ -138,9 +142,7 @@ def _write_epub(edition: Edition, stream: IO[bytes]) -> None:
     pages = {"title": _page(edition, edition.title, f"<h1>{escape(edition.title)}</h1>\n{author}")}
     links = []
     for number, (heading, paragraphs) in enumerate(edition.chapters, start=1):
-        body = [f"<h2>{escape(heading)}</h2>"]
-        for text, is_gap in paragraphs:
-            body.append(('<p class="gap">' if is_gap else "<p>") + f"{escape(text)}</p>")
+        body = [f"<h2>{escape(heading)}</h2>", markdown_to_xhtml(markdown_of(paragraphs))]
         pages[f"chapter-{number}"] = _page(edition, heading, "\n".join(body))
         links.append(f'<li><a href="chapter-{number}.xhtml">{escape(heading)}</a></li>')
     contents = "\n".join(['<nav epub:type="toc"><ol>', *links, "</ol></nav>"])
@@ -196,8 +198,5 @@ def _package(edition: Edition, pages: list[str]) -> str:
 def _document(edition: Edition) -> Document:
     lines = []
     for heading, paragraphs in edition.chapters:
-        lines.append(DocumentLine(heading, "Heading 1"))
-        lines += (
-            DocumentLine("", lead=text) if gap else DocumentLine(text) for text, gap in paragraphs
-        )
+        lines += [DocumentLine(heading, "Heading 1"), *paragraphs]
     return Document(edition.title, lines, edition.author, edition.language)

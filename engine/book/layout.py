@@ -18,6 +18,8 @@ from canonlog.engine.errors import InputError
 ROOT = "root"
 
 _USUAL_FAN_OUT = 6
+# A beat longer than this is a whole scene, and fewer make a chapter.
+_SCENE_WORDS, _SCENES_IN_A_CHAPTER = 800, 3
 
 
 def arc_path(number: int) -> str:
@@ -38,6 +40,11 @@ def beat_paths(chapter: str, beats: Sequence[Beat]) -> dict[str, Beat]:
 def level_of(path: str) -> int:
     """Return 0 for the root, 1 for an arc, 2 for a chapter and 3 for a beat."""
     return 0 if path == ROOT else path.count("/") + 1
+
+
+def number_of(path: str) -> int:
+    """Return the number of an arc, a chapter or a beat."""
+    return int(path.rpartition("-")[2])
 
 
 def parent_of(path: str) -> str:
@@ -110,5 +117,6 @@ def divide(total: int, weights: Sequence[float]) -> list[int]:
 
 
 def _chapter_count(brief: Brief) -> int:
-    usual = math.ceil(round(brief.words / brief.beat_words) / _USUAL_FAN_OUT)
+    beats = _SCENES_IN_A_CHAPTER if brief.beat_words > _SCENE_WORDS else _USUAL_FAN_OUT
+    usual = math.ceil(round(brief.words / brief.beat_words) / beats)
     return brief.chapters or max(min(usual, MAX_ARCS * MAX_CHAPTERS), 1)

@@ -49,10 +49,12 @@ from canonlog.engine.store import (
     world_exists,
     world_label,
 )
-from canonlog.engine.text import DomainLike, SourceMap
+from canonlog.engine.text import DomainLike, SourceMap, whole_sentences
 
 _DEFAULT_DOMAIN = "narrative"
 _BY = "user"
+# More than any prompt has room for.
+_VOICE_CHARACTERS = 4000
 _SEQUEL_PREMISE = "The book goes on from where it stands."
 
 
@@ -252,7 +254,7 @@ def _checked_brief(given: Mapping[str, Any]) -> Brief:
         advice = "put the detail in a plan file, or in the world's entities"
         raise InputError(f"the premise is longer than {PREMISE_TOKENS:,} tokens: {advice}")
     layout.require_feasible(brief)
-    return brief
+    return brief.but(voice=whole_sentences(brief.voice[:_VOICE_CHARACTERS]).strip())
 
 
 def _start(ledger: Ledger, brief: Brief) -> BookSize:

@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field
 from canonlog.compiler import ActionCall, ListOrBlank, MappingOrBlank, Shape, StateChange, nfc
 from canonlog.engine.text import dump_json
 
-MIN_BEAT_WORDS, _USUAL_BEAT_WORDS, MAX_BEAT_WORDS = 300, 600, 800
+MIN_BEAT_WORDS, _USUAL_BEAT_WORDS, MAX_BEAT_WORDS = 300, 1000, 1300
 FEWEST_WORDS = 50
 MAX_BEATS, MAX_CHAPTERS, MAX_ARCS = 10, 12, 20
 MAX_ARCS_IN_ALL = 100  # With sequels, or in a plan file.
@@ -50,6 +50,8 @@ class Brief(_Copyable):
     author: Line = ""
     language: str | None = Field(default=None, pattern=LANGUAGE_TAG)
     style: Paragraph = ""
+    # A sample of the author's prose.
+    voice: str = ""
     restricted_words: list[Line] = Field(default_factory=list, max_length=60)
 
 
@@ -65,12 +67,16 @@ class Style(_Copyable):
 
 
 class Metadata(_Copyable):
-    """What holds for the whole book: its title, language and style."""
+    """What holds for the whole book: its title, language and style.
+
+    The `blurb` is the premise less its secrets, for a writer whose viewpoint lacks one.
+    """
 
     title: Line
     author: Line = ""
     language: str = Field(default="und", pattern=LANGUAGE_TAG)
     words: int | None = Field(default=None, ge=FEWEST_WORDS)
+    blurb: Paragraph = ""
     pacing: Line = ""
     style: MappingOrBlank[Style] = Field(default_factory=Style)
 

@@ -1,12 +1,13 @@
 """A plan as a file that the author can edit."""
 
 from collections.abc import Mapping
-from itertools import count
+from itertools import count, groupby
 from pathlib import Path
 from typing import Any
 
-from canonlog.compiler import Location, mistake, plain, shaped
+from canonlog.compiler import Location, all_entities, mistake, plain, shaped, type_of
 from canonlog.engine.book import layout
+from canonlog.engine.book.changes import explicit_fields
 from canonlog.engine.book.plan import (
     FEWEST_WORDS,
     MAX_BEAT_WORDS,
@@ -33,8 +34,16 @@ from canonlog.engine.book.plan import (
 from canonlog.engine.book.planning.slots import draft_key, root_key
 from canonlog.engine.book.state import BookState
 from canonlog.engine.errors import InputError
+from canonlog.engine.reading import Canon, nameable_types
 from canonlog.engine.store import Ledger
-from canonlog.engine.text import SourceMap, file_label, parse_json, parse_yaml, read_text
+from canonlog.engine.text import (
+    SourceMap,
+    count_words,
+    file_label,
+    parse_json,
+    parse_yaml,
+    read_text,
+)
 
 _MAX_PLAN_BYTES = 16 * 2**20
 
@@ -70,10 +79,33 @@ def plan_document(ledger: Ledger) -> dict[str, Any]:
 
 
 def bible_document(ledger: Ledger) -> dict[str, Any]:
-    """Return the Bible and its arcs as a document, which can be loaded like any plan."""
+    """Return the Bible and its arcs as a document, which can be loaded like any plan.
+
+    An ingested manuscript has one too: its entities as they now stand, and its chapters.
+    """
+    if ledger.has_manuscript() and not ledger.has_book():
+        return _ingested_bible(ledger)
     plan = _required_plan(ledger)
     arcs = [arc.but(words=total_words(arc), chapters=[]) for arc in plan.macro_arc]
     return document(plan.but(metadata=plan.metadata.but(words=total_words(plan)), macro_arc=arcs))
+
+
+def _ingested_bible(ledger: Ledger) -> dict[str, Any]:
+    with ledger.view() as (_, domain, state):
+        types = nameable_types(domain, state.ids())
+        known = ((i, entity) for i, entity in all_entities(state) if type_of(i) in types)
+        cast = {i: explicit_fields(domain.schema, i, entity) for i, entity in known}
+    sections = [entry.section for entry in Canon.load(ledger).sections if entry.record]
+    runs = (list(run) for _, run in groupby(sections, lambda section: section.chapter))
+    sizes = [(run[0].title or "", sum(count_words(each.text) for each in run)) for run in runs]
+    title, words = Path(sections[0].file or "").stem, sum(size for _, size in sizes)
+    chapters = [{"title": heading, "words": size} for heading, size in sizes]
+    arc = {"title": title, "words": words, "chapters": chapters}
+    return {
+        "metadata": {"title": title, "words": words},
+        "global_entities": cast,
+        "macro_arc": [arc],
+    }
 
 
 def _lean(part: Part) -> Part:

@@ -6,6 +6,7 @@
     beat                  one beat's planned actions and changes. An outline's beats follow it
     draft                 a plan that is made, and not yet compiled
     prose                 a beat's text and how it read. The latest counts
+    checked               that the last pass has read a beat, and left its text as it was
     redo                  the author's wish to have a node made again
 
 A record names others by path, never by `seq`, so that it means the same on any branch.
@@ -15,17 +16,29 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
-from canonlog.compiler import Diagnostic, shaped
+from canonlog.compiler import Detail, Diagnostic, QuotedText, StateChange, shaped
 from canonlog.engine.book.layout import ROOT
 from canonlog.engine.book.plan import Arc, Beat, Brief, Chapter, Part, Step, by_kind, document
 from canonlog.engine.errors import RejectedError
 from canonlog.engine.store import BOOK_BRIEF_ID, Edit, Event, Ledger, Writer
+from canonlog.engine.text import sentence_spans
 
 _KEY = "book"
 OPERATION = "book"
+_SUBJECTS = {"about", "speaker"}
 
 Kind: TypeAlias = Literal[
-    "brief", "root", "arc", "outline", "extend", "sequel", "beat", "draft", "prose", "redo"
+    "brief",
+    "root",
+    "arc",
+    "outline",
+    "extend",
+    "sequel",
+    "beat",
+    "draft",
+    "prose",
+    "checked",
+    "redo",
 ]
 
 
@@ -76,6 +89,7 @@ class Prose:
 
     `quotes` answer the assignment's changes one for one, and are None if nobody read it. The
     status `own` is that of the author's text, and `implied` is the other plan that it tells of.
+    `incidental` changes are in the text and not in the plan. It `is_due` until the last pass.
     """
 
     text: str
@@ -85,6 +99,17 @@ class Prose:
     faults: tuple[Diagnostic, ...] = ()
     status: Literal["completed", "failed", "accepted", "own"] = "completed"
     implied: Beat | None = None
+    details: tuple[Detail, ...] = ()
+    present: tuple[str, ...] = ()
+    incidental: tuple[StateChange, ...] = ()
+    is_due: bool = False
+
+    def with_text(self, text: str) -> Self:
+        """Return it with its text edited, less the details of the sentences that were."""
+        told = [self.text[a:b] for a, b in sentence_spans(self.text)]
+        gone = [sentence for sentence in told if sentence not in text]
+        kept = (d for d in self.details if not any((d.quote or "") in each for each in gone))
+        return replace(self, text=text, details=tuple(kept))
 
     def accepted(self) -> Self:
         """Return a failed draft as the author takes it: with its faults as warnings."""
@@ -93,11 +118,27 @@ class Prose:
     def entry(self, path: str) -> BookRecord:
         """Return the record that stores it."""
         quotes = None if self.quotes is None else list(self.quotes)
-        content = {"fingerprint": self.fingerprint, "status": self.status, "quotes": quotes}
+        content: dict[str, Any] = {
+            "fingerprint": self.fingerprint,
+            "status": self.status,
+            "quotes": quotes,
+        }
         extras = flagged(self.faults)
         if self.implied:
             extras = {"implied": document(self.implied), **extras}
-        return BookRecord("prose", path, content | extras, {"text": self.text})
+        quoted = QuotedText(self.text)
+        details = [d for d in self.details if quoted.span(d.quote or "")]
+        # The event is at the end of the log, where those whom it tells of may no longer exist.
+        reading = {
+            "subjects": [d.model_dump(include=_SUBJECTS, exclude_defaults=True) for d in details],
+            "present": list(self.present),
+            "incidental": list(map(document, self.incidental)),
+            "due": self.is_due,
+        }
+        stated = [d.model_dump(exclude=_SUBJECTS, exclude_defaults=True) for d in details]
+        content |= extras | {key: value for key, value in reading.items() if value}
+        told = {"text": self.text} | ({"details": stated} if stated else {})
+        return BookRecord("prose", path, content, told)
 
     @classmethod
     def of(cls, event: Event, record: Mapping[str, Any]) -> Self:
@@ -105,8 +146,21 @@ class Prose:
         text = (event.transaction or {}).get("text") or ""
         quotes = None if record["quotes"] is None else tuple(record["quotes"])
         implied = shaped(Beat, record["implied"]) if "implied" in record else None
-        fingerprint, status = record["fingerprint"], record["status"]
-        return cls(text, fingerprint, event.by, quotes, flags(record), status, implied)
+        stated = (event.transaction or {}).get("details", ())
+        details = zip(stated, record.get("subjects", ()), strict=False)
+        return cls(
+            text,
+            record["fingerprint"],
+            event.by,
+            quotes,
+            flags(record),
+            record["status"],
+            implied,
+            details=tuple(shaped(Detail, said | subjects) for said, subjects in details),
+            present=tuple(record.get("present", ())),
+            incidental=tuple(shaped(StateChange, each) for each in record.get("incidental", ())),
+            is_due=record.get("due", False),
+        )
 
 
 def brief_entry(brief: Brief) -> BookRecord:
@@ -126,6 +180,11 @@ def as_recorded(part: Part) -> dict[str, Any]:
     return document(
         part.but(entities={}) if isinstance(part, Arc) else part.but(global_entities={})
     )
+
+
+def checked_entry(path: str, faults: Iterable[Diagnostic]) -> BookRecord:
+    """Return the record that the last pass has read a beat, and what it left unmended."""
+    return BookRecord("checked", path, flagged(faults), {})
 
 
 def redo_entry(path: str, note: str) -> BookRecord:

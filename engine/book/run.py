@@ -24,6 +24,9 @@ from canonlog.engine.book.state import (
 )
 from canonlog.engine.book.tree import Tree
 from canonlog.engine.book.writing.assignment import current_prose
+from canonlog.engine.book.writing.last_pass import LastPass
+from canonlog.engine.book.writing.memory import BookMemory
+from canonlog.engine.book.writing.turns import BeatTurns
 from canonlog.engine.book.writing.writer import BeatWriter
 from canonlog.engine.errors import InputError, ModelError
 from canonlog.engine.llm import (
@@ -45,8 +48,8 @@ from canonlog.engine.store import Ledger
 T = TypeVar("T")
 
 TIER_OF_LEVEL: tuple[Tier, ...] = ("frontier", "frontier", "mid", "fast")
-PURPOSES = ("book:root", "book:arc", "book:outline", "book:beat", "book:reading")
-READING = PURPOSES[-1]
+READING, LAST_PASS = "book:reading", "book:continuity"
+PURPOSES = ("book:root", "book:arc", "book:outline", "book:beat", READING, LAST_PASS)
 DEFAULT_ATTEMPTS, _MAX_ATTEMPTS = 3, 20
 _DEFAULT_WORKERS, _MAX_WORKERS = 8, 64
 _OUTLINES, _BEATS = 2, 3
@@ -54,7 +57,7 @@ _MAX_FAILURES_IN_A_ROW = 3
 
 
 class NodeProgress(NamedTuple):
-    """News of a node: `what` is drafted, bounced, replanned, completed or failed.
+    """News of a node: `what` is drafted, bounced, replanned, completed, mended or failed.
 
     `done` and `total` count this run's nodes.
     """
@@ -162,7 +165,7 @@ class RunResult:
 def connect_and_run(book: BookState, options: RunOptions) -> RunResult:
     """Connect only the tiers that have work to do, and run. The caller holds the claim."""
     first = min(open_level(book), _OUTLINES if pending_request(book.ledger) else _BEATS)
-    is_done = first == _BEATS and not _unwritten(book, options)
+    is_done = first == _BEATS and not (_unwritten(book, options) or due_beats(book, options))
     tiers = [] if is_done else [*dict.fromkeys(TIER_OF_LEVEL[first : options.until.level + 1])]
     with connect_tiers(options.settings(tiers), options.on_note) as models:
         if options.workers is None and all(m.capabilities.server for m in models.values()):
@@ -261,15 +264,27 @@ class Run:
 
     def _write_beats(self) -> None:
         book, options = self.book, self.options
-        writer = BeatWriter(book, options.prose_check, options.attempts)
-        paths = _unwritten(book, options)
-        run_all((partial(self._write, writer, path) for path in paths), self._workers)
+        writer = BeatWriter(BookMemory(book), options.prose_check, options.attempts)
+        turns, last_pass = BeatTurns(_unwritten(book, options), self._workers), LastPass(writer)
+
+        def check(path: str) -> None:
+            if options.prose_check != Strictness.OFF and layout.is_within(path, options.only):
+                was, model = writer.memory.written[path], self._model(path, LAST_PASS)
+                prose = self._attempt(path, partial(last_pass.check, path, model))
+                if prose and prose.text != was.text:
+                    self._report("mended", path)
+
+        follow = partial(last_pass.advance, turns.is_done_with, check)
+        turns.run(partial(self._write, writer), follow)
+        follow()
 
     def _write(self, writer: BeatWriter, path: str) -> None:
         bounce = partial(self._report, "bounced", path)
         write = partial(writer.write, path, self._model(path), self._model(path, READING), bounce)
         if prose := self._attempt(path, write):
             records.append(self.book.ledger, [prose.entry(path)], prose.by)
+            if prose.status != "failed":
+                writer.memory.written[path] = prose
             self._report(prose.status, path, prose.faults, step=True)
 
     def _attempt(self, path: str, make: Callable[[], T]) -> T | None:
@@ -344,9 +359,18 @@ class Run:
         tree, meter = Tree(self.book, is_claimed=True), self._meter
         left = {path: tree.nodes[path] for path in self._unfinished(tree)}
         failed = {path: node.faults for path, node in left.items() if node.status == "failed"}
+        left |= {path: tree.nodes[path] for path in due_beats(self.book, self.options)}
         counts = len(left) - len(failed), tree.words, meter.calls, meter.tokens, meter.cost
         is_ok = not (left or stopped)
         return RunResult(is_ok, stopped, failed, *counts, self._revised, self.options.until)
+
+
+def due_beats(book: BookState, options: RunOptions) -> list[str]:
+    """Return the written beats that a run's last pass has yet to read."""
+    if options.prose_check == Strictness.OFF or options.until.level < _BEATS:
+        return []
+    due = (path for path, prose in book.prose.items() if prose.is_due and prose.status != "failed")
+    return [p for p in due if layout.is_within(p, options.only) and current_prose(book, p)]
 
 
 def _unwritten(book: BookState, options: RunOptions) -> list[str]:

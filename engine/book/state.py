@@ -7,10 +7,10 @@ import time
 from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
-from canonlog.compiler import Change, CompileContext, Diagnostic, Schema, Timeline, shaped
+from canonlog.compiler import Change, CompileContext, Detail, Diagnostic, Schema, Timeline, shaped
 from canonlog.engine.book import layout, records
 from canonlog.engine.book.changes import as_steps, explicit_fields
 from canonlog.engine.book.conventions import Conventions
@@ -87,6 +87,7 @@ class BookState:
         self.prose: dict[str, Prose] = {}  # The latest, even if its inputs have since changed.
         self.wishes: dict[str, str] = {}  # What the author said in asking for a node again.
         self.touched: dict[str, int] = {}  # The latest event about each node.
+        self.corrections: dict[str, list[Detail]] = {}  # What stands for a retracted detail.
         self._draft_keys: dict[str, str] = {}
         self.refresh(last)
 
@@ -100,6 +101,8 @@ class BookState:
             self.timeline.apply(event.effect, seq=event.seq, by=event.by)
             if record := records.record_of(event):
                 self._take(event, record)
+            elif event.transaction:
+                self._take_corrections(event.transaction)
             self.seq = event.seq
 
     @property
@@ -170,6 +173,10 @@ class BookState:
         elif kind == "prose":
             self.prose[path] = Prose.of(event, record)
             self.wishes.pop(path, None)
+        elif kind == "checked":
+            if prose := self.prose.get(path):
+                faults = prose.faults + records.flags(record)
+                self.prose[path] = replace(prose, is_due=False, faults=faults)
         elif kind == "redo":
             self.wishes[path] = record["note"]
             self.prose.pop(path, None)
@@ -180,6 +187,14 @@ class BookState:
             self._draft_keys[path] = record["fingerprint"]
         else:
             self._take_plan(event, path, record)
+
+    def _take_corrections(self, transaction: Mapping[str, Any]) -> None:
+        for wrong in transaction.get("retracts", ()):
+            details = (shaped(Detail, each) for each in transaction.get("details", ()))
+            right = [detail for detail in details if detail.replaces == wrong]
+            # A correction may itself be corrected.
+            earlier = [i for i, own in self.corrections.items() if wrong in (d.id for d in own)]
+            self.corrections |= dict.fromkeys([wrong, *earlier], right)
 
     def _take_plan(self, event: Event, path: str, record: Mapping[str, Any]) -> None:
         """Entities and changes are read from the effects, so that a revised event counts."""

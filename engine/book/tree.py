@@ -15,7 +15,8 @@ from canonlog.engine.book.readers import is_read
 from canonlog.engine.book.state import BookState, is_running, pending_request
 from canonlog.engine.book.writing.assignment import assignment, current_prose, follows, is_outdated
 from canonlog.engine.book.writing.checks import lint_beats
-from canonlog.engine.book.writing.writer import prose_request
+from canonlog.engine.book.writing.memory import BookMemory
+from canonlog.engine.book.writing.writer import prose_prompt
 from canonlog.engine.errors import InputError
 from canonlog.engine.llm import Message
 from canonlog.engine.store import LAST, FieldChange, Ledger, known_id
@@ -292,7 +293,6 @@ def node_details(tree: Tree, path: str, *, with_prompt: bool = False) -> NodeDet
     if with_prompt:
         if node.path not in book.scenes:
             raise InputError("only a beat whose outline is compiled has a prompt to show")
-        task, wish = assignment(book, node.path), book.wishes.get(node.path, "")
-        prompt = prose_request(task, book.schema, wish).messages
+        prompt = prose_prompt(BookMemory(book), node.path).request().messages
     changes = planned_changes(book, node.path)
     return NodeDetails(node, plan, changes, text, tree.flags.get(node.path, []), prompt)

@@ -11,7 +11,13 @@ from canonlog.engine.reading.canon import Canon, Citation, CitedDetail, TextInde
 from canonlog.engine.reading.checking import EXCERPT_TOKENS
 from canonlog.engine.reading.corrections import correction_of, merge_entities
 from canonlog.engine.reading.evidence import Note, detail_note, gather_evidence
-from canonlog.engine.reading.fields import StateCopy, readable, reading_settings, wording_of
+from canonlog.engine.reading.fields import (
+    StateCopy,
+    nameable_types,
+    readable,
+    reading_settings,
+    wording_of,
+)
 from canonlog.engine.reading.findings import NOT_READ, Finding, dismiss
 from canonlog.engine.reading.ingest_plan import IngestEstimate, IngestOptions, IngestPlan
 from canonlog.engine.reading.ingestion import Ingestion, IngestListener, ingest
@@ -25,6 +31,7 @@ from canonlog.engine.reading.lookup import (
 )
 from canonlog.engine.reading.prompts import (
     CALL_TOKENS,
+    CHANGE,
     DETAIL_KINDS,
     MOST_LOOKUPS,
     ONLY_WHAT_HAPPENS,
@@ -35,6 +42,7 @@ from canonlog.engine.reading.reader import read_passage
 from canonlog.engine.reading.reading import Reading
 from canonlog.engine.reading.sections import (
     SECTION_TOKENS,
+    Section,
     Span,
     chapters_of,
     even_runs,

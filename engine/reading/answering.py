@@ -20,7 +20,7 @@ from canonlog.engine.llm import (
     one_line,
     text_in,
 )
-from canonlog.engine.reading.canon import Canon, Citation
+from canonlog.engine.reading.canon import Canon, CanonLoader, Citation
 from canonlog.engine.reading.evidence import Evidence, Note, gather_evidence
 from canonlog.engine.reading.fields import StateCopy, readable
 from canonlog.engine.store import Ledger, as_input_error, checked_text
@@ -55,7 +55,13 @@ class StoryAnswer:
 
 
 def answer_question(
-    ledger: Ledger, model: Model, question: str, *, at: int | None = None, viewer: str | None = None
+    ledger: Ledger,
+    model: Model,
+    question: str,
+    *,
+    at: int | None = None,
+    viewer: str | None = None,
+    load: CanonLoader = Canon.load,
 ) -> StoryAnswer:
     """Answer from the story up to an event. A `viewer` has only the sections in which they appear.
 
@@ -64,7 +70,7 @@ def answer_question(
     question = one_line(checked_text(question, "the question"))
     if not 0 < estimate_tokens(question) <= _QUESTION_TOKENS:
         raise InputError(f"ask a question, of at most {_QUESTION_TOKENS:,} tokens")
-    canon, meter = Canon.load(ledger, at), UsageMeter(None, [model], {})
+    canon, meter = load(ledger, at), UsageMeter(None, [model], {})
     with ledger.view(at) as (_, domain, state), as_input_error():
         viewer = viewer and Resolver(state)(checked_text(viewer, "the viewpoint"))
         seen = Viewpoint(domain, state, Observer(character=viewer))

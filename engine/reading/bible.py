@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from canonlog.compiler import Entity, Resolver, all_entities, fold, members, type_of
 from canonlog.engine.errors import InputError
-from canonlog.engine.reading.canon import Canon, Citation, CitedDetail
+from canonlog.engine.reading.canon import Canon, CanonLoader, Citation, CitedDetail
 from canonlog.engine.reading.fields import StateCopy, nameable_types, readable
 from canonlog.engine.reading.findings import Finding, still_open
 from canonlog.engine.store import Ledger, as_input_error, checked_text
@@ -43,33 +43,43 @@ _Parts: TypeAlias = dict[str, list[list[DocumentLine]]]
 
 
 def write_bible(
-    ledger: Ledger, path: Path, title: str, *, at: int | None = None, force: bool = False
+    ledger: Ledger,
+    path: Path,
+    title: str,
+    *,
+    at: int | None = None,
+    force: bool = False,
+    load: CanonLoader = Canon.load,
 ) -> dict[str, int]:
     """Write the bible as Markdown or DOCX, by the file's name. Gives the size of each part."""
     write = DOCUMENT_WRITERS.get(".md" if path == STDOUT else path.suffix.lower())
     if write is None:
         raise InputError(f"{path} names no format: end it with .md or .docx")
-    parts = _parts(ledger, at)
+    parts = _parts(load(ledger, at), ledger, at)
     with new_file(path, force=force) as stream:
         write(_document(title, parts), stream)
     return {heading.lower(): len(entries) for heading, entries in parts.items()}
 
 
 def bible_markdown(
-    ledger: Ledger, title: str, entity: str | None = None, *, at: int | None = None
+    ledger: Ledger,
+    title: str,
+    entity: str | None = None,
+    *,
+    at: int | None = None,
+    load: CanonLoader = Canon.load,
 ) -> str:
     """Give the bible as Markdown, or only one entity's entry."""
     stream = io.BytesIO()
-    DOCUMENT_WRITERS[".md"](_document(title, _parts(ledger, at, entity)), stream)
+    DOCUMENT_WRITERS[".md"](_document(title, _parts(load(ledger, at), ledger, at, entity)), stream)
     return stream.getvalue().decode()
 
 
-def _parts(ledger: Ledger, at: int | None, only: str | None = None) -> _Parts:
+def _parts(canon: Canon, ledger: Ledger, at: int | None, only: str | None = None) -> _Parts:
     with ledger.view(at) as (_, domain, state), as_input_error():
         types = nameable_types(domain, state.ids())
         only = None if only is None else Resolver(state)(checked_text(only, "the entity"))
         entities = {i: e for i, e in all_entities(state) if type_of(i) in types or i == only}
-    canon = Canon.load(ledger, at)
     bible = _Bible(canon, StateCopy(domain, entities))
     if only:
         return {_heading(type_of(only)): [bible.entry(only)]}

@@ -5,10 +5,10 @@ It is made from the log, in memory, so it is the same for any store, branch or p
 
 import sqlite3
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 from canonlog.compiler import Detail, Entity, QuotedText, shaped
 from canonlog.engine.llm import clip, one_line
@@ -142,14 +142,20 @@ class Canon:
         """Read a branch, up to an event if one is given. Later corrections count all the same."""
         canon = cls()
         for event in ledger.events():
-            if at is None or event.seq <= at:
-                canon.take(event)
-            elif canon.details.keys() & set((event.transaction or {}).get("retracts", ())):
-                canon.take_details(event)
+            canon.take_up_to(event, at)
         return canon
 
+    def take_up_to(self, event: Event, at: int | None) -> None:
+        """Take an event that is not after `at`, or that corrects one that is not."""
+        if at is None or event.seq <= at:
+            self.take(event)
+        elif self.details.keys() & set((event.transaction or {}).get("retracts", ())):
+            self.take_details(event)
+
     def take(self, event: Event) -> None:
-        """Add an event's text, details and merge."""
+        """Add an event's text, details and merge. Only a book knows which of its drafts stand."""
+        if "book" in event.about:
+            return
         if text := (event.transaction or {}).get("text"):
             record = event.about.get("ingest", {})
             section = Section.from_record(text, record)
@@ -177,6 +183,14 @@ class Canon:
         self.sections.append(CanonSection(section, range(first, len(self.sentences))))
         return self.sections[-1]
 
+    def add_reading(
+        self, section: Section, seq: int, record: Mapping[str, Any], details: Iterable[Detail]
+    ) -> None:
+        """Add a text that stands at an event, with its cast's `record` and its details."""
+        entry = replace(self.add_section(section, seq), record=record)
+        self.sections[-1] = entry
+        self._add_details(details, seq, entry.sentences, {})
+
     def settle(self, event: Event) -> None:
         """Note the event that the latest section became, and add its details."""
         record = event.about.get("ingest", {})
@@ -194,13 +208,23 @@ class Canon:
         """Add an event's details, which quote its `own` sentences, and drop those it retracts."""
         transaction = event.transaction or {}
         retracted = {i: self.details.pop(i, None) for i in transaction.get("retracts", ())}
-        for detail in (shaped(Detail, each) for each in transaction.get("details", ())):
+        details = (shaped(Detail, each) for each in transaction.get("details", ()))
+        self._add_details(details, event.seq, own, retracted)
+
+    def _add_details(
+        self,
+        details: Iterable[Detail],
+        seq: int,
+        own: range,
+        retracted: Mapping[str | None, CitedDetail | None],
+    ) -> None:
+        for detail in details:
             source = self.locate(detail.quote or "", own)
             if corrected := retracted.get(detail.replaces):
                 source = corrected.source
             elif earlier := self.details.get(detail.replaces or ""):
                 self.details[earlier.id] = replace(earlier, replaced_by=detail.id)
-            source = source or Citation(detail.statement, seq=event.seq)
+            source = source or Citation(detail.statement, seq=seq)
             about = tuple(detail.about)
             self.details[detail.id] = CitedDetail(
                 detail.id,
@@ -295,3 +319,7 @@ class Canon:
                 about = tuple(dict.fromkeys(keep if i == other else i for i in detail.about))
                 speaker = keep if detail.speaker == other else detail.speaker
                 self.details[detail.id] = replace(detail, about=about, speaker=speaker)
+
+
+# Reads a branch up to an event, as `Canon.load` does.
+CanonLoader: TypeAlias = Callable[[Ledger, int | None], Canon]

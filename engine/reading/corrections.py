@@ -14,20 +14,22 @@ from canonlog.compiler import (
     type_of,
 )
 from canonlog.engine.errors import InputError
-from canonlog.engine.reading.canon import Canon
+from canonlog.engine.reading.canon import Canon, CanonLoader
 from canonlog.engine.store import Ledger, Receipt, as_input_error, checked_text, split_target
 from canonlog.engine.text import typed_value
 
 
 def correction_of(
-    ledger: Ledger, target: str, typed: str | None, *, remove: bool
+    ledger: Ledger, target: str, typed: str | None, *, remove: bool, load: CanonLoader = Canon.load
 ) -> dict[str, Any]:
     """Give the transaction that sets `ID.FIELD` to a value as a person types it, or mends a detail.
 
     A set gains the value as a member, or with `remove` loses it. A detail is reworded or removed.
     """
     if target.startswith("detail:") and "." not in target:
-        return _detail_correction(ledger, target, None if remove else _required(typed))
+        return _detail_correction(
+            ledger, load(ledger, None), target, None if remove else _required(typed)
+        )
     entity, name = split_target(ledger, target)
     if name is None:
         raise InputError(f"name a field too, as in {target}.FIELD, or a detail by its ID")
@@ -47,8 +49,10 @@ def _required(typed: str | None) -> str:
     return checked_text(typed, "the value")
 
 
-def _detail_correction(ledger: Ledger, detail_id: str, statement: str | None) -> dict[str, Any]:
-    if (old := Canon.load(ledger).details.get(detail_id)) is None:
+def _detail_correction(
+    ledger: Ledger, canon: Canon, detail_id: str, statement: str | None
+) -> dict[str, Any]:
+    if (old := canon.details.get(detail_id)) is None:
         raise InputError(f"there is no {detail_id}: `why` lists an entity's details with their IDs")
     with ledger.view() as view:
         exists = view.state.entity

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from canonlog.compiler import Timeline
 from canonlog.engine.errors import ModelError
 from canonlog.engine.llm import Model, UsageMeter
-from canonlog.engine.reading.canon import Canon, Citation
+from canonlog.engine.reading.canon import Canon, CanonLoader, Citation
 from canonlog.engine.reading.checking import (
     NOT_CHECKED_BY_A_SMALL_MODEL,
     Excerpt,
@@ -61,6 +61,7 @@ def lint(
     *,
     at: int | None = None,
     workers: int = 1,
+    load: CanonLoader = Canon.load,
     on_progress: Callable[[int, int, int], None] = lambda done, total, tokens: None,
 ) -> Lint:
     """Check a draft that follows event `at`, against the story so far and against itself.
@@ -68,7 +69,7 @@ def lint(
     Raises ModelError if the model gives nothing usable for any of it.
     """
     at = ledger.head().seq if at is None else ledger.require_event(at)
-    canon, meter = Canon.load(ledger, at), UsageMeter(None, [model], {})
+    canon, meter = load(ledger, at), UsageMeter(None, [model], {})
     reader, is_small = meter.metered(model, "lint"), model.capabilities.is_small
     # A draft of an earlier chapter keeps the number that its heading gives.
     stated = draft.chapters[0].number

@@ -6,7 +6,7 @@ from functools import cache
 
 from canonlog.compiler import Domain
 from canonlog.engine.errors import InputError
-from canonlog.engine.reading.canon import Canon, Citation, CitedDetail
+from canonlog.engine.reading.canon import Canon, CanonLoader, Citation, CitedDetail
 from canonlog.engine.reading.sections import Section
 from canonlog.engine.store import (
     FieldChange,
@@ -28,14 +28,16 @@ def search_text(canon: Canon, query: str, limit: int) -> list[Citation]:
     return list(dict.fromkeys([*exact, *canon.search_sentences(query, limit)]))[:limit]
 
 
-def details_of(ledger: Ledger, entity: str, at: int | None) -> list[CitedDetail]:
+def details_of(
+    ledger: Ledger, entity: str, at: int | None, load: CanonLoader = Canon.load
+) -> list[CitedDetail]:
     """List an entity's details in story order. `ID.FIELD` has none."""
     entity, field = split_target(ledger, entity)
     if field:
         return []
     with ledger.view(at) as view, as_input_error():
         entity_id = known_id(view.state, entity)
-    return Canon.load(ledger, at).details_about(entity_id)
+    return load(ledger, at).details_about(entity_id)
 
 
 def with_chapters(ledger: Ledger, history: Sequence[FieldChange]) -> list[FieldChange]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from canonlog.compiler import Change, Diagnostic, exact, is_number, members, show, without
+from canonlog.compiler import Change, Detail, Diagnostic, exact, is_number, members, show, without
 from canonlog.engine.llm import Model
 from canonlog.engine.reading.canon import Canon
 from canonlog.engine.reading.checking import Excerpt
@@ -12,7 +12,7 @@ from canonlog.engine.reading.fields import StateCopy, wording_of
 from canonlog.engine.reading.findings import Suspect
 from canonlog.engine.reading.prompts import Passage
 from canonlog.engine.reading.reader import read_passage
-from canonlog.engine.reading.reading import ChangeInTurn, ObservedChange, in_turn
+from canonlog.engine.reading.reading import ChangeInTurn, ObservedChange, Reading, in_turn
 from canonlog.engine.reading.second_look import second_look
 from canonlog.engine.reading.sections import SECTION_TOKENS, section_of
 
@@ -32,23 +32,39 @@ class ProseCheck:
     quotes: tuple[str | None, ...]
     diagnostics: tuple[Diagnostic, ...]
     undeclared: tuple[ObservedChange, ...] = ()
+    details: tuple[Detail, ...] = ()
+    present: tuple[str, ...] = ()
 
 
-def read_changes(model: Model, text: str, copy: StateCopy) -> list[ObservedChange]:
-    """List the changes that a short text tells of. Raises Invalid if it cannot be read."""
+def read_changes(
+    model: Model, text: str, copy: StateCopy, *, with_assumed: bool = False
+) -> list[ObservedChange]:
+    """List the changes that a short text tells of, and if asked what it wrongly takes to be so.
+
+    Raises Invalid if it cannot be read.
+    """
     steps = in_turn(read_passage(model, Passage(text, copy, ["changes"])).changes, copy)
-    return [step.change for step in steps if not step.contradicts(copy)]
+    return [step.change for step in steps if with_assumed or not step.contradicts(copy)]
 
 
 def check_prose(
-    model: Model, text: str, copy: StateCopy, declared: Sequence[Change], attempts: int = 1
+    model: Model,
+    text: str,
+    copy: StateCopy,
+    declared: Sequence[Change],
+    attempts: int = 1,
+    *,
+    with_details: bool = False,
 ) -> ProseCheck:
     """Check that a text shows the declared changes, makes no others, and keeps to definitions.
 
-    `copy` is the state before it. Raises Invalid if no attempt at reading it succeeds.
+    `copy` is the state before it. `with_details` has the same call note what the text states, and
+    who is present. Raises Invalid if no attempt at reading it succeeds.
     """
     wanted = [list(_expected(change, copy)) for change in declared]
-    observed, found = _read(model, text, copy, [e for each in wanted for e in each], attempts)
+    parts = [*["cast"] * with_details, "changes"]
+    readings, found = _read(model, text, copy, parts, [e for w in wanted for e in w], attempts)
+    observed = [change for reading in readings for change in reading.changes]
     unclaimed = list(in_turn(observed, copy))
     quotes: list[str | None] = []
     for change, expected in zip(declared, wanted, strict=True):
@@ -68,26 +84,33 @@ def check_prose(
             message = f"{taken}, but it is {show(step.old)}"
             found.append(replace(_fault("contradiction", message, seen), actual=step.old))
     undeclared = tuple(step.change for step in unclaimed if step.change.is_shown)
-    return ProseCheck(tuple(quotes), tuple(found), undeclared)
+    details = tuple(detail for reading in readings for detail in reading.details)
+    present = tuple(dict.fromkeys(i for reading in readings for i in reading.present))
+    return ProseCheck(tuple(quotes), tuple(found), undeclared, details, present)
 
 
 def _read(
-    model: Model, text: str, copy: StateCopy, expected: list[ObservedChange], attempts: int
-) -> tuple[list[ObservedChange], list[Diagnostic]]:
-    """The changes that a text tells of, and where it goes against a definition."""
-    canon, changes, suspects = Canon(), list[ObservedChange](), list[Suspect]()
+    model: Model,
+    text: str,
+    copy: StateCopy,
+    parts: list[str],
+    expected: list[ObservedChange],
+    attempts: int,
+) -> tuple[list[Reading], list[Diagnostic]]:
+    """The reading of each section of a text, and where it goes against a definition."""
+    canon, readings, suspects = Canon(), list[Reading](), list[Suspect]()
     for section in section_of(text).split(SECTION_TOKENS):
         start = canon.add_section(section).sentences.start
-        excerpt = Excerpt.of(canon, section.text, start, copy, ["changes", "conflicts"])
+        excerpt = Excerpt.of(canon, section.text, start, copy, [*parts, "conflicts"])
         excerpt.passage = replace(excerpt.passage, expected=expected)
         excerpt.add_evidence(only=lambda note: note.field is not None)
         if not excerpt.evidence.notes:
-            excerpt.passage = replace(excerpt.passage, parts=["changes"])
-        if excerpt.passage.in_play:
+            excerpt.passage = replace(excerpt.passage, parts=parts)
+        if excerpt.passage.in_play or "cast" in parts:
             excerpt.reading = read_passage(model, excerpt.passage, attempts)
-            changes += excerpt.reading.changes
+            readings.append(excerpt.reading)
             suspects += excerpt.conflicts()
-    return changes, [found.plain() for found in second_look(model, canon, copy, suspects)[0]]
+    return readings, [found.plain() for found in second_look(model, canon, copy, suspects)[0]]
 
 
 def _expected(change: Change, copy: StateCopy) -> Iterator[ObservedChange]:

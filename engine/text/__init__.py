@@ -17,9 +17,11 @@ from canonlog.engine.text.dates import (
 )
 from canonlog.engine.text.documents import (
     DOCUMENT_WRITERS,
+    SCENE_BREAK,
     Document,
     DocumentLine,
     is_right_to_left,
+    markdown_of,
     printable,
 )
 from canonlog.engine.text.domains import DomainLike, SourceMap, load_domain, shipped_domains
@@ -83,6 +85,7 @@ from canonlog.engine.text.manuscript.chapters import (
     read_manuscript,
 )
 from canonlog.engine.text.manuscript.formats import MANUSCRIPT_SUFFIXES
+from canonlog.engine.text.markup import markdown_lines, markdown_to_xhtml, prose_lines
 from canonlog.engine.text.names import (
     NameFinder,
     PartialNameFinder,
@@ -99,7 +102,6 @@ from canonlog.engine.text.sentences import (
     count_words,
     ends_sentence,
     sentence_spans,
-    split_paragraphs,
     split_sentences,
     whole_sentences,
 )

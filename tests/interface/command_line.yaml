@@ -63,7 +63,7 @@ options:
   models check: --model --base-url --timeout
   book new:
     WORLD --premise --words --domain --title --author --language --style --avoid --chapters
-    --beat-words --branch
+    --beat-words --voice --branch
   book run:
     WORLD --workers --until --attempts --prose-check --plan-check --max-tokens --max-cost --model
     --frontier --mid --fast --base-url --timeout --branch

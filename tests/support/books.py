@@ -78,7 +78,10 @@ def simulated(request):
 
 
 def begin(ledger, words=1200, plan=None, **brief):
-    start_book(ledger, {"premise": "A key passes from hand to hand.", "words": words, **brief})
+    start_book(
+        ledger,
+        {"premise": "A key passes from hand to hand.", "words": words, "beat_words": 600, **brief},
+    )
     if plan:
         load(ledger, plan)
     return ledger

@@ -41,7 +41,8 @@ from canonlog.engine.book.plan import (
     Metadata,
     Style,
 )
-from canonlog.engine.book.planning.schemas import LENGTHS, NAME, PARAGRAPH, PHRASE, SENTENCE, WORD
+from canonlog.engine.book.planning.caps import NAME, PARAGRAPH, PHRASE, SENTENCE, WORD, PlanCaps
+from canonlog.engine.book.planning.schemas import LENGTHS
 from canonlog.engine.book.planning.slots import Slot
 from canonlog.engine.llm import one_line, unusable
 from canonlog.engine.text import FUNCTION_WORDS, whole_sentences
@@ -51,7 +52,7 @@ KEYS = frozenset({"title", "entities", "arcs", "macro_arc", "chapters", "beats"}
 
 # The keys under which a reply may list the parts, and that of a part's summary.
 _KEYS_OF_PARTS = {Arc: (["arcs", "macro_arc"], "summary"), Chapter: (["chapters"], "purpose")}
-_MAX_NEWCOMERS, _MAX_RESTRICTED = 30, 20
+_MAX_NEWCOMERS, _MAX_RESTRICTED = 40, 20
 _WORDS_OF_AN_ID = 4
 # No cliche is this short, and no writer can do without "but".
 _SMALL_WORD = re.compile(r"[a-z]{0,4}", re.I)
@@ -77,6 +78,7 @@ def parse_metadata(answer: Answer, brief: Brief, cast: Cast) -> Metadata:
         title=title,
         author=brief.author,
         language=language if re.match(LANGUAGE_TAG, language) else "und",
+        blurb=_text(answer.get("blurb"), PARAGRAPH),
         pacing=_text(style.get("pacing"), PHRASE),
         style=shaped(Style, rules | {"restricted_words": [*dict.fromkeys(restricted)]}),
     )
@@ -88,6 +90,7 @@ class AnswerParser:
 
     conventions: Conventions
     slot: Slot
+    caps: PlanCaps
 
     def cast(self, answer: Answer) -> Cast:
         """Parse new entities, making IDs from names. One that is known is not made twice."""
@@ -106,7 +109,9 @@ class AnswerParser:
             is_known |= any(type_of(i) == type_name for i in state.find(name_key(name)))
             is_known |= any(fold(name) == fold(new["name"]) for new in cast.values())
             if self.conventions.shares.get(type_name) and slug_of(name) and not is_known:
-                definition = _text(fields.get("definition") or fields.get("description"), SENTENCE)
+                definition = _text(
+                    fields.get("definition") or fields.get("description"), self.caps.definition
+                )
                 described = {"name": name, "definition": definition}
                 for key in self.conventions.describing_fields(type_name):
                     described[key] = _text(fields.get(key), WORD)
@@ -130,9 +135,9 @@ class AnswerParser:
     def parts(self, answer: Answer, shape: type[K], budgets: list[int]) -> list[K]:
         """Parse one arc, or one chapter, for each word budget."""
         keys, gist = _KEYS_OF_PARTS[shape]
-        parts = []
+        parts, most = [], self.caps.for_parts(len(budgets)).account
         for item, words in zip(_items(answer, keys, len(budgets)), budgets, strict=True):
-            if not (summary := _text(item.get("summary") or item.get("purpose"), PARAGRAPH)):
+            if not (summary := _text(item.get("summary") or item.get("purpose"), most)):
                 raise unusable('each part needs its "summary" or "purpose"')
             title = _NUMBERING.sub("", _text(item.get("title"), NAME))
             calls, changes = self._calls(item), self._changes(item)
@@ -149,16 +154,18 @@ class AnswerParser:
         items = _items(answer, ["beats"], count)
         biases = [LENGTHS.index(n) - 1 if (n := i.get("length")) in LENGTHS else 0 for i in items]
         budgets = layout.beat_budgets(words, biases)
-        return [self._beat(item, budget) for item, budget in zip(items, budgets, strict=True)]
+        most = self.caps.for_parts(count).account
+        return [self._beat(item, budget, most) for item, budget in zip(items, budgets, strict=True)]
 
     def revised_beat(self, answer: Answer, beat: Beat) -> tuple[Beat, str]:
         """Parse a beat's new plan, and the chapter's purpose if that was given."""
         [item] = _items(answer, ["beats"], 1)
-        return self._beat(item, beat.words or 0), _text(answer.get("purpose"), PARAGRAPH)
+        most = self.caps.account
+        return self._beat(item, beat.words or 0, most), _text(answer.get("purpose"), most)
 
-    def _beat(self, item: Answer, words: int) -> Beat:
+    def _beat(self, item: Answer, words: int, most: int) -> Beat:
         spec = self.conventions.spec
-        if not (instruction := _text(item.get("instruction") or item.get("summary"), PARAGRAPH)):
+        if not (instruction := _text(item.get("instruction") or item.get("summary"), most)):
             raise unusable('a beat has no "instruction"')
         if spec.example and instruction == spec.example.beat.instruction:
             raise unusable("a beat is copied from the other book")

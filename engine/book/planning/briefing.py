@@ -8,6 +8,7 @@ from canonlog.compiler import Entity, members, show, type_of
 from canonlog.engine.book import layout
 from canonlog.engine.book.changes import describe_step, explicit_fields, named_ids
 from canonlog.engine.book.plan import Arc, Cast, Chapter, Metadata, summary_of
+from canonlog.engine.book.planning.caps import PlanCaps
 from canonlog.engine.book.planning.slots import Slot
 from canonlog.engine.book.prompt_parts import WISH_TOKENS, language_line, style_lines
 from canonlog.engine.book.state import BookState
@@ -26,14 +27,16 @@ PREMISE_TOKENS = 1000
 PROMPT_TOKENS = 2000
 
 _LEAST_STATE_TOKENS = 500
-_MAX_SHOWN = 30
+_MAX_SHOWN = 40
+_BRIEF_DEFINITION, _FULL_DEFINITION = 30, 150
 _MAX_MEMBERS_SHOWN = 4
 
 
 class Briefing:
     """The context for the first of `slots`: premise, rules, neighbours and entities."""
 
-    def __init__(self, book: BookState, slots: Sequence[Slot]) -> None:
+    def __init__(self, book: BookState, slots: Sequence[Slot], caps: PlanCaps) -> None:
+        self._is_small = caps.is_small
         self._book, self._conventions = book, book.conventions
         self._slot, self._later = slots[0], slots[1:]
 
@@ -54,6 +57,7 @@ class Briefing:
         system = self._system(metadata, offer)
         style = style_lines(metadata or Metadata(title=""))
         tokens = (150 if self._book.sequel else PREMISE_TOKENS, 350, 150)[level]
+        tokens = tokens if self._is_small or not level else 400
         premise = f"Premise: {clip(brief.premise, tokens)}"
         before = joined(premise, *lines_within(style, 250), gap="\n")
         if metadata is None and brief.style:
@@ -62,8 +66,9 @@ class Briefing:
         asked = f"The author asks: {clip(wish, WISH_TOKENS)}" if wish else ""
         place = joined(*self._place(), asked, gap="\n")
         room = budget - size_of(conversation(system, before + place + task))
-        shown = self._shown(newcomers, focus, f"{place}\n{premise}", max(room, _LEAST_STATE_TOKENS))
-        lines = [self._line(i, entity) for i, entity in shown.items()]
+        room = max(room, _LEAST_STATE_TOKENS)
+        ranked = self._shown(newcomers, focus, f"{place}\n{premise}", room)
+        shown, lines = dict(sorted(ranked.items())), self._lines(ranked, room)
         state = "\n".join(["As things stand:", *lines]) if lines else ""
         return system, joined(before, state, place, task), shown
 
@@ -74,7 +79,7 @@ class Briefing:
         rules = [rule for rule in domain.rules if rule.check is None]
         rules += (rule for rule in domain.rules if metadata and rule.check is not None)
         return joined(
-            f"You plan {spec.form}. {clip(spec.planning, 150)} Reply with one JSON object.",
+            f"You plan {spec.form}. {clip(spec.planning, 220)} Reply with one JSON object.",
             language_line((metadata or self._book.brief).language),
             offer,
             bullet_list("Rules:", (clip(rule.words or rule.id, 60) for rule in rules), 300),
@@ -88,17 +93,18 @@ class Briefing:
             yield from self._what_went_before()
             return
         siblings: Mapping[str, Arc | Chapter] = self._book.arcs()
-        noun = "arc"
+        noun, scale = "arc", 1 if self._is_small else 3
         if isinstance(entry, Chapter):
-            yield f"The arc: {_gist(siblings[layout.parent_of(path)], 130)}"
+            arc = siblings[layout.parent_of(path)]
+            yield f"The arc: {_gist(arc, 130 if self._is_small else 260)}"
             siblings, noun = self._book.chapters(), "chapter"
         parts, index = list(siblings.values()), list(siblings).index(path)
         if index:
-            yield f"The {noun} before: {_gist(parts[index - 1], 100)}"
+            yield f"The {noun} before: {_gist(parts[index - 1], 100 * scale)}"
         if index + 1 < len(parts):
-            yield f"The {noun} after: {_gist(parts[index + 1], 100)}"
+            yield f"The {noun} after: {_gist(parts[index + 1], 50 + 50 * scale)}"
         is_last = ", with which the book ends" if index + 1 == len(parts) else ""
-        yield f"This {noun}{is_last}: {_gist(entry, 300)}"
+        yield f"This {noun}{is_last}: {_gist(entry, 400)}"
         yield bullet_list("It must make these changes:", map(describe_step, entry.key_changes), 300)
 
     def _what_went_before(self) -> Iterator[str]:
@@ -132,7 +138,17 @@ class Briefing:
             if tokens < 0 and entity_id not in newcomers:
                 break
             shown[entity_id] = entities[entity_id]
-        return dict(sorted(shown.items()))
+        return shown
+
+    def _lines(self, ranked: Mapping[str, Entity], tokens: int) -> list[str]:
+        """What room is left goes to whole definitions, for those that matter most."""
+        lines = {i: self._line(i, entity) for i, entity in ranked.items()}
+        tokens -= sum(estimate_tokens(line) + 1 for line in lines.values())
+        for entity_id, entity in ranked.items():
+            full = self._line(entity_id, entity, _FULL_DEFINITION)
+            if (more := estimate_tokens(full) - estimate_tokens(lines[entity_id])) <= tokens:
+                lines[entity_id], tokens = full, tokens - more
+        return [lines[entity_id] for entity_id in sorted(lines)]
 
     def _offered(self) -> dict[str, Entity]:
         """Not what a later arc brings in, nor what a later part is to introduce."""
@@ -158,14 +174,14 @@ class Briefing:
             ranks[entity_id] = seen[name] / (shares.get(name) or 1)
         return sorted(ranks, key=ranks.__getitem__)
 
-    def _line(self, entity_id: str, entity: Entity) -> str:
+    def _line(self, entity_id: str, entity: Entity, tokens: int = _BRIEF_DEFINITION) -> str:
         fields = explicit_fields(self._conventions.domain.schema, entity_id, entity)
         name, definition = fields.pop("name", None), fields.pop("definition", None)
         values = (
             f"{key}={show(value[-_MAX_MEMBERS_SHOWN:] if isinstance(value, list) else value)}"
             for key, value in fields.items()
         )
-        about = joined(clip(name or "", 30), clip(definition or "", 45), gap=": ")
+        about = joined(clip(name or "", 30), clip(definition or "", tokens), gap=": ")
         return joined(entity_id, f"({about})" if about else "", clip(" ".join(values), 80), gap=" ")
 
 

@@ -23,8 +23,9 @@ from canonlog.engine.book.plan import (
 )
 from canonlog.engine.book.planning import answers
 from canonlog.engine.book.planning.answers import Answer, AnswerParser
+from canonlog.engine.book.planning.caps import PlanCaps
 from canonlog.engine.book.planning.compiling import compile_plan
-from canonlog.engine.book.planning.prompts import CHANGES_OF_A_BEAT, PlanPrompt, PlanPrompts
+from canonlog.engine.book.planning.prompts import PlanPrompt, PlanPrompts
 from canonlog.engine.book.planning.rehearsal import Rehearsal
 from canonlog.engine.book.planning.slots import Slot
 from canonlog.engine.book.readers import changes_told
@@ -42,8 +43,6 @@ from canonlog.engine.llm import (
 
 T = TypeVar("T")
 
-_KEY_CHANGES_OF_AN_ARC, _KEY_CHANGES_OF_A_CHAPTER = 3, 4
-
 
 @dataclass
 class PlanAsker:
@@ -58,6 +57,10 @@ class PlanAsker:
     @property
     def by(self) -> str:
         return f"model:{self.model.name}"
+
+    @property
+    def caps(self) -> PlanCaps:
+        return PlanCaps.of(self.model)
 
     def ask(
         self,
@@ -94,8 +97,8 @@ class Planner:
 
     def __post_init__(self) -> None:
         self._slot = self.slots[0]
-        self._parser = AnswerParser(self.book.conventions, self._slot)
-        self._prompts = PlanPrompts(self.book, self.slots)
+        self._parser = AnswerParser(self.book.conventions, self._slot, self.asker.caps)
+        self._prompts = PlanPrompts(self.book, self.slots, self.asker.caps)
 
     def draft(self) -> PlanDraft:
         """Ask the model for the plan. Raises Invalid if no reply could be used."""
@@ -129,7 +132,7 @@ class Planner:
         else:
             metadata, cast = self.asker.ask(self._prompts.bible(), read_bible)
         budgets = layout.arc_budgets(brief)
-        changes = _KEY_CHANGES_OF_AN_ARC if len(budgets) > 1 else 0
+        changes = self.asker.caps.steps_of_an_arc if len(budgets) > 1 else 0
         return self._ask(self._prompts.parts(metadata, cast, len(budgets), changes), read)
 
     def _arc(self, arc: Arc) -> PlanDraft:
@@ -149,7 +152,10 @@ class Planner:
             return arc.but(entities=started, chapters=chapters)
 
         beats = layout.beat_count(self.book.brief, budgets[0])
-        changes = self._room(min(_KEY_CHANGES_OF_A_CHAPTER, beats + 1), len(budgets))
+        caps = self.asker.caps
+        changes = self._room(
+            min(caps.steps_of_a_chapter, beats * caps.steps_of_a_beat // 3 + 1), len(budgets)
+        )
         return self._ask(self._prompts.parts(self.book.metadata, cast, len(budgets), changes), read)
 
     def _outline(self, chapter: Chapter) -> PlanDraft:
@@ -164,7 +170,8 @@ class Planner:
             beats = self._parser.beats(answer, count, words, is_fixed=is_fixed)
             return chapter.but(beats=reread(conventions, self._slot, beats, self.asker.model))
 
-        return self._ask(self._prompts.outline(count, self._room(CHANGES_OF_A_BEAT, count)), read)
+        changes = self._room(self.asker.caps.steps_of_a_beat, count)
+        return self._ask(self._prompts.outline(count, changes), read)
 
     def _minor_cast(self) -> Cast:
         return self.asker.ask(self._prompts.minor_cast(), lambda a: (self._parser.cast(a), ()))

@@ -12,6 +12,7 @@ from canonlog.engine.book.conventions import Conventions
 from canonlog.engine.book.plan import MAX_CHANGES, Beat, Cast, Chapter, Metadata, document
 from canonlog.engine.book.planning import schemas
 from canonlog.engine.book.planning.briefing import PROMPT_TOKENS, Briefing
+from canonlog.engine.book.planning.caps import NAME, PARAGRAPH, PHRASE, SENTENCE, PlanCaps
 from canonlog.engine.book.planning.schemas import AllowedSteps, PlanSchemas, Quotas, describe_field
 from canonlog.engine.book.planning.slots import Slot
 from canonlog.engine.book.prompt_parts import CALL_TOKENS, WISH_TOKENS, fault_list
@@ -30,15 +31,29 @@ from canonlog.engine.llm import (
 from canonlog.engine.text import dump_json, named_in
 
 _REPLY_TOKENS = 3900
-CHANGES_OF_A_BEAT = 3
 
-# For the messages and the schema together.
-_REQUEST_TOKENS = 3950
+# For the messages and the schema together. A capable model gets what a short reply leaves.
+_REQUEST_TOKENS, _LONGEST_REQUEST, _REPLY_PER_PART = 3950, 5700, 650
 _LEAST_CORRECTION, _CORRECTION_TOKENS = 60, 300
 _CHAPTER_TOKENS = 800
 _TEMPERATURE = 0.4
 _ENTITIES = '"entities": {TYPE: [{"name", "definition"}]}'
 _DEFINITIONS = "A definition is one sentence that fixes the details, and tells no event."
+_FULL_DEFINITIONS = (
+    "Several writers will work at once, and share only these definitions. So let each settle, in "
+    "exact particulars, whatever they would otherwise invent differently: ages, looks, ways of "
+    "speech, kin, dates, contents. It holds all through the book, and tells no secret and nothing "
+    "that is yet to happen."
+)
+_BLURB = f'"blurb" is the premise in at most {PARAGRAPH} characters, with no secret given away.'
+_APART = (
+    "Each is worked out by someone else, at the same time. So be exact about where each starts "
+    "and stops, give each event to just one, and state any particular that two of them share."
+)
+_SECRETS = (
+    "A secret that the viewpoint lacks is kept from the writer, so put in the instruction the "
+    "signs of it that are to be seen. List each secret that a beat touches among its entities."
+)
 _ACTION = 'An action is {"name", "args": {PARAMETER: VALUE}}, with IDs for entities.'
 _CHANGE = 'A change is {"field", "object": ID, "to"}, with "op": "append" or "remove" for a list.'
 _LAST_RESORT = 'A key change that no action makes can be a change: {"field", "object", "to"}.'
@@ -63,13 +78,14 @@ class PlanPrompt:
     schema: JsonSchema
     example: Sequence[Message] = ()
     wider: JsonSchema | None = None
+    tokens: int = _REQUEST_TOKENS
 
     def request(self, faults: Sequence[Diagnostic] = ()) -> Request:
         """Build the request, with only the latest faults, so that it does not grow with retries."""
         title, schema = "An earlier answer was rejected. Avoid its faults:", self.schema
         if self.wider and {fault.code for fault in faults} == {"key-change-missed"}:
             title, schema = f"{_LAST_RESORT}\n{title}", self.wider
-        left = _REQUEST_TOKENS - _size(self._messages(joined(self.user, title)), schema)
+        left = self.tokens - _size(self._messages(joined(self.user, title)), schema)
         room = min(max(left, _LEAST_CORRECTION), _CORRECTION_TOKENS)
         messages = self._messages(joined(self.user, fault_list(title, faults, room)))
         reply = min(_REPLY_TOKENS, CALL_TOKENS - _size(messages, schema))
@@ -83,33 +99,38 @@ class PlanPrompt:
 class PlanPrompts:
     """Builds the prompts for the first of `slots`."""
 
-    def __init__(self, book: BookState, slots: Sequence[Slot]) -> None:
-        self._book, self._conventions = book, book.conventions
+    def __init__(self, book: BookState, slots: Sequence[Slot], caps: PlanCaps) -> None:
+        self._book, self._conventions, self._caps = book, book.conventions, caps
         self._slot, self._allowed = slots[0], AllowedSteps.of(book.conventions, slots[0])
-        self._briefing = Briefing(book, slots)
+        self._briefing = Briefing(book, slots, caps)
 
     def bible(self) -> PlanPrompt:
         """Ask for the book's title, main cast and style."""
         brief = self._book.brief
-        scale = 1 + (brief.words >= 8_000) + (brief.words >= 60_000)
+        scale, is_small = self._caps.cast_scale(brief.words), self._caps.is_small
         present = {type_of(i) for i, entity in self._slot.entities.items() if entity is not None}
         quotas = {
-            name: (0 if name in present else math.ceil(share * scale / 2), share * scale)
+            name: (math.ceil(share * scale / 2) * (is_small and name not in present), share * scale)
             for name, share in self._conventions.shares.items()
             if share
         }
         task = joined(
             f"Set up this book of {brief.words:,} words. Name what the premise needs:",
             self._quota_lines(quotas),
-            f'{_DEFINITIONS} "style" tells the writer how to write; its "restricted_words" are '
-            "cliches to avoid.",
+            self._definitions,
+            f'"style" tells the writer how to write, in {PHRASE} characters for each key; its '
+            '"restricted_words" are up to 6 cliches to avoid.',
+            "" if is_small else _BLURB,
             'Reply {"language": its ISO code, ' if brief.language is None else "Reply {",
-            f'"title", {_ENTITIES}, "style": {{"register", "spelling", "sentences", "pacing", '
+            '"title",' if is_small else '"title", "blurb",',
+            f'{_ENTITIES}, "style": {{"register", "spelling", "sentences", "pacing", '
             '"restricted_words"}}',
             gap="\n",
         )
-        schema = schemas.bible_schema(self._conventions, quotas, with_language=not brief.language)
-        shot = _bible_example(self._conventions, with_language=not brief.language)
+        schema = schemas.bible_schema(
+            self._conventions, quotas, self._caps, with_language=not brief.language
+        )
+        shot = _bible_example(self._conventions, with_language=not brief.language) * is_small
         return PlanPrompt(*self._briefing.prompt(None, {}, task)[:2], schema, shot)
 
     def minor_cast(self) -> PlanPrompt:
@@ -118,42 +139,51 @@ class PlanPrompts:
         task = joined(
             f"Add only what {self._whole} needs and the list above lacks:",
             self._quota_lines(quotas),
-            f"{_DEFINITIONS}\nReply {{{_ENTITIES}}}",
+            f"{self._definitions}\nReply {{{_ENTITIES}}}",
             gap="\n",
         )
         system, user, _ = self._briefing.prompt(self._book.metadata, {}, task)
-        return PlanPrompt(system, user, schemas.cast_schema(self._conventions, quotas))
+        return PlanPrompt(system, user, schemas.cast_schema(self._conventions, quotas, self._caps))
 
     def parts(self, metadata: Metadata, newcomers: Cast, count: int, changes: int) -> PlanPrompt:
         """Ask for the arcs of the book, or the chapters of an arc."""
         key, gist = ("chapters", "purpose") if self._slot.entry else ("arcs", "summary")
         starting = [i for i in newcomers if self._conventions.starting_fields(type_of(i))]
         start = f'"start" gives, before anything happens, {self._starting_lines(starting)}.'
+        start += f" A list has at most {self._caps.members}."
+        most = self._caps.for_parts(count).account
         keys = '"start": {ID: {FIELD: VALUE}}, ' if starting else ""
         steps = self._allowed.keys_for("key_actions", "key_changes") if changes else []
         each = [gist, *["title"] * (count > 1), *steps]
         keys += f'"{key}": [{{{", ".join(map(show, each))}}}]'
         task = joined(
             f'Plan {self._whole} in order, as "{key}": exactly {count}. "{gist}" tells what comes '
-            "in it, from its start to its end.",
-            self._step_form(steps, "the few lasting changes of each"),
+            f"in it, from its start to its end, in at most {most} characters.",
+            "" if self._caps.is_small else _APART,
+            self._step_form(steps, f"the lasting changes of each, at most {changes}"),
             start if starting else "",
             f"Reply {{{keys}}}",
             gap="\n",
         )
         return self._question(
-            metadata, newcomers, task, lambda s: s.parts(key, gist, count, changes, starting)
+            metadata,
+            newcomers,
+            task,
+            count + bool(starting),
+            lambda s: s.parts(key, gist, count, changes, starting),
         )
 
     def outline(self, count: int, changes: int) -> PlanPrompt:
         """Ask for the beats of a chapter."""
+        words = round((self._slot.entry.words or 0) / count, -1) if self._slot.entry else 0
         task = joined(
             f'Outline this chapter in order, as "beats": exactly {count}.',
-            self._beat_form(),
+            f"Each is to be about {words:,.0f} words long. Leave to other chapters what is theirs.",
+            self._beat_form(count, changes),
             'Reply {"beats": [BEAT]}. Each BEAT also has "length": short, usual or long.',
             gap="\n",
         )
-        return self._of_beats(task, (), lambda s: s.beats(count, changes))
+        return self._of_beats(task, count, (), lambda s: s.beats(count, changes))
 
     def wishes(self, beats: Sequence[Beat], wish: str) -> PlanPrompt:
         """Ask which of a chapter's beats the author's wish concerns, and how."""
@@ -173,9 +203,11 @@ class PlanPrompts:
     def revision(self, beat: Beat, wish: str | None, faults: Sequence[Diagnostic]) -> PlanPrompt:
         """Ask for one beat again. `faults` are what speaks against it now."""
         has_purpose = isinstance(self._slot.entry, Chapter) and bool(self._slot.entry.purpose)
+        changes = min(self._caps.steps_of_a_beat + len(beat.steps), MAX_CHANGES)
         task = joined(
-            self._beat_form(),
-            beat.instruction and f"One beat was planned so: {clip(beat.instruction, 150)}",
+            self._beat_form(1, changes),
+            beat.instruction
+            and f"One beat was planned so: {clip(beat.instruction, self._caps.account * 3 // 8)}",
             bullet_list("It made these changes:", map(describe_step, beat.steps), 150),
             f"It closed: {clip(beat.closing, 50)}" if beat.closing and not wish else "",
             fault_list("It no longer fits:", faults, 150),
@@ -187,39 +219,48 @@ class PlanPrompts:
             gap="\n",
         )
         focus = [*named_in(wish or "", self._slot.entities), *beat.entities, *named_ids(beat.steps)]
-        changes = min(CHANGES_OF_A_BEAT + len(beat.steps), MAX_CHANGES)
-        return self._of_beats(task, focus, lambda s: s.beats(1, changes, has_purpose=has_purpose))
+        return self._of_beats(
+            task, 1, focus, lambda s: s.beats(1, changes, has_purpose=has_purpose)
+        )
 
     def _of_beats(
-        self, task: str, focus: Sequence[str], schema: Callable[[PlanSchemas], JsonSchema]
+        self,
+        task: str,
+        count: int,
+        focus: Sequence[str],
+        schema: Callable[[PlanSchemas], JsonSchema],
     ) -> PlanPrompt:
-        shot = _beat_example(self._allowed)
-        return self._question(self._book.metadata, {}, task, schema, focus, shot)
+        shot = _beat_example(self._allowed) * self._caps.is_small
+        return self._question(self._book.metadata, {}, task, count, schema, focus, shot)
 
     def _question(
         self,
         metadata: Metadata,
         newcomers: Cast,
         task: str,
+        count: int,
         schema: Callable[[PlanSchemas], JsonSchema],
         focus: Sequence[str] = (),
         shot: Sequence[Message] = (),
     ) -> PlanPrompt:
         """It shows fewer entities where the schema would leave no room for a correction."""
         usual, widest = self._allowed, self._allowed.reaching(self._slot)
+        most, first = _REQUEST_TOKENS, PROMPT_TOKENS
+        if not self._caps.is_small:
+            most = first = min(max(CALL_TOKENS - count * _REPLY_PER_PART, most), _LONGEST_REQUEST)
 
         def within_budget(tokens: int) -> PlanPrompt:
             budget = tokens - size_of(shot)
             system, user, shown = self._briefing.prompt(
                 metadata, newcomers, task, focus, usual.in_words(), budget
             )
-            narrow = schema(PlanSchemas(usual, shown))
-            wider = schema(PlanSchemas(widest, shown)) if widest != usual else None
-            return PlanPrompt(system, user, narrow, shot, wider)
+            narrow = schema(PlanSchemas(usual, shown, self._caps))
+            wider = schema(PlanSchemas(widest, shown, self._caps)) if widest != usual else None
+            return PlanPrompt(system, user, narrow, shot, wider, most)
 
-        question = within_budget(PROMPT_TOKENS)
-        left = _REQUEST_TOKENS - _CORRECTION_TOKENS - _size((), question.wider or question.schema)
-        return question if left >= PROMPT_TOKENS else within_budget(left)
+        question = within_budget(first)
+        left = most - _CORRECTION_TOKENS - _size((), question.wider or question.schema)
+        return question if left >= first else within_budget(left)
 
     @property
     def _whole(self) -> str:
@@ -227,15 +268,24 @@ class PlanPrompts:
             return "this arc"
         return "what comes next" if self._book.sequel else "the whole book"
 
-    def _beat_form(self) -> str:
-        spec = self._conventions.spec
+    @property
+    def _definitions(self) -> str:
+        limits = f"A name has at most {NAME} characters, and a definition {self._caps.definition}."
+        return f"{_DEFINITIONS if self._caps.is_small else _FULL_DEFINITIONS} {limits}"
+
+    def _beat_form(self, count: int, changes: int) -> str:
+        spec, caps = self._conventions.spec, self._caps.for_parts(count)
         viewpoint = '"viewpoint": ID, ' if spec.viewpoint else ""
         steps = self._allowed.keys_for("actions", "state_changes")
         form = f'"entities": [ID], {viewpoint}' + "".join(f'"{key}", ' for key in steps)
         return joined(
             'A beat is written by someone who sees only its "instruction", so say there, in full '
             "sentences and by name, all that comes in it. A closing leads to the next opening.",
-            self._step_form(steps, "only what the instruction makes different"),
+            f'An instruction has at most {caps.account} characters, and "opening" and "closing" '
+            f"{SENTENCE}: they give the situation, not words to copy. The writer is told of the "
+            f'beat\'s "entities" alone, at most {caps.in_play}.',
+            _SECRETS * bool(spec.viewpoint and not caps.is_small),
+            self._step_form(steps, f"only what the instruction makes different, at most {changes}"),
             f'A BEAT is {{"instruction", {form}"opening", "closing"}}',
             gap="\n",
         )

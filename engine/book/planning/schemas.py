@@ -10,6 +10,7 @@ from typing import Self, TypeAlias
 from canonlog.compiler import Action, Entity, Field, type_of
 from canonlog.engine.book.conventions import Conventions
 from canonlog.engine.book.plan import LANGUAGE_TAG
+from canonlog.engine.book.planning.caps import NAME, PARAGRAPH, PHRASE, SENTENCE, WORD, PlanCaps
 from canonlog.engine.book.planning.slots import Slot
 from canonlog.engine.llm import (
     NULL,
@@ -29,13 +30,9 @@ from canonlog.engine.llm import (
 # Each action swells the schema too. The fields of those that are left over are changed raw.
 _ACTION_TOKENS, _MAX_ACTIONS = 500, 14
 _FIELD_TOKENS = 200
-# The most characters in each kind of text.
-WORD, NAME, PHRASE, SENTENCE, PARAGRAPH = 30, 80, 120, 200, 400
 LENGTHS = ("short", "usual", "long")
 # The fewest and the most of each type.
 Quotas: TypeAlias = Mapping[str, tuple[int, int]]
-_MAX_MEMBERS = 3
-_MAX_IN_PLAY = 6
 _MAX_ENUM = 40
 _MAX_KINDS_OF_STEP = 16
 
@@ -117,23 +114,26 @@ def _describe_action(action: Action) -> str:
     return joined(str(action), clip(action.description or "", 50), gap=" ")
 
 
-def cast_schema(conventions: Conventions, quotas: Quotas) -> JsonSchema:
+def cast_schema(conventions: Conventions, quotas: Quotas, caps: PlanCaps) -> JsonSchema:
     """Return the schema of new entities."""
 
     def entity(type_name: str) -> JsonSchema:
         more = dict.fromkeys(conventions.describing_fields(type_name), _or_null(text_of(WORD)))
-        return object_of({"name": text_of(NAME), "definition": text_of(SENTENCE), **more})
+        return object_of({"name": text_of(NAME), "definition": text_of(caps.definition), **more})
 
     listed = {name: _array(entity(name), *quota) for name, quota in quotas.items()}
     return object_of({"entities": object_of(listed)})
 
 
-def bible_schema(conventions: Conventions, quotas: Quotas, *, with_language: bool) -> JsonSchema:
+def bible_schema(
+    conventions: Conventions, quotas: Quotas, caps: PlanCaps, *, with_language: bool
+) -> JsonSchema:
     """Return the schema of a title, a cast and a style."""
     style = {key: text_of(PHRASE) for key in ("register", "spelling", "sentences", "pacing")}
     style["restricted_words"] = _array(text_of(WORD), 0, 6)
     keys = {"language": {"type": "string", "pattern": LANGUAGE_TAG}} if with_language else {}
-    keys |= {"title": text_of(NAME), **cast_schema(conventions, quotas)["properties"]}
+    keys |= {"title": text_of(NAME)} | ({} if caps.is_small else {"blurb": text_of(PARAGRAPH)})
+    keys |= cast_schema(conventions, quotas, caps)["properties"]
     return object_of(keys | {"style": object_of(style)})
 
 
@@ -145,7 +145,10 @@ def wishes_schema(count: int) -> JsonSchema:
 class PlanSchemas:
     """Builds the schema for a prompt that shows `entities`. What recurs is defined once."""
 
-    def __init__(self, allowed: AllowedSteps, entities: Mapping[str, Entity]) -> None:
+    def __init__(
+        self, allowed: AllowedSteps, entities: Mapping[str, Entity], caps: PlanCaps
+    ) -> None:
+        self._caps = caps
         self._conventions, self._allowed, self._entities = allowed.conventions, allowed, entities
         self._definitions: list[JsonSchema] = []
 
@@ -154,7 +157,8 @@ class PlanSchemas:
     ) -> JsonSchema:
         """Return the schema of arcs or chapters, after the starting values of new entities."""
         # Asked for a title first, a small model copies an ID.
-        part = {gist: text_of(PARAGRAPH)} | ({"title": text_of(NAME)} if count > 1 else {})
+        part = {gist: text_of(self._caps.for_parts(count).account)}
+        part |= {"title": text_of(NAME)} if count > 1 else {}
         part |= self._calls("key_actions", changes) | self._changes("key_changes", changes)
         starts = {i: self._shared(object_of(own)) for i in newcomers if (own := self._start(i))}
         keys = {"start": object_of(starts)} if starts else {}
@@ -162,14 +166,14 @@ class PlanSchemas:
 
     def beats(self, count: int, changes: int, *, has_purpose: bool = False) -> JsonSchema:
         """Return the schema of some beats, and if asked of their chapter's purpose."""
-        beat = self._beat(changes) | ({"length": one_of(LENGTHS)} if count > 1 else {})
+        beat = self._beat(count, changes) | ({"length": one_of(LENGTHS)} if count > 1 else {})
         keys = {"beats": _array(object_of(beat), count, count)}
-        return self._whole(keys | ({"purpose": text_of(PARAGRAPH)} if has_purpose else {}))
+        return self._whole(keys | ({"purpose": text_of(self._caps.account)} if has_purpose else {}))
 
-    def _beat(self, changes: int) -> dict[str, JsonSchema]:
-        beat = {"instruction": text_of(PARAGRAPH)}
+    def _beat(self, count: int, changes: int) -> dict[str, JsonSchema]:
+        beat = {"instruction": text_of(self._caps.for_parts(count).account)}
         if everyone := self._ids(tuple(self._conventions.shares)):
-            beat["entities"] = _array(everyone, 1, _MAX_IN_PLAY)
+            beat["entities"] = _array(everyone, 1, self._caps.in_play)
         if viewers := self._ids((self._conventions.spec.viewpoint or "",)):
             beat["viewpoint"] = _or_null(viewers)
         beat |= self._calls("actions", changes) | self._changes("state_changes", changes)
@@ -240,7 +244,7 @@ class PlanSchemas:
         if not (value := self._value(field)):
             return None
         if field.is_many:
-            return none_or_some(value, _MAX_MEMBERS)
+            return none_or_some(value, self._caps.members)
         return _or_null(value) if field.nullable else value
 
     def _value(self, field: Field) -> JsonSchema | None:

@@ -9,7 +9,7 @@ from canonlog.compiler import Change, Diagnostic, has_member, members
 from canonlog.engine.book import records
 from canonlog.engine.book.changes import as_state_changes
 from canonlog.engine.book.plan import MAX_CHANGES, Beat, Step, document
-from canonlog.engine.book.planning.schemas import PARAGRAPH, SENTENCE
+from canonlog.engine.book.planning.caps import PARAGRAPH, SENTENCE
 from canonlog.engine.book.readers import BeatReading
 from canonlog.engine.book.records import Prose
 from canonlog.engine.book.state import BookState, require_no_revision
@@ -102,7 +102,7 @@ class OwnText:
         faults = records.as_warnings([*checker.too_early(task, prose.text), *check.diagnostics])
         is_at_odds = any(fault.code in _AT_ODDS_WITH_THE_PLAN for fault in faults)
         implied = self._implied(task, prose.text, check) if is_at_odds else None
-        self._put(replace(prose, quotes=check.quotes, faults=faults, implied=implied))
+        self._put(replace(check.of(prose), faults=faults, implied=implied))
 
     def needs_check(self) -> bool:
         """Whether it is unread, or was read against another plan."""
@@ -123,7 +123,9 @@ class OwnText:
         beat = prose.implied or self.book.scenes[self.path].beat
         quotes = tuple(_quote_for(change, beat) for change in task.changes)
         faults = tuple(fault for fault in prose.faults if fault.code not in _AT_ODDS_WITH_THE_PLAN)
-        self._put(Prose(prose.text, task.fingerprint, prose.by, quotes, faults, "own"))
+        self._put(
+            replace(prose, fingerprint=task.fingerprint, quotes=quotes, faults=faults, implied=None)
+        )
 
     def _implied(self, task: Assignment, text: str, check: BeatReading) -> Beat:
         """Its instruction is the sentences that show its changes. Its ends are the text's."""

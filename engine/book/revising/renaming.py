@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from canonlog.compiler import COMMON_FIELDS, Value, is_id, members, shaped
+from canonlog.compiler import COMMON_FIELDS, Detail, Value, is_id, members, shaped
 from canonlog.engine.book import records
 from canonlog.engine.book.plan import Beat, document
 from canonlog.engine.book.revising.revision import publish_edits
@@ -29,7 +29,7 @@ from canonlog.engine.store import (
 # The keys under which a record keeps words. Its other texts are IDs and settings.
 _WORDED = frozenset(
     {"premise", "title", "summary", "purpose", "instruction", "opening", "closing", "note"}
-    | {"name", "definition", "quote"}
+    | {"name", "definition", "quote", "blurb", "statement"}
 )
 
 
@@ -184,6 +184,7 @@ def _carry_prose(old: BookState, book: BookState, respell: Respelling) -> None:
             quotes=prose.quotes and tuple(map(respell, prose.quotes)),
             faults=tuple(replace(fault, quote=respell(fault.quote)) for fault in prose.faults),
             implied=implied,
+            details=tuple(shaped(Detail, reword(d.model_dump())) for d in prose.details),
         )
         if renamed != book.prose[path]:
             records.append(book.ledger, [renamed.entry(path)], prose.by)

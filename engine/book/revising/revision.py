@@ -126,8 +126,8 @@ class Reviser:
         if len(paths) == 1:
             return {paths[0]: wish}
         beats = [self.story.book.scenes[path].beat for path in paths]
-        question = PlanPrompts(self.story.book, [self.story.slot(paths[0])]).wishes(beats, wish)
-        asker = self.asker(paths[0])
+        asker, slot = self.asker(paths[0]), self.story.slot(paths[0])
+        question = PlanPrompts(self.story.book, [slot], asker.caps).wishes(beats, wish)
         shares = asker.ask(question, lambda answer: (parse_wishes(answer, len(paths)), ()))
         return {path: share for path, share in zip(paths, shares, strict=True) if share}
 
@@ -136,7 +136,7 @@ class Reviser:
         old, conventions = story.book.scenes[path].beat, story.book.conventions
 
         def read(answer: Answer) -> tuple[tuple[BeatAttempt, str], Sequence[Diagnostic]]:
-            beat, purpose = AnswerParser(conventions, slot).revised_beat(answer, old)
+            beat, purpose = AnswerParser(conventions, slot, asker.caps).revised_beat(answer, old)
             [beat] = reread(conventions, slot, [beat], asker.model)
             attempt = story.attempt(path, beat, asker.by)
             return (attempt, purpose), attempt.faults
@@ -144,7 +144,7 @@ class Reviser:
         shown = old
         if wish and asker.model.capabilities.is_small:  # Shown the old plan, it gives it back.
             shown = old.with_steps([]).but(instruction="")
-        question = PlanPrompts(story.book, [slot]).revision(shown, wish, faults)
+        question = PlanPrompts(story.book, [slot], asker.caps).revision(shown, wish, faults)
         attempt, purpose = asker.ask(question, read)
         if asker.is_strict:
             _require_fit(path, attempt)

@@ -1,10 +1,11 @@
-"""All that a beat's writer is given, and no more: a revision rewrites a beat only if this differs.
+"""What the plan gives a beat's writer. A revision rewrites a beat only if its inputs differ.
 
 So it holds no number of a chapter or an event, no entity that is not in play, and of a set of
 references only the members that are in play too.
 """
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
@@ -16,6 +17,7 @@ from canonlog.compiler import (
     Domain,
     Entity,
     Observer,
+    State,
     Value,
     Viewpoint,
     bare,
@@ -30,12 +32,13 @@ from canonlog.engine.book.changes import (
     explicit_fields,
     named_ids,
 )
-from canonlog.engine.book.plan import Beat, Metadata, document, fingerprint
+from canonlog.engine.book.plan import Beat, Chapter, Metadata, document, fingerprint
 from canonlog.engine.book.readers import is_read
 from canonlog.engine.book.records import Prose
 from canonlog.engine.book.state import BookState, Scene
 from canonlog.engine.store import Disclosure
 
+_ID = re.compile(r"\w+:[\w-]*\w")
 _MAX_NOT_YET = 15
 _CLOSINGS_RECALLED = 3
 
@@ -88,6 +91,7 @@ class Assignment:
     """A beat to be written: its inputs, and the changes that its prose is held to.
 
     It must show the `changes`, one for each of the inputs' `outcomes`, and may show the `entailed`.
+    `figures` are the inputs' own, but with the `altered` entities as earlier prose left them.
     """
 
     path: str
@@ -96,6 +100,19 @@ class Assignment:
     in_play: list[str]
     changes: list[Change]
     entailed: list[Change]
+    figures: list[EntityFacts]
+    altered: Mapping[str, Entity]
+    is_markdown: bool
+    state: State
+
+    def in_words(self, text: str) -> str:
+        """Put names in place of any IDs in a text."""
+
+        def name(found: re.Match[str]) -> str:
+            entity = self.state.entity(found[0])
+            return found[0] if entity is None else entity.get("name") or bare(found[0])
+
+        return _ID.sub(name, text)
 
     @cached_property
     def fingerprint(self) -> str:
@@ -103,9 +120,22 @@ class Assignment:
         return fingerprint(replace(self.inputs, chapter="", purpose=""))
 
 
-def assignment(book: BookState, path: str) -> Assignment:
+def assignment(
+    book: BookState, path: str, altered: Mapping[str, Entity] | None = None
+) -> Assignment:
     """Gather what the writer of a compiled beat is given."""
-    return _AssignmentBuilder(book, book.scenes[path]).assignment(path)
+    return _AssignmentBuilder(book, book.scenes[path]).assignment(path, altered or {})
+
+
+def foretold(book: BookState, path: str) -> Iterator[str]:
+    """Yield those whom an outlined chapter's plan involves, of whom its purpose may tell."""
+    if not (compiled := book.compiled.get(path)) or not isinstance(compiled.part, Chapter):
+        return
+    yield from named_ids(compiled.part.key_changes)
+    for each, beat in layout.beat_paths(path, compiled.part.beats).items():
+        by_actions = (c for c in book.scenes[each].changes if c.call is not None)
+        yield from named_ids(beat.steps)
+        yield from named_ids(as_state_changes(book.schema, by_actions, claims=False))
 
 
 def current_prose(book: BookState, path: str) -> Prose | None:
@@ -148,7 +178,7 @@ class _AssignmentBuilder:
         self._view = Viewpoint(book.conventions.domain, self._after, observer)
         self._shows_rule = Disclosure(self._view).shows_rule
 
-    def assignment(self, path: str) -> Assignment:
+    def assignment(self, path: str, altered: Mapping[str, Entity]) -> Assignment:
         book, chapter, beat = self._book, self._scene.chapter, self._scene.beat
         spec, rules = book.conventions.spec, book.conventions.domain.rules
         domain, made = book.conventions.domain, self._scene.changes
@@ -160,6 +190,7 @@ class _AssignmentBuilder:
         wanted = dict.fromkeys(filter(is_id, [beat.viewpoint, *beat.entities, *affected, *acting]))
         in_play = [i for i in wanted if i and self._view.knows(i) and self._entity(i) is not None]
         earlier = chapter.beats[: self._scene.index][-_CLOSINGS_RECALLED:]
+        involved = foretold(book, layout.parent_of(path))
         inputs = WriterInputs(
             form=spec.form,
             guidance=spec.writing,
@@ -167,9 +198,9 @@ class _AssignmentBuilder:
             language=book.metadata.language,
             style=[book.metadata.pacing, document(book.metadata.style)],
             chapter=chapter.title,
-            purpose=chapter.purpose if all(map(self._view.knows, self._foretold(path))) else "",
+            purpose=chapter.purpose if all(map(self._view.knows, involved)) else "",
             so_far=[b.closing for b in earlier if b.closing and self._may_hear_of(b)],
-            figures=[self._figure(entity_id, in_play) for entity_id in in_play],
+            figures=[self._figure(i, self._entity(i) or {}, in_play) for i in in_play],
             not_yet=list(map(self._name, islice(self._not_yet(), _MAX_NOT_YET))),
             viewpoint=self._name(beat.viewpoint) if beat.viewpoint else "",
             instruction=beat.instruction,
@@ -179,16 +210,12 @@ class _AssignmentBuilder:
             ends_chapter=self._scene.index + 1 == len(chapter.beats),
             words=beat.words or 0,
         )
-        return Assignment(path, book.metadata, inputs, in_play, changes, entailed)
-
-    def _foretold(self, path: str) -> Iterator[str]:
-        """Those whom the chapter's plan involves, of whom its purpose may tell."""
-        chapter, place = self._scene.chapter, layout.parent_of(path)
-        yield from named_ids(chapter.key_changes)
-        for each, beat in layout.beat_paths(place, chapter.beats).items():
-            by_actions = (c for c in self._book.scenes[each].changes if c.call is not None)
-            yield from named_ids(beat.steps)
-            yield from named_ids(as_state_changes(self._schema, by_actions, claims=False))
+        figures = [
+            self._figure(i, altered[i], in_play) if i in altered else figure
+            for i, figure in zip(in_play, inputs.figures, strict=True)
+        ]
+        told = (in_play, changes, entailed, figures, altered)
+        return Assignment(path, book.metadata, inputs, *told, spec.markdown, self._after)
 
     def _is_told(self, change: Change) -> bool:
         field = self._schema.field(change.object, change.field)
@@ -207,8 +234,7 @@ class _AssignmentBuilder:
                 if conventions.awaits_first_use(entity_id, self._after.entity(entity_id)):
                     yield entity_id
 
-    def _figure(self, entity_id: str, in_play: list[str]) -> EntityFacts:
-        entity = self._entity(entity_id) or {}
+    def _figure(self, entity_id: str, entity: Entity, in_play: list[str]) -> EntityFacts:
         facts: list[Fact] = []
         for name, value in explicit_fields(self._schema, entity_id, entity).items():
             field = self._schema.field(entity_id, name)

@@ -2,14 +2,18 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from itertools import zip_longest
 
-from canonlog.compiler import Diagnostic, Entity, fold, is_id, show
+from canonlog.compiler import Diagnostic, Entity, StateChange, fold, is_id, show
 from canonlog.engine.book.plan import Beat
-from canonlog.engine.book.readers import BeatReading, read_against_plan
+from canonlog.engine.book.readers import BeatReading, places_told, read_against_plan
 from canonlog.engine.book.state import BookState
 from canonlog.engine.book.writing.assignment import Assignment
+from canonlog.engine.book.writing.incidental import upsetting
+from canonlog.engine.book.writing.memory import BookMemory
 from canonlog.engine.llm import Model
+from canonlog.engine.reading import wording_of
 from canonlog.engine.text import NameFinder, count_words, split_sentences, words
 
 _MAX_BYSTANDERS = 6
@@ -31,8 +35,52 @@ class BeatChecker:
 
     def read(self, model: Model, task: Assignment, text: str, attempts: int) -> BeatReading:
         """Read prose against its plan. Raises Invalid if the reader's replies cannot be used."""
-        domain, cast = self._book.conventions.domain, self._cast(task, text)
+        domain, cast = self._book.conventions.domain, self.cast(task, text)
         return read_against_plan(model, domain, cast, text, task.changes, task.entailed, attempts)
+
+    def weigh(
+        self, memory: BookMemory, model: Model, task: Assignment, reading: BeatReading
+    ) -> tuple[tuple[Diagnostic, ...], tuple[StateChange, ...]]:
+        """Return a reading's faults as they count against a model's draft, and what is incidental.
+
+        What the beat's own instruction orders is only a warning, since no draft could avoid it.
+        """
+        lasting = [c for c in self._lasting(task, reading) if not self._is_offstage(c)]
+        upsets = {(c.object, c.field) for c in upsetting(memory, task.path, lasting)}
+        faults = [
+            replace(fault, severity="warning")
+            if fault.code == "change-not-shown" and self._is_offstage(fault)
+            else fault
+            for fault in reading.diagnostics
+            if fault.code != "undeclared-change" or (fault.object, fault.field) in upsets
+        ]
+        # A contradiction of a definition has no place that a plan's words could change.
+        unasked = [f for f in faults if f.code != "change-not-shown" and f.field != "definition"]
+        if any(fault.field for fault in unasked) and not model.capabilities.is_small:
+            inputs, domain = task.inputs, self._book.conventions.domain
+            plan = task.in_words(f"{inputs.opening} {inputs.instruction} {inputs.closing}".strip())
+            ordered = places_told(model, domain, self.cast(task, plan), plan)
+            allowed = [fault for fault in unasked if (fault.object, fault.field) in ordered]
+            faults = [replace(f, severity="warning") if f in allowed else f for f in faults]
+        return tuple(faults), tuple(lasting)
+
+    def _lasting(self, task: Assignment, reading: BeatReading) -> list[StateChange]:
+        """The last value that the text gives each field, unless a planned change sets it after."""
+        last = {(c.object, c.field, c.op != "set" and show(c.to)): c for c in reading.undeclared}
+        quotes = zip(task.changes, reading.quotes, strict=True)
+        planned = {(c.object, c.field): reading.text.find(quote) for c, quote in quotes if quote}
+        return [
+            change
+            for change in last.values()
+            if change.op != "set"
+            or reading.text.find(change.quote or "")
+            > planned.get((change.object, change.field), -1)
+        ]
+
+    def _is_offstage(self, about: StateChange | Diagnostic) -> bool:
+        """Whether it may change without the text telling of it, as where someone is does."""
+        domain = self._book.conventions.domain
+        return wording_of(domain, about.object or "", about.field or "").spec.offstage
 
     def too_early(self, task: Assignment, text: str) -> Iterator[Diagnostic]:
         """Yield a fault for each entity that the text names before the book introduces it."""
@@ -50,14 +98,14 @@ class BeatChecker:
                     message = f"{name} is used before it is introduced"
                     yield Diagnostic("used-too-early", message, object=entity_id, quote=sentence)
 
-    def _cast(self, task: Assignment, text: str) -> dict[str, Entity]:
-        """Those in play, any others whom the prose brings in, and what they refer to."""
+    def cast(self, task: Assignment, text: str) -> dict[str, Entity]:
+        """Return those in play, any others whom the prose brings in, and what they refer to."""
         timeline, entry = self._book.timeline, self._book.scenes[task.path].entry
         bystanders = [i for i in self._names.ids_in(text) if i not in task.in_play]
         present = [*task.in_play, *bystanders[:_MAX_BYSTANDERS]]
         values = (v for i in present for v in (timeline.entity_at(i, entry) or {}).values())
         referred = [value for value in values if is_id(value)]
-        found = {i: timeline.entity_at(i, entry) for i in [*present, *referred]}
+        found = {i: task.altered.get(i, timeline.entity_at(i, entry)) for i in present + referred}
         return {entity_id: entity for entity_id, entity in found.items() if entity is not None}
 
 
