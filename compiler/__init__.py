@@ -16,6 +16,7 @@ from canonlog.compiler.compile import compile_transaction
 from canonlog.compiler.conditions import Condition
 from canonlog.compiler.creation import is_unused
 from canonlog.compiler.diagnostics import (
+    ABSENT,
     Cause,
     Causes,
     Diagnostic,

@@ -17,7 +17,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import product
 from typing import Any
 
-from canonlog.benchmark.book.simulated_reader import changes_stated
+from canonlog.benchmark.book.simulated_reader import cast_noted, changes_stated
 from canonlog.engine.llm import estimate_tokens, size_of
 
 _SYLLABLES = ["".join(pair) for pair in product("bdfgklmnprstvz", "aeiou")]
@@ -29,7 +29,7 @@ _VERBS = {
     "holder": ("take", "thing", "who"),
     "knows": ("learn", "who", "fact"),
 }
-_ORDERS = r"^(?:This passage:|The author asks:|An earlier draft|Go on from|Told from).*"
+_ORDERS = r"^As the passage begins:(?:\n- .*)*|^(?:This passage:|It |The author|Go on|Told from).*"
 _OUTCOMES = re.compile(r"^Let the reader see.*\n((?:- .*\n)+)", re.M)
 
 _KINDS = {"changes": "reading", "conflicts": "continuity", "edits": "mending"}

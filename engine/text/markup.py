@@ -38,11 +38,10 @@ def markdown_lines(text: str) -> Iterator[DocumentLine]:
     A table is kept as it is typed, in the type of code.
     """
     source = printable(text)
+    tokens = _parser().parse(source)
     # The width of the marker of each list item that is open, and a marker that is yet to be set.
-    widths, marker, quoted, in_table = list[int](), "", 0, False
-    style: LineStyle = "Normal"
-    for token in _parser().parse(source):
-        line = None
+    widths, marker, quoted = list[int](), "", 0
+    for token, following in zip(tokens, [*tokens[1:], *tokens[-1:]], strict=True):
         if token.type == "list_item_open":
             marker = f"{token.info}. " if token.info else "- "
             widths.append(len(marker))
@@ -51,25 +50,27 @@ def markdown_lines(text: str) -> Iterator[DocumentLine]:
             marker = ""
         elif token.tag == "blockquote":
             quoted += token.nesting
-        elif token.tag == "table":
-            in_table = token.nesting > 0
-            rows = source.split("\n")[slice(*token.map)] if token.map else []
-            line = DocumentLine("\n".join(map(str.strip, rows)), "Code") if rows else None
-        elif token.type == "heading_open":
-            style = "Heading 2" if token.tag <= "h3" else "Heading 3"
-        elif token.type == "paragraph_open":
-            style = "Quote" if quoted else "Normal"
-        elif token.type in ("fence", "code_block"):
-            language = re.match(r"[\w+#-]*", token.info.strip())
-            code = token.content.rstrip("\n")
-            line = DocumentLine(code, "Code", language=language[0] if language else "")
-        elif token.type == "hr":
-            line = SCENE_BREAK
-        elif token.type == "inline" and not in_table:
-            line = DocumentLine("", style, runs=_runs(token))
-        if line:
+        elif line := _block(token, following, source, "Quote" if quoted else "Normal"):
             yield line._replace(indents=tuple(widths), marker=marker)
             marker = ""
+
+
+def _block(
+    token: "Token", following: "Token", source: str, style: LineStyle
+) -> DocumentLine | None:
+    if token.type == "heading_open":
+        style = "Heading 2" if token.tag <= "h3" else "Heading 3"
+    if token.type in ("heading_open", "paragraph_open"):
+        return DocumentLine("", style, runs=_runs(following))
+    if token.type == "table_open" and token.map:
+        return DocumentLine(
+            "\n".join(map(str.strip, source.split("\n")[slice(*token.map)])), "Code"
+        )
+    if token.type in ("fence", "code_block"):
+        language = re.match(r"[\w+#-]*", token.info.strip())
+        code = token.content.rstrip("\n")
+        return DocumentLine(code, "Code", language=language[0] if language else "")
+    return SCENE_BREAK if token.type == "hr" else None
 
 
 def markdown_to_xhtml(markdown: str) -> str:

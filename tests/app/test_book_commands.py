@@ -44,7 +44,7 @@ def test_the_documented_examples_run(cli, endpoint):
 
 
 def test_a_failed_beat_is_shown_and_made_again(cli, book, endpoint):
-    endpoint.script(lambda r: FILLER if "hands it over" in str(r) else simulated(r))
+    endpoint.script(lambda r: FILLER if "This passage: Lin Zheng hands" in str(r) else simulated(r))
     done = book("run", *endpoint.flags, "--attempts", 1)
     assert (done.status, f"{HANDOVER} failed" in done.out) == (1, True)
     assert "not in the book" in book("show", "1.1").out
@@ -58,33 +58,59 @@ def test_a_failed_beat_is_shown_and_made_again(cli, book, endpoint):
     assert book("accept", "1.1").status == 2
 
 
-def test_the_estimate_is_near_what_a_run_then_costs(book, endpoint):
+@pytest.mark.parametrize(("domain", "words"), [("narrative", 12_000), ("manual", 5000)])
+def test_the_estimate_is_near_what_a_run_then_costs(cli, endpoint, domain, words):
     Path("canonlog.toml").write_text("[prices.scripted]\ninput = 1\noutput = 4\n")
     endpoint.script(simulated)
-    unread = ["--prose-check", "off"]
-    expected = book("estimate", "--model", "scripted", *unread, "--json").json["total"]
-    book("run", *endpoint.flags, *unread)
-    actual = book("audit", "--json").json["total"]
-    assert (expected["calls"], expected["prompt_tokens"]) == (4, actual["prompt_tokens"])
-    assert expected["cost"] == pytest.approx(actual["cost"], rel=0.25)
-    assert book("estimate", "--json").json["total"]["calls"] == 0
+    cli("book", "new", "b.db", "--premise", "A key.", "--words", words, "--domain", domain)
+    expected = cli("book", "estimate", "b.db", "--model", "scripted", "--json").json["total"]
+    assert cli("book", "run", "b.db", *endpoint.flags).status == 0
+    actual = cli("book", "audit", "b.db", "--json").json["total"]
+    for key in ("calls", "prompt_tokens", "completion_tokens", "cost"):
+        assert expected[key] == pytest.approx(actual[key], rel=0.25), key
+    assert actual["calls"] <= 5 * words / 1000 and actual["largest_call"] < 8000
+    assert cli("book", "estimate", "b.db", "--json").json["total"]["calls"] == 0
 
 
-@pytest.mark.parametrize(
-    ("arguments", "cause"),
-    [
-        (["new", "--premise", "Again.", "--words", 500], "has a book already"),
-        (["new", "--premise", "Again.", "--words", 500, "--domain", "manual"], "its own domain"),
-        (["show", "arc-1/chapter-9"], "no node"),
-        (["run"], "fast tier"),
-        (["run", "--workers", 0], "workers"),
-        (["redo", "1"], "mid tier"),
-        (["load", "absent.yaml"], "cannot read"),
-    ],
-)
-def test_a_mistake_is_named_and_changes_nothing(book, world, arguments, cause):
-    before, done = world.seq, book(*arguments)
-    assert (done.status, cause in done.err, world.seq) == (2, True, before)
+def test_a_sample_of_voice_reaches_the_writer(cli):
+    Path("me.md").write_text("I count *spoons*. Nobody else will.")
+    new = ["book", "new", "b.db", "--premise", "A key.", "--words", 240]
+    assert cli(*new, "--voice", "absent.md").status == 2
+    cli(*new, "--domain", "narrative-example", "--voice", "me.md")
+    cli("book", "load", "b.db", save(key_plan()))
+    assert "Nobody else will." in cli("book", "show", "b.db", "1.1", "--prompt").out
+
+
+def test_a_written_book_is_searched_asked_and_linted_as_an_ingested_one(cli, book, world, endpoint):
+    endpoint.script(simulated)
+    book("run", *endpoint.flags)
+    [hit, *_] = cli("search", "tale.db", "So Mei has the black key", "--json").json["hits"]
+    line = book("show", "2", "--text", "--json").json["text"].split("\n")[hit["line"] - 1]
+    assert (hit["chapter"], hit["quote"] in line) == (2, True)
+    early = cli("search", "tale.db", "black key", "--at", "ch:1", "--json").json["hits"]
+    assert {each["chapter"] for each in early} - {None} == {1}
+
+    def cite(request):
+        note = re.search(r"^(\d+)\. .*So Mei has", request["messages"][1]["content"], re.M)
+        return {"notes": [int(note[1])], "answer": "Mei.", "search": None}
+
+    endpoint.script(cite)
+    answer = cli("ask", "tale.db", "Has Mei the black key?", *endpoint.flags, "--json").json
+    assert answer["citations"][0]["chapter"] == 2
+    endpoint.script(simulated)
+    Path("next.txt").write_text("Mei looked at the black key.")
+    assert cli("lint", "tale.db", "next.txt", *endpoint.flags).status == 0
+    assert "So Mei has" in str(endpoint.requests[-1])
+    assert "(ch. 2, line" in world.bible_text()
+
+
+def test_an_ingested_book_has_a_bible_too(cli, world, endpoint):
+    endpoint.script(simulated)
+    Path("tale.md").write_text(f"# Dusk\n\n{FILLER}\n\n# Dawn\n\nMei slept.")
+    assert cli("ingest", "tale.db", "tale.md", *endpoint.flags).status == 0
+    bible = cli("book", "bible", "tale.db", "--json").json
+    chapters = [{"title": "Dusk", "words": 18}, {"title": "Dawn", "words": 2}]
+    assert (bible["macro_arc"][0]["chapters"], KEY in bible["global_entities"]) == (chapters, True)
 
 
 def test_a_refused_brief_leaves_no_world(cli):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from canonlog.compiler.diagnostics import ABSENT
+from canonlog.compiler import ABSENT
 from tests.support.given import Given, to, town
 
 # The check on char:ann, values that pass, one that fails, and what is then said and expected.

@@ -68,6 +68,29 @@ def replanning(*replies):
     return Simulated(overrule)
 
 
+def is_about(instruction, prompt):
+    """Whether a prompt is for the beat with these words. Later ones recall them too."""
+    return instruction in prompt.partition("\nThis passage: ")[2].partition("\n")[0]
+
+
+def writing(instruction, *replies):
+    """Overrules one beat's drafts in turn, and then no more."""
+    left = list(replies)
+
+    def overrule(kind, prompt, text):
+        return left.pop(0) if kind == "beat" and is_about(instruction, prompt) and left else None
+
+    return Simulated(overrule)
+
+
+def mending(model, old, new):
+    """The same model, which mends any passage with one edit."""
+    edits = {"edits": [{"old": old, "new": new}]}
+    return Simulated(
+        lambda kind, *rest: edits if kind == "mending" else model.overrule(kind, *rest)
+    )
+
+
 def said(request):
     return "\n".join(message["content"] for message in request.messages)
 

@@ -30,10 +30,10 @@ from canonlog.engine.llm import (
 )
 from canonlog.engine.text import dump_json, named_in
 
-_REPLY_TOKENS = 3900
+_REPLY_TOKENS = 5000
 
 # For the messages and the schema together. A capable model gets what a short reply leaves.
-_REQUEST_TOKENS, _LONGEST_REQUEST, _REPLY_PER_PART = 3950, 5700, 650
+_REQUEST_TOKENS, _LONGEST_REQUEST, _REPLY_PER_PART = 3950, 5500, 800
 _LEAST_CORRECTION, _CORRECTION_TOKENS = 60, 300
 _CHAPTER_TOKENS = 800
 _TEMPERATURE = 0.4

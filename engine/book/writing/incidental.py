@@ -8,6 +8,7 @@ from canonlog.compiler import (
     StateChange,
     Timeline,
     Transaction,
+    Value,
     Verdict,
     has_member,
     members,
@@ -35,7 +36,7 @@ def upsetting(
             yield change
             continue
         state.apply(verdict.effect)
-        undo = StateChange(object=change.object, field=change.field, to=before)
+        undo = _undoing(change, before)
         is_final = bool(verdict.effect.changes and _compile(state, scene, [undo]).diagnostics)
         if _breaks_a_plan(memory, path, change, is_final=is_final):
             yield change
@@ -59,6 +60,13 @@ def _breaks_a_plan(memory: BookMemory, path: str, change: StateChange, *, is_fin
             if has_member(members(planned[0]), change.to) == (change.op == "append"):
                 return True
     return False
+
+
+def _undoing(change: StateChange, before: Value) -> StateChange:
+    if change.op in ("append", "remove"):
+        return change.model_copy(update={"op": "remove" if change.op == "append" else "append"})
+    was = not change.to if isinstance(change.to, bool) else before
+    return StateChange(object=change.object, field=change.field, to=was)
 
 
 def _with(change: StateChange, entities: Mapping[str, Entity | None]) -> dict[str, Entity | None]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from canonlog.compiler import Diagnostic, Schema
+from canonlog.compiler import ABSENT, Diagnostic, Schema
 from canonlog.engine.book.prompt_parts import (
     CALL_TOKENS,
     WISH_TOKENS,
@@ -43,6 +43,10 @@ _MARKDOWN = (
     "helps: ### headings, lists, emphasis, `code` and fenced code blocks. Write a formula in plain "
     "symbols, as code. Use no tables, links or HTML."
 )
+_UNPLANNED = {
+    "undeclared-change": "the passage shows this, which must not happen here",
+    "contradiction": "the passage takes this for granted, which is not so",
+}
 _KEEP_TO_NOTES = (
     "Keep to these notes, and do not recite them. Other chapters are written from the same notes, "
     "so invent freely what belongs to this passage alone, but name nobody new, and add no age, "
@@ -166,29 +170,25 @@ def describe_fact(fact: Fact, schema: Schema) -> str:
     if isinstance(fact.value, bool):
         says = says.removesuffix(": {value}") if says else f"{{subject}} is {label}"
         value, holds = value.lower(), holds if "{value}" in says else holds == fact.value
-    says = says or f"for {{subject}}, {label}: {{value}}"
+    says = says or f"the {label} of {{subject}} is {{value}}"
     sentence = value.join(p.replace("{subject}", fact.subject) for p in says.split("{value}", 1))
     return sentence if holds else f"it is no longer so that {sentence}"
 
 
 def describe_prose_fault(fault: Diagnostic, task: Assignment, schema: Schema) -> str:
     """Put what is wrong with a draft in words for its writer."""
-    said = task.in_words(fault.message)
-    if fault.object and fault.field and (fault.expected, fault.actual) != (None, None):
+    said, place = task.in_words(fault.message), (fault.object, fault.field)
+    planned = [f for each in task.inputs.outcomes for f in each if (f.entity, f.field) == place]
+    if fault.code == "change-not-shown" and planned:
+        told = "; ".join(describe_fact(fact, schema) for fact in planned)
+        said = f"the passage does not show this come about, and must: {told}"
+    elif fault.object and fault.field and fault.code in _UNPLANNED and fault.expected is not ABSENT:
         value = fault.actual if fault.expected is None else fault.expected
         value = task.in_words(value) if isinstance(value, str) else value
-        subject = task.in_words(fault.object)
-        holds = fault.expected is not None and f"{fault.field} loses " not in fault.message
-        fact = describe_fact(Fact(fault.object, subject, fault.field, value, holds), schema)
-        said = {
-            "change-not-shown": f"the passage does not show this come about, and must: {fact}",
-            "undeclared-change": f"the passage shows this, which must not happen here: {fact}",
-            "contradiction": f"the passage takes this for granted, which is not so: {fact}",
-        }.get(fault.code, said)
-    elif fault.code == "change-not-shown" and fault.object and fault.field:
-        facts = (f for each in task.inputs.outcomes for f in each if f.entity == fault.object)
-        told = "; ".join(describe_fact(f, schema) for f in facts if f.field == fault.field)
-        said = f"the passage does not show this come about, and must: {told}"
+        is_lost = isinstance(fault.actual, list) and fault.expected in fault.actual
+        holds = not (is_lost or fault.expected is None)
+        fact = Fact(fault.object, task.in_words(fault.object), fault.field, value, holds)
+        said = f"{_UNPLANNED[fault.code]}: {describe_fact(fact, schema)}"
     return joined(said + (f': "{fault.quote}"' if fault.quote else ""), fault.help or "", gap="; ")
 
 

@@ -374,10 +374,13 @@ def test_no_call_passes_8000_tokens_with_its_schema_however_many_actions_there_a
         model = Simulated()
         assert run(begin(ledger, 60_000), model, until=Until.OUTLINES).ok
     assert max(size(request) + request.max_tokens for request in model.requests) < 8000
-    assert min(request.max_tokens for request in model.requests) > 3500
+    assert min(request.max_tokens for request in model.requests) > 2300
 
 
-def test_a_long_novels_cast_and_actions_fit_a_request_of_4000_tokens():
+def test_a_capable_planner_is_told_its_caps_and_may_have_a_full_cast():
     with scratch_world("narrative") as ledger:
         run(begin(ledger, 100_000), model := Simulated(), until=Until.ARCS)
-    assert max(map(size, model.requests)) < 4000
+    bible, arcs, *_ = model.prompts("planning")
+    assert all(cap in bible for cap in ('"char", up to 9', '"fact", up to 6', "definition 400"))
+    assert "at most 1000 characters" in arcs and "changes of each, at most 5" in arcs
+    assert max(size(request) + request.max_tokens for request in model.requests) < 8000

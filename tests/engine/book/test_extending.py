@@ -78,7 +78,7 @@ def test_an_ingested_book_goes_on_with_the_next_chapter(ledger):
         place = {"file": "tale.txt", "chapter": title, "position": position}
         turn = [change("clock:story", "chapter", 2)] * (title == "Two")
         ledger.apply([tx(*turn, text="Rain.")], "user", about={"ingest": place})
-    extend_book(ledger, 1200, None)
+    extend_book(ledger, 2000, None)
     assert run(ledger, model := Simulated(), **UNREAD).ok
     assert "It goes on from chapter 2" in model.prompts("planning")[0]
     [chapter] = edition_of(tree(ledger), allow_gaps=False).chapters

@@ -8,7 +8,7 @@ from canonlog.engine.errors import InputError
 
 
 @settings(max_examples=60)
-@given(st.integers(300, 1_900_000), st.integers(300, 800), st.randoms(use_true_random=False))
+@given(st.integers(300, 1_900_000), st.integers(300, 1300), st.randoms(use_true_random=False))
 def test_the_beats_add_up_to_the_book_and_every_node_stays_small(words, beat_words, random):
     brief, beats = Brief(premise="p", words=words, beat_words=beat_words), []
     layout.require_feasible(brief)
@@ -23,7 +23,7 @@ def test_the_beats_add_up_to_the_book_and_every_node_stays_small(words, beat_wor
             beats += layout.beat_budgets(chapter, leanings[:count])
     assert len(arcs) <= MAX_ARCS
     assert sum(beats) == words
-    assert 300 <= min(beats) <= max(beats) <= 800
+    assert 300 <= min(beats) <= max(beats) <= 1300
 
 
 @pytest.mark.parametrize("chapters", [13, 25, 40, 239])

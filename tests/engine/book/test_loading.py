@@ -164,7 +164,7 @@ def test_a_chapter_may_be_longer_than_a_model_plans_only_if_the_author_outlines_
     beats_of(plan, 1).pop(0)
     assert tree(begin(ledger, plan=plan)).nodes[FIRST].target == 8800
     plan["macro_arc"][0]["chapters"][0] |= {"beats": [], "words": 10**15}
-    with pytest.raises(InputError, match="at most 8,000 words"):
+    with pytest.raises(InputError, match="at most 13,000 words"):
         load(ledger, plan)
 
 

@@ -55,6 +55,7 @@ def test_each_level_goes_to_its_tier_and_hears_the_style(ledger):
         ("mid", "book:outline"),
         ("fast", "book:beat"),
         ("fast", "book:reading"),
+        ("fast", "book:continuity"),
     }
     prompts = [p for m in models.values() for kind in ("planning", "beat") for p in m.prompts(kind)]
     assert all("No adverbs." in prompt and '"fr"' in prompt for prompt in prompts)
@@ -79,7 +80,7 @@ def test_prompts_stay_small_however_much_there_is_to_say():
         model = Simulated()
         assert run(begin(ledger, 1600, chapters=2, style=long, language="zh"), model).ok
     for request in model.requests:
-        assert size_of(request.messages) < 4000
+        assert size_of(request.messages) < 5500
         assert size_of(request.messages) + request.max_tokens < 8000
 
 
@@ -91,10 +92,10 @@ def test_an_outline_that_breaks_a_rule_goes_back_with_the_evidence(ledger):
 
 
 def test_a_plan_that_is_too_long_goes_back_and_is_never_cut(ledger):
-    plans = [f"{'They talk of rope. ' * count}He burns the will." for count in (40, 25)]
+    plans = [f"{'They talk of rope. ' * count}He burns the will." for count in (90, 60)]
 
     def overrule(kind, prompt, text):
-        return {"beats": [{"instruction": plans["may have 400" in prompt]}]}
+        return {"beats": [{"instruction": plans["may have 1000" in prompt]}]}
 
     assert run(
         begin(ledger, plan=two_chapters([], [])), Simulated(overrule), until=Until.OUTLINES

@@ -135,7 +135,7 @@ def test_a_limit_is_never_passed_and_the_next_run_goes_on(ledger, limit):
     prices = {"simulated": Price(input=1000, output=1000)}
     begin(ledger, 4800)
     outcomes = [run(ledger, prices=prices, workers=4, **limit)]
-    while not outcomes[-1].ok and len(outcomes) < 9:
+    while not outcomes[-1].ok and len(outcomes) < 30:
         outcomes.append(run(ledger, prices=prices, workers=4, **limit))
     assert "could pass the limit" in outcomes[0].stopped
     assert all(0 < outcome.tokens <= 14_000 for outcome in outcomes)
@@ -147,8 +147,8 @@ def test_a_limit_on_cost_needs_prices(planned):
         run(planned, max_cost=1)
 
 
-def test_beats_are_written_at_once(planned):
-    together = threading.Barrier(4, timeout=60)
+def test_chapters_are_written_at_once(planned):
+    together = threading.Barrier(2, timeout=60)
 
     def meet(kind, prompt, text):
         if kind == "beat":

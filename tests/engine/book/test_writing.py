@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from canonlog.engine.book import accept_drafts, audit_book, with_beats
@@ -17,23 +19,16 @@ from tests.support.books import (
     beats_of,
     begin,
     current,
+    is_about,
     key_plan,
+    mending,
     run,
     tree,
+    writing,
 )
 from tests.support.transactions import KEY, LIN, change
 
 SHOWN = "So Shen Yan has the black key."
-
-
-def writing(instruction, *replies):
-    """Overrules one beat's drafts in turn, and then no more."""
-    left = list(replies)
-
-    def overrule(kind, prompt, text):
-        return left.pop(0) if kind == "beat" and instruction in prompt and left else None
-
-    return Simulated(overrule)
 
 
 def history(ledger, at=None):
@@ -53,7 +48,7 @@ def test_a_change_is_planned_until_its_prose_is_read(planned):
     assert history(planned, before) == [("planned", None)] * 2
 
 
-def test_a_beat_sees_its_own_entry_state_and_neither_prose_nor_secrets(planned):
+def test_a_beat_sees_its_own_entry_state_and_no_secrets(planned):
     model = Simulated()
     run(planned, model)
     first, _, third, fourth = prompts = model.prompts("beat")
@@ -61,8 +56,7 @@ def test_a_beat_sees_its_own_entry_state_and_neither_prose_nor_secrets(planned):
     assert "(Shen Yan has the black key)" in third
     assert "vault" not in fourth
     assert all("Nobody explains the key" in prompt for prompt in prompts)
-    openings = [node.text[:30] for node in tree(planned).beats()]
-    assert not any(opening in prompt for opening in openings for prompt in prompts)
+    assert not re.search(r"\b(char|obj|loc|fact):\w| = ", "".join(prompts))
 
 
 def test_a_secret_is_told_in_the_beat_in_which_the_viewpoint_learns_it(ledger):
@@ -75,15 +69,13 @@ def test_a_secret_is_told_in_the_beat_in_which_the_viewpoint_learns_it(ledger):
 @pytest.mark.parametrize(
     ("draft", "correction"),
     [
-        (FILLER, "does not show"),
-        (f"{FILLER} {SHOWN} So Lin Zheng is at the vault.", "So Lin Zheng is at the vault."),
         ("", "empty"),
         (f"As the passage begins: {FILLER} {SHOWN}", "repeated the notes"),
         (Reply(FILLER, is_cut_off=True), "ran on past its limit"),
         (Reply("", refusal="No."), "refused"),
     ],
 )
-def test_a_faulty_draft_is_retried_with_a_correction(planned, draft, correction):
+def test_an_unusable_draft_is_retried_with_a_correction(planned, draft, correction):
     model = writing("hands it over", draft)
     assert run(planned, model, only=HANDOVER).ok
     assert [correction in prompt for prompt in model.prompts("beat")] == [False, True]
@@ -101,7 +93,7 @@ def test_a_lenient_check_blocks_nothing(planned, check, standing):
 
 
 def test_out_of_attempts_the_best_draft_is_kept_out_of_the_book_until_accepted(planned):
-    drafts = [Reply(FILLER * 2, is_cut_off=True), FILLER, f"{FILLER} So Mei has the black key."]
+    drafts = [Reply(FILLER * 2, is_cut_off=True), FILLER]
     outcome = run(planned, writing("hands it over", *drafts))
     assert (outcome.ok, list(outcome.failed), outcome.words) == (False, [HANDOVER], 180)
     assert tree(planned).nodes[HANDOVER].text == FILLER
@@ -141,7 +133,7 @@ def test_rubbish_ends_the_writing_with_nothing_committed(planned, rubbish, only)
 
 def test_one_beat_that_the_endpoint_refuses_holds_no_other_up(planned):
     def overrule(kind, prompt, text):
-        if "hands it over" in prompt:
+        if kind == "beat" and is_about("hands it over", prompt):
             raise ModelError("HTTP 400: filtered")
 
     outcome = run(planned, Simulated(overrule))
@@ -179,7 +171,9 @@ def test_the_audit_finds_strangers_loose_ends_and_drift(ledger):
     plan = key_plan()
     plan["macro_arc"][0]["chapters"].append({"title": "Noon", "beats": [beat("It is hot.")]})
     chat = f"They met Orla there, and Orla had seen Mei and the Rain. {FILLER}"
-    model = Simulated(lambda kind, prompt, text: "It was. " * 30 if "hot" in prompt else chat)
+    model = Simulated(
+        lambda kind, prompt, text: "It was. " * 30 if is_about("hot", prompt) else chat
+    )
     run(begin(ledger, plan=plan), model, prose_check=Strictness.OFF)
     found = audit_book(tree(ledger)).diagnostics
     assert [d.message.split()[0] for d in found if d.code == "unknown-name"] == ['"Orla"']
@@ -194,6 +188,7 @@ def test_a_manual_introduces_a_term_at_its_first_use_and_bounces_an_earlier_one(
     early = f"{FILLER} Eviction comes later."
     with scratch_world("manual-example") as ledger:
         model = writing("More on", early)
+        model = mending(model, " Eviction comes later.", "")
         assert run(begin(ledger, plan=plan), model).ok
         scenes = current(ledger).scenes
     introduced = {path: {c.object for c in scene.changes} for path, scene in scenes.items()}
@@ -202,7 +197,7 @@ def test_a_manual_introduces_a_term_at_its_first_use_and_bounces_an_earlier_one(
         ASIDE: set(),
         PASSING_ON: {"term:eviction"},
     }
-    assert 'introduced: "Eviction comes later."' in model.prompts("beat")[2]
+    assert 'introduced: "Eviction comes later."' in model.prompts("mending")[0]
 
 
 @pytest.mark.parametrize("is_small", [False, True])
