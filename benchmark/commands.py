@@ -89,6 +89,9 @@ def book(
     judge: Annotated[
         str | None, Option(metavar="NAME", help="The model that reads both books.")
     ] = None,
+    no_judge: Annotated[
+        bool, Option("--no-judge", help="Only write the rival into --replies, to be judged later.")
+    ] = False,
     replies: _Replies = None,
 ) -> None:
     """The speed-up of 8 workers and the size of calls, against a simulated endpoint."""
@@ -96,25 +99,30 @@ def book(
     from canonlog.engine.book import BookState
 
     if compare is None:
-        if judge or replies or endpoint.model or endpoint.base_url:
+        if judge or no_judge or replies or endpoint.model or endpoint.base_url:
             raise InputError("only --compare WORLD uses a model: without it, one is simulated")
         _report(out, speed.run(words=words, large_words=large_words, report=out.note))
         return
+    if no_judge and (judge or not replies):
+        raise InputError("--no-judge needs --replies FILE to keep the rival in, and no --judge")
     names = endpoint.model, judge or endpoint.model
     writing, judging = (choose_model(name, endpoint.base_url, endpoint.timeout) for name in names)
     with ExitStack() as stack, open_world(compare) as ledger:
         models = {s: stack.enter_context(connect(s, out.note)) for s in {writing, judging}}
         advance, prices = stack.enter_context(out.progress("beats")), read_config().prices
-        result = comparison.run(
-            BookState(ledger), models[writing], models[judging], prices, replies, advance
-        )
+        writer, reader = models[writing], None if no_judge else models[judging]
+        result = comparison.run(BookState(ledger), writer, reader, prices, replies, advance)
     out.result(result, lambda: _comparison(result))
 
 
 def _comparison(result: dict[str, Any]) -> RenderableType:
     keys = ["words", "contradictions", "preferred", "calls", "prompt_tokens", "completion_tokens"]
     arms = result["arms"]
+    keys = [key for key in keys if key in arms["tree"]]
     rows = ([key.replace("_", " "), *(f"{arms[name][key]:,}" for name in arms)] for key in keys)
+    table = display.table(["", *arms], rows)
+    if "judge" not in result:
+        return table
     better = result["better"] or "neither, in both orders"
     lines = [f"\nThe better book: {better}. Model-judged, by {result['judge']}."]
     lines += ["The judge is also the writer."] * result["is_circular"]
@@ -122,7 +130,7 @@ def _comparison(result: dict[str, Any]) -> RenderableType:
         lines.append(f"\nWith {each['order'][0]} as A: {each['reasons']}")
     for each in result["contradictions"]:
         lines.append(f"\n{each['book']}: {each['why']}\n  “{each['earlier']}”\n  “{each['later']}”")
-    return Group(display.table(["", *arms], rows), *map(Text, lines))
+    return Group(table, *map(Text, lines))
 
 
 @bench

@@ -49,12 +49,12 @@ _SUMMING_UP = (
 def run(
     book: BookState,
     model: Model,
-    judge: Model,
+    judge: Model | None,
     prices: Mapping[str, Price],
     replies: Path | None = None,
     advance: Callable[[int, int], None] = lambda done, total: None,
 ) -> dict[str, Any]:
-    """Write the rival and judge both books. The planning is counted in the bill of each."""
+    """Write the rival and, given a `judge`, judge both books. Each bill counts the planning."""
     tree = Tree(book)
     if tree.gaps:
         raise InputError("the book is not finished: `canonlog book run` writes it")
@@ -68,32 +68,40 @@ def run(
     texts = {"tree": {beat.path: beat.text or "" for beat in tree.beats()}, "rolling": rival}
     bills = {"tree": spent.total, "rolling": sum((spent.levels[p] for p in _PLANNING), bill)}
     books = {name: _whole(tree, beats) for name, beats in texts.items()}
-    verdict = judge_books(ReplayableModel(judge, replies), book.brief.premise, books)
     arms = {
         name: {
             "words": sum(map(count_words, beats.values())),
-            "contradictions": sum(each["book"] == name for each in verdict["contradictions"]),
-            "preferred": sum(reading["better"] == name for reading in verdict["readings"]),
             **bills[name].to_json(),
             "text": books[name],
         }
         for name, beats in texts.items()
     }
-    names = {"model": model.name, "judge": judge.name, "is_circular": model.name == judge.name}
     size = {"beats": len(book.scenes), "target": tree.nodes[ROOT].target}
-    return {"label": "model-judged", **names, **size, "arms": arms, **verdict}
+    result = {"model": model.name, **size, "arms": arms}
+    if judge is None:
+        return result
+    verdict = judge_books(ReplayableModel(judge, replies), book.brief.premise, books)
+    for name, arm in arms.items():
+        arm["contradictions"] = sum(each["book"] == name for each in verdict["contradictions"])
+        arm["preferred"] = sum(reading["better"] == name for reading in verdict["readings"])
+    judged = {"label": "model-judged", "judge": judge.name, "is_circular": model.name == judge.name}
+    return judged | result | verdict
 
 
 def _in_sequence(book: BookState, model: Model) -> Iterator[tuple[str, str]]:
     """Each call has the summary, and as much of the last passage as there is room for."""
     summary = text = ""
-    for path in book.scenes:
-        if text:
-            asked = joined(f"The summary so far:\n{summary or '(none)'}", f"The passage:\n{text}")
-            request = Request(conversation(_SUMMING_UP, asked), None, _SUMMARY_TOKENS)
-            summary = model.complete(request, RetryBudget()).text.strip()
+    for number, (path, scene) in enumerate(book.scenes.items(), start=1):
         text = model.complete(_request(book, path, summary, text), RetryBudget()).text.strip()
         yield path, text
+        if number < len(book.scenes):
+            asked = joined(
+                f"The summary so far:\n{summary or '(none)'}",
+                f"Chapter: {scene.chapter.title}",
+                f"The passage:\n{text}",
+            )
+            request = Request(conversation(_SUMMING_UP, asked), None, _SUMMARY_TOKENS)
+            summary = model.complete(request, RetryBudget()).text.strip()
 
 
 def _request(book: BookState, path: str, summary: str, last: str) -> Request:

@@ -80,7 +80,11 @@ def test_the_command_resumes_from_its_replies_and_prints_a_table(cli, world, end
     cli("book", "load", "tale.db", save(key_plan()))
     cli("book", "run", "tale.db", *endpoint.flags)
     command = ["bench", "book", "--compare", "tale.db", "--replies", "r.jsonl", *endpoint.flags]
+    assert list(cli(*command, "--no-judge", "--json").json["arms"]) == ["tree", "rolling"]
+    assert "tokens" in cli(*command, "--no-judge").out and "Two books" not in str(endpoint.requests)
+    written = len(endpoint.requests)
     seq, first, calls = world.seq, cli(*command, "--json").json, len(endpoint.requests)
+    assert calls == written + 2
     assert (first["is_circular"], first["beats"], first["label"]) == (True, 4, "model-judged")
     assert ["words", "240", "240"] in map(str.split, cli(*command).out.splitlines())
     assert (len(endpoint.requests), world.seq) == (calls, seq)

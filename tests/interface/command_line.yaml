@@ -100,7 +100,7 @@ options:
   bench report: FOLDER
   bench instructions:
     --set --prose --no-prose --prose-check --first --replies --model --base-url --timeout
-  bench book: --words --large-words --compare --judge --replies --model --base-url --timeout
+  bench book: --words --large-words --compare --judge --no-judge --replies --model --base-url --timeout
   bench tables: --rows --large-rows --rounds
   bench policy: FOLDER
   bench engine: --rounds

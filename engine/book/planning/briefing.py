@@ -29,14 +29,14 @@ PROMPT_TOKENS = 2000
 _LEAST_STATE_TOKENS = 500
 _MAX_SHOWN = 40
 _BRIEF_DEFINITION, _FULL_DEFINITION = 30, 150
-_MAX_MEMBERS_SHOWN = 4
+_FEWEST_MEMBERS_SHOWN, _MEMBER_TOKENS = 4, 20
 
 
 class Briefing:
     """The context for the first of `slots`: premise, rules, neighbours and entities."""
 
     def __init__(self, book: BookState, slots: Sequence[Slot], caps: PlanCaps) -> None:
-        self._is_small = caps.is_small
+        self._is_small, self._members = caps.is_small, max(caps.members, _FEWEST_MEMBERS_SHOWN)
         self._book, self._conventions = book, book.conventions
         self._slot, self._later = slots[0], slots[1:]
 
@@ -127,7 +127,7 @@ class Briefing:
             member
             for entity_id in wanted
             for value in entities.get(entity_id, {}).values()
-            for member in members(value)[-_MAX_MEMBERS_SHOWN:]
+            for member in members(value)[-self._members :]
             if isinstance(member, str)
         )
         arc = self._book.arcs().get(layout.parent_of(self._slot.path))
@@ -178,11 +178,12 @@ class Briefing:
         fields = explicit_fields(self._conventions.domain.schema, entity_id, entity)
         name, definition = fields.pop("name", None), fields.pop("definition", None)
         values = (
-            f"{key}={show(value[-_MAX_MEMBERS_SHOWN:] if isinstance(value, list) else value)}"
+            f"{key}={show(value[-self._members :] if isinstance(value, list) else value)}"
             for key, value in fields.items()
         )
         about = joined(clip(name or "", 30), clip(definition or "", tokens), gap=": ")
-        return joined(entity_id, f"({about})" if about else "", clip(" ".join(values), 80), gap=" ")
+        held = clip(" ".join(values), self._members * _MEMBER_TOKENS)
+        return joined(entity_id, f"({about})" if about else "", held, gap=" ")
 
 
 def _gist(part: Arc | Chapter, tokens: int) -> str:

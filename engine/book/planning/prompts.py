@@ -52,7 +52,9 @@ _APART = (
 )
 _SECRETS = (
     "A secret that the viewpoint lacks is kept from the writer, so put in the instruction the "
-    "signs of it that are to be seen. List each secret that a beat touches among its entities."
+    "signs of it that are to be seen. List each secret that a beat touches among its entities. "
+    "Another viewpoint's writer is not shown such a beat, so state in both instructions any "
+    "particular that they share."
 )
 _ACTION = 'An action is {"name", "args": {PARAMETER: VALUE}}, with IDs for entities.'
 _CHANGE = 'A change is {"field", "object": ID, "to"}, with "op": "append" or "remove" for a list.'
@@ -159,7 +161,7 @@ class PlanPrompts:
         task = joined(
             f'Plan {self._whole} in order, as "{key}": exactly {count}. "{gist}" tells what comes '
             f"in it, from its start to its end, in at most {most} characters.",
-            "" if self._caps.is_small else _APART,
+            _APART * (count > 1 and not self._caps.is_small),
             self._step_form(steps, f"the lasting changes of each, at most {changes}"),
             start if starting else "",
             f"Reply {{{keys}}}",

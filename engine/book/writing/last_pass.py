@@ -110,7 +110,7 @@ class LastPass:
         self, task: Assignment, prose: Prose, faults: list[Diagnostic], model: Model
     ) -> tuple[Prose, list[Diagnostic]]:
         """The mended prose and no faults, unless the mending breaks the beat's own plan."""
-        said = [f'{fault.message} Here: "{fault.quote}"; {fault.help}' for fault in faults]
+        said = [task.in_words(f'{f.message} Here: "{f.quote}"; {f.help}') for f in faults]
         request = mending_request(task, prose.text, said, [f.quote or "" for f in faults], _ADVICE)
         attempts = self._writer.attempts
         text = ask_for_json(model, request, lambda reply: apply_edits(prose.text, reply), attempts)

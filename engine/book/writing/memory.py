@@ -88,7 +88,7 @@ class BookMemory:
             so_far=list(self._so_far(view, path)),
             details=self._details(view, task),
             ending=self._ending(view, path),
-            newcomers=[name_of(i, view.entity(i)) for i in new if earlier],
+            newcomers=[name_of(i, view.entity(i) or {}) for i in new if earlier],
             next_opening=following[0].opening if following else "",
             is_first=not (earlier or self._preface.sentences),
             is_last=not later,
@@ -166,7 +166,7 @@ class BookMemory:
                 is_apt = not (detail.about and in_play.isdisjoint(detail.about))
                 is_open = is_heard or detail.kind in _OPEN_KINDS
                 if is_apt and is_open and all(map(view.knows, detail.about)):
-                    by = detail.speaker and name_of(detail.speaker, view.entity(detail.speaker))
+                    by = detail.speaker and task.in_words(detail.speaker)
                     yield detail.statement + (f" (So says {by}.)" if by else ""), detail.kind
 
 

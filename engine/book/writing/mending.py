@@ -41,6 +41,7 @@ def mending_request(
     rules = _RULES.format(form=inputs.form)
     system = joined(rules, language_line(inputs.language), *style_lines(task.metadata), gap="\n")
     user = joined(
+        inputs.chapter and f"Chapter: {clip(task.in_words(inputs.chapter), 40)}",
         f"It was planned so: {clip(task.in_words(inputs.instruction), 400)}",
         f"The passage:\n{_around(text, quotes)}",
         bullet_list("Its faults:", faults, _FAULT_TOKENS),

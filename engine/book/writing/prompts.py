@@ -170,7 +170,7 @@ def describe_fact(fact: Fact, schema: Schema) -> str:
     if isinstance(fact.value, bool):
         says = says.removesuffix(": {value}") if says else f"{{subject}} is {label}"
         value, holds = value.lower(), holds if "{value}" in says else holds == fact.value
-    says = says or f"the {label} of {{subject}} is {{value}}"
+    says = says or f"{{subject}} has the {label} {{value}}"
     sentence = value.join(p.replace("{subject}", fact.subject) for p in says.split("{value}", 1))
     return sentence if holds else f"it is no longer so that {sentence}"
 
