@@ -200,7 +200,7 @@ class Passage:
         is_checked = self.notes and "conflicts" in self.parts
         most = _CAST_TOKENS_BESIDE_NOTES if is_checked else _CAST_TOKENS
         room = _room(self._request(["-"])) if "cast" in self.parts else most
-        return self._request(list(_within(map(self._cast_line, self._cast()), min(most, room))))
+        return self._request(self._cast_lines(min(most, room), room))
 
     def _request(self, cast: list[str]) -> Request:
         rules = [_ROLE, *map(self._rules, self.parts), *filter(None, [self.advice])]
@@ -250,15 +250,34 @@ class Passage:
         found = readable(self.copy.domain, entity_id, entity)
         return (each for each in found if self.fields is None or each.field.name in self.fields)
 
-    def _cast(self) -> list[str]:
-        """Those in play come first. The rest may be who a pronoun or an inflected name means."""
-        entities, in_play = self.copy.entities, self.in_play
+    def _cast_lines(self, tokens: int, room: int) -> list[str]:
+        """List those in play, and then others, in `tokens`.
+
+        Whoever is left out would be read as a newcomer. So in a crowd the last in play get only
+        their names, which may take all the `room` that there is.
+        """
+        in_play = self.in_play
+        whole = list(_within(map(self._cast_line, [*in_play, *self._others(in_play)]), tokens))
+        brief = [self._names_line(entity_id) for entity_id in in_play]
+        while whole and brief[len(whole) :] and _size([*whole, *brief[len(whole) :]]) > tokens:
+            whole.pop()
+        return list(_within(iter([*whole, *brief[len(whole) :]]), room))
+
+    def _others(self, in_play: Sequence[str]) -> list[str]:
+        """Those whom a pronoun or an inflected name may mean, the likeliest first."""
+        entities = self.copy.entities
         stems = {word[:length] for word in words(self.text) for length in (3, 4, 5)}
         types = nameable_types(self.copy.domain, entities)
         others = [i for i in dict.fromkeys([*self.recent, *entities]) if i in entities]
-        others = [i for i in others if type_of(i) in types]
+        others = [i for i in others if type_of(i) in types and i not in in_play]
         alike = [i for i in others if any(_stem(n) in stems for n in known_names(i, entities[i]))]
-        return list(dict.fromkeys([*in_play, *alike, *others]))
+        return list(dict.fromkeys([*alike, *others]))
+
+    def _names_line(self, entity_id: str) -> str:
+        """An ID, its name, and the alias that the passage has, if any."""
+        name, *aliases = known_names(entity_id, self.copy.entities[entity_id])
+        used = [alias for alias in aliases if alias.lower() in self.text.lower()]
+        return f"{entity_id} | {' / '.join(clip(each, 40) for each in [name, *used[:1]])}"
 
     def _cast_line(self, entity_id: str) -> str:
         entity = self.copy.entities[entity_id]
@@ -299,6 +318,10 @@ def _stem(name: str) -> str:
     """The start of a name's last word, which its inflections share."""
     last = (words(name) or [""])[-1]
     return last[: min(max(len(last) - 1, 3), 5)]
+
+
+def _size(lines: Sequence[str]) -> int:
+    return sum(estimate_tokens(line) + 1 for line in lines)
 
 
 def _within(lines: Iterator[str], tokens: int) -> Iterator[str]:

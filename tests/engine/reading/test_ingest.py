@@ -56,6 +56,16 @@ def test_the_model_is_shown_the_cast_so_far_and_who_narrates(read, endpoint):
     assert f"{CHART} | the chart | holder={BONES}" in endpoint.said()
 
 
+def test_in_a_crowd_everyone_who_is_named_is_shown_as_known(read, endpoint):
+    names = [f"{a}{b}ton" for a in ("Al", "Bex", "Cor", "Dun", "Ef", "Gil") for b in "aeiouylmn"]
+    who = "A cousin on the mother's side, who farms the long field beyond the mill"
+    crowd = [member(f"char:{name.lower()}", name, who=who) for name in names]
+    endpoint.script(reading({"came": crowd}))
+    everyone = ", ".join(names)
+    read("ingest", f"They came: {everyone}.", f"They left: {everyone}.", flags=["--no-check"])
+    assert [name for name in names if f"char:{name.lower()} | {name}" not in endpoint.said()] == []
+
+
 def test_namesakes_stay_apart_unless_the_model_says_that_they_are_one(read, novel, endpoint):
     son, father = member("char:a", "Tom Harrow Jr."), member("char:b", "Tom Harrow")
     endpoint.script(reading({"Jr. walked": [son], "father": [father], "other": [father]}))
