@@ -1,5 +1,7 @@
 """Compile a transaction: resolve it, try it out, and judge it. Nothing is written."""
 
+from functools import cached_property
+
 from canonlog.compiler.creation import EntityRequest
 from canonlog.compiler.diagnostics import Diagnostic, Fault, Location, suggest
 from canonlog.compiler.documents import MAX_FAULTS
@@ -26,7 +28,8 @@ def compile_transaction(
 
     For a flashback, `state` is the state at `as_of`.
     """
-    if refusals := _refusals(domain, transaction, context.role, allow_violations):
+    role = context.role
+    if role is not None and (refusals := _refusals(domain, transaction, role, allow_violations)):
         return Verdict(tuple(fault.at(at) for fault, at in refusals))
     if transaction.as_of is not None and transaction.changes_state:
         message = "a flashback (as_of) changes nothing, but this one has changes"
@@ -39,15 +42,13 @@ def compile_transaction(
         run.report(fault, run.provenance.at)
     except Aborted:
         pass
-    found = as_warnings(run.diagnostics, ("constraint",) if allow_violations else ())
+    found = as_warnings(run.diagnostics, ("constraint",)) if allow_violations else run.diagnostics
     return Verdict(tuple(found), run.effect(), run.draft.tallies, run.unmet)
 
 
 def _refusals(
-    domain: Domain, transaction: Transaction, name: str | None, allow_violations: bool
+    domain: Domain, transaction: Transaction, name: str, allow_violations: bool
 ) -> list[tuple[Fault, Location]]:
-    if name is None:
-        return []
     try:
         role = domain.require_role(name)
     except Fault as fault:
@@ -63,21 +64,31 @@ class _Compilation:
         self._run = run
         self._domain, self._draft, self._judge = run.domain, run.draft, run.judge
         self._resolve, self._report = run.resolve_seen, run.report
-        self._text = QuotedText(transaction.text or "")
 
     def carry_out(self) -> None:
-        run, draft = self._run, self._draft
-        self._creates()
-        self._actions()
-        self._changes()
-        self._details()
-        self._deletes()
-        if self._transaction.as_of is None:
+        run, draft, asked = self._run, self._draft, self._transaction
+        if asked.creates:
+            self._creates()
+        if asked.actions:
+            self._actions()
+        if asked.state_changes:
+            self._changes()
+        if asked.details:
+            self._details()
+        if asked.deletes:
+            self._deletes()
+        if self._domain.triggers and asked.as_of is None:
             fire_triggers(run)
         run.provenance = Provenance()
         draft.refresh()
-        run.diagnostics += self._judge.result(draft.start, draft.now, draft.net_touches())
-        self._assertions()
+        if self._domain.judges_result:
+            run.diagnostics += self._judge.result(draft.start, draft.now, draft.net_touches())
+        if asked.assertions:
+            self._assertions()
+
+    @cached_property
+    def _text(self) -> QuotedText:
+        return QuotedText(self._transaction.text or "")
 
     def _creates(self) -> None:
         requests = [
@@ -89,16 +100,15 @@ class _Compilation:
         for request in requests:
             for name in (None, *request.fields):
                 self._require_in_sight(request.id, name)
-        if requests:
-            self._run.add_written(requests)
+        self._run.add_written(requests)
 
     def _require_in_sight(self, entity_id: str, name: str | None) -> None:
         """A role writes only to what it could see."""
-        seen, type_name = self._run.seen, type_of(nfc(entity_id))
-        if not seen or not seen.role:
+        if not (seen := self._run.seen) or not seen.role:
             return
         if name is not None and self._domain.schema.field(entity_id, nfc(name)) is None:
             return  # It is refused as unknown.
+        type_name = type_of(nfc(entity_id))
         is_there = name is not None and seen.sees(entity_id)
         is_covered = is_there and not seen.sees_field(entity_id, nfc(name or ""))
         if is_covered or not seen.may_see(type_name, name and nfc(name)):
@@ -170,6 +180,8 @@ class _Compilation:
         self, entity_id: str, field: Field, actual: Value, claimed: Value, at: Location
     ) -> None:
         if self._judge.is_unsettled(entity_id, field.name):
+            return
+        if isinstance(claimed, str) and claimed == actual:
             return
         try:
             claimed = claimed if claimed is None else field.store(claimed, self._resolve)

@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass
 from hashlib import sha256
-from itertools import count
 from typing import Any
 
 from canonlog.compiler.diagnostics import Fault
@@ -56,7 +55,7 @@ class Dice:
     def __init__(self, seed: str) -> None:
         self.rolls: list[Roll] = []
         self._seed = seed
-        self._numbers = count()
+        self._thrown = 0
         self._latest: dict[object, int] = {}
         self._is_stopped = False
 
@@ -75,6 +74,7 @@ class Dice:
         self._is_stopped = True
 
     def _face(self, sides: int) -> int:
-        drawn = sha256(f"{self._seed} {next(self._numbers)}".encode()).digest()
+        drawn = sha256(f"{self._seed} {self._thrown}".encode()).digest()
+        self._thrown += 1
         face = int.from_bytes(drawn) % abs(sides) + 1
         return face if sides > 0 else -face

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sized
 from datetime import date
 from decimal import Decimal
 from enum import Enum
@@ -48,21 +48,18 @@ def shaped(shape: type[S], data: Any) -> S:
 
 
 class _Copier:
-    _values = 0
+    _values = 1
 
     def copy(self, data: object, at: Location) -> Any:
-        self._count(1)
-        if len(at) > MAX_DEPTH:
-            raise mistake(at[:3], f"nesting is deeper than {MAX_DEPTH} levels", code="too-large")
+        if isinstance(data, dict):
+            return self._mapping(data, at)
+        if isinstance(data, list | tuple):
+            self._enter(data, at)
+            return [self.copy(item, (*at, index)) for index, item in enumerate(data)]
         if isinstance(data, str):
             return _text(data, at)
-        if type(data) is dict and len(at) < MAX_DEPTH and _is_flat_and_plain(data):
-            self._count(len(data))
-            return data.copy()
         if isinstance(data, Mapping):
-            return {_key(key, at): self.copy(item, (*at, key)) for key, item in data.items()}
-        if isinstance(data, list | tuple):
-            return [self.copy(item, (*at, index)) for index, item in enumerate(data)]
+            return self._mapping(data, at)
         if isinstance(data, set | frozenset):
             return sorted(self.copy(list(data), at), key=identity)
         if isinstance(data, Shape):
@@ -71,25 +68,26 @@ class _Copier:
             return self.copy(data.value, at)
         return _scalar(data, at)
 
-    def _count(self, values: int) -> None:
-        self._values += values
+    def _mapping(self, data: Mapping[Any, Any], at: Location) -> dict[str, Any]:
+        """Most keys and values are plain as they stand, and need no call of their own."""
+        self._enter(data, at)
+        copy = {}
+        for key, item in data.items():
+            if not (type(key) is str and key.isascii() and len(key) <= MAX_TEXT):
+                key = _key(key, at)
+            if type(item) is str:
+                is_plain = item.isascii() and len(item) <= MAX_TEXT
+            else:
+                is_plain = item in INTEGERS if type(item) in (int, bool) else item is None
+            copy[key] = item if is_plain else self.copy(item, (*at, key))
+        return copy
+
+    def _enter(self, collection: Sized, at: Location) -> None:
+        if len(at) >= MAX_DEPTH and collection:
+            raise mistake(at[:3], f"nesting is deeper than {MAX_DEPTH} levels", code="too-large")
+        self._values += len(collection)
         if self._values > MAX_VALUES:
             raise mistake((), f"there are more than {MAX_VALUES:,} values", code="too-large")
-
-
-def _is_flat_and_plain(data: dict[Any, Any]) -> bool:
-    """The common case, a change or a row, which needs no look at each value by itself."""
-    texts = list(data)
-    if set(map(type, texts)) != {str}:
-        return False
-    for value in data.values():
-        kind = type(value)
-        if kind is str:
-            texts.append(value)
-        elif not (value is None or kind is bool or (kind is int and value in INTEGERS)):
-            return False
-    text = "".join(texts)
-    return len(text) <= MAX_TEXT and (text.isascii() or not _SURROGATE.search(text))
 
 
 def _text(text: str, at: Location) -> str:

@@ -51,6 +51,7 @@ class Domain:
         procedures = *self.actions.values(), *self.triggers
 
         self.index = Index(self.schema, self.unique_fields)
+        self.judges_result = bool(at_the_end)
         self.step_rules = Watchlist((rule, rule.triggers) for rule in each_change)
         self.result_rules = Watchlist((rule, rule.triggers) for rule in at_the_end)
         self.readers = Watchlist((rule, rule.reads) for rule in rules)

@@ -40,6 +40,8 @@ def replace_entities(
 ) -> Layer:
     """Give `state`, which must have every tally, with entities replaced and tallies moved."""
     after = Layer(state, domain.index, entities)
+    if not domain.totals:
+        return after
     moved = domain.total_members.readers(touches, state, after)
     for key, total in domain.totals.items():
         if None in moved.get(key, ()):
@@ -55,7 +57,8 @@ class Draft:
 
     def __init__(self, domain: Domain, state: State, stale: StaleFields | None = None) -> None:
         self._domain = domain
-        self.start = TalliedState(state, domain)
+        self._tallied = TalliedState(state, domain) if domain.totals else None
+        self.start = self._tallied or state
         self.now = Layer(self.start, domain.index)
         self.touches: dict[tuple[str, str], Location] = {}
         self._stale = {} if stale is None else stale
@@ -121,7 +124,7 @@ class Draft:
 
     @property
     def tallies(self) -> dict[str, Number]:
-        return self.start.tallies | self.now.tallies
+        return self._tallied.tallies | self.now.tallies if self._tallied else {}
 
     def _advance(
         self, before: State, entities: Mapping[str, Entity | None], touches: Touches

@@ -97,7 +97,7 @@ class Verdict(Struct, frozen=True):
 
     @property
     def ok(self) -> bool:
-        return passes(self.diagnostics)
+        return not self.diagnostics or passes(self.diagnostics)
 
     @property
     def errors(self) -> list[Diagnostic]:

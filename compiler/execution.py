@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from hashlib import sha256
 from itertools import islice
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from canonlog.compiler.creation import EntityRequest, create, fresh_id
 from canonlog.compiler.diagnostics import (
@@ -39,7 +40,7 @@ class Aborted(Exception):
     """The transaction cannot go on, for a reason that has been reported."""
 
 
-class Provenance(NamedTuple):
+class Provenance(Struct, frozen=True):
     """Why the next edits are made: the part of the transaction to blame, and what is recorded."""
 
     at: Location = ()
@@ -67,15 +68,11 @@ class Execution:
         self._refused_ids: set[str] = set()
         self.resolve = Resolver(self.draft.now, self._refused_ids)
         # Actions and rules work on the whole state. What the caller writes means only what is seen.
-        self._observer = context.observer(str(caller["$by"]))
+        self.seen, self.resolve_seen = None, self.resolve
         self._written: set[str] = set()
-        self.seen = (
-            None
-            if self._observer.is_owner
-            else Viewpoint(domain, self.draft.now, self._observer, self._written)
-        )
-        self.resolve_seen = self.resolve
-        if self.seen:
+        if not context.is_owner:
+            observer = context.observer(caller["$by"])
+            self.seen = Viewpoint(domain, self.draft.now, observer, self._written)
             may_create = self.seen.role is None or self.seen.role.may_edit
             self.resolve_seen = Resolver(self.seen, self._refused_ids if may_create else None)
         if not context.suggests:
@@ -89,14 +86,17 @@ class Execution:
 
     def effect(self) -> Effect:
         """Give all that has been done so far."""
-        made = self._creates, tuple(self._changes), self._deletes
-        effect = Effect(*made, self._created_by, self._deleted_by, tuple(self.dice.rolls))
-        return self.draft.with_derived(effect)
+        changes, rolls = tuple(self._changes), tuple(self.dice.rolls)
+        causes = self._created_by, self._deleted_by
+        return self.draft.with_derived(
+            Effect(self._creates, changes, self._deletes, *causes, rolls)
+        )
 
     def scope(self, before: State, subject: str | None = None) -> Scope:
         """Give what a statement reads: the draft as it is at each moment."""
-        scope = Scope(self.domain.schema, before, self.draft.now, subject, self.judge.caller)
-        return scope._replace(work=self._work, dice=self.dice, start=self.draft.start)
+        schema, draft, caller = self.domain.schema, self.draft, self.judge.caller
+        work, dice = self._work, self.dice
+        return Scope(schema, before, draft.now, subject, caller, {}, work, dice, draft.start)
 
     def report(self, fault: Fault, at: Location, **evidence: Value) -> None:
         """Record a fault, at the severity that the domain gives it."""
@@ -128,7 +128,7 @@ class Execution:
 
     def set(self, entity_id: str, field: Field, new: Value) -> None:
         """Give a field a value that is in its stored form."""
-        entity, at = self.draft.now.entity(entity_id) or {}, self.provenance.at
+        entity, why = self.draft.now.entity(entity_id) or {}, self.provenance
         if field.same(old := entity.get(field.name), new):
             return
         # Each append records the whole set, so many of them cost far more than they look.
@@ -136,8 +136,9 @@ class Execution:
         if self._values_recorded > MAX_VALUES:
             message = f"the changes would record more than {MAX_VALUES:,} values"
             raise Fault("too-large", message, "append many members as one list")
-        self._changes.append(Change(entity_id, field.name, old, new, *self.provenance[1:]))
-        self._step({entity_id: {**entity, field.name: new}}, {(entity_id, field.name): at})
+        change = Change(entity_id, field.name, old, new, why.quote, why.span, why.cause, why.call)
+        self._changes.append(change)
+        self._step({entity_id: {**entity, field.name: new}}, {(entity_id, field.name): why.at})
 
     def remove(self, places: Mapping[str, Location]) -> bool:
         """Delete entities as one step. Gives whether all of them could be."""
@@ -165,7 +166,7 @@ class Execution:
 
     def create(self, type_name: str, fields: dict[str, Value]) -> str:
         is_open = self.seen is None or self.seen.sees_every(type_name)
-        series = "" if is_open else sha256(self._observer.by.encode()).hexdigest()[:10]
+        series = "" if is_open else sha256(self.judge.caller["$by"].encode()).hexdigest()[:10]
         entity_id = fresh_id(type_name, fields, self.draft.now, self._context, series)
         given = {name: value for name, value in fields.items() if name != "id"}
         if not self.add([EntityRequest(entity_id, given, self.provenance.at)]):
@@ -185,9 +186,9 @@ class Execution:
         self.draft.refresh()
 
     def _step(self, entities: Mapping[str, Entity | None], touches: Touches) -> None:
-        step = self.draft.propose(entities, touches)
-        self.diagnostics += self.judge.step(self.draft.now, *step)
-        self.draft.accept(*step)
+        after, touches = self.draft.propose(entities, touches)
+        self.diagnostics += self.judge.step(self.draft.now, after, touches)
+        self.draft.accept(after, touches)
 
     def _can_delete(self, entity_id: str, leaving: Mapping[str, Location]) -> bool:
         holders = self.draft.now.find(reference_key(entity_id))
@@ -288,8 +289,6 @@ def fire_triggers(run: Execution) -> None:
     `changed(x)` is true once for each change. Raises a Fault if they do not settle, and Aborted if
     one fails.
     """
-    if not run.domain.triggers:
-        return
     before: State = run.draft.start
     for number in range(_MAX_ROUNDS + 1):
         run.refresh()

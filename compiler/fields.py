@@ -96,6 +96,11 @@ class Field:
         """The Python type, if any, of which every value is already in its stored form."""
         return None if self.is_many else {"text": str, "bool": bool}.get(self.kind)
 
+    @cached_property
+    def needs_loading(self) -> bool:
+        """Whether its stored form is not the value that checks see."""
+        return self.kind == "decimal" or self.is_ordered
+
     def require_writable(self) -> "Field":
         """Give the field, or raise a Fault if it is derived."""
         if self.derived:
@@ -139,7 +144,7 @@ class Field:
 
     def same(self, a: Value, b: Value) -> bool:
         """Whether two stored values are equal."""
-        return same(self.load(a), self.load(b))
+        return same(self.load(a), self.load(b)) if self.needs_loading else same(a, b)
 
     def _store_scalar(self, value: Value) -> Value:
         if self.kind == "enum":

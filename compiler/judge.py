@@ -77,9 +77,12 @@ class RuleJudge:
         scope = Scope(self.domain.schema, before, after, None, self.caller, start=self.start)
         diagnostics = []
         tried: GuardResults = {}
-        for rule in filter(due.__contains__, self.domain.rules):
-            blamed = due[rule]
-            subjects = self._settled(rule, rule.subjects_due(blamed, scope), scope)
+        for rule in self.domain.rules:
+            if (blamed := due.get(rule)) is None:
+                continue
+            subjects = rule.subjects_due(blamed, scope)
+            if self.skipped:
+                subjects = self._settled(rule, subjects, scope)
             for about, found in _failing_instances(rule, subjects, scope, tried):
                 if fresh := _not_inherited(rule, found, about):
                     source = fresh[0].source
@@ -91,8 +94,6 @@ class RuleJudge:
     def _settled(
         self, rule: Rule, subjects: Iterable[str | None], scope: Scope
     ) -> Iterable[str | None]:
-        if not self._unsettled and not self._unplaced_fields:
-            return subjects
         if any(watch.route and watch.field in self._unplaced_fields for watch in rule.reads):
             return ()
         readers = self.domain.readers.readers(self._unsettled, scope.before, scope.after)

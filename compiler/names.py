@@ -41,8 +41,12 @@ class Resolver:
     def __call__(self, text: str, types: tuple[str, ...] = ()) -> str:
         """The one entity that `text` means, among `types` if any are given."""
         text = nfc(text)
-        exists = self.state.entity(text) is not None
-        named = [text] if exists else list(self.state.find(name_key(text)))
+        if self.state.entity(text) is None:
+            named = list(self.state.find(name_key(text)))
+        elif not types or type_of(text) in types:
+            return text
+        else:
+            named = [text]
         fitting = [entity_id for entity_id in named if not types or type_of(entity_id) in types]
         if len(fitting) == 1:
             return fitting[0]

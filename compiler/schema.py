@@ -64,6 +64,8 @@ class Glob:
 
     def matches(self, entity_id: str) -> bool:
         """Whether an ID matches."""
+        if self._is_open_ended:
+            return entity_id.startswith(self.prefix)
         return self._regex.match(entity_id) is not None
 
     def may_match_type(self, name: str) -> bool:
@@ -71,6 +73,10 @@ class Glob:
         if ":" in self.pattern:
             return Glob(type_of(self.pattern)).matches(name)
         return f"{name}:".startswith(self.prefix)
+
+    @cached_property
+    def _is_open_ended(self) -> bool:
+        return self.pattern == self.prefix + "*"
 
     @cached_property
     def _regex(self) -> re.Pattern[str]:
@@ -107,7 +113,7 @@ class Schema:
     @cached_property
     def loaded_names(self) -> frozenset[str]:
         """The names of the fields whose stored form is not the value that checks see."""
-        return frozenset(f.name for f in self.all_fields if f.kind == "decimal" or f.is_ordered)
+        return frozenset(field.name for field in self.all_fields if field.needs_loading)
 
     @cached_property
     def derived_names(self) -> frozenset[str]:

@@ -65,8 +65,8 @@ class Index:
             return self.entries(entity_id, old), self.entries(entity_id, new)
         had: set[Entry] = set()
         has: set[Entry] = set()
-        for name, stored in new.items():
-            if stored is not old.get(name):
+        for name in self._indexed_fields.get(type_of(entity_id), new):
+            if (stored := new.get(name)) is not old.get(name):
                 had |= self._field_entries(entity_id, name, old.get(name))
                 has |= self._field_entries(entity_id, name, stored)
         return had - has, has - had
@@ -83,15 +83,15 @@ class Index:
         field = self.schema.field(entity_id, name)
         if field is None:
             return set()
-        values = members(field.load(stored))
-        keys = []
-        if field.kind in ("ref", "any"):
-            keys += [reference_key(value) for value in values if is_id(value)]
-        if name in _NAMING:
-            keys += [name_key(value) for value in values if isinstance(value, str)]
-        if name in self.unique_fields:
-            keys += map(value_key, values)
-        return {(key, name) for key in keys}
+        entries = set()
+        for value in members(field.load(stored)):
+            if field.kind in ("ref", "any") and is_id(value):
+                entries.add((reference_key(value), name))
+            if name in _NAMING and isinstance(value, str):
+                entries.add((name_key(value), name))
+            if name in self.unique_fields:
+                entries.add((value_key(value), name))
+        return entries
 
 
 class State(Protocol):
@@ -138,6 +138,29 @@ class Empty:
         return None
 
 
+class _MemoryIndex:
+    """The index entries of a layer's own entities, worked out when they are asked for."""
+
+    def __init__(self, index: Index, entities: Mapping[str, Entity | None]) -> None:
+        self.stale = set(entities)
+        self._index, self._entities = index, entities
+        self._entries: dict[str, set[Entry]] = {}
+        self._holders: defaultdict[str, set[tuple[str, str]]] = defaultdict(set)
+
+    def find(self, key: str, field: str | None) -> set[str]:
+        self._catch_up()
+        return {holder for holder, name in self._holders.get(key, ()) if field in (None, name)}
+
+    def _catch_up(self) -> None:
+        for entity_id in self.stale:
+            for key, name in self._entries.get(entity_id, ()):
+                self._holders[key].discard((entity_id, name))
+            self._entries[entity_id] = self._index.entries(entity_id, self._entities[entity_id])
+            for key, name in self._entries[entity_id]:
+                self._holders[key].add((entity_id, name))
+        self.stale.clear()
+
+
 class Layer:
     """A state with some entities replaced, None meaning deleted. The base is never written."""
 
@@ -145,19 +168,18 @@ class Layer:
         self, base: State, index: Index, entities: Mapping[str, Entity | None] | None = None
     ) -> None:
         self.base = base
-        self.entities: dict[str, Entity | None] = dict(entities or {})
+        self.entities: dict[str, Entity | None] = {**entities} if entities else {}
         self.tallies: dict[str, Number] = {}
         self._index = index
-        # Most transactions never search, so entries are worked out at the first `find`.
-        self._unindexed = set(self.entities)
-        self._entries: dict[str, set[Entry]] = {}
-        self._holders: defaultdict[str, set[tuple[str, str]]] = defaultdict(set)
+        self._own_index: _MemoryIndex | None = None  # Most transactions never search.
 
     def update(self, entities: Mapping[str, Entity | None], tallies: Mapping[str, Number]) -> None:
         """Replace more entities, and the tallies that moved with them."""
         self.entities.update(entities)
-        self.tallies.update(tallies)
-        self._unindexed.update(entities)
+        if tallies:
+            self.tallies.update(tallies)
+        if self._own_index:
+            self._own_index.stale.update(entities)
 
     def entity(self, entity_id: str) -> Entity | None:
         if entity_id in self.entities:
@@ -174,9 +196,8 @@ class Layer:
         return self._over(self.base.ids(prefix), own)
 
     def find(self, key: str, field: str | None = None) -> Iterable[str]:
-        self._catch_up()
-        own = {holder for holder, name in self._holders.get(key, ()) if field in (None, name)}
-        return self._over(self.base.find(key, field), own)
+        self._own_index = self._own_index or _MemoryIndex(self._index, self.entities)
+        return self._over(self.base.find(key, field), self._own_index.find(key, field))
 
     def tally(self, key: str) -> Number | None:
         return self.tallies[key] if key in self.tallies else self.base.tally(key)
@@ -186,15 +207,6 @@ class Layer:
 
     def _over(self, inherited: Iterable[str], own: Iterable[str]) -> Iterable[str]:
         return heapq.merge((i for i in inherited if i not in self.entities), sorted(own))
-
-    def _catch_up(self) -> None:
-        for entity_id in self._unindexed:
-            for key, name in self._entries.get(entity_id, ()):
-                self._holders[key].discard((entity_id, name))
-            self._entries[entity_id] = self._index.entries(entity_id, self.entities[entity_id])
-            for key, name in self._entries[entity_id]:
-                self._holders[key].add((entity_id, name))
-        self._unindexed.clear()
 
 
 def matching(state: State, glob: Glob) -> Iterator[str]:

@@ -156,6 +156,11 @@ class CompileContext:
     role: str | None = None
     character: str | None = None
 
+    @property
+    def is_owner(self) -> bool:
+        """Whether the caller sees all."""
+        return self.role is None and self.character is None
+
     def observer(self, by: str) -> Observer:
         """Give the caller as an observer."""
         return Observer(self.role, by, self.character)

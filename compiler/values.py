@@ -71,13 +71,17 @@ def identity(value: Value) -> str:
 
 def same(a: Value, b: Value) -> bool:
     """Whether two values are equal: `true` is not `1`, `1` is `1.0`, and sets have no order."""
+    if a is b:
+        return True
     if type(a) is type(b):
         if isinstance(a, str):
-            return a == b or nfc(a) == nfc(b)
+            return a == b or (not (a.isascii() and b.isascii()) and nfc(a) == nfc(b))
         if isinstance(a, Ordered):
             return len(a) == len(b) and all(map(same, a, b))
         if not isinstance(a, list):
             return bool(a == b)
+    elif a is None or b is None:
+        return [] in (a, b)
     return identity(a) == identity(b)
 
 

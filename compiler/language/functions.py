@@ -7,6 +7,8 @@ from fractions import Fraction
 from functools import cmp_to_key, partial, reduce
 from typing import TYPE_CHECKING, TypeAlias
 
+from msgspec import structs
+
 from canonlog.compiler.binding.operands import Typed
 from canonlog.compiler.diagnostics import Fault, suggest
 from canonlog.compiler.dice import parse_dice
@@ -58,9 +60,11 @@ def _at_start(binder: "ExpressionBinder", node: ast.Call) -> Typed:
     """Where `before` is one step or one round ago, this is before the whole transaction."""
     operand, type = binder.earlier(sole_argument(node))
     value = operand.evaluate
-    return binder.formula(
-        node, type, lambda s: value(s._replace(before=s.start or s.before)), operand
-    )
+
+    def at_start(scope: Scope) -> Value:
+        return value(structs.replace(scope, before=scope.start or scope.before))
+
+    return binder.formula(node, type, at_start, operand)
 
 
 def _len(binder: "ExpressionBinder", node: ast.Call) -> Typed:

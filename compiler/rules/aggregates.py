@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import islice
 
+from msgspec import structs
+
 from canonlog.compiler.diagnostics import Fault
 from canonlog.compiler.rules.checks import Combination, Contains, Equals
 from canonlog.compiler.rules.operands import Constant, Expression, Path
@@ -108,7 +110,7 @@ class Loop:
             work = scope.work or WorkBudget()
             for row in self.rows(scope):
                 work.spend()
-                inner = scope._replace(names={**scope.names, **row}, work=work)
+                inner = structs.replace(scope, names={**scope.names, **row}, work=work)
                 if all(condition.holds(inner) for condition in self.conditions):
                     yield inner
 

@@ -51,8 +51,15 @@ class Combination(Check):
     needs_all: bool
 
     def build(self) -> Test:
-        tests, combine = [check.holds for check in self.checks], all if self.needs_all else any
-        return lambda scope: combine(test(scope) for test in tests)
+        tests, needs_all = [check.holds for check in self.checks], self.needs_all
+
+        def holds(scope: Scope) -> bool:
+            for test in tests:
+                if test(scope) != needs_all:
+                    return not needs_all
+            return needs_all
+
+        return holds
 
     def failures(self, scope: Scope, wanted: bool = True) -> list[CheckFailure]:
         failing = [check for check in self.checks if check.holds(scope) != wanted]
@@ -104,6 +111,9 @@ class Predicate(Check):
         if not (self.operand.is_single and self.against.is_single):
             return self._holds_in_each_case
         test, actual, against = self._test, self.operand.evaluate, self.against.evaluate
+        if isinstance(self.against, Constant):
+            value = self.against.value
+            return lambda scope: test(actual(scope), value)
         return lambda scope: test(actual(scope), against(scope))
 
     def _holds_in_each_case(self, scope: Scope) -> bool:

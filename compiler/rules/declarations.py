@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Protocol, TypeAlias
 
+from msgspec import structs
+
 from canonlog.compiler.diagnostics import Fault, Severity, suggest
 from canonlog.compiler.fields import Field, Resolve
 from canonlog.compiler.rules.aggregates import Total, Unique
@@ -47,7 +49,7 @@ class Rule:
         object.__setattr__(self, "_guards", {repr(guard): guard.holds for guard in self.guards})
         object.__setattr__(self, "_passes", self.check.holds if self.check else lambda scope: True)
 
-    @property
+    @cached_property
     def reads_state_alone(self) -> bool:
         return not (self.reads_before or self.reads_caller)
 
@@ -94,11 +96,16 @@ class Rule:
         if self.subject is None:
             return [None]
         # A rule about what happens also has a say on an entity that is being deleted.
-        states = [scope.after] if self.reads_state_alone else [scope.after, scope.before]
+        after, before = scope.after, scope.after if self.reads_state_alone else scope.before
         if None in blamed:
+            states = [after] if before is after else [after, before]
             return sorted({subject or "" for state in states for subject in self.instances(state)})
-        touched = sorted(subject or "" for subject in blamed)
-        return [one for one in touched if any(self.applies_to(one, state) for state in states)]
+        due = []
+        for one in blamed:
+            if one and (self.applies_to(one, after) or self.applies_to(one, before)):
+                due.append(one)
+        due.sort()
+        return due
 
     def subjects_touched(self, touches: Touches, scope: Scope) -> Iterable[str | None]:
         """List the instances that read something which changed."""
@@ -197,7 +204,7 @@ class Procedure:
 
     def run(self, editor: StateEditor, scope: Scope, names: dict[str, Value]) -> None:
         """Run its statements, with `names` as their local names."""
-        self.body(editor, scope._replace(names=names))
+        self.body(editor, structs.replace(scope, names=names))
 
 
 @dataclass(frozen=True, eq=False)

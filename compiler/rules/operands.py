@@ -22,6 +22,8 @@ from canonlog.compiler.values import (
     show,
 )
 
+_OF_THE_WHOLE = frozenset((ID, ANY_FIELD))
+
 
 @dataclass(frozen=True)
 class Constant(Operand):
@@ -100,7 +102,7 @@ class Path(Operand):
             value: Value = anchor or scope.subject
             for name in fields:
                 value = field_value(scope.schema, state, value, name)
-            return scope.paid(value)
+            return scope.paid(value) if scope.work else value
 
         return walk
 
@@ -145,10 +147,11 @@ def field_value(schema: Schema, state: State, holder: Value, name: str) -> Value
     entity = state.entity(holder) if type(holder) is str else None
     if entity is None:
         return None
-    if name in (ID, ANY_FIELD):
+    if name in _OF_THE_WHOLE:
         return holder if name == ID else entity
-    field = schema.field(holder, name) if name in schema.loaded_names else None
-    return field.load(entity.get(name)) if field else entity.get(name)
+    if name in schema.loaded_names and (field := schema.field(holder, name)):
+        return field.load(entity.get(name))
+    return entity.get(name)
 
 
 def _targets(schema: Schema, via: FieldValue) -> list[Value]:

@@ -6,6 +6,8 @@ from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import NamedTuple, TypeAlias, TypeVar
 
+from msgspec import Struct, structs
+
 from canonlog.compiler.diagnostics import ABSENT, Fault
 from canonlog.compiler.dice import Dice
 from canonlog.compiler.rules.watches import Route, Watch
@@ -32,7 +34,7 @@ class WorkBudget:
             raise Fault("too-large", f"it takes more than {MAX_WORK:,} steps to work out")
 
 
-class Scope(NamedTuple):
+class Scope(Struct, frozen=True):
     """Everything that one instance of a check may read."""
 
     schema: Schema
@@ -41,7 +43,7 @@ class Scope(NamedTuple):
     subject: str | None
     caller: Mapping[str, Value]
     # Parameters, and the names that loops and assignments have given.
-    names: dict[str, Value] = {}  # noqa: RUF012 - A procedure writes only to one of its own.
+    names: dict[str, Value] = {}
     work: WorkBudget | None = None
     dice: Dice | None = None
     # The state before the transaction, where `before` is a later one.
@@ -54,7 +56,7 @@ class Scope(NamedTuple):
 
     @property
     def earlier(self) -> "Scope":
-        return Scope(self.schema, self.before, self.before, *self[3:])
+        return structs.replace(self, after=self.before)
 
     def paid(self, value: Value) -> Value:
         """Give a value back, at the cost of its size in work. A loop could double it each time."""
@@ -66,7 +68,7 @@ class Scope(NamedTuple):
 
     def about(self, subject: str | None) -> "Scope":
         """Give the same scope with another subject."""
-        return Scope(self.schema, self.before, self.after, subject, *self[4:])
+        return structs.replace(self, subject=subject)
 
 
 Evaluator: TypeAlias = Callable[[Scope], Value]

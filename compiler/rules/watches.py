@@ -1,7 +1,7 @@
 """Find, from a field that changed, the entities whose checks read it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Generic, TypeAlias, TypeVar
 
@@ -97,21 +97,19 @@ class Watchlist(Generic[_T]):
     """Finds who reads what a change touched, at a cost that follows the change."""
 
     def __init__(self, watchers: Iterable[tuple[_T, Iterable[Watch]]]) -> None:
-        self._by_field: defaultdict[str, list[tuple[_T, Watch]]] = defaultdict(list)
+        by_field: defaultdict[str, list[tuple[_T, Watch]]] = defaultdict(list)
         for watcher, watches in watchers:
             for watch in dict.fromkeys(watches):
-                self._by_field[watch.field].append((watcher, watch))
-
-    def _on(self, name: str) -> Iterator[tuple[_T, Watch]]:
-        yield from self._by_field.get(name, ())
-        yield from self._by_field.get(ANY_FIELD, ())
+                by_field[watch.field].append((watcher, watch))
+        self._on_any = by_field.pop(ANY_FIELD, [])
+        self._by_field = {name: own + self._on_any for name, own in by_field.items()}
 
     def readers(self, touches: Touches, before: State, after: State) -> dict[_T, Due]:
         """Give the entities that each watcher must look at again."""
-        found: defaultdict[_T, Due] = defaultdict(dict)
+        found: dict[_T, Due] = {}
         for (entity_id, name), location in touches.items():
-            for watcher, watch in self._on(name):
-                readers = watch.readers(entity_id, before, after)
+            for watcher, watch in self._by_field.get(name, self._on_any):
+                readers = watch.readers(entity_id, before, after) if watch.route else (entity_id,)
                 for reader in [None] if readers is None else readers:
-                    found[watcher][reader] = location
+                    found.setdefault(watcher, {})[reader] = location
         return found

@@ -7,6 +7,8 @@ from functools import cached_property
 from itertools import chain
 from typing import Any, NamedTuple
 
+from msgspec import structs
+
 from canonlog.compiler import (
     ID,
     OWNER,
@@ -90,7 +92,7 @@ class Goal:
             for entity_id, entity in now.entities.items()
             for name in (ID, *(entity or ()), *(now.base.entity(entity_id) or ()))
         }
-        reached = part.subjects_touched(touches, first._replace(after=scope.after))
+        reached = part.subjects_touched(touches, structs.replace(first, after=scope.after))
         still_there = (
             i for i in self._passing_at_start[key] if scope.after.entity(i or "") is not None
         )

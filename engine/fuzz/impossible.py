@@ -9,6 +9,8 @@ from itertools import product
 from math import prod
 from typing import TypeAlias
 
+from msgspec import structs
+
 from canonlog.compiler import (
     Action,
     Attribute,
@@ -144,7 +146,7 @@ def _always_fail(
             if name:
                 entities.setdefault(names[param], {})[name] = value
         state = Layer(Empty(), sandbox.domain.index, entities)
-        scope = Scope.of(sandbox.domain.schema, state)._replace(names=names)
+        scope = structs.replace(Scope.of(sandbox.domain.schema, state), names=names)
         if all(test.holds(scope) for test in tests):
             return False
     return True

@@ -10,6 +10,8 @@ from dataclasses import dataclass, replace
 from random import Random
 from typing import NamedTuple
 
+from msgspec import structs
+
 from canonlog.compiler import (
     ANY_FIELD,
     ID,
@@ -79,14 +81,16 @@ class RemedyFinder:
         scope = self.moment.scope
         caller = {edit.field: edit.value for edit in edits if edit.op == "caller"}
         after = self.sandbox.supposing(scope.after, edits)
-        return scope._replace(after=after, caller={**scope.caller, **caller})
+        return structs.replace(scope, after=after, caller={**scope.caller, **caller})
 
     def _earlier(self, edits: Edits) -> Scope:
         """What the moment itself sets stays as it sets it."""
         scope, touches = self.moment
         lasting = tuple(e for e in edits if e.op != "set" or (e.object, e.field) not in touches)
         before = self.sandbox.supposing(scope.before, edits)
-        return scope._replace(before=before, after=self.sandbox.supposing(scope.after, lasting))
+        return structs.replace(
+            scope, before=before, after=self.sandbox.supposing(scope.after, lasting)
+        )
 
     def _options(self, test: Subgoal) -> Iterator[Edits]:
         scope = self.moment.scope.about(test.subject)

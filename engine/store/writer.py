@@ -16,6 +16,7 @@ from canonlog.compiler import (
     Invalid,
     Layer,
     Schema,
+    State,
     Transaction,
     Verdict,
     Viewpoint,
@@ -42,6 +43,7 @@ from canonlog.engine.store.store import Store
 from canonlog.engine.text import dump_json, load_stored_json
 
 _SEED_LENGTH = 32
+_NO_CONTEXT = CompileContext()
 
 
 @dataclass(frozen=True)
@@ -118,42 +120,37 @@ class Writer:
         `remarks` count as if the compiler had made them. `about` is stored, and never read. What
         `context` leaves blank is filled in: the present time, and the dice of this place.
         """
-        document, context = None, context or CompileContext()
+        document, context = None, context or _NO_CONTEXT
         try:
             document = plain(data)
             transaction = shaped(Transaction, document)
             if context.role and expect_seq is not None:
                 raise Invalid([Diagnostic("forbidden", "a role is not told the events' numbers")])
-            if earlier := self._earlier(transaction):
-                if not context.observer(by).is_owner:
+            if transaction.id is not None and (earlier := self._earlier(transaction.id)):
+                if not context.is_owner:
                     return _same_again_for(by, earlier, transaction)
                 return _same_again(earlier, transaction)
             if expect_seq is not None and expect_seq != self.head.seq:
                 raise Invalid([_conflict(expect_seq, self.head.seq)])
-            _, domain, state = self.view if context.role else self._view_for(transaction)
+            domain, state = self._as_of(None if context.role else transaction.as_of)
         except Invalid as invalid:
             return self.reject(document, by, invalid.diagnostics, context)
         context = self.completed(context, domain)
-        verdict = compile_transaction(
+        told = verdict = compile_transaction(
             domain, state, transaction, by=by, context=context, allow_violations=allow_violations
         )
-        told, observer = verdict, context.observer(by)
-        if not observer.is_owner and (observer.role is None or observer.role in domain.roles):
-            disclosure = Disclosure(Viewpoint(domain, state, observer))
+        if not context.is_owner and (context.role is None or context.role in domain.roles):
+            disclosure = Disclosure(Viewpoint(domain, state, context.observer(by)))
             told = disclosure.verdict(verdict, transaction, by, context)
-        said = told.diagnostics + (remarks if observer.is_owner else _in_words(remarks))
+        said = told.diagnostics
         if remarks or transaction.as_of is not None:
+            said += remarks if context.is_owner else _in_words(remarks)
             tallies = verdict.tallies if transaction.as_of is None else {}
             verdict = Verdict(verdict.diagnostics + remarks, verdict.effect, tallies)
         if not verdict.ok:
             return self.reject(document, by, verdict.diagnostics, context, said)
-        time = context.now if domain.reads_now else None
-        seed = context.seed if verdict.effect.rolls else None
-        optional = {"now": time, "seed": seed, "about": about, "sources": sources}
-        optional |= {"role": context.role, "as": context.character}
-        content = {"transaction": document} | {k: v for k, v in optional.items() if v}
-        seq = self.append(verdict, by, content).seq
-        return Receipt(True, seq, said, told.effect)
+        content = _content(document, domain, verdict.effect, context, about, sources)
+        return Receipt(True, self.append(verdict, by, content), said, told.effect)
 
     def evolve(self, domain: Domain, by: str, *, allow_violations: bool = False) -> Receipt:
         """Append a change of domain. Raises Invalid if its starting entities are faulty."""
@@ -166,7 +163,8 @@ class Writer:
         if self._dry_run:
             return Receipt(True, None, verdict.diagnostics, verdict.effect)
         kind: EventKind = "evolve" if self.head.seq else "init"
-        return self.append(verdict, by, {"domain": domain.document}, kind)
+        seq = self.append(verdict, by, {"domain": domain.document}, kind)
+        return Receipt(True, seq, verdict.diagnostics, verdict.effect)
 
     def flush(self) -> None:
         """Write the events, projections and rejections that are pending."""
@@ -207,31 +205,28 @@ class Writer:
         [record] = self._store.log.records(self._branch, seq, seq)
         return record
 
-    def _earlier(self, transaction: Transaction) -> EventRow | None:
-        if transaction.id is None:
-            return None
-        pending = self._records_by_id.get(transaction.id)
-        return pending or self._store.log.record_with_id(self._branch, transaction.id)
+    def _earlier(self, transaction_id: str) -> EventRow | None:
+        pending = self._records_by_id.get(transaction_id)
+        return pending or self._store.log.record_with_id(self._branch, transaction_id)
 
-    def _view_for(self, transaction: Transaction) -> View:
-        seq = transaction.as_of
+    def _as_of(self, seq: int | None) -> tuple[Domain, State]:
         if seq is None or seq == self.head.seq:
-            return self.view
+            return self._projector.domain, self._projector.state
         if not 1 <= seq < self.head.seq:
             message = f"there is no event {seq}: the log runs from 1 to {self.head.seq}"
             raise Invalid([Diagnostic("unknown-event", message, "as_of")])
         if not self._records or seq < self._records[0].seq:
-            return past_view(self._store, self._branch, seq)
+            return past_view(self._store, self._branch, seq)[1:]
         _, domain, written = past_view(self._store, self._branch, self._records[0].seq - 1)
         state = Layer(written, domain.index)
         for event in (Event.decode(record.body) for record in self._records if record.seq <= seq):
             state.update(event.effect.fold(state.entity), {})
-        return View(seq, domain, state)
+        return domain, state
 
     def append(
         self, verdict: Verdict, by: str, content: dict[str, Any], kind: EventKind = "transaction"
-    ) -> Receipt:
-        """Append the event of a verdict that the compiler gave on the present `view`."""
+    ) -> int:
+        """Append the event of the compiler's verdict on the present `view`, and give its number."""
         if verdict.diagnostics:
             content["diagnostics"] = _to_json(verdict.diagnostics)
         event = Event.seal(self._branch, self.head, by, kind, verdict.effect, content)
@@ -240,7 +235,7 @@ class Writer:
             self._records_by_id[event.id] = event.record
         self._projector.take(event, verdict.tallies)
         self.head = event.head
-        return Receipt(True, event.seq, verdict.diagnostics, verdict.effect)
+        return event.seq
 
     def reject(
         self,
@@ -254,7 +249,7 @@ class Writer:
         told = diagnostics if told is None else told
         when = {"branch": self._branch, "time": timestamp(), "by": by, "after_seq": self.head.seq}
         what = {"transaction": document, "diagnostics": _to_json(diagnostics)}
-        if context and not context.observer(by).is_owner:
+        if context and not context.is_owner:
             what |= {"role": context.role, "as": context.character, "told": _to_json(told)}
         self._rejections.append(when | what)
         return Receipt(False, None, told)
@@ -263,6 +258,31 @@ class Writer:
 def seed_at(place: str, *, hides_dice: bool) -> str:
     """Give the seed of the dice at a place in a history, or of those that a dry run meets."""
     return digest(f"{place} {'dry' if hides_dice else 'real'}".encode())[:_SEED_LENGTH]
+
+
+def _content(
+    document: Any,
+    domain: Domain,
+    effect: Effect,
+    context: CompileContext,
+    about: Mapping[str, Any] | None,
+    sources: Sources | None,
+) -> dict[str, Any]:
+    """What an event keeps of a transaction, and of all that bore on it."""
+    content = {"transaction": document}
+    if domain.reads_now:
+        content["now"] = context.now
+    if effect.rolls:
+        content["seed"] = context.seed
+    if about:
+        content["about"] = about
+    if sources:
+        content["sources"] = sources
+    if context.role:
+        content["role"] = context.role
+    if context.character:
+        content["as"] = context.character
+    return content
 
 
 def _conflict(expected: int, actual: int) -> Diagnostic:
@@ -281,7 +301,7 @@ def _in_words(remarks: Iterable[Diagnostic]) -> tuple[Diagnostic, ...]:
 
 def _same_again(record: EventRow, transaction: Transaction) -> Receipt:
     event = Event.decode(record.body)
-    if _content(shaped(Transaction, event.transaction)) != _content(transaction):
+    if _spelling(shaped(Transaction, event.transaction)) != _spelling(transaction):
         message = f"event {event.seq} has the id {show(transaction.id)}, and other content"
         raise Invalid([Diagnostic("duplicate-id", message, "id", help="give this one a new id")])
     return Receipt(True, event.seq, event.diagnostics, event.effect)
@@ -290,13 +310,15 @@ def _same_again(record: EventRow, transaction: Transaction) -> Receipt:
 def _same_again_for(by: str, record: EventRow, transaction: Transaction) -> Receipt:
     """A repeat by one who does not see all. What they saw of it then is not kept."""
     event = Event.decode(record.body)
-    if event.by != by or _content(shaped(Transaction, event.transaction)) != _content(transaction):
+    if event.by != by or _spelling(shaped(Transaction, event.transaction)) != _spelling(
+        transaction
+    ):
         message = f"the id {show(transaction.id)} is taken"
         raise Invalid([Diagnostic("duplicate-id", message, "id", help="give this one a new id")])
     return Receipt(True, event.seq)
 
 
-def _content(transaction: Transaction) -> bytes:
+def _spelling(transaction: Transaction) -> bytes:
     """The same whatever the order of keys, and whether or not defaults are spelled out."""
     claims = [change.claims_from for change in transaction.state_changes]
     return _canonical([transaction.model_dump(), claims])
