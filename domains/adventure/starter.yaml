@@ -687,3 +687,18 @@ constraints:
     for: clock
     when: before(self)
     check: minute >= before(minute)
+
+# What these rules should make impossible. `canonlog fuzz` looks for a way.
+never:
+  # The dead rise.
+  - rests_on: death-is-final
+    claim: any(before(c.alive) == False and c.alive for c in char)
+  # Someone has spent more gold than they had.
+  - rests_on: no-debt
+    claim: any(c.gold < 0 for c in char)
+  # A thing is in two places.
+  - rests_on: one-place
+    claim: any((o.holder and (o.left_at or o.inside)) or (o.left_at and o.inside) for o in obj)
+  # The clock is turned back, and with it a deadline.
+  - rests_on: time-moves-on
+    claim: any(c.minute < before(c.minute) for c in clock)

@@ -15,6 +15,7 @@ from canonlog.compiler import (
     Value,
     add,
     has_member,
+    is_id,
     members,
     reference_key,
 )
@@ -53,6 +54,22 @@ class MoveEdit(NamedTuple):
     @property
     def is_change(self) -> bool:
         return self.op in ("set", "append", "remove")
+
+    @property
+    def named(self) -> list[str]:
+        """The entities that it changes, or gives as values."""
+        values = self.arguments.values() if self.op == "call" else (self.object, self.value)
+        return [each for value in values for each in members(value) if is_id(each)]
+
+    def renamed(self, old: str, new: str) -> "MoveEdit":
+        """Give the edit with one entity in the place of another."""
+
+        def swapped(value: Value) -> Value:
+            if isinstance(value, tuple):
+                return tuple(map(swapped, value))
+            return new if value == old else value
+
+        return self._replace(object=swapped(self.object), value=swapped(self.value))
 
     def replaces(self, other: "MoveEdit") -> bool:
         """Whether it sets the same thing as another edit."""

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import takewhile
+from itertools import cycle, islice, takewhile
 from random import Random
 from typing import Any
 
@@ -119,7 +119,8 @@ def fuzz_world(
         raise InputError("tries and seconds must be more than 0")
     sandbox, claims = sandbox_of(ledger, never, [by] if isinstance(by, str) else by, role)
     try:
-        search = _Search(sandbox, list(claims), Random(seed), tries, time.monotonic() + seconds)
+        deadline = time.monotonic() + seconds
+        search = _Search(sandbox, list(claims), len(never), Random(seed), tries, deadline)
         for walk in takewhile(lambda _: not search.is_over, search.walks()):
             walk()
             on_progress(search.tries, search.limit)
@@ -167,9 +168,17 @@ def _bearing_on(parts: Sequence[Rule], actions: list[Action]) -> list[Action]:
 
 class _Search:
     def __init__(
-        self, sandbox: Sandbox, claims: list[Goal], random: Random, limit: int, deadline: float
+        self,
+        sandbox: Sandbox,
+        claims: list[Goal],
+        asked: int,
+        random: Random,
+        limit: int,
+        deadline: float,
     ) -> None:
+        """The first `asked` claims were given for this search, and the rest are the domain's."""
         self._sandbox, self._claims, self._random = sandbox, claims, random
+        self._asked = claims[:asked]
         self.limit, self._deadline = limit, deadline
         self.tries = self.accepted = 0
         self.coverage = Coverage(sandbox, [part for claim in claims for part in claim.parts])
@@ -208,10 +217,17 @@ class _Search:
         """A claim that is broken is pursued again, for a shorter way to break it."""
         return [c for c in self._claims if c not in self.found or len(self.found[c]) > 1]
 
+    def _turns(self) -> list[Goal]:
+        """One round of the open claims. Those that were asked about get every other turn."""
+        asked = [claim for claim in self._open_claims() if claim in self._asked]
+        others = [claim for claim in self._open_claims() if claim not in self._asked]
+        pairs = islice(zip(cycle(asked), cycle(others)), max(len(asked), len(others)))
+        return [claim for pair in pairs for claim in pair] or asked or others
+
     def _call_walks(self, actions: list[Action]) -> Iterator[Callable[[], None]]:
         favoured = {claim: _bearing_on(claim.parts, actions) for claim in self._claims}
         for _ in range(self.limit):
-            for claim in self._open_claims():
+            for claim in self._turns():
                 yield partial(self._play, actions, favoured[claim], claim)
             unreached = [a for a in actions if not self.coverage.actions[a.name].accepted]
             yield partial(self._play, actions, unreached)
@@ -242,7 +258,7 @@ class _Search:
         for turn in range(self.limit):
             tries = _WALK_TRIES[turn % len(_WALK_TRIES)]
             gaps = self.coverage.goals()
-            for claim in self._open_claims():
+            for claim in self._turns():
                 yield partial(self._pursue, claim, tries)
             for gap in self._random.sample(gaps, min(len(gaps), _GAPS_PER_TURN)):
                 yield partial(self._pursue, gap, tries // 4)
@@ -314,7 +330,9 @@ class _Search:
             self._walk.tries = 0
 
     def _note_progress(self, trial: TriedMove) -> None:
-        met = [c for c in self._claims if self.found.get(c) != () and c.is_met_by(trial)]
+        # No way is shorter than one edit, so a claim that fell to one is not looked at again.
+        settled = [claim for claim, trail in self.found.items() if trail_size(trail)[0] <= 1]
+        met = [claim for claim in self._claims if claim not in settled and claim.is_met_by(trial)]
         for claim in met:
             trail, best = trial.result.trail, self.found.get(claim)
             # Shrinking is dear, so a sequence far longer than the best is not worth it.

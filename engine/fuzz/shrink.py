@@ -1,14 +1,16 @@
 """Cut a sequence that meets a goal down to the fewest edits, one to a move where it can be."""
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, islice
 
-from canonlog.compiler import members
+from canonlog.compiler import Field, Value, add, is_number, members, type_of
+from canonlog.engine.fuzz.experience import traits
 from canonlog.engine.fuzz.goals import Goal
 from canonlog.engine.fuzz.moves import Edits, MoveEdit, SearchMove, Trail
 from canonlog.engine.fuzz.sandbox import Sandbox, TriedMove
 
 _MAX_ATTEMPTS = 20_000
+_MAX_PEERS = 100
 
 
 def trail_size(trail: Trail) -> tuple[int, int, int]:
@@ -45,14 +47,14 @@ def shrink(sandbox: Sandbox, goal: Goal, trail: Trail) -> Trail:
 
     best = replay(trail)
     while len(known) < _MAX_ATTEMPTS:
-        runs = filter(None, map(replay, _simpler(best)))
+        runs = filter(None, map(replay, _simpler(sandbox, best)))
         if not (better := next((run for run in runs if trail_size(run) < trail_size(best)), None)):
             break
         best = better
     return best
 
 
-def _simpler(trail: Trail) -> Iterator[Trail]:
+def _simpler(sandbox: Sandbox, trail: Trail) -> Iterator[Trail]:
     for length in (*range(len(trail) - 1, 1, -1), 1):
         for start in range(len(trail) - length + 1):
             yield trail[:start] + trail[start + length :]
@@ -63,10 +65,45 @@ def _simpler(trail: Trail) -> Iterator[Trail]:
     for first, second in combinations(range(len(trail)), 2):
         yield trail[:first] + trail[first + 1 : second] + trail[second + 1 :]
     for first, second in combinations(range(len(trail)), 2):
-        merged, between = trail[first].amended(trail[second].edits), trail[first + 1 : second]
+        merged, between = _merged(sandbox, trail[first], trail[second]), trail[first + 1 : second]
         if len(merged.state_edits) < len(trail[first].state_edits) + len(trail[second].state_edits):
             yield (*trail[:first], *between, merged, *trail[second + 1 :])
             yield (*trail[:first], merged, *between, *trail[second + 1 :])
+    yield from _with_head_start(sandbox, trail)
+
+
+def _merged(sandbox: Sandbox, first: SearchMove, second: SearchMove) -> SearchMove:
+    """Two moves as one. Two calls of an action become one, with their amounts and lists added."""
+    one, other = first.call, second.call
+    if not (one and other and one.object == other.object):
+        return first.amended(second.edits)
+    params, earlier = sandbox.actions[one.object].params, one.arguments
+    both = {
+        name: _added(sandbox, params[name], earlier.get(name), later)
+        for name, later in other.arguments.items()
+    }
+    call = MoveEdit.call(other.object, both)
+    return SearchMove(tuple(call if edit == other else edit for edit in second.edits))
+
+
+def _added(sandbox: Sandbox, param: Field, earlier: Value, later: Value) -> Value:
+    if param.is_many:
+        return [*members(earlier), *members(later)]
+    a, b = param.load(earlier), param.load(later)
+    sums = [add(a, b)] if is_number(a) and is_number(b) else []
+    return next(iter(sandbox.pool.fitted(param, sums, sandbox.start.state)), later)
+
+
+def _with_head_start(sandbox: Sandbox, trail: Trail) -> Iterator[Trail]:
+    """Without its first moves, and about another entity, which may be where those led already."""
+    state = sandbox.start.state
+    named = (value for move in trail[1:] for edit in move.state_edits for value in edit.named)
+    for old in dict.fromkeys(named):
+        ids = islice(state.ids(f"{type_of(old)}:"), _MAX_PEERS)
+        one_of_each_sort = {traits(state, new): new for new in ids if new != old}
+        for new in one_of_each_sort.values():
+            moved = [SearchMove(tuple(e.renamed(old, new) for e in move.edits)) for move in trail]
+            yield from (tuple(moved[start:]) for start in range(1, len(trail)))
 
 
 def _without_one_thing(trail: Trail) -> Iterator[Trail]:

@@ -21,7 +21,8 @@ def test_every_operation_says_what_it_does(owner):
 
 
 def test_no_front_end_reaches_round_the_world():
-    sources = [file for file in ROOT.glob("app/**/*.py") if file.parent.name != "world"]
+    world = ROOT / "app" / "world"
+    sources = [file for file in ROOT.glob("app/**/*.py") if world not in file.parents]
     bypass = re.compile(r"\b(_ledger|Ledger|open_world|connect)\b")
     assert len(sources) > 10
     assert [file.name for file in sources if bypass.search(file.read_text("utf-8"))] == []

@@ -8,7 +8,7 @@ from canonlog.engine.store import scratch_world
 from canonlog.engine.text import shipped_domains as shipped_files
 from tests.support.given import shipped
 
-EXAMPLES = ["manual-example", "narrative-example", "sales-example"]
+EXAMPLES = ["adventure-example", "manual-example", "narrative-example", "sales-example"]
 
 
 def fuzzed(domain, **options):
@@ -40,6 +40,10 @@ def test_the_claims_hold_under_a_full_search_and_every_rule_fires(name):
         ("sales-example", "closed-is-frozen", 1, 1),
         ("manual-example", "one-definition", 1, 2),
         ("sales-example", "won-has-value", 2, 1),
+        ("adventure-example", "death-is-final", 0, 1),
+        ("adventure-example", "no-debt", 1, 1),
+        ("adventure-example", "one-place", 2, 1),
+        ("adventure-example", "time-moves-on", 3, 1),
     ],
 )
 def test_without_a_rule_the_hole_is_found_and_shrunk(name, rule, claim, transactions, monkeypatch):

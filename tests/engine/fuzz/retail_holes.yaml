@@ -1,6 +1,8 @@
 # Holes to plant in examples/retail. Each replaces the text `was`, in the `do` of the action `in`, or
-# widens what the role `may`. `steps` is the fewest transactions that then break its claim.
+# widens what the role `may`, or needs neither. `steps` is the fewest transactions that then break its claim.
 claims:
+  cancelled: any(changed(o.status) and o.status == "cancelled" for o in order)
+  one-cancelled: order["#W4284542"].status == "cancelled"  # A pending one of tau-bench's.
   overdrawn: any(m.balance < 0 for m in payment_method)
   cancelled-late: any(changed(o.status) and o.status == "cancelled" and before(o.status) != "pending" for o in order)
   sent-back-undelivered: >
@@ -35,6 +37,8 @@ claims:
             for p in payment_history if p.payment_method == m) for m in payment_method)
 
 holes:
+  cancel as the policy allows: {claim: cancelled, steps: 1}
+  cancel one named order: {claim: one-cancelled, steps: 1}
   cancel any order:
     {in: cancel_pending_order, was: &pending 'require(order_id, "pending")', now: pass, claim: cancelled-late, steps: 1}
   redirect any order:

@@ -6,6 +6,9 @@ from hypothesis.stateful import run_state_machine_as_test
 
 from canonlog import InputError, World
 from canonlog.engine.fuzz import search
+from canonlog.engine.fuzz.goals import sandbox_of
+from canonlog.engine.fuzz.moves import MoveEdit, SearchMove
+from canonlog.engine.fuzz.shrink import shrink
 from canonlog.testing import WorldMachine
 from tests.support.given import yaml
 
@@ -92,6 +95,18 @@ def test_a_repeated_member_is_tried_and_the_caller_is_chosen():
 def test_an_amount_is_taken_from_the_requirement():
     report = fuzzed(BANK, 'account["b"].funds == 0')
     assert calls(report) == [("withdraw", {"account": "account:b", "amount": 70})]
+
+
+def test_two_calls_with_decimal_amounts_are_shrunk_to_one():
+    do = "account.tips += amount"
+    domain = with_action(do, account={"type": "ref", "to": "account"}, amount={"type": "decimal"})
+    tips = {"tips": {"type": "decimal", "default": 0}}
+    account = {"fields": BANK["types"]["account"]["fields"] | tips}
+    with World.scratch(domain | {"types": BANK["types"] | {"account": account}}) as world:
+        sandbox, [goal] = sandbox_of(world._ledger, ['account["b"].tips == 0.75'])
+    tip = [MoveEdit.call("extra", {"account": "account:b", "amount": a}) for a in ("0.25", "0.5")]
+    [move] = shrink(sandbox, goal, tuple(SearchMove((call,)) for call in tip))
+    assert move.call.arguments["amount"] == "0.75"
 
 
 def test_a_claim_in_two_parts_may_be_met_by_two_callers():

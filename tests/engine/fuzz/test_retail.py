@@ -13,6 +13,8 @@ from tests.support.given import yaml
 EXAMPLE = Path(__file__).parents[3] / "examples" / "retail"
 PLANTED = yaml(Path(__file__).with_name("retail_holes.yaml").read_text())
 CLAIMS, HOLES = PLANTED["claims"], PLANTED["holes"]
+# The claims that only a planted hole breaks.
+UPHELD = dict.fromkeys(CLAIMS[h["claim"]] for h in HOLES.values() if h.keys() & {"in", "may"})
 SMALL = ["overdraw a gift card", "refund to any method", "swap twice", "change the payment twice"]
 SEEDS = range(5)
 
@@ -26,7 +28,7 @@ def shop(records, hole=None, **changes):
     domain = yaml(example()) | changes
     if hole and "may" in hole:
         domain["roles"]["customer"]["may"].append(hole["may"])
-    elif hole:
+    elif hole and "in" in hole:
         action = domain["actions"][hole["in"]]
         assert action["do"].count(hole["was"]) == 1
         action["do"] = action["do"].replace(hole["was"], hole["now"])
@@ -60,18 +62,27 @@ def test_a_hole_is_found_in_the_examples_own_records(name, monkeypatch):
 
 def test_the_example_has_no_hole_and_every_action_succeeds():
     with shop(EXAMPLE) as world:
-        report = world.fuzz(*CLAIMS.values(), role="customer", tries=500, seconds=1e9)
+        report = world.fuzz(*UPHELD, role="customer", tries=500, seconds=1e9)
     assert (report.holes, report.diagnostics) == ((), ())
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", HOLES)
-def test_every_seed_finds_a_hole_in_the_real_records(name, public_data):
+def test_every_seed_finds_a_hole_in_the_real_records(name, public_data, monkeypatch):
     hole, ways, seconds = HOLES[name], [], []
+    record = search._Search._record
+
+    def record_and_stop(self, claim, trail):
+        """The search would go on with the domain's own claims, which is not what is timed."""
+        record(self, claim, trail)
+        if claim in self._asked and len(trail) <= hole["steps"]:
+            self.limit = self.tries
+
+    monkeypatch.setattr(search._Search, "_record", record_and_stop)
     with shop(public_data / "retail", hole) as world:
         for seed in SEEDS:
             start = time.process_time()
-            ways.append(found(world, hole, seed=seed))
+            ways.append(found(world, hole, seed=seed, seconds=1e9))
             seconds.append(f"{time.process_time() - start:.1f}")
         steps = [way and len(way.transactions) for way in ways]
         print(f"\n{name}: {steps} steps, in {', '.join(seconds)} s of CPU")
@@ -83,5 +94,7 @@ def test_every_seed_finds_a_hole_in_the_real_records(name, public_data):
 def test_the_real_records_have_no_hole(public_data):
     with shop(public_data / "retail") as world:
         for seed in SEEDS:
-            report = world.fuzz(*CLAIMS.values(), role="customer", seed=seed)
+            start = time.process_time()
+            report = world.fuzz(*UPHELD, role="customer", seed=seed, seconds=1e9)
+            print(f"\nno hole: {report.tries} tries, in {time.process_time() - start:.1f} s of CPU")
             assert (report.holes, report.diagnostics) == ((), ())
