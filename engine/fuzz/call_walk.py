@@ -39,6 +39,8 @@ class CallWalk:
     claims: Sequence[Goal] = ()
     # The parts of one of those claims, each about the entity that the walk starts from.
     aims: Sequence[Subgoal] = ()
+    # The entities that the claim names outright.
+    named: Sequence[str] = ()
     # Whether to follow up every call, since some holes open only after much of the same.
     is_persistent: bool = False
     _made: set[tuple[SearchMove, ...]] = field(default_factory=set)
@@ -185,7 +187,7 @@ class CallWalk:
         return trial
 
     def _subjects(self, position: Position) -> list[str]:
-        subjects = (aim.subject for aim in self.aims if aim.subject)
+        subjects = [*self.named, *(aim.subject for aim in self.aims if aim.subject)]
         return [subject for subject in subjects if position.state.entity(subject) is not None]
 
     def _distance(self, position: Position) -> float:

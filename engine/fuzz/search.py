@@ -250,6 +250,7 @@ class _Search:
             self._note,
             self._open_claims(),
             aims,
+            self._named(parts),
             is_persistent,
         )
         walk.play(start, actions, favoured)
@@ -280,8 +281,14 @@ class _Search:
         walk = self._begin(tries, is_fresh=goal in self.found or self._random.random() < 0.5)
         subjects = [self._subject(part, walk.position) for part in goal.parts]
         if self._sandbox.callers.types:
-            walk.by = self._sandbox.callers.near(subjects[0], walk.position.links, self._random)
+            first = next(filter(None, [*subjects, *self._named(goal.parts)]), None)
+            walk.by = self._sandbox.callers.near(first, walk.position.links, self._random)
         walk.reach(goal, subjects)
+
+    def _named(self, parts: Sequence[Rule]) -> list[str]:
+        """In a random order, since the caller is one who has to do with the first."""
+        named = sorted({entity_id for part in parts for entity_id in part.named_ids})
+        return self._random.sample(named, len(named))
 
     def _subject(self, part: Rule, position: Position, *, by_calls: bool = False) -> str | None:
         """One that is near to passing, and has not been tried much."""

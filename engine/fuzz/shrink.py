@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import combinations, islice
 
-from canonlog.compiler import Field, Value, add, is_number, members, type_of
+from canonlog.compiler import Field, Value, add, exact, is_number, members, type_of
 from canonlog.engine.fuzz.experience import traits
 from canonlog.engine.fuzz.goals import Goal
 from canonlog.engine.fuzz.moves import Edits, MoveEdit, SearchMove, Trail
@@ -90,7 +90,7 @@ def _added(sandbox: Sandbox, param: Field, earlier: Value, later: Value) -> Valu
     if param.is_many:
         return [*members(earlier), *members(later)]
     a, b = param.load(earlier), param.load(later)
-    sums = [add(a, b)] if is_number(a) and is_number(b) else []
+    sums = [add(exact(a), exact(b))] if is_number(a) and is_number(b) else []
     return next(iter(sandbox.pool.fitted(param, sums, sandbox.start.state)), later)
 
 

@@ -109,8 +109,18 @@ def test_two_calls_with_decimal_amounts_are_shrunk_to_one():
     assert move.call.arguments["amount"] == "0.75"
 
 
+def test_the_search_starts_at_an_entity_that_the_claim_names():
+    crowd = {f"client:c{n}": {} for n in range(300)}
+    crowd |= {f"account:n{n}": {"owner": f"client:c{n}"} for n in range(300)}
+    report = fuzzed(BANK | {"entities": crowd}, 'account["n217"].state == "closed"', tries=60)
+    assert calls(report) == [("close", {"account": "account:n217"})]
+
+
 def test_a_claim_in_two_parts_may_be_met_by_two_callers():
-    claim = ['any(a.state == "closed" and a.funds == 70 for a in account)', 'coupon["c"].used']
+    claim = [
+        'any(a.state == "closed" and a.id != "account:a" for a in account)',
+        'coupon["c"].used',
+    ]
     assert sorted(fuzzed(BANK, claim, tries=1000).holes[0].by) == ["client:al", "client:bo"]
 
 
