@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from canonlog.compiler import members, names_of, type_of
-from canonlog.engine.llm import LORE, one_line
+from canonlog.engine.llm import one_line
 from canonlog.engine.play.game.perception import Perception, capitalized
 from canonlog.engine.play.lore.entry import LOGICS, Entry, with_names
 from canonlog.engine.play.lore.keys import is_pattern
 from canonlog.engine.play.memory import Memory
+from canonlog.engine.reading import nameable_types
 from canonlog.engine.store import Ledger
 from canonlog.engine.text import dump_json, new_file, without_article
 
@@ -56,11 +57,13 @@ def _situation(view: Perception) -> Entry:
 
 
 def _of_entities(view: Perception, memory: Memory) -> Iterator[Entry]:
+    """Without the author's bookkeeping, such as plot threads, which no character knows of."""
     types = view.domain.schema.types
+    listed = nameable_types(view.domain, view.seen.ids()).keys() - view.settings.journal
     for entity_id in view.seen.ids():
         kind, names = type_of(entity_id), names_of(view.entity(entity_id))
         is_secret = kind in types and types[kind].known_through
-        if not names or is_secret or kind in (LORE, *view.settings.journal):
+        if not names or is_secret or kind not in listed:
             continue
         sighting, details = view.describe(entity_id), memory.details(view.seen, entity_id)
         if sighting.definition or sighting.states or details:

@@ -11,6 +11,7 @@ from tests.support.cards import card, entry, saved, world_info
 
 MODEL = {"model": "capable", "base_url": "http://127.0.0.1:9/v1"}
 WRECKERS = "fact:wreckers"
+NOTHING_READ = {"cast": [], "changes": [], "conflicts": []}
 
 
 @pytest.fixture
@@ -208,3 +209,36 @@ def test_an_export_has_the_details_of_the_players_scenes_and_imports_back(world,
         assert "Marta has one ear." in " ".join(lore(other, "Who is Marta?"))
         assert ["Wren fears oxen." in lore(other, t) for t in ("ox", "red ox")] == [True, False]
     assert "entries" in json.loads(cli("export", "other.db", "--format", "lorebook").out)
+
+
+@pytest.fixture
+def tale():
+    with World.scratch("narrative-example") as world:
+        add(world, entry("TOLLS", "ferry"), entry("DISABLED", "ferry", disable=True))
+        yield world
+
+
+@pytest.mark.parametrize(
+    ("model", "replies", "shown"),
+    [
+        ("small-1b", ["go", "Mei walked to the ferry."], [False, True]),
+        ("capable", [{"actions": [], "text": "Mei waited."}, NOTHING_READ], [True, False]),
+    ],
+)
+def test_do_shows_lore_to_whoever_tells_the_scene(tale, endpoint, model, replies, shown):
+    endpoint.script(*replies)
+    check = "off" if model == "small-1b" else None
+    assert tale.do(
+        "Mei walks to the ferry.", model=model, base_url=endpoint.url, prose_check=check
+    ).ok
+    said = [endpoint.said(n) for n in range(len(endpoint.requests))]
+    assert ["TOLLS" in each for each in said] == shown
+    assert [each for each in said if "DISABLED" in each or "lore:" in each] == []
+
+
+def test_an_export_of_a_story_has_none_of_the_authors_plans(tale):
+    said = exported(tale, viewpoint="Mei")
+    plans = [*tale.state("thread:*").values(), *tale.state("fact:*").values()]
+    known = [fact["name"] for fact in tale.as_viewpoint("Mei").state("fact:*").values()]
+    assert [each["name"] for each in plans if each["name"].lower() in said.lower()] == known
+    assert "TOLLS" in said and "DISABLED" not in said
