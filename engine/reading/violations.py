@@ -98,14 +98,16 @@ def _suspect(
         if step.change.place == place:
             set_by, value, quote = None, step.new, step.change.quote
     told = _stated(copy, change.place, new if change.op == "add" else change.value)
+    before = _stated(copy, place, value)
     if change.op == "remove" and place == change.place:
-        message = f"Until here {told}, but the text has it otherwise."
+        before, message = told, f"Until here {told}, but the text has it otherwise."
     elif change.op == "append" and fault.code == "contradiction":
+        before, quote = f"nothing yet has it that {told}", None
         message = f"The text has it that {told}, and nothing before says how that came to be."
     else:
-        message = f"Until here {_stated(copy, place, value)}, but the text has it that {told}."
+        message = f"Until here {before}, but the text has it that {told}."
     against = excerpt.canon.locate(quote or "") or Citation(
-        _stated(copy, place, value), seq=set_by.seq if set_by else None
+        before, seq=set_by.seq if set_by else None
     )
     rule = next((each.words for each in state.domain.rules if each.id == fault.constraint), None)
     finding = replace(
