@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, product
 
 from canonlog.compiler import Entity, members, show, type_of
 from canonlog.engine.book import layout
@@ -21,7 +21,7 @@ from canonlog.engine.llm import (
     lines_within,
     size_of,
 )
-from canonlog.engine.text import named_in
+from canonlog.engine.text import PartialNameFinder
 
 PREMISE_TOKENS = 1000
 PROMPT_TOKENS = 2000
@@ -39,6 +39,8 @@ class Briefing:
         self._is_small, self._members = caps.is_small, max(caps.members, _FEWEST_MEMBERS_SHOWN)
         self._book, self._conventions = book, book.conventions
         self._slot, self._later = slots[0], slots[1:]
+        # A planner cannot use what it is not shown, and would invent a twin of it.
+        self._least_definition = _BRIEF_DEFINITION if caps.is_small else 0
 
     def prompt(
         self,
@@ -67,7 +69,7 @@ class Briefing:
         place = joined(*self._place(), asked, gap="\n")
         room = budget - size_of(conversation(system, before + place + task))
         room = max(room, _LEAST_STATE_TOKENS)
-        ranked = self._shown(newcomers, focus, f"{place}\n{premise}", room)
+        ranked = self._shown(newcomers, focus, f"{premise}\n{place}", room)
         shown, lines = dict(sorted(ranked.items())), self._lines(ranked, room)
         state = "\n".join(["As things stand:", *lines]) if lines else ""
         return system, joined(before, state, place, task), shown
@@ -121,7 +123,9 @@ class Briefing:
     ) -> dict[str, Entity]:
         schema = self._conventions.domain.schema
         entities = self._offered() | {i: schema.defaults(i) | new for i, new in newcomers.items()}
-        named = named_in(text, entities)
+        # A summary says "Maret" for Maret Tamm. What it names last is nearest to the task.
+        finder = PartialNameFinder(entities, schema)
+        named = [*finder.named(text), *finder.described(text)]
         wanted = [*newcomers, *focus, *named_ids(self._slot.goals), *named]
         targets = (
             member
@@ -134,20 +138,21 @@ class Briefing:
         ranked = chain(wanted, arc.entities if arc else (), targets, self._by_turns(entities))
         shown: dict[str, Entity] = {}
         for entity_id in islice(dict.fromkeys(i for i in ranked if i in entities), _MAX_SHOWN):
-            tokens -= estimate_tokens(self._line(entity_id, entities[entity_id])) + 1
+            line = self._line(entity_id, entities[entity_id], self._least_definition)
+            tokens -= estimate_tokens(line) + 1
             if tokens < 0 and entity_id not in newcomers:
                 break
             shown[entity_id] = entities[entity_id]
         return shown
 
     def _lines(self, ranked: Mapping[str, Entity], tokens: int) -> list[str]:
-        """What room is left goes to whole definitions, for those that matter most."""
-        lines = {i: self._line(i, entity) for i, entity in ranked.items()}
+        """What room is left goes to the starts of definitions, and then to whole ones."""
+        lines = {i: self._line(i, entity, self._least_definition) for i, entity in ranked.items()}
         tokens -= sum(estimate_tokens(line) + 1 for line in lines.values())
-        for entity_id, entity in ranked.items():
-            full = self._line(entity_id, entity, _FULL_DEFINITION)
-            if (more := estimate_tokens(full) - estimate_tokens(lines[entity_id])) <= tokens:
-                lines[entity_id], tokens = full, tokens - more
+        for length, entity_id in product((_BRIEF_DEFINITION, _FULL_DEFINITION), ranked):
+            longer = self._line(entity_id, ranked[entity_id], length)
+            if (more := estimate_tokens(longer) - estimate_tokens(lines[entity_id])) <= tokens:
+                lines[entity_id], tokens = longer, tokens - more
         return [lines[entity_id] for entity_id in sorted(lines)]
 
     def _offered(self) -> dict[str, Entity]:
@@ -174,14 +179,15 @@ class Briefing:
             ranks[entity_id] = seen[name] / (shares.get(name) or 1)
         return sorted(ranks, key=ranks.__getitem__)
 
-    def _line(self, entity_id: str, entity: Entity, tokens: int = _BRIEF_DEFINITION) -> str:
+    def _line(self, entity_id: str, entity: Entity, tokens: int) -> str:
         fields = explicit_fields(self._conventions.domain.schema, entity_id, entity)
         name, definition = fields.pop("name", None), fields.pop("definition", None)
         values = (
             f"{key}={show(value[-self._members :] if isinstance(value, list) else value)}"
             for key, value in fields.items()
         )
-        about = joined(clip(name or "", 30), clip(definition or "", tokens), gap=": ")
+        meaning = clip(definition, tokens) if definition and tokens else ""
+        about = joined(clip(name or "", 30), meaning, gap=": ")
         held = clip(" ".join(values), self._members * _MEMBER_TOKENS)
         return joined(entity_id, f"({about})" if about else "", held, gap=" ")
 

@@ -35,7 +35,7 @@ _REPLY_TOKENS = 5000
 # For the messages and the schema together. A capable model gets what a short reply leaves.
 _REQUEST_TOKENS, _LONGEST_REQUEST, _REPLY_PER_PART = 3950, 5500, 800
 _LEAST_CORRECTION, _CORRECTION_TOKENS = 60, 300
-_CHAPTER_TOKENS = 800
+_CAST_PROMPT_TOKENS, _CHAPTER_TOKENS = 3300, 800
 _TEMPERATURE = 0.4
 _ENTITIES = '"entities": {TYPE: [{"name", "definition"}]}'
 _DEFINITIONS = "A definition is one sentence that fixes the details, and tells no event."
@@ -133,7 +133,9 @@ class PlanPrompts:
             self._conventions, quotas, self._caps, with_language=not brief.language
         )
         shot = _bible_example(self._conventions, with_language=not brief.language) * is_small
-        return PlanPrompt(*self._briefing.prompt(None, {}, task)[:2], schema, shot)
+        return PlanPrompt(
+            *self._briefing.prompt(None, {}, task, budget=self._budget)[:2], schema, shot
+        )
 
     def minor_cast(self) -> PlanPrompt:
         """Ask for the entities that an arc or a sequel adds."""
@@ -144,7 +146,7 @@ class PlanPrompts:
             f"{self._definitions}\nReply {{{_ENTITIES}}}",
             gap="\n",
         )
-        system, user, _ = self._briefing.prompt(self._book.metadata, {}, task)
+        system, user, _ = self._briefing.prompt(self._book.metadata, {}, task, budget=self._budget)
         return PlanPrompt(system, user, schemas.cast_schema(self._conventions, quotas, self._caps))
 
     def parts(self, metadata: Metadata, newcomers: Cast, count: int, changes: int) -> PlanPrompt:
@@ -263,6 +265,11 @@ class PlanPrompts:
         question = within_budget(first)
         left = most - _CORRECTION_TOKENS - _size((), question.wider or question.schema)
         return question if left >= first else within_budget(left)
+
+    @property
+    def _budget(self) -> int:
+        """The tokens for a question whose schema lists no entities."""
+        return PROMPT_TOKENS if self._caps.is_small else _CAST_PROMPT_TOKENS
 
     @property
     def _whole(self) -> str:

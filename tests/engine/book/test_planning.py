@@ -84,6 +84,21 @@ def test_prompts_stay_small_however_much_there_is_to_say():
         assert size_of(request.messages) + request.max_tokens < 8000
 
 
+@pytest.mark.parametrize("count", [27, 120])
+def test_a_planner_is_shown_a_whole_cast_or_at_least_whom_its_part_speaks_of(count):
+    long = "A net-mender of sixty, small and broad, who forgets nothing that she has heard. " * 5
+    cast = {f"char:c{n}": {"name": f"Cousin{n}", "definition": long} for n in range(count)}
+    cast["char:z"] = {"name": "Maret Tamm", "definition": long}
+    plan = two_chapters([], [])
+    plan["macro_arc"][0]["chapters"][0]["purpose"] = "Maret gets a letter."
+    with scratch_world({"extends": "narrative", "entities": cast}) as ledger:
+        model = Simulated()
+        run(begin(ledger, plan=plan), model, until=Until.OUTLINES)
+    prompt = next(each for each in model.prompts("planning") if "This chapter: Dusk" in each)
+    wanted = cast if count < 40 else ["char:z"]
+    assert [entity_id for entity_id in wanted if f"\n{entity_id} (" not in prompt] == []
+
+
 def test_an_outline_that_breaks_a_rule_goes_back_with_the_evidence(ledger):
     model = outlining("Dusk", [change(KEY, "holder", ZHAO)], [change(KEY, "holder", MEI)])
     assert run(begin(ledger, plan=two_chapters([], [])), model, until=Until.OUTLINES).ok
