@@ -29,8 +29,14 @@ class Database(Protocol):
     def row(self, sql: str, *parameters: object) -> Any:
         """Read a query's first row, or None."""
 
+    def ask_ahead(self, sql: str, rows: Iterable[tuple[object, ...]]) -> None:
+        """Say that `row` is likely to be called with each of `rows`, to save a server's trips."""
+
     def run(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
-        """Run a statement once for each of `rows`."""
+        """Run a statement, which touches one table, once for each of `rows`.
+
+        It may be sent with a later one, and its failure is then raised by that call.
+        """
 
     def transaction(self, access: Access) -> AbstractContextManager[None]:
         """Begin a block that reads one unchanging view, or writes durably under the write lock."""

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
+from itertools import islice
 from typing import Any
 
 from canonlog.compiler import (
@@ -13,6 +14,7 @@ from canonlog.compiler import (
     Diagnostic,
     Domain,
     Invalid,
+    is_id,
     plain,
     rule_changes,
     show,
@@ -37,6 +39,7 @@ from canonlog.engine.store.writer import Evolution, Loader, Receipt, Writer
 from canonlog.engine.text import DomainLike, dump_json, load_domain
 
 _EVENTS_PER_READ = 1000
+_VALUES_SEARCHED = 200
 
 
 class _Unsound(Exception):
@@ -73,10 +76,10 @@ class Ledger:
         return Receipt(True, receipt.seq, receipt.diagnostics, receipt.effect)
 
     @contextmanager
-    def writer(self, *, dry_run: bool = False) -> Iterator[Writer]:
+    def writer(self, *, dry_run: bool = False, likely: Iterable[str] = ()) -> Iterator[Writer]:
         """Hold a `Writer` under the write lock, so nothing comes between check and append."""
         with self.store.reading() if dry_run else self.store.writing():
-            yield Writer(self.store, self.branch, dry_run=dry_run)
+            yield Writer(self.store, self.branch, dry_run=dry_run, likely=likely)
 
     @contextmanager
     def loader(
@@ -119,7 +122,7 @@ class Ledger:
 
         def attempt() -> list[Receipt]:
             receipts: list[Receipt] = []
-            with self.writer(dry_run=dry_run) as writer:
+            with self.writer(dry_run=dry_run, likely=_ids_in(transactions)) as writer:
                 start = writer.head
                 for transaction in transactions:
                     options["expect_seq"] = expect_seq if writer.head == start else None
@@ -247,6 +250,21 @@ def checked_text(text: str, what: str) -> str:
 def checked_texts(texts: Iterable[str], what: str) -> list[str]:
     """Check each of several texts. A lone string is one text, and not a text for each letter."""
     return [checked_text(text, what) for text in ([texts] if isinstance(texts, str) else texts)]
+
+
+def _ids_in(data: object) -> Iterator[str]:
+    """Yield what looks like an ID among the first values of data that is not yet checked."""
+    unseen = [data]
+    for _ in range(_VALUES_SEARCHED):
+        if not unseen:
+            return
+        match unseen.pop():
+            case dict(inner):
+                unseen += islice(inner.values(), _VALUES_SEARCHED)
+            case list(inner):
+                unseen += inner[_VALUES_SEARCHED::-1]
+            case str(text) if text.isprintable() and is_id(text):
+                yield text
 
 
 def _unnumbered(receipt: Receipt, last_written: int) -> Receipt:

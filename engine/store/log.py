@@ -25,6 +25,8 @@ NOTE_KINDS: tuple[NoteKind, ...] = get_args(NoteKind)
 
 _UP_TO = "WHERE branch = ? AND seq <= ?"
 _NEWEST = "ORDER BY seq DESC LIMIT 1"
+_HEAD = f"SELECT seq, hash FROM events {_UP_TO} {_NEWEST}"
+_DOMAIN = f"SELECT branch, seq, hash FROM events {_UP_TO} AND kind <> 'transaction' {_NEWEST}"
 
 
 class Branch(NamedTuple):
@@ -71,9 +73,14 @@ class EventLog:
         rows = [(r.branch, r.seq, r.kind, r.id, r.hash, r.body.decode()) for r in records]
         self._db.run("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?)", rows)
 
+    def ask_ahead(self, branch: str) -> None:
+        """Say that a branch's `head` and `domain_record` are about to be read."""
+        for sql in (_HEAD, _DOMAIN):
+            self._db.ask_ahead(sql, [(branch, LAST)])
+
     def head(self, branch: str) -> Head:
         """Read the number and hash of a branch's latest event."""
-        row = self._newest(f"SELECT seq, hash FROM events {_UP_TO} {_NEWEST}", branch, LAST)
+        row = self._newest(_HEAD, branch, LAST)
         return Head(*row) if row else BEFORE_THE_FIRST
 
     def records(self, branch: str, first: int = 1, last: int = LAST) -> Iterator[EventRow]:
@@ -105,8 +112,7 @@ class EventLog:
 
     def domain_record(self, branch: str, last: int = LAST) -> EventRow | None:
         """Find the latest event that set the domain."""
-        sql = f"SELECT branch, seq, hash FROM events {_UP_TO} AND kind <> 'transaction' {_NEWEST}"
-        if (row := self._newest(sql, branch, last)) is None:
+        if (row := self._newest(_DOMAIN, branch, last)) is None:
             return None
         # Every commit asks for it, and its body may hold a cast of any size.
         if self._domain is None or self._domain.hash != row[2]:
@@ -115,8 +121,10 @@ class EventLog:
         return self._domain
 
     def _newest(self, sql: str, branch: str, last: int, *parameters: object) -> Any:
-        rows = (self._db.row(sql, *segment, *parameters) for segment in self.ancestry(branch, last))
-        return next(filter(None, rows), None)
+        for segment in self.ancestry(branch, last):
+            if row := self._db.row(sql, *segment, *parameters):
+                return row
+        return None
 
 
 class NoteLog:

@@ -25,6 +25,7 @@ _HISTORY = (
     'SELECT object, field, seq, position, old, new, "by", quote, span_start, span_end '
     "FROM history WHERE branch = ?"
 )
+_ENTITY = "SELECT fields FROM entities WHERE branch = ? AND id = ?"
 _ENTITIES = "FROM entities WHERE branch = ? AND id >= ? AND id < ?"
 # A key may be of any length, and PostgreSQL can index only its start.
 KEY_START = "substr(key, 1, 100)"
@@ -79,11 +80,15 @@ class Projections:
         self._branch = branch
 
     def entity(self, entity_id: str) -> Entity | None:
-        row = self._entity_row(entity_id)
+        row = self._db.row(_ENTITY, self._branch, entity_id)
         return _decode_entity(row[0]) if row else None
 
+    def ask_ahead(self, ids: Iterable[str]) -> None:
+        """Say that these entities are likely to be read."""
+        self._db.ask_ahead(_ENTITY, ((self._branch, entity_id) for entity_id in ids))
+
     def was_deleted(self, entity_id: str) -> bool:
-        row = self._entity_row(entity_id)
+        row = self._db.row(_ENTITY, self._branch, entity_id)
         return row is not None and row[0] is None
 
     def ids(self, prefix: str = "") -> Iterable[str]:
@@ -185,10 +190,6 @@ class Projections:
         indexes = ("lookup", "tallies")
         for table in indexes if only_indexes else ("entities", "history", *indexes):
             self._db.run(f"DELETE FROM {table} WHERE branch = ?", [(self._branch,)])
-
-    def _entity_row(self, entity_id: str) -> Any:
-        sql = "SELECT fields FROM entities WHERE branch = ? AND id = ?"
-        return self._db.row(sql, self._branch, entity_id)
 
 
 def _short(key: str) -> str:

@@ -196,6 +196,9 @@ class _SqliteDatabase:
     def row(self, sql: str, *parameters: object) -> Any:
         return self._connection.execute(sql, parameters).fetchone()
 
+    def ask_ahead(self, sql: str, rows: Iterable[tuple[object, ...]]) -> None:
+        pass
+
     def run(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
         self._require_transaction()
         if rows:

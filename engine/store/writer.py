@@ -81,13 +81,18 @@ class Evolution(Receipt):
 class Writer:
     """Appends events to a branch inside one transaction of the store. Only `flush` writes.
 
-    In a `dry_run` it writes nothing, and meets other dice than a commit will.
+    In a `dry_run` it writes nothing, and meets other dice than a commit will. `likely` names
+    entities that are worth fetching together with the head.
     """
 
-    def __init__(self, store: Store, branch: str, *, dry_run: bool = False) -> None:
+    def __init__(
+        self, store: Store, branch: str, *, dry_run: bool = False, likely: Iterable[str] = ()
+    ) -> None:
         self._dry_run = dry_run
         self._store = store
         self._branch = branch
+        store.log.ask_ahead(branch)
+        store.projections(branch).ask_ahead(likely)
         self.head = store.log.head(branch)
         self._projector = Projector(store, branch, domain_at(store, branch))
         self._records: list[EventRow] = []

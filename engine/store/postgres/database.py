@@ -14,13 +14,8 @@ from canonlog.engine.errors import InputError, StoreError
 from canonlog.engine.store.database import WAIT_SECONDS, Access, ConnectionLostError
 from canonlog.engine.store.events import require_known_format
 from canonlog.engine.store.postgres.address import SCHEMA_PREFIX, Address
-from canonlog.engine.store.postgres.connection import (
-    KEEPALIVES,
-    JobLock,
-    connect,
-    error_reason,
-    reconnect,
-)
+from canonlog.engine.store.postgres.connection import KEEPALIVES, JobLock, error_reason
+from canonlog.engine.store.postgres.session import Session
 from canonlog.engine.store.schema import POSTGRES_SCHEMA
 from canonlog.engine.store.store import Store
 
@@ -38,8 +33,11 @@ _READ = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
 # A snapshot for the whole transaction would date from before the wait for the lock.
 _WRITE = "BEGIN ISOLATION LEVEL READ COMMITTED"
 _DURABLY = (
-    "SELECT set_config('synchronous_commit', 'on', true) "
-    "WHERE current_setting('synchronous_commit') = 'off'"
+    "CASE current_setting('synchronous_commit') "
+    "WHEN 'off' THEN set_config('synchronous_commit', 'on', true) END"
+)
+_NOTE_COMMIT = (
+    "INSERT INTO sessions VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET commits = excluded.commits"
 )
 
 
@@ -54,7 +52,7 @@ def new_schema(address: Address) -> Iterator[Store]:
             raise InputError(f"the database of {address.label} is in {encoding}, not in UTF8")
         if database.has_schema():
             raise InputError(f"{address.label} already exists, and is never overwritten")
-        database.script(f'CREATE SCHEMA "{address.schema}"; {POSTGRES_SCHEMA}')
+        database.session.script(f'CREATE SCHEMA "{address.schema}"; {POSTGRES_SCHEMA}')
         yield store
 
 
@@ -84,43 +82,44 @@ class _PostgresDatabase:
 
     def __init__(self, address: Address) -> None:
         self._address = address
-        self._connection = connect(address)
+        self.session = Session(address)
         self._cursor_numbers = itertools.count()
-        self._session = secrets.token_hex(16)
+        self._id = secrets.token_hex(16)
         self._commits = 0
         self._claims: list[JobLock] = []
-        self._is_closed = False
         # Local to each transaction, so that no pooler can lend us another world's settings.
-        settings = {"search_path": address.schema, **_SETTINGS}
-        local = "; ".join(f"SET LOCAL {name} = '{value}'" for name, value in settings.items())
+        settings = {"search_path": f'"{address.schema}"', **_SETTINGS}
+        local = ", ".join(f"set_config('{name}', '{to}', true)" for name, to in settings.items())
         lock = f"SELECT pg_advisory_xact_lock({address.lock_key('write')})"
         self._begins = {
-            "read": f"{_READ}; {local}",
-            "write": f"{_WRITE}; {local}; {_DURABLY}; {lock}",
+            "read": [_READ, f"SELECT {local}"],
+            "write": [_WRITE, f"SELECT {local}, {_DURABLY}", lock],
         }
 
     def rows(self, sql: str, *parameters: object) -> Iterator[Any]:
         """Most results are short, or are not read far, and need no cursor on the server."""
-        rows = self._query(f"{sql} LIMIT {_FIRST_ROWS}", parameters).fetchall()
+        query = self.session.query
+        rows = query(f"{sql} LIMIT {_FIRST_ROWS}", *parameters).fetchall()
         yield from rows
         if len(rows) < _FIRST_ROWS:
             return
         cursor = f"rows_{next(self._cursor_numbers)}"
         declare = f"DECLARE {cursor} NO SCROLL CURSOR FOR {sql} OFFSET {_FIRST_ROWS}"
-        self._query(declare, parameters, is_reused=False)
-        fetch = f"FETCH {_LATER_ROWS} FROM {cursor}"
-        while rows := self._query(fetch, (), is_reused=False).fetchall():
+        query(declare, *parameters, prepare=False)
+        while rows := query(f"FETCH {_LATER_ROWS} FROM {cursor}", prepare=False).fetchall():
             yield from rows
-        self.script(f"CLOSE {cursor}")
+        self.session.script(f"CLOSE {cursor}")
 
     def row(self, sql: str, *parameters: object) -> Any:
-        return self._query(sql, parameters).fetchone()
+        return self.session.query(sql, *parameters).fetchone()
+
+    def ask_ahead(self, sql: str, rows: Iterable[tuple[object, ...]]) -> None:
+        for parameters in rows:
+            self.session.ask_ahead(sql, parameters)
 
     def run(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
-        if len(rows := list(rows)) == 1:
-            self._query(sql, rows[0])
-        elif rows:
-            self._connection.cursor().executemany(sql.replace("?", "%b"), rows)
+        if rows := list(rows):
+            self.session.write(sql, rows)
 
     def has_schema(self) -> bool:
         return bool(self.row("SELECT 1 FROM pg_namespace WHERE nspname = ?", self._address.schema))
@@ -132,42 +131,33 @@ class _PostgresDatabase:
         )
         return [schema.removeprefix(SCHEMA_PREFIX) for (schema,) in self.rows(sql, SCHEMA_PREFIX)]
 
-    def script(self, sql: str) -> None:
-        """Statements without parameters, in one round trip."""
-        self._connection.execute(sql, prepare=False)
-
     @contextmanager
     def transaction(self, access: Access) -> Iterator[None]:
         try:
-            self._begin(self._begins[access])
-            claims = self._claims.copy() if access == "write" else []
-            if lost := [claim.job for claim in claims if claim.is_lost()]:
-                raise StoreError(
-                    f"another `{lost[0]}` took over {self._address.label} while the connection "
-                    "was lost, so this one stops"
-                )
+            self.session.begin(self._begins[access])
+            if access == "write" and self._claims:
+                self._require_claims()
             yield
             if access == "write":
                 self._commit()
-            else:  # Not ROLLBACK, at which psycopg forgets its prepared statements.
-                with suppress(psycopg.OperationalError):
-                    self.script("COMMIT")
+            else:
+                self._end_read()
         except psycopg.Error as error:
             raise self._failure(access, error) from error
         finally:
-            if not self._connection.closed:
-                self._roll_back()
+            self._roll_back()
 
     @contextmanager
     def savepoint(self) -> Iterator[None]:
-        self.script("SAVEPOINT part")
+        self.session.query("SAVEPOINT part")
         try:
             yield
+            self.session.query("RELEASE part")
         except BaseException:
+            self.session.forget()
             with suppress(psycopg.OperationalError):
-                self.script("ROLLBACK TO part; RELEASE part")
+                self.session.script("ROLLBACK TO part; RELEASE part")
             raise
-        self.script("RELEASE part")
 
     @contextmanager
     def claim(self, job: str) -> Iterator[bool]:
@@ -184,40 +174,35 @@ class _PostgresDatabase:
             yield is_ours
 
     def close(self) -> None:
-        if self._commits and self._connection.info.transaction_status == TransactionStatus.IDLE:
+        status = self.session.connection.info.transaction_status
+        if self._commits and status == TransactionStatus.IDLE:
+            self.session.forget()
             sessions = f'"{self._address.schema}".sessions'
             with suppress(psycopg.Error):
-                self.script(f"DELETE FROM {sessions} WHERE id = '{self._session}'")
-        self._is_closed = True
-        self._connection.close()
+                self.session.script(f"DELETE FROM {sessions} WHERE id = '{self._id}'")
+        self.session.close()
 
-    def _query(
-        self, sql: str, parameters: Sequence[object], *, is_reused: bool = True
-    ) -> psycopg.Cursor[tuple[Any, ...]]:
-        prepare = None if is_reused else False
-        query = sql.replace("?", "%b")
-        return self._connection.execute(query, parameters, binary=True, prepare=prepare)
+    def _require_claims(self) -> None:
+        self.session.send()  # The wait for the write lock may be long, and so comes first.
+        if lost := [claim.job for claim in self._claims.copy() if claim.is_lost()]:
+            raise StoreError(
+                f"another `{lost[0]}` took over {self._address.label} while the connection "
+                "was lost, so this one stops"
+            )
 
-    def _begin(self, begin: str) -> None:
-        try:
-            self.script(begin)
-        except psycopg.OperationalError:
-            if self._is_closed or not self._connection.closed:
-                raise
-            self._connection = reconnect(self._address)
-            try:
-                self.script(begin)
-            except psycopg.errors.ProtocolViolation as refusal:  # As a pooler words its own errors.
-                raise StoreError(
-                    f"cannot use {self._address.label}: {error_reason(refusal)}. A pooler must be "
-                    "in session or transaction mode, and have a connection to spare"
-                ) from refusal
+    def _end_read(self) -> None:
+        """Not by ROLLBACK, at which psycopg forgets its prepared statements."""
+        self.session.forget()
+        if self.session.connection.info.transaction_status != TransactionStatus.IDLE:
+            with suppress(psycopg.OperationalError):
+                self.session.script("COMMIT")
 
     def _roll_back(self) -> None:
+        self.session.forget()
         try:
-            self._connection.rollback()
+            self.session.connection.rollback()
         except psycopg.Error:
-            self._connection.close()  # Which frees the lock, whatever state it was in.
+            self.session.connection.close()  # Which frees the lock, whatever state it was in.
 
     def _commit(self) -> None:
         """Each commit records its own number, by which a lost answer to it can be recovered.
@@ -225,13 +210,11 @@ class _PostgresDatabase:
         The server's transaction ID would not do: after a crash, it may be given out again.
         """
         self._commits += 1
+        self.session.write(_NOTE_COMMIT, [(self._id, self._commits)])
         try:
-            self.script(
-                f"INSERT INTO sessions VALUES ('{self._session}', {self._commits}) "
-                "ON CONFLICT (id) DO UPDATE SET commits = excluded.commits; COMMIT"
-            )
+            self.session.query("COMMIT WORK", prepare=False)
         except psycopg.OperationalError as error:
-            if not self._connection.closed:
+            if not self.session.connection.closed:
                 raise
             if not self._was_committed():
                 raise self._lost("write") from error
@@ -239,9 +222,9 @@ class _PostgresDatabase:
     def _was_committed(self) -> bool:
         try:
             # With the write lock in hand, the lost transaction is over, one way or the other.
-            self._begin(self._begins["write"])
+            self.session.begin(self._begins["write"])
             sql = "SELECT commits FROM sessions WHERE id = ?"
-            return bool(self.row(sql, self._session) == (self._commits,))
+            return bool(self.row(sql, self._id) == (self._commits,))
         except psycopg.errors.UndefinedTable:
             return False  # It would have created the world.
         except (psycopg.Error, StoreError) as error:
@@ -251,7 +234,7 @@ class _PostgresDatabase:
             ) from error
 
     def _failure(self, verb: str, error: psycopg.Error) -> StoreError:
-        if self._connection.closed and not self._is_closed:
+        if self.session.connection.closed and not self.session.is_closed:
             return self._lost(verb)
         return StoreError(f"cannot {verb} {self._address.label}: {error_reason(error)}")
 

@@ -7,7 +7,7 @@ import pytest
 
 from canonlog.engine.errors import StoreError
 from canonlog.engine.store import new_store
-from canonlog.engine.store.projections import ProjectionBatch
+from canonlog.engine.store.projections import HistoryRow, ProjectionBatch
 from canonlog.engine.store.worlds import open_store
 
 
@@ -58,6 +58,39 @@ def test_an_inner_write_fails_alone(store):
             raise LookupError
         put(store, "a:3")
     assert ids(store) == ["a:1", "a:3"]
+
+
+def test_an_inner_write_that_the_database_refuses_fails_alone(store):
+    row = HistoryRow("a:1", "at", 1, 1, None, 2, "user")
+    with store.writing():
+        put(store, "a:1")
+        with pytest.raises(Exception, match=r"(?i)unique"), store.writing():
+            store.projections("main").write(ProjectionBatch({"a:2": {}}, [row, row]))
+        put(store, "a:3")
+    assert ids(store) == ["a:1", "a:3"]
+
+
+def test_a_write_that_the_database_refuses_is_not_acknowledged(store):
+    row = HistoryRow("a:1", "at", 1, 1, None, 2, "user")
+    with pytest.raises(StoreError, match="cannot write"), store.writing():
+        store.projections("main").write(ProjectionBatch({"a:1": {}}, [row, row]))
+    assert ids(store) == []
+
+
+def test_what_was_asked_ahead_is_never_out_of_date(store, other):
+    main = store.projections("main")
+    with store.writing():
+        main.ask_ahead(["a:1", "a:2", "a:3"])
+        assert main.entity("a:2") is None
+        main.write(ProjectionBatch({"a:1": {"n": 1}}))
+        assert main.entity("a:1") == {"n": 1}
+        main.ask_ahead(["a:1", "a:3"])
+        main.write(ProjectionBatch({"a:1": {"n": 2}}))
+        main.ask_ahead(["a:1", "a:3"])
+        assert main.entity("a:1") == {"n": 2}
+    put(other, "a:3")
+    with store.reading():
+        assert main.entity("a:3") == {}
 
 
 def test_a_read_has_one_view_and_holds_no_writer_up(store, other):

@@ -2,6 +2,7 @@
 
 import itertools
 import select
+import signal
 import socket
 import tempfile
 import threading
@@ -11,13 +12,15 @@ from pathlib import Path
 import pytest
 
 from canonlog import World
+from canonlog.benchmark.workload import HandoverStream
 from canonlog.engine.errors import StoreError
 from canonlog.engine.store import open_world
 from tests.support.bank import BANK, paid, payment
 from tests.support.processes import children, needs_fork
 
 SOCKET = ".s.PGSQL.5432"
-COMMIT = b"excluded.commits; COMMIT"
+COMMIT = b"COMMIT WORK"
+READY_FOR_QUERY = b"Z\0\0\0\5"
 
 
 class Relay:
@@ -28,7 +31,7 @@ class Relay:
         self.cuts_at = lambda message: False
         self.delivers_it = False
         self.stays_down = False
-        self.cuts = 0
+        self.cuts = self.trips = 0
         self.listener = socket.create_server(str(folder / SOCKET), family=socket.AF_UNIX)
         threading.Thread(target=self._accept, daemon=True).start()
 
@@ -51,6 +54,7 @@ class Relay:
                     self.cuts += 1
                     server.sendall(message if self.delivers_it else b"")
                     return
+                self.trips += message.count(READY_FOR_QUERY) if source is server else 0
                 (server if source is client else client).sendall(message)
 
 
@@ -67,6 +71,16 @@ def relay(postgres):
 def bank(postgres, relay):
     with World.create(postgres.url(folder=relay.folder), BANK) as bank:
         yield bank
+
+
+def test_a_commit_that_names_all_that_it_reads_takes_two_round_trips(postgres, relay):
+    with World.create(postgres.url(folder=relay.folder), HandoverStream(10).domain()) as world:
+        world.apply({}, dry_run=True)  # It fetches the domain.
+        for number, each in enumerate(HandoverStream(10).take(16)):
+            relay.trips = 0
+            assert world.apply(each.as_action() if number % 2 else each.as_transaction()).ok
+            assert relay.trips == 2
+        assert world.verify().ok
 
 
 def nth_message(n):
@@ -115,6 +129,16 @@ def test_when_the_server_stays_away_the_id_settles_it_later(bank, relay, monkeyp
     relay.stays_down = False
     assert bank.apply(payment("a", id="a")).seq == 2
     assert paid(bank) == {"a"}
+
+
+def test_an_interrupt_while_waiting_for_the_lock_leaves_the_world_usable(postgres, request):
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell may ignore it.
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, earlier))
+    with World.create(url := postgres.url(), BANK) as bank, open_world(url) as rival:
+        with rival.writer(), pytest.raises(KeyboardInterrupt):
+            threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
+            bank.apply(payment("a"))
+        assert (bank.apply(payment("b")).seq, paid(bank)) == (2, {"b"})
 
 
 def paying(number, barrier, url, count):
