@@ -64,7 +64,7 @@ COMMANDS = {
         "rules": Row("cli.look", "List the constraints"),
         "actions": Row("cli.look", "List what can be done"),
         "domain": Row("cli.look", "Print the domain"),
-        "view": Row("cli.look", "Write a page for a browser"),
+        "view": Row("cli.page", "Write a page for a browser"),
     },
     "Prose and books": {
         "ingest": Row("cli.prose", "Read a manuscript in"),

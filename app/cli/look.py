@@ -1,7 +1,6 @@
 """The commands that look at a world, and change nothing."""
 
 from decimal import Decimal
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from rich.console import Group, RenderableType
@@ -13,7 +12,7 @@ from canonlog.cli import display, options
 from canonlog.cli.command import SeenWorld
 from canonlog.cli.output import Output
 from canonlog.engine.store import LAST
-from canonlog.engine.text import STDOUT, effect_lines, new_file
+from canonlog.engine.text import effect_lines
 
 if TYPE_CHECKING:
     from canonlog.engine.reading import CitedDetail
@@ -114,33 +113,6 @@ def actions(out: Output, world: SeenWorld, at: options.At = None) -> None:
 def domain(out: Output, world: World, at: options.At = None) -> None:
     """Print a world's domain, to edit and give to `evolve`."""
     out.document(world.domain(at=at))
-
-
-def view(
-    out: Output,
-    world: World,
-    output: Annotated[
-        Path | None,
-        Option(
-            "--output",
-            "-o",
-            metavar="FILE",
-            help="Where to write it, or - for standard output. For tale.db: tale.view.html.",
-        ),
-    ] = None,
-    force: options.Force = False,
-) -> None:
-    """Write one HTML page, which works offline, with the state at every event and its evidence."""
-    from canonlog.view import render
-
-    page, source = render(world), Path(world.label)
-    # Not plain `.html`, which could be the author's manuscript.
-    path = output or Path(f"{source.stem if source.is_file() else 'world'}.view.html")
-    with new_file(path, force=force) as stream:
-        stream.write(page)
-    if path != STDOUT:
-        written = {"ok": True, "file": str(path), "bytes": len(page)}
-        out.result(written, lambda: f"wrote {path}; open {path.resolve().as_uri()}")
 
 
 def _with_details(

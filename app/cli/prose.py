@@ -11,6 +11,7 @@ from typer import Argument, Option
 from canonlog import World, preview_manuscript
 from canonlog.cli import display, options
 from canonlog.cli.output import Output
+from canonlog.cli.page import PageOptions
 from canonlog.engine.errors import InputError
 from canonlog.engine.reading import Citation, Finding, IngestEstimate, Ingestion, Lint
 from canonlog.engine.text import MANUSCRIPT_SUFFIXES, STDOUT, Manuscript, file_label
@@ -27,6 +28,7 @@ def ingest(
     name: options.WorldName,
     file: _File,
     endpoint: options.ModelOptions,
+    page: PageOptions,
     discover: Annotated[
         bool, Option("--discover", help="Add to the cast of a world that has its own.")
     ] = False,
@@ -48,6 +50,7 @@ def ingest(
 
     Run it again to resume, or after an edit: only what changed is read.
     """
+    page.check()
     manuscript, is_new = preview_manuscript(file, encoding), not World.exists(name)
     if is_new and branch:
         raise InputError("there is no such world, and so no branch to choose")
@@ -71,19 +74,22 @@ def ingest(
             out.note(line)
         world.load_model(**vars(endpoint))
         was_on = world.branch
-        result = world.ingest(
-            manuscript,
-            discover=discover or None,
-            check=not no_check,
-            workers=workers,
-            max_cost=max_cost,
-            max_tokens=max_tokens,
-            on_estimate=lambda estimate: out.note(_estimated(estimate)),
-            on_progress=stack.enter_context(out.progress("sections")),
-            on_finding=lambda found: None if out.as_json else out.show(_finding(found)),
-            **vars(endpoint),
-        )
-    return out.verdict(result, lambda: _ingested(result, was_on))
+        with out.progress("sections") as advance:
+            result = world.ingest(
+                manuscript,
+                discover=discover or None,
+                check=not no_check,
+                workers=workers,
+                max_cost=max_cost,
+                max_tokens=max_tokens,
+                on_estimate=lambda estimate: out.note(_estimated(estimate)),
+                on_progress=advance,
+                on_finding=lambda found: None if out.as_json else out.show(_finding(found)),
+                **vars(endpoint),
+            )
+        is_ok = out.verdict(result, lambda: _ingested(result, was_on))
+        page.write(out, world)
+    return is_ok
 
 
 def lint(
@@ -91,18 +97,22 @@ def lint(
     world: World,
     file: _File,
     endpoint: options.ModelOptions,
+    page: PageOptions,
     at: Annotated[
         str | None, Option(metavar="SEQ|ch:N", help="The event or chapter that the draft follows.")
     ] = None,
     workers: _Workers = WORKERS,
     encoding: options.Encoding = None,
 ) -> bool:
-    """Report where a draft contradicts the story, and what it would change. It writes nothing."""
+    """Report where a draft contradicts the story, and what it would change. It logs nothing."""
+    page.check()
     with out.progress("excerpts") as advance:
         result = world.lint(
             file, at=at, workers=workers, encoding=encoding, on_progress=advance, **vars(endpoint)
         )
-    return out.verdict(result, lambda: _linted(result))
+    is_ok = out.verdict(result, lambda: _linted(result))
+    page.write(out, world, result)
+    return is_ok
 
 
 def dismiss(

@@ -159,6 +159,21 @@ class WorldBase:
             raise InputError(f"this domain has roles, so a model needs one: {choice}")
         return world
 
+    def for_a_reader(
+        self, role: str | None = None, by: str = "user", viewpoint: str | None = None
+    ) -> "World":
+        """Return the world to hand to a person, restricted as the arguments say.
+
+        A game keeps some things from a player by its `play.role`, and others by their viewpoint.
+        So there either one brings the other.
+        """
+        with self._ledger.view() as view:
+            of_players = view.domain.spec.play.get("role")
+        if of_players and (role == of_players or (viewpoint and not role)):
+            player = self.as_viewpoint(viewpoint or by).observer.character
+            return self._narrowed(of_players, player, player)
+        return self._narrowed(role, by, viewpoint)
+
     def _borrowed(self, kind: type[_World], ledger: Ledger) -> _World:
         other = kind(ledger, self._resources, self.label, self._on_note)
         other._models, other._is_borrowed = self._models, True

@@ -8,6 +8,7 @@ from typing import Any
 from canonlog.compiler import QuotedText
 from canonlog.engine.book import (
     Audit,
+    Beat,
     BookSize,
     Costs,
     Edition,
@@ -199,12 +200,14 @@ def new_book(
 
 def _as_data(tree: Tree, node: Node) -> dict[str, Any]:
     scene, prose = tree.book.scenes.get(node.path), QuotedText(node.text or "")
+    ends = (node.plan.opening, node.plan.closing) if isinstance(node.plan, Beat) else ()
     return {
         "path": node.path,
         "level": node.level,
         "status": node.status,
         "title": node.title,
         "about": node.summary,
+        "plan": [words for words in ends if words],
         "words": sum(beat.words for beat in tree.beats(node.path)),
         "target": node.target,
         "text": node.text,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from canonlog.engine.store import Receipt, checked_text
 from canonlog.engine.text import Manuscript, read_draft, read_manuscript
@@ -172,6 +172,15 @@ class ProseMethods(WorldBase):
         return bible_markdown(
             self._ledger, self._bible_title, entity, at=self._seq(at), load=self._canon
         )
+
+    def annotations(self, lint: Lint | None = None) -> dict[str, Any]:
+        """Return the story's `sections`, with the place in them of its `details` and `findings`.
+
+        With the result of a `lint`, its draft comes last, and the findings are the draft's.
+        """
+        from canonlog.engine.reading import annotate
+
+        return annotate(self._ledger, self._canon(self._ledger, None), lint)
 
     @property
     def _bible_title(self) -> str:

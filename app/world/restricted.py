@@ -10,7 +10,7 @@ from canonlog.world import World
 from canonlog.world.base import At, PathLike
 
 if TYPE_CHECKING:
-    from canonlog.engine.reading import StoryAnswer
+    from canonlog.engine.reading import Lint, StoryAnswer
 
 # These reach the store only through the ledger's own methods, which filter.
 _FILTERED_BELOW = (
@@ -35,6 +35,11 @@ class RestrictedWorld(World):
 
     def diff(self, since: int | str, until: int | str | None = None) -> Difference:
         return World(self._ledger.past()).diff(since, until)
+
+    def annotations(self, lint: "Lint | None" = None) -> dict[str, Any]:
+        if lint:
+            _refusing("lint")(self)
+        return World(self._ledger.past()).annotations()
 
     def domain(self, *, at: At = None) -> dict[str, Any]:
         """Return the types and fields that may be seen, and the rules in words."""

@@ -5,6 +5,7 @@ Start at `reader.py`, which puts one passage to a model and keeps only what has 
 for errors through `checking.py`, which is shown the `evidence.py` that `canon.py` can find.
 """
 
+from canonlog.engine.reading.annotation import annotate
 from canonlog.engine.reading.answering import StoryAnswer, answer_question
 from canonlog.engine.reading.bible import bible_markdown, write_bible
 from canonlog.engine.reading.canon import Canon, Citation, CitedDetail, TextIndex

@@ -82,14 +82,15 @@ def _parts(canon: Canon, ledger: Ledger, at: int | None, only: str | None = None
         entities = {i: e for i, e in all_entities(state) if type_of(i) in types or i == only}
     bible = _Bible(canon, StateCopy(domain, entities))
     if only:
-        return {_heading(type_of(only)): [bible.entry(only)]}
-    parts = {_heading(name): list(bible.entries(name)) for name in types}
+        return {heading_of(type_of(only)): [bible.entry(only)]}
+    parts = {heading_of(name): list(bible.entries(name)) for name in types}
     parts |= {"Timeline": list(bible.timeline()), "Spellings": list(bible.spellings())}
     findings = (found for entry in canon.sections for found in Finding.all_in(entry))
     return parts | {"Queries": list(map(_query, still_open(ledger, findings)))}
 
 
-def _heading(type_name: str) -> str:
+def heading_of(type_name: str) -> str:
+    """Give the heading under which a type's entities are listed."""
     return _HEADINGS.get(type_name, type_name.capitalize())
 
 

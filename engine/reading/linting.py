@@ -1,7 +1,7 @@
 """Read a draft against a world, and write nothing."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from canonlog.compiler import Timeline
@@ -18,7 +18,7 @@ from canonlog.engine.reading.fields import StateCopy
 from canonlog.engine.reading.findings import Finding, Suspect, still_open
 from canonlog.engine.reading.reading import ObservedChange
 from canonlog.engine.reading.second_look import second_look
-from canonlog.engine.reading.sections import chapters_of
+from canonlog.engine.reading.sections import Section, chapters_of
 from canonlog.engine.reading.slips import find_slips
 from canonlog.engine.reading.violations import compile_reading, judge_changes
 from canonlog.engine.store import Findings, Ledger
@@ -48,10 +48,14 @@ class Lint(Findings):
     dismissed: int
     # What could not be checked, in words, if anything.
     unchecked: str | None
+    # The chapters that were checked, and the event that they follow.
+    draft: tuple[Section, ...] = field(repr=False)
+    after: int
 
     def to_json(self) -> dict[str, Any]:
         changes = [change.to_json() for change in self.changes]
-        return vars(self) | super().to_json() | {"changes": changes}
+        own = {key: value for key, value in vars(self).items() if key not in ("draft", "after")}
+        return own | super().to_json() | {"changes": changes}
 
 
 def lint(
@@ -101,7 +105,8 @@ def lint(
     shown = still_open(ledger, findings)
     unchecked = NOT_CHECKED_BY_A_SMALL_MODEL if is_small else None
     dismissed = len(findings) - len(shown)
-    return Lint(tuple(shown), changes, meter.calls, meter.tokens, dismissed, unchecked)
+    spent = meter.calls, meter.tokens
+    return Lint(tuple(shown), changes, *spent, dismissed, unchecked, tuple(chapters), at)
 
 
 def _violations(ledger: Ledger, at: int, excerpts: list[Excerpt], by: str) -> list[Suspect]:

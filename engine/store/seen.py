@@ -189,14 +189,24 @@ class _SeenHistory:
         if is_own:
             content = {"time": event.time, "transaction": event.transaction}
             effect = structs.replace(effect, rolls=event.effect.rolls)
+        elif text := self._told(event):
+            content["transaction"] = {"text": text}
         by = event.by if is_own or self._may_name(event.by) else SOMEONE
         if event.seq == 1:
             writer.append(Verdict((), effect), by, {"time": "", "domain": self._outline}, "init")
-        elif is_own or effect != Effect() or not self._observer.role:
+        elif is_own or content["transaction"] or effect != Effect() or not self._observer.role:
             writer.append(Verdict((), effect), by, content)
         else:
             return
         self._numbers.append(event.seq)
+
+    def _told(self, event: Event) -> str | None:
+        """The text of a scene that was told to the character, unless another's role looks on."""
+        observer = self._observer
+        if not observer.character or (observer.role and observer.by != observer.character):
+            return None
+        was_told = event.about.get("viewpoint") == observer.character
+        return (event.transaction or {}).get("text") if was_told else None
 
     def _may_name(self, by: str) -> bool:
         return self._viewpoint.sees(by) if self._observer.role or is_id(by) else True

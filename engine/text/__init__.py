@@ -97,7 +97,13 @@ from canonlog.engine.text.names import (
     stems,
     words,
 )
-from canonlog.engine.text.output import CONTROL_CHARACTERS, STDOUT, escape_controls, new_file
+from canonlog.engine.text.output import (
+    CONTROL_CHARACTERS,
+    STDOUT,
+    escape_controls,
+    new_file,
+    require_replaceable,
+)
 from canonlog.engine.text.sentences import (
     count_words,
     ends_sentence,

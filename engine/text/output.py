@@ -47,11 +47,31 @@ def new_file(
         raise InputError(f"cannot write {name}: {error.strerror or error}") from error
 
 
+def require_replaceable(path: Path, *, force: bool = False) -> None:
+    """Raise InputError now if `new_file` would refuse a file after work that is slow or paid."""
+    target = Path(os.path.realpath(path))
+    if target.is_dir() or not os.access(target.parent, os.W_OK) or not target.parent.is_dir():
+        raise InputError(f"cannot write {path}: name a file, in a folder that can be written to")
+    if target.is_file():
+        _refuse_a_database(path, target)
+        if not force:
+            _refuse_a_loss(path, _objection(target, "", ""))
+
+
+def _refuse_a_database(path: Path, target: Path) -> None:
+    if _is_database(target):  # That is a slip of the argument order, with `force` or without.
+        raise InputError(f"{path} is a database, and is never overwritten")
+
+
+def _refuse_a_loss(path: Path, objection: str | None) -> None:
+    if objection:
+        raise InputError(f"{path} {objection}: name another file, or replace it with --force")
+
+
 @contextmanager
 def _replacing(path: Path, force: bool, subject: str, reserve: bool) -> Iterator[IO[bytes]]:
     target = Path(os.path.realpath(path))
-    if _is_database(target):  # That is a slip of the argument order, with `force` or without.
-        raise InputError(f"{path} is a database, and is never overwritten")
+    _refuse_a_database(path, target)
     draft = target.with_name(f".canonlog-{secrets.token_hex(8)}.tmp")
     try:
         with draft.open("xb") as stream:
@@ -61,8 +81,8 @@ def _replacing(path: Path, force: bool, subject: str, reserve: bool) -> Iterator
             stream.flush()
             os.fsync(stream.fileno())
         digest = _digest(draft)
-        if not force and (objection := _objection(target, digest, subject)):
-            raise InputError(f"{path} {objection}: name another file, or replace it with --force")
+        if not force:
+            _refuse_a_loss(path, _objection(target, digest, subject))
         draft.replace(target)
     finally:
         with suppress(OSError):

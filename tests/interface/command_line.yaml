@@ -22,10 +22,10 @@ options:
   rules: WORLD --role --at --branch
   actions: WORLD --role --at --branch
   state: WORLD SELECTOR --role --where --count --sum --limit --at --branch
-  view: WORLD --output -o --force --branch
+  view: WORLD --output -o --force --role --by --as --branch
   why: WORLD TARGET --role --at --branch
-  ingest: WORLD FILE --discover --dry-run --encoding --model --base-url --timeout --branch
-  lint: WORLD FILE --at --encoding --model --base-url --timeout --branch
+  ingest: WORLD FILE --page --force --discover --dry-run --encoding --model --base-url --timeout --branch
+  lint: WORLD FILE --page --force --at --encoding --model --base-url --timeout --branch
   dismiss: WORLD IDS --undo --branch
   ask: WORLD QUESTION --at --as --model --base-url --timeout --branch
   search: WORLD WORDS --at --limit --branch

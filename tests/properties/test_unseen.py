@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from canonlog import InputError, World
 from canonlog.engine.store import events, writer
+from canonlog.view import render
 from tests.support.given import to
 from tests.support.market import market
 from tests.support.transactions import LIN, SHEN, ZHAO
@@ -88,6 +89,7 @@ def reads(words, fields):
     yield lambda w: (w.rejections(), w.rules(), w.actions(), w.triggers(), w.domain(), w.chapter())
     yield lambda w: (w.state(at=w.seq).to_json(), w.state(limit=1).left_out)
     yield lambda w: w.state(at=w.seq + 1)
+    yield lambda w: (w.annotations(), render(w).decode())
     yield lambda w: (w.tools().definitions, w.tools().call("state"), w.tools().instructions)
 
 

@@ -21,12 +21,11 @@ def browser():
 
 @pytest.fixture
 def show(browser, cli):
-    """Opens tale.db's page offline. Any script error, dialog or request fails the test."""
+    """Opens tale.db's page offline, or a `file`. Any error, dialog or request fails the test."""
     contexts, faults = [], []
 
-    def show(address="", **options):
-        assert cli("view", "tale.db").status == 0
-        url = Path("tale.view.html").resolve().as_uri()
+    def show(address="", file=None, **options):
+        url = Path(file or cli("view", "tale.db", "--json").json["file"]).resolve().as_uri()
         contexts.append(browser.new_context(offline=True, **options))
         page = contexts[-1].new_page()
         page.on("pageerror", faults.append)

@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from canonlog import World
+from tests.support.browsing import open_tab, row
 from tests.support.reader import reading
 from tests.support.transactions import KEY, LIN, MEI, SHEN, change, handover, tx
 
@@ -21,14 +22,6 @@ READ_TABLES = """() => Object.fromEntries([...document.querySelectorAll("tbody t
     const filled = cells.filter(([, found]) => found.join(""));
     return [row.querySelector(".entity").title, Object.fromEntries(filled)];
 }))"""
-
-
-def open_tab(page, name):
-    page.get_by_role("tab", name=name).click()
-
-
-def row(page, entity_id):
-    return page.locator("tbody tr", has=page.locator("th").get_by_title(entity_id, exact=True))
 
 
 def as_tooltips(entity):
@@ -52,12 +45,13 @@ def test_at_every_event_the_tables_agree_with_the_engine(tide_bell, show):
 
 
 def test_a_click_on_a_value_shows_its_sentence_and_the_entitys_history(world, show):
-    text = "🗝🗝 The lamp went out. In the dark,\nLin gave Mei the key and left. Nobody spoke."
+    text = "🗝🗝 The lamp went out. In the dark,\nMrs. Lin gave Mei the key and left. Silence."
     world.apply(tx(change(KEY, "holder", MEI, quote="gave Mei the key"), text=text))
     world.apply(handover(MEI, SHEN, text="Morning came."))
     page = show("at=2")
     row(page, KEY).get_by_role("button", name="Mei").click()
-    expect(page.locator("blockquote")).to_have_text("In the dark, Lin gave Mei the key and left.")
+    sentence = "In the dark, Mrs. Lin gave Mei the key and left."
+    expect(page.locator("blockquote")).to_have_text(sentence)
     expect(page.locator("mark")).to_have_text(["gave Mei the key"] * 2)
 
     history = page.locator(".history .step", has_text="holder")
@@ -89,7 +83,7 @@ def test_an_ingested_scene_names_its_place_in_the_manuscript(cli, world, endpoin
     endpoint.script(reading({}))
     Path("draft.md").write_text("# Chapter 1\n\nIt rained.\n")
     assert cli("ingest", "tale.db", "draft.md", *endpoint.flags).status == 0
-    expect(show().locator("#scene")).to_contain_text("Chapter 1, draft.md, line 3")
+    expect(show("tab=state").locator("#scene")).to_contain_text("Chapter 1, draft.md, line 3")
 
 
 def test_bars_span_the_events_for_which_a_value_was_held(world, show):
@@ -135,7 +129,7 @@ def test_it_works_by_keyboard_alone(tide_bell, show):
     expect(page.get_by_role("slider")).to_have_value("5")
     press("/")
     page.keyboard.type("tower key")
-    for key in ["Tab", "Tab", "ArrowDown", "ArrowRight"]:
+    for key in ["Tab", "Tab", "Tab", "ArrowDown", "ArrowRight"]:
         press(key)
     expect(focus).to_have_text("Corvin")
     press("Enter")
@@ -145,12 +139,12 @@ def test_it_works_by_keyboard_alone(tide_bell, show):
     expect(focus).to_have_text("Osk")
     for key in ["/", "Shift+Tab", "ArrowRight", "Enter"]:
         press(key)
-    expect(page.get_by_role("tab", selected=True)).to_have_text("Timeline")
-    expect(focus).to_have_text("Timeline")
+    expect(page.get_by_role("tab", selected=True)).to_have_text("Bible")
+    expect(focus).to_have_text("Bible")
 
 
 def test_the_address_keeps_the_place_and_a_wrong_one_is_harmless(tide_bell, show):
-    page = show("tab=nowhere&at=999&entity=char:nobody&step=x")
+    page = show("tab=nowhere&at=999&entity=char:nobody&step=x&page+state+obj=x@&sort+state+obj=1")
     expect(page.get_by_role("slider")).to_have_value("20")
     page.get_by_role("slider").fill("4")
     row(page, "obj:key").get_by_role("button", name="Corvin").click()

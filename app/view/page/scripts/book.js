@@ -6,12 +6,24 @@ import { paged } from "lists.js";
 import { go, place, searched } from "place.js";
 import { passage } from "prose.js";
 import { effect } from "scene.js";
-import { eventLink } from "values.js";
+import { eventLink, standing } from "values.js";
 import { content, eventAt, lastSeq } from "world.js";
 
 const PAGE = 10;
+const OUTLINE_PAGE = 30;
 const [ROOT, ARC, CHAPTER, BEAT] = [0, 1, 2, 3];
 const TONES = { completed: "good", failed: "error", in_progress: "warning", pending: "plain" };
+const STATUSES = {
+  completed: "written",
+  in_progress: "being written",
+  pending: "to write",
+  failed: "failed",
+};
+const STANDINGS = {
+  planned: "no prose has shown it yet",
+  confirmed: "the prose shows it",
+  unconfirmed: "the prose was read, and does not show it",
+};
 
 const nodes = content.book?.nodes ?? [];
 const within = (top) =>
@@ -19,7 +31,13 @@ const within = (top) =>
 const beatsIn = (top) => within(top).filter((node) => node.level === BEAT);
 const ordinal = (node) => node.path.slice(node.path.lastIndexOf("-") + 1);
 
-export const bookTab = content.book && { name: "book", label: "Book", draw, moment: () => lastSeq };
+export const bookTab = content.book && {
+  name: "book",
+  label: "Book",
+  isWide: true,
+  draw,
+  moment: () => lastSeq,
+};
 
 function draw() {
   const parts = nodes.filter((node) => node.level < BEAT);
@@ -33,23 +51,24 @@ function draw() {
   return h("div.book", null, tree, h("div", null, place.query.trim() ? matches() : part(chosen)));
 }
 
-function open(path) {
-  go({ node: path, query: "" });
-  const heading = document.querySelector(".heading");
-  if (heading.getBoundingClientRect().top < 0) heading.scrollIntoView();
+const open = (path) => go({ node: path, query: "" });
+
+function titleOf({ level, title, about, path, status }) {
+  const position = ordinal({ path });
+  if (level === ARC) return title || `Arc ${position}`;
+  if (level !== CHAPTER) return title;
+  if (title) return `${position}. ${title}`;
+  const isPlanned = about || status === "completed" || beatsIn({ path }).some((b) => b.title);
+  return isPlanned ? `Chapter ${position}` : `${position}. Not planned`;
 }
 
-function titleOf(node) {
-  if (node.level === ARC) return node.title || `Arc ${ordinal(node)}`;
-  return node.level === CHAPTER ? `${ordinal(node)}. ${node.title || "Not planned"}` : node.title;
-}
+const pip = ({ status }) => h(`i.pip.${TONES[status]}`, { title: STATUSES[status] });
 
 function branch(node, isChosen) {
   const isLeaf = node.level === CHAPTER;
   const flags = (node.level === ARC ? [node] : within(node)).flatMap((each) => each.flags).length;
-  const pip = ({ status, path }) => h(`i.${TONES[status]}`, { title: `${path}: ${status}` });
   const label = [
-    h("bdi", null, titleOf(node)),
+    h("bdi", null, node.level === ROOT ? "Outline" : titleOf(node)),
     h(
       "span.pips",
       null,
@@ -63,7 +82,11 @@ function branch(node, isChosen) {
   return h("div", { "data-row": "" }, choice);
 }
 
-const statusBadge = (node) => badge(TONES[node.status], node.status.replace("_", " "));
+const statusBadge = (node) =>
+  badge(
+    TONES[node.status],
+    node.status === "pending" && node.level < BEAT ? "to plan" : STATUSES[node.status],
+  );
 const extent = (node) => `${number(node.words)} of ${counted(node.target, "word")}`;
 
 function part(node) {
@@ -71,31 +94,72 @@ function part(node) {
   const next = nodes.slice(nodes.indexOf(node) + 1).find((each) => each.level === CHAPTER);
   return [
     h("h2.heading", { dir: "auto" }, titleOf(node)),
-    h("p.byline", null, `${node.path} · ${extent(node)}`),
+    h("p.byline", null, extent(node)),
     about && h("p.prose.about", { dir: "auto" }, about),
+    node.level === CHAPTER ? beatsIn(node).map(beat) : outline(node),
     diagnostics(node.path, node.flags),
-    node.level === CHAPTER ? beatsIn(node).map(beat) : flaggedUnder(node),
     next && button(".control.onward", "onward", () => open(next.path), null, `${titleOf(next)} ›`),
   ];
 }
 
-function flaggedUnder(top) {
-  const flagged = within(top).filter((node) => node !== top && node.flags.length);
-  const entry = (node) =>
-    h("article.beat", null, pathLink(node), diagnostics(node.path, node.flags));
-  return paged(`flags ${top.path}`, flagged, PAGE, (shown) => shown.map(entry));
+function outline(top) {
+  const parts = within(top).filter((node) => node !== top && node.level < BEAT);
+  const list = (shown) =>
+    h(
+      "div.outline",
+      { "data-grid": "" },
+      shown.map((node) => outlined(node)),
+    );
+  return [legend(), paged(`outline ${top.path}`, parts, OUTLINE_PAGE, list)];
+}
+
+function legend() {
+  const pips = Object.entries(STATUSES).map(([status, words]) =>
+    h("span", null, pip({ status }), words),
+  );
+  const standings = Object.entries(STANDINGS).map(([name, words]) =>
+    h("span", null, standing({ standing: name }), words),
+  );
+  return [h("p.legend", null, "A beat is", pips), h("p.legend", null, "A change is", standings)];
+}
+
+function outlined(node, hasBeats = true) {
+  const title = button(".link", `outline ${node.path}`, () => open(node.path), null, titleOf(node));
+  const beats = node.level === CHAPTER && hasBeats ? beatsIn(node) : [];
+  return h(
+    "section",
+    null,
+    h(node.level === CHAPTER ? "h4" : "h3", { dir: "auto", "data-row": "" }, title),
+    node.about && h("p.prose.about", { dir: "auto" }, node.about),
+    diagnostics(`outline ${node.path}`, node.flags),
+    h("ol", null, beats.map(outlinedBeat)),
+  );
+}
+
+function outlinedBeat(node) {
+  const counts = Map.groupBy(node.readings, (reading) => reading.standing);
+  const changes = Object.keys(STANDINGS).filter((name) => counts.has(name));
+  const words = node.title ? h("bdi", null, node.title) : h("i.muted", null, "Not planned");
+  const badges = changes.map((name) => standing({ standing: name }));
+  const flags = diagnostics(`outline ${node.path}`, node.flags);
+  return h("li", null, pip(node), h("div", null, words, badges, flags));
 }
 
 function matches() {
-  const textsOf = (node) => [node.title, node.text, ...node.flags.flatMap(diagnosticTexts)];
-  const found = searched(beatsIn(nodes[ROOT]), textsOf);
-  if (!found.length) return empty("No beat matches.");
-  return paged("beats", found, PAGE, (shown) => shown.map(beat));
+  const textsOf = (node) => [
+    ...[node.path, titleOf(node), node.about, node.text, ...node.plan],
+    ...node.flags.flatMap(diagnosticTexts),
+  ];
+  const found = searched(nodes.slice(1), textsOf);
+  if (!found.length) return empty("Nothing in the book matches.");
+  const match = (node) => (node.level === BEAT ? beat(node) : outlined(node, false));
+  return paged("beats", found, PAGE, (shown) => h("div.outline", null, shown.map(match)));
 }
 
-function pathLink({ path, level }) {
-  const chapter = level === BEAT ? path.slice(0, path.lastIndexOf("/")) : path;
-  return button(".link", `open ${path}`, () => open(chapter), null, path);
+function beatLink({ path }) {
+  const chapter = path.slice(0, path.lastIndexOf("/"));
+  const label = `Chapter ${ordinal({ path: chapter })}, beat ${ordinal({ path })}`;
+  return button(".link", `open ${path}`, () => open(chapter), { title: path }, label);
 }
 
 function beat(node) {
@@ -107,14 +171,15 @@ function beat(node) {
     h(
       "p.byline",
       null,
-      [pathLink(node), ` · ${extent(node)} `],
+      [beatLink(node), ` · ${extent(node)} `],
       event && ["· ", eventLink(node.seq, node.path), " "],
       node.status !== "completed" && statusBadge(node),
     ),
     node.title && h("p.byline", null, "Asked: ", h("q", null, node.title)),
+    !node.text && node.plan.map((words) => h("p.prose.about", { dir: "auto" }, words)),
     isDraft && h("p.refused", null, "This is its best draft, which is not in the book."),
     node.text && passage(node.text, event?.steps),
     event && effect(node.path, event),
-    diagnostics(node.path, node.flags),
+    diagnostics(node.path, node.flags, node.seq ?? lastSeq),
   );
 }

@@ -14,6 +14,13 @@ export function h(selector, attributes, ...children) {
   return fill(element, children);
 }
 
+/** The same for a part of a drawing. */
+export function drawn(tag, attributes, ...children) {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  return fill(element, children);
+}
+
 export function fill(element, ...children) {
   element.replaceChildren();
   for (const child of children.flat(Infinity)) {
@@ -29,6 +36,7 @@ export function button(classes, key, onclick, attributes, ...children) {
 }
 
 export const byId = (id) => document.getElementById(id);
+export const byKey = (region, key) => region.querySelector(`[data-key="${CSS.escape(key)}"]`);
 export const number = (value) => value.toLocaleString("en");
 export const badge = (tone, text) => h(`span.badge.${tone}`, null, text);
 export const empty = (text) => h("p.empty", null, text);

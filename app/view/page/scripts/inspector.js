@@ -1,6 +1,7 @@
 // One entity: the evidence for a chosen value, its fields at the slider, and its whole history.
 
 import { callsAndDice } from "calls.js";
+import { hasBible, headings, subjectLink } from "cast.js";
 import { diagnostics } from "diagnostics.js";
 import { button, h } from "dom.js";
 import { paged } from "lists.js";
@@ -12,6 +13,8 @@ import {
   difference,
   entityLink,
   eventLink,
+  isInDoubt,
+  lifeWords,
   question,
   standing,
   stepButton,
@@ -39,10 +42,12 @@ export function drawInspector() {
   if (!entity) return null;
   const step = entity.steps[place.step];
   const close = () => go({ entity: null });
+  const hasPage = hasBible && headings.has(entity.type.name);
+  const page = hasPage && subjectLink(entity, "inspector", "Open in the bible");
   return [
     button(".control.close", "close", close, { "aria-label": "Close", title: "Close (Esc)" }, "×"),
     h("h2", { dir: "auto" }, nameAt(entity, place.at)),
-    h("p.byline", null, h("code", null, entity.id)),
+    h("p.byline", null, h("code", null, entity.id), page && [" · ", page]),
     step && evidence(step),
     h("h3.eyebrow", null, `At event ${place.at}`),
     fields(entity),
@@ -78,7 +83,7 @@ function source(step, event) {
     Object.entries(event.sources).find(([, each]) => step.entity.id in each) ?? [];
   if (step.cause === "derived") return formula(step);
   if (sheet) return h("p.prose", null, `${sheet} ${rows[step.entity.id]}`);
-  if (step.span) return sentenceAround(event.text, step.span);
+  if (step.span) return sentenceAround(event, step.span);
   if (event.text) return [note("No words were quoted. The event's text:"), passage(event.text)];
   if (event.instruction) return [note("The event has no text. Asked:"), passage(event.instruction)];
   if (event.calls.length) return callsAndDice("evidence", event);
@@ -92,8 +97,9 @@ function formula({ entity, field }) {
 
 function fields(entity) {
   if (!exists(entity, place.at)) {
-    const isGone = entity.deleted <= place.at;
-    const [words, seq] = isGone ? ["Deleted at", entity.deleted] : ["Not until", entity.created];
+    const [left = entity.deleted] = entity.absences.find(([, back]) => place.at < back) ?? [];
+    const gone = [content.observer ? "Out of sight since" : "Deleted at", left];
+    const [words, seq] = place.at < entity.created ? ["Not until", entity.created] : gone;
     return h("p.muted", null, words, " ", eventLink(seq, "absent"), ".");
   }
   const rows = [...entity.type.fields.keys()]
@@ -116,6 +122,7 @@ function references(entity) {
       h("bdi.field", null, `${step.field.name} of `),
       h("bdi.new", null, nameAt(step.entity, place.at)),
       h("span.field", null, `, since event ${step.seq}`),
+      isInDoubt(step) && standing(step),
     ];
     return h(
       "li",
@@ -139,12 +146,7 @@ function history(entity) {
       item.seq > place.at ? "li.future" : "li",
       { "data-row": "" },
       button(".link.seq", key, () => go({ at: item.seq }), label, item.seq),
-      h(
-        "div",
-        null,
-        item.verb ? h("span.field", null, item.verb) : stepButton(item),
-        causeOf(item),
-      ),
+      h("div", null, item.verb ? lifeWords(item.verb) : stepButton(item), causeOf(item)),
     );
   };
   const draw = (shown) => h("ol.changes.history", { "data-grid": "" }, shown.map(line));

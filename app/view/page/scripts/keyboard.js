@@ -1,22 +1,28 @@
 // Shortcuts, and arrow keys in each `[data-grid]`, which is one stop for the Tab key.
 
 import { byId } from "dom.js";
-import { go, place } from "place.js";
+import { go, place, slideTo } from "place.js";
 
 const SHORTCUTS = new Map([
-  ["[", () => go({ at: place.at - 1 })],
-  ["]", () => go({ at: place.at + 1 })],
+  ["[", () => slideTo(place.at - 1)],
+  ["]", () => slideTo(place.at + 1)],
   ["/", () => byId("search").focus()],
 ]);
 
 const buttonsIn = (element) => [...element.querySelectorAll("button")];
 
+/** Of grids within grids, the outermost counts. */
+function gridOf(element) {
+  const grid = element?.closest("[data-grid]");
+  return grid && (gridOf(grid.parentElement) ?? grid);
+}
+
 export function listenToKeys() {
   addEventListener("keydown", (event) => {
     // AltGr, which many layouts need for brackets, is reported as Ctrl and Alt together.
     if (event.metaKey || (event.ctrlKey && !event.altKey)) return;
-    const isTyping = event.target.matches("input:not([type=range])");
-    const grid = event.target.closest("[data-grid]");
+    const isTyping = event.target.matches("input:not([type=range]), select");
+    const grid = !isTyping && gridOf(event.target);
     const next = grid && !event.altKey && neighbour(grid, event.target, event.key);
     if (event.key === "Escape" && !isTyping) go({ entity: null });
     else if (SHORTCUTS.has(event.key) && !isTyping) SHORTCUTS.get(event.key)();
@@ -24,21 +30,25 @@ export function listenToKeys() {
     else return;
     event.preventDefault();
   });
-  addEventListener("focusin", ({ target }) => {
-    const grid = target.closest("[data-grid]");
+  addEventListener("focusin", ({ target, relatedTarget }) => {
+    const grid = gridOf(target);
     if (grid && target.matches("button")) makeTabStop(grid, target);
+    // A browser leaves alone what is partly in sight, though a fixed column may cover that part.
+    if (relatedTarget && target.matches("main :is(button, input, select):focus-visible")) {
+      target.scrollIntoView({ block: "nearest", inline: "nearest" });
+    }
   });
 }
 
 export function placeTabStops(region) {
-  const inner = region.querySelectorAll("[data-grid]");
+  const inner = region.querySelectorAll("[data-grid]:not([data-grid] *)");
   for (const grid of region.matches("[data-grid]") ? [region] : inner) {
-    const chosen = grid.querySelector("[aria-selected=true], [aria-current=true]");
+    const chosen = grid.querySelector(
+      "[aria-selected=true], [aria-current=true], [aria-pressed=true]",
+    );
     makeTabStop(grid, chosen ?? grid.querySelector("button"));
   }
 }
-
-export const byKey = (region, key) => region.querySelector(`[data-key="${CSS.escape(key)}"]`);
 
 function makeTabStop(grid, stop) {
   for (const each of buttonsIn(grid)) each.tabIndex = each === stop ? 0 : -1;

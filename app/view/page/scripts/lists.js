@@ -1,19 +1,23 @@
 // Long things are drawn a page or a fold at a time, which is what keeps a large world quick.
 
-import { button, h, number } from "dom.js";
-import { place, recall, remember } from "place.js";
+import { button, byKey, h, number } from "dom.js";
+import { recall, remember } from "place.js";
 
-/** `draw` gets one page of `items`. Until the reader turns it, it is the page of item `around`. */
+/** `draw` gets one page of `items`. It is that of item `around`, until the reader turns it. */
 export function paged(name, items, size, draw, around = 0) {
-  const key = `page ${name} ${place.query}`;
+  const key = `page ${name}`;
+  const home = Math.max(around, 0);
+  const [turned, from = 0] = recall(key)?.split("@").map(Number) ?? [];
   const lastPage = Math.max(Math.ceil(items.length / size) - 1, 0);
-  const page = Math.min(recall(key, Math.floor(Math.max(around, 0) / size)), lastPage);
+  const wanted = from === home && turned > 0 ? turned - 1 : home / size;
+  const page = Math.min(Math.floor(Math.max(wanted, 0)), lastPage);
   const shown = items.slice(page * size, (page + 1) * size);
   if (!lastPage) return draw(shown);
 
   const turn = (symbol, label, to) => {
     const attributes = { "aria-label": label, "aria-disabled": to === page };
-    return button(".control", `${key} ${label}`, () => remember(key, to), attributes, symbol);
+    const open = () => to !== page && turnTo(key, home ? `${to + 1}@${home}` : `${to + 1}`);
+    return button(".control", `${key} ${label}`, open, attributes, symbol);
   };
   const range = `${number(page * size + 1)}–${number(page * size + shown.length)}`;
   const pager = h(
@@ -25,14 +29,46 @@ export function paged(name, items, size, draw, around = 0) {
     turn("›", "Next page", Math.min(page + 1, lastPage)),
     turn("»", "Last page", lastPage),
   );
-  return [draw(shown), pager];
+  return [h("div.top", { "data-key": key, tabindex: -1 }), draw(shown), pager];
+}
+
+/** A page is read from its top. The focus goes there too, if that takes the pager out of sight. */
+function turnTo(key, page) {
+  const region = document.activeElement.closest("[id]") ?? document;
+  remember({ [key]: page });
+  const top = byKey(region, key) ?? byKey(document, key);
+  top.scrollIntoView({ block: "nearest" });
+  if (document.activeElement.getBoundingClientRect().bottom > innerHeight) top.focus();
+}
+
+/** Remember a new order or filter for the list `name`, which is then read from its first page. */
+export function rearrange(name, changes, gesture = null) {
+  remember({ ...changes, [`page ${name}`]: null }, gesture);
 }
 
 /** A heading that opens and closes. `draw` is called only while it is open. */
 export function folded(name, heading, isOpenAtFirst, draw) {
   const key = `fold ${name}`;
-  const isOpen = recall(key, isOpenAtFirst);
-  const flip = () => remember(key, !isOpen);
+  const isOpen = recall(key) ? recall(key) === "open" : isOpenAtFirst;
+  const flip = () => remember({ [key]: isOpen ? "closed" : "open" });
   const toggle = button(".toggle", key, flip, { "aria-expanded": isOpen }, heading);
   return h("section.fold", null, toggle, isOpen && draw());
+}
+
+/** A menu of `[value, label]` that narrows the list `name`. It is remembered under `key`. */
+export function menu(name, key, label, options) {
+  const option = ([value, text]) =>
+    h("option", { value, selected: value === recall(key) ? "" : null }, text);
+  const onchange = ({ target }) => rearrange(name, { [key]: target.value }, key);
+  return h("select", { "data-key": key, "aria-label": label, onchange }, options.map(option));
+}
+
+/** A row of buttons, of which one is pressed. Each is `{label, count, isPressed, press}`. */
+export function pills(name, choices) {
+  const pill = ({ label, count, isPressed, press }) => {
+    const tally = count != null && [" ", h("span.muted", null, number(count))];
+    const attributes = { "aria-pressed": isPressed };
+    return button(".control.pill", `${name} ${label}`, press, attributes, label, tally);
+  };
+  return h("div.pills", { "data-grid": "" }, choices.map(pill));
 }

@@ -1,9 +1,13 @@
 // Start the page, and draw each region again when what it shows has changed.
 
+import { bibleTab } from "bible.js";
 import { bookTab } from "book.js";
-import { button, byId, fill, h, number } from "dom.js";
+import { details, findings, hasManuscript } from "canon.js";
+import { button, byId, byKey, fill, h, number } from "dom.js";
+import { findingsTab } from "findings.js";
 import { drawInspector } from "inspector.js";
-import { byKey, listenToKeys, placeTabStops } from "keyboard.js";
+import { listenToKeys, placeTabStops } from "keyboard.js";
+import { manuscriptTab } from "manuscript.js";
 import { setUpMasthead } from "masthead.js";
 import { go, place, start } from "place.js";
 import { rejectionsTab } from "rejections.js";
@@ -14,11 +18,23 @@ import { stateTab } from "state.js";
 import { storyTab } from "story.js";
 import { timelineTab } from "timeline.js";
 import { violationsTab } from "violations.js";
+import { content } from "world.js";
 
-/** A tab is `{name, label, count, draw, moment}`. `moment` is what it needs of the slider. */
+const hasFindings = findings.length > 0 || content.story.after !== null;
+const isForReading = hasManuscript || details.length > 0 || content.observer;
+
+/**
+ * A tab is `{name, label, count, isWide, draw, moment}`, and the first is where the page opens.
+ * `moment` is what it needs of the slider. A wide one does without the event's card.
+ */
 const TABS = [
+  hasFindings && findingsTab,
   bookTab,
+  isForReading && bibleTab,
+  manuscriptTab,
+  !hasFindings && findingsTab,
   stateTab,
+  !isForReading && bibleTab,
   timelineTab,
   storyTab,
   rejectionsTab,
@@ -29,30 +45,45 @@ const TABS = [
 const drawnFor = new Map();
 let opener = null;
 let chosen;
-let followed;
+let followed = {};
 
-function redraw() {
+function redraw({ isReturn = false } = {}) {
   const tab = TABS.find((each) => each.name === place.tab) ?? TABS[0];
   const focus = focused();
   document.body.dataset.tab = tab.name;
+  document.body.classList.toggle("wide", Boolean(tab.isWide));
   byId("panel").setAttribute("aria-label", tab.label);
   byId("panel").style.setProperty("--at", place.at);
   if (byId("search").value !== place.query) byId("search").value = place.query;
   updateSlider();
   refresh("tabs", tab.name, () => TABS.map((each) => tabButton(each, each === tab)));
-  refresh("panel", { ...place, at: tab.moment?.() ?? place.at }, tab.draw);
+  refresh("panel", tab.moment ? { ...place, at: tab.moment(), sought: null } : place, tab.draw);
   refresh("scene", place, drawScene);
   refresh("inspector", place, drawInspector);
   moveFocus(focus);
-  follow(tab);
+  follow(tab, isReturn);
 }
 
-/** Keep the slider's event in sight, but only when it moves: the reader may have scrolled. */
-function follow(tab) {
-  const now = `${tab.name} ${place.at}`;
+/** Show what the reader has gone to. They may have scrolled since, and Back restores that. */
+function follow(tab, isReturn) {
+  const { node, chapter, subject, mark, sought } = place;
+  const before = followed;
+  followed = { page: JSON.stringify([tab.name, node, chapter, subject, mark]), sought };
+  if (isReturn || (followed.page === before.page && sought === before.sought)) return;
   const current = byId("panel").querySelector(".current");
-  if (now !== followed) current?.scrollIntoView({ block: "nearest" });
-  followed = now;
+  const branch = byId("panel").querySelector("nav [aria-current=true]");
+  if (branch) scrollWithin(branch.closest("nav"), branch);
+  const main = document.querySelector("main");
+  if (current) current.scrollIntoView({ block: current.matches("mark") ? "center" : "nearest" });
+  else if (followed.page !== before.page && main.getBoundingClientRect().top < 0) {
+    main.scrollIntoView();
+  }
+}
+
+/** `scrollIntoView` would move the page too. */
+function scrollWithin(list, item) {
+  const [outer, inner] = [list.getBoundingClientRect(), item.getBoundingClientRect()];
+  if (inner.top < outer.top || inner.bottom > outer.bottom) list.scrollTop += inner.top - outer.top;
 }
 
 function tabButton({ name, label, count }, isOpen) {
@@ -73,8 +104,15 @@ function refresh(id, inputs, draw) {
 }
 
 function focused() {
-  const key = document.activeElement.dataset.key;
-  return key ? { key, region: document.activeElement.closest("[id]") } : null;
+  const { dataset, selectionStart, selectionEnd, parentElement } = document.activeElement;
+  const region = parentElement?.closest("[id]");
+  return dataset.key ? { key: dataset.key, region, caret: [selectionStart, selectionEnd] } : null;
+}
+
+function refocus({ region, key, caret }) {
+  const element = byKey(region, key) ?? region;
+  element.focus({ preventScroll: true });
+  if (element.matches("input")) element.setSelectionRange(...caret);
 }
 
 /** A choice takes the focus to the inspector, and closing that gives it back. */
@@ -85,15 +123,20 @@ function moveFocus(focus) {
   if (isNew && choice && focus?.region !== inspector) {
     opener = focus;
     inspector.focus({ preventScroll: true });
+    // On a phone the inspector is a sheet, which would cover what was chosen.
+    if (focus && !focus.region.closest("aside")) {
+      byKey(focus.region, focus.key)?.scrollIntoView({ block: "nearest" });
+    }
   } else {
     const target = isNew && !choice ? opener : focus;
-    if (target) (byKey(target.region, target.key) ?? target.region).focus({ preventScroll: true });
+    if (target) refocus(target);
   }
   if (isNew) inspector.scrollTop = 0;
 }
 
+start(redraw);
 setUpMasthead();
 setUpSlider();
 listenToKeys();
-byId("search").addEventListener("input", ({ target }) => go({ query: target.value }));
-start(redraw);
+byId("search").addEventListener("input", ({ target }) => go({ query: target.value }, "search"));
+redraw();

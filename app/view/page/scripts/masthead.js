@@ -1,27 +1,38 @@
 // What the world is, and the switch between light and dark.
 
-import { byId, counted, fill, h } from "dom.js";
-import { content, entities, exists, lastSeq } from "world.js";
+import { badge, byId, counted, fill, h } from "dom.js";
+import { chooseTheme, chosenTheme } from "place.js";
+import { content, entities, exists, lastSeq, nameAt } from "world.js";
 
 const HASH_DIGITS = 10;
 
 export function setUpMasthead() {
   const present = [...entities.values()].filter((entity) => exists(entity, lastSeq)).length;
-  const head = h("code", { title: content.head }, content.head.slice(0, HASH_DIGITS));
+  const hash = h("code", { title: content.head }, content.head.slice(0, HASH_DIGITS));
+  const head = h("span.head", null, " · head ", hash);
   const size = `${counted(lastSeq, "event")} · ${counted(present, "entity", "entities")}`;
   fill(
     byId("summary"),
+    content.observer && badge("good", seenBy(content.observer)),
     content.description && h("span.description", { dir: "auto" }, content.description),
-    h("span", null, `${size} · branch `, h("bdi", null, content.branch), " · head ", head),
+    h("span", null, `${size} · branch `, h("bdi", null, content.branch), head),
   );
 
   const system = matchMedia("(prefers-color-scheme: dark)");
-  const toggle = byId("theme");
-  const setDark = (isDark) => {
-    document.documentElement.style.colorScheme = isDark ? "dark" : "light";
-    toggle.setAttribute("aria-pressed", isDark);
+  const isDark = () => (chosenTheme() ? chosenTheme() === "dark" : system.matches);
+  const paint = () => {
+    document.documentElement.style.colorScheme = isDark() ? "dark" : "light";
+    byId("theme").setAttribute("aria-pressed", isDark());
   };
-  toggle.addEventListener("click", () => setDark(toggle.getAttribute("aria-pressed") !== "true"));
-  system.addEventListener("change", () => setDark(system.matches));
-  setDark(system.matches);
+  byId("theme").addEventListener("click", () => {
+    chooseTheme(isDark() ? "light" : "dark");
+    paint();
+  });
+  system.addEventListener("change", paint);
+  paint();
+}
+
+function seenBy({ role, who }) {
+  const name = entities.has(who) ? nameAt(entities.get(who), lastSeq) : who;
+  return `As seen by ${name}${role ? ` (${role})` : ""}`;
 }

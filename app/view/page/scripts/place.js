@@ -1,52 +1,78 @@
-// Where the reader is. The address keeps it, so that a reload or a link comes back to it.
+// Where the reader is. The address keeps it, so that Back, a reload or a link comes back to it.
 
-import { entities, lastSeq } from "world.js";
+import { entities, lastSeq, openingSeq } from "world.js";
 
 const ADDRESS_DELAY_MS = 200;
 
 /**
- * `step` indexes the chosen entity's history, and `node` is a path in a book's tree.
- * `revision` counts the changes to `remembered`.
+ * `step` indexes the chosen entity's history. `node` is a path in a book, `chapter` the index of
+ * one in a manuscript, and `subject` a page of the bible. `mark` is a spot to bring into sight.
  */
-export const place = {
+const OPENING = {
   tab: null,
-  at: lastSeq,
+  at: openingSeq,
   entity: null,
   step: null,
   node: null,
+  chapter: null,
+  subject: null,
+  mark: null,
   query: "",
-  revision: 0,
 };
 
-const remembered = new Map();
+/** `sought` is the slider's event, if the reader chose it. `settings` are texts, by key. */
+export const place = { ...OPENING, sought: null, settings: {} };
+
+let theme = null;
 let redraw;
 let addressTimer;
+let lastGesture;
 
-export function go(changes) {
-  Object.assign(place, changes);
-  place.at = Math.min(Math.max(Math.trunc(place.at) || 1, 1), lastSeq);
-  if (!entities.has(place.entity)) place.entity = place.step = null;
+/** Each move is a step for Back, but a run of moves of one `gesture`, such as typing, is one. */
+export function go(changes, gesture = null) {
+  const [before, isNewStep] = [address(), !gesture || gesture !== lastGesture];
+  if (isNewStep && addressTimer) rewriteAddress();
+  move({ ...implied(changes), ...changes });
+  if (address() !== before) {
+    lastGesture = gesture;
+    clearTimeout(addressTimer);
+    // Browsers limit how often the address may change, and a dragged slider would pass the limit.
+    addressTimer = isNewStep ? null : setTimeout(rewriteAddress, ADDRESS_DELAY_MS);
+    if (isNewStep) history.pushState(null, "", address());
+  }
   redraw();
-  // Browsers limit how often the address may change, and a dragged slider would pass the limit.
-  clearTimeout(addressTimer);
-  addressTimer = setTimeout(writeAddress, ADDRESS_DELAY_MS);
 }
 
-/** For what is too small for the address: a page number, a sort order, an open fold. */
-export const recall = (key, otherwise) => remembered.get(key) ?? otherwise;
+export const slideTo = (at) => go({ at, chapter: null, mark: null }, "slider");
 
-export function remember(key, value) {
-  remembered.set(key, value);
-  go({ revision: place.revision + 1 });
+/** For the small things: a page number, a sort order, a filter, an open fold. */
+export const recall = (key) => (Object.hasOwn(place.settings, key) ? place.settings[key] : null);
+
+export function remember(changes, gesture = null) {
+  const all = Object.entries({ ...place.settings, ...changes });
+  go({ settings: Object.fromEntries(all.filter(([, text]) => text)) }, gesture);
+}
+
+/** The theme is in the address too, but Back leaves it alone. */
+export const chosenTheme = () => theme;
+
+export function chooseTheme(name) {
+  theme = name;
+  rewriteAddress();
 }
 
 export function start(onChange) {
   redraw = onChange;
-  addEventListener("hashchange", readAddress);
+  theme = new URLSearchParams(location.hash.slice(1)).get("theme");
+  addEventListener("popstate", () => {
+    readAddress();
+    rewriteAddress();
+    redraw({ isReturn: true });
+  });
   readAddress();
 }
 
-const fold = (text) => text.normalize().toLowerCase();
+export const fold = (text) => String(text).normalize().toLowerCase().replace(/\s+/g, " ");
 
 /** The items for which one of `textsOf(item)` holds what is in the search box. */
 export function searched(items, textsOf) {
@@ -55,18 +81,42 @@ export function searched(items, textsOf) {
   return items.filter((item) => textsOf(item).some((text) => text && fold(text).includes(wanted)));
 }
 
-function readAddress() {
-  const given = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
-  const { tab = null, at = lastSeq, entity = null, step = null, node = null, query = "" } = given;
-  go({ tab, at: Number(at), entity, step: step && Number(step), node, query });
+/** A search belongs to its tab, and other contents are read from their first page. */
+function implied(changes) {
+  const differs = (key) => key in changes && changes[key] !== place[key];
+  const sought = place.at === openingSeq ? null : place.at;
+  const unturned = Object.entries(place.settings).filter(([key]) => !key.startsWith("page "));
+  return {
+    ...(differs("tab") && { query: "", mark: null, sought }),
+    ...(["tab", "query", "mark"].some(differs) && { settings: Object.fromEntries(unturned) }),
+  };
 }
 
-function writeAddress() {
-  const { tab, entity, step, node, query } = place;
-  // Left out at the end, so that reloading a page that was written again shows its new end.
-  const at = place.at < lastSeq ? place.at : null;
-  const parts = Object.entries({ tab, at, entity, step, node, query }).filter(
-    ([, v]) => v || v === 0,
-  );
-  history.replaceState(null, "", `#${new URLSearchParams(parts)}`);
+function move(changes) {
+  Object.assign(place, changes);
+  place.at = Math.min(Math.max(Math.trunc(place.at) || 1, 1), lastSeq);
+  if ("at" in changes) place.sought = place.at;
+  if (!entities.has(place.entity)) place.entity = place.step = null;
+}
+
+function readAddress() {
+  const given = [...new URLSearchParams(location.hash.slice(1))];
+  const own = Object.fromEntries(given.filter(([key]) => Object.hasOwn(OPENING, key)));
+  const settings = Object.fromEntries(given.filter(([key]) => key.includes(" ")));
+  move({ ...OPENING, ...own, step: own.step ? Number(own.step) : null, settings });
+  if (!own.at) place.sought = null;
+  lastGesture = null;
+}
+
+function address() {
+  // The slider is left out at the end, so that a page that is written again shows its new end.
+  const moved = Object.keys(OPENING).filter((key) => place[key] !== OPENING[key]);
+  const parts = [...moved.map((key) => [key, place[key]]), ...Object.entries(place.settings)];
+  return `#${new URLSearchParams(theme ? [...parts, ["theme", theme]] : parts)}`;
+}
+
+function rewriteAddress() {
+  clearTimeout(addressTimer);
+  addressTimer = null;
+  history.replaceState(null, "", address());
 }

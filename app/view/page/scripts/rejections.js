@@ -1,10 +1,11 @@
 // What was refused, and on what evidence: all of it in a tab, and each beside the event before it.
 
 import { byline } from "byline.js";
+import { hasManuscript } from "canon.js";
 import { diagnosticTexts, diagnostics } from "diagnostics.js";
 import { counted, empty, h } from "dom.js";
 import { folded, paged } from "lists.js";
-import { searched } from "place.js";
+import { go, place, searched } from "place.js";
 import { passage } from "prose.js";
 import { eventLink } from "values.js";
 import { content, lastSeq } from "world.js";
@@ -14,13 +15,17 @@ const PAGE = 10;
 const notes = content.rejections.map((note, index) => ({ ...note, key: `rejection ${index}` }));
 const textsOf = (note) => [note.by, note.transaction, ...note.diagnostics.flatMap(diagnosticTexts)];
 
-export const rejectionsTab = {
+export const rejectionsTab = (notes.length > 0 || !hasManuscript) && {
   name: "rejections",
   label: "Rejections",
   count: notes.length,
   draw,
   moment: () => lastSeq,
 };
+
+export function openRejection(index) {
+  go({ tab: "rejections", at: notes[index].after_seq, mark: notes[index].key, query: "" });
+}
 
 export function rejectionsAfter(seq) {
   const own = notes.filter((note) => note.after_seq === seq);
@@ -32,12 +37,18 @@ export function rejectionsAfter(seq) {
 function draw() {
   const found = searched(notes, textsOf);
   if (!found.length) return empty(notes.length ? "No rejection matches." : "Nothing was rejected.");
-  return paged("rejections", found, PAGE, (shown) => shown.map(card));
+  const around = found.findIndex(({ key }) => key === place.mark);
+  return paged("rejections", found, PAGE, (shown) => shown.map(card), around);
 }
 
 function card(note) {
   const heading = h("h2.eyebrow", null, "Rejected after ", eventLink(note.after_seq, note.key));
-  return h("article.card", null, heading, rejection(note));
+  return h(
+    note.key === place.mark ? "article.card.current" : "article.card",
+    null,
+    heading,
+    rejection(note),
+  );
 }
 
 function rejection(note) {
@@ -45,7 +56,7 @@ function rejection(note) {
   return [
     byline(note),
     text && passage(text),
-    diagnostics(key, note.diagnostics),
+    diagnostics(key, note.diagnostics, note.after_seq),
     transaction && folded(key, "The transaction", false, () => h("pre", null, transaction)),
   ];
 }

@@ -8,7 +8,7 @@ import { paged } from "lists.js";
 import { place } from "place.js";
 import { passage } from "prose.js";
 import { rejectionsAfter } from "rejections.js";
-import { causeOf, entityLink, eventLink, stepButton } from "values.js";
+import { causeOf, entityLink, eventLink, lifeWords, stepButton } from "values.js";
 import { entities, eventAt } from "world.js";
 
 const PAGE = 10;
@@ -29,7 +29,7 @@ export function scene(event) {
     event.text && passage(event.text, event.steps),
     callsAndDice(key, event),
     effect(key, event),
-    diagnostics(`${key} warnings`, event.warnings),
+    diagnostics(`${key} warnings`, event.warnings, event.seq),
   ];
 }
 
@@ -41,7 +41,7 @@ export function effect(key, event) {
     whole(event.deletes, "deleted", event.deleted_by),
   );
   const line = (item) => {
-    const what = item.verb ? h("span.field", null, item.verb) : stepButton(item);
+    const what = item.verb ? lifeWords(item.verb) : stepButton(item);
     const who = entityLink(item.entity, event.seq, `${key} ${item.verb ?? item.index}`);
     return h("li", { "data-row": "" }, who, " ", what, causeOf(item));
   };

@@ -1,38 +1,60 @@
 // The State tab: a table of each type's entities, as they stand at the slider.
 
-import { button, counted, empty, h } from "dom.js";
-import { folded, paged } from "lists.js";
+import { button, counted, empty, h, number } from "dom.js";
+import { clearFilters, filterControl, filtered, isFiltered } from "filters.js";
+import { folded, paged, rearrange } from "lists.js";
 import { place, recall, remember, searched } from "place.js";
 import { entityLink, valueButtons, valueText } from "values.js";
-import { exists, members, nameAt, stepAt, types, violationsAt } from "world.js";
+import {
+  bareId,
+  content,
+  eventAt,
+  exists,
+  members,
+  nameAt,
+  stepAt,
+  types,
+  valueAt,
+  violationsAt,
+} from "world.js";
 
 const PAGE = 25;
 const OPEN_AT_FIRST = 8;
 const MOST_COLUMNS = 40;
-const NUMERIC = ["int", "float", "decimal"];
+const FAMILIES = {
+  int: "number",
+  float: "number",
+  decimal: "number",
+  date: "time",
+  datetime: "time",
+  ref: "choice",
+  enum: "choice",
+  bool: "choice",
+};
 
 const alphabet = new Intl.Collator(undefined, { numeric: true });
 
-export const stateTab = { name: "state", label: "State", draw };
+const isImported = ({ entities }) => entities.some((entity) => entity.isImported);
+
+// Of imported tables the largest is the main one, and the others are what it looks up.
+const tables = [...types.values()].sort(
+  (a, b) => isImported(b) * b.entities.length - isImported(a) * a.entities.length,
+);
+
+// Where all was imported, an event's card says little, and the columns need its room.
+const isWide =
+  content.events.slice(1).every(({ operation }) => operation === "import") &&
+  tables.some(isImported);
+
+export const stateTab = { name: "state", label: "State", isWide, draw };
 
 function draw() {
-  const found = [...types.values()]
-    .map((type) => [
-      type,
-      searched(
-        type.entities.filter((e) => exists(e, place.at)),
-        textsOf,
-      ),
-    ])
-    .filter(([, present]) => present.length);
+  const found = tables
+    .map((type) => [type, type.entities.filter((entity) => exists(entity, place.at))])
+    .map(([type, present]) => [type, present, searched(present, textsOf)])
+    .filter(([, , matching]) => matching.length);
   if (!found.length) return empty(place.query ? "No entity matches." : "Nothing exists yet.");
-  return found.map(([type, present], position) => {
-    const about = [counted(present.length, "entity", "entities"), type.about].filter(Boolean);
-    const heading = [h("b", null, type.name), h("span.muted", null, about.join(" · "))];
-    const key = `state ${type.name}`;
-    const draw = () => paged(key, sorted(type, present), PAGE, (shown) => table(type, shown));
-    return folded(key, heading, position < OPEN_AT_FIRST, draw);
-  });
+  return found.map((each, position) => section(...each, position < OPEN_AT_FIRST));
 }
 
 function textsOf(entity) {
@@ -40,69 +62,132 @@ function textsOf(entity) {
   return [entity.id, ...steps.map((step) => step && valueText(step.field, step.to, place.at))];
 }
 
+function section(type, present, matching, isOpenAtFirst) {
+  const key = `state ${type.name}`;
+  const all = columnsOf(type);
+  const columns = all.slice(0, MOST_COLUMNS + 1);
+  const rows = filtered(key, columns, matching);
+  const size = counted(present.length, "entity", "entities");
+  const tally = rows.length < present.length ? `${number(rows.length)} of ${size}` : size;
+  const about = [tally, type.about].filter(Boolean).join(" · ");
+  const heading = [h("b", null, type.name), h("span.muted", null, about)];
+  const hidden = counted(all.length - columns.length, "more field");
+  const page = (shown) =>
+    columns.length === 1
+      ? h("div.names", { "data-grid": "" }, shown.map(bareName))
+      : table({ key, type, columns, present }, shown);
+  return folded(key, heading, isOpenAtFirst, () => [
+    paged(key, sorted(key, columns, rows), PAGE, page),
+    all.length > columns.length && h("p.byline", null, `Choose a name to see ${hidden}.`),
+  ]);
+}
+
+/** The first has the names. An import's key is the ID over again, and only lends it its heading. */
+function columnsOf(type) {
+  const used = [...type.fields.values()].filter((field) => field.isUsed && field.name !== "name");
+  const isKey = ({ name }) =>
+    type.entities.every(
+      (entity) => String(valueAt(entity, name, place.at) ?? bareId(entity)) === bareId(entity),
+    );
+  const key = isImported(type) && used.find((field) => field.kind !== "ref" && isKey(field));
+  const hasNames = type.fields.get("name")?.isUsed;
+  const names = {
+    name: key && !hasNames ? key.name : "name",
+    family: "text",
+    valuesOf: (entity) => [nameAt(entity, place.at), bareId(entity)],
+    labelOf: String,
+  };
+  return [names, ...used.filter((field) => field !== key).map(columnOf)];
+}
+
+function columnOf(field) {
+  return {
+    field,
+    name: field.name,
+    family: FAMILIES[field.kind] ?? (field.isNumeric ? "number" : "text"),
+    valuesOf: (entity) => members(valueAt(entity, field.name, place.at)),
+    labelOf: (value) => valueText(field, value, place.at),
+  };
+}
+
+/** An order is kept as "up" or "down", and the column's name. */
+function signOf(key, column) {
+  return { [`up ${column.name}`]: 1, [`down ${column.name}`]: -1 }[recall(`sort ${key}`)] ?? 0;
+}
+
 /** Entities without a value come last, whichever way the column is sorted. */
-function sorted(type, present) {
-  const order = recall(`sort ${type.name}`);
-  if (!order) return present;
+function sorted(key, columns, rows) {
+  const column = columns.find((each) => signOf(key, each));
+  if (!column) return rows;
   const keyOf = (entity) => {
-    if (order.field === "name") return nameAt(entity, place.at);
-    const { field, to } = stepAt(entity, order.field, place.at) ?? {};
-    if (!members(to).length) return null;
-    const isNumber = typeof to === "number" || NUMERIC.includes(field.kind);
-    return isNumber && !Array.isArray(to) ? Number(to) : valueText(field, to, place.at);
+    const values = column.valuesOf(entity);
+    if (!values.length) return null;
+    if (column.family === "number" && values.length === 1) return Number(values[0]);
+    return column.field ? values.map(column.labelOf).join(", ") : values[0];
   };
   const compare = (a, b) =>
     typeof a === "number" && typeof b === "number" ? a - b : alphabet.compare(a, b);
-  return present
+  const sign = signOf(key, column);
+  return rows
     .map((entity) => [keyOf(entity), entity])
-    .sort(([a], [b]) => (a === null) - (b === null) || compare(a, b) * order.sign)
+    .sort(([a], [b]) => (a === null) - (b === null) || compare(a, b) * sign)
     .map(([, entity]) => entity);
 }
 
-function table(type, shown) {
-  const used = [...type.fields.values()].filter((field) => field.isUsed && field.name !== "name");
-  if (!used.length) return h("div.names", { "data-grid": "" }, shown.map(bareName));
-  const fields = used.slice(0, MOST_COLUMNS);
-  const headers = [{ name: "name" }, ...fields].map((field) => header(type, field));
-  const head = h("thead", null, h("tr", { "data-row": "" }, headers));
-  const body = h(
-    "tbody",
-    null,
-    shown.map((entity) => row(entity, fields)),
-  );
-  const hidden = counted(used.length - fields.length, "more field");
+function table({ key, type, columns, present }, shown) {
+  const isActive = isFiltered(key, columns);
+  const asked = recall(`filters ${key}`);
+  const hasFilters = isActive || (asked ? asked === "open" : present.length > PAGE);
+  const flip = () =>
+    isActive
+      ? clearFilters(key, columns)
+      : remember({ [`filters ${key}`]: hasFilters ? "closed" : "open" });
+  const label = isActive ? "Clear filters" : hasFilters ? "Hide filters" : "Filter";
+  const filters = columns.map((column) => h("td", null, filterControl(key, column, present)));
+  const headers = columns.map((column) => header(key, column));
+  const head = [h("tr", { "data-row": "" }, headers), hasFilters && h("tr.filters", null, filters)];
+  const body = shown.map((entity) => row(entity, columns));
+  const parts = [h("thead", null, head), h("tbody", null, body)];
   return [
+    button(".link.filter", `filters ${key}`, flip, null, label),
     h(
       "div.sheet",
       { "data-scrolls": type.name },
-      h("table", { "aria-label": type.name, "data-grid": "" }, head, body),
+      h("table", { "aria-label": type.name, "data-grid": "" }, parts),
     ),
-    used.length > fields.length && h("p.byline", null, `Choose a name to see ${hidden}.`),
+    !shown.length && h("p.byline", null, "No row passes every filter."),
   ];
 }
 
 const faultsOf = (entity) => violationsAt(entity, place.at);
 const marks = (fault) => fault && { "data-violation": fault.severity, title: fault.message };
-const bareName = (entity) => h("span", marks(faultsOf(entity)[0]), entityLink(entity));
-const aligned = (tag, field) => (NUMERIC.includes(field.kind) ? `${tag}.numeric` : tag);
+const bareName = (entity) => h("span", marks(faultsOf(entity)[0]), nameOf(entity));
+const aligned = (tag, column) => (column.family === "number" ? `${tag}.numeric` : tag);
 
-function header(type, field) {
-  const key = `sort ${type.name}`;
-  const sign = recall(key)?.field === field.name ? recall(key).sign : 0;
-  const sort = () => remember(key, sign < 0 ? null : { field: field.name, sign: sign ? -1 : 1 });
-  const attributes = { scope: "col", "aria-sort": ["descending", null, "ascending"][sign + 1] };
-  const label = button("", `${key} ${field.name}`, sort, { title: "Sort" }, field.name);
-  return h(aligned("th", field), attributes, label);
+function nameOf(entity) {
+  return [entityLink(entity), eventAt(entity.created).isPlanned && planned()];
 }
 
-function row(entity, fields) {
+const planned = () => h("span.badge.plain", null, "planned");
+
+function header(key, column) {
+  const sign = signOf(key, column);
+  const order = sign < 0 ? null : `${sign ? "down" : "up"} ${column.name}`;
+  const sort = () => rearrange(key, { [`sort ${key}`]: order });
+  const attributes = { scope: "col", "aria-sort": ["descending", null, "ascending"][sign + 1] };
+  const label = button("", `sort ${key} ${column.name}`, sort, { title: "Sort" }, column.name);
+  return h(aligned("th", column), attributes, label);
+}
+
+function row(entity, [, ...columns]) {
   const faults = faultsOf(entity);
-  const cell = (field) => {
-    const fault = faults.find((found) => found.field?.split(".")[0] === field.name);
-    const value = valueButtons(stepAt(entity, field.name, place.at));
-    return h(aligned("td", field), marks(fault), value);
+  const cell = (column) => {
+    const fault = faults.find((found) => found.field?.split(".")[0] === column.name);
+    const value = valueButtons(stepAt(entity, column.name, place.at));
+    return h(aligned("td", column), marks(fault), value);
   };
-  const id = entity.fields.has("name") && h("code.muted", null, entity.id);
-  const name = h("th", { scope: "row", ...marks(faults[0]) }, entityLink(entity), id);
-  return h("tr", { "data-row": "" }, name, fields.map(cell));
+  const isNamedApart = entity.fields.has("name") && nameAt(entity, place.at) !== bareId(entity);
+  const id = isNamedApart && h("code.muted", null, entity.id);
+  const name = h("th", { scope: "row", ...marks(faults[0]) }, nameOf(entity), id);
+  return h("tr", { "data-row": "" }, name, columns.map(cell));
 }

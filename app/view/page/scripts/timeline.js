@@ -4,7 +4,7 @@ import { button, counted, empty, h } from "dom.js";
 import { barsOf, charts } from "lanes.js";
 import { folded, paged } from "lists.js";
 import { place, recall, remember, searched } from "place.js";
-import { choose, entityLink, isChosen, question, valueText } from "values.js";
+import { choose, entityLink, isChosen, isInDoubt, question, valueText } from "values.js";
 import { getOrAdd, lastSeq, nameAt } from "world.js";
 
 const PAGE = 12;
@@ -26,7 +26,7 @@ export const timelineTab = {
 };
 
 function range() {
-  const span = recall("zoom", lastSeq);
+  const span = ZOOMS.find((each) => String(each) === recall("timeline zoom")) ?? lastSeq;
   const first = Math.min(Math.floor((place.at - 1) / span) * span, lastSeq - span) + 1;
   return { first, span };
 }
@@ -40,21 +40,24 @@ function draw() {
     return empty(place.query ? "No lane matches." : "No field holds a reference or a state yet.");
   }
   const { first, span } = range();
-  const isOpen = (chart, position) => !position || (chart.changes > 0 && position < OPEN_AT_FIRST);
+  const isOpen = (chart, position) =>
+    !position || ((chart.changes > 0 || place.query !== "") && position < OPEN_AT_FIRST);
   const sections = found.map((chart, position) => section(chart, isOpen(chart, position)));
   return h("div.timeline", { "--first": first, "--span": span }, zooms(), axis(), sections);
 }
 
 function textsOf({ entity, member, steps }) {
   const values = steps.map((step) => valueText(step.field, member ?? step.to, step.seq));
-  return [entity.id, nameAt(entity, lastSeq), ...values];
+  const [{ field }] = steps;
+  return [entity.id, nameAt(entity, lastSeq), field.name, question(field, "…"), ...values];
 }
 
 function zooms() {
   const zoom = (span) => {
     const label = span === lastSeq ? "All" : counted(span, "event");
     const attributes = { "aria-pressed": span === range().span };
-    return button(".control", `zoom ${span}`, () => remember("zoom", span), attributes, label);
+    const press = () => remember({ "timeline zoom": String(span) });
+    return button(".control", `zoom ${span}`, press, attributes, label);
   };
   return ZOOMS.length > 0 && h("div.pager", { "data-grid": "" }, [lastSeq, ...ZOOMS].map(zoom));
 }
@@ -95,7 +98,8 @@ function lane(key, each) {
 function bar({ step, value, from, to, count }) {
   const text = count > 1 ? counted(count, "change") : valueText(step.field, value, step.seq);
   const subject = nameAt(step.entity, step.seq);
-  const label = `${subject}, ${step.field.name}: ${text}, from event ${step.seq}`;
+  const doubt = isInDoubt(step) ? `, ${step.standing}` : "";
+  const label = `${subject}, ${step.field.name}: ${text}, from event ${step.seq}${doubt}`;
   const attributes = {
     "--from": from,
     "--to": to,
@@ -105,7 +109,7 @@ function bar({ step, value, from, to, count }) {
     title: label,
   };
   const key = `bar ${step.entity.id} ${step.index} ${value}`;
-  const classes = count > 1 ? ".bar.busy" : ".bar";
+  const classes = count > 1 ? ".bar.busy" : doubt ? ".bar.doubtful" : ".bar";
   return button(classes, key, () => choose(step), attributes, h("bdi", null, text));
 }
 

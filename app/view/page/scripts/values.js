@@ -2,10 +2,15 @@
 
 import { badge, button, h } from "dom.js";
 import { go, place } from "place.js";
-import { members, nameAt, referent, stepThatAdded, timesIn } from "world.js";
+import { content, members, nameAt, referent, stepThatAdded, timesIn } from "world.js";
 
 const MEMBERS_SHOWN = 12;
-const STANDING_TONES = { planned: "plain", follows: "plain", confirmed: "good", unconfirmed: "warning" };
+const STANDING_TONES = {
+  planned: "plain",
+  follows: "plain",
+  confirmed: "good",
+  unconfirmed: "warning",
+};
 
 export function valueText(field, value, seq) {
   if (value == null) return "—";
@@ -17,8 +22,9 @@ export function valueText(field, value, seq) {
 export const isChosen = (step) => place.entity === step.entity.id && place.step === step.index;
 export const choose = (step) => go({ entity: step.entity.id, step: step.index });
 
-export function entityLink(entity, seq = place.at, key = "") {
-  const open = () => go({ entity: entity.id, step: null });
+/** It has the name that the entity had at `seq`. With `travels`, it opens it at that event too. */
+export function entityLink(entity, seq = place.at, key = "", { travels = false } = {}) {
+  const open = () => go({ entity: entity.id, step: null, ...(travels && { at: seq }) });
   const attributes = { title: entity.id, dir: "auto" };
   return button(".entity", `${key} ${entity.id}`, open, attributes, nameAt(entity, seq));
 }
@@ -36,14 +42,18 @@ export function valueButtons(step, most = MEMBERS_SHOWN) {
     const key = `value ${entity.id} ${field.name} ${classes === ".member" ? value : ""} ${nth}`;
     const attributes = { dir: "auto", title: value, "aria-current": isChosen(source) };
     const fresh = source.seq === place.at && source.seq > entity.created ? ".fresh" : "";
-    return button(`.value${classes}${fresh}`, key, () => choose(source), attributes, text);
+    const shown = button(`.value${classes}${fresh}`, key, () => choose(source), attributes, text);
+    return [shown, source !== step && isInDoubt(source) && standing(source)];
   };
-  if (!Array.isArray(to) || !to.length) return draw(members(to).length ? "" : ".muted", to, step);
+  const doubt = isInDoubt(step) && standing(step);
+  if (!Array.isArray(to) || !to.length) {
+    return [draw(members(to).length ? "" : ".muted", to, step), doubt];
+  }
   const shown = to.slice(0, most).map((member, position) => {
     const nth = timesIn(to.slice(0, position + 1), member);
     return draw(".member", member, stepThatAdded(member, step, nth), nth);
   });
-  return [shown, to.length > most && h("span.muted", null, `and ${to.length - most} more`)];
+  return [shown, doubt, to.length > most && h("span.muted", null, `and ${to.length - most} more`)];
 }
 
 /** Each of `others` takes away one member, the first that is the same. */
@@ -68,9 +78,18 @@ export function difference({ field, from, to, seq }) {
   ];
 }
 
+/** Whether a book's prose has yet to show a change. */
+export const isInDoubt = (step) => step.standing === "planned" || step.standing === "unconfirmed";
+
 /** A book's change is only a plan until its prose has been read. */
 export function standing(step) {
   return step.standing && [" ", badge(STANDING_TONES[step.standing], step.standing)];
+}
+
+/** To an observer, an entity is created as it comes into sight, and deleted as it leaves. */
+export function lifeWords(verb) {
+  const seen = { created: "comes into sight", deleted: "goes out of sight" };
+  return h("span.field", null, content.observer ? seen[verb] : verb);
 }
 
 /** The action or the trigger that made a change, or that it is derived. */

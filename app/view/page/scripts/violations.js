@@ -1,5 +1,6 @@
 // The Violations tab: what an audit found at the last event, rule by rule.
 
+import { hasManuscript } from "canon.js";
 import { diagnosticTexts, diagnostics } from "diagnostics.js";
 import { counted, empty, h } from "dom.js";
 import { folded } from "lists.js";
@@ -8,7 +9,10 @@ import { content, lastSeq } from "world.js";
 
 const { violations, rules } = content;
 
-export const violationsTab = {
+// Only the owner may audit. Where there is a manuscript, its findings say more.
+const isWanted = !content.observer && (violations.length > 0 || !hasManuscript);
+
+export const violationsTab = isWanted && {
   name: "violations",
   label: "Violations",
   count: violations.length,

@@ -4,6 +4,8 @@ import { byId } from "dom.js";
 
 export const content = JSON.parse(byId("content").textContent);
 export const lastSeq = content.events.length;
+/** Where the slider starts: for a draft, at the event that it follows. */
+export const openingSeq = content.story.after ?? lastSeq;
 export const eventAt = (seq) => content.events[seq - 1];
 
 /** By ID: `{id, type, created, deleted, steps, fields}`, where `fields` holds each one's steps. */
@@ -12,7 +14,11 @@ export const entities = new Map();
 export const types = new Map();
 
 export const members = (value) => (Array.isArray(value) ? value : value == null ? [] : [value]);
-export const exists = (entity, seq) => entity.created <= seq && seq < entity.deleted;
+export const bareId = (entity) => entity.id.slice(entity.type.name.length + 1);
+
+export function exists({ created, deleted, absences }, seq) {
+  return created <= seq && seq < deleted && !absences.some(([from, to]) => from <= seq && seq < to);
+}
 
 /** The step that gave a field the value that it has at an event, if any did. */
 export function stepAt(entity, field, seq) {
@@ -26,7 +32,15 @@ export function stepAt(entity, field, seq) {
   return steps[low - 1];
 }
 
+export const valueAt = (entity, field, seq) => stepAt(entity, field, seq)?.to ?? null;
+
 export const timesIn = (value, member) => members(value).filter((each) => each === member).length;
+
+/** The values that a step brought. */
+export function gainedBy({ from, to }) {
+  const had = new Set(members(from));
+  return members(to).filter((member) => !had.has(member));
+}
 
 /** The latest step, up to `step`, that brought a member into its set, or its nth into a list. */
 export function stepThatAdded(member, step, nth = 1) {
@@ -41,9 +55,19 @@ export const violationsAt = (entity, seq) => (seq === lastSeq && violations.get(
 
 export function nameAt(entity, seq) {
   const name = stepAt(entity, "name", Math.max(seq, entity.created))?.to;
-  const bare = entity.id.slice(entity.type.name.length + 1);
+  const bare = bareId(entity);
   // An action numbers what it creates, and a number alone would read as a value.
   return name || (/^\d+$/.test(bare) ? `${entity.type.name} ${bare}` : bare);
+}
+
+const chapterStarts = content.story.sections.filter(({ seq, chapter }) => seq && chapter !== null);
+
+export const chapterAt = (seq) => chapterStarts.findLast((s) => s.seq <= seq)?.chapter ?? null;
+
+/** What a person would call the time of an event. */
+export function momentAt(seq) {
+  const section = chapterStarts.find((each) => each.seq === seq);
+  return section ? `ch. ${section.chapter}` : seq === 1 ? "the start" : `event ${seq}`;
 }
 
 /** The entity that a value refers to. In an open domain, any text that is an ID refers. */
@@ -71,10 +95,23 @@ export function getOrAdd(map, key, make) {
   return map.get(key);
 }
 
+/** To a role, an entity that left its sight may come back. Meanwhile only its name is known. */
+function bringBack(entity, seq) {
+  for (const [field, steps] of entity.fields) {
+    const unseen = { field, from: steps.at(-1).to, to: null, cause: "out of sight" };
+    if (field !== "name" && unseen.from !== null) record(entity, entity.deleted, unseen);
+  }
+  entity.absences.push([entity.deleted, seq]);
+  entity.deleted = Infinity;
+  return entity;
+}
+
 function create(id, seq) {
+  if (entities.has(id)) return bringBack(entities.get(id), seq);
   const name = id.slice(0, id.indexOf(":"));
   const type = getOrAdd(types, name, () => ({ name, fields: new Map(), entities: [] }));
-  const entity = { id, type, created: seq, deleted: Infinity, steps: [], fields: new Map() };
+  const life = { created: seq, deleted: Infinity, absences: [] };
+  const entity = { id, type, ...life, steps: [], fields: new Map() };
   type.entities.push(entity);
   entities.set(id, entity);
   return entity;
@@ -83,6 +120,8 @@ function create(id, seq) {
 function record(entity, seq, { field: name, from, to, span, cause }) {
   const field = getOrAdd(entity.type.fields, name, () => ({ name, kind: "any" }));
   field.isUsed ||= members(to).length > 0;
+  // An open domain declares nothing, so the values must tell what the field is.
+  if (to !== null) field.isNumeric = (field.isNumeric ?? true) && typeof to === "number";
   const steps = getOrAdd(entity.fields, name, () => []);
   const [index, previous] = [entity.steps.length, steps.at(-1)];
   const step = { entity, field, seq, from, to, span, cause, index, previous };
@@ -98,6 +137,7 @@ for (const { name, about, fields } of content.types) {
 for (const event of content.events) {
   for (const [id, values] of Object.entries(event.creates)) {
     const entity = create(id, event.seq);
+    entity.isImported = Object.values(event.sources).some((rows) => id in rows);
     for (const [field, to] of Object.entries(values)) {
       const cause = entity.type.fields.get(field)?.isDerived ? "derived" : event.created_by?.[id];
       if (members(to).length) record(entity, event.seq, { field, from: null, to, cause });
@@ -108,8 +148,15 @@ for (const event of content.events) {
 }
 
 // A beat's changes are logged before its prose is written. The page shows the two together.
-for (const { seq, text, status, readings } of content.book?.nodes ?? []) {
+for (const { seq, text, sentences, status, readings } of content.book?.nodes ?? []) {
   if (!seq) continue;
-  if (status === "completed") eventAt(seq).text = text;
-  readings.forEach((reading, position) => Object.assign(eventAt(seq).steps[position], reading));
+  const event = eventAt(seq);
+  event.isPlanned = status !== "completed";
+  if (!event.isPlanned) Object.assign(event, { text, sentences });
+  readings.forEach(({ standing, span }, position) => {
+    Object.assign(event.steps[position], {
+      standing: event.isPlanned ? "planned" : standing,
+      span,
+    });
+  });
 }
