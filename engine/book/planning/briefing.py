@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice, product
 
-from canonlog.compiler import Entity, members, show, type_of
+from canonlog.compiler import Entity, bare, members, show, type_of
 from canonlog.engine.book import layout
 from canonlog.engine.book.changes import describe_step, explicit_fields, named_ids
 from canonlog.engine.book.plan import Arc, Cast, Chapter, Metadata, summary_of
@@ -21,7 +21,7 @@ from canonlog.engine.llm import (
     lines_within,
     size_of,
 )
-from canonlog.engine.text import PartialNameFinder
+from canonlog.engine.text import PartialNameFinder, words
 
 PREMISE_TOKENS = 1000
 PROMPT_TOKENS = 2000
@@ -98,7 +98,7 @@ class Briefing:
         noun, scale = "arc", 1 if self._is_small else 3
         if isinstance(entry, Chapter):
             arc = siblings[layout.parent_of(path)]
-            yield f"The arc: {_gist(arc, 130 if self._is_small else 260)}"
+            yield f"The arc: {_gist(arc, 130 if self._is_small else 380)}"
             siblings, noun = self._book.chapters(), "chapter"
         parts, index = list(siblings.values()), list(siblings).index(path)
         if index:
@@ -186,6 +186,8 @@ class Briefing:
             f"{key}={show(value[-self._members :] if isinstance(value, list) else value)}"
             for key, value in fields.items()
         )
+        if not tokens and name and name.isascii() and words(name) == words(bare(entity_id)):
+            name = None  # Its ID says as much.
         meaning = clip(definition, tokens) if definition and tokens else ""
         about = joined(clip(name or "", 30), meaning, gap=": ")
         held = clip(" ".join(values), self._members * _MEMBER_TOKENS)

@@ -33,7 +33,8 @@ from canonlog.engine.text import dump_json, named_in
 _REPLY_TOKENS = 5000
 
 # For the messages and the schema together. A capable model gets what a short reply leaves.
-_REQUEST_TOKENS, _LONGEST_REQUEST, _REPLY_PER_PART = 3950, 5500, 800
+_REQUEST_TOKENS, _LONGEST_REQUEST = 3950, 5500
+_REPLY_PER_PART, _REPLY_PER_BEAT = 550, 800
 _LEAST_CORRECTION, _CORRECTION_TOKENS = 60, 300
 _CAST_PROMPT_TOKENS, _CHAPTER_TOKENS = 3300, 800
 _TEMPERATURE = 0.4
@@ -173,7 +174,7 @@ class PlanPrompts:
             metadata,
             newcomers,
             task,
-            count + bool(starting),
+            (count + bool(starting)) * _REPLY_PER_PART,
             lambda s: s.parts(key, gist, count, changes, starting),
         )
 
@@ -235,14 +236,16 @@ class PlanPrompts:
         schema: Callable[[PlanSchemas], JsonSchema],
     ) -> PlanPrompt:
         shot = _beat_example(self._allowed) * self._caps.is_small
-        return self._question(self._book.metadata, {}, task, count, schema, focus, shot)
+        return self._question(
+            self._book.metadata, {}, task, count * _REPLY_PER_BEAT, schema, focus, shot
+        )
 
     def _question(
         self,
         metadata: Metadata,
         newcomers: Cast,
         task: str,
-        count: int,
+        reply_tokens: int,
         schema: Callable[[PlanSchemas], JsonSchema],
         focus: Sequence[str] = (),
         shot: Sequence[Message] = (),
@@ -251,7 +254,7 @@ class PlanPrompts:
         usual, widest = self._allowed, self._allowed.reaching(self._slot)
         most, first = _REQUEST_TOKENS, PROMPT_TOKENS
         if not self._caps.is_small:
-            most = first = min(max(CALL_TOKENS - count * _REPLY_PER_PART, most), _LONGEST_REQUEST)
+            most = first = min(max(CALL_TOKENS - reply_tokens, most), _LONGEST_REQUEST)
 
         def within_budget(tokens: int) -> PlanPrompt:
             budget = tokens - size_of(shot)

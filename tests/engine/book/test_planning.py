@@ -96,7 +96,7 @@ def test_a_planner_is_shown_a_whole_cast_or_at_least_whom_its_part_speaks_of(cou
         run(begin(ledger, plan=plan), model, until=Until.OUTLINES)
     prompt = next(each for each in model.prompts("planning") if "This chapter: Dusk" in each)
     wanted = cast if count < 40 else ["char:z"]
-    assert [entity_id for entity_id in wanted if f"\n{entity_id} (" not in prompt] == []
+    assert [entity_id for entity_id in wanted if entity_id not in prompt.split()] == []
 
 
 def test_an_outline_that_breaks_a_rule_goes_back_with_the_evidence(ledger):
