@@ -58,7 +58,7 @@ from canonlog.compiler.inheritance import LISTED_BY_ID, extend_domain
 from canonlog.compiler.judge import audit_state
 from canonlog.compiler.names import Resolver, ids_for, names_of, slug_of
 from canonlog.compiler.rules.aggregates import Entities, Total, Unique
-from canonlog.compiler.rules.checks import Combination, Not, Predicate
+from canonlog.compiler.rules.checks import Combination, Exists, Not, Predicate
 from canonlog.compiler.rules.declarations import Action, Procedure, RequirementFailed, Rule
 from canonlog.compiler.rules.operands import Attribute, Caller, Constant, Local, Path, Subject
 from canonlog.compiler.rules.roles import Role

@@ -13,10 +13,12 @@ from canonlog.compiler import (
     ID,
     OWNER,
     Check,
+    Exists,
     Fault,
     FieldValue,
     Invalid,
     Number,
+    Path,
     Rule,
     Scope,
     Value,
@@ -101,6 +103,19 @@ class Goal:
 
 def _passes(part: Rule, scope: Scope, subject: str | None) -> bool:
     return part.check is not None and part.check.holds(scope.about(subject))
+
+
+def is_about_a_creation(part: Rule) -> bool:
+    """Whether it can pass only for an entity that was not there before."""
+
+    def needs_new(check: Check, holds: bool) -> bool:
+        parts, needs_all = check.split(holds)
+        if parts:
+            return (any if needs_all else all)(needs_new(*each) for each in parts)
+        is_id_before = isinstance(check, Exists) and check.operand == Path((ID,), before=True)
+        return is_id_before and not holds
+
+    return part.check is not None and needs_new(part.check, True)
 
 
 class Subgoal(NamedTuple):

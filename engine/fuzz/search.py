@@ -15,7 +15,7 @@ from canonlog.engine.fuzz.call_walk import CallWalk
 from canonlog.engine.fuzz.coverage import Coverage
 from canonlog.engine.fuzz.directed_walk import DirectedWalk, EditSuccessRates
 from canonlog.engine.fuzz.experience import Experience
-from canonlog.engine.fuzz.goals import Goal, Subgoal, sandbox_of
+from canonlog.engine.fuzz.goals import Goal, Subgoal, is_about_a_creation, sandbox_of
 from canonlog.engine.fuzz.moves import EditGenerator, Trail
 from canonlog.engine.fuzz.sandbox import Position, Sandbox, TriedMove
 from canonlog.engine.fuzz.shrink import shrink, trail_size
@@ -92,6 +92,8 @@ _CALL_TRIES = 60
 # The shares of walks of calls that follow up every call, and that begin where another got to.
 _PERSISTENT = 0.03
 _DEEP_STARTS = 0.1
+# The share of a role's walks of raw changes that keep to what is near the caller.
+_NEAR_THE_CALLER = 0.8
 _WANDER_TRIES = 25
 _GAPS_PER_TURN = 10
 _TRIES_FOR_SHORTER = 500
@@ -189,6 +191,8 @@ class _Search:
         self._checkpoints = [sandbox.start]
         self._seen: set[object] = set()
         self._walk: DirectedWalk | CallWalk = DirectedWalk(sandbox, sandbox.start, random, 0)
+        # The claim that a walk of raw changes is after. It goes on past any other that it breaks.
+        self._pursued: Goal | None = None
         self._experience = Experience()
         at_start = Scope.of(sandbox.domain.schema, sandbox.start.state)
         for claim in claims:
@@ -210,6 +214,7 @@ class _Search:
             kind, tries_before = min(spent, key=spent.__getitem__), self.tries
             if (walk := next(kind, None)) is None:
                 return
+            self._pursued = None
             yield walk
             spent[kind] += (self.tries - tries_before) / shares[kind]
 
@@ -279,11 +284,18 @@ class _Search:
 
     def _pursue(self, goal: Goal, tries: int) -> None:
         walk = self._begin(tries, is_fresh=goal in self.found or self._random.random() < 0.5)
+        self._pursued = goal if goal in self._claims else None
         subjects = [self._subject(part, walk.position) for part in goal.parts]
-        if self._sandbox.callers.types:
-            first = next(filter(None, [*subjects, *self._named(goal.parts)]), None)
-            walk.by = self._sandbox.callers.near(first, walk.position.links, self._random)
-        walk.reach(goal, subjects)
+        sandbox, links, random = self._sandbox, walk.position.links, self._random
+        if not sandbox.role:
+            walk.reach(goal, subjects)
+            return
+        first = next(filter(None, [*self._named(goal.parts), *subjects]), None)
+        walk.by = by = sandbox.callers.near(first, links, random)
+        # A role sees little but its caller's own, which chance would never draw from a large world.
+        is_near = random.random() < _NEAR_THE_CALLER
+        with sandbox.pool.keeping_to(lambda t: links.around(by, [t], random) if is_near else []):
+            walk.reach(goal, [self._subject(part, walk.position) for part in goal.parts])
 
     def _named(self, parts: Sequence[Rule]) -> list[str]:
         """In a random order, since the caller is one who has to do with the first."""
@@ -307,6 +319,8 @@ class _Search:
             options = self._within_reach(glob, position) or options
             # What looks nearest may be past changing, so as often as not it is any.
             options = self._random.sample(options, min(len(options), self._random.choice([1, 8])))
+        elif is_about_a_creation(part):
+            options = pool.unused(glob, state) or options
         else:
             options += pool.unused(glob, state)
         subject = min(options, key=cost, default=glob.pattern)
@@ -346,9 +360,13 @@ class _Search:
             if best is None or trail_size(trail)[0] <= 2 * trail_size(best)[0]:
                 self._record(claim, shrink(self._sandbox, claim, trail))
         edits = trial.move.state_edits
-        if met:
+        if met and self._pursued in (None, *met):
             self._walk.tries = 0
-        elif not self._seen.issuperset(edits) and len(self._checkpoints) < _MAX_CHECKPOINTS:
+        elif (
+            not met
+            and not self._seen.issuperset(edits)
+            and len(self._checkpoints) < _MAX_CHECKPOINTS
+        ):
             self._seen.update(edits)
             self._checkpoints.append(trial.result)
 

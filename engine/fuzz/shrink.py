@@ -1,7 +1,8 @@
 """Cut a sequence that meets a goal down to the fewest edits, one to a move where it can be."""
 
 from collections.abc import Iterator
-from itertools import combinations, islice
+from itertools import combinations, islice, product
+from random import Random
 
 from canonlog.compiler import Field, Value, add, exact, is_number, members, type_of
 from canonlog.engine.fuzz.experience import traits
@@ -96,14 +97,26 @@ def _added(sandbox: Sandbox, param: Field, earlier: Value, later: Value) -> Valu
 
 def _with_head_start(sandbox: Sandbox, trail: Trail) -> Iterator[Trail]:
     """Without its first moves, and about another entity, which may be where those led already."""
-    state = sandbox.start.state
     named = (value for move in trail[1:] for edit in move.state_edits for value in edit.named)
     for old in dict.fromkeys(named):
-        ids = islice(state.ids(f"{type_of(old)}:"), _MAX_PEERS)
-        one_of_each_sort = {traits(state, new): new for new in ids if new != old}
-        for new in one_of_each_sort.values():
-            moved = [SearchMove(tuple(e.renamed(old, new) for e in move.edits)) for move in trail]
+        for new, is_everywhere in product(_peers(sandbox, old), (True, False)):
+            moved = [
+                SearchMove(
+                    tuple(
+                        edit.renamed(old, new) if is_everywhere or edit.object == old else edit
+                        for edit in move.edits
+                    )
+                )
+                for move in trail
+            ]
             yield from (tuple(moved[start:]) for start in range(1, len(trail)))
+
+
+def _peers(sandbox: Sandbox, entity_id: str) -> list[str]:
+    """One entity of each sort that its type has, and if possible a near one."""
+    (state, links, _), kind = sandbox.start, type_of(entity_id)
+    ids = [*islice(state.ids(f"{kind}:"), _MAX_PEERS), *links.nearest(entity_id, [kind], Random(0))]
+    return list({traits(state, peer): peer for peer in ids if peer != entity_id}.values())
 
 
 def _without_one_thing(trail: Trail) -> Iterator[Trail]:

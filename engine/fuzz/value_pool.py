@@ -1,9 +1,10 @@
 """The entities, fields and values that a domain suggests for the search to choose from."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from datetime import timedelta
+from functools import cache
 from itertools import count, islice
 from random import Random
 
@@ -67,10 +68,21 @@ class ValuePool:
         self._new_ids = list(dict.fromkeys(new_ids))
         self.types = list(dict.fromkeys(map(type_of, (*self._old_ids, *self._new_ids))))
         self._matches: dict[Glob, tuple[list[str], list[str]]] = {}
+        self._near: Callable[[str], list[str]] = lambda type_name: []
+
+    @contextmanager
+    def keeping_to(self, near: Callable[[str], list[str]]) -> Iterator[None]:
+        """Offer of each type only the entities that `near` gives, if it gives any."""
+        wider, self._near = self._near, cache(near)
+        try:
+            yield
+        finally:
+            self._near = wider
 
     def existing(self, glob: Glob, state: State, random: Random) -> list[str]:
         """List the entities that match, or a sample where there are many."""
         old, new = self._matching(glob)
+        old = list(filter(glob.matches, self._near(type_of(glob.pattern)))) or old
         if len(old) > _ENTITIES_OFFERED:
             old = [random.choice(old) for _ in range(_ENTITIES_OFFERED)]
         return [entity_id for entity_id in (*old, *new) if state.entity(entity_id) is not None]

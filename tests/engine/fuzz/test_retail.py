@@ -16,6 +16,7 @@ CLAIMS, HOLES = PLANTED["claims"], PLANTED["holes"]
 # The claims that only a planted hole breaks.
 UPHELD = dict.fromkeys(CLAIMS[h["claim"]] for h in HOLES.values() if h.keys() & {"in", "may"})
 SMALL = ["overdraw a gift card", "refund to any method", "swap twice", "change the payment twice"]
+SMALL += ["cash out by raw changes"]
 SEEDS = range(5)
 
 
