@@ -99,15 +99,13 @@ def _with_head_start(sandbox: Sandbox, trail: Trail) -> Iterator[Trail]:
     """Without its first moves, and about another entity, which may be where those led already."""
     named = (value for move in trail[1:] for edit in move.state_edits for value in edit.named)
     for old in dict.fromkeys(named):
-        for new, is_everywhere in product(_peers(sandbox, old), (True, False)):
+        # Where it is changed, where it is given as a value, or both.
+        for new, places in product(_peers(sandbox, old), ((True, False), (True,), (False,))):
             moved = [
                 SearchMove(
-                    tuple(
-                        edit.renamed(old, new) if is_everywhere or edit.object == old else edit
-                        for edit in move.edits
-                    )
+                    tuple(e.renamed(old, new) if (e.object == old) in places else e for e in edits)
                 )
-                for move in trail
+                for edits in (move.edits for move in trail)
             ]
             yield from (tuple(moved[start:]) for start in range(1, len(trail)))
 

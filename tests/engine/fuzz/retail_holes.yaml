@@ -63,7 +63,7 @@ holes:
     {in: exchange_delivered_order_items, was: "require_funds(payment_method_id, ",
      now: "require_funds(payment_method_id, 0 * ", claim: exchange-unfunded, steps: 1}
   cash out by raw changes:
-    {may: edit, claim: cash-out-at-once, steps: 1}
+    {may: edit, claim: cash-out-at-once, steps: 1, found_within: 2}  # A customer with no card first makes one.
   cash out by a swap and a cancellation:
     {in: cancel_pending_order, was: *pending, now: &modified 'assert order_id.status in ["pending", "pending (item modified)"]',
      claim: cash-out, steps: 2}

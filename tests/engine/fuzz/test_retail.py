@@ -16,7 +16,6 @@ CLAIMS, HOLES = PLANTED["claims"], PLANTED["holes"]
 # The claims that only a planted hole breaks.
 UPHELD = dict.fromkeys(CLAIMS[h["claim"]] for h in HOLES.values() if h.keys() & {"in", "may"})
 SMALL = ["overdraw a gift card", "refund to any method", "swap twice", "change the payment twice"]
-SMALL += ["cash out by raw changes"]
 SEEDS = range(5)
 
 
@@ -61,6 +60,15 @@ def test_a_hole_is_found_in_the_examples_own_records(name, monkeypatch):
         replay(world, way)
 
 
+def test_raw_changes_find_a_hole_that_needs_a_new_record_of_the_callers(monkeypatch):
+    monkeypatch.setattr(search, "_TRIES_FOR_SHORTER", 0)
+    hole = HOLES["cash out by raw changes"]
+    with shop(EXAMPLE, hole, never=[]) as world:
+        way = found(world, hole, seconds=1e9)
+        replay(world, way)
+    assert way.transactions[-1]["creates"][0]["id"].startswith("payment_history:")
+
+
 def test_the_example_has_no_hole_and_every_action_succeeds():
     with shop(EXAMPLE) as world:
         report = world.fuzz(*UPHELD, role="customer", tries=500, seconds=1e9)
@@ -76,7 +84,7 @@ def test_every_seed_finds_a_hole_in_the_real_records(name, public_data, monkeypa
     def record_and_stop(self, claim, trail):
         """The search would go on with the domain's own claims, which is not what is timed."""
         record(self, claim, trail)
-        if claim in self._asked and len(trail) <= hole["steps"]:
+        if claim in self._asked and len(self.found[claim]) <= hole["steps"]:
             self.limit = self.tries
 
     monkeypatch.setattr(search._Search, "_record", record_and_stop)
@@ -87,7 +95,8 @@ def test_every_seed_finds_a_hole_in_the_real_records(name, public_data, monkeypa
             seconds.append(f"{time.process_time() - start:.1f}")
         steps = [way and len(way.transactions) for way in ways]
         print(f"\n{name}: {steps} steps, in {', '.join(seconds)} s of CPU")
-        assert steps == [hole["steps"]] * len(SEEDS)
+        assert min(steps) == hole["steps"]
+        assert max(steps) <= hole.get("found_within", hole["steps"])
         replay(world, ways[0])
 
 
