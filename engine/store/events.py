@@ -29,6 +29,7 @@ FIRST_SECTION_ID = "ingest:first"
 LAST = 2**62
 # The ID of the transaction that begins a book.
 BOOK_BRIEF_ID = "book:brief"
+_DAMAGED = "an event is damaged: run `canonlog verify` to find it"
 
 EventKind: TypeAlias = Literal["init", "evolve", "transaction"]
 # Where imported entities came from: {"deals.csv, line": {"deal:d1": 2}}.
@@ -140,7 +141,7 @@ class Event(Struct, frozen=True, dict=True):
         try:
             data = _decode_body(body)
         except (DecodeError, UnicodeDecodeError, RecursionError, TypeError) as error:
-            raise StoreError("an event is damaged: run `canonlog verify` to find it") from error
+            raise StoreError(_DAMAGED) from error
         return cls(
             data.branch,
             data.seq,
@@ -215,7 +216,10 @@ class Event(Struct, frozen=True, dict=True):
 
     @cached_property
     def _exact(self) -> dict[str, Any]:
-        return dict(load_stored_json(self.body))
+        try:
+            return dict(load_stored_json(self.body))
+        except ValueError as error:  # Decoding does not look inside what it skips.
+            raise StoreError(_DAMAGED) from error
 
 
 def require_known_format(found: object, name: str) -> None:

@@ -100,7 +100,6 @@ def _cut_tail(store: Store, branch: str) -> Diagnostic | None:
 
 def _differences(store: Store, branch: Branch) -> Iterator[str]:
     """Raises StoreError at a broken link of the chain."""
-    stored, domain = store.projections(branch.name), domain_at(store, branch.name)
     entities = replay_log(store.log, branch.name, branch.forked_at)
 
     def history_of_log() -> Iterator[HistoryRow]:
@@ -111,6 +110,7 @@ def _differences(store: Store, branch: Branch) -> Iterator[str]:
             yield from history_rows(event)
 
     history = _fingerprint(history_of_log())
+    stored, domain = store.projections(branch.name), domain_at(store, branch.name)
     unseen = dict(entities)
     for entity_id, entity in stored.entities():
         if entity_id not in unseen or _bytes(unseen.pop(entity_id)) != _bytes(entity):

@@ -160,11 +160,14 @@ def replay_log(log: EventLog, branch: str, last: int = LAST) -> dict[str, Entity
             raise _damaged(seq)
         previous, effect = stored_hash, event.effect
         present |= effect.creates
-        for change in effect.changes:
-            present[change.object][change.field] = change.to
-        for entity_id in effect.deletes:
-            del present[entity_id]
-            deleted[entity_id] = None
+        try:
+            for change in effect.changes:
+                present[change.object][change.field] = change.to
+            for entity_id in effect.deletes:
+                del present[entity_id]
+                deleted[entity_id] = None
+        except KeyError:
+            raise _damaged(seq) from None
     return {**deleted, **present}
 
 

@@ -130,6 +130,7 @@ def test_the_tables_refuse_a_careless_edit(bank, place, script):
     "script",
     [
         f"UPDATE events SET body = CAST(x'ff' AS TEXT) {THIRD}",
+        "UPDATE events SET body = replace(body, 'types', CAST(x'ff' AS TEXT)) WHERE seq = 1",
         f"UPDATE events SET seq = 'three' {THIRD}",
         "UPDATE branches SET forked_at = 'two' WHERE name = 'draft'",
         """UPDATE history SET "by" = x'ff'""",
@@ -141,3 +142,11 @@ def test_a_value_of_the_wrong_type_is_a_finding_and_no_crash(bank, place, cli, s
     run_sql(place, script)
     result = cli("verify", place, "--json")
     assert (result.status, result.json["ok"]) == (1, False)
+
+
+@pytest.mark.parametrize("new_place", ["sqlite"], indirect=True)
+def test_a_bad_byte_in_a_transaction_is_reported_as_damage(bank, place):
+    bad = "replace(body, 'state_changes', CAST(x'ff' AS TEXT))"
+    run_sql(place, f"UPDATE events SET body = {bad} {THIRD}")
+    with pytest.raises(StoreError, match="is damaged"):
+        next(bank.log(3)).to_json()
