@@ -51,6 +51,7 @@ _APART = (
     "Each is worked out by someone else, at the same time. So be exact about where each starts "
     "and stops, give each event to just one, and state any particular that two of them share."
 )
+_AT_THE_END = "What these leave must still hold at its end, such as where each person last went."
 _SECRETS = (
     "A secret that the viewpoint lacks is kept from the writer, so put in the instruction the "
     "signs of it that are to be seen. List each secret that a beat touches among its entities. "
@@ -166,6 +167,7 @@ class PlanPrompts:
             f"in it, from its start to its end, in at most {most} characters.",
             _APART * (count > 1 and not self._caps.is_small),
             self._step_form(steps, f"the lasting changes of each, at most {changes}"),
+            _AT_THE_END * bool(steps and not self._caps.is_small),
             start if starting else "",
             f"Reply {{{keys}}}",
             gap="\n",
