@@ -2,7 +2,7 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 
 from canonlog.compiler import Observer, Viewpoint
@@ -13,7 +13,7 @@ from canonlog.engine.store import LAST, Event, Head, Ledger
 
 # No search reads more texts than this for a word or an entity, so a turn's cost stays level.
 _REACH = 120
-_LATEST_SCENES = 3
+_LATEST_SCENES, _SCENES_RECALLED_WHOLE, _HITS = 3, 3, 20
 _LONGEST_INSTRUCTION = 120
 _HEADING_TOKENS = 30
 # A note's label takes about this share of its line.
@@ -42,6 +42,12 @@ class Scene:
         """Its number, with the names of its witnesses."""
         company = f", with {', '.join(self.company)}" if self.company else ""
         return f"scene {self.number}{company}"
+
+    @property
+    def lead(self) -> str:
+        """Its label, and the line that led to it."""
+        typed = f"> {clip(self.instruction, _LONGEST_INSTRUCTION)}" if self.instruction else ""
+        return joined(f"({self.label})", typed, gap=" ")
 
 
 class Memory:
@@ -91,12 +97,15 @@ class Memory:
         in_play: Sequence[str],
         tokens: int,
         player: str | None = None,
+        *,
+        cue: str = "",
     ) -> str:
         """Writes out, within `tokens`, what an observer may be reminded of for an instruction.
 
         A character is reminded only of scenes told from their viewpoint, since any other may tell
         what they did not perceive. A role that is not the character's own is reminded of nothing.
-        `player` is whom lore speaks of as the user, where that is not the observer.
+        `player` is whom lore speaks of as the user, where that is not the observer. A `cue` has
+        further words to search the older scenes for, and is never written out.
         """
         observer, tokens = seen.observer, tokens - _HEADING_TOKENS
         if tokens <= 0 or not _has_a_memory(observer):
@@ -107,7 +116,10 @@ class Memory:
             before = latest[0][0].start if latest else LAST
             tokens -= sum(map(estimate_tokens, told))
             lore = self.lore(seen, text, in_play, int(tokens * _FOR_LORE), player)
-            earlier = self._earlier(seen, text, in_play, tokens - estimate_tokens(lore), before)
+            tokens, query = tokens - estimate_tokens(lore), joined(text, cue)
+            whole = self._most_apt(seen, query, tokens // 3, before)
+            tokens -= sum(estimate_tokens(line) + 1 for line in whole.values())
+            earlier = [*self._earlier(seen, query, in_play, tokens, before, whole), *whole.values()]
         return joined(
             lore,
             "\n".join(["Established earlier:", *earlier]) if earlier else "",
@@ -133,13 +145,38 @@ class Memory:
         viewer, scene = seen.observer.character, self._by_seq.get(seq or 0)
         return viewer is None or (scene is not None and scene.viewpoint == viewer)
 
+    def _most_apt(self, seen: Viewpoint, query: str, tokens: int, before: int) -> dict[int, str]:
+        """Writes out whole, by event, the older scenes that best fit a query.
+
+        An answer often stands beside the sentence that matches, and shares no word with the query.
+        """
+        details = self._canon.search_details(query, _HITS)
+        hits = self._canon.search_sentences(query, _HITS, before).items()
+        scores = defaultdict[int, float](float)
+        for source, score in [*hits, *((d.source, score) for d, score in details.items())]:
+            if source.seq in self._by_seq and source.position < before:
+                scores[source.seq] += score**2  # One close match outweighs many loose ones.
+        ranked = sorted(scores, key=lambda seq: -scores[seq])
+        best = [seq for seq in ranked if self._is_witnessed(seq, seen)][:_SCENES_RECALLED_WHOLE]
+        scenes = (self._by_seq[seq] for seq in best)
+        lines = (f"- {scene.lead}\n{one_line(scene.text)}" for scene in scenes)
+        return dict(zip(best, lines_within(lines, tokens), strict=False))
+
     def _earlier(
-        self, seen: Viewpoint, text: str, in_play: Sequence[str], tokens: int, before: int
+        self,
+        seen: Viewpoint,
+        text: str,
+        in_play: Sequence[str],
+        tokens: int,
+        before: int,
+        whole: Container[int | None],
     ) -> list[str]:
-        """Gathers the older sentences and details that bear on a turn."""
+        """Gathers older details that bear on a turn, and sentences of scenes not given `whole`."""
 
         def admits(note: Note) -> bool:
-            return note.field is None and self._is_witnessed(note.source.seq, seen)
+            seq = note.source.seq
+            is_new = note.detail is not None or seq not in whole
+            return is_new and note.field is None and self._is_witnessed(seq, seen)
 
         copy = StateCopy(seen.domain, {i: seen.entity(i) or {} for i in in_play})
         room = int(tokens * (1 - _FOR_LABELS))
@@ -190,8 +227,7 @@ def _latest(scenes: Sequence[Scene], tokens: int) -> list[tuple[Scene, str]]:
     """The last few that fit, in order. The very last is cut to its end if it must be."""
     kept: list[tuple[Scene, str]] = []
     for scene in reversed(scenes[-_LATEST_SCENES:]):
-        typed = f"> {clip(scene.instruction, _LONGEST_INSTRUCTION)}" if scene.instruction else ""
-        lead, text = joined(f"({scene.label})", typed, gap=" "), one_line(scene.text)
+        lead, text = scene.lead, one_line(scene.text)
         tokens -= estimate_tokens(lead) + 3
         if tokens <= 0 or (kept and estimate_tokens(text) > tokens):
             break

@@ -53,6 +53,7 @@ def narrator_request(
     budget: int,
     *,
     is_impossible: bool = False,
+    cue: str = "",
     is_small: bool = False,
     earlier: str = "",
 ) -> Request:
@@ -87,7 +88,8 @@ def narrator_request(
     turn = turn if instruction else f"Open the story: where {player} is, and what is at stake."
     limit = _SHORT_REPLY_TOKENS if is_small else _REPLY_TOKENS
     bare = Request(conversation(system, joined(situation, turn)), None, limit, _TEMPERATURE)
-    recalled = memory.recall(view.seen, instruction, near, budget - request_size(bare) - 2)
+    room = budget - request_size(bare) - 2
+    recalled = memory.recall(view.seen, instruction, near, room, cue=cue)
     return replace(bare, messages=conversation(system, joined(situation, recalled, turn)))
 
 

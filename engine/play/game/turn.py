@@ -119,6 +119,7 @@ class TurnTaker:
                 instruction,
                 self.budget,
                 is_impossible=answer.is_impossible,
+                cue=answer.cue,
                 is_small=is_small,
                 earlier=earlier,
             )
@@ -203,7 +204,7 @@ class TurnTaker:
             "instruction": instruction,
             "viewpoint": self.player,
             "company": list(ruling.company),
-            "turn": {"calls": calls, "impossible": answer.is_impossible},
+            "turn": {"calls": calls, "impossible": answer.is_impossible, "cue": answer.cue},
         }
         ledger = replace(self.ledger, context=self._context)
         written = {key: value for key, value in document.items() if value}
@@ -225,7 +226,8 @@ def answer_of(event: Event) -> RefereeAnswer | None:
     """Gives the actions that were attempted in an event, if it is a turn."""
     if (turn := event.about.get("turn")) is None:
         return None
-    return RefereeAnswer(tuple(ActionCall(**call) for call in turn["calls"]), turn["impossible"])
+    calls = tuple(ActionCall(**call) for call in turn["calls"])
+    return RefereeAnswer(calls, turn["impossible"], turn.get("cue", ""))
 
 
 def _without_evidence(faults: Sequence[Diagnostic], reason: str) -> tuple[Diagnostic, ...]:

@@ -150,8 +150,19 @@ def test_what_was_said_in_turn_1_is_there_in_turn_40(play, game, endpoint):
     for _ in range(38):
         game.act("wait 1")
     play("Marta, what was the password? And your pet?")
-    assert '(scene 1, with Marta) > "I whisper that our password is marzipan."' in endpoint.said(-2)
+    assert "(scene 1, with Marta) > I whisper that our password is marzipan." in endpoint.said(-2)
     assert "cat is called Bosun" in endpoint.said(-2)
+
+
+def test_the_referees_cue_brings_back_a_whole_scene_and_is_not_passed_on(play, game, endpoint):
+    play("I look at the cat.", prose="Bishop yawns. A gull took the top of his right ear.")
+    for number in range(4):
+        play(f"I wait {number}.")
+    for cue, is_recalled in [("", False), ("cat dog kittiwake", True)]:
+        endpoint.script(actions() | {"recall": cue}, "Rain falls.", NOTHING_READ)
+        game.turn("How was that pet injured?")
+        assert ("A gull took" in endpoint.said(-2)) is is_recalled
+        assert "kittiwake" not in endpoint.said(-2)
 
 
 def test_the_prose_cannot_change_a_field_or_make_a_twin(play, world):
