@@ -144,7 +144,7 @@ def run(
 ) -> bool:
     """Make what the book still lacks. It can be stopped at any time, and run again."""
     tiers = {"frontier": frontier, "mid": mid, "fast": fast}
-    return _watch(out, world, world.book.run, until=until, **tiers, **vars(how))
+    return _watch(out, world.book.run, until=until, **tiers, **vars(how))
 
 
 @book
@@ -219,7 +219,7 @@ def redo(
     failed: Annotated[bool, Option("--failed", help="Only the failed beats under it.")] = False,
 ) -> bool:
     """Make a node again. A plan that was compiled is made again on a new branch."""
-    return _watch(out, world, partial(world.book.redo, path, note, failed=failed), **vars(how))
+    return _watch(out, partial(world.book.redo, path, note, failed=failed), **vars(how))
 
 
 @book
@@ -227,16 +227,25 @@ def revise(
     out: Output,
     world: World,
     path: _NodePath,
-    wish: Annotated[str, Argument(metavar="TEXT", help="What should happen instead.")],
     how: _CappedOptions,
+    wish: Annotated[
+        str | None,
+        Argument(
+            metavar="TEXT",
+            help="What should happen instead. Without it: your own text, or for root corrections.",
+        ),
+    ] = None,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="List what would change, why, and the cost.")
+    ] = False,
     plan_only: _PlanOnly = False,
     mid: _Mid = None,
     fast: _Fast = None,
 ) -> bool:
-    """Plan a beat or a chapter again on a new branch, and rewrite only what that affects."""
+    """Plan a beat or a chapter again on a new branch, and patch only what rests on it."""
     until = Until.OUTLINES if plan_only else Until.PROSE
-    work = partial(world.book.revise, path, wish)
-    return _watch(out, world, work, until=until, mid=mid, fast=fast, **vars(how))
+    work = partial(world.book.revise, path, wish, dry_run=dry_run)
+    return _watch(out, work, until=until, mid=mid, fast=fast, **vars(how))
 
 
 @book
@@ -248,18 +257,18 @@ def edit(
     file: Annotated[
         Path | None, Argument(help=f"Your text: {MANUSCRIPT_SUFFIXES}; - for stdin.")
     ] = None,
-    revise: Annotated[bool, Option("--revise", help="Make the plan follow the text.")] = False,
+    revise: Annotated[bool, Option("--revise", help="Make the book follow the text.")] = False,
     plan_only: _PlanOnly = False,
     encoding: options.Encoding = None,
     by: options.By = "user",
 ) -> bool:
     """Put your own text in a beat, read it against the plan, and see the revision it implies."""
     edited = world.book.edit(path, file=file, encoding=encoding, by=by, **vars(how))
-    if not (revise and edited.implied):
+    if not revise or (edited.is_followed and not edited.implied):
         out.result(edited.to_json(), lambda: book_display.edited(world.label, edited))
         return True
     until = Until.OUTLINES if plan_only else Until.PROSE
-    return _watch(out, world, partial(world.book.revise, path), until=until, **vars(how))
+    return _watch(out, partial(world.book.revise, path), until=until, **vars(how))
 
 
 @book
@@ -302,7 +311,7 @@ def export(
     out.result(result, lambda: book_display.exported(file, edition))
 
 
-def _watch(out: Output, world: World, work: Callable[..., RunResult], **keywords: Any) -> bool:
+def _watch(out: Output, work: Callable[..., RunResult], **keywords: Any) -> bool:
     """Call a method that runs the book, and show each node as it is made."""
     first: tuple[float, int] | None = None
 
@@ -317,8 +326,8 @@ def _watch(out: Output, world: World, work: Callable[..., RunResult], **keywords
         out.note(Text("\n").join([line, *book_display.reasons(made)]))
 
     def show_revision(revised: BookRevision) -> None:
-        due = world.book.estimate(**keywords | {"until": Until.PROSE})
-        out.note(book_display.revised(revised, due))
+        if not revised.is_dry_run:
+            out.note(book_display.revised(revised))
 
     with out.progress("nodes") as advance:
         try:

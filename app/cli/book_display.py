@@ -26,6 +26,7 @@ from canonlog.engine.book import (
     Tree,
     Until,
     describe_step,
+    summary_of,
 )
 from canonlog.engine.llm import clip
 from canonlog.engine.text import dump_yaml, spell_step
@@ -55,24 +56,36 @@ def layout(opening: str, size: BookSize) -> Text:
     return lines([f"{opening} {parts}", "next: `canonlog book estimate`, and `canonlog book run`"])
 
 
-def revised(result: BookRevision, due: Costs) -> Text:
-    """Show the beats whose plan changed, and what rewriting them will cost."""
-    book, parts = result.book, list[Text | str]()
-    for path in result.replanned:
-        old, new = result.was.scenes[path].beat, book.scenes[path].beat
-        parts += [Text(path, "bold"), *_differences(old, new)]
-    if (was := result.was.ledger.branch) == book.ledger.branch:
-        return lines(["the plan is as it was"])
-    parts.append(
-        f"now on the new branch {book.ledger.branch}; `canonlog switch` goes back to {was}"
-    )
-    total, bill = counted(len(book.scenes), "beat"), due.total
+def revised(result: BookRevision) -> Text:
+    """Show what a revision plans again and patches, why, and what that will cost."""
+    book, was, parts = result.book, result.was, list[Text | str]()
+    for path in (p for p in book.scenes if p in result.replanned or p in result.reasons):
+        fates = {"planned again": result.replanned, "to patch": result.to_patch}
+        fates |= {"your own text, which stays and may no longer fit": result.outdated}
+        fate = ", ".join(word for word, paths in fates.items() if path in paths)
+        parts.append(Text.assemble((path, "bold"), f" {fate}"))
+        parts += _differences(was.scenes[path].beat, book.scenes[path].beat)
+        for why in result.reasons.get(path, ()):
+            parts.append(f"  {why.message}" + (f' ("{clip(why.quote, 40)}")' if why.quote else ""))
+    old, new = was.parts(), book.parts()
+    for path in result.retold:
+        parts.append(Text.assemble((path, "bold"), " retold"))
+        parts += _changed_lines(
+            *([each.title, summary_of(each)] for each in (old[path], new[path]))
+        )
+    others = (path for path in result.outdated if path not in result.reasons)
+    parts += (f"{path} keeps your own text, which may no longer fit" for path in others)
+    if not (parts or result.to_write):
+        return lines(["nothing in the book rests on what has changed"])
+    if not result.is_dry_run and (before := was.ledger.branch) != book.ledger.branch:
+        branch = book.ledger.branch
+        parts.append(f"now on the new branch {branch}; `canonlog switch` goes back to {before}")
+    bill, patched = result.bill, len(result.to_patch)
     tokens = counted(bill.prompt_tokens + bill.completion_tokens, "token")
     cost = "" if bill.cost is None else f", costing {bill.cost:.2f}"
-    parts.append(f"{len(result.to_write):,} of {total} must be written: about {tokens}{cost}")
-    parts += (f"  {path}" for path in result.to_write)
-    parts += (f"{path} keeps your own text, which may no longer fit" for path in result.outdated)
-    return lines(parts)
+    work = f"{patched:,} must be patched and {len(result.to_write) - patched:,} written"
+    due = f"about {counted(bill.calls, 'call')} and {tokens}{cost}"
+    return lines([*parts, f"of {counted(len(book.scenes), 'beat')}, {work}: {due}"])
 
 
 def edited(world: str, result: EditResult) -> Text:
@@ -81,10 +94,11 @@ def edited(world: str, result: EditResult) -> Text:
     parts += map(display.diagnostic, result.diagnostics)
     if result.implied:
         parts += ["It tells of another plan:", *_differences(result.planned, result.implied)]
+    elif result.is_read and not result.diagnostics:
+        parts.append("it keeps to the planned changes")
+    if result.implied or not result.is_followed:
         command = f"canonlog book edit {world} {result.path} --revise"
         parts.append(f"`{command}` makes the book follow it")
-    elif result.is_read and not result.diagnostics:
-        parts.append("it keeps to the plan")
     return lines(parts)
 
 
@@ -102,6 +116,9 @@ def outcome(result: RunResult) -> Text:
     """Show what a run took, what failed, and what to do next."""
     cost = "" if result.cost is None else f", costing {result.cost:.2f}"
     used = f"{counted(result.calls, 'call')} and {counted(result.tokens, 'token')}{cost}"
+    if result.revision and result.revision.is_dry_run:
+        advice = "without --dry-run, the same command goes on from these replies"
+        return lines([revised(result.revision), f"nothing was changed. This took {used}; {advice}"])
     size = counted(result.words, "word")
     parts: list[Text | str] = [f"the book has {size}; this run took {used}"]
     for path, faults in list(result.failed.items())[:_FAILURES_SHOWN]:
@@ -113,7 +130,11 @@ def outcome(result: RunResult) -> Text:
     if result.stopped:
         parts.append(f"stopped, because {result.stopped}. Run it again to go on")
     is_rewriting_due = result.revision and result.revision.to_write and result.until != Until.PROSE
-    advice = "next: `canonlog book run` writes them" if is_rewriting_due else _NEXT[result.until]
+    advice = (
+        "next: `canonlog book run` patches or writes them"
+        if is_rewriting_due
+        else _NEXT[result.until]
+    )
     return lines([*parts, advice] if result.ok else parts)
 
 
@@ -138,6 +159,10 @@ def status(tree: Tree, *, with_beats: bool) -> RenderableType:
     notes = [f"beats: {legend}"]
     if path := tree.being_revised:
         notes.append(f"{path} is being revised: `book run` goes on, `book abandon` gives up")
+    elif tree.book.has_untraced:
+        notes.append(
+            "later beats are yet to be read for what rests on a change: `book run` does it"
+        )
     return Group(grid, *notes)
 
 
@@ -212,6 +237,10 @@ def exported(file: Path, edition: Edition) -> str:
 
 def _differences(old: Beat, new: Beat) -> Iterator[Text]:
     was, now = ([beat.instruction, *map(describe_step, beat.steps)] for beat in (old, new))
+    return _changed_lines(was, now)
+
+
+def _changed_lines(was: list[str], now: list[str]) -> Iterator[Text]:
     yield from (Text(f"  - {line}", "red") for line in was if line not in now)
     yield from (Text(f"  + {line}", "green") for line in now if line not in was)
 

@@ -97,9 +97,16 @@ def correct(
     *,
     how: options.WriteOptions,
 ) -> bool:
-    """Put a misread value or detail right. It is a transaction like any other."""
+    """Put a misread value or detail right. In a book, it holds from where the wrong one was set."""
     receipt = world.correct(target, value, remove=remove, **vars(how))
     out.verdict(receipt, lambda: display.receipt(receipt))
+    if branch := getattr(receipt, "branch", None):
+        out.note(f"the book goes on from the branch {branch}")
+    if beats := getattr(receipt, "beats", ()):
+        count = display.counted(len(beats), "beat")
+        out.note(
+            f"`canonlog book run` reads {count} for what rests on the old value, and patches it"
+        )
     if not receipt.ok and any(found.code == "constraint" for found in receipt.diagnostics):
         out.note("if the present value was never true, --allow-violations overrules this")
     return receipt.ok

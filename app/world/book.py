@@ -94,12 +94,14 @@ class Book:
         """Make what the book still lacks. It can be stopped at any time, and run again."""
         return run_book(self._ledger, self._options(**options))
 
-    def revise(self, path: str, wish: str | None = None, **options: Any) -> RunResult:
-        """Plan a beat or a chapter again on a new branch, and rewrite only what that affects.
+    def revise(
+        self, path: str, wish: str | None = None, *, dry_run: bool = False, **options: Any
+    ) -> RunResult:
+        """Plan a beat or a chapter again on a new branch, and patch only what rests on it.
 
-        With no `wish`, the plan is made to follow the text that `edit` took.
+        With no `wish`, the book follows the text that `edit` took, or for "root" its corrections.
         """
-        return revise_book(self._ledger, path, wish, self._options(**options))
+        return revise_book(self._ledger, path, wish, self._options(**options), dry_run=dry_run)
 
     def abandon(self) -> str:
         """Give up a revision that was stopped before its plan was whole, and return its path."""

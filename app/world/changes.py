@@ -140,12 +140,20 @@ class ChangeMethods(WorldBase):
         """Set `ID.FIELD` to a value as a person types it, with the options of `apply`.
 
         One member is added to a set, or with `remove` taken out of it. A detail, given by its ID,
-        is reworded or removed.
+        is reworded or removed. A book may go on from a new branch, and this object moves to it.
         """
         from canonlog.engine.reading import correction_of
 
         transaction = correction_of(self._ledger, target, value, remove=remove, load=self._canon)
-        return self.apply(transaction, **options)
+        if options.get("role") or not self._ledger.has_book():
+            return self.apply(transaction, **options)
+        from canonlog.engine.book import BookCorrection, correct_in_book
+
+        how = {key: options[key] for key in options.keys() & {"by", "dry_run", "allow_violations"}}
+        apply = partial(self.apply, transaction, **options)
+        done = correct_in_book(self._ledger, transaction, apply, **how)
+        self._move_to(done.branch if isinstance(done, BookCorrection) else None)
+        return done
 
     def evolve(
         self,

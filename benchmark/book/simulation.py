@@ -33,6 +33,7 @@ _ORDERS = r"^As the passage begins:(?:\n- .*)*|^(?:This passage:|It |The author|
 _OUTCOMES = re.compile(r"^Let the reader see.*\n((?:- .*\n)+)", re.M)
 
 _KINDS = {"changes": "reading", "conflicts": "continuity", "edits": "mending"}
+_KINDS |= {"retcons": "retcons", "sentences": "review", "summary": "summary"}
 
 MODEL = "simulated"
 
@@ -73,7 +74,7 @@ class _ReplyMaker:
             found: dict[str, Any] = {
                 "changes": list(changes_stated(self._prompt)),
                 "cast": cast_noted(self._prompt),
-                "narrator": None,
+                **dict.fromkeys(["narrator", "plan", "summary", "title"]),
             }
             return {key: found.get(key, []) for key in self._schema["properties"]}
         data = self._fill(self._schema, "")

@@ -25,21 +25,22 @@ from canonlog.engine.book.operations import (
     start_book,
     start_book_in,
 )
-from canonlog.engine.book.plan import Beat, Brief
-from canonlog.engine.book.plan_file import bible_document, plan_document
-from canonlog.engine.book.prompt_parts import CALL_TOKENS
-from canonlog.engine.book.records import record_of
-from canonlog.engine.book.revising.own_text import EditResult, read_text_file
-from canonlog.engine.book.revising.renaming import rename_with_book
-from canonlog.engine.book.revising.revision import BookRevision
-from canonlog.engine.book.run import (
+from canonlog.engine.book.options import (
     DEFAULT_ATTEMPTS,
     NodeProgress,
     PlanCheck,
     RunOptions,
-    RunResult,
     Until,
 )
+from canonlog.engine.book.plan import Beat, Brief, summary_of
+from canonlog.engine.book.plan_file import bible_document, plan_document
+from canonlog.engine.book.prompt_parts import CALL_TOKENS
+from canonlog.engine.book.records import record_of
+from canonlog.engine.book.revising.correcting import BookCorrection, correct_in_book
+from canonlog.engine.book.revising.own_text import EditResult, read_text_file
+from canonlog.engine.book.revising.renaming import rename_with_book
+from canonlog.engine.book.revising.revision import BookRevision
+from canonlog.engine.book.run import RunResult
 from canonlog.engine.book.state import BookState
 from canonlog.engine.book.tree import (
     Node,

@@ -5,18 +5,22 @@ from dataclasses import dataclass
 from statistics import mean
 from typing import Any, NamedTuple
 
-from canonlog.engine.book.planning.caps import PlanCaps
-from canonlog.engine.book.prompt_parts import is_english
-from canonlog.engine.book.run import (
+from canonlog.engine.book.options import (
     LAST_PASS,
+    OUTLINES,
     PURPOSES,
     READING,
+    REVISION,
     TIER_OF_LEVEL,
     RunOptions,
     due_beats,
 )
+from canonlog.engine.book.planning.caps import PlanCaps
+from canonlog.engine.book.prompt_parts import is_english
+from canonlog.engine.book.revising.candidates import Candidates
 from canonlog.engine.book.state import BookState
 from canonlog.engine.book.tree import Node, Tree
+from canonlog.engine.book.writing.assignment import unsettled_beats
 from canonlog.engine.book.writing.last_pass import NOTES_TOKENS
 from canonlog.engine.book.writing.memory import BookMemory
 from canonlog.engine.book.writing.writer import prose_prompt
@@ -39,6 +43,7 @@ _BEAT_PROMPT, _ENDING, _READING_PROMPT, _PASS_PROMPT = 1500, 500, 2100, 900
 # For each token of prose: its reading's reply, and the details that later prompts may recall.
 _READ, _NOTED = 0.7, 0.2
 _MOST_RECALLED, _PASS_REPLY = 2200, 30
+_REVIEW_PROMPT, _REVIEW_REPLY, _PATCH_PROMPT, _PATCHED = 2000, 120, 2500, 0.4
 _ENGLISH_WORD, _OTHER_WORD = 1.35, 2.0
 
 
@@ -126,9 +131,11 @@ def estimate_costs(ledger: Ledger, options: RunOptions) -> Costs:
     calls, forecast = [], _Forecast(tree, options)
     for node in tree.nodes.values():
         if node.level <= options.until.level:
-            name = models[tier := TIER_OF_LEVEL[node.level]]
-            is_small = assumed_capabilities(name or "").is_small
+            is_small = assumed_capabilities(models[TIER_OF_LEVEL[node.level]] or "").is_small
             for purpose, prompt, reply in forecast.calls(node, is_small=is_small):
+                name = models[
+                    tier := TIER_OF_LEVEL[OUTLINES if purpose == REVISION else node.level]
+                ]
                 calls.append(
                     ModelCall(purpose, name, round(prompt), round(reply) + reasoning[tier])
                 )
@@ -147,6 +154,14 @@ def _reasoning(config: Config, tier: Tier, model: str, made: list[dict[str, Any]
     return round(mean(seen)) if seen else config.thinking_tokens_for(tier, model)
 
 
+def _to_review(book: BookState) -> set[str]:
+    """The beats that a run will read for what rests on a correction."""
+    if not (untraced := [retcon for retcon in book.retcons if not retcon.is_traced]):
+        return set()
+    candidates = Candidates(book)
+    return {path for path in book.scenes if candidates.reaching(path, untraced)}
+
+
 class _Forecast:
     """Foresees the calls of a book's nodes, which are given to it in reading order."""
 
@@ -154,6 +169,7 @@ class _Forecast:
         self._tree, self._book, self._memory = tree, tree.book, BookMemory(tree.book)
         self._is_read = options.prose_check != Strictness.OFF
         self._due = due_beats(book := tree.book, options)
+        self._to_patch, self._to_review = unsettled_beats(book), _to_review(book)
         language = book.bible.metadata.language if book.bible else book.brief.language or "en"
         self._word = _ENGLISH_WORD if is_english(language) else _OTHER_WORD
         # The tokens of the prose before the present beat, and of that part which is still to come.
@@ -166,7 +182,15 @@ class _Forecast:
             yield from self._planning(node, parts, is_small=is_small) if is_wanted else ()
             return
         prose, is_noted = node.target * self._word, self._is_read and not is_small
-        if is_wanted:
+        if node.path in self._to_review:
+            yield REVISION, _REVIEW_PROMPT + prose, _REVIEW_REPLY
+        if node.path in self._to_patch and not is_small:
+            yield PURPOSES[node.level], _PATCH_PROMPT + prose, prose * _PATCHED
+            yield REVISION, _REVIEW_PROMPT, _REVIEW_REPLY
+            if self._is_read:
+                yield REVISION, _REVIEW_PROMPT + prose, _REVIEW_REPLY
+                yield READING, _READING_PROMPT + prose, prose * _READ
+        elif is_wanted:
             yield PURPOSES[node.level], self._prompt(node, is_small=is_small), prose
             if self._is_read:
                 yield READING, _READING_PROMPT + prose, prose * _READ

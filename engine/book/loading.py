@@ -5,7 +5,6 @@ counts for as long as its beat's inputs are the same.
 """
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import count, takewhile
 from typing import Any
@@ -28,7 +27,7 @@ from canonlog.engine.book.plan_file import whole_plan
 from canonlog.engine.book.planning.compiling import compile_plan
 from canonlog.engine.book.planning.slots import draft_key, open_slots, root_key
 from canonlog.engine.book.records import BookRecord, PlanDraft
-from canonlog.engine.book.state import BookState
+from canonlog.engine.book.state import BookState, trial
 from canonlog.engine.book.writing.assignment import assignment, current_prose
 from canonlog.engine.errors import RejectedError
 from canonlog.engine.store import (
@@ -77,10 +76,6 @@ class LoadResult:
         return {"ok": True, "branch": self.ledger.branch, "new_branch": self.is_new_branch, **beats}
 
 
-class _DryRun(Exception):
-    """Leaves the store's transaction, which is thereby rolled back."""
-
-
 def replace_plan(
     old: BookState,
     plan: Plan | None,
@@ -91,12 +86,9 @@ def replace_plan(
     dry_run: bool = False,
 ) -> LoadResult:
     """Put a complete plan in place of the book's, all or nothing. None clears the plan."""
-    with suppress(_DryRun), old.ledger.store.writing():
+    with trial(old.ledger.store, dry_run=dry_run):
         old.refresh()
-        loaded = _PlanLoader(old, plan, by, origin).run(name)
-        if dry_run:
-            raise _DryRun
-    return loaded
+        return _PlanLoader(old, plan, by, origin).run(name)
 
 
 class _PlanLoader:
@@ -123,6 +115,8 @@ class _PlanLoader:
         self._compile(loaded)
         self._repeat_others(until=old.seq)
         self._carry_prose(loaded)
+        if old.retcons != self._book.retcons:
+            self._submit([records.retcons_entry(old.retcons)], self._by)
         if old.sequel and self._book.bible and not self._book.sequel:
             self._submit([records.extend_entry(old.sequel)], self._by)
         return loaded

@@ -11,6 +11,7 @@ from canonlog.engine.book import layout, records
 from canonlog.engine.book.conventions import Conventions
 from canonlog.engine.book.layout import ROOT
 from canonlog.engine.book.loading import LoadResult, lost_own_text, replace_plan
+from canonlog.engine.book.options import READING, TIER_OF_LEVEL, RunOptions, Until
 from canonlog.engine.book.plan import MAX_ARCS_IN_ALL, Brief, Plan, total_words
 from canonlog.engine.book.plan_file import read_plan, whole_plan
 from canonlog.engine.book.planning.briefing import PREMISE_TOKENS
@@ -18,16 +19,8 @@ from canonlog.engine.book.planning.compiling import compile_plan
 from canonlog.engine.book.planning.slots import open_slots, require_outlines
 from canonlog.engine.book.prompt_parts import checked_wish
 from canonlog.engine.book.revising.own_text import EditResult, OwnText
-from canonlog.engine.book.revising.revision import revision_request
-from canonlog.engine.book.run import (
-    READING,
-    TIER_OF_LEVEL,
-    Run,
-    RunOptions,
-    RunResult,
-    Until,
-    connect_and_run,
-)
+from canonlog.engine.book.revising.revision import keep_retcons, revision_request
+from canonlog.engine.book.run import Run, RunResult, connect_and_run
 from canonlog.engine.book.state import (
     BookState,
     begin_revision,
@@ -38,7 +31,14 @@ from canonlog.engine.book.state import (
 )
 from canonlog.engine.book.tree import Tree
 from canonlog.engine.errors import InputError, ModelError
-from canonlog.engine.llm import TIERS, Model, UsageMeter, connect_tiers, estimate_tokens
+from canonlog.engine.llm import (
+    TIERS,
+    Model,
+    UsageMeter,
+    connect_tiers,
+    estimate_tokens,
+    read_config,
+)
 from canonlog.engine.reading import Strictness, chapters_read
 from canonlog.engine.store import (
     Ledger,
@@ -141,25 +141,36 @@ def run_book(ledger: Ledger, options: RunOptions, *, model: Model | None = None)
         return Run(book, dict.fromkeys(TIERS, model), options).go()
 
 
-def revise_book(ledger: Ledger, path: str, wish: str | None, options: RunOptions) -> RunResult:
-    """Plan a beat or a chapter again on a new branch, and rewrite what that affects.
+def revise_book(
+    ledger: Ledger, path: str, wish: str | None, options: RunOptions, *, dry_run: bool = False
+) -> RunResult:
+    """Plan a beat or a chapter again on a new branch, and patch what rests on the old plan.
 
-    With no `wish`, the plan is made to follow the text that `edit_beat` took.
+    With no `wish`, the book follows the text that `edit_beat` took, or at the root its corrections.
     """
     with _claimed_book(ledger) as book:
         request = revision_request(Tree(book, is_claimed=True), path, wish)
-        options.settings(["mid"])  # Nothing is recorded if there is no model to carry it out.
+        settings = options.settings(["mid"])  # Nothing is recorded if there is no model.
+        if dry_run:
+            require_no_revision(ledger)
+            with connect_tiers(settings, options.on_note) as models:
+                return Run(book, models, options, read_config().prices).preview(request)
         begin_revision(ledger, request)
         return connect_and_run(book, options)
 
 
 def abandon_revision(ledger: Ledger) -> str:
-    """Give up a revision that was stopped before its plan was whole, and return its path."""
-    with _claimed_book(ledger):
-        if (request := pending_request(ledger)) is None:
+    """Give up a revision whose plan is not whole, or else on following corrections.
+
+    Returns its path.
+    """
+    with _claimed_book(ledger) as book:
+        if (request := pending_request(ledger)) is None and not book.has_untraced:
             raise InputError("this book has no unfinished revision")
         close_revision(ledger)
-    return request.path
+        if (path := request.path if request else ROOT) == ROOT:
+            keep_retcons(book, [retcon for retcon in book.retcons if retcon.is_traced])
+    return path
 
 
 def edit_beat(

@@ -1,7 +1,7 @@
 """The plan of a book. Models, plan files and the log all hold it in this one shape."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Annotated, Any, Self, TypeAlias, TypeVar, cast
 
 from pydantic import BeforeValidator, Field
@@ -14,6 +14,7 @@ FEWEST_WORDS = 50
 MAX_BEATS, MAX_CHAPTERS, MAX_ARCS = 10, 12, 20
 MAX_ARCS_IN_ALL = 100  # With sequels, or in a plan file.
 MAX_IN_PLAY, MAX_CHANGES = 12, 12
+_LINE = 300
 LANGUAGE_TAG = r"^[a-z]{2,3}(-[A-Za-z0-9]{2,8}){0,2}$"
 
 
@@ -22,7 +23,7 @@ def _as_text(value: object) -> object:
     return "" if value is None else str(value) if type(value) is int else value
 
 
-Line: TypeAlias = Annotated[str, Field(max_length=300), BeforeValidator(_as_text)]
+Line: TypeAlias = Annotated[str, Field(max_length=_LINE), BeforeValidator(_as_text)]
 Paragraph: TypeAlias = Annotated[str, Field(max_length=1500), BeforeValidator(_as_text)]
 Changes: TypeAlias = Annotated[ListOrBlank[StateChange], Field(max_length=MAX_CHANGES)]
 Calls: TypeAlias = Annotated[ListOrBlank[ActionCall], Field(max_length=MAX_CHANGES)]
@@ -102,6 +103,11 @@ class Beat(_Copyable):
         """Return a copy that has these steps instead."""
         return self.but(**by_kind(steps))
 
+    def with_ends_of(self, sentences: Sequence[str]) -> Self:
+        """Return a copy whose opening and closing, if it has them, are those of a text."""
+        first, last = sentences[0][:_LINE], sentences[-1][:_LINE]
+        return self.but(opening=self.opening and first, closing=self.closing and last)
+
 
 class Chapter(_Copyable):
     """The plan of a chapter. With no `beats` it is not yet outlined.
@@ -136,6 +142,20 @@ class Plan(_Copyable):
     metadata: Metadata
     global_entities: Cast = Field(default_factory=dict)
     macro_arc: list[Arc] = Field(min_length=1, max_length=MAX_ARCS_IN_ALL)
+
+
+class Retcon(_Copyable):
+    """Something that `was` so in a book, and from the beat `since` on is not.
+
+    With no `was`, it is the author's wish. `cues` are words that an allusion to it might use. It
+    `is_traced` once the plans and text after it have been read for what rests on it.
+    """
+
+    since: str
+    was: str = ""
+    now: str
+    cues: list[str] = Field(default_factory=list)
+    is_traced: bool = False
 
 
 # What one planning node makes.

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable
 
 from canonlog.compiler import Diagnostic
-from canonlog.engine.book.plan import Metadata
+from canonlog.engine.book import layout
+from canonlog.engine.book.plan import Metadata, Retcon
 from canonlog.engine.errors import InputError
 from canonlog.engine.llm import bullet_list, clip, describe_fault, estimate_tokens
 from canonlog.engine.store import checked_text
@@ -51,3 +52,16 @@ def style_lines(metadata: Metadata) -> list[str]:
 def fault_list(title: str, faults: Iterable[Diagnostic], tokens: int) -> str:
     """List faults for a prompt, within a number of tokens."""
     return bullet_list(title, (clip(describe_fault(fault), 150) for fault in faults), tokens)
+
+
+def retcon_list(retcons: Iterable[Retcon], tokens: int, title: str = "What has changed:") -> str:
+    """List retcons for a prompt, within a number of tokens."""
+
+    def line(retcon: Retcon) -> str:
+        place = f"chapter {layout.number_of(layout.parent_of(retcon.since))}"
+        if not retcon.was:
+            return f"Of a passage in {place}, the author asked: {clip(retcon.now, WISH_TOKENS)}"
+        was, now = clip(retcon.was, 120), clip(retcon.now, 120)
+        return f"No longer so, from {place} on: {was} Instead: {now}"
+
+    return bullet_list(title, map(line, retcons), tokens)

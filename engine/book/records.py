@@ -7,6 +7,7 @@
     draft                 a plan that is made, and not yet compiled
     prose                 a beat's text and how it read. The latest counts
     checked               that the last pass has read a beat, and left its text as it was
+    retcons               all that is no longer so, until the book has followed. The latest counts
     redo                  the author's wish to have a node made again
 
 A record names others by path, never by `seq`, so that it means the same on any branch.
@@ -18,7 +19,17 @@ from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
 from canonlog.compiler import Detail, Diagnostic, QuotedText, StateChange, shaped
 from canonlog.engine.book.layout import ROOT
-from canonlog.engine.book.plan import Arc, Beat, Brief, Chapter, Part, Step, by_kind, document
+from canonlog.engine.book.plan import (
+    Arc,
+    Beat,
+    Brief,
+    Chapter,
+    Part,
+    Retcon,
+    Step,
+    by_kind,
+    document,
+)
 from canonlog.engine.errors import RejectedError
 from canonlog.engine.store import BOOK_BRIEF_ID, Edit, Event, Ledger, Writer
 from canonlog.engine.text import sentence_spans
@@ -38,6 +49,7 @@ Kind: TypeAlias = Literal[
     "draft",
     "prose",
     "checked",
+    "retcons",
     "redo",
 ]
 
@@ -88,7 +100,9 @@ class Prose:
     """A beat's text, and how it read.
 
     `quotes` answer the assignment's changes one for one, and are None if nobody read it. The
-    status `own` is that of the author's text, and `implied` is the other plan that it tells of.
+    status `own` is that of the author's text, and `implied` is the other plan that it tells of,
+    and `replaced` the text before it, until the book follows. An `unsettled` text is out of the
+    book until its `faults` are patched.
     `incidental` changes are in the text and not in the plan. It `is_due` until the last pass.
     """
 
@@ -97,12 +111,13 @@ class Prose:
     by: str
     quotes: tuple[str | None, ...] | None = None
     faults: tuple[Diagnostic, ...] = ()
-    status: Literal["completed", "failed", "accepted", "own"] = "completed"
+    status: Literal["completed", "failed", "accepted", "own", "unsettled"] = "completed"
     implied: Beat | None = None
     details: tuple[Detail, ...] = ()
     present: tuple[str, ...] = ()
     incidental: tuple[StateChange, ...] = ()
     is_due: bool = False
+    replaced: str | None = None
 
     def with_text(self, text: str) -> Self:
         """Return it with its text edited, less the details of the sentences that were."""
@@ -126,6 +141,8 @@ class Prose:
         extras = flagged(self.faults)
         if self.implied:
             extras = {"implied": document(self.implied), **extras}
+        if self.replaced is not None:
+            extras["replaced"] = self.replaced
         quoted = QuotedText(self.text)
         details = [d for d in self.details if quoted.span(d.quote or "")]
         # The event is at the end of the log, where those whom it tells of may no longer exist.
@@ -160,6 +177,7 @@ class Prose:
             present=tuple(record.get("present", ())),
             incidental=tuple(shaped(StateChange, each) for each in record.get("incidental", ())),
             is_due=record.get("due", False),
+            replaced=record.get("replaced"),
         )
 
 
@@ -185,6 +203,11 @@ def as_recorded(part: Part) -> dict[str, Any]:
 def checked_entry(path: str, faults: Iterable[Diagnostic]) -> BookRecord:
     """Return the record that the last pass has read a beat, and what it left unmended."""
     return BookRecord("checked", path, flagged(faults), {})
+
+
+def retcons_entry(retcons: Iterable[Retcon]) -> BookRecord:
+    """Return the record of all the retcons that the book has yet to follow."""
+    return BookRecord("retcons", ROOT, {"retcons": list(map(document, retcons))}, {})
 
 
 def redo_entry(path: str, note: str) -> BookRecord:

@@ -3,142 +3,68 @@
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from enum import StrEnum
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from canonlog.compiler import Diagnostic, Invalid
 from canonlog.engine.book import layout, records
+from canonlog.engine.book.costs import estimate_costs
+from canonlog.engine.book.options import (
+    BEATS,
+    LAST_PASS,
+    OUTLINES,
+    PURPOSES,
+    READING,
+    REVISION,
+    TIER_OF_LEVEL,
+    NodeProgress,
+    PlanCheck,
+    RunOptions,
+    Until,
+    due_beats,
+)
 from canonlog.engine.book.planning.compiling import compile_plan
 from canonlog.engine.book.planning.planner import PlanAsker, Planner
 from canonlog.engine.book.planning.slots import Slot, open_level, open_slots
-from canonlog.engine.book.records import PlanDraft
-from canonlog.engine.book.revising.revision import BookRevision, Reviser
+from canonlog.engine.book.records import PlanDraft, Prose
+from canonlog.engine.book.revising.patching import Patcher
+from canonlog.engine.book.revising.questions import RevisionQuestions
+from canonlog.engine.book.revising.revision import BookRevision, Reviser, keep_retcons
 from canonlog.engine.book.revising.story import RevisedStory
+from canonlog.engine.book.revising.tracing import Tracer
 from canonlog.engine.book.state import (
     BookState,
     JournalledModel,
     RevisionRequest,
+    begin_revision,
     journalled_replies,
     pending_request,
 )
 from canonlog.engine.book.tree import Tree
-from canonlog.engine.book.writing.assignment import current_prose
+from canonlog.engine.book.writing.assignment import standing_prose, unsettled_beats
 from canonlog.engine.book.writing.last_pass import LastPass
 from canonlog.engine.book.writing.memory import BookMemory
 from canonlog.engine.book.writing.turns import BeatTurns
 from canonlog.engine.book.writing.writer import BeatWriter
-from canonlog.engine.errors import InputError, ModelError
+from canonlog.engine.errors import ModelError
 from canonlog.engine.llm import (
-    TIERS,
     Model,
     Price,
     RunStopped,
-    Settings,
     Tier,
     UsageMeter,
-    choose_tiers,
     connect_tiers,
     read_config,
     run_all,
 )
 from canonlog.engine.reading import Strictness
-from canonlog.engine.store import Ledger
 
 T = TypeVar("T")
 
-TIER_OF_LEVEL: tuple[Tier, ...] = ("frontier", "frontier", "mid", "fast")
-READING, LAST_PASS = "book:reading", "book:continuity"
-PURPOSES = ("book:root", "book:arc", "book:outline", "book:beat", READING, LAST_PASS)
-DEFAULT_ATTEMPTS, _MAX_ATTEMPTS = 3, 20
-_DEFAULT_WORKERS, _MAX_WORKERS = 8, 64
-_OUTLINES, _BEATS = 2, 3
+_DEFAULT_WORKERS = 8
+# Patches are traced in their turn, and so are the patches that this leads to, but no others.
+_ROUNDS = 3
 _MAX_FAILURES_IN_A_ROW = 3
-
-
-class NodeProgress(NamedTuple):
-    """News of a node: `what` is drafted, bounced, replanned, completed, mended or failed.
-
-    `done` and `total` count this run's nodes.
-    """
-
-    path: str
-    what: str
-    faults: Sequence[Diagnostic]
-    done: int
-    total: int
-
-
-class Until(StrEnum):
-    """The last level of the tree that a run makes."""
-
-    BIBLE = "bible"
-    ARCS = "arcs"
-    OUTLINES = "outlines"
-    PROSE = "prose"
-
-    @property
-    def level(self) -> int:
-        return list(Until).index(self)
-
-
-class PlanCheck(StrEnum):
-    """Whether a plan that breaks a rule is retried, or kept and flagged without what breaks it."""
-
-    BLOCK = "block"
-    FLAG = "flag"
-
-
-_CHOICES = {"until": Until, "plan_check": PlanCheck, "prose_check": Strictness}
-
-
-@dataclass(frozen=True)
-class RunOptions:
-    """The options of `book run`. A choice may be given as its text.
-
-    `model` serves each tier that is not named, and what is None is looked up as usual.
-    `only` keeps the writing of beats to one part of the tree. `on_progress` is called from any
-    thread, and `on_branch` gets the ledger that the book is on after a revision or a redo.
-    """
-
-    workers: int | None = None
-    attempts: int = DEFAULT_ATTEMPTS
-    until: Until = Until.PROSE
-    plan_check: PlanCheck = PlanCheck.BLOCK
-    prose_check: Strictness = Strictness.BLOCK
-    max_tokens: int | None = None
-    max_cost: float | None = None
-    model: str | None = None
-    base_url: str | None = None
-    timeout: float | None = None
-    frontier: str | None = None
-    mid: str | None = None
-    fast: str | None = None
-    only: str = layout.ROOT
-    on_progress: Callable[[NodeProgress], None] = lambda progress: None
-    on_note: Callable[[str], None] = lambda message: None
-    on_revision: Callable[[BookRevision], None] = lambda revised: None
-    on_branch: Callable[[Ledger], None] = lambda ledger: None
-
-    def __post_init__(self) -> None:
-        for name, choices in _CHOICES.items():
-            if getattr(self, name) not in list(choices):
-                raise InputError(f"{name} must be one of {', '.join(choices)}")
-            object.__setattr__(self, name, choices(getattr(self, name)))
-        if self.workers is not None and not 1 <= self.workers <= _MAX_WORKERS:
-            raise InputError(f"workers must be from 1 to {_MAX_WORKERS}")
-        if not 1 <= self.attempts <= _MAX_ATTEMPTS:
-            raise InputError(f"attempts must be from 1 to {_MAX_ATTEMPTS}")
-        if not all(limit is None or limit >= 0 for limit in (self.max_tokens, self.max_cost)):
-            raise InputError("a limit on tokens or cost must be a number, and not below zero")
-
-    @property
-    def model_names(self) -> dict[Tier, str | None]:
-        return {tier: getattr(self, tier) or self.model for tier in TIERS}
-
-    def settings(self, tiers: list[Tier]) -> dict[Tier, Settings]:
-        """Choose a model for each of the tiers. Raises an error if one has none."""
-        return choose_tiers({t: self.model_names[t] for t in tiers}, self.base_url, self.timeout)
 
 
 @dataclass(frozen=True)
@@ -164,8 +90,9 @@ class RunResult:
 
 def connect_and_run(book: BookState, options: RunOptions) -> RunResult:
     """Connect only the tiers that have work to do, and run. The caller holds the claim."""
-    first = min(open_level(book), _OUTLINES if pending_request(book.ledger) else _BEATS)
-    is_done = first == _BEATS and not (_unwritten(book, options) or due_beats(book, options))
+    is_revising = pending_request(book.ledger) or book.retcons or unsettled_beats(book)
+    first = min(open_level(book), OUTLINES if is_revising else BEATS)
+    is_done = first == BEATS and not (_unwritten(book, options) or due_beats(book, options))
     tiers = [] if is_done else [*dict.fromkeys(TIER_OF_LEVEL[first : options.until.level + 1])]
     with connect_tiers(options.settings(tiers), options.on_note) as models:
         if options.workers is None and all(m.capabilities.server for m in models.values()):
@@ -194,37 +121,94 @@ class Run:
 
     def go(self) -> RunResult:
         """Finish any revision, plan, and write. Raises ModelError if node after node fails."""
-        stopped = None
         self._note(layout.ROOT, "started")
+        return self._outcome(self._within_limits(self._make_all))
+
+    def preview(self, request: RevisionRequest) -> RunResult:
+        """Find what a revision would plan again and patch, and leave the book as it is."""
+        stopped = self._within_limits(partial(self._revise, request, dry_run=True))
+        return replace(self._outcome(stopped), ok=not stopped, failed={})
+
+    def _within_limits(self, work: Callable[[], None]) -> str | None:
+        """Why the work was stopped, if it was."""
         try:
-            request = pending_request(self.book.ledger)
-            if request and self.options.until.level >= _OUTLINES:
-                self._revise(request)
-            while (level := open_level(self.book)) <= self.options.until.level:
-                self._total = self._done + len(self._unfinished(Tree(self.book, is_claimed=True)))
-                if level == _BEATS:
-                    self._write_beats()
-                if level == _BEATS or not self._plan_layer():
-                    break
+            work()
         except RunStopped as stop:
-            stopped = str(stop)
+            return str(stop)
         finally:
             self._meter.close()
-        self.book.refresh()
-        return self._outcome(stopped)
+        return None
 
-    def _revise(self, request: RevisionRequest) -> None:
-        ledger, replies = self.book.ledger, journalled_replies(self.book.ledger)
+    def _make_all(self) -> None:
+        last = self.options.until.level
+        if last >= OUTLINES and (request := pending_request(self.book.ledger)):
+            self._revise(request)
+        while (level := open_level(self.book)) <= min(last, OUTLINES):
+            self._count_nodes()
+            if not self._plan_layer():
+                return
+        if level == BEATS and last >= OUTLINES:
+            self._follow_retcons()
+        if level == last == BEATS:
+            self._count_nodes()
+            self._write_beats()
 
-        def asker(path: str) -> PlanAsker:
-            model = self._model(layout.parent_of(path))
-            return self._asker(path, JournalledModel(model, ledger, replies))
+    def _count_nodes(self) -> None:
+        self._total = self._done + len(self._unfinished(Tree(self.book, is_claimed=True)))
 
-        on_plan = partial(self._report, "replanned")
-        self._revised = Reviser(RevisedStory(self.book), asker, on_plan).carry_out(request)
-        self.book = self._revised.book
-        self.options.on_branch(self.book.ledger)
-        self.options.on_revision(self._revised)
+    def _revise(self, request: RevisionRequest, *, dry_run: bool = False) -> None:
+        book, replies = self.book, journalled_replies(self.book.ledger)
+        writing = replace(self.options, until=Until.PROSE)
+
+        def model(path: str) -> Model:
+            return JournalledModel(self._reviser(path), book.ledger, replies)
+
+        story = RevisedStory(book)
+        revised = Reviser(
+            story,
+            Tracer(story, lambda path: RevisionQuestions(book, model(path), self.options.attempts)),
+            asker=lambda path: self._asker(path, model(path)),
+            on_plan=partial(self._report, "replanned"),
+            foresee=lambda ledger: estimate_costs(ledger, writing).total,
+        ).carry_out(request, dry_run=dry_run)
+        self._revised = replace(self._revised or revised, book=revised.book)
+        if not dry_run:
+            self.book = revised.book
+            self.options.on_branch(self.book.ledger)
+        self.options.on_revision(revised)
+
+    def _follow_retcons(self) -> None:
+        """Trace them, patch what they unsettle, and go on with those that the patches make."""
+        for left in reversed(range(_ROUNDS)):
+            if self.book.has_untraced and self.options.only == layout.ROOT:
+                begin_revision(self.book.ledger, request := RevisionRequest(layout.ROOT))
+                self._revise(request)
+            if self.options.until.level == BEATS and unsettled_beats(self.book):
+                self._patch_beats(is_followed=bool(left))
+            if not self.book.has_untraced:
+                break
+        keep_retcons(self.book, self.book.retcons)
+
+    def _patch_beats(self, *, is_followed: bool) -> None:
+        book, options = self.book, self.options
+        writer = BeatWriter(BookMemory(book), options.prose_check, options.attempts)
+        patcher = Patcher(
+            writer, lambda path: RevisionQuestions(book, self._reviser(path), options.attempts)
+        )
+
+        def patch(path: str) -> Prose:
+            models, old = (self._model(path), self._model(path, READING)), book.prose[path].text
+            prose = patcher.patch(path, *models, partial(self._report, "bounced", path))
+            if is_followed and prose.status != "failed":
+                patcher.follow(path, old, prose.text)
+            return prose
+
+        self._count_nodes()
+        for path in (p for p in unsettled_beats(book) if layout.is_within(p, options.only)):
+            if prose := self._attempt(path, partial(patch, path)):
+                with book.ledger.store.writing():
+                    self._store(writer, path, prose, "patched")
+                    keep_retcons(book, patcher.retcons)
 
     def _plan_layer(self) -> bool:
         """All are drafted at once from the states implied, and then compiled in story order."""
@@ -282,10 +266,13 @@ class Run:
         bounce = partial(self._report, "bounced", path)
         write = partial(writer.write, path, self._model(path), self._model(path, READING), bounce)
         if prose := self._attempt(path, write):
-            records.append(self.book.ledger, [prose.entry(path)], prose.by)
-            if prose.status != "failed":
-                writer.memory.written[path] = prose
-            self._report(prose.status, path, prose.faults, step=True)
+            self._store(writer, path, prose, "completed")
+
+    def _store(self, writer: BeatWriter, path: str, prose: Prose, what: str) -> None:
+        records.append(self.book.ledger, [prose.entry(path)], prose.by)
+        if prose.status != "failed":
+            writer.memory.written[path] = prose
+        self._report("failed" if prose.status == "failed" else what, path, prose.faults, step=True)
 
     def _attempt(self, path: str, make: Callable[[], T]) -> T | None:
         """None if nothing usable came of it. The log then gets nothing, and the rest go on."""
@@ -311,7 +298,7 @@ class Run:
             self._failures_in_a_row += 1
             is_hopeless = self._failures_in_a_row >= min(_MAX_FAILURES_IN_A_ROW, self._total)
         # No layer can be finished without it, though the drafts under way are worth keeping.
-        if is_hopeless or layout.level_of(path) < _BEATS:
+        if is_hopeless or layout.level_of(path) < BEATS:
             raise ModelError(message)
 
     def _fail(self, path: str, faults: Sequence[Diagnostic], *, step: bool = False) -> None:
@@ -342,6 +329,9 @@ class Run:
         model = self.models[TIER_OF_LEVEL[level]]
         return self._meter.metered(model, purpose or PURPOSES[level], path=path)
 
+    def _reviser(self, path: str) -> Model:
+        return self._meter.metered(self.models[TIER_OF_LEVEL[OUTLINES]], REVISION, path=path)
+
     @property
     def _is_strict(self) -> bool:
         return self.options.plan_check == PlanCheck.BLOCK
@@ -352,10 +342,11 @@ class Run:
             path
             for path, node in tree.nodes.items()
             if node.level <= last and node.status != "completed"
-            if node.level < _BEATS or layout.is_within(path, only)
+            if node.level < BEATS or layout.is_within(path, only)
         ]
 
     def _outcome(self, stopped: str | None) -> RunResult:
+        self.book.refresh()
         tree, meter = Tree(self.book, is_claimed=True), self._meter
         left = {path: tree.nodes[path] for path in self._unfinished(tree)}
         failed = {path: node.faults for path, node in left.items() if node.status == "failed"}
@@ -365,15 +356,7 @@ class Run:
         return RunResult(is_ok, stopped, failed, *counts, self._revised, self.options.until)
 
 
-def due_beats(book: BookState, options: RunOptions) -> list[str]:
-    """Return the written beats that a run's last pass has yet to read."""
-    if options.prose_check == Strictness.OFF or options.until.level < _BEATS:
-        return []
-    due = (path for path, prose in book.prose.items() if prose.is_due and prose.status != "failed")
-    return [p for p in due if layout.is_within(p, options.only) and current_prose(book, p)]
-
-
 def _unwritten(book: BookState, options: RunOptions) -> list[str]:
     """A failed beat with a draft is not among them: it waits for the author's word."""
     paths = (path for path in book.scenes if layout.is_within(path, options.only))
-    return [path for path in paths if current_prose(book, path) is None]
+    return [path for path in paths if standing_prose(book, path) is None]

@@ -15,7 +15,17 @@ from canonlog.engine.book import layout, records
 from canonlog.engine.book.changes import as_steps, explicit_fields
 from canonlog.engine.book.conventions import Conventions
 from canonlog.engine.book.layout import ROOT
-from canonlog.engine.book.plan import Arc, Beat, Brief, Chapter, Metadata, Part, Plan, fingerprint
+from canonlog.engine.book.plan import (
+    Arc,
+    Beat,
+    Brief,
+    Chapter,
+    Metadata,
+    Part,
+    Plan,
+    Retcon,
+    fingerprint,
+)
 from canonlog.engine.book.records import PlanDraft, Prose
 from canonlog.engine.errors import InputError, StoreError
 from canonlog.engine.llm import ModelWrapper, Reply, Request, RetryBudget
@@ -88,6 +98,7 @@ class BookState:
         self.wishes: dict[str, str] = {}  # What the author said in asking for a node again.
         self.touched: dict[str, int] = {}  # The latest event about each node.
         self.corrections: dict[str, list[Detail]] = {}  # What stands for a retracted detail.
+        self.retcons: list[Retcon] = []  # Those that the book has yet to follow.
         self._draft_keys: dict[str, str] = {}
         self.refresh(last)
 
@@ -124,6 +135,11 @@ class BookState:
         """The beats whose text is the author's."""
         return [path for path, prose in self.prose.items() if prose.status == "own"]
 
+    @property
+    def has_untraced(self) -> bool:
+        """Whether there is a retcon for which later beats have yet to be read."""
+        return not all(retcon.is_traced for retcon in self.retcons)
+
     def arcs(self) -> dict[str, Arc]:
         """Return the arcs by path. One that is not yet planned has only its length."""
         listed = list(self.bible.macro_arc) if self.bible else []
@@ -140,6 +156,10 @@ class BookState:
                 path = layout.chapter_path(arc_path, self.brief.follows + len(found) + 1)
                 found[path] = self._latest(path, chapter)
         return found
+
+    def parts(self) -> dict[str, Arc | Chapter]:
+        """Return the chapters and then the arcs, by path."""
+        return {**self.chapters(), **self.arcs()}
 
     def beats(self) -> dict[str, Beat]:
         """Return the beats by path. One that is not yet planned has only its length."""
@@ -162,6 +182,9 @@ class BookState:
 
     def _take(self, event: Event, record: Mapping[str, Any]) -> None:
         kind, path = record["record"], record["path"]
+        if kind == "retcons":
+            self.retcons = [shaped(Retcon, each) for each in record["retcons"]]
+            return
         self.touched[path] = event.seq
         if kind == "brief":
             self.brief, self.identity = shaped(Brief, record["brief"]), event.hash
@@ -238,7 +261,8 @@ class BookState:
 class RevisionRequest:
     """The author's request to revise a beat or a chapter.
 
-    With no `wish`, the plan is to follow the author's own text of the beat.
+    With no `wish`, the plan is to follow the author's own text of the beat. At the root, the
+    book is to follow its retcons.
     """
 
     path: str
@@ -265,16 +289,21 @@ def require_no_revision(ledger: Ledger) -> None:
 
 def pending_request(ledger: Ledger) -> RevisionRequest | None:
     """Give the request that is unfinished, if there is one."""
-    notes = _notes_of_last_request(ledger)
-    return RevisionRequest(**notes[0]["order"]) if notes and notes[0]["order"] else None
+    orders = [note["order"] for note in ledger.notes("progress") if "order" in note]
+    return RevisionRequest(**orders[-1]) if orders and orders[-1] else None
 
 
 def journalled_replies(ledger: Ledger) -> defaultdict[str, deque[Reply]]:
-    """Return the replies that the pending revision has paid for, by their request's fingerprint."""
+    """Return the replies that were paid for since a revision last ended, by their fingerprints.
+
+    Those of a dry run are among them, so the revision that follows does what it showed.
+    """
     replies: defaultdict[str, deque[Reply]] = defaultdict(deque)
-    for note in _notes_of_last_request(ledger):
+    for note in ledger.notes("progress"):
         if "question" in note:
             replies[note["question"]].append(Reply(**note["reply"]))
+        elif "order" in note and not note["order"]:
+            replies.clear()
     return replies
 
 
@@ -297,9 +326,17 @@ class JournalledModel(ModelWrapper):
         return reply
 
 
-def _notes_of_last_request(ledger: Ledger) -> list[dict[str, Any]]:
-    notes = ledger.notes("progress")
-    return notes[max((n for n, note in enumerate(notes) if "order" in note), default=len(notes)) :]
+class _DryRun(Exception):
+    """Leaves the store's transaction, which is thereby rolled back."""
+
+
+@contextmanager
+def trial(store: Store, *, dry_run: bool) -> Iterator[None]:
+    """Write in one transaction of the store, which a `dry_run` takes back at its end."""
+    with suppress(_DryRun), store.writing():
+        yield
+        if dry_run:
+            raise _DryRun
 
 
 @contextmanager

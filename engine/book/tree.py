@@ -13,7 +13,13 @@ from canonlog.engine.book.plan import Arc, Beat, Chapter, Part, document, summar
 from canonlog.engine.book.planning.slots import draft_keys, root_key
 from canonlog.engine.book.readers import is_read
 from canonlog.engine.book.state import BookState, is_running, pending_request
-from canonlog.engine.book.writing.assignment import assignment, current_prose, follows, is_outdated
+from canonlog.engine.book.writing.assignment import (
+    assignment,
+    current_prose,
+    follows,
+    is_outdated,
+    standing_prose,
+)
 from canonlog.engine.book.writing.checks import lint_beats
 from canonlog.engine.book.writing.memory import BookMemory
 from canonlog.engine.book.writing.writer import prose_prompt
@@ -138,7 +144,7 @@ class Tree:
     def _in_reading_order(self) -> Iterator[Node]:
         book = self.book
         keys = {path: key for level in (1, 2) for path, _, key in draft_keys(book, level)}
-        parts: dict[str, Arc | Chapter] = {**book.arcs(), **book.chapters()}
+        parts = book.parts()
         targets = dict.fromkeys([ROOT, *parts], 0)
         for path, beat in self._beat_plans.items():
             for ancestor in layout.ancestors(path):
@@ -165,9 +171,13 @@ class Tree:
         node = Node(path, "pending", beat.instruction, beat.words or 0, beat)
         if (prose := current_prose(self.book, path)) is None:
             status, faults = self._unfinished(path)
+            if not faults and (unsettled := standing_prose(self.book, path)):
+                faults = records.as_warnings(unsettled.faults)
             return replace(node, status=status, faults=faults)
         status = "failed" if prose.status == "failed" else "completed"
-        faults = (_OUTDATED,) if is_outdated(self.book, path) else prose.faults
+        faults = prose.faults
+        if is_outdated(self.book, path):
+            faults = (_OUTDATED, *(fault for fault in faults if fault.code == "unsettled"))
         faults += self.book.scenes[path].flags
         return replace(node, status=status, text=prose.text, faults=faults)
 

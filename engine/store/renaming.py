@@ -31,6 +31,8 @@ from canonlog.engine.store.queries import as_input_error
 from canonlog.engine.store.writer import Receipt
 from canonlog.engine.text import words
 
+# Before one word of a name, these may make it another's: "the Yan river", "old Mr Shen".
+_QUALIFIED = re.compile(r"\b(?:the|an?|mrs?|ms|miss|dr|sir|lady|lord|aunt|uncle)\.? \Z", re.I)
 _ARTICLE = re.compile(r"\A[a-z]+ (?=[^\Wa-z])")
 
 
@@ -38,10 +40,17 @@ class Respelling:
     """Puts new names where old ones stand as whole words, unless they are part of another's."""
 
     def __init__(
-        self, new_for: Mapping[str, str], others: Iterable[str] = (), common: Container[str] = ()
+        self,
+        new_for: Mapping[str, str],
+        others: Iterable[str] = (),
+        common: Container[str] = (),
+        parts: Container[str] = (),
     ) -> None:
-        """A name that is a `common` word too, such as Will, is left where a sentence starts."""
-        self._common = common
+        """A name that is a `common` word too, such as Will, is left where a sentence starts.
+
+        One of the `parts` of a name is left after an article or a title.
+        """
+        self._common, self._parts = common, parts
         self._new = {nfc(old): new for old, new in new_for.items() if old.strip()}
         names = map(nfc, (*others, *new_for.values()))
         self._new |= {name: name for name in names if any(old in name for old in self._new)}
@@ -59,6 +68,8 @@ class Respelling:
     def _replacement(self, found: re.Match[str]) -> str:
         is_whole = not any(_is_inside_a_word(found.string, edge) for edge in found.span())
         is_doubtful = found[0].lower() in self._common and _starts_a_sentence(found)
+        before = found.string[max(found.start() - 8, 0) : found.start()]
+        is_doubtful |= found[0] in self._parts and bool(_QUALIFIED.search(before))
         return self._new[found[0]] if is_whole and not is_doubtful else found[0]
 
 
@@ -157,11 +168,16 @@ class Renaming:
         )
         spared = [_ARTICLE.sub("", name) for name in names if self.respell(name) == name]
         new_for = opening | self._new_for | alone
-        return Respelling(new_for, spared), Respelling(new_for, spared, common)
+        # A name that is shouted, or in a heading. One of two letters may be an abbreviation.
+        new_for = {a.upper(): b.upper() for a, b in new_for.items() if len(a) > 2} | new_for
+        spared += [name.upper() for name in spared]
+        parts = {form for word in alone if len(old) > 1 for form in (word, word.upper())}
+        return Respelling(new_for, spared, (), parts), Respelling(new_for, spared, common, parts)
 
     def lingers_in(self, text: str) -> bool:
         """Whether a text still has a word that only the old name had."""
-        return not self._outworn_words.isdisjoint(re.findall(r"\w+", text))
+        outworn = {form for word in self._outworn_words for form in (word, word.upper())}
+        return not outworn.isdisjoint(re.findall(r"\w+", text))
 
     def carry_out(self, ledger: Ledger, by: str, *, dry_run: bool = False) -> Renamed:
         """Commit the rename, and then the rules that it rewords."""

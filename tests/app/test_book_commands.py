@@ -123,11 +123,20 @@ def test_a_beat_is_revised_and_the_cost_is_shown_first(book, endpoint):
     endpoint.script(simulated)
     book("run", *endpoint.flags)
     endpoint.script({"beats": [{"instruction": "Lin Zheng keeps it."}]}, simulated)
+    tried = book("revise", "1.1", "Lin keeps the key.", "--dry-run", *endpoint.flags)
+    assert (tried.status, book("export", "b.md").status) == (0, 0)
+    assert f"{HANDOVER} planned again, to patch" in tried.out
+    assert "this no longer comes about here: Shen Yan has the black key" in tried.out
+    endpoint.script(error(401, "no"))
     done = book("revise", "1.1", "Lin keeps the key.", "--plan-only", *endpoint.flags)
     assert "- obj:black-key.holder becomes char:shen-yan" in done.err
-    assert re.search(r"2 of 4 beats must be written: about [\d,]+ tokens", done.err)
-    assert (done.status, "`canonlog book run` writes them" in done.out) == (0, True)
-    assert book("run", *endpoint.flags, "--prose-check", "off", "--json").json["calls"] == 2
+    assert re.search(
+        r"1 must be patched and 0 written: about \d+ calls and [\d,]+ tokens", done.err
+    )
+    assert (done.status, "`canonlog book run` patches" in done.out) == (0, True)
+    assert "the author asks: Lin keeps the key." in book("show", "1.1").out
+    endpoint.script(simulated)
+    assert book("run", *endpoint.flags).status == 0
 
 
 def test_a_revision_that_the_endpoint_stops_can_be_abandoned(book, endpoint):
@@ -144,7 +153,8 @@ def test_the_authors_text_is_offered_as_a_revision_and_read_once(book, endpoint)
     assert "+ obj:black-key.holder becomes char:mei" in offered
     command = shlex.split(re.search(r"`canonlog book edit tale.db (.*?)`", offered)[1])
     done = book("edit", *command, "--plan-only", *endpoint.flags, "--json")
-    assert (done.json["revision"]["replanned"][0], len(endpoint.requests)) == (HANDOVER, 1)
+    assert done.json["revision"]["replanned"][0] == HANDOVER
+    assert book("audit", "--json").json["levels"]["reading"]["calls"] == 1
     assert book("show", "1.1", "--text").out == Path("mine.txt").read_text()
 
 

@@ -157,11 +157,10 @@ class AnswerParser:
         most = self.caps.for_parts(count).account
         return [self._beat(item, budget, most) for item, budget in zip(items, budgets, strict=True)]
 
-    def revised_beat(self, answer: Answer, beat: Beat) -> tuple[Beat, str]:
-        """Parse a beat's new plan, and the chapter's purpose if that was given."""
+    def revised_beat(self, answer: Answer, beat: Beat) -> Beat:
+        """Parse a beat's new plan."""
         [item] = _items(answer, ["beats"], 1)
-        most = self.caps.account
-        return self._beat(item, beat.words or 0, most), _text(answer.get("purpose"), most)
+        return self._beat(item, beat.words or 0, self.caps.account)
 
     def _beat(self, item: Answer, words: int, most: int) -> Beat:
         spec = self.conventions.spec

@@ -9,7 +9,7 @@ from typing import Any
 from canonlog.compiler import Diagnostic, show, type_of
 from canonlog.engine.book.changes import describe_step, named_ids
 from canonlog.engine.book.conventions import Conventions
-from canonlog.engine.book.plan import MAX_CHANGES, Beat, Cast, Chapter, Metadata, document
+from canonlog.engine.book.plan import MAX_CHANGES, Beat, Cast, Metadata, document
 from canonlog.engine.book.planning import schemas
 from canonlog.engine.book.planning.briefing import PROMPT_TOKENS, Briefing
 from canonlog.engine.book.planning.caps import NAME, PARAGRAPH, PHRASE, SENTENCE, PlanCaps
@@ -57,6 +57,12 @@ _SECRETS = (
     "signs of it that are to be seen. List each secret that a beat touches among its entities. "
     "Another viewpoint's writer is not shown such a beat, so state in both instructions any "
     "particular that they share."
+)
+_LEAST_CHANGE = (
+    "Its text will be patched to fit, so keep, word for word, all of the plan that can stay, and "
+    "repeat each change that still happens. The author's change outranks the premise and the "
+    "summaries above, which are older: do not undo it, or bring about here what the author took "
+    "out. Say what happens, as if it had always been so."
 )
 _ACTION = 'An action is {"name", "args": {PARAMETER: VALUE}}, with IDs for entities.'
 _CHANGE = 'A change is {"field", "object": ID, "to"}, with "op": "append" or "remove" for a list.'
@@ -207,28 +213,36 @@ class PlanPrompts:
         system, user, _ = self._briefing.prompt(self._book.metadata, {}, task, focus)
         return PlanPrompt(system, user, schemas.wishes_schema(len(beats)))
 
-    def revision(self, beat: Beat, wish: str | None, faults: Sequence[Diagnostic]) -> PlanPrompt:
-        """Ask for one beat again. `faults` are what speaks against it now."""
-        has_purpose = isinstance(self._slot.entry, Chapter) and bool(self._slot.entry.purpose)
-        changes = min(self._caps.steps_of_a_beat + len(beat.steps), MAX_CHANGES)
+    def revision(
+        self, beat: Beat, wish: str | None, faults: Sequence[Diagnostic], around: str
+    ) -> PlanPrompt:
+        """Ask for one beat again. `faults` speak against it, and `around` is the revised story."""
+        changes, caps = min(self._caps.steps_of_a_beat + len(beat.steps), MAX_CHANGES), self._caps
+        kept = {"opening": beat.opening, "closing": beat.closing, "viewpoint": beat.viewpoint}
+        kept |= {"entities": ", ".join(beat.entities)}
         task = joined(
             self._beat_form(1, changes),
+            around,
             beat.instruction
-            and f"One beat was planned so: {clip(beat.instruction, self._caps.account * 3 // 8)}",
-            bullet_list("It made these changes:", map(describe_step, beat.steps), 150),
-            f"It closed: {clip(beat.closing, 50)}" if beat.closing and not wish else "",
-            fault_list("It no longer fits:", faults, 150),
-            'Reply {"beats": [BEAT]'
-            + (', "purpose": that of the chapter, made true again}' if has_purpose else "}"),
+            and f"One beat was planned so: {clip(beat.instruction, caps.account * 3 // 8)}",
+            bullet_list(
+                "It made these changes:", map(describe_step, beat.steps), caps.account // 3
+            ),
+            *(
+                f"Its {key}: {clip(was, 80)}"
+                for key, was in kept.items()
+                if was and not caps.is_small
+            ),
+            fault_list("It no longer fits:", faults, 200),
+            'Reply {"beats": [BEAT]}',
+            "" if caps.is_small else _LEAST_CHANGE,
             f"Plan one beat anew. The author wants this in it: {clip(wish, WISH_TOKENS)}"
             if wish
             else "Plan it again, and change no more than you must.",
             gap="\n",
         )
         focus = [*named_in(wish or "", self._slot.entities), *beat.entities, *named_ids(beat.steps)]
-        return self._of_beats(
-            task, 1, focus, lambda s: s.beats(1, changes, has_purpose=has_purpose)
-        )
+        return self._of_beats(task, 1, focus, lambda s: s.beats(1, changes))
 
     def _of_beats(
         self,

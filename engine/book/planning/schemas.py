@@ -164,11 +164,10 @@ class PlanSchemas:
         keys = {"start": object_of(starts)} if starts else {}
         return self._whole(keys | {key: _array(object_of(part), count, count)})
 
-    def beats(self, count: int, changes: int, *, has_purpose: bool = False) -> JsonSchema:
-        """Return the schema of some beats, and if asked of their chapter's purpose."""
+    def beats(self, count: int, changes: int) -> JsonSchema:
+        """Return the schema of some beats."""
         beat = self._beat(count, changes) | ({"length": one_of(LENGTHS)} if count > 1 else {})
-        keys = {"beats": _array(object_of(beat), count, count)}
-        return self._whole(keys | ({"purpose": text_of(self._caps.account)} if has_purpose else {}))
+        return self._whole({"beats": _array(object_of(beat), count, count)})
 
     def _beat(self, count: int, changes: int) -> dict[str, JsonSchema]:
         beat = {"instruction": text_of(self._caps.for_parts(count).account)}

@@ -9,7 +9,7 @@ from canonlog.compiler import Change, Diagnostic, has_member, members
 from canonlog.engine.book import records
 from canonlog.engine.book.changes import as_state_changes
 from canonlog.engine.book.plan import MAX_CHANGES, Beat, Step, document
-from canonlog.engine.book.planning.caps import PARAGRAPH, SENTENCE
+from canonlog.engine.book.planning.caps import PARAGRAPH
 from canonlog.engine.book.readers import BeatReading
 from canonlog.engine.book.records import Prose
 from canonlog.engine.book.state import BookState, require_no_revision
@@ -30,7 +30,8 @@ _AT_ODDS_WITH_THE_PLAN = ("change-not-shown", "undeclared-change")
 class EditResult:
     """An author's own text of a beat, and what a reading found in it.
 
-    `implied` is the plan that the text tells of, if that is another than `planned`.
+    `implied` is the plan that the text tells of, if that is another than `planned`. It
+    `is_followed` once later beats have been read for what rests on the text that it replaced.
     """
 
     path: str
@@ -39,6 +40,7 @@ class EditResult:
     diagnostics: tuple[Diagnostic, ...]
     planned: Beat
     implied: Beat | None
+    is_followed: bool
 
     # What a reading finds in the author's text is never an error.
     ok = True
@@ -89,7 +91,8 @@ class OwnText:
         if not 0 < (words := count_words(text)) <= _MAX_WORDS:
             raise InputError(f"a beat's text has from 1 to {_MAX_WORDS:,} words, not {words:,}")
         fingerprint = assignment(self.book, self.path).fingerprint
-        self._put(Prose(text, fingerprint, checked_text(by, "by"), status="own"))
+        own = Prose(text, fingerprint, checked_text(by, "by"), status="own")
+        self._put(replace(own, replaced=_replaced(self.book.prose.get(self.path), text)))
 
     def check(self, model: Model, attempts: int) -> None:
         """Have a model read it against the plan, and store what it finds.
@@ -112,7 +115,8 @@ class OwnText:
         """Give what is stored about it."""
         prose, planned = self._prose, self.book.scenes[self.path].beat
         words, is_read = count_words(prose.text), prose.quotes is not None
-        return EditResult(self.path, words, is_read, prose.faults, planned, prose.implied)
+        found = (prose.faults, planned, prose.implied)
+        return EditResult(self.path, words, is_read, *found, prose.replaced is None)
 
     def settle(self) -> None:
         """Mark it as fitting the plan that was revised to follow it.
@@ -120,12 +124,13 @@ class OwnText:
         Each change gets the sentence that it was read from.
         """
         prose, task = self._prose, assignment(self.book, self.path)
-        beat = prose.implied or self.book.scenes[self.path].beat
-        quotes = tuple(_quote_for(change, beat) for change in task.changes)
-        faults = tuple(fault for fault in prose.faults if fault.code not in _AT_ODDS_WITH_THE_PLAN)
-        self._put(
-            replace(prose, fingerprint=task.fingerprint, quotes=quotes, faults=faults, implied=None)
-        )
+        if prose.implied:
+            quotes = tuple(_quote_for(change, prose.implied) for change in task.changes)
+            faults = tuple(f for f in prose.faults if f.code not in _AT_ODDS_WITH_THE_PLAN)
+            prose = replace(prose, quotes=quotes, faults=faults, implied=None)
+        elif len(prose.quotes or ()) != len(task.changes):
+            prose = replace(prose, quotes=None)
+        self._put(replace(prose, fingerprint=task.fingerprint, replaced=None))
 
     def _implied(self, task: Assignment, text: str, check: BeatReading) -> Beat:
         """Its instruction is the sentences that show its changes. Its ends are the text's."""
@@ -133,11 +138,8 @@ class OwnText:
         steps.sort(key=lambda step: text.find(step.quote) if step.quote else -1)
         beat, told = self.book.scenes[self.path].beat, split_sentences(text)
         quotes = " ".join(dict.fromkeys(step.quote for step in steps if step.quote))
-        return beat.with_steps(steps[:MAX_CHANGES]).but(
-            instruction=(quotes or told[0])[:PARAGRAPH],
-            opening=beat.opening and told[0][:SENTENCE],
-            closing=beat.closing and told[-1][:SENTENCE],
-        )
+        beat = beat.with_steps(steps[:MAX_CHANGES]).with_ends_of(told)
+        return beat.but(instruction=(quotes or told[0])[:PARAGRAPH])
 
     def _kept_steps(self, task: Assignment, check: BeatReading) -> Iterator[Step]:
         """A call stays if the text shows all that it does. Else what is shown stays, as changes."""
@@ -166,6 +168,14 @@ class OwnText:
         if (prose := self.book.prose.get(self.path)) is None or prose.status != "own":
             raise InputError(f"{self.path} has no text of your own yet: give `book edit` a FILE")
         return prose
+
+
+def _replaced(last: Prose | None, text: str) -> str | None:
+    """The text that later beats were written after, however often it has been edited since."""
+    if last is None:
+        return ""
+    first = last.text if last.replaced is None else last.replaced
+    return None if first == text else first
 
 
 def _quote_for(change: Change, beat: Beat) -> str | None:

@@ -29,7 +29,7 @@ from canonlog.engine.store import (
 # The keys under which a record keeps words. Its other texts are IDs and settings.
 _WORDED = frozenset(
     {"premise", "title", "summary", "purpose", "instruction", "opening", "closing", "note"}
-    | {"name", "definition", "quote", "blurb", "statement"}
+    | {"name", "definition", "quote", "blurb", "statement", "was", "now", "cues", "replaced"}
 )
 
 
@@ -182,7 +182,10 @@ def _carry_prose(old: BookState, book: BookState, respell: Respelling) -> None:
             text=respell(prose.text),
             fingerprint=assignment(book, path).fingerprint if suited else prose.fingerprint,
             quotes=prose.quotes and tuple(map(respell, prose.quotes)),
-            faults=tuple(replace(fault, quote=respell(fault.quote)) for fault in prose.faults),
+            faults=tuple(
+                replace(f, message=respell(f.message), quote=respell(f.quote)) for f in prose.faults
+            ),
+            replaced=respell(prose.replaced),
             implied=implied,
             details=tuple(shaped(Detail, reword(d.model_dump())) for d in prose.details),
         )

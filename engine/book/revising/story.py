@@ -1,7 +1,8 @@
 """A book's beats compiled again in memory, in order, from one that has changed."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from typing import NamedTuple, Self
 
 from canonlog.compiler import (
@@ -11,18 +12,24 @@ from canonlog.compiler import (
     StateChange,
     Value,
     has_member,
+    is_id,
     members,
     same,
+    shaped,
     show,
+    without,
 )
 from canonlog.engine.book import layout, records
 from canonlog.engine.book.changes import changed_fields, named_ids, unmet_goals, without_claims
-from canonlog.engine.book.plan import Arc, Beat, Chapter, Part
+from canonlog.engine.book.plan import Arc, Beat, Chapter, Part, Plan, document, summary_of
 from canonlog.engine.book.planning.compiling import PlanCompiler
 from canonlog.engine.book.planning.slots import Entities, Slot
 from canonlog.engine.book.records import BookRecord
 from canonlog.engine.book.state import BookState
+from canonlog.engine.book.writing.assignment import Fact
+from canonlog.engine.book.writing.prompts import describe_fact
 from canonlog.engine.store import Edit
+from canonlog.engine.text import name_of
 
 
 @dataclass(frozen=True)
@@ -90,7 +97,7 @@ class RevisedStory:
     def __init__(self, book: BookState) -> None:
         self.book = book
         self._changed: dict[str, BeatAttempt] = {}
-        self.purposes: dict[str, str] = {}
+        self._parts = book.parts()
         self._seq = 0
         self._schema = book.schema
         self._drift = _Drift()
@@ -106,15 +113,46 @@ class RevisedStory:
         was, now = ({i: entity(i, seq) for i in self._drift.values} for seq in (self._seq, entry))
         self._drift = self._drift.less(_Drift.between(self._schema, was, now))
 
-    def chapter(self, path: str) -> Chapter:
-        """Give a beat's chapter, as it now stands."""
-        chapter, place = self.book.scenes[path].chapter, layout.parent_of(path)
-        return chapter.but(purpose=self.purposes.get(place, chapter.purpose))
+    def beat(self, path: str) -> Beat:
+        """Give a beat's plan, as it now stands."""
+        return self._changed[path].beat if path in self._changed else self.book.scenes[path].beat
+
+    def part(self, path: str) -> Arc | Chapter:
+        """Give an arc or a chapter, with its title and summary as they now stand."""
+        return self._parts[path]
+
+    def retell(self, path: str, title: str, summary: str) -> None:
+        """Give an arc or a chapter another title and summary."""
+        key = "summary" if isinstance(part := self._parts[path], Arc) else "purpose"
+        self._parts[path] = part.but(title=title, **{key: summary})
+
+    def content(self, path: str) -> list[str]:
+        """Tell what is now in a chapter, beat by beat, or in an arc, chapter by chapter."""
+        if isinstance(part := self._parts[path], Chapter):
+            return [self.beat(each).instruction for each in layout.beat_paths(path, part.beats)]
+        own = (each for each in self._parts if each != path and layout.is_within(each, path))
+        return [summary_of(self._parts[each]) or " ".join(self.content(each)) for each in own]
+
+    def instructions_before(self, path: str, count: int) -> list[str]:
+        """Give what the last few beats before one now have."""
+        earlier = list(takewhile(path.__ne__, self.book.scenes))[-count:]
+        return [self.beat(each).instruction for each in earlier]
+
+    def differences(self, path: str, cast: Container[str]) -> list[str]:
+        """Say how some entities now differ as a beat begins."""
+        book, entry = self.book, self.book.scenes[path].entry
+        values = (
+            (entity_id, name, (book.timeline.entity_at(entity_id, entry) or {}).get(name), now)
+            for entity_id, own in self._drift.values.items()
+            for name, now in own.items()
+            if entity_id in cast and book.conventions.is_cast(entity_id)
+        )
+        return [describe_value(book, *each)[1] for each in values]
 
     def slot(self, path: str) -> Slot:
         """Give where a beat starts. Key changes do not bind it: the author has overruled them."""
         entities = self._drift.over(self.book.timeline.entities_at(self.book.scenes[path].entry))
-        chapter = self.chapter(path).but(key_changes=[])
+        chapter = self.book.scenes[path].chapter.but(key_changes=[])
         return Slot(layout.parent_of(path), chapter, "", entities, [], is_first=False)
 
     def attempt(self, path: str, beat: Beat, by: str) -> BeatAttempt:
@@ -148,6 +186,7 @@ class RevisedStory:
         parts: dict[str, Part] = {**dict(self._revised_arcs(chapters)), **chapters}
         changed = (path for path in parts if parts[path] != book.compiled[path].part)
         edits = [self._part_edit(path, parts[path]) for path in changed]
+        edits += self._root_edits(part for part in parts.values() if isinstance(part, Arc))
         for path, (beat, by, faults, _) in self._changed.items():
             if (seq := book.scenes[path].seq) is not None:
                 content = {"flags": [], **records.flagged(records.as_warnings(faults))}
@@ -158,15 +197,29 @@ class RevisedStory:
     def _revised_chapter(self, path: str, was: Chapter) -> Chapter:
         beats = layout.beat_paths(path, was.beats)
         beats |= {p: self._changed[p].beat for p in beats if p in self._changed}
-        goals = self._still_reached(was.key_changes, last := list(beats)[-1])
-        return self.chapter(last).but(key_changes=goals, beats=list(beats.values()))
+        goals = self._still_reached(was.key_changes, list(beats)[-1])
+        retold = {"title": self._parts[path].title, "purpose": summary_of(self._parts[path])}
+        return was.but(**retold, key_changes=goals, beats=list(beats.values()))
 
     def _revised_arcs(self, chapters: Mapping[str, Chapter]) -> Iterator[tuple[str, Arc]]:
         last_beats = {path.partition("/")[0]: path for path in self.book.scenes}
         for path, arc in self.book.arcs().items():
             own = [each.but(beats=[]) for p, each in chapters.items() if layout.is_within(p, path)]
             goals = self._still_reached(arc.key_changes, last_beats[path])
-            yield path, arc.but(key_changes=goals, chapters=own)
+            retold = {"title": self._parts[path].title, "summary": summary_of(self._parts[path])}
+            yield path, arc.but(**retold, key_changes=goals, chapters=own)
+
+    def _root_edits(self, arcs: Iterable[Arc]) -> Iterator[Edit]:
+        """The root lists the arcs too, and an arc that is made again starts from that."""
+        pairs = iter(zip(self.book.arcs().values(), arcs, strict=True))
+        for event in self.book.ledger.events(self.book.first):
+            if (records.record_of(event) or {}).get("record") in ("root", "sequel"):
+                entry = BookRecord.of(event)
+                plan = shaped(Plan, entry.content["plan"])
+                listed = [_as_listed(each, *next(pairs)) for each in plan.macro_arc]
+                if listed != plan.macro_arc:
+                    content = {**entry.content, "plan": document(plan.but(macro_arc=listed))}
+                    yield entry._replace(content=content).as_edit(event.seq, event.by)
 
     def _part_edit(self, path: str, part: Part) -> Edit:
         compiled = self.book.compiled[path]
@@ -195,6 +248,30 @@ class RevisedStory:
                 if field and is_about and _is_relied_on(field, was, now, in_play, is_own=is_own):
                     message = f"{entity_id}.{name} is now {show(now)}, not {show(was)} as planned"
                     yield Diagnostic("stale-plan", message, object=entity_id, field=name)
+
+
+def describe_value(
+    book: BookState, entity_id: str, name: str, was: Value, now: Value
+) -> tuple[str, str]:
+    """Put in words the value that a field had, and the one that it has instead."""
+
+    def called(value: Value) -> Value:
+        entity = book.timeline.entity(value) if is_id(value) else None
+        return value if entity is None else name_of(value, entity)
+
+    def said(values: Iterable[Value], *, holds: bool = True) -> list[str]:
+        facts = (Fact(entity_id, called(entity_id), name, called(v), holds) for v in values)
+        return [describe_fact(fact, book.schema) for fact in facts]
+
+    lost, gained = without(members(was), members(now)), without(members(now), members(was))
+    gone = [] if gained and not isinstance(now, list) else said(lost, holds=False)
+    before = "; ".join(said(lost)) or f"it was not so that {'; '.join(said(gained))}"
+    return f"{before}.", "; ".join([*said(gained), *gone]) + "."
+
+
+def _as_listed(listed: Arc, was: Arc, now: Arc) -> Arc:
+    keys = [key for key in ("title", "summary", "key_changes") if vars(was)[key] != vars(now)[key]]
+    return listed.but(**{key: vars(now)[key] for key in keys})
 
 
 def _is_relied_on(

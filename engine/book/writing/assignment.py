@@ -1,4 +1,4 @@
-"""What the plan gives a beat's writer. A revision rewrites a beat only if its inputs differ.
+"""What the plan gives a beat's writer. A loaded plan keeps a text whose inputs are the same.
 
 So it holds no number of a chapter or an event, no entity that is not in play, and of a set of
 references only the members that are in play too.
@@ -139,6 +139,18 @@ def foretold(book: BookState, path: str) -> Iterator[str]:
 
 
 def current_prose(book: BookState, path: str) -> Prose | None:
+    """Return a beat's text, unless it is to be written again or patched."""
+    prose = standing_prose(book, path)
+    return prose if prose and prose.status != "unsettled" else None
+
+
+def unsettled_beats(book: BookState) -> list[str]:
+    """Return the beats whose text a revision has left to be patched, in story order."""
+    marked = (p for p in book.scenes if p in book.prose and book.prose[p].status == "unsettled")
+    return [path for path in marked if standing_prose(book, path)]
+
+
+def standing_prose(book: BookState, path: str) -> Prose | None:
     """Return a beat's text, unless a model wrote it from inputs that have since changed."""
     prose = book.prose.get(path) if path in book.scenes else None
     return prose if prose and (prose.status == "own" or is_up_to_date(book, path, prose)) else None

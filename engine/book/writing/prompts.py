@@ -84,6 +84,24 @@ class ProsePrompt:
         )
         return replace(self, words=left, recalled=replace(self.recalled, ending=""))._request(order)
 
+    def notes(self) -> str:
+        """Put in brief what a text that exists must now fit."""
+        inputs, recalled, named = self.task.inputs, self.recalled, self.task.in_words
+        outcomes = (describe_fact(f, self.schema) for facts in inputs.outcomes for f in facts)
+        plan = joined(
+            _line("The last passage ended", _end_of(recalled.ending, 150), 160),
+            _line("Told from the viewpoint of", inputs.viewpoint, 40),
+            _line("This passage, as it is now planned", named(inputs.instruction), 400),
+            _line("It opens", named(inputs.opening), 80),
+            _line("It closes", named(inputs.closing), 80),
+            _line("The next opens", named(recalled.next_opening), 80),
+            bullet_list("The reader must see each of these come about:", outcomes, 200),
+            gap="\n",
+        )
+        latest = lines_within((f"- {clip(named(b), 250)}" for b in reversed(recalled.so_far)), 500)
+        so_far = "\n".join(["Just before, in brief:", *reversed(latest)]) if latest else ""
+        return joined(so_far, self._state(_FIGURE_TOKENS // 2), plan)
+
     def _request(self, order: str) -> Request:
         rate = _TOKENS_PER_OTHER_WORD
         if is_english(self.task.inputs.language):
@@ -109,11 +127,11 @@ class ProsePrompt:
             gap="\n",
         )
 
-    def _state(self) -> str:
+    def _state(self, tokens: int = _FIGURE_TOKENS) -> str:
         figures = self.task.figures
-        share = _FIGURE_TOKENS // max(len(figures), 1)
+        share = tokens // max(len(figures), 1)
         lines = (_figure_line(figure, self.schema, share) for figure in figures)
-        return bullet_list(STATE_HEADING, lines, _FIGURE_TOKENS + 100)
+        return bullet_list(STATE_HEADING, lines, tokens + 100)
 
     def _plan(self) -> str:
         inputs, recalled, named = self.task.inputs, self.recalled, self.task.in_words

@@ -77,7 +77,7 @@ class BeatWriter:
 
         def check(draft: Prose) -> Checked[Prose]:
             nonlocal latest
-            latest, errors = self._checked(draft, task, reader)
+            latest, errors = self.checked(draft, task, reader)
             return latest, errors
 
         return ask_and_check(
@@ -94,17 +94,10 @@ class BeatWriter:
         quotes = [*(prose.quotes or ()), *(change.quote for change in prose.incidental)]
         if all(quote in text for quote in quotes if quote):
             return prose.with_text(text), list(self.checker.too_early(task, text))
-        return self._checked(Prose(text, prose.fingerprint, prose.by), task, reader)
+        return self.checked(Prose(text, prose.fingerprint, prose.by), task, reader)
 
-    def _mended(self, ask: Ask, task: Assignment, draft: Prose, last: ModelAttempt[Prose]) -> str:
-        errors = [fault for fault in draft.faults if fault.severity == "error"]
-        said = [describe_prose_fault(fault, task, self.memory.book.schema) for fault in errors]
-        advice = "" if last.result else f"Your last edits were refused: {last.faults[0].message}"
-        quotes = [fault.quote for fault in errors if fault.quote]
-        reply = ask(mending_request(task, draft.text, said, quotes, advice))
-        return apply_edits(draft.text, json_in(reply, EDIT_KEYS))
-
-    def _checked(self, draft: Prose, task: Assignment, reader: Model) -> Checked[Prose]:
+    def checked(self, draft: Prose, task: Assignment, reader: Model) -> Checked[Prose]:
+        """Read a draft against its plan, and return it as read, with what sends it back."""
         faults = tuple(self.checker.too_early(task, draft.text))
         if self.strictness != Strictness.OFF:
             try:
@@ -119,6 +112,14 @@ class BeatWriter:
             faults = as_warnings(faults)
         errors = [fault for fault in faults if fault.severity == "error"]
         return replace(draft, faults=faults, status="failed" if errors else draft.status), errors
+
+    def _mended(self, ask: Ask, task: Assignment, draft: Prose, last: ModelAttempt[Prose]) -> str:
+        errors = [fault for fault in draft.faults if fault.severity == "error"]
+        said = [describe_prose_fault(fault, task, self.memory.book.schema) for fault in errors]
+        advice = "" if last.result else f"Your last edits were refused: {last.faults[0].message}"
+        quotes = [fault.quote for fault in errors if fault.quote]
+        reply = ask(mending_request(task, draft.text, said, quotes, advice))
+        return apply_edits(draft.text, json_in(reply, EDIT_KEYS))
 
 
 def _continued(ask: Ask, prompt: ProsePrompt, text: str) -> str:

@@ -63,6 +63,8 @@ def test_prose_is_respelled_and_needs_no_model(planned):
         ("Zhao Yan", "Wei Lan", "Zhao Qi saw Zhao and Yan.", "Zhao Qi saw Zhao and Lan."),
         ("Will", "Tom", "Will you? I will, said Will.", "Will you? I will, said Tom."),
         ("Shen Yan", "Wei Lan", "The Yan Bridge held Yan.", "The Yan Bridge held Lan."),
+        ("Shen Yan", "Wei Lan", "SHEN YAN! YAN! Wait.", "WEI LAN! LAN! Wait."),
+        ("Shen Yan", "Wei Lan", "Mr Shen fished the Yan river.", "Mr Shen fished the Yan river."),
         ("the widow", "the nurse", "The widow saw the widow.", "The nurse saw the nurse."),
     ],
 )
@@ -84,9 +86,12 @@ def test_undo_takes_it_back_whole(planned):
     assert texts(planned) == before
 
 
-def test_what_may_still_be_the_old_name_is_listed(planned):
-    rename_with_book(planned, SHEN, "Will", "user")
-    OwnText(book := current(planned), ASIDE).store("Will ran, as boys will.", "user")
+@pytest.mark.parametrize(
+    ("old", "text"), [("Will", "Will ran, as boys will."), ("Will Shen", "THE SHEN RIVER")]
+)
+def test_what_may_still_be_the_old_name_is_listed(planned, old, text):
+    rename_with_book(planned, SHEN, old, "user")
+    OwnText(book := current(planned), ASIDE).store(text, "user")
     assert rename_with_book(book.ledger, SHEN, "Tom", "user").unsure == (ASIDE,)
 
 
