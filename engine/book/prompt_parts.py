@@ -40,7 +40,7 @@ def style_lines(metadata: Metadata) -> list[str]:
     style = metadata.style
     rules = {
         "Register": clip(style.register_, 50),
-        "Spelling": clip(style.spelling, 30),
+        "Spelling": clip(style.spelling, 50),
         "Sentences": clip(style.sentences, 50),
         "Pacing": clip(metadata.pacing, 50),
         "Style": clip(style.notes, 300),

@@ -57,6 +57,8 @@ ONLY_WHAT_HAPPENS = (
 
 _WORDS_PER_DETAIL = 40
 _REPLY_TOKENS = {"cast": 2100, "changes": 400, "conflicts": 700, "lookups": 300}
+# A part that is asked for alone has no other's room to spill into.
+_LEAST_REPLY_TOKENS = 700
 _CAST_TOKENS, _CAST_TOKENS_BESIDE_NOTES = 1100, 550
 _FIELD_TOKENS = 500
 _ALIASES_SHOWN = 6
@@ -219,7 +221,8 @@ class Passage:
             {"role": "user", "content": "\n\n".join(said)},
         ]
         schema = object_of({k: v for part in self.parts for k, v in _SCHEMAS[part].items()})
-        return Request(messages, schema, sum(_REPLY_TOKENS[part] for part in self.parts))
+        reply = sum(_REPLY_TOKENS[part] for part in self.parts)
+        return Request(messages, schema, max(reply, _LEAST_REPLY_TOKENS))
 
     def _rules(self, part: str) -> str:
         if part in ("conflicts", "lookups"):
