@@ -5,6 +5,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 
 from canonlog.engine.llm.model import Message, Request
 
@@ -13,6 +14,7 @@ _PIECE = re.compile(r"[A-Za-z]{1,5}|[!-~\n]")
 _TOKENS_AROUND_A_MESSAGE = 5
 
 
+@lru_cache(maxsize=256)  # A prompt's parts are measured again as it is cut to size.
 def estimate_tokens(text: str) -> int:
     """Estimates a text's tokens with no tokenizer, leaning high so that a budget holds."""
     foreign_bytes = len(text.encode("utf-8", "replace")) - len(text.encode("ascii", "ignore"))

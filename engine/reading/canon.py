@@ -93,6 +93,8 @@ class TextIndex:
 
     def search(self, query: str, limit: int, before: int = LAST) -> dict[int, float]:
         """Score the texts that best fit the query's words, best first, among the first `before`."""
+        if not min(before, self._size):
+            return {}
         rows = [(number, _terms(text)) for number, text in self._waiting]
         self._waiting.clear()
         self._counts.update(term for _, terms in rows for term in set(terms))

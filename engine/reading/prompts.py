@@ -236,11 +236,11 @@ class Passage:
         return _CAST.format(who=_ANYONE, new=_NEW + "".join(_within(kinds, _FIELD_TOKENS // 2)))
 
     def _field_lines(self) -> Iterator[str]:
-        domain, entities = self.copy.domain, self.copy.entities
+        domain, entities, in_play = self.copy.domain, self.copy.entities, self.in_play
         # An open domain's fields are known only from its entities.
-        samples = [(i, entities[i]) for i in self.in_play if not domain.schema.types]
-        in_play = set(map(type_of, self.in_play))
-        declared = sorted(domain.schema.types, key=lambda name: name not in in_play)
+        samples = [(i, entities[i]) for i in in_play if not domain.schema.types]
+        types = set(map(type_of, in_play))
+        declared = sorted(domain.schema.types, key=lambda name: name not in types)
         lines = {}
         for entity_id, entity in [*samples, *((f"{name}:", {}) for name in declared)]:
             for each in self._wanted(entity_id, entity):

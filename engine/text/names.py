@@ -15,7 +15,7 @@ from canonlog.engine.text.english import FUNCTION_WORDS
 
 # Thai, Lao, Myanmar, Khmer, kana and Han put no space between words. Korean joins its particles on.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_WORD = re.compile(rf"[{_UNSPACED}]|(?:(?![{_UNSPACED}])[\w\u0300-\u036f\u0900-\u0dff])+")
+_WORD = re.compile(rf"[{_UNSPACED}]|(?:[^\W{_UNSPACED}]+|[\u0300-\u036f\u0900-\u0dff])+")
 _MAX_INDEXED_WORDS = 8
 _MAX_NAMESAKES = 50
 # A name this long is a description, which prose will put in other words.
@@ -69,7 +69,10 @@ class NameFinder:
         """
         said, free_from = words(text), 0
         names_at = self._given(said) if self._state is None else _indexed(text, self._state)
-        for start in range(len(said)):
+        starts = (
+            n for n, word in enumerate(said) if self._state is not None or word in self._longest
+        )
+        for start in starts:
             for ids, end in names_at(start) if start >= free_from else ():
                 yield NameMatch(tuple(ids), start, end)
                 if not overlapping:
@@ -83,7 +86,7 @@ class NameFinder:
 
     def _given(self, said: list[str]) -> _Lookup:
         def names_at(start: int) -> Iterator[tuple[Iterable[str], int]]:
-            for end in range(min(start + self._longest.get(said[start], 0), len(said)), start, -1):
+            for end in range(min(start + self._longest[said[start]], len(said)), start, -1):
                 if ids := self._bearers.get(tuple(said[start:end])):
                     yield ids, end
 
@@ -208,7 +211,13 @@ def is_description(name: str) -> bool:
 
 def words(text: str) -> list[str]:
     """Split a text into words, folded as names are. Unspaced scripts give one a character."""
-    return _WORD.findall(fold(text))
+    return list(_words(text))
+
+
+@lru_cache(maxsize=256)
+def _words(text: str) -> tuple[str, ...]:
+    """A passage is split many times over while its request is cut to size."""
+    return tuple(_WORD.findall(fold(text)))
 
 
 def stems(text: str) -> set[str]:
