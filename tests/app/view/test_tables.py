@@ -40,6 +40,8 @@ def test_the_main_table_comes_first_under_the_worlds_name_with_each_id_once(show
     expect(page.locator("thead th").first).to_have_text("deal_id")
     expect(page.locator("tbody tr").first).to_be_in_viewport()
     assert page.locator("tbody tr").first.inner_text().count("d0") == 1
+    press(page, "account 30")
+    expect(page.get_by_role("table", name="account").get_by_text("Acme")).to_be_in_viewport()
 
 
 def test_filters_combine_and_each_keeps_to_its_column(show):

@@ -63,7 +63,7 @@ export function menu(name, key, label, options) {
   return h("select", { "data-key": key, "aria-label": label, onchange }, options.map(option));
 }
 
-/** A row of buttons, of which one is pressed. Each is `{label, count, isPressed, press}`. */
+/** A row of buttons, of which one may be pressed. Each is `{label, count, isPressed, press}`. */
 export function pills(name, choices) {
   const pill = ({ label, count, isPressed, press }) => {
     const tally = count != null && [" ", h("span.muted", null, number(count))];

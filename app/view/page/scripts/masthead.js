@@ -1,5 +1,6 @@
 // What the world is, and the switch between light and dark.
 
+import { chapters, details } from "canon.js";
 import { badge, byId, counted, fill, h } from "dom.js";
 import { chooseTheme, chosenTheme } from "place.js";
 import { content, entities, exists, lastSeq, nameAt } from "world.js";
@@ -7,15 +8,13 @@ import { content, entities, exists, lastSeq, nameAt } from "world.js";
 const HASH_DIGITS = 10;
 
 export function setUpMasthead() {
-  const present = [...entities.values()].filter((entity) => exists(entity, lastSeq)).length;
   const hash = h("code", { title: content.head }, content.head.slice(0, HASH_DIGITS));
   const head = h("span.head", null, " · head ", hash);
-  const size = `${counted(lastSeq, "event")} · ${counted(present, "entity", "entities")}`;
   fill(
     byId("summary"),
     content.observer && badge("good", seenBy(content.observer)),
     content.description && h("span.description", { dir: "auto" }, content.description),
-    h("span", null, `${size} · branch `, h("bdi", null, content.branch), head),
+    h("span", null, `${size()} · branch `, h("bdi", null, content.branch), head),
   );
 
   const system = matchMedia("(prefers-color-scheme: dark)");
@@ -30,6 +29,13 @@ export function setUpMasthead() {
   });
   system.addEventListener("change", paint);
   paint();
+}
+
+function size() {
+  const read = chapters.filter(({ origin }) => origin === "manuscript").length;
+  if (read) return `${counted(read, "chapter")} · ${counted(details.length, "detail")}`;
+  const present = [...entities.values()].filter((entity) => exists(entity, lastSeq)).length;
+  return `${counted(lastSeq, "event")} · ${counted(present, "entity", "entities")}`;
 }
 
 function seenBy({ role, who }) {

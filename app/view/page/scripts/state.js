@@ -1,8 +1,8 @@
 // The State tab: a table of each type's entities, as they stand at the slider.
 
-import { button, counted, empty, h, number } from "dom.js";
+import { button, byKey, counted, empty, h, number } from "dom.js";
 import { clearFilters, filterControl, filtered, isFiltered } from "filters.js";
-import { folded, paged, rearrange } from "lists.js";
+import { folded, paged, pills, rearrange } from "lists.js";
 import { place, recall, remember, searched } from "place.js";
 import { entityLink, valueButtons, valueText } from "values.js";
 import {
@@ -37,9 +37,8 @@ const alphabet = new Intl.Collator(undefined, { numeric: true });
 const isImported = ({ entities }) => entities.some((entity) => entity.isImported);
 
 // Of imported tables the largest is the main one, and the others are what it looks up.
-const tables = [...types.values()].sort(
-  (a, b) => isImported(b) * b.entities.length - isImported(a) * a.entities.length,
-);
+const cellsIn = (type) => (isImported(type) ? type.entities.length * type.fields.size : 0);
+const tables = [...types.values()].sort((a, b) => cellsIn(b) - cellsIn(a));
 
 // Where all was imported, an event's card says little, and the columns need its room.
 const isWide =
@@ -54,7 +53,20 @@ function draw() {
     .map(([type, present]) => [type, present, searched(present, textsOf)])
     .filter(([, , matching]) => matching.length);
   if (!found.length) return empty(place.query ? "No entity matches." : "Nothing exists yet.");
-  return found.map((each, position) => section(...each, position < OPEN_AT_FIRST));
+  const isLong = found.length > 1 && found.some(([, , matching]) => matching.length > PAGE);
+  return [
+    isLong && pills("table", found.map(shortcut)),
+    found.map((each, position) => section(...each, position < OPEN_AT_FIRST)),
+  ];
+}
+
+function shortcut([{ name }, , matching]) {
+  const press = () => {
+    remember({ [`fold state ${name}`]: "open" });
+    byKey(document, `fold state ${name}`).focus({ preventScroll: true });
+    document.activeElement.scrollIntoView();
+  };
+  return { label: name, count: matching.length, press };
 }
 
 function textsOf(entity) {
