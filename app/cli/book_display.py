@@ -104,7 +104,8 @@ def edited(world: str, result: EditResult) -> Text:
 
 def progress(made: NodeProgress) -> Text:
     """Show in a line what has just become of a node."""
-    return Text.assemble(f"[{made.done}/{made.total}] {made.path} ", _status(made.what))
+    count = f"[{made.done}/{made.total}] " if made.total else ""
+    return Text.assemble(f"{count}{made.path} ", _status(made.what))
 
 
 def reasons(made: NodeProgress) -> list[Text]:

@@ -72,8 +72,9 @@ class ObserverOptions:
 
     def of(self, world: World) -> World:
         """Return the world as they see it."""
-        world = world if self.role is None else world.as_role(self.role, self.by)
-        return world if self.viewpoint is None else world.as_viewpoint(self.viewpoint)
+        if self.role is None and self.viewpoint is None:
+            return world
+        return world.for_a_reader(self.role, self.by, self.viewpoint)
 
 
 @dataclass

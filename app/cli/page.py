@@ -40,7 +40,7 @@ def view(
         raise InputError("--by alone hides nothing: give --role too, or use --as")
     if "" in (reader.role, reader.viewpoint):
         raise InputError("--as and --role each need a name")
-    world = world.for_a_reader(**vars(reader))
+    world = reader.of(world)
     path = output or _default_path(world)
     size = _write(world, None, path, force=force)
     if path != STDOUT:

@@ -125,8 +125,11 @@ class WorldBase:
         return self._narrowed(role, by, None)
 
     def as_viewpoint(self, character: str) -> "World":
-        """Return this world without the secrets that a character lacks, as `as_role` does."""
-        return self._narrowed(None, None, character)
+        """Return this world without the secrets that a character lacks, as `as_role` does.
+
+        In a game it also lacks what they do not perceive.
+        """
+        return self.for_a_reader(viewpoint=character)
 
     def _narrowed(self, role: str | None, by: str | None, character: str | None) -> "World":
         from canonlog.world import World
@@ -169,10 +172,11 @@ class WorldBase:
         """
         with self._ledger.view() as view:
             of_players = view.domain.spec.play.get("role")
-        if of_players and (role == of_players or (viewpoint and not role)):
-            player = self.as_viewpoint(viewpoint or by).observer.character
+        has_role = role or self.observer.role or self._is_owner_by_choice
+        if of_players and (role == of_players or (viewpoint and not has_role)):
+            player = self._narrowed(None, None, viewpoint or by).observer.character
             return self._narrowed(of_players, player, player)
-        return self._narrowed(role, by, viewpoint)
+        return self._narrowed(role, by if role else None, viewpoint)
 
     def _borrowed(self, kind: type[_World], ledger: Ledger) -> _World:
         other = kind(ledger, self._resources, self.label, self._on_note)

@@ -73,7 +73,8 @@ def answer_question(
     canon, meter = load(ledger, at), UsageMeter(None, [model], {})
     with ledger.view(at) as (_, domain, state), as_input_error():
         viewer = viewer and Resolver(state)(checked_text(viewer, "the viewpoint"))
-        seen = Viewpoint(domain, state, Observer(character=viewer))
+        role = viewer and domain.spec.play.get("role")  # What a game's player perceives.
+        seen = Viewpoint(domain, state, Observer(role, viewer or "user", viewer))
         everyone = StateCopy.for_text(question, domain, state).entities
         copy = StateCopy(domain, {i: seen.entity(i) or {} for i in everyone if seen.sees(i)})
         in_play = [*copy.names.named(question), *copy.names.described(question)][:_MOST_IN_PLAY]

@@ -74,3 +74,15 @@ def test_names_and_commands_are_completed():
     assert list(completions_of("/gi", options)) == [("/give", 3)]
     assert list(completions_of("/give IR", options)) == [("iron key", 2)]
     assert list(completions_of("I ask m", options)) == [("Marta", 1)]
+
+
+def test_a_viewpoint_alone_shows_no_more_than_the_player_perceives(cli, endpoint):
+    cli("init", "game.db", "--domain", "adventure-example")
+    assert "sawn step" in cli("state", "game.db", "--json").out
+    assert "sawn step" not in cli("state", "game.db", "--as", "Wren", "--json").out
+    with World.open("game.db") as world:
+        assert "alive" not in world.as_viewpoint("Wren").state()["char:tobin"]
+        for viewpoint, is_told in [(None, True), ("Wren", False)]:
+            endpoint.script({"answer": "", "notes": [], "search": ""})
+            world.ask("Where is Tobin?", viewpoint=viewpoint, **endpoint.settings)
+            assert ("crypt" in endpoint.said()) is is_told
