@@ -52,7 +52,9 @@ from canonlog.compiler.draft import (
     replace_entities,
 )
 from canonlog.compiler.effect import DERIVED, Change, Effect, Verdict, as_warnings
+from canonlog.compiler.evidence import Evidence, Statement
 from canonlog.compiler.evolution import compile_evolution, rule_changes
+from canonlog.compiler.explaining import with_names
 from canonlog.compiler.fields import NUMERIC, TIMES, Field, Kind, apply_operation, as_written
 from canonlog.compiler.inheritance import LISTED_BY_ID, extend_domain
 from canonlog.compiler.judge import audit_state

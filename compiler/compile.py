@@ -8,6 +8,7 @@ from canonlog.compiler.documents import MAX_FAULTS
 from canonlog.compiler.domain import Domain
 from canonlog.compiler.effect import Verdict, as_warnings
 from canonlog.compiler.execution import Aborted, Execution, Provenance, call_action, fire_triggers
+from canonlog.compiler.explaining import stale_claim
 from canonlog.compiler.fields import Field, apply_operation
 from canonlog.compiler.schema import type_of
 from canonlog.compiler.state import ID, State
@@ -200,6 +201,8 @@ class _Compilation:
         evidence = {"expected": to_json(claimed), "actual": actual, "set_by": set_by}
         stale = Fault("stale-from", message, help)
         self._report(stale, at, object=entity_id, field=field.name, **evidence)
+        found = self._run.diagnostics
+        found[-1] = stale_claim(found[-1], self._run.scope(self._draft.start))
 
     def _details(self) -> None:
         """A detail is kept as it is written, so it takes IDs: a name may come to mean another."""

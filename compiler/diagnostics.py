@@ -8,6 +8,9 @@ from dataclasses import field as dataclass_field
 from enum import Enum
 from typing import Any, Literal, Self, TypeAlias
 
+from msgspec import convert, to_builtins
+
+from canonlog.compiler.evidence import Evidence
 from canonlog.compiler.values import Value, show
 
 Severity: TypeAlias = Literal["error", "warning"]
@@ -62,6 +65,8 @@ class Diagnostic:
     values: Mapping[str, Value] | None = None
     # The rule as the domain words it, for one who may not see the evidence. It is not stored.
     words: str | None = dataclass_field(default=None, compare=False, repr=False)
+    # What puts it in words for a person. A model is told the IDs of `message` instead.
+    evidence: Evidence | None = dataclass_field(default=None, compare=False, repr=False)
 
     def to_json(self) -> dict[str, Any]:
         """Give it as JSON, without the keys that do not apply."""
@@ -74,9 +79,16 @@ class Diagnostic:
             data["set_by"] = asdict(self.set_by)
         return {"code": self.code, "severity": self.severity, "path": self.path} | data
 
+    def to_stored_json(self) -> dict[str, Any]:
+        """Give it as JSON with its evidence, so that it can be put in words later."""
+        return self.to_json() | ({"evidence": to_builtins(self.evidence)} if self.evidence else {})
+
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
-        """Read what `to_json` gave."""
+        """Read what `to_json` or `to_stored_json` gave. What a subclass added is passed over."""
+        data = {spec.name: data[spec.name] for spec in fields(cls) if spec.name in data}
+        if "evidence" in data:
+            data = data | {"evidence": convert(data["evidence"], Evidence)}
         if "set_by" in data:
             data = data | {"set_by": SetBy(**data["set_by"])}
         return cls(**data)
@@ -148,10 +160,10 @@ def path_of(location: Location) -> str:
     return "".join(parts).removeprefix(".")
 
 
-def nearest(word: str, options: Iterable[str]) -> str | None:
+def nearest(word: str, options: Iterable[str], likeness: float = 0.6) -> str | None:
     """Find the option that is spelt most like `word`, if any is close."""
     by_folded = {option.casefold(): option for option in options}
-    matches = difflib.get_close_matches(word[:200].casefold(), by_folded, n=1)
+    matches = difflib.get_close_matches(word[:200].casefold(), by_folded, n=1, cutoff=likeness)
     return by_folded[matches[0]] if matches else None
 
 

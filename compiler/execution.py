@@ -21,6 +21,7 @@ from canonlog.compiler.documents import MAX_VALUES
 from canonlog.compiler.domain import Domain
 from canonlog.compiler.draft import Draft, touches_of
 from canonlog.compiler.effect import Change, Effect
+from canonlog.compiler.explaining import explained
 from canonlog.compiler.fields import Field, Resolve, apply_operation
 from canonlog.compiler.judge import RuleJudge, summarize
 from canonlog.compiler.names import AlreadyReported, Resolver
@@ -76,7 +77,7 @@ class Execution:
             may_create = self.seen.role is None or self.seen.role.may_edit
             self.resolve_seen = Resolver(self.seen, self._refused_ids if may_create else None)
         if not context.suggests:
-            self.resolve.suggestions = self.resolve_seen.suggestions = 0
+            self.resolve.suggestions = self.resolve_seen.suggestions = self.judge.explains = 0
         self._creates: dict[str, Entity] = {}
         self._changes: list[Change] = []
         self._deletes: dict[str, Entity] = {}
@@ -263,9 +264,10 @@ def _requirement(run: Execution, unmet: RequirementFailed, action: str | None) -
     places = ((each.entity, each.field) for each in sources if each.entity and each.field)
     entity_id, name = next(places, (None, None))
     set_by, help = run.who_set(entity_id, name, at) if entity_id and name else (None, None)
-    return Diagnostic(
+    reason = summarize(failures)
+    found = Diagnostic(
         "requirement",
-        f"{str(unmet.message.evaluate(scope)).rstrip('. ')}: {summarize(failures)}",
+        f"{str(unmet.message.evaluate(scope)).rstrip('. ')}: {reason}",
         path_of(at),
         object=entity_id,
         field=name,
@@ -277,6 +279,7 @@ def _requirement(run: Execution, unmet: RequirementFailed, action: str | None) -
         values={text: to_json(reading.value) for text, reading in readings.items()},
         words=str(unmet.message.value) if isinstance(unmet.message, Constant) else None,
     )
+    return explained(found, reason, unmet.check, scope) if run.judge.explains else found
 
 
 _MAX_ROUNDS = 100

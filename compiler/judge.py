@@ -1,11 +1,13 @@
 """Check rules against states, and turn their failures into diagnostics with evidence."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from canonlog.compiler.diagnostics import Diagnostic, Fault, Location, path_of
 from canonlog.compiler.domain import Domain
 from canonlog.compiler.draft import TalliedState
+from canonlog.compiler.explaining import explained
 from canonlog.compiler.names import Resolver
 from canonlog.compiler.rules.aggregates import Unique
 from canonlog.compiler.rules.checks import Among, Contains, Exists, Predicate
@@ -18,6 +20,7 @@ from canonlog.compiler.state import State, all_entities
 from canonlog.compiler.values import Value, members, show
 
 _FAILURES_SHOWN = 3
+_AUDITED_IN_FULL = 1000
 
 
 @dataclass
@@ -28,6 +31,9 @@ class RuleJudge:
     caller: Mapping[str, Value]
     start: State | None = None
     skipped: int = 0
+    # How many failures of each rule get evidence. An import may have a million.
+    explains: int = 20
+    _failures: Counter[str] | None = None
     # What faulty changes would have set. Rules that read it are not judged: one fault, one report.
     _unsettled: dict[tuple[str, str], Location] = field(default_factory=dict)
     _unplaced_fields: set[str] = field(default_factory=set)
@@ -88,8 +94,15 @@ class RuleJudge:
                     source = fresh[0].source
                     at = blamed.get(about.subject, blamed.get(None, ()))
                     at = touches.get((source.entity or "", source.field or ""), at)
-                    diagnostics.append(_diagnose(rule, fresh, about, at))
+                    diagnostics.append(self._diagnose(rule, fresh, about, at))
         return diagnostics
+
+    def _diagnose(
+        self, rule: Rule, failures: list[CheckFailure], scope: Scope, at: Location
+    ) -> Diagnostic:
+        self._failures = counts = self._failures or Counter()
+        counts[rule.id] += 1
+        return _diagnose(rule, failures, scope, at, explains=counts[rule.id] <= self.explains)
 
     def _settled(
         self, rule: Rule, subjects: Iterable[str | None], scope: Scope
@@ -124,12 +137,15 @@ def summarize(failures: list[CheckFailure]) -> str:
     return "; ".join(messages)
 
 
-def _diagnose(rule: Rule, failures: list[CheckFailure], scope: Scope, at: Location) -> Diagnostic:
-    first = failures[0]
+def _diagnose(
+    rule: Rule, failures: list[CheckFailure], scope: Scope, at: Location, *, explains: bool = True
+) -> Diagnostic:
+    first, reason = failures[0], summarize(failures)
     entity_id, name = first.source.entity, first.source.field
-    return Diagnostic(
+    why = None if first.help else _why_it_applies(rule, scope)
+    found = Diagnostic(
         "constraint",
-        f"{(rule.words or rule.id).rstrip('. ')}: {summarize(failures)}",
+        f"{(rule.words or rule.id).rstrip('. ')}: {reason}",
         path_of(at),
         rule.severity,
         object=first.object,
@@ -138,9 +154,10 @@ def _diagnose(rule: Rule, failures: list[CheckFailure], scope: Scope, at: Locati
         expected=first.expected,
         actual=first.actual,
         set_by=scope.before.set_by(entity_id, name) if entity_id and name else None,
-        help=first.help or _why_it_applies(rule, scope),
+        help=first.help or why,
         words=rule.words or rule.id,
     )
+    return explained(found, reason, rule.check, scope, rule.guards, why) if explains else found
 
 
 def _not_inherited(rule: Rule, failures: list[CheckFailure], scope: Scope) -> list[CheckFailure]:
@@ -179,10 +196,12 @@ def audit_state(domain: Domain, state: State) -> list[Diagnostic]:
     """Check a whole state: each value against its type, and each rule that needs no "before"."""
     scope = Scope.of(domain.schema, TalliedState(state, domain, trust_kept=False))
     violations = [
-        _diagnose(rule, failures, about, ())
+        _diagnose(rule, failures, about, (), explains=number < _AUDITED_IN_FULL)
         for rule in domain.rules
         if rule.check and rule.reads_state_alone
-        for about, failures in _failing_instances(rule, rule.instances(state), scope)
+        for number, (about, failures) in enumerate(
+            _failing_instances(rule, rule.instances(state), scope)
+        )
     ]
     return [*_type_faults(domain, state), *violations]
 

@@ -11,6 +11,8 @@ from canonlog.compiler.state import State, fold, name_key
 from canonlog.compiler.values import Entity, members, nfc, show
 
 _MAX_CANDIDATES = 1000
+# Short names are alike by chance: "sword" and "story" come to 0.6.
+_LIKENESS = 0.65
 
 
 def names_of(entity: Entity) -> list[str]:
@@ -74,7 +76,12 @@ class Resolver:
             for entity_id in islice(self.state.ids(prefix), _MAX_CANDIDATES):
                 for spelling in (bare(entity_id), *names_of(self.state.entity(entity_id) or {})):
                     spellings.setdefault(spelling, entity_id)
-        if near := nearest(word, spellings) or _name_with(word, spellings):
+        if (
+            is_id(text) and not types
+        ):  # Its type was written, so only that very name may overrule it.
+            is_close = {i: type_of(i) == type_of(text) for i in spellings.values()}
+            spellings = {s: i for s, i in spellings.items() if is_close[i] or fold(s) == fold(word)}
+        if near := nearest(word, spellings, _LIKENESS) or _name_with(word, spellings):
             return f"did you mean {spellings[near]}?"
         return None if self.refused_ids is None else 'a new entity must be listed in "creates"'
 

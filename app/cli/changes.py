@@ -30,7 +30,7 @@ def act(
     world = world if role is None else world.as_role(role, by)
     receipt = world.act(action, *arguments or (), by=by, now=now, dry_run=dry_run)
     result = receipt.to_json() | {"effect": receipt.effect.to_json()}
-    out.result(result, lambda: display.receipt(receipt))
+    out.result(result, lambda: display.receipt(receipt, world=world))
     return receipt.ok
 
 
@@ -69,7 +69,7 @@ def apply(
         if receipt.seq is not None and receipt.seq <= before and not out.as_json:
             out.show(f"{label}already in the log as event {receipt.seq}, and not applied again")
         else:
-            out.verdict(receipt, partial(display.receipt, receipt, label))
+            out.verdict(receipt, partial(display.receipt, receipt, label, world=world))
         before = max(before, receipt.seq or 0)
     is_ok = all(receipt.ok for receipt in receipts)
     if untried:
@@ -99,7 +99,7 @@ def correct(
 ) -> bool:
     """Put a misread value or detail right. In a book, it holds from where the wrong one was set."""
     receipt = world.correct(target, value, remove=remove, **vars(how))
-    out.verdict(receipt, lambda: display.receipt(receipt))
+    out.verdict(receipt, lambda: display.receipt(receipt, world=world))
     if branch := getattr(receipt, "branch", None):
         out.note(f"the book goes on from the branch {branch}")
     if beats := getattr(receipt, "beats", ()):
@@ -127,7 +127,9 @@ def evolve(
     if receipt.seq == before:
         return out.verdict(receipt, lambda: "the world already has this domain")
     changes = (f"  {how} {what}" for how, whats in receipt.rules.items() for what in whats)
-    return out.verdict(receipt, lambda: display.lines([display.receipt(receipt), *changes]))
+    return out.verdict(
+        receipt, lambda: display.lines([display.receipt(receipt, world=world), *changes])
+    )
 
 
 def rename(

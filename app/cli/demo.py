@@ -65,7 +65,7 @@ def _drive(out: Output, world: World, model: str, turn: TurnOptions) -> None:
     if not any(found.code in ("requirement", "constraint") for found in outcome.diagnostics):
         _heading(out, "act give  (the model broke no rule, so this is a canned call)")
         receipt = world.act("give", giver="Zhao Qi", thing=_KEY, receiver="Shen Yan", by="demo")
-        out.result(receipt.to_json(), lambda: display.receipt(receipt))
+        out.result(receipt.to_json(), lambda: display.receipt(receipt, world=world))
 
 
 def _write_a_book(out: Output, world: World, model: str, endpoint: dict[str, Any]) -> None:

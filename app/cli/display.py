@@ -18,7 +18,8 @@ from canonlog.compiler import (
 )
 from canonlog.engine.errors import CanonlogError
 from canonlog.engine.store import FieldChange, Receipt
-from canonlog.engine.text import effect_lines, spell_fields, spell_step
+from canonlog.engine.text import effect_lines, in_words, spell_fields, spell_step
+from canonlog.world import World
 
 _SEVERITY_STYLES = {"error": "bold red", "warning": "bold yellow"}
 _EFFECT_LINES = 20
@@ -53,12 +54,14 @@ def headline(found: Diagnostic) -> Text:
 
 def diagnostic(found: Diagnostic) -> Text:
     """Show the problem, where it is, the evidence and the fix, each on a line of its own."""
+    found = in_words(found)
     line = f"line {found.line}" if found.line else ""
     place = f"{found.file}:{found.line}" if found.file and found.line else found.file or line
     place += f"{':' if found.file else ', column '}{found.column}" if found.column else ""
     details = {"at": ", ".join(filter(None, (place, found.path)))}
     details["text"] = show(" ".join(found.quote.split()), _QUOTE_LENGTH) if found.quote else ""
-    details["values"] = ", ".join(f"{k} = {show(v)}" for k, v in (found.values or {}).items())
+    if found.values and not found.help:  # The help says the same in words.
+        details["values"] = ", ".join(f"{k} = {show(v)}" for k, v in found.values.items())
     if source := found.set_by:
         quote = f": {show(source.quote)}" if source.quote else ""
         details["set by"] = f"event {source.seq} ({source.by}){quote}"
@@ -80,8 +83,12 @@ def failure(error: CanonlogError) -> Text:
     return lines([title, *map(diagnostic, error.diagnostics)])
 
 
-def receipt(answer: Receipt, label: str = "") -> Text:
-    """Show the verdict on a transaction, what it did, and its diagnostics."""
+def receipt(answer: Receipt, label: str = "", *, world: World | None = None) -> Text:
+    """Show the verdict on a transaction, what it did, and its diagnostics.
+
+    With the `world` that gave it, they say in which scene each fact came to be so.
+    """
+    found = world.in_words(answer.diagnostics) if world else answer.diagnostics
     if not answer.ok:
         verdict = ("rejected", "bold red")
     elif answer.seq is None:
@@ -89,7 +96,7 @@ def receipt(answer: Receipt, label: str = "") -> Text:
     else:
         verdict = (f"accepted as event {answer.seq}", "bold green")
     done = (f"  {line}" for line in effect_lines(answer.effect, _EFFECT_LINES))
-    return lines([Text.assemble(label, verdict), *done, *map(diagnostic, answer.diagnostics)])
+    return lines([Text.assemble(label, verdict), *done, *map(diagnostic, found)])
 
 
 def _cell(value: Value) -> str:

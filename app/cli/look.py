@@ -1,6 +1,7 @@
 """The commands that look at a world, and change nothing."""
 
 from decimal import Decimal
+from textwrap import shorten
 from typing import TYPE_CHECKING, Annotated, Any
 
 from rich.console import Group, RenderableType
@@ -17,6 +18,7 @@ from canonlog.engine.text import effect_lines
 if TYPE_CHECKING:
     from canonlog.engine.reading import CitedDetail
 
+_SCENE_SHOWN = 200
 _ENTITIES_SHOWN, _CHANGES_SHOWN = 500, 8
 
 _Last = Annotated[int | None, Option("--last", "-n", metavar="N", min=1, help="Only the last N.")]
@@ -85,12 +87,12 @@ def log(
         if out.as_json:
             out.json(event.to_json())
         else:
-            out.show(_event(event))
+            out.show(_event(world, event))
 
 
 def rejections(out: Output, world: SeenWorld, last: _Last = None) -> None:
     """List what was rejected, with the evidence."""
-    notes = world.rejections()[-last if last else 0 :]
+    notes = world.rejections(in_words=not out.as_json)[-last if last else 0 :]
     out.result({"rejections": notes}, lambda: display.lines([*map(_rejection, notes)] or ["none"]))
 
 
@@ -134,19 +136,23 @@ def _actions(listed: dict[str, list[dict[str, Any]]]) -> Text:
     return display.lines(list(lines) or ["this domain has no actions"])
 
 
-def _event(event: Event) -> Text:
+def _event(world: World, event: Event) -> Text:
     transaction = event.transaction or {}
     labels = (event.time, event.by, transaction.get("operation") or event.kind, event.id)
     title = Text.assemble((f"event {event.seq}", "bold"), "  ", "  ".join(filter(None, labels)))
     text = [Text(f"  {line}", "italic") for line in (transaction.get("text") or "").splitlines()]
     calls = (f"  {call}" for call in event.actions)
     changes = (f"  {line}" for line in effect_lines(event.effect, _CHANGES_SHOWN))
-    return display.lines(
-        [title, *text, *calls, *changes, *map(display.diagnostic, event.diagnostics)]
-    )
+    warnings = map(display.diagnostic, world.in_words(event.diagnostics))
+    return display.lines([title, *text, *calls, *changes, *warnings])
 
 
 def _rejection(note: dict[str, Any]) -> Text:
-    title = Text(f"after event {note['after_seq']}  {note['time']}  {note['by']}", "bold")
+    """What was rejected may have any shape. Its `id` and its text tell which scene it was."""
+    submitted = note["transaction"] if isinstance(note["transaction"], dict) else {}
+    name, text = (v if isinstance(v := submitted.get(key), str) else "" for key in ("id", "text"))
+    labels = (f"after event {note['after_seq']}", note["time"], note["by"], name)
+    title = Text("  ".join(filter(None, labels)), "bold")
+    scene = [Text(f"  {shorten(text, _SCENE_SHOWN, placeholder='…')}", "italic")] if text else []
     found = map(Diagnostic.from_json, note["diagnostics"])
-    return display.lines([title, *map(display.diagnostic, found)])
+    return display.lines([title, *scene, *map(display.diagnostic, found)])

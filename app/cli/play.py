@@ -175,24 +175,25 @@ def take_turn(
     """Give a model an instruction, and show each attempt as it is judged."""
 
     def show_rejected(outcome: Outcome) -> None:
-        out.note(_described(outcome, f"attempt {outcome.attempts} of {turn.attempts}: "))
+        out.note(_described(seen, outcome, f"attempt {outcome.attempts} of {turn.attempts}: "))
 
-    world.for_a_model(turn.role, turn.by)  # Refused before a model is fetched.
+    # It is refused before a model is fetched.
+    seen = world.for_a_model(turn.role, turn.by, turn.viewpoint)
     world.load_model(turn.model, turn.base_url, turn.timeout)  # A download has its own display.
     with out.waiting("the model is writing"):
         outcome = world.do(instruction, **vars(turn), dry_run=dry_run, on_retry=show_rejected)
-    out.verdict(outcome, lambda: _described(outcome))
+    out.verdict(outcome, lambda: _described(seen, outcome))
     return outcome
 
 
-def _described(outcome: Outcome, label: str = "") -> Text:
+def _described(world: World, outcome: Outcome, label: str = "") -> Text:
     """A scene that was not accepted did not happen, and so is not told."""
     if outcome.is_idle:
         remarks = map(display.diagnostic, outcome.diagnostics)
         return display.lines([Text.assemble(label, ("nothing changes", "bold green")), *remarks])
     scene = [Text(f"{outcome.text}\n", "italic")] if outcome.ok and outcome.text else []
     selected = (selection.summary for selection in outcome.selections)
-    return display.lines([*scene, *selected, display.receipt(outcome, label)])
+    return display.lines([*scene, *selected, display.receipt(outcome, label, world=world)])
 
 
 class _AuthorShell(Shell):
@@ -253,7 +254,7 @@ class _AuthorShell(Shell):
             if others:
                 raise InputError("several have that name: give an ID")
             receipt = self._seen(world).apply({"actions": [call]}, by=self.turn.by or "user")
-            self.out.verdict(receipt, lambda: display.receipt(receipt))
+            self.out.verdict(receipt, lambda: display.receipt(receipt, world=self._seen(world)))
         else:
             raise InputError(f"there is no /{name}: {suggest(name, [*_ALL_COMMANDS, *actions])}")
 

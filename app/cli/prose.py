@@ -182,7 +182,7 @@ def merge(
 ) -> bool:
     """Make two entities one, with the names, details and references of both."""
     receipt = world.merge(keep, other, by=by, dry_run=dry_run)
-    return out.verdict(receipt, lambda: display.receipt(receipt))
+    return out.verdict(receipt, lambda: display.receipt(receipt, world=world))
 
 
 def _cited(source: Citation) -> Text:

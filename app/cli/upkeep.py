@@ -14,7 +14,9 @@ from canonlog.engine.text import STDOUT
 def audit(out: Output, world: World, at: options.At = None) -> bool:
     """Check the whole state against every constraint that needs no "before"."""
     found = world.audit(at=at)
-    return out.verdict(found, lambda: display.findings(found.diagnostics, "no violations"))
+    return out.verdict(
+        found, lambda: display.findings(world.in_words(found.diagnostics), "no violations")
+    )
 
 
 def verify(

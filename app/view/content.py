@@ -1,11 +1,11 @@
 """All that the page is told of a world. A restricted world tells only what its observer sees."""
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from canonlog.compiler import ActionCall, Domain, members, show
+from canonlog.compiler import ActionCall, Diagnostic, Domain, members, show
 from canonlog.engine.book import record_of
 from canonlog.engine.errors import InputError
 from canonlog.engine.reading import Lint
@@ -30,9 +30,9 @@ def content_of(world: World, lint: Lint | None) -> dict[str, Any]:
             "observer": None if observer.is_owner else _observer(world),
             **rules_of(world),
             "events": events,
-            "rejections": list(map(_rejection, world.rejections())),
+            "rejections": list(map(_rejection, world.rejections(in_words=True))),
             "story": _story(world, lint, events),
-            "violations": world.audit().to_json()["diagnostics"] if observer.is_owner else [],
+            "violations": _worded(world, world.audit().diagnostics) if observer.is_owner else [],
             "book": None,
         }
         has_book = observer.is_owner and world.book.exists
@@ -78,7 +78,11 @@ def _events(world: World) -> Iterator[dict[str, Any]]:
                 f"a page holds {MAX_LOG_BYTES // 10**6} MB of log, which this world passes at "
                 f"event {event.seq}: use `state`, `why` and `log`, or view an earlier fork"
             )
-        yield _event(event)
+        yield _event(event) | {"warnings": _worded(world, event.diagnostics)}
+
+
+def _worded(world: World, found: Iterable[Diagnostic]) -> list[dict[str, Any]]:
+    return [each.to_json() for each in world.in_words(found)]
 
 
 def _event(event: Event) -> dict[str, Any]:
@@ -97,7 +101,6 @@ def _event(event: Event) -> dict[str, Any]:
         "merge": event.about.get("merge"),
         "sources": event.sources,
         "instruction": event.about.get("instruction"),
-        "warnings": [warning.to_json() for warning in event.diagnostics],
     }
 
 

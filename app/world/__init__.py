@@ -31,6 +31,7 @@ from canonlog.world.playing import GameMethods
 from canonlog.world.prose import ProseMethods
 from canonlog.world.queries import QueryMethods
 from canonlog.world.tables import TableMethods
+from canonlog.world.wording import WordingMethods
 
 if TYPE_CHECKING:
     from canonlog.world.book import Book
@@ -44,6 +45,7 @@ class World(
     ProseMethods,
     TableMethods,
     GameMethods,
+    WordingMethods,
 ):
     """One branch of a world. Get one from `create`, `open` or `restore`, and close it after use.
 

@@ -1,6 +1,7 @@
 """The methods of `World` that append to the log: actions, transactions and new domains."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from datetime import date
 from functools import partial
 from pathlib import Path
@@ -14,7 +15,7 @@ from canonlog.engine.store import (
     parse_action_arguments,
     rename_entity,
 )
-from canonlog.engine.text import DomainLike, read_transactions
+from canonlog.engine.text import DomainLike, file_label, read_transactions
 from canonlog.world.base import PathLike, TransactionLike, WorldBase, checked_domain
 
 
@@ -23,6 +24,13 @@ class AppliedFile(NamedTuple):
 
     receipts: list[Receipt]
     untried: int
+
+
+def _at_line(file: str, line: int, receipt: Receipt) -> Receipt:
+    if not receipt.diagnostics:
+        return receipt
+    placed = (replace(found, file=file, line=line) for found in receipt.diagnostics)
+    return replace(receipt, diagnostics=tuple(placed))
 
 
 class ChangeMethods(WorldBase):
@@ -127,12 +135,14 @@ class ChangeMethods(WorldBase):
         """Apply a file of JSON or JSON Lines, with the options of `apply_many`.
 
         If an earlier run put only part of it in the log, `resume=True` passes over that part and
-        `resume=False` applies it again. With neither, that raises InputError.
+        `resume=False` applies it again. With neither, that raises InputError. Each diagnostic has
+        the `file`, and the `line` on which its transaction begins.
         """
-        transactions = read_transactions(Path(path))
+        transactions, lines = read_transactions(Path(path))
         apply = partial(self.apply_many, keep_going=keep_going, dry_run=dry_run, **options)
         receipts = apply_resumably(self._ledger, transactions, apply, resume, dry_run=dry_run)
-        return AppliedFile(receipts, len(transactions) - len(receipts))
+        placed = map(partial(_at_line, file_label(Path(path))), lines, receipts)
+        return AppliedFile(list(placed), len(transactions) - len(receipts))
 
     def correct(
         self, target: str, value: str | None = None, *, remove: bool = False, **options: Any

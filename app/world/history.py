@@ -171,7 +171,7 @@ def _documents_in(
     if file is None:
         return ()
     if is_insert or not revision.ledger.event(seq).sets_domain:
-        if not (transactions := read_transactions(Path(file))):
+        if not (transactions := read_transactions(Path(file)).transactions):
             raise InputError(f"{file} holds no transaction: --drop leaves an event out")
         return transactions
     try:

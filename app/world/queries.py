@@ -92,10 +92,6 @@ class QueryMethods(WorldBase):
         """Yield the events from `first` to `last`, or to the latest."""
         return self._ledger.events(first, LAST if last is None else last)
 
-    def rejections(self) -> list[dict[str, Any]]:
-        """Return each rejected transaction with its diagnostics, oldest first."""
-        return self._ledger.notes("rejections")
-
     def reading(self) -> AbstractContextManager[object]:
         """Make all the reads in a `with` block see one moment, whoever is writing meanwhile."""
         return self._ledger.store.reading()

@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 _FILTERED_BELOW = (
     "act", "actions", "apply", "apply_file", "apply_many", "as_role", "as_viewpoint", "branch",
     "chapter", "close", "context", "created", "describe", "do", "export", "first_request",
-    "for_a_model", "head", "load_model", "log", "observer", "reading", "rejections", "resolve",
-    "rules", "seq", "state", "tools", "totals", "triggers",
+    "for_a_model", "head", "in_words", "load_model", "log", "observer", "reading", "rejections",
+    "resolve", "rules", "seq", "state", "tools", "totals", "triggers",
 )  # fmt: skip
 
 

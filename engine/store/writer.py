@@ -253,9 +253,9 @@ class Writer:
         """Note a transaction as rejected, and give its receipt, which has what is `told`."""
         told = diagnostics if told is None else told
         when = {"branch": self._branch, "time": timestamp(), "by": by, "after_seq": self.head.seq}
-        what = {"transaction": document, "diagnostics": _to_json(diagnostics)}
+        what = {"transaction": document, "diagnostics": _stored(diagnostics)}
         if context and not context.is_owner:
-            what |= {"role": context.role, "as": context.character, "told": _to_json(told)}
+            what |= {"role": context.role, "as": context.character, "told": _stored(told)}
         self._rejections.append(when | what)
         return Receipt(False, None, told)
 
@@ -335,6 +335,10 @@ def _canonical(data: object) -> bytes:
 
 def _to_json(diagnostics: Iterable[Diagnostic]) -> list[dict[str, Any]]:
     return [diagnostic.to_json() for diagnostic in diagnostics]
+
+
+def _stored(diagnostics: Iterable[Diagnostic]) -> list[dict[str, Any]]:
+    return [diagnostic.to_stored_json() for diagnostic in diagnostics]
 
 
 class Loader:

@@ -59,6 +59,7 @@ from canonlog.engine.text.english import (
     numbers_in,
     without_article,
 )
+from canonlog.engine.text.faults import in_words
 from canonlog.engine.text.files import (
     STDIN,
     WINDOWS_1252,

@@ -65,12 +65,24 @@ INERT_VERBS = HEDGES | _words(
     "other nothing none not almost look see watch show keep stay hold feel say"
 )
 
+_FIRST_VERB = re.compile(r"([^{]*\{\w+\} )(are|[a-z]+s)\b(.*)", re.DOTALL)
 _ARTICLE = re.compile(r"\A(?:the|an?)\s+(?=\S)", re.IGNORECASE)
 
 
 def without_article(name: str) -> str:
     """Remove a leading "the", "a" or "an"."""
     return _ARTICLE.sub("", name)
+
+
+def denied(template: str) -> str:
+    """Negate a statement in the present tense, whose subject ends with a `{slot}`."""
+    if not (found := _FIRST_VERB.match(template)):
+        return f"it is not so that {template}"
+    start, verb, rest = found.groups()
+    if verb in ("is", "was", "are"):
+        return f"{start}{verb} not{rest}"
+    stem = re.sub(r"(?<=\w\w)ies$", "y", verb) if verb != "has" else "have"
+    return f"{start}does not {re.sub(r'(?:(?<=ss|sh|ch)e|(?<=[xo])e)?s$', '', stem)}{rest}"
 
 
 def is_form_of(word: str, base: str) -> bool:

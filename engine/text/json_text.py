@@ -6,8 +6,9 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal, InvalidOperation
+from itertools import accumulate, pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import orjson
 
@@ -16,6 +17,7 @@ from canonlog.engine.errors import InputError
 from canonlog.engine.text.files import file_label, read_text
 
 _NOT_SPACE = re.compile(r"[^\s\ufeff]")
+_MEMBER = re.compile(r"[^\s,]")
 _LAST_COMMA = re.compile(r",\s*[]}]")
 
 
@@ -63,19 +65,39 @@ def parse_json(text: str) -> Any:
     return found[0][0]
 
 
-def read_transactions(path: Path) -> list[Any]:
+class TransactionFile(NamedTuple):
+    """The transactions of a file, and the line on which each begins."""
+
+    transactions: list[Any]
+    lines: list[int]
+
+
+def read_transactions(path: Path) -> TransactionFile:
     """Read a file of transactions: one, a list of them, or one to a line.
 
     It gives all or none, so that a fault on the last line leaves nothing half applied.
     """
     try:
-        values = [value for value, _ in _parse_values(read_text(path))]
+        found = list(_parse_values(text := read_text(path)))
     except Invalid as invalid:
         diagnostics = (replace(d, file=file_label(path)) for d in invalid.diagnostics)
         raise InputError(f"{file_label(path)} cannot be read", diagnostics) from None
-    if not values:
+    if not found:
         raise InputError(f"{file_label(path)} is empty: it holds no transaction")
-    return values[0] if len(values) == 1 and isinstance(values[0], list) else values
+    values, starts = [value for value, _ in found], [start for _, start in found]
+    if len(values) == 1 and isinstance(values[0], list):
+        values, starts = values[0], list(_member_starts(text, starts[0], len(values[0])))
+    gaps = (text.count("\n", *between) for between in pairwise([0, *starts]))
+    return TransactionFile(values, [1 + breaks for breaks in accumulate(gaps)])
+
+
+def _member_starts(text: str, end: int, count: int) -> Iterator[int]:
+    """Where each member begins, of a sound list whose bracket is at `end`."""
+    for _ in range(count):
+        member = _MEMBER.search(text, end + 1)
+        assert member
+        yield member.start()
+        _, end = _DECODER.raw_decode(text, member.start())
 
 
 def parse_integer(digits: str) -> int:

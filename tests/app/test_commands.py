@@ -29,8 +29,9 @@ def test_a_rejection_shows_a_person_its_evidence(cli, world):
     world.apply(tx(quoted, text="He gave it up."), by="gm")
     assert cli("apply", "tale.db", "-", stdin=handover(LIN, MEI)).out.splitlines() == [
         "rejected",
-        f"error[stale-from]: {KEY}.holder is {SHEN}, not {LIN}",
-        "  at: state_changes[0].from",
+        "error[stale-from]: Shen Yan has the black key (since event 2), "
+        "but this takes it that Lin Zheng has the black key",
+        "  at: standard input:1, state_changes[0].from",
         '  set by: event 2 (gm): "gave it up"',
     ]
 

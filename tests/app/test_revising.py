@@ -245,7 +245,7 @@ def test_a_broken_call_is_shown_and_is_sent_to_the_model(world, cli, endpoint):
     world.apply_many([give(LIN, SHEN), give(SHEN, LIN)])
     report = cli("revise", "tale.db", 2, "-", stdin=give(LIN, MEI)).out
     assert f"give(giver={SHEN}, thing={KEY}, receiver={LIN})" in report
-    assert f"thing.holder = {MEI}" in report and "--keep" not in report
+    assert "Mei has the black key" in report and "--keep" not in report
 
     endpoint.script(give(MEI, LIN))
     retold = cli("repair", "tale.db", 3, "--ask", *endpoint.flags)

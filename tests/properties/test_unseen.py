@@ -9,6 +9,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from canonlog import InputError, World
+from canonlog.compiler import Diagnostic, SetBy
 from canonlog.engine.store import events, writer
 from canonlog.view import render
 from tests.support.given import to
@@ -72,6 +73,10 @@ def exported(world):
     return Path("out.csv").read_text()
 
 
+def naming(word):
+    return Diagnostic("constraint", f"{word}.name", set_by=SetBy(2, "customer:bob", None))
+
+
 def reads(words, fields):
     """Every read that a restricted world has, with arguments that aim at the unseen."""
     for word in (None, "*", *words):
@@ -87,6 +92,7 @@ def reads(words, fields):
     yield lambda w: (w.describe(task), w.first_request(task, **MODEL), w.context(task, **MODEL))
     yield lambda w: ([e.to_json() for e in w.log()], w.head, w.seq, w.diff(1).to_json())
     yield lambda w: (w.rejections(), w.rules(), w.actions(), w.triggers(), w.domain(), w.chapter())
+    yield lambda w: (w.rejections(in_words=True), w.in_words(naming(word) for word in words))
     yield lambda w: (w.state(at=w.seq).to_json(), w.state(limit=1).left_out)
     yield lambda w: w.state(at=w.seq + 1)
     yield lambda w: (w.annotations(), render(w).decode())
@@ -127,7 +133,8 @@ def test_a_role_cannot_tell_two_worlds_apart(history):
             for *hidden, shared, own in history:
                 world.apply_many(hidden[side], by="customer:bob")
                 world.apply_many(filter(None, [shared]), by=f"clerk {side}")
-                receipts.append(repr(ann.apply(own)))
+                receipt = ann.apply(own)
+                receipts.append(repr((receipt, ann.in_words(receipt.diagnostics))))
                 assert present(ann.state(at=ann.seq)) == present(ann.state())
             answers.append([*receipts, *told(ann, every)])
     assert answers[0] == answers[1]

@@ -106,7 +106,7 @@ def test_rejections_come_with_their_evidence_whatever_their_shape(tide_bell, sho
     page = show("tab=rejections")
     expect(page.locator("#panel article")).to_have_count(5)
     first = page.locator("#panel article").first
-    expect(first).to_contain_text("obj:key.holder is char:corvin, not char:osk")
+    expect(first).to_contain_text("Corvin has the tower key (since event 4), but this")
     expect(first.locator("q").first).to_have_text("Osk gave up the key")
     first.get_by_role("button", name="event 4").click()
     expect(page.locator("#scene")).to_contain_text("Corvin climbed the tower")
