@@ -185,6 +185,6 @@ def test_python_follows_a_book_from_branch_to_branch(world, endpoint):
 
 
 def test_the_example_storys_plan_loads(cli):
-    cli("book", "new", "b.db", "--premise", "A key.", "--words", 900)
-    loaded = cli("book", "load", "b.db", ROOT / "examples/chapel/plan.yaml", "--json").json
-    assert len(loaded["to_write"]) == 3
+    cli("book", "new", "b.db", "--premise", "A key.", "--words", 12000)
+    loaded = cli("book", "load", "b.db", ROOT / "examples/postage-due/plan.yaml", "--json").json
+    assert len(loaded["to_write"]) == 12

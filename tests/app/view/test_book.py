@@ -68,7 +68,7 @@ def test_a_change_that_the_prose_lacks_is_unconfirmed_wherever_it_is_shown(ledge
 
 def test_a_plan_opens_as_an_outline_and_all_its_words_can_be_searched(cli, show):
     cli("book", "new", "tale.db", "--words", 900, "--premise", "Nell has a key.")
-    assert cli("book", "load", "tale.db", ROOT / "examples/chapel/plan.yaml").status == 0
+    assert cli("book", "load", "tale.db", ROOT / "tests/app/view/untitled_plan.yaml").status == 0
     page = show()
     expect(page.locator(".outline h4")).to_have_text("Chapter 1")
     expect(page.locator(".outline li").nth(1)).to_contain_text("Marlow thanks Nell")
