@@ -57,8 +57,9 @@ class RestrictedWorld(World):
         return self._whole().ask(question, viewpoint=seen.character, **options)
 
     def export_lorebook(self, path: PathLike, **options: Any) -> int:
-        """Write what the character knows. A role cannot, since `sees` says nothing of texts."""
-        if self.observer.role:
+        """Write what the character knows. No role can but a player's: `sees` omits texts."""
+        own, of_players = self.observer, self._whole().domain().get("play", {}).get("role")
+        if own.role and (own.role, own.by) != (of_players, own.character):
             _refusing("export_lorebook")(self)
         seen = self._narrowed(None, None, options.pop("viewpoint", None)).observer
         return self._whole().export_lorebook(path, viewpoint=seen.character, **options)

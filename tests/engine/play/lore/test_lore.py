@@ -191,6 +191,8 @@ def test_an_export_does_not_change_with_what_is_unseen(world, secrets):
     assert "EARNED" in exported(world)
     with pytest.raises(InputError, match="for the owner"):
         exported(world.as_role("character", "char:marta"), viewpoint="Wren")
+    with pytest.raises(InputError):
+        exported(world.as_viewpoint("Marta"), viewpoint="Wren")
 
 
 def test_an_export_has_the_details_of_the_players_scenes_and_imports_back(world, endpoint, cli):
