@@ -185,6 +185,19 @@ def scale(
 
 
 @bench
+def growth(
+    out: Output,
+    appends: Annotated[int, _count("To the long set.", 10)] = 1000,
+    rows: Annotated[int, _count("In the large world.", 100)] = 55_000,
+    rounds: _Rounds = 5,
+) -> None:
+    """The time and bytes of an append and of an `undo`, against those at a tenth of the size."""
+    from canonlog.benchmark.growth import run
+
+    _report(out, run(appends, rows, rounds))
+
+
+@bench
 def stores(
     out: Output,
     url: Annotated[str, Argument(help="A postgresql:// database in which to make scratch worlds.")],

@@ -54,6 +54,7 @@ from canonlog.compiler.draft import (
 from canonlog.compiler.effect import DERIVED, Change, Effect, Verdict, as_warnings
 from canonlog.compiler.evidence import Evidence, Statement
 from canonlog.compiler.evolution import compile_evolution, rule_changes
+from canonlog.compiler.excerpts import excerpts_of, is_excerpt, spliced
 from canonlog.compiler.explaining import with_names
 from canonlog.compiler.fields import NUMERIC, TIMES, Field, Kind, apply_operation, as_written
 from canonlog.compiler.inheritance import LISTED_BY_ID, extend_domain

@@ -9,8 +9,9 @@ from msgspec import Struct
 
 from canonlog.compiler.diagnostics import Diagnostic, passes
 from canonlog.compiler.dice import Roll
+from canonlog.compiler.excerpts import is_excerpt, spliced
 from canonlog.compiler.rules.declarations import RequirementFailed
-from canonlog.compiler.values import Entity, Number, Value
+from canonlog.compiler.values import Entity, Number, Value, members
 
 DERIVED = "derived"
 
@@ -20,6 +21,7 @@ class Change(Struct, frozen=True, gc=False):
 
     `cause` is "action NAME", "trigger NAME" or "derived", and None for a change that was asked for
     as it stands. `call` is the place, among the transaction's actions, of one that made it.
+    Inside the store, `old` and `new` may be excerpts of a long list.
     """
 
     object: str
@@ -68,7 +70,10 @@ class Effect(Struct, frozen=True):
         for change in self.changes:
             if change.object not in touched:
                 touched[change.object] = dict(read(change.object) or {})
-            touched[change.object][change.field] = change.new
+            fields, new = touched[change.object], change.new
+            if is_excerpt(new):
+                new = spliced(members(fields.get(change.field)), change.old, new)
+            fields[change.field] = new
         for entity_id in self.deletes:
             touched[entity_id] = None
         return touched

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
+from itertools import filterfalse
 from typing import Literal, NamedTuple, TypeAlias
 
 from canonlog.compiler.diagnostics import Fault, nearest
@@ -13,6 +14,7 @@ from canonlog.compiler.values import (
     Ordered,
     Value,
     add,
+    are_plain_texts,
     as_date,
     as_datetime,
     exact,
@@ -250,6 +252,9 @@ def apply_operation(op: str, field: Field, old: Value, operand: Value, resolve: 
         return [*members(old), *stored]
     if field.is_ordered:
         return field.store(without(field.load(members(old)), field.load(stored)), as_written)
+    if not field.needs_loading and are_plain_texts(both := [*members(old), *stored]):
+        kept = dict.fromkeys(both)
+        return list(kept if op == "append" else filterfalse(set(stored).__contains__, kept))
     named, had = _by_identity(field, stored), _by_identity(field, members(old))
     if op == "append":
         return [*had.values(), *(member for key, member in named.items() if key not in had)]

@@ -77,7 +77,10 @@ class RuleJudge:
     def instances(
         self, due: Mapping[Rule, Due], before: State, after: State, touches: Touches
     ) -> list[Diagnostic]:
-        """Judge rules for the subjects that are `due`, and report what is new or worse."""
+        """Judge rules for the subjects that are `due`, and report what is new or worse.
+
+        `touches` are all that changed, or none where they are too many to list.
+        """
         if not due:
             return []
         scope = Scope(self.domain.schema, before, after, None, self.caller, start=self.start)
@@ -87,6 +90,8 @@ class RuleJudge:
             if (blamed := due.get(rule)) is None:
                 continue
             subjects = rule.subjects_due(blamed, scope)
+            if touches and rule.each_member:
+                subjects = rule.each_member.in_doubt(subjects, touches, scope)
             if self.skipped:
                 subjects = self._settled(rule, subjects, scope)
             for about, found in _failing_instances(rule, subjects, scope, tried):

@@ -10,7 +10,7 @@ from typing import Protocol, TypeAlias
 
 from canonlog.compiler.diagnostics import SetBy
 from canonlog.compiler.schema import Glob, Schema, bare, is_id, type_of
-from canonlog.compiler.values import Entity, Number, Value, identity, members, nfc
+from canonlog.compiler.values import Entity, Number, Value, are_plain_texts, identity, members, nfc
 
 # A key, and the field in which the entity has it.
 Entry: TypeAlias = tuple[str, str]
@@ -18,6 +18,7 @@ Entry: TypeAlias = tuple[str, str]
 ID = "$id"
 _NAMING = ("name", "aliases")
 _MAX_KEY_LENGTH = 300
+_MANY_REFERENCES = 32
 
 
 def fold(name: str) -> str:
@@ -66,10 +67,23 @@ class Index:
         had: set[Entry] = set()
         has: set[Entry] = set()
         for name in self._indexed_fields.get(type_of(entity_id), new):
-            if (stored := new.get(name)) is not old.get(name):
-                had |= self._field_entries(entity_id, name, old.get(name))
-                has |= self._field_entries(entity_id, name, stored)
+            if (was := old.get(name)) is (now := new.get(name)):
+                continue
+            both = was + now if type(was) is list and type(now) is list else None
+            if both and self.has_many_references(entity_id, name, both):
+                had_ids, has_ids = set(members(was)), set(members(now))
+                was, now = list(had_ids - has_ids), list(has_ids - had_ids)
+            had |= self._field_entries(entity_id, name, was)
+            has |= self._field_entries(entity_id, name, now)
         return had - has, has - had
+
+    def has_many_references(self, entity_id: str, name: str, stored: Value) -> bool:
+        """Whether a value is a long list whose only entries are one for each ID in it."""
+        if not isinstance(stored, list) or len(stored) < _MANY_REFERENCES:
+            return False
+        field = self.schema.field(entity_id, name)
+        is_by_value = name in _NAMING or name in self.unique_fields
+        return bool(field and field.kind == "ref" and not is_by_value and are_plain_texts(stored))
 
     @cached_property
     def _indexed_fields(self) -> dict[str, list[str]]:
@@ -146,19 +160,36 @@ class _MemoryIndex:
         self._index, self._entities = index, entities
         self._entries: dict[str, set[Entry]] = {}
         self._holders: defaultdict[str, set[tuple[str, str]]] = defaultdict(set)
+        # By entity and field. A long list is searched, where each change would index it again.
+        self._long_lists: dict[str, dict[str, set[str]]] = {}
 
     def find(self, key: str, field: str | None) -> set[str]:
         self._catch_up()
-        return {holder for holder, name in self._holders.get(key, ()) if field in (None, name)}
+        found = {holder for holder, name in self._holders.get(key, ()) if field in (None, name)}
+        if self._long_lists and is_id(target := key[1:]) and key == reference_key(target):
+            for holder, lists in self._long_lists.items():
+                if any(target in ids for name, ids in lists.items() if field in (None, name)):
+                    found.add(holder)
+        return found
 
     def _catch_up(self) -> None:
         for entity_id in self.stale:
             for key, name in self._entries.get(entity_id, ()):
                 self._holders[key].discard((entity_id, name))
-            self._entries[entity_id] = self._index.entries(entity_id, self._entities[entity_id])
+            self._entries[entity_id] = self._index.entries(entity_id, self._short_part(entity_id))
             for key, name in self._entries[entity_id]:
                 self._holders[key].add((entity_id, name))
         self.stale.clear()
+
+    def _short_part(self, entity_id: str) -> Entity | None:
+        """Sets an entity's long lists aside, and gives the rest."""
+        entity, is_long = self._entities[entity_id], self._index.has_many_references
+        self._long_lists.pop(entity_id, None)
+        lists = [(name, value) for name, value in (entity or {}).items() if type(value) is list]
+        if entity and (long := {name: set(v) for name, v in lists if is_long(entity_id, name, v)}):
+            self._long_lists[entity_id] = long
+            return {name: value for name, value in entity.items() if name not in long}
+        return entity
 
 
 class Layer:

@@ -69,6 +69,21 @@ def identity(value: Value) -> str:
     return json.dumps(value, default=str)
 
 
+def are_plain_texts(values: list[Value]) -> bool:
+    """Whether all are composed texts, which Python compares as `same` does, and far faster."""
+    try:
+        return unicodedata.is_normalized("NFC", "\n".join(values))
+    except TypeError:
+        return False
+
+
+def is_subset(some: list[Value], others: list[Value]) -> bool:
+    """Whether each of `some` is the same as one of `others`."""
+    if are_plain_texts(some) and are_plain_texts(others):
+        return some == others[: len(some)] or set(others).issuperset(some)
+    return set(map(identity, some)) <= set(map(identity, others))
+
+
 def same(a: Value, b: Value) -> bool:
     """Whether two values are equal: `true` is not `1`, `1` is `1.0`, and sets have no order."""
     if a is b:
@@ -80,7 +95,9 @@ def same(a: Value, b: Value) -> bool:
             return len(a) == len(b) and all(map(same, a, b))
         if not isinstance(a, list):
             return bool(a == b)
-    elif a is None or b is None:
+        shorter, longer = sorted((a, b), key=len)
+        return is_subset(longer, shorter) and is_subset(shorter, longer)
+    if a is None or b is None:
         return [] in (a, b)
     return identity(a) == identity(b)
 

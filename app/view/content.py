@@ -72,7 +72,8 @@ def _story(world: World, lint: Lint | None, events: list[dict[str, Any]]) -> dic
 def _events(world: World) -> Iterator[dict[str, Any]]:
     size = 0
     for event in world.log():
-        size += len(event.body)
+        # A long list is stored as excerpts, and shown whole.
+        size += max(len(event.body), len(dump_json(event.effect.to_json())))
         if size > MAX_LOG_BYTES:
             raise InputError(
                 f"a page holds {MAX_LOG_BYTES // 10**6} MB of log, which this world passes at "

@@ -11,6 +11,7 @@ from canonlog.compiler.diagnostics import Fault, Severity, suggest
 from canonlog.compiler.fields import Field, Resolve
 from canonlog.compiler.rules.aggregates import Total, Unique
 from canonlog.compiler.rules.checks import Combination, Exists, Not, all_of
+from canonlog.compiler.rules.each_member import EachMember
 from canonlog.compiler.rules.operands import Constant, Path
 from canonlog.compiler.rules.tree import Check, CheckFailure, Evaluator, Operand, Scope, Test
 from canonlog.compiler.rules.watches import Only, Touches, Watch, Watchlist
@@ -106,6 +107,11 @@ class Rule:
                 due.append(one)
         due.sort()
         return due
+
+    @cached_property
+    def each_member(self) -> EachMember | None:
+        """Its check as a test of each member of a set, if its earlier failures are excused."""
+        return EachMember.of(self.check) if self.reads_state_alone and not self.guards else None
 
     def subjects_touched(self, touches: Touches, scope: Scope) -> Iterable[str | None]:
         """List the instances that read something which changed."""

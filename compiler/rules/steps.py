@@ -14,6 +14,7 @@ from canonlog.compiler.values import (
     Value,
     has_member,
     identity,
+    is_subset,
     members,
     order,
     same,
@@ -153,7 +154,7 @@ class Monotonic(StepCheck):
             return True
         if isinstance(old, list):
             smaller, larger = (old, members(new)) if self.grows else (members(new), old)
-            return set(map(identity, smaller)) <= set(map(identity, larger))
+            return is_subset(smaller, larger)
         return order(new, old) == (1 if self.grows else -1)
 
     def _demand(self, old: Value) -> str:

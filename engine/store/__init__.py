@@ -2,7 +2,8 @@
 
 Start at `worlds.py`, which opens a world as a `Ledger` (`ledger.py`). A commit goes through
 `writer.py`, which compiles and appends, and `projector.py`, which keeps the state. `store.py` holds
-the tables, over a `Database` (`database.py`). `revision/` changes the past on a new branch.
+the tables, over a `Database` (`database.py`). `forking.py` gives a new branch its state, and
+`revision/` changes the past on one.
 """
 
 from canonlog.engine.store.branches import (
@@ -29,6 +30,7 @@ from canonlog.engine.store.events import (
 )
 from canonlog.engine.store.integrity import Verification, rebuild_projections, verify_world
 from canonlog.engine.store.ledger import Ledger, apply_resumably, checked_text, checked_texts
+from canonlog.engine.store.loader import Loader
 from canonlog.engine.store.projections import WHOLE
 from canonlog.engine.store.queries import (
     FieldChange,
@@ -74,4 +76,4 @@ from canonlog.engine.store.worlds import (
     world_exists,
     world_label,
 )
-from canonlog.engine.store.writer import Evolution, Loader, Receipt, Writer
+from canonlog.engine.store.writer import Evolution, Receipt, Writer

@@ -5,20 +5,19 @@ from typing import Any
 
 from pydantic import Field
 
-from canonlog.compiler import Invalid, Shape, shaped, show
+from canonlog.compiler import Invalid, Shape, is_excerpt, shaped, show
 from canonlog.engine.errors import InputError, StoreError
 from canonlog.engine.store.events import (
-    FORMAT,
     LAST,
     MAIN,
     Event,
     EventKind,
     EventRow,
-    require_known_format,
+    known_format,
 )
+from canonlog.engine.store.forking import project_world
 from canonlog.engine.store.integrity import chain_faults
 from canonlog.engine.store.log import NOTE_KINDS, Branch
-from canonlog.engine.store.projector import project_branch
 from canonlog.engine.store.states import domain_of
 from canonlog.engine.store.store import Store
 from canonlog.engine.text import dump_json, load_stored_json
@@ -39,7 +38,7 @@ def dump_lines(store: Store) -> Generator[bytes, None, None]:
 
 
 def _lines(store: Store) -> Iterator[dict[str, Any]]:
-    yield {"type": "canonlog", "format": FORMAT}
+    yield {"type": "canonlog", "format": store.format}
     for branch in store.log.branches():
         yield {"type": "branch", **branch._asdict()}
         # The body is a string, so that no tool that rewrites JSON can alter the hashed bytes.
@@ -66,8 +65,7 @@ def restore_lines(store: Store, lines: Iterable[str], name: str) -> None:
             raise InputError(f"{name} is cut short: the last line of a dump is missing")
         if broken := chain_faults(store):
             raise InputError(f"the log in {name} is damaged", broken)
-        for branch in store.log.branches():
-            project_branch(store, branch.name)
+        project_world(store)
 
 
 def _require_header(line: str, name: str) -> None:
@@ -77,7 +75,7 @@ def _require_header(line: str, name: str) -> None:
         header = None
     if not isinstance(header, dict) or header.get("type") != "canonlog":
         raise InputError(f"{name} is not a file that `canonlog dump` wrote")
-    require_known_format(header.get("format"), name)
+    known_format(header.get("format"), name)
 
 
 class _Restorer:
@@ -126,6 +124,9 @@ class _Restorer:
             raise ValueError(f"event {event.seq} is out of order")
         if (event.branch, event.id) in self._ids:
             raise ValueError(f"event {event.seq} has the id of an earlier one")
+        for change in (each for each in event.effect.changes if is_excerpt(each.new)):
+            shaped(_Excerpt, change.old)
+            shaped(_Excerpt, change.new)
         if body.kind != "transaction":
             domain_of(event.body)
         if event.id is not None:
@@ -151,7 +152,7 @@ class _Restorer:
 
 
 class _BranchLine(Shape):
-    name: str = Field(min_length=1, max_length=100)
+    name: str = Field(min_length=1, max_length=100, pattern="^[^@]*$")
     parent: str | None
     forked_at: int = Field(ge=0, lt=LAST)
     created: str
@@ -176,6 +177,11 @@ class _EndLine(Shape):
 
 class _Transaction(Shape, extra="allow"):
     id: str | None = None
+
+
+class _Excerpt(Shape):
+    at: int = Field(ge=0)
+    members: list[Any]
 
 
 class _Change(Shape, extra="allow"):

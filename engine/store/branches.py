@@ -22,10 +22,10 @@ from canonlog.compiler import (
     show,
 )
 from canonlog.engine.errors import InputError
-from canonlog.engine.store.events import MAIN, Event, timestamp
+from canonlog.engine.store.events import MAIN, Event, EventRow, timestamp
+from canonlog.engine.store.forking import project_branch
 from canonlog.engine.store.ledger import Ledger, checked_text
 from canonlog.engine.store.log import Branch
-from canonlog.engine.store.projector import project_branch
 from canonlog.engine.store.states import domains_until
 from canonlog.engine.store.store import Store
 from canonlog.engine.text import dump_json
@@ -69,7 +69,7 @@ def list_branches(store: Store) -> list[BranchSummary]:
 
 
 def fork_branch(ledger: Ledger, name: str, at: int | None = None) -> Ledger:
-    """Make a branch that shares the events up to `at`. Only the state there is written again."""
+    """Make a branch that shares the events up to `at`, and as much of the state as it can."""
     with ledger.store.writing():
         seq = ledger.head().seq if at is None else ledger.require_event(at)
         return _add_branch(ledger, checked_branch_name(ledger.store, name), seq)
@@ -96,7 +96,7 @@ def undo_steps(ledger: Ledger, steps: int = 1) -> UndoResult:
     """
     store = ledger.store
     with store.writing():
-        kept = ledger.event(ledger.head().seq)
+        kept = _record(ledger, ledger.head().seq)
         if kept.seq == 1:
             raise InputError("there is nothing to undo: the world is at its first event")
         if steps < 1:
@@ -108,14 +108,24 @@ def undo_steps(ledger: Ledger, steps: int = 1) -> UndoResult:
                 raise InputError(f"from 1 to {taken:,} steps can be undone, not {steps:,}")
             if step := noted.get(kept.hash):
                 ledger = Ledger(store, step["began_on"])
-                kept = ledger.event(step["began_at"])
+                kept = _record(ledger, step["began_at"])
                 deeds.append(step["deed"])
             else:
-                undone[:0] = ledger.events(kept.group_start, kept.seq)
-                kept = ledger.event(kept.group_start - 1)
+                first = ledger.event(kept.seq).group_start
+                undone[:0] = ledger.events(first, kept.seq)
+                kept = _record(ledger, first - 1)
         # From the branch that holds the event, so that undo after undo builds no long ancestry.
-        earlier = branch_off(Ledger(store, kept.branch), kept.seq, stem="undo")
+        branch = Branch(unused_branch_name(store, "undo"), kept.branch, kept.seq, timestamp())
+        store.log.add_branch(branch)
+        project_branch(store, branch, ledger.branch)
+        earlier = switch_branch(store, branch.name)
     return UndoResult(earlier, undone, deeds)
+
+
+def _record(ledger: Ledger, seq: int) -> EventRow:
+    """An event that is not decoded, since it may hold thousands of imported rows."""
+    [record] = ledger.store.log.records(ledger.branch, ledger.require_event(seq), seq)
+    return record
 
 
 def _locate_point(ledger: Ledger, point: str) -> tuple[Ledger, int | None]:
@@ -268,8 +278,8 @@ def branch_off(parent: Ledger, seq: int, name: str | None = None, *, stem: str) 
 
 
 def _add_branch(parent: Ledger, name: str, seq: int) -> Ledger:
-    parent.store.log.add_branch(Branch(name, parent.branch, seq, timestamp()))
-    project_branch(parent.store, name)
+    parent.store.log.add_branch(branch := Branch(name, parent.branch, seq, timestamp()))
+    project_branch(parent.store, branch)
     return Ledger(parent.store, name)
 
 

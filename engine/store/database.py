@@ -47,6 +47,12 @@ class Database(Protocol):
     def claim(self, job: str) -> AbstractContextManager[bool]:
         """Try to take the lock of a long job, and say whether it is ours."""
 
+    def read_format(self) -> int:
+        """Read the number of the world's format."""
+
+    def upgrade(self) -> None:
+        """Give a world of format 1 the tables, views and number of the latest format."""
+
     def close(self) -> None:
         """Close the connection."""
 

@@ -21,7 +21,7 @@ from canonlog.compiler import (
 from canonlog.engine.errors import InputError, StoreError
 from canonlog.engine.text import dump_json, load_stored_json
 
-FORMAT = 1
+FORMAT = 2
 MAIN = "main"
 # The `id` of the first section that is ingested, by which a world is known to have a manuscript.
 FIRST_SECTION_ID = "ingest:first"
@@ -212,7 +212,7 @@ class Event(Struct, frozen=True, dict=True):
         return EventRow(self.branch, self.seq, self.kind, self.id, self.hash, self.body)
 
     def to_json(self) -> dict[str, Any]:
-        return {**self._exact, "hash": self.hash}
+        return {**self._exact, "effect": self.effect.to_json(), "hash": self.hash}
 
     @cached_property
     def _exact(self) -> dict[str, Any]:
@@ -222,10 +222,9 @@ class Event(Struct, frozen=True, dict=True):
             raise StoreError(_DAMAGED) from error
 
 
-def require_known_format(found: object, name: str) -> None:
-    """Raise InputError unless a world or a dump has the format that is known here."""
-    if found != FORMAT:
-        advice = (
-            "upgrade canonlog" if isinstance(found, int) and found > FORMAT else "it is damaged"
-        )
-        raise InputError(f"{name} has format {show(found)}, and {FORMAT} is known here: {advice}")
+def known_format(found: object, name: str) -> int:
+    """Give the format of a world or a dump, or raise InputError if it is not known here."""
+    if isinstance(found, int) and 1 <= found <= FORMAT:
+        return found
+    advice = "upgrade canonlog" if isinstance(found, int) and found > FORMAT else "it is damaged"
+    raise InputError(f"{name} has format {show(found)}, and {FORMAT} is the latest here: {advice}")

@@ -9,11 +9,12 @@ from msgspec import msgpack
 
 from canonlog.compiler import Diagnostic, Empty, Layer, TalliedState
 from canonlog.engine.errors import StoreError
-from canonlog.engine.store.events import BEFORE_THE_FIRST, MAIN, Event, EventRow, Head
+from canonlog.engine.store.events import BEFORE_THE_FIRST, FORMAT, MAIN, Event, EventRow, Head
+from canonlog.engine.store.forking import project_world
 from canonlog.engine.store.ledger import Ledger
 from canonlog.engine.store.log import Branch
 from canonlog.engine.store.projections import HistoryRow
-from canonlog.engine.store.projector import history_rows, project_branch
+from canonlog.engine.store.projector import history_rows
 from canonlog.engine.store.states import domain_at, replay_log
 from canonlog.engine.store.store import Store
 
@@ -56,12 +57,13 @@ def verify_world(ledger: Ledger, known_head: str | None = None) -> Verification:
 
 
 def rebuild_projections(store: Store) -> None:
-    """Make every branch's projections again from the log, unless that is damaged itself."""
+    """Make all projections again, in the latest format, unless the log is damaged itself."""
     with store.writing():
         if broken := chain_faults(store):
             raise StoreError("nothing was rebuilt, because the log itself is damaged", broken)
-        for branch in store.log.branches():
-            project_branch(store, branch.name)
+        if store.format < FORMAT:
+            store.database.upgrade()
+        project_world(store)
 
 
 def _absence(ledger: Ledger, known_head: str) -> Iterator[Diagnostic]:

@@ -32,10 +32,18 @@ from canonlog.engine.store.events import (
     checked_time,
     timestamp,
 )
+from canonlog.engine.store.loader import Loader
 from canonlog.engine.store.log import Branch, NoteKind
-from canonlog.engine.store.states import StoredState, View, domain_at, past_view, read_events
+from canonlog.engine.store.states import (
+    StoredState,
+    View,
+    domain_at,
+    past_view,
+    read_events,
+    whole_events,
+)
 from canonlog.engine.store.store import Store
-from canonlog.engine.store.writer import Evolution, Loader, Receipt, Writer
+from canonlog.engine.store.writer import Evolution, Receipt, Writer
 from canonlog.engine.text import DomainLike, dump_json, load_domain
 
 _EVENTS_PER_READ = 1000
@@ -223,7 +231,7 @@ class Ledger:
         for start in range(max(first, 1), last + 1, _EVENTS_PER_READ):
             with self.store.reading():
                 end = min(start + _EVENTS_PER_READ - 1, last)
-                page = list(read_events(self.store, self.branch, start, end))
+                page = list(whole_events(self.store, self.branch, start, end))
             yield from page
 
     def note(self, kind: NoteKind, note: dict[str, Any]) -> None:

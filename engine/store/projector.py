@@ -1,12 +1,12 @@
 """From events to projections. Live writes, `rebuild`, `fork` and `restore` all go through here."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from operator import attrgetter, itemgetter
 
 from canonlog.compiler import Domain, Layer, Number, SetBy
 from canonlog.engine.store.events import Event, Sources
 from canonlog.engine.store.projections import WHOLE, HistoryRow, LookupRow, ProjectionBatch
-from canonlog.engine.store.states import StoredState, domain_at, domain_of, read_events
+from canonlog.engine.store.states import StoredState, domain_of
 from canonlog.engine.store.store import Store
 
 _ROWS_PER_WRITE = 20_000
@@ -71,16 +71,28 @@ class Projector:
         if event.sets_domain:
             self._reindex(domain_of(event.body))
 
-    def flush(self) -> None:
-        """Write all that is pending."""
+    def take_all(self, events: Iterable[Event]) -> None:
+        """Fold in recorded events, and write them."""
+        for event in events:
+            self.take(event, {})
+            if len(self.state.history) + len(self.state.entities) > _ROWS_PER_WRITE:
+                self.flush()
+        self.flush()
+
+    def flush(self, uncreated: Sequence[str] = ()) -> None:
+        """Write all that is pending. Those `uncreated` leave no trace, as deleted ones do."""
         pending = self.state
         batch = ProjectionBatch(pending.entities, pending.history, tallies=pending.tallies)
         for entity_id, entity in pending.entities.items():
-            lost, won = self.domain.index.difference(
-                entity_id, pending.base.entity(entity_id), entity
-            )
+            indexed = pending.stored.entity(entity_id)
+            if indexed is not None and pending.stored.is_shared(entity_id):
+                indexed = None
+            lost, won = self.domain.index.difference(entity_id, indexed, entity)
             batch.unindex += (LookupRow(*entry, entity_id) for entry in lost)
             batch.index += (LookupRow(*entry, entity_id) for entry in won)
+        for entity_id in uncreated:
+            del batch.entities[entity_id]
+            batch.uncreated.append(entity_id)
         if len(batch.entities) > _WORTH_SORTING:
             batch.entities = dict(sorted(batch.entities.items(), key=itemgetter(0)))
             batch.history.sort(key=attrgetter("object"))
@@ -90,7 +102,7 @@ class Projector:
 
     def _reindex(self, domain: Domain) -> None:
         self._projections.write(ProjectionBatch(self.state.entities, self.state.history))
-        self._projections.clear(only_indexes=True)
+        self._projections.clear_indexes()
         batch = ProjectionBatch()
         for entity_id, entity in self._projections.entities():
             batch.index += (
@@ -102,14 +114,3 @@ class Projector:
         self._projections.write(batch)
         self.domain = domain
         self.state = _PendingState(self._store, self._branch, domain)
-
-
-def project_branch(store: Store, branch: str) -> None:
-    """Make a branch's projections from its recorded effects, with no check and no model."""
-    store.projections(branch).clear()
-    projector = Projector(store, branch, domain_at(store, branch, 0))
-    for event in read_events(store, branch):
-        projector.take(event, {})
-        if len(projector.state.history) + len(projector.state.entities) > _ROWS_PER_WRITE:
-            projector.flush()
-    projector.flush()

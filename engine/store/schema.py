@@ -1,4 +1,4 @@
-"""The tables of format 1 in SQLite and in PostgreSQL, and views for people who query them."""
+"""The tables in SQLite and in PostgreSQL, and views for people who query them."""
 
 import sqlite3
 
@@ -31,6 +31,26 @@ CREATE TABLE history (
 );"""
 
 
+def _layers_table(key: str, number: str) -> str:
+    return f"""CREATE TABLE layers (
+    branch {key} NOT NULL, depth {number} NOT NULL, layer {key} NOT NULL,
+    PRIMARY KEY (branch, depth)
+)"""
+
+
+# Each branch's entities, as `layers.py` reads them.
+_PRESENT = """(
+    SELECT stack.branch, id, nullif(fields, '') AS fields
+    FROM (
+        SELECT branch, depth, layer FROM layers
+        UNION ALL SELECT name, 0, name FROM branches WHERE name NOT IN (SELECT branch FROM layers)
+    ) AS stack JOIN entities ON entities.branch = stack.layer
+    WHERE NOT EXISTS (
+        SELECT 1 FROM layers JOIN entities AS above ON above.branch = layers.layer
+        WHERE layers.branch = stack.branch AND layers.depth < stack.depth AND above.id = entities.id
+    )
+) AS present"""
+
 # Wide rows keep their rowid. Stored in key order, each row of a large import would land on a page
 # of its own, and these outgrow the cache.
 _SQLITE_TABLES = f"""{_shared_tables("TEXT", "INTEGER", " REFERENCES branches (name)")}
@@ -45,6 +65,7 @@ CREATE TABLE notes (
     id INTEGER PRIMARY KEY, kind TEXT NOT NULL, branch TEXT NOT NULL, note TEXT NOT NULL
 );
 CREATE INDEX notes_by_kind ON notes (kind, id);
+{_layers_table("TEXT", "INTEGER")} WITHOUT ROWID;
 """
 
 
@@ -59,14 +80,20 @@ _CALL = _columns(
 )
 _SQLITE_VIEWS = {
     "state": (
-        "SELECT branch, entities.id, field.key AS field, "
+        "SELECT branch, present.id, field.key AS field, "
         "CASE WHEN field.type IN ('true', 'false') THEN field.type ELSE field.value END AS value "
-        "FROM entities, json_each(fields) AS field"
+        f"FROM {_PRESENT}, json_each(fields) AS field"
     ),
     "log": f"SELECT branch, seq, kind, id, {_EVENT} FROM events",
     "rejections": f"SELECT branch, {_REJECTION} FROM notes WHERE kind = 'rejections'",
     "model_calls": f"SELECT branch, {_CALL} FROM notes WHERE kind = 'model_calls'",
 }
+SQLITE_UPGRADE = (
+    f"{_layers_table('TEXT', 'INTEGER')} WITHOUT ROWID",
+    "DROP VIEW IF EXISTS state",
+    f"CREATE VIEW state AS {_SQLITE_VIEWS['state']}",
+    f"PRAGMA user_version = {FORMAT}",
+)
 
 
 def create_sqlite_tables(connection: sqlite3.Connection) -> None:
@@ -95,7 +122,7 @@ _TEXT = 'text COLLATE "C"'
 
 _POSTGRES_TABLES = f"""
 CREATE TABLE world (format integer NOT NULL);
-INSERT INTO world VALUES ({FORMAT});
+INSERT INTO world VALUES (1);
 CREATE TABLE sessions (id {_TEXT} PRIMARY KEY, commits bigint NOT NULL);
 {_shared_tables(_TEXT, "bigint")}
 CREATE TABLE lookup (
@@ -126,8 +153,6 @@ _POSTGRES_VIEWS = r"""
 CREATE FUNCTION as_json(stored text) RETURNS jsonb LANGUAGE sql IMMUTABLE AS $$
     SELECT replace(replace(stored, '\\', '\u005c'), '\u0000', '\ufffd')::jsonb
 $$;
-CREATE VIEW state AS
-    SELECT branch, id, key AS field, value FROM entities, jsonb_each_text(as_json(fields));
 CREATE VIEW log AS
     SELECT branch, seq, kind, id, (event ->> 'time')::timestamptz AS time, event ->> 'by' AS "by",
         event #>> '{transaction,operation}' AS operation, event #>> '{transaction,text}' AS text,
@@ -145,4 +170,10 @@ CREATE VIEW model_calls AS
     WHERE kind = 'model_calls';
 """
 
-POSTGRES_SCHEMA = _POSTGRES_TABLES + _APPEND_ONLY + _POSTGRES_VIEWS
+POSTGRES_UPGRADE = f"""
+{_layers_table(_TEXT, "bigint")};
+CREATE OR REPLACE VIEW state AS
+    SELECT branch, id, key AS field, value FROM {_PRESENT}, jsonb_each_text(as_json(fields));
+UPDATE world SET format = {FORMAT};
+"""
+POSTGRES_SCHEMA = _POSTGRES_TABLES + _APPEND_ONLY + _POSTGRES_VIEWS + POSTGRES_UPGRADE

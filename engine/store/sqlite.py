@@ -16,8 +16,8 @@ from weakref import WeakSet
 
 from canonlog.engine.errors import InputError, StoreError
 from canonlog.engine.store.database import WAIT_SECONDS, Access
-from canonlog.engine.store.events import require_known_format
-from canonlog.engine.store.schema import APPLICATION_ID, create_sqlite_tables
+from canonlog.engine.store.events import known_format
+from canonlog.engine.store.schema import APPLICATION_ID, SQLITE_UPGRADE, create_sqlite_tables
 from canonlog.engine.store.store import Store
 
 if sys.platform != "win32":
@@ -25,9 +25,9 @@ if sys.platform != "win32":
 
 _MAX_NAME_BYTES = 255
 _NO_ROOM_BESIDE = (sqlite3.SQLITE_IOERR_SHMSIZE, sqlite3.SQLITE_FULL)
-# A ceiling of 384 MB, which holds the indexes of a million rows. Once they outgrow the cache, an
-# import spills at nearly every row.
-_CACHE = "PRAGMA cache_size = -393216"
+# A ceiling of 80 MB, which holds the indexes of 400,000 rows. Once they outgrow the cache,
+# an import reads and writes a page for most rows.
+_CACHE = "PRAGMA cache_size = -81920"
 _CAN_LOCK = sys.platform != "win32"
 
 
@@ -92,7 +92,7 @@ def _open(path: Path) -> Store:
     mode = "mode=rw" if is_writable else "mode=ro" if is_in_use else "immutable=1"
     connection = _connect(_uri(path, mode))
     try:
-        require_known_format(_pragma(connection, "user_version"), str(path))
+        format = known_format(_pragma(connection, "user_version"), str(path))
         connection.execute(_CACHE)
         connection.execute("PRAGMA synchronous = FULL")
         connection.execute("PRAGMA fullfsync = ON")  # On macOS, a plain fsync is not durable.
@@ -102,7 +102,7 @@ def _open(path: Path) -> Store:
     except BaseException:
         connection.close()
         raise
-    return Store(_SqliteDatabase(connection, str(path), real, is_queued))
+    return Store(_SqliteDatabase(connection, str(path), real, is_queued), format)
 
 
 def _application_id(path: Path) -> int | None:
@@ -249,6 +249,15 @@ class _SqliteDatabase:
             except OSError as error:
                 raise StoreError(f"cannot lock {self._name}: {error}") from error
             yield is_ours
+
+    def read_format(self) -> int:
+        return known_format(_pragma(self._connection, "user_version"), self._name)
+
+    def upgrade(self) -> None:
+        self._require_transaction()
+        self._close_cursors()
+        for statement in SQLITE_UPGRADE:
+            self._connection.execute(statement)
 
     def close(self) -> None:
         self._close_cursors()

@@ -5,7 +5,8 @@ from functools import cached_property, lru_cache
 from hashlib import sha256
 from typing import NamedTuple
 
-from msgspec import DecodeError, Struct, json
+import msgspec
+from msgspec import DecodeError, Raw, Struct, json, structs
 
 from canonlog.compiler import (
     Domain,
@@ -17,8 +18,11 @@ from canonlog.compiler import (
     State,
     Value,
     bind_domain,
+    is_excerpt,
+    spliced,
 )
 from canonlog.engine.errors import StoreError
+from canonlog.engine.store.abridging import Expander
 from canonlog.engine.store.events import BEFORE_THE_FIRST, LAST, Event
 from canonlog.engine.store.log import EventLog
 from canonlog.engine.store.projections import WHOLE, HistoryRow, Projections
@@ -60,15 +64,24 @@ def domain_of(body: bytes) -> Domain:
 
 
 def read_events(store: Store, branch: str, first: int = 1, last: int = LAST) -> Iterator[Event]:
-    """Read a range of a branch's events, inside the caller's transaction of the store."""
+    """Read a range of a branch's events, abridged as they are, inside the caller's transaction."""
     return (Event.decode(record.body) for record in store.log.records(branch, first, last))
+
+
+def whole_events(store: Store, branch: str, first: int, last: int) -> Iterator[Event]:
+    """Read a range of a branch's events, with whole values in their effects."""
+    field_at = store.projections(branch).field_at
+    expander = Expander(lambda i, name, seq: field_at(i, name, seq - 1).get(name))
+    for event in read_events(store, branch, first, last):
+        effect = expander.whole(event.effect, event.seq)
+        yield event if effect is event.effect else structs.replace(event, effect=effect)
 
 
 class StoredState(Projections):
     """A branch's present `State`. It caches entities, so it must not outlive a write to them."""
 
     def __init__(self, store: Store, branch: str) -> None:
-        super().__init__(store.database, branch)
+        super().__init__(store.database, store.layers, branch)
         self._read: dict[str, Entity | None] = {}
         # IDs that are known to have never been used, which spares two queries for each.
         self.unused: Container[str] = ()
@@ -162,11 +175,14 @@ def replay_log(log: EventLog, branch: str, last: int = LAST) -> dict[str, Entity
         present |= effect.creates
         try:
             for change in effect.changes:
-                present[change.object][change.field] = change.to
+                fields, new = present[change.object], change.to
+                if is_excerpt(new):
+                    new = spliced(fields[change.field], json.decode(change.old), new)
+                fields[change.field] = new
             for entity_id in effect.deletes:
                 del present[entity_id]
                 deleted[entity_id] = None
-        except KeyError:
+        except (KeyError, TypeError):
             raise _damaged(seq) from None
     return {**deleted, **present}
 
@@ -178,6 +194,7 @@ def _damaged(seq: int) -> StoreError:
 class _LeanChange(Struct, gc=False):
     object: str
     field: str
+    old: Raw = msgspec.field(name="from")
     to: Value
 
 

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 from canonlog.engine.store.database import Access, Database
+from canonlog.engine.store.events import FORMAT
+from canonlog.engine.store.layers import Layers
 from canonlog.engine.store.log import EventLog, NoteLog
 from canonlog.engine.store.projections import Projections
 
@@ -15,17 +17,30 @@ class Store:
     Every call on its parts is made inside `reading` or `writing`. Threads may share a store.
     """
 
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, format: int = FORMAT) -> None:
         self.database = database
         self.log = EventLog(database)
         self.notes = NoteLog(database)
+        self.layers = Layers(database, lambda: self.format > 1)
+        self._opened_as = format
         # A connection has one transaction, which a second thread would otherwise join or end.
         self._one_thread = threading.RLock()
         self._outermost: Access | None = None
 
+    @property
+    def format(self) -> int:
+        """The world's format. An old one is read each time, since anybody may upgrade it."""
+        return FORMAT if self._opened_as == FORMAT else self.database.read_format()
+
     def projections(self, branch: str) -> Projections:
         """Give one branch's projections."""
-        return Projections(self.database, branch)
+        return Projections(self.database, self.layers, branch)
+
+    def clear_projections(self) -> None:
+        """Drop the projections of every branch."""
+        for table in ("entities", "history", "lookup", "tallies", "layers"):
+            self.database.run(f"DELETE FROM {table}", [()])
+        self.layers.forget()
 
     def reading(self) -> AbstractContextManager[None]:
         """Hold one unchanging view of the world, which holds no writer up."""
@@ -65,3 +80,4 @@ class Store:
                     yield
                 finally:
                     self._outermost = outer
+                    self.layers.forget()

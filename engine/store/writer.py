@@ -1,21 +1,18 @@
-"""The one path to the log: compile a transaction or an import, and append it if it passes."""
+"""The one path to the log: compile a transaction, and append it if it passes."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import Any
 
+from msgspec import structs
+
 from canonlog.compiler import (
-    IMPORT_OPERATION,
-    BulkLoad,
     CompileContext,
     Diagnostic,
     Domain,
     Effect,
-    Entity,
     Invalid,
     Layer,
-    Schema,
     State,
     Transaction,
     Verdict,
@@ -25,8 +22,8 @@ from canonlog.compiler import (
     plain,
     shaped,
     show,
-    type_of,
 )
+from canonlog.engine.store.abridging import Expander, abridged, is_abridged
 from canonlog.engine.store.disclosure import Disclosure
 from canonlog.engine.store.events import (
     Event,
@@ -134,7 +131,7 @@ class Writer:
             if transaction.id is not None and (earlier := self._earlier(transaction.id)):
                 if not context.is_owner:
                     return _same_again_for(by, earlier, transaction)
-                return _same_again(earlier, transaction)
+                return _same_again(self._whole(Event.decode(earlier.body)), transaction)
             if expect_seq is not None and expect_seq != self.head.seq:
                 raise Invalid([_conflict(expect_seq, self.head.seq)])
             domain, state = self._as_of(None if context.role else transaction.as_of)
@@ -214,6 +211,13 @@ class Writer:
         pending = self._records_by_id.get(transaction_id)
         return pending or self._store.log.record_with_id(self._branch, transaction_id)
 
+    def _whole(self, event: Event) -> Event:
+        if not is_abridged(event.effect):
+            return event
+        _, before = self._as_of(event.seq - 1)
+        expander = Expander(lambda i, name, _: (before.entity(i) or {}).get(name))
+        return structs.replace(event, effect=expander.whole(event.effect, event.seq))
+
     def _as_of(self, seq: int | None) -> tuple[Domain, State]:
         if seq is None or seq == self.head.seq:
             return self._projector.domain, self._projector.state
@@ -234,7 +238,10 @@ class Writer:
         """Append the event of the compiler's verdict on the present `view`, and give its number."""
         if verdict.diagnostics:
             content["diagnostics"] = _to_json(verdict.diagnostics)
-        event = Event.seal(self._branch, self.head, by, kind, verdict.effect, content)
+        effect = abridged(verdict.effect, self._projector.state, self.head.seq + 1)
+        if effect is not verdict.effect and self._store.format == 1:
+            effect = verdict.effect
+        event = Event.seal(self._branch, self.head, by, kind, effect, content)
         self._records.append(event.record)
         if event.id is not None:
             self._records_by_id[event.id] = event.record
@@ -304,8 +311,7 @@ def _in_words(remarks: Iterable[Diagnostic]) -> tuple[Diagnostic, ...]:
     )
 
 
-def _same_again(record: EventRow, transaction: Transaction) -> Receipt:
-    event = Event.decode(record.body)
+def _same_again(event: Event, transaction: Transaction) -> Receipt:
     if _spelling(shaped(Transaction, event.transaction)) != _spelling(transaction):
         message = f"event {event.seq} has the id {show(transaction.id)}, and other content"
         raise Invalid([Diagnostic("duplicate-id", message, "id", help="give this one a new id")])
@@ -339,82 +345,3 @@ def _to_json(diagnostics: Iterable[Diagnostic]) -> list[dict[str, Any]]:
 
 def _stored(diagnostics: Iterable[Diagnostic]) -> list[dict[str, Any]]:
     return [diagnostic.to_stored_json() for diagnostic in diagnostics]
-
-
-class Loader:
-    """Writes an import's rows as several events that stand or fall together.
-
-    It writes before it has judged, so the store's transaction must be undone unless `is_sound`.
-    Each of its events has `load` set to the number of the first.
-    """
-
-    def __init__(
-        self, writer: Writer, by: str, *, allow_violations: bool = False, now: str | None = None
-    ) -> None:
-        self.writer = writer
-        self.is_sound = True
-        self._by = by
-        self._allow_violations = allow_violations
-        seq, domain, state = writer.view
-        self._first = seq + 1
-        self._was_empty: dict[str, bool] = {}
-        self._now = checked_time(now)
-        writer.flush()
-        set_before = partial(writer.stored.set_by, last=seq)  # Blind to the import's own events.
-        self._load = BulkLoad(domain, state, by, set_before, self._now)
-
-    def add(self, rows: Mapping[str, Entity], sources: Sources) -> Verdict:
-        """Write the rows that have no fault as one event, if they change anything."""
-        self._note_unused(rows)
-        return self._write(self._load.part(self.writer.view.state, plain(rows)), sources)
-
-    def settle(self) -> Iterator[Diagnostic]:
-        """Judge references and constraints over all rows. It must be read to its end."""
-        try:
-            self._write(self._load.last_part(self.writer.view.state), {})
-        except Invalid as invalid:
-            self.is_sound = False
-            yield from invalid.diagnostics
-            return
-        state, is_sound = self.writer.view.state, True
-        for found in self._load.dangling(state):
-            is_sound = False
-            yield found
-        for found in self._load.violations(state):
-            is_sound &= self._allow_violations or found.severity != "error"
-            yield replace(found, severity="warning") if self._allow_violations else found
-        self.is_sound = is_sound
-
-    def abandon(self) -> None:
-        """Have nothing of the import kept."""
-        self.is_sound = False
-
-    def _write(self, verdict: Verdict, sources: Sources) -> Verdict:
-        effect = verdict.effect
-        if touched := {*effect.creates, *(change.object for change in effect.changes)}:
-            self.is_sound = False
-            content: dict[str, Any] = {
-                "transaction": _transaction(effect, self.writer.view.domain.schema),
-                "load": {"first": self._first, "allow_violations": self._allow_violations},
-                "sources": {
-                    source: {i: number for i, number in numbers.items() if i in touched}
-                    for source, numbers in sources.items()
-                },
-            }
-            content |= {"now": self._now} if self.writer.view.domain.reads_now else {}
-            self.writer.append(Verdict((), effect, verdict.tallies), self._by, content)
-        self.writer.flush()
-        return verdict
-
-    def _note_unused(self, ids: Collection[str]) -> None:
-        stored, load = self.writer.stored, self._load
-        for name in set(map(type_of, ids)) - self._was_empty.keys():
-            self._was_empty[name] = not any(stored.entities(f"{name}:"))
-        stored.unused = {i for i in ids if self._was_empty[type_of(i)] and not load.has_touched(i)}
-
-
-def _transaction(effect: Effect, schema: Schema) -> dict[str, Any]:
-    creates = [{"id": i, **schema.without_derived(i, new)} for i, new in effect.creates.items()]
-    written = (change for change in effect.changes if not change.cause)
-    changes = [{"object": c.object, "field": c.field, "to": c.new} for c in written]
-    return {"operation": IMPORT_OPERATION, "creates": creates, "state_changes": changes}

@@ -41,10 +41,8 @@ class ExportedState:
 
     def value(self, entity_id: str, field: str) -> Value:
         """Give one field as it was, by one query, where an entity takes one for each field."""
-        history = self.store.projections(self.branch).history(entity_id, field, self.seq)
-        if (row := next(history, None)) is None:
-            return None
-        return (row.new or {}).get(field) if row.field == WHOLE else row.new
+        fields = self.store.projections(self.branch).field_at(entity_id, field, self.seq)
+        return fields.get(field)
 
 
 class FieldHistory:

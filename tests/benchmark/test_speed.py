@@ -10,7 +10,7 @@ from tempfile import mkdtemp
 import pytest
 
 from canonlog import World
-from canonlog.benchmark import scale, tables, timing, workload
+from canonlog.benchmark import growth, scale, tables, timing, workload
 from tests.support.transactions import change, codes, tx
 
 
@@ -131,3 +131,11 @@ def test_each_timed_import_stores_every_row(monkeypatch):
                     (len(world.state("order:*")), len(world.state("shop:*")), len(rules))
                 )
     assert (floors, sorted(imports)) == ([50], [(50, 500, 0), (50, 500, 4), (100, 500, 0)])
+
+
+def test_growth_makes_the_appends_and_the_undos_that_it_counts(monkeypatch):
+    keep_files(monkeypatch, growth)
+    result = growth.run(appends=20, rows=100, rounds=1)
+    assert result["append"]["sizes"] == {"small": 2, "large": 20}
+    counts = [(count_rows(f, "events"), count_rows(f, "branches")) for f in Path().glob("*/*.db")]
+    assert sorted(counts) == [(3, 1), (12, 11), (12, 11), (21, 1)]

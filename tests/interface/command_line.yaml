@@ -104,6 +104,7 @@ options:
   bench tables: --rows --large-rows --rounds
   bench policy: FOLDER
   bench engine: --rounds
+  bench growth: --appends --rounds --rows
   bench scale: --entities --events --rounds
   bench stores: URL --rounds
 

@@ -12,11 +12,11 @@ from psycopg.pq import TransactionStatus
 from canonlog.compiler import suggest
 from canonlog.engine.errors import InputError, StoreError
 from canonlog.engine.store.database import WAIT_SECONDS, Access, ConnectionLostError
-from canonlog.engine.store.events import require_known_format
+from canonlog.engine.store.events import known_format
 from canonlog.engine.store.postgres.address import SCHEMA_PREFIX, Address
 from canonlog.engine.store.postgres.connection import KEEPALIVES, JobLock, error_reason
 from canonlog.engine.store.postgres.session import Session
-from canonlog.engine.store.schema import POSTGRES_SCHEMA
+from canonlog.engine.store.schema import POSTGRES_SCHEMA, POSTGRES_UPGRADE
 from canonlog.engine.store.store import Store
 
 _FIRST_ROWS, _LATER_ROWS = 100, 2000
@@ -64,11 +64,9 @@ def open_schema(address: Address) -> Store:
             if address.world not in (worlds := database.worlds()):
                 help = suggest(address.world, worlds) if worlds else "`canonlog init` creates one"
                 raise InputError(f"there is no world at {address.label}: {help}")
-            # Named in full, so that a lack of permission is reported as that.
-            [found] = database.row(f'SELECT max(format) FROM "{address.schema}".world')
-        require_known_format(found, address.label)
+            format = database.read_format()
         on_failure.pop_all()
-    return Store(database)
+    return Store(database, format)
 
 
 def schema_exists(address: Address) -> bool:
@@ -172,6 +170,14 @@ class _PostgresDatabase:
                 self._claims.append(claim)
                 on_exit.callback(self._claims.remove, claim)
             yield is_ours
+
+    def read_format(self) -> int:
+        # Named in full, so that a lack of permission is reported as that.
+        [found] = self.row(f'SELECT max(format) FROM "{self._address.schema}".world')
+        return known_format(found, self._address.label)
+
+    def upgrade(self) -> None:
+        self.session.script(POSTGRES_UPGRADE)
 
     def close(self) -> None:
         status = self.session.connection.info.transaction_status

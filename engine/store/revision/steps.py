@@ -33,8 +33,9 @@ from canonlog.compiler import (
 from canonlog.engine.errors import StoreError
 from canonlog.engine.store.events import Event, Sources
 from canonlog.engine.store.ledger import Ledger
+from canonlog.engine.store.loader import Loader
 from canonlog.engine.store.states import domain_of
-from canonlog.engine.store.writer import Loader, Receipt, Writer
+from canonlog.engine.store.writer import Receipt, Writer
 from canonlog.engine.text import dump_json
 
 ViolationKey: TypeAlias = tuple[str, str | None, str | None]

@@ -72,7 +72,7 @@ def test_a_dump_that_windows_saved_is_restored(cli, dump, encoding):
         (lambda lines: lines[:3] + lines[4:], "event 3 is out of order"),
         (lambda lines: lines[:4] + lines[5:], "had 8 lines before this one, and has 7"),
         (lambda lines: [lines[0], '{"type":"end","lines":1}'], "event 1 of main is missing"),
-        (replaced(1, ":1", ":2"), "has format 2, and 1 is known here: upgrade canonlog"),
+        (replaced(1, ":2", ":3"), "has format 3, and 2 is the latest here: upgrade canonlog"),
         (replaced(4, "user", "else"), "line 4 of bad.jsonl cannot be restored: event 2 was edited"),
         (with_line(4, lambda line: line[:-9]), "line 4 of bad.jsonl"),
         (with_line(4, lambda line: "[" * 100_000), "line 4 of bad.jsonl"),

@@ -20,4 +20,4 @@ def test_its_tables_and_views_are_in_both_stores(place):
     tables = re.findall(r"^\| `(\w+)`", PAGE.partition("| Table |")[2].partition("\n\n")[0], re.M)
     for name in (*tables, "state", "log", "rejections", "model_calls"):
         run_sql(place, f"SELECT * FROM {name}")
-    assert len(tables) == 7
+    assert len(tables) == 8

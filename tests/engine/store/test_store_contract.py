@@ -20,7 +20,8 @@ def record(branch, seq, kind="transaction", id=None, body=b"{}"):
 
 
 def step(entity, field, seq, position=1):
-    return HistoryRow(entity, field, seq, position, None, {"set": seq}, "user")
+    new = {"set": seq} if field == WHOLE else seq
+    return HistoryRow(entity, field, seq, position, None, new, "user")
 
 
 def incompressible(length):
@@ -183,7 +184,7 @@ def test_history_is_newest_first_through_the_ancestry(store, main):
     assert list(draft.own_history()) == [quoted]
 
 
-def test_clearing_touches_one_branch(store, main):
+def test_indexes_are_cleared_by_branch_and_projections_all_at_once(store, main):
     batch = ProjectionBatch(
         {"a:1": {}}, [step("a:1", "f", 3)], [], [LookupRow("k", "f", "a:1")], {"t": 1}
     )
@@ -194,10 +195,11 @@ def test_clearing_touches_one_branch(store, main):
 
     main.write(batch)
     draft.write(batch)
-    main.clear(only_indexes=True)
+    main.clear_indexes()
     assert (sizes(main), main.tally("t")) == ((1, 1, 0), None)
-    main.clear()
-    assert (sizes(main), sizes(draft), draft.tally("t")) == ((0, 0, 0), (1, 1, 1), 1)
+    assert (sizes(draft), draft.tally("t")) == ((1, 1, 1), 1)
+    store.clear_projections()
+    assert (sizes(main), sizes(draft), draft.tally("t")) == ((0, 0, 0), (0, 0, 0), None)
 
 
 def test_notes_are_kept_by_kind_and_branch(store, log):

@@ -35,8 +35,8 @@ def test_a_schema_that_is_not_a_world_is_left_untouched(cli, postgres):
 
 def test_a_newer_format_is_refused_by_name(cli, postgres):
     World.create(url := postgres.url(), BANK).close()
-    run_sql(url, "UPDATE world SET format = 2")
-    assert "has format 2, and 1 is known here" in cli("state", url).err
+    run_sql(url, "UPDATE world SET format = 3")
+    assert "has format 3, and 2 is the latest here" in cli("state", url).err
 
 
 def test_a_database_that_cannot_hold_all_text_is_refused(cli, postgres):

@@ -62,7 +62,7 @@ def test_a_full_disk_is_named_and_no_part_of_the_write_is_kept_though_the_caller
             ledger.apply([payment("a"), payment("b", text="x" * 200_000)], "user")
         with pytest.raises(StoreError, match="no transaction"), ledger.store.writing():
             ledger.store.database.row("ROLLBACK")  # As SQLite may do by itself on a full disk.
-            ledger.store.projections("main").clear()
+            ledger.store.clear_projections()
         assert paid(World(ledger)) == set()
 
 

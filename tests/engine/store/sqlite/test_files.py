@@ -89,11 +89,11 @@ def test_init_refuses_to_adopt_the_wal_of_a_deleted_world(cli):
 
 def test_a_newer_format_is_refused_by_name(cli):
     World.create("bank.db", BANK).close()
-    run_sql("bank.db", "PRAGMA user_version = 2")
+    run_sql("bank.db", "PRAGMA user_version = 3")
     before = folder_contents()
     result = cli("apply", "bank.db", "-", stdin={})
     assert (result.status, folder_contents()) == (2, before)
-    assert "bank.db has format 2, and 1 is known here: upgrade canonlog" in result.err
+    assert "bank.db has format 3, and 2 is the latest here: upgrade canonlog" in result.err
 
 
 def test_a_file_that_was_cut_short_is_a_failure_of_the_store(cli):

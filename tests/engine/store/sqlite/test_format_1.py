@@ -38,6 +38,13 @@ def test_it_opens_whole(old):
         assert list(draft.state("obj:*")) == ["obj:a"]
 
 
+def test_a_rebuild_moves_it_to_the_latest_format_with_the_same_hashes(old):
+    old.rebuild()
+    old.dump("old.jsonl")
+    assert Path("old.jsonl").read_text("utf-8").startswith('{"type":"canonlog","format":2}')
+    test_it_opens_whole(old)
+
+
 def test_its_ids_and_rules_still_bind(old):
     assert old.apply(payment("a", id="first")).seq == 2
     assert codes(old.apply(tx(change("purse:a", "name", "林")))) == ["constraint"]
@@ -69,9 +76,12 @@ def without_additions(answer, recorded):
     return answer
 
 
+@pytest.mark.parametrize("is_upgraded", [False, True])
 @pytest.mark.parametrize("name", ["narrative", "sales", "manual", "book"])
-def test_a_world_from_before_actions_answers_every_command_as_it_did(cli, name):
+def test_a_world_from_before_actions_answers_every_command_as_it_did(cli, name, is_upgraded):
     unpack(name)
+    if is_upgraded:
+        assert cli("rebuild", "old.db").status == 0
     for line in (BEFORE_ACTIONS / f"{name}.jsonl").read_text("utf-8").splitlines():
         command, stdin, status, answers = json.loads(line).values()
         run = cli(*shlex.split(command.replace("WORLD", "old.db")), "--json", stdin=stdin)
