@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import islice
 from pathlib import Path, PurePath
-from typing import TypeAlias
+from typing import Any, TypeAlias, cast
 
 from canonlog.compiler import (
     Causes,
@@ -24,7 +24,14 @@ from canonlog.compiler import (
 )
 from canonlog.engine.errors import InputError
 from canonlog.engine.store import Loader
-from canonlog.engine.tables.cells import Cell, LossyValue, UnknownValue, reader_for, text_of
+from canonlog.engine.tables.cells import (
+    Cell,
+    LossyValue,
+    UnknownValue,
+    are_plain_numbers,
+    reader_for,
+    text_of,
+)
 from canonlog.engine.tables.files import Progress, format_of, write_tables
 from canonlog.engine.tables.keys import KeyIndex
 from canonlog.engine.tables.options import ImportOptions
@@ -38,7 +45,7 @@ from canonlog.engine.tables.table import (
 from canonlog.engine.tables.targets import REJECTION_HEADERS, ImportTarget, id_of
 from canonlog.engine.tables.totals import IS_TOTAL
 from canonlog.engine.tables.updates import CLASH, FieldHistory, ReadCell, RowUpdater
-from canonlog.engine.text import new_file
+from canonlog.engine.text import COMMA, new_file
 
 # It takes a fault, its row, and any value that makes the fault a cause of its own.
 _Refuse: TypeAlias = Callable[[Diagnostic, RowPlace, str | None], None]
@@ -232,11 +239,16 @@ class _RowReader:
     ) -> list[Value]:
         """Each distinct cell is read once. The faults are added to, by row and field."""
         plan = self._plan
-        field, cells = plan.fields[column], page.columns[column]
+        field, cells = plan.fields[column], cast(Sequence[Any], page.columns[column])
         profile = plan.target.table.profiles[column]
         is_plain = not (field.is_many or profile.has_arrays or profile.may_be_damaged)
         if field.kind == "text" and is_plain:
             return [(cell if type(cell) is str else text_of(cell)) or None for cell in cells]
+        if is_plain and field.kind == "int" and are_plain_numbers(cells, only_whole=True):
+            return list(map(int, cells))
+        has_point = plan.notations[column].decimal_mark != COMMA
+        if is_plain and field.kind == "decimal" and has_point and are_plain_numbers(cells):
+            return list(cells)
         resolve = partial(self._keys.resolve, types=field.targets, state=state)
         read = reader_for(field, plan.notations[column], resolve)
         meanings: dict[Cell, Value] = {}

@@ -2,18 +2,29 @@
 
 import json
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from canonlog.compiler import NUMERIC, Fault, Field, Value, identity, show
-from canonlog.engine.text import POINT, clean_text, has_time, means_no_value, value_reader
+from canonlog.engine.text import (
+    PLAIN_FRACTION,
+    PLAIN_WHOLE,
+    POINT,
+    clean_text,
+    has_time,
+    means_no_value,
+    value_reader,
+)
 
 # As a number it would lose its zeros, its plus or its letter: 00123, +4722334455, 1E5.
 _DIGITS_OF_A_CODE = re.compile(r"0\d+|\+\d{7,}|\d+[eE]\d+", re.ASCII)
 # How a spreadsheet saves a whole number of twelve digits or more.
 ROUNDED = re.compile(r"\d([.,]\d{1,5})?E\+[12]\d", re.ASCII)
+# One match for a whole column is several times as fast as one for each cell.
+_WHOLES = re.compile(rf"(?:(?:{PLAIN_WHOLE.pattern})\n)*", re.ASCII)
+_FIGURES = re.compile(rf"(?:(?:{PLAIN_FRACTION.pattern}|{PLAIN_WHOLE.pattern})\n)*", re.ASCII)
 
 
 class NumberCell(NamedTuple):
@@ -46,6 +57,16 @@ def text_of(cell: Cell) -> str:
 def as_shown(cell: Cell) -> str:
     """Give a cell's text with the currency that a workbook shows."""
     return cell.unit + cell.text if isinstance(cell, NumberCell) else text_of(cell)
+
+
+def are_plain_numbers(cells: Collection[Any], *, only_whole: bool = False) -> bool:
+    """Whether every cell is a bare figure, which `int` or `float` reads as it is meant."""
+    try:
+        lines = "\n".join(cells) + "\n"
+    except TypeError:
+        return False
+    pattern = _WHOLES if only_whole else _FIGURES
+    return lines.count("\n") == len(cells) and bool(pattern.fullmatch(lines))
 
 
 def number_cell(text: str, unit: str = "") -> Cell:

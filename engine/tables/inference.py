@@ -214,8 +214,7 @@ class _Keys:
         for target in (target for target in targets if len(target.key) == 1):
             found = self._found.setdefault(target.type, set())
             self._headers[target.type] = header_key(target.key_headers[0])
-            for page in target.table.pages():
-                found |= sampled.intersection(map(text_of, page.columns[target.key[0]]))
+            found |= sampled.intersection(map(text_of, target.table.cells(target.key[0])))
 
     def shares(self, texts: list[str]) -> dict[str, float]:
         return {t: sum(self._has(t, x) for x in texts) / len(texts) for t in self._found if texts}

@@ -37,6 +37,8 @@ class KeyIndex:
         self._plans = plans
         # The first row with each ID, as one number: a tuple for each would double the memory.
         self._places: dict[str, int] = {}
+        # Each page's IDs. They are made once, so that all who keep an ID share one string.
+        self._written: dict[tuple[object, ...], list[str]] = {}
         self._known_as: dict[str, str] = {}
         self._helps: dict[tuple[str, tuple[str, ...]], str | None] = {}
         references = (f for plan in plans for f in plan.fields.values() if f.kind == "ref")
@@ -56,10 +58,11 @@ class KeyIndex:
 
     def ids(self, plan: TablePlan, page: TablePage) -> list[str | None]:
         """List the ID of each row of a page, or None where a part of the key is blank."""
-        parts = [_key_parts(plan, column, page.columns[column]) for column in plan.target.key]
-        id_for, known_as = plan.target.id_for, self._known_as
-        ids = (id_for(*key) if all(key) else "" for key in zip(*parts, strict=True))
-        return [known_as.get(entity_id, entity_id) or None for entity_id in ids]
+        if (place := (plan.target.table.sheet, *page.numbers[:1])) not in self._written:
+            parts = [_key_parts(plan, column, page.columns[column]) for column in plan.target.key]
+            keys, id_for = zip(*parts, strict=True), plan.target.id_for
+            self._written[place] = [id_for(*key) if all(key) else "" for key in keys]
+        return [self._known_as.get(i, i) or None for i in self._written[place]]
 
     def known_as(self, entity_id: str) -> str:
         """Give the ID of the entity that a key means, which may be spelled otherwise."""
@@ -95,7 +98,7 @@ class KeyIndex:
         keyed, header = plan.fields.get(target.key[0]), target.key_headers[0]
         is_name = keyed.name == "name" if keyed else header_key(header) == target.type
         meets_one = False
-        for page in target.table.pages():
+        for page in target.table.pages(target.key):
             for number, entity_id in zip(page.numbers, self.ids(plan, page), strict=True):
                 if entity_id is None:
                     continue

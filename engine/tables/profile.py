@@ -237,7 +237,8 @@ class ColumnProfile:
             for text in map(text_of, distinct):
                 members = [text] if json_list(text) is None else json.loads(text, parse_int=Decimal)
                 self._member_kinds.update(map(_kind_of, members))
-        self.may_be_damaged |= any(mark in "".join(texts) for mark in ("#", "E+"))
+        joined = "".join(texts)
+        self.may_be_damaged |= "#" in joined or "E+" in joined
         self.numbers.take(texts)
         self.dates.take(texts)
 

@@ -4,11 +4,11 @@ import os
 import pickle
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, zip_longest
-from typing import IO, Literal, NamedTuple, TypeAlias
+from typing import IO, Any, Literal, NamedTuple, TypeAlias
 
 from canonlog.compiler import Diagnostic
 from canonlog.engine.errors import InputError
@@ -125,7 +125,8 @@ class Table:
         self.size = 0
         self._spool = spool
         self._nulls: dict[Cell, str] = dict.fromkeys(nulls, "")
-        self._offsets: list[int] = []
+        # For each page, where its rows' numbers and flaws lie, and then each of its columns.
+        self._offsets: list[list[int]] = []
 
     @property
     def headers(self) -> list[str]:
@@ -141,14 +142,16 @@ class Table:
                 rows = []
         yield self._keep(rows)
 
-    def pages(self) -> Iterator[TablePage]:
-        """Go through the rows again, a page at a time."""
-        for offset in self._offsets:
-            self._spool.seek(offset)
-            page: TablePage = pickle.load(self._spool)
-            lacking = len(self.headers) - len(page.columns)
-            page.columns.extend([[None] * len(page.numbers)] * lacking)
-            yield page
+    def pages(self, only: Container[int] | None = None) -> Iterator[TablePage]:
+        """Go through the rows again, a page at a time. Columns not among `only` are left empty."""
+        for start, *offsets in self._offsets:
+            numbers, flawed = self._load(start)
+            columns = [
+                self._load(offset) if only is None or column in only else ()
+                for column, offset in enumerate(offsets)
+            ]
+            columns += [[None] * len(numbers)] * (len(self.headers) - len(columns))
+            yield TablePage(numbers, columns, flawed)
 
     def flag(self, flaws: Mapping[int, str]) -> None:
         """Give rows a flaw, by their numbers, and take their cells out of the profiles."""
@@ -159,7 +162,7 @@ class Table:
 
     def cells(self, column: int) -> Iterator[Cell]:
         """Go through one column of the sound rows."""
-        return (cell for page in self.pages() for cell in page.columns[column])
+        return (cell for page in self.pages([column]) for cell in page.columns[column])
 
     def add_column(self, header: str, cells_of: Callable[[TablePage], Sequence[Cell]]) -> int:
         """Add a column that is worked out from each page, and give its index."""
@@ -175,15 +178,21 @@ class Table:
 
     def line_of(self, column: int, shown: str) -> int | None:
         """Find where the first row is whose cell in a column shows this."""
-        for page in self.pages():
+        for page in self.pages([column]):
             if shown in (cells := list(map(as_shown, page.columns[column]))):
                 return self.sheet.line_of(page.numbers[cells.index(shown)])
         return None
 
-    def _store(self, page: TablePage) -> int:
-        offset = self._spool.seek(0, os.SEEK_END)
-        pickle.dump(page, self._spool, pickle.HIGHEST_PROTOCOL)
-        return offset
+    def _store(self, page: TablePage) -> list[int]:
+        offsets = []
+        for part in ((page.numbers, page.flawed), *page.columns):
+            offsets.append(self._spool.seek(0, os.SEEK_END))
+            pickle.dump(part, self._spool, pickle.HIGHEST_PROTOCOL)
+        return offsets
+
+    def _load(self, offset: int) -> Any:
+        self._spool.seek(offset)
+        return pickle.load(self._spool)
 
     def _keep(self, rows: list[TableRow]) -> int:
         if len(self.headers) > MAX_COLUMNS:

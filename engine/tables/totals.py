@@ -4,19 +4,19 @@ That 3 follows 1 and 2 shows nothing, so a row is weighed: by how unlikely its s
 chance, and by how little it otherwise looks like data.
 """
 
-import itertools
 import math
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
+from itertools import accumulate, compress
 from operator import add, sub
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from canonlog.engine.tables.cells import Cell, NumberCell, text_of
+from canonlog.engine.tables.cells import Cell, NumberCell, are_plain_numbers, text_of
 from canonlog.engine.tables.notation import NotationFinder
 from canonlog.engine.tables.options import ImportOptions
-from canonlog.engine.tables.table import Table
+from canonlog.engine.tables.table import Table, TablePage
 from canonlog.engine.text import (
     PLAIN_FRACTION,
     PLAIN_WHOLE,
@@ -30,6 +30,8 @@ IS_TOTAL = "it is a row of totals"
 
 # About a chance of one in a thousand: a point is worth a digit.
 _CONVINCING = 3
+# A total of amounts that are shown rounded may be a cent off.
+_CENT = 0.011
 # A word settles it where the figures are too round to.
 _WORD = (
     r"(?:grand |sub-? ?|sous-|zwischen|gesamt)?(?:totals?|totale|totaal|sum|summe|summa|suma|soma)"
@@ -46,6 +48,25 @@ class _SummedRow(NamedTuple):
     amounts: Sequence[float]
 
 
+class _SummedPage(NamedTuple):
+    rows: TablePage
+    # Each column of numbers.
+    amounts: Sequence[Sequence[float]]
+
+    def lines(self) -> Iterator[_SummedRow]:
+        numbers, columns, _ = self.rows
+        rows = zip(numbers, zip(*columns, strict=True), *self.amounts, strict=True)
+        return (_SummedRow(number, cells, amounts) for number, cells, *amounts in rows)
+
+    def meets(self, sums: Sequence[float]) -> bool:
+        """Whether any amount is the sum of all above it in its column, from `sums` on."""
+        for amounts, start in zip(self.amounts, sums, strict=True):
+            gaps = map(abs, map(sub, amounts, accumulate(amounts, initial=start)))
+            if any(map(_CENT.__gt__, compress(gaps, amounts))):
+                return True
+        return False
+
+
 @dataclass
 class _Run:
     """Rows that a later one may sum up."""
@@ -57,12 +78,15 @@ class _Run:
         self.sums = list(map(add, self.sums, line.amounts))
         self.length += 1
 
+    def take_all(self, page: _SummedPage) -> None:
+        self.sums = list(map(sum, page.amounts, self.sums))
+        self.length += len(page.rows.numbers)
+
     def summed_in(self, line: _SummedRow) -> list[float]:
-        """A total of amounts that are shown rounded may be a cent off."""
         return [
             amount
             for amount, total in zip(line.amounts, self.sums, strict=True)
-            if amount and abs(amount - total) < 0.011
+            if amount and abs(amount - total) < _CENT
             if abs(amount) > 100 or math.isclose(amount, total)
         ]
 
@@ -74,6 +98,10 @@ class _Chain:
         self._run = run
         self._all = _Run(run.sums)
         self._links: list[int] = []
+
+    @property
+    def runs(self) -> tuple[_Run, _Run]:
+        return self._run, self._all
 
     @property
     def subtotals(self) -> set[int]:
@@ -108,20 +136,29 @@ class TotalsSearch:
         found: set[int] = set()
         zeros = [0.0] * len(self._marks)
         whole, group, chain = _Run(zeros), _Run(zeros), _Chain(_Run(zeros))
+        last = max((n for page in self._table.pages(()) for n in page.numbers[-1:]), default=0)
         first = None
-        for line, following in itertools.pairwise(itertools.chain(self._lines(), [None])):
-            assert line
-            first = first or line
-            runs = (group,) if group.length == whole.length else (group, whole)
-            # A table that has subtotals ends with one, even of a single row.
-            closes = found and not following and group.summed_in(line) and self._may_be_total(line)
-            if closes or self._is_total(line, runs, is_at_edge=following is None):
-                found.add(line.number)
-                group = _Run(zeros)
-            else:
-                group.take(line)
-                whole.take(line)
-            chain.take(line, self._may_be_total)
+        for page in self._pages():
+            first = first or next(page.lines(), None)
+            # In nearly every page of a long table, no row is a sum of anything.
+            every = (whole, group, *chain.runs)
+            starts = {tuple(run.sums) for run in every}
+            if last not in page.rows.numbers and not any(map(page.meets, starts)):
+                for run in every:
+                    run.take_all(page)
+                continue
+            for line in page.lines():
+                runs = (group,) if group.length == whole.length else (group, whole)
+                is_last = line.number == last
+                # A table that has subtotals ends with one, even of a single row.
+                closes = found and is_last and group.summed_in(line) and self._may_be_total(line)
+                if closes or self._is_total(line, runs, is_at_edge=is_last):
+                    found.add(line.number)
+                    group = _Run(zeros)
+                else:
+                    group.take(line)
+                    whole.take(line)
+                chain.take(line, self._may_be_total)
         if first:
             below = _Run(list(map(sub, whole.sums, first.amounts)), whole.length - 1)
             if self._weight(first, below, is_at_edge=True) >= _CONVINCING:
@@ -164,12 +201,15 @@ class TotalsSearch:
         texts = filter(None, map(text_of, line.cells))
         return [t for t in texts if not (means_no_value(t) or any(read_number(t, m) for m in ".,"))]
 
-    def _lines(self) -> Iterator[_SummedRow]:
+    def _pages(self) -> Iterator[_SummedPage]:
         for page in self._table.pages():
-            readers = {c: cache(partial(_amount, mark=mark)) for c, mark in self._marks.items()}
-            columns = (map(read, page.columns[c]) for c, read in readers.items())
-            rows = zip(page.numbers, zip(*page.columns, strict=True), *columns, strict=True)
-            yield from (_SummedRow(number, cells, amounts) for number, cells, *amounts in rows)
+            yield _SummedPage(page, [_amounts(page.columns[c], m) for c, m in self._marks.items()])
+
+
+def _amounts(cells: Sequence[Any], mark: str) -> list[float]:
+    if mark == POINT and are_plain_numbers(cells):
+        return list(map(float, cells))
+    return list(map(cache(partial(_amount, mark=mark)), cells))
 
 
 def _amount(cell: Cell, mark: str) -> float:

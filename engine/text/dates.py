@@ -61,6 +61,7 @@ def date_readings(text: str) -> DateReadings:
     return DateReadings(found, _time(time) if time else _MIDNIGHT, has_short_year)
 
 
+@lru_cache(maxsize=20_000)
 def read_date(text: str, date_format: str | None) -> str | None:
     """Give the date that is written, in ISO 8601, whatever its time and zone."""
     return _day_and_time(text, date_format)[0]
@@ -73,6 +74,7 @@ def read_datetime(text: str, date_format: str | None) -> str | None:
     return stored_datetime(instant) if instant else None
 
 
+@lru_cache(maxsize=20_000)
 def has_time(text: str, date_format: str | None) -> bool:
     """Tell whether a date has a time other than midnight."""
     _, time = _day_and_time(text, date_format)

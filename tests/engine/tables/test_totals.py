@@ -43,6 +43,15 @@ def test_a_sum_by_chance_is_data(shop, rows):
     assert shop.load(table(*rows)).json["created"] == len(rows) - 1
 
 
+@pytest.mark.parametrize("gap", range(4))
+def test_totals_are_found_after_pages_that_are_passed_over(shop, small_pages, gap):
+    amounts = [1000.25 + 37 * n for n in range(6 + gap)]
+    part = [*(f"r{n},{amount}" for n, amount in enumerate(amounts)), f"Nord,{sum(amounts):.2f}"]
+    rows = table("name,n", *part, *(f"x{row}" for row in part), "y,3", "z,4")
+    [cause] = shop.load(rows).json["diagnostics"]
+    assert [example["line"] for example in cause["examples"]] == [len(part) + 1, 2 * len(part) + 1]
+
+
 def test_the_ways_on(shop, small_pages):
     rows = table("name,day,n", "a,2024-01-02,121", "b,2024-01-03,232", "c,so far,353")
     rows = rows.replace("c,so far", ",so far")
