@@ -10,6 +10,7 @@ from canonlog.engine.llm import (
     clip,
     conversation,
     estimate_tokens,
+    few_shot,
     joined,
     one_line,
     request_size,
@@ -33,8 +34,15 @@ are silent.
 clue, way through or answer to a mystery.
 - Keep to what is established, and recall it exactly when asked. Give no dice or scores.
 Reply with the prose alone."""
-# A small model repeats a long list of rules, and does not keep it.
-_SHORT_DIRECTIONS = "You narrate a game to {player}. Tell the outcome in three sentences."
+# A small model repeats a long list of rules or of things, so it gets an example and a few lines.
+_SHORT_DIRECTIONS = 'Tell {player} what happens, as "you", in two or three sentences.'
+_SHORT_EXAMPLE = {
+    "The yard: Muddy.\nBen: A carter.\nAda says or tries: I borrow the spade.\n"
+    "What happens: Ben gives Ada the spade.": (
+        'You pick your way across the mud and ask Ben for the spade. "Mind the handle," he says, '
+        "and passes it down from the cart."
+    )
+}
 
 _IMPOSSIBLE = "What the line asks is beyond {player}, or needs what is not here."
 _NOTHING = "Nothing changes."
@@ -62,15 +70,14 @@ def narrator_request(
     `earlier` is a telling of the same turn, from which this one is to differ.
     """
     player, style = view.name(view.player), one_line(view.domain.spec.prose or "")
-    budget = min(budget, _SHORT_BUDGET) if is_small else budget
-    directions = (_SHORT_DIRECTIONS if is_small else _DIRECTIONS).format(player=player)
-    system = joined(directions, style, *([] if is_small else _unenforced_rules(view)), gap="\n")
-
     near = view.near(instruction)
     impossible = [_IMPOSSIBLE.format(player=player)] * is_impossible
     outcome = [f"Refused: {each}" if each == ruling.refusal else each for each in ruling.reports]
     outcome += [*impossible, *ruling.changes]
     outcome += [f"The story ends: {view.ending}"] if view.ending else []
+    if is_small:
+        return _short_request(view, memory, instruction, outcome, min(budget, _SHORT_BUDGET))
+    system = joined(_DIRECTIONS.format(player=player), style, *_unenforced_rules(view), gap="\n")
     situation = joined(
         *_sights(view, near, int(budget * _FOR_SIGHTS)),
         bullet_list(
@@ -86,11 +93,27 @@ def narrator_request(
         gap="\n",
     )
     turn = turn if instruction else f"Open the story: where {player} is, and what is at stake."
-    limit = _SHORT_REPLY_TOKENS if is_small else _REPLY_TOKENS
-    bare = Request(conversation(system, joined(situation, turn)), None, limit, _TEMPERATURE)
+    bare = Request(conversation(system, joined(situation, turn)), None, _REPLY_TOKENS, _TEMPERATURE)
     room = budget - request_size(bare) - 2
     recalled = memory.recall(view.seen, instruction, near, room, cue=cue)
     return replace(bare, messages=conversation(system, joined(situation, recalled, turn)))
+
+
+def _short_request(
+    view: Perception, memory: Memory, instruction: str, outcome: list[str], budget: int
+) -> Request:
+    """The place, who is there, any lore, and last of all what is to be told."""
+    player, present = view.name(view.player), [*members(view.place), *view.company[:2]]
+    sights = map(view.describe, present)
+    lines = [
+        *(clip(f"{each.name}: {each.definition}", budget // 10) for each in sights),
+        memory.lore(view.seen, instruction, view.near(instruction), budget // 4, view.player),
+        instruction and f"{player} says or tries: {clip(instruction, budget // 6)}",
+        f"What happens: {clip(' '.join(outcome or [_NOTHING]), budget // 4)}",
+    ]
+    question, directions = joined(*lines, gap="\n"), _SHORT_DIRECTIONS.format(player=player)
+    messages = few_shot(directions, _SHORT_EXAMPLE, question)
+    return Request(messages, None, _SHORT_REPLY_TOKENS, _TEMPERATURE)
 
 
 def _sights(view: Perception, near: list[str], tokens: int) -> Iterator[str]:

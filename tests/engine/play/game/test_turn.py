@@ -242,6 +242,7 @@ def test_a_small_model_gets_the_turn_in_pieces(world, endpoint):
     small = world.game(model="scripted-1b", base_url=endpoint.url)
     endpoint.script("walk", "The wind takes the door.")
     assert small.turn("I walk to the quay.").reports == ("Wren goes to the quay.",)
+    assert endpoint.said().endswith("I walk to the quay.\nWhat happens: Wren goes to the quay.")
     endpoint.script("open", "It holds.")
     assert small.turn("Open the lighthouse door").refusal.startswith("It is locked")
     assert [n for n in range(len(endpoint.requests)) if "kittiwake" in endpoint.said(n)] == []
