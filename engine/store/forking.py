@@ -13,6 +13,8 @@ from canonlog.engine.store.store import Store
 _ENTITIES_PER_WRITE = 5000
 # To take an event back costs about so many times as much as to replay it.
 _COST_OF_GOING_BACK = 4
+# Bytes of events that are taken back without a look at the earlier ones, which may be large.
+_ALWAYS_TAKEN_BACK = 5000
 
 
 def project_world(store: Store) -> None:
@@ -47,7 +49,7 @@ def _is_worth_sharing(store: Store, source: str, seq: int) -> bool:
     if store.format == 1 or latest_domain is None or latest_domain.seq > seq:
         return False
     earlier, later = store.log.records(source, 1, seq), store.log.records(source, seq + 1)
-    lead = 0
+    lead = _ALWAYS_TAKEN_BACK * _COST_OF_GOING_BACK
     while record := next(later if lead >= 0 else earlier, None):
         lead += len(record.body) * (1 if record.seq <= seq else -_COST_OF_GOING_BACK)
     return lead >= 0
