@@ -2,12 +2,12 @@
 
 import re
 import shlex
+import shutil
 
 import pytest
 
 import canonlog
 from canonlog.cli.start import explanations
-from tests.support.given import yaml
 from tests.support.pages import ROOT, all_commands, blocks, run_console
 
 PAGES = [
@@ -77,13 +77,9 @@ def test_the_python_example_runs(cli):
     assert cli("verify", "tale.db", "--json").json["seq"] == 2
 
 
-def test_the_readme_starts_with_an_action_that_works_once(cli):
-    init, act = (shlex.split(line)[1:] for line in blocks("README.md", "sh")[1].splitlines()[:2])
-    assert (cli(*init).status, act[0], cli(*act).status) == (0, "act", 0)
-    assert cli(*act).out == blocks("README.md", "text")[0]
-
-    [rules] = map(yaml, blocks("README.md", "yaml"))
-    assert cli("evolve", "tale.db", "-", stdin=rules | {"extends": "narrative-example"}).status == 0
+def test_the_readme_guards_an_agent_as_it_shows(cli):
+    shutil.copytree(ROOT / "examples/retail", ".", dirs_exist_ok=True)
+    run_console("README.md", cli)
 
 
 @pytest.mark.parametrize("page", PAGES)
