@@ -9,6 +9,7 @@ from rich.text import Text
 
 from canonlog.cli import display
 from canonlog.cli.display import counted, lines
+from canonlog.compiler import Diagnostic
 from canonlog.engine.book import (
     Audit,
     Beat,
@@ -29,7 +30,7 @@ from canonlog.engine.book import (
     summary_of,
 )
 from canonlog.engine.llm import clip
-from canonlog.engine.text import dump_yaml, spell_step
+from canonlog.engine.text import dump_yaml, in_words, spell_step
 
 _STYLES = {
     "completed": "green",
@@ -65,7 +66,7 @@ def revised(result: BookRevision) -> Text:
         fate = ", ".join(word for word, paths in fates.items() if path in paths)
         parts.append(Text.assemble((path, "bold"), f" {fate}"))
         parts += _differences(was.scenes[path].beat, book.scenes[path].beat)
-        for why in result.reasons.get(path, ()):
+        for why in map(in_words, result.reasons.get(path, ())):
             parts.append(f"  {why.message}" + (f' ("{clip(why.quote, 40)}")' if why.quote else ""))
     old, new = was.parts(), book.parts()
     for path in result.retold:
@@ -110,7 +111,7 @@ def progress(made: NodeProgress) -> Text:
 
 def reasons(made: NodeProgress) -> list[Text]:
     """Show why a node was sent back or failed."""
-    return [Text(f"    {clip(fault.message, 80)}", "dim") for fault in made.faults[:_REASONS_SHOWN]]
+    return [Text(f"    {_briefly(fault)}", "dim") for fault in made.faults[:_REASONS_SHOWN]]
 
 
 def outcome(result: RunResult) -> Text:
@@ -123,7 +124,7 @@ def outcome(result: RunResult) -> Text:
     size = counted(result.words, "word")
     parts: list[Text | str] = [f"the book has {size}; this run took {used}"]
     for path, faults in list(result.failed.items())[:_FAILURES_SHOWN]:
-        reason = f": {clip(faults[0].message, 80)}" if faults else ""
+        reason = f": {_briefly(faults[0])}" if faults else ""
         parts.append(Text.assemble(path, " ", _status("failed"), reason))
     if result.failed:
         advice = "`canonlog book show` says why; `book accept` or `book redo` settles each"
@@ -234,6 +235,10 @@ def exported(file: Path, edition: Edition) -> str:
     gaps = f", with {counted(len(edition.gaps), 'gap')} marked" if edition.gaps else ""
     size = f"{counted(len(edition.chapters), 'chapter')} and {counted(edition.words, 'word')}"
     return f"wrote {file}: {size}{gaps}"
+
+
+def _briefly(fault: Diagnostic) -> str:
+    return clip(in_words(fault).message, 80)
 
 
 def _differences(old: Beat, new: Beat) -> Iterator[Text]:

@@ -35,7 +35,11 @@ _SLOT = re.compile(r"\{(subject|field|value)\}")
 # A name of this many words is likely a clause, which would run into the sentence around it.
 _CLAUSE = 4
 # What comes before the facts that the transaction itself brings.
-_OPENINGS = {"requirement": "by then", "stale-from": "this takes it that"}
+_OPENINGS = {
+    "requirement": "by then",
+    "stale-from": "this takes it that",
+    "stale-plan": "the plan takes it that",
+}
 
 
 def by_number(entity_id: str, field: str, set_by: SetBy) -> str:

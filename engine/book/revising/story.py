@@ -2,14 +2,17 @@
 
 from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import takewhile
 from typing import NamedTuple, Self
 
 from canonlog.compiler import (
     Diagnostic,
+    Evidence,
     Field,
     Schema,
     StateChange,
+    Statement,
     Value,
     has_member,
     is_id,
@@ -17,6 +20,8 @@ from canonlog.compiler import (
     same,
     shaped,
     show,
+    to_json,
+    with_names,
     without,
 )
 from canonlog.engine.book import layout, records
@@ -246,8 +251,7 @@ class RevisedStory:
                 is_own = (entity_id, name) in own
                 is_about = (is_own or entity_id in in_play) and name != conventions.spec.first_use
                 if field and is_about and _is_relied_on(field, was, now, in_play, is_own=is_own):
-                    message = f"{entity_id}.{name} is now {show(now)}, not {show(was)} as planned"
-                    yield Diagnostic("stale-plan", message, object=entity_id, field=name)
+                    yield with_names(_stale_plan(entity_id, field, was, now), self.book.timeline)
 
 
 def describe_value(
@@ -267,6 +271,22 @@ def describe_value(
     gone = [] if gained and not isinstance(now, list) else said(lost, holds=False)
     before = "; ".join(said(lost)) or f"it was not so that {'; '.join(said(gained))}"
     return f"{before}.", "; ".join([*said(gained), *gone]) + "."
+
+
+def _stale_plan(entity_id: str, field: Field, was: Value, now: Value) -> Diagnostic:
+    """The message is for the planner, and the evidence puts it in words for the author."""
+    stated = partial(
+        Statement, entity_id, field.name, says=field.says, kind=field.kind, is_many=field.is_many
+    )
+    if field.is_many:
+        lost = without(members(was), members(now))
+        facts = [stated(each, holds=False) for each in lost]
+        facts += (stated(each, is_new=True) for each in lost)
+    else:
+        facts = [stated(to_json(now)), stated(to_json(was), is_new=True)]
+    message = f"{entity_id}.{field.name} is now {show(now)}, not {show(was)} as planned"
+    evidence = Evidence(message, facts=tuple(facts))
+    return Diagnostic("stale-plan", message, object=entity_id, field=field.name, evidence=evidence)
 
 
 def _as_listed(listed: Arc, was: Arc, now: Arc) -> Arc:

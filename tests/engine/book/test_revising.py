@@ -4,6 +4,7 @@ from itertools import count
 import pytest
 
 from canonlog.benchmark.book.full_size import prepared_plan
+from canonlog.cli import book_display
 from canonlog.engine.book import (
     PlanCheck,
     Until,
@@ -75,6 +76,24 @@ def test_a_later_beat_that_relied_on_the_old_plan_is_planned_again(written):
     assert [texts(written)[path] == before[path] for path in (HANDOVER, ASIDE)] == [False, True]
     assert (holders(written), written.head()) == ([LIN, MEI], head)
     assert verify_world(revision.book.ledger).ok
+
+
+def test_a_person_is_told_in_words_what_a_plan_relied_on(written):
+    revision = revise(written, "1.1", replanning([KEEPS], [LIN_TO_MEI])).revision
+    told = "Lin Zheng has the black key, but the plan takes it that Shen Yan has the black key"
+    assert f"\n  {told}\n" in book_display.revised(revision).plain
+
+
+def test_of_a_set_only_the_member_that_a_plan_relied_on_is_told(ledger):
+    plan, vault = key_plan(), "fact:vault-empty"
+    beats_of(plan, 0)[0]["state_changes"].append(change(MEI, "knows", vault, op="append"))
+    beats_of(plan, 0)[1]["entities"] = [MEI, vault]
+    run(begin(ledger, plan=plan))
+    hands_over = beat("Lin Zheng hands it over in silence.", change(KEY, "holder", SHEN))
+    revision = revise(ledger, "1.1", replanning([hands_over], [beat("They wait.")])).revision
+    told = "Mei does not know that (.*), but the plan takes it that Mei knows that \\1"
+    assert re.search(told, shown := book_display.revised(revision).plain)
+    assert "as planned" not in shown
 
 
 def test_a_later_beat_that_does_not_name_the_giver_needs_no_model_to_plan_it(planned):
