@@ -158,7 +158,7 @@ class BookMemory:
     def _known(self, view: Viewpoint, task: Assignment) -> Iterator[tuple[str, str | None]]:
         in_play = set(task.in_play)
         told: list[tuple[Iterable[Detail | CitedDetail], bool]]
-        told = [(self._preface.details.values(), True)]
+        told = [((each for each in self._preface.details.values() if not each.replaced_by), True)]
         for path in filter(self.written.__contains__, self.before(task.path)):
             told.append((self.details_in(path), self._may_hear(view, path, task.path)))
         for details, is_heard in told:

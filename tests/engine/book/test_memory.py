@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from canonlog.compiler import Detail
 from canonlog.engine.book import load_book_canon
 from canonlog.engine.book.operations import mark_for_redo
 from canonlog.engine.errors import ModelError
@@ -59,6 +60,16 @@ def test_a_writer_gets_the_voice_the_last_ending_and_the_details_of_those_in_pla
     assert "- Lin Zheng hands it over.\n- Zhao Qi waits." in third
     assert all("I count spoons." in prompt for prompt in model.prompts("beat"))
     assert len(model.prompts("reading")) == 4
+
+
+def test_a_writer_is_not_told_a_detail_that_ceased_to_be_so_before_the_book(ledger):
+    long = Detail(statement="Lin Zheng has a long beard.", about=[LIN])
+    shaved = Detail(statement="Lin Zheng is clean-shaven.", about=[LIN], replaces=long.id)
+    told = [{"text": d.statement, "details": [d.model_dump()]} for d in (long, shaved)]
+    assert all(receipt.ok for receipt in ledger.apply(told, "user"))
+    run(begin(ledger, plan=key_plan()), model := Simulated())
+    prompt = prompt_for(model, "hands it over")
+    assert (f"- {shaved.statement}" in prompt, long.statement in prompt) == (True, False)
 
 
 def test_a_viewpoint_that_lacks_a_secret_gets_the_blurb_and_nothing_of_a_beat_about_it(ledger):
