@@ -90,7 +90,8 @@ def _place_of(old: str, text: str) -> tuple[int, int]:
 def _span(words: str, text: str) -> tuple[int, int]:
     if not (span := QuotedText(text).span(words)):
         raise unusable(f'"{clip(words, 30)}" is not in the passage', "copy its words exactly")
-    if text.count(words) > 1:
+    # Words that are not copied exactly may still fit twice, as with other quotation marks.
+    if text.count(words) > 1 or (words not in text and QuotedText(text[span[1] :]).span(words)):
         raise unusable(f'"{clip(words, 30)}" stands more than once', "give more of its words")
     return span
 

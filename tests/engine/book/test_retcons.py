@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from canonlog.compiler import Invalid
 from canonlog.engine.book import Until, bible_document, plan_document
 from canonlog.engine.book.revising.own_text import OwnText
 from canonlog.engine.book.revising.revision import revision_request
@@ -227,6 +228,14 @@ def test_a_long_stretch_is_replaced_by_its_first_and_last_words():
     assert apply_edits("All of it. He sat down.\n\nHe told all of it. Rain.", edits) == (
         "All of it. He left. Rain."
     )
+
+
+def test_an_edit_that_fits_two_places_but_for_its_quotation_marks_is_refused():
+    text = "“I won’t,” she said. He left. “I won’t,” she said."
+    with pytest.raises(Invalid, match="stands more than once"):
+        apply_edits(text, {"edits": [{"old": '"I won\'t," she said.', "new": "She wept."}]})
+    edit = {"old": 'He left. "I won\'t," she said.', "new": "She wept."}
+    assert apply_edits(text, {"edits": [edit]}) == "“I won’t,” she said. She wept."
 
 
 class TestCorrecting:
