@@ -161,8 +161,9 @@ class _Import:
         if book in self._given:
             raise InputError(f"two of the files are called {file.name}: import one of them")
         self._given.add(book)
+        ids = {part: self._usable_id(book + part) for part in file.entries}
         if file.card:
-            earlier = Entry.of(self._state.entity(f"{book}card") or {}).about or file.name
+            earlier = Entry.of(self._state.entity(ids["card"]) or {}).about or file.name
             character = self._namesake(earlier) or self._character(file.name, file.card.nickname)
         for part, entry in file.entries.items():
             self._check(entry, file, part)
@@ -170,9 +171,9 @@ class _Import:
                 self._report.unchanged += 1  # The world itself said so, and knows better by now.
             else:
                 self._put(
-                    book + part, entry if entry.about is None else replace(entry, about=character)
+                    ids[part], entry if entry.about is None else replace(entry, about=character)
                 )
-        dropped = set(self._state.ids(book)) - {book + part for part in file.entries}
+        dropped = set(self._state.ids(book)) - set(ids.values())
         for entry_id in sorted(dropped):
             if (entry := Entry.of(self._state.entity(entry_id) or {})).enabled:
                 self._put(entry_id, replace(entry, enabled=False))
@@ -191,9 +192,13 @@ class _Import:
         self._creates[entity_id] = {"name": name} | aliases
         return entity_id
 
-    def _put(self, entry_id: str, entry: Entry) -> None:
+    def _usable_id(self, entry_id: str) -> str:
+        """The ID of a deleted entry cannot be used again."""
         while self._state.was_deleted(entry_id):
             entry_id += "+"
+        return entry_id
+
+    def _put(self, entry_id: str, entry: Entry) -> None:
         if (stored := self._state.entity(entry_id)) is None:
             self._creates[entry_id] = entry.to_entity()
             self._report.created += 1

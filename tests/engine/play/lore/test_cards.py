@@ -86,6 +86,17 @@ def test_importing_again_changes_only_what_it_is_told_to():
         assert (lore["lore:coast/0"]["content"], lore["lore:coast/1"]["enabled"]) == ("A2", False)
 
 
+def test_an_entry_that_was_deleted_and_imported_again_stays_through_the_next_import():
+    book = saved("coast.json", world_info(entry("It turns at six.", "tide")))
+    with World.create("w.db", "narrative") as world:
+        world.import_lore(book)
+        assert world.apply({"deletes": ["lore:coast/0"]}).ok
+        assert world.import_lore(book).created == 1
+        for overwrite in (False, True):
+            again = world.import_lore(book, overwrite=overwrite)
+            assert (again.changed, again.unchanged) == (0, 1)
+
+
 def test_the_rules_judge_an_import_and_nothing_of_it_stays():
     rule = {"id": "few", "check": "len([c for c in char]) == 0"}
     with World.create("w.db", {"extends": "narrative", "constraints": [rule]}) as world:
