@@ -100,7 +100,7 @@ class ProseMethods(WorldBase):
         """
         from canonlog.engine.reading import lint
 
-        draft, seq = read_draft(Path(path), encoding), self._seq(at)
+        draft, seq = read_draft(Path(path), encoding, keeps_titles=False), self._seq(at)
         reader = self._model(model, base_url, timeout)
         return lint(
             self._ledger,

@@ -92,12 +92,25 @@ def read_manuscript(path: Path, encoding: str | None = None) -> Manuscript:
     return Manuscript(tuple(chapters), tuple(skipped))
 
 
-def read_draft(path: Path, encoding: str | None = None) -> Manuscript:
-    """Read all that the author has not cut, with headings and other matter as paragraphs."""
+def read_draft(path: Path, encoding: str | None = None, *, keeps_titles: bool = True) -> Manuscript:
+    """Read all that the author has not cut, with headings and other matter as paragraphs.
+
+    Without `keeps_titles`, what the format marks as the title of a book or a chapter is no text.
+    """
     sections = [(f, s) for f, s in _sections(path, encoding) if not isinstance(s.reason, CutReason)]
     if not any(words_in(section.blocks) for _, section in sections):
         raise InputError(f"{file_label(path)} holds no story, only comments and text that was cut")
-    return Manuscript(tuple(_chapter(file, s, s.blocks) for file, s in sections if s.blocks), ())
+    texts = ((file, s, s.blocks if keeps_titles else _untitled(s)) for file, s in sections)
+    if not (chapters := tuple(_chapter(file, s, blocks) for file, s, blocks in texts if blocks)):
+        raise InputError(f"{file_label(path)} holds no story, only headings")
+    return Manuscript(chapters, ())
+
+
+def _untitled(section: "ManuscriptSection") -> list[Block]:
+    """A line that only looks like a heading stays, since it may be story."""
+    if all(block.level for block in section.blocks):
+        return []
+    return [*(block for block in section.heading if not block.level), *section.body]
 
 
 def _chapter(file: Path, section: "ManuscriptSection", blocks: list[Block]) -> ManuscriptChapter:

@@ -55,6 +55,23 @@ def test_a_draft_is_checked_against_the_story_and_nothing_is_written(read, novel
     assert Path("before.jsonl").read_bytes() == Path("after.jsonl").read_bytes()
 
 
+@pytest.mark.parametrize("headings", ["# Chapter 2", "# The Inn\n\n## Chapter 2"])
+def test_a_drafts_headings_name_its_chapter_and_are_no_part_of_its_text(
+    read, novel, endpoint, headings
+):
+    read("ingest", ARRIVAL, NAMING, RAIN)
+    Path("draft.md").write_text(f"{headings}\n\n{WRONG_CHEEK}\n")
+    [chapter] = novel().lint("draft.md", **endpoint.settings).draft
+    assert (chapter.title, chapter.chapter, chapter.text) == ("Chapter 2", 2, WRONG_CHEEK)
+
+
+def test_a_draft_of_headings_alone_is_refused(read, cli, endpoint):
+    read("ingest", ARRIVAL)
+    Path("draft.md").write_text("# Chapter 2\n")
+    done = cli("lint", "novel.db", "draft.md", *endpoint.flags)
+    assert (done.status, "holds no story, only headings" in done.err) == (2, True)
+
+
 def test_a_finding_is_shown_to_a_person_with_both_quotes(read, cli, endpoint):
     read("ingest", ARRIVAL)
     Path("draft.txt").write_text(WRONG_CHEEK)
@@ -132,7 +149,7 @@ def test_a_refused_excerpt_is_reported_and_the_rest_is_checked(read, endpoint):
     endpoint.script(lambda request: refusal if RAIN in passage_of(request) else answer(request))
     assert findings(read("lint", RAIN, WRONG_CHEEK)) == [
         ("contradiction", 2, 7),
-        ("not-read", 1, 1),
+        ("not-read", 1, 3),
     ]
 
 
