@@ -66,6 +66,7 @@ _LEAST_CHANGE = (
 )
 _ACTION = 'An action is {"name", "args": {PARAMETER: VALUE}}, with IDs for entities.'
 _CHANGE = 'A change is {"field", "object": ID, "to"}, with "op": "append" or "remove" for a list.'
+_REJECTED = "An earlier answer was rejected. Avoid its faults:"
 _LAST_RESORT = 'A key change that no action makes can be a change: {"field", "object", "to"}.'
 _STYLE = {
     "register": "plain and exact",
@@ -90,9 +91,14 @@ class PlanPrompt:
     wider: JsonSchema | None = None
     tokens: int = _REQUEST_TOKENS
 
+    @property
+    def spare_tokens(self) -> int:
+        """What its limit leaves for the faults of a retry."""
+        return self.tokens - _size(self._messages(joined(self.user, _REJECTED)), self.schema)
+
     def request(self, faults: Sequence[Diagnostic] = ()) -> Request:
         """Build the request, with only the latest faults, so that it does not grow with retries."""
-        title, schema = "An earlier answer was rejected. Avoid its faults:", self.schema
+        title, schema = _REJECTED, self.schema
         if self.wider and {fault.code for fault in faults} == {"key-change-missed"}:
             title, schema = f"{_LAST_RESORT}\n{title}", self.wider
         left = self.tokens - _size(self._messages(joined(self.user, title)), schema)
@@ -216,7 +222,10 @@ class PlanPrompts:
     def revision(
         self, beat: Beat, wish: str | None, faults: Sequence[Diagnostic], around: str
     ) -> PlanPrompt:
-        """Ask for one beat again. `faults` speak against it, and `around` is the revised story."""
+        """Ask for one beat again. `faults` speak against it, and `around` is the revised story.
+
+        The last lines of `around` are left out where the prompt would pass its limit.
+        """
         changes, caps = min(self._caps.steps_of_a_beat + len(beat.steps), MAX_CHANGES), self._caps
         kept = {"opening": beat.opening, "closing": beat.closing, "viewpoint": beat.viewpoint}
         kept |= {"entities": ", ".join(beat.entities)}
@@ -242,7 +251,10 @@ class PlanPrompts:
             gap="\n",
         )
         focus = [*named_in(wish or "", self._slot.entities), *beat.entities, *named_ids(beat.steps)]
-        return self._of_beats(task, 1, focus, lambda s: s.beats(1, changes))
+        question = self._of_beats(task, 1, focus, lambda s: s.beats(1, changes))
+        if around and question.spare_tokens < _LEAST_CORRECTION:
+            return self.revision(beat, wish, faults, around.rpartition("\n")[0])
+        return question
 
     def _of_beats(
         self,
