@@ -60,7 +60,8 @@ class GameShell(Shell):
                 {"seq": self._world.seq, "branch": self._world.branch}, lambda: "undone"
             )
         elif name == "export" and rest:
-            scenes = game.export(rest)
+            rest, is_forced = rest.removesuffix(" --force"), rest.endswith(" --force")
+            scenes = game.export(rest, force=is_forced)
             said = f"wrote {display.counted(scenes, 'scene')} to {rest}"
             self.out.result({"file": rest, "scenes": scenes}, lambda: said)
         elif name == "as":

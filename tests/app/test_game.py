@@ -86,3 +86,11 @@ def test_a_viewpoint_alone_shows_no_more_than_the_player_perceives(cli, endpoint
             endpoint.script({"answer": "", "notes": [], "search": ""})
             world.ask("Where is Tobin?", viewpoint=viewpoint, **endpoint.settings)
             assert ("crypt" in endpoint.said()) is is_told
+
+
+def test_an_export_replaces_a_file_of_the_players_only_by_force(play):
+    Path("mine.md").write_text("Mine.")
+    play("/export mine.md")
+    assert Path("mine.md").read_text() == "Mine."
+    play("/export mine.md --force")
+    assert "Gull Rock" in Path("mine.md").read_text()
