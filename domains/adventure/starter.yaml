@@ -290,7 +290,7 @@ actions:
 
   pay:
     description: Someone pays another gold.
-    words: [tip, bribe]
+    words: [tip, bribe, give, hand]
     example: Ada pays Ben two gold.
     params: {who: *char, to: *char, gold: {type: int}}
     do: |

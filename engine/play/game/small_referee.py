@@ -12,7 +12,10 @@ from canonlog.engine.play.steps.stepwise import splitting_request, steps_in
 from canonlog.engine.play.steps.verbs import verbs_of
 from canonlog.engine.store import Ledger
 
-_FIRST_PERSON = re.compile(r"\A(?:(?:and|then|now)\b\W*)*(?:I\b(?!['’]))?\s*", re.IGNORECASE)
+# Every line of a game is an attempt, so "try to" is no hedge here.
+_LEAD_IN = re.compile(
+    r"\A(?:(?:and|then|now)\b\W*)*(?:I\b(?!['’]))?\s*(?:(?:try|attempt) to\s+)?", re.IGNORECASE
+)
 
 
 def actions_by_steps(ask: Ask, ledger: Ledger, player: str, instruction: str) -> dict[str, Any]:
@@ -46,7 +49,7 @@ def actions_by_steps(ask: Ask, ledger: Ledger, player: str, instruction: str) ->
 
 def _as_told(line: str, name: str) -> str:
     """Makes "Wren take the key" of "I take the key", since the steps look for a named doer."""
-    rest = _FIRST_PERSON.sub("", line)
+    rest = _LEAD_IN.sub("", line)
     return rest if rest.startswith(name) else f"{name} {rest[:1].lower()}{rest[1:]}"
 
 

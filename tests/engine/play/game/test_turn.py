@@ -240,9 +240,12 @@ def test_a_late_turn_reads_the_store_no_more_than_an_early_one(monkeypatch):
 
 def test_a_small_model_gets_the_turn_in_pieces(world, endpoint):
     small = world.game(model="scripted-1b", base_url=endpoint.url)
+    paid = {"who": "Wren", "to": "Marta", "gold": 2}
+    endpoint.script("give", paid, paid, "Coins ring.")
+    assert small.turn("I give Marta two gold.").reports == ("Wren pays Marta 2 gold.",)
     endpoint.script("walk", "The wind takes the door.")
     assert small.turn("I walk to the quay.").reports == ("Wren goes to the quay.",)
     assert endpoint.said().endswith("I walk to the quay.\nWhat happens: Wren goes to the quay.")
     endpoint.script("open", "It holds.")
-    assert small.turn("Open the lighthouse door").refusal.startswith("It is locked")
+    assert small.turn("I try to open the lighthouse door").refusal.startswith("It is locked")
     assert [n for n in range(len(endpoint.requests)) if "kittiwake" in endpoint.said(n)] == []
