@@ -13,6 +13,7 @@ from tests.support.pages import ROOT, all_commands, blocks, run_console
 PAGES = [
     *("README.md", "CHANGELOG.md", "benchmark/README.md"),
     *(f"docs/{page.name}" for page in sorted(ROOT.glob("docs/*.md"))),
+    *(page.relative_to(ROOT).as_posix() for page in sorted(ROOT.glob("examples/*/README.md"))),
 ]
 
 

@@ -55,6 +55,8 @@ def ingest(
     if is_new and branch:
         raise InputError("there is no such world, and so no branch to choose")
     if is_new and not dry_run:
+        with World.scratch(_STORY, on_note=out.note) as trial:
+            trial.load_model(**vars(endpoint))  # With no model, no empty world is left behind.
         World.create(name, _STORY).close()
     with ExitStack() as stack:
         is_pretended = is_new and dry_run

@@ -31,6 +31,13 @@ def test_a_model_is_bounced_with_evidence_and_its_repair_is_committed(cli, world
     assert world.state()[KEY]["holder"] == SHEN
 
 
+def test_an_ingest_with_no_model_says_how_to_choose_one_and_makes_no_world(cli):
+    Path("draft.txt").write_text("Mei took the key.")
+    done = cli("ingest", "new.db", "draft.txt")
+    assert (done.status, "CANONLOG_MODEL" in done.err) == (2, True)
+    assert not Path("new.db").exists()
+
+
 def test_the_python_interface_reaches_prose_tables_and_the_search(world, endpoint):
     Path("draft.txt").write_text("Mei took the key.")
     endpoint.script(reading({"took": [moves(KEY, "holder", MEI)]}))
