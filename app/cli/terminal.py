@@ -1,6 +1,7 @@
 """The prompt that `play` reads its lines from: typed with history and completion, or piped."""
 
 import sys
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
@@ -11,20 +12,20 @@ from canonlog.cli.output import Output
 _QUIT = ("/quit", "/exit", "/q")
 
 
-class Shell:
+class Shell(ABC):
     """Takes lines until they end. A line that fails is reported, and the next is taken."""
 
     def __init__(self, out: Output) -> None:
         self.out = out
         self.statuses: set[int] = set()
 
+    @abstractmethod
     def take_line(self, line: str) -> None:
         """Do what a line says."""
-        raise NotImplementedError
 
+    @abstractmethod
     def completions(self) -> Iterable[str]:
         """List the commands, each with its slash, and the names that could be typed now."""
-        raise NotImplementedError
 
     def run(self) -> int:
         """Return the exit status. On a pipe it tells of any failure, and Ctrl-C ends it all."""
